@@ -1,0 +1,147 @@
+package amaze.cli;
+
+import java.util.ArrayList;
+import amaze.text.Json;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import amaze.command.Result;
+
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The flags of each subcommand. Each has the name of the SQL function's argument. */
+final class Subcommands {
+  private Subcommands() {}
+
+  @Command(name = "recommend", description = "The indexes that save the most time within a budget.")
+  static final class Recommend extends Subcommand {
+    @Option(names = "--budget", required = true, paramLabel = "SIZE", description = "A size such as 2GB, or a share of the tables' size such as 10%%.")
+    private String budget = "";
+
+    @Mixin private WorkloadFlags workload = new WorkloadFlags();
+
+    @Option(names = "--advisor", paramLabel = "NAME", description = "Who advises (default: amaze).")
+    private String advisor = "amaze";
+
+    @Option(names = "--max-indexes", paramLabel = "N", description = "At most this many indexes.")
+    private @Nullable Integer maxIndexes;
+
+    @Option(names = "--time-limit", paramLabel = "TIME", description = "When to return the best answer so far (default: 5min).")
+    private @Nullable String timeLimit;
+
+    @Mixin private ModelFlags model = new ModelFlags();
+
+    Recommend() {
+      super("recommend");
+    }
+
+    @Override
+    void describe(ObjectNode request, ObjectNode arguments) {
+      arguments.put("budget", budget).put("advisor", advisor).put("max_indexes", maxIndexes).put("time_limit", timeLimit);
+      workload.describe(arguments);
+      model.describe(request);
+    }
+
+    @Override
+    boolean advises() {
+      return true;
+    }
+  }
+
+  @Command(name = "evaluate", description = "What each of your own indexes would save.")
+  static final class Evaluate extends Subcommand {
+    @Option(names = "--indexes", required = true, paramLabel = "SQL", description = "CREATE INDEX statements. Can be repeated.")
+    private List<String> indexes = new ArrayList<>();
+
+    @Mixin private WorkloadFlags workload = new WorkloadFlags();
+
+    Evaluate() {
+      super("evaluate");
+    }
+
+    @Override
+    void describe(ObjectNode request, ObjectNode arguments) {
+      arguments.set("indexes", Json.array(indexes));
+      workload.describe(arguments);
+    }
+
+    @Override
+    boolean advises() {
+      return true;
+    }
+  }
+
+  @Command(name = "candidates", description = "The columns that the workload filters, joins, groups or sorts by.")
+  static final class Candidates extends Subcommand {
+    @Mixin private WorkloadFlags workload = new WorkloadFlags();
+
+    Candidates() {
+      super("candidates");
+    }
+
+    @Override
+    void describe(ObjectNode request, ObjectNode arguments) {
+      workload.describe(arguments);
+    }
+  }
+
+  /** A subcommand that reads one run from the history. */
+  abstract static class OfRun extends Subcommand {
+    @Option(names = "--run-id", paramLabel = "ID", description = "The run (default: your latest).")
+    private @Nullable Long runId;
+
+    OfRun(String command) {
+      super(command);
+    }
+
+    @Override
+    void describe(ObjectNode request, ObjectNode arguments) {
+      arguments.put("run_id", runId);
+    }
+  }
+
+  @Command(name = "explain", description = "What a run found for each statement.")
+  static final class Explain extends OfRun {
+    Explain() {
+      super("explain");
+    }
+  }
+
+  @Command(name = "steps", description = "What each agent did at each step of a run.")
+  static final class Steps extends OfRun {
+    Steps() {
+      super("steps");
+    }
+  }
+
+  @Command(name = "check", description = "Each prerequisite, with the fix for one that is missing.")
+  static final class Check extends Subcommand {
+    @Mixin private ModelFlags model = new ModelFlags();
+
+    Check() {
+      super("check");
+    }
+
+    @Override
+    void describe(ObjectNode request, ObjectNode arguments) {
+      model.describe(request);
+    }
+
+    @Override
+    int exitCode(Result result) {
+      return result.rows().stream().allMatch(row -> row.path("ok").asBoolean()) ? 0 : Main.FAILED;
+    }
+  }
+
+  @Command(name = "init", description = "Keep a history of runs on a server without the extension.")
+  static final class Init extends Subcommand {
+    Init() {
+      super("init");
+    }
+
+    @Override
+    void describe(ObjectNode request, ObjectNode arguments) {}
+  }
+}

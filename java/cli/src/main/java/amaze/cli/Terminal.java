@@ -1,0 +1,73 @@
+package amaze.cli;
+
+import amaze.host.AmazeException;
+import amaze.host.Events;
+import org.jspecify.annotations.Nullable;
+import java.util.regex.Pattern;
+import amaze.text.Phrases;
+import static java.util.Objects.requireNonNullElse;
+
+/** Messages on standard error, as psql shows them, and a progress bar if that is a terminal. */
+final class Terminal implements Events {
+  private static final int BAR_WIDTH = 24;
+  private static final long REDRAW_NANOS = 50_000_000;
+  private static final String ERASE_LINE = "\r\u001b[K";
+
+  /** The launcher sets this, because Java cannot tell. */
+  private final boolean interactive = Boolean.getBoolean("amaze.terminal");
+
+  private String shownPhase = "";
+  private long shownAt;
+
+  @Override
+  public void progress(String phase, int done, int total) {
+    if (!interactive || (phase.equals(shownPhase) && System.nanoTime() - shownAt < REDRAW_NANOS)) {
+      return;
+    }
+    shownPhase = phase;
+    shownAt = System.nanoTime();
+    // With no total, a marker goes round instead.
+    int filled = total > 0 ? BAR_WIDTH * done / total : done % BAR_WIDTH;
+    String bar = total > 0 ? "#".repeat(filled) : " ".repeat(filled) + "#";
+    System.err.print(
+        ERASE_LINE + "[" + bar + " ".repeat(BAR_WIDTH - bar.length()) + "] " + phase + (total > 0 ? " " + done + "/" + total : ", step " + done));
+    System.err.flush();
+  }
+
+  @Override
+  public void notice(String message, @Nullable String hint) {
+    print("NOTICE", message, hint);
+  }
+
+  @Override
+  public void warning(String message, @Nullable String hint) {
+    print("WARNING", message, hint);
+  }
+
+  void error(AmazeException failure) {
+    print("ERROR", failure.message(), failure.hint().orElse(null));
+  }
+
+  void clearProgress() {
+    if (!shownPhase.isEmpty()) {
+      System.err.print(ERASE_LINE);
+      System.err.flush();
+      shownPhase = "";
+    }
+  }
+
+  /** The engine's hints name the extension's settings, which are flags here. */
+  private void print(String level, String message, @Nullable String hint) {
+    clearProgress();
+    System.err.println(level + ":  " + Phrases.line(message, Integer.MAX_VALUE));
+    if (hint != null) {
+      System.err.println("HINT:  " + Phrases.line(inCommandTerms(hint), Integer.MAX_VALUE));
+    }
+  }
+
+  private static String inCommandTerms(String hint) {
+    return Pattern.compile("(?:amaze\\.(llm_\\w+)|\\b(time_limit|run_id))")
+        .matcher(hint.replaceAll("amaze_(\\w+)\\(\\)", "\"amaze $1\""))
+        .replaceAll(name -> "--" + requireNonNullElse(name.group(1), name.group()).replace('_', '-'));
+  }
+}

@@ -1,0 +1,78 @@
+package amaze.cli.sidecar;
+
+import amaze.host.AmazeException;
+import java.io.BufferedReader;
+import java.sql.Connection;
+import amaze.cli.connect.ConnectionSettings;
+import amaze.cli.connect.Connector;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.util.HashMap;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import amaze.cli.connect.JdbcHost;
+import amaze.text.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import java.io.PrintStream;
+import java.util.Set;
+import amaze.host.SqlState;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+/**
+ * The JVM that the extension's background worker starts for one call. It reads one request from
+ * standard input and writes events to standard output. The end of its input ends it at once.
+ */
+public final class Sidecar {
+  private static final String LOGIN_HINT =
+      "amaze's sidecar logs in as a superuser, by default over the server's own socket. Allow that in"
+          + " pg_hba.conf, or set amaze.conninfo, as in 'host=localhost user=postgres passfile=/path/to/file'.";
+
+  private Sidecar() {}
+
+  public static void main(String[] arguments) throws IOException {
+    BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+    EventWriter events = new EventWriter(new PrintStream(new FileOutputStream(FileDescriptor.out), false, UTF_8));
+    String line = input.readLine();
+    Thread watcher = new Thread(() -> haltAtEnd(input), "caller watcher");
+    watcher.setDaemon(true);
+    watcher.start();
+    try {
+      JsonNode request =
+          Json.tryParse(requireNonNullElse(line, ""))
+              .orElseThrow(
+                  () ->
+                      new AmazeException(
+                          SqlState.LIMIT_EXCEEDED,
+                          "the arguments are too long or too deeply nested",
+                          "Keep each text under 20 million characters."));
+      events.result(JdbcHost.execute(request, () -> connect(request.path("connection")), events));
+    } catch (RuntimeException | Error failure) {
+      events.error(AmazeException.from(failure));
+    }
+    Runtime.getRuntime().halt(0);
+  }
+
+  /** The server's PG* variables say nothing about how to reach it, so only HOME is looked at. */
+  private static Connection connect(JsonNode connection) {
+    Map<String, String> defaults = new HashMap<>(Map.of("application_name", "amaze sidecar"));
+    List.of("host", "port", "user").forEach(keyword -> defaults.put(keyword, connection.path(keyword).asText()));
+    Map<String, String> environment = new HashMap<>(System.getenv());
+    environment.keySet().retainAll(Set.of("HOME"));
+    ConnectionSettings settings = new ConnectionSettings(connection.path("conninfo").asText(), environment, defaults);
+    settings.set("dbname", connection.path("dbname").asText());
+    return Connector.open(settings, LOGIN_HINT);
+  }
+
+  /** The server notices the closed connection, and stops whatever statement is running. */
+  private static void haltAtEnd(BufferedReader input) {
+    try {
+      input.transferTo(java.io.Writer.nullWriter());
+    } catch (IOException closed) {
+      // That is an end as well.
+    }
+    Runtime.getRuntime().halt(1);
+  }
+}

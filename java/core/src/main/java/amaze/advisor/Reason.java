@@ -1,0 +1,74 @@
+package amaze.advisor;
+
+import amaze.plan.ColumnUse;
+import java.util.Comparator;
+import amaze.index.Index;
+import java.util.List;
+import amaze.text.Phrases;
+import amaze.workload.PlannedStatement;
+import amaze.catalog.Table;
+import amaze.whatif.WhatIf;
+import amaze.workload.Workload;
+
+/** Why an index helps, or does not, in sentences that a DBA can check against amaze_explain. */
+public final class Reason {
+  private static final int MOST_CONDITIONS = 4;
+
+  private Reason() {}
+
+  /** For an index that is built together with the rest of a set. */
+  public static String of(Ranking ranking, List<Index> set, WhatIf whatIf) {
+    Index index = ranking.index();
+    List<PlannedStatement> users = whatIf.users(index, set).toList();
+    StringBuilder reason = new StringBuilder(users.isEmpty() ? unused(index, whatIf) : use(index, users, whatIf.workload()));
+    double upkeep = whatIf.workload().share(ranking.effect().upkeep());
+    if (upkeep >= 0.0005) {
+      reason.append(" Its upkeep adds ").append(Phrases.percent(upkeep)).append(" to workload time, which the saving allows for.");
+    }
+    long unsure = whatIf.readers(index.table()).stream().filter(each -> !whatIf.canSimulate(index, each)).count();
+    if (unsure > 0) {
+      reason.append(" It was not tried on ").append(Phrases.statements(unsure))
+          .append(", because HypoPG cannot simulate an expression or a predicate behind a join, a view or a partition.");
+    }
+    if (index.table().storage().partitioned()) {
+      reason.append(" The table is partitioned, so this statement cannot be concurrent: it blocks writes until it is done.");
+    }
+    return reason.toString();
+  }
+
+  private static String use(Index index, List<PlannedStatement> users, Workload workload) {
+    Table table = index.table();
+    double share = workload.share(users.stream().mapToDouble(PlannedStatement::milliseconds).sum());
+    List<String> conditions =
+        index.columns().stream()
+            .flatMap(
+                column ->
+                    users.stream()
+                        .flatMap(user -> user.accesses().stream())
+                        .filter(access -> access.table().equals(table))
+                        .flatMap(access -> access.uses().stream())
+                        .filter(use -> use.column().equals(column))
+                        .min(Comparator.comparing(ColumnUse::kind))
+                        .stream())
+            .map(ColumnUse::description)
+            .toList();
+    return (users.stream().allMatch(user -> user.scansWhole(table))
+            ? "Replaces a scan of " + Phrases.rounded(table.storage().rows()) + " rows in "
+            : "Gives a cheaper plan to ")
+        + Phrases.statements(users.size())
+        + (users.size() == 1 ? " that takes " : " that take ")
+        + Phrases.percent(share)
+        + " of workload time"
+        + (conditions.isEmpty() ? "" : " (" + Phrases.some(conditions, MOST_CONDITIONS) + ")")
+        + ".";
+  }
+
+  private static String unused(Index index, WhatIf whatIf) {
+    if (whatIf.readers(index.table()).isEmpty()) {
+      return "No statement of the workload reads " + index.table() + ".";
+    }
+    return whatIf.users(index, List.of(index)).findAny().isPresent()
+        ? "No plan uses it while the other indexes are there."
+        : "No plan uses it.";
+  }
+}

@@ -1,0 +1,61 @@
+package amaze.agent;
+
+import java.util.ArrayList;
+import amaze.candidate.Candidate;
+import java.util.Comparator;
+import amaze.index.Index;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import amaze.advisor.Problem;
+
+/**
+ * Makes room for a strong candidate that no longer fits. Choosing by saving per byte fills the
+ * budget with small indexes first, and one large index can be worth more than several of those.
+ */
+final class Exchanges {
+  private static final int MOST_TRIED = 8;
+
+  private final Problem problem;
+  private final Moves moves;
+
+  Exchanges(Problem problem, Moves moves) {
+    this.problem = problem;
+    this.moves = moves;
+  }
+
+  /** The allowed exchange that saves most, if there is one. */
+  Optional<Move> best(List<Candidate> candidates, List<Index> chosen, Predicate<Move> allowed) {
+    return candidates.stream()
+        .map(candidate -> moves.adding(candidate, chosen))
+        .filter(move -> !problem.fits(move.result()) && move.effect().net() > 0)
+        .sorted(Comparator.comparingDouble(Move::score).reversed())
+        .limit(MOST_TRIED)
+        .map(move -> makeRoom(move, chosen))
+        .filter(allowed)
+        .max(Comparator.comparingDouble(move -> move.effect().net()));
+  }
+
+  /** Drops the weakest for their size until the set fits, then takes back those that fit again. */
+  private Move makeRoom(Move move, List<Index> chosen) {
+    Map<Index, Double> value = new LinkedHashMap<>();
+    for (Index other : move.result()) {
+      if (!other.equals(move.candidate().index())) {
+        value.put(other, problem.whatIf().marginal(other, move.result()).net() / moves.price(List.of(other)));
+      }
+    }
+    List<Index> result = new ArrayList<>(List.of(move.candidate().index()));
+    value.entrySet().stream()
+        .sorted(Map.Entry.<Index, Double>comparingByValue().reversed())
+        .forEach(
+            entry -> {
+              result.add(entry.getKey());
+              if (!problem.fits(result)) {
+                result.remove(entry.getKey());
+              }
+            });
+    return moves.between(move.candidate(), chosen, result);
+  }
+}

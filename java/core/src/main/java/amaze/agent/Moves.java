@@ -1,0 +1,93 @@
+package amaze.agent;
+
+import java.util.ArrayList;
+import amaze.candidate.Candidate;
+import java.util.Collection;
+import java.util.Comparator;
+import amaze.whatif.Effect;
+import java.util.HashMap;
+import amaze.index.Index;
+import amaze.advisor.Limits;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import amaze.advisor.Problem;
+import java.util.stream.Stream;
+import amaze.whatif.WhatIf;
+
+/**
+ * Works out what adding a candidate to a set would do, and finds the best candidates to add.
+ *
+ * <p>A candidate seldom gains from another index being chosen. So the search is lazy: it keeps each
+ * one's last score, and asks the planner again only for those that could still be among the best.
+ */
+final class Moves {
+  /** Each index counts as at least this share of the limits, so that few good ones win. */
+  private static final double PRICE_OF_AN_INDEX = 0.01;
+
+  /** Of two indexes that save about the same, the one with fewer columns wins. */
+  private static final double PRICE_OF_A_COLUMN = 0.03;
+
+  private final Problem problem;
+  private final WhatIf whatIf;
+  private final Map<Candidate, Double> lastScores = new HashMap<>();
+
+  Moves(Problem problem) {
+    this.problem = problem;
+    this.whatIf = problem.whatIf();
+  }
+
+  /** The move, whether or not it fits. Indexes that it leaves without a use give way. */
+  Move adding(Candidate candidate, List<Index> chosen) {
+    Index index = candidate.index();
+    List<Index> together =
+        Stream.concat(chosen.stream().filter(other -> !index.covers(other)), Stream.of(index)).toList();
+    List<Index> result =
+        together.stream()
+            .filter(other -> other.equals(index) || whatIf.users(other, together).findAny().isPresent())
+            .toList();
+    return between(candidate, chosen, result);
+  }
+
+  Move between(Candidate candidate, List<Index> chosen, List<Index> result) {
+    Effect effect = whatIf.effect(chosen, result);
+    double gain = effect.net() * (1 - PRICE_OF_A_COLUMN * (candidate.index().keys().size() - 1));
+    return new Move(candidate, result, effect, gain / Math.max(PRICE_OF_AN_INDEX, price(result) - price(chosen)));
+  }
+
+  /** The share of the limits that a set uses up. */
+  double price(Collection<Index> indexes) {
+    Limits limits = problem.limits();
+    return (double) problem.reserved(indexes).value() / Math.max(1, limits.budget().value())
+        + indexes.size() * Math.max(PRICE_OF_AN_INDEX, 1.0 / Math.max(1, limits.maxIndexes()));
+  }
+
+  /** The best moves that are allowed, best first. Short of enough, it has looked at every one. */
+  List<Move> best(List<Candidate> candidates, List<Index> chosen, int count, Predicate<Move> allowed) {
+    List<Candidate> byPromise = new ArrayList<>(candidates);
+    byPromise.sort(Comparator.comparingDouble(this::promise).reversed());
+    List<Move> best = new ArrayList<>();
+    for (Candidate candidate : byPromise) {
+      if (best.size() >= count && best.get(count - 1).score() >= promise(candidate)) {
+        break;
+      }
+      Move move = adding(candidate, chosen);
+      boolean possible = allowed.test(move);
+      lastScores.put(candidate, possible ? move.score() : 0);
+      if (possible) {
+        best.add(move);
+        best.sort(Comparator.comparingDouble(Move::score).reversed());
+      }
+    }
+    return best.subList(0, Math.min(count, best.size()));
+  }
+
+  /** A longer key is worth another look once its prefix is chosen: it can take over that space. */
+  void reconsider(Predicate<Index> changed) {
+    lastScores.keySet().removeIf(candidate -> changed.test(candidate.index()));
+  }
+
+  private double promise(Candidate candidate) {
+    return lastScores.getOrDefault(candidate, Double.MAX_VALUE);
+  }
+}

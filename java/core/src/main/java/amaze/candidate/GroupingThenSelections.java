@@ -1,0 +1,27 @@
+package amaze.candidate;
+
+import amaze.index.Key;
+import java.util.List;
+import java.util.stream.Stream;
+import amaze.plan.TableAccess;
+
+import amaze.plan.ColumnUse.Kind;
+
+/**
+ * R3: the grouping columns, then the conditions, then the join columns.
+ *
+ * <pre>WHERE t.a &gt; ? AND t.j = u.j GROUP BY t.g  ->  (g, a, j)</pre>
+ */
+final class GroupingThenSelections implements CombinationRule {
+  @Override
+  public String name() {
+    return "R3 group-by, selection, join";
+  }
+
+  @Override
+  public Stream<List<Key>> keys(TableAccess access) {
+    List<Key> rest =
+        Keys.concat(Keys.of(access.columns(Kind.EQUALITY, Kind.RANGE)), Keys.of(access.columns(Kind.JOIN)));
+    return access.groupings().stream().map(grouping -> Keys.concat(Keys.of(grouping), rest));
+  }
+}

@@ -1,0 +1,37 @@
+package amaze.candidate;
+
+import amaze.index.Key;
+import java.util.List;
+import java.util.stream.Stream;
+import amaze.plan.TableAccess;
+
+import amaze.plan.ColumnUse.Kind;
+
+/**
+ * Every column that the statement needs, if they are few and narrow, so that the table is not read.
+ *
+ * <pre>SELECT sum(b) ... WHERE a = ?  ->  (a, b)</pre>
+ */
+final class IndexOnly implements CombinationRule {
+  private static final int MOST_COLUMNS = 4;
+  private static final int WIDEST_COLUMN = 16;
+
+  @Override
+  public String name() {
+    return "index-only scan";
+  }
+
+  @Override
+  public Stream<List<Key>> keys(TableAccess access) {
+    if (access.read().size() > MOST_COLUMNS) {
+      return Stream.of();
+    }
+    List<Key> searched = Keys.concat(Keys.equalities(access), Keys.of(access.columns(Kind.RANGE)));
+    List<Key> read = Keys.of(List.copyOf(access.read()));
+    boolean narrow =
+        access.read().stream().allMatch(column -> access.uses(column) || column.width() <= WIDEST_COLUMN);
+    return Stream.concat(Stream.of(searched), Keys.each(access, Kind.JOIN, Kind.GROUP))
+        .filter(start -> narrow && !start.isEmpty())
+        .map(start -> Keys.concat(Keys.concat(start, searched), read));
+  }
+}

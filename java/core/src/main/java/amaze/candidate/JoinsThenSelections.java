@@ -1,0 +1,26 @@
+package amaze.candidate;
+
+import amaze.index.Key;
+import java.util.List;
+import java.util.stream.Stream;
+import amaze.plan.TableAccess;
+
+import amaze.plan.ColumnUse.Kind;
+
+/**
+ * The inner side of a nested loop: the join columns, then one more condition.
+ *
+ * <pre>WHERE t.j = u.j AND t.a &gt; ?  ->  (j, a)</pre>
+ */
+final class JoinsThenSelections implements CombinationRule {
+  @Override
+  public String name() {
+    return "join, selection";
+  }
+
+  @Override
+  public Stream<List<Key>> keys(TableAccess access) {
+    return Keys.joins(access)
+        .flatMap(join -> Keys.each(access, Kind.EQUALITY, Kind.RANGE).map(last -> Keys.concat(join, last)));
+  }
+}

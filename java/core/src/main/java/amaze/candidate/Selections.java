@@ -1,0 +1,29 @@
+package amaze.candidate;
+
+import amaze.index.Key;
+import java.util.List;
+import java.util.stream.Stream;
+import amaze.plan.TableAccess;
+
+import amaze.plan.ColumnUse.Kind;
+
+/**
+ * R1: the columns of the conditions. A range goes last, since nothing after it narrows the search.
+ *
+ * <pre>WHERE a = ? AND b = ? AND c &gt; ?  ->  (a, b), (b, a), (a, c), (b, c), (a, b, c)</pre>
+ */
+final class Selections implements CombinationRule {
+  @Override
+  public String name() {
+    return "R1 selection";
+  }
+
+  @Override
+  public Stream<List<Key>> keys(TableAccess access) {
+    return Keys.equalityPrefixes(access)
+        .flatMap(
+            prefix ->
+                Stream.concat(Keys.each(access, Kind.EQUALITY), Keys.each(access, Kind.RANGE))
+                    .map(last -> Keys.concat(prefix, last)));
+  }
+}

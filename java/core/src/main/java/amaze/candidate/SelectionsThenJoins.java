@@ -1,0 +1,23 @@
+package amaze.candidate;
+
+import amaze.index.Key;
+import java.util.List;
+import java.util.stream.Stream;
+import amaze.plan.TableAccess;
+
+/**
+ * R2: the equalities, then the join columns.
+ *
+ * <pre>WHERE t.a = ? AND t.j = u.j  ->  (a, j)</pre>
+ */
+final class SelectionsThenJoins implements CombinationRule {
+  @Override
+  public String name() {
+    return "R2 selection, join";
+  }
+
+  @Override
+  public Stream<List<Key>> keys(TableAccess access) {
+    return Keys.joins(access).map(join -> Keys.concat(Keys.equalities(access), join));
+  }
+}

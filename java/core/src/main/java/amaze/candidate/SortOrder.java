@@ -1,0 +1,34 @@
+package amaze.candidate;
+
+import amaze.index.Key;
+import java.util.List;
+import java.util.stream.Stream;
+import amaze.plan.TableAccess;
+
+/**
+ * K1: the columns of one ORDER BY or GROUP BY in their order, alone or behind what fixes the rows.
+ *
+ * <pre>WHERE a = ? ORDER BY b DESC, c  ->  (b DESC, c), (a, b DESC, c)</pre>
+ */
+final class SortOrder implements CombinationRule {
+  @Override
+  public String name() {
+    return "K1 sort order";
+  }
+
+  @Override
+  public Stream<List<Key>> keys(TableAccess access) {
+    return Stream.concat(access.orders().stream(), access.groupings().stream().map(Keys::of))
+        .map(SortOrder::upright)
+        .flatMap(
+            order ->
+                Stream.of(Stream.of(List.<Key>of()), Keys.equalityPrefixes(access), Keys.joins(access))
+                    .flatMap(prefixes -> prefixes)
+                    .map(prefix -> Keys.concat(prefix, order)));
+  }
+
+  /** A backward scan serves DESC, so the key that other statements would want too comes first. */
+  private static List<Key> upright(List<Key> order) {
+    return order.get(0).descending() ? order.stream().map(Key::reversed).toList() : order;
+  }
+}

@@ -1,0 +1,144 @@
+package amaze.catalog;
+
+import java.util.Collection;
+
+import amaze.db.Actor;
+import amaze.host.AmazeException;
+import amaze.db.Caller;
+import amaze.db.Database;
+import java.time.Duration;
+import java.util.HashMap;
+import amaze.text.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import amaze.text.Phrases;
+import amaze.sql.Quoting;
+import amaze.text.Resources;
+import amaze.db.Row;
+import amaze.db.Sandbox;
+import amaze.db.Session;
+import java.util.TreeMap;
+
+/** The user's tables, each read when a plan first names it. */
+public final class Catalog {
+  private static final String FIND = Resources.sql(Catalog.class, "find-table.sql");
+  private static final String TABLE = Resources.sql(Catalog.class, "table.sql");
+  private static final String COLUMNS = Resources.sql(Catalog.class, "columns.sql");
+
+  private final Session session;
+  private final Database database;
+  private final Sandbox sandbox;
+  private final Map<List<String>, Optional<Table>> byName = new HashMap<>();
+  private final Map<Long, Table> byOid = new HashMap<>();
+
+  public Catalog(Session session, Sandbox sandbox) {
+    this.session = session;
+    this.database = session.database();
+    this.sandbox = sandbox;
+  }
+
+  /**
+   * The table that takes the indexes of this relation: itself, or the root of its partitions.
+   * Catalogs, views, foreign tables and amaze's history have none.
+   */
+  public Optional<Table> table(String schema, String name) {
+    return byName.computeIfAbsent(
+        List.of(schema, name),
+        key ->
+            database.query(FIND, schema, name).stream()
+                .findFirst()
+                .map(row -> byOid.computeIfAbsent(row.integer("oid"), this::load)));
+  }
+
+  /** A table that the caller has named, as the caller's own SQL would find it. */
+  public Table named(String sqlName) {
+    Caller caller = session.caller();
+    String hint = "Name a table or materialized view as in SQL, such as 'sales.\"Order\"'.";
+    JsonNode found;
+    try {
+      found =
+          Json.parse(
+              sandbox.text(
+                  new Actor(caller.role(), caller.searchPath()),
+                  "SELECT pg_catalog.to_json(object_names) FROM"
+                      + " pg_catalog.pg_identify_object_as_address('pg_catalog.pg_class'::pg_catalog.regclass, "
+                      + Quoting.literal(sqlName)
+                      + "::pg_catalog.regclass, 0)"));
+    } catch (AmazeException failure) {
+      throw new AmazeException(failure.sqlState(), failure.message(), hint);
+    }
+    return table(found.path(0).asText(), found.path(1).asText())
+        .orElseThrow(
+            () -> AmazeException.invalid(Phrases.quoted(sqlName) + " cannot take an index", hint));
+  }
+
+  /** The size of all user tables and materialized views, without their indexes. */
+  public Bytes sizeOfTables() {
+    return new Bytes(database.row(Resources.sql(Catalog.class, "tables-size.sql")).integer("size"));
+  }
+
+  /** Whether a relation beside this table has that name already. */
+  public boolean isTaken(Table neighbour, String name) {
+    return !database
+        .query(
+            "SELECT 1 FROM pg_class c JOIN pg_class n USING (relnamespace)"
+                + " WHERE n.oid = ?::oid AND c.relname = ?::name",
+            neighbour.oid(),
+            name)
+        .isEmpty();
+  }
+
+  /** Whether one of these names is a function that a user wrote in SQL or a procedural language. */
+  public boolean hasUserFunction(Collection<String> names) {
+    return !database
+        .query(
+            "SELECT 1 FROM pg_proc p JOIN pg_language l ON l.oid = p.prolang"
+                + " WHERE p.proname IN (SELECT json_array_elements_text(?::json)::name)"
+                + " AND p.pronamespace <> 'pg_catalog'::regnamespace"
+                + " AND l.lanname NOT IN ('c', 'internal') LIMIT 1",
+            Json.array(names))
+        .isEmpty();
+  }
+
+  private Table load(long oid) {
+    Row row = database.row(TABLE, session.caller().role(), oid);
+    double rows = row.number("rows");
+    Map<String, String> indexes = new TreeMap<>();
+    row.json("indexes").forEachEntry((name, definition) -> indexes.put(name, definition.asText()));
+    return new Table(
+        oid,
+        row.text("schema"),
+        row.text("name"),
+        Quoting.oneLine(row.text("quoted_schema")) + "." + Quoting.oneLine(row.text("quoted_name")),
+        row.text("owner"),
+        row.isTrue("readable"),
+        new Table.Storage(
+            rows,
+            row.integer("pages"),
+            row.isTrue("partitioned"),
+            (int) row.integer("partitions"),
+            row.isTrue("toasted"),
+            row.isTrue("analyzed"),
+            row.optional("age").map(seconds -> Duration.ofSeconds(Long.parseLong(seconds)))),
+        database.query(COLUMNS, row.text("largest"), oid).stream()
+            .map(column -> column(column, rows))
+            .toList(),
+        indexes);
+  }
+
+  private static Column column(Row row, double rows) {
+    double distinct = row.number("distinct");
+    return new Column(
+        row.text("name"),
+        Quoting.oneLine(row.text("quoted")),
+        (int) row.integer("length"),
+        (int) row.integer("alignment"),
+        (int) row.integer("width"),
+        distinct < 0 ? -distinct * rows : distinct,
+        row.isTrue("sortable"),
+        row.isTrue("deduplicable"),
+        row.isTrue("unbounded"));
+  }
+}

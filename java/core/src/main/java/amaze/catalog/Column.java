@@ -1,0 +1,29 @@
+package amaze.catalog;
+
+/**
+ * A column, with what a B-tree on it depends on.
+ *
+ * @param sql the name, quoted where it must be
+ * @param length the type's size in bytes, or below 0 where it varies
+ * @param alignment where in a row a value may start, in bytes
+ * @param width the mean size of a value in bytes
+ * @param distinct how many different values it holds, or 0 if it was never analyzed
+ * @param sortable whether it has a default B-tree operator class
+ * @param deduplicable whether equal values are the same bytes, so that a B-tree stores them once
+ * @param unbounded whether a value could be too wide for a B-tree
+ */
+public record Column(
+    String name,
+    String sql,
+    int length,
+    int alignment,
+    int width,
+    double distinct,
+    boolean sortable,
+    boolean deduplicable,
+    boolean unbounded) {
+  @Override
+  public String toString() {
+    return sql;
+  }
+}

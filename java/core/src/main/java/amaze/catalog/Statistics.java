@@ -1,0 +1,60 @@
+package amaze.catalog;
+
+import amaze.db.Actor;
+import java.util.HashMap;
+import java.util.stream.IntStream;
+import amaze.text.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import amaze.sql.Quoting;
+import amaze.text.Resources;
+import amaze.db.Sandbox;
+
+/** Columns' distributions, each as a role may see it: pg_stats hides what that role cannot read. */
+public final class Statistics {
+  private static final String DISTRIBUTION = Resources.sql(Statistics.class, "distribution.sql");
+  private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?(e[-+]?\\d+)?");
+
+  private record Request(String role, Table table, Column column) {}
+
+  private final Sandbox sandbox;
+  private final Map<Request, Optional<Distribution>> known = new HashMap<>();
+
+  public Statistics(Sandbox sandbox) {
+    this.sandbox = sandbox;
+  }
+
+  public Optional<Distribution> distribution(String role, Table table, Column column) {
+    return known.computeIfAbsent(new Request(role, table, column), this::load);
+  }
+
+  private Optional<Distribution> load(Request request) {
+    String query =
+        DISTRIBUTION
+            .replace(":table", Long.toString(request.table().oid()))
+            .replace(":column", Quoting.literal(request.column().name()));
+    JsonNode found = Json.parse(sandbox.text(Actor.of(request.role()), query));
+    if (found.isNull()) {
+      return Optional.empty();
+    }
+    List<String> values = Json.texts(found.path("common"));
+    double distinct = found.path("n_distinct").asDouble();
+    return Optional.of(
+        new Distribution(
+            found.path("null_frac").asDouble(),
+            distinct < 0 ? -distinct * request.table().storage().rows() : distinct,
+            found.path("correlation").asDouble(),
+            IntStream.range(0, values.size())
+                .mapToObj(
+                    i ->
+                        new Distribution.Frequency(
+                            values.get(i), found.path("shares").path(i).asDouble()))
+                .toList(),
+            Json.texts(found.path("histogram")),
+            found.path("numeric").asBoolean()
+                && values.stream().allMatch(NUMBER.asMatchPredicate())));
+  }
+}

@@ -1,0 +1,60 @@
+package amaze.catalog;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A table or materialized view that can take an index. A partitioned table stands for all of its
+ * partitions.
+ *
+ * @param sql the name with its schema, quoted where it must be
+ * @param readable whether the caller may read it
+ * @param indexes the definition of each valid index, by name
+ */
+public record Table(
+    long oid,
+    String schema,
+    String name,
+    String sql,
+    String owner,
+    boolean readable,
+    Storage storage,
+    List<Column> columns,
+    Map<String, String> indexes) {
+
+  /**
+   * What the table holds, over all its partitions.
+   *
+   * @param toasted whether some value is so wide that it is stored apart
+   * @param statisticsAge the time since ANALYZE, where the server still knows it
+   */
+  public record Storage(
+      double rows,
+      long pages,
+      boolean partitioned,
+      int partitions,
+      boolean toasted,
+      boolean analyzed,
+      Optional<Duration> statisticsAge) {}
+
+  public Optional<Column> column(String columnName) {
+    return columns.stream().filter(column -> column.name().equals(columnName)).findFirst();
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof Table table && table.oid == oid;
+  }
+
+  @Override
+  public int hashCode() {
+    return Long.hashCode(oid);
+  }
+
+  @Override
+  public String toString() {
+    return sql;
+  }
+}

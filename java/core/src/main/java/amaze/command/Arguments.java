@@ -1,0 +1,84 @@
+package amaze.command;
+
+import amaze.text.Durations;
+
+import amaze.host.AmazeException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.time.Duration;
+import amaze.text.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import amaze.text.Phrases;
+
+/** A request's arguments, or the options among them, checked as they are read. */
+record Arguments(JsonNode json) {
+  Optional<String> text(String name) {
+    return json.hasNonNull(name) ? Optional.of(json.get(name).asText()) : Optional.empty();
+  }
+
+  /** An array of any depth, without its NULLs. */
+  Optional<List<String>> texts(String name) {
+    if (!json.hasNonNull(name)) {
+      return Optional.empty();
+    }
+    List<String> texts = new ArrayList<>();
+    flatten(name, json.get(name), texts);
+    return Optional.of(texts);
+  }
+
+  Optional<Double> number(String name, double least, double most) {
+    if (!json.hasNonNull(name)) {
+      return Optional.empty();
+    }
+    JsonNode value = json.get(name);
+    if (!value.isNumber() || value.asDouble() < least || value.asDouble() > most) {
+      throw AmazeException.invalid(
+          "invalid " + name + " " + Phrases.line(value.toString(), 40),
+          "Use a number from " + (long) least + (most >= Integer.MAX_VALUE ? " up." : " to " + (long) most + "."));
+    }
+    return Optional.of(value.asDouble());
+  }
+
+  Optional<Integer> integer(String name, int least, int most) {
+    Optional<Double> number = number(name, least, most);
+    if (number.isPresent() && number.get() % 1 != 0) {
+      throw AmazeException.invalid("invalid " + name + " " + number.get(), "Use a whole number.");
+    }
+    return number.map(Double::intValue);
+  }
+
+  Optional<Duration> duration(String name) {
+    return text(name).map(text -> Durations.parse(name, text.strip()));
+  }
+
+  /** The options, which may hold only these keys. */
+  Arguments options(String... known) {
+    JsonNode options = json.hasNonNull("options") ? json.get("options") : Json.object();
+    String hint = known.length == 0 ? "This function has no options yet." : "The options are " + String.join(", ", known) + ".";
+    if (!options.isObject()) {
+      throw AmazeException.invalid("the options must be a JSON object", hint);
+    }
+    options.forEachEntry(
+        (key, value) -> {
+          if (!Arrays.asList(known).contains(key)) {
+            throw AmazeException.invalid("unknown option " + Phrases.quoted(key), hint);
+          }
+        });
+    return new Arguments(options);
+  }
+
+  private static void flatten(String name, JsonNode value, List<String> texts) {
+    if (value.isArray()) {
+      value.forEach(element -> flatten(name, element, texts));
+    } else if (value.isTextual()) {
+      texts.add(value.asText());
+    } else if (!value.isNull()) {
+      throw AmazeException.invalid("invalid " + name + " " + Phrases.line(value.toString(), 40), "Use a list of strings.");
+    }
+  }
+}

@@ -1,0 +1,80 @@
+package amaze.command;
+
+import amaze.host.AmazeException;
+import amaze.db.Caller;
+import amaze.db.Database;
+import amaze.host.Events;
+import amaze.history.History;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import amaze.llm.LlmSettings;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import amaze.text.Phrases;
+import amaze.db.Session;
+import java.util.function.Supplier;
+import java.util.TreeMap;
+
+/**
+ * The engine's one entry point, the same for every host. A request is a JSON object:
+ *
+ * <pre>
+ * command    "recommend", "evaluate", "candidates", "explain", "steps", "check" or "init"
+ * arguments  those of the SQL function, by name
+ * caller     role, pid, search_path and settings, if the connection is not the caller's own
+ * llm        url, model, provider, api_key_file, send_values and timeout_ms
+ * </pre>
+ */
+public final class Engine {
+  private Engine() {}
+
+  /** Throws nothing but {@link AmazeException}. */
+  public static Result execute(JsonNode request, Supplier<Database> connection, Events events) {
+    try {
+      Command command = command(request);
+      return command.run(new Session(connection.get(), caller(request.path("caller"))), events);
+    } catch (RuntimeException | OutOfMemoryError | StackOverflowError failure) {
+      throw AmazeException.from(failure);
+    }
+  }
+
+  private static Command command(JsonNode request) {
+    Arguments arguments = new Arguments(request.path("arguments"));
+    Optional<LlmSettings> llm = LlmSettings.of(request.path("llm"));
+    String name = request.path("command").asText();
+    return switch (name) {
+      case "recommend" -> new Recommend(arguments, llm);
+      case "evaluate" -> new Evaluate(arguments);
+      case "candidates" -> new ListCandidates(arguments);
+      case "explain" -> new ReadHistory(arguments, History.Part.STATEMENTS);
+      case "steps" -> new ReadHistory(arguments, History.Part.STEPS);
+      case "check" -> new Check(arguments, llm);
+      case "init" -> Engine::init;
+      default ->
+          throw AmazeException.invalid(
+              "unknown command " + Phrases.quoted(name), "Install amaze's library and its jar from the same version.");
+    };
+  }
+
+  private static Result init(Session session, Events events) {
+    events.notice(
+        History.create(session) ? "created the schema \"amaze\", where runs are now kept" : "this database keeps a history already",
+        null);
+    return new Result(List.of(), List.of());
+  }
+
+  private static Optional<Caller> caller(JsonNode json) {
+    if (!json.isObject()) {
+      return Optional.empty();
+    }
+    Map<String, String> settings = new TreeMap<>();
+    json.path("settings").forEachEntry((name, value) -> settings.put(name, value.asText()));
+    return Optional.of(
+        new Caller(
+            json.path("role").asText(),
+            json.has("pid") ? OptionalInt.of(json.path("pid").asInt()) : OptionalInt.empty(),
+            json.path("search_path").asText(),
+            settings));
+  }
+}

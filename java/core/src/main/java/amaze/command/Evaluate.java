@@ -1,0 +1,115 @@
+package amaze.command;
+
+import amaze.host.AmazeException;
+import java.util.ArrayList;
+import amaze.catalog.Bytes;
+import amaze.catalog.Catalog;
+import amaze.index.CreateIndex;
+import amaze.host.Deadline;
+import amaze.host.Events;
+import java.util.HashMap;
+import amaze.index.Index;
+import amaze.index.IndexNames;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import amaze.advisor.Ranking;
+import amaze.advisor.Reason;
+import amaze.sql.Script;
+import amaze.workload.Server;
+import amaze.db.Session;
+import amaze.whatif.size.SizeModel;
+import amaze.host.SqlState;
+import amaze.catalog.Table;
+import static java.util.Objects.requireNonNull;
+
+/** amaze_evaluate: one row for each of the DBA's own indexes, useful or not. */
+final class Evaluate implements Command {
+  private static final int MOST_INDEXES = 200;
+
+  private final Arguments arguments;
+  private final List<String> definitions;
+  private final WorkloadSource source;
+
+  Evaluate(Arguments arguments) {
+    this.arguments = arguments;
+    definitions = arguments.texts("indexes").orElse(List.of()).stream().flatMap(text -> Script.statements(text).stream()).toList();
+    if (definitions.isEmpty() || definitions.size() > MOST_INDEXES) {
+      throw AmazeException.invalid(
+          "there " + (definitions.isEmpty() ? "is no index" : "are too many indexes") + " to evaluate",
+          "Pass 1 to " + MOST_INDEXES + " statements such as 'CREATE INDEX ON orders (customer_id)'.");
+    }
+    source = new WorkloadSource(arguments);
+    arguments.options();
+  }
+
+  @Override
+  public Result run(Session session, Events events) {
+    Run run = new Run("evaluate", arguments);
+    Deadline deadline = Deadline.after(Recommend.DEFAULT_TIME_LIMIT);
+    Server server = source.connect(session);
+    List<CreateIndex> statements = parse(server.catalog());
+    WorkloadSource.Loaded loaded = source.load(server, deadline, events);
+    SizeModel sizes = new SizeModel(server, deadline);
+
+    Map<Index, CreateIndex> simulated = new LinkedHashMap<>();
+    Map<Index, Bytes> built = new HashMap<>();
+    List<Runnable> others = new ArrayList<>();
+    for (CreateIndex statement : statements) {
+      Index index = statement.index();
+      try {
+        Bytes hypothetical = server.planner().hypotheticalSize(index);
+        Bytes size = index.isBtree() ? sizes.size(index).expected() : hypothetical;
+        Optional<String> twin = twin(index, simulated);
+        if (twin.isPresent()) {
+          others.add(() -> run.addRedundant(statement, size, "The index " + twin.get() + " does this already."));
+        } else {
+          simulated.put(index, statement);
+          built.put(index, size);
+        }
+      } catch (AmazeException failure) {
+        if (failure.endsRun()) {
+          throw failure;
+        }
+        others.add(() -> run.addUnplanned(statement, "It cannot be simulated: " + failure.message() + "."));
+      }
+    }
+
+    List<Index> set = List.copyOf(simulated.keySet());
+    for (Ranking ranking : Ranking.of(set, loaded.whatIf())) {
+      run.add(
+          requireNonNull(simulated.get(ranking.index())),
+          requireNonNull(built.get(ranking.index())),
+          loaded.workload().share(ranking.effect().net()),
+          Reason.of(ranking, set, loaded.whatIf()));
+    }
+    others.forEach(Runnable::run);
+    Summary summary =
+        loaded.workload().planned().isEmpty() ? Summary.ofNothingPlanned(loaded) : new Summary(loaded, run.outcome(), Optional.empty());
+    return run.finish(loaded, Optional.empty(), List.of(), summary, events);
+  }
+
+  private List<CreateIndex> parse(Catalog catalog) {
+    IndexNames names = new IndexNames(catalog::isTaken);
+    List<CreateIndex> statements = new ArrayList<>();
+    for (String definition : definitions) {
+      CreateIndex statement = CreateIndex.parse(definition, catalog::named);
+      Table table = statement.index().table();
+      if (!table.readable()) {
+        throw new AmazeException(SqlState.NO_PRIVILEGE, "permission denied for table " + table, "Evaluating an index needs SELECT on its table.");
+      }
+      statements.add(statement.name().isPresent() ? statement : statement.named(names.next(statement.index())));
+    }
+    return statements;
+  }
+
+  /** The name of a built index that covers this one, or of the same index earlier in the list. */
+  private static Optional<String> twin(Index index, Map<Index, CreateIndex> earlier) {
+    return CreateIndex.existing(index.table()).entrySet().stream()
+        .filter(existing -> existing.getValue().covers(index))
+        .map(Map.Entry::getKey)
+        .findFirst()
+        .or(() -> Optional.ofNullable(earlier.get(index)).flatMap(CreateIndex::name));
+  }
+}

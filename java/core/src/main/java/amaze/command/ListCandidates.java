@@ -1,0 +1,84 @@
+package amaze.command;
+
+import java.util.ArrayList;
+import amaze.catalog.Bytes;
+import amaze.candidate.ColumnCandidate;
+import java.util.Comparator;
+import amaze.index.CreateIndex;
+import amaze.host.Deadline;
+import amaze.whatif.Effect;
+import amaze.host.Events;
+import amaze.index.Index;
+import amaze.text.Json;
+import java.util.List;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Optional;
+import amaze.text.Phrases;
+import java.util.function.Predicate;
+import amaze.history.RunRecord;
+import amaze.workload.Server;
+import amaze.db.Session;
+import amaze.whatif.size.SizeModel;
+import amaze.catalog.Table;
+
+/** amaze_candidates: the paper's column candidates, those with most utility first. */
+final class ListCandidates implements Command {
+  private static final String COLUMNS =
+      "table_name column_name operators cardinality distribution size_bytes utility saving_pct statements";
+
+  private final WorkloadSource source;
+  private final TableFilter tables;
+
+  ListCandidates(Arguments arguments) {
+    source = new WorkloadSource(arguments);
+    tables = new TableFilter(arguments.options("tables", "skip_tables"));
+  }
+
+  @Override
+  public Result run(Session session, Events events) {
+    Deadline deadline = Deadline.after(Recommend.DEFAULT_TIME_LIMIT);
+    Server server = source.connect(session);
+    Predicate<Table> wanted = tables.resolve(server.catalog());
+    WorkloadSource.Loaded loaded = source.load(server, deadline, events);
+    List<ColumnCandidate> columns = ColumnCandidate.of(loaded.workload(), wanted);
+    SizeModel sizes = new SizeModel(server, deadline);
+    sizes.prepare(columns.stream().map(ColumnCandidate::index).toList(), events);
+
+    List<ObjectNode> rows = new ArrayList<>();
+    for (ColumnCandidate column : columns) {
+      events.progress("trying indexes", rows.size(), columns.size());
+      rows.add(row(column, sizes.size(column.index()).expected(), loaded));
+    }
+    rows.sort(Comparator.comparingDouble(row -> -row.path("utility").asDouble()));
+
+    Summary.listSkipped(loaded.workload(), events);
+    Summary summary =
+        loaded.workload().planned().isEmpty()
+            ? Summary.ofNothingPlanned(loaded)
+            : new Summary(loaded, Phrases.count(rows.size(), "column candidate", "column candidates"), Optional.empty());
+    events.notice(summary.message(), summary.hint(false).orElse(null));
+    return Result.of(COLUMNS, rows);
+  }
+
+  private static ObjectNode row(ColumnCandidate candidate, Bytes size, WorkloadSource.Loaded loaded) {
+    Server server = loaded.server();
+    Index index = candidate.index();
+    boolean built = CreateIndex.existing(index.table()).values().stream().anyMatch(other -> other.covers(index));
+    Effect effect = loaded.whatIf().effect(List.of(), built ? List.of() : List.of(index));
+    ObjectNode distribution = candidate.distribution(server.statistics(), server.session().caller().role(), true);
+    ObjectNode row =
+        Json.object()
+            .put("table_name", candidate.table().sql())
+            .put("column_name", candidate.column().name())
+            .put("size_bytes", size.value())
+            .put("utility", ColumnCandidate.utility(effect, size))
+            .put("saving_pct", RunRecord.percent(loaded.workload().share(effect.net())))
+            .put("statements", candidate.statements())
+            .set("operators", Json.array(candidate.operators()));
+    // There is none for a column that was never analyzed, or that the caller may not read.
+    if (!distribution.isEmpty()) {
+      row.put("cardinality", Math.round(candidate.column().distinct())).set("distribution", distribution);
+    }
+    return row;
+  }
+}

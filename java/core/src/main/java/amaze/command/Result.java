@@ -1,0 +1,11 @@
+package amaze.command;
+
+import java.util.List;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+
+/** The rows of a command. A row may lack a column, which is then NULL, and may have others. */
+public record Result(List<String> columns, List<ObjectNode> rows) {
+  static Result of(String columns, List<ObjectNode> rows) {
+    return new Result(List.of(columns.split(" ")), rows);
+  }
+}

@@ -1,0 +1,113 @@
+package amaze.command;
+
+import amaze.host.AmazeException;
+import java.util.ArrayList;
+import amaze.catalog.Bytes;
+import amaze.index.CreateIndex;
+import amaze.host.Events;
+import amaze.history.History;
+import amaze.index.Index;
+import java.time.Instant;
+import amaze.text.Json;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Optional;
+import amaze.text.Phrases;
+import amaze.history.RunRecord;
+import amaze.db.Session;
+import amaze.host.SqlState;
+import amaze.advisor.Step;
+
+/** What recommend and evaluate share: their rows, their place in the history, and their last word. */
+final class Run {
+  private static final String COLUMNS = "ddl size_bytes saving_pct regression_risk reason table_name index_name run_id";
+
+  private final Instant started = Instant.now();
+  private final String command;
+  private final Arguments arguments;
+  private final List<ObjectNode> rows = new ArrayList<>();
+  private final Map<Index, String> names = new LinkedHashMap<>();
+  private Bytes size = Bytes.ZERO;
+  private double saving;
+
+  Run(String command, Arguments arguments) {
+    this.command = command;
+    this.arguments = arguments;
+  }
+
+  /** Adds an index that was simulated, with the share of workload time that it saves. */
+  void add(CreateIndex statement, Bytes built, double share, String reason) {
+    names.put(statement.index(), statement.name().orElseThrow());
+    size = size.plus(built);
+    saving += share;
+    addUnplanned(statement, reason).put("size_bytes", built.value()).put("saving_pct", RunRecord.percent(share));
+  }
+
+  /** Adds an index that another one makes pointless. */
+  void addRedundant(CreateIndex statement, Bytes built, String reason) {
+    size = size.plus(built);
+    addUnplanned(statement, reason).put("size_bytes", built.value()).put("saving_pct", RunRecord.percent(0));
+  }
+
+  /** Adds an index that no plan has seen. */
+  ObjectNode addUnplanned(CreateIndex statement, String reason) {
+    ObjectNode row =
+        Json.object()
+            .put("ddl", statement.ddl())
+            .put("reason", reason)
+            .put("table_name", statement.index().table().sql())
+            .put("index_name", statement.name().orElseThrow());
+    rows.add(row);
+    return row;
+  }
+
+  /** As in "3 indexes of 120 MB would save 41% of workload time". */
+  String outcome() {
+    return Phrases.indexes(rows.size()) + " of " + size + " would save " + Phrases.percent(saving) + " of workload time";
+  }
+
+  Result finish(WorkloadSource.Loaded loaded, Optional<Bytes> budget, List<Step> steps, Summary summary, Events events) {
+    ObjectNode stored = (ObjectNode) arguments.json().deepCopy();
+    // The history's other tables hold these already.
+    stored.remove(List.of("queries", "indexes"));
+    List<ObjectNode> statements = RunRecord.statementRows(loaded.whatIf(), names);
+    ObjectNode run =
+        Json.object()
+            .put("command", command)
+            .put("role_name", loaded.server().session().caller().role())
+            .put("started_at", started.toString())
+            .put("finished_at", Instant.now().toString())
+            .put("budget_bytes", budget.map(Bytes::value).orElse(null))
+            .put("size_bytes", size.value())
+            .put("saving_pct", RunRecord.percent(saving))
+            .put("planned_pct", RunRecord.percent(loaded.workload().plannedShare()))
+            .put("planner_calls", loaded.server().planner().calls())
+            .put("summary", summary.message())
+            .set("arguments", stored);
+    Optional<Long> id =
+        store(loaded.server().session(), new RunRecord(run, rows, statements, steps.stream().map(RunRecord::stepRow).toList()), events);
+    id.ifPresent(number -> rows.forEach(row -> row.put("run_id", number)));
+    if (id.isEmpty()) {
+      Summary.listSkipped(loaded.workload(), events);
+    }
+    events.notice(id.map(number -> "run " + number + ": ").orElse("") + summary.message(), summary.hint(id.isPresent()).orElse(null));
+    return Result.of(COLUMNS, rows);
+  }
+
+  /** The advice is not lost when it cannot be stored. */
+  private static Optional<Long> store(Session session, RunRecord record, Events events) {
+    try {
+      return Optional.of(History.open(session).store(record));
+    } catch (AmazeException failure) {
+      if (failure.endsRun()) {
+        throw failure;
+      }
+      if (!failure.is(SqlState.UNDEFINED_OBJECT)) {
+        events.warning("this run is not kept: " + failure.message(), failure.hint().orElse(null));
+      }
+      return Optional.empty();
+    }
+  }
+}

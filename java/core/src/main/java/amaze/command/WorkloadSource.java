@@ -1,0 +1,111 @@
+package amaze.command;
+
+import amaze.host.AmazeException;
+import amaze.host.Deadline;
+import java.time.Duration;
+import amaze.host.Events;
+import java.util.List;
+import java.util.Optional;
+import amaze.text.Phrases;
+import amaze.db.Prerequisite;
+import amaze.sql.Quoting;
+import amaze.workload.RecordedStatements;
+import amaze.workload.Server;
+import amaze.db.Session;
+import java.util.Set;
+import amaze.host.SqlState;
+import amaze.workload.Statement;
+import amaze.catalog.Table;
+import amaze.whatif.WhatIf;
+import amaze.workload.Workload;
+import amaze.workload.WorkloadPlanner;
+
+/** Where a command's statements come from: its queries argument, or pg_stat_statements. */
+final class WorkloadSource {
+  /** Planning the statements may use this share of the time limit. */
+  private static final double TIME_SHARE = 0.5;
+
+  /**
+   * A workload, ready for questions.
+   *
+   * @param age the time that pg_stat_statements has been counting, if it is the source
+   */
+  record Loaded(Server server, WhatIf whatIf, Optional<Duration> age, Optional<String> hintIfEmpty) {
+    Workload workload() {
+      return whatIf.workload();
+    }
+  }
+
+  private final Optional<List<String>> queries;
+
+  WorkloadSource(Arguments arguments) {
+    queries = arguments.texts("queries");
+    Optional<String> saved = arguments.text("workload");
+    if (saved.isPresent()) {
+      throw new AmazeException(
+          SqlState.UNDEFINED_OBJECT,
+          "there is no saved workload " + Phrases.quoted(saved.get()),
+          "This version of amaze does not save workloads. Pass the statements as queries, or leave both out to use pg_stat_statements.");
+    }
+  }
+
+  /** Checks the prerequisites that this source has. */
+  Server connect(Session session) {
+    for (Prerequisite prerequisite : Prerequisite.ofServer(session.database())) {
+      boolean aboutRecording = prerequisite.name().startsWith("pg_stat_statements");
+      // What was recorded before tracking was turned off is still a workload.
+      if (!aboutRecording || (queries.isEmpty() && !prerequisite.name().endsWith("tracking"))) {
+        prerequisite.require();
+      }
+    }
+    return Server.of(session);
+  }
+
+  Loaded load(Server server, Deadline deadline, Events events) {
+    Session session = server.session();
+    if (session.crowdsStatistics()) {
+      events.warning(
+          "pg_stat_statements.track is all, so the statements that amaze plans take up entries there",
+          "A superuser can prevent that: ALTER ROLE " + Quoting.name(session.role()) + " SET pg_stat_statements.track = 'none'.");
+    }
+    Optional<RecordedStatements> recorded = queries.isPresent() ? Optional.empty() : Optional.of(RecordedStatements.read(session));
+    List<Statement> statements =
+        recorded.map(RecordedStatements::statements).orElseGet(() -> Statement.given(queries.orElseThrow(), session.caller().role()));
+    Workload workload = WorkloadPlanner.plan(server, statements, deadline.share(TIME_SHARE), events);
+
+    int hidden = recorded.map(RecordedStatements::hidden).orElse(0);
+    if (hidden > 0) {
+      events.notice(
+          "left out " + Phrases.statements(hidden) + " of other roles, which you may not read",
+          "A superuser can GRANT pg_read_all_stats TO " + Quoting.name(session.caller().role()) + ".");
+    }
+    reportGaps(server, workload, events);
+    return new Loaded(
+        server,
+        new WhatIf(server, workload, deadline, events),
+        recorded.map(RecordedStatements::age),
+        recorded.filter(any -> workload.planned().isEmpty()).map(any -> howToRecord(session)));
+  }
+
+  private static void reportGaps(Server server, Workload workload, Events events) {
+    Set<String> notAssumed = server.sandbox().rolesNotAssumed();
+    if (!notAssumed.isEmpty()) {
+      events.notice(
+          "the statements of " + Phrases.some(notAssumed, 5) + " were planned with the rights of " + server.session().role(),
+          "To plan them with their own rights, connect as a superuser or as a member of those roles.");
+    }
+    List<String> unanalyzed = workload.tables().stream().filter(table -> !table.storage().analyzed()).map(Table::sql).toList();
+    if (!unanalyzed.isEmpty()) {
+      events.notice(
+          "there are no statistics for " + Phrases.some(unanalyzed, 5) + ", so the planner can only guess",
+          "Run ANALYZE, then ask again.");
+    }
+  }
+
+  private static String howToRecord(Session session) {
+    return Prerequisite.ofServer(session.database()).stream()
+        .flatMap(prerequisite -> prerequisite.fix().stream())
+        .findFirst()
+        .orElse("Let the application run against this database for a while, or pass its statements as queries.");
+  }
+}

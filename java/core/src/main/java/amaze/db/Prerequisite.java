@@ -1,0 +1,34 @@
+package amaze.db;
+
+import amaze.host.AmazeException;
+import java.util.List;
+import java.util.Optional;
+import amaze.text.Resources;
+import amaze.host.SqlState;
+
+/** Something that amaze needs, and the fix if it is missing. */
+public record Prerequisite(String name, String detail, Optional<String> fix) {
+  public static List<Prerequisite> ofServer(Database database) {
+    return database.query(Resources.sql(Prerequisite.class, "prerequisites.sql")).stream()
+        .map(row -> new Prerequisite(row.text("prerequisite"), row.text("detail"), row.optional("fix")))
+        .toList();
+  }
+
+  public static Prerequisite met(String name, String detail) {
+    return new Prerequisite(name, detail, Optional.empty());
+  }
+
+  public static Prerequisite missing(String name, AmazeException failure) {
+    return new Prerequisite(name, failure.message(), Optional.of(failure.hint().orElse("")));
+  }
+
+  public boolean ok() {
+    return fix.isEmpty();
+  }
+
+  public void require() {
+    if (fix.isPresent()) {
+      throw new AmazeException(SqlState.MISSING_PREREQUISITE, detail, fix.get());
+    }
+  }
+}

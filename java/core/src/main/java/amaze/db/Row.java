@@ -1,0 +1,34 @@
+package amaze.db;
+
+import amaze.text.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Map;
+import java.util.Optional;
+import static java.util.Objects.requireNonNull;
+
+/** One row of a result, with every value as PostgreSQL's text. A NULL is absent. */
+public record Row(Map<String, String> values) {
+  public Optional<String> optional(String column) {
+    return Optional.ofNullable(values.get(column));
+  }
+
+  public String text(String column) {
+    return requireNonNull(values.get(column), column);
+  }
+
+  public long integer(String column) {
+    return Long.parseLong(text(column));
+  }
+
+  public double number(String column) {
+    return Double.parseDouble(text(column));
+  }
+
+  public boolean isTrue(String column) {
+    return optional(column).filter(value -> value.startsWith("t")).isPresent();
+  }
+
+  public JsonNode json(String column) {
+    return Json.parse(optional(column).orElse("null"));
+  }
+}

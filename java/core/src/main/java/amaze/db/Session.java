@@ -1,0 +1,162 @@
+package amaze.db;
+
+import amaze.host.AmazeException;
+import java.time.Duration;
+import java.util.HashMap;
+import amaze.text.Json;
+import java.util.List;
+import java.util.Map;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Optional;
+import java.util.OptionalInt;
+import amaze.text.Phrases;
+import amaze.text.Resources;
+import amaze.host.SqlState;
+
+/** The engine's connection, set up so that it neither disturbs the server nor is misled. */
+public final class Session {
+  static final Duration STATEMENT_TIMEOUT = Duration.ofSeconds(20);
+
+  private static final String SET_ALL =
+      "SELECT count(pg_catalog.set_config(key, value, false))"
+          + " FROM pg_catalog.json_each_text(?::pg_catalog.json)";
+
+  private final Database database;
+  private final Caller caller;
+  private final Row facts;
+  private final Map<List<String>, Boolean> rights = new HashMap<>();
+
+  /** With no caller, the engine works for the role that the connection has. */
+  public Session(Database database, Optional<Caller> caller) {
+    this.database = database;
+    Row own =
+        database.row(
+            "SELECT current_user AS role, pg_catalog.current_setting('search_path') AS path");
+    this.caller =
+        caller.orElseGet(
+            () -> new Caller(own.text("role"), OptionalInt.empty(), own.text("path"), Map.of()));
+    set(safeSettings());
+    facts = database.row(Resources.sql(Session.class, "session.sql"));
+    set(quietSettings());
+    set(this.caller.settings());
+    this.caller.pid().ifPresent(this::checkCaller);
+  }
+
+  public Database database() {
+    return database;
+  }
+
+  public Caller caller() {
+    return caller;
+  }
+
+  /** The role that logged in. */
+  public String role() {
+    return facts.text("role");
+  }
+
+  public boolean isSuperuser() {
+    return facts.isTrue("superuser");
+  }
+
+  public int blockSize() {
+    return (int) facts.integer("block_size");
+  }
+
+  /** Whether the statements that amaze plans leave entries in pg_stat_statements. */
+  public boolean crowdsStatistics() {
+    return !facts.isTrue("may_stop_tracking") && facts.isTrue("tracks_nested");
+  }
+
+  /** The quoted schema of hypopg or pg_stat_statements, once the prerequisites are met. */
+  public String schemaOf(String extension) {
+    return facts.json("extensions").path(extension).asText();
+  }
+
+  /** Whether one role has all the rights of another. A superuser has everybody's. */
+  public boolean hasRightsOf(String role, String other) {
+    return rights.computeIfAbsent(
+        List.of(role, other),
+        pair ->
+            database
+                .row(
+                    "SELECT one.rolsuper OR (NOT other.rolsuper AND pg_has_role(one.oid, other.oid, 'USAGE')) AS has"
+                        + " FROM pg_roles one LEFT JOIN pg_roles other ON other.rolname = ?::name"
+                        + " WHERE one.rolname = ?::name UNION ALL SELECT false",
+                    other,
+                    role)
+                .isTrue("has"));
+  }
+
+  /**
+   * Who runs the expressions of an index that the caller has written: the table's owner, as in a
+   * real build, unless that would give the caller more rights.
+   */
+  public Actor forExpressionsOf(String owner) {
+    return new Actor(hasRightsOf(caller.role(), owner) ? owner : caller.role(), caller.searchPath());
+  }
+
+  /** After one wait for a lock, so that a locked table does not cost a wait for each statement. */
+  void stopWaitingForLocks() {
+    set(Map.of("lock_timeout", "20ms"));
+  }
+
+  private void set(Map<String, String> settings) {
+    ObjectNode json = Json.object();
+    settings.forEach(json::put);
+    database.query(SET_ALL, json);
+  }
+
+  private static Map<String, String> safeSettings() {
+    return Map.of(
+        "search_path", Actor.SAFE_PATH,
+        "standard_conforming_strings", "on",
+        "default_transaction_read_only", "off",
+        "default_transaction_isolation", "read committed",
+        "statement_timeout", STATEMENT_TIMEOUT.toSeconds() + "s",
+        "lock_timeout", "1s",
+        "client_min_messages", "error",
+        "jit", "off");
+  }
+
+  private Map<String, String> quietSettings() {
+    Map<String, String> settings = new HashMap<>();
+    if (facts.isTrue("may_stop_tracking")) {
+      // It has a fixed number of slots: thousands of EXPLAINs would push out the workload.
+      settings.put("pg_stat_statements.track", "none");
+    }
+    if (facts.isTrue("checks_client")) {
+      // Otherwise a statement outlives a JVM that was killed.
+      settings.put("client_connection_check_interval", "200ms");
+    }
+    if (facts.isTrue("has_idle_timeout")) {
+      // The session is idle while a model thinks.
+      settings.put("idle_session_timeout", "0");
+    }
+    return settings;
+  }
+
+  /** The sidecar is another session: it would wait for the caller, with no deadlock reported. */
+  private void checkCaller(int pid) {
+    if (!isSuperuser()) {
+      throw new AmazeException(
+          SqlState.AUTHORIZATION_CLASS + "000",
+          "amaze's sidecar logged in as " + Phrases.quoted(role()) + ", which is no superuser",
+          "Name a superuser in amaze.conninfo. The sidecar limits itself to the caller's rights.");
+    }
+    Row state = database.row(Resources.sql(Session.class, "caller.sql"), pid);
+    if (!state.isTrue("present")) {
+      throw new AmazeException(
+          SqlState.CANNOT_CONNECT,
+          "amaze's sidecar reached another server than the caller's",
+          "Correct the host and port in amaze.conninfo.");
+    }
+    if (state.optional("locked").isPresent()) {
+      throw new AmazeException(
+          SqlState.ACTIVE_TRANSACTION,
+          "this transaction holds a lock on " + state.text("locked"),
+          "COMMIT first. amaze works in a session of its own, which would wait for that lock and"
+              + " cannot see what you have not committed.");
+    }
+  }
+}

@@ -1,0 +1,139 @@
+package amaze.history;
+
+import amaze.host.AmazeException;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import amaze.db.Database;
+import amaze.text.Json;
+import java.util.List;
+import java.util.Locale;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Optional;
+import amaze.text.Resources;
+import amaze.db.Row;
+import amaze.db.Session;
+import amaze.host.SqlState;
+
+/** The finished runs, in schema amaze. A role sees its own and those of roles whose rights it has. */
+public final class History {
+  private static final int FORMAT = 1;
+
+  /** The tables that hold a run's details. */
+  public enum Part {
+    STATEMENTS,
+    STEPS
+  }
+
+  private final Session session;
+  private final Database database;
+
+  private History(Session session) {
+    this.session = session;
+    this.database = session.database();
+  }
+
+  /** The history, or an error that says why there is none to use. */
+  public static History open(Session session) {
+    Row state = state(session);
+    if (!state.isTrue("present")) {
+      throw new AmazeException(
+          SqlState.UNDEFINED_OBJECT,
+          "this database keeps no history of amaze's runs",
+          "Run \"amaze init\" or CREATE EXTENSION amaze CASCADE.");
+    }
+    // Its triggers and views would run with this session's rights.
+    if (!state.isTrue("trusted")) {
+      throw new AmazeException(
+          SqlState.NO_PRIVILEGE,
+          "the history in schema \"amaze\" belongs to a role that lacks this one's rights",
+          "Connect as its owner, or give the schema and its tables to this role.");
+    }
+    if (!state.isTrue("usable")) {
+      throw new AmazeException(
+          SqlState.NO_PRIVILEGE,
+          "permission denied for the history in schema \"amaze\"",
+          "Use the SQL functions, or connect as the history's owner.");
+    }
+    long format = session.database().row("SELECT version FROM amaze.history_format").integer("version");
+    if (format > FORMAT) {
+      throw new AmazeException(
+          SqlState.MISSING_PREREQUISITE,
+          "the history has format " + format + ", which is from a later amaze",
+          "Upgrade this installation of amaze.");
+    }
+    return new History(session);
+  }
+
+  /** Makes the schema, and says whether it was missing. */
+  public static boolean create(Session session) {
+    if (state(session).isTrue("present")) {
+      return false;
+    }
+    try {
+      // One block, so that it is all or nothing.
+      session.database().query("DO $history$ BEGIN " + Resources.sql(History.class, "history-" + FORMAT + ".sql") + " END $history$");
+      return true;
+    } catch (AmazeException failure) {
+      throw new AmazeException(
+          failure.sqlState(),
+          "could not create the history: " + failure.message(),
+          failure.is(SqlState.DUPLICATE_SCHEMA)
+              ? "amaze needs that name for itself. Rename the schema, or do without history."
+              : "Connect to the primary as a role that may create schemas in this database.");
+    }
+  }
+
+  /** Stores a run whole or not at all, and gives its id. */
+  public long store(RunRecord record) {
+    long id = database.row("SELECT nextval('amaze.runs_run_id_seq') AS id").integer("id");
+    database.query(
+        Resources.sql(History.class, "store.sql"),
+        record.run().deepCopy().put("run_id", id),
+        ranked(id, record.indexes()),
+        ranked(id, record.statements()),
+        ranked(id, record.steps()));
+    return id;
+  }
+
+  /** One part of a run, or of the caller's latest. */
+  public List<ObjectNode> read(Part part, Optional<Long> runId) {
+    String table = "amaze.run_" + part.name().toLowerCase(Locale.ROOT);
+    long id = runId.map(this::visible).orElseGet(this::latest);
+    return database
+        .query("SELECT to_json(part) AS json FROM " + table + " part WHERE run_id = ?::bigint ORDER BY rank", id)
+        .stream()
+        .map(row -> (ObjectNode) row.json("json"))
+        .toList();
+  }
+
+  private long latest() {
+    return database
+        .row("SELECT max(run_id) AS id FROM amaze.runs WHERE role_name = ?::text", session.caller().role())
+        .optional("id")
+        .map(Long::parseLong)
+        .orElseThrow(() -> new AmazeException(SqlState.UNDEFINED_OBJECT, "you have no finished run yet", "Call amaze_recommend() first."));
+  }
+
+  private long visible(long id) {
+    String caller = session.caller().role();
+    boolean visible =
+        database.query("SELECT role_name FROM amaze.runs WHERE run_id = ?::bigint", id).stream()
+            .anyMatch(row -> session.hasRightsOf(caller, row.text("role_name")));
+    if (!visible) {
+      throw new AmazeException(
+          SqlState.UNDEFINED_OBJECT,
+          "run " + id + " does not exist, or is another role's",
+          "Leave out run_id to see your latest run.");
+    }
+    return id;
+  }
+
+  private static Row state(Session session) {
+    return session.database().row(Resources.sql(History.class, "state.sql"));
+  }
+
+  private static ArrayNode ranked(long id, List<ObjectNode> rows) {
+    ArrayNode ranked = Json.array();
+    rows.forEach(row -> ranked.add(row.deepCopy().put("run_id", id).put("rank", ranked.size() + 1)));
+    return ranked;
+  }
+}

@@ -1,0 +1,91 @@
+package amaze.history;
+
+import java.util.ArrayList;
+import java.math.BigDecimal;
+import java.util.Comparator;
+import amaze.plan.Estimate;
+import amaze.index.Index;
+import amaze.text.Json;
+import java.util.List;
+import java.util.Map;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import amaze.workload.PlannedStatement;
+import java.math.RoundingMode;
+import amaze.workload.SkippedStatement;
+import amaze.workload.Statement;
+import amaze.advisor.Step;
+import java.util.stream.Stream;
+import amaze.whatif.WhatIf;
+import amaze.workload.Workload;
+
+/**
+ * A finished run, as the rows of the history's tables. Their members are named as the columns.
+ *
+ * @param run the row of amaze.runs
+ */
+public record RunRecord(
+    ObjectNode run, List<ObjectNode> indexes, List<ObjectNode> statements, List<ObjectNode> steps) {
+
+  /** The statements of a workload under a set of indexes, those that take most time first. */
+  public static List<ObjectNode> statementRows(WhatIf whatIf, Map<Index, String> names) {
+    Workload workload = whatIf.workload();
+    List<ObjectNode> rows = new ArrayList<>();
+    for (PlannedStatement planned : workload.planned()) {
+      Estimate after = whatIf.estimate(planned, names.keySet());
+      Stream<String> advised = after.used().keySet().stream().map(index -> names.getOrDefault(index, ""));
+      ObjectNode row =
+          statementRow(planned.statement())
+              .put("cost_before", planned.today().cost())
+              .put("cost_after", after.cost())
+              .put("time_pct", percent(workload.share(planned.milliseconds())))
+              .put("planned_as", planned.sql())
+              .set("indexes_used", Json.array(Stream.concat(advised, after.existing().stream()).toList()));
+      if (workload.isMeasured()) {
+        row.put("predicted_ms", rounded(planned.milliseconds(after)));
+      }
+      rows.add(row);
+    }
+    for (SkippedStatement skipped : workload.skipped()) {
+      ObjectNode row = statementRow(skipped.statement()).put("skipped_because", skipped.reason());
+      if (skipped.counts() && workload.isMeasured()) {
+        row.put("time_pct", percent(workload.share(skipped.milliseconds())));
+      }
+      rows.add(row);
+    }
+    rows.sort(Comparator.comparingDouble(row -> -row.path("time_pct").asDouble(-1)));
+    return rows;
+  }
+
+  public static ObjectNode stepRow(Step step) {
+    return Json.object()
+        .put("step", step.number())
+        .put("agent", step.agent())
+        .put("mind", step.mind())
+        .put("action", step.action())
+        .put("correction", step.correction().orElse(null))
+        .put("model", step.model().orElse(null))
+        .put("input_tokens", step.usage().input())
+        .put("output_tokens", step.usage().output());
+  }
+
+  /** A share as every column named _pct shows it. */
+  public static BigDecimal percent(double share) {
+    return rounded(100 * share);
+  }
+
+  private static BigDecimal rounded(double number) {
+    return BigDecimal.valueOf(number).setScale(2, RoundingMode.HALF_UP);
+  }
+
+  private static ObjectNode statementRow(Statement statement) {
+    ObjectNode row =
+        Json.object()
+            .put("query", statement.text())
+            .put("calls", statement.calls())
+            .put("role_name", statement.role());
+    statement
+        .measured()
+        .ifPresent(totals -> row.put("queryid", totals.queryId()).put("total_ms", rounded(totals.milliseconds())));
+    return row;
+  }
+}

@@ -1,0 +1,76 @@
+package amaze.host;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.OptionalInt;
+import static java.util.Objects.requireNonNull;
+
+/** The one exception of amaze: an SQLSTATE, a message that names the cause, and a hint. */
+public final class AmazeException extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  private final String sqlState;
+  private final @Nullable String hint;
+  private final int position;
+
+  public AmazeException(String sqlState, String message, @Nullable String hint) {
+    this(sqlState, message, hint, -1);
+  }
+
+  public AmazeException(String sqlState, String message, @Nullable String hint, int position) {
+    super(message);
+    this.sqlState = sqlState;
+    this.hint = hint;
+    this.position = position;
+  }
+
+  /** An argument that the user must correct. */
+  public static AmazeException invalid(String message, String hint) {
+    return new AmazeException(SqlState.INVALID_PARAMETER, message, hint);
+  }
+
+  /** Any failure as one that a user may see, so that no stack trace reaches them. */
+  public static AmazeException from(Throwable failure) {
+    if (failure instanceof AmazeException known) {
+      return known;
+    }
+    if (failure instanceof OutOfMemoryError) {
+      return new AmazeException(
+          SqlState.OUT_OF_MEMORY,
+          "amaze ran out of memory",
+          "Raise amaze.max_memory, or for the amaze command set AMAZE_JAVA_OPTIONS=-Xmx2g.");
+    }
+    StackTraceElement[] trace = failure.getStackTrace();
+    return new AmazeException(
+        SqlState.INTERNAL,
+        "amaze failed unexpectedly: " + failure + (trace.length == 0 ? "" : " in " + trace[0]),
+        "This is a fault in amaze. Nothing in the database was changed.");
+  }
+
+  public String sqlState() {
+    return sqlState;
+  }
+
+  public String message() {
+    return requireNonNull(getMessage());
+  }
+
+  public Optional<String> hint() {
+    return Optional.ofNullable(hint);
+  }
+
+  /** Where in a nested statement the server found the fault, in code points from 0. */
+  public OptionalInt position() {
+    return position < 0 ? OptionalInt.empty() : OptionalInt.of(position);
+  }
+
+  public boolean is(String... states) {
+    return Arrays.stream(states).anyMatch(sqlState::startsWith);
+  }
+
+  /** Whether the run is over, as opposed to one statement having failed. */
+  public boolean endsRun() {
+    return is(SqlState.CONNECTION_CLASS, SqlState.INTERVENTION_CLASS);
+  }
+}

@@ -1,0 +1,13 @@
+package amaze.host;
+
+import org.jspecify.annotations.Nullable;
+
+/** What the engine tells its host while it runs. The result is returned, and an error thrown. */
+public interface Events {
+  /** Called often. The host decides how much of it to show. A total of 0 is unknown. */
+  void progress(String phase, int done, int total);
+
+  void notice(String message, @Nullable String hint);
+
+  void warning(String message, @Nullable String hint);
+}

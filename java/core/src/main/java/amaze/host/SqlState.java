@@ -1,0 +1,36 @@
+package amaze.host;
+
+/** The SQLSTATEs that amaze raises or looks for. A class is the first two characters. */
+public final class SqlState {
+  public static final String CONNECTION_CLASS = "08";
+  public static final String CANNOT_CONNECT = "08001";
+  public static final String NOT_SUPPORTED = "0A000";
+  public static final String INVALID_PARAMETER = "22023";
+  public static final String ACTIVE_TRANSACTION = "25001";
+  public static final String AUTHORIZATION_CLASS = "28";
+  public static final String MODEL_NONSENSE = "38A01";
+  public static final String MODEL_UNAVAILABLE = "38A02";
+  public static final String UNDEFINED_DATABASE = "3D000";
+  public static final String NO_PRIVILEGE = "42501";
+  public static final String SYNTAX = "42601";
+  public static final String GROUPING = "42803";
+  public static final String UNDEFINED_COLUMN = "42703";
+  public static final String UNDEFINED_OBJECT = "42704";
+  public static final String AMBIGUOUS_FUNCTION = "42725";
+  public static final String TYPE_MISMATCH = "42804";
+  public static final String UNDEFINED_FUNCTION = "42883";
+  public static final String UNDEFINED_TABLE = "42P01";
+  public static final String DUPLICATE_SCHEMA = "42P06";
+  public static final String AMBIGUOUS_PARAMETER = "42P08";
+  public static final String UNTYPED_PARAMETER = "42P18";
+  public static final String OUT_OF_MEMORY = "53200";
+  public static final String LIMIT_EXCEEDED = "54000";
+  public static final String MISSING_PREREQUISITE = "55000";
+  public static final String LOCK_NOT_AVAILABLE = "55P03";
+  public static final String INTERVENTION_CLASS = "57";
+  public static final String CANCELED = "57014";
+  public static final String FILE = "58030";
+  public static final String INTERNAL = "XX000";
+
+  private SqlState() {}
+}

@@ -1,0 +1,134 @@
+package amaze.index;
+
+import amaze.sql.Quoting;
+
+import amaze.host.AmazeException;
+import amaze.catalog.Column;
+import java.util.function.Function;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import amaze.text.Phrases;
+import amaze.sql.Script;
+import amaze.host.SqlState;
+import amaze.catalog.Table;
+import amaze.sql.Token;
+import amaze.sql.Tokens;
+
+/**
+ * A CREATE INDEX statement: one that amaze advises, a DBA's own, or one from pg_get_indexdef().
+ *
+ * @param name the name as the catalog would store it, where the statement gives one
+ * @param storage its clauses NULLS, WITH and TABLESPACE, which no plan depends on
+ */
+public record CreateIndex(Optional<String> name, boolean unique, Index index, String storage) {
+
+  public static CreateIndex of(Index index) {
+    return new CreateIndex(Optional.empty(), false, index, "");
+  }
+
+  public CreateIndex named(String newName) {
+    return new CreateIndex(Optional.of(newName), unique, index, storage);
+  }
+
+  /** On one line. PostgreSQL cannot build a partitioned index concurrently. */
+  public String ddl() {
+    return (unique ? "CREATE UNIQUE INDEX " : "CREATE INDEX ")
+        + (index.table().storage().partitioned() ? "" : "CONCURRENTLY ")
+        + name.map(
+                word ->
+                    (word.matches("amaze_[a-z0-9_]*") ? word : Quoting.oneLine(Quoting.name(word))) + " ")
+            .orElse("")
+        + ("ON " + index.definition(storage) + ";");
+  }
+
+  /** The tables are found by their names as SQL spells them. */
+  public static CreateIndex parse(String sql, Function<String, Table> tables) {
+    List<String> statements = Script.statements(sql);
+    Tokens tokens = Tokens.of(statements.size() == 1 ? statements.get(0) : "");
+    int on = tokens.find("on");
+    int start = tokens.get(on + 1).is("only") ? on + 2 : on + 1;
+    if (!(tokens.reads(0, "create", "index") || tokens.reads(0, "create", "unique", "index"))
+        || !tokens.get(start).isName()) {
+      throw malformed(sql);
+    }
+    int next = tokens.afterName(start);
+    Table table = tables.apply(tokens.slice(start, next).text());
+    String method = Index.BTREE;
+    if (tokens.get(next).is("using")) {
+      method = tokens.get(next + 1).name();
+      next += 2;
+    }
+    Tokens rest = tokens.from(tokens.after(next));
+    int where = rest.find("where");
+    if (!tokens.get(next).is("(")
+        || tokens.partner(next) == next
+        || !method.matches("\\w+")
+        || where == rest.size() - 1
+        || !rest.get(0).is("", "include", "nulls", "with", "tablespace", "where")) {
+      throw malformed(sql);
+    }
+    List<Key> keys = tokens.inside(next).split(",").stream().map(k -> key(k, table, sql)).toList();
+    List<Column> included =
+        rest.reads(0, "include", "(")
+            ? rest.inside(1).split(",").stream().map(name -> column(name.get(0), table)).toList()
+            : List.of();
+    Optional<String> predicate =
+        Optional.of(rest.from(where + 1).unwrapped().text()).filter(text -> !text.isEmpty());
+    Token name = tokens.get(on - 1);
+    return new CreateIndex(
+        name.is("index", "concurrently") ? Optional.empty() : Optional.of(name.name()),
+        tokens.get(1).is("unique"),
+        new Index(table, method, keys, included, predicate),
+        rest.slice(included.isEmpty() ? 0 : rest.after(1), where).text());
+  }
+
+  /** The valid indexes of a table, by name. */
+  public static Map<String, Index> existing(Table table) {
+    Map<String, Index> indexes = new LinkedHashMap<>();
+    table.indexes().forEach((name, sql) -> indexes.put(name, parse(sql, any -> table).index()));
+    return indexes;
+  }
+
+  private static Key key(Tokens tokens, Table table, String sql) {
+    if (!tokens.get(0).isName() && !tokens.get(0).is("(")) {
+      throw malformed(sql);
+    }
+    int end = tokens.get(0).is("(") ? 0 : tokens.afterName(0);
+    end = tokens.get(end).is("(") ? tokens.after(end) : end;
+    Tokens value = tokens.slice(0, end);
+    Tokens rest = tokens.from(end);
+    int order = rest.find("asc", "desc", "nulls");
+    boolean descending = rest.get(order).is("desc");
+    int nulls = rest.find("nulls");
+    Optional<Column> column =
+        value.unwrapped().size() == 1
+            ? Optional.of(column(value.unwrapped().get(0), table))
+            : Optional.empty();
+    return new Key(
+        column.map(Column::sql).orElse(value.text()),
+        column,
+        rest.slice(0, order).text(),
+        descending,
+        nulls < rest.size() ? rest.get(nulls + 1).is("first") : descending);
+  }
+
+  private static Column column(Token name, Table table) {
+    return table
+        .column(name.name())
+        .orElseThrow(
+            () ->
+                new AmazeException(
+                    SqlState.UNDEFINED_COLUMN,
+                    "column " + Phrases.quoted(name.name()) + " of " + table + " does not exist",
+                    "Put a name that has capital letters in double quotes."));
+  }
+
+  private static AmazeException malformed(String sql) {
+    return new AmazeException(
+        SqlState.SYNTAX,
+        "not one CREATE INDEX statement: " + Phrases.quoted(sql),
+        "Write each index as in 'CREATE INDEX ON orders (customer_id, placed_at)'.");
+  }
+}

@@ -1,0 +1,102 @@
+package amaze.index;
+
+import java.util.Arrays;
+import amaze.catalog.Column;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import amaze.catalog.Table;
+import amaze.sql.Token;
+import amaze.sql.Tokens;
+import static java.util.stream.Collectors.joining;
+
+/** What an index holds, whether it exists or not. It has no name. */
+public record Index(
+    Table table, String method, List<Key> keys, List<Column> included, Optional<String> predicate) {
+  public static final String BTREE = "btree";
+
+  /** A B-tree reads both ways, so of two mirror images this is the one that starts ascending. */
+  public static Index btree(Table table, List<Key> keys) {
+    List<Key> upright = keys.get(0).descending() ? reversed(keys) : List.copyOf(keys);
+    return new Index(table, BTREE, upright, List.of(), Optional.empty());
+  }
+
+  public static Index on(Table table, Column... columns) {
+    return btree(table, Arrays.stream(columns).map(Key::of).toList());
+  }
+
+  public boolean isBtree() {
+    return method.equals(BTREE);
+  }
+
+  /** Whether it has neither an expression nor a predicate, and so runs nobody's functions. */
+  public boolean isPlain() {
+    return predicate.isEmpty() && keys.stream().allMatch(key -> key.column().isPresent());
+  }
+
+  /** Whether its definition holds any SQL but the names of its table and columns. */
+  public boolean hasOwnSql() {
+    return !isPlain() || keys.stream().anyMatch(key -> !key.options().isEmpty());
+  }
+
+  /** The columns whose values it stores: its keys, then the included ones. */
+  public List<Column> columns() {
+    return Stream.concat(keys.stream().flatMap(key -> key.column().stream()), included.stream())
+        .toList();
+  }
+
+  /** The columns whose change means a new entry, those in expressions and the predicate too. */
+  public Set<Column> dependencies() {
+    Set<Column> columns = new LinkedHashSet<>(columns());
+    if (!isPlain()) {
+      Stream.concat(keys.stream().map(Key::sql), predicate.stream())
+          .flatMap(sql -> Tokens.of(sql).list().stream())
+          .filter(Token::isName)
+          .forEach(token -> table.column(token.name()).ifPresent(columns::add));
+    }
+    return columns;
+  }
+
+  /** Whether this index serves every search, order and index-only scan that another serves. */
+  public boolean covers(Index other) {
+    if (!table.equals(other.table)
+        || !method.equals(other.method)
+        || (predicate.isPresent() && !predicate.equals(other.predicate))
+        || keys.size() < other.keys.size()) {
+      return false;
+    }
+    List<Key> prefix = keys.subList(0, other.keys.size());
+    return (prefix.equals(other.keys) || reversed(prefix).equals(other.keys))
+        && columns().containsAll(other.included);
+  }
+
+  /** What follows ON in CREATE INDEX. */
+  public String definition() {
+    return definition("");
+  }
+
+  /** With clauses that change how it is stored, which go before the predicate. */
+  String definition(String storage) {
+    return table.sql()
+        + (isBtree() ? "" : " USING " + method)
+        + bracketed(keys)
+        + (included.isEmpty() ? "" : " INCLUDE" + bracketed(included))
+        + (storage.isEmpty() ? "" : " " + storage)
+        + predicate.map(condition -> " WHERE " + condition).orElse("");
+  }
+
+  @Override
+  public String toString() {
+    return definition();
+  }
+
+  private static List<Key> reversed(List<Key> keys) {
+    return keys.stream().map(Key::reversed).toList();
+  }
+
+  private static String bracketed(List<?> items) {
+    return items.stream().map(Object::toString).collect(joining(", ", " (", ")"));
+  }
+}

@@ -1,0 +1,43 @@
+package amaze.index;
+
+import amaze.catalog.Column;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Stream;
+import amaze.catalog.Table;
+import static java.util.stream.Collectors.joining;
+
+/** Names for new indexes, such as amaze_orders_customer_id. None needs quoting or is in use. */
+public final class IndexNames {
+  private static final int LONGEST = 63;
+
+  private final java.util.function.BiPredicate<Table, String> taken;
+  private final Set<List<String>> given = new HashSet<>();
+
+  public IndexNames(java.util.function.BiPredicate<Table, String> taken) {
+    this.taken = taken;
+  }
+
+  public String next(Index index) {
+    String words =
+        Stream.concat(
+                Stream.of("amaze", index.table().name()),
+                index.keys().stream().map(key -> key.column().map(Column::name).orElse("expr")))
+            .collect(joining("_"));
+    String stem =
+        java.text.Normalizer.normalize(words, java.text.Normalizer.Form.NFD)
+            .replaceAll("\\p{M}", "")
+            .toLowerCase(Locale.ROOT)
+            .replaceAll("[^a-z0-9]+", "_");
+    for (int attempt = 1; ; attempt++) {
+      String suffix = attempt == 1 ? "" : "_" + attempt;
+      String start = stem.substring(0, Math.min(stem.length(), LONGEST - suffix.length()));
+      String name = start.replaceFirst("_$", "") + suffix;
+      if (!taken.test(index.table(), name) && given.add(List.of(index.table().schema(), name))) {
+        return name;
+      }
+    }
+  }
+}

@@ -1,0 +1,206 @@
+package amaze.plan;
+
+import java.util.ArrayList;
+import amaze.catalog.Column;
+import amaze.index.CreateIndex;
+import java.util.HashMap;
+import amaze.index.Index;
+import amaze.index.Key;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import amaze.sql.Tokens;
+
+import amaze.plan.ColumnUse.Kind;
+import amaze.plan.Scans.Scan;
+import amaze.plan.Scans.ScanColumn;
+
+/**
+ * Reads from a verbose plan how a statement uses each table: section 5.1 of the AMAZe paper. The
+ * server has resolved views, partitions and names by then, so amaze needs no SQL parser.
+ */
+public final class AccessReader {
+  private static final Map<String, String> OPERATOR_NAMES =
+      Map.of("~~", "LIKE", "~~*", "ILIKE", "!~~", "NOT LIKE", "!~~*", "NOT ILIKE");
+
+  private static final class Findings {
+    private final Set<ColumnUse> uses = new LinkedHashSet<>();
+    private final Set<List<Key>> orders = new LinkedHashSet<>();
+    private final Set<List<Column>> groupings = new LinkedHashSet<>();
+    private final Set<Column> read = new LinkedHashSet<>();
+  }
+
+  private final Scans scans;
+  private final Map<String, Findings> findings = new HashMap<>();
+
+  private AccessReader(Scans scans) {
+    this.scans = scans;
+  }
+
+  public static List<TableAccess> read(Plan plan, Scans scans) {
+    AccessReader reader = new AccessReader(scans);
+    for (PlanNode node : plan.nodes()) {
+      node.conditions().forEach(reader::readCondition);
+      reader.readOrder(node.expressions("Sort Key"));
+      reader.readGrouping(node.expressions("Group Key"));
+      if (!node.scansTable()) {
+        node.expressions("Output").forEach(reader::readOutput);
+      }
+    }
+    boolean limited = plan.nodes().stream().anyMatch(node -> node.is("Limit"));
+    for (Scan scan : scans.all()) {
+      reader.readScanOutput(scan, plan);
+      if (limited) {
+        reader.readIndexOrder(scan);
+      }
+    }
+    // Partitions that are read alike count once.
+    return scans.all().stream().map(reader::access).distinct().toList();
+  }
+
+  private TableAccess access(Scan scan) {
+    Findings found = of(scan);
+    return new TableAccess(
+        scan.table(),
+        List.copyOf(found.uses),
+        List.copyOf(found.orders),
+        List.copyOf(found.groupings),
+        found.read);
+  }
+
+  private Findings of(Scan scan) {
+    return findings.computeIfAbsent(scan.alias(), any -> new Findings());
+  }
+
+  private void readCondition(Tokens condition) {
+    noteRead(condition);
+    for (Comparison comparison : Comparison.in(condition)) {
+      readLeftSide(comparison);
+      readLeftSide(comparison.mirrored());
+    }
+  }
+
+  private void readLeftSide(Comparison test) {
+    List<String> others = test.right().columns().stream().map(Operand.Reference::alias).toList();
+    String operator =
+        test.list() && test.isEquality()
+            ? "IN"
+            : OPERATOR_NAMES.getOrDefault(test.operator(), test.operator());
+    for (ScanColumn target : scans.resolve(test.left())) {
+      Column column = target.column();
+      ColumnUse use;
+      if (others.contains(target.scan().alias())) {
+        use = ColumnUse.of(column, Kind.OTHER, operator);
+      } else if (test.isEquality()) {
+        use =
+            others.isEmpty()
+                ? ColumnUse.of(column, Kind.EQUALITY, operator)
+                : new ColumnUse(column, Kind.JOIN, "JOIN", others.get(0));
+      } else {
+        boolean bounded = test.isRange() || List.of("LIKE", "IS NOT NULL").contains(operator);
+        use = ColumnUse.of(column, bounded ? Kind.RANGE : Kind.OTHER, operator);
+      }
+      of(target.scan()).uses.add(use);
+    }
+  }
+
+  /** An index can supply an order as far as its keys come from one table. */
+  private void readOrder(List<Tokens> sortKeys) {
+    Map<String, List<Key>> orders = new LinkedHashMap<>();
+    for (int position = 0; position < sortKeys.size(); position++) {
+      Tokens key = sortKeys.get(position);
+      noteRead(key);
+      boolean descending = key.find("desc") < key.size();
+      int nulls = key.find("nulls");
+      boolean nullsFirst = nulls < key.size() ? key.get(nulls + 1).is("first") : descending;
+      for (ScanColumn target : scans.resolve(new Operand(key.slice(0, key.find("desc", "nulls"))))) {
+        of(target.scan()).uses.add(ColumnUse.of(target.column(), Kind.SORT, "ORDER BY"));
+        List<Key> order = orders.computeIfAbsent(target.scan().alias(), any -> new ArrayList<>());
+        if (order.size() == position) {
+          order.add(Key.of(target.column(), descending, nullsFirst));
+        }
+      }
+    }
+    scans.all().forEach(scan -> noteOrder(scan, orders.getOrDefault(scan.alias(), List.of())));
+  }
+
+  /** Under a LIMIT, an index scan may be there for its order, which then shows in no Sort. */
+  private void readIndexOrder(Scan scan) {
+    Optional<Index> index =
+        scan.node()
+            .text("Index Name")
+            .filter(any -> scan.node().text("Filter").isPresent())
+            .map(name -> CreateIndex.existing(scan.table()).get(name))
+            .filter(found -> found.isBtree() && found.isPlain());
+    if (index.isPresent()) {
+      noteOrder(scan, index.get().keys());
+      for (Key key : index.get().keys()) {
+        key.column().ifPresent(c -> of(scan).uses.add(ColumnUse.of(c, Kind.SORT, "ORDER BY")));
+      }
+    }
+  }
+
+  private void noteOrder(Scan scan, List<Key> order) {
+    if (!order.isEmpty()) {
+      of(scan).orders.add(List.copyOf(order));
+    }
+  }
+
+  private void readGrouping(List<Tokens> groupKeys) {
+    Map<String, List<Column>> groupings = new LinkedHashMap<>();
+    for (Tokens key : groupKeys) {
+      for (ScanColumn target : scans.resolve(new Operand(key))) {
+        of(target.scan()).uses.add(ColumnUse.of(target.column(), Kind.GROUP, "GROUP BY"));
+        groupings.computeIfAbsent(target.scan().alias(), any -> new ArrayList<>()).add(target.column());
+      }
+    }
+    for (Scan scan : scans.all()) {
+      Optional.ofNullable(groupings.get(scan.alias())).ifPresent(of(scan).groupings::add);
+    }
+  }
+
+  /** An index answers min() and max() from one of its ends. */
+  private void readOutput(Tokens output) {
+    noteRead(output);
+    for (int i = 0; i < output.size(); i++) {
+      if (output.get(i).is("min", "max") && output.get(i + 1).is("(")) {
+        for (ScanColumn target : columnsOf(output.inside(i + 1))) {
+          of(target.scan()).uses.add(ColumnUse.of(target.column(), Kind.SORT, "min or max of"));
+          noteOrder(target.scan(), List.of(Key.of(target.column())));
+        }
+      }
+    }
+  }
+
+  /** A scan below another node may list all columns, needed or not, to save itself a copy. */
+  private void readScanOutput(Scan scan, Plan plan) {
+    List<Tokens> outputs = scan.node().expressions("Output");
+    if (plan.nodes().size() == 1 || outputs.size() != scan.table().columns().size()) {
+      outputs.forEach(this::noteRead);
+    }
+  }
+
+  private void noteRead(Tokens expression) {
+    for (Operand.Reference reference : new Operand(expression).columns()) {
+      scans.resolve(reference).forEach(target -> of(target.scan()).read.add(target.column()));
+    }
+    if (scans.all().size() == 1) {
+      Scan only = scans.all().get(0);
+      for (int i = 0; i < expression.size(); i++) {
+        if (expression.get(i).isName() && !expression.get(i + 1).is("(", ".")) {
+          only.table().column(expression.get(i).name()).ifPresent(of(only).read::add);
+        }
+      }
+    }
+  }
+
+  /** The outputs of a plan with one relation have no alias. */
+  private List<ScanColumn> columnsOf(Tokens expression) {
+    return expression.size() == 1 && scans.all().size() == 1
+        ? scans.resolve(new Operand.Reference(scans.all().get(0).alias(), expression.get(0).name()))
+        : scans.resolve(new Operand(expression));
+  }
+}

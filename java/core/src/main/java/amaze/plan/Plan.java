@@ -1,0 +1,88 @@
+package amaze.plan;
+
+import amaze.host.AmazeException;
+import java.util.ArrayList;
+import amaze.text.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import amaze.host.SqlState;
+
+/**
+ * A statement's plan.
+ *
+ * @param nodes every node, parents before their children
+ */
+public record Plan(List<PlanNode> nodes) {
+  public static Plan parse(String json) {
+    List<PlanNode> nodes = new ArrayList<>();
+    // A rule can turn one statement into several plans, or into none.
+    for (JsonNode query : Json.parse(json)) {
+      if (query.has("Plan")) {
+        collect(new PlanNode(query.get("Plan")), nodes);
+      }
+    }
+    if (nodes.isEmpty()) {
+      throw new AmazeException(SqlState.NOT_SUPPORTED, "it has no plan", null);
+    }
+    return new Plan(List.copyOf(nodes));
+  }
+
+  public PlanNode root() {
+    return nodes.get(0);
+  }
+
+  public double cost() {
+    return root().cost();
+  }
+
+  /** The cost of one pass over each table that a loop reads whole, again for every outer row. */
+  public double rescanCost() {
+    return rescanCost(root(), false);
+  }
+
+  /** The rows that pg_stat_statements would count for one call: returned, or written. */
+  public double rows() {
+    return root().is("ModifyTable") ? root().input().map(PlanNode::rows).orElse(0.0) : root().rows();
+  }
+
+  /** Whether the rows of a call tell how many rows its conditions let through. */
+  public boolean revealsSelectivity() {
+    return nodes.stream()
+        .noneMatch(node -> node.is("Aggregate", "Group", "Limit", "Unique", "SetOp", "ProjectSet"));
+  }
+
+  /**
+   * Whether the statement names one relation and nothing else, not even a view or a subquery.
+   * EXPLAIN VERBOSE leaves its output columns unqualified in exactly that case.
+   */
+  public boolean hasOneRelation() {
+    List<PlanNode> scans = nodes.stream().filter(PlanNode::scansTable).toList();
+    return scans.size() == 1
+        && scans.get(0).expressions("Output").stream()
+            .anyMatch(
+                output ->
+                    output.size() == 1
+                        && output.get(0).isName()
+                        && !output.get(0).is("true", "false")
+                        && !output.get(0).text().matches("[A-Z_]+"));
+  }
+
+  private static double rescanCost(PlanNode node, boolean inLoop) {
+    double cost = inLoop && node.is("Seq Scan") ? node.cost() : 0;
+    for (PlanNode child : node.children()) {
+      String role = child.text("Parent Relationship").orElse("");
+      boolean loops = node.is("Nested Loop") && role.equals("Inner");
+      if (role.equals("SubPlan")) {
+        String hashed = "hashed " + child.text("Subplan Name").orElse("");
+        loops = node.conditions().stream().noneMatch(test -> test.text().contains(hashed));
+      }
+      cost += rescanCost(child, loops || (inLoop && !child.is("Hash") && !role.equals("InitPlan")));
+    }
+    return cost;
+  }
+
+  private static void collect(PlanNode node, List<PlanNode> nodes) {
+    nodes.add(node);
+    node.children().forEach(child -> collect(child, nodes));
+  }
+}

@@ -1,0 +1,110 @@
+package amaze.plan;
+
+import amaze.db.Actor;
+import java.util.ArrayList;
+import amaze.catalog.Bytes;
+import amaze.db.Caller;
+import java.util.Collections;
+import java.util.HashMap;
+import amaze.index.Index;
+import amaze.text.Json;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import amaze.sql.Quoting;
+import amaze.db.Row;
+import amaze.db.Sandbox;
+import amaze.db.Session;
+import java.util.Set;
+
+/** Asks PostgreSQL for plans, with HypoPG's hypothetical indexes in place. Nothing is run. */
+public final class Planner {
+  private final Session session;
+  private final Sandbox sandbox;
+  private final String hypopg;
+  private int calls;
+
+  public Planner(Session session, Sandbox sandbox) {
+    this.session = session;
+    this.sandbox = sandbox;
+    this.hypopg = session.schemaOf("hypopg");
+  }
+
+  public int calls() {
+    return calls;
+  }
+
+  /** The plan of today, with every expression spelled out. */
+  public Plan plan(Actor actor, String sql) {
+    begin(List.of());
+    return Plan.parse(sandbox.text(actor, "EXPLAIN (VERBOSE, FORMAT JSON) " + sql));
+  }
+
+  /** The same for a statement with parameters, whose conditions then show them. */
+  public Plan genericPlan(Actor actor, String sql, List<String> parameterTypes) {
+    begin(List.of());
+    // With NULL for every value, pruning would remove each partition from the plan.
+    String preparation =
+        "SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL enable_partition_pruning = off; "
+            + ("PREPARE " + Sandbox.PREPARED + "(" + String.join(", ", parameterTypes) + ") AS ")
+            + sql;
+    String nulls = String.join(", ", Collections.nCopies(parameterTypes.size(), "NULL"));
+    return Plan.parse(
+        sandbox.text(
+            actor,
+            preparation,
+            "EXPLAIN (VERBOSE, FORMAT JSON) EXECUTE " + Sandbox.PREPARED + "(" + nulls + ")"));
+  }
+
+  public Estimate estimate(Actor actor, String sql, List<Index> indexes) {
+    Map<String, Index> byName = begin(indexes);
+    return Estimate.of(Plan.parse(sandbox.text(actor, "EXPLAIN (FORMAT JSON) " + sql)), byName);
+  }
+
+  /** HypoPG's size for an index, or its error where it cannot simulate that index. */
+  public Bytes hypotheticalSize(Index index) {
+    begin(List.of());
+    return new Bytes(Long.parseLong(createAsOwner(index, hypopg + ".hypopg_relation_size(indexrelid)")));
+  }
+
+  /**
+   * Hypothetical indexes outlive a rollback, and a user's function can add its own. So every plan
+   * starts from none, which also keeps HypoPG from running out of identifiers.
+   */
+  private Map<String, Index> begin(List<Index> indexes) {
+    calls++;
+    List<Index> plain = indexes.stream().filter(index -> !index.hasOwnSql()).toList();
+    List<Row> created =
+        session
+            .database()
+            .query(
+                "SELECT (SELECT indexname FROM "
+                    + hypopg
+                    + ".hypopg_create_index(ddl)) AS name FROM (SELECT "
+                    + hypopg
+                    + ".hypopg_reset() OFFSET 0) AS reset LEFT JOIN json_array_elements_text(?::json)"
+                    + " WITH ORDINALITY AS wanted (ddl, place) ON true ORDER BY place",
+                Json.array(plain.stream().map(Planner::ddl).toList()));
+    Map<String, Index> byName = new HashMap<>();
+    for (int i = 0; i < plain.size(); i++) {
+      byName.put(created.get(i).text("name"), plain.get(i));
+    }
+    for (Index index : indexes) {
+      if (index.hasOwnSql()) {
+        byName.put(createAsOwner(index, "indexname"), index);
+      }
+    }
+    return byName;
+  }
+
+  private String createAsOwner(Index index, String answer) {
+    return sandbox.text(
+        session.forExpressionsOf(index.table().owner()),
+        "SELECT " + answer + " FROM " + hypopg + ".hypopg_create_index(" + Quoting.literal(ddl(index)) + ")");
+  }
+
+  private static String ddl(Index index) {
+    return "CREATE INDEX ON " + index.definition();
+  }
+}

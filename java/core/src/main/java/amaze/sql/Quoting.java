@@ -1,0 +1,48 @@
+package amaze.sql;
+
+import java.util.List;
+import static java.util.stream.Collectors.joining;
+
+import java.util.Locale;
+
+/** Text as SQL that can only mean that text. */
+public final class Quoting {
+  private Quoting() {}
+
+  /** Needs standard_conforming_strings, which amaze's session turns on. */
+  public static String literal(String value) {
+    return "'" + value.replace("'", "''") + "'";
+  }
+
+  /** The text of an array, which still needs to be quoted as a literal. */
+  public static String array(List<String> elements) {
+    return elements.stream()
+        .map(element -> '"' + element.replaceAll("[\"\\\\]", "\\\\$0") + '"')
+        .collect(joining(",", "{", "}"));
+  }
+
+  public static String name(String name) {
+    return '"' + name.replace("\"", "\"\"") + '"';
+  }
+
+  /** A name from quote_ident, with any line break or other control character as an escape. */
+  public static String oneLine(String quotedName) {
+    if (quotedName.chars().noneMatch(Quoting::breaksLine)) {
+      return quotedName;
+    }
+    StringBuilder escaped = new StringBuilder("U&");
+    for (int i = 0; i < quotedName.length(); i++) {
+      char character = quotedName.charAt(i);
+      if (breaksLine(character) || character == '\\') {
+        escaped.append(String.format(Locale.ROOT, "\\%04X", (int) character));
+      } else {
+        escaped.append(character);
+      }
+    }
+    return escaped.toString();
+  }
+
+  private static boolean breaksLine(int character) {
+    return Character.isISOControl(character) || character == 0x2028 || character == 0x2029;
+  }
+}

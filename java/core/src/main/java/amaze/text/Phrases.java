@@ -1,0 +1,84 @@
+package amaze.text;
+
+import java.util.Collection;
+import java.time.Duration;
+import java.util.Locale;
+import static java.util.stream.Collectors.joining;
+
+/** Numbers and names as they read in a sentence. */
+public final class Phrases {
+  private Phrases() {}
+
+  public static String count(long number, String singular, String plural) {
+    return number + " " + (number == 1 ? singular : plural);
+  }
+
+  public static String statements(long number) {
+    return count(number, "statement", "statements");
+  }
+
+  public static String indexes(long number) {
+    return count(number, "index", "indexes");
+  }
+
+  /** 950, 12k, 6.0M. */
+  public static String rounded(double number) {
+    if (number >= 999_500_000) {
+      return format("%.1fG", number / 1e9);
+    }
+    if (number >= 999_500) {
+      return format("%.1fM", number / 1e6);
+    }
+    return number >= 10_000 ? format("%.0fk", number / 1e3) : format("%.0f", number);
+  }
+
+  /** A share between 0 and 1. It never rounds to all or to nothing. */
+  public static String percent(double share) {
+    double percent = share * 100;
+    if (percent > 99.9 && percent < 99.999_999) {
+      return "over 99.9%";
+    }
+    if (percent > 0 && percent < 0.05) {
+      return "under 0.1%";
+    }
+    boolean fine = (percent > 0 && percent < 9.95) || (percent > 99 && percent <= 99.9);
+    return format(fine ? "%.1f%%" : "%.0f%%", percent);
+  }
+
+  public static String duration(Duration duration) {
+    double seconds = duration.toMillis() / 1000.0;
+    if (seconds < 1) {
+      return duration.toMillis() + " ms";
+    }
+    if (seconds < 120) {
+      return format("%.0f s", seconds);
+    }
+    if (seconds < 7200) {
+      return duration.toMinutes() + " min";
+    }
+    return duration.toHours() < 48 ? duration.toHours() + " h" : duration.toDays() + " days";
+  }
+
+  /** One line of at most this many code points, with no control characters. */
+  public static String line(String text, int limit) {
+    String line = text.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp} ]+", " ").strip();
+    return line.codePointCount(0, line.length()) <= limit
+        ? line
+        : line.substring(0, line.offsetByCodePoints(0, limit - 3)) + "...";
+  }
+
+  /** A user's text inside a message. */
+  public static String quoted(String text) {
+    return '"' + line(text, 100) + '"';
+  }
+
+  /** The first few, and how many were left out. */
+  public static String some(Collection<String> names, int limit) {
+    String shown = names.stream().limit(limit).collect(joining(", "));
+    return names.size() <= limit ? shown : shown + " and " + (names.size() - limit) + " more";
+  }
+
+  private static String format(String pattern, double number) {
+    return new java.util.Formatter(Locale.ROOT).format(pattern, number).toString();
+  }
+}

@@ -1,0 +1,34 @@
+package amaze.whatif;
+
+import amaze.plan.Estimate;
+import java.util.List;
+import amaze.workload.PlannedStatement;
+
+/**
+ * What going from one set of indexes to another does to the workload. Times are in milliseconds.
+ *
+ * @param upkeep how much longer the writes take
+ */
+public record Effect(List<Change> changes, double upkeep) {
+  /** One statement's plan under both sets. */
+  public record Change(PlannedStatement statement, Estimate before, Estimate after) {
+    public double saved() {
+      return statement.milliseconds(before) - statement.milliseconds(after);
+    }
+
+    /** As a share of the statement's own time before. */
+    public double savedShare() {
+      double time = statement.milliseconds(before);
+      return time > 0 ? saved() / time : 0;
+    }
+
+    public double costSaved() {
+      return before.cost() - after.cost();
+    }
+  }
+
+  /** The time saved, less the upkeep. */
+  public double net() {
+    return changes.stream().mapToDouble(Change::saved).sum() - upkeep;
+  }
+}

@@ -1,0 +1,76 @@
+package amaze.whatif;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.stream.Collectors;
+import amaze.catalog.Column;
+import amaze.index.CreateIndex;
+import java.util.HashMap;
+import amaze.index.Index;
+import java.util.List;
+import java.util.Map;
+import amaze.workload.PlannedStatement;
+import java.util.Set;
+import amaze.catalog.Table;
+import amaze.workload.Workload;
+import amaze.workload.Write;
+
+/** What indexes cost the workload's writes, in milliseconds. */
+final class Upkeep {
+  /** Adding one entry to a cached index, with its WAL and its later vacuuming. */
+  private static final double ENTRY_MILLISECONDS = 0.003;
+
+  /** An insert of at least this share of a table in one call is a load. */
+  private static final double LOAD_SHARE = 0.2;
+
+  private final Map<Table, List<Write>> writes = new HashMap<>();
+  private final Map<Table, Set<Column>> indexedToday = new HashMap<>();
+
+  Upkeep(Workload workload) {
+    for (PlannedStatement statement : workload.planned()) {
+      for (Write write : statement.writes()) {
+        if (!isFirstLoad(write, statement.statement().calls())) {
+          writes.computeIfAbsent(write.table(), any -> new ArrayList<>()).add(write);
+        }
+      }
+    }
+  }
+
+  double of(Collection<Index> indexes) {
+    double entries = 0;
+    for (Table table : indexes.stream().map(Index::table).distinct().toList()) {
+      List<Index> added = indexes.stream().filter(index -> index.table().equals(table)).toList();
+      for (Write write : writes.getOrDefault(table, List.of())) {
+        entries += write.rows() * extraEntries(write, added);
+      }
+    }
+    return entries * ENTRY_MILLISECONDS;
+  }
+
+  /**
+   * An update that changes no indexed column is heap-only and touches no index. Once one index has
+   * that column, the update adds an entry to every index of the table.
+   */
+  private int extraEntries(Write write, List<Index> added) {
+    Table table = write.table();
+    Set<Column> today =
+        indexedToday.computeIfAbsent(table, any -> dependencies(CreateIndex.existing(table).values()));
+    if (write.inserts() || !Collections.disjoint(write.assigned(), today)) {
+      return added.size();
+    }
+    return Collections.disjoint(write.assigned(), dependencies(added))
+        ? 0
+        : added.size() + table.indexes().size();
+  }
+
+  private static Set<Column> dependencies(Collection<Index> indexes) {
+    return indexes.stream().flatMap(index -> index.dependencies().stream()).collect(Collectors.toSet());
+  }
+
+  /** The statement that filled a table will not run again, unless it has done so already. */
+  private static boolean isFirstLoad(Write write, long calls) {
+    double rows = write.table().storage().rows();
+    return write.inserts() && write.rows() / calls >= rows * LOAD_SHARE && write.rows() < rows * 1.5;
+  }
+}

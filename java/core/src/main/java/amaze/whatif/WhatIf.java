@@ -1,0 +1,167 @@
+package amaze.whatif;
+
+import amaze.host.AmazeException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.stream.Collectors;
+import java.util.Comparator;
+import amaze.host.Deadline;
+import amaze.plan.Estimate;
+import amaze.host.Events;
+import java.util.HashMap;
+import java.util.HashSet;
+import amaze.index.Index;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import amaze.text.Phrases;
+import amaze.workload.PlannedStatement;
+import amaze.workload.Server;
+import amaze.db.Session;
+import java.util.Set;
+import java.util.stream.Stream;
+import amaze.catalog.Table;
+import amaze.plan.TableAccess;
+import amaze.workload.Workload;
+
+/**
+ * Answers what the workload would cost under a set of indexes. A statement is planned only with the
+ * indexes that could matter to it, and only where the plans already seen leave the answer open.
+ * Past the deadline, answers come from those plans alone.
+ */
+public final class WhatIf {
+  private final Server server;
+  private final Workload workload;
+  private final Deadline deadline;
+  private final Events events;
+  private final Upkeep upkeep;
+  private final Map<Table, List<PlannedStatement>> readers = new HashMap<>();
+  private final Map<Index, Set<PlannedStatement>> affected = new HashMap<>();
+  private final Map<PlannedStatement, PlanCache> caches = new HashMap<>();
+  private final Set<PlannedStatement> failed = new HashSet<>();
+  private boolean cutShort;
+
+  public WhatIf(Server server, Workload workload, Deadline deadline, Events events) {
+    this.server = server;
+    this.workload = workload;
+    this.deadline = deadline;
+    this.events = events;
+    this.upkeep = new Upkeep(workload);
+    for (PlannedStatement statement : workload.planned()) {
+      statement.accesses().stream()
+          .map(TableAccess::table)
+          .distinct()
+          .forEach(table -> readers.computeIfAbsent(table, any -> new ArrayList<>()).add(statement));
+    }
+  }
+
+  public Workload workload() {
+    return workload;
+  }
+
+  /** Whether the deadline has kept some question from the planner. */
+  public boolean wasCutShort() {
+    return cutShort;
+  }
+
+  /** The statements that read a table. */
+  public List<PlannedStatement> readers(Table table) {
+    return readers.getOrDefault(table, List.of());
+  }
+
+  /** The statements whose plans this index could change. */
+  public Set<PlannedStatement> affectedBy(Index index) {
+    return affected.computeIfAbsent(
+        index,
+        any ->
+            readers(index.table()).stream()
+                .filter(statement -> couldServe(index, statement))
+                .collect(Collectors.toCollection(LinkedHashSet::new)));
+  }
+
+  public Estimate estimate(PlannedStatement statement, Collection<Index> indexes) {
+    Set<Index> relevant =
+        indexes.stream()
+            .filter(index -> affectedBy(index).contains(statement))
+            .collect(Collectors.toCollection(LinkedHashSet::new));
+    PlanCache cache = caches.computeIfAbsent(statement, any -> new PlanCache(statement.today()));
+    return cache
+        .known(relevant)
+        .or(() -> ask(statement, relevant, cache))
+        .orElseGet(() -> cache.bestSeen(relevant));
+  }
+
+  public Effect effect(Collection<Index> before, Collection<Index> after) {
+    List<Effect.Change> changes =
+        Stream.concat(
+                after.stream().filter(index -> !before.contains(index)),
+                before.stream().filter(index -> !after.contains(index)))
+            .flatMap(index -> affectedBy(index).stream())
+            .distinct()
+            .map(each -> new Effect.Change(each, estimate(each, before), estimate(each, after)))
+            .toList();
+    return new Effect(changes, upkeep.of(after) - upkeep.of(before));
+  }
+
+  /** What one index adds to the others of a set, whether or not it is in that set. */
+  public Effect marginal(Index index, Collection<Index> set) {
+    List<Index> others = set.stream().filter(other -> !other.equals(index)).toList();
+    return effect(others, Stream.concat(others.stream(), Stream.of(index)).toList());
+  }
+
+  /** The milliseconds that a set saves, less its upkeep. */
+  public double saving(Collection<Index> indexes) {
+    return effect(List.of(), indexes).net();
+  }
+
+  /** The statements whose plans use an index while this set is there. */
+  public Stream<PlannedStatement> users(Index index, Collection<Index> set) {
+    return affectedBy(index).stream().filter(statement -> estimate(statement, set).uses(index));
+  }
+
+  /**
+   * Whether HypoPG may be given this index for this statement. Unless the table is the statement's
+   * only relation, it ignores an expression or a predicate, and a predicate can crash the server.
+   * Such an index also holds the caller's SQL, which must not run with another role's rights.
+   */
+  public boolean canSimulate(Index index, PlannedStatement statement) {
+    Session session = server.session();
+    return index.isPlain()
+        || (statement.hasOneRelation()
+            && !index.table().storage().partitioned()
+            && session.hasRightsOf(session.caller().role(), statement.actor().role()));
+  }
+
+  private boolean couldServe(Index index, PlannedStatement statement) {
+    if (!index.isPlain()) {
+      return canSimulate(index, statement);
+    }
+    return statement.accesses().stream()
+        .filter(access -> access.table().equals(index.table()))
+        .anyMatch(access -> index.columns().stream().anyMatch(access::uses));
+  }
+
+  private Optional<Estimate> ask(PlannedStatement statement, Set<Index> indexes, PlanCache cache) {
+    cutShort |= deadline.passed();
+    if (cutShort || failed.contains(statement)) {
+      return Optional.empty();
+    }
+    try {
+      // In a fixed order, because the planner settles ties by it.
+      List<Index> sorted = indexes.stream().sorted(Comparator.comparing(Index::definition)).toList();
+      Estimate estimate = server.planner().estimate(statement.actor(), statement.sql(), sorted);
+      cache.add(indexes, estimate);
+      return Optional.of(estimate);
+    } catch (AmazeException failure) {
+      if (failure.endsRun()) {
+        throw failure;
+      }
+      failed.add(statement);
+      events.warning(
+          Phrases.quoted(statement.statement().text()) + " can no longer be planned: " + failure.message(),
+          "The advice rests on the plans that were seen until now.");
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,103 @@
+package amaze.whatif.size;
+
+import amaze.db.Actor;
+import amaze.host.AmazeException;
+import java.util.ArrayList;
+import java.util.Collection;
+import amaze.catalog.Column;
+import amaze.host.Deadline;
+import amaze.host.Events;
+import java.util.HashMap;
+import java.util.HashSet;
+import amaze.index.Index;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import amaze.workload.Server;
+import amaze.db.Session;
+import java.util.Set;
+import amaze.catalog.Table;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * The real sizes of B-trees that do not exist yet. HypoPG's own are up to four times too large,
+ * because it knows nothing of deduplication.
+ */
+public final class SizeModel {
+  /** Bounds the memory that one sample takes. */
+  private static final int COLUMNS_PER_SAMPLE = 16;
+
+  private final Server server;
+  private final Deadline deadline;
+  private final BtreeLayout layout;
+  private final Map<Index, IndexSize> sizes = new HashMap<>();
+
+  public SizeModel(Server server, Deadline deadline) {
+    this.server = server;
+    this.deadline = deadline;
+    this.layout = new BtreeLayout(server.session().blockSize());
+  }
+
+  public IndexSize size(Index index) {
+    if (!sizes.containsKey(index)) {
+      measure(List.of(index));
+    }
+    return requireNonNull(sizes.get(index));
+  }
+
+  /** Sizes many indexes at once, so that those of one table share a sample. */
+  public void prepare(Collection<Index> indexes, Events events) {
+    Map<Table, List<Index>> byTable = new LinkedHashMap<>();
+    indexes.stream()
+        .filter(index -> index.isPlain() && !sizes.containsKey(index))
+        .forEach(index -> byTable.computeIfAbsent(index.table(), any -> new ArrayList<>()).add(index));
+    int done = 0;
+    for (List<Index> pending : byTable.values()) {
+      events.progress("sampling tables", done++, byTable.size());
+      while (!pending.isEmpty()) {
+        List<Index> batch = batch(pending);
+        measure(batch);
+        pending.removeAll(batch);
+      }
+    }
+  }
+
+  private static List<Index> batch(List<Index> pending) {
+    List<Index> batch = new ArrayList<>();
+    Set<Column> columns = new HashSet<>();
+    for (Index index : pending) {
+      if (columns.size() < COLUMNS_PER_SAMPLE || columns.containsAll(index.columns())) {
+        batch.add(index);
+        columns.addAll(index.columns());
+      }
+    }
+    return batch;
+  }
+
+  private void measure(List<Index> indexes) {
+    Optional<Sample> sample = deadline.passed() ? Optional.empty() : sample(indexes);
+    for (Index index : indexes) {
+      sizes.put(
+          index,
+          sample
+              .map(rows -> BtreeSize.of(index, rows, layout))
+              .orElseGet(() -> BtreeSize.ofStatistics(index, layout)));
+    }
+  }
+
+  /** None where the caller may not read every row, or the table is locked. */
+  private Optional<Sample> sample(List<Index> indexes) {
+    Index first = indexes.get(0);
+    Session session = server.session();
+    Actor actor = first.isPlain() ? Actor.of(session.caller().role()) : session.forExpressionsOf(first.table().owner());
+    try {
+      return Sample.take(server.sandbox(), actor, first.table(), indexes);
+    } catch (AmazeException failure) {
+      if (failure.endsRun()) {
+        throw failure;
+      }
+      return Optional.empty();
+    }
+  }
+}

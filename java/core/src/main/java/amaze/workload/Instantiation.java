@@ -1,0 +1,155 @@
+package amaze.workload;
+
+import amaze.db.Actor;
+import amaze.host.AmazeException;
+import java.util.ArrayList;
+import amaze.catalog.Catalog;
+import java.util.Collections;
+import amaze.workload.repair.Edits;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import amaze.plan.Plan;
+import amaze.plan.Planner;
+import amaze.sql.Quoting;
+import amaze.plan.Scans;
+import java.util.Set;
+import amaze.host.SqlState;
+import amaze.catalog.Table;
+import amaze.sql.Token;
+import amaze.sql.Tokens;
+
+/** Turns one statement with parameters into one with values, which the server can plan. */
+final class Instantiation {
+  /** Before PostgreSQL 17 a plan calls its subplans' results $0, $1 and so on as well. */
+  private static final int FIRST_PARAMETER = 200;
+
+  /** An estimate within this factor of the rows that calls really had needs no second try. */
+  private static final double CLOSE_ENOUGH = 3;
+
+  private static final double USUAL_LIMIT = 20;
+
+  /** SQL without parameters, and its plan. */
+  record Instance(String sql, Plan plan) {}
+
+  private final Planner planner;
+  private final Catalog catalog;
+  private final Actor actor;
+  private final Optional<Double> rowsPerCall;
+  private final ParameterTypes.Typed typed;
+  private final Set<Table> tables;
+  private final ParameterValues values;
+
+  Instantiation(Server server, Actor actor, ParameterTypes.Typed typed, Optional<Double> rowsPerCall) {
+    this.planner = server.planner();
+    this.catalog = server.catalog();
+    this.actor = actor;
+    this.rowsPerCall = rowsPerCall;
+    this.typed = typed;
+    List<String> types = new ArrayList<>(Collections.nCopies(FIRST_PARAMETER, "integer"));
+    typed.types().forEach(type -> types.add(type.sql()));
+    String shifted =
+        typed.statement().text(token -> token.isParameter() ? "$" + (FIRST_PARAMETER + token.parameterNumber()) : token.text());
+    Plan generic = planner.genericPlan(actor, shifted, types);
+    Scans scans = new Scans(generic, catalog::table);
+    tables = scans.tables();
+    values =
+        new ParameterValues(
+            generic,
+            scans,
+            FIRST_PARAMETER,
+            target -> server.statistics().distribution(actor.role(), target.scan().table(), target.column()));
+  }
+
+  /** Tries the most realistic values first, and gives up on those that the server refuses. */
+  Instance instantiate() {
+    Map<Integer, String> drawn = draw(1);
+    return attempt(drawn, true)
+        .map(this::fitToObservedRows)
+        .or(() -> attempt(drawn, false))
+        .orElseGet(() -> plan(Map.of(), false));
+  }
+
+  private Instance fitToObservedRows(Instance typical) {
+    if (rowsPerCall.isEmpty() || !typical.plan().revealsSelectivity()) {
+      return typical;
+    }
+    double factor = rowsToEstimate(typical);
+    if (Math.abs(Math.log(factor)) < Math.log(CLOSE_ENOUGH)) {
+      return typical;
+    }
+    return attempt(draw(factor), true)
+        .filter(other -> Math.abs(Math.log(rowsToEstimate(other))) < Math.abs(Math.log(factor)))
+        .orElse(typical);
+  }
+
+  private double rowsToEstimate(Instance instance) {
+    return Math.max(1, rowsPerCall.orElseThrow()) / Math.max(1, instance.plan().rows());
+  }
+
+  private Map<Integer, String> draw(double rowFactor) {
+    return values.draw(rowFactor, parameter -> type(parameter).category().equals("A"));
+  }
+
+  /** Values that contradict each other make the planner drop a table, and that is a failure too. */
+  private Optional<Instance> attempt(Map<Integer, String> drawn, boolean fillIn) {
+    try {
+      return Optional.of(plan(drawn, fillIn))
+          .filter(found -> new Scans(found.plan(), catalog::table).tables().containsAll(tables));
+    } catch (AmazeException failure) {
+      if (failure.endsRun() || failure.is(SqlState.LOCK_NOT_AVAILABLE, SqlState.LIMIT_EXCEEDED)) {
+        throw failure;
+      }
+      return Optional.empty();
+    }
+  }
+
+  private Instance plan(Map<Integer, String> drawn, boolean fillIn) {
+    Tokens statement = typed.statement();
+    Map<Integer, String> chosen = new HashMap<>(drawn);
+    Edits edits = new Edits(statement);
+    for (int i = 0; i < statement.size(); i++) {
+      if (statement.get(i).isParameter()) {
+        int parameter = statement.get(i).parameterNumber();
+        paging(statement.get(i - 1))
+            .or(() -> fillIn ? filler(parameter) : Optional.empty())
+            .ifPresent(value -> chosen.putIfAbsent(parameter, value));
+        String value = chosen.get(parameter);
+        String type = type(parameter).sql();
+        // The planner cannot look into a subquery, so it estimates as for any value.
+        edits.replace(
+            i,
+            value == null
+                ? "(SELECT " + Edits.cast("NULL", type) + ")"
+                : Edits.cast(Quoting.literal(value), type));
+      }
+    }
+    String sql = edits.result().text();
+    return new Instance(sql, planner.plan(actor, sql));
+  }
+
+  private Optional<String> paging(Token before) {
+    if (before.is("limit", "first", "next")) {
+      return Optional.of(Long.toString(Math.max(1, Math.round(rowsPerCall.orElse(USUAL_LIMIT)))));
+    }
+    return before.is("offset") ? Optional.of("0") : Optional.empty();
+  }
+
+  /** Any value of the type, for a parameter that no estimate depends on. */
+  private Optional<String> filler(int parameter) {
+    if (values.affectsEstimates(parameter)) {
+      return Optional.empty();
+    }
+    return switch (type(parameter).category()) {
+      case "N", "S" -> Optional.of("1");
+      case "B" -> Optional.of("true");
+      case "T" -> Optional.of("1 day");
+      default -> Optional.empty();
+    };
+  }
+
+  private ParameterTypes.Type type(int parameter) {
+    return typed.types().get(parameter - 1);
+  }
+}

@@ -1,0 +1,139 @@
+package amaze.workload;
+
+import amaze.sql.Quoting;
+
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import amaze.plan.Comparison;
+import amaze.catalog.Distribution;
+import java.util.function.Function;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.function.IntPredicate;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import amaze.plan.Plan;
+import amaze.plan.Scans;
+import java.util.Set;
+import java.util.stream.Stream;
+import static java.util.stream.Collectors.joining;
+
+import amaze.plan.Scans.ScanColumn;
+
+/**
+ * Draws values that stand for those that normalising erased. A generic plan is no substitute: on a
+ * skewed column it can cost a hundred times what the plan that ran did.
+ */
+final class ParameterValues {
+  /** The share of rows that a range is taken to select, with both ends and with one. */
+  private static final double BOUNDED_SHARE = 0.03;
+
+  private static final double OPEN_SHARE = 1.0 / 3;
+  private static final int ARRAY_LENGTH = 3;
+  private static final int PATTERN_LENGTH = 5;
+
+  /** The tests of one column, in one scan, against bare parameters. */
+  private record Tested(Distribution distribution, List<Comparison> tests) {}
+
+  private final List<Tested> columns = new ArrayList<>();
+  private final Set<Integer> compared = new HashSet<>();
+  private final int offset;
+
+  /** The plan's parameters have numbers that are this much higher than the statement's. */
+  ParameterValues(
+      Plan generic, Scans scans, int offset, Function<ScanColumn, Optional<Distribution>> statistics) {
+    this.offset = offset;
+    Map<List<String>, Tested> byColumn = new LinkedHashMap<>();
+    generic.nodes().stream()
+        .flatMap(node -> node.conditions().stream())
+        .flatMap(condition -> Comparison.in(condition).stream())
+        .flatMap(test -> Stream.of(test, test.mirrored()))
+        .filter(test -> !test.left().columns().isEmpty() && test.right().columns().isEmpty())
+        .forEach(
+            test -> {
+              test.right().tokens().parameters().forEach(number -> compared.add(number - offset));
+              List<ScanColumn> targets = scans.resolve(test.left());
+              if (!targets.isEmpty() && !parameters(test).isEmpty()) {
+                ScanColumn target = targets.get(0);
+                statistics
+                    .apply(target)
+                    .map(
+                        distribution ->
+                            byColumn.computeIfAbsent(
+                                List.of(target.scan().alias(), target.column().name()),
+                                any -> new Tested(distribution, new ArrayList<>())))
+                    .ifPresent(tested -> tested.tests().add(test));
+              }
+            });
+    // Partitions repeat the same tests.
+    Set<Set<Integer>> seen = new HashSet<>();
+    for (Tested tested : byColumn.values()) {
+      if (seen.add(tested.tests().stream().flatMap(test -> parameters(test).stream()).collect(Collectors.toSet()))) {
+        columns.add(tested);
+      }
+    }
+  }
+
+  /** Whether a made-up value for this parameter would mislead the planner about some column. */
+  boolean affectsEstimates(int parameter) {
+    return compared.contains(parameter);
+  }
+
+  /**
+   * Values by parameter number.
+   *
+   * @param rowFactor how many times as many rows as with typical values the tests should let pass
+   */
+  Map<Integer, String> draw(double rowFactor, IntPredicate isArray) {
+    Map<Integer, String> values = new HashMap<>();
+    double factor = Math.pow(rowFactor, 1.0 / Math.max(1, columns.size()));
+    for (Tested column : columns) {
+      Distribution distribution = column.distribution();
+      List<String> known = distribution.valuesNear(distribution.typicalShare() * factor);
+      int taken = 0;
+      for (Comparison test : known.isEmpty() ? List.<Comparison>of() : column.tests()) {
+        for (int parameter : parameters(test)) {
+          if (values.containsKey(parameter)) {
+            continue;
+          }
+          if (test.isRange() && !test.list()) {
+            bound(column, test, factor).ifPresent(value -> values.put(parameter, value));
+          } else if (test.list() && isArray.test(parameter)) {
+            values.put(parameter, Quoting.array(known.stream().limit(ARRAY_LENGTH).toList()));
+          } else if (test.isLike()) {
+            values.put(parameter, pattern(known.get(0)));
+          } else if (test.isEquality() || test.operator().matches("<>|IS .*FROM")) {
+            // Equal values would let the planner merge the members of a list.
+            values.put(parameter, known.get(taken++ % known.size()));
+          }
+        }
+      }
+    }
+    return values;
+  }
+
+  private List<Integer> parameters(Comparison test) {
+    return test.right().bareParameters().stream()
+        .filter(number -> number > offset)
+        .map(number -> number - offset)
+        .toList();
+  }
+
+  private static Optional<String> bound(Tested column, Comparison test, double factor) {
+    boolean lower = test.operator().startsWith(">");
+    boolean bounded =
+        column.tests().stream()
+            .anyMatch(other -> other.isRange() && other.operator().startsWith(">") != lower);
+    double share = Math.min(1, factor * (bounded ? BOUNDED_SHARE : OPEN_SHARE));
+    double upper = bounded ? 0.5 + share / 2 : share;
+    return column.distribution().quantile(lower ? 1 - upper : upper);
+  }
+
+  /** Nothing shows whether the pattern was anchored, so it is one that no B-tree could serve. */
+  private static String pattern(String value) {
+    int length = Math.min(PATTERN_LENGTH, value.codePointCount(0, value.length()));
+    return "%" + value.substring(0, value.offsetByCodePoints(0, length)).replaceAll("[%_\\\\]", "\\\\$0") + "%";
+  }
+}

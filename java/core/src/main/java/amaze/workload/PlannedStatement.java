@@ -1,0 +1,139 @@
+package amaze.workload;
+
+import amaze.plan.Estimate;
+import java.util.Map;
+
+import amaze.plan.AccessReader;
+import amaze.db.Actor;
+import java.util.stream.Collectors;
+import java.util.List;
+import amaze.plan.Plan;
+import amaze.plan.Planner;
+import amaze.plan.Scans;
+import java.util.Set;
+import java.util.stream.Stream;
+import amaze.catalog.Table;
+import amaze.plan.TableAccess;
+
+/** A statement that can be planned, with what its plan of today shows. Each is its own identity. */
+public final class PlannedStatement {
+  /** Stands in for a measurement. A unit of cost is roughly ten microseconds. */
+  private static final double MILLISECONDS_PER_COST = 0.01;
+
+  /** The part of a call that no index removes, in cost: starting up, and writing each row. */
+  private static final double CALL_COST = 20;
+
+  private static final double WRITTEN_ROW_COST = 0.5;
+
+  /** A plan that costs more than this many passes over its tables is seldom as slow as it looks. */
+  private static final double CREDIBLE_PASSES = 20;
+
+  /** How many times slower than usual a statement can be for reasons other than its plan. */
+  private static final double SLOWEST_PLAUSIBLE = 3;
+
+  /** The share of a plan's cost from which its loops can be to blame for its time. */
+  private static final double NOTABLE_RESCAN = 0.01;
+
+  private final Statement statement;
+  private final Actor actor;
+  private final String sql;
+  private final Estimate today;
+  private final List<TableAccess> accesses;
+  private final List<Write> writes;
+  private final Set<Table> scannedWhole;
+  private final boolean oneRelation;
+  private final double fixedCost;
+  private final double milliseconds;
+
+  PlannedStatement(
+      Statement statement, Actor actor, String sql, Plan plan, Scans scans, List<Write> writes) {
+    this.statement = statement;
+    this.actor = actor;
+    this.sql = sql;
+    this.today = Estimate.of(plan, Map.of());
+    this.accesses = AccessReader.read(plan, scans);
+    this.writes = writes;
+    this.scannedWhole =
+        scans.all().stream()
+            .filter(scan -> scan.node().is("Seq Scan"))
+            .map(Scans.Scan::table)
+            .collect(Collectors.toSet());
+    this.oneRelation = plan.hasOneRelation();
+    this.fixedCost = CALL_COST + (plan.root().is("ModifyTable") ? plan.rows() * WRITTEN_ROW_COST : 0);
+    this.milliseconds =
+        statement.measured().map(Statement.Measured::milliseconds).orElse(guessMilliseconds());
+  }
+
+  public Statement statement() {
+    return statement;
+  }
+
+  public Actor actor() {
+    return actor;
+  }
+
+  /** The text that is planned, with values in place of parameters. */
+  public String sql() {
+    return sql;
+  }
+
+  public Estimate today() {
+    return today;
+  }
+
+  public List<TableAccess> accesses() {
+    return accesses;
+  }
+
+  public List<Write> writes() {
+    return writes;
+  }
+
+  public Stream<Table> tables() {
+    return Stream.concat(accesses.stream().map(TableAccess::table), writes.stream().map(Write::table));
+  }
+
+  /** Whether today's plan reads every row of this table. */
+  public boolean scansWhole(Table table) {
+    return scannedWhole.contains(table);
+  }
+
+  public boolean hasOneRelation() {
+    return oneRelation;
+  }
+
+  /** The time of all its calls today. */
+  public double milliseconds() {
+    return milliseconds;
+  }
+
+  /**
+   * Its time under another plan: today's, scaled by the planner's ratio.
+   *
+   * <p>Where a plan reads a table in a loop and takes far longer than its cost explains, the planner
+   * has misjudged the number of turns. That excess goes away with the loop, whatever the costs say.
+   */
+  public double milliseconds(Estimate plan) {
+    double ratio = (plan.cost() + fixedCost) / (today.cost() + fixedCost);
+    double explained =
+        SLOWEST_PLAUSIBLE * MILLISECONDS_PER_COST * (today.cost() + fixedCost) * statement.calls();
+    if (milliseconds <= explained || today.rescanCost() < today.cost() * NOTABLE_RESCAN) {
+      return milliseconds * ratio;
+    }
+    double rescans = Math.min(1, plan.rescanCost() / Math.max(1, today.rescanCost()));
+    return explained * ratio + (milliseconds - explained) * Math.min(ratio, rescans);
+  }
+
+  /** One misjudged plan can hold nearly all of a workload's cost, so its excess counts for less. */
+  private double guessMilliseconds() {
+    double pass =
+        accesses.stream()
+            .map(access -> access.table().storage())
+            .mapToDouble(storage -> storage.pages() + storage.rows() / 100)
+            .sum();
+    double credible = CREDIBLE_PASSES * (pass + CALL_COST);
+    double cost = today.cost() + fixedCost;
+    double believed = cost <= credible ? cost : credible * (1 + Math.log(cost / credible));
+    return believed * MILLISECONDS_PER_COST * statement.calls();
+  }
+}

@@ -1,0 +1,59 @@
+package amaze.workload;
+
+import java.util.ArrayList;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import amaze.text.Resources;
+import amaze.db.Row;
+import amaze.db.Session;
+import amaze.sql.Tokens;
+
+/**
+ * The workload that pg_stat_statements holds for this database, as far as the caller may see it.
+ *
+ * @param statements the queries, those that took most time first
+ * @param hidden how many entries belong to roles whose statements the caller may not read
+ * @param age the time since the statistics were reset
+ */
+public record RecordedStatements(List<Statement> statements, int hidden, Duration age) {
+  public static RecordedStatements read(Session session) {
+    String schema = session.schemaOf("pg_stat_statements");
+    List<Statement> statements = new ArrayList<>();
+    int hidden = 0;
+    String query = Resources.sql(RecordedStatements.class, "recorded.sql");
+    for (Row row :
+        session
+            .database()
+            .query(
+                query.replace(":schema", schema),
+                session.caller().role(),
+                WorkloadPlanner.LONGEST_STATEMENT + 1)) {
+      Optional<String> text = row.optional("query");
+      if (text.isEmpty()) {
+        hidden++;
+        continue;
+      }
+      Tokens tokens = Tokens.of(text.get());
+      if (StatementText.query(tokens).isPresent() && !StatementText.isOwn(text.get(), tokens)) {
+        Statement.Measured measured =
+            new Statement.Measured(
+                row.integer("queryid"),
+                row.number("milliseconds"),
+                row.number("rows"),
+                !row.isTrue("toplevel"));
+        statements.add(
+            new Statement(text.get(), row.text("role"), row.integer("calls"), Optional.of(measured)));
+      }
+    }
+    Row info =
+        session
+            .database()
+            .row(
+                "SELECT (1000 * extract(epoch FROM clock_timestamp() - stats_reset))::bigint AS age FROM "
+                    + schema
+                    + ".pg_stat_statements_info");
+    return new RecordedStatements(
+        statements, hidden, Duration.ofMillis(Math.max(0, info.integer("age"))));
+  }
+}

@@ -1,0 +1,22 @@
+package amaze.workload;
+
+import amaze.catalog.Catalog;
+import amaze.plan.Planner;
+import amaze.db.Sandbox;
+import amaze.db.Session;
+import amaze.catalog.Statistics;
+
+/** One database, as the engine sees it during one request. */
+public record Server(
+    Session session, Sandbox sandbox, Catalog catalog, Statistics statistics, Planner planner) {
+
+  public static Server of(Session session) {
+    Sandbox sandbox = new Sandbox(session);
+    return new Server(
+        session,
+        sandbox,
+        new Catalog(session, sandbox),
+        new Statistics(sandbox),
+        new Planner(session, sandbox));
+  }
+}

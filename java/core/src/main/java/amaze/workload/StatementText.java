@@ -1,0 +1,43 @@
+package amaze.workload;
+
+import amaze.db.Database;
+import java.util.stream.IntStream;
+import java.util.Optional;
+import amaze.sql.Tokens;
+
+/** Finds the query in a statement's text. */
+final class StatementText {
+  private static final String[] PLANNABLE = {
+    "select", "with", "insert", "update", "delete", "merge", "table", "values"
+  };
+
+  private StatementText() {}
+
+  /** The query itself, or the one that PREPARE or DECLARE wraps. Other commands have none. */
+  static Optional<Tokens> query(Tokens statement) {
+    Tokens query = statement.slice(0, statement.find(";"));
+    if (query.get(0).is("prepare", "declare")) {
+      query = query.from(query.find(query.get(0).is("prepare") ? "as" : "for") + 1);
+    }
+    int first = 0;
+    while (query.get(first).is("(")) {
+      first++;
+    }
+    // A semicolon behind an open bracket would end the statement for the server, but not for us.
+    boolean single = query.list().stream().noneMatch(token -> token.is(";"));
+    return single && query.get(first).is(PLANNABLE) ? Optional.of(query) : Optional.empty();
+  }
+
+  /** Whether it is a call of amaze, or a statement that amaze has sent. */
+  static boolean isOwn(String text, Tokens tokens) {
+    return text.contains(Database.MARK)
+        || IntStream.range(0, tokens.size())
+            .anyMatch(
+                i ->
+                    tokens.get(i + 1).is("(")
+                        && tokens
+                            .get(i)
+                            .name()
+                            .matches("amaze_(recommend|evaluate|candidates|explain|steps|check)"));
+  }
+}

@@ -1,0 +1,62 @@
+package amaze.workload;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import amaze.catalog.Table;
+
+/** The statements that advice is for. Those that take most time come first. */
+public final class Workload {
+  private final List<PlannedStatement> planned;
+  private final List<SkippedStatement> skipped;
+  private final double plannedMilliseconds;
+  private final double milliseconds;
+
+  Workload(List<PlannedStatement> planned, List<SkippedStatement> skipped) {
+    this.planned =
+        planned.stream()
+            .sorted(Comparator.comparingDouble((PlannedStatement each) -> -each.milliseconds()))
+            .toList();
+    this.skipped = List.copyOf(skipped);
+    this.plannedMilliseconds = planned.stream().mapToDouble(PlannedStatement::milliseconds).sum();
+    this.milliseconds =
+        plannedMilliseconds + skipped.stream().mapToDouble(SkippedStatement::milliseconds).sum();
+  }
+
+  public List<PlannedStatement> planned() {
+    return planned;
+  }
+
+  public List<SkippedStatement> skipped() {
+    return skipped;
+  }
+
+  /** The skipped statements that advice was wanted for, as opposed to those on no table. */
+  public List<SkippedStatement> missed() {
+    return skipped.stream().filter(SkippedStatement::counts).toList();
+  }
+
+  public List<Table> tables() {
+    return planned.stream().flatMap(PlannedStatement::tables).distinct().toList();
+  }
+
+  /** Whether times are measured, as opposed to guessed from the planner's costs. */
+  public boolean isMeasured() {
+    return Stream.concat(
+            planned.stream().map(PlannedStatement::statement),
+            skipped.stream().map(SkippedStatement::statement))
+        .anyMatch(statement -> statement.measured().isPresent());
+  }
+
+  /** A time as a share of the workload's, skipped statements included. */
+  public double share(double part) {
+    return milliseconds > 0 ? part / milliseconds : 0;
+  }
+
+  /** Without measurements a skipped statement has no time, so then statements are counted. */
+  public double plannedShare() {
+    return isMeasured()
+        ? share(plannedMilliseconds)
+        : (double) planned.size() / Math.max(1, planned.size() + missed().size());
+  }
+}

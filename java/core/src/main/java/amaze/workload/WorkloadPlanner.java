@@ -1,0 +1,162 @@
+package amaze.workload;
+
+import amaze.db.Actor;
+import amaze.host.AmazeException;
+import java.util.ArrayList;
+import amaze.host.Deadline;
+import amaze.host.Events;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Optional;
+import amaze.plan.Plan;
+import amaze.plan.PlanNode;
+import amaze.plan.Scans;
+import java.util.Set;
+import amaze.host.SqlState;
+import amaze.catalog.Table;
+import amaze.plan.TableAccess;
+import amaze.workload.repair.TextRepair;
+import amaze.sql.Tokens;
+import java.util.TreeSet;
+
+/** Plans each statement once, as its own role. One that fails is skipped with the reason. */
+public final class WorkloadPlanner {
+  public static final int LONGEST_STATEMENT = 1_000_000;
+  public static final int MOST_STATEMENTS = 20_000;
+
+  /** The reason for a statement whose work, if it has any, is hidden inside a function. */
+  public static final String CALLS_FUNCTION =
+      "it reads no table itself, and statements inside functions are recorded only with"
+          + " pg_stat_statements.track = all";
+
+  public static final String OUT_OF_TIME = "the time limit came first";
+
+  private final Server server;
+  private final SearchPaths paths;
+  private final List<PlannedStatement> planned = new ArrayList<>();
+  private final List<SkippedStatement> skipped = new ArrayList<>();
+  private final boolean tracksNested;
+
+  private WorkloadPlanner(Server server, boolean tracksNested) {
+    this.server = server;
+    this.paths = new SearchPaths(server.session());
+    this.tracksNested = tracksNested;
+  }
+
+  public static Workload plan(
+      Server server, List<Statement> statements, Deadline deadline, Events events) {
+    WorkloadPlanner planner =
+        new WorkloadPlanner(server, statements.stream().anyMatch(Statement::isNested));
+    for (int i = 0; i < statements.size(); i++) {
+      events.progress("planning statements", i, statements.size());
+      Statement statement = statements.get(i);
+      if (deadline.passed()) {
+        planner.skip(statement, OUT_OF_TIME, true);
+      } else if (i >= MOST_STATEMENTS) {
+        planner.skip(statement, "amaze plans the first " + MOST_STATEMENTS + " statements", true);
+      } else if (statement.text().length() > LONGEST_STATEMENT) {
+        planner.skip(statement, "it is longer than " + LONGEST_STATEMENT + " characters", true);
+      } else {
+        planner.add(statement);
+      }
+    }
+    return new Workload(planner.planned, planner.skipped);
+  }
+
+  private void add(Statement statement) {
+    Optional<Tokens> query = StatementText.query(Tokens.of(statement.text()));
+    if (query.isEmpty()) {
+      skip(statement, "it is not a SELECT, INSERT, UPDATE, DELETE or MERGE", false);
+      return;
+    }
+    try {
+      Tokens tokens = query.get();
+      boolean normalised = statement.measured().isPresent() || !tokens.parameters().isEmpty();
+      addUnderSomePath(statement, normalised ? TextRepair.applyAll(tokens) : tokens);
+    } catch (AmazeException failure) {
+      if (failure.endsRun()) {
+        throw failure;
+      }
+      skip(statement, failure.message(), true);
+    }
+  }
+
+  private void addUnderSomePath(Statement statement, Tokens query) {
+    List<Actor> actors = new ArrayList<>(paths.known(statement));
+    int known = actors.size();
+    List<AmazeException> failures = new ArrayList<>();
+    for (int i = 0; i < actors.size(); i++) {
+      try {
+        addAs(actors.get(i), statement, query);
+        return;
+      } catch (AmazeException failure) {
+        if (failure.endsRun() || (i == 0 && !isAboutNames(failure))) {
+          throw failure;
+        }
+        failures.add(failure);
+        if (i == known - 1) {
+          paths.guess(actors.get(0), query).ifPresent(actors::add);
+        }
+      }
+    }
+    throw failures.get(0);
+  }
+
+  private void addAs(Actor actor, Statement statement, Tokens query) {
+    Instantiation.Instance instance =
+        query.parameters().isEmpty()
+            ? new Instantiation.Instance(query.text(), server.planner().plan(actor, query.text()))
+            : new Instantiation(
+                    server,
+                    actor,
+                    new ParameterTypes(server.sandbox(), actor, query).infer(),
+                    statement.rowsPerCall())
+                .instantiate();
+    Plan plan = instance.plan();
+    PlannedStatement result =
+        new PlannedStatement(
+            statement,
+            actor,
+            instance.sql(),
+            plan,
+            new Scans(plan, server.catalog()::table),
+            Write.in(plan, query, statement, server.catalog()));
+    // The text that was planned holds values that the statement's role may see, and only it.
+    Optional<Table> unreadable =
+        result.accesses().stream().map(TableAccess::table).filter(table -> !table.readable()).findFirst();
+    if (unreadable.isPresent() && !statement.role().equals(server.session().caller().role())) {
+      skip(statement, "you may not read " + unreadable.get(), true);
+    } else if (result.tables().findAny().isPresent()) {
+      planned.add(result);
+    } else if (callsUserFunction(plan) && statement.measured().isPresent() && !tracksNested) {
+      skip(statement, CALLS_FUNCTION, true);
+    } else {
+      skip(statement, "it reads no table that can take an index", false);
+    }
+  }
+
+  private boolean callsUserFunction(Plan plan) {
+    Set<String> names = new TreeSet<>();
+    for (PlanNode node : plan.nodes()) {
+      node.text("Function Name").ifPresent(names::add);
+      for (Tokens output : node.expressions("Output")) {
+        IntStream.range(0, output.size())
+            .filter(i -> output.get(i).isName() && output.get(i + 1).is("("))
+            .forEach(i -> names.add(output.get(i).name()));
+      }
+    }
+    return !names.isEmpty() && server.catalog().hasUserFunction(names);
+  }
+
+  private void skip(Statement statement, String reason, boolean counts) {
+    skipped.add(new SkippedStatement(statement, reason, counts));
+  }
+
+  private static boolean isAboutNames(AmazeException failure) {
+    return failure.is(
+        SqlState.UNDEFINED_TABLE,
+        SqlState.UNDEFINED_COLUMN,
+        SqlState.UNDEFINED_FUNCTION,
+        SqlState.UNDEFINED_OBJECT);
+  }
+}

@@ -1,0 +1,59 @@
+package amaze.workload;
+
+import java.util.ArrayList;
+import amaze.catalog.Catalog;
+import amaze.catalog.Column;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import amaze.plan.Plan;
+import amaze.plan.PlanNode;
+import amaze.plan.Scans;
+import java.util.Set;
+import amaze.catalog.Table;
+import amaze.sql.Token;
+import amaze.sql.Tokens;
+
+/**
+ * Rows that a statement adds to a table or changes, over all its calls. A DELETE is no write here:
+ * it leaves indexes alone.
+ *
+ * @param assigned the columns that it sets, where it updates
+ */
+public record Write(Table table, boolean inserts, Set<Column> assigned, double rows) {
+
+  static List<Write> in(Plan plan, Tokens sql, Statement statement, Catalog catalog) {
+    List<Write> writes = new ArrayList<>();
+    for (PlanNode node : plan.nodes()) {
+      String operation = node.is("ModifyTable") ? node.text("Operation").orElse("") : "";
+      Optional<Table> table = operation.isEmpty() ? Optional.empty() : Scans.table(node, catalog::table);
+      if (table.isPresent() && !operation.equals("Delete")) {
+        double estimated = node.input().map(PlanNode::rows).orElse(1.0);
+        double perCall = node.equals(plan.root()) ? statement.rowsPerCall().orElse(estimated) : estimated;
+        writes.add(
+            new Write(
+                table.get(),
+                !operation.equals("Update"),
+                assigned(sql, table.get()),
+                perCall * statement.calls()));
+      }
+    }
+    return writes;
+  }
+
+  /** Plans do not name what an UPDATE sets, so this reads the SET lists. */
+  static Set<Column> assigned(Tokens sql, Table table) {
+    Set<Column> columns = new LinkedHashSet<>();
+    for (int i = 0; i < sql.size(); i++) {
+      if (sql.get(i).is("set")) {
+        Tokens rest = sql.from(i + 1);
+        for (Tokens item : rest.slice(0, rest.find("where", "returning", ")")).split(",")) {
+          item.slice(0, item.find("=") % Math.max(1, item.size())).list().stream()
+              .filter(Token::isName)
+              .forEach(name -> table.column(name.name()).ifPresent(columns::add));
+        }
+      }
+    }
+    return columns;
+  }
+}

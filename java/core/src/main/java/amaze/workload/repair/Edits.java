@@ -1,0 +1,51 @@
+package amaze.workload.repair;
+
+import java.util.HashMap;
+import java.util.Map;
+import amaze.sql.Token;
+import amaze.sql.Tokens;
+
+/** Replacements of runs of tokens, which must not overlap. */
+public final class Edits {
+  private record Edit(int end, String sql) {}
+
+  private final Tokens original;
+  private final Map<Integer, Edit> edits = new HashMap<>();
+
+  public Edits(Tokens original) {
+    this.original = original;
+  }
+
+  public Edits replace(int start, int end, String sql) {
+    edits.put(start, new Edit(end, sql));
+    return this;
+  }
+
+  public Edits replace(int index, String sql) {
+    return replace(index, index + 1, sql);
+  }
+
+  /** The form that is allowed wherever a parameter is, even in FETCH FIRST. */
+  public static String cast(String value, String type) {
+    return "CAST(" + value + " AS " + type + ")";
+  }
+
+  public Tokens result() {
+    if (edits.isEmpty()) {
+      return original;
+    }
+    StringBuilder sql = new StringBuilder();
+    int next = 0;
+    while (next < original.size()) {
+      Edit edit = edits.get(next);
+      Token token = original.get(next);
+      sql.append(token.spaced() || (edit != null && !original.get(next - 1).is("(")) ? " " : "");
+      sql.append(edit == null ? token.text() : edit.sql());
+      next = edit == null ? next + 1 : edit.end();
+      if (edit != null && original.get(next).isName()) {
+        sql.append(' ');
+      }
+    }
+    return Tokens.of(sql.toString());
+  }
+}

@@ -1,0 +1,33 @@
+package amaze.workload.repair;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import amaze.sql.Tokens;
+
+/** Undoes one way in which pg_stat_statements' normalising makes a text unfit to plan. */
+public interface TextRepair {
+  /** In order: each relies on those before it. */
+  List<TextRepair> ALL =
+      List.of(
+          new GluedParameters(),
+          new GroupedConstants(),
+          new TypedLiterals(),
+          new KeywordArguments(),
+          new ConstantArithmetic());
+
+  Tokens apply(Tokens statement);
+
+  /** Every repair, after which the parameters count from 1 with no gaps. */
+  static Tokens applyAll(Tokens statement) {
+    Tokens repaired = statement;
+    for (TextRepair repair : ALL) {
+      repaired = repair.apply(repaired);
+    }
+    Map<Integer, Integer> numbers = new HashMap<>();
+    repaired.parameters().forEach(old -> numbers.put(old, numbers.size() + 1));
+    return Tokens.of(
+        repaired.text(
+            token -> token.isParameter() ? "$" + numbers.get(token.parameterNumber()) : token.text()));
+  }
+}

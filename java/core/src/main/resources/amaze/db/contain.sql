@@ -1,0 +1,30 @@
+-- Calls a role's wrapper and always rolls it back. Between the wrapper's return and the rollback
+-- nothing looks up a name, so nothing that the role has set or created can redirect it.
+CREATE OR REPLACE FUNCTION pg_temp.amaze_contain(
+    wrapper text, path text, preparation text, query text, uncaught boolean,
+    OUT result text, OUT state text, OUT message text)
+LANGUAGE plpgsql AS $$
+BEGIN
+    IF preparation IS NOT NULL THEN
+        IF EXISTS (SELECT FROM pg_prepared_statements WHERE name = 'amaze_probe') THEN
+            EXECUTE 'DEALLOCATE amaze_probe';
+        END IF;
+        IF uncaught AND current_setting('is_superuser') = 'on' THEN
+            PERFORM set_config('log_min_messages', 'fatal', true);
+        END IF;
+    END IF;
+    BEGIN
+        PERFORM set_config('transaction_read_only', 'on', true);
+        EXECUTE format('SELECT pg_temp.%I($1, $2, $3)', wrapper) INTO result USING path, preparation, query;
+        RAISE SQLSTATE 'AMZ00';
+    EXCEPTION
+        WHEN SQLSTATE 'AMZ00' THEN
+            NULL;
+        WHEN OTHERS OR assert_failure THEN
+            IF uncaught THEN
+                RAISE;
+            END IF;
+            state := SQLSTATE;
+            message := SQLERRM;
+    END;
+END $$

@@ -1,0 +1,72 @@
+/*
+ * The extension's C library: the sidecar host. It holds no advice logic.
+ *
+ *   caller's backend <-- shm_mq -- background worker <-- socket --> child JVM
+ *
+ * The JVM is a child of the worker and never part of it. A JVM that dies inside a PostgreSQL
+ * process restarts the whole cluster, while a child that dies gives one caller one error.
+ */
+#ifndef AMAZE_H
+#define AMAZE_H
+
+#include "fmgr.h"
+#include "funcapi.h"
+#include "lib/stringinfo.h"
+#include "storage/shm_mq.h"
+
+/* settings.c */
+typedef enum
+{
+	AMAZE_HOST_AUTO,
+	AMAZE_HOST_SIDECAR,
+	AMAZE_HOST_PLJAVA
+} AmazeHost;
+
+extern int	amaze_host;
+extern char *amaze_java;
+extern int	amaze_max_memory_mb;
+extern char *amaze_conninfo;
+extern char *amaze_llm_api_key_file;
+
+extern void amaze_define_settings(void);
+
+/* request.c */
+extern char *amaze_build_request(const char *command, FunctionCallInfo fcinfo);
+
+/* events.c: what the engine has sent so far */
+typedef struct AmazeEvents
+{
+	Tuplestorestate *rows;
+	AttInMetadata *columns;
+	StringInfoData partial_line;
+	StringInfoData diagnostics; /* output that was no event: the JVM's own complaints */
+	char	   *error;			/* the error event, raised once the JVM is gone */
+	bool		done;
+} AmazeEvents;
+
+extern void amaze_receive(AmazeEvents *events, const char *bytes, Size length);
+extern void amaze_raise_engine_error(AmazeEvents *events);
+
+/* sidecar.c */
+extern void amaze_run_sidecar(const char *request, AmazeEvents *events);
+
+/* worker.c: the shared memory of one call is a job, then the queue from worker to caller */
+#define AMAZE_QUEUE_SIZE 65536
+
+typedef struct AmazeJob
+{
+	char		java[MAXPGPATH];
+	char		jar[MAXPGPATH];
+	int			max_memory_mb;
+	int			start_errno;	/* why the JVM could not be started, or 0 */
+	int			wait_status;	/* how it ended, or -1 if the worker stopped first */
+	Size		request_length;
+	char		request[FLEXIBLE_ARRAY_MEMBER];
+} AmazeJob;
+
+#define AMAZE_QUEUE_OFFSET(request_length) MAXALIGN(offsetof(AmazeJob, request) + (request_length))
+#define AMAZE_QUEUE(job) ((shm_mq *) ((char *) (job) + AMAZE_QUEUE_OFFSET((job)->request_length)))
+
+extern PGDLLEXPORT void amaze_worker_main(Datum segment_handle);
+
+#endif

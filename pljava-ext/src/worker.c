@@ -1,0 +1,231 @@
+/*
+ * The background worker: starts the JVM, hands it the request, passes on what it writes, and makes
+ * sure that it never outlives the call. The worker itself connects to no database.
+ */
+#include "postgres.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#endif
+
+#include "amaze.h"
+#include "miscadmin.h"
+#include "pgstat.h"
+#include "postmaster/bgworker.h"
+#include "storage/dsm.h"
+#include "storage/ipc.h"
+#include "storage/latch.h"
+#include "storage/proc.h"
+
+/* How long the JVM may take to leave by itself once its input is closed. */
+#define GRACE_MS 600
+
+static pid_t child = 0;
+static int	channel = -1;
+
+static void
+close_inherited_files(void)
+{
+#ifdef SYS_close_range
+	if (syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, 0) == 0)
+		return;
+#endif
+	for (long fd = Min(sysconf(_SC_OPEN_MAX), 65536); fd > STDERR_FILENO; fd--)
+		close(fd);
+}
+
+static void
+tie_fate_to_server(void)
+{
+#ifdef __linux__
+	/* Short of memory, the kernel must pick the JVM: a killed backend restarts the cluster. */
+	int			score = open("/proc/self/oom_score_adj", O_WRONLY);
+
+	if (score >= 0 && write(score, "1000", 4) < 0)
+		errno = 0;
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
+}
+
+/* Runs in the child, and never returns. */
+static void
+become_java(AmazeJob *job, int socket)
+{
+	char		heap[32];
+	char	   *arguments[] = {
+		job->java, heap, "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData",
+		"-XX:+ExitOnOutOfMemoryError", "-Xrs", "-cp", job->jar, "amaze.cli.sidecar.Sidecar", NULL
+	};
+	sigset_t	none;
+
+	snprintf(heap, sizeof(heap), "-Xmx%dm", job->max_memory_mb);
+	tie_fate_to_server();
+	signal(SIGINT, SIG_DFL);
+	signal(SIGHUP, SIG_DFL);
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+
+	/* Out of the data directory, so that a crash report cannot land there. */
+	if (dup2(socket, STDIN_FILENO) >= 0 && dup2(socket, STDOUT_FILENO) >= 0 &&
+		dup2(socket, STDERR_FILENO) >= 0 && chdir("/") == 0)
+	{
+		close_inherited_files();
+		execvp(job->java, arguments);
+	}
+	job->start_errno = errno;
+	_exit(127);
+}
+
+static bool
+start_child(AmazeJob *job)
+{
+	int			pair[2];
+
+	if (socketpair(AF_UNIX, SOCK_STREAM, 0, pair) != 0 || !pg_set_noblock(pair[0]) ||
+		(child = fork()) < 0)
+	{
+		job->start_errno = errno;
+		return false;
+	}
+	if (child == 0)
+		become_java(job, pair[1]);
+	close(pair[1]);
+	channel = pair[0];
+	return true;
+}
+
+/* The end of its input tells the sidecar to stop. Returns its wait status. */
+static int
+end_child(void)
+{
+	int			status = -1;
+
+	if (child <= 0)
+		return status;
+	shutdown(channel, SHUT_RDWR);
+	for (int waited_ms = 0; waitpid(child, &status, WNOHANG) == 0; waited_ms += 2)
+	{
+		if (waited_ms == GRACE_MS)
+			kill(child, SIGKILL);
+		pg_usleep(2000);
+	}
+	child = 0;
+	return status;
+}
+
+static void
+end_child_at_exit(int code, Datum unused)
+{
+	end_child();
+}
+
+static void
+wait_for(int event)
+{
+	WaitLatchOrSocket(MyLatch, WL_LATCH_SET | WL_EXIT_ON_PM_DEATH | event, channel, -1,
+					  PG_WAIT_EXTENSION);
+	ResetLatch(MyLatch);
+}
+
+static bool
+would_block(void)
+{
+	return errno == EAGAIN || errno == EINTR;
+}
+
+static volatile sig_atomic_t told_to_stop = false;
+
+/* A cancelled call is routine, so unlike die() this leaves no FATAL in the server's log. */
+static void
+handle_sigterm(SIGNAL_ARGS)
+{
+	int			saved_errno = errno;
+
+	told_to_stop = true;
+	SetLatch(MyLatch);
+	errno = saved_errno;
+}
+
+static void
+send_request(AmazeJob *job)
+{
+	for (Size sent = 0; sent < job->request_length && !told_to_stop;)
+	{
+		ssize_t		count = write(channel, job->request + sent, job->request_length - sent);
+
+		if (count >= 0)
+			sent += count;
+		else if (would_block())
+			wait_for(WL_SOCKET_WRITEABLE);
+		else
+			return;				/* the child is gone, and its output says why */
+	}
+}
+
+static bool
+pass_on(shm_mq_handle *queue, const char *bytes, Size length)
+{
+	while (!told_to_stop)
+	{
+#if PG_VERSION_NUM >= 150000
+		shm_mq_result result = shm_mq_send(queue, length, bytes, true, true);
+#else
+		shm_mq_result result = shm_mq_send(queue, length, bytes, true);
+#endif
+
+		if (result != SHM_MQ_WOULD_BLOCK)
+			return result == SHM_MQ_SUCCESS;
+		wait_for(0);
+	}
+	return false;
+}
+
+static void
+relay_output(shm_mq_handle *queue)
+{
+	char		buffer[8192];
+
+	while (!told_to_stop)
+	{
+		ssize_t		count = read(channel, buffer, sizeof(buffer));
+
+		if (count < 0 && would_block())
+			wait_for(WL_SOCKET_READABLE);
+		else if (count <= 0 || !pass_on(queue, buffer, count))
+			return;
+	}
+}
+
+void
+amaze_worker_main(Datum segment_handle)
+{
+	dsm_segment *segment;
+	AmazeJob   *job;
+	shm_mq_handle *queue;
+	int			status;
+
+	pqsignal(SIGTERM, handle_sigterm);
+	BackgroundWorkerUnblockSignals();
+
+	segment = dsm_attach(DatumGetUInt32(segment_handle));
+	if (segment == NULL)
+		return;					/* the caller has given up already */
+	job = dsm_segment_address(segment);
+	shm_mq_set_sender(AMAZE_QUEUE(job), MyProc);
+	queue = shm_mq_attach(AMAZE_QUEUE(job), segment, NULL);
+
+	before_shmem_exit(end_child_at_exit, 0);
+	if (!start_child(job))
+		return;
+	send_request(job);
+	relay_output(queue);
+	status = end_child();
+	if (!told_to_stop)
+		job->wait_status = status;
+}
