@@ -7,11 +7,13 @@
 #include "amaze.h"
 #include "catalog/namespace.h"
 #include "catalog/pg_authid.h"
+#include "catalog/pg_class.h"
 #include "catalog/pg_type.h"
 #include "commands/dbcommands.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "postmaster/postmaster.h"
+#include "storage/lock.h"
 #include "utils/builtins.h"
 #include "utils/guc.h"
 #include "utils/json.h"
@@ -107,6 +109,32 @@ append_arguments(StringInfo json, FunctionCallInfo fcinfo)
 	appendStringInfoChar(json, '}');
 }
 
+/* A transaction holds the strongest lock on each relation that it has created. */
+static void
+append_created(StringInfo json)
+{
+	LockData   *locks = GetLockStatusData();
+
+	append_key(json, "created");
+	appendStringInfoChar(json, '[');
+	for (int i = 0; i < locks->nelements; i++)
+	{
+		LockInstanceData *lock = &locks->locks[i];
+		Oid			relation = lock->locktag.locktag_field2;
+		char	   *name;
+
+		if (lock->pid != MyProcPid || lock->locktag.locktag_type != LOCKTAG_RELATION ||
+			(lock->holdMask & LOCKBIT_ON(AccessExclusiveLock)) == 0 ||
+			(name = get_rel_name(relation)) == NULL ||
+			get_rel_persistence(relation) == RELPERSISTENCE_TEMP)
+			continue;
+		if (json->data[json->len - 1] != '[')
+			appendStringInfoChar(json, ',');
+		escape_json(json, name);
+	}
+	appendStringInfoChar(json, ']');
+}
+
 static void
 append_caller(StringInfo json)
 {
@@ -115,6 +143,7 @@ append_caller(StringInfo json)
 	append_key(json, "pid");
 	appendStringInfo(json, "%d", MyProcPid);
 	append_text(json, "search_path", namespace_search_path);
+	append_created(json);
 	open_object(json, "settings");
 	for (int i = 0; i < lengthof(planner_settings); i++)
 	{

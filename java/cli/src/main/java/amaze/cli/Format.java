@@ -1,10 +1,11 @@
 package amaze.cli;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import amaze.text.Json;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import amaze.command.Result;
 import static java.util.stream.Collectors.joining;
+
+import amaze.command.Result;
+import amaze.text.Json;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 
 /** How the command prints rows. */
 enum Format {
@@ -15,7 +16,8 @@ enum Format {
   String render(Result result) {
     return switch (this) {
       case TABLE -> TextTable.render(result);
-      case SQL -> result.rows().stream().map(row -> row.path("ddl").asText() + "\n").collect(joining());
+      case SQL ->
+          result.rows().stream().map(row -> row.path("ddl").asText() + "\n").collect(joining());
       case JSON -> json(result);
     };
   }

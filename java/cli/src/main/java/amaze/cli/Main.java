@@ -1,11 +1,11 @@
 package amaze.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import amaze.host.AmazeException;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -56,7 +56,10 @@ public final class Main {
 
   private static int wrongUsage(CommandLine.ParameterException failure, String[] arguments) {
     String command = failure.getCommandLine().getCommandSpec().qualifiedName();
-    new Terminal().error(AmazeException.invalid(String.valueOf(failure.getMessage()), "See \"" + command + " --help\"."));
+    new Terminal()
+        .error(
+            AmazeException.invalid(
+                String.valueOf(failure.getMessage()), "See \"" + command + " --help\"."));
     return WRONG_USAGE;
   }
 

@@ -1,27 +1,27 @@
 package amaze.cli;
 
-import java.nio.file.AccessDeniedException;
-import amaze.host.AmazeException;
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import amaze.catalog.Bytes;
-import java.nio.charset.CharacterCodingException;
-import java.nio.charset.Charset;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.InvalidPathException;
-import java.util.List;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
-import amaze.text.Phrases;
-import amaze.host.SqlState;
-import java.util.stream.Stream;
-import java.io.UncheckedIOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import amaze.catalog.Bytes;
+import amaze.host.AmazeException;
+import amaze.host.SqlState;
+import amaze.text.Phrases;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Reads .sql files in whichever encoding an editor has saved them. */
 final class SqlFiles {
@@ -47,12 +47,16 @@ final class SqlFiles {
       String why =
           failure instanceof NoSuchFileException
               ? "there is no such file"
-              : failure instanceof AccessDeniedException ? "permission denied" : failure.getMessage();
+              : failure instanceof AccessDeniedException
+                  ? "permission denied"
+                  : failure.getMessage();
       throw unreadable(name, String.valueOf(why));
     }
   }
 
-  /** A mark says which Unicode it is. Without one, NULs give UTF-16 away, since SQL is mostly ASCII. */
+  /**
+   * A mark says which Unicode it is. Without one, NULs give UTF-16 away, since SQL is mostly ASCII.
+   */
   static String decode(byte[] bytes) {
     int start = bytes.length < 2 ? -1 : (bytes[0] & 0xff) << 8 | (bytes[1] & 0xff);
     Charset charset = UTF_8;

@@ -1,16 +1,15 @@
 package amaze.cli;
 
-import amaze.host.AmazeException;
-import java.util.concurrent.Callable;
 import amaze.cli.connect.ConnectionSettings;
 import amaze.cli.connect.Connector;
 import amaze.cli.connect.JdbcHost;
-import amaze.text.Json;
-import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import amaze.command.Result;
+import amaze.host.AmazeException;
 import amaze.host.SqlState;
-
+import amaze.text.Json;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Map;
+import java.util.concurrent.Callable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -19,13 +18,24 @@ abstract class Subcommand implements Callable<Integer> {
   private static final String LOGIN_HINT =
       "Name the server as for psql: a URI, keywords, or the PG* variables. A password comes from PGPASSWORD or ~/.pgpass.";
 
-  @Parameters(arity = "0..1", paramLabel = "CONNECTION", description = "A database name, a URI or libpq's keywords. PG* variables fill in the rest.")
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "CONNECTION",
+      description = "A database name, a URI or libpq's keywords. PG* variables fill in the rest.")
   private String connection = "";
 
-  @Option(names = "--format", order = 90, paramLabel = "FORMAT", description = "table (the default), json, or sql: one statement a line and nothing else.")
+  @Option(
+      names = "--format",
+      order = 90,
+      paramLabel = "FORMAT",
+      description = "table (the default), json, or sql: one statement a line and nothing else.")
   private Format format = Format.TABLE;
 
-  @Option(names = "--options", order = 80, paramLabel = "JSON", description = "Further options, as a JSON object.")
+  @Option(
+      names = "--options",
+      order = 80,
+      paramLabel = "JSON",
+      description = "Further options, as a JSON object.")
   private String options = "{}";
 
   private final String command;
@@ -51,10 +61,16 @@ abstract class Subcommand implements Callable<Integer> {
     Terminal terminal = new Terminal();
     try {
       if (format == Format.SQL && !advises()) {
-        throw AmazeException.invalid("amaze " + command + " has no SQL to print", "Use --format table or --format json.");
+        throw AmazeException.invalid(
+            "amaze " + command + " has no SQL to print", "Use --format table or --format json.");
       }
       Result result =
-          JdbcHost.execute(request(), () -> Connector.open(new ConnectionSettings(connection, System.getenv(), Map.of()), LOGIN_HINT), terminal);
+          JdbcHost.execute(
+              request(),
+              () ->
+                  Connector.open(
+                      new ConnectionSettings(connection, System.getenv(), Map.of()), LOGIN_HINT),
+              terminal);
       terminal.clearProgress();
       System.out.print(format.render(result));
       System.out.flush();
@@ -72,7 +88,11 @@ abstract class Subcommand implements Callable<Integer> {
     arguments.set(
         "options",
         Json.tryParse(options)
-            .orElseThrow(() -> AmazeException.invalid("--options is not valid JSON", "Write it as in --options '{\"skip_tables\": [\"audit_log\"]}'.")));
+            .orElseThrow(
+                () ->
+                    AmazeException.invalid(
+                        "--options is not valid JSON",
+                        "Write it as in --options '{\"skip_tables\": [\"audit_log\"]}'.")));
     describe(request, arguments);
     return request;
   }

@@ -1,12 +1,11 @@
 package amaze.cli;
 
-import java.util.ArrayList;
+import amaze.command.Result;
 import amaze.text.Json;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import amaze.command.Result;
-
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -17,7 +16,11 @@ final class Subcommands {
 
   @Command(name = "recommend", description = "The indexes that save the most time within a budget.")
   static final class Recommend extends Subcommand {
-    @Option(names = "--budget", required = true, paramLabel = "SIZE", description = "A size such as 2GB, or a share of the tables' size such as 10%%.")
+    @Option(
+        names = "--budget",
+        required = true,
+        paramLabel = "SIZE",
+        description = "A size such as 2GB, or a share of the tables' size such as 10%%.")
     private String budget = "";
 
     @Mixin private WorkloadFlags workload = new WorkloadFlags();
@@ -28,7 +31,10 @@ final class Subcommands {
     @Option(names = "--max-indexes", paramLabel = "N", description = "At most this many indexes.")
     private @Nullable Integer maxIndexes;
 
-    @Option(names = "--time-limit", paramLabel = "TIME", description = "When to return the best answer so far (default: 5min).")
+    @Option(
+        names = "--time-limit",
+        paramLabel = "TIME",
+        description = "When to return the best answer so far (default: 5min).")
     private @Nullable String timeLimit;
 
     @Mixin private ModelFlags model = new ModelFlags();
@@ -39,7 +45,11 @@ final class Subcommands {
 
     @Override
     void describe(ObjectNode request, ObjectNode arguments) {
-      arguments.put("budget", budget).put("advisor", advisor).put("max_indexes", maxIndexes).put("time_limit", timeLimit);
+      arguments
+          .put("budget", budget)
+          .put("advisor", advisor)
+          .put("max_indexes", maxIndexes)
+          .put("time_limit", timeLimit);
       workload.describe(arguments);
       model.describe(request);
     }
@@ -52,7 +62,11 @@ final class Subcommands {
 
   @Command(name = "evaluate", description = "What each of your own indexes would save.")
   static final class Evaluate extends Subcommand {
-    @Option(names = "--indexes", required = true, paramLabel = "SQL", description = "CREATE INDEX statements. Can be repeated.")
+    @Option(
+        names = "--indexes",
+        required = true,
+        paramLabel = "SQL",
+        description = "CREATE INDEX statements. Can be repeated.")
     private List<String> indexes = new ArrayList<>();
 
     @Mixin private WorkloadFlags workload = new WorkloadFlags();
@@ -73,7 +87,9 @@ final class Subcommands {
     }
   }
 
-  @Command(name = "candidates", description = "The columns that the workload filters, joins, groups or sorts by.")
+  @Command(
+      name = "candidates",
+      description = "The columns that the workload filters, joins, groups or sorts by.")
   static final class Candidates extends Subcommand {
     @Mixin private WorkloadFlags workload = new WorkloadFlags();
 

@@ -1,11 +1,12 @@
 package amaze.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import amaze.host.AmazeException;
 import amaze.host.Events;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
 import amaze.text.Phrases;
-import static java.util.Objects.requireNonNullElse;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Messages on standard error, as psql shows them, and a progress bar if that is a terminal. */
 final class Terminal implements Events {
@@ -30,7 +31,13 @@ final class Terminal implements Events {
     int filled = total > 0 ? BAR_WIDTH * done / total : done % BAR_WIDTH;
     String bar = total > 0 ? "#".repeat(filled) : " ".repeat(filled) + "#";
     System.err.print(
-        ERASE_LINE + "[" + bar + " ".repeat(BAR_WIDTH - bar.length()) + "] " + phase + (total > 0 ? " " + done + "/" + total : ", step " + done));
+        ERASE_LINE
+            + "["
+            + bar
+            + " ".repeat(BAR_WIDTH - bar.length())
+            + "] "
+            + phase
+            + (total > 0 ? " " + done + "/" + total : ", step " + done));
     System.err.flush();
   }
 
@@ -68,6 +75,7 @@ final class Terminal implements Events {
   private static String inCommandTerms(String hint) {
     return Pattern.compile("(?:amaze\\.(llm_\\w+)|\\b(time_limit|run_id))")
         .matcher(hint.replaceAll("amaze_(\\w+)\\(\\)", "\"amaze $1\""))
-        .replaceAll(name -> "--" + requireNonNullElse(name.group(1), name.group()).replace('_', '-'));
+        .replaceAll(
+            name -> "--" + requireNonNullElse(name.group(1), name.group()).replace('_', '-'));
   }
 }

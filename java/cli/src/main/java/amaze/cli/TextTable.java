@@ -1,26 +1,28 @@
 package amaze.cli;
 
-import java.util.ArrayList;
 import amaze.catalog.Bytes;
-import java.util.Comparator;
+import amaze.command.Result;
 import amaze.text.Json;
+import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import amaze.text.Phrases;
-import amaze.command.Result;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** Rows for a person to read. JSON has what this shortens or leaves out. */
 final class TextTable {
   /** Sentences, which go below their row. */
-  private static final Set<String> BELOW = Set.of("reason", "skipped_because", "correction", "fix", "distribution");
+  private static final Set<String> BELOW =
+      Set.of("reason", "skipped_because", "correction", "fix", "distribution");
 
   /** Long text, which goes last so that the numbers line up. */
   private static final Set<String> LAST = Set.of("ddl", "query", "action", "operators");
 
-  private static final Set<String> LEFT_OUT = Set.of("index_name", "run_id", "planned_as", "queryid", "role_name");
+  private static final Set<String> LEFT_OUT =
+      Set.of("index_name", "run_id", "planned_as", "queryid", "role_name");
   private static final int LONGEST_QUERY = 80;
 
   private TextTable() {}
@@ -32,19 +34,29 @@ final class TextTable {
             .filter(column -> !column.equals("table_name") || !result.columns().contains("ddl"))
             .filter(column -> result.rows().stream().anyMatch(row -> row.hasNonNull(column)))
             .toList();
-    List<String> columns = filled.stream().filter(column -> !BELOW.contains(column)).sorted(Comparator.comparing(LAST::contains)).toList();
+    List<String> columns =
+        filled.stream()
+            .filter(column -> !BELOW.contains(column))
+            .sorted(Comparator.comparing(LAST::contains))
+            .toList();
     if (columns.isEmpty()) {
       return "";
     }
     List<List<String>> cells = new ArrayList<>();
     cells.add(columns.stream().map(column -> column.replace("_bytes", "")).toList());
-    result.rows().forEach(row -> cells.add(columns.stream().map(column -> cell(column, row.path(column))).toList()));
+    result
+        .rows()
+        .forEach(
+            row ->
+                cells.add(columns.stream().map(column -> cell(column, row.path(column))).toList()));
 
-    StringBuilder[] lines = Stream.generate(StringBuilder::new).limit(cells.size()).toArray(StringBuilder[]::new);
+    StringBuilder[] lines =
+        Stream.generate(StringBuilder::new).limit(cells.size()).toArray(StringBuilder[]::new);
     for (int i = 0; i < columns.size(); i++) {
       int place = i;
       int width = cells.stream().mapToInt(row -> row.get(place).length()).max().orElse(0);
-      boolean numeric = result.rows().stream().anyMatch(row -> row.path(columns.get(place)).isNumber());
+      boolean numeric =
+          result.rows().stream().anyMatch(row -> row.path(columns.get(place)).isNumber());
       for (int row = 0; row < lines.length; row++) {
         String text = cells.get(row).get(i);
         String padding = " ".repeat(width - text.length());
@@ -58,7 +70,14 @@ final class TextTable {
       JsonNode row = i == 0 ? Json.object() : result.rows().get(i - 1);
       filled.stream()
           .filter(column -> BELOW.contains(column) && row.hasNonNull(column))
-          .forEach(column -> table.append("    ").append(column).append(": ").append(cell(column, row.path(column))).append('\n'));
+          .forEach(
+              column ->
+                  table
+                      .append("    ")
+                      .append(column)
+                      .append(": ")
+                      .append(cell(column, row.path(column)))
+                      .append('\n'));
     }
     return table.toString();
   }
@@ -71,9 +90,13 @@ final class TextTable {
       return new Bytes(value.asLong()).toString();
     }
     if (value.isFloatingPointNumber()) {
-      return String.format(Locale.ROOT, column.equals("utility") ? "%.6f" : "%.2f", value.asDouble());
+      return String.format(
+          Locale.ROOT, column.equals("utility") ? "%.6f" : "%.2f", value.asDouble());
     }
-    String text = value.isArray() ? String.join(", ", Json.texts(value)) : value.isObject() ? value.toString() : value.asText();
+    String text =
+        value.isArray()
+            ? String.join(", ", Json.texts(value))
+            : value.isObject() ? value.toString() : value.asText();
     return Phrases.line(text, column.equals("query") ? LONGEST_QUERY : Integer.MAX_VALUE);
   }
 }

@@ -1,19 +1,24 @@
 package amaze.cli;
 
-import java.util.ArrayList;
 import amaze.text.Json;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-
 import picocli.CommandLine.Option;
 
 /** The flags that name statements to use instead of pg_stat_statements. */
 final class WorkloadFlags {
-  @Option(names = "--workload", paramLabel = "PATH", description = "A .sql file, a folder of them, or - for standard input. Can be repeated.")
+  @Option(
+      names = "--workload",
+      paramLabel = "PATH",
+      description = "A .sql file, a folder of them, or - for standard input. Can be repeated.")
   private List<String> paths = new ArrayList<>();
 
-  @Option(names = "--queries", paramLabel = "SQL", description = "Statements, in place of pg_stat_statements. Can be repeated.")
+  @Option(
+      names = "--queries",
+      paramLabel = "SQL",
+      description = "Statements, in place of pg_stat_statements. Can be repeated.")
   private List<String> queries = new ArrayList<>();
 
   @Option(names = "--saved-workload", paramLabel = "NAME", hidden = true)

@@ -1,20 +1,22 @@
 package amaze.advisor;
 
-import amaze.host.AmazeException;
-import java.math.BigDecimal;
-import amaze.catalog.Bytes;
-import java.util.Locale;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import amaze.text.Phrases;
-import java.util.function.Supplier;
 import static java.util.Objects.requireNonNullElse;
+
+import amaze.catalog.Bytes;
+import amaze.host.AmazeException;
+import amaze.text.Phrases;
+import java.math.BigDecimal;
+import java.util.Locale;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A storage budget as a user writes it: a size, or a share of the tables' size. */
 public record Budget(BigDecimal amount, boolean percent) {
   private static final Pattern FORM =
-      Pattern.compile("(?i)([-+]?(?:\\d{1,30}\\.?\\d{0,30}|\\.\\d{1,30}))\\s*(%|b|bytes?|([kmgtp])i?b)?");
+      Pattern.compile(
+          "(?i)([-+]?(?:\\d{1,30}\\.?\\d{0,30}|\\.\\d{1,30}))\\s*(%|b|bytes?|([kmgtp])i?b)?");
   private static final String HINT =
       "Use a size such as '2GB' or '500MB', or a share of the tables' size such as '10%'.";
 
@@ -35,12 +37,15 @@ public record Budget(BigDecimal amount, boolean percent) {
     }
     String prefix = requireNonNullElse(form.group(3), "").toLowerCase(Locale.ROOT);
     int power = prefix.isEmpty() ? 0 : "kmgtp".indexOf(prefix) + 1;
-    return new Budget(number.multiply(BigDecimal.valueOf(1024).pow(power)), "%".equals(form.group(2)));
+    return new Budget(
+        number.multiply(BigDecimal.valueOf(1024).pow(power)), "%".equals(form.group(2)));
   }
 
   public Bytes resolve(Supplier<Bytes> sizeOfTables) {
     BigDecimal bytes =
-        percent ? amount.multiply(BigDecimal.valueOf(sizeOfTables.get().value())).movePointLeft(2) : amount;
+        percent
+            ? amount.multiply(BigDecimal.valueOf(sizeOfTables.get().value())).movePointLeft(2)
+            : amount;
     return new Bytes(bytes.min(LARGEST).longValue());
   }
 }

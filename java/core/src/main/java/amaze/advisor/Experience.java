@@ -1,12 +1,12 @@
 package amaze.advisor;
 
 import amaze.catalog.Column;
+import amaze.catalog.Table;
+import amaze.index.Index;
 import amaze.whatif.Effect;
 import java.util.EnumSet;
-import amaze.index.Index;
 import java.util.List;
 import java.util.Set;
-import amaze.catalog.Table;
 
 /** The expert experience of Figure 3(d) of the paper, as facts about an index that plans use. */
 public enum Experience {
@@ -27,10 +27,12 @@ public enum Experience {
   }
 
   public static Set<Experience> about(Index index, Effect effect) {
-    List<Effect.Change> uses = effect.changes().stream().filter(change -> change.after().uses(index)).toList();
+    List<Effect.Change> uses =
+        effect.changes().stream().filter(change -> change.after().uses(index)).toList();
     Table.Storage storage = index.table().storage();
     double manyRows = MANY_ROWS * storage.rows() / Math.max(1, storage.partitions());
-    double values = index.columns().stream().mapToDouble(Column::distinct).reduce(1, (a, b) -> a * b);
+    double values =
+        index.columns().stream().mapToDouble(Column::distinct).reduce(1, (a, b) -> a * b);
     Set<Experience> found = EnumSet.noneOf(Experience.class);
     if (uses.stream().allMatch(use -> use.after().used().getOrDefault(index, 0.0) > manyRows)) {
       found.add(E1);

@@ -1,16 +1,16 @@
 package amaze.advisor;
 
-import amaze.catalog.Bytes;
 import amaze.candidate.Candidate;
-import java.util.Collection;
+import amaze.catalog.Bytes;
 import amaze.host.Deadline;
 import amaze.host.Events;
 import amaze.index.Index;
-import java.util.List;
-import amaze.workload.Server;
-import amaze.whatif.size.SizeModel;
 import amaze.whatif.WhatIf;
+import amaze.whatif.size.SizeModel;
+import amaze.workload.Server;
 import amaze.workload.Workload;
+import java.util.Collection;
+import java.util.List;
 
 /** Everything that an advisor is given. */
 public record Problem(
@@ -28,12 +28,16 @@ public record Problem(
 
   /** What a set is expected to take. */
   public Bytes size(Collection<Index> indexes) {
-    return indexes.stream().map(index -> sizes.size(index).expected()).reduce(Bytes.ZERO, Bytes::plus);
+    return indexes.stream()
+        .map(index -> sizes.size(index).expected())
+        .reduce(Bytes.ZERO, Bytes::plus);
   }
 
   /** What a set takes from the budget. */
   public Bytes reserved(Collection<Index> indexes) {
-    return indexes.stream().map(index -> sizes.size(index).atMost()).reduce(Bytes.ZERO, Bytes::plus);
+    return indexes.stream()
+        .map(index -> sizes.size(index).atMost())
+        .reduce(Bytes.ZERO, Bytes::plus);
   }
 
   public boolean fits(Collection<Index> indexes) {

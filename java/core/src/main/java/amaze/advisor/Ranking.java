@@ -1,11 +1,11 @@
 package amaze.advisor;
 
+import amaze.index.Index;
+import amaze.whatif.Effect;
+import amaze.whatif.WhatIf;
 import java.util.ArrayList;
 import java.util.Comparator;
-import amaze.whatif.Effect;
-import amaze.index.Index;
 import java.util.List;
-import amaze.whatif.WhatIf;
 
 /**
  * An index in its place: what it saves on top of those before it.

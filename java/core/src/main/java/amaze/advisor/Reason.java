@@ -1,14 +1,14 @@
 package amaze.advisor;
 
-import amaze.plan.ColumnUse;
-import java.util.Comparator;
-import amaze.index.Index;
-import java.util.List;
-import amaze.text.Phrases;
-import amaze.workload.PlannedStatement;
 import amaze.catalog.Table;
+import amaze.index.Index;
+import amaze.plan.ColumnUse;
+import amaze.text.Phrases;
 import amaze.whatif.WhatIf;
+import amaze.workload.PlannedStatement;
 import amaze.workload.Workload;
+import java.util.Comparator;
+import java.util.List;
 
 /** Why an index helps, or does not, in sentences that a DBA can check against amaze_explain. */
 public final class Reason {
@@ -20,18 +20,30 @@ public final class Reason {
   public static String of(Ranking ranking, List<Index> set, WhatIf whatIf) {
     Index index = ranking.index();
     List<PlannedStatement> users = whatIf.users(index, set).toList();
-    StringBuilder reason = new StringBuilder(users.isEmpty() ? unused(index, whatIf) : use(index, users, whatIf.workload()));
+    StringBuilder reason =
+        new StringBuilder(
+            users.isEmpty() ? unused(index, whatIf) : use(index, users, whatIf.workload()));
     double upkeep = whatIf.workload().share(ranking.effect().upkeep());
     if (upkeep >= 0.0005) {
-      reason.append(" Its upkeep adds ").append(Phrases.percent(upkeep)).append(" to workload time, which the saving allows for.");
+      reason
+          .append(" Its upkeep adds ")
+          .append(Phrases.percent(upkeep))
+          .append(" to workload time, which the saving allows for.");
     }
-    long unsure = whatIf.readers(index.table()).stream().filter(each -> !whatIf.canSimulate(index, each)).count();
+    long unsure =
+        whatIf.readers(index.table()).stream()
+            .filter(each -> !whatIf.canSimulate(index, each))
+            .count();
     if (unsure > 0) {
-      reason.append(" It was not tried on ").append(Phrases.statements(unsure))
-          .append(", because HypoPG cannot simulate an expression or a predicate behind a join, a view or a partition.");
+      reason
+          .append(" It was not tried on ")
+          .append(Phrases.statements(unsure))
+          .append(
+              ", because HypoPG cannot simulate an expression or a predicate behind a join, a view or a partition.");
     }
     if (index.table().storage().partitioned()) {
-      reason.append(" The table is partitioned, so this statement cannot be concurrent: it blocks writes until it is done.");
+      reason.append(
+          " The table is partitioned, so this statement cannot be concurrent: it blocks writes until it is done.");
     }
     return reason.toString();
   }

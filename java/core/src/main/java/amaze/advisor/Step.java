@@ -19,7 +19,8 @@ public record Step(
     ChatModel.Usage usage) {
 
   public static Step builtIn(int number, String agent, String action) {
-    return new Step(number, agent, Optional.empty(), action, Optional.empty(), ChatModel.Usage.NONE);
+    return new Step(
+        number, agent, Optional.empty(), action, Optional.empty(), ChatModel.Usage.NONE);
   }
 
   public String mind() {

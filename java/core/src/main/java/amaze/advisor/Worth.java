@@ -1,7 +1,7 @@
 package amaze.advisor;
 
-import amaze.whatif.Effect;
 import amaze.index.Index;
+import amaze.whatif.Effect;
 import java.util.List;
 import java.util.Optional;
 
@@ -28,13 +28,17 @@ public final class Worth {
     if (effect.net() <= 0 && effect.upkeep() > 0) {
       return Optional.of("it saves less than its upkeep costs the writes");
     }
-    double needed = Experience.doubts(Experience.about(index, effect)) ? CONVINCING_SHARE : NOTABLE_SHARE;
+    double needed =
+        Experience.doubts(Experience.about(index, effect)) ? CONVINCING_SHARE : NOTABLE_SHARE;
     List<Effect.Change> notable =
         effect.changes().stream()
             .filter(change -> change.savedShare() >= needed && change.costSaved() >= NOTABLE_COST)
             .toList();
     boolean felt =
-        notable.stream().anyMatch(change -> change.saved() >= FELT_MILLISECONDS * change.statement().statement().calls());
+        notable.stream()
+            .anyMatch(
+                change ->
+                    change.saved() >= FELT_MILLISECONDS * change.statement().statement().calls());
     boolean counts = problem.workload().share(effect.net()) >= problem.limits().minSaving();
     return effect.net() > 0 && !notable.isEmpty() && (counts || felt)
         ? Optional.empty()

@@ -1,15 +1,15 @@
 package amaze.agent;
 
 import amaze.advisor.Advisor;
+import amaze.advisor.Problem;
 import amaze.host.AmazeException;
 import amaze.index.Index;
-import java.util.List;
 import amaze.llm.LlmSettings;
 import amaze.llm.OpenAiChat;
-import java.util.Optional;
 import amaze.text.Phrases;
-import amaze.advisor.Problem;
 import amaze.whatif.WhatIf;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * The advisor named amaze. The built-in mind always works first, so that there is an answer at the
@@ -43,7 +43,8 @@ public final class AgentAdvisor implements Advisor {
     }
     try (OpenAiChat chat = connected.get()) {
       Mind mind = new ModelAgents(chat, new Briefing(problem, llm.get().sendValues())).mind();
-      return withModel(problem, new Consultation.Model(llm.get().model(), chat, mind), builtIn.indexes());
+      return withModel(
+          problem, new Consultation.Model(llm.get().model(), chat, mind), builtIn.indexes());
     }
   }
 
@@ -52,14 +53,18 @@ public final class AgentAdvisor implements Advisor {
       // The built-in mind needs a little time after the model, to fill what is left of the budget.
       return Optional.of(new OpenAiChat(settings, problem.deadline().share(0.9)));
     } catch (AmazeException failure) {
-      problem.events().warning(failure.message() + ", so the built-in mind has chosen", failure.hint().orElse(null));
+      problem
+          .events()
+          .warning(
+              failure.message() + ", so the built-in mind has chosen", failure.hint().orElse(null));
       return Optional.empty();
     }
   }
 
   private static Advice withModel(Problem problem, Consultation.Model model, List<Index> builtIn) {
     Board board = new Board(problem);
-    Consultation agents = new Consultation(Optional.of(model), problem.deadline().share(0.9), problem.events());
+    Consultation agents =
+        new Consultation(Optional.of(model), problem.deadline().share(0.9), problem.events());
     AgentLoop loop = new AgentLoop(board, agents);
     loop.run(problem.limits().maxSteps());
 
@@ -75,12 +80,18 @@ public final class AgentAdvisor implements Advisor {
     List<Index> kept = builtIn.stream().filter(index -> !board.wasRemoved(index)).toList();
     boolean replace = whatIf.saving(kept) > whatIf.saving(board.chosen());
     String verdict =
-        "the model's indexes predict " + Phrases.percent(reached) + " of the built-in mind's saving"
+        "the model's indexes predict "
+            + Phrases.percent(reached)
+            + " of the built-in mind's saving"
             + (replace
                 ? ", so the built-in mind's are returned, less those that revision removed"
                 : ", because revision removed indexes that the built-in mind would keep");
     agents.note(verdict);
-    problem.events().notice(verdict, "amaze_steps() shows what the model did. Unset amaze.llm_url to do without it.");
+    problem
+        .events()
+        .notice(
+            verdict,
+            "amaze_steps() shows what the model did. Unset amaze.llm_url to do without it.");
     return new Advice(replace ? kept : board.chosen(), agents.steps());
   }
 }

@@ -1,15 +1,15 @@
 package amaze.agent;
 
-import amaze.host.AmazeException;
-import java.util.ArrayList;
-import amaze.candidate.Candidate;
-import amaze.index.Index;
-import java.util.List;
-import amaze.host.SqlState;
-import java.util.stream.Stream;
 import static java.util.stream.Collectors.joining;
 
 import amaze.agent.Consultation.Answer;
+import amaze.candidate.Candidate;
+import amaze.host.AmazeException;
+import amaze.host.SqlState;
+import amaze.index.Index;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Algorithm 1 of the AMAZe paper (Li et al.): plan, act, reflect, until the plan is to stop. */
 final class AgentLoop {
@@ -31,14 +31,17 @@ final class AgentLoop {
 
       Action action = plan(suggestion);
       switch (action) {
-        case SELECTION -> agents.ask("selection", mind -> add(action, mind.selection().select(board)));
-        case COMBINATION -> agents.ask("combination", mind -> add(action, mind.combination().combine(board)));
+        case SELECTION ->
+            agents.ask("selection", mind -> add(action, mind.selection().select(board)));
+        case COMBINATION ->
+            agents.ask("combination", mind -> add(action, mind.combination().combine(board)));
         case REVISION -> agents.ask("revision", mind -> remove(mind.revision().revise(board)));
         case STOP -> {
           return;
         }
       }
-      turns.add(new Turn(action, !board.chosen().equals(before), agents.failures() > failuresBefore));
+      turns.add(
+          new Turn(action, !board.chosen().equals(before), agents.failures() > failuresBefore));
       suggestion = reflect(turns);
     }
   }
@@ -49,7 +52,10 @@ final class AgentLoop {
         mind -> {
           Action action = mind.planning().plan(board, suggestion);
           if (!board.isPossible(action)) {
-            throw new AmazeException(SqlState.MODEL_NONSENSE, "it chose " + action.label() + ", which has nothing left to do", null);
+            throw new AmazeException(
+                SqlState.MODEL_NONSENSE,
+                "it chose " + action.label() + ", which has nothing left to do",
+                null);
           }
           return new Answer<>(action, action.label());
         });
@@ -59,7 +65,8 @@ final class AgentLoop {
     List<Index> displaced = board.add(action, candidate);
     return new Answer<>(
         candidate,
-        "added " + candidate.index()
+        "added "
+            + candidate.index()
             + (candidate.isSingleColumn() ? "" : " by rule " + candidate.origin())
             + (displaced.isEmpty() ? "" : ", in place of " + list(displaced.stream())));
   }
@@ -67,7 +74,10 @@ final class AgentLoop {
   private Answer<List<Candidate>> remove(List<Candidate> unwanted) {
     board.remove(unwanted);
     return new Answer<>(
-        unwanted, unwanted.isEmpty() ? "kept every index" : "removed " + list(unwanted.stream().map(Candidate::index)));
+        unwanted,
+        unwanted.isEmpty()
+            ? "kept every index"
+            : "removed " + list(unwanted.stream().map(Candidate::index)));
   }
 
   private Suggestion reflect(List<Turn> turns) {

@@ -1,21 +1,21 @@
 package amaze.agent;
 
-import amaze.advisor.Worth;
+import static java.util.Objects.requireNonNull;
 
-import amaze.host.AmazeException;
+import amaze.advisor.Problem;
+import amaze.advisor.Worth;
 import amaze.candidate.Candidate;
+import amaze.host.AmazeException;
+import amaze.host.SqlState;
+import amaze.index.Index;
 import amaze.whatif.Effect;
 import java.util.HashMap;
 import java.util.HashSet;
-import amaze.index.Index;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import amaze.advisor.Problem;
 import java.util.Set;
-import amaze.host.SqlState;
-import static java.util.Objects.requireNonNull;
 
 /**
  * The indexes chosen so far, and the guards on changing them. Both minds see the same board, and
@@ -63,8 +63,12 @@ final class Board {
     List<Move> offers = additions(action, count);
     Action other = action == Action.SELECTION ? Action.COMBINATION : Action.SELECTION;
     if (offers.isEmpty() && additions(other, 1).isEmpty()) {
-      exchanges.best(open(), chosen, this::allows).ifPresent(move -> exchangeOnOffer.put(move.candidate(), move));
-      return exchangeOnOffer.values().stream().filter(move -> actionFor(move.candidate()) == action).toList();
+      exchanges
+          .best(open(), chosen, this::allows)
+          .ifPresent(move -> exchangeOnOffer.put(move.candidate(), move));
+      return exchangeOnOffer.values().stream()
+          .filter(move -> actionFor(move.candidate()) == action)
+          .toList();
     }
     return offers;
   }
@@ -74,7 +78,8 @@ final class Board {
         .map(
             index -> {
               Effect effect = problem.whatIf().marginal(index, chosen);
-              return new Standing(candidate(index), effect, Worth.objection(index, effect, problem));
+              return new Standing(
+                  candidate(index), effect, Worth.objection(index, effect, problem));
             })
         .toList();
   }
@@ -102,7 +107,8 @@ final class Board {
     if (objection.isPresent()) {
       throw refusal(candidate, objection.get());
     }
-    List<Index> displaced = chosen.stream().filter(index -> !move.result().contains(index)).toList();
+    List<Index> displaced =
+        chosen.stream().filter(index -> !move.result().contains(index)).toList();
     change(move.result());
     moves.reconsider(index -> index.covers(candidate.index()));
     justRevised = false;
@@ -126,12 +132,15 @@ final class Board {
   }
 
   private List<Move> additions(Action action, int count) {
-    List<Candidate> ofKind = open().stream().filter(candidate -> actionFor(candidate) == action).toList();
+    List<Candidate> ofKind =
+        open().stream().filter(candidate -> actionFor(candidate) == action).toList();
     return moves.best(ofKind, chosen, count, this::allows);
   }
 
   private List<Candidate> open() {
-    return candidates.values().stream().filter(candidate -> whyClosed(candidate.index()).isEmpty()).toList();
+    return candidates.values().stream()
+        .filter(candidate -> whyClosed(candidate.index()).isEmpty())
+        .toList();
   }
 
   /** The objections that need no plan. */
@@ -142,7 +151,10 @@ final class Board {
     if (removed.contains(index)) {
       return Optional.of("revision has removed it");
     }
-    return chosen.stream().filter(other -> other.covers(index)).findFirst().map(other -> "it duplicates " + other);
+    return chosen.stream()
+        .filter(other -> other.covers(index))
+        .findFirst()
+        .map(other -> "it duplicates " + other);
   }
 
   private boolean allows(Move move) {
@@ -156,7 +168,9 @@ final class Board {
   }
 
   private String doesNotFit() {
-    return "it does not fit the budget of " + problem.limits().budget() + (chosen.size() >= problem.limits().maxIndexes() ? " and max_indexes" : "");
+    return "it does not fit the budget of "
+        + problem.limits().budget()
+        + (chosen.size() >= problem.limits().maxIndexes() ? " and max_indexes" : "");
   }
 
   private static Action actionFor(Candidate candidate) {
@@ -164,6 +178,7 @@ final class Board {
   }
 
   private static AmazeException refusal(Candidate candidate, String why) {
-    return new AmazeException(SqlState.MODEL_NONSENSE, "it chose " + candidate.index() + ", but " + why, null);
+    return new AmazeException(
+        SqlState.MODEL_NONSENSE, "it chose " + candidate.index() + ", but " + why, null);
   }
 }

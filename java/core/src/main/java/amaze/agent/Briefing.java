@@ -1,22 +1,22 @@
 package amaze.agent;
 
-import amaze.advisor.Experience;
+import static java.util.stream.Collectors.joining;
 
+import amaze.advisor.Experience;
+import amaze.advisor.Limits;
+import amaze.advisor.Problem;
 import amaze.candidate.Candidate;
 import amaze.candidate.ColumnCandidate;
-import java.util.Comparator;
-import amaze.whatif.Effect;
-import java.util.HashMap;
 import amaze.index.Index;
-import amaze.advisor.Limits;
+import amaze.text.Phrases;
+import amaze.whatif.Effect;
+import amaze.workload.Server;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import amaze.text.Phrases;
-import amaze.advisor.Problem;
-import amaze.workload.Server;
 import java.util.Set;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.joining;
 
 /**
  * The board as a model reads it: the paper's workload representation. It holds names and numbers,
@@ -40,8 +40,14 @@ final class Briefing {
 
   String state(Board board) {
     Limits limits = problem.limits();
-    return "Budget: " + limits.budget() + ", of which " + problem.size(board.chosen()) + " is used.\n"
-        + (limits.maxIndexes() == Integer.MAX_VALUE ? "" : "At most " + Phrases.indexes(limits.maxIndexes()) + ".\n")
+    return "Budget: "
+        + limits.budget()
+        + ", of which "
+        + problem.size(board.chosen())
+        + " is used.\n"
+        + (limits.maxIndexes() == Integer.MAX_VALUE
+            ? ""
+            : "At most " + Phrases.indexes(limits.maxIndexes()) + ".\n")
         + section(
             "Chosen indexes (id | index | size | saving on top of the others | experience)",
             board.standings().stream().map(this::line));
@@ -70,7 +76,8 @@ final class Briefing {
     Set<Experience> experience = Experience.about(standing.candidate().index(), standing.effect());
     return line(standing.candidate(), standing.effect())
         + " | "
-        + Stream.concat(experience.stream().map(Experience::describe), standing.objection().stream())
+        + Stream.concat(
+                experience.stream().map(Experience::describe), standing.objection().stream())
             .collect(joining(", "));
   }
 
@@ -88,13 +95,18 @@ final class Briefing {
     Map<Index, Double> utility = new HashMap<>();
     for (Candidate candidate : problem.candidates()) {
       Index index = candidate.index();
-      double own = ColumnCandidate.utility(problem.whatIf().marginal(index, List.of()), problem.size(List.of(index)));
-      index.columns().forEach(column -> utility.merge(Index.on(index.table(), column), own, Math::max));
+      double own =
+          ColumnCandidate.utility(
+              problem.whatIf().marginal(index, List.of()), problem.size(List.of(index)));
+      index
+          .columns()
+          .forEach(column -> utility.merge(Index.on(index.table(), column), own, Math::max));
     }
     List<ColumnCandidate> ranked =
         ColumnCandidate.of(problem.workload(), table -> true).stream()
             .filter(column -> utility.containsKey(column.index()))
-            .sorted(Comparator.comparingDouble(column -> -utility.getOrDefault(column.index(), 0.0)))
+            .sorted(
+                Comparator.comparingDouble(column -> -utility.getOrDefault(column.index(), 0.0)))
             .toList();
     Server server = problem.server();
     String role = server.session().caller().role();
@@ -111,6 +123,8 @@ final class Briefing {
                             Phrases.rounded(column.column().distinct()),
                             Phrases.rounded(column.table().storage().rows()),
                             column.distribution(server.statistics(), role, withValues).toString())))
-        + (ranked.size() > MOST_COLUMNS ? (ranked.size() - MOST_COLUMNS) + " columns of less utility are left out.\n" : "");
+        + (ranked.size() > MOST_COLUMNS
+            ? (ranked.size() - MOST_COLUMNS) + " columns of less utility are left out.\n"
+            : "");
   }
 }

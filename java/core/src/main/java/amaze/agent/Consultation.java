@@ -1,19 +1,19 @@
 package amaze.agent;
 
+import amaze.advisor.Step;
 import amaze.host.AmazeException;
-import java.util.ArrayList;
-import amaze.llm.ChatModel;
 import amaze.host.Deadline;
 import amaze.host.Events;
-import java.util.function.Function;
+import amaze.host.SqlState;
+import amaze.llm.ChatModel;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import amaze.host.SqlState;
-import amaze.advisor.Step;
+import java.util.function.Function;
 
 /**
- * Puts each question to the model, if there is one, and to the built-in mind when that fails.
- * It records which mind made each step.
+ * Puts each question to the model, if there is one, and to the built-in mind when that fails. It
+ * records which mind made each step.
  */
 final class Consultation {
   /** After this many failures in a row the model is not asked again. */
@@ -65,7 +65,9 @@ final class Consultation {
 
   <T> T ask(String agent, Function<Mind, Answer<T>> question) {
     if (model.isPresent() && deadline.passed()) {
-      events.notice("the time limit ended the model's work, and the built-in mind has finished it", "Raise time_limit.");
+      events.notice(
+          "the time limit ended the model's work, and the built-in mind has finished it",
+          "Raise time_limit.");
       dismissModel();
     }
     if (model.isPresent()) {
@@ -89,15 +91,26 @@ final class Consultation {
   }
 
   private void record(String agent, Model asked, String action, Optional<String> correction) {
-    steps.add(new Step(number, agent, Optional.of(asked.name()), action, correction, asked.chat().takeUsage()));
+    steps.add(
+        new Step(
+            number,
+            agent,
+            Optional.of(asked.name()),
+            action,
+            correction,
+            asked.chat().takeUsage()));
   }
 
   private void warn(String agent, AmazeException failure) {
     failures++;
-    boolean givingUp = ++failuresInARow >= (failure.is(SqlState.MODEL_UNAVAILABLE) ? MOST_SILENCES : MOST_FAILURES);
+    boolean givingUp =
+        ++failuresInARow
+            >= (failure.is(SqlState.MODEL_UNAVAILABLE) ? MOST_SILENCES : MOST_FAILURES);
     events.warning(
         "the model failed as " + agent + " agent in step " + number + ": " + failure.message(),
-        (givingUp ? "The built-in mind takes this step and all the rest." : "The built-in mind takes this step.")
+        (givingUp
+                ? "The built-in mind takes this step and all the rest."
+                : "The built-in mind takes this step.")
             + failure.hint().map(hint -> " " + hint).orElse(""));
     if (givingUp) {
       dismissModel();

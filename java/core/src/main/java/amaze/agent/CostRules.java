@@ -24,7 +24,9 @@ final class CostRules {
       boolean avoidCombination = suggestion == Suggestion.S1 && selection > 0;
       return selection >= combination || avoidCombination ? Action.SELECTION : Action.COMBINATION;
     }
-    return board.isPossible(Action.REVISION) && !revise(board).isEmpty() ? Action.REVISION : Action.STOP;
+    return board.isPossible(Action.REVISION) && !revise(board).isEmpty()
+        ? Action.REVISION
+        : Action.STOP;
   }
 
   private static double score(Board board, Action action) {

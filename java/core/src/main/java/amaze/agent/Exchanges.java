@@ -1,15 +1,15 @@
 package amaze.agent;
 
-import java.util.ArrayList;
+import amaze.advisor.Problem;
 import amaze.candidate.Candidate;
-import java.util.Comparator;
 import amaze.index.Index;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
-import amaze.advisor.Problem;
 
 /**
  * Makes room for a strong candidate that no longer fits. Choosing by saving per byte fills the
@@ -43,7 +43,9 @@ final class Exchanges {
     Map<Index, Double> value = new LinkedHashMap<>();
     for (Index other : move.result()) {
       if (!other.equals(move.candidate().index())) {
-        value.put(other, problem.whatIf().marginal(other, move.result()).net() / moves.price(List.of(other)));
+        value.put(
+            other,
+            problem.whatIf().marginal(other, move.result()).net() / moves.price(List.of(other)));
       }
     }
     List<Index> result = new ArrayList<>(List.of(move.candidate().index()));

@@ -1,16 +1,16 @@
 package amaze.agent;
 
-import amaze.host.AmazeException;
 import amaze.candidate.Candidate;
+import amaze.host.AmazeException;
+import amaze.host.SqlState;
 import amaze.llm.ChatModel;
-import java.util.function.Function;
 import amaze.text.Json;
+import amaze.text.Resources;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Locale;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import amaze.text.Resources;
-import amaze.host.SqlState;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -39,11 +39,16 @@ final class ModelAgents {
   }
 
   private Action plan(Board board, Suggestion suggestion) {
-    List<String> possible = Stream.of(Action.values()).filter(board::isPossible).map(Action::label).toList();
+    List<String> possible =
+        Stream.of(Action.values()).filter(board::isPossible).map(Action::label).toList();
     String situation =
         briefing.state(board)
-            + briefing.offers(board, "Best for Selection", board.offers(Action.SELECTION, OFFERS_FOR_PLANNING))
-            + briefing.offers(board, "Best for Combination", board.offers(Action.COMBINATION, OFFERS_FOR_PLANNING))
+            + briefing.offers(
+                board, "Best for Selection", board.offers(Action.SELECTION, OFFERS_FOR_PLANNING))
+            + briefing.offers(
+                board,
+                "Best for Combination",
+                board.offers(Action.COMBINATION, OFFERS_FOR_PLANNING))
             + ("\nSuggestion: " + suggestion.describe() + ".\n")
             + ("Actions on offer: " + String.join(", ", possible) + ".\n");
     JsonNode answer = ask("planning", situation, "action", oneOf(possible));
@@ -54,7 +59,8 @@ final class ModelAgents {
     List<Move> offers = board.offers(action, MOST_OFFERS);
     List<String> ids = offers.stream().map(move -> move.candidate().id()).toList();
     String situation = briefing.situation(board) + briefing.offers(board, "On offer", offers);
-    return candidate(ask(action.name().toLowerCase(Locale.ROOT), situation, "index", oneOf(ids)), board);
+    return candidate(
+        ask(action.name().toLowerCase(Locale.ROOT), situation, "index", oneOf(ids)), board);
   }
 
   private List<Candidate> revise(Board board) {
@@ -92,7 +98,9 @@ final class ModelAgents {
     schema.putArray("required").add(member);
     schema.putObject("properties").set(member, type);
     String instructions =
-        Resources.text(ModelAgents.class, "team.txt") + "\n" + Resources.text(ModelAgents.class, agent + ".txt");
+        Resources.text(ModelAgents.class, "team.txt")
+            + "\n"
+            + Resources.text(ModelAgents.class, agent + ".txt");
     return model.ask(instructions, situation.strip(), schema).path(member);
   }
 
@@ -104,7 +112,8 @@ final class ModelAgents {
     return named(answer, board.problem().candidates().stream(), Candidate::id, "a candidate");
   }
 
-  private static <T> T named(JsonNode answer, Stream<T> choices, Function<T, String> name, String what) {
+  private static <T> T named(
+      JsonNode answer, Stream<T> choices, Function<T, String> name, String what) {
     return choices
         .filter(choice -> name.apply(choice).equalsIgnoreCase(answer.asText().strip()))
         .findFirst()

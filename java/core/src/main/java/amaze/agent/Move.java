@@ -1,8 +1,8 @@
 package amaze.agent;
 
 import amaze.candidate.Candidate;
-import amaze.whatif.Effect;
 import amaze.index.Index;
+import amaze.whatif.Effect;
 import java.util.List;
 
 /**

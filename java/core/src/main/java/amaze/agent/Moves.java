@@ -1,19 +1,19 @@
 package amaze.agent;
 
-import java.util.ArrayList;
+import amaze.advisor.Limits;
+import amaze.advisor.Problem;
 import amaze.candidate.Candidate;
+import amaze.index.Index;
+import amaze.whatif.Effect;
+import amaze.whatif.WhatIf;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import amaze.whatif.Effect;
 import java.util.HashMap;
-import amaze.index.Index;
-import amaze.advisor.Limits;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import amaze.advisor.Problem;
 import java.util.stream.Stream;
-import amaze.whatif.WhatIf;
 
 /**
  * Works out what adding a candidate to a set would do, and finds the best candidates to add.
@@ -41,10 +41,12 @@ final class Moves {
   Move adding(Candidate candidate, List<Index> chosen) {
     Index index = candidate.index();
     List<Index> together =
-        Stream.concat(chosen.stream().filter(other -> !index.covers(other)), Stream.of(index)).toList();
+        Stream.concat(chosen.stream().filter(other -> !index.covers(other)), Stream.of(index))
+            .toList();
     List<Index> result =
         together.stream()
-            .filter(other -> other.equals(index) || whatIf.users(other, together).findAny().isPresent())
+            .filter(
+                other -> other.equals(index) || whatIf.users(other, together).findAny().isPresent())
             .toList();
     return between(candidate, chosen, result);
   }
@@ -52,7 +54,11 @@ final class Moves {
   Move between(Candidate candidate, List<Index> chosen, List<Index> result) {
     Effect effect = whatIf.effect(chosen, result);
     double gain = effect.net() * (1 - PRICE_OF_A_COLUMN * (candidate.index().keys().size() - 1));
-    return new Move(candidate, result, effect, gain / Math.max(PRICE_OF_AN_INDEX, price(result) - price(chosen)));
+    return new Move(
+        candidate,
+        result,
+        effect,
+        gain / Math.max(PRICE_OF_AN_INDEX, price(result) - price(chosen)));
   }
 
   /** The share of the limits that a set uses up. */
@@ -63,7 +69,8 @@ final class Moves {
   }
 
   /** The best moves that are allowed, best first. Short of enough, it has looked at every one. */
-  List<Move> best(List<Candidate> candidates, List<Index> chosen, int count, Predicate<Move> allowed) {
+  List<Move> best(
+      List<Candidate> candidates, List<Index> chosen, int count, Predicate<Move> allowed) {
     List<Candidate> byPromise = new ArrayList<>(candidates);
     byPromise.sort(Comparator.comparingDouble(this::promise).reversed());
     List<Move> best = new ArrayList<>();

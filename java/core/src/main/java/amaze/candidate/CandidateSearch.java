@@ -1,30 +1,30 @@
 package amaze.candidate;
 
-import java.util.ArrayList;
-import java.util.Collection;
 import amaze.catalog.Column;
-import amaze.plan.ColumnUse;
-import amaze.index.CreateIndex;
+import amaze.catalog.Table;
 import amaze.host.Deadline;
-import amaze.plan.Estimate;
 import amaze.host.Events;
-import java.util.HashMap;
-import java.util.HashSet;
+import amaze.index.CreateIndex;
 import amaze.index.Index;
 import amaze.index.Key;
+import amaze.plan.ColumnUse;
+import amaze.plan.Estimate;
+import amaze.plan.TableAccess;
+import amaze.text.Phrases;
+import amaze.whatif.WhatIf;
+import amaze.workload.PlannedStatement;
+import amaze.workload.Server;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import amaze.text.Phrases;
-import amaze.workload.PlannedStatement;
-import java.util.function.Predicate;
-import amaze.workload.Server;
 import java.util.Set;
-import amaze.catalog.Table;
-import amaze.plan.TableAccess;
 import java.util.TreeSet;
-import amaze.whatif.WhatIf;
+import java.util.function.Predicate;
 
 /**
  * Proposes indexes for each statement, and keeps those that the planner would use. It offers all of
@@ -60,7 +60,10 @@ public final class CandidateSearch {
       Map<Index, String> proposals = proposals(statements.get(i));
       Set<Index> used = screen(statements.get(i), proposals.keySet());
       // Wider keys win most rounds, and would hide the single columns that a small budget needs.
-      used.addAll(screen(statements.get(i), proposals.keySet().stream().filter(index -> index.keys().size() == 1).toList()));
+      used.addAll(
+          screen(
+              statements.get(i),
+              proposals.keySet().stream().filter(index -> index.keys().size() == 1).toList()));
       proposals.forEach(
           (index, origin) -> {
             if (used.contains(index) && builds(index)) {
@@ -70,16 +73,21 @@ public final class CandidateSearch {
     }
     if (!tooWide.isEmpty()) {
       events.notice(
-          "no B-tree can be built on " + Phrases.some(tooWide, 5) + ", because some values are too wide",
+          "no B-tree can be built on "
+              + Phrases.some(tooWide, 5)
+              + ", because some values are too wide",
           "A hash index takes values of any width, and serves equality.");
     }
     List<Candidate> candidates = new ArrayList<>();
-    useful.forEach((index, origin) -> candidates.add(new Candidate("i" + (candidates.size() + 1), index, origin)));
+    useful.forEach(
+        (index, origin) ->
+            candidates.add(new Candidate("i" + (candidates.size() + 1), index, origin)));
     return candidates;
   }
 
   private Map<Index, String> proposals(PlannedStatement statement) {
-    List<TableAccess> accesses = statement.accesses().stream().filter(access -> wanted.test(access.table())).toList();
+    List<TableAccess> accesses =
+        statement.accesses().stream().filter(access -> wanted.test(access.table())).toList();
     Map<Index, String> proposals = new LinkedHashMap<>();
     for (TableAccess access : accesses) {
       for (Column column : access.columns(ColumnUse.Kind.values())) {
@@ -117,7 +125,8 @@ public final class CandidateSearch {
     Set<Index> used = new HashSet<>();
     for (int round = 0; round < MOST_ROUNDS; round++) {
       Estimate plan = whatIf.estimate(statement, offered);
-      if (plan.used().isEmpty() || statement.milliseconds(plan) > statement.milliseconds() * USELESS_RATIO) {
+      if (plan.used().isEmpty()
+          || statement.milliseconds(plan) > statement.milliseconds() * USELESS_RATIO) {
         break;
       }
       used.addAll(plan.used().keySet());
@@ -127,7 +136,8 @@ public final class CandidateSearch {
   }
 
   private boolean builds(Index index) {
-    List<Column> wide = index.columns().stream().filter(column -> wideValues.in(index.table(), column)).toList();
+    List<Column> wide =
+        index.columns().stream().filter(column -> wideValues.in(index.table(), column)).toList();
     wide.forEach(column -> tooWide.add(index.table() + "." + column));
     return wide.isEmpty();
   }

@@ -1,30 +1,31 @@
 package amaze.candidate;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import java.math.BigDecimal;
+import static java.util.Objects.requireNonNull;
+
 import amaze.catalog.Bytes;
 import amaze.catalog.Column;
-import amaze.plan.ColumnUse;
 import amaze.catalog.Distribution;
+import amaze.catalog.Statistics;
+import amaze.catalog.Table;
+import amaze.index.Index;
+import amaze.plan.ColumnUse;
+import amaze.plan.TableAccess;
+import amaze.text.Json;
+import amaze.text.Phrases;
 import amaze.whatif.Effect;
+import amaze.workload.PlannedStatement;
+import amaze.workload.Workload;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.HashSet;
-import amaze.index.Index;
-import amaze.text.Json;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import amaze.text.Phrases;
-import amaze.workload.PlannedStatement;
-import java.util.function.Predicate;
 import java.util.Set;
-import amaze.catalog.Statistics;
-import amaze.catalog.Table;
-import amaze.plan.TableAccess;
 import java.util.TreeSet;
-import amaze.workload.Workload;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Predicate;
 
 /**
  * A column with everything that the workload does with it: section 5.2 of the AMAZe paper.
@@ -82,7 +83,10 @@ public record ColumnCandidate(Table table, Column column, List<String> operators
               json.put("null_share", rounded(found.nullShare()));
               json.put(
                   "most_common_share",
-                  rounded(found.common().isEmpty() ? found.shareOfRareValue() : found.common().get(0).share()));
+                  rounded(
+                      found.common().isEmpty()
+                          ? found.shareOfRareValue()
+                          : found.common().get(0).share()));
               json.put("correlation", rounded(found.correlation()));
               if (withValues) {
                 addValues(found, json);
@@ -99,7 +103,9 @@ public record ColumnCandidate(Table table, Column column, List<String> operators
       distribution.quantile(fraction).ifPresent(value -> quartiles.add(Phrases.line(value, 60)));
     }
     ArrayNode common = json.putArray("most_common");
-    distribution.common().stream().limit(3).forEach(value -> common.add(Phrases.line(value.value(), 60)));
+    distribution.common().stream()
+        .limit(3)
+        .forEach(value -> common.add(Phrases.line(value.value(), 60)));
   }
 
   private static double rounded(double share) {

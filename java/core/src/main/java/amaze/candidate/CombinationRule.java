@@ -1,9 +1,9 @@
 package amaze.candidate;
 
 import amaze.index.Key;
+import amaze.plan.TableAccess;
 import java.util.List;
 import java.util.stream.Stream;
-import amaze.plan.TableAccess;
 
 /**
  * A way to combine the columns of one table access into composite keys. R1 to R3 and K1 are from

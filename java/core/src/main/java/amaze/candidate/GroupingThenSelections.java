@@ -1,11 +1,10 @@
 package amaze.candidate;
 
 import amaze.index.Key;
+import amaze.plan.ColumnUse.Kind;
+import amaze.plan.TableAccess;
 import java.util.List;
 import java.util.stream.Stream;
-import amaze.plan.TableAccess;
-
-import amaze.plan.ColumnUse.Kind;
 
 /**
  * R3: the grouping columns, then the conditions, then the join columns.
@@ -21,7 +20,8 @@ final class GroupingThenSelections implements CombinationRule {
   @Override
   public Stream<List<Key>> keys(TableAccess access) {
     List<Key> rest =
-        Keys.concat(Keys.of(access.columns(Kind.EQUALITY, Kind.RANGE)), Keys.of(access.columns(Kind.JOIN)));
+        Keys.concat(
+            Keys.of(access.columns(Kind.EQUALITY, Kind.RANGE)), Keys.of(access.columns(Kind.JOIN)));
     return access.groupings().stream().map(grouping -> Keys.concat(Keys.of(grouping), rest));
   }
 }

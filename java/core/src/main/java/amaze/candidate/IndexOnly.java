@@ -1,11 +1,10 @@
 package amaze.candidate;
 
 import amaze.index.Key;
+import amaze.plan.ColumnUse.Kind;
+import amaze.plan.TableAccess;
 import java.util.List;
 import java.util.stream.Stream;
-import amaze.plan.TableAccess;
-
-import amaze.plan.ColumnUse.Kind;
 
 /**
  * Every column that the statement needs, if they are few and narrow, so that the table is not read.
@@ -29,7 +28,8 @@ final class IndexOnly implements CombinationRule {
     List<Key> searched = Keys.concat(Keys.equalities(access), Keys.of(access.columns(Kind.RANGE)));
     List<Key> read = Keys.of(List.copyOf(access.read()));
     boolean narrow =
-        access.read().stream().allMatch(column -> access.uses(column) || column.width() <= WIDEST_COLUMN);
+        access.read().stream()
+            .allMatch(column -> access.uses(column) || column.width() <= WIDEST_COLUMN);
     return Stream.concat(Stream.of(searched), Keys.each(access, Kind.JOIN, Kind.GROUP))
         .filter(start -> narrow && !start.isEmpty())
         .map(start -> Keys.concat(Keys.concat(start, searched), read));

@@ -1,11 +1,10 @@
 package amaze.candidate;
 
 import amaze.index.Key;
+import amaze.plan.ColumnUse.Kind;
+import amaze.plan.TableAccess;
 import java.util.List;
 import java.util.stream.Stream;
-import amaze.plan.TableAccess;
-
-import amaze.plan.ColumnUse.Kind;
 
 /**
  * The inner side of a nested loop: the join columns, then one more condition.
@@ -21,6 +20,8 @@ final class JoinsThenSelections implements CombinationRule {
   @Override
   public Stream<List<Key>> keys(TableAccess access) {
     return Keys.joins(access)
-        .flatMap(join -> Keys.each(access, Kind.EQUALITY, Kind.RANGE).map(last -> Keys.concat(join, last)));
+        .flatMap(
+            join ->
+                Keys.each(access, Kind.EQUALITY, Kind.RANGE).map(last -> Keys.concat(join, last)));
   }
 }

@@ -1,15 +1,14 @@
 package amaze.candidate;
 
-import java.util.ArrayList;
 import amaze.catalog.Column;
 import amaze.index.Key;
+import amaze.plan.ColumnUse.Kind;
+import amaze.plan.TableAccess;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import amaze.plan.TableAccess;
-
-import amaze.plan.ColumnUse.Kind;
 
 /** The pieces that the rules build keys from. */
 final class Keys {
@@ -41,15 +40,19 @@ final class Keys {
   }
 
   /**
-   * Each join column alone, and together those that join to the same relation. Columns that join
-   * to different relations are independent, and are not combined (K2).
+   * Each join column alone, and together those that join to the same relation. Columns that join to
+   * different relations are independent, and are not combined (K2).
    */
   static Stream<List<Key>> joins(TableAccess access) {
     Map<String, List<Key>> byPartner = new LinkedHashMap<>();
     for (Column column : access.columns(Kind.JOIN)) {
       access.uses().stream()
           .filter(use -> use.kind() == Kind.JOIN && use.column().equals(column))
-          .forEach(use -> byPartner.computeIfAbsent(use.partner(), any -> new ArrayList<>()).add(Key.of(column)));
+          .forEach(
+              use ->
+                  byPartner
+                      .computeIfAbsent(use.partner(), any -> new ArrayList<>())
+                      .add(Key.of(column)));
     }
     return Stream.concat(each(access, Kind.JOIN), byPartner.values().stream()).distinct();
   }

@@ -1,11 +1,10 @@
 package amaze.candidate;
 
 import amaze.index.Key;
+import amaze.plan.ColumnUse.Kind;
+import amaze.plan.TableAccess;
 import java.util.List;
 import java.util.stream.Stream;
-import amaze.plan.TableAccess;
-
-import amaze.plan.ColumnUse.Kind;
 
 /**
  * R1: the columns of the conditions. A range goes last, since nothing after it narrows the search.

@@ -1,9 +1,9 @@
 package amaze.candidate;
 
 import amaze.index.Key;
+import amaze.plan.TableAccess;
 import java.util.List;
 import java.util.stream.Stream;
-import amaze.plan.TableAccess;
 
 /**
  * R2: the equalities, then the join columns.

@@ -1,9 +1,9 @@
 package amaze.candidate;
 
 import amaze.index.Key;
+import amaze.plan.TableAccess;
 import java.util.List;
 import java.util.stream.Stream;
-import amaze.plan.TableAccess;
 
 /**
  * K1: the columns of one ORDER BY or GROUP BY in their order, alone or behind what fixes the rows.
@@ -22,7 +22,10 @@ final class SortOrder implements CombinationRule {
         .map(SortOrder::upright)
         .flatMap(
             order ->
-                Stream.of(Stream.of(List.<Key>of()), Keys.equalityPrefixes(access), Keys.joins(access))
+                Stream.of(
+                        Stream.of(List.<Key>of()),
+                        Keys.equalityPrefixes(access),
+                        Keys.joins(access))
                     .flatMap(prefixes -> prefixes)
                     .map(prefix -> Keys.concat(prefix, order)));
   }

@@ -1,14 +1,14 @@
 package amaze.candidate;
 
-import amaze.db.Actor;
-import amaze.host.AmazeException;
 import amaze.catalog.Column;
-import java.util.HashMap;
-import amaze.index.Index;
-import java.util.Map;
-import amaze.workload.Server;
-import amaze.db.Session;
 import amaze.catalog.Table;
+import amaze.db.Actor;
+import amaze.db.Session;
+import amaze.host.AmazeException;
+import amaze.index.Index;
+import amaze.workload.Server;
+import java.util.HashMap;
+import java.util.Map;
 
 /** Finds the columns on which a B-tree would fail to build, because some value is too wide. */
 final class WideValues {
@@ -36,15 +36,20 @@ final class WideValues {
     Session session = server.session();
     double percent = Math.min(100, 100.0 * MOST_PAGES / Math.max(1, table.storage().pages()));
     String query =
-        "SELECT EXISTS (SELECT FROM " + table.sql() + " TABLESAMPLE SYSTEM (" + percent + ") REPEATABLE (0)"
-            + (" WHERE pg_column_size(" + column.sql() + ") > " + (int) (session.blockSize() * PAGE_SHARE))
+        "SELECT EXISTS (SELECT FROM "
+            + table.sql()
+            + " TABLESAMPLE SYSTEM ("
+            + percent
+            + ") REPEATABLE (0)"
+            + (" WHERE pg_column_size("
+                + column.sql()
+                + ") > "
+                + (int) (session.blockSize() * PAGE_SHARE))
             + ")::text";
     try {
       return server.sandbox().text(Actor.of(session.caller().role()), query).equals("true");
     } catch (AmazeException failure) {
-      if (failure.endsRun()) {
-        throw failure;
-      }
+      failure.throwIfFatal();
       return false;
     }
   }

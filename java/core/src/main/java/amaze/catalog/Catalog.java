@@ -1,24 +1,23 @@
 package amaze.catalog;
 
-import java.util.Collection;
-
 import amaze.db.Actor;
-import amaze.host.AmazeException;
 import amaze.db.Caller;
 import amaze.db.Database;
-import java.time.Duration;
-import java.util.HashMap;
-import amaze.text.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import amaze.text.Phrases;
-import amaze.sql.Quoting;
-import amaze.text.Resources;
 import amaze.db.Row;
 import amaze.db.Sandbox;
 import amaze.db.Session;
+import amaze.host.AmazeException;
+import amaze.sql.Quoting;
+import amaze.text.Json;
+import amaze.text.Phrases;
+import amaze.text.Resources;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /** The user's tables, each read when a plan first names it. */

@@ -2,9 +2,9 @@ package amaze.catalog;
 
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * What ANALYZE found in a column. Shares are of all rows.

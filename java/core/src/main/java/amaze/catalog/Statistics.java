@@ -1,17 +1,17 @@
 package amaze.catalog;
 
 import amaze.db.Actor;
-import java.util.HashMap;
-import java.util.stream.IntStream;
+import amaze.db.Sandbox;
+import amaze.sql.Quoting;
 import amaze.text.Json;
+import amaze.text.Resources;
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import amaze.sql.Quoting;
-import amaze.text.Resources;
-import amaze.db.Sandbox;
+import java.util.stream.IntStream;
 
 /** Columns' distributions, each as a role may see it: pg_stats hides what that role cannot read. */
 public final class Statistics {

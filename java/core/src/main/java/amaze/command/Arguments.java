@@ -1,19 +1,15 @@
 package amaze.command;
 
-import amaze.text.Durations;
-
 import amaze.host.AmazeException;
+import amaze.text.Durations;
+import amaze.text.Json;
+import amaze.text.Phrases;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.time.Duration;
-import amaze.text.Json;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
-import java.util.Locale;
-import java.util.regex.Matcher;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import amaze.text.Phrases;
 
 /** A request's arguments, or the options among them, checked as they are read. */
 record Arguments(JsonNode json) {
@@ -39,7 +35,9 @@ record Arguments(JsonNode json) {
     if (!value.isNumber() || value.asDouble() < least || value.asDouble() > most) {
       throw AmazeException.invalid(
           "invalid " + name + " " + Phrases.line(value.toString(), 40),
-          "Use a number from " + (long) least + (most >= Integer.MAX_VALUE ? " up." : " to " + (long) most + "."));
+          "Use a number from "
+              + (long) least
+              + (most >= Integer.MAX_VALUE ? " up." : " to " + (long) most + "."));
     }
     return Optional.of(value.asDouble());
   }
@@ -59,7 +57,10 @@ record Arguments(JsonNode json) {
   /** The options, which may hold only these keys. */
   Arguments options(String... known) {
     JsonNode options = json.hasNonNull("options") ? json.get("options") : Json.object();
-    String hint = known.length == 0 ? "This function has no options yet." : "The options are " + String.join(", ", known) + ".";
+    String hint =
+        known.length == 0
+            ? "This function has no options yet."
+            : "The options are " + String.join(", ", known) + ".";
     if (!options.isObject()) {
       throw AmazeException.invalid("the options must be a JSON object", hint);
     }
@@ -78,7 +79,8 @@ record Arguments(JsonNode json) {
     } else if (value.isTextual()) {
       texts.add(value.asText());
     } else if (!value.isNull()) {
-      throw AmazeException.invalid("invalid " + name + " " + Phrases.line(value.toString(), 40), "Use a list of strings.");
+      throw AmazeException.invalid(
+          "invalid " + name + " " + Phrases.line(value.toString(), 40), "Use a list of strings.");
     }
   }
 }

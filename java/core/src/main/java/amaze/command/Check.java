@@ -1,21 +1,21 @@
 package amaze.command;
 
 import amaze.db.Actor;
-import amaze.host.AmazeException;
-import java.util.ArrayList;
-import amaze.host.Deadline;
-import amaze.host.Events;
-import amaze.history.History;
-import amaze.text.Json;
-import java.util.List;
-import amaze.llm.LlmSettings;
-import amaze.llm.OpenAiChat;
-import java.util.Optional;
-import amaze.text.Phrases;
 import amaze.db.Prerequisite;
 import amaze.db.Sandbox;
 import amaze.db.Session;
+import amaze.history.History;
+import amaze.host.AmazeException;
+import amaze.host.Deadline;
+import amaze.host.Events;
 import amaze.host.SqlState;
+import amaze.llm.LlmSettings;
+import amaze.llm.OpenAiChat;
+import amaze.text.Json;
+import amaze.text.Phrases;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** amaze_check: each prerequisite, with the fix for one that is missing. */
@@ -33,12 +33,18 @@ final class Check implements Command {
     if (session.caller().pid().isPresent()) {
       all.add(Prerequisite.met("worker slot", "a background worker has started"));
     }
-    all.add(Prerequisite.met("java", "Java " + Runtime.version().feature() + " in " + System.getProperty("java.home")));
+    all.add(
+        Prerequisite.met(
+            "java",
+            "Java " + Runtime.version().feature() + " in " + System.getProperty("java.home")));
     all.add(Prerequisite.met("login", "logged in as " + session.role()));
     all.addAll(Prerequisite.ofServer(session.database()));
     all.add(attempt("temporary functions", () -> contain(session)));
     all.add(attempt("history", () -> history(session)));
-    all.add(attempt("model", () -> llm.map(Check::model).orElse("none is set, so the built-in mind advises")));
+    all.add(
+        attempt(
+            "model",
+            () -> llm.map(Check::model).orElse("none is set, so the built-in mind advises")));
     return Result.of(
         "prerequisite ok detail fix",
         all.stream()
@@ -53,7 +59,8 @@ final class Check implements Command {
   }
 
   private static String contain(Session session) {
-    return new Sandbox(session).text(Actor.of(session.role()), "SELECT 'statements can be planned inside them'");
+    return new Sandbox(session)
+        .text(Actor.of(session.role()), "SELECT 'statements can be planned inside them'");
   }
 
   private static String history(Session session) {
@@ -70,16 +77,16 @@ final class Check implements Command {
 
   private static String model(LlmSettings settings) {
     new OpenAiChat(settings, Deadline.after(settings.timeout())).close();
-    return "the settings for " + Phrases.quoted(settings.model()) + " are usable. No request was sent";
+    return "the settings for "
+        + Phrases.quoted(settings.model())
+        + " are usable. No request was sent";
   }
 
   private static Prerequisite attempt(String name, Supplier<String> check) {
     try {
       return Prerequisite.met(name, check.get());
     } catch (AmazeException failure) {
-      if (failure.endsRun()) {
-        throw failure;
-      }
+      failure.throwIfFatal();
       return Prerequisite.missing(name, failure);
     }
   }

@@ -1,7 +1,7 @@
 package amaze.command;
 
-import amaze.host.Events;
 import amaze.db.Session;
+import amaze.host.Events;
 
 /** One of amaze's jobs. Its constructor checks the arguments, before any connection is made. */
 interface Command {

@@ -1,20 +1,22 @@
 package amaze.command;
 
-import amaze.host.AmazeException;
 import amaze.db.Caller;
 import amaze.db.Database;
-import amaze.host.Events;
+import amaze.db.Session;
 import amaze.history.History;
+import amaze.host.AmazeException;
+import amaze.host.Events;
+import amaze.llm.LlmSettings;
+import amaze.text.Json;
+import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
-import amaze.llm.LlmSettings;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
-import amaze.text.Phrases;
-import amaze.db.Session;
-import java.util.function.Supplier;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /**
  * The engine's one entry point, the same for every host. A request is a JSON object:
@@ -22,7 +24,7 @@ import java.util.TreeMap;
  * <pre>
  * command    "recommend", "evaluate", "candidates", "explain", "steps", "check" or "init"
  * arguments  those of the SQL function, by name
- * caller     role, pid, search_path and settings, if the connection is not the caller's own
+ * caller     role, pid, search_path, settings and created, if the connection is not the caller's own
  * llm        url, model, provider, api_key_file, send_values and timeout_ms
  * </pre>
  */
@@ -53,13 +55,16 @@ public final class Engine {
       case "init" -> Engine::init;
       default ->
           throw AmazeException.invalid(
-              "unknown command " + Phrases.quoted(name), "Install amaze's library and its jar from the same version.");
+              "unknown command " + Phrases.quoted(name),
+              "Install amaze's library and its jar from the same version.");
     };
   }
 
   private static Result init(Session session, Events events) {
     events.notice(
-        History.create(session) ? "created the schema \"amaze\", where runs are now kept" : "this database keeps a history already",
+        History.create(session)
+            ? "created the schema \"amaze\", where runs are now kept"
+            : "this database keeps a history already",
         null);
     return new Result(List.of(), List.of());
   }
@@ -75,6 +80,7 @@ public final class Engine {
             json.path("role").asText(),
             json.has("pid") ? OptionalInt.of(json.path("pid").asInt()) : OptionalInt.empty(),
             json.path("search_path").asText(),
-            settings));
+            settings,
+            Set.copyOf(Json.texts(json.path("created")))));
   }
 }

@@ -1,28 +1,29 @@
 package amaze.command;
 
-import amaze.host.AmazeException;
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
+import amaze.advisor.Ranking;
+import amaze.advisor.Reason;
 import amaze.catalog.Bytes;
 import amaze.catalog.Catalog;
-import amaze.index.CreateIndex;
+import amaze.catalog.Table;
+import amaze.db.Session;
+import amaze.host.AmazeException;
 import amaze.host.Deadline;
 import amaze.host.Events;
-import java.util.HashMap;
+import amaze.host.SqlState;
+import amaze.index.CreateIndex;
 import amaze.index.Index;
 import amaze.index.IndexNames;
+import amaze.sql.Script;
+import amaze.whatif.size.SizeModel;
+import amaze.workload.Server;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import amaze.advisor.Ranking;
-import amaze.advisor.Reason;
-import amaze.sql.Script;
-import amaze.workload.Server;
-import amaze.db.Session;
-import amaze.whatif.size.SizeModel;
-import amaze.host.SqlState;
-import amaze.catalog.Table;
-import static java.util.Objects.requireNonNull;
 
 /** amaze_evaluate: one row for each of the DBA's own indexes, useful or not. */
 final class Evaluate implements Command {
@@ -34,11 +35,18 @@ final class Evaluate implements Command {
 
   Evaluate(Arguments arguments) {
     this.arguments = arguments;
-    definitions = arguments.texts("indexes").orElse(List.of()).stream().flatMap(text -> Script.statements(text).stream()).toList();
+    definitions =
+        arguments.texts("indexes").orElse(List.of()).stream()
+            .flatMap(text -> Script.statements(text).stream())
+            .toList();
     if (definitions.isEmpty() || definitions.size() > MOST_INDEXES) {
       throw AmazeException.invalid(
-          "there " + (definitions.isEmpty() ? "is no index" : "are too many indexes") + " to evaluate",
-          "Pass 1 to " + MOST_INDEXES + " statements such as 'CREATE INDEX ON orders (customer_id)'.");
+          "there "
+              + (definitions.isEmpty() ? "is no index" : "are too many indexes")
+              + " to evaluate",
+          "Pass 1 to "
+              + MOST_INDEXES
+              + " statements such as 'CREATE INDEX ON orders (customer_id)'.");
     }
     source = new WorkloadSource(arguments);
     arguments.options();
@@ -63,16 +71,19 @@ final class Evaluate implements Command {
         Bytes size = index.isBtree() ? sizes.size(index).expected() : hypothetical;
         Optional<String> twin = twin(index, simulated);
         if (twin.isPresent()) {
-          others.add(() -> run.addRedundant(statement, size, "The index " + twin.get() + " does this already."));
+          others.add(
+              () ->
+                  run.addRedundant(
+                      statement, size, "The index " + twin.get() + " does this already."));
         } else {
           simulated.put(index, statement);
           built.put(index, size);
         }
       } catch (AmazeException failure) {
-        if (failure.endsRun()) {
-          throw failure;
-        }
-        others.add(() -> run.addUnplanned(statement, "It cannot be simulated: " + failure.message() + "."));
+        failure.throwIfFatal();
+        others.add(
+            () ->
+                run.addUnplanned(statement, "It cannot be simulated: " + failure.message() + "."));
       }
     }
 
@@ -86,7 +97,9 @@ final class Evaluate implements Command {
     }
     others.forEach(Runnable::run);
     Summary summary =
-        loaded.workload().planned().isEmpty() ? Summary.ofNothingPlanned(loaded) : new Summary(loaded, run.outcome(), Optional.empty());
+        loaded.workload().planned().isEmpty()
+            ? Summary.ofNothingPlanned(loaded)
+            : new Summary(loaded, run.outcome(), Optional.empty());
     return run.finish(loaded, Optional.empty(), List.of(), summary, events);
   }
 
@@ -97,9 +110,15 @@ final class Evaluate implements Command {
       CreateIndex statement = CreateIndex.parse(definition, catalog::named);
       Table table = statement.index().table();
       if (!table.readable()) {
-        throw new AmazeException(SqlState.NO_PRIVILEGE, "permission denied for table " + table, "Evaluating an index needs SELECT on its table.");
+        throw new AmazeException(
+            SqlState.NO_PRIVILEGE,
+            "permission denied for table " + table,
+            "Evaluating an index needs SELECT on its table.");
       }
-      statements.add(statement.name().isPresent() ? statement : statement.named(names.next(statement.index())));
+      statements.add(
+          statement.name().isPresent()
+              ? statement
+              : statement.named(names.next(statement.index())));
     }
     return statements;
   }

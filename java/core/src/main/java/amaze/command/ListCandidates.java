@@ -1,25 +1,25 @@
 package amaze.command;
 
-import java.util.ArrayList;
-import amaze.catalog.Bytes;
 import amaze.candidate.ColumnCandidate;
-import java.util.Comparator;
-import amaze.index.CreateIndex;
+import amaze.catalog.Bytes;
+import amaze.catalog.Table;
+import amaze.db.Session;
+import amaze.history.RunRecord;
 import amaze.host.Deadline;
-import amaze.whatif.Effect;
 import amaze.host.Events;
+import amaze.index.CreateIndex;
 import amaze.index.Index;
 import amaze.text.Json;
-import java.util.List;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
 import amaze.text.Phrases;
-import java.util.function.Predicate;
-import amaze.history.RunRecord;
-import amaze.workload.Server;
-import amaze.db.Session;
+import amaze.whatif.Effect;
 import amaze.whatif.size.SizeModel;
-import amaze.catalog.Table;
+import amaze.workload.Server;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
 
 /** amaze_candidates: the paper's column candidates, those with most utility first. */
 final class ListCandidates implements Command {
@@ -55,17 +55,24 @@ final class ListCandidates implements Command {
     Summary summary =
         loaded.workload().planned().isEmpty()
             ? Summary.ofNothingPlanned(loaded)
-            : new Summary(loaded, Phrases.count(rows.size(), "column candidate", "column candidates"), Optional.empty());
+            : new Summary(
+                loaded,
+                Phrases.count(rows.size(), "column candidate", "column candidates"),
+                Optional.empty());
     events.notice(summary.message(), summary.hint(false).orElse(null));
     return Result.of(COLUMNS, rows);
   }
 
-  private static ObjectNode row(ColumnCandidate candidate, Bytes size, WorkloadSource.Loaded loaded) {
+  private static ObjectNode row(
+      ColumnCandidate candidate, Bytes size, WorkloadSource.Loaded loaded) {
     Server server = loaded.server();
     Index index = candidate.index();
-    boolean built = CreateIndex.existing(index.table()).values().stream().anyMatch(other -> other.covers(index));
+    boolean built =
+        CreateIndex.existing(index.table()).values().stream()
+            .anyMatch(other -> other.covers(index));
     Effect effect = loaded.whatIf().effect(List.of(), built ? List.of() : List.of(index));
-    ObjectNode distribution = candidate.distribution(server.statistics(), server.session().caller().role(), true);
+    ObjectNode distribution =
+        candidate.distribution(server.statistics(), server.session().caller().role(), true);
     ObjectNode row =
         Json.object()
             .put("table_name", candidate.table().sql())
@@ -77,7 +84,8 @@ final class ListCandidates implements Command {
             .set("operators", Json.array(candidate.operators()));
     // There is none for a column that was never analyzed, or that the caller may not read.
     if (!distribution.isEmpty()) {
-      row.put("cardinality", Math.round(candidate.column().distinct())).set("distribution", distribution);
+      row.put("cardinality", Math.round(candidate.column().distinct()))
+          .set("distribution", distribution);
     }
     return row;
   }

@@ -1,9 +1,9 @@
 package amaze.command;
 
-import amaze.host.Events;
-import amaze.history.History;
-import java.util.Optional;
 import amaze.db.Session;
+import amaze.history.History;
+import amaze.host.Events;
+import java.util.Optional;
 
 /** amaze_explain and amaze_steps. */
 final class ReadHistory implements Command {

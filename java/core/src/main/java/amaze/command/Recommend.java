@@ -1,45 +1,46 @@
 package amaze.command;
 
-import amaze.advisor.Worth;
-
 import amaze.advisor.Advisor;
-import amaze.agent.AgentAdvisor;
-import amaze.host.AmazeException;
 import amaze.advisor.Budget;
-import amaze.catalog.Bytes;
-import amaze.candidate.Candidate;
-import amaze.candidate.CandidateSearch;
-import java.util.Comparator;
-import amaze.index.CreateIndex;
-import amaze.host.Deadline;
-import java.time.Duration;
-import amaze.whatif.Effect;
-import amaze.host.Events;
-import amaze.index.Index;
-import amaze.index.IndexNames;
 import amaze.advisor.Limits;
-import java.util.LinkedHashMap;
-import java.util.List;
-import amaze.llm.LlmSettings;
-import java.util.Map;
-import java.util.Optional;
-import amaze.text.Phrases;
-import java.util.function.Predicate;
 import amaze.advisor.Problem;
 import amaze.advisor.Ranking;
 import amaze.advisor.Reason;
-import amaze.workload.Server;
-import amaze.db.Session;
-import amaze.whatif.size.SizeModel;
+import amaze.advisor.Worth;
+import amaze.agent.AgentAdvisor;
+import amaze.candidate.Candidate;
+import amaze.candidate.CandidateSearch;
+import amaze.catalog.Bytes;
 import amaze.catalog.Table;
+import amaze.db.Session;
+import amaze.host.AmazeException;
+import amaze.host.Deadline;
+import amaze.host.Events;
+import amaze.index.CreateIndex;
+import amaze.index.Index;
+import amaze.index.IndexNames;
+import amaze.llm.LlmSettings;
+import amaze.text.Phrases;
+import amaze.whatif.Effect;
 import amaze.whatif.WhatIf;
+import amaze.whatif.size.SizeModel;
+import amaze.workload.Server;
 import amaze.workload.WorkloadPlanner;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
 
 /** amaze_recommend: from the workload to ranked rows of DDL. */
 final class Recommend implements Command {
   static final Duration DEFAULT_TIME_LIMIT = Duration.ofMinutes(5);
 
-  /** The share of the time limit by which the search for candidates, and then sampling, must end. */
+  /**
+   * The share of the time limit by which the search for candidates, and then sampling, must end.
+   */
   private static final double CANDIDATES_BY = 0.7;
 
   private static final double SAMPLING_BY = 0.9;
@@ -62,7 +63,8 @@ final class Recommend implements Command {
     source = new WorkloadSource(arguments);
     maxIndexes = arguments.integer("max_indexes", 0, Integer.MAX_VALUE).orElse(Integer.MAX_VALUE);
     deadline = Deadline.after(arguments.duration("time_limit").orElse(DEFAULT_TIME_LIMIT));
-    Arguments options = arguments.options("tables", "skip_tables", "max_columns", "min_saving_pct", "max_steps");
+    Arguments options =
+        arguments.options("tables", "skip_tables", "max_columns", "min_saving_pct", "max_steps");
     tables = new TableFilter(options);
     maxColumns = options.integer("max_columns", 1, 8).orElse(3);
     minSaving = options.number("min_saving_pct", 0, 100).orElse(0.1) / 100;
@@ -74,11 +76,14 @@ final class Recommend implements Command {
     Run run = new Run("recommend", arguments);
     Server server = source.connect(session);
     Predicate<Table> wanted = tables.resolve(server.catalog());
-    Limits limits = new Limits(budget.resolve(server.catalog()::sizeOfTables), maxIndexes, minSaving, maxSteps);
+    Limits limits =
+        new Limits(budget.resolve(server.catalog()::sizeOfTables), maxIndexes, minSaving, maxSteps);
     WorkloadSource.Loaded loaded = source.load(server, deadline, events);
     WhatIf whatIf = loaded.whatIf();
 
-    List<Candidate> candidates = new CandidateSearch(server, whatIf, wanted, maxColumns).run(deadline.share(CANDIDATES_BY), events);
+    List<Candidate> candidates =
+        new CandidateSearch(server, whatIf, wanted, maxColumns)
+            .run(deadline.share(CANDIDATES_BY), events);
     boolean hurried = deadline.share(CANDIDATES_BY).passed();
     SizeModel sizes = new SizeModel(server, deadline.share(SAMPLING_BY));
     sizes.prepare(candidates.stream().map(Candidate::index).toList(), events);
@@ -95,30 +100,43 @@ final class Recommend implements Command {
           loaded.workload().share(ranking.effect().net()),
           Reason.of(ranking, advice.indexes(), whatIf));
     }
-    hurried |= whatIf.wasCutShort() || loaded.workload().missed().stream().anyMatch(skipped -> skipped.reason().equals(WorkloadPlanner.OUT_OF_TIME));
+    hurried |=
+        whatIf.wasCutShort()
+            || loaded.workload().missed().stream()
+                .anyMatch(skipped -> skipped.reason().equals(WorkloadPlanner.OUT_OF_TIME));
     if (hurried) {
-      events.notice("the time limit cut the search short, so this is the best answer so far", "Raise time_limit for a full search.");
+      events.notice(
+          "the time limit cut the search short, so this is the best answer so far",
+          "Raise time_limit for a full search.");
     }
     Summary summary =
         advice.indexes().isEmpty()
             ? whyNothing(loaded, problem, hurried)
-            : new Summary(loaded, run.outcome() + ", within a budget of " + limits.budget(), Optional.empty());
+            : new Summary(
+                loaded,
+                run.outcome() + ", within a budget of " + limits.budget(),
+                Optional.empty());
     return run.finish(loaded, Optional.of(limits.budget()), advice.steps(), summary, events);
   }
 
   private static Advisor advisor(String name, Optional<LlmSettings> llm) {
     if (!name.strip().equalsIgnoreCase("amaze")) {
-      throw AmazeException.invalid("unknown advisor " + Phrases.quoted(name), "This version has one advisor: amaze.");
+      throw AmazeException.invalid(
+          "unknown advisor " + Phrases.quoted(name), "This version has one advisor: amaze.");
     }
     return new AgentAdvisor(llm);
   }
 
-  private static Summary whyNothing(WorkloadSource.Loaded loaded, Problem problem, boolean hurried) {
+  private static Summary whyNothing(
+      WorkloadSource.Loaded loaded, Problem problem, boolean hurried) {
     if (loaded.workload().planned().isEmpty()) {
       return Summary.ofNothingPlanned(loaded);
     }
     Map<Index, Effect> effects = new LinkedHashMap<>();
-    problem.candidates().forEach(each -> effects.put(each.index(), problem.whatIf().marginal(each.index(), List.of())));
+    problem
+        .candidates()
+        .forEach(
+            each -> effects.put(each.index(), problem.whatIf().marginal(each.index(), List.of())));
     Optional<Bytes> needed =
         effects.entrySet().stream()
             .filter(entry -> Worth.objection(entry.getKey(), entry.getValue(), problem).isEmpty())
@@ -133,11 +151,16 @@ final class Recommend implements Command {
     }
     String why;
     if (needed.isPresent()) {
-      why = problem.limits().maxIndexes() == 0 ? "max_indexes is 0" : "revision removed every useful one";
-    } else if (effects.values().stream().anyMatch(effect -> effect.upkeep() > 0 && effect.net() <= 0)) {
+      why =
+          problem.limits().maxIndexes() == 0
+              ? "max_indexes is 0"
+              : "revision removed every useful one";
+    } else if (effects.values().stream()
+        .anyMatch(effect -> effect.upkeep() > 0 && effect.net() <= 0)) {
       why = "what would help the reads costs the writes more";
     } else {
-      why = hurried ? "none was found in the time" : "no new B-tree makes any statement much cheaper";
+      why =
+          hurried ? "none was found in the time" : "no new B-tree makes any statement much cheaper";
     }
     return new Summary(loaded, "no index is advised, because " + why, Optional.empty());
   }

@@ -1,28 +1,31 @@
 package amaze.command;
 
-import amaze.host.AmazeException;
-import java.util.ArrayList;
+import amaze.advisor.Step;
 import amaze.catalog.Bytes;
-import amaze.index.CreateIndex;
-import amaze.host.Events;
+import amaze.db.Session;
 import amaze.history.History;
+import amaze.history.RunRecord;
+import amaze.host.AmazeException;
+import amaze.host.Events;
+import amaze.host.SqlState;
+import amaze.index.CreateIndex;
 import amaze.index.Index;
-import java.time.Instant;
 import amaze.text.Json;
+import amaze.text.Phrases;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Optional;
-import amaze.text.Phrases;
-import amaze.history.RunRecord;
-import amaze.db.Session;
-import amaze.host.SqlState;
-import amaze.advisor.Step;
 
-/** What recommend and evaluate share: their rows, their place in the history, and their last word. */
+/**
+ * What recommend and evaluate share: their rows, their place in the history, and their last word.
+ */
 final class Run {
-  private static final String COLUMNS = "ddl size_bytes saving_pct regression_risk reason table_name index_name run_id";
+  private static final String COLUMNS =
+      "ddl size_bytes saving_pct regression_risk reason table_name index_name run_id";
 
   private final Instant started = Instant.now();
   private final String command;
@@ -42,13 +45,17 @@ final class Run {
     names.put(statement.index(), statement.name().orElseThrow());
     size = size.plus(built);
     saving += share;
-    addUnplanned(statement, reason).put("size_bytes", built.value()).put("saving_pct", RunRecord.percent(share));
+    addUnplanned(statement, reason)
+        .put("size_bytes", built.value())
+        .put("saving_pct", RunRecord.percent(share));
   }
 
   /** Adds an index that another one makes pointless. */
   void addRedundant(CreateIndex statement, Bytes built, String reason) {
     size = size.plus(built);
-    addUnplanned(statement, reason).put("size_bytes", built.value()).put("saving_pct", RunRecord.percent(0));
+    addUnplanned(statement, reason)
+        .put("size_bytes", built.value())
+        .put("saving_pct", RunRecord.percent(0));
   }
 
   /** Adds an index that no plan has seen. */
@@ -65,10 +72,20 @@ final class Run {
 
   /** As in "3 indexes of 120 MB would save 41% of workload time". */
   String outcome() {
-    return Phrases.indexes(rows.size()) + " of " + size + " would save " + Phrases.percent(saving) + " of workload time";
+    return Phrases.indexes(rows.size())
+        + " of "
+        + size
+        + " would save "
+        + Phrases.percent(saving)
+        + " of workload time";
   }
 
-  Result finish(WorkloadSource.Loaded loaded, Optional<Bytes> budget, List<Step> steps, Summary summary, Events events) {
+  Result finish(
+      WorkloadSource.Loaded loaded,
+      Optional<Bytes> budget,
+      List<Step> steps,
+      Summary summary,
+      Events events) {
     ObjectNode stored = (ObjectNode) arguments.json().deepCopy();
     // The history's other tables hold these already.
     stored.remove(List.of("queries", "indexes"));
@@ -87,12 +104,17 @@ final class Run {
             .put("summary", summary.message())
             .set("arguments", stored);
     Optional<Long> id =
-        store(loaded.server().session(), new RunRecord(run, rows, statements, steps.stream().map(RunRecord::stepRow).toList()), events);
+        store(
+            loaded.server().session(),
+            new RunRecord(run, rows, statements, steps.stream().map(RunRecord::stepRow).toList()),
+            events);
     id.ifPresent(number -> rows.forEach(row -> row.put("run_id", number)));
     if (id.isEmpty()) {
       Summary.listSkipped(loaded.workload(), events);
     }
-    events.notice(id.map(number -> "run " + number + ": ").orElse("") + summary.message(), summary.hint(id.isPresent()).orElse(null));
+    events.notice(
+        id.map(number -> "run " + number + ": ").orElse("") + summary.message(),
+        summary.hint(id.isPresent()).orElse(null));
     return Result.of(COLUMNS, rows);
   }
 
@@ -101,9 +123,7 @@ final class Run {
     try {
       return Optional.of(History.open(session).store(record));
     } catch (AmazeException failure) {
-      if (failure.endsRun()) {
-        throw failure;
-      }
+      failure.throwIfFatal();
       if (!failure.is(SqlState.UNDEFINED_OBJECT)) {
         events.warning("this run is not kept: " + failure.message(), failure.hint().orElse(null));
       }

@@ -1,12 +1,12 @@
 package amaze.command;
 
-import java.util.Comparator;
 import amaze.host.Events;
-import java.util.List;
-import java.util.Optional;
 import amaze.text.Phrases;
 import amaze.workload.SkippedStatement;
 import amaze.workload.Workload;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
 
 /** The NOTICE that ends a run: its outcome, and how much of the workload that rests on. */
 final class Summary {
@@ -26,10 +26,15 @@ final class Summary {
   static Summary ofNothingPlanned(WorkloadSource.Loaded loaded) {
     List<SkippedStatement> missed = loaded.workload().missed();
     return missed.isEmpty()
-        ? new Summary(loaded, "the workload is empty: no statement reads or writes a table", loaded.hintIfEmpty())
+        ? new Summary(
+            loaded,
+            "the workload is empty: no statement reads or writes a table",
+            loaded.hintIfEmpty())
         : new Summary(
             loaded,
-            "no statement could be planned (the first: " + Phrases.line(missed.get(0).reason(), 200) + ")",
+            "no statement could be planned (the first: "
+                + Phrases.line(missed.get(0).reason(), 200)
+                + ")",
             Optional.empty());
   }
 
@@ -37,7 +42,8 @@ final class Summary {
   static void listSkipped(Workload workload, Events events) {
     List<SkippedStatement> listed = workload.isMeasured() ? workload.missed() : workload.skipped();
     for (SkippedStatement skipped : listed.stream().limit(MOST_SKIPPED_LISTED).toList()) {
-      events.notice("skipped " + Phrases.quoted(skipped.statement().text()) + ": " + skipped.reason(), null);
+      events.notice(
+          "skipped " + Phrases.quoted(skipped.statement().text()) + ": " + skipped.reason(), null);
     }
     if (listed.size() > MOST_SKIPPED_LISTED) {
       events.notice("skipped " + (listed.size() - MOST_SKIPPED_LISTED) + " more", null);
@@ -54,15 +60,28 @@ final class Summary {
       message.append(
           workload.isMeasured()
               ? ", which take " + Phrases.percent(workload.plannedShare()) + " of workload time."
-              : " (" + Phrases.percent(workload.plannedShare()) + "), with times guessed from planner costs.");
+              : " ("
+                  + Phrases.percent(workload.plannedShare())
+                  + "), with times guessed from planner costs.");
     }
-    loaded.age().ifPresent(age -> message.append(" Statement statistics cover the last ").append(Phrases.duration(age)).append('.'));
+    loaded
+        .age()
+        .ifPresent(
+            age ->
+                message
+                    .append(" Statement statistics cover the last ")
+                    .append(Phrases.duration(age))
+                    .append('.'));
     if (planned > 0) {
       message.append(
           workload.tables().stream()
               .flatMap(table -> table.storage().statisticsAge().stream())
               .max(Comparator.naturalOrder())
-              .map(age -> " Table statistics are up to " + Phrases.duration(age.plusSeconds(1)) + " old.")
+              .map(
+                  age ->
+                      " Table statistics are up to "
+                          + Phrases.duration(age.plusSeconds(1))
+                          + " old.")
               .orElse(" The age of the table statistics is unknown."));
     }
     return message.toString();
@@ -72,7 +91,10 @@ final class Summary {
     int missed = loaded.workload().missed().size();
     return hint.or(
         () ->
-            Optional.of("amaze_explain() says why " + Phrases.statements(missed) + " could not be planned.")
+            Optional.of(
+                    "amaze_explain() says why "
+                        + Phrases.statements(missed)
+                        + " could not be planned.")
                 .filter(any -> kept && missed > 0));
   }
 }

@@ -1,10 +1,10 @@
 package amaze.command;
 
 import amaze.catalog.Catalog;
+import amaze.catalog.Table;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import amaze.catalog.Table;
 
 /** The options tables and skip_tables: which tables may get an index. */
 final class TableFilter {
@@ -19,6 +19,7 @@ final class TableFilter {
   Predicate<Table> resolve(Catalog catalog) {
     Optional<List<Table>> included = only.map(names -> names.stream().map(catalog::named).toList());
     List<Table> excluded = skipped.stream().map(catalog::named).toList();
-    return table -> included.map(tables -> tables.contains(table)).orElse(true) && !excluded.contains(table);
+    return table ->
+        included.map(tables -> tables.contains(table)).orElse(true) && !excluded.contains(table);
   }
 }

@@ -1,24 +1,27 @@
 package amaze.command;
 
+import amaze.catalog.Table;
+import amaze.db.Caller;
+import amaze.db.Prerequisite;
+import amaze.db.Session;
 import amaze.host.AmazeException;
 import amaze.host.Deadline;
-import java.time.Duration;
 import amaze.host.Events;
-import java.util.List;
-import java.util.Optional;
-import amaze.text.Phrases;
-import amaze.db.Prerequisite;
+import amaze.host.SqlState;
 import amaze.sql.Quoting;
+import amaze.sql.Tokens;
+import amaze.text.Phrases;
+import amaze.whatif.WhatIf;
 import amaze.workload.RecordedStatements;
 import amaze.workload.Server;
-import amaze.db.Session;
-import java.util.Set;
-import amaze.host.SqlState;
+import amaze.workload.SkippedStatement;
 import amaze.workload.Statement;
-import amaze.catalog.Table;
-import amaze.whatif.WhatIf;
 import amaze.workload.Workload;
 import amaze.workload.WorkloadPlanner;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 
 /** Where a command's statements come from: its queries argument, or pg_stat_statements. */
 final class WorkloadSource {
@@ -30,7 +33,8 @@ final class WorkloadSource {
    *
    * @param age the time that pg_stat_statements has been counting, if it is the source
    */
-  record Loaded(Server server, WhatIf whatIf, Optional<Duration> age, Optional<String> hintIfEmpty) {
+  record Loaded(
+      Server server, WhatIf whatIf, Optional<Duration> age, Optional<String> hintIfEmpty) {
     Workload workload() {
       return whatIf.workload();
     }
@@ -66,18 +70,28 @@ final class WorkloadSource {
     if (session.crowdsStatistics()) {
       events.warning(
           "pg_stat_statements.track is all, so the statements that amaze plans take up entries there",
-          "A superuser can prevent that: ALTER ROLE " + Quoting.name(session.role()) + " SET pg_stat_statements.track = 'none'.");
+          "A superuser can prevent that: ALTER ROLE "
+              + Quoting.name(session.role())
+              + " SET pg_stat_statements.track = 'none'.");
     }
-    Optional<RecordedStatements> recorded = queries.isPresent() ? Optional.empty() : Optional.of(RecordedStatements.read(session));
+    Optional<RecordedStatements> recorded =
+        queries.isPresent() ? Optional.empty() : Optional.of(RecordedStatements.read(session));
     List<Statement> statements =
-        recorded.map(RecordedStatements::statements).orElseGet(() -> Statement.given(queries.orElseThrow(), session.caller().role()));
-    Workload workload = WorkloadPlanner.plan(server, statements, deadline.share(TIME_SHARE), events);
+        recorded
+            .map(RecordedStatements::statements)
+            .orElseGet(() -> Statement.given(queries.orElseThrow(), session.caller().role()));
+    Workload workload =
+        WorkloadPlanner.plan(server, statements, deadline.share(TIME_SHARE), events);
+
+    requireCommitted(session.caller(), workload);
 
     int hidden = recorded.map(RecordedStatements::hidden).orElse(0);
     if (hidden > 0) {
       events.notice(
           "left out " + Phrases.statements(hidden) + " of other roles, which you may not read",
-          "A superuser can GRANT pg_read_all_stats TO " + Quoting.name(session.caller().role()) + ".");
+          "A superuser can GRANT pg_read_all_stats TO "
+              + Quoting.name(session.caller().role())
+              + ".");
     }
     reportGaps(server, workload, events);
     return new Loaded(
@@ -87,17 +101,39 @@ final class WorkloadSource {
         recorded.filter(any -> workload.planned().isEmpty()).map(any -> howToRecord(session)));
   }
 
+  private static void requireCommitted(Caller caller, Workload workload) {
+    for (SkippedStatement skipped : workload.missed()) {
+      for (String name : caller.created()) {
+        if (skipped.reason().contains(name)
+            && Tokens.of(skipped.statement().text()).list().stream()
+                .anyMatch(token -> token.isName() && token.name().equals(name))) {
+          throw Caller.mustCommit(
+              "the workload uses " + Phrases.quoted(name) + ", which this transaction has created");
+        }
+      }
+    }
+  }
+
   private static void reportGaps(Server server, Workload workload, Events events) {
     Set<String> notAssumed = server.sandbox().rolesNotAssumed();
     if (!notAssumed.isEmpty()) {
       events.notice(
-          "the statements of " + Phrases.some(notAssumed, 5) + " were planned with the rights of " + server.session().role(),
+          "the statements of "
+              + Phrases.some(notAssumed, 5)
+              + " were planned with the rights of "
+              + server.session().role(),
           "To plan them with their own rights, connect as a superuser or as a member of those roles.");
     }
-    List<String> unanalyzed = workload.tables().stream().filter(table -> !table.storage().analyzed()).map(Table::sql).toList();
+    List<String> unanalyzed =
+        workload.tables().stream()
+            .filter(table -> !table.storage().analyzed())
+            .map(Table::sql)
+            .toList();
     if (!unanalyzed.isEmpty()) {
       events.notice(
-          "there are no statistics for " + Phrases.some(unanalyzed, 5) + ", so the planner can only guess",
+          "there are no statistics for "
+              + Phrases.some(unanalyzed, 5)
+              + ", so the planner can only guess",
           "Run ANALYZE, then ask again.");
     }
   }
@@ -106,6 +142,7 @@ final class WorkloadSource {
     return Prerequisite.ofServer(session.database()).stream()
         .flatMap(prerequisite -> prerequisite.fix().stream())
         .findFirst()
-        .orElse("Let the application run against this database for a while, or pass its statements as queries.");
+        .orElse(
+            "Let the application run against this database for a while, or pass its statements as queries.");
   }
 }

@@ -1,22 +1,22 @@
 package amaze.db;
 
 import amaze.host.AmazeException;
-import java.util.ArrayList;
 import java.sql.Connection;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The engine's only way to the server. It keeps to what PL/Java's driver also offers: text in and
- * text out, no arrays, no timeouts and no transaction control. That driver rewrites the SQL that
- * it is given, so a user's SQL is only ever a bound parameter.
+ * text out, no arrays, no timeouts and no transaction control. That driver rewrites the SQL that it
+ * is given, so a user's SQL is only ever a bound parameter.
  */
 public final class Database {
   /** In each of amaze's statements, so that it knows them in pg_stat_statements. */

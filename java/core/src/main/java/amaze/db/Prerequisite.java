@@ -1,16 +1,18 @@
 package amaze.db;
 
 import amaze.host.AmazeException;
+import amaze.host.SqlState;
+import amaze.text.Resources;
 import java.util.List;
 import java.util.Optional;
-import amaze.text.Resources;
-import amaze.host.SqlState;
 
 /** Something that amaze needs, and the fix if it is missing. */
 public record Prerequisite(String name, String detail, Optional<String> fix) {
   public static List<Prerequisite> ofServer(Database database) {
     return database.query(Resources.sql(Prerequisite.class, "prerequisites.sql")).stream()
-        .map(row -> new Prerequisite(row.text("prerequisite"), row.text("detail"), row.optional("fix")))
+        .map(
+            row ->
+                new Prerequisite(row.text("prerequisite"), row.text("detail"), row.optional("fix")))
         .toList();
   }
 

@@ -1,10 +1,11 @@
 package amaze.db;
 
+import static java.util.Objects.requireNonNull;
+
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Map;
 import java.util.Optional;
-import static java.util.Objects.requireNonNull;
 
 /** One row of a result, with every value as PostgreSQL's text. A NULL is absent. */
 public record Row(Map<String, String> values) {

@@ -1,27 +1,27 @@
 package amaze.db;
 
 import amaze.host.AmazeException;
-import java.util.Collections;
 import amaze.host.Deadline;
+import amaze.host.SqlState;
+import amaze.sql.Quoting;
+import amaze.text.Phrases;
+import amaze.text.Resources;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import amaze.text.Phrases;
-import amaze.sql.Quoting;
-import amaze.text.Resources;
 import java.util.Set;
-import amaze.host.SqlState;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs SQL with one role's rights and no more.
  *
  * <p>Planning calls IMMUTABLE and STABLE functions, so a superuser who plans a user's statement
- * runs that user's code. SET ROLE does not contain it, because the code can reset it. What holds
- * is a temporary SECURITY DEFINER function that the role owns, called read-only and rolled back
- * before anything else runs. The rollback happens inside the server, so it needs no transaction
- * control from the driver, and an error that is caught there stays out of the server's log.
+ * runs that user's code. SET ROLE does not contain it, because the code can reset it. What holds is
+ * a temporary SECURITY DEFINER function that the role owns, called read-only and rolled back before
+ * anything else runs. The rollback happens inside the server, so it needs no transaction control
+ * from the driver, and an error that is caught there stays out of the server's log.
  */
 public final class Sandbox {
   /** The name under which a preparation must PREPARE. A rollback would leave it behind. */
@@ -69,9 +69,7 @@ public final class Sandbox {
       run(actor, preparation, "SELECT ''", true);
       return Optional.empty();
     } catch (AmazeException failure) {
-      if (failure.endsRun()) {
-        throw failure;
-      }
+      failure.throwIfFatal();
       return Optional.of(failure);
     }
   }

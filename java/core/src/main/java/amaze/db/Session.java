@@ -1,17 +1,18 @@
 package amaze.db;
 
 import amaze.host.AmazeException;
-import java.time.Duration;
-import java.util.HashMap;
+import amaze.host.SqlState;
 import amaze.text.Json;
-import java.util.List;
-import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import java.util.OptionalInt;
 import amaze.text.Phrases;
 import amaze.text.Resources;
-import amaze.host.SqlState;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
 
 /** The engine's connection, set up so that it neither disturbs the server nor is misled. */
 public final class Session {
@@ -34,7 +35,9 @@ public final class Session {
             "SELECT current_user AS role, pg_catalog.current_setting('search_path') AS path");
     this.caller =
         caller.orElseGet(
-            () -> new Caller(own.text("role"), OptionalInt.empty(), own.text("path"), Map.of()));
+            () ->
+                new Caller(
+                    own.text("role"), OptionalInt.empty(), own.text("path"), Map.of(), Set.of()));
     set(safeSettings());
     facts = database.row(Resources.sql(Session.class, "session.sql"));
     set(quietSettings());
@@ -93,7 +96,8 @@ public final class Session {
    * real build, unless that would give the caller more rights.
    */
   public Actor forExpressionsOf(String owner) {
-    return new Actor(hasRightsOf(caller.role(), owner) ? owner : caller.role(), caller.searchPath());
+    return new Actor(
+        hasRightsOf(caller.role(), owner) ? owner : caller.role(), caller.searchPath());
   }
 
   /** After one wait for a lock, so that a locked table does not cost a wait for each statement. */
@@ -151,12 +155,11 @@ public final class Session {
           "amaze's sidecar reached another server than the caller's",
           "Correct the host and port in amaze.conninfo.");
     }
+    if (!state.isTrue("installed")) {
+      throw Caller.mustCommit("this transaction has created the extension amaze");
+    }
     if (state.optional("locked").isPresent()) {
-      throw new AmazeException(
-          SqlState.ACTIVE_TRANSACTION,
-          "this transaction holds a lock on " + state.text("locked"),
-          "COMMIT first. amaze works in a session of its own, which would wait for that lock and"
-              + " cannot see what you have not committed.");
+      throw Caller.mustCommit("this transaction holds a lock on " + state.text("locked"));
     }
   }
 }

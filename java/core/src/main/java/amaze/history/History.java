@@ -1,19 +1,21 @@
 package amaze.history;
 
-import amaze.host.AmazeException;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import amaze.db.Database;
-import amaze.text.Json;
-import java.util.List;
-import java.util.Locale;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import amaze.text.Resources;
 import amaze.db.Row;
 import amaze.db.Session;
+import amaze.host.AmazeException;
 import amaze.host.SqlState;
+import amaze.text.Json;
+import amaze.text.Resources;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 
-/** The finished runs, in schema amaze. A role sees its own and those of roles whose rights it has. */
+/**
+ * The finished runs, in schema amaze. A role sees its own and those of roles whose rights it has.
+ */
 public final class History {
   private static final int FORMAT = 1;
 
@@ -53,7 +55,8 @@ public final class History {
           "permission denied for the history in schema \"amaze\"",
           "Use the SQL functions, or connect as the history's owner.");
     }
-    long format = session.database().row("SELECT version FROM amaze.history_format").integer("version");
+    long format =
+        session.database().row("SELECT version FROM amaze.history_format").integer("version");
     if (format > FORMAT) {
       throw new AmazeException(
           SqlState.MISSING_PREREQUISITE,
@@ -70,7 +73,12 @@ public final class History {
     }
     try {
       // One block, so that it is all or nothing.
-      session.database().query("DO $history$ BEGIN " + Resources.sql(History.class, "history-" + FORMAT + ".sql") + " END $history$");
+      session
+          .database()
+          .query(
+              "DO $history$ BEGIN "
+                  + Resources.sql(History.class, "history-" + FORMAT + ".sql")
+                  + " END $history$");
       return true;
     } catch (AmazeException failure) {
       throw new AmazeException(
@@ -99,7 +107,11 @@ public final class History {
     String table = "amaze.run_" + part.name().toLowerCase(Locale.ROOT);
     long id = runId.map(this::visible).orElseGet(this::latest);
     return database
-        .query("SELECT to_json(part) AS json FROM " + table + " part WHERE run_id = ?::bigint ORDER BY rank", id)
+        .query(
+            "SELECT to_json(part) AS json FROM "
+                + table
+                + " part WHERE run_id = ?::bigint ORDER BY rank",
+            id)
         .stream()
         .map(row -> (ObjectNode) row.json("json"))
         .toList();
@@ -107,10 +119,17 @@ public final class History {
 
   private long latest() {
     return database
-        .row("SELECT max(run_id) AS id FROM amaze.runs WHERE role_name = ?::text", session.caller().role())
+        .row(
+            "SELECT max(run_id) AS id FROM amaze.runs WHERE role_name = ?::text",
+            session.caller().role())
         .optional("id")
         .map(Long::parseLong)
-        .orElseThrow(() -> new AmazeException(SqlState.UNDEFINED_OBJECT, "you have no finished run yet", "Call amaze_recommend() first."));
+        .orElseThrow(
+            () ->
+                new AmazeException(
+                    SqlState.UNDEFINED_OBJECT,
+                    "you have no finished run yet",
+                    "Call amaze_recommend() first."));
   }
 
   private long visible(long id) {
@@ -133,7 +152,8 @@ public final class History {
 
   private static ArrayNode ranked(long id, List<ObjectNode> rows) {
     ArrayNode ranked = Json.array();
-    rows.forEach(row -> ranked.add(row.deepCopy().put("run_id", id).put("rank", ranked.size() + 1)));
+    rows.forEach(
+        row -> ranked.add(row.deepCopy().put("run_id", id).put("rank", ranked.size() + 1)));
     return ranked;
   }
 }

@@ -1,22 +1,22 @@
 package amaze.history;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import java.util.Comparator;
-import amaze.plan.Estimate;
+import amaze.advisor.Step;
 import amaze.index.Index;
+import amaze.plan.Estimate;
 import amaze.text.Json;
-import java.util.List;
-import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import amaze.whatif.WhatIf;
 import amaze.workload.PlannedStatement;
-import java.math.RoundingMode;
 import amaze.workload.SkippedStatement;
 import amaze.workload.Statement;
-import amaze.advisor.Step;
-import java.util.stream.Stream;
-import amaze.whatif.WhatIf;
 import amaze.workload.Workload;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * A finished run, as the rows of the history's tables. Their members are named as the columns.
@@ -32,14 +32,17 @@ public record RunRecord(
     List<ObjectNode> rows = new ArrayList<>();
     for (PlannedStatement planned : workload.planned()) {
       Estimate after = whatIf.estimate(planned, names.keySet());
-      Stream<String> advised = after.used().keySet().stream().map(index -> names.getOrDefault(index, ""));
+      Stream<String> advised =
+          after.used().keySet().stream().map(index -> names.getOrDefault(index, ""));
       ObjectNode row =
           statementRow(planned.statement())
               .put("cost_before", planned.today().cost())
               .put("cost_after", after.cost())
               .put("time_pct", percent(workload.share(planned.milliseconds())))
               .put("planned_as", planned.sql())
-              .set("indexes_used", Json.array(Stream.concat(advised, after.existing().stream()).toList()));
+              .set(
+                  "indexes_used",
+                  Json.array(Stream.concat(advised, after.existing().stream()).toList()));
       if (workload.isMeasured()) {
         row.put("predicted_ms", rounded(planned.milliseconds(after)));
       }
@@ -85,7 +88,10 @@ public record RunRecord(
             .put("role_name", statement.role());
     statement
         .measured()
-        .ifPresent(totals -> row.put("queryid", totals.queryId()).put("total_ms", rounded(totals.milliseconds())));
+        .ifPresent(
+            totals ->
+                row.put("queryid", totals.queryId())
+                    .put("total_ms", rounded(totals.milliseconds())));
     return row;
   }
 }

@@ -1,10 +1,11 @@
 package amaze.host;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.OptionalInt;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /** The one exception of amaze: an SQLSTATE, a message that names the cause, and a hint. */
 public final class AmazeException extends RuntimeException {
@@ -67,6 +68,14 @@ public final class AmazeException extends RuntimeException {
 
   public boolean is(String... states) {
     return Arrays.stream(states).anyMatch(sqlState::startsWith);
+  }
+
+  /** For a catch that goes on without one thing. It throws what ends the whole run. */
+  public AmazeException throwIfFatal() {
+    if (endsRun()) {
+      throw this;
+    }
+    return this;
   }
 
   /** Whether the run is over, as opposed to one statement having failed. */

@@ -1,20 +1,19 @@
 package amaze.index;
 
-import amaze.sql.Quoting;
-
-import amaze.host.AmazeException;
 import amaze.catalog.Column;
-import java.util.function.Function;
+import amaze.catalog.Table;
+import amaze.host.AmazeException;
+import amaze.host.SqlState;
+import amaze.sql.Quoting;
+import amaze.sql.Script;
+import amaze.sql.Token;
+import amaze.sql.Tokens;
+import amaze.text.Phrases;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import amaze.text.Phrases;
-import amaze.sql.Script;
-import amaze.host.SqlState;
-import amaze.catalog.Table;
-import amaze.sql.Token;
-import amaze.sql.Tokens;
+import java.util.function.Function;
 
 /**
  * A CREATE INDEX statement: one that amaze advises, a DBA's own, or one from pg_get_indexdef().
@@ -38,7 +37,8 @@ public record CreateIndex(Optional<String> name, boolean unique, Index index, St
         + (index.table().storage().partitioned() ? "" : "CONCURRENTLY ")
         + name.map(
                 word ->
-                    (word.matches("amaze_[a-z0-9_]*") ? word : Quoting.oneLine(Quoting.name(word))) + " ")
+                    (word.matches("amaze_[a-z0-9_]*") ? word : Quoting.oneLine(Quoting.name(word)))
+                        + " ")
             .orElse("")
         + ("ON " + index.definition(storage) + ";");
   }

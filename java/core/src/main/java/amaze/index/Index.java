@@ -1,16 +1,17 @@
 package amaze.index;
 
-import java.util.Arrays;
+import static java.util.stream.Collectors.joining;
+
 import amaze.catalog.Column;
+import amaze.catalog.Table;
+import amaze.sql.Token;
+import amaze.sql.Tokens;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import amaze.catalog.Table;
-import amaze.sql.Token;
-import amaze.sql.Tokens;
-import static java.util.stream.Collectors.joining;
 
 /** What an index holds, whether it exists or not. It has no name. */
 public record Index(

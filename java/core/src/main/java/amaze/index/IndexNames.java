@@ -1,13 +1,14 @@
 package amaze.index;
 
+import static java.util.stream.Collectors.joining;
+
 import amaze.catalog.Column;
+import amaze.catalog.Table;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Stream;
-import amaze.catalog.Table;
-import static java.util.stream.Collectors.joining;
 
 /** Names for new indexes, such as amaze_orders_customer_id. None needs quoting or is in use. */
 public final class IndexNames {

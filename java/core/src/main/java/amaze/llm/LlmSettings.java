@@ -1,7 +1,7 @@
 package amaze.llm;
 
-import java.time.Duration;
 import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
@@ -12,7 +12,12 @@ import java.util.Optional;
  * @param sendValues whether the model may see values from tables
  */
 public record LlmSettings(
-    String url, String model, String provider, String keyFile, boolean sendValues, Duration timeout) {
+    String url,
+    String model,
+    String provider,
+    String keyFile,
+    boolean sendValues,
+    Duration timeout) {
 
   /** None where no URL is set. Then there is no network traffic at all. */
   public static Optional<LlmSettings> of(JsonNode json) {

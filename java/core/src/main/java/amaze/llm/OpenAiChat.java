@@ -1,26 +1,26 @@
 package amaze.llm;
 
-import amaze.host.AmazeException;
-import com.fasterxml.jackson.databind.node.ArrayNode;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import amaze.catalog.Bytes;
-import java.util.Collections;
+import amaze.host.AmazeException;
 import amaze.host.Deadline;
-import java.time.Duration;
-import java.nio.file.Files;
+import amaze.host.SqlState;
+import amaze.text.Json;
+import amaze.text.Phrases;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
-import amaze.text.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.nio.file.Path;
-import amaze.text.Phrases;
-import amaze.host.SqlState;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import okhttp3.Call;
 import okhttp3.HttpUrl;
 import okhttp3.MediaType;
@@ -35,7 +35,8 @@ public final class OpenAiChat implements ChatModel, AutoCloseable {
   private static final long LONGEST_REPLY = 1 << 20;
   private static final int LONGEST_KEY = 8192;
   private static final MediaType JSON = MediaType.get("application/json");
-  private static final String CHECK_SETTINGS = "Check amaze.llm_url, amaze.llm_model and amaze.llm_api_key_file.";
+  private static final String CHECK_SETTINGS =
+      "Check amaze.llm_url, amaze.llm_model and amaze.llm_api_key_file.";
 
   private final LlmSettings settings;
   private final Deadline deadline;
@@ -47,7 +48,9 @@ public final class OpenAiChat implements ChatModel, AutoCloseable {
   public OpenAiChat(LlmSettings settings, Deadline deadline) {
     HttpUrl base = HttpUrl.parse(settings.url());
     if (base == null) {
-      throw AmazeException.invalid("the model's URL is not valid", "Set amaze.llm_url to one such as http://127.0.0.1:8080/v1.");
+      throw AmazeException.invalid(
+          "the model's URL is not valid",
+          "Set amaze.llm_url to one such as http://127.0.0.1:8080/v1.");
     }
     if (!settings.provider().equals("openai")) {
       throw new AmazeException(
@@ -92,7 +95,8 @@ public final class OpenAiChat implements ChatModel, AutoCloseable {
     }
     boolean cutOff = choice.path("finish_reason").asText().equals("length");
     return ReplyText.object(choice.at("/message/content").asText(""))
-        .orElseThrow(() -> nonsense(cutOff ? "its answer was cut off" : "its answer is not a JSON object"));
+        .orElseThrow(
+            () -> nonsense(cutOff ? "its answer was cut off" : "its answer is not a JSON object"));
   }
 
   @Override
@@ -108,7 +112,8 @@ public final class OpenAiChat implements ChatModel, AutoCloseable {
   }
 
   private String post(JsonNode body) {
-    Request.Builder request = new Request.Builder().url(url).post(RequestBody.create(body.toString(), JSON));
+    Request.Builder request =
+        new Request.Builder().url(url).post(RequestBody.create(body.toString(), JSON));
     if (!key.isEmpty()) {
       request.header("Authorization", "Bearer " + key);
     }
@@ -122,15 +127,20 @@ public final class OpenAiChat implements ChatModel, AutoCloseable {
       }
       String text = source.readUtf8();
       if (!response.isSuccessful()) {
-        throw unavailable("it answered with HTTP " + response.code() + explanation(response.code(), text), CHECK_SETTINGS);
+        throw unavailable(
+            "it answered with HTTP " + response.code() + explanation(response.code(), text),
+            CHECK_SETTINGS);
       }
       return text;
     } catch (InterruptedIOException timeout) {
       throw unavailable(
-          "it did not answer within " + Phrases.duration(patience.isNegative() ? Duration.ZERO : patience),
+          "it did not answer within "
+              + Phrases.duration(patience.isNegative() ? Duration.ZERO : patience),
           "Raise amaze.llm_timeout or time_limit, or use a faster model.");
     } catch (IOException failure) {
-      throw unavailable("it could not be reached: " + withoutKey(String.valueOf(failure.getMessage())), CHECK_SETTINGS);
+      throw unavailable(
+          "it could not be reached: " + withoutKey(String.valueOf(failure.getMessage())),
+          CHECK_SETTINGS);
     }
   }
 
@@ -148,15 +158,18 @@ public final class OpenAiChat implements ChatModel, AutoCloseable {
   }
 
   private static String readKey(String file) {
-    String hint = "Point amaze.llm_api_key_file at a readable file that holds the key and nothing else.";
+    String hint =
+        "Point amaze.llm_api_key_file at a readable file that holds the key and nothing else.";
     try (InputStream in = Files.newInputStream(Path.of(file))) {
       String key = new String(in.readNBytes(LONGEST_KEY + 1), UTF_8).replace("\uFEFF", "").strip();
       if (key.length() > LONGEST_KEY || !key.matches("[!-~]+")) {
-        throw AmazeException.invalid("the key file " + Phrases.quoted(file) + " does not hold one key", hint);
+        throw AmazeException.invalid(
+            "the key file " + Phrases.quoted(file) + " does not hold one key", hint);
       }
       return key;
     } catch (IOException | InvalidPathException failure) {
-      throw new AmazeException(SqlState.FILE, "could not read the key file " + Phrases.quoted(file), hint);
+      throw new AmazeException(
+          SqlState.FILE, "could not read the key file " + Phrases.quoted(file), hint);
     }
   }
 

@@ -15,6 +15,8 @@ final class ReplyText {
     int thought = text.lastIndexOf(END_OF_THOUGHT);
     int start = text.indexOf('{', Math.max(0, thought));
     int end = text.lastIndexOf('}');
-    return start < 0 || end < start ? Optional.empty() : Json.tryParse(text.substring(start, end + 1));
+    return start < 0 || end < start
+        ? Optional.empty()
+        : Json.tryParse(text.substring(start, end + 1));
   }
 }

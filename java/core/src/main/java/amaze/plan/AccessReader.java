@@ -1,22 +1,21 @@
 package amaze.plan;
 
-import java.util.ArrayList;
 import amaze.catalog.Column;
 import amaze.index.CreateIndex;
-import java.util.HashMap;
 import amaze.index.Index;
 import amaze.index.Key;
+import amaze.plan.ColumnUse.Kind;
+import amaze.plan.Scans.Scan;
+import amaze.plan.Scans.ScanColumn;
+import amaze.sql.Tokens;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import amaze.sql.Tokens;
-
-import amaze.plan.ColumnUse.Kind;
-import amaze.plan.Scans.Scan;
-import amaze.plan.Scans.ScanColumn;
 
 /**
  * Reads from a verbose plan how a statement uses each table: section 5.1 of the AMAZe paper. The
@@ -116,7 +115,8 @@ public final class AccessReader {
       boolean descending = key.find("desc") < key.size();
       int nulls = key.find("nulls");
       boolean nullsFirst = nulls < key.size() ? key.get(nulls + 1).is("first") : descending;
-      for (ScanColumn target : scans.resolve(new Operand(key.slice(0, key.find("desc", "nulls"))))) {
+      for (ScanColumn target :
+          scans.resolve(new Operand(key.slice(0, key.find("desc", "nulls"))))) {
         of(target.scan()).uses.add(ColumnUse.of(target.column(), Kind.SORT, "ORDER BY"));
         List<Key> order = orders.computeIfAbsent(target.scan().alias(), any -> new ArrayList<>());
         if (order.size() == position) {
@@ -152,9 +152,12 @@ public final class AccessReader {
   private void readGrouping(List<Tokens> groupKeys) {
     Map<String, List<Column>> groupings = new LinkedHashMap<>();
     for (Tokens key : groupKeys) {
+      noteRead(key);
       for (ScanColumn target : scans.resolve(new Operand(key))) {
         of(target.scan()).uses.add(ColumnUse.of(target.column(), Kind.GROUP, "GROUP BY"));
-        groupings.computeIfAbsent(target.scan().alias(), any -> new ArrayList<>()).add(target.column());
+        groupings
+            .computeIfAbsent(target.scan().alias(), any -> new ArrayList<>())
+            .add(target.column());
       }
     }
     for (Scan scan : scans.all()) {

@@ -1,13 +1,13 @@
 package amaze.plan;
 
+import amaze.sql.Token;
+import amaze.sql.Tokens;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import amaze.sql.Token;
-import amaze.sql.Tokens;
+import java.util.stream.IntStream;
 
 /**
  * One test in a plan's condition. A lone boolean or a null test has an empty right side.
@@ -39,7 +39,8 @@ public record Comparison(Operand left, String operator, Operand right, boolean l
 
   /** The same test, read from the right. */
   public Comparison mirrored() {
-    return new Comparison(right, MIRRORED.getOrDefault(operator, operator), left, list);
+    return new Comparison(
+        /* left= */ right, MIRRORED.getOrDefault(operator, operator), /* right= */ left, list);
   }
 
   public boolean isEquality() {

@@ -12,11 +12,18 @@ import java.util.Set;
  * What a plan costs and uses.
  *
  * @param rescanCost as {@link Plan#rescanCost}
+ * @param earlyExitCost as {@link Plan#earlyExitCost}
  * @param used the hypothetical indexes in it, each with the most rows that one scan of it returns
  * @param existing the names of the real indexes in it
  */
 public record Estimate(
-    double cost, double rescanCost, Map<Index, Double> used, List<String> existing) {
+    double cost,
+    double rescanCost,
+    double earlyExitCost,
+    Map<Index, Double> used,
+    List<String> existing) {
+  /** How much of a scan that should end early is taken to be read all the same. */
+  private static final double EARLY_EXIT_RISK = 0.2;
 
   public static Estimate of(Plan plan, Map<String, Index> hypothetical) {
     Map<Index, Double> used = new LinkedHashMap<>();
@@ -30,7 +37,13 @@ public record Estimate(
                           index -> used.merge(index, node.rows(), Math::max),
                           () -> existing.add(name)));
     }
-    return new Estimate(plan.cost(), plan.rescanCost(), used, List.copyOf(existing));
+    return new Estimate(
+        plan.cost(), plan.rescanCost(), plan.earlyExitCost(), used, List.copyOf(existing));
+  }
+
+  /** The planner's cost, with a charge for its bet that a scan will end early. */
+  public double prudentCost() {
+    return cost + EARLY_EXIT_RISK * earlyExitCost;
   }
 
   public boolean uses(Index index) {

@@ -1,10 +1,10 @@
 package amaze.plan;
 
+import amaze.sql.Token;
+import amaze.sql.Tokens;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import amaze.sql.Token;
-import amaze.sql.Tokens;
 
 /** One side of a comparison, as EXPLAIN VERBOSE prints it. */
 public record Operand(Tokens tokens) {
@@ -48,7 +48,9 @@ public record Operand(Tokens tokens) {
   /** Without brackets, casts and COLLATE. */
   private Tokens bare() {
     Tokens bare = tokens.unwrapped();
-    for (int end = bare.find("::", "collate"); end < bare.size(); end = bare.find("::", "collate")) {
+    for (int end = bare.find("::", "collate");
+        end < bare.size();
+        end = bare.find("::", "collate")) {
       if (bare.find(token -> token.kind() == Token.Kind.OPERATOR) < bare.size()) {
         break;
       }

@@ -1,11 +1,12 @@
 package amaze.plan;
 
 import amaze.host.AmazeException;
-import java.util.ArrayList;
+import amaze.host.SqlState;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
 import java.util.List;
-import amaze.host.SqlState;
+import java.util.Optional;
 
 /**
  * A statement's plan.
@@ -40,9 +41,33 @@ public record Plan(List<PlanNode> nodes) {
     return rescanCost(root(), false);
   }
 
+  /**
+   * The full cost of the filtered scans that a LIMIT is expected to end early. The planner assumes
+   * that matching rows are spread evenly along such a scan. If they lie at its far end, it reads
+   * all.
+   */
+  public double earlyExitCost() {
+    double cost = 0;
+    for (PlanNode limit : nodes) {
+      Optional<PlanNode> below = limit.is("Limit") ? limit.input() : Optional.empty();
+      double skipped =
+          below.map(input -> 1 - limit.cost() / Math.max(0.01, input.cost())).orElse(0.0);
+      while (below.isPresent() && !below.get().is("Sort", "Hash", "Limit")) {
+        if (below.get().is("Index Scan", "Index Only Scan")
+            && below.get().text("Filter").isPresent()) {
+          cost += below.get().cost() * Math.max(0, skipped);
+        }
+        below = below.get().input();
+      }
+    }
+    return cost;
+  }
+
   /** The rows that pg_stat_statements would count for one call: returned, or written. */
   public double rows() {
-    return root().is("ModifyTable") ? root().input().map(PlanNode::rows).orElse(0.0) : root().rows();
+    return root().is("ModifyTable")
+        ? root().input().map(PlanNode::rows).orElse(0.0)
+        : root().rows();
   }
 
   /** Whether the rows of a call tell how many rows its conditions let through. */

@@ -1,17 +1,23 @@
 package amaze.plan;
 
-import java.util.Arrays;
+import amaze.sql.Tokens;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import amaze.sql.Tokens;
 
 /** One node of EXPLAIN's JSON. Schemas, outputs and qualified names need VERBOSE. */
 public record PlanNode(JsonNode json) {
   private static final List<String> CONDITIONS =
       List.of(
-          "Filter", "Index Cond", "Recheck Cond", "Hash Cond", "Merge Cond", "Join Filter", "TID Cond");
+          "Filter",
+          "Index Cond",
+          "Recheck Cond",
+          "Hash Cond",
+          "Merge Cond",
+          "Join Filter",
+          "TID Cond");
 
   public String type() {
     return json.path("Node Type").asText();

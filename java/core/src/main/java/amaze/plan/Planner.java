@@ -1,22 +1,17 @@
 package amaze.plan;
 
-import amaze.db.Actor;
-import java.util.ArrayList;
 import amaze.catalog.Bytes;
-import amaze.db.Caller;
-import java.util.Collections;
-import java.util.HashMap;
-import amaze.index.Index;
-import amaze.text.Json;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import amaze.sql.Quoting;
+import amaze.db.Actor;
 import amaze.db.Row;
 import amaze.db.Sandbox;
 import amaze.db.Session;
-import java.util.Set;
+import amaze.index.Index;
+import amaze.sql.Quoting;
+import amaze.text.Json;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /** Asks PostgreSQL for plans, with HypoPG's hypothetical indexes in place. Nothing is run. */
 public final class Planner {
@@ -65,7 +60,8 @@ public final class Planner {
   /** HypoPG's size for an index, or its error where it cannot simulate that index. */
   public Bytes hypotheticalSize(Index index) {
     begin(List.of());
-    return new Bytes(Long.parseLong(createAsOwner(index, hypopg + ".hypopg_relation_size(indexrelid)")));
+    return new Bytes(
+        Long.parseLong(createAsOwner(index, hypopg + ".hypopg_relation_size(indexrelid)")));
   }
 
   /**
@@ -101,7 +97,13 @@ public final class Planner {
   private String createAsOwner(Index index, String answer) {
     return sandbox.text(
         session.forExpressionsOf(index.table().owner()),
-        "SELECT " + answer + " FROM " + hypopg + ".hypopg_create_index(" + Quoting.literal(ddl(index)) + ")");
+        "SELECT "
+            + answer
+            + " FROM "
+            + hypopg
+            + ".hypopg_create_index("
+            + Quoting.literal(ddl(index))
+            + ")");
   }
 
   private static String ddl(Index index) {

@@ -1,17 +1,17 @@
 package amaze.plan;
 
-import java.util.ArrayList;
-import java.util.function.BiFunction;
-import java.util.Collections;
-import java.util.stream.Collectors;
 import amaze.catalog.Column;
+import amaze.catalog.Table;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import amaze.catalog.Table;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
 
 /** The tables that a plan scans, under the aliases that its expressions use. */
 public final class Scans {
@@ -58,7 +58,8 @@ public final class Scans {
     String alias = reference.alias();
     return byAlias.getOrDefault(alias, byStem.getOrDefault(stem(alias), List.of())).stream()
         .flatMap(
-            scan -> scan.table().column(reference.column()).map(c -> new ScanColumn(scan, c)).stream())
+            scan ->
+                scan.table().column(reference.column()).map(c -> new ScanColumn(scan, c)).stream())
         .toList();
   }
 

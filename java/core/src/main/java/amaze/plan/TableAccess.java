@@ -1,12 +1,12 @@
 package amaze.plan;
 
-import java.util.Arrays;
 import amaze.catalog.Column;
-import java.util.Comparator;
+import amaze.catalog.Table;
 import amaze.index.Key;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
-import amaze.catalog.Table;
 
 /**
  * One appearance of a table in a statement.

@@ -1,9 +1,8 @@
 package amaze.sql;
 
+import amaze.sql.Token.Kind;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-
-import amaze.sql.Token.Kind;
 
 /**
  * PostgreSQL's lexical rules, with standard_conforming_strings on. It accepts any text: what is

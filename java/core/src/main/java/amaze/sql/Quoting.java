@@ -1,8 +1,8 @@
 package amaze.sql;
 
-import java.util.List;
 import static java.util.stream.Collectors.joining;
 
+import java.util.List;
 import java.util.Locale;
 
 /** Text as SQL that can only mean that text. */

@@ -3,10 +3,10 @@ package amaze.sql;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /** An immutable run of tokens that knows which brackets belong together. */
 public final class Tokens {
@@ -60,7 +60,7 @@ public final class Tokens {
 
   public Tokens slice(int start, int end) {
     int last = Math.max(0, Math.min(end, size()));
-    return new Tokens(all, partners, from + Math.min(start, last), from + last);
+    return new Tokens(all, partners, from + Math.max(0, Math.min(start, last)), from + last);
   }
 
   public Tokens from(int start) {
@@ -135,7 +135,7 @@ public final class Tokens {
   public int afterType(int index) {
     int end = afterName(index);
     while (get(end).is("precision", "varying", "(", "[")
-        || reads(end + 1, "time", "zone") && get(end).is("with", "without")) {
+        || (reads(end + 1, "time", "zone") && get(end).is("with", "without"))) {
       end = get(end).is("with", "without") ? end + 3 : after(end);
     }
     return end;

@@ -9,7 +9,8 @@ import java.util.regex.Pattern;
 /** Times as users write them: '30min', '1 h 30 min' or '2.5s'. */
 public final class Durations {
   private static final Pattern DURATION_PART =
-      Pattern.compile("(?i)\\G\\s*(\\d{1,18}(?:\\.\\d{1,18})?)\\s*(ms|millisecond|s|sec|second|m|min|minute|h|hr|hour|d|day)s?(?![a-z])");
+      Pattern.compile(
+          "(?i)\\G\\s*(\\d{1,18}(?:\\.\\d{1,18})?)\\s*(ms|millisecond|s|sec|second|m|min|minute|h|hr|hour|d|day)s?(?![a-z])");
 
   private Durations() {}
 
@@ -19,7 +20,9 @@ public final class Durations {
     double milliseconds = 0;
     int end = 0;
     while (part.find()) {
-      milliseconds += Double.parseDouble(part.group(1)) * millisecondsIn(part.group(2).toLowerCase(Locale.ROOT));
+      milliseconds +=
+          Double.parseDouble(part.group(1))
+              * millisecondsIn(part.group(2).toLowerCase(Locale.ROOT));
       end = part.end();
     }
     if (end < text.length() || milliseconds <= 0) {
@@ -41,5 +44,4 @@ public final class Durations {
       default -> 86_400_000;
     };
   }
-
 }

@@ -1,9 +1,10 @@
 package amaze.text;
 
-import java.util.Collection;
-import java.time.Duration;
-import java.util.Locale;
 import static java.util.stream.Collectors.joining;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Locale;
 
 /** Numbers and names as they read in a sentence. */
 public final class Phrases {

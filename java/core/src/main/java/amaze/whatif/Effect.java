@@ -1,8 +1,8 @@
 package amaze.whatif;
 
 import amaze.plan.Estimate;
-import java.util.List;
 import amaze.workload.PlannedStatement;
+import java.util.List;
 
 /**
  * What going from one set of indexes to another does to the workload. Times are in milliseconds.
@@ -23,7 +23,7 @@ public record Effect(List<Change> changes, double upkeep) {
     }
 
     public double costSaved() {
-      return before.cost() - after.cost();
+      return before.prudentCost() - after.prudentCost();
     }
   }
 

@@ -1,10 +1,10 @@
 package amaze.whatif;
 
+import amaze.index.Index;
+import amaze.plan.Estimate;
 import java.util.ArrayList;
 import java.util.Comparator;
-import amaze.plan.Estimate;
 import java.util.HashMap;
-import amaze.index.Index;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

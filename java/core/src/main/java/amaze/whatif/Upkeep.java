@@ -1,20 +1,20 @@
 package amaze.whatif;
 
+import amaze.catalog.Column;
+import amaze.catalog.Table;
+import amaze.index.CreateIndex;
+import amaze.index.Index;
+import amaze.workload.PlannedStatement;
+import amaze.workload.Workload;
+import amaze.workload.Write;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.stream.Collectors;
-import amaze.catalog.Column;
-import amaze.index.CreateIndex;
 import java.util.HashMap;
-import amaze.index.Index;
 import java.util.List;
 import java.util.Map;
-import amaze.workload.PlannedStatement;
 import java.util.Set;
-import amaze.catalog.Table;
-import amaze.workload.Workload;
-import amaze.workload.Write;
+import java.util.stream.Collectors;
 
 /** What indexes cost the workload's writes, in milliseconds. */
 final class Upkeep {
@@ -55,7 +55,8 @@ final class Upkeep {
   private int extraEntries(Write write, List<Index> added) {
     Table table = write.table();
     Set<Column> today =
-        indexedToday.computeIfAbsent(table, any -> dependencies(CreateIndex.existing(table).values()));
+        indexedToday.computeIfAbsent(
+            table, any -> dependencies(CreateIndex.existing(table).values()));
     if (write.inserts() || !Collections.disjoint(write.assigned(), today)) {
       return added.size();
     }
@@ -65,12 +66,16 @@ final class Upkeep {
   }
 
   private static Set<Column> dependencies(Collection<Index> indexes) {
-    return indexes.stream().flatMap(index -> index.dependencies().stream()).collect(Collectors.toSet());
+    return indexes.stream()
+        .flatMap(index -> index.dependencies().stream())
+        .collect(Collectors.toSet());
   }
 
   /** The statement that filled a table will not run again, unless it has done so already. */
   private static boolean isFirstLoad(Write write, long calls) {
     double rows = write.table().storage().rows();
-    return write.inserts() && write.rows() / calls >= rows * LOAD_SHARE && write.rows() < rows * 1.5;
+    return write.inserts()
+        && write.rows() / calls >= rows * LOAD_SHARE
+        && write.rows() < rows * 1.5;
   }
 }

@@ -1,29 +1,29 @@
 package amaze.whatif;
 
+import amaze.catalog.Table;
+import amaze.db.Session;
 import amaze.host.AmazeException;
+import amaze.host.Deadline;
+import amaze.host.Events;
+import amaze.index.Index;
+import amaze.plan.Estimate;
+import amaze.plan.TableAccess;
+import amaze.text.Phrases;
+import amaze.workload.PlannedStatement;
+import amaze.workload.Server;
+import amaze.workload.Workload;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.stream.Collectors;
 import java.util.Comparator;
-import amaze.host.Deadline;
-import amaze.plan.Estimate;
-import amaze.host.Events;
 import java.util.HashMap;
 import java.util.HashSet;
-import amaze.index.Index;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import amaze.text.Phrases;
-import amaze.workload.PlannedStatement;
-import amaze.workload.Server;
-import amaze.db.Session;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import amaze.catalog.Table;
-import amaze.plan.TableAccess;
-import amaze.workload.Workload;
 
 /**
  * Answers what the workload would cost under a set of indexes. A statement is planned only with the
@@ -52,7 +52,8 @@ public final class WhatIf {
       statement.accesses().stream()
           .map(TableAccess::table)
           .distinct()
-          .forEach(table -> readers.computeIfAbsent(table, any -> new ArrayList<>()).add(statement));
+          .forEach(
+              table -> readers.computeIfAbsent(table, any -> new ArrayList<>()).add(statement));
     }
   }
 
@@ -149,17 +150,18 @@ public final class WhatIf {
     }
     try {
       // In a fixed order, because the planner settles ties by it.
-      List<Index> sorted = indexes.stream().sorted(Comparator.comparing(Index::definition)).toList();
+      List<Index> sorted =
+          indexes.stream().sorted(Comparator.comparing(Index::definition)).toList();
       Estimate estimate = server.planner().estimate(statement.actor(), statement.sql(), sorted);
       cache.add(indexes, estimate);
       return Optional.of(estimate);
     } catch (AmazeException failure) {
-      if (failure.endsRun()) {
-        throw failure;
-      }
+      failure.throwIfFatal();
       failed.add(statement);
       events.warning(
-          Phrases.quoted(statement.statement().text()) + " can no longer be planned: " + failure.message(),
+          Phrases.quoted(statement.statement().text())
+              + " can no longer be planned: "
+              + failure.message(),
           "The advice rests on the plans that were seen until now.");
       return Optional.empty();
     }

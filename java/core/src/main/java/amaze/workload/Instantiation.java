@@ -1,24 +1,24 @@
 package amaze.workload;
 
+import amaze.catalog.Catalog;
+import amaze.catalog.Table;
 import amaze.db.Actor;
 import amaze.host.AmazeException;
-import java.util.ArrayList;
-import amaze.catalog.Catalog;
-import java.util.Collections;
+import amaze.host.SqlState;
+import amaze.plan.Plan;
+import amaze.plan.Planner;
+import amaze.plan.Scans;
+import amaze.sql.Quoting;
+import amaze.sql.Token;
+import amaze.sql.Tokens;
 import amaze.workload.repair.Edits;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import amaze.plan.Plan;
-import amaze.plan.Planner;
-import amaze.sql.Quoting;
-import amaze.plan.Scans;
 import java.util.Set;
-import amaze.host.SqlState;
-import amaze.catalog.Table;
-import amaze.sql.Token;
-import amaze.sql.Tokens;
 
 /** Turns one statement with parameters into one with values, which the server can plan. */
 final class Instantiation {
@@ -41,7 +41,8 @@ final class Instantiation {
   private final Set<Table> tables;
   private final ParameterValues values;
 
-  Instantiation(Server server, Actor actor, ParameterTypes.Typed typed, Optional<Double> rowsPerCall) {
+  Instantiation(
+      Server server, Actor actor, ParameterTypes.Typed typed, Optional<Double> rowsPerCall) {
     this.planner = server.planner();
     this.catalog = server.catalog();
     this.actor = actor;
@@ -50,7 +51,13 @@ final class Instantiation {
     List<String> types = new ArrayList<>(Collections.nCopies(FIRST_PARAMETER, "integer"));
     typed.types().forEach(type -> types.add(type.sql()));
     String shifted =
-        typed.statement().text(token -> token.isParameter() ? "$" + (FIRST_PARAMETER + token.parameterNumber()) : token.text());
+        typed
+            .statement()
+            .text(
+                token ->
+                    token.isParameter()
+                        ? "$" + (FIRST_PARAMETER + token.parameterNumber())
+                        : token.text());
     Plan generic = planner.genericPlan(actor, shifted, types);
     Scans scans = new Scans(generic, catalog::table);
     tables = scans.tables();
@@ -59,7 +66,10 @@ final class Instantiation {
             generic,
             scans,
             FIRST_PARAMETER,
-            target -> server.statistics().distribution(actor.role(), target.scan().table(), target.column()));
+            target ->
+                server
+                    .statistics()
+                    .distribution(actor.role(), target.scan().table(), target.column()));
   }
 
   /** Tries the most realistic values first, and gives up on those that the server refuses. */

@@ -1,27 +1,27 @@
 package amaze.workload;
 
 import amaze.db.Actor;
-import amaze.host.AmazeException;
-import java.util.Comparator;
-import amaze.workload.repair.Edits;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import amaze.text.Json;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import amaze.text.Resources;
 import amaze.db.Sandbox;
+import amaze.host.AmazeException;
 import amaze.host.SqlState;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
+import amaze.text.Json;
+import amaze.text.Resources;
+import amaze.workload.repair.Edits;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
- * Finds a type for each parameter. The server infers most. Where it cannot, because only the
- * erased literal told it, casts are tried on the parameters nearest to its complaint until the
- * complaint moves on.
+ * Finds a type for each parameter. The server infers most. Where it cannot, because only the erased
+ * literal told it, casts are tried on the parameters nearest to its complaint until the complaint
+ * moves on.
  */
 final class ParameterTypes {
   private static final String PREPARE = "PREPARE " + Sandbox.PREPARED + " AS ";

@@ -1,26 +1,23 @@
 package amaze.workload;
 
-import amaze.sql.Quoting;
-
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import amaze.plan.Comparison;
 import amaze.catalog.Distribution;
-import java.util.function.Function;
+import amaze.plan.Comparison;
+import amaze.plan.Plan;
+import amaze.plan.Scans;
+import amaze.plan.Scans.ScanColumn;
+import amaze.sql.Quoting;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.function.IntPredicate;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import amaze.plan.Plan;
-import amaze.plan.Scans;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.joining;
-
-import amaze.plan.Scans.ScanColumn;
 
 /**
  * Draws values that stand for those that normalising erased. A generic plan is no substitute: on a
@@ -43,7 +40,10 @@ final class ParameterValues {
 
   /** The plan's parameters have numbers that are this much higher than the statement's. */
   ParameterValues(
-      Plan generic, Scans scans, int offset, Function<ScanColumn, Optional<Distribution>> statistics) {
+      Plan generic,
+      Scans scans,
+      int offset,
+      Function<ScanColumn, Optional<Distribution>> statistics) {
     this.offset = offset;
     Map<List<String>, Tested> byColumn = new LinkedHashMap<>();
     generic.nodes().stream()
@@ -70,7 +70,10 @@ final class ParameterValues {
     // Partitions repeat the same tests.
     Set<Set<Integer>> seen = new HashSet<>();
     for (Tested tested : byColumn.values()) {
-      if (seen.add(tested.tests().stream().flatMap(test -> parameters(test).stream()).collect(Collectors.toSet()))) {
+      if (seen.add(
+          tested.tests().stream()
+              .flatMap(test -> parameters(test).stream())
+              .collect(Collectors.toSet()))) {
         columns.add(tested);
       }
     }
@@ -134,6 +137,8 @@ final class ParameterValues {
   /** Nothing shows whether the pattern was anchored, so it is one that no B-tree could serve. */
   private static String pattern(String value) {
     int length = Math.min(PATTERN_LENGTH, value.codePointCount(0, value.length()));
-    return "%" + value.substring(0, value.offsetByCodePoints(0, length)).replaceAll("[%_\\\\]", "\\\\$0") + "%";
+    return "%"
+        + value.substring(0, value.offsetByCodePoints(0, length)).replaceAll("[%_\\\\]", "\\\\$0")
+        + "%";
   }
 }

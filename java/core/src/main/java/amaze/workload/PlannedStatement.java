@@ -1,19 +1,17 @@
 package amaze.workload;
 
-import amaze.plan.Estimate;
-import java.util.Map;
-
-import amaze.plan.AccessReader;
-import amaze.db.Actor;
-import java.util.stream.Collectors;
-import java.util.List;
-import amaze.plan.Plan;
-import amaze.plan.Planner;
-import amaze.plan.Scans;
-import java.util.Set;
-import java.util.stream.Stream;
 import amaze.catalog.Table;
+import amaze.db.Actor;
+import amaze.plan.AccessReader;
+import amaze.plan.Estimate;
+import amaze.plan.Plan;
+import amaze.plan.Scans;
 import amaze.plan.TableAccess;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A statement that can be planned, with what its plan of today shows. Each is its own identity. */
 public final class PlannedStatement {
@@ -59,7 +57,8 @@ public final class PlannedStatement {
             .map(Scans.Scan::table)
             .collect(Collectors.toSet());
     this.oneRelation = plan.hasOneRelation();
-    this.fixedCost = CALL_COST + (plan.root().is("ModifyTable") ? plan.rows() * WRITTEN_ROW_COST : 0);
+    this.fixedCost =
+        CALL_COST + (plan.root().is("ModifyTable") ? plan.rows() * WRITTEN_ROW_COST : 0);
     this.milliseconds =
         statement.measured().map(Statement.Measured::milliseconds).orElse(guessMilliseconds());
   }
@@ -90,7 +89,8 @@ public final class PlannedStatement {
   }
 
   public Stream<Table> tables() {
-    return Stream.concat(accesses.stream().map(TableAccess::table), writes.stream().map(Write::table));
+    return Stream.concat(
+        accesses.stream().map(TableAccess::table), writes.stream().map(Write::table));
   }
 
   /** Whether today's plan reads every row of this table. */
@@ -110,11 +110,12 @@ public final class PlannedStatement {
   /**
    * Its time under another plan: today's, scaled by the planner's ratio.
    *
-   * <p>Where a plan reads a table in a loop and takes far longer than its cost explains, the planner
-   * has misjudged the number of turns. That excess goes away with the loop, whatever the costs say.
+   * <p>Where a plan reads a table in a loop and takes far longer than its cost explains, the
+   * planner has misjudged the number of turns. That excess goes away with the loop, whatever the
+   * costs say.
    */
   public double milliseconds(Estimate plan) {
-    double ratio = (plan.cost() + fixedCost) / (today.cost() + fixedCost);
+    double ratio = (plan.prudentCost() + fixedCost) / (today.prudentCost() + fixedCost);
     double explained =
         SLOWEST_PLAUSIBLE * MILLISECONDS_PER_COST * (today.cost() + fixedCost) * statement.calls();
     if (milliseconds <= explained || today.rescanCost() < today.cost() * NOTABLE_RESCAN) {
@@ -132,7 +133,7 @@ public final class PlannedStatement {
             .mapToDouble(storage -> storage.pages() + storage.rows() / 100)
             .sum();
     double credible = CREDIBLE_PASSES * (pass + CALL_COST);
-    double cost = today.cost() + fixedCost;
+    double cost = today.prudentCost() + fixedCost;
     double believed = cost <= credible ? cost : credible * (1 + Math.log(cost / credible));
     return believed * MILLISECONDS_PER_COST * statement.calls();
   }

@@ -1,13 +1,13 @@
 package amaze.workload;
 
-import java.util.ArrayList;
-import java.time.Duration;
-import java.util.List;
-import java.util.Optional;
-import amaze.text.Resources;
 import amaze.db.Row;
 import amaze.db.Session;
 import amaze.sql.Tokens;
+import amaze.text.Resources;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * The workload that pg_stat_statements holds for this database, as far as the caller may see it.
@@ -43,7 +43,8 @@ public record RecordedStatements(List<Statement> statements, int hidden, Duratio
                 row.number("rows"),
                 !row.isTrue("toplevel"));
         statements.add(
-            new Statement(text.get(), row.text("role"), row.integer("calls"), Optional.of(measured)));
+            new Statement(
+                text.get(), row.text("role"), row.integer("calls"), Optional.of(measured)));
       }
     }
     Row info =

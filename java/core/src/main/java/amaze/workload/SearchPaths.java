@@ -2,22 +2,22 @@ package amaze.workload;
 
 import amaze.db.Actor;
 import amaze.db.Caller;
-import java.util.HashMap;
+import amaze.db.Row;
+import amaze.db.Session;
+import amaze.sql.Token;
+import amaze.sql.Tokens;
 import amaze.text.Json;
+import amaze.text.Resources;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import amaze.text.Resources;
-import amaze.db.Row;
-import amaze.db.Session;
 import java.util.Set;
-import amaze.sql.Token;
-import amaze.sql.Tokens;
 
 /**
- * The search paths that a statement may have run under, which pg_stat_statements does not record.
- * A wrong path could put somebody's view in the place of a table, and run their functions with the
+ * The search paths that a statement may have run under, which pg_stat_statements does not record. A
+ * wrong path could put somebody's view in the place of a table, and run their functions with the
  * rights of the statement's role. So no guess may give anybody rights that they lack.
  */
 final class SearchPaths {
@@ -58,13 +58,15 @@ final class SearchPaths {
         statement.list().stream().filter(Token::isName).map(Token::name).distinct().toList();
     List<Row> schemas = session.database().query(HOLDERS, Json.array(names), known.role());
     if (schemas.isEmpty()
-        || (schemas.size() > 1 && schemas.get(0).integer("held") == schemas.get(1).integer("held"))) {
+        || (schemas.size() > 1
+            && schemas.get(0).integer("held") == schemas.get(1).integer("held"))) {
       return Optional.empty();
     }
     Set<String> roles = new LinkedHashSet<>(List.of(known.role()));
     roles.addAll(Json.texts(schemas.get(0).json("owners")));
     String path =
-        (known.searchPath().isBlank() ? "" : known.searchPath() + ", ") + schemas.get(0).text("schema");
+        (known.searchPath().isBlank() ? "" : known.searchPath() + ", ")
+            + schemas.get(0).text("schema");
     return roles.stream()
         .filter(weakest -> roles.stream().allMatch(role -> session.hasRightsOf(role, weakest)))
         .findFirst()

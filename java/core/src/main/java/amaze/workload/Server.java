@@ -1,10 +1,10 @@
 package amaze.workload;
 
 import amaze.catalog.Catalog;
-import amaze.plan.Planner;
+import amaze.catalog.Statistics;
 import amaze.db.Sandbox;
 import amaze.db.Session;
-import amaze.catalog.Statistics;
+import amaze.plan.Planner;
 
 /** One database, as the engine sees it during one request. */
 public record Server(

@@ -1,10 +1,10 @@
 package amaze.workload;
 
+import amaze.sql.Script;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import amaze.sql.Script;
 
 /**
  * A statement of the workload, before it is planned.

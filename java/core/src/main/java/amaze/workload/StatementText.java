@@ -1,9 +1,9 @@
 package amaze.workload;
 
 import amaze.db.Database;
-import java.util.stream.IntStream;
-import java.util.Optional;
 import amaze.sql.Tokens;
+import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** Finds the query in a statement's text. */
 final class StatementText {

@@ -1,9 +1,9 @@
 package amaze.workload;
 
+import amaze.catalog.Table;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
-import amaze.catalog.Table;
 
 /** The statements that advice is for. Those that take most time come first. */
 public final class Workload {

@@ -1,23 +1,23 @@
 package amaze.workload;
 
+import amaze.catalog.Table;
 import amaze.db.Actor;
 import amaze.host.AmazeException;
-import java.util.ArrayList;
 import amaze.host.Deadline;
 import amaze.host.Events;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Optional;
+import amaze.host.SqlState;
 import amaze.plan.Plan;
 import amaze.plan.PlanNode;
 import amaze.plan.Scans;
-import java.util.Set;
-import amaze.host.SqlState;
-import amaze.catalog.Table;
 import amaze.plan.TableAccess;
-import amaze.workload.repair.TextRepair;
 import amaze.sql.Tokens;
+import amaze.workload.repair.TextRepair;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 
 /** Plans each statement once, as its own role. One that fails is skipped with the reason. */
 public final class WorkloadPlanner {
@@ -73,11 +73,10 @@ public final class WorkloadPlanner {
       Tokens tokens = query.get();
       boolean normalised = statement.measured().isPresent() || !tokens.parameters().isEmpty();
       addUnderSomePath(statement, normalised ? TextRepair.applyAll(tokens) : tokens);
-    } catch (AmazeException failure) {
-      if (failure.endsRun()) {
-        throw failure;
-      }
-      skip(statement, failure.message(), true);
+    } catch (StackOverflowError tooDeep) {
+      skip(statement, "it is nested too deeply", true);
+    } catch (RuntimeException failure) {
+      skip(statement, AmazeException.from(failure).throwIfFatal().message(), true);
     }
   }
 
@@ -123,7 +122,10 @@ public final class WorkloadPlanner {
             Write.in(plan, query, statement, server.catalog()));
     // The text that was planned holds values that the statement's role may see, and only it.
     Optional<Table> unreadable =
-        result.accesses().stream().map(TableAccess::table).filter(table -> !table.readable()).findFirst();
+        result.accesses().stream()
+            .map(TableAccess::table)
+            .filter(table -> !table.readable())
+            .findFirst();
     if (unreadable.isPresent() && !statement.role().equals(server.session().caller().role())) {
       skip(statement, "you may not read " + unreadable.get(), true);
     } else if (result.tables().findAny().isPresent()) {

@@ -1,18 +1,18 @@
 package amaze.workload;
 
-import java.util.ArrayList;
 import amaze.catalog.Catalog;
 import amaze.catalog.Column;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Optional;
+import amaze.catalog.Table;
 import amaze.plan.Plan;
 import amaze.plan.PlanNode;
 import amaze.plan.Scans;
-import java.util.Set;
-import amaze.catalog.Table;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 
 /**
  * Rows that a statement adds to a table or changes, over all its calls. A DELETE is no write here:
@@ -26,10 +26,12 @@ public record Write(Table table, boolean inserts, Set<Column> assigned, double r
     List<Write> writes = new ArrayList<>();
     for (PlanNode node : plan.nodes()) {
       String operation = node.is("ModifyTable") ? node.text("Operation").orElse("") : "";
-      Optional<Table> table = operation.isEmpty() ? Optional.empty() : Scans.table(node, catalog::table);
+      Optional<Table> table =
+          operation.isEmpty() ? Optional.empty() : Scans.table(node, catalog::table);
       if (table.isPresent() && !operation.equals("Delete")) {
         double estimated = node.input().map(PlanNode::rows).orElse(1.0);
-        double perCall = node.equals(plan.root()) ? statement.rowsPerCall().orElse(estimated) : estimated;
+        double perCall =
+            node.equals(plan.root()) ? statement.rowsPerCall().orElse(estimated) : estimated;
         writes.add(
             new Write(
                 table.get(),

@@ -1,23 +1,29 @@
 package amaze.cli.connect;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import amaze.host.AmazeException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
+import org.jspecify.annotations.Nullable;
 
 /** libpq's two ways of writing a connection: a URI, or keywords with values. */
 final class ConnectionString {
   private static final Pattern URI =
-      Pattern.compile("postgres(?:ql)?://(?:([^:@/]*)(?::([^@/]*))?@)?([^/?]*)(?:/([^?]*))?(?:\\?(.*))?", Pattern.DOTALL);
-  private static final Pattern ADDRESS = Pattern.compile("(?:\\[([^]]*)]|([^:]*))(?::(.*))?", Pattern.DOTALL);
+      Pattern.compile(
+          "postgres(?:ql)?://(?:([^:@/]*)(?::([^@/]*))?@)?([^/?]*)(?:/([^?]*))?(?:\\?(.*))?",
+          Pattern.DOTALL);
+  private static final Pattern ADDRESS =
+      Pattern.compile("(?:\\[([^]]*)]|([^:]*))(?::(.*))?", Pattern.DOTALL);
   private static final Pattern KEYWORD =
-      Pattern.compile("\\G\\s*(\\w+)\\s*=\\s*(?:'((?:[^'\\\\]++|\\\\.)*+)'|(?!')((?:[^\\s\\\\]++|\\\\.)*+))\\s*", Pattern.DOTALL);
+      Pattern.compile(
+          "\\G\\s*(\\w+)\\s*=\\s*(?:'((?:[^'\\\\]++|\\\\.)*+)'|(?!')((?:[^\\s\\\\]++|\\\\.)*+))\\s*",
+          Pattern.DOTALL);
 
   private ConnectionString() {}
 
@@ -30,7 +36,9 @@ final class ConnectionString {
     if (text.contains("://")) {
       throw malformed("a URI must start with postgresql://");
     }
-    return text.contains("=") ? parseKeywords(text) : text.isEmpty() ? Map.of() : Map.of("dbname", text);
+    return text.contains("=")
+        ? parseKeywords(text)
+        : text.isEmpty() ? Map.of() : Map.of("dbname", text);
   }
 
   private static Map<String, String> parseKeywords(String text) {

@@ -1,21 +1,21 @@
 package amaze.cli.connect;
 
-import amaze.host.AmazeException;
-import java.util.ArrayList;
-import java.sql.Connection;
-import amaze.db.Database;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import amaze.text.Phrases;
-import java.util.Properties;
-import java.sql.SQLException;
-import amaze.host.SqlState;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import amaze.cli.connect.ConnectionSettings.Address;
+import amaze.db.Database;
+import amaze.host.AmazeException;
+import amaze.host.SqlState;
+import amaze.text.Phrases;
+import java.io.IOException;
 import java.net.URLEncoder;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
 import org.postgresql.Driver;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
@@ -37,7 +37,15 @@ public final class Connector {
           "sslrootcert", "sslrootcert");
 
   private static final Map<String, String> SERVER_TYPES =
-      Map.of("read-write", "primary", "primary", "primary", "read-only", "secondary", "standby", "secondary");
+      Map.of(
+          "read-write",
+          "primary",
+          "primary",
+          "primary",
+          "read-only",
+          "secondary",
+          "standby",
+          "secondary");
 
   private Connector() {}
 
@@ -49,19 +57,28 @@ public final class Connector {
     String state = SqlState.CANNOT_CONNECT;
     for (Address address : settings.addresses()) {
       try {
-        Connection connection = new Driver().connect(url(settings, address), properties(settings, address));
+        Connection connection =
+            new Driver().connect(url(settings, address), properties(settings, address));
         if (connection != null) {
           return connection;
         }
         refusals.add(address + ": that is no valid host");
       } catch (SQLException failure) {
         AmazeException error = translate(failure);
-        state = error.is(SqlState.AUTHORIZATION_CLASS, SqlState.UNDEFINED_DATABASE) ? error.sqlState() : state;
+        state =
+            error.is(SqlState.AUTHORIZATION_CLASS, SqlState.UNDEFINED_DATABASE)
+                ? error.sqlState()
+                : state;
         refusals.add(address + ": " + refusal(failure, error));
       }
     }
     throw new AmazeException(
-        state, "amaze could not log in as " + Phrases.quoted(settings.user()) + " at " + String.join("; ", refusals), hint);
+        state,
+        "amaze could not log in as "
+            + Phrases.quoted(settings.user())
+            + " at "
+            + String.join("; ", refusals),
+        hint);
   }
 
   public static Database database(Connection connection) {
@@ -75,16 +92,21 @@ public final class Connector {
     if (failure.getCause() instanceof IOException cause) {
       return String.valueOf(cause.getMessage());
     }
-    return error.message().contains("empty string") ? "the server wants a password, and none was given" : error.message();
+    return error.message().contains("empty string")
+        ? "the server wants a password, and none was given"
+        : error.message();
   }
 
   private static AmazeException translate(SQLException failure) {
     String state = requireNonNullElse(failure.getSQLState(), SqlState.INTERNAL);
-    ServerErrorMessage server = failure instanceof PSQLException known ? known.getServerErrorMessage() : null;
+    ServerErrorMessage server =
+        failure instanceof PSQLException known ? known.getServerErrorMessage() : null;
     String message = String.valueOf(server == null ? failure.getMessage() : server.getMessage());
     if (state.equals(SqlState.CANCELED) || state.startsWith("57P0") || state.equals("08006")) {
       return new AmazeException(
-          state, "amaze's own session was interrupted: " + message, "Nothing was changed, so try again.");
+          state,
+          "amaze's own session was interrupted: " + message,
+          "Nothing was changed, so try again.");
     }
     return server == null
         ? new AmazeException(state, message, null)
@@ -92,8 +114,16 @@ public final class Connector {
   }
 
   private static String url(ConnectionSettings settings, Address address) {
-    String host = address.isSocket() ? "localhost" : address.host().contains(":") ? "[" + address.host() + "]" : address.host();
-    return "jdbc:postgresql://" + host + ":" + address.port() + "/" + URLEncoder.encode(settings.database(), UTF_8);
+    String host =
+        address.isSocket()
+            ? "localhost"
+            : address.host().contains(":") ? "[" + address.host() + "]" : address.host();
+    return "jdbc:postgresql://"
+        + host
+        + ":"
+        + address.port()
+        + "/"
+        + URLEncoder.encode(settings.database(), UTF_8);
   }
 
   private static Properties properties(ConnectionSettings settings, Address address) {
@@ -105,8 +135,13 @@ public final class Connector {
     // A user's function could replace a named statement, since those survive a rollback.
     properties.setProperty("prepareThreshold", "0");
     properties.setProperty("assumeMinServerVersion", "10");
-    PROPERTIES.forEach((keyword, name) -> settings.get(keyword).ifPresent(value -> properties.setProperty(name, value)));
-    settings.get("target_session_attrs").map(SERVER_TYPES::get).ifPresent(type -> properties.setProperty("targetServerType", type));
+    PROPERTIES.forEach(
+        (keyword, name) ->
+            settings.get(keyword).ifPresent(value -> properties.setProperty(name, value)));
+    settings
+        .get("target_session_attrs")
+        .map(SERVER_TYPES::get)
+        .ifPresent(type -> properties.setProperty("targetServerType", type));
     if (address.isSocket()) {
       properties.setProperty("socketFactory", UnixSocketFactory.class.getName());
       properties.setProperty("socketFactoryArg", address.socket().toString());

@@ -1,13 +1,13 @@
 package amaze.cli.connect;
 
-import java.util.ArrayList;
-import java.sql.Connection;
 import amaze.command.Engine;
+import amaze.command.Result;
 import amaze.host.Events;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import amaze.command.Result;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Supplier;
 
 /** What the command and the sidecar share: one request, on a connection of its own. */

@@ -1,15 +1,15 @@
 package amaze.cli.connect;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Optional;
-import java.nio.file.Path;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** libpq's .pgpass: lines of host:port:database:user:password, where * matches anything. */
 final class PasswordFile {
@@ -38,7 +38,10 @@ final class PasswordFile {
         .filter(
             fields ->
                 IntStream.range(0, wanted.size())
-                    .allMatch(i -> fields.get(i).equals("*") || unescaped(fields.get(i)).equals(wanted.get(i))))
+                    .allMatch(
+                        i ->
+                            fields.get(i).equals("*")
+                                || unescaped(fields.get(i)).equals(wanted.get(i))))
         .map(fields -> unescaped(fields.get(wanted.size())))
         .findFirst();
   }

@@ -1,15 +1,16 @@
 package amaze.cli.connect;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import amaze.host.AmazeException;
-import java.nio.file.Files;
+import amaze.text.Phrases;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import amaze.text.Phrases;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** libpq's pg_service.conf: named sections of keyword=value lines. */
 final class ServiceFile {
@@ -18,8 +19,12 @@ final class ServiceFile {
   static Map<String, String> lookUp(String service, Map<String, String> environment, Path home) {
     List<Path> files =
         List.of(
-            Path.of(environment.getOrDefault("PGSERVICEFILE", home.resolve(".pg_service.conf").toString())),
-            Path.of(environment.getOrDefault("PGSYSCONFDIR", "/etc/postgresql-common"), "pg_service.conf"));
+            Path.of(
+                environment.getOrDefault(
+                    "PGSERVICEFILE", home.resolve(".pg_service.conf").toString())),
+            Path.of(
+                environment.getOrDefault("PGSYSCONFDIR", "/etc/postgresql-common"),
+                "pg_service.conf"));
     return files.stream()
         .flatMap(file -> section(read(file), service).stream())
         .findFirst()
@@ -31,7 +36,12 @@ final class ServiceFile {
   }
 
   static Optional<Map<String, String>> section(String content, String service) {
-    List<String> lines = content.lines().map(String::strip).dropWhile(line -> !line.equals("[" + service + "]")).toList();
+    List<String> lines =
+        content
+            .lines()
+            .map(String::strip)
+            .dropWhile(line -> !line.equals("[" + service + "]"))
+            .toList();
     Map<String, String> values = new LinkedHashMap<>();
     lines.stream()
         .skip(1)

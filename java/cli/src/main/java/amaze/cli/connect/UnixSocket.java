@@ -1,17 +1,16 @@
 package amaze.cli.connect;
 
-import java.nio.ByteBuffer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.file.Path;
-
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
 
 /** A Unix socket in the shape of a TCP one, as far as pgJDBC looks. Java has only a channel. */
 @SuppressWarnings("UnsynchronizedOverridesSynchronized")

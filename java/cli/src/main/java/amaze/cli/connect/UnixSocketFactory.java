@@ -1,10 +1,9 @@
 package amaze.cli.connect;
 
 import java.io.IOException;
-import java.nio.file.Path;
-
 import java.net.InetAddress;
 import java.net.Socket;
+import java.nio.file.Path;
 import javax.net.SocketFactory;
 
 /** Lets pgJDBC use a Unix socket, and so log in by peer. The driver builds it by name. */
@@ -31,12 +30,14 @@ public final class UnixSocketFactory extends SocketFactory {
   }
 
   @Override
-  public Socket createSocket(String host, int port, InetAddress local, int localPort) throws IOException {
+  public Socket createSocket(String host, int port, InetAddress local, int localPort)
+      throws IOException {
     return createSocket();
   }
 
   @Override
-  public Socket createSocket(InetAddress host, int port, InetAddress local, int localPort) throws IOException {
+  public Socket createSocket(InetAddress host, int port, InetAddress local, int localPort)
+      throws IOException {
     return createSocket();
   }
 }

@@ -1,23 +1,23 @@
 package amaze.cli.sidecar;
 
+import amaze.command.Result;
 import amaze.host.AmazeException;
 import amaze.host.Deadline;
-import java.time.Duration;
 import amaze.host.Events;
-import amaze.text.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import amaze.text.Phrases;
-import java.io.PrintStream;
 import amaze.sql.Quoting;
-import amaze.command.Result;
+import amaze.text.Json;
+import amaze.text.Phrases;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.PrintStream;
+import java.time.Duration;
 import java.util.Timer;
 import java.util.TimerTask;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Events as the extension's events.c reads them: one JSON object a line, with strings for values.
- * A row's members are its columns, each behind a dot.
+ * Events as the extension's events.c reads them: one JSON object a line, with strings for values. A
+ * row's members are its columns, each behind a dot.
  */
 final class EventWriter implements Events {
   /** A run that is over by then shows no progress. */
@@ -34,10 +34,13 @@ final class EventWriter implements Events {
         new TimerTask() {
           @Override
           public void run() {
-            notice("amaze is " + progress + " (" + Phrases.duration(clock.elapsed()) + " so far)", null);
+            notice(
+                "amaze is " + progress + " (" + Phrases.duration(clock.elapsed()) + " so far)",
+                null);
           }
         };
-    new Timer("progress", true).schedule(report, PROGRESS_EVERY.toMillis(), PROGRESS_EVERY.toMillis());
+    new Timer("progress", true)
+        .schedule(report, PROGRESS_EVERY.toMillis(), PROGRESS_EVERY.toMillis());
   }
 
   @Override
@@ -58,13 +61,19 @@ final class EventWriter implements Events {
   void error(AmazeException failure) {
     // The caller's own connection is sound, and a client must not take it for a dead one.
     String state = failure.is("57P", "08003", "08006") ? "38000" : failure.sqlState();
-    write(event("error").put("sqlstate", state).put("message", failure.message()).put("hint", failure.hint().orElse(null)));
+    write(
+        event("error")
+            .put("sqlstate", state)
+            .put("message", failure.message())
+            .put("hint", failure.hint().orElse(null)));
   }
 
   void result(Result result) {
     for (ObjectNode row : result.rows()) {
       ObjectNode event = event("row");
-      result.columns().stream().filter(row::hasNonNull).forEach(column -> event.put("." + column, text(row.get(column))));
+      result.columns().stream()
+          .filter(row::hasNonNull)
+          .forEach(column -> event.put("." + column, text(row.get(column))));
       write(event);
     }
     write(event("done"));

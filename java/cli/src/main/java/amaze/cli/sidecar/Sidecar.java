@@ -1,25 +1,26 @@
 package amaze.cli.sidecar;
 
-import amaze.host.AmazeException;
-import java.io.BufferedReader;
-import java.sql.Connection;
-import amaze.cli.connect.ConnectionSettings;
-import amaze.cli.connect.Connector;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
-import java.util.HashMap;
-import java.io.IOException;
-import java.io.InputStreamReader;
-import amaze.cli.connect.JdbcHost;
-import amaze.text.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import java.io.PrintStream;
-import java.util.Set;
-import amaze.host.SqlState;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+
+import amaze.cli.connect.ConnectionSettings;
+import amaze.cli.connect.Connector;
+import amaze.cli.connect.JdbcHost;
+import amaze.host.AmazeException;
+import amaze.host.SqlState;
+import amaze.text.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.BufferedReader;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.sql.Connection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /**
  * The JVM that the extension's background worker starts for one call. It reads one request from
@@ -34,7 +35,8 @@ public final class Sidecar {
 
   public static void main(String[] arguments) throws IOException {
     BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
-    EventWriter events = new EventWriter(new PrintStream(new FileOutputStream(FileDescriptor.out), false, UTF_8));
+    EventWriter events =
+        new EventWriter(new PrintStream(new FileOutputStream(FileDescriptor.out), false, UTF_8));
     String line = input.readLine();
     Thread watcher = new Thread(() -> haltAtEnd(input), "caller watcher");
     watcher.setDaemon(true);
@@ -58,10 +60,12 @@ public final class Sidecar {
   /** The server's PG* variables say nothing about how to reach it, so only HOME is looked at. */
   private static Connection connect(JsonNode connection) {
     Map<String, String> defaults = new HashMap<>(Map.of("application_name", "amaze sidecar"));
-    List.of("host", "port", "user").forEach(keyword -> defaults.put(keyword, connection.path(keyword).asText()));
+    List.of("host", "port", "user")
+        .forEach(keyword -> defaults.put(keyword, connection.path(keyword).asText()));
     Map<String, String> environment = new HashMap<>(System.getenv());
     environment.keySet().retainAll(Set.of("HOME"));
-    ConnectionSettings settings = new ConnectionSettings(connection.path("conninfo").asText(), environment, defaults);
+    ConnectionSettings settings =
+        new ConnectionSettings(connection.path("conninfo").asText(), environment, defaults);
     settings.set("dbname", connection.path("dbname").asText());
     return Connector.open(settings, LOGIN_HINT);
   }

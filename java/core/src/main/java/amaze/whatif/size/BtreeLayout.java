@@ -30,13 +30,14 @@ record BtreeLayout(int blockSize) {
   /** The whole of one index: its leaves, the levels above them, and its metapage. */
   Bytes size(double leafBytes, double meanTupleBytes) {
     double item = meanTupleBytes + LINE_POINTER;
-    double level = Math.ceil(leafBytes / Math.max(item, blockSize * LEAF_FILL - PAGE_OVERHEAD - item / 2));
+    double level =
+        Math.ceil(leafBytes / Math.max(item, blockSize * LEAF_FILL - PAGE_OVERHEAD - item / 2));
     double pages = 1 + level;
     while (level > 1) {
       level = Math.ceil(level / Math.max(2, (blockSize - PAGE_OVERHEAD) * INNER_FILL / (item + 8)));
       pages += level;
     }
-    return new Bytes((long) pages * blockSize);
+    return new Bytes(Math.round(pages) * blockSize);
   }
 
   /** A build caps each list of heap pointers at a tenth of a page. */
@@ -44,13 +45,15 @@ record BtreeLayout(int blockSize) {
     int room = blockSize / 10 / 8 * 8 - 8 - tupleBytes;
     long perList = Math.max(1, room / HEAP_POINTER);
     long fullLists = rows / perList;
-    return (double) (fullLists * listBytes(tupleBytes, perList) + listBytes(tupleBytes, rows % perList));
+    return (double)
+        (fullLists * listBytes(tupleBytes, perList) + listBytes(tupleBytes, rows % perList));
   }
 
   private static long listBytes(int tupleBytes, long rows) {
     if (rows == 0) {
       return 0;
     }
-    return LINE_POINTER + (rows == 1 ? tupleBytes : align(tupleBytes + HEAP_POINTER * (int) rows, 8));
+    return (long) LINE_POINTER
+        + (rows == 1 ? tupleBytes : align(tupleBytes + HEAP_POINTER * (int) rows, 8));
   }
 }

@@ -1,14 +1,14 @@
 package amaze.whatif.size;
 
 import amaze.catalog.Bytes;
-import java.util.Collection;
 import amaze.catalog.Column;
-import java.util.HashMap;
 import amaze.index.Index;
-import java.util.function.IntPredicate;
 import amaze.index.Key;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 
 /** The size of one B-tree, with deduplication, from a sample of its table. */
@@ -43,12 +43,15 @@ final class BtreeSize {
       leafBytes +=
           group.rows
               * (lone * layout.bytesPerRow(group.tupleBytes, run)
-                  + (1 - lone) * layout.bytesPerRow(group.tupleBytes, run * spread.blocks(group.blocks)));
+                  + (1 - lone)
+                      * layout.bytesPerRow(group.tupleBytes, run * spread.blocks(group.blocks)));
       tupleBytes += (double) group.rows * group.tupleBytes;
       rows += group.rows;
     }
-    Bytes size = total(index, layout, leafBytes / sample.fraction(), tupleBytes / Math.max(1, rows));
-    return new IndexSize(size, size.times(sample.fraction() >= 1 ? LAYOUT_MARGIN : SAMPLING_MARGIN));
+    Bytes size =
+        total(index, layout, leafBytes / sample.fraction(), tupleBytes / Math.max(1, rows));
+    return new IndexSize(
+        size, size.times(sample.fraction() >= 1 ? LAYOUT_MARGIN : SAMPLING_MARGIN));
   }
 
   /** Without a sample: as if every row had its own entry, which errs on the large side. */
@@ -58,7 +61,8 @@ final class BtreeSize {
       data = append(data, key, key.column().map(Column::width).orElse(32));
     }
     int tuple = BtreeLayout.tupleBytes(data, false);
-    Bytes size = total(index, layout, index.table().storage().rows() * layout.bytesPerRow(tuple, 1), tuple);
+    Bytes size =
+        total(index, layout, index.table().storage().rows() * layout.bytesPerRow(tuple, 1), tuple);
     return new IndexSize(size, size.times(SAMPLING_MARGIN));
   }
 
@@ -100,7 +104,8 @@ final class BtreeSize {
   /** A short value of varying length has a one-byte header and needs no padding. */
   private static int append(int offset, Key key, int width) {
     boolean packed = key.column().map(Column::length).orElse(-1) < 0 && width < 128;
-    return BtreeLayout.align(offset, packed ? 1 : key.column().map(Column::alignment).orElse(4)) + width;
+    return BtreeLayout.align(offset, packed ? 1 : key.column().map(Column::alignment).orElse(4))
+        + width;
   }
 
   private static List<Key> parts(Index index) {

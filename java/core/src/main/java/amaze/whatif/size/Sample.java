@@ -1,24 +1,25 @@
 package amaze.whatif.size;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import amaze.catalog.Column;
+import amaze.catalog.Table;
 import amaze.db.Actor;
+import amaze.db.Sandbox;
+import amaze.index.Index;
+import amaze.index.Key;
 import java.util.ArrayList;
 import java.util.Arrays;
-import amaze.catalog.Column;
 import java.util.HashMap;
-import amaze.index.Index;
-import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
 import java.util.Iterator;
-import amaze.index.Key;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import amaze.db.Sandbox;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import amaze.catalog.Table;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 /**
  * Whole blocks of a table, as a hash and a width for each value. No value leaves the server.
@@ -38,6 +39,7 @@ final class Sample {
    *
    * @param widths in bytes, and 0 for NULL
    */
+  @SuppressWarnings("ArrayRecordComponent") // never compared, and too many to box
   record Values(int[] hashes, int[] widths) {}
 
   private final int[] partitions;
@@ -73,16 +75,21 @@ final class Sample {
   static Optional<Sample> take(Sandbox sandbox, Actor actor, Table table, List<Index> indexes) {
     Table.Storage storage = table.storage();
     double wanted =
-        Math.min(WANTED_ROWS / Math.max(1, storage.rows()), MOST_BLOCKS / Math.max(1.0, (double) storage.pages()));
+        Math.min(
+            WANTED_ROWS / Math.max(1, storage.rows()),
+            MOST_BLOCKS / Math.max(1.0, (double) storage.pages()));
     double fraction = wanted > 0.5 ? 1 : wanted;
     Map<String, Integer> lengths = new LinkedHashMap<>();
-    List<String> fields = new ArrayList<>(List.of("tableoid::integer", "(ctid::text::point)[0]::bigint::bit(32)::integer"));
+    List<String> fields =
+        new ArrayList<>(
+            List.of("tableoid::integer", "(ctid::text::point)[0]::bigint::bit(32)::integer"));
     for (Index index : indexes) {
       Stream.concat(index.keys().stream(), index.included().stream().map(Key::of))
           .forEach(key -> select(key.sql(), key.column(), lengths, fields));
       index.predicate().ifPresent(test -> select(matches(test), Optional.empty(), lengths, fields));
     }
-    String answer = sandbox.text(actor, "SET LOCAL row_security = off", query(table, fraction, fields));
+    String answer =
+        sandbox.text(actor, "SET LOCAL row_security = off", query(table, fraction, fields));
     return Optional.of(new Sample(table, fraction, lengths, answer))
         .filter(sample -> fraction >= 1 || sample.rows() >= storage.rows() * fraction / 10);
   }
@@ -135,7 +142,12 @@ final class Sample {
     String hash = "hashtext(concat(" + sql + ")) | 1";
     if (column.isEmpty()) {
       hash =
-          "CASE WHEN pg_typeof(" + sql + ") = ANY ('" + REPEATING_TYPES + "'::regtype[]) THEN " + hash
+          "CASE WHEN pg_typeof("
+              + sql
+              + ") = ANY ('"
+              + REPEATING_TYPES
+              + "'::regtype[]) THEN "
+              + hash
               + " ELSE hashtext(ctid::text) | 1 END";
     } else if (!column.get().deduplicable()) {
       hash = "1";
@@ -153,7 +165,9 @@ final class Sample {
             .mapToObj(i -> "coalesce(string_agg(f" + i + "::text, ','), '')")
             .collect(joining(", "))
         + "], ';') FROM (SELECT "
-        + IntStream.range(0, fields.size()).mapToObj(i -> fields.get(i) + " AS f" + i).collect(joining(", "))
+        + IntStream.range(0, fields.size())
+            .mapToObj(i -> fields.get(i) + " AS f" + i)
+            .collect(joining(", "))
         + (table.storage().partitioned() ? " FROM " : " FROM ONLY ")
         + table.sql()
         + (" TABLESAMPLE SYSTEM (" + 100 * fraction + ") REPEATABLE (0) LIMIT " + MOST_ROWS)

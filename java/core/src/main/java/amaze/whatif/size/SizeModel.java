@@ -1,24 +1,25 @@
 package amaze.whatif.size;
 
-import amaze.db.Actor;
-import amaze.host.AmazeException;
-import java.util.ArrayList;
-import java.util.Collection;
+import static java.util.Objects.requireNonNull;
+
 import amaze.catalog.Column;
+import amaze.catalog.Table;
+import amaze.db.Actor;
+import amaze.db.Session;
+import amaze.host.AmazeException;
 import amaze.host.Deadline;
 import amaze.host.Events;
+import amaze.index.Index;
+import amaze.workload.Server;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
-import amaze.index.Index;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import amaze.workload.Server;
-import amaze.db.Session;
 import java.util.Set;
-import amaze.catalog.Table;
-import static java.util.Objects.requireNonNull;
 
 /**
  * The real sizes of B-trees that do not exist yet. HypoPG's own are up to four times too large,
@@ -51,7 +52,8 @@ public final class SizeModel {
     Map<Table, List<Index>> byTable = new LinkedHashMap<>();
     indexes.stream()
         .filter(index -> index.isPlain() && !sizes.containsKey(index))
-        .forEach(index -> byTable.computeIfAbsent(index.table(), any -> new ArrayList<>()).add(index));
+        .forEach(
+            index -> byTable.computeIfAbsent(index.table(), any -> new ArrayList<>()).add(index));
     int done = 0;
     for (List<Index> pending : byTable.values()) {
       events.progress("sampling tables", done++, byTable.size());
@@ -90,13 +92,14 @@ public final class SizeModel {
   private Optional<Sample> sample(List<Index> indexes) {
     Index first = indexes.get(0);
     Session session = server.session();
-    Actor actor = first.isPlain() ? Actor.of(session.caller().role()) : session.forExpressionsOf(first.table().owner());
+    Actor actor =
+        first.isPlain()
+            ? Actor.of(session.caller().role())
+            : session.forExpressionsOf(first.table().owner());
     try {
       return Sample.take(server.sandbox(), actor, first.table(), indexes);
     } catch (AmazeException failure) {
-      if (failure.endsRun()) {
-        throw failure;
-      }
+      failure.throwIfFatal();
       return Optional.empty();
     }
   }

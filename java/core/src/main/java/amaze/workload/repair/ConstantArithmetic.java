@@ -1,10 +1,11 @@
 package amaze.workload.repair;
 
-import java.util.Map;
-import java.util.Optional;
+import static java.util.Objects.requireNonNull;
+
 import amaze.sql.Token;
 import amaze.sql.Tokens;
-import static java.util.Objects.requireNonNull;
+import java.util.Map;
+import java.util.Optional;
 
 /**
  * A bound that is computed from constants is one unknown value. As one parameter it can be typed,
@@ -17,7 +18,13 @@ import static java.util.Objects.requireNonNull;
  */
 final class ConstantArithmetic implements TextRepair {
   private static final Map<String, String> CLOCKS =
-      Map.of("current_date", "date", "current_timestamp", "timestamptz", "localtimestamp", "timestamp");
+      Map.of(
+          "current_date",
+          "date",
+          "current_timestamp",
+          "timestamptz",
+          "localtimestamp",
+          "timestamp");
   private static final int DEEPEST = 8;
 
   /** A constant expression: where it ends, its type if that is known, and how many parts it has. */

@@ -1,9 +1,9 @@
 package amaze.workload.repair;
 
-import java.util.HashMap;
-import java.util.Map;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
+import java.util.HashMap;
+import java.util.Map;
 
 /** Replacements of runs of tokens, which must not overlap. */
 public final class Edits {

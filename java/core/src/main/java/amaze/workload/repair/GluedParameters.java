@@ -1,8 +1,8 @@
 package amaze.workload.repair;
 
+import amaze.sql.Tokens;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import amaze.sql.Tokens;
 
 /** A literal needs no space after a keyword, but a parameter does: {@code like$1 -> like $1}. */
 final class GluedParameters implements TextRepair {

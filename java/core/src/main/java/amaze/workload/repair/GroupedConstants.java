@@ -1,10 +1,10 @@
 package amaze.workload.repair;
 
+import amaze.sql.Token;
+import amaze.sql.Tokens;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import amaze.sql.Token;
-import amaze.sql.Tokens;
 
 /**
  * An expression that GROUP BY, ORDER BY or DISTINCT ON repeats loses its literals in one place
@@ -19,8 +19,19 @@ import amaze.sql.Tokens;
  */
 final class GroupedConstants implements TextRepair {
   private static final String[] CLAUSE_ENDS = {
-    "having", "window", "order", "limit", "offset", "fetch", "for", "union", "intersect", "except",
-    "rows", "range", ")"
+    "having",
+    "window",
+    "order",
+    "limit",
+    "offset",
+    "fetch",
+    "for",
+    "union",
+    "intersect",
+    "except",
+    "rows",
+    "range",
+    ")"
   };
 
   @Override

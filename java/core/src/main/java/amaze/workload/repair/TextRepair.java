@@ -1,9 +1,9 @@
 package amaze.workload.repair;
 
+import amaze.sql.Tokens;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import amaze.sql.Tokens;
 
 /** Undoes one way in which pg_stat_statements' normalising makes a text unfit to plan. */
 public interface TextRepair {
@@ -28,6 +28,7 @@ public interface TextRepair {
     repaired.parameters().forEach(old -> numbers.put(old, numbers.size() + 1));
     return Tokens.of(
         repaired.text(
-            token -> token.isParameter() ? "$" + numbers.get(token.parameterNumber()) : token.text()));
+            token ->
+                token.isParameter() ? "$" + numbers.get(token.parameterNumber()) : token.text()));
   }
 }

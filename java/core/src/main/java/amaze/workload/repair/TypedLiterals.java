@@ -31,7 +31,8 @@ final class TypedLiterals implements TextRepair {
       int start = statement.get(i).isParameter() ? startOfType(statement, i) : i;
       if (start < i) {
         int end = statement.get(start).is("interval") ? afterFields(statement, i + 1) : i + 1;
-        edits.replace(start, end, Edits.cast(statement.get(i).text(), statement.slice(start, i).text()));
+        edits.replace(
+            start, end, Edits.cast(statement.get(i).text(), statement.slice(start, i).text()));
       }
     }
     return edits.result();
@@ -39,7 +40,8 @@ final class TypedLiterals implements TextRepair {
 
   private static int startOfType(Tokens statement, int parameter) {
     int last = parameter - 1;
-    if (statement.reads(last - 1, "time", "zone") && statement.get(last - 2).is("with", "without")) {
+    if (statement.reads(last - 1, "time", "zone")
+        && statement.get(last - 2).is("with", "without")) {
       last -= 3;
     } else if (statement.get(last).is("precision", "varying")) {
       last--;
@@ -50,13 +52,12 @@ final class TypedLiterals implements TextRepair {
     if (!statement.get(last).isName() || statement.get(last).is(KEYWORDS)) {
       return parameter;
     }
-    return statement.get(last - 1).is(".") ? last - 2 : last;
+    return statement.get(last - 1).is(".") && statement.get(last - 2).isName() ? last - 2 : last;
   }
 
   private static int afterFields(Tokens statement, int from) {
     int end = from;
-    while (statement.get(end).is(FIELDS)
-        || (end > from && statement.get(end).is("to", "("))) {
+    while (statement.get(end).is(FIELDS) || (end > from && statement.get(end).is("to", "("))) {
       end = statement.after(end);
     }
     return end;

@@ -1,0 +1,177 @@
+package amaze.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.PSQLWarning;
+import org.postgresql.util.ServerErrorMessage;
+
+/** One session in one database, as a DBA or an application has it. */
+final class Client implements AutoCloseable {
+  /** A table with a key, two columns worth indexing, a skewed one and a wide one. */
+  static final String ORDERS =
+      """
+      CREATE TABLE orders (id int PRIMARY KEY, customer_id int NOT NULL, shop_id int NOT NULL,
+                           placed date NOT NULL, status text NOT NULL, note text);
+      INSERT INTO orders
+      SELECT g, g % 4999, g % 211, date '2020-01-01' + g % 1499,
+             CASE WHEN g % 1000 = 0 THEN 'held' ELSE 'shipped' END, repeat('n', 60)
+      FROM generate_series(1, 50000) g;
+      ANALYZE orders
+      """;
+
+  private static final AtomicInteger DATABASES = new AtomicInteger();
+
+  private final Cluster cluster;
+  private final String database;
+  private final Connection connection;
+  private final List<String> messages = new ArrayList<>();
+  private volatile Statement running;
+
+  Client(Cluster cluster, String database, String user) {
+    this.cluster = cluster;
+    this.database = database;
+    try {
+      connection = cluster.connect(database, user);
+    } catch (SQLException failure) {
+      throw new IllegalStateException(failure);
+    }
+  }
+
+  /** A superuser in a new, empty database. */
+  static Client ofEmptyDatabase(Cluster cluster) {
+    String name = "test_" + DATABASES.incrementAndGet();
+    try (Client admin = new Client(cluster, "postgres", "postgres")) {
+      admin.run("CREATE DATABASE " + name);
+    }
+    return new Client(cluster, name, "postgres");
+  }
+
+  /** A superuser in a new database with amaze, after these statements and with no workload yet. */
+  static Client withAmaze(String... setup) {
+    Client client = ofEmptyDatabase(Cluster.shared());
+    client.run("CREATE EXTENSION amaze CASCADE");
+    client.run(setup);
+    client.resetStatistics();
+    return client;
+  }
+
+  Client as(String user) {
+    return new Client(cluster, database, user);
+  }
+
+  String database() {
+    return database;
+  }
+
+  void resetStatistics() {
+    run(
+        "SELECT public.pg_stat_statements_reset(0, oid, 0) FROM pg_database WHERE datname = current_database()");
+  }
+
+  void run(String... statements) {
+    for (String sql : statements) {
+      rows(sql);
+    }
+  }
+
+  /** Runs a statement several times, with another number in place of %d each time. */
+  void repeat(int times, String template) {
+    for (int i = 1; i <= times; i++) {
+      run(template.replace("%d", Integer.toString(i * 7)));
+    }
+  }
+
+  List<Map<String, String>> rows(String sql) {
+    try {
+      return execute(sql);
+    } catch (SQLException failure) {
+      throw new IllegalStateException(failure.getMessage(), failure);
+    }
+  }
+
+  /** The first column of each row. */
+  List<String> column(String sql) {
+    return rows(sql).stream().map(row -> row.values().iterator().next()).toList();
+  }
+
+  String value(String sql) {
+    return column(sql).get(0);
+  }
+
+  /** What each advised index is on, as in "public.orders (customer_id)". */
+  List<String> advice(String arguments) {
+    return column("SELECT ddl FROM amaze_recommend(" + arguments + ")").stream()
+        .map(ddl -> ddl.replaceFirst(".*? ON (.*);", "$1"))
+        .toList();
+  }
+
+  /**
+   * The error of a statement that must fail. Every one of amaze's has a hint and no stack trace.
+   */
+  ServerErrorMessage error(String sql) {
+    PSQLException failure = catchThrowableOfType(PSQLException.class, () -> execute(sql));
+    assertThat((Throwable) failure).as("the error of " + sql).isNotNull();
+    assertThat(failure.getMessage()).doesNotContain("\tat ", "unexpectedly");
+    return failure.getServerErrorMessage();
+  }
+
+  /** The notices and warnings of the last statement, without those that only report progress. */
+  List<String> messages() {
+    return messages.stream().filter(message -> !message.startsWith("NOTICE: amaze is ")).toList();
+  }
+
+  List<String> allMessages() {
+    return List.copyOf(messages);
+  }
+
+  void cancel() throws SQLException {
+    running.cancel();
+  }
+
+  private List<Map<String, String>> execute(String sql) throws SQLException {
+    messages.clear();
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      running = statement;
+      List<Map<String, String>> rows = new ArrayList<>();
+      ResultSet result = statement.execute(sql) ? statement.getResultSet() : null;
+      while (result != null && result.next()) {
+        Map<String, String> row = new LinkedHashMap<>();
+        for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+          row.put(result.getMetaData().getColumnLabel(i), result.getString(i));
+        }
+        rows.add(row);
+      }
+      for (SQLWarning next = statement.getWarnings(); next != null; next = next.getNextWarning()) {
+        ServerErrorMessage message = ((PSQLWarning) next).getServerErrorMessage();
+        messages.add(
+            message.getSeverity()
+                + ": "
+                + message.getMessage()
+                + (message.getHint() == null ? "" : " HINT: " + message.getHint()));
+      }
+      return rows;
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      connection.close();
+    } catch (SQLException failure) {
+      throw new IllegalStateException(failure);
+    }
+  }
+}

@@ -1,0 +1,210 @@
+package amaze.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import amaze.cli.Cluster.Outcome;
+import amaze.text.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The amaze command, on a server that has hypopg and pg_stat_statements but not amaze. */
+class CommandIT {
+  private static final String DDL =
+      "CREATE INDEX CONCURRENTLY amaze_orders_customer_id ON public.orders (customer_id);\n";
+
+  private Client dba;
+
+  @BeforeEach
+  void runWorkload() {
+    dba = Client.ofEmptyDatabase(Cluster.shared());
+    dba.run(
+        "CREATE SCHEMA \"Tools\"",
+        "CREATE EXTENSION hypopg SCHEMA \"Tools\"",
+        "CREATE EXTENSION pg_stat_statements",
+        Client.ORDERS);
+    dba.resetStatistics();
+    dba.repeat(3, "SELECT * FROM orders WHERE customer_id = %d");
+  }
+
+  @AfterEach
+  void disconnect() {
+    dba.close();
+  }
+
+  @Test
+  void printsEachFormatWithMessagesApart() {
+    Outcome sql = amaze("recommend", "--budget", "2GB", "--time-limit", "30min", "--format", "sql");
+    assertThat(sql.out()).isEqualTo(DDL);
+    assertThat(sql.err()).startsWith("NOTICE:  1 index of").hasLineCount(1);
+
+    JsonNode row =
+        Json.parse(amaze("recommend", "--budget", "2GB", "--format", "json").out()).get(0);
+    assertThat(row.fieldNames())
+        .toIterable()
+        .containsExactly(
+            "ddl",
+            "size_bytes",
+            "saving_pct",
+            "regression_risk",
+            "reason",
+            "table_name",
+            "index_name",
+            "run_id");
+    assertThat(row.get("size_bytes").isIntegralNumber()).isTrue();
+    assertThat(row.get("run_id").isNull()).isTrue();
+
+    assertThat(amaze("recommend", "--budget", "2GB").out())
+        .contains(" kB ", DDL, "reason: Replaces a scan");
+    assertThat(amaze("candidates").out()).contains("customer_id");
+    assertThat(
+            amaze(
+                    "evaluate",
+                    "--indexes",
+                    "create index on orders (customer_id)",
+                    "--format",
+                    "sql")
+                .out())
+        .isEqualTo(DDL);
+    assertThat(amaze("check").exitCode()).isZero();
+  }
+
+  @Test
+  void readsFilesAsPeopleSaveThem(@TempDir Path folder) throws IOException {
+    Files.writeString(
+        folder.resolve("a.SQL"),
+        "\uFEFF\\timing on\r\n-- by day\r\nSELECT * FROM orders\r\nWHERE placed = '2020-02-02'",
+        StandardCharsets.UTF_16LE);
+    Files.writeString(folder.resolve("b.sql"), "SELECT * FROM nowhere;");
+    Files.writeString(folder.resolve("notes.txt"), "SELECT * FROM orders WHERE customer_id = 1");
+
+    Outcome outcome =
+        amaze("recommend", "--budget", "10%", "--workload", folder.toString(), "--format", "sql");
+
+    assertThat(outcome.out()).isEqualTo(DDL.replace("customer_id", "placed"));
+    assertThat(outcome.err())
+        .contains(
+            "skipped \"SELECT * FROM nowhere\": relation \"nowhere\" does not exist",
+            "Planned 1 of 2");
+  }
+
+  @Test
+  void failsWithOneErrorAndAnExitCode() {
+    assertThat(amaze("recommend", "--budget", "lots"))
+        .satisfies(outcome -> assertFailure(outcome, 2, "invalid budget"));
+    assertThat(amaze("recommend")).satisfies(outcome -> assertFailure(outcome, 2, "--budget"));
+    assertThat(amaze("recommend", "--budget", "1GB", "--workload", "/no/such.sql"))
+        .satisfies(outcome -> assertFailure(outcome, 1, "no such file"));
+    assertThat(amaze("check", "no_such_database"))
+        .satisfies(outcome -> assertFailure(outcome, 1, "does not exist"));
+    assertThat(amaze("explain"))
+        .satisfies(outcome -> assertFailure(outcome, 1, "keeps no history"));
+
+    dba.run("DROP EXTENSION hypopg");
+    assertThat(amaze("recommend", "--budget", "1GB"))
+        .satisfies(outcome -> assertFailure(outcome, 1, "hypopg is not installed"));
+    assertThat(amaze("check").exitCode()).isEqualTo(1);
+  }
+
+  @Test
+  void historyBeginsWithInitAndSurvivesTheExtensionAndADump(@TempDir Path folder) {
+    assertThat(amaze("init").exitCode()).isZero();
+    assertThat(amaze("init").err()).contains("already");
+    amaze("recommend", "--budget", "2GB");
+    assertThat(amaze("steps").out()).contains("built-in", "added public.orders (customer_id)");
+
+    dba.run("CREATE EXTENSION amaze");
+    assertThat(dba.value("SELECT indexes_used FROM amaze_explain(1)"))
+        .isEqualTo("{amaze_orders_customer_id}");
+    assertThat(dba.value("SELECT ddl || chr(10) FROM amaze_recommend('2GB')")).isEqualTo(DDL);
+
+    try (Client restored = Client.ofEmptyDatabase(Cluster.shared())) {
+      String dump = folder.resolve("dump.sql").toString();
+      assertThat(client("pg_dump", "-f", dump).exitCode()).isZero();
+      Outcome restore =
+          client("psql", "-Xq", "-v", "ON_ERROR_STOP=1", "-f", dump, restored.database());
+      assertThat(restore.exitCode()).as(restore.err()).isZero();
+      assertThat(restored.rows("SELECT * FROM amaze_explain(1)"))
+          .isEqualTo(dba.rows("SELECT * FROM amaze_explain(1)"));
+      assertThat(
+              restored.value(
+                  "SELECT run_id FROM amaze_recommend('2GB', ARRAY['SELECT * FROM orders WHERE customer_id = 1'])"))
+          .isEqualTo("3");
+    }
+    dba.run("DROP EXTENSION amaze");
+    assertThat(dba.value("SELECT to_regnamespace('amaze') IS NULL")).isEqualTo("t");
+  }
+
+  @Test
+  void aHistoryThatAnotherRolePreparedIsNeitherWrittenNorAdopted() {
+    dba.run(
+        "CREATE ROLE squatter LOGIN",
+        "GRANT CREATE ON DATABASE " + dba.database() + " TO squatter");
+    amaze("init", "user=squatter");
+
+    Outcome outcome = amaze("recommend", "--budget", "2GB", "--format", "sql");
+
+    assertThat(outcome.out()).isEqualTo(DDL);
+    assertThat(outcome.err()).contains("WARNING:  this run is not kept");
+    assertThat(dba.error("CREATE EXTENSION amaze").getMessage()).contains("no superuser");
+  }
+
+  @Test
+  void anOrdinaryRoleLogsInWithItsPasswordFile(@TempDir Path folder) throws IOException {
+    dba.run("CREATE ROLE reader LOGIN PASSWORD 'a:b' IN ROLE pg_read_all_stats, pg_read_all_data");
+    Path rules = Cluster.shared().home().resolve("data/pg_hba.conf");
+    Files.writeString(rules, "local all reader scram-sha-256\n" + Files.readString(rules));
+    dba.run("SELECT pg_reload_conf(), pg_sleep(0.2)");
+    Path passwords = Files.writeString(folder.resolve("pgpass"), "*:5432:*:reader:a\\:b\n");
+    Files.setPosixFilePermissions(passwords, PosixFilePermissions.fromString("rw-------"));
+    String uri = "postgresql://reader@/" + dba.database();
+
+    assertFailure(amaze("recommend", "--budget", "2GB", uri), 1, "wants a password");
+    Outcome outcome =
+        amaze("recommend", "--budget", "2GB", "--format", "sql", uri + "?passfile=" + passwords);
+
+    assertThat(outcome.out()).isEqualTo(DDL);
+    assertThat(outcome.err())
+        .contains("the statements of postgres were planned with the rights of reader");
+  }
+
+  private static void assertFailure(Outcome outcome, int exitCode, String cause) {
+    assertThat(outcome.err()).matches("ERROR:  .*\nHINT:  .*\n").contains(cause);
+    assertThat(outcome.out()).isEmpty();
+    assertThat(outcome.exitCode()).isEqualTo(exitCode);
+  }
+
+  private Outcome amaze(String... arguments) {
+    return run(Cluster.ROOT + "/scripts/amaze", arguments);
+  }
+
+  /** One of the server's own client programs. */
+  private Outcome client(String program, String... arguments) {
+    String pgConfig =
+        System.getenv()
+            .getOrDefault("PG_CONFIG", run(Cluster.ROOT + "/scripts/find-pg-config").out().strip());
+    return run(run(pgConfig, "--bindir").out().strip() + "/" + program, arguments);
+  }
+
+  private Outcome run(String program, String... arguments) {
+    return Cluster.run(
+        Stream.concat(Stream.of(program), Stream.of(arguments)).toList(),
+        Map.of(
+            "PGHOST",
+            Cluster.shared().home().toString(),
+            "PGUSER",
+            "postgres",
+            "PGDATABASE",
+            dba.database()),
+        "");
+  }
+}

@@ -1,0 +1,138 @@
+package amaze.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import amaze.host.Deadline;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.postgresql.util.ServerErrorMessage;
+
+/** Ends a run in every way while the sidecar is in the middle of a statement. */
+class SidecarIT {
+  private static final String SLOW_CALL =
+      "SELECT amaze_recommend('2GB', ARRAY['SELECT * FROM orders WHERE id = slow()'])";
+  private static final String SIDECARS =
+      "FROM pg_stat_activity WHERE application_name = 'amaze sidecar'";
+
+  private Client dba;
+  private Client other;
+
+  @BeforeEach
+  void connect() {
+    dba =
+        Client.withAmaze(
+            Client.ORDERS,
+            "CREATE FUNCTION slow() RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(7); RETURN 1; END'");
+    other = dba.as("postgres");
+  }
+
+  @AfterEach
+  void theServerHasNoticedNothing() throws IOException {
+    assertThat(other.advice("'2GB', ARRAY['SELECT * FROM orders WHERE customer_id = 1']"))
+        .hasSize(1);
+    assertThat(Cluster.shared().log())
+        .doesNotContain("terminating any other active server processes", "exited with exit code");
+    dba.close();
+    other.close();
+  }
+
+  @Test
+  void aLongRunReportsItsProgress() {
+    dba.run(SLOW_CALL);
+
+    assertThat(dba.allMessages().get(0)).startsWith("NOTICE: amaze is planning statements, 0 of 1");
+  }
+
+  @Test
+  void killingTheSidecarFailsThatOneCall() throws Exception {
+    ServerErrorMessage error = interrupt(() -> sidecar().destroyForcibly());
+
+    assertThat(error.getMessage()).isEqualTo("amaze's sidecar was killed by signal 9");
+    assertThat(dba.value("SELECT 1")).isEqualTo("1");
+  }
+
+  @Test
+  void aCancelLeavesNoProcessBehind() throws Exception {
+    assertThat(interrupt(() -> cancel(dba)).getSQLState()).isEqualTo("57014");
+  }
+
+  @Test
+  void aCancelAlsoEndsASidecarThatHasStopped() throws Exception {
+    Callable<?> stopAndCancel =
+        () -> {
+          Cluster.run(List.of("sh", "-c", "kill -STOP " + sidecar().pid()), Map.of(), "");
+          return cancel(dba);
+        };
+
+    assertThat(interrupt(stopAndCancel).getSQLState()).isEqualTo("57014");
+  }
+
+  @Test
+  void endingTheCallersSessionLeavesNoProcessBehind() throws Exception {
+    String pid = dba.value("SELECT pg_backend_pid()");
+
+    assertThat(
+            interrupt(() -> other.value("SELECT pg_terminate_backend(" + pid + ")")).getSQLState())
+        .isEqualTo("57P01");
+  }
+
+  @Test
+  void endingTheSidecarsSessionFailsThatOneCall() throws Exception {
+    ServerErrorMessage error =
+        interrupt(() -> other.value("SELECT pg_terminate_backend(pid) " + SIDECARS));
+
+    assertThat(error.getMessage()).contains("amaze's own session was interrupted");
+    assertThat(dba.value("SELECT 1")).isEqualTo("1");
+  }
+
+  private ServerErrorMessage interrupt(Callable<?> fault) throws Exception {
+    CompletableFuture<ServerErrorMessage> call =
+        CompletableFuture.supplyAsync(() -> dba.error(SLOW_CALL));
+    await(
+        30,
+        () ->
+            other.value("SELECT count(*) " + SIDECARS + " AND wait_event = 'PgSleep'").equals("1"));
+    List<ProcessHandle> processes = Cluster.shared().amazeProcesses();
+    assertThat(processes).hasSize(2);
+
+    fault.call();
+
+    // Well before the sleep would have ended by itself.
+    await(
+        4,
+        () ->
+            call.isDone()
+                && processes.stream().noneMatch(ProcessHandle::isAlive)
+                && other.value("SELECT count(*) " + SIDECARS).equals("0"));
+    return call.get();
+  }
+
+  private static ProcessHandle sidecar() throws IOException {
+    return Cluster.shared().amazeProcesses().stream()
+        .filter(process -> Cluster.commandLine(process).contains("Sidecar"))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private static boolean cancel(Client client) throws SQLException {
+    client.cancel();
+    return true;
+  }
+
+  private static void await(int seconds, BooleanSupplier condition) throws InterruptedException {
+    Deadline deadline = Deadline.after(Duration.ofSeconds(seconds));
+    while (!condition.getAsBoolean()) {
+      assertThat(deadline.passed()).as("waited %d s", seconds).isFalse();
+      Thread.sleep(20);
+    }
+  }
+}

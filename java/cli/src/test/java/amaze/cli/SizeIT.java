@@ -1,0 +1,68 @@
+package amaze.cli;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Predicted sizes against built ones, on a table that is too large to be read whole. */
+class SizeIT {
+  private static final List<String> KEYS =
+      List.of(
+          "(id)",
+          "(clustered)",
+          "(scattered)",
+          "(few)",
+          "(skewed)",
+          "(half_unique)",
+          "(mostly_null)",
+          "(word)",
+          "(price)",
+          "(scattered, follower)",
+          "(few, scattered)",
+          "(word, id)",
+          "(mostly_null, few)",
+          "(few) INCLUDE (scattered)",
+          "(scattered) WHERE few = 1",
+          "(lower(word))");
+
+  @Test
+  void everyKindOfKeyIsWithinATenth() {
+    try (Client dba =
+        Client.withAmaze(
+            """
+            SELECT setseed(0.5);
+            CREATE UNLOGGED TABLE t AS
+            SELECT g::bigint AS id, g / 4 AS clustered, r % 50000 AS scattered, r % 50000 / 3 AS follower,
+                   (g % 7)::smallint AS few, (1 / (random() + 1e-6))::int AS skewed,
+                   CASE WHEN g % 2 = 0 THEN g ELSE -(r % 20000) END AS half_unique,
+                   CASE WHEN g % 20 = 0 THEN g END AS mostly_null,
+                   left(md5((r % 9000)::text), 5 + r % 9000 % 20) AS word, (r % 100)::numeric AS price
+            FROM (SELECT g, (random() * 1e9)::int AS r FROM generate_series(1, 800000) g) s;
+            ANALYZE t
+            """)) {
+      String indexes =
+          KEYS.stream().map(keys -> "'CREATE INDEX ON t " + keys + "'").collect(joining(", "));
+
+      List<Map<String, String>> rows =
+          dba.rows("SELECT * FROM amaze_evaluate(ARRAY[" + indexes + "])");
+
+      assertThat(rows).hasSameSizeAs(KEYS);
+      assertThat(rows)
+          .allSatisfy(
+              row -> {
+                dba.run(row.get("ddl").replace("CONCURRENTLY", ""));
+                long built =
+                    Long.parseLong(
+                        dba.value("SELECT pg_relation_size('" + row.get("index_name") + "')"));
+                assertThat(Long.parseLong(row.get("size_bytes")))
+                    .as(row.get("ddl"))
+                    .isCloseTo(built, withinPercentage(10));
+              });
+      dba.run("DROP TABLE t");
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package amaze;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import amaze.db.Database;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.Arrays;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  private static final String[] PACKAGES =
+      Stream.of(
+              "host text sql db catalog index plan workload whatif candidate llm advisor agent history command"
+                  .split(" "))
+          .map(name -> "amaze." + name + "..")
+          .toArray(String[]::new);
+
+  private static final JavaClasses ENGINE =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("amaze");
+
+  @Test
+  void eachPackageUsesOnlyThoseBeforeIt() {
+    classes().should().resideInAnyPackage(PACKAGES).check(ENGINE);
+    for (int i = 0; i < PACKAGES.length - 1; i++) {
+      noClasses()
+          .that()
+          .resideInAPackage(PACKAGES[i])
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(Arrays.copyOfRange(PACKAGES, i + 1, PACKAGES.length))
+          .check(ENGINE);
+    }
+  }
+
+  @Test
+  void oneClassTalksToTheDriver() {
+    noClasses()
+        .that()
+        .doNotBelongToAnyOf(Database.class)
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("java.sql")
+        .check(ENGINE);
+  }
+
+  @Test
+  void onlyTheModelsClientUsesTheNetwork() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("amaze.llm")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("okhttp3..", "java.net..")
+        .check(ENGINE);
+  }
+}

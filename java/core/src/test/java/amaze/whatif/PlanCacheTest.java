@@ -1,0 +1,60 @@
+package amaze.whatif;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import amaze.Tables;
+import amaze.index.Index;
+import amaze.plan.Estimate;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import net.jqwik.api.constraints.Size;
+import org.junit.jupiter.api.Test;
+
+class PlanCacheTest {
+  private static final List<Index> INDEXES =
+      Stream.of("(a)", "(b)", "(c)", "(d)", "(e)").map(Tables::index).toList();
+
+  @Property(seed = "1")
+  void neverContradictsThePlanner(
+      @ForAll @Size(max = 10) List<@IntRange(max = 31) Integer> seen,
+      @ForAll @IntRange(max = 31) int asked) {
+    PlanCache cache = new PlanCache(plan(set(0)));
+    seen.forEach(bits -> cache.add(set(bits), plan(set(bits))));
+    Estimate truth = plan(set(asked));
+
+    cache.known(set(asked)).ifPresent(known -> assertThat(known).isEqualTo(truth));
+    assertThat(cache.bestSeen(set(asked)).cost()).isGreaterThanOrEqualTo(truth.cost());
+  }
+
+  @Test
+  void oneCallSettlesEveryIndexThatThePlanLeftUnused() {
+    PlanCache cache = new PlanCache(plan(set(0)));
+    cache.add(set(0b11100), plan(set(0b11100)));
+
+    assertThat(cache.known(set(0b01100))).contains(plan(set(0b00100)));
+    assertThat(cache.known(set(0b01000))).isEmpty();
+  }
+
+  /** A planner for which each index is better than those after it. */
+  private static Estimate plan(Set<Index> indexes) {
+    return INDEXES.stream()
+        .filter(indexes::contains)
+        .findFirst()
+        .map(best -> new Estimate(INDEXES.indexOf(best), 0, 0, Map.of(best, 1.0), List.of()))
+        .orElse(new Estimate(100, 0, 0, Map.of(), List.of()));
+  }
+
+  private static Set<Index> set(int bits) {
+    return IntStream.range(0, INDEXES.size())
+        .filter(i -> (bits >> i & 1) == 1)
+        .mapToObj(INDEXES::get)
+        .collect(Collectors.toSet());
+  }
+}
