@@ -59,7 +59,7 @@ become_java(AmazeJob *job, int socket)
 {
 	char		heap[32];
 	char	   *arguments[] = {
-		job->java, heap, "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData",
+		job->java, heap, "-XX:+UseSerialGC", "-XX:-UsePerfData",
 		"-XX:+ExitOnOutOfMemoryError", "-Xrs", "-cp", job->jar, "amaze.cli.sidecar.Sidecar", NULL
 	};
 	sigset_t	none;

@@ -9,7 +9,6 @@ import amaze.host.AmazeException;
 import amaze.host.SqlState;
 import amaze.index.Index;
 import amaze.whatif.Effect;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,9 +29,14 @@ final class Board {
   private final Exchanges exchanges;
   private final Map<Index, Candidate> candidates = new LinkedHashMap<>();
   private final Set<Index> removed = new HashSet<>();
-  private final Map<Candidate, Move> exchangeOnOffer = new HashMap<>();
+
   private List<Index> chosen = List.of();
   private boolean justRevised;
+
+  /** Whether no candidate can simply be added to today's choice, and the exchange on offer then. */
+  private boolean exhausted;
+
+  private Optional<Move> exchange = Optional.empty();
 
   Board(Problem problem) {
     this.problem = problem;
@@ -60,17 +64,14 @@ final class Board {
 
   /** The best moves for the selection or the combination agent, scored against today's choice. */
   List<Move> offers(Action action, int count) {
-    List<Move> offers = additions(action, count);
-    Action other = action == Action.SELECTION ? Action.COMBINATION : Action.SELECTION;
-    if (offers.isEmpty() && additions(other, 1).isEmpty()) {
-      exchanges
-          .best(open(), chosen, this::allows)
-          .ifPresent(move -> exchangeOnOffer.put(move.candidate(), move));
-      return exchangeOnOffer.values().stream()
-          .filter(move -> actionFor(move.candidate()) == action)
-          .toList();
+    if (!exhausted && nothingToAdd()) {
+      moves.takeUpAgain();
+      exhausted = nothingToAdd();
+      exchange = exhausted ? exchanges.best(open(), chosen, this::allows) : Optional.empty();
     }
-    return offers;
+    return exhausted
+        ? exchange.filter(move -> actionFor(move.candidate()) == action).stream().toList()
+        : additions(action, count);
   }
 
   List<Standing> standings() {
@@ -102,7 +103,10 @@ final class Board {
     if (closed.isPresent()) {
       throw refusal(candidate, closed.get());
     }
-    Move move = exchangeOnOffer.getOrDefault(candidate, moves.adding(candidate, chosen));
+    Move move =
+        exchange
+            .filter(offer -> offer.candidate().equals(candidate))
+            .orElseGet(() -> moves.adding(candidate, chosen));
     Optional<String> objection = objection(move);
     if (objection.isPresent()) {
       throw refusal(candidate, objection.get());
@@ -128,7 +132,12 @@ final class Board {
 
   private void change(List<Index> result) {
     chosen = List.copyOf(result);
-    exchangeOnOffer.clear();
+    exhausted = false;
+    exchange = Optional.empty();
+  }
+
+  private boolean nothingToAdd() {
+    return additions(Action.SELECTION, 1).isEmpty() && additions(Action.COMBINATION, 1).isEmpty();
   }
 
   private List<Move> additions(Action action, int count) {

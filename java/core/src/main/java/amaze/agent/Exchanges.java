@@ -10,13 +10,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Makes room for a strong candidate that no longer fits. Choosing by saving per byte fills the
  * budget with small indexes first, and one large index can be worth more than several of those.
  */
 final class Exchanges {
-  private static final int MOST_TRIED = 8;
+  private static final int MOST_TRIED = 12;
 
   private final Problem problem;
   private final Moves moves;
@@ -28,12 +29,15 @@ final class Exchanges {
 
   /** The allowed exchange that saves most, if there is one. */
   Optional<Move> best(List<Candidate> candidates, List<Index> chosen, Predicate<Move> allowed) {
-    return candidates.stream()
-        .map(candidate -> moves.adding(candidate, chosen))
-        .filter(move -> !problem.fits(move.result()) && move.effect().net() > 0)
-        .sorted(Comparator.comparingDouble(Move::score).reversed())
+    return moves.byPromise(candidates).stream()
+        .filter(
+            candidate ->
+                !problem.fits(
+                    Stream.concat(chosen.stream(), Stream.of(candidate.index())).toList()))
         .limit(MOST_TRIED)
-        .map(move -> makeRoom(move, chosen))
+        .map(candidate -> moves.adding(candidate, chosen))
+        .filter(move -> move.effect().net() > 0)
+        .map(move -> problem.fits(move.result()) ? move : makeRoom(move, chosen))
         .filter(allowed)
         .max(Comparator.comparingDouble(move -> move.effect().net()));
   }

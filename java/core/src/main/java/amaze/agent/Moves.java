@@ -10,8 +10,10 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -31,6 +33,7 @@ final class Moves {
   private final Problem problem;
   private final WhatIf whatIf;
   private final Map<Candidate, Double> lastScores = new HashMap<>();
+  private final Set<Candidate> setAside = new HashSet<>();
 
   Moves(Problem problem) {
     this.problem = problem;
@@ -68,20 +71,24 @@ final class Moves {
         + indexes.size() * Math.max(PRICE_OF_AN_INDEX, 1.0 / Math.max(1, limits.maxIndexes()));
   }
 
-  /** The best moves that are allowed, best first. Short of enough, it has looked at every one. */
+  /** The best moves that are allowed, best first. A candidate that is not allowed is set aside. */
   List<Move> best(
       List<Candidate> candidates, List<Index> chosen, int count, Predicate<Move> allowed) {
-    List<Candidate> byPromise = new ArrayList<>(candidates);
-    byPromise.sort(Comparator.comparingDouble(this::promise).reversed());
+
     List<Move> best = new ArrayList<>();
-    for (Candidate candidate : byPromise) {
+    for (Candidate candidate : byPromise(candidates)) {
       if (best.size() >= count && best.get(count - 1).score() >= promise(candidate)) {
         break;
       }
+      if (setAside.contains(candidate) || !couldFit(candidate, chosen)) {
+        continue;
+      }
       Move move = adding(candidate, chosen);
-      boolean possible = allowed.test(move);
-      lastScores.put(candidate, possible ? move.score() : 0);
-      if (possible) {
+      lastScores.put(candidate, move.score());
+      if (!allowed.test(move)) {
+        setAside.add(candidate);
+      } else {
+
         best.add(move);
         best.sort(Comparator.comparingDouble(Move::score).reversed());
       }
@@ -92,6 +99,32 @@ final class Moves {
   /** A longer key is worth another look once its prefix is chosen: it can take over that space. */
   void reconsider(Predicate<Index> changed) {
     lastScores.keySet().removeIf(candidate -> changed.test(candidate.index()));
+    setAside.removeIf(candidate -> changed.test(candidate.index()));
+  }
+
+  /** When nothing else is left: some of those set aside may help now that others are chosen. */
+  void takeUpAgain() {
+    setAside.clear();
+  }
+
+  List<Candidate> byPromise(List<Candidate> candidates) {
+    return candidates.stream()
+        .sorted(Comparator.comparingDouble(this::promise).reversed())
+        .toList();
+  }
+
+  /** Whether it fits in place of the indexes that start as it does. That takes no plan. */
+  private boolean couldFit(Candidate candidate, List<Index> chosen) {
+    Index index = candidate.index();
+    return problem.fits(
+        Stream.concat(
+                chosen.stream()
+                    .filter(
+                        other ->
+                            !other.table().equals(index.table())
+                                || !other.keys().get(0).searchesLike(index.keys().get(0))),
+                Stream.of(index))
+            .toList());
   }
 
   private double promise(Candidate candidate) {

@@ -13,10 +13,33 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** What an index holds, whether it exists or not. It has no name. */
-public record Index(
-    Table table, String method, List<Key> keys, List<Column> included, Optional<String> predicate) {
+/**
+ * What an index holds, whether it exists or not. It has no name. The search hashes and compares
+ * indexes millions of times, so each keeps its definition, which is its identity.
+ */
+public final class Index {
   public static final String BTREE = "btree";
+
+  private final Table table;
+  private final String method;
+  private final List<Key> keys;
+  private final List<Column> included;
+  private final Optional<String> predicate;
+  private final String definition;
+
+  public Index(
+      Table table,
+      String method,
+      List<Key> keys,
+      List<Column> included,
+      Optional<String> predicate) {
+    this.table = table;
+    this.method = method;
+    this.keys = List.copyOf(keys);
+    this.included = List.copyOf(included);
+    this.predicate = predicate;
+    this.definition = definition("");
+  }
 
   /** A B-tree reads both ways, so of two mirror images this is the one that starts ascending. */
   public static Index btree(Table table, List<Key> keys) {
@@ -26,6 +49,26 @@ public record Index(
 
   public static Index on(Table table, Column... columns) {
     return btree(table, Arrays.stream(columns).map(Key::of).toList());
+  }
+
+  public Table table() {
+    return table;
+  }
+
+  public String method() {
+    return method;
+  }
+
+  public List<Key> keys() {
+    return keys;
+  }
+
+  public List<Column> included() {
+    return included;
+  }
+
+  public Optional<String> predicate() {
+    return predicate;
   }
 
   public boolean isBtree() {
@@ -65,7 +108,8 @@ public record Index(
     if (!table.equals(other.table)
         || !method.equals(other.method)
         || (predicate.isPresent() && !predicate.equals(other.predicate))
-        || keys.size() < other.keys.size()) {
+        || keys.size() < other.keys.size()
+        || !keys.get(0).searchesLike(other.keys.get(0))) {
       return false;
     }
     List<Key> prefix = keys.subList(0, other.keys.size());
@@ -75,7 +119,7 @@ public record Index(
 
   /** What follows ON in CREATE INDEX. */
   public String definition() {
-    return definition("");
+    return definition;
   }
 
   /** With clauses that change how it is stored, which go before the predicate. */
@@ -86,6 +130,16 @@ public record Index(
         + (included.isEmpty() ? "" : " INCLUDE" + bracketed(included))
         + (storage.isEmpty() ? "" : " " + storage)
         + predicate.map(condition -> " WHERE " + condition).orElse("");
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof Index index && index.definition.equals(definition);
+  }
+
+  @Override
+  public int hashCode() {
+    return definition.hashCode();
   }
 
   @Override

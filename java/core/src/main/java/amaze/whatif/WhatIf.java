@@ -71,7 +71,7 @@ public final class WhatIf {
     return readers.getOrDefault(table, List.of());
   }
 
-  /** The statements whose plans this index could change. */
+  /** The statements whose plans this index could change: those that use its first column. */
   public Set<PlannedStatement> affectedBy(Index index) {
     return affected.computeIfAbsent(
         index,
@@ -140,7 +140,7 @@ public final class WhatIf {
     }
     return statement.accesses().stream()
         .filter(access -> access.table().equals(index.table()))
-        .anyMatch(access -> index.columns().stream().anyMatch(access::uses));
+        .anyMatch(access -> access.uses(index.columns().get(0)));
   }
 
   private Optional<Estimate> ask(PlannedStatement statement, Set<Index> indexes, PlanCache cache) {

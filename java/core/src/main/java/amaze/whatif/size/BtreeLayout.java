@@ -15,8 +15,9 @@ record BtreeLayout(int blockSize) {
     return align((hasNull ? 16 : 8) + dataBytes, 8);
   }
 
+  /** The alignment is a power of two. */
   static int align(int offset, int alignment) {
-    return (offset + alignment - 1) / alignment * alignment;
+    return (offset + alignment - 1) & -alignment;
   }
 
   /** What each row takes, where this many rows have the same key and share its tuples. */

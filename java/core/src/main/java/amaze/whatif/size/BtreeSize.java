@@ -4,8 +4,7 @@ import amaze.catalog.Bytes;
 import amaze.catalog.Column;
 import amaze.index.Index;
 import amaze.index.Key;
-import java.util.Collection;
-import java.util.HashMap;
+import amaze.whatif.size.KeyGroups.Shape;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
@@ -18,38 +17,51 @@ final class BtreeSize {
 
   private static final double SAMPLING_MARGIN = 1.05;
 
-  /** The sampled rows that have one key. */
-  private static final class Group {
-    private int rows;
-    private int blocks;
-    private int lastBlock = -1;
-    private int tupleBytes;
+  /** Stands in for the width of an expression that could not be sampled. */
+  private static final int UNKNOWN_WIDTH = 32;
+
+  /** How one key or included column is stored. */
+  private record Part(String sql, boolean varies, int alignment, int meanWidth) {
+    static Part of(Key key) {
+      return key.column()
+          .map(
+              column ->
+                  new Part(key.sql(), column.length() < 0, column.alignment(), column.width()))
+          .orElseGet(() -> new Part(key.sql(), true, 4, UNKNOWN_WIDTH));
+    }
+
+    /** A short value of varying length has a one-byte header and needs no padding. */
+    int append(int offset, int width) {
+      return (varies && width < 128 ? offset : BtreeLayout.align(offset, alignment)) + width;
+    }
   }
 
   private BtreeSize() {}
 
   static IndexSize of(Index index, Sample sample, BtreeLayout layout) {
-    Collection<Group> groups = groups(index, sample);
-    double[] seen = new double[4];
-    groups.stream().filter(group -> group.blocks < 4).forEach(group -> seen[group.blocks]++);
+    Map<Shape, Integer> shapes = groups(index, sample).shapes();
+    double[] seen = new double[5];
+    shapes.forEach((shape, count) -> seen[Math.min(4, shape.blocks())] += count);
     KeySpread spread = KeySpread.fit(sample.fraction(), seen[1], seen[2], seen[3]);
 
     double leafBytes = 0;
     double tupleBytes = 0;
-    double rows = 0;
-    for (Group group : groups) {
-      double run = (double) group.rows / group.blocks;
-      double lone = group.blocks == 1 ? spread.loneShare() : 0;
+    double allRows = 0;
+    for (Map.Entry<Shape, Integer> entry : shapes.entrySet()) {
+      Shape shape = entry.getKey();
+      double rows = (double) shape.rows() * entry.getValue();
+      double run = (double) shape.rows() / shape.blocks();
+      double lone = shape.blocks() == 1 ? spread.loneShare() : 0;
+      leafBytes += rows * lone * layout.bytesPerRow(shape.tupleBytes(), run);
       leafBytes +=
-          group.rows
-              * (lone * layout.bytesPerRow(group.tupleBytes, run)
-                  + (1 - lone)
-                      * layout.bytesPerRow(group.tupleBytes, run * spread.blocks(group.blocks)));
-      tupleBytes += (double) group.rows * group.tupleBytes;
-      rows += group.rows;
+          rows
+              * (1 - lone)
+              * layout.bytesPerRow(shape.tupleBytes(), run * spread.blocks(shape.blocks()));
+      tupleBytes += rows * shape.tupleBytes();
+      allRows += rows;
     }
     Bytes size =
-        total(index, layout, leafBytes / sample.fraction(), tupleBytes / Math.max(1, rows));
+        total(index, layout, leafBytes / sample.fraction(), tupleBytes / Math.max(1, allRows));
     return new IndexSize(
         size, size.times(sample.fraction() >= 1 ? LAYOUT_MARGIN : SAMPLING_MARGIN));
   }
@@ -57,8 +69,8 @@ final class BtreeSize {
   /** Without a sample: as if every row had its own entry, which errs on the large side. */
   static IndexSize ofStatistics(Index index, BtreeLayout layout) {
     int data = 0;
-    for (Key key : parts(index)) {
-      data = append(data, key, key.column().map(Column::width).orElse(32));
+    for (Part part : parts(index)) {
+      data = part.append(data, part.meanWidth());
     }
     int tuple = BtreeLayout.tupleBytes(data, false);
     Bytes size =
@@ -71,44 +83,37 @@ final class BtreeSize {
     return layout.size(leafBytes / partitions, tupleBytes).times(partitions);
   }
 
-  /** Rows come block by block, so a group has met a new block when the number changes. */
-  private static Collection<Group> groups(Index index, Sample sample) {
-    List<Key> parts = parts(index);
-    List<Sample.Values> columns = parts.stream().map(key -> sample.values(key.sql())).toList();
+  /** Column by column, since the sample is stored that way. */
+  private static KeyGroups groups(Index index, Sample sample) {
+    int count = sample.rows();
+    long[] keys = new long[count];
+    int[] data = new int[count];
+    boolean[] hasNull = new boolean[count];
+    for (Part part : parts(index)) {
+      int[] hashes = sample.values(part.sql()).hashes();
+      int[] widths = sample.values(part.sql()).widths();
+      for (int row = 0; row < count; row++) {
+        keys[row] = KeyGroups.extend(keys[row], hashes[row]);
+        hasNull[row] |= widths[row] == 0;
+        data[row] = widths[row] == 0 ? data[row] : part.append(data[row], widths[row]);
+      }
+    }
     boolean deduplicates =
         index.included().isEmpty() && index.columns().stream().allMatch(Column::deduplicable);
     IntPredicate indexed = sample.rowsOf(index);
-    Map<Long, Group> groups = new HashMap<>();
-    for (int row = 0; row < sample.rows(); row++) {
-      if (!indexed.test(row)) {
-        continue;
+    KeyGroups groups = new KeyGroups(count);
+    for (int row = 0; row < count; row++) {
+      if (indexed.test(row)) {
+        long key = deduplicates ? KeyGroups.extend(keys[row], sample.partition(row)) : row;
+        groups.add(key, sample.block(row), BtreeLayout.tupleBytes(data[row], hasNull[row]));
       }
-      long hash = sample.partition(row);
-      int data = 0;
-      boolean hasNull = false;
-      for (int i = 0; i < parts.size(); i++) {
-        int width = columns.get(i).widths()[row];
-        hash = (hash + columns.get(i).hashes()[row]) * 0x9E3779B97F4A7C15L;
-        hasNull |= width == 0;
-        data = width == 0 ? data : append(data, parts.get(i), width);
-      }
-      Group group = groups.computeIfAbsent(deduplicates ? hash : row, any -> new Group());
-      group.rows++;
-      group.blocks += group.lastBlock == sample.block(row) ? 0 : 1;
-      group.lastBlock = sample.block(row);
-      group.tupleBytes = BtreeLayout.tupleBytes(data, hasNull);
     }
-    return groups.values();
+    return groups;
   }
 
-  /** A short value of varying length has a one-byte header and needs no padding. */
-  private static int append(int offset, Key key, int width) {
-    boolean packed = key.column().map(Column::length).orElse(-1) < 0 && width < 128;
-    return BtreeLayout.align(offset, packed ? 1 : key.column().map(Column::alignment).orElse(4))
-        + width;
-  }
-
-  private static List<Key> parts(Index index) {
-    return Stream.concat(index.keys().stream(), index.included().stream().map(Key::of)).toList();
+  private static List<Part> parts(Index index) {
+    return Stream.concat(index.keys().stream(), index.included().stream().map(Key::of))
+        .map(Part::of)
+        .toList();
   }
 }

@@ -28,6 +28,10 @@ import java.util.stream.Stream;
  * because only real rows show how the columns of a composite key depend on each other.
  */
 final class Sample {
+  /** A fiftieth of a table is enough to see its keys repeat. These bound that from both sides. */
+  private static final double WANTED_SHARE = 0.02;
+
+  private static final int FEWEST_ROWS = 30_000;
   private static final int WANTED_ROWS = 100_000;
   private static final int MOST_ROWS = 3 * WANTED_ROWS;
   private static final int MOST_BLOCKS = 8_000;
@@ -74,10 +78,12 @@ final class Sample {
   /** Reads what these indexes hold. Empty where the blocks that were drawn hold too little. */
   static Optional<Sample> take(Sandbox sandbox, Actor actor, Table table, List<Index> indexes) {
     Table.Storage storage = table.storage();
+    double rows = Math.max(FEWEST_ROWS, Math.min(WANTED_ROWS, WANTED_SHARE * storage.rows()));
     double wanted =
         Math.min(
-            WANTED_ROWS / Math.max(1, storage.rows()),
+            rows / Math.max(1, storage.rows()),
             MOST_BLOCKS / Math.max(1.0, (double) storage.pages()));
+
     double fraction = wanted > 0.5 ? 1 : wanted;
     Map<String, Integer> lengths = new LinkedHashMap<>();
     List<String> fields =
@@ -154,7 +160,7 @@ final class Sample {
     }
     fields.add("CASE WHEN " + sql + " IS NULL THEN 0 ELSE " + hash + " END");
     if (length < 0) {
-      // A value that is stored apart counts in full, as it would in an index.
+
       fields.add("coalesce(pg_column_size(" + sql + "), 0)");
     }
   }
@@ -162,7 +168,7 @@ final class Sample {
   private static String query(Table table, double fraction, List<String> fields) {
     return "SELECT array_to_string(ARRAY["
         + IntStream.range(0, fields.size())
-            .mapToObj(i -> "coalesce(string_agg(f" + i + "::text, ','), '')")
+            .mapToObj(i -> "coalesce(encode(string_agg(int4send(f" + i + "), ''), 'hex'), '')")
             .collect(joining(", "))
         + "], ';') FROM (SELECT "
         + IntStream.range(0, fields.size())
@@ -174,15 +180,9 @@ final class Sample {
         + ") AS sample";
   }
 
-  private static int[] numbers(String list) {
-    IntStream.Builder numbers = IntStream.builder();
-    int start = 0;
-    while (start < list.length()) {
-      int comma = list.indexOf(',', start);
-      int end = comma < 0 ? list.length() : comma;
-      numbers.add(Integer.parseInt(list, start, end, 10));
-      start = end + 1;
-    }
-    return numbers.build().toArray();
+  private static int[] numbers(String hex) {
+    int[] numbers = new int[hex.length() / 8];
+    Arrays.setAll(numbers, i -> java.util.HexFormat.fromHexDigits(hex, 8 * i, 8 * i + 8));
+    return numbers;
   }
 }
