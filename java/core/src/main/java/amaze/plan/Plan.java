@@ -42,20 +42,20 @@ public record Plan(List<PlanNode> nodes) {
   }
 
   /**
-   * The full cost of the filtered scans that a LIMIT is expected to end early. The planner assumes
-   * that matching rows are spread evenly along such a scan. If they lie at its far end, it reads
-   * all.
+   * The cost that index scans are spared because a LIMIT should end them early, where a filter lies
+   * on the way. The planner assumes that matching rows are spread evenly along such a scan. If they
+   * lie at its far end, it reads all.
    */
   public double earlyExitCost() {
     double cost = 0;
     for (PlanNode limit : nodes) {
-      Optional<PlanNode> below = limit.is("Limit") ? limit.input() : Optional.empty();
-      double skipped =
+      Optional<PlanNode> below =
+          limit.is("Limit") ? limit.input().filter(Plan::filters) : Optional.empty();
+      double spared =
           below.map(input -> 1 - limit.cost() / Math.max(0.01, input.cost())).orElse(0.0);
       while (below.isPresent() && !below.get().is("Sort", "Hash", "Limit")) {
-        if (below.get().is("Index Scan", "Index Only Scan")
-            && below.get().text("Filter").isPresent()) {
-          cost += below.get().cost() * Math.max(0, skipped);
+        if (below.get().is("Index Scan", "Index Only Scan")) {
+          cost += below.get().cost() * Math.max(0, spared);
         }
         below = below.get().input();
       }
@@ -104,6 +104,10 @@ public record Plan(List<PlanNode> nodes) {
       cost += rescanCost(child, loops || (inLoop && !child.is("Hash") && !role.equals("InitPlan")));
     }
     return cost;
+  }
+
+  private static boolean filters(PlanNode node) {
+    return node.text("Filter").isPresent() || node.children().stream().anyMatch(Plan::filters);
   }
 
   private static void collect(PlanNode node, List<PlanNode> nodes) {
