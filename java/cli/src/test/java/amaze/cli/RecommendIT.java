@@ -169,8 +169,7 @@ class RecommendIT {
       assertThat(
               dba.column(
                   "SELECT query FROM pg_stat_statements JOIN pg_database d ON d.oid = dbid WHERE datname = current_database()"))
-          .hasSizeLessThan(10)
-          .noneMatch(query -> query.contains("EXPLAIN") || query.contains("hypopg"));
+          .isNotEmpty().allMatch(query -> query.matches("SELECT .*(FROM (orders|amaze_)|pg_stat_statements_reset).*"));
     }
   }
 

@@ -1,5 +1,10 @@
 package amaze.advisor;
 
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import static java.util.Objects.requireNonNull;
+
 import amaze.index.Index;
 import amaze.whatif.Effect;
 import amaze.whatif.WhatIf;
@@ -18,16 +23,13 @@ public record Ranking(Index index, Effect effect) {
   public static List<Ranking> of(List<Index> indexes, WhatIf whatIf) {
     List<Ranking> ranked = new ArrayList<>();
     List<Index> above = new ArrayList<>();
-    List<Index> rest = new ArrayList<>(indexes);
+    Map<Index, Effect> rest = new LinkedHashMap<>();
+    indexes.forEach(index -> rest.put(index, whatIf.marginal(index, above)));
     while (!rest.isEmpty()) {
-      Ranking best =
-          rest.stream()
-              .map(index -> new Ranking(index, whatIf.marginal(index, above)))
-              .max(Comparator.comparingDouble(ranking -> ranking.effect().net()))
-              .orElseThrow();
-      ranked.add(best);
-      above.add(best.index());
-      rest.remove(best.index());
+      Index best = Collections.max(rest.entrySet(), Comparator.comparingDouble(entry -> entry.getValue().net())).getKey();
+      ranked.add(new Ranking(best, requireNonNull(rest.remove(best))));
+      above.add(best);
+      whatIf.near(List.of(best), rest.keySet()).forEach(index -> rest.put(index, whatIf.marginal(index, above)));
     }
     return ranked;
   }

@@ -1,5 +1,9 @@
 package amaze.agent;
 
+import java.util.Collections;
+import amaze.host.Deadline;
+import java.time.Duration;
+
 import static java.util.stream.Collectors.joining;
 
 import amaze.agent.Consultation.Answer;
@@ -13,7 +17,9 @@ import java.util.stream.Stream;
 
 /** Algorithm 1 of the AMAZe paper (Li et al.): plan, act, reflect, until the plan is to stop. */
 final class AgentLoop {
-  private final Board board;
+  private static final Duration OVERTIME = Duration.ofMillis(500);
+
+private final Board board;
   private final Consultation agents;
 
   AgentLoop(Board board, Consultation agents) {
@@ -22,9 +28,11 @@ final class AgentLoop {
   }
 
   void run(int maxSteps) {
+    // Past the deadline the loop goes on with the plans that it has, but only for a moment.
+    Deadline overtime = Deadline.after(Collections.max(List.of(Duration.ZERO, board.problem().deadline().remaining())).plus(OVERTIME));
     List<Turn> turns = new ArrayList<>();
     Suggestion suggestion = Suggestion.NONE;
-    while (turns.size() < maxSteps) {
+    while (turns.size() < maxSteps && !overtime.passed()) {
       board.problem().events().progress("choosing indexes", agents.nextTurn(), 0);
       List<Index> before = board.chosen();
       int failuresBefore = agents.failures();

@@ -67,7 +67,7 @@ final class Board {
     if (!exhausted && nothingToAdd()) {
       moves.takeUpAgain();
       exhausted = nothingToAdd();
-      exchange = exhausted ? exchanges.best(open(), chosen, this::allows) : Optional.empty();
+      exchange = exhausted ? exchanges.best(candidate -> whyClosed(candidate.index()).isEmpty(), chosen, this::allows) : Optional.empty();
     }
     return exhausted
         ? exchange.filter(move -> actionFor(move.candidate()) == action).stream().toList()
@@ -141,18 +141,12 @@ final class Board {
   }
 
   private List<Move> additions(Action action, int count) {
-    List<Candidate> ofKind =
-        open().stream().filter(candidate -> actionFor(candidate) == action).toList();
-    return moves.best(ofKind, chosen, count, this::allows);
+    return moves.best(candidate -> actionFor(candidate) == action && whyClosed(candidate.index()).isEmpty(), chosen, count, this::allows);
   }
 
-  private List<Candidate> open() {
-    return candidates.values().stream()
-        .filter(candidate -> whyClosed(candidate.index()).isEmpty())
-        .toList();
-  }
 
-  /** The objections that need no plan. */
+
+/** The objections that need no plan. */
   private Optional<String> whyClosed(Index index) {
     if (!problem.fits(List.of(index))) {
       return Optional.of(doesNotFit());
@@ -160,8 +154,7 @@ final class Board {
     if (removed.contains(index)) {
       return Optional.of("revision has removed it");
     }
-    return chosen.stream()
-        .filter(other -> other.covers(index))
+    return chosen.stream().filter(other -> other.covers(index))
         .findFirst()
         .map(other -> "it duplicates " + other);
   }

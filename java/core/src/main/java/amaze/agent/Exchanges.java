@@ -28,8 +28,8 @@ final class Exchanges {
   }
 
   /** The allowed exchange that saves most, if there is one. */
-  Optional<Move> best(List<Candidate> candidates, List<Index> chosen, Predicate<Move> allowed) {
-    return moves.byPromise(candidates).stream()
+  Optional<Move> best(Predicate<Candidate> open, List<Index> chosen, Predicate<Move> allowed) {
+    return moves.byPromise().stream().filter(open)
         .filter(
             candidate ->
                 !problem.fits(

@@ -1,5 +1,7 @@
 package amaze.agent;
 
+import java.util.IdentityHashMap;
+
 import amaze.advisor.Limits;
 import amaze.advisor.Problem;
 import amaze.candidate.Candidate;
@@ -32,12 +34,13 @@ final class Moves {
 
   private final Problem problem;
   private final WhatIf whatIf;
-  private final Map<Candidate, Double> lastScores = new HashMap<>();
+  private final IdentityHashMap<Candidate, Double> lastScores = new IdentityHashMap<>();
+ private final List<Candidate> order;
   private final Set<Candidate> setAside = new HashSet<>();
 
   Moves(Problem problem) {
     this.problem = problem;
-    this.whatIf = problem.whatIf();
+    this.whatIf = problem.whatIf(); this.order = new ArrayList<>(problem.candidates());
   }
 
   /** The move, whether or not it fits. Indexes that it leaves without a use give way. */
@@ -46,15 +49,14 @@ final class Moves {
     List<Index> together =
         Stream.concat(chosen.stream().filter(other -> !index.covers(other)), Stream.of(index))
             .toList();
-    List<Index> result =
-        together.stream()
-            .filter(
-                other -> other.equals(index) || whatIf.users(other, together).findAny().isPresent())
+    List<Index> idle =
+        whatIf.near(List.of(index), together).stream()
+            .filter(other -> !other.equals(index) && whatIf.users(other, together).findAny().isEmpty())
             .toList();
-    return between(candidate, chosen, result);
+    return between(candidate, chosen, together.stream().filter(other -> !idle.contains(other)).toList());
   }
 
-  Move between(Candidate candidate, List<Index> chosen, List<Index> result) {
+Move between(Candidate candidate, List<Index> chosen, List<Index> result) {
     Effect effect = whatIf.effect(chosen, result);
     double gain = effect.net() * (1 - PRICE_OF_A_COLUMN * (candidate.index().keys().size() - 1));
     return new Move(
@@ -72,19 +74,23 @@ final class Moves {
   }
 
   /** The best moves that are allowed, best first. A candidate that is not allowed is set aside. */
-  List<Move> best(
-      List<Candidate> candidates, List<Index> chosen, int count, Predicate<Move> allowed) {
+  List<Move> best(Predicate<Candidate> open, List<Index> chosen, int count, Predicate<Move> allowed) {
 
     List<Move> best = new ArrayList<>();
-    for (Candidate candidate : byPromise(candidates)) {
+    for (Candidate candidate : byPromise()) {
       if (best.size() >= count && best.get(count - 1).score() >= promise(candidate)) {
         break;
       }
-      if (setAside.contains(candidate) || !couldFit(candidate, chosen)) {
+      if (setAside.contains(candidate) || !open.test(candidate)) {
+        continue;
+      }
+      if (!couldFit(candidate, chosen)) {
+        setAside.add(candidate);
         continue;
       }
       Move move = adding(candidate, chosen);
-      lastScores.put(candidate, move.score());
+
+lastScores.put(candidate, move.score());
       if (!allowed.test(move)) {
         setAside.add(candidate);
       } else {
@@ -107,13 +113,13 @@ final class Moves {
     setAside.clear();
   }
 
-  List<Candidate> byPromise(List<Candidate> candidates) {
-    return candidates.stream()
-        .sorted(Comparator.comparingDouble(this::promise).reversed())
-        .toList();
+  /** The order changes little between calls, which makes sorting it again cheap. */
+  List<Candidate> byPromise() {
+    order.sort(Comparator.comparingDouble(this::promise).reversed());
+    return List.copyOf(order);
   }
 
-  /** Whether it fits in place of the indexes that start as it does. That takes no plan. */
+/** Whether it fits in place of the indexes that start as it does. That takes no plan. */
   private boolean couldFit(Candidate candidate, List<Index> chosen) {
     Index index = candidate.index();
     return problem.fits(

@@ -100,9 +100,7 @@ final class Recommend implements Command {
           loaded.workload().share(ranking.effect().net()),
           Reason.of(ranking, advice.indexes(), whatIf));
     }
-    hurried |=
-        whatIf.wasCutShort()
-            || loaded.workload().missed().stream()
+    hurried |= deadline.passed() || loaded.workload().missed().stream()
                 .anyMatch(skipped -> skipped.reason().equals(WorkloadPlanner.OUT_OF_TIME));
     if (hurried) {
       events.notice(

@@ -30,6 +30,7 @@ public final class Session {
   /** With no caller, the engine works for the role that the connection has. */
   public Session(Database database, Optional<Caller> caller) {
     this.database = database;
+    stopTracking();
     Row own =
         database.row(
             "SELECT current_user AS role, pg_catalog.current_setting('search_path') AS path");
@@ -68,7 +69,7 @@ public final class Session {
 
   /** Whether the statements that amaze plans leave entries in pg_stat_statements. */
   public boolean crowdsStatistics() {
-    return !facts.isTrue("may_stop_tracking") && facts.isTrue("tracks_nested");
+    return facts.isTrue("tracks_nested");
   }
 
   /** The quoted schema of hypopg or pg_stat_statements, once the prerequisites are met. */
@@ -105,7 +106,22 @@ public final class Session {
     set(Map.of("lock_timeout", "20ms"));
   }
 
-  private void set(Map<String, String> settings) {
+  /**
+   * pg_stat_statements has a fixed number of slots, and thousands of EXPLAINs would push out the
+   * workload. This comes first and holds no literal, so that not even it takes a slot.
+   */
+  private void stopTracking() {
+    database.query(
+        "SELECT pg_catalog.set_config(name, ?::pg_catalog.text, ?::boolean) FROM pg_catalog.pg_settings"
+            + " WHERE name OPERATOR(pg_catalog.=) ?::pg_catalog.text"
+            + " AND pg_catalog.current_setting(?::pg_catalog.text)::boolean",
+        "none",
+        false,
+        "pg_stat_statements.track",
+        "is_superuser");
+  }
+
+private void set(Map<String, String> settings) {
     ObjectNode json = Json.object();
     settings.forEach(json::put);
     database.query(SET_ALL, json);
@@ -120,16 +136,15 @@ public final class Session {
         "statement_timeout", STATEMENT_TIMEOUT.toSeconds() + "s",
         "lock_timeout", "1s",
         "client_min_messages", "error",
-        "jit", "off");
+        "hypopg.enabled", "on",
+"jit", "off");
   }
 
   private Map<String, String> quietSettings() {
     Map<String, String> settings = new HashMap<>();
-    if (facts.isTrue("may_stop_tracking")) {
-      // It has a fixed number of slots: thousands of EXPLAINs would push out the workload.
-      settings.put("pg_stat_statements.track", "none");
-    }
-    if (facts.isTrue("checks_client")) {
+    
+
+if (facts.isTrue("checks_client")) {
       // Otherwise a statement outlives a JVM that was killed.
       settings.put("client_connection_check_interval", "200ms");
     }

@@ -24,7 +24,8 @@ public final class SqlState {
   public static final String AMBIGUOUS_PARAMETER = "42P08";
   public static final String UNTYPED_PARAMETER = "42P18";
   public static final String OUT_OF_MEMORY = "53200";
-  public static final String LIMIT_EXCEEDED = "54000";
+  public static final String TOO_MANY_CONNECTIONS = "53300";
+ public static final String LIMIT_EXCEEDED = "54000";
   public static final String MISSING_PREREQUISITE = "55000";
   public static final String LOCK_NOT_AVAILABLE = "55P03";
   public static final String INTERVENTION_CLASS = "57";

@@ -37,10 +37,11 @@ public final class WhatIf {
   private final Events events;
   private final Upkeep upkeep;
   private final Map<Table, List<PlannedStatement>> readers = new HashMap<>();
-  private final Map<Index, Set<PlannedStatement>> affected = new HashMap<>();
+  private final Map<Table, Set<Table>> neighbours = new HashMap<>();
+ private final Map<Index, Set<PlannedStatement>> affected = new HashMap<>();
   private final Map<PlannedStatement, PlanCache> caches = new HashMap<>();
   private final Set<PlannedStatement> failed = new HashSet<>();
-  private boolean cutShort;
+  
 
   public WhatIf(Server server, Workload workload, Deadline deadline, Events events) {
     this.server = server;
@@ -49,24 +50,21 @@ public final class WhatIf {
     this.events = events;
     this.upkeep = new Upkeep(workload);
     for (PlannedStatement statement : workload.planned()) {
-      statement.accesses().stream()
-          .map(TableAccess::table)
-          .distinct()
-          .forEach(
-              table -> readers.computeIfAbsent(table, any -> new ArrayList<>()).add(statement));
+      List<Table> tables = statement.accesses().stream().map(TableAccess::table).distinct().toList();
+      for (Table table : tables) {
+        readers.computeIfAbsent(table, any -> new ArrayList<>()).add(statement);
+        neighbours.computeIfAbsent(table, any -> new HashSet<>()).addAll(tables);
+      }
     }
   }
 
-  public Workload workload() {
+public Workload workload() {
     return workload;
   }
 
-  /** Whether the deadline has kept some question from the planner. */
-  public boolean wasCutShort() {
-    return cutShort;
-  }
+  
 
-  /** The statements that read a table. */
+/** The statements that read a table. */
   public List<PlannedStatement> readers(Table table) {
     return readers.getOrDefault(table, List.of());
   }
@@ -94,20 +92,32 @@ public final class WhatIf {
   }
 
   public Effect effect(Collection<Index> before, Collection<Index> after) {
+    List<Index> changed = new ArrayList<>(difference(after, before));
+    changed.addAll(difference(before, after));
+    List<Index> nearBefore = near(changed, before);
+    List<Index> nearAfter = near(changed, after);
     List<Effect.Change> changes =
-        Stream.concat(
-                after.stream().filter(index -> !before.contains(index)),
-                before.stream().filter(index -> !after.contains(index)))
+        changed.stream()
             .flatMap(index -> affectedBy(index).stream())
             .distinct()
-            .map(each -> new Effect.Change(each, estimate(each, before), estimate(each, after)))
+            .map(each -> new Effect.Change(each, estimate(each, nearBefore), estimate(each, nearAfter)))
             .toList();
-    return new Effect(changes, upkeep.of(after) - upkeep.of(before));
+    return new Effect(changes, upkeep.of(nearAfter) - upkeep.of(nearBefore));
   }
 
-  /** What one index adds to the others of a set, whether or not it is in that set. */
+  /** Those of a set whose worth can depend on these indexes: their tables meet in a statement. */
+  public List<Index> near(Collection<Index> indexes, Collection<Index> set) {
+    Set<Table> tables = new HashSet<>();
+    for (Index index : indexes) {
+      tables.add(index.table());
+      tables.addAll(neighbours.getOrDefault(index.table(), Set.of()));
+    }
+    return set.stream().filter(index -> tables.contains(index.table())).toList();
+  }
+
+/** What one index adds to the others of a set, whether or not it is in that set. */
   public Effect marginal(Index index, Collection<Index> set) {
-    List<Index> others = set.stream().filter(other -> !other.equals(index)).toList();
+    List<Index> others = near(List.of(index), set).stream().filter(other -> !other.equals(index)).toList();
     return effect(others, Stream.concat(others.stream(), Stream.of(index)).toList());
   }
 
@@ -134,7 +144,13 @@ public final class WhatIf {
             && session.hasRightsOf(session.caller().role(), statement.actor().role()));
   }
 
-  private boolean couldServe(Index index, PlannedStatement statement) {
+  private static Set<Index> difference(Collection<Index> these, Collection<Index> those) {
+    Set<Index> rest = new LinkedHashSet<>(these);
+    those.forEach(rest::remove);
+    return rest;
+  }
+
+private boolean couldServe(Index index, PlannedStatement statement) {
     if (!index.isPlain()) {
       return canSimulate(index, statement);
     }
@@ -144,8 +160,7 @@ public final class WhatIf {
   }
 
   private Optional<Estimate> ask(PlannedStatement statement, Set<Index> indexes, PlanCache cache) {
-    cutShort |= deadline.passed();
-    if (cutShort || failed.contains(statement)) {
+    if (deadline.passed() || failed.contains(statement)) {
       return Optional.empty();
     }
     try {

@@ -1,8 +1,6 @@
 SELECT current_user AS role,
        current_setting('is_superuser') = 'on' AS superuser,
        current_setting('block_size') AS block_size,
-       current_setting('is_superuser') = 'on'
-           AND EXISTS (SELECT FROM pg_settings WHERE name = 'pg_stat_statements.track') AS may_stop_tracking,
        current_setting('pg_stat_statements.track', true) = 'all' AS tracks_nested,
        -- PostgreSQL 14 can watch its client on Linux only, and no version can on Windows.
        current_setting('client_connection_check_interval', true) IS NOT NULL

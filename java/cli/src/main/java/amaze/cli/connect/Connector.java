@@ -54,7 +54,7 @@ public final class Connector {
     // The driver logs to standard error, with stack traces.
     java.util.logging.LogManager.getLogManager().reset();
     List<String> refusals = new ArrayList<>();
-    String state = SqlState.CANNOT_CONNECT;
+    String state = SqlState.CANNOT_CONNECT; String advice = hint;
     for (Address address : settings.addresses()) {
       try {
         Connection connection =
@@ -65,10 +65,8 @@ public final class Connector {
         refusals.add(address + ": that is no valid host");
       } catch (SQLException failure) {
         AmazeException error = translate(failure);
-        state =
-            error.is(SqlState.AUTHORIZATION_CLASS, SqlState.UNDEFINED_DATABASE)
-                ? error.sqlState()
-                : state;
+        state = error.is(SqlState.AUTHORIZATION_CLASS, SqlState.UNDEFINED_DATABASE) ? error.sqlState() : state;
+ advice = error.is(SqlState.TOO_MANY_CONNECTIONS) ? "amaze needs one connection of its own. Try again when one is free." : advice;
         refusals.add(address + ": " + refusal(failure, error));
       }
     }
@@ -77,8 +75,7 @@ public final class Connector {
         "amaze could not log in as "
             + Phrases.quoted(settings.user())
             + " at "
-            + String.join("; ", refusals),
-        hint);
+            + String.join("; ", refusals), advice);
   }
 
   public static Database database(Connection connection) {

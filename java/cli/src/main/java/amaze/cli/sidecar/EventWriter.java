@@ -1,5 +1,7 @@
 package amaze.cli.sidecar;
 
+import java.util.concurrent.TimeUnit;
+
 import amaze.command.Result;
 import amaze.host.AmazeException;
 import amaze.host.Deadline;
@@ -20,30 +22,35 @@ import org.jspecify.annotations.Nullable;
  * row's members are its columns, each behind a dot.
  */
 final class EventWriter implements Events {
-  /** A run that is over by then shows no progress. */
-  private static final Duration PROGRESS_EVERY = Duration.ofSeconds(5);
+  /** A run that is over by the first shows no progress. The gaps then double, up to the last. */
+  private static final long FIRST_GAP_SECONDS = 5;
 
-  private final PrintStream out;
+  private static final long LAST_GAP_SECONDS = 40;
+
+private final PrintStream out;
   private final Deadline clock = Deadline.after(Duration.ZERO);
   private volatile String progress = "starting";
 
   EventWriter(PrintStream out) {
     this.out = out;
-    // On a timer, so that a slow model or a slow plan does not look like a hang.
-    TimerTask report =
-        new TimerTask() {
-          @Override
-          public void run() {
-            notice(
-                "amaze is " + progress + " (" + Phrases.duration(clock.elapsed()) + " so far)",
-                null);
-          }
-        };
-    new Timer("progress", true)
-        .schedule(report, PROGRESS_EVERY.toMillis(), PROGRESS_EVERY.toMillis());
+    // On a thread of its own, so that a slow model or a slow plan does not look like a hang.
+    Thread reporter = new Thread(this::reportProgress, "progress");
+    reporter.setDaemon(true);
+    reporter.start();
   }
 
-  @Override
+  private void reportProgress() {
+    try {
+      for (long gap = FIRST_GAP_SECONDS; ; gap = Math.min(2 * gap, LAST_GAP_SECONDS)) {
+        TimeUnit.SECONDS.sleep(gap);
+        notice("amaze is " + progress + " (" + Phrases.duration(clock.elapsed()) + " so far)", null);
+      }
+    } catch (InterruptedException stopped) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+@Override
   public void progress(String phase, int done, int total) {
     progress = phase + (total > 0 ? ", " + done + " of " + total : ", step " + done);
   }
