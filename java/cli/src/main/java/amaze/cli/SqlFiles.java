@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import amaze.catalog.Bytes;
 import amaze.host.AmazeException;
 import amaze.host.SqlState;
+import amaze.sql.Lexer;
+import amaze.sql.Token;
 import amaze.text.Phrases;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,12 +23,18 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads .sql files in whichever encoding an editor has saved them. */
 final class SqlFiles {
   private static final int LARGEST_FILE = 32 << 20;
   private static final Charset WINDOWS = Charset.forName("windows-1252");
+
+  private static final char ZERO_WIDTH_SPACE = 0x200b;
+
+  /** What a copy from a terminal brings along. */
+  private static final Pattern COLOURS = Pattern.compile("\\e\\[[0-9;]*[mK]");
 
   private SqlFiles() {}
 
@@ -72,7 +80,22 @@ final class SqlFiles {
       text = new String(bytes, WINDOWS);
     }
     // Files that were joined have a mark in the middle, and old DOS tools end one with Ctrl-Z.
-    return text.replace("\uFEFF", "").replaceFirst("\u001a\\s*$", "");
+    return withPlainSpaces(
+        COLOURS.matcher(text).replaceAll("").replace("\uFEFF", "").replaceFirst("\u001a\\s*$", ""));
+  }
+
+  /** Text from a web page or a chat has no-break spaces, which SQL takes for letters. */
+  private static String withPlainSpaces(String text) {
+    StringBuilder plain = new StringBuilder(text);
+    Lexer lexer = new Lexer(text);
+    for (Token token = lexer.next(); token.kind() != Token.Kind.END; token = lexer.next()) {
+      for (int i = lexer.start(); token.kind() == Token.Kind.WORD && i < lexer.end(); i++) {
+        if (Character.isSpaceChar(text.charAt(i)) || text.charAt(i) == ZERO_WIDTH_SPACE) {
+          plain.setCharAt(i, ' ');
+        }
+      }
+    }
+    return plain.toString();
   }
 
   private static String read(String name, InputStream in) throws IOException {

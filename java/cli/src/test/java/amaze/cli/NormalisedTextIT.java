@@ -65,6 +65,44 @@ class NormalisedTextIT {
   }
 
   @Test
+  void saysSoAndClaimsLessWhereNothingTellsWhichValueIsAskedFor() {
+    try (Client dba = Client.withAmaze(Client.ORDERS)) {
+      dba.repeat(2, "SELECT max(note) FROM orders WHERE status = 'shipped'");
+
+      Map<String, String> row = dba.rows("SELECT * FROM amaze_recommend('2GB')").get(0);
+
+      assertThat(row.get("reason")).endsWith("this assumes a rare value of status.");
+      assertThat(Double.parseDouble(row.get("saving_pct"))).isLessThanOrEqualTo(50);
+    }
+  }
+
+  @Test
+  void readsADatabaseWhoseBytesAreNoUtf8() {
+    try (Client admin = Client.ofEmptyDatabase(Cluster.shared())) {
+      admin.run("CREATE DATABASE raw TEMPLATE template0 ENCODING SQL_ASCII LOCALE 'C'");
+    }
+    try (Client dba = new Client(Cluster.shared(), "raw", "postgres"); Client neighbour = Client.withAmaze()) {
+      dba.run(
+          "CREATE EXTENSION amaze CASCADE",
+          Client.ORDERS,
+          "UPDATE orders SET status = chr(252) || customer_id",
+          "ANALYZE");
+      dba.resetStatistics();
+      dba.repeat(3, "SELECT id FROM orders WHERE status = '%d'");
+      dba.run(
+          "SET pg_stat_statements.track = 'all'",
+          "DO $$ BEGIN EXECUTE 'SELECT max(id) AS x' || chr(223) || ' FROM orders'; END $$");
+
+      try {
+        assertThat(dba.advice("'2GB'")).singleElement().asString().startsWith("public.orders (status");
+        assertThat(neighbour.error("SELECT amaze_recommend('2GB')").getHint()).contains("pg_stat_statements_reset");
+      } finally {
+        dba.resetStatistics();
+      }
+    }
+  }
+
+  @Test
   void fitsARangeToTheRowsOfACall() {
     try (Client dba = Client.withAmaze(Client.ORDERS)) {
       dba.run("SELECT * FROM orders WHERE placed > '2020-01-05'");

@@ -102,6 +102,37 @@ class RecommendIT {
   }
 
   @Test
+  void takesBothSidesOfAnOrAtOnce() {
+    try (Client dba = Client.withAmaze(Client.ORDERS)) {
+      dba.repeat(3, "SELECT * FROM orders WHERE customer_id = %d OR placed = '2020-02-02'");
+
+      assertThat(dba.advice("'2GB'"))
+          .containsExactlyInAnyOrder("public.orders (customer_id)", "public.orders (placed)");
+      assertThat(dba.value("SELECT reason FROM amaze.run_indexes ORDER BY rank"))
+          .contains("only together");
+    }
+  }
+
+  @Test
+  void obeysASearchPathAndAnExplainAmongGivenQueries() {
+    try (Client dba =
+        Client.withAmaze(
+            Client.ORDERS,
+            "CREATE SCHEMA \"Old\"",
+            "CREATE TABLE \"Old\".orders AS TABLE orders",
+            "ANALYZE")) {
+      String script =
+          "SET search_path TO 'Old', public; EXPLAIN (ANALYZE) SELECT * FROM orders WHERE id = 1;"
+              + " RESET search_path; BEGIN; EXPLAIN ANALYZE SELECT * FROM orders WHERE customer_id = 1; selct 1";
+
+      assertThat(dba.advice("'2GB', ARRAY[$$" + script + "$$]"))
+          .containsExactlyInAnyOrder("\"Old\".orders (id)", "public.orders (customer_id)");
+      assertThat(dba.messages().get(0))
+          .contains("Planned 2 of 3 statements", "Passed over 1 statement");
+    }
+  }
+
+  @Test
   void weighsTheUpkeepOfWritesButNotOfTheFirstLoad() {
     try (Client dba = Client.withAmaze()) {
       dba.run(Client.ORDERS);
@@ -169,7 +200,9 @@ class RecommendIT {
       assertThat(
               dba.column(
                   "SELECT query FROM pg_stat_statements JOIN pg_database d ON d.oid = dbid WHERE datname = current_database()"))
-          .isNotEmpty().allMatch(query -> query.matches("SELECT .*(FROM (orders|amaze_)|pg_stat_statements_reset).*"));
+          .isNotEmpty()
+          .allMatch(
+              query -> query.matches("SELECT .*(FROM (orders|amaze_)|pg_stat_statements_reset).*"));
     }
   }
 
@@ -187,7 +220,7 @@ class RecommendIT {
                   "SELECT query || ': ' || skipped_because FROM amaze_explain() WHERE cost_before IS NULL"))
           .containsExactlyInAnyOrder(
               "DROP TABLE orders: it is not a SELECT, INSERT, UPDATE, DELETE or MERGE",
-              "SELEC: it is not a SELECT, INSERT, UPDATE, DELETE or MERGE",
+              "SELEC: syntax error at or near \"SELEC\"",
               "SELECT (1: syntax error at end of input",
               "SELECT * FROM missing: relation \"missing\" does not exist");
 

@@ -57,7 +57,7 @@ class RolesIT {
           SET SESSION AUTHORIZATION postgres                       | cannot set parameter "session_authorization"
           PERFORM count(*) FROM salaries                           | permission denied for table salaries
           CREATE TABLE planted ()                                  | read-only transaction
-          PERFORM pg_temp.amaze_as_0('public', NULL, 'SELECT 1'), pg_temp.amaze_as_1('public', NULL, 'SELECT 1') | permission denied for function
+          PERFORM pg_temp.amaze_as_0('{}', NULL, 'SELECT 1'), pg_temp.amaze_as_1('{}', NULL, 'SELECT 1') | permission denied for function
           RAISE SQLSTATE '57P01' USING MESSAGE = 'not a real end'  | not a real end
           """)
   void aRolesFunctionGainsNothingFromBeingPlanned(String attempt, String outcome) {
@@ -98,6 +98,17 @@ class RolesIT {
     assertThat(app.rows("SELECT * FROM amaze_explain()").toString())
         .contains("you may not read public.salaries")
         .doesNotContain("secret");
+  }
+
+  @Test
+  void plansBehindAPolicyThatReadsTheApplicationsOwnSettings() {
+    dba.run(
+        "ALTER TABLE orders ENABLE ROW LEVEL SECURITY",
+        "CREATE POLICY own ON orders USING (customer_id = current_setting('app.customer')::int AND md5(note)::uuid <> current_setting('app.banned')::uuid)");
+    app.run("SET app.customer = 5", "SET app.banned = 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'");
+    app.repeat(3, "SELECT * FROM orders");
+
+    assertThat(dba.advice("'1GB'")).containsExactly("public.orders (customer_id)");
   }
 
   @Test

@@ -1,5 +1,6 @@
 package amaze.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.charset.Charset;
@@ -25,6 +26,12 @@ class SqlFilesTest {
   void whatIsNoUnicodeIsWindowsText() {
     assertThat(SqlFiles.decode("SELECT '\u00e9\u20ac'".getBytes(Charset.forName("windows-1252"))))
         .isEqualTo("SELECT '\u00e9\u20ac'");
+  }
+
+  @Test
+  void whatACopyBringsAlongIsDroppedOutsideQuotes() {
+    assertThat(SqlFiles.decode("\u001b[1;34mSELECT\u001b[0m\u00a0'a\u00a0b'".getBytes(UTF_8)))
+        .isEqualTo("SELECT 'a\u00a0b'");
   }
 
   @Provide

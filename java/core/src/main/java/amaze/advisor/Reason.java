@@ -23,6 +23,20 @@ public final class Reason {
     StringBuilder reason =
         new StringBuilder(
             users.isEmpty() ? unused(index, whatIf) : use(index, users, whatIf.workload()));
+    if (!users.isEmpty()
+        && ranking.effect().changes().stream().noneMatch(change -> change.after().uses(index))) {
+      reason.append(" It helps only together with an index further down.");
+    }
+    users.stream()
+        .flatMap(user -> user.guesses().stream())
+        .filter(guess -> guess.decides(index))
+        .findFirst()
+        .ifPresent(
+            guess ->
+                reason
+                    .append(" The real values are not recorded: this assumes ")
+                    .append(guess.assumption())
+                    .append('.'));
     double upkeep = whatIf.workload().share(ranking.effect().upkeep());
     if (upkeep >= 0.0005) {
       reason

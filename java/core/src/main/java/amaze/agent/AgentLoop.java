@@ -1,17 +1,16 @@
 package amaze.agent;
 
-import java.util.Collections;
-import amaze.host.Deadline;
-import java.time.Duration;
-
 import static java.util.stream.Collectors.joining;
 
 import amaze.agent.Consultation.Answer;
 import amaze.candidate.Candidate;
 import amaze.host.AmazeException;
+import amaze.host.Deadline;
 import amaze.host.SqlState;
 import amaze.index.Index;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -19,7 +18,7 @@ import java.util.stream.Stream;
 final class AgentLoop {
   private static final Duration OVERTIME = Duration.ofMillis(500);
 
-private final Board board;
+  private final Board board;
   private final Consultation agents;
 
   AgentLoop(Board board, Consultation agents) {
@@ -29,7 +28,10 @@ private final Board board;
 
   void run(int maxSteps) {
     // Past the deadline the loop goes on with the plans that it has, but only for a moment.
-    Deadline overtime = Deadline.after(Collections.max(List.of(Duration.ZERO, board.problem().deadline().remaining())).plus(OVERTIME));
+    Deadline overtime =
+        Deadline.after(
+            Collections.max(List.of(Duration.ZERO, board.problem().deadline().remaining()))
+                .plus(OVERTIME));
     List<Turn> turns = new ArrayList<>();
     Suggestion suggestion = Suggestion.NONE;
     while (turns.size() < maxSteps && !overtime.passed()) {
@@ -74,7 +76,7 @@ private final Board board;
     return new Answer<>(
         candidate,
         "added "
-            + candidate.index()
+            + candidate
             + (candidate.isSingleColumn() ? "" : " by rule " + candidate.origin())
             + (displaced.isEmpty() ? "" : ", in place of " + list(displaced.stream())));
   }

@@ -9,6 +9,7 @@ import amaze.host.AmazeException;
 import amaze.host.SqlState;
 import amaze.index.Index;
 import amaze.whatif.Effect;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,7 +43,9 @@ final class Board {
     this.problem = problem;
     this.moves = new Moves(problem);
     this.exchanges = new Exchanges(problem, moves);
-    problem.candidates().forEach(candidate -> candidates.put(candidate.index(), candidate));
+    problem.candidates().stream()
+        .filter(candidate -> candidate.partners().isEmpty())
+        .forEach(candidate -> candidates.put(candidate.index(), candidate));
   }
 
   Problem problem() {
@@ -67,7 +70,10 @@ final class Board {
     if (!exhausted && nothingToAdd()) {
       moves.takeUpAgain();
       exhausted = nothingToAdd();
-      exchange = exhausted ? exchanges.best(candidate -> whyClosed(candidate.index()).isEmpty(), chosen, this::allows) : Optional.empty();
+      exchange =
+          exhausted
+              ? exchanges.best(candidate -> whyClosed(candidate).isEmpty(), chosen, this::allows)
+              : Optional.empty();
     }
     return exhausted
         ? exchange.filter(move -> actionFor(move.candidate()) == action).stream().toList()
@@ -99,7 +105,7 @@ final class Board {
     if (actionFor(candidate) != action) {
       throw refusal(candidate, "it is not the " + action.label() + " agent's to choose");
     }
-    Optional<String> closed = whyClosed(candidate.index());
+    Optional<String> closed = whyClosed(candidate);
     if (closed.isPresent()) {
       throw refusal(candidate, closed.get());
     }
@@ -141,20 +147,25 @@ final class Board {
   }
 
   private List<Move> additions(Action action, int count) {
-    return moves.best(candidate -> actionFor(candidate) == action && whyClosed(candidate.index()).isEmpty(), chosen, count, this::allows);
+    return moves.best(
+        candidate -> actionFor(candidate) == action && whyClosed(candidate).isEmpty(),
+        chosen,
+        count,
+        this::allows);
   }
 
+  /** The objections that need no plan. */
+  private Optional<String> whyClosed(Candidate candidate) {
+    Index index = candidate.index();
+    if (!problem.fits(candidate.indexes())) {
 
-
-/** The objections that need no plan. */
-  private Optional<String> whyClosed(Index index) {
-    if (!problem.fits(List.of(index))) {
       return Optional.of(doesNotFit());
     }
-    if (removed.contains(index)) {
+    if (!Collections.disjoint(removed, candidate.indexes())) {
       return Optional.of("revision has removed it");
     }
-    return chosen.stream().filter(other -> other.covers(index))
+    return chosen.stream()
+        .filter(other -> other.covers(index))
         .findFirst()
         .map(other -> "it duplicates " + other);
   }
@@ -181,6 +192,6 @@ final class Board {
 
   private static AmazeException refusal(Candidate candidate, String why) {
     return new AmazeException(
-        SqlState.MODEL_NONSENSE, "it chose " + candidate.index() + ", but " + why, null);
+        SqlState.MODEL_NONSENSE, "it chose " + candidate + ", but " + why, null);
   }
 }

@@ -85,8 +85,8 @@ final class Briefing {
     return String.join(
         " | ",
         candidate.id(),
-        candidate.index().definition(),
-        problem.size(List.of(candidate.index())).toString(),
+        candidate.toString(),
+        problem.size(candidate.indexes()).toString(),
         Phrases.percent(problem.workload().share(effect.net())));
   }
 

@@ -29,11 +29,12 @@ final class Exchanges {
 
   /** The allowed exchange that saves most, if there is one. */
   Optional<Move> best(Predicate<Candidate> open, List<Index> chosen, Predicate<Move> allowed) {
-    return moves.byPromise().stream().filter(open)
+    return moves.byPromise().stream()
+        .filter(open)
         .filter(
             candidate ->
                 !problem.fits(
-                    Stream.concat(chosen.stream(), Stream.of(candidate.index())).toList()))
+                    Stream.concat(chosen.stream(), candidate.indexes().stream()).toList()))
         .limit(MOST_TRIED)
         .map(candidate -> moves.adding(candidate, chosen))
         .filter(move -> move.effect().net() > 0)
@@ -46,13 +47,14 @@ final class Exchanges {
   private Move makeRoom(Move move, List<Index> chosen) {
     Map<Index, Double> value = new LinkedHashMap<>();
     for (Index other : move.result()) {
-      if (!other.equals(move.candidate().index())) {
+      if (chosen.contains(other)) {
         value.put(
             other,
             problem.whatIf().marginal(other, move.result()).net() / moves.price(List.of(other)));
       }
     }
-    List<Index> result = new ArrayList<>(List.of(move.candidate().index()));
+    List<Index> result = new ArrayList<>(move.result());
+    result.removeAll(chosen);
     value.entrySet().stream()
         .sorted(Map.Entry.<Index, Double>comparingByValue().reversed())
         .forEach(

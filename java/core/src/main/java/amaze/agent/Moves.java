@@ -1,7 +1,5 @@
 package amaze.agent;
 
-import java.util.IdentityHashMap;
-
 import amaze.advisor.Limits;
 import amaze.advisor.Problem;
 import amaze.candidate.Candidate;
@@ -11,10 +9,9 @@ import amaze.whatif.WhatIf;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -35,28 +32,40 @@ final class Moves {
   private final Problem problem;
   private final WhatIf whatIf;
   private final IdentityHashMap<Candidate, Double> lastScores = new IdentityHashMap<>();
- private final List<Candidate> order;
+  private final List<Candidate> order;
   private final Set<Candidate> setAside = new HashSet<>();
 
   Moves(Problem problem) {
     this.problem = problem;
-    this.whatIf = problem.whatIf(); this.order = new ArrayList<>(problem.candidates());
+    this.whatIf = problem.whatIf();
+    this.order = new ArrayList<>(problem.candidates());
   }
 
   /** The move, whether or not it fits. Indexes that it leaves without a use give way. */
   Move adding(Candidate candidate, List<Index> chosen) {
-    Index index = candidate.index();
+    List<Index> added =
+        candidate.indexes().stream()
+            .filter(index -> chosen.stream().noneMatch(other -> other.covers(index)))
+            .toList();
     List<Index> together =
-        Stream.concat(chosen.stream().filter(other -> !index.covers(other)), Stream.of(index))
+        Stream.concat(
+                chosen.stream()
+                    .filter(other -> added.stream().noneMatch(index -> index.covers(other))),
+                added.stream())
             .toList();
     List<Index> idle =
-        whatIf.near(List.of(index), together).stream()
-            .filter(other -> !other.equals(index) && whatIf.users(other, together).findAny().isEmpty())
+        whatIf.near(added, together).stream()
+            .filter(
+                other ->
+                    !other.equals(candidate.index())
+                        && whatIf.users(other, together).findAny().isEmpty())
             .toList();
-    return between(candidate, chosen, together.stream().filter(other -> !idle.contains(other)).toList());
+
+    return between(
+        candidate, chosen, together.stream().filter(other -> !idle.contains(other)).toList());
   }
 
-Move between(Candidate candidate, List<Index> chosen, List<Index> result) {
+  Move between(Candidate candidate, List<Index> chosen, List<Index> result) {
     Effect effect = whatIf.effect(chosen, result);
     double gain = effect.net() * (1 - PRICE_OF_A_COLUMN * (candidate.index().keys().size() - 1));
     return new Move(
@@ -74,7 +83,8 @@ Move between(Candidate candidate, List<Index> chosen, List<Index> result) {
   }
 
   /** The best moves that are allowed, best first. A candidate that is not allowed is set aside. */
-  List<Move> best(Predicate<Candidate> open, List<Index> chosen, int count, Predicate<Move> allowed) {
+  List<Move> best(
+      Predicate<Candidate> open, List<Index> chosen, int count, Predicate<Move> allowed) {
 
     List<Move> best = new ArrayList<>();
     for (Candidate candidate : byPromise()) {
@@ -90,7 +100,7 @@ Move between(Candidate candidate, List<Index> chosen, List<Index> result) {
       }
       Move move = adding(candidate, chosen);
 
-lastScores.put(candidate, move.score());
+      lastScores.put(candidate, move.score());
       if (!allowed.test(move)) {
         setAside.add(candidate);
       } else {
@@ -119,7 +129,7 @@ lastScores.put(candidate, move.score());
     return List.copyOf(order);
   }
 
-/** Whether it fits in place of the indexes that start as it does. That takes no plan. */
+  /** Whether it fits in place of the indexes that start as it does. That takes no plan. */
   private boolean couldFit(Candidate candidate, List<Index> chosen) {
     Index index = candidate.index();
     return problem.fits(

@@ -22,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
@@ -54,16 +55,18 @@ public final class CandidateSearch {
 
   public List<Candidate> run(Deadline deadline, Events events) {
     Map<Index, String> useful = new LinkedHashMap<>();
+    Set<List<Index>> teams = new LinkedHashSet<>();
     List<PlannedStatement> statements = whatIf.workload().planned();
     for (int i = 0; i < statements.size() && !deadline.passed(); i++) {
       events.progress("trying indexes", i, statements.size());
       Map<Index, String> proposals = proposals(statements.get(i));
+      List<Index> singles =
+          proposals.keySet().stream().filter(index -> index.keys().size() == 1).toList();
       Set<Index> used = screen(statements.get(i), proposals.keySet());
       // Wider keys win most rounds, and would hide the single columns that a small budget needs.
-      used.addAll(
-          screen(
-              statements.get(i),
-              proposals.keySet().stream().filter(index -> index.keys().size() == 1).toList()));
+      used.addAll(screen(statements.get(i), singles));
+      team(statements.get(i), singles).ifPresent(teams::add);
+
       proposals.forEach(
           (index, origin) -> {
             if (used.contains(index) && builds(index)) {
@@ -81,7 +84,17 @@ public final class CandidateSearch {
     List<Candidate> candidates = new ArrayList<>();
     useful.forEach(
         (index, origin) ->
-            candidates.add(new Candidate("i" + (candidates.size() + 1), index, origin)));
+            candidates.add(new Candidate("i" + (candidates.size() + 1), index, origin, List.of())));
+    for (List<Index> team : teams) {
+      if (useful.keySet().containsAll(team)) {
+        candidates.add(
+            new Candidate(
+                "i" + (candidates.size() + 1),
+                team.get(0),
+                "only together",
+                team.subList(1, team.size())));
+      }
+    }
     return candidates;
   }
 
@@ -133,6 +146,25 @@ public final class CandidateSearch {
       offered.removeAll(used);
     }
     return used;
+  }
+
+  /**
+   * The indexes of a plan, if together they save far more than each does alone, as for the two
+   * sides of an OR. A search that adds one index at a time would never take the first.
+   */
+  private Optional<List<Index>> team(PlannedStatement statement, List<Index> offered) {
+    Estimate together = whatIf.estimate(statement, offered);
+    List<Index> team = offered.stream().filter(together::uses).toList();
+    if (team.size() < 2) {
+      return Optional.empty();
+    }
+    double today = statement.milliseconds();
+    double apart =
+        team.stream()
+            .mapToDouble(
+                index -> today - statement.milliseconds(whatIf.estimate(statement, List.of(index))))
+            .sum();
+    return Optional.of(team).filter(any -> today - statement.milliseconds(together) > 2 * apart);
   }
 
   private boolean builds(Index index) {

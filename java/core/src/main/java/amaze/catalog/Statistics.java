@@ -2,6 +2,8 @@ package amaze.catalog;
 
 import amaze.db.Actor;
 import amaze.db.Sandbox;
+import amaze.host.AmazeException;
+import amaze.host.SqlState;
 import amaze.sql.Quoting;
 import amaze.text.Json;
 import amaze.text.Resources;
@@ -36,7 +38,16 @@ public final class Statistics {
         DISTRIBUTION
             .replace(":table", Long.toString(request.table().oid()))
             .replace(":column", Quoting.literal(request.column().name()));
-    JsonNode found = Json.parse(sandbox.text(Actor.of(request.role()), query));
+    JsonNode found;
+    try {
+      found = Json.parse(sandbox.text(Actor.of(request.role()), query));
+    } catch (AmazeException failure) {
+      // A SQL_ASCII database can hold bytes that are no text. Such a column gets no drawn values.
+      if (failure.is(SqlState.DATA_CLASS)) {
+        return Optional.empty();
+      }
+      throw failure;
+    }
     if (found.isNull()) {
       return Optional.empty();
     }

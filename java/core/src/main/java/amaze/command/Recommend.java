@@ -100,7 +100,9 @@ final class Recommend implements Command {
           loaded.workload().share(ranking.effect().net()),
           Reason.of(ranking, advice.indexes(), whatIf));
     }
-    hurried |= deadline.passed() || loaded.workload().missed().stream()
+    hurried |=
+        deadline.passed()
+            || loaded.workload().missed().stream()
                 .anyMatch(skipped -> skipped.reason().equals(WorkloadPlanner.OUT_OF_TIME));
     if (hurried) {
       events.notice(
@@ -158,8 +160,15 @@ final class Recommend implements Command {
       why = "what would help the reads costs the writes more";
     } else {
       why =
-          hurried ? "none was found in the time" : "no new B-tree makes any statement much cheaper";
+          hurried
+              ? "none was found in the time"
+              : "no new B-tree on plain columns makes any statement much cheaper";
     }
-    return new Summary(loaded, "no index is advised, because " + why, Optional.empty());
+    return new Summary(
+        loaded,
+        "no index is advised, because " + why,
+        Optional.of(
+                "amaze does not try partial, expression, text_pattern_ops, GIN or BRIN indexes.")
+            .filter(any -> effects.isEmpty() && !hurried && loaded.workload().missed().isEmpty()));
   }
 }

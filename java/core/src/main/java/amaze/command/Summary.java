@@ -32,7 +32,7 @@ final class Summary {
             loaded.hintIfEmpty())
         : new Summary(
             loaded,
-            "no statement could be planned (the first: "
+            "no statement could be planned (for the first, "
                 + Phrases.line(missed.get(0).reason(), 200)
                 + ")",
             Optional.empty());
@@ -59,10 +59,17 @@ final class Summary {
       message.append(" Planned ").append(planned).append(" of ").append(Phrases.statements(wanted));
       message.append(
           workload.isMeasured()
-              ? ", which take " + Phrases.percent(workload.plannedShare()) + " of workload time."
+              ? ", or " + Phrases.percent(workload.plannedShare()) + " of workload time."
               : " ("
                   + Phrases.percent(workload.plannedShare())
                   + "), with times guessed from planner costs.");
+    }
+    int passedOver = workload.skipped().size() - workload.missed().size();
+    if (passedOver > 0 && !workload.isMeasured()) {
+      message
+          .append(" Passed over ")
+          .append(Phrases.statements(passedOver))
+          .append(" that no index can serve.");
     }
     loaded
         .age()

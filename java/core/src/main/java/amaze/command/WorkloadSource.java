@@ -12,6 +12,7 @@ import amaze.sql.Quoting;
 import amaze.sql.Tokens;
 import amaze.text.Phrases;
 import amaze.whatif.WhatIf;
+import amaze.workload.GivenStatements;
 import amaze.workload.RecordedStatements;
 import amaze.workload.Server;
 import amaze.workload.SkippedStatement;
@@ -79,7 +80,7 @@ final class WorkloadSource {
     List<Statement> statements =
         recorded
             .map(RecordedStatements::statements)
-            .orElseGet(() -> Statement.given(queries.orElseThrow(), session.caller().role()));
+            .orElseGet(() -> GivenStatements.of(queries.orElseThrow(), session.caller().role()));
     Workload workload =
         WorkloadPlanner.plan(server, statements, deadline.share(TIME_SHARE), events);
 

@@ -4,8 +4,10 @@ import amaze.host.AmazeException;
 import amaze.host.Deadline;
 import amaze.host.SqlState;
 import amaze.sql.Quoting;
+import amaze.text.Json;
 import amaze.text.Phrases;
 import amaze.text.Resources;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
@@ -28,10 +30,11 @@ public final class Sandbox {
   public static final String PREPARED = "amaze_probe";
 
   private static final String CALL =
-      "SELECT * FROM pg_temp.amaze_contain(?::text, ?::text, ?::text, ?::text, ?::boolean)";
+      "SELECT * FROM pg_temp.amaze_contain(?::text, ?::json, ?::text, ?::text, ?::boolean)";
 
   private final Session session;
   private final Map<String, String> wrappers = new HashMap<>();
+  private final ObjectNode standIns = Json.object();
   private final Set<String> notAssumed = new TreeSet<>();
 
   public Sandbox(Session session) {
@@ -74,6 +77,15 @@ public final class Sandbox {
     }
   }
 
+  /** From now on every call has this setting. Each role sets it for itself, with its own rights. */
+  public void assume(String setting, String value) {
+    standIns.put(setting, value);
+  }
+
+  public boolean assumes(String setting) {
+    return standIns.has(setting);
+  }
+
   /** The roles that the session could not become, whose SQL ran with the session's own rights. */
   public Set<String> rolesNotAssumed() {
     return Collections.unmodifiableSet(notAssumed);
@@ -85,7 +97,15 @@ public final class Sandbox {
     Row answer;
     try {
       answer =
-          session.database().row(CALL, wrapper, actor.searchPath(), preparation, query, uncaught);
+          session
+              .database()
+              .row(
+                  CALL,
+                  wrapper,
+                  standIns.deepCopy().put("search_path", actor.searchPath()),
+                  preparation,
+                  query,
+                  uncaught);
     } catch (AmazeException failure) {
       if (failure.is(SqlState.CANCELED) && timeout.passed()) {
         throw new AmazeException(

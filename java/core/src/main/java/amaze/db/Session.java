@@ -121,7 +121,7 @@ public final class Session {
         "is_superuser");
   }
 
-private void set(Map<String, String> settings) {
+  private void set(Map<String, String> settings) {
     ObjectNode json = Json.object();
     settings.forEach(json::put);
     database.query(SET_ALL, json);
@@ -129,22 +129,30 @@ private void set(Map<String, String> settings) {
 
   private static Map<String, String> safeSettings() {
     return Map.of(
-        "search_path", Actor.SAFE_PATH,
-        "standard_conforming_strings", "on",
-        "default_transaction_read_only", "off",
-        "default_transaction_isolation", "read committed",
-        "statement_timeout", STATEMENT_TIMEOUT.toSeconds() + "s",
-        "lock_timeout", "1s",
-        "client_min_messages", "error",
-        "hypopg.enabled", "on",
-"jit", "off");
+        "search_path",
+        Actor.SAFE_PATH,
+        "standard_conforming_strings",
+        "on",
+        "default_transaction_read_only",
+        "off",
+        "default_transaction_isolation",
+        "read committed",
+        "statement_timeout",
+        STATEMENT_TIMEOUT.toSeconds() + "s",
+        "lock_timeout",
+        "1s",
+        "client_min_messages",
+        "error",
+        "hypopg.enabled",
+        "on",
+        "jit",
+        "off");
   }
 
   private Map<String, String> quietSettings() {
     Map<String, String> settings = new HashMap<>();
-    
 
-if (facts.isTrue("checks_client")) {
+    if (facts.isTrue("checks_client")) {
       // Otherwise a statement outlives a JVM that was killed.
       settings.put("client_connection_check_interval", "200ms");
     }

@@ -5,6 +5,8 @@ public final class SqlState {
   public static final String CONNECTION_CLASS = "08";
   public static final String CANNOT_CONNECT = "08001";
   public static final String NOT_SUPPORTED = "0A000";
+  public static final String DATA_CLASS = "22";
+  public static final String BAD_ENCODING = "22021";
   public static final String INVALID_PARAMETER = "22023";
   public static final String ACTIVE_TRANSACTION = "25001";
   public static final String AUTHORIZATION_CLASS = "28";
@@ -25,7 +27,7 @@ public final class SqlState {
   public static final String UNTYPED_PARAMETER = "42P18";
   public static final String OUT_OF_MEMORY = "53200";
   public static final String TOO_MANY_CONNECTIONS = "53300";
- public static final String LIMIT_EXCEEDED = "54000";
+  public static final String LIMIT_EXCEEDED = "54000";
   public static final String MISSING_PREREQUISITE = "55000";
   public static final String LOCK_NOT_AVAILABLE = "55P03";
   public static final String INTERVENTION_CLASS = "57";

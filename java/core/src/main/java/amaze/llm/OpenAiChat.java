@@ -1,6 +1,7 @@
 package amaze.llm;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import amaze.catalog.Bytes;
 import amaze.host.AmazeException;
@@ -139,7 +140,13 @@ public final class OpenAiChat implements ChatModel, AutoCloseable {
           "Raise amaze.llm_timeout or time_limit, or use a faster model.");
     } catch (IOException failure) {
       throw unavailable(
-          "it could not be reached: " + withoutKey(String.valueOf(failure.getMessage())),
+          "it could not be reached at "
+              + url.host()
+              + ":"
+              + url.port()
+              + ": "
+              + withoutKey(
+                  String.valueOf(requireNonNullElse(failure.getCause(), failure).getMessage())),
           CHECK_SETTINGS);
     }
   }

@@ -59,7 +59,7 @@ public record Comparison(Operand left, String operator, Operand right, boolean l
     int at = test.find(token -> token.kind() == Token.Kind.OPERATOR || token.is("is", "operator"));
     Operand left = new Operand(test.slice(0, at));
     if (at == test.size()) {
-      return new Comparison(left, "IS TRUE", NOTHING, false);
+      return new Comparison(left, "=", NOTHING, false);
     }
     if (test.get(at).is("is")) {
       int from = test.find("from");

@@ -38,10 +38,9 @@ public final class WhatIf {
   private final Upkeep upkeep;
   private final Map<Table, List<PlannedStatement>> readers = new HashMap<>();
   private final Map<Table, Set<Table>> neighbours = new HashMap<>();
- private final Map<Index, Set<PlannedStatement>> affected = new HashMap<>();
+  private final Map<Index, Set<PlannedStatement>> affected = new HashMap<>();
   private final Map<PlannedStatement, PlanCache> caches = new HashMap<>();
   private final Set<PlannedStatement> failed = new HashSet<>();
-  
 
   public WhatIf(Server server, Workload workload, Deadline deadline, Events events) {
     this.server = server;
@@ -50,7 +49,8 @@ public final class WhatIf {
     this.events = events;
     this.upkeep = new Upkeep(workload);
     for (PlannedStatement statement : workload.planned()) {
-      List<Table> tables = statement.accesses().stream().map(TableAccess::table).distinct().toList();
+      List<Table> tables =
+          statement.accesses().stream().map(TableAccess::table).distinct().toList();
       for (Table table : tables) {
         readers.computeIfAbsent(table, any -> new ArrayList<>()).add(statement);
         neighbours.computeIfAbsent(table, any -> new HashSet<>()).addAll(tables);
@@ -58,13 +58,11 @@ public final class WhatIf {
     }
   }
 
-public Workload workload() {
+  public Workload workload() {
     return workload;
   }
 
-  
-
-/** The statements that read a table. */
+  /** The statements that read a table. */
   public List<PlannedStatement> readers(Table table) {
     return readers.getOrDefault(table, List.of());
   }
@@ -100,7 +98,9 @@ public Workload workload() {
         changed.stream()
             .flatMap(index -> affectedBy(index).stream())
             .distinct()
-            .map(each -> new Effect.Change(each, estimate(each, nearBefore), estimate(each, nearAfter)))
+            .map(
+                each ->
+                    new Effect.Change(each, estimate(each, nearBefore), estimate(each, nearAfter)))
             .toList();
     return new Effect(changes, upkeep.of(nearAfter) - upkeep.of(nearBefore));
   }
@@ -115,9 +115,10 @@ public Workload workload() {
     return set.stream().filter(index -> tables.contains(index.table())).toList();
   }
 
-/** What one index adds to the others of a set, whether or not it is in that set. */
+  /** What one index adds to the others of a set, whether or not it is in that set. */
   public Effect marginal(Index index, Collection<Index> set) {
-    List<Index> others = near(List.of(index), set).stream().filter(other -> !other.equals(index)).toList();
+    List<Index> others =
+        near(List.of(index), set).stream().filter(other -> !other.equals(index)).toList();
     return effect(others, Stream.concat(others.stream(), Stream.of(index)).toList());
   }
 
@@ -150,7 +151,7 @@ public Workload workload() {
     return rest;
   }
 
-private boolean couldServe(Index index, PlannedStatement statement) {
+  private boolean couldServe(Index index, PlannedStatement statement) {
     if (!index.isPlain()) {
       return canSimulate(index, statement);
     }

@@ -30,8 +30,8 @@ final class Instantiation {
 
   private static final double USUAL_LIMIT = 20;
 
-  /** SQL without parameters, and its plan. */
-  record Instance(String sql, Plan plan) {}
+  /** SQL without parameters, its plan, and what nothing confirms about its values. */
+  record Instance(String sql, Plan plan, List<Guess> guesses) {}
 
   private final Planner planner;
   private final Catalog catalog;
@@ -83,7 +83,7 @@ final class Instantiation {
 
   private Instance fitToObservedRows(Instance typical) {
     if (rowsPerCall.isEmpty() || !typical.plan().revealsSelectivity()) {
-      return typical;
+      return new Instance(typical.sql(), typical.plan(), values.guesses());
     }
     double factor = rowsToEstimate(typical);
     if (Math.abs(Math.log(factor)) < Math.log(CLOSE_ENOUGH)) {
@@ -136,7 +136,7 @@ final class Instantiation {
       }
     }
     String sql = edits.result().text();
-    return new Instance(sql, planner.plan(actor, sql));
+    return new Instance(sql, planner.plan(actor, sql), List.of());
   }
 
   private Optional<String> paging(Token before) {

@@ -1,6 +1,7 @@
 package amaze.workload;
 
 import amaze.catalog.Distribution;
+import amaze.catalog.Table;
 import amaze.plan.Comparison;
 import amaze.plan.Plan;
 import amaze.plan.Scans;
@@ -28,11 +29,12 @@ final class ParameterValues {
   private static final double BOUNDED_SHARE = 0.03;
 
   private static final double OPEN_SHARE = 1.0 / 3;
+  private static final double DOMINANT_SHARE = 0.5;
   private static final int ARRAY_LENGTH = 3;
   private static final int PATTERN_LENGTH = 5;
 
   /** The tests of one column, in one scan, against bare parameters. */
-  private record Tested(Distribution distribution, List<Comparison> tests) {}
+  private record Tested(ScanColumn target, Distribution distribution, List<Comparison> tests) {}
 
   private final List<Tested> columns = new ArrayList<>();
   private final Set<Integer> compared = new HashSet<>();
@@ -63,7 +65,7 @@ final class ParameterValues {
                         distribution ->
                             byColumn.computeIfAbsent(
                                 List.of(target.scan().alias(), target.column().name()),
-                                any -> new Tested(distribution, new ArrayList<>())))
+                                any -> new Tested(target, distribution, new ArrayList<>())))
                     .ifPresent(tested -> tested.tests().add(test));
               }
             });
@@ -115,6 +117,21 @@ final class ParameterValues {
       }
     }
     return values;
+  }
+
+  /** The typical values that could be far from the real ones. */
+  List<Guess> guesses() {
+    List<Guess> guesses = new ArrayList<>();
+    for (Tested column : columns) {
+      Table table = column.target().scan().table();
+      List<Distribution.Frequency> common = column.distribution().common();
+      if (column.tests().stream().anyMatch(Comparison::isRange)) {
+        guesses.add(new Guess(table, column.target().column(), Guess.Kind.RANGE));
+      } else if (!common.isEmpty() && common.get(0).share() > DOMINANT_SHARE) {
+        guesses.add(new Guess(table, column.target().column(), Guess.Kind.RARE_VALUE));
+      }
+    }
+    return guesses;
   }
 
   private List<Integer> parameters(Comparison test) {

@@ -35,6 +35,8 @@ public final class PlannedStatement {
   private final Statement statement;
   private final Actor actor;
   private final String sql;
+  private final List<Guess> guesses;
+  private final boolean limited;
   private final Estimate today;
   private final List<TableAccess> accesses;
   private final List<Write> writes;
@@ -44,10 +46,17 @@ public final class PlannedStatement {
   private final double milliseconds;
 
   PlannedStatement(
-      Statement statement, Actor actor, String sql, Plan plan, Scans scans, List<Write> writes) {
+      Statement statement,
+      Actor actor,
+      Instantiation.Instance instance,
+      Scans scans,
+      List<Write> writes) {
+    Plan plan = instance.plan();
     this.statement = statement;
     this.actor = actor;
-    this.sql = sql;
+    this.sql = instance.sql();
+    this.guesses = instance.guesses();
+    this.limited = plan.root().is("Limit");
     this.today = Estimate.of(plan, Map.of());
     this.accesses = AccessReader.read(plan, scans);
     this.writes = writes;
@@ -74,6 +83,10 @@ public final class PlannedStatement {
   /** The text that is planned, with values in place of parameters. */
   public String sql() {
     return sql;
+  }
+
+  public List<Guess> guesses() {
+    return guesses;
   }
 
   public Estimate today() {
@@ -116,6 +129,9 @@ public final class PlannedStatement {
    */
   public double milliseconds(Estimate plan) {
     double ratio = (plan.prudentCost() + fixedCost) / (today.prudentCost() + fixedCost);
+    if (hangsOnRareValue(plan)) {
+      ratio = (1 + ratio) / 2;
+    }
     double explained =
         SLOWEST_PLAUSIBLE * MILLISECONDS_PER_COST * (today.cost() + fixedCost) * statement.calls();
     if (milliseconds <= explained || today.rescanCost() < today.cost() * NOTABLE_RESCAN) {
@@ -123,6 +139,14 @@ public final class PlannedStatement {
     }
     double rescans = Math.min(1, plan.rescanCost() / Math.max(1, today.rescanCost()));
     return explained * ratio + (milliseconds - explained) * Math.min(ratio, rescans);
+  }
+
+  /** An aggregate may as well be over the common value, where the index would do nothing. */
+  private boolean hangsOnRareValue(Estimate plan) {
+    return !limited
+        && guesses.stream()
+            .filter(guess -> guess.kind() == Guess.Kind.RARE_VALUE)
+            .anyMatch(guess -> plan.used().keySet().stream().anyMatch(guess::decides));
   }
 
   /** One misjudged plan can hold nearly all of a workload's cost, so its excess counts for less. */

@@ -2,12 +2,15 @@ package amaze.workload;
 
 import amaze.db.Row;
 import amaze.db.Session;
+import amaze.host.AmazeException;
+import amaze.host.SqlState;
 import amaze.sql.Tokens;
 import amaze.text.Resources;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * The workload that pg_stat_statements holds for this database, as far as the caller may see it.
@@ -21,14 +24,8 @@ public record RecordedStatements(List<Statement> statements, int hidden, Duratio
     String schema = session.schemaOf("pg_stat_statements");
     List<Statement> statements = new ArrayList<>();
     int hidden = 0;
-    String query = Resources.sql(RecordedStatements.class, "recorded.sql");
-    for (Row row :
-        session
-            .database()
-            .query(
-                query.replace(":schema", schema),
-                session.caller().role(),
-                WorkloadPlanner.LONGEST_STATEMENT + 1)) {
+    for (Row row : entries(session, schema)) {
+
       Optional<String> text = row.optional("query");
       if (text.isEmpty()) {
         hidden++;
@@ -44,7 +41,11 @@ public record RecordedStatements(List<Statement> statements, int hidden, Duratio
                 !row.isTrue("toplevel"));
         statements.add(
             new Statement(
-                text.get(), row.text("role"), row.integer("calls"), Optional.of(measured)));
+                text.get(),
+                row.text("role"),
+                row.integer("calls"),
+                Optional.of(measured),
+                Optional.empty()));
       }
     }
     Row info =
@@ -56,5 +57,24 @@ public record RecordedStatements(List<Statement> statements, int hidden, Duratio
                     + ".pg_stat_statements_info");
     return new RecordedStatements(
         statements, hidden, Duration.ofMillis(Math.max(0, info.integer("age"))));
+  }
+
+  /** In a SQL_ASCII database one text that is no UTF-8 must not hide all the others. */
+  private static List<Row> entries(Session session, String schema) {
+    String query = Resources.sql(RecordedStatements.class, "recorded.sql").replace(":schema", schema);
+    for (boolean asciiOnly : List.of(false, true)) {
+      try {
+        return session.database().query(query, session.caller().role(), asciiOnly, WorkloadPlanner.LONGEST_STATEMENT + 1);
+      } catch (AmazeException failure) {
+        if (!failure.is(SqlState.DATA_CLASS)) {
+          throw failure;
+        }
+      }
+    }
+    // The view converts every database's texts before it filters any, so nobody here can read it.
+    throw new AmazeException(
+        SqlState.BAD_ENCODING,
+        "pg_stat_statements cannot be read here, because another database has put a text in it that this database's encoding cannot hold",
+        "Remove that database's entries with pg_stat_statements_reset(0, its oid, 0), or pass the statements as queries.");
   }
 }

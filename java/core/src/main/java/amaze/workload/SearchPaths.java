@@ -34,7 +34,7 @@ final class SearchPaths {
   /** The role's own path and, where the caller has that role's rights anyway, the caller's. */
   List<Actor> known(Statement statement) {
     Caller caller = session.caller();
-    Actor callers = new Actor(statement.role(), caller.searchPath());
+    Actor callers = new Actor(statement.role(), statement.searchPath().orElse(caller.searchPath()));
     if (statement.measured().isEmpty()) {
       return List.of(callers);
     }

@@ -11,6 +11,13 @@ final class StatementText {
     "select", "with", "insert", "update", "delete", "merge", "table", "values"
   };
 
+  private static final String[] OTHER_COMMANDS =
+      ("abort alter analyse analyze begin call checkpoint close cluster comment commit copy create"
+              + " deallocate declare discard do drop end execute explain fetch grant import listen load"
+              + " lock move notify prepare reassign refresh reindex release reset revoke rollback"
+              + " savepoint security set show start truncate unlisten vacuum")
+          .split(" ");
+
   private StatementText() {}
 
   /** The query itself, or the one that PREPARE or DECLARE wraps. Other commands have none. */
@@ -26,6 +33,11 @@ final class StatementText {
     // A semicolon behind an open bracket would end the statement for the server, but not for us.
     boolean single = query.list().stream().noneMatch(token -> token.is(";"));
     return single && query.get(first).is(PLANNABLE) ? Optional.of(query) : Optional.empty();
+  }
+
+  /** Whether it starts as some SQL command does. If not, it is a query with a slip in it. */
+  static boolean isCommand(Tokens statement) {
+    return statement.get(0).is(OTHER_COMMANDS);
   }
 
   /** Whether it is a call of amaze, or a statement that amaze has sent. */

@@ -11,6 +11,7 @@ import amaze.plan.PlanNode;
 import amaze.plan.Scans;
 import amaze.plan.TableAccess;
 import amaze.sql.Tokens;
+import amaze.text.Phrases;
 import amaze.workload.repair.TextRepair;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,10 +30,11 @@ public final class WorkloadPlanner {
       "it reads no table itself, and statements inside functions are recorded only with"
           + " pg_stat_statements.track = all";
 
-  public static final String OUT_OF_TIME = "the time limit came first";
+  public static final String OUT_OF_TIME = "the time limit was reached before it was planned";
 
   private final Server server;
   private final SearchPaths paths;
+  private final ApplicationSettings settings;
   private final List<PlannedStatement> planned = new ArrayList<>();
   private final List<SkippedStatement> skipped = new ArrayList<>();
   private final boolean tracksNested;
@@ -40,6 +42,7 @@ public final class WorkloadPlanner {
   private WorkloadPlanner(Server server, boolean tracksNested) {
     this.server = server;
     this.paths = new SearchPaths(server.session());
+    this.settings = new ApplicationSettings(server);
     this.tracksNested = tracksNested;
   }
 
@@ -64,9 +67,17 @@ public final class WorkloadPlanner {
   }
 
   private void add(Statement statement) {
-    Optional<Tokens> query = StatementText.query(Tokens.of(statement.text()));
+    Tokens whole = Tokens.of(statement.text());
+    Optional<Tokens> query = StatementText.query(whole);
     if (query.isEmpty()) {
-      skip(statement, "it is not a SELECT, INSERT, UPDATE, DELETE or MERGE", false);
+      boolean command = StatementText.isCommand(whole);
+      skip(
+          statement,
+          command
+              ? "it is not a SELECT, INSERT, UPDATE, DELETE or MERGE"
+              : "syntax error at or near " + Phrases.quoted(whole.get(0).text()),
+          !command);
+
       return;
     }
     try {
@@ -103,21 +114,14 @@ public final class WorkloadPlanner {
 
   private void addAs(Actor actor, Statement statement, Tokens query) {
     Instantiation.Instance instance =
-        query.parameters().isEmpty()
-            ? new Instantiation.Instance(query.text(), server.planner().plan(actor, query.text()))
-            : new Instantiation(
-                    server,
-                    actor,
-                    new ParameterTypes(server.sandbox(), actor, query).infer(),
-                    statement.rowsPerCall())
-                .instantiate();
+        settings.supplying(actor.role(), () -> instantiate(actor, statement, query));
+
     Plan plan = instance.plan();
     PlannedStatement result =
         new PlannedStatement(
             statement,
             actor,
-            instance.sql(),
-            plan,
+            instance,
             new Scans(plan, server.catalog()::table),
             Write.in(plan, query, statement, server.catalog()));
     // The text that was planned holds values that the statement's role may see, and only it.
@@ -135,6 +139,15 @@ public final class WorkloadPlanner {
     } else {
       skip(statement, "it reads no table that can take an index", false);
     }
+  }
+
+  private Instantiation.Instance instantiate(Actor actor, Statement statement, Tokens query) {
+    if (query.parameters().isEmpty()) {
+      return new Instantiation.Instance(
+          query.text(), server.planner().plan(actor, query.text()), List.of());
+    }
+    ParameterTypes.Typed typed = new ParameterTypes(server.sandbox(), actor, query).infer();
+    return new Instantiation(server, actor, typed, statement.rowsPerCall()).instantiate();
   }
 
   private boolean callsUserFunction(Plan plan) {

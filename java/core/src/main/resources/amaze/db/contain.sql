@@ -1,7 +1,7 @@
 -- Calls a role's wrapper and always rolls it back. Between the wrapper's return and the rollback
 -- nothing looks up a name, so nothing that the role has set or created can redirect it.
 CREATE OR REPLACE FUNCTION pg_temp.amaze_contain(
-    wrapper text, path text, preparation text, query text, uncaught boolean,
+    wrapper text, settings json, preparation text, query text, uncaught boolean,
     OUT result text, OUT state text, OUT message text)
 LANGUAGE plpgsql AS $$
 BEGIN
@@ -15,7 +15,7 @@ BEGIN
     END IF;
     BEGIN
         PERFORM set_config('transaction_read_only', 'on', true);
-        EXECUTE format('SELECT pg_temp.%I($1, $2, $3)', wrapper) INTO result USING path, preparation, query;
+        EXECUTE format('SELECT pg_temp.%I($1, $2, $3)', wrapper) INTO result USING settings, preparation, query;
         RAISE SQLSTATE 'AMZ00';
     EXCEPTION
         WHEN SQLSTATE 'AMZ00' THEN

@@ -22,7 +22,7 @@ class AccessReaderTest {
       textBlock =
           """
           ((t.a = 1) AND ((t.b)::text > 'x AND y'::text))       => EQUALITY a =, RANGE b >
-          ((5 <= t.a) OR (NOT t.b) OR (t.c IS NULL))            => RANGE a >=, EQUALITY c IS NULL, EQUALITY b IS TRUE
+          ((5 <= t.a) OR (NOT t.b) OR (t.c IS NULL))            => RANGE a >=, EQUALITY c IS NULL, EQUALITY b =
           (t.a = ANY ('{1,2}'::integer[]))                      => EQUALITY a IN
           (t.a OPERATOR(public.=) 'x'::public.citext)           => EQUALITY a =
           (ROW(t.a, t.b) > ROW(1, 2))                           => RANGE a >, RANGE b >

@@ -47,6 +47,13 @@ public final class Connector {
           "standby",
           "secondary");
 
+  private static final Map<String, String> HINTS =
+      Map.of(
+          SqlState.TOO_MANY_CONNECTIONS,
+              "amaze needs one connection of its own. Try again when one is free.",
+          SqlState.UNDEFINED_DATABASE,
+              "Name the database last, as in \"amaze check shop\", or set PGDATABASE.");
+
   private Connector() {}
 
   /** Tries each host in turn. The hint is for an error in which none lets amaze in. */
@@ -54,7 +61,8 @@ public final class Connector {
     // The driver logs to standard error, with stack traces.
     java.util.logging.LogManager.getLogManager().reset();
     List<String> refusals = new ArrayList<>();
-    String state = SqlState.CANNOT_CONNECT; String advice = hint;
+    String state = SqlState.CANNOT_CONNECT;
+    String advice = hint;
     for (Address address : settings.addresses()) {
       try {
         Connection connection =
@@ -65,8 +73,11 @@ public final class Connector {
         refusals.add(address + ": that is no valid host");
       } catch (SQLException failure) {
         AmazeException error = translate(failure);
-        state = error.is(SqlState.AUTHORIZATION_CLASS, SqlState.UNDEFINED_DATABASE) ? error.sqlState() : state;
- advice = error.is(SqlState.TOO_MANY_CONNECTIONS) ? "amaze needs one connection of its own. Try again when one is free." : advice;
+        state =
+            error.is(SqlState.AUTHORIZATION_CLASS, SqlState.UNDEFINED_DATABASE)
+                ? error.sqlState()
+                : state;
+        advice = HINTS.getOrDefault(error.sqlState(), advice);
         refusals.add(address + ": " + refusal(failure, error));
       }
     }
@@ -75,7 +86,8 @@ public final class Connector {
         "amaze could not log in as "
             + Phrases.quoted(settings.user())
             + " at "
-            + String.join("; ", refusals), advice);
+            + String.join("; ", refusals),
+        advice);
   }
 
   public static Database database(Connection connection) {

@@ -1,7 +1,5 @@
 package amaze.cli.sidecar;
 
-import java.util.concurrent.TimeUnit;
-
 import amaze.command.Result;
 import amaze.host.AmazeException;
 import amaze.host.Deadline;
@@ -13,8 +11,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.PrintStream;
 import java.time.Duration;
-import java.util.Timer;
-import java.util.TimerTask;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +24,7 @@ final class EventWriter implements Events {
 
   private static final long LAST_GAP_SECONDS = 40;
 
-private final PrintStream out;
+  private final PrintStream out;
   private final Deadline clock = Deadline.after(Duration.ZERO);
   private volatile String progress = "starting";
 
@@ -43,14 +40,15 @@ private final PrintStream out;
     try {
       for (long gap = FIRST_GAP_SECONDS; ; gap = Math.min(2 * gap, LAST_GAP_SECONDS)) {
         TimeUnit.SECONDS.sleep(gap);
-        notice("amaze is " + progress + " (" + Phrases.duration(clock.elapsed()) + " so far)", null);
+        notice(
+            "amaze is " + progress + " (" + Phrases.duration(clock.elapsed()) + " so far)", null);
       }
     } catch (InterruptedException stopped) {
       Thread.currentThread().interrupt();
     }
   }
 
-@Override
+  @Override
   public void progress(String phase, int done, int total) {
     progress = phase + (total > 0 ? ", " + done + " of " + total : ", step " + done);
   }
