@@ -81,7 +81,8 @@ class NormalisedTextIT {
     try (Client admin = Client.ofEmptyDatabase(Cluster.shared())) {
       admin.run("CREATE DATABASE raw TEMPLATE template0 ENCODING SQL_ASCII LOCALE 'C'");
     }
-    try (Client dba = new Client(Cluster.shared(), "raw", "postgres"); Client neighbour = Client.withAmaze()) {
+    try (Client dba = new Client(Cluster.shared(), "raw", "postgres");
+        Client neighbour = Client.withAmaze()) {
       dba.run(
           "CREATE EXTENSION amaze CASCADE",
           Client.ORDERS,
@@ -94,11 +95,29 @@ class NormalisedTextIT {
           "DO $$ BEGIN EXECUTE 'SELECT max(id) AS x' || chr(223) || ' FROM orders'; END $$");
 
       try {
-        assertThat(dba.advice("'2GB'")).singleElement().asString().startsWith("public.orders (status");
-        assertThat(neighbour.error("SELECT amaze_recommend('2GB')").getHint()).contains("pg_stat_statements_reset");
+        assertThat(dba.advice("'2GB'"))
+            .singleElement()
+            .asString()
+            .startsWith("public.orders (status");
+        assertThat(neighbour.error("SELECT amaze_recommend('2GB')").getHint())
+            .contains("pg_stat_statements_reset");
       } finally {
         dba.resetStatistics();
       }
+    }
+  }
+
+  @Test
+  void plansListsOnATableWithNoStatistics() {
+    try (Client dba =
+        Client.withAmaze("CREATE TABLE fresh AS SELECT g AS id FROM generate_series(1, 9) g")) {
+      dba.run(
+          "SELECT * FROM fresh WHERE id IN (1)", "SELECT * FROM fresh WHERE id = ANY ('{1,2}')");
+      dba.advice("'2GB'");
+
+      assertThat(
+              dba.column("SELECT cost_before > 1 FROM amaze_explain() WHERE query LIKE '%fresh%'"))
+          .containsExactly("t", "t");
     }
   }
 

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  * budget with small indexes first, and one large index can be worth more than several of those.
  */
 final class Exchanges {
-  private static final int MOST_TRIED = 12;
+  private static final int MOST_TRIED = 16;
 
   private final Problem problem;
   private final Moves moves;
@@ -29,12 +29,18 @@ final class Exchanges {
 
   /** The allowed exchange that saves most, if there is one. */
   Optional<Move> best(Predicate<Candidate> open, List<Index> chosen, Predicate<Move> allowed) {
-    return moves.byPromise().stream()
+    Map<Candidate, Double> hopes = new LinkedHashMap<>();
+    problem.candidates().stream()
         .filter(open)
         .filter(
             candidate ->
                 !problem.fits(
                     Stream.concat(chosen.stream(), candidate.indexes().stream()).toList()))
+        .forEach(candidate -> hopes.put(candidate, moves.hope(candidate, chosen)));
+    return hopes.entrySet().stream()
+        .filter(entry -> entry.getValue() > 0)
+        .sorted(Map.Entry.<Candidate, Double>comparingByValue().reversed())
+        .map(Map.Entry::getKey)
         .limit(MOST_TRIED)
         .map(candidate -> moves.adding(candidate, chosen))
         .filter(move -> move.effect().net() > 0)

@@ -98,8 +98,12 @@ final class Moves {
         setAside.add(candidate);
         continue;
       }
+      double hope = hope(candidate, chosen);
+      if (hope <= 0 || (best.size() >= count && best.get(count - 1).score() >= hope)) {
+        lastScores.put(candidate, hope);
+        continue;
+      }
       Move move = adding(candidate, chosen);
-
       lastScores.put(candidate, move.score());
       if (!allowed.test(move)) {
         setAside.add(candidate);
@@ -114,7 +118,8 @@ final class Moves {
 
   /** A longer key is worth another look once its prefix is chosen: it can take over that space. */
   void reconsider(Predicate<Index> changed) {
-    lastScores.keySet().removeIf(candidate -> changed.test(candidate.index()));
+    lastScores.replaceAll(
+        (candidate, score) -> changed.test(candidate.index()) ? Double.MAX_VALUE : score);
     setAside.removeIf(candidate -> changed.test(candidate.index()));
   }
 
@@ -124,7 +129,7 @@ final class Moves {
   }
 
   /** The order changes little between calls, which makes sorting it again cheap. */
-  List<Candidate> byPromise() {
+  private List<Candidate> byPromise() {
     order.sort(Comparator.comparingDouble(this::promise).reversed());
     return List.copyOf(order);
   }
@@ -144,6 +149,14 @@ final class Moves {
   }
 
   private double promise(Candidate candidate) {
-    return lastScores.getOrDefault(candidate, Double.MAX_VALUE);
+    return lastScores.computeIfAbsent(candidate, any -> hope(candidate, List.of()));
+  }
+
+  /** The score that the plans seen so far give hope for. It takes no new plan. */
+  double hope(Candidate candidate, List<Index> chosen) {
+    Index index = candidate.index();
+    List<Index> prefixes = chosen.stream().filter(index::covers).toList();
+    return whatIf.potential(index, chosen)
+        / Math.max(PRICE_OF_AN_INDEX, price(candidate.indexes()) - price(prefixes));
   }
 }

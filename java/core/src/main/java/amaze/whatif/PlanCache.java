@@ -51,6 +51,11 @@ final class PlanCache {
         .orElseThrow();
   }
 
+  /** The plans seen that use this index, with whatever others. */
+  Stream<Estimate> using(Index index) {
+    return entries.stream().map(Entry::estimate).filter(estimate -> estimate.uses(index));
+  }
+
   private Stream<Entry> possibleWith(Set<Index> indexes) {
     return entries.stream().filter(entry -> indexes.containsAll(entry.estimate().used().keySet()));
   }

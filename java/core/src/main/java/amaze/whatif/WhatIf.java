@@ -82,7 +82,7 @@ public final class WhatIf {
         indexes.stream()
             .filter(index -> affectedBy(index).contains(statement))
             .collect(Collectors.toCollection(LinkedHashSet::new));
-    PlanCache cache = caches.computeIfAbsent(statement, any -> new PlanCache(statement.today()));
+    PlanCache cache = cache(statement);
     return cache
         .known(relevant)
         .or(() -> ask(statement, relevant, cache))
@@ -122,6 +122,23 @@ public final class WhatIf {
     return effect(others, Stream.concat(others.stream(), Stream.of(index)).toList());
   }
 
+  /**
+   * A hopeful guess, with no planner call, of the milliseconds that an index could add to a set:
+   * what the best plans seen with it would save, even those that need other indexes too.
+   */
+  public double potential(Index index, Collection<Index> set) {
+    Set<Index> present = new HashSet<>(near(List.of(index), set));
+    double potential = 0;
+    for (PlannedStatement statement : affectedBy(index)) {
+      PlanCache cache = cache(statement);
+      double now = statement.milliseconds(cache.bestSeen(present));
+      potential +=
+          Math.max(
+              0, now - cache.using(index).mapToDouble(statement::milliseconds).min().orElse(now));
+    }
+    return potential;
+  }
+
   /** The milliseconds that a set saves, less its upkeep. */
   public double saving(Collection<Index> indexes) {
     return effect(List.of(), indexes).net();
@@ -143,6 +160,10 @@ public final class WhatIf {
         || (statement.hasOneRelation()
             && !index.table().storage().partitioned()
             && session.hasRightsOf(session.caller().role(), statement.actor().role()));
+  }
+
+  private PlanCache cache(PlannedStatement statement) {
+    return caches.computeIfAbsent(statement, any -> new PlanCache(statement.today()));
   }
 
   private static Set<Index> difference(Collection<Index> these, Collection<Index> those) {

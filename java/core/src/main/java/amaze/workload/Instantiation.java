@@ -128,10 +128,11 @@ final class Instantiation {
         String value = chosen.get(parameter);
         String type = type(parameter).sql();
         // The planner cannot look into a subquery, so it estimates as for any value.
+        // The outer cast keeps IN and ANY from reading it as their own subquery.
         edits.replace(
             i,
             value == null
-                ? "(SELECT " + Edits.cast("NULL", type) + ")"
+                ? Edits.cast("(SELECT " + Edits.cast("NULL", type) + ")", type)
                 : Edits.cast(Quoting.literal(value), type));
       }
     }

@@ -10,7 +10,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 
 /**
  * The workload that pg_stat_statements holds for this database, as far as the caller may see it.
@@ -61,10 +60,14 @@ public record RecordedStatements(List<Statement> statements, int hidden, Duratio
 
   /** In a SQL_ASCII database one text that is no UTF-8 must not hide all the others. */
   private static List<Row> entries(Session session, String schema) {
-    String query = Resources.sql(RecordedStatements.class, "recorded.sql").replace(":schema", schema);
+    String query =
+        Resources.sql(RecordedStatements.class, "recorded.sql").replace(":schema", schema);
     for (boolean asciiOnly : List.of(false, true)) {
       try {
-        return session.database().query(query, session.caller().role(), asciiOnly, WorkloadPlanner.LONGEST_STATEMENT + 1);
+        return session
+            .database()
+            .query(
+                query, session.caller().role(), asciiOnly, WorkloadPlanner.LONGEST_STATEMENT + 1);
       } catch (AmazeException failure) {
         if (!failure.is(SqlState.DATA_CLASS)) {
           throw failure;
