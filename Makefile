@@ -5,7 +5,7 @@ ifdef PG_CONFIG
 export PG_CONFIG
 endif
 
-EXTENSION = $(MAKE) --no-print-directory -C pljava-ext
+EXTENSION = $(MAKE) --no-print-directory -C pljava-ext DESTDIR='$(abspath $(DESTDIR))'
 SOURCES := pom.xml $(shell find java bench sql -type f ! -path '*/target/*' ! -path '*/src/test/*' ! -name '.*')
 
 .NOTPARALLEL:

@@ -23,7 +23,7 @@ import picocli.CommandLine.ScopeType;
       "",
       "Examples:",
       "  amaze recommend --budget 2GB shop",
-      "  amaze recommend --budget 10%% --workload queries/ --format sql postgresql://dba@db/shop",
+      "  amaze recommend --budget 10%% --workload queries/ postgresql://dba@db/shop",
       "  amaze evaluate --indexes 'CREATE INDEX ON orders (customer_id)' shop",
       "",
       "Exit codes: 0 done, 1 failed (or a check did), 2 wrong usage."

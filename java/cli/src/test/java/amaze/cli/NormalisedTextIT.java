@@ -122,6 +122,33 @@ class NormalisedTextIT {
   }
 
   @Test
+  void plansTheStatementsInsideAFunctionOrSaysHowToRecordThem() {
+    try (Client dba =
+        Client.withAmaze(
+            Client.ORDERS,
+            """
+            CREATE FUNCTION siblings(wanted int) RETURNS bigint LANGUAGE plpgsql AS $$
+            DECLARE one orders; total bigint;
+            BEGIN
+              SELECT * INTO one FROM orders WHERE id = wanted;
+              SELECT count(note) INTO total FROM orders o WHERE o.customer_id = one.customer_id AND note <> '';
+              RETURN total;
+            END $$
+            """)) {
+      dba.repeat(3, "SELECT siblings(%d)");
+      assertThat(dba.advice("'2GB'")).isEmpty();
+      assertThat(dba.messages().get(0)).contains("pg_stat_statements.track = all");
+
+      dba.run("SET pg_stat_statements.track = 'all'");
+      dba.repeat(3, "SELECT siblings(%d)");
+      assertThat(dba.advice("'2GB'"))
+          .singleElement()
+          .asString()
+          .startsWith("public.orders (customer_id");
+    }
+  }
+
+  @Test
   void fitsARangeToTheRowsOfACall() {
     try (Client dba = Client.withAmaze(Client.ORDERS)) {
       dba.run("SELECT * FROM orders WHERE placed > '2020-01-05'");

@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
  * moves on.
  */
 final class ParameterTypes {
-  private static final String PREPARE = "PREPARE " + Sandbox.PREPARED + " AS ";
+
   private static final String TYPES = Resources.sql(ParameterTypes.class, "parameter-types.sql");
   private static final List<String> GUESSES = List.of("integer", "text", "interval");
   private static final Pattern NUMBER = Pattern.compile("\\$(\\d{1,9})");
@@ -39,13 +39,6 @@ final class ParameterTypes {
 
   /** A statement that the server accepts, and the types of $1, $2 and so on. */
   record Typed(Tokens statement, List<Type> types) {}
-
-  /** An error, and the token that it points at. */
-  private record Complaint(AmazeException error, int token) {
-    boolean same(Complaint other) {
-      return token == other.token && error.message().equals(other.error.message());
-    }
-  }
 
   private final Sandbox sandbox;
   private final Actor actor;
@@ -77,7 +70,7 @@ final class ParameterTypes {
   private Typed describe() {
     String sql = statement.text(this::spelling);
     List<Type> types =
-        Json.parse(sandbox.text(actor, PREPARE + sql, TYPES))
+        Json.parse(sandbox.text(actor, Complaint.PREPARE + sql, TYPES))
             .valueStream()
             .map(type -> new Type(type.path(0).asText(), type.path(1).asText()))
             .toList();
@@ -146,22 +139,7 @@ final class ParameterTypes {
   }
 
   private Optional<Complaint> complaint() {
-    String sql = PREPARE + statement.text(this::spelling);
-    return sandbox
-        .locateError(actor, sql)
-        .map(error -> new Complaint(error, tokenAt(error.position().orElse(0))));
-  }
-
-  private int tokenAt(int position) {
-    int end = PREPARE.length();
-    for (int i = 0; i < statement.size(); i++) {
-      String text = spelling(statement.get(i));
-      end += (i > 0 && statement.get(i).spaced() ? 1 : 0) + text.codePointCount(0, text.length());
-      if (position < end) {
-        return i;
-      }
-    }
-    return statement.size();
+    return Complaint.about(sandbox, actor, statement, this::spelling);
   }
 
   private String spelling(Token token) {

@@ -141,7 +141,11 @@ public final class WorkloadPlanner {
     }
   }
 
-  private Instantiation.Instance instantiate(Actor actor, Statement statement, Tokens query) {
+  private Instantiation.Instance instantiate(Actor actor, Statement statement, Tokens written) {
+    Tokens query =
+        statement.isNested()
+            ? ProceduralVariables.replace(server.sandbox(), actor, written)
+            : written;
     if (query.parameters().isEmpty()) {
       return new Instantiation.Instance(
           query.text(), server.planner().plan(actor, query.text()), List.of());

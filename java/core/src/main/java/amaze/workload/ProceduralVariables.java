@@ -1,0 +1,48 @@
+package amaze.workload;
+
+import amaze.db.Actor;
+import amaze.db.Sandbox;
+import amaze.host.SqlState;
+import amaze.sql.Token;
+import amaze.sql.Tokens;
+import amaze.workload.repair.Edits;
+import java.util.Optional;
+
+/**
+ * A statement inside a PL/pgSQL function names the function's variables. Each name that the server
+ * cannot resolve becomes a parameter.
+ *
+ * <pre>WHERE wallet_id = w.id AND batch = p_batch  ->  WHERE wallet_id = $1 AND batch = $2</pre>
+ */
+final class ProceduralVariables {
+  private static final int MOST_VARIABLES = 100;
+
+  private ProceduralVariables() {}
+
+  static Tokens replace(Sandbox sandbox, Actor actor, Tokens statement) {
+    Tokens current = statement;
+    for (int i = 0; i < MOST_VARIABLES; i++) {
+      Optional<Complaint> complaint = Complaint.about(sandbox, actor, current, Token::text);
+      if (complaint.isEmpty() || !isVariable(complaint.get(), current)) {
+        break;
+      }
+      int start = complaint.get().token();
+      String parameter = "$" + (current.parameters().size() + 1);
+      current = new Edits(current).replace(start, current.afterName(start), parameter).result();
+    }
+    return current;
+  }
+
+  /**
+   * A record's field draws the error of a missing table, as does a table that is really missing.
+   */
+  private static boolean isVariable(Complaint complaint, Tokens statement) {
+    int start = complaint.token();
+    boolean dotted = statement.get(start + 1).is(".");
+    return statement.get(start).isName()
+        && !statement.get(start - 1).is("join", "into", "update", "using", "only", "table", "set")
+        && (dotted
+            ? complaint.error().is(SqlState.UNDEFINED_TABLE) && !statement.get(start - 1).is("from")
+            : complaint.error().is(SqlState.UNDEFINED_COLUMN));
+  }
+}
