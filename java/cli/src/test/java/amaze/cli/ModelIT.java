@@ -200,6 +200,29 @@ class ModelIT {
   }
 
   @Test
+  void aMuchWorseSetGivesWayToTheBuiltInOne() throws IOException {
+    dba.run("CREATE TABLE copy AS TABLE orders", "ANALYZE copy");
+    String queries =
+        "SELECT * FROM copy WHERE id = 1;".repeat(3)
+            + "SELECT * FROM copy WHERE customer_id = 1; SELECT * FROM copy WHERE placed = '2020-02-02';"
+                .repeat(2);
+
+    // The index on id fills the budget, and neither of the others alone is worth more.
+    List<String> advice =
+        advise(
+            "'1200kB', ARRAY[$$" + queries + "$$]",
+            question ->
+                question.agent().equals("selection")
+                    ? choosing("index", question.idOf("(id)"))
+                    : sensible(question));
+
+    assertThat(advice)
+        .containsExactlyInAnyOrder("public.copy (customer_id)", "public.copy (placed)");
+    assertThat(warnings).isEmpty();
+    assertThat(messages.get(0)).contains("so the built-in mind's are returned");
+  }
+
+  @Test
   void aModelThatStopsAtOnceCostsNothing() throws IOException {
     assertThat(advise("'2GB'", question -> choosing("action", "Stop")))
         .containsExactlyInAnyOrderElementsOf(BEST);

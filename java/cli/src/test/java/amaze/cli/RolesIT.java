@@ -21,6 +21,7 @@ class RolesIT {
         "CREATE ROLE " + role + " LOGIN",
         "GRANT SELECT ON orders TO " + role,
         "GRANT CREATE ON SCHEMA public TO " + role,
+        "ALTER DEFAULT PRIVILEGES GRANT EXECUTE ON FUNCTIONS TO " + role,
         "CREATE TABLE salaries AS SELECT g AS id, 'secret' || g AS amount FROM generate_series(1, 30000) g",
         "ANALYZE salaries");
     app = dba.as(role);
@@ -98,6 +99,10 @@ class RolesIT {
     assertThat(app.rows("SELECT * FROM amaze_explain()").toString())
         .contains("you may not read public.salaries")
         .doesNotContain("secret");
+
+    dba.run("GRANT SELECT (id) ON salaries TO " + role);
+    assertThat(app.advice("'1GB'")).hasSize(2);
+    assertThat(app.rows("SELECT * FROM amaze_explain()").toString()).doesNotContain("secret");
   }
 
   @Test

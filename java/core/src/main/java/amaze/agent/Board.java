@@ -34,6 +34,9 @@ final class Board {
   private List<Index> chosen = List.of();
   private boolean justRevised;
 
+  /** What was offered for today's choice. An offer stands, whatever plans are seen after it. */
+  private final Map<List<Object>, List<Move>> offered = new LinkedHashMap<>();
+
   /** Whether no candidate can simply be added to today's choice, and the exchange on offer then. */
   private boolean exhausted;
 
@@ -67,6 +70,10 @@ final class Board {
 
   /** The best moves for the selection or the combination agent, scored against today's choice. */
   List<Move> offers(Action action, int count) {
+    return offered.computeIfAbsent(List.of(action, count), any -> findOffers(action, count));
+  }
+
+  private List<Move> findOffers(Action action, int count) {
     if (!exhausted && nothingToAdd()) {
       moves.takeUpAgain();
       exhausted = nothingToAdd();
@@ -110,8 +117,10 @@ final class Board {
       throw refusal(candidate, closed.get());
     }
     Move move =
-        exchange
+        offered.values().stream()
+            .flatMap(List::stream)
             .filter(offer -> offer.candidate().equals(candidate))
+            .findAny()
             .orElseGet(() -> moves.adding(candidate, chosen));
     Optional<String> objection = objection(move);
     if (objection.isPresent()) {
@@ -138,6 +147,7 @@ final class Board {
 
   private void change(List<Index> result) {
     chosen = List.copyOf(result);
+    offered.clear();
     exhausted = false;
     exchange = Optional.empty();
   }
@@ -158,7 +168,6 @@ final class Board {
   private Optional<String> whyClosed(Candidate candidate) {
     Index index = candidate.index();
     if (!problem.fits(candidate.indexes())) {
-
       return Optional.of(doesNotFit());
     }
     if (!Collections.disjoint(removed, candidate.indexes())) {

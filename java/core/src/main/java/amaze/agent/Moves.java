@@ -85,7 +85,6 @@ final class Moves {
   /** The best moves that are allowed, best first. A candidate that is not allowed is set aside. */
   List<Move> best(
       Predicate<Candidate> open, List<Index> chosen, int count, Predicate<Move> allowed) {
-
     List<Move> best = new ArrayList<>();
     for (Candidate candidate : byPromise()) {
       if (best.size() >= count && best.get(count - 1).score() >= promise(candidate)) {
@@ -108,7 +107,6 @@ final class Moves {
       if (!allowed.test(move)) {
         setAside.add(candidate);
       } else {
-
         best.add(move);
         best.sort(Comparator.comparingDouble(Move::score).reversed());
       }

@@ -18,6 +18,7 @@ import amaze.workload.Workload;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -109,6 +110,6 @@ public record ColumnCandidate(Table table, Column column, List<String> operators
   }
 
   private static double rounded(double share) {
-    return new BigDecimal(share, new java.math.MathContext(3)).doubleValue();
+    return new BigDecimal(share, new MathContext(3)).doubleValue();
   }
 }

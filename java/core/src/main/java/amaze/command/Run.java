@@ -89,7 +89,8 @@ final class Run {
     ObjectNode stored = (ObjectNode) arguments.json().deepCopy();
     // The history's other tables hold these already.
     stored.remove(List.of("queries", "indexes"));
-    List<ObjectNode> statements = RunRecord.statementRows(loaded.whatIf(), names);
+    List<ObjectNode> statements =
+        RunRecord.statementRows(loaded.server().session(), loaded.whatIf(), names);
     ObjectNode run =
         Json.object()
             .put("command", command)

@@ -134,17 +134,16 @@ public final class Sandbox {
     String name = "amaze_as_" + wrappers.size();
     Database database = session.database();
     database.query(Resources.sql(Sandbox.class, "wrapper.sql").replace("amaze_as_role", name));
-    // Or one role's function could call another role's wrapper.
-    database.query("REVOKE ALL ON FUNCTION pg_temp." + name + " FROM PUBLIC");
-    if (!session.isSuperuser() && !mayGiveFunctionTo(role)) {
+    boolean assumed = session.isSuperuser() || mayGiveFunctionTo(role);
+    if (!assumed) {
       notAssumed.add(role);
-    } else {
-      database.query("SELECT set_config('amaze_sandbox.owner', ?::text, false)", role);
-      database.query(
-          "DO $$ BEGIN EXECUTE format('ALTER FUNCTION pg_temp."
-              + name
-              + " OWNER TO %I', current_setting('amaze_sandbox.owner')); END $$");
     }
+    // A DO block takes no parameters, and a role's name must not become part of the SQL.
+    database.query(
+        "SELECT set_config('amaze_sandbox.owner', ?::text, false)",
+        assumed ? role : session.role());
+    database.query(Resources.sql(Sandbox.class, "hand-over.sql").replace("amaze_as_role", name));
+
     return name;
   }
 

@@ -1,6 +1,7 @@
 package amaze.history;
 
 import amaze.advisor.Step;
+import amaze.db.Session;
 import amaze.index.Index;
 import amaze.plan.Estimate;
 import amaze.text.Json;
@@ -27,7 +28,8 @@ public record RunRecord(
     ObjectNode run, List<ObjectNode> indexes, List<ObjectNode> statements, List<ObjectNode> steps) {
 
   /** The statements of a workload under a set of indexes, those that take most time first. */
-  public static List<ObjectNode> statementRows(WhatIf whatIf, Map<Index, String> names) {
+  public static List<ObjectNode> statementRows(
+      Session session, WhatIf whatIf, Map<Index, String> names) {
     Workload workload = whatIf.workload();
     List<ObjectNode> rows = new ArrayList<>();
     for (PlannedStatement planned : workload.planned()) {
@@ -39,10 +41,13 @@ public record RunRecord(
               .put("cost_before", planned.today().cost())
               .put("cost_after", after.cost())
               .put("time_pct", percent(workload.share(planned.milliseconds())))
-              .put("planned_as", planned.sql())
               .set(
                   "indexes_used",
                   Json.array(Stream.concat(advised, after.existing().stream()).toList()));
+      // Its values were drawn with the rights of the statement's role.
+      if (session.hasRightsOf(session.caller().role(), planned.actor().role())) {
+        row.put("planned_as", planned.sql());
+      }
       if (workload.isMeasured()) {
         row.put("predicted_ms", rounded(planned.milliseconds(after)));
       }

@@ -4,20 +4,22 @@ import static java.util.stream.Collectors.joining;
 
 import amaze.catalog.Column;
 import amaze.catalog.Table;
+import java.text.Normalizer;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 
 /** Names for new indexes, such as amaze_orders_customer_id. None needs quoting or is in use. */
 public final class IndexNames {
   private static final int LONGEST = 63;
 
-  private final java.util.function.BiPredicate<Table, String> taken;
+  private final BiPredicate<Table, String> taken;
   private final Set<List<String>> given = new HashSet<>();
 
-  public IndexNames(java.util.function.BiPredicate<Table, String> taken) {
+  public IndexNames(BiPredicate<Table, String> taken) {
     this.taken = taken;
   }
 
@@ -28,7 +30,7 @@ public final class IndexNames {
                 index.keys().stream().map(key -> key.column().map(Column::name).orElse("expr")))
             .collect(joining("_"));
     String stem =
-        java.text.Normalizer.normalize(words, java.text.Normalizer.Form.NFD)
+        Normalizer.normalize(words, Normalizer.Form.NFD)
             .replaceAll("\\p{M}", "")
             .toLowerCase(Locale.ROOT)
             .replaceAll("[^a-z0-9]+", "_");

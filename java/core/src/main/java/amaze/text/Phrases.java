@@ -25,12 +25,12 @@ public final class Phrases {
   /** 950, 12k, 6.0M. */
   public static String rounded(double number) {
     if (number >= 999_500_000) {
-      return format("%.1fG", number / 1e9);
+      return fixed(number / 1e9, 1) + "G";
     }
     if (number >= 999_500) {
-      return format("%.1fM", number / 1e6);
+      return fixed(number / 1e6, 1) + "M";
     }
-    return number >= 10_000 ? format("%.0fk", number / 1e3) : format("%.0f", number);
+    return number >= 10_000 ? fixed(number / 1e3, 0) + "k" : fixed(number, 0);
   }
 
   /** A share between 0 and 1. It never rounds to all or to nothing. */
@@ -43,7 +43,7 @@ public final class Phrases {
       return "under 0.1%";
     }
     boolean fine = (percent > 0 && percent < 9.95) || (percent > 99 && percent <= 99.9);
-    return format(fine ? "%.1f%%" : "%.0f%%", percent);
+    return fixed(percent, fine ? 1 : 0) + "%";
   }
 
   public static String duration(Duration duration) {
@@ -52,7 +52,7 @@ public final class Phrases {
       return duration.toMillis() + " ms";
     }
     if (seconds < 120) {
-      return format("%.0f s", seconds);
+      return fixed(seconds, 0) + " s";
     }
     if (seconds < 7200) {
       return duration.toMinutes() + " min";
@@ -79,7 +79,7 @@ public final class Phrases {
     return names.size() <= limit ? shown : shown + " and " + (names.size() - limit) + " more";
   }
 
-  private static String format(String pattern, double number) {
-    return new java.util.Formatter(Locale.ROOT).format(pattern, number).toString();
+  private static String fixed(double number, int decimals) {
+    return String.format(Locale.ROOT, "%." + decimals + "f", number);
   }
 }

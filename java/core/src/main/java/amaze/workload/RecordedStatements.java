@@ -24,7 +24,6 @@ public record RecordedStatements(List<Statement> statements, int hidden, Duratio
     List<Statement> statements = new ArrayList<>();
     int hidden = 0;
     for (Row row : entries(session, schema)) {
-
       Optional<String> text = row.optional("query");
       if (text.isEmpty()) {
         hidden++;

@@ -77,7 +77,6 @@ public final class WorkloadPlanner {
               ? "it is not a SELECT, INSERT, UPDATE, DELETE or MERGE"
               : "syntax error at or near " + Phrases.quoted(whole.get(0).text()),
           !command);
-
       return;
     }
     try {
@@ -124,7 +123,7 @@ public final class WorkloadPlanner {
             instance,
             new Scans(plan, server.catalog()::table),
             Write.in(plan, query, statement, server.catalog()));
-    // The text that was planned holds values that the statement's role may see, and only it.
+    // Its plan tells about tables that the statement's role may read, and the caller may not.
     Optional<Table> unreadable =
         result.accesses().stream()
             .map(TableAccess::table)

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import amaze.SqlText;
 import java.util.List;
 import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Assume;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
@@ -39,8 +40,7 @@ class LexerTest {
   @Property(seed = "1", tries = 2000)
   void renderedTextHasTheSameTokens(@ForAll("sql") String sql) {
     Tokens tokens = Tokens.of(sql);
-    net.jqwik.api.Assume.that(
-        tokens.list().stream().noneMatch(token -> token.kind() == Token.Kind.META_COMMAND));
+    Assume.that(tokens.list().stream().noneMatch(token -> token.kind() == Token.Kind.META_COMMAND));
 
     assertThat(texts(tokens.text())).isEqualTo(texts(sql));
   }

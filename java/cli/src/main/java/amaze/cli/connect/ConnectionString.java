@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import amaze.host.AmazeException;
+import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -92,7 +93,7 @@ final class ConnectionString {
 
   private static String decode(String encoded) {
     try {
-      return java.net.URLDecoder.decode(encoded.replace("+", "%2B"), UTF_8);
+      return URLDecoder.decode(encoded.replace("+", "%2B"), UTF_8);
     } catch (IllegalArgumentException badEscape) {
       throw malformed("a % is not followed by two hexadecimal digits");
     }

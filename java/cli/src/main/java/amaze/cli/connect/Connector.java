@@ -10,12 +10,14 @@ import amaze.host.SqlState;
 import amaze.text.Phrases;
 import java.io.IOException;
 import java.net.URLEncoder;
+import java.net.UnknownHostException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.logging.LogManager;
 import org.postgresql.Driver;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
@@ -59,7 +61,7 @@ public final class Connector {
   /** Tries each host in turn. The hint is for an error in which none lets amaze in. */
   public static Connection open(ConnectionSettings settings, String hint) {
     // The driver logs to standard error, with stack traces.
-    java.util.logging.LogManager.getLogManager().reset();
+    LogManager.getLogManager().reset();
     List<String> refusals = new ArrayList<>();
     String state = SqlState.CANNOT_CONNECT;
     String advice = hint;
@@ -95,7 +97,7 @@ public final class Connector {
   }
 
   private static String refusal(SQLException failure, AmazeException error) {
-    if (failure.getCause() instanceof java.net.UnknownHostException) {
+    if (failure.getCause() instanceof UnknownHostException) {
       return "no host has that name";
     }
     if (failure.getCause() instanceof IOException cause) {

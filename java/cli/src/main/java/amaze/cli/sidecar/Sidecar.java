@@ -16,6 +16,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
+import java.io.Writer;
 import java.sql.Connection;
 import java.util.HashMap;
 import java.util.List;
@@ -73,7 +74,7 @@ public final class Sidecar {
   /** The server notices the closed connection, and stops whatever statement is running. */
   private static void haltAtEnd(BufferedReader input) {
     try {
-      input.transferTo(java.io.Writer.nullWriter());
+      input.transferTo(Writer.nullWriter());
     } catch (IOException closed) {
       // That is an end as well.
     }

@@ -12,6 +12,7 @@ import amaze.index.Key;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -160,7 +161,6 @@ final class Sample {
     }
     fields.add("CASE WHEN " + sql + " IS NULL THEN 0 ELSE " + hash + " END");
     if (length < 0) {
-
       fields.add("coalesce(pg_column_size(" + sql + "), 0)");
     }
   }
@@ -182,7 +182,7 @@ final class Sample {
 
   private static int[] numbers(String hex) {
     int[] numbers = new int[hex.length() / 8];
-    Arrays.setAll(numbers, i -> java.util.HexFormat.fromHexDigits(hex, 8 * i, 8 * i + 8));
+    Arrays.setAll(numbers, i -> HexFormat.fromHexDigits(hex, 8 * i, 8 * i + 8));
     return numbers;
   }
 }
