@@ -3,6 +3,7 @@ package amaze.agent;
 import amaze.advisor.Advisor;
 import amaze.advisor.Problem;
 import amaze.host.AmazeException;
+import amaze.host.Deadline;
 import amaze.index.Index;
 import amaze.llm.LlmSettings;
 import amaze.llm.OpenAiChat;
@@ -50,8 +51,8 @@ public final class AgentAdvisor implements Advisor {
 
   private static Optional<OpenAiChat> connect(LlmSettings settings, Problem problem) {
     try {
-      // The built-in mind needs a little time after the model, to fill what is left of the budget.
-      return Optional.of(new OpenAiChat(settings, problem.deadline().share(0.9)));
+
+      return Optional.of(new OpenAiChat(settings, modelDeadline(problem)));
     } catch (AmazeException failure) {
       problem
           .events()
@@ -61,10 +62,15 @@ public final class AgentAdvisor implements Advisor {
     }
   }
 
+  /** The built-in mind needs a little time after the model, to fill what is left of the budget. */
+  private static Deadline modelDeadline(Problem problem) {
+    return problem.deadline().share(0.9);
+  }
+
   private static Advice withModel(Problem problem, Consultation.Model model, List<Index> builtIn) {
     Board board = new Board(problem);
     Consultation agents =
-        new Consultation(Optional.of(model), problem.deadline().share(0.9), problem.events());
+        new Consultation(Optional.of(model), modelDeadline(problem), problem.events());
     AgentLoop loop = new AgentLoop(board, agents);
     loop.run(problem.limits().maxSteps());
 

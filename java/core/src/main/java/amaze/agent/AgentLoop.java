@@ -4,10 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import amaze.agent.Consultation.Answer;
 import amaze.candidate.Candidate;
-import amaze.host.AmazeException;
 import amaze.host.Deadline;
-import amaze.host.SqlState;
 import amaze.index.Index;
+import amaze.llm.ChatModel;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -62,10 +61,8 @@ final class AgentLoop {
         mind -> {
           Action action = mind.planning().plan(board, suggestion);
           if (!board.isPossible(action)) {
-            throw new AmazeException(
-                SqlState.MODEL_NONSENSE,
-                "it chose " + action.label() + ", which has nothing left to do",
-                null);
+            throw ChatModel.nonsense(
+                "it chose " + action.label() + ", which has nothing left to do");
           }
           return new Answer<>(action, action.label());
         });

@@ -6,8 +6,8 @@ import amaze.advisor.Problem;
 import amaze.advisor.Worth;
 import amaze.candidate.Candidate;
 import amaze.host.AmazeException;
-import amaze.host.SqlState;
 import amaze.index.Index;
+import amaze.llm.ChatModel;
 import amaze.whatif.Effect;
 import java.util.Collections;
 import java.util.HashSet;
@@ -200,7 +200,6 @@ final class Board {
   }
 
   private static AmazeException refusal(Candidate candidate, String why) {
-    return new AmazeException(
-        SqlState.MODEL_NONSENSE, "it chose " + candidate + ", but " + why, null);
+    return ChatModel.nonsense("it chose " + candidate + ", but " + why);
   }
 }

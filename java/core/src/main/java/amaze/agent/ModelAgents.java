@@ -1,8 +1,6 @@
 package amaze.agent;
 
 import amaze.candidate.Candidate;
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
 import amaze.llm.ChatModel;
 import amaze.text.Json;
 import amaze.text.Resources;
@@ -68,7 +66,7 @@ final class ModelAgents {
     ObjectNode list = Json.object().put("type", "array").set("items", oneOf(ids));
     JsonNode answer = ask("revision", briefing.situation(board), "remove", list);
     if (!answer.isArray()) {
-      throw nonsense("its answer is not a list of indexes");
+      throw ChatModel.nonsense("its answer is not a list of indexes");
     }
     return answer.valueStream().map(id -> candidate(id, board)).distinct().toList();
   }
@@ -117,10 +115,6 @@ final class ModelAgents {
     return choices
         .filter(choice -> name.apply(choice).equalsIgnoreCase(answer.asText().strip()))
         .findFirst()
-        .orElseThrow(() -> nonsense("its answer is not " + what));
-  }
-
-  private static AmazeException nonsense(String message) {
-    return new AmazeException(SqlState.MODEL_NONSENSE, message, null);
+        .orElseThrow(() -> ChatModel.nonsense("its answer is not " + what));
   }
 }

@@ -125,10 +125,7 @@ final class Evaluate implements Command {
 
   /** The name of a built index that covers this one, or of the same index earlier in the list. */
   private static Optional<String> twin(Index index, Map<Index, CreateIndex> earlier) {
-    return CreateIndex.existing(index.table()).entrySet().stream()
-        .filter(existing -> existing.getValue().covers(index))
-        .map(Map.Entry::getKey)
-        .findFirst()
+    return CreateIndex.builtCover(index)
         .or(() -> Optional.ofNullable(earlier.get(index)).flatMap(CreateIndex::name));
   }
 }

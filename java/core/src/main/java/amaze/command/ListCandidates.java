@@ -67,9 +67,7 @@ final class ListCandidates implements Command {
       ColumnCandidate candidate, Bytes size, WorkloadSource.Loaded loaded) {
     Server server = loaded.server();
     Index index = candidate.index();
-    boolean built =
-        CreateIndex.existing(index.table()).values().stream()
-            .anyMatch(other -> other.covers(index));
+    boolean built = CreateIndex.builtCover(index).isPresent();
     Effect effect = loaded.whatIf().effect(List.of(), built ? List.of() : List.of(index));
     ObjectNode distribution =
         candidate.distribution(server.statistics(), server.session().caller().role(), true);

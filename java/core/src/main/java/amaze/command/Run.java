@@ -43,19 +43,20 @@ final class Run {
   /** Adds an index that was simulated, with the share of workload time that it saves. */
   void add(CreateIndex statement, Bytes built, double share, String reason) {
     names.put(statement.index(), statement.name().orElseThrow());
+    addSized(statement, built, share, reason);
+  }
+
+  /** Adds an index that another one makes pointless. */
+  void addRedundant(CreateIndex statement, Bytes built, String reason) {
+    addSized(statement, built, 0, reason);
+  }
+
+  private void addSized(CreateIndex statement, Bytes built, double share, String reason) {
     size = size.plus(built);
     saving += share;
     addUnplanned(statement, reason)
         .put("size_bytes", built.value())
         .put("saving_pct", RunRecord.percent(share));
-  }
-
-  /** Adds an index that another one makes pointless. */
-  void addRedundant(CreateIndex statement, Bytes built, String reason) {
-    size = size.plus(built);
-    addUnplanned(statement, reason)
-        .put("size_bytes", built.value())
-        .put("saving_pct", RunRecord.percent(0));
   }
 
   /** Adds an index that no plan has seen. */

@@ -91,6 +91,14 @@ public record CreateIndex(Optional<String> name, boolean unique, Index index, St
     return indexes;
   }
 
+  /** The name of a built index that covers this one, if there is any. */
+  public static Optional<String> builtCover(Index index) {
+    return existing(index.table()).entrySet().stream()
+        .filter(built -> built.getValue().covers(index))
+        .map(Map.Entry::getKey)
+        .findFirst();
+  }
+
   private static Key key(Tokens tokens, Table table, String sql) {
     if (!tokens.get(0).isName() && !tokens.get(0).is("(")) {
       throw malformed(sql);

@@ -55,10 +55,6 @@ public final class Index {
     return table;
   }
 
-  public String method() {
-    return method;
-  }
-
   public List<Key> keys() {
     return keys;
   }
@@ -89,6 +85,11 @@ public final class Index {
   public List<Column> columns() {
     return Stream.concat(keys.stream().flatMap(key -> key.column().stream()), included.stream())
         .toList();
+  }
+
+  /** Everything in one of its entries: its keys, then the included columns. */
+  public Stream<Key> stored() {
+    return Stream.concat(keys.stream(), included.stream().map(Key::of));
   }
 
   /** The columns whose change means a new entry, those in expressions and the predicate too. */

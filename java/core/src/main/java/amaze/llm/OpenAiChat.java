@@ -85,19 +85,22 @@ public final class OpenAiChat implements ChatModel, AutoCloseable {
         .put("strict", true)
         .set("schema", schema);
 
-    JsonNode reply = Json.tryParse(post(body)).orElseThrow(() -> nonsense("its reply is not JSON"));
+    JsonNode reply =
+        Json.tryParse(post(body)).orElseThrow(() -> ChatModel.nonsense("its reply is not JSON"));
     usage =
         new Usage(
             usage.input() + Math.max(0, reply.at("/usage/prompt_tokens").asInt()),
             usage.output() + Math.max(0, reply.at("/usage/completion_tokens").asInt()));
     JsonNode choice = reply.at("/choices/0");
     if (choice.at("/message/refusal").isTextual()) {
-      throw nonsense("it refused to answer");
+      throw ChatModel.nonsense("it refused to answer");
     }
     boolean cutOff = choice.path("finish_reason").asText().equals("length");
     return ReplyText.object(choice.at("/message/content").asText(""))
         .orElseThrow(
-            () -> nonsense(cutOff ? "its answer was cut off" : "its answer is not a JSON object"));
+            () ->
+                ChatModel.nonsense(
+                    cutOff ? "its answer was cut off" : "its answer is not a JSON object"));
   }
 
   @Override
@@ -124,7 +127,7 @@ public final class OpenAiChat implements ChatModel, AutoCloseable {
     try (Response response = call.execute()) {
       BufferedSource source = response.body().source();
       if (source.request(LONGEST_REPLY + 1)) {
-        throw nonsense("its reply is longer than " + new Bytes(LONGEST_REPLY));
+        throw ChatModel.nonsense("its reply is longer than " + new Bytes(LONGEST_REPLY));
       }
       String text = source.readUtf8();
       if (!response.isSuccessful()) {
@@ -182,9 +185,5 @@ public final class OpenAiChat implements ChatModel, AutoCloseable {
 
   private static AmazeException unavailable(String message, String hint) {
     return new AmazeException(SqlState.MODEL_UNAVAILABLE, message, hint);
-  }
-
-  private static AmazeException nonsense(String message) {
-    return new AmazeException(SqlState.MODEL_NONSENSE, message, null);
   }
 }

@@ -8,7 +8,6 @@ import amaze.whatif.size.KeyGroups.Shape;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
-import java.util.stream.Stream;
 
 /** The size of one B-tree, with deduplication, from a sample of its table. */
 final class BtreeSize {
@@ -112,8 +111,6 @@ final class BtreeSize {
   }
 
   private static List<Part> parts(Index index) {
-    return Stream.concat(index.keys().stream(), index.included().stream().map(Key::of))
-        .map(Part::of)
-        .toList();
+    return index.stored().map(Part::of).toList();
   }
 }

@@ -8,7 +8,6 @@ import amaze.catalog.Table;
 import amaze.db.Actor;
 import amaze.db.Sandbox;
 import amaze.index.Index;
-import amaze.index.Key;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -20,7 +19,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Whole blocks of a table, as a hash and a width for each value. No value leaves the server.
@@ -91,8 +89,7 @@ final class Sample {
         new ArrayList<>(
             List.of("tableoid::integer", "(ctid::text::point)[0]::bigint::bit(32)::integer"));
     for (Index index : indexes) {
-      Stream.concat(index.keys().stream(), index.included().stream().map(Key::of))
-          .forEach(key -> select(key.sql(), key.column(), lengths, fields));
+      index.stored().forEach(key -> select(key.sql(), key.column(), lengths, fields));
       index.predicate().ifPresent(test -> select(matches(test), Optional.empty(), lengths, fields));
     }
     String answer =
