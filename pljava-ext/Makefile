@@ -2,8 +2,7 @@
 EXTENSION = amaze
 MODULE_big = amaze
 OBJS = src/amaze.o src/events.o src/request.o src/settings.o src/sidecar.o src/worker.o
-AMAZE_VERSION = $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" amaze.control)
-DATA_built = ../build/amaze--$(AMAZE_VERSION).sql
+DATA_built = $(patsubst ../sql/%,../build/%,$(wildcard ../sql/amaze--*.sql))
 PG_CFLAGS = -Wall $(WERROR)
 SHLIB_LINK = -ldl
 
@@ -21,8 +20,8 @@ include $(PGXS)
 
 $(OBJS): src/amaze.h ../build/server-version
 
-# A line "-- include: FILE" stands for a file that the amaze command also runs.
-$(DATA_built): ../sql/amaze.sql $(wildcard ../sql/*.sql)
+# A line "-- include: FILE" stands for that file, which may be one that the amaze command also runs.
+$(DATA_built): ../build/%: ../sql/% $(wildcard ../sql/*.sql)
 	@mkdir -p $(@D)
 	awk '$$2 == "include:" { while ((getline line < ("../sql/" $$3)) > 0) print line; next } 1' $< >$@
 

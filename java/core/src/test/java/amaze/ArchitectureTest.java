@@ -3,7 +3,6 @@ package amaze;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
-import amaze.db.Database;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
@@ -39,14 +38,8 @@ class ArchitectureTest {
   }
 
   @Test
-  void oneClassTalksToTheDriver() {
-    noClasses()
-        .that()
-        .doNotBelongToAnyOf(Database.class)
-        .should()
-        .dependOnClassesThat()
-        .resideInAPackage("java.sql")
-        .check(ENGINE);
+  void onlyAHostTalksToADriver() {
+    noClasses().should().dependOnClassesThat().resideInAPackage("java.sql").check(ENGINE);
   }
 
   @Test

@@ -1,36 +1,42 @@
 package amaze.cli;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import amaze.cli.connect.UnixSocketFactory;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.stream.Stream;
 
-/** A real, throwaway PostgreSQL with amaze as it was just built. */
+/** A real, throwaway PostgreSQL with amaze. The property amaze.image puts it in a container. */
 final class Cluster implements AutoCloseable {
   static final Path ROOT = Path.of(System.getProperty("amaze.root"));
+  static final String IMAGE = System.getProperty("amaze.image", "");
+
+  /** Prints the id and the command line of each process below the postmaster. */
+  private static final String DESCENDANTS =
+      """
+      below() {
+        for child in $(grep -ls "^PPid:.$1\\$" /proc/[0-9]*/status | cut -d/ -f3); do
+          echo "$child $(tr '\\0' ' ' </proc/$child/cmdline)"
+          below "$child"
+        done
+      }
+      below "$(head -n 1 "$PGDATA/postmaster.pid")"
+      """;
 
   private static Cluster shared;
 
-  private final Path home;
-
-  /** What a program printed, and how it ended. */
-  record Outcome(int exitCode, String out, String err) {}
+  private final Machine machine;
 
   Cluster(String... settings) {
-    List<String> command = new ArrayList<>(List.of(ROOT + "/scripts/cluster", "start"));
-    command.addAll(List.of(settings));
-    Outcome started = run(command, Map.of(), "");
-    assertThat(started.exitCode()).as(started.err()).isZero();
-    home = Path.of(started.out().strip());
+    machine =
+        IMAGE.isEmpty()
+            ? new LocalMachine(List.of(settings))
+            : new ContainerMachine(IMAGE, List.of(settings));
   }
 
   /** The cluster of every test that does not need special settings. */
@@ -42,70 +48,69 @@ final class Cluster implements AutoCloseable {
     return shared;
   }
 
-  Path home() {
-    return home;
+  Machine machine() {
+    return machine;
   }
 
-  String log() throws IOException {
-    return Files.readString(home.resolve("server.log"));
+  String log() {
+    return machine.log();
+  }
+
+  /** The output of a script that runs beside the server, and must succeed. */
+  String shell(String script) {
+    return machine.shell(script, "").text();
+  }
+
+  /** Writes a file in the data directory that only the server may read, and gives its path. */
+  String write(String name, String content) {
+    String file = "\"$PGDATA/" + name + "\"";
+    return machine.shell("umask 077; cat >" + file + "; echo " + file, content).text();
+  }
+
+  /** Puts a line at the top of pg_hba.conf, and waits until the server has read it. */
+  void allow(String rule) {
+    write("pg_hba.conf", rule + "\n" + shell("cat \"$PGDATA/pg_hba.conf\"") + "\n");
+    shell("pg_ctl reload; sleep 0.2");
   }
 
   Connection connect(String database, String user) throws SQLException {
+    String host = machine.environment().get("PGHOST");
+    String port = machine.environment().get("PGPORT");
     Properties properties = new Properties();
     properties.setProperty("user", user);
-    properties.setProperty("socketFactory", UnixSocketFactory.class.getName());
-    properties.setProperty("socketFactoryArg", home + "/.s.PGSQL.5432");
+    if (host.startsWith("/")) {
+      properties.setProperty("socketFactory", UnixSocketFactory.class.getName());
+      properties.setProperty("socketFactoryArg", host + "/.s.PGSQL." + port);
+      host = "localhost";
+    }
     properties.setProperty("sslmode", "disable");
     // As psql sends them, so that pg_stat_statements has literals to erase.
     properties.setProperty("preferQueryMode", "simple");
-    return DriverManager.getConnection("jdbc:postgresql://localhost/" + database, properties);
+    return DriverManager.getConnection(
+        "jdbc:postgresql://" + host + ":" + port + "/" + database, properties);
   }
 
-  /** The workers and sidecars of this cluster that exist now. */
-  List<ProcessHandle> amazeProcesses() throws IOException {
-    long postmaster =
-        Long.parseLong(Files.readAllLines(home.resolve("data/postmaster.pid")).get(0));
-    return ProcessHandle.of(postmaster)
-        .orElseThrow()
-        .descendants()
-        .filter(process -> commandLine(process).matches("(?s).*(amaze worker|sidecar.Sidecar).*"))
+  /** Runs the amaze command on this machine, by default as the superuser in this database. */
+  Outcome amaze(String database, String... arguments) {
+    Map<String, String> environment = new HashMap<>(machine.environment());
+    environment.put("PGDATABASE", database);
+    return Outcome.of(
+        Stream.concat(Stream.of(ROOT + "/scripts/amaze"), Stream.of(arguments)).toList(),
+        environment,
+        "");
+  }
+
+  /** The ids of the server's processes whose command line holds this text. */
+  List<String> processes(String text) {
+    return shell(DESCENDANTS)
+        .lines()
+        .filter(line -> line.contains(text))
+        .map(line -> line.substring(0, line.indexOf(' ')))
         .toList();
-  }
-
-  static String commandLine(ProcessHandle process) {
-    try {
-      return Files.readString(Path.of("/proc", Long.toString(process.pid()), "cmdline"));
-    } catch (IOException gone) {
-      return "";
-    }
-  }
-
-  /** Runs a program with no PG* variables but these. */
-  static Outcome run(List<String> command, Map<String, String> environment, String input) {
-    try {
-      Path in = Files.writeString(Files.createTempFile("amaze", ".in"), input);
-      Path out = Files.createTempFile("amaze", ".out");
-      Path err = Files.createTempFile("amaze", ".err");
-      ProcessBuilder builder =
-          new ProcessBuilder(command)
-              .redirectInput(in.toFile())
-              .redirectOutput(out.toFile())
-              .redirectError(err.toFile());
-      builder.environment().keySet().removeIf(name -> name.matches("PG[A-Z].*"));
-      builder.environment().putAll(environment);
-      int exitCode = builder.start().waitFor();
-      Outcome outcome = new Outcome(exitCode, Files.readString(out), Files.readString(err));
-      for (Path file : List.of(in, out, err)) {
-        Files.delete(file);
-      }
-      return outcome;
-    } catch (IOException | InterruptedException failure) {
-      throw new IllegalStateException(failure);
-    }
   }
 
   @Override
   public void close() {
-    run(List.of(ROOT + "/scripts/cluster", "stop", home.toString()), Map.of(), "");
+    machine.close();
   }
 }

@@ -2,7 +2,6 @@ package amaze.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import amaze.cli.Cluster.Outcome;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
@@ -10,8 +9,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -116,7 +113,7 @@ class CommandIT {
   }
 
   @Test
-  void historyBeginsWithInitAndSurvivesTheExtensionAndADump(@TempDir Path folder) {
+  void historyBeginsWithInitAndSurvivesTheExtensionAndADump() {
     assertThat(amaze("init").exitCode()).isZero();
     assertThat(amaze("init").err()).contains("already");
     amaze("recommend", "--budget", "2GB");
@@ -128,11 +125,13 @@ class CommandIT {
     assertThat(dba.value("SELECT ddl || chr(10) FROM amaze_recommend('2GB')")).isEqualTo(DDL);
 
     try (Client restored = Client.ofEmptyDatabase(Cluster.shared())) {
-      String dump = folder.resolve("dump.sql").toString();
-      assertThat(client("pg_dump", "-f", dump).exitCode()).isZero();
-      Outcome restore =
-          client("psql", "-Xq", "-v", "ON_ERROR_STOP=1", "-f", dump, restored.database());
-      assertThat(restore.exitCode()).as(restore.err()).isZero();
+      Cluster.shared()
+          .shell(
+              "pg_dump "
+                  + dba.database()
+                  + " | psql -Xq -v ON_ERROR_STOP=1 "
+                  + restored.database());
+
       assertThat(restored.rows("SELECT * FROM amaze_explain(1)"))
           .isEqualTo(dba.rows("SELECT * FROM amaze_explain(1)"));
       assertThat(
@@ -161,10 +160,9 @@ class CommandIT {
   @Test
   void anOrdinaryRoleLogsInWithItsPasswordFile(@TempDir Path folder) throws IOException {
     dba.run("CREATE ROLE reader LOGIN PASSWORD 'a:b' IN ROLE pg_read_all_stats, pg_read_all_data");
-    Path rules = Cluster.shared().home().resolve("data/pg_hba.conf");
-    Files.writeString(rules, "local all reader scram-sha-256\n" + Files.readString(rules));
-    dba.run("SELECT pg_reload_conf(), pg_sleep(0.2)");
-    Path passwords = Files.writeString(folder.resolve("pgpass"), "*:5432:*:reader:a\\:b\n");
+    Cluster.shared().allow("local all reader scram-sha-256\nhost all reader all scram-sha-256");
+
+    Path passwords = Files.writeString(folder.resolve("pgpass"), "*:*:*:reader:a\\:b\n");
     Files.setPosixFilePermissions(passwords, PosixFilePermissions.fromString("rw-------"));
     String uri = "postgresql://reader@/" + dba.database();
 
@@ -184,27 +182,6 @@ class CommandIT {
   }
 
   private Outcome amaze(String... arguments) {
-    return run(Cluster.ROOT + "/scripts/amaze", arguments);
-  }
-
-  /** One of the server's own client programs. */
-  private Outcome client(String program, String... arguments) {
-    String pgConfig =
-        System.getenv()
-            .getOrDefault("PG_CONFIG", run(Cluster.ROOT + "/scripts/find-pg-config").out().strip());
-    return run(run(pgConfig, "--bindir").out().strip() + "/" + program, arguments);
-  }
-
-  private Outcome run(String program, String... arguments) {
-    return Cluster.run(
-        Stream.concat(Stream.of(program), Stream.of(arguments)).toList(),
-        Map.of(
-            "PGHOST",
-            Cluster.shared().home().toString(),
-            "PGUSER",
-            "postgres",
-            "PGDATABASE",
-            dba.database()),
-        "");
+    return Cluster.shared().amaze(dba.database(), arguments);
   }
 }

@@ -7,9 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import amaze.cli.ScriptedModel.Question;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -269,8 +266,7 @@ class ModelIT {
 
   @Test
   void noValueLeavesUnaskedAndTheKeyOnlyInItsHeader() throws IOException {
-    Path key = Files.writeString(Cluster.shared().home().resolve("key"), "marker-key\n");
-    Files.setPosixFilePermissions(key, PosixFilePermissions.fromString("rw-r--r--"));
+    String key = Cluster.shared().write("key", "marker-key\n");
     dba.run("SET amaze.llm_api_key_file = '" + key + "'");
     String arguments =
         "'2GB', ARRAY['SELECT * FROM orders WHERE status = ''marker-in-table'' AND note <> ''marker-in-query''']";

@@ -3,7 +3,6 @@ package amaze.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -70,10 +69,8 @@ class PrerequisitesIT {
       String given = "'1GB', ARRAY['SELECT * FROM orders WHERE customer_id = 1']";
       assertThat(dba.advice(given)).hasSize(1);
 
-      Files.writeString(
-          cluster.home().resolve("data/pg_hba.conf"),
-          "local all postgres reject\nlocal all all trust\n");
-      dba.run("SELECT pg_reload_conf(), pg_sleep(0.2)");
+      cluster.allow("local all postgres reject");
+
       assertMissing(dba, "login", "could not log in as \"postgres\"", "amaze.conninfo");
       dba.run("SET amaze.conninfo = 'user=plain'");
       assertMissing(dba, "login", "no superuser", "amaze.conninfo");

@@ -6,11 +6,10 @@ import amaze.host.Deadline;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -54,7 +53,7 @@ class SidecarIT {
 
   @Test
   void killingTheSidecarFailsThatOneCall() throws Exception {
-    ServerErrorMessage error = interrupt(() -> sidecar().destroyForcibly());
+    ServerErrorMessage error = interrupt(() -> signalSidecar("KILL"));
 
     assertThat(error.getMessage()).isEqualTo("amaze's sidecar was killed by signal 9");
     assertThat(dba.value("SELECT 1")).isEqualTo("1");
@@ -69,7 +68,7 @@ class SidecarIT {
   void aCancelAlsoEndsASidecarThatHasStopped() throws Exception {
     Callable<?> stopAndCancel =
         () -> {
-          Cluster.run(List.of("sh", "-c", "kill -STOP " + sidecar().pid()), Map.of(), "");
+          signalSidecar("STOP");
           return cancel(dba);
         };
 
@@ -101,8 +100,8 @@ class SidecarIT {
         30,
         () ->
             other.value("SELECT count(*) " + SIDECARS + " AND wait_event = 'PgSleep'").equals("1"));
-    List<ProcessHandle> processes = Cluster.shared().amazeProcesses();
-    assertThat(processes).hasSize(2);
+    String worker = Cluster.shared().processes("amaze worker").get(0);
+    String sidecar = sidecar();
 
     fault.call();
 
@@ -111,16 +110,21 @@ class SidecarIT {
         4,
         () ->
             call.isDone()
-                && processes.stream().noneMatch(ProcessHandle::isAlive)
+                && Stream.of(worker, sidecar).noneMatch(SidecarIT::isAlive)
                 && other.value("SELECT count(*) " + SIDECARS).equals("0"));
     return call.get();
   }
 
-  private static ProcessHandle sidecar() throws IOException {
-    return Cluster.shared().amazeProcesses().stream()
-        .filter(process -> Cluster.commandLine(process).contains("Sidecar"))
-        .findFirst()
-        .orElseThrow();
+  private static String sidecar() {
+    return Cluster.shared().processes("sidecar.Sidecar").get(0);
+  }
+
+  private static String signalSidecar(String signal) {
+    return Cluster.shared().shell("kill -" + signal + " " + sidecar());
+  }
+
+  private static boolean isAlive(String pid) {
+    return Cluster.shared().machine().shell("test -e /proc/" + pid, "").exitCode() == 0;
   }
 
   private static boolean cancel(Client client) throws SQLException {

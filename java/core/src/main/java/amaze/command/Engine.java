@@ -1,7 +1,7 @@
 package amaze.command;
 
 import amaze.db.Caller;
-import amaze.db.Database;
+import amaze.db.Link;
 import amaze.db.Session;
 import amaze.history.History;
 import amaze.host.AmazeException;
@@ -32,10 +32,13 @@ public final class Engine {
   private Engine() {}
 
   /** Throws nothing but {@link AmazeException}. */
-  public static Result execute(JsonNode request, Supplier<Database> connection, Events events) {
+  public static Result execute(JsonNode request, Supplier<Link> link, Events events) {
     try {
       Command command = command(request);
-      return command.run(new Session(connection.get(), caller(request.path("caller"))), events);
+      Session session = new Session(link.get(), caller(request.path("caller")));
+      Result result = command.run(session, events);
+      session.leave();
+      return result;
     } catch (RuntimeException | OutOfMemoryError | StackOverflowError failure) {
       throw AmazeException.from(failure);
     }

@@ -1,11 +1,25 @@
 package amaze.db;
 
-/** The role whose rights a piece of SQL gets, and the search path that it is read with. */
-public record Actor(String role, String searchPath) {
+import java.util.Collections;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The role whose rights a piece of SQL gets, and the settings that it is read and planned with. */
+public record Actor(String role, String searchPath, Map<String, String> settings) {
   public static final String SAFE_PATH = "pg_catalog, pg_temp";
+
+  public Actor(String role, String searchPath) {
+    this(role, searchPath, Map.of());
+  }
 
   /** For amaze's own SQL. */
   public static Actor of(String role) {
     return new Actor(role, SAFE_PATH);
+  }
+
+  public Actor with(String setting, String value) {
+    Map<String, String> more = new TreeMap<>(settings);
+    more.put(setting, value);
+    return new Actor(role, searchPath, Collections.unmodifiableMap(more));
   }
 }

@@ -6,74 +6,44 @@ import amaze.host.SqlState;
 import amaze.sql.Quoting;
 import amaze.text.Json;
 import amaze.text.Phrases;
-import amaze.text.Resources;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Collections;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Runs SQL with one role's rights and no more.
- *
- * <p>Planning calls IMMUTABLE and STABLE functions, so a superuser who plans a user's statement
- * runs that user's code. SET ROLE does not contain it, because the code can reset it. What holds is
- * a temporary SECURITY DEFINER function that the role owns, called read-only and rolled back before
- * anything else runs. The rollback happens inside the server, so it needs no transaction control
- * from the driver, and an error that is caught there stays out of the server's log.
- */
+/** Runs SQL for an {@link Actor}, inside the session's {@link Containment}. */
 public final class Sandbox {
-  /** The name under which a preparation must PREPARE. A rollback would leave it behind. */
+  /** The one name under which a statement is prepared. A rollback would leave others behind. */
   public static final String PREPARED = "amaze_probe";
 
-  private static final String CALL =
-      "SELECT * FROM pg_temp.amaze_contain(?::text, ?::json, ?::text, ?::text, ?::boolean)";
-
   private final Session session;
-  private final Map<String, String> wrappers = new HashMap<>();
+  private final Containment containment;
   private final ObjectNode standIns = Json.object();
   private final Set<String> notAssumed = new TreeSet<>();
 
   public Sandbox(Session session) {
     this.session = session;
-    try {
-      session.database().query(Resources.sql(Sandbox.class, "contain.sql"));
-      session.database().query("REVOKE ALL ON FUNCTION pg_temp.amaze_contain FROM PUBLIC");
-    } catch (AmazeException failure) {
-      if (!failure.is(SqlState.NO_PRIVILEGE)) {
-        throw failure;
-      }
-      throw new AmazeException(
-          failure.sqlState(),
-          "amaze plans inside temporary functions, and cannot create them: " + failure.message(),
-          "GRANT TEMPORARY on this database to " + Quoting.name(session.role()) + ".");
-    }
+    this.containment = session.ownContainment().orElseGet(() -> new Wrappers(session));
   }
 
   /** The first value of the query's first row. The query is one statement, or it is refused. */
   public String text(Actor actor, String query) {
-    return run(actor, null, query, false);
+    return run(actor, Optional.empty(), query, false);
   }
 
-  /** The same, after statements that return nothing. */
-  public String text(Actor actor, String preparation, String query) {
-    return run(actor, preparation, query, false);
+  /** The same, after a PREPARE. */
+  public String text(Actor actor, String prepare, String query) {
+    return run(actor, Optional.of(prepare), query, false);
   }
 
-  /**
-   * Runs a preparation, and gives its error with a position. Only an error that is not caught
-   * inside the server has one. It reaches the server's log unless the session is a superuser's.
-   */
-  public Optional<AmazeException> locateError(Actor actor, String preparation) {
+  /** Runs a PREPARE, and gives its error with a position. */
+  public Optional<AmazeException> locateError(Actor actor, String prepare) {
     try {
-      run(actor, preparation, "SELECT ''", true);
+      run(actor, Optional.of(prepare), "SELECT ''", true);
       return Optional.empty();
     } catch (AmazeException failure) {
-      failure.throwIfFatal();
-      return Optional.of(failure);
+      return Optional.of(failure.throwIfFatal());
     }
   }
 
@@ -86,26 +56,30 @@ public final class Sandbox {
     return standIns.has(setting);
   }
 
+  /** Whether this role's SQL gets its own rights, as opposed to the session's. */
+  public boolean canBecome(String role) {
+    return containment.canBecome(role);
+  }
+
   /** The roles that the session could not become, whose SQL ran with the session's own rights. */
   public Set<String> rolesNotAssumed() {
     return Collections.unmodifiableSet(notAssumed);
   }
 
-  private String run(Actor actor, @Nullable String preparation, String query, boolean uncaught) {
-    String wrapper = wrappers.computeIfAbsent(actor.role(), this::createWrapper);
+  private String run(Actor actor, Optional<String> prepare, String query, boolean locate) {
+    String path = actor.searchPath();
+    if (!canBecome(actor.role())) {
+      notAssumed.add(actor.role());
+      path = path.replace("\"$user\"", Quoting.name(actor.role()));
+    }
+    ObjectNode settings = standIns.deepCopy().put("search_path", path);
+    actor.settings().forEach(settings::put);
     Deadline timeout = Deadline.after(Session.STATEMENT_TIMEOUT);
-    Row answer;
     try {
-      answer =
-          session
-              .database()
-              .row(
-                  CALL,
-                  wrapper,
-                  standIns.deepCopy().put("search_path", actor.searchPath()),
-                  preparation,
-                  query,
-                  uncaught);
+      return containment
+          .run(new Containment.Task(actor.role(), settings, prepare, query, locate))
+          .orElseThrow(
+              () -> new AmazeException(SqlState.INTERNAL, "the query gave no value", null));
     } catch (AmazeException failure) {
       if (failure.is(SqlState.CANCELED) && timeout.passed()) {
         throw new AmazeException(
@@ -113,45 +87,12 @@ public final class Sandbox {
             "the server needed over " + Phrases.duration(Session.STATEMENT_TIMEOUT) + " for it",
             null);
       }
+      if (failure.is(SqlState.LOCK_NOT_AVAILABLE)) {
+        session.stopWaitingForLocks();
+        throw new AmazeException(
+            failure.sqlState(), "another session holds a lock on one of its tables", null);
+      }
       throw failure;
     }
-    return answer.optional("result").orElseThrow(() -> caught(answer));
-  }
-
-  private AmazeException caught(Row answer) {
-    String state = answer.optional("state").orElse(SqlState.INTERNAL);
-    String message = answer.optional("message").orElse("the query gave no value");
-    if (state.equals(SqlState.LOCK_NOT_AVAILABLE)) {
-      session.stopWaitingForLocks();
-      message = "another session holds a lock on one of its tables";
-    }
-    AmazeException failure = new AmazeException(state, message, null);
-    // A user's function can raise any SQLSTATE, and none of them may end the run.
-    return failure.endsRun() ? new AmazeException(SqlState.INTERNAL, message, null) : failure;
-  }
-
-  private String createWrapper(String role) {
-    String name = "amaze_as_" + wrappers.size();
-    Database database = session.database();
-    database.query(Resources.sql(Sandbox.class, "wrapper.sql").replace("amaze_as_role", name));
-    boolean assumed = session.isSuperuser() || mayGiveFunctionTo(role);
-    if (!assumed) {
-      notAssumed.add(role);
-    }
-    // A DO block takes no parameters, and a role's name must not become part of the SQL.
-    database.query(
-        "SELECT set_config('amaze_sandbox.owner', ?::text, false)",
-        assumed ? role : session.role());
-    database.query(Resources.sql(Sandbox.class, "hand-over.sql").replace("amaze_as_role", name));
-
-    return name;
-  }
-
-  private boolean mayGiveFunctionTo(String role) {
-    return session.hasRightsOf(session.role(), role)
-        && session
-            .database()
-            .row("SELECT has_database_privilege(?::name, current_database(), 'TEMP') AS may", role)
-            .isTrue("may");
   }
 }

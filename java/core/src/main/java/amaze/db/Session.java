@@ -7,6 +7,7 @@ import amaze.text.Phrases;
 import amaze.text.Resources;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,20 +17,23 @@ import java.util.Set;
 
 /** The engine's connection, set up so that it neither disturbs the server nor is misled. */
 public final class Session {
-  static final Duration STATEMENT_TIMEOUT = Duration.ofSeconds(20);
+  public static final Duration STATEMENT_TIMEOUT = Duration.ofSeconds(20);
 
   private static final String SET_ALL =
-      "SELECT count(pg_catalog.set_config(key, value, false))"
+      "SELECT count(pg_catalog.set_config(key, value, ?::boolean))"
           + " FROM pg_catalog.json_each_text(?::pg_catalog.json)";
 
+  private final Link link;
   private final Database database;
   private final Caller caller;
   private final Row facts;
   private final Map<List<String>, Boolean> rights = new HashMap<>();
+  private final List<String> cleanUps = new ArrayList<>();
 
   /** With no caller, the engine works for the role that the connection has. */
-  public Session(Database database, Optional<Caller> caller) {
-    this.database = database;
+  public Session(Link link, Optional<Caller> caller) {
+    this.link = link;
+    this.database = new Database(link);
     stopTracking();
     Row own =
         database.row(
@@ -101,6 +105,27 @@ public final class Session {
         hasRightsOf(caller.role(), owner) ? owner : caller.role(), caller.searchPath());
   }
 
+  /** Whether this is the caller's own backend. */
+  public boolean isInsideBackend() {
+    return ownContainment().isPresent();
+  }
+
+  /** Names a statement that undoes something, should the session live on after the run. */
+  public void beforeLeaving(String cleanUp) {
+    cleanUps.add(cleanUp);
+  }
+
+  /** Ends a run that has succeeded. After a failure the host rolls back, or drops the session. */
+  public void leave() {
+    if (link.isBorrowed()) {
+      cleanUps.forEach(database::change);
+    }
+  }
+
+  Optional<Containment> ownContainment() {
+    return link.containment();
+  }
+
   /** After one wait for a lock, so that a locked table does not cost a wait for each statement. */
   void stopWaitingForLocks() {
     set(Map.of("lock_timeout", "20ms"));
@@ -111,54 +136,50 @@ public final class Session {
    * workload. This comes first and holds no literal, so that not even it takes a slot.
    */
   private void stopTracking() {
-    database.query(
-        "SELECT pg_catalog.set_config(name, ?::pg_catalog.text, ?::boolean) FROM pg_catalog.pg_settings"
-            + " WHERE name OPERATOR(pg_catalog.=) ?::pg_catalog.text"
-            + " AND pg_catalog.current_setting(?::pg_catalog.text)::boolean",
+    database.change(
+        Resources.sql(Session.class, "stop-tracking.sql"),
         "none",
-        false,
-        "pg_stat_statements.track",
-        "is_superuser");
+        link.isBorrowed(),
+        "pg_stat_statements.track");
   }
 
-  private void set(Map<String, String> settings) {
+  void set(Map<String, String> settings) {
     ObjectNode json = Json.object();
     settings.forEach(json::put);
-    database.query(SET_ALL, json);
+    database.change(SET_ALL, link.isBorrowed(), json);
   }
 
+  /** A role's or a caller's own values of these would change what amaze sends or reads back. */
   private static Map<String, String> safeSettings() {
-    return Map.of(
-        "search_path",
-        Actor.SAFE_PATH,
-        "standard_conforming_strings",
-        "on",
-        "default_transaction_read_only",
-        "off",
-        "default_transaction_isolation",
-        "read committed",
-        "statement_timeout",
-        STATEMENT_TIMEOUT.toSeconds() + "s",
-        "lock_timeout",
-        "1s",
-        "client_min_messages",
-        "error",
-        "hypopg.enabled",
-        "on",
-        "jit",
-        "off");
+    return Map.ofEntries(
+        Map.entry("search_path", Actor.SAFE_PATH),
+        Map.entry("standard_conforming_strings", "on"),
+        Map.entry("array_nulls", "on"),
+        Map.entry("quote_all_identifiers", "off"),
+        Map.entry("DateStyle", "ISO"),
+        Map.entry("IntervalStyle", "postgres"),
+        Map.entry("extra_float_digits", "1"),
+        Map.entry("row_security", "on"),
+        Map.entry("default_transaction_read_only", "off"),
+        Map.entry("default_transaction_isolation", "read committed"),
+        Map.entry("statement_timeout", STATEMENT_TIMEOUT.toSeconds() + "s"),
+        Map.entry("lock_timeout", "1s"),
+        Map.entry("client_min_messages", "error"),
+        Map.entry("hypopg.enabled", "on"),
+        Map.entry("jit", "off"));
   }
 
   private Map<String, String> quietSettings() {
     Map<String, String> settings = new HashMap<>();
 
-    if (facts.isTrue("checks_client")) {
+    if (facts.isTrue("checks_client") && !isInsideBackend()) {
       // Otherwise a statement outlives a JVM that was killed.
       settings.put("client_connection_check_interval", "200ms");
     }
-    if (facts.isTrue("has_idle_timeout")) {
-      // The session is idle while a model thinks.
-      settings.put("idle_session_timeout", "0");
+    // The session is idle while a model thinks, and behind a pooler it is in one long transaction.
+    // The caller's own backend is never idle, and keeps the limits that the caller has.
+    if (!isInsideBackend()) {
+      Json.texts(facts.json("timeouts")).forEach(name -> settings.put(name, "0"));
     }
     return settings;
   }

@@ -75,7 +75,7 @@ public final class History {
       // One block, so that it is all or nothing.
       session
           .database()
-          .query(
+          .change(
               "DO $history$ BEGIN "
                   + Resources.sql(History.class, "history-" + FORMAT + ".sql")
                   + " END $history$");
@@ -93,7 +93,7 @@ public final class History {
   /** Stores a run whole or not at all, and gives its id. */
   public long store(RunRecord record) {
     long id = database.row("SELECT nextval('amaze.runs_run_id_seq') AS id").integer("id");
-    database.query(
+    database.change(
         Resources.sql(History.class, "store.sql"),
         record.run().deepCopy().put("run_id", id),
         ranked(id, record.indexes()),

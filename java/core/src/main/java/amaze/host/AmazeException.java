@@ -31,6 +31,12 @@ public final class AmazeException extends RuntimeException {
     return new AmazeException(SqlState.INVALID_PARAMETER, message, hint);
   }
 
+  /** A user's function can raise any SQLSTATE, and none of them may end the run. */
+  public static AmazeException ofStatement(String sqlState, String message, int position) {
+    AmazeException failure = new AmazeException(sqlState, message, null, position);
+    return failure.endsRun() ? new AmazeException(SqlState.INTERNAL, message, null) : failure;
+  }
+
   /** Any failure as one that a user may see, so that no stack trace reaches them. */
   public static AmazeException from(Throwable failure) {
     if (failure instanceof AmazeException known) {

@@ -24,6 +24,7 @@ public final class Planner {
     this.session = session;
     this.sandbox = sandbox;
     this.hypopg = session.schemaOf("hypopg");
+    session.beforeLeaving("SELECT " + hypopg + ".hypopg_reset()");
   }
 
   public int calls() {
@@ -40,15 +41,16 @@ public final class Planner {
   public Plan genericPlan(Actor actor, String sql, List<String> parameterTypes) {
     begin(List.of());
     // With NULL for every value, pruning would remove each partition from the plan.
-    String preparation =
-        "SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL enable_partition_pruning = off; "
-            + ("PREPARE " + Sandbox.PREPARED + "(" + String.join(", ", parameterTypes) + ") AS ")
-            + sql;
+    Actor generic =
+        actor.with("plan_cache_mode", "force_generic_plan").with("enable_partition_pruning", "off");
+    String prepare =
+        "PREPARE " + Sandbox.PREPARED + "(" + String.join(", ", parameterTypes) + ") AS " + sql;
+
     String nulls = String.join(", ", Collections.nCopies(parameterTypes.size(), "NULL"));
     return Plan.parse(
         sandbox.text(
-            actor,
-            preparation,
+            generic,
+            prepare,
             "EXPLAIN (VERBOSE, FORMAT JSON) EXECUTE " + Sandbox.PREPARED + "(" + nulls + ")"));
   }
 

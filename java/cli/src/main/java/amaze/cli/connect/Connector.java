@@ -1,10 +1,8 @@
 package amaze.cli.connect;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import amaze.cli.connect.ConnectionSettings.Address;
-import amaze.db.Database;
 import amaze.host.AmazeException;
 import amaze.host.SqlState;
 import amaze.text.Phrases;
@@ -19,8 +17,6 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.logging.LogManager;
 import org.postgresql.Driver;
-import org.postgresql.util.PSQLException;
-import org.postgresql.util.ServerErrorMessage;
 
 /** Opens the engine's connection with pgJDBC. */
 public final class Connector {
@@ -74,7 +70,7 @@ public final class Connector {
         }
         refusals.add(address + ": that is no valid host");
       } catch (SQLException failure) {
-        AmazeException error = translate(failure);
+        AmazeException error = JdbcLink.translate(failure);
         state =
             error.is(SqlState.AUTHORIZATION_CLASS, SqlState.UNDEFINED_DATABASE)
                 ? error.sqlState()
@@ -92,10 +88,6 @@ public final class Connector {
         advice);
   }
 
-  public static Database database(Connection connection) {
-    return new Database(connection, Connector::translate);
-  }
-
   private static String refusal(SQLException failure, AmazeException error) {
     if (failure.getCause() instanceof UnknownHostException) {
       return "no host has that name";
@@ -106,22 +98,6 @@ public final class Connector {
     return error.message().contains("empty string")
         ? "the server wants a password, and none was given"
         : error.message();
-  }
-
-  private static AmazeException translate(SQLException failure) {
-    String state = requireNonNullElse(failure.getSQLState(), SqlState.INTERNAL);
-    ServerErrorMessage server =
-        failure instanceof PSQLException known ? known.getServerErrorMessage() : null;
-    String message = String.valueOf(server == null ? failure.getMessage() : server.getMessage());
-    if (state.equals(SqlState.CANCELED) || state.startsWith("57P0") || state.equals("08006")) {
-      return new AmazeException(
-          state,
-          "amaze's own session was interrupted: " + message,
-          "Nothing was changed, so try again.");
-    }
-    return server == null
-        ? new AmazeException(state, message, null)
-        : new AmazeException(state, message, server.getHint(), server.getInternalPosition() - 1);
   }
 
   private static String url(ConnectionSettings settings, Address address) {

@@ -5,7 +5,6 @@ import amaze.command.Result;
 import amaze.host.Events;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -15,25 +14,25 @@ public final class JdbcHost {
   private JdbcHost() {}
 
   public static Result execute(JsonNode request, Supplier<Connection> connect, Events events) {
-    List<Connection> opened = new ArrayList<>();
+    List<JdbcLink> opened = new ArrayList<>();
     try {
-      return Engine.execute(
-          request,
-          () -> {
-            opened.add(connect.get());
-            return Connector.database(opened.get(0));
-          },
-          events);
+      Result result =
+          Engine.execute(
+              request,
+              () -> {
+                JdbcLink link = new JdbcLink(connect.get());
+                opened.add(link);
+                // The sidecar logs in to its own server, and asks nothing that leaves a trace.
+                if (!request.has("caller")) {
+                  link.stayInOneSession();
+                }
+                return link;
+              },
+              events);
+      opened.forEach(JdbcLink::commit);
+      return result;
     } finally {
-      opened.forEach(JdbcHost::close);
-    }
-  }
-
-  private static void close(Connection connection) {
-    try {
-      connection.close();
-    } catch (SQLException alreadyBroken) {
-      // The server cleans up after a broken connection too, and the run's own outcome matters more.
+      opened.forEach(JdbcLink::close);
     }
   }
 }

@@ -92,8 +92,7 @@ final class Sample {
       index.stored().forEach(key -> select(key.sql(), key.column(), lengths, fields));
       index.predicate().ifPresent(test -> select(matches(test), Optional.empty(), lengths, fields));
     }
-    String answer =
-        sandbox.text(actor, "SET LOCAL row_security = off", query(table, fraction, fields));
+    String answer = sandbox.text(actor.with("row_security", "off"), query(table, fraction, fields));
     return Optional.of(new Sample(table, fraction, lengths, answer))
         .filter(sample -> fraction >= 1 || sample.rows() >= storage.rows() * fraction / 10);
   }

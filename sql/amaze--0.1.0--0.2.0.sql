@@ -1,0 +1,1 @@
+\echo Use "ALTER EXTENSION amaze UPDATE" to load this file. \quit
