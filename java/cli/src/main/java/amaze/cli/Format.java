@@ -6,6 +6,7 @@ import amaze.command.Result;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Locale;
 
 /** How the command prints rows. */
 enum Format {
@@ -20,6 +21,12 @@ enum Format {
           result.rows().stream().map(row -> row.path("ddl").asText() + "\n").collect(joining());
       case JSON -> json(result);
     };
+  }
+
+  /** As the shell completes it. */
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
   }
 
   /** An array of objects, each with every column. */

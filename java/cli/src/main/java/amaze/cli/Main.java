@@ -6,6 +6,7 @@ import amaze.host.AmazeException;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
+import java.util.regex.Pattern;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -19,14 +20,22 @@ import picocli.CommandLine.ScopeType;
     versionProvider = Main.Version.class,
     usageHelpAutoWidth = true,
     sortOptions = false,
+    synopsisSubcommandLabel = "COMMAND",
+    exitCodeListHeading = "%nExit codes:%n",
+    exitCodeList = {
+      "0:Done, also when no index is worth building.",
+      "1:It has failed, or a check has.",
+      "2:Wrong usage, such as an unknown flag or an invalid value.",
+      "130:Interrupted by Ctrl-C.",
+      "143:Ended by SIGTERM."
+    },
+    footerHeading = "%nExamples:%n",
     footer = {
-      "",
-      "Examples:",
+      "  amaze check shop",
       "  amaze recommend --budget 2GB shop",
       "  amaze recommend --budget 10%% --workload queries/ postgresql://dba@db/shop",
       "  amaze evaluate --indexes 'CREATE INDEX ON orders (customer_id)' shop",
-      "",
-      "Exit codes: 0 done, 1 failed (or a check did), 2 wrong usage."
+      "  amaze recommend --help"
     },
     subcommands = {
       Subcommands.Recommend.class,
@@ -35,31 +44,47 @@ import picocli.CommandLine.ScopeType;
       Subcommands.Explain.class,
       Subcommands.Steps.class,
       Subcommands.Check.class,
-      Subcommands.Init.class
+      Subcommands.Init.class,
+      Completion.class
     })
 public final class Main {
   static final int FAILED = 1;
   static final int WRONG_USAGE = 2;
+
+  private static final Pattern MAY_HOLD_PASSWORD = Pattern.compile("password|://[^/]*:.*@");
 
   private Main() {}
 
   public static void main(String[] arguments) {
     System.setOut(new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8));
     System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
-    CommandLine commandLine =
-        new CommandLine(new Main())
-            .setCaseInsensitiveEnumValuesAllowed(true)
-            .setExpandAtFiles(false)
-            .setParameterExceptionHandler(Main::wrongUsage);
-    System.exit(commandLine.execute(arguments));
+    if (arguments.length == 0) {
+      commandLine().usage(System.err);
+      System.exit(WRONG_USAGE);
+    }
+    System.exit(commandLine().execute(arguments));
+  }
+
+  static CommandLine commandLine() {
+    return new CommandLine(new Main())
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setExpandAtFiles(false)
+        .setParameterExceptionHandler(Main::wrongUsage);
   }
 
   private static int wrongUsage(CommandLine.ParameterException failure, String[] arguments) {
     String command = failure.getCommandLine().getCommandSpec().qualifiedName();
+    String message = String.valueOf(failure.getMessage());
+    String hint = "See \"" + command + " --help\".";
+    // picocli quotes the arguments that it has no place for.
     new Terminal()
         .error(
-            AmazeException.invalid(
-                String.valueOf(failure.getMessage()), "See \"" + command + " --help\"."));
+            MAY_HOLD_PASSWORD.matcher(message).find()
+                ? AmazeException.invalid(
+                    "an argument is unknown or out of place, and is not shown because it may hold a password",
+                    "The connection is one argument, as in amaze check \"host=db dbname=shop\". "
+                        + hint)
+                : AmazeException.invalid(message, hint));
     return WRONG_USAGE;
   }
 

@@ -2,6 +2,7 @@ package amaze.cli;
 
 import amaze.text.Durations;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.File;
 import picocli.CommandLine.Option;
 
 /** The flags that stand for the extension's amaze.llm_* settings. */
@@ -25,7 +26,7 @@ final class ModelFlags {
       names = "--llm-api-key-file",
       paramLabel = "FILE",
       description = "A file that holds the key.")
-  private String keyFile = "";
+  private File keyFile = new File("");
 
   @Option(names = "--llm-send-values", description = "Let the model see values from tables.")
   private boolean sendValues;
@@ -42,7 +43,7 @@ final class ModelFlags {
         .put("url", url)
         .put("model", model)
         .put("provider", provider)
-        .put("api_key_file", keyFile)
+        .put("api_key_file", keyFile.getPath())
         .put("send_values", sendValues)
         .put("timeout_ms", Durations.parse("--llm-timeout", timeout).toMillis());
   }

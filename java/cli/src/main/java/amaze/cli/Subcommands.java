@@ -14,7 +14,15 @@ import picocli.CommandLine.Option;
 final class Subcommands {
   private Subcommands() {}
 
-  @Command(name = "recommend", description = "The indexes that save the most time within a budget.")
+  @Command(
+      name = "recommend",
+      description = "The indexes that save the most time within a budget.",
+      footer = {
+        "  amaze recommend --budget 2GB shop",
+        "  amaze recommend --budget 10%% --workload queries/ postgresql://dba@db/shop",
+        "  amaze recommend --budget 2GB --format sql service=shop > indexes.sql",
+        "  amaze recommend --budget 2GB --options '{\"skip_tables\": [\"audit_log\"]}'"
+      })
   static final class Recommend extends Subcommand {
     @Option(
         names = "--budget",
@@ -60,7 +68,13 @@ final class Subcommands {
     }
   }
 
-  @Command(name = "evaluate", description = "What each of your own indexes would save.")
+  @Command(
+      name = "evaluate",
+      description = "What each of your own indexes would save.",
+      footer = {
+        "  amaze evaluate --indexes 'CREATE INDEX ON orders (customer_id)' shop",
+        "  amaze evaluate --indexes \"$(cat indexes.sql)\" --workload report.sql shop"
+      })
   static final class Evaluate extends Subcommand {
     @Option(
         names = "--indexes",
@@ -89,7 +103,11 @@ final class Subcommands {
 
   @Command(
       name = "candidates",
-      description = "The columns that the workload filters, joins, groups or sorts by.")
+      description = "The columns that the workload filters, joins, groups or sorts by.",
+      footer = {
+        "  amaze candidates shop",
+        "  amaze candidates --queries 'SELECT * FROM orders WHERE shop_id = 7' shop"
+      })
   static final class Candidates extends Subcommand {
     @Mixin private WorkloadFlags workload = new WorkloadFlags();
 
@@ -118,21 +136,34 @@ final class Subcommands {
     }
   }
 
-  @Command(name = "explain", description = "What a run found for each statement.")
+  @Command(
+      name = "explain",
+      description = "What a run found for each statement.",
+      footer = {"  amaze explain shop", "  amaze explain --run-id 12 --format json shop"})
   static final class Explain extends OfRun {
     Explain() {
       super("explain");
     }
   }
 
-  @Command(name = "steps", description = "What each agent did at each step of a run.")
+  @Command(
+      name = "steps",
+      description = "What each agent did at each step of a run.",
+      footer = {"  amaze steps shop", "  amaze steps --run-id 12 shop"})
   static final class Steps extends OfRun {
     Steps() {
       super("steps");
     }
   }
 
-  @Command(name = "check", description = "Each prerequisite, with the fix for one that is missing.")
+  @Command(
+      name = "check",
+      description = "Each prerequisite, with the fix for one that is missing.",
+      footer = {
+        "  amaze check shop",
+        "  amaze check 'host=db.example.com dbname=shop sslmode=verify-full'",
+        "  amaze check --llm-url http://127.0.0.1:8080/v1 --llm-model qwen3 shop"
+      })
   static final class Check extends Subcommand {
     @Mixin private ModelFlags model = new ModelFlags();
 
@@ -151,7 +182,10 @@ final class Subcommands {
     }
   }
 
-  @Command(name = "init", description = "Keep a history of runs on a server without the extension.")
+  @Command(
+      name = "init",
+      description = "Keep a history of runs on a server without the extension.",
+      footer = {"  amaze init shop", "  amaze init postgresql://owner@db/shop"})
   static final class Init extends Subcommand {
     Init() {
       super("init");

@@ -2,6 +2,7 @@ package amaze.cli;
 
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +14,7 @@ final class WorkloadFlags {
       names = "--workload",
       paramLabel = "PATH",
       description = "A .sql file, a folder of them, or - for standard input. Can be repeated.")
-  private List<String> paths = new ArrayList<>();
+  private List<File> paths = new ArrayList<>();
 
   @Option(
       names = "--queries",
@@ -28,7 +29,7 @@ final class WorkloadFlags {
     arguments.put("workload", saved);
     if (!paths.isEmpty() || !queries.isEmpty()) {
       List<String> texts = new ArrayList<>(queries);
-      paths.forEach(path -> texts.addAll(SqlFiles.read(path)));
+      paths.forEach(path -> texts.addAll(SqlFiles.read(path.getPath())));
       arguments.set("queries", Json.array(texts));
     }
   }
