@@ -21,6 +21,7 @@
 
   <modules>
     <module>java/core</module>
+    <module>java/loader</module>
     <module>java/cli</module>
     <module>bench</module>
   </modules>

@@ -1,7 +1,8 @@
-# The extension's PGXS build. The jar comes from the Makefile above.
+# The extension's PGXS build. The jars come from the Makefile above.
 EXTENSION = amaze
 MODULE_big = amaze
-OBJS = src/amaze.o src/events.o src/request.o src/settings.o src/sidecar.o src/worker.o
+OBJS = $(patsubst %.c,%.o,$(wildcard src/*.c))
+JAVA_FILES = ../build/amaze.jar ../build/amaze-loader.jar amaze.policy
 DATA_built = $(patsubst ../sql/%,../build/%,$(wildcard ../sql/amaze--*.sql))
 PG_CFLAGS = -Wall $(WERROR)
 SHLIB_LINK = -ldl
@@ -29,9 +30,9 @@ install: install-jar
 uninstall: uninstall-jar
 
 install-jar: installdirs
-	$(INSTALL_DATA) ../build/amaze.jar '$(DESTDIR)$(pkglibdir)/amaze.jar'
+	$(INSTALL_DATA) $(JAVA_FILES) '$(DESTDIR)$(pkglibdir)/'
 
 uninstall-jar:
-	rm -f '$(DESTDIR)$(pkglibdir)/amaze.jar'
+	rm -f $(addprefix '$(DESTDIR)$(pkglibdir)'/,$(notdir $(JAVA_FILES)))
 
 .PHONY: install-jar uninstall-jar FORCE

@@ -47,17 +47,13 @@ static Datum
 call_engine(const char *command, FunctionCallInfo fcinfo)
 {
 	AmazeEvents events = {0};
-
-	if (amaze_host == AMAZE_HOST_PLJAVA)
-		ereport(ERROR,
-				(errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				 errmsg("this version of amaze has no PL/Java host"),
-				 errhint("Set amaze.host to 'auto' or 'sidecar'.")));
+	char	   *request = amaze_build_request(command, fcinfo);
 
 	prepare_result(fcinfo, &events);
 	initStringInfo(&events.partial_line);
 	initStringInfo(&events.diagnostics);
-	amaze_run_sidecar(amaze_build_request(command, fcinfo), &events);
+	if (amaze_host == AMAZE_HOST_SIDECAR || !amaze_try_pljava(request, &events))
+		amaze_run_sidecar(request, &events);
 	return (Datum) 0;
 }
 

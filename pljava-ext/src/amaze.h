@@ -1,10 +1,11 @@
 /*
- * The extension's C library: the sidecar host. It holds no advice logic.
+ * The extension's C library, with its two hosts. It holds no advice logic.
  *
- *   caller's backend <-- shm_mq -- background worker <-- socket --> child JVM
+ *   sidecar:  caller's backend <-- shm_mq -- background worker <-- socket --> child JVM
+ *   PL/Java:  caller's backend <-- JNI --> a thread in its own JVM
  *
- * The JVM is a child of the worker and never part of it. A JVM that dies inside a PostgreSQL
- * process restarts the whole cluster, while a child that dies gives one caller one error.
+ * The sidecar's JVM is a child of the worker and never part of it. A JVM that dies inside a
+ * PostgreSQL process restarts the whole cluster, while a child that dies gives one caller one error.
  */
 #ifndef AMAZE_H
 #define AMAZE_H
@@ -13,6 +14,7 @@
 #include "funcapi.h"
 #include "lib/stringinfo.h"
 #include "storage/shm_mq.h"
+#include "utils/jsonb.h"
 
 /* settings.c */
 typedef enum
@@ -28,7 +30,12 @@ extern int	amaze_max_memory_mb;
 extern char *amaze_conninfo;
 extern char *amaze_llm_api_key_file;
 
+#define AMAZE_JAVA (*amaze_java ? amaze_java : "java")
+
 extern void amaze_define_settings(void);
+
+/* files.c */
+extern char *amaze_installed_file(const char *name);
 
 /* request.c */
 extern char *amaze_build_request(const char *command, FunctionCallInfo fcinfo);
@@ -44,8 +51,16 @@ typedef struct AmazeEvents
 	bool		done;
 } AmazeEvents;
 
+extern Jsonb *amaze_parse_event(const char *line);
+extern char *amaze_member(Jsonb *event, const char *key);
 extern void amaze_receive(AmazeEvents *events, const char *bytes, Size length);
 extern void amaze_raise_engine_error(AmazeEvents *events);
+
+/* pljava.c */
+extern bool amaze_try_pljava(const char *request, AmazeEvents *events);
+
+/* statement.c */
+extern char *amaze_run_statement(const char *line);
 
 /* sidecar.c */
 extern void amaze_run_sidecar(const char *request, AmazeEvents *events);

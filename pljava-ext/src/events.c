@@ -7,23 +7,22 @@
 #include "amaze.h"
 #include "mb/pg_wchar.h"
 #include "utils/builtins.h"
-#include "utils/jsonb.h"
 #include "utils/memutils.h"
 #include "utils/tuplestore.h"
 
 #define EVENT_START "{\"event\":"
 #define MAX_DIAGNOSTICS 400
 
-static Jsonb *
-parse_event(const char *line)
+Jsonb *
+amaze_parse_event(const char *line)
 {
 	char	   *text = pg_any_to_server(line, strlen(line), PG_UTF8);
 
 	return DatumGetJsonbP(DirectFunctionCall1(jsonb_in, CStringGetDatum(text)));
 }
 
-static char *
-member(Jsonb *event, const char *key)
+char *
+amaze_member(Jsonb *event, const char *key)
 {
 	JsonbValue *value = getKeyJsonValueFromContainer(&event->root, key, strlen(key), NULL);
 
@@ -35,9 +34,9 @@ member(Jsonb *event, const char *key)
 static void
 report(int level, Jsonb *event)
 {
-	char	   *state = member(event, "sqlstate");
-	char	   *message = member(event, "message");
-	char	   *hint = member(event, "hint");
+	char	   *state = amaze_member(event, "sqlstate");
+	char	   *message = amaze_member(event, "message");
+	char	   *hint = amaze_member(event, "hint");
 
 	ereport(level,
 			(state != NULL && strlen(state) == 5
@@ -53,7 +52,7 @@ store_row(AmazeEvents *events, Jsonb *event)
 	char	  **values = palloc(columns->natts * sizeof(char *));
 
 	for (int i = 0; i < columns->natts; i++)
-		values[i] = member(event, psprintf(".%s", NameStr(TupleDescAttr(columns, i)->attname)));
+		values[i] = amaze_member(event, psprintf(".%s", NameStr(TupleDescAttr(columns, i)->attname)));
 	tuplestore_puttuple(events->rows, BuildTupleFromCStrings(events->columns, values));
 }
 
@@ -85,10 +84,10 @@ handle_line(AmazeEvents *events, const char *line)
 
 	scratch = AllocSetContextCreate(CurrentMemoryContext, "amaze event", ALLOCSET_SMALL_SIZES);
 	caller = MemoryContextSwitchTo(scratch);
-	event = parse_event(line);
-	kind = member(event, "event");
+	event = amaze_parse_event(line);
+	kind = amaze_member(event, "event");
 	if (kind == NULL)
-		elog(ERROR, "amaze's sidecar sent an event of no kind");
+		elog(ERROR, "amaze's engine sent an event of no kind");
 	else if (strcmp(kind, "notice") == 0)
 		report(NOTICE, event);
 	else if (strcmp(kind, "warning") == 0)
@@ -123,5 +122,5 @@ void
 amaze_raise_engine_error(AmazeEvents *events)
 {
 	if (events->error != NULL)
-		report(ERROR, parse_event(events->error));
+		report(ERROR, amaze_parse_event(events->error));
 }

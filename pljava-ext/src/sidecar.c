@@ -3,33 +3,13 @@
  */
 #include "postgres.h"
 
-#include <dlfcn.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "amaze.h"
 #include "miscadmin.h"
 #include "postmaster/bgworker.h"
 #include "storage/dsm.h"
 #include "storage/proc.h"
-
-/* The jar lies beside this library, wherever that was loaded from. */
-static void
-find_jar(char *jar)
-{
-	Dl_info		library;
-
-	if (dladdr(&amaze_host, &library) == 0)
-		elog(ERROR, "could not find amaze's own library");
-	strlcpy(jar, library.dli_fname, MAXPGPATH);
-	get_parent_directory(jar);
-	join_path_components(jar, jar, "amaze.jar");
-	if (access(jar, R_OK) != 0)
-		ereport(ERROR,
-				(errcode(ERRCODE_UNDEFINED_FILE),
-				 errmsg("could not read amaze's engine \"%s\": %m", jar),
-				 errhint("Install amaze again with \"make install\".")));
-}
 
 static dsm_segment *
 create_job(const char *request)
@@ -38,8 +18,8 @@ create_job(const char *request)
 	dsm_segment *segment = dsm_create(AMAZE_QUEUE_OFFSET(length) + AMAZE_QUEUE_SIZE, 0);
 	AmazeJob   *job = dsm_segment_address(segment);
 
-	strlcpy(job->java, *amaze_java ? amaze_java : "java", MAXPGPATH);
-	find_jar(job->jar);
+	strlcpy(job->java, AMAZE_JAVA, MAXPGPATH);
+	strlcpy(job->jar, amaze_installed_file("amaze.jar"), MAXPGPATH);
 	job->max_memory_mb = amaze_max_memory_mb;
 	job->start_errno = 0;
 	job->wait_status = -1;

@@ -30,16 +30,23 @@ final class Check implements Command {
   @Override
   public Result run(Session session, Events events) {
     List<Prerequisite> all = new ArrayList<>();
-    if (session.caller().pid().isPresent()) {
+    if (session.isInsideBackend()) {
+      all.add(Prerequisite.met("host", "PL/Java, inside this session"));
+    } else if (session.caller().pid().isPresent()) {
+      all.add(Prerequisite.met("host", "the sidecar"));
       all.add(Prerequisite.met("worker slot", "a background worker has started"));
     }
     all.add(
         Prerequisite.met(
             "java",
             "Java " + Runtime.version().feature() + " in " + System.getProperty("java.home")));
-    all.add(Prerequisite.met("login", "logged in as " + session.role()));
+    if (!session.isInsideBackend()) {
+      all.add(Prerequisite.met("login", "logged in as " + session.role()));
+    }
     all.addAll(Prerequisite.ofServer(session.database()));
-    all.add(attempt("temporary functions", () -> contain(session)));
+    if (!session.isInsideBackend()) {
+      all.add(attempt("temporary functions", () -> contain(session)));
+    }
     all.add(attempt("history", () -> history(session)));
     all.add(
         attempt(

@@ -35,10 +35,9 @@ public final class Engine {
   public static Result execute(JsonNode request, Supplier<Link> link, Events events) {
     try {
       Command command = command(request);
-      Session session = new Session(link.get(), caller(request.path("caller")));
-      Result result = command.run(session, events);
-      session.leave();
-      return result;
+      try (Session session = new Session(link.get(), caller(request.path("caller")))) {
+        return command.run(session, events);
+      }
     } catch (RuntimeException | OutOfMemoryError | StackOverflowError failure) {
       throw AmazeException.from(failure);
     }

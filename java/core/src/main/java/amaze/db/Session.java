@@ -16,7 +16,7 @@ import java.util.OptionalInt;
 import java.util.Set;
 
 /** The engine's connection, set up so that it neither disturbs the server nor is misled. */
-public final class Session {
+public final class Session implements AutoCloseable {
   public static final Duration STATEMENT_TIMEOUT = Duration.ofSeconds(20);
 
   private static final String SET_ALL =
@@ -115,8 +115,8 @@ public final class Session {
     cleanUps.add(cleanUp);
   }
 
-  /** Ends a run that has succeeded. After a failure the host rolls back, or drops the session. */
-  public void leave() {
+  @Override
+  public void close() {
     if (link.isBorrowed()) {
       cleanUps.forEach(database::change);
     }

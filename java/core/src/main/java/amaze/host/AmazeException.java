@@ -31,6 +31,12 @@ public final class AmazeException extends RuntimeException {
     return new AmazeException(SqlState.INVALID_PARAMETER, message, hint);
   }
 
+  /** For a thread that was interrupted because its caller has given up. */
+  public static AmazeException stopped() {
+    Thread.currentThread().interrupt();
+    return new AmazeException(SqlState.CANCELED, "the call was canceled", null);
+  }
+
   /** A user's function can raise any SQLSTATE, and none of them may end the run. */
   public static AmazeException ofStatement(String sqlState, String message, int position) {
     AmazeException failure = new AmazeException(sqlState, message, null, position);
@@ -46,7 +52,7 @@ public final class AmazeException extends RuntimeException {
       return new AmazeException(
           SqlState.OUT_OF_MEMORY,
           "amaze ran out of memory",
-          "Raise amaze.max_memory, or for the amaze command set AMAZE_JAVA_OPTIONS=-Xmx2g.");
+          "Raise amaze.max_memory, or under PL/Java the -Xmx in pljava.vmoptions. For the amaze command set AMAZE_JAVA_OPTIONS=-Xmx2g.");
     }
     StackTraceElement[] trace = failure.getStackTrace();
     return new AmazeException(

@@ -21,6 +21,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import okhttp3.Call;
 import okhttp3.HttpUrl;
@@ -124,6 +126,22 @@ public final class OpenAiChat implements ChatModel, AutoCloseable {
     Duration patience = Collections.min(List.of(settings.timeout(), deadline.remaining()));
     Call call = client.newCall(request.build());
     call.timeout().timeout(Math.max(1, patience.toMillis()), TimeUnit.MILLISECONDS);
+    // No interrupt ends a read from a socket, so another thread reads.
+    FutureTask<String> reply = new FutureTask<>(() -> execute(call, patience));
+    Thread reader = new Thread(reply, "amaze model");
+    reader.setDaemon(true);
+    reader.start();
+    try {
+      return reply.get();
+    } catch (InterruptedException stopped) {
+      call.cancel();
+      throw AmazeException.stopped();
+    } catch (ExecutionException failure) {
+      throw AmazeException.from(requireNonNullElse(failure.getCause(), failure));
+    }
+  }
+
+  private String execute(Call call, Duration patience) {
     try (Response response = call.execute()) {
       BufferedSource source = response.body().source();
       if (source.request(LONGEST_REPLY + 1)) {

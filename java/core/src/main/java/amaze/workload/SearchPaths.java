@@ -40,9 +40,7 @@ final class SearchPaths {
     }
     Actor own =
         new Actor(
-            statement.role(),
-            configured.computeIfAbsent(
-                statement.role(), role -> session.database().row(CONFIGURED, role).text("path")));
+            statement.role(), configured.computeIfAbsent(statement.role(), this::configuredPath));
     if (own.equals(callers) || !session.hasRightsOf(caller.role(), statement.role())) {
       return List.of(own);
     }
@@ -71,5 +69,14 @@ final class SearchPaths {
         .filter(weakest -> roles.stream().allMatch(role -> session.hasRightsOf(role, weakest)))
         .findFirst()
         .map(weakest -> new Actor(weakest, path));
+  }
+
+  /** The search path that a new session of this role would get. */
+  private String configuredPath(String role) {
+    String serverDefault = session.isInsideBackend() ? "path-in-files.sql" : "path-at-login.sql";
+    return session.database().query(CONFIGURED, role).stream()
+        .findFirst()
+        .orElseGet(() -> session.database().row(Resources.sql(SearchPaths.class, serverDefault)))
+        .text("path");
   }
 }

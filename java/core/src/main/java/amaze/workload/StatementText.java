@@ -50,6 +50,6 @@ final class StatementText {
                         && tokens
                             .get(i)
                             .name()
-                            .matches("amaze_(recommend|evaluate|candidates|explain|steps|check)"));
+                            .matches("amaze_(recommend|evaluate|candidates|explain|steps|check|pljava_setup)"));
   }
 }

@@ -88,7 +88,8 @@ final class JdbcLink implements Link, AutoCloseable {
   void commit() {
     try {
       if (pooled) {
-        connection.commit();
+        // The next transaction stays open, which makes a pooler discard the session, not reuse it.
+        execute("COMMIT AND CHAIN", List.of());
       }
     } catch (SQLException failure) {
       throw translate(failure);

@@ -6,9 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import amaze.cli.connect.ConnectionSettings;
 import amaze.cli.connect.Connector;
 import amaze.cli.connect.JdbcHost;
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
-import amaze.text.Json;
+import amaze.cli.events.EventWriter;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.BufferedReader;
 import java.io.FileDescriptor;
@@ -36,25 +34,18 @@ public final class Sidecar {
 
   public static void main(String[] arguments) throws IOException {
     BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
-    EventWriter events =
-        new EventWriter(new PrintStream(new FileOutputStream(FileDescriptor.out), false, UTF_8));
+    PrintStream out = new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);
+
     String line = input.readLine();
     Thread watcher = new Thread(() -> haltAtEnd(input), "caller watcher");
     watcher.setDaemon(true);
     watcher.start();
-    try {
-      JsonNode request =
-          Json.tryParse(requireNonNullElse(line, ""))
-              .orElseThrow(
-                  () ->
-                      new AmazeException(
-                          SqlState.LIMIT_EXCEEDED,
-                          "the arguments are too long or too deeply nested",
-                          "Keep each text under 20 million characters."));
-      events.result(JdbcHost.execute(request, () -> connect(request.path("connection")), events));
-    } catch (RuntimeException | Error failure) {
-      events.error(AmazeException.from(failure));
-    }
+    EventWriter.answer(
+        requireNonNullElse(line, ""),
+        event -> out.print(event + "\n"),
+        (request, events) ->
+            JdbcHost.execute(request, () -> connect(request.path("connection")), events));
+
     Runtime.getRuntime().halt(0);
   }
 

@@ -1,39 +1,69 @@
-package amaze.cli.sidecar;
+package amaze.cli.events;
 
 import amaze.command.Result;
 import amaze.host.AmazeException;
 import amaze.host.Deadline;
 import amaze.host.Events;
+import amaze.host.SqlState;
 import amaze.sql.Quoting;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.io.PrintStream;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Events as the extension's events.c reads them: one JSON object a line, with strings for values. A
  * row's members are its columns, each behind a dot.
  */
-final class EventWriter implements Events {
+public final class EventWriter implements Events {
   /** A run that is over by the first shows no progress. The gaps then double, up to the last. */
   private static final long FIRST_GAP_SECONDS = 5;
 
   private static final long LAST_GAP_SECONDS = 40;
 
-  private final PrintStream out;
+  private final Consumer<ObjectNode> out;
+
   private final Deadline clock = Deadline.after(Duration.ZERO);
   private volatile String progress = "starting";
 
-  EventWriter(PrintStream out) {
+  private EventWriter(Consumer<ObjectNode> out) {
     this.out = out;
+  }
+
+  /** Has the engine answer one request. The last event is "done" or "error". */
+  public static void answer(
+      String request, Consumer<ObjectNode> out, BiFunction<JsonNode, Events, Result> engine) {
+    EventWriter writer = new EventWriter(out);
     // On a thread of its own, so that a slow model or a slow plan does not look like a hang.
-    Thread reporter = new Thread(this::reportProgress, "progress");
+    Thread reporter = new Thread(writer::reportProgress, "amaze progress");
     reporter.setDaemon(true);
-    reporter.start();
+    try {
+      reporter.start();
+      writer.result(engine.apply(parse(request), writer));
+    } catch (RuntimeException | Error failure) {
+      writer.error(AmazeException.from(failure));
+    } finally {
+      reporter.interrupt();
+    }
+  }
+
+  public static ObjectNode event(String kind) {
+    return Json.object().put("event", kind);
+  }
+
+  private static JsonNode parse(String request) {
+    return Json.tryParse(request)
+        .orElseThrow(
+            () ->
+                new AmazeException(
+                    SqlState.LIMIT_EXCEEDED,
+                    "the arguments are too long or too deeply nested",
+                    "Keep each text under 20 million characters."));
   }
 
   private void reportProgress() {
@@ -63,7 +93,7 @@ final class EventWriter implements Events {
     write(event("warning").put("message", message).put("hint", hint));
   }
 
-  void error(AmazeException failure) {
+  private void error(AmazeException failure) {
     // The caller's own connection is sound, and a client must not take it for a dead one.
     String state = failure.is("57P", "08003", "08006") ? "38000" : failure.sqlState();
     write(
@@ -73,7 +103,7 @@ final class EventWriter implements Events {
             .put("hint", failure.hint().orElse(null)));
   }
 
-  void result(Result result) {
+  private void result(Result result) {
     for (ObjectNode row : result.rows()) {
       ObjectNode event = event("row");
       result.columns().stream()
@@ -92,12 +122,7 @@ final class EventWriter implements Events {
     return value.isObject() ? value.toString() : value.asText();
   }
 
-  private static ObjectNode event(String kind) {
-    return Json.object().put("event", kind);
-  }
-
   private synchronized void write(ObjectNode event) {
-    out.print(event + "\n");
-    out.flush();
+    out.accept(event);
   }
 }
