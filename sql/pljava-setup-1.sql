@@ -156,9 +156,9 @@ BEGIN
     PERFORM amaze.pljava_exchange('S');
 
     IF sandboxed THEN
-        RAISE NOTICE 'amaze is set up for PL/Java. The sandbox stays on for all other Java code in this database, and amaze alone runs outside it';
+        RAISE NOTICE 'PL/Java is set up for amaze. The sandbox stays on for all other Java code in this database, and amaze alone runs outside it';
     ELSE
-        RAISE WARNING 'amaze is set up for PL/Java. The sandbox is off for all Java code in this database'
+        RAISE WARNING 'PL/Java is set up for amaze. The sandbox is off for all Java code in this database'
             USING HINT = 'Java 24 and later have none. Only the languages in pljava.allow_unenforced can run.';
     END IF;
 END

@@ -92,10 +92,26 @@
         </configuration>
         <executions>
           <execution>
+            <id>sidecar</id>
             <goals>
               <goal>integration-test</goal>
               <goal>verify</goal>
             </goals>
+          </execution>
+          <execution>
+            <id>pljava</id>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+            <configuration>
+              <groups>every-host</groups>
+              <summaryFile>${project.build.directory}/failsafe-reports/pljava-summary.xml</summaryFile>
+              <reportNameSuffix>pljava</reportNameSuffix>
+              <systemPropertyVariables>
+                <amaze.host>pljava</amaze.host>
+              </systemPropertyVariables>
+            </configuration>
           </execution>
         </executions>
       </plugin>

@@ -9,6 +9,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.postgresql.util.ServerErrorMessage;
 
+@OnEveryHost
 class BadInputIT {
   private static Client dba;
 
@@ -63,7 +64,7 @@ class BadInputIT {
           CREATE TABLE fresh (id int)       | uses "fresh", which this transaction has created
           """)
   void asksForACommitWhereTheSidecarWouldWaitOrBeBlind(String statement, String cause) {
-    dba.run("BEGIN", statement);
+    dba.run("BEGIN", "SET LOCAL amaze.host = sidecar", statement);
     ServerErrorMessage error =
         dba.error("SELECT amaze_recommend('1GB', ARRAY['TABLE orders', 'TABLE fresh'])");
     dba.run("ROLLBACK");

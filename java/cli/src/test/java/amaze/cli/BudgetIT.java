@@ -11,6 +11,7 @@ import net.jqwik.api.lifecycle.AfterContainer;
 import net.jqwik.api.lifecycle.BeforeContainer;
 
 /** Whatever the limits, the indexes keep to them once they are really built. */
+@OnEveryHost
 class BudgetIT {
   private static Client dba;
 

@@ -35,13 +35,17 @@ final class Client implements AutoCloseable {
 
   private final Cluster cluster;
   private final String database;
-  private final Connection connection;
+  private Connection connection;
   private final List<String> messages = new ArrayList<>();
   private volatile Statement running;
 
   Client(Cluster cluster, String database, String user) {
     this.cluster = cluster;
     this.database = database;
+    connect(user);
+  }
+
+  private void connect(String user) {
     try {
       connection = cluster.connect(database, user);
     } catch (SQLException failure) {
@@ -61,10 +65,25 @@ final class Client implements AutoCloseable {
   /** A superuser in a new database with amaze, after these statements and with no workload yet. */
   static Client withAmaze(String... setup) {
     Client client = ofEmptyDatabase(Cluster.shared());
-    client.run("CREATE EXTENSION amaze CASCADE");
+    client.createExtension();
     client.run(setup);
     client.resetStatistics();
     return client;
+  }
+
+  /** Installs amaze, on the host of this round. */
+  void createExtension() {
+    run("CREATE EXTENSION amaze CASCADE");
+    if (Host.IS_PLJAVA) {
+      run("SELECT amaze_pljava_setup()", "ALTER DATABASE " + database + " SET amaze.host = pljava");
+      // Unlike a SET, the database's setting survives RESET ALL, but only in a new session.
+      close();
+      connect("postgres");
+    }
+  }
+
+  int serverVersion() {
+    return Integer.parseInt(value("SHOW server_version_num")) / 10000;
   }
 
   Client as(String user) {
@@ -170,8 +189,8 @@ final class Client implements AutoCloseable {
   public void close() {
     try {
       connection.close();
-    } catch (SQLException failure) {
-      throw new IllegalStateException(failure);
+    } catch (SQLException alreadyEnded) {
+      // Some tests end a session from the server's side.
     }
   }
 }

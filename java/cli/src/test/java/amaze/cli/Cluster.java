@@ -109,6 +109,10 @@ final class Cluster implements AutoCloseable {
         .toList();
   }
 
+  boolean isAlive(String pid) {
+    return machine.shell("test -e /proc/" + pid, "").exitCode() == 0;
+  }
+
   @Override
   public void close() {
     machine.close();

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
+@OnEveryHost
 class EvaluateIT {
   @Test
   void givesOneRowForEachIndexUsefulOrNot() {

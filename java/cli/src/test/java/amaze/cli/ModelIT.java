@@ -19,6 +19,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** The LLM's mind, over real HTTP. A script proves the protocol and the guards, never quality. */
+@OnEveryHost
 class ModelIT {
   private static final List<String> BEST =
       List.of("public.orders (customer_id)", "public.orders (shop_id, placed)");

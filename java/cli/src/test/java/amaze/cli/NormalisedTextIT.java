@@ -7,6 +7,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Statements really run, so the texts are what this server's pg_stat_statements makes of them. */
+@OnEveryHost
 class NormalisedTextIT {
   private static final List<String> FORMS =
       List.of(
@@ -83,11 +84,8 @@ class NormalisedTextIT {
     }
     try (Client dba = new Client(Cluster.shared(), "raw", "postgres");
         Client neighbour = Client.withAmaze()) {
-      dba.run(
-          "CREATE EXTENSION amaze CASCADE",
-          Client.ORDERS,
-          "UPDATE orders SET status = chr(252) || customer_id",
-          "ANALYZE");
+      dba.createExtension();
+      dba.run(Client.ORDERS, "UPDATE orders SET status = chr(252) || customer_id", "ANALYZE");
       dba.resetStatistics();
       dba.repeat(3, "SELECT id FROM orders WHERE status = '%d'");
       dba.run(

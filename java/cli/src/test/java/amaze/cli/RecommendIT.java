@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
+@OnEveryHost
 class RecommendIT {
   private static final String BY_CUSTOMER = "SELECT * FROM orders WHERE customer_id = %d";
   private static final String BY_DAY = "SELECT * FROM orders WHERE placed = date '2020-01-01' + %d";

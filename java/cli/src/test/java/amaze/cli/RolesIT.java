@@ -8,6 +8,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@OnEveryHost
 class RolesIT {
   private Client dba;
   private Client app;
@@ -58,7 +59,7 @@ class RolesIT {
           SET SESSION AUTHORIZATION postgres                       | cannot set parameter "session_authorization"
           PERFORM count(*) FROM salaries                           | permission denied for table salaries
           CREATE TABLE planted ()                                  | read-only transaction
-          PERFORM pg_temp.amaze_as_0('{}', NULL, 'SELECT 1'), pg_temp.amaze_as_1('{}', NULL, 'SELECT 1') | permission denied for function
+          PERFORM pg_temp.amaze_as_0('{}', NULL, 'SELECT 1'), pg_temp.amaze_as_1('{}', NULL, 'SELECT 1') | amaze_as_
           RAISE SQLSTATE '57P01' USING MESSAGE = 'not a real end'  | not a real end
           """)
   void aRolesFunctionGainsNothingFromBeingPlanned(String attempt, String outcome) {

@@ -2,13 +2,10 @@ package amaze.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import amaze.host.Deadline;
 import java.io.IOException;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -96,7 +93,7 @@ class SidecarIT {
   private ServerErrorMessage interrupt(Callable<?> fault) throws Exception {
     CompletableFuture<ServerErrorMessage> call =
         CompletableFuture.supplyAsync(() -> dba.error(SLOW_CALL));
-    await(
+    Await.until(
         30,
         () ->
             other.value("SELECT count(*) " + SIDECARS + " AND wait_event = 'PgSleep'").equals("1"));
@@ -106,11 +103,11 @@ class SidecarIT {
     fault.call();
 
     // Well before the sleep would have ended by itself.
-    await(
+    Await.until(
         4,
         () ->
             call.isDone()
-                && Stream.of(worker, sidecar).noneMatch(SidecarIT::isAlive)
+                && Stream.of(worker, sidecar).noneMatch(Cluster.shared()::isAlive)
                 && other.value("SELECT count(*) " + SIDECARS).equals("0"));
     return call.get();
   }
@@ -123,20 +120,8 @@ class SidecarIT {
     return Cluster.shared().shell("kill -" + signal + " " + sidecar());
   }
 
-  private static boolean isAlive(String pid) {
-    return Cluster.shared().machine().shell("test -e /proc/" + pid, "").exitCode() == 0;
-  }
-
   private static boolean cancel(Client client) throws SQLException {
     client.cancel();
     return true;
-  }
-
-  private static void await(int seconds, BooleanSupplier condition) throws InterruptedException {
-    Deadline deadline = Deadline.after(Duration.ofSeconds(seconds));
-    while (!condition.getAsBoolean()) {
-      assertThat(deadline.passed()).as("waited %d s", seconds).isFalse();
-      Thread.sleep(20);
-    }
   }
 }

@@ -9,6 +9,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Predicted sizes against built ones, on a table that is too large to be read whole. */
+@OnEveryHost
 class SizeIT {
   private static final List<String> KEYS =
       List.of(

@@ -89,6 +89,18 @@ public final class Catalog {
         .isEmpty();
   }
 
+  /** The names of those of these tables whose policies apply to the session's own role. */
+  public List<String> underRowSecurity(Collection<Table> tables) {
+    return tables.stream()
+        .filter(
+            table ->
+                database
+                    .row("SELECT row_security_active(?::oid) AS active", table.oid())
+                    .isTrue("active"))
+        .map(Table::sql)
+        .toList();
+  }
+
   /** Whether one of these names is a function that a user wrote in SQL or a procedural language. */
   public boolean hasUserFunction(Collection<String> names) {
     return !database

@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 
 /** Where a command's statements come from: its queries argument, or pg_stat_statements. */
 final class WorkloadSource {
@@ -68,7 +69,7 @@ final class WorkloadSource {
 
   Loaded load(Server server, Deadline deadline, Events events) {
     Session session = server.session();
-    if (session.crowdsStatistics()) {
+    if (!session.spareStatistics()) {
       events.warning(
           "pg_stat_statements.track is all, so the statements that amaze plans take up entries there",
           "A superuser can prevent that: ALTER ROLE "
@@ -86,10 +87,14 @@ final class WorkloadSource {
 
     requireCommitted(session.caller(), workload);
 
-    int hidden = recorded.map(RecordedStatements::hidden).orElse(0);
-    if (hidden > 0) {
+    List<String> hidden = recorded.map(RecordedStatements::hidden).orElse(List.of());
+    if (!hidden.isEmpty()) {
       events.notice(
-          "left out " + Phrases.statements(hidden) + " of other roles, which you may not read",
+          "left out "
+              + Phrases.statements(hidden.size())
+              + " of other roles ("
+              + Phrases.some(new TreeSet<>(hidden), 5)
+              + "), which you may not read",
           "A superuser can GRANT pg_read_all_stats TO "
               + Quoting.name(session.caller().role())
               + ".");
@@ -123,7 +128,19 @@ final class WorkloadSource {
               + Phrases.some(notAssumed, 5)
               + " were planned with the rights of "
               + server.session().role(),
-          "To plan them with their own rights, connect as a superuser or as a member of those roles.");
+          "With pg_read_all_data that gives the same plans, except under row security.");
+      List<String> secured = server.catalog().underRowSecurity(workload.tables());
+      if (!secured.isEmpty()) {
+        events.notice(
+            "row security hides the statistics of "
+                + Phrases.some(secured, 5)
+                + " from "
+                + server.session().role()
+                + ", so the planner can only guess",
+            "ALTER ROLE "
+                + Quoting.name(server.session().role())
+                + " BYPASSRLS would show them, and every row too.");
+      }
     }
     List<String> unanalyzed =
         workload.tables().stream()

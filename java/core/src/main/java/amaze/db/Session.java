@@ -71,9 +71,17 @@ public final class Session implements AutoCloseable {
     return (int) facts.integer("block_size");
   }
 
-  /** Whether the statements that amaze plans leave entries in pg_stat_statements. */
-  public boolean crowdsStatistics() {
-    return facts.isTrue("tracks_nested");
+  /** Keeps the statements that amaze plans out of pg_stat_statements, and says whether it could. */
+  public boolean spareStatistics() {
+    if (!facts.isTrue("tracks_nested")) {
+      return true;
+    }
+    database.change(
+        Resources.sql(Session.class, "try-stop-tracking.sql")
+            .replace(":local", Boolean.toString(link.isBorrowed())));
+    return database
+        .row("SELECT current_setting('pg_stat_statements.track') = 'none' AS off")
+        .isTrue("off");
   }
 
   /** The quoted schema of hypopg or pg_stat_statements, once the prerequisites are met. */

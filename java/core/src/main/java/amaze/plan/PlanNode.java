@@ -48,6 +48,14 @@ public record PlanNode(JsonNode json) {
     return CONDITIONS.stream().flatMap(field -> text(field).stream()).map(Tokens::of).toList();
   }
 
+  /** Whether its filter starts with the constant false. */
+  public boolean rejectsEveryRow() {
+    return text("One-Time Filter")
+        .or(() -> text("Filter"))
+        .filter(filter -> filter.equals("false") || filter.startsWith("(false AND "))
+        .isPresent();
+  }
+
   /** Whether it reads a table, as opposed to writing one or working on other nodes' rows. */
   public boolean scansTable() {
     return json.has("Relation Name") && !is("ModifyTable");

@@ -50,7 +50,8 @@ public final class PlannedStatement {
       Actor actor,
       Instantiation.Instance instance,
       Scans scans,
-      List<Write> writes) {
+      List<Write> writes,
+      boolean isWrite) {
     Plan plan = instance.plan();
     this.statement = statement;
     this.actor = actor;
@@ -66,8 +67,7 @@ public final class PlannedStatement {
             .map(Scans.Scan::table)
             .collect(Collectors.toSet());
     this.oneRelation = plan.hasOneRelation();
-    this.fixedCost =
-        CALL_COST + (plan.root().is("ModifyTable") ? plan.rows() * WRITTEN_ROW_COST : 0);
+    this.fixedCost = CALL_COST + (isWrite ? plan.rows() * WRITTEN_ROW_COST : 0);
     this.milliseconds =
         statement.measured().map(Statement.Measured::milliseconds).orElse(guessMilliseconds());
   }

@@ -15,18 +15,18 @@ import java.util.Optional;
  * The workload that pg_stat_statements holds for this database, as far as the caller may see it.
  *
  * @param statements the queries, those that took most time first
- * @param hidden how many entries belong to roles whose statements the caller may not read
+ * @param hidden the role of each entry whose text the caller may not read
  * @param age the time since the statistics were reset
  */
-public record RecordedStatements(List<Statement> statements, int hidden, Duration age) {
+public record RecordedStatements(List<Statement> statements, List<String> hidden, Duration age) {
   public static RecordedStatements read(Session session) {
     String schema = session.schemaOf("pg_stat_statements");
     List<Statement> statements = new ArrayList<>();
-    int hidden = 0;
+    List<String> hidden = new ArrayList<>();
     for (Row row : entries(session, schema)) {
       Optional<String> text = row.optional("query");
       if (text.isEmpty()) {
-        hidden++;
+        hidden.add(row.text("role"));
         continue;
       }
       Tokens tokens = Tokens.of(text.get());

@@ -50,6 +50,7 @@ final class StatementText {
                         && tokens
                             .get(i)
                             .name()
-                            .matches("amaze_(recommend|evaluate|candidates|explain|steps|check|pljava_setup)"));
+                            .matches(
+                                "amaze_(recommend|evaluate|candidates|explain|steps|check|pljava_setup)"));
   }
 }

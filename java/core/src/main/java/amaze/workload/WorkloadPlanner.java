@@ -32,12 +32,15 @@ public final class WorkloadPlanner {
 
   public static final String OUT_OF_TIME = "the time limit was reached before it was planned";
 
+  private record Attempt(PlannedStatement result, Plan plan) {}
+
   private final Server server;
   private final SearchPaths paths;
   private final ApplicationSettings settings;
   private final List<PlannedStatement> planned = new ArrayList<>();
   private final List<SkippedStatement> skipped = new ArrayList<>();
   private final boolean tracksNested;
+  private int plannedAsSelect;
 
   private WorkloadPlanner(Server server, boolean tracksNested) {
     this.server = server;
@@ -63,6 +66,13 @@ public final class WorkloadPlanner {
         planner.add(statement);
       }
     }
+    if (planner.plannedAsSelect > 0) {
+      events.notice(
+          "for "
+              + Phrases.statements(planner.plannedAsSelect)
+              + " that may not write or lock with these rights, amaze planned the SELECT that finds the same rows",
+          null);
+    }
     return new Workload(planner.planned, planner.skipped);
   }
 
@@ -86,7 +96,13 @@ public final class WorkloadPlanner {
     } catch (StackOverflowError tooDeep) {
       skip(statement, "it is nested too deeply", true);
     } catch (RuntimeException failure) {
-      skip(statement, AmazeException.from(failure).throwIfFatal().message(), true);
+      AmazeException error = AmazeException.from(failure).throwIfFatal();
+      boolean forWantOfRights =
+          error.is(SqlState.NO_PRIVILEGE) && !server.sandbox().canBecome(statement.role());
+      skip(
+          statement,
+          (forWantOfRights ? server.session().role() + " may not plan it: " : "") + error.message(),
+          true);
     }
   }
 
@@ -112,17 +128,9 @@ public final class WorkloadPlanner {
   }
 
   private void addAs(Actor actor, Statement statement, Tokens query) {
-    Instantiation.Instance instance =
-        settings.supplying(actor.role(), () -> instantiate(actor, statement, query));
+    Attempt attempt = plan(actor, statement, query);
+    PlannedStatement result = attempt.result();
 
-    Plan plan = instance.plan();
-    PlannedStatement result =
-        new PlannedStatement(
-            statement,
-            actor,
-            instance,
-            new Scans(plan, server.catalog()::table),
-            Write.in(plan, query, statement, server.catalog()));
     // Its plan tells about tables that the statement's role may read, and the caller may not.
     Optional<Table> unreadable =
         result.accesses().stream()
@@ -131,13 +139,66 @@ public final class WorkloadPlanner {
             .findFirst();
     if (unreadable.isPresent() && !statement.role().equals(server.session().caller().role())) {
       skip(statement, "you may not read " + unreadable.get(), true);
+    } else if (isHiddenByRowSecurity(attempt)) {
+      skip(
+          statement,
+          "row security hides its rows from " + server.session().role() + ", which lacks BYPASSRLS",
+          true);
     } else if (result.tables().findAny().isPresent()) {
       planned.add(result);
-    } else if (callsUserFunction(plan) && statement.measured().isPresent() && !tracksNested) {
+    } else if (callsUserFunction(attempt.plan())
+        && statement.measured().isPresent()
+        && !tracksNested) {
       skip(statement, CALLS_FUNCTION, true);
     } else {
       skip(statement, "it reads no table that can take an index", false);
     }
+  }
+
+  private Attempt plan(Actor actor, Statement statement, Tokens query) {
+    try {
+      Instantiation.Instance instance = supplied(actor, statement, query);
+      Plan plan = instance.plan();
+      return new Attempt(
+          new PlannedStatement(
+              statement,
+              actor,
+              instance,
+              new Scans(plan, server.catalog()::table),
+              Write.in(plan, query, statement, server.catalog()),
+              plan.root().is("ModifyTable")),
+          plan);
+    } catch (AmazeException failure) {
+      if (!failure.is(SqlState.NO_PRIVILEGE)) {
+        throw failure;
+      }
+      ReadOnlyPlanning readOnly = new ReadOnlyPlanning(server, actor, query);
+      if (!readOnly.applies()) {
+        throw failure;
+      }
+      Instantiation.Instance instance = supplied(readOnly.actor(), statement, readOnly.select());
+      plannedAsSelect++;
+      return new Attempt(readOnly.planned(statement, instance), instance.plan());
+    }
+  }
+
+  /** With no policy for the role that stands in, the planner sees no rows. */
+  private boolean isHiddenByRowSecurity(Attempt attempt) {
+    Actor actor = attempt.result().actor();
+    if (server.sandbox().canBecome(actor.role())
+        || attempt.plan().nodes().stream().noneMatch(PlanNode::rejectsEveryRow)) {
+      return false;
+    }
+    try {
+      server.planner().plan(actor.with("row_security", "off"), attempt.result().sql());
+      return false;
+    } catch (AmazeException failure) {
+      return failure.throwIfFatal().is(SqlState.NO_PRIVILEGE);
+    }
+  }
+
+  private Instantiation.Instance supplied(Actor actor, Statement statement, Tokens query) {
+    return settings.supplying(actor.role(), () -> instantiate(actor, statement, query));
   }
 
   private Instantiation.Instance instantiate(Actor actor, Statement statement, Tokens written) {

@@ -28,19 +28,22 @@ public record Write(Table table, boolean inserts, Set<Column> assigned, double r
       String operation = node.is("ModifyTable") ? node.text("Operation").orElse("") : "";
       Optional<Table> table =
           operation.isEmpty() ? Optional.empty() : Scans.table(node, catalog::table);
-      if (table.isPresent() && !operation.equals("Delete")) {
+      if (table.isPresent()) {
+
         double estimated = node.input().map(PlanNode::rows).orElse(1.0);
         double perCall =
             node.equals(plan.root()) ? statement.rowsPerCall().orElse(estimated) : estimated;
-        writes.add(
-            new Write(
-                table.get(),
-                !operation.equals("Update"),
-                assigned(sql, table.get()),
-                perCall * statement.calls()));
+        of(operation, table.get(), sql, perCall * statement.calls()).ifPresent(writes::add);
       }
     }
     return writes;
+  }
+
+  static Optional<Write> of(String operation, Table table, Tokens sql, double rows) {
+    return operation.equalsIgnoreCase("delete")
+        ? Optional.empty()
+        : Optional.of(
+            new Write(table, !operation.equalsIgnoreCase("update"), assigned(sql, table), rows));
   }
 
   /** Plans do not name what an UPDATE sets, so this reads the SET lists. */

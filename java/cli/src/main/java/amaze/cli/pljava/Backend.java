@@ -2,8 +2,8 @@ package amaze.cli.pljava;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 

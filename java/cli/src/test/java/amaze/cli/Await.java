@@ -1,0 +1,20 @@
+package amaze.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import amaze.host.Deadline;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+
+/** Waiting for another process to get somewhere. */
+final class Await {
+  private Await() {}
+
+  static void until(int seconds, BooleanSupplier condition) throws InterruptedException {
+    Deadline deadline = Deadline.after(Duration.ofSeconds(seconds));
+    while (!condition.getAsBoolean()) {
+      assertThat(deadline.passed()).as("waited %d s", seconds).isFalse();
+      Thread.sleep(20);
+    }
+  }
+}
