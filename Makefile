@@ -1,5 +1,9 @@
 # PG_CONFIG picks the server, PREFIX is where the command goes, and DESTDIR stages both.
+# PG_MAJORS names the servers that "make package" builds for, and IMAGE the image of "make image".
 PREFIX ?= /usr/local
+BASH_COMPLETIONS ?= $(PREFIX)/share/bash-completion/completions
+ZSH_COMPLETIONS ?= $(PREFIX)/share/zsh/site-functions
+IMAGE ?= amaze
 MVN ?= mvn --batch-mode --no-transfer-progress
 ifdef PG_CONFIG
 export PG_CONFIG
@@ -7,20 +11,31 @@ endif
 
 EXTENSION = $(MAKE) --no-print-directory -C pljava-ext DESTDIR='$(abspath $(DESTDIR))'
 SOURCES := pom.xml $(shell find java bench sql -type f ! -path '*/target/*' ! -path '*/src/test/*' ! -name '.*')
+COMMAND = build/amaze.jar build/completion.bash build/completion.zsh
+SCRIPTS = $(shell grep -rlE '^.!/.*sh$$' scripts packaging docker bench/demo .ci)
 
 .NOTPARALLEL:
-.PHONY: all setup demo test format install uninstall clean
+.DELETE_ON_ERROR:
+.PHONY: all setup command demo test test-package test-docker format image clean
+.PHONY: install install-command uninstall uninstall-command package deb archive dist
 
-all: setup build/amaze.jar
+all: setup $(COMMAND)
 	@$(EXTENSION) -s
 
 setup:
 	@scripts/setup build
 
+command:
+	@scripts/setup engine
+	@$(MAKE) -s $(COMMAND)
+
 build/amaze.jar: $(SOURCES)
 	@echo "Building the engine. The first time, Maven downloads its libraries."
 	@$(MVN) --quiet -Dmaven.test.skip package
 	@touch $@
+
+build/completion.%: build/amaze.jar
+	@scripts/amaze completion $* >$@
 
 demo: all
 	@scripts/cluster run shared_buffers=256MB work_mem=32MB random_page_cost=1.1 \
@@ -28,23 +43,58 @@ demo: all
 
 test:
 	@scripts/setup test
-	shellcheck scripts/* bench/demo .ci/run
+	shellcheck -x $(SCRIPTS)
+	scripts/version
 	$(EXTENSION) -s clean
 	$(EXTENSION) -s WERROR=-Werror
 	$(MVN) -Plint clean verify
+	packaging/check-copyright
+
+test-package: package
+	@scripts/setup lintian
+	lintian --fail-on error,warning build/packages/*.deb
+	packaging/test-archive
+
+test-docker: image
+	@scripts/setup engine
+	$(MVN) verify -Damaze.image='$(IMAGE)'
 
 format:
 	$(MVN) --quiet spotless:apply
 
-install: all
+install: all install-command
 	$(EXTENSION) install
+
+install-command: command
 	install -D -m 644 build/amaze.jar '$(DESTDIR)$(PREFIX)/share/amaze/amaze.jar'
 	install -D -m 755 scripts/amaze '$(DESTDIR)$(PREFIX)/bin/amaze'
+	install -D -m 644 packaging/amaze.1 '$(DESTDIR)$(PREFIX)/share/man/man1/amaze.1'
+	install -D -m 644 build/completion.bash '$(DESTDIR)$(BASH_COMPLETIONS)/amaze'
+	install -D -m 644 build/completion.zsh '$(DESTDIR)$(ZSH_COMPLETIONS)/_amaze'
 
-uninstall:
+uninstall: uninstall-command
 	$(EXTENSION) uninstall
-	rm -f '$(DESTDIR)$(PREFIX)/bin/amaze' '$(DESTDIR)$(PREFIX)/share/amaze/amaze.jar'
+
+uninstall-command:
+	rm -f '$(DESTDIR)$(PREFIX)/bin/amaze' '$(DESTDIR)$(PREFIX)/share/amaze/amaze.jar' \
+		'$(DESTDIR)$(PREFIX)/share/man/man1/amaze.1' \
+		'$(DESTDIR)$(BASH_COMPLETIONS)/amaze' '$(DESTDIR)$(ZSH_COMPLETIONS)/_amaze'
 	[ ! -d '$(DESTDIR)$(PREFIX)/share/amaze' ] || rmdir '$(DESTDIR)$(PREFIX)/share/amaze'
+
+package: deb archive dist
+
+deb:
+	@packaging/build-debs $(PG_MAJORS)
+
+archive: command
+	@packaging/build-archive
+
+dist:
+	@packaging/build-dist
+
+image:
+	@docker/check-engine
+	docker build --file docker/Dockerfile --tag '$(IMAGE)' $(IMAGE_OPTIONS) .
 
 clean:
 	rm -rf build java/*/target bench/target pljava-ext/src/*.o pljava-ext/*.so

@@ -1,0 +1,15 @@
+# The official PostgreSQL image with amaze. The context is the project's root: see docs/docker.md.
+ARG PG_MAJOR=17
+ARG DEBIAN_RELEASE=trixie
+
+FROM postgres:${PG_MAJOR}-${DEBIAN_RELEASE} AS build
+WORKDIR /src
+# The tools come first, so that a change to the source does not install them again.
+COPY scripts/setup scripts/find-pg-config scripts/
+RUN scripts/setup deb "$PG_MAJOR"
+COPY . .
+RUN make deb PG_MAJORS="$PG_MAJOR"
+
+FROM postgres:${PG_MAJOR}-${DEBIAN_RELEASE}
+ARG PLJAVA=yes
+RUN --mount=type=bind,from=build,source=/src,target=/src /src/docker/install
