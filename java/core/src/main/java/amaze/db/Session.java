@@ -67,6 +67,11 @@ public final class Session implements AutoCloseable {
     return facts.isTrue("superuser");
   }
 
+  /** The server's major version. */
+  public int version() {
+    return (int) facts.integer("version");
+  }
+
   public int blockSize() {
     return (int) facts.integer("block_size");
   }

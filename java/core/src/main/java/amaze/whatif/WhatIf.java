@@ -1,5 +1,6 @@
 package amaze.whatif;
 
+import amaze.catalog.Column;
 import amaze.catalog.Table;
 import amaze.db.Session;
 import amaze.host.AmazeException;
@@ -31,6 +32,8 @@ import java.util.stream.Stream;
  * Past the deadline, answers come from those plans alone.
  */
 public final class WhatIf {
+  private static final int SKIP_SCANS_SINCE = 18;
+
   private final Server server;
   private final Workload workload;
   private final Deadline deadline;
@@ -67,7 +70,9 @@ public final class WhatIf {
     return readers.getOrDefault(table, List.of());
   }
 
-  /** The statements whose plans this index could change: those that use its first column. */
+  /**
+   * The statements whose plans this index could change: those that use a column that leads into it.
+   */
   public Set<PlannedStatement> affectedBy(Index index) {
     return affected.computeIfAbsent(
         index,
@@ -176,9 +181,23 @@ public final class WhatIf {
     if (!index.isPlain()) {
       return canSimulate(index, statement);
     }
+    List<Column> entries = entryColumns(index);
     return statement.accesses().stream()
         .filter(access -> access.table().equals(index.table()))
-        .anyMatch(access -> access.uses(index.columns().get(0)));
+        .anyMatch(access -> entries.stream().anyMatch(access::uses));
+  }
+
+  /** The first column and, from PostgreSQL 18 on, those that a scan can skip to over few values. */
+  private List<Column> entryColumns(Index index) {
+    List<Column> columns = index.columns();
+    int count = 1;
+    double skips = Math.max(1, columns.get(0).distinct());
+    while (server.session().version() >= SKIP_SCANS_SINCE
+        && count < columns.size()
+        && skips < index.table().storage().pages()) {
+      skips *= Math.max(1, columns.get(count++).distinct());
+    }
+    return columns.subList(0, count);
   }
 
   private Optional<Estimate> ask(PlannedStatement statement, Set<Index> indexes, PlanCache cache) {

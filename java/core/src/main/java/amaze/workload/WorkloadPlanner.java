@@ -8,11 +8,9 @@ import amaze.host.Events;
 import amaze.host.SqlState;
 import amaze.plan.Plan;
 import amaze.plan.PlanNode;
-import amaze.plan.Scans;
 import amaze.plan.TableAccess;
 import amaze.sql.Tokens;
 import amaze.text.Phrases;
-import amaze.workload.repair.TextRepair;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -32,11 +30,9 @@ public final class WorkloadPlanner {
 
   public static final String OUT_OF_TIME = "the time limit was reached before it was planned";
 
-  private record Attempt(PlannedStatement result, Plan plan) {}
-
   private final Server server;
   private final SearchPaths paths;
-  private final ApplicationSettings settings;
+  private final StatementPlanner statements;
   private final List<PlannedStatement> planned = new ArrayList<>();
   private final List<SkippedStatement> skipped = new ArrayList<>();
   private final boolean tracksNested;
@@ -45,7 +41,7 @@ public final class WorkloadPlanner {
   private WorkloadPlanner(Server server, boolean tracksNested) {
     this.server = server;
     this.paths = new SearchPaths(server.session());
-    this.settings = new ApplicationSettings(server);
+    this.statements = new StatementPlanner(server);
     this.tracksNested = tracksNested;
   }
 
@@ -78,8 +74,7 @@ public final class WorkloadPlanner {
 
   private void add(Statement statement) {
     Tokens whole = Tokens.of(statement.text());
-    Optional<Tokens> query = StatementText.query(whole);
-    if (query.isEmpty()) {
+    if (StatementText.query(whole).isEmpty()) {
       boolean command = StatementText.isCommand(whole);
       skip(
           statement,
@@ -90,9 +85,8 @@ public final class WorkloadPlanner {
       return;
     }
     try {
-      Tokens tokens = query.get();
-      boolean normalised = statement.measured().isPresent() || !tokens.parameters().isEmpty();
-      addUnderSomePath(statement, normalised ? TextRepair.applyAll(tokens) : tokens);
+      addUnderSomePath(statement, StatementPlanner.repaired(statement));
+
     } catch (StackOverflowError tooDeep) {
       skip(statement, "it is nested too deeply", true);
     } catch (RuntimeException failure) {
@@ -128,7 +122,7 @@ public final class WorkloadPlanner {
   }
 
   private void addAs(Actor actor, Statement statement, Tokens query) {
-    Attempt attempt = plan(actor, statement, query);
+    StatementPlanner.Attempt attempt = statements.plan(actor, statement, query);
     PlannedStatement result = attempt.result();
 
     // Its plan tells about tables that the statement's role may read, and the caller may not.
@@ -139,13 +133,14 @@ public final class WorkloadPlanner {
             .findFirst();
     if (unreadable.isPresent() && !statement.role().equals(server.session().caller().role())) {
       skip(statement, "you may not read " + unreadable.get(), true);
-    } else if (isHiddenByRowSecurity(attempt)) {
+    } else if (statements.isHiddenByRowSecurity(attempt)) {
       skip(
           statement,
           "row security hides its rows from " + server.session().role() + ", which lacks BYPASSRLS",
           true);
     } else if (result.tables().findAny().isPresent()) {
       planned.add(result);
+      plannedAsSelect += attempt.asSelect() ? 1 : 0;
     } else if (callsUserFunction(attempt.plan())
         && statement.measured().isPresent()
         && !tracksNested) {
@@ -153,65 +148,6 @@ public final class WorkloadPlanner {
     } else {
       skip(statement, "it reads no table that can take an index", false);
     }
-  }
-
-  private Attempt plan(Actor actor, Statement statement, Tokens query) {
-    try {
-      Instantiation.Instance instance = supplied(actor, statement, query);
-      Plan plan = instance.plan();
-      return new Attempt(
-          new PlannedStatement(
-              statement,
-              actor,
-              instance,
-              new Scans(plan, server.catalog()::table),
-              Write.in(plan, query, statement, server.catalog()),
-              plan.root().is("ModifyTable")),
-          plan);
-    } catch (AmazeException failure) {
-      if (!failure.is(SqlState.NO_PRIVILEGE)) {
-        throw failure;
-      }
-      ReadOnlyPlanning readOnly = new ReadOnlyPlanning(server, actor, query);
-      if (!readOnly.applies()) {
-        throw failure;
-      }
-      Instantiation.Instance instance = supplied(readOnly.actor(), statement, readOnly.select());
-      plannedAsSelect++;
-      return new Attempt(readOnly.planned(statement, instance), instance.plan());
-    }
-  }
-
-  /** With no policy for the role that stands in, the planner sees no rows. */
-  private boolean isHiddenByRowSecurity(Attempt attempt) {
-    Actor actor = attempt.result().actor();
-    if (server.sandbox().canBecome(actor.role())
-        || attempt.plan().nodes().stream().noneMatch(PlanNode::rejectsEveryRow)) {
-      return false;
-    }
-    try {
-      server.planner().plan(actor.with("row_security", "off"), attempt.result().sql());
-      return false;
-    } catch (AmazeException failure) {
-      return failure.throwIfFatal().is(SqlState.NO_PRIVILEGE);
-    }
-  }
-
-  private Instantiation.Instance supplied(Actor actor, Statement statement, Tokens query) {
-    return settings.supplying(actor.role(), () -> instantiate(actor, statement, query));
-  }
-
-  private Instantiation.Instance instantiate(Actor actor, Statement statement, Tokens written) {
-    Tokens query =
-        statement.isNested()
-            ? ProceduralVariables.replace(server.sandbox(), actor, written)
-            : written;
-    if (query.parameters().isEmpty()) {
-      return new Instantiation.Instance(
-          query.text(), server.planner().plan(actor, query.text()), List.of());
-    }
-    ParameterTypes.Typed typed = new ParameterTypes(server.sandbox(), actor, query).infer();
-    return new Instantiation(server, actor, typed, statement.rowsPerCall()).instantiate();
   }
 
   private boolean callsUserFunction(Plan plan) {

@@ -1,11 +1,11 @@
--- A table's columns. Autovacuum never analyzes a partitioned table, so the statistics of its
+-- A table's stored columns. Autovacuum never analyzes a partitioned table, so the statistics of its
 -- largest partition stand in.
 WITH RECURSIVE target AS (
     SELECT ?::oid AS largest, ?::oid AS oid
 ), typed AS (
     SELECT a.attnum, a.atttypid AS type, a.atttypmod AS modifier
     FROM pg_attribute a JOIN target ON a.attrelid = target.oid
-    WHERE a.attnum > 0 AND NOT a.attisdropped
+    WHERE a.attnum > 0 AND NOT a.attisdropped AND a.attgenerated <> 'v'
     UNION ALL
     SELECT typed.attnum, t.typbasetype, t.typtypmod
     FROM typed JOIN pg_type t ON t.oid = typed.type AND t.typtype = 'd'

@@ -1,6 +1,7 @@
 SELECT current_user AS role,
        (SELECT rolsuper FROM pg_roles WHERE rolname = current_user) AS superuser,
        current_setting('block_size') AS block_size,
+       current_setting('server_version_num')::integer / 10000 AS version,
        current_setting('pg_stat_statements.track', true) = 'all' AS tracks_nested,
        -- PostgreSQL 14 can watch its client on Linux only, and no version can on Windows.
        current_setting('client_connection_check_interval', true) IS NOT NULL

@@ -1,0 +1,110 @@
+package amaze.workload;
+
+import amaze.db.Actor;
+import amaze.host.AmazeException;
+import amaze.host.SqlState;
+import amaze.plan.Plan;
+import amaze.plan.PlanNode;
+import amaze.plan.Scans;
+import amaze.sql.Tokens;
+import amaze.workload.repair.SquashedLists;
+import amaze.workload.repair.TextRepair;
+import java.util.List;
+
+/** From one statement's text to its plan, as one actor. */
+final class StatementPlanner {
+  /**
+   * A statement with the whole of its plan, which is not kept.
+   *
+   * @param asSelect whether the SELECT that finds its rows stands in for it
+   */
+  record Attempt(PlannedStatement result, Plan plan, boolean asSelect) {}
+
+  private final Server server;
+  private final ApplicationSettings settings;
+
+  StatementPlanner(Server server) {
+    this.server = server;
+    this.settings = new ApplicationSettings(server);
+  }
+
+  /** The query in a statement that has one, with what normalising has broken mended. */
+  static Tokens repaired(Statement statement) {
+    return repaired(statement, SquashedLists.USUAL_LENGTH);
+  }
+
+  Attempt plan(Actor actor, Statement statement, Tokens query) {
+    Attempt usual = attempt(actor, statement, query);
+    // Where the length of a list was erased, only the rows of a call can tell it.
+    double factor = statement.rowsPerCall().orElse(0.0) / Math.max(1, usual.plan().rows());
+    return factor > 2 && usual.plan().revealsSelectivity() && SquashedLists.areIn(statement.text())
+        ? attempt(
+            actor, statement, repaired(statement, Math.round(factor * SquashedLists.USUAL_LENGTH)))
+        : usual;
+  }
+
+  /** With no policy for the role that stands in for the statement's, the planner sees no rows. */
+  boolean isHiddenByRowSecurity(Attempt attempt) {
+    Actor actor = attempt.result().actor();
+    if (server.sandbox().canBecome(actor.role())
+        || attempt.plan().nodes().stream().noneMatch(PlanNode::rejectsEveryRow)) {
+      return false;
+    }
+    try {
+      server.planner().plan(actor.with("row_security", "off"), attempt.result().sql());
+      return false;
+    } catch (AmazeException failure) {
+      return failure.throwIfFatal().is(SqlState.NO_PRIVILEGE);
+    }
+  }
+
+  private static Tokens repaired(Statement statement, long listLength) {
+    Tokens whole = Tokens.of(SquashedLists.expand(statement.text(), listLength));
+    Tokens query = StatementText.query(whole).orElseThrow();
+    boolean normalised = statement.measured().isPresent() || !query.parameters().isEmpty();
+    return normalised ? TextRepair.applyAll(query) : query;
+  }
+
+  private Attempt attempt(Actor actor, Statement statement, Tokens query) {
+    try {
+      Instantiation.Instance instance = instantiate(actor, statement, query);
+      Plan plan = instance.plan();
+      PlannedStatement result =
+          new PlannedStatement(
+              statement,
+              actor,
+              instance,
+              new Scans(plan, server.catalog()::table),
+              Write.in(plan, query, statement, server.catalog()),
+              plan.root().is("ModifyTable"));
+      return new Attempt(result, plan, false);
+    } catch (AmazeException failure) {
+      if (!failure.is(SqlState.NO_PRIVILEGE)) {
+        throw failure;
+      }
+      ReadOnlyPlanning readOnly = new ReadOnlyPlanning(server, actor, query);
+      if (!readOnly.applies()) {
+        throw failure;
+      }
+      Instantiation.Instance instance = instantiate(readOnly.actor(), statement, readOnly.select());
+      return new Attempt(readOnly.planned(statement, instance), instance.plan(), true);
+    }
+  }
+
+  private Instantiation.Instance instantiate(Actor actor, Statement statement, Tokens written) {
+    return settings.supplying(actor.role(), () -> withValues(actor, statement, written));
+  }
+
+  private Instantiation.Instance withValues(Actor actor, Statement statement, Tokens written) {
+    Tokens query =
+        statement.isNested()
+            ? ProceduralVariables.replace(server.sandbox(), actor, written)
+            : written;
+    if (query.parameters().isEmpty()) {
+      return new Instantiation.Instance(
+          query.text(), server.planner().plan(actor, query.text()), List.of());
+    }
+    ParameterTypes.Typed typed = new ParameterTypes(server.sandbox(), actor, query).infer();
+    return new Instantiation(server, actor, typed, statement.rowsPerCall()).instantiate();
+  }
+}
