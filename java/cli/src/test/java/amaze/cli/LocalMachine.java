@@ -13,14 +13,20 @@ import java.util.stream.Stream;
 /** A throwaway server from scripts/cluster, with amaze as it was just built. */
 final class LocalMachine implements Machine {
   private final String home;
+  private final String port;
 
   LocalMachine(List<String> settings) {
     home = cluster(Stream.concat(Stream.of("start"), settings.stream()).toList(), "").text();
+    port =
+        settings.stream()
+            .filter(setting -> setting.startsWith("port="))
+            .map(setting -> setting.substring("port=".length()))
+            .reduce("5432", (earlier, later) -> later);
   }
 
   @Override
   public Map<String, String> environment() {
-    return Map.of("PGHOST", home, "PGPORT", "5432", "PGUSER", "postgres");
+    return Map.of("PGHOST", home, "PGPORT", port, "PGUSER", "postgres");
   }
 
   @Override
