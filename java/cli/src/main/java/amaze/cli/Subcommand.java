@@ -69,7 +69,9 @@ abstract class Subcommand implements Callable<Integer> {
               request(),
               () ->
                   Connector.open(
-                      new ConnectionSettings(connection, System.getenv(), Map.of()), LOGIN_HINT),
+                      new ConnectionSettings(connection, System.getenv(), Map.of()),
+                      LOGIN_HINT,
+                      warning -> terminal.warning(warning.message(), warning.hint().orElse(null))),
               terminal);
       terminal.clearProgress();
       System.out.print(format.render(result));

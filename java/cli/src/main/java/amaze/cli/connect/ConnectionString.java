@@ -34,7 +34,7 @@ final class ConnectionString {
     if (uri.matches()) {
       return parseUri(uri);
     }
-    if (text.contains("://")) {
+    if (text.matches("(?s)[^=]*://.*")) {
       throw malformed("a URI must start with postgresql://");
     }
     return text.contains("=")
@@ -48,7 +48,7 @@ final class ConnectionString {
     int end = 0;
     while (keyword.find()) {
       String value = keyword.group(2) != null ? keyword.group(2) : keyword.group(3);
-      values.put(keyword.group(1), value.replaceAll("(?s)\\\\(.)", "$1"));
+      store(values, keyword.group(1), value.replaceAll("(?s)\\\\(.)", "$1"));
       end = keyword.end();
     }
     if (end < text.length()) {
@@ -71,13 +71,18 @@ final class ConnectionString {
       hosts.add(parts.group(1) != null ? parts.group(1) : parts.group(2));
       ports.add(requireNonNullElse(parts.group(3), ""));
     }
-    put(values, "host", String.join(",", hosts));
-    put(values, "port", String.join(",", ports));
+    put(values, "host", listOf(hosts));
+    put(values, "port", listOf(ports));
     put(values, "dbname", uri.group(4));
     for (String parameter : requireNonNullElse(uri.group(5), "").split("&", -1)) {
       int equals = parameter.indexOf('=');
-      if (equals > 0) {
-        put(values, decode(parameter.substring(0, equals)), parameter.substring(equals + 1));
+      if (parameter.equals("ssl=true")) {
+        values.put("sslmode", "require");
+      } else if (equals > 0) {
+        store(
+            values,
+            decode(parameter.substring(0, equals)),
+            decode(parameter.substring(equals + 1)));
       } else if (!parameter.isEmpty()) {
         throw malformed("a parameter has no value");
       }
@@ -85,13 +90,30 @@ final class ConnectionString {
     return values;
   }
 
+  private static String listOf(List<String> parts) {
+    return parts.stream().allMatch(String::isEmpty) ? "" : String.join(",", parts);
+  }
+
+  /** requiressl is the old spelling of two values of sslmode. */
+  private static void store(Map<String, String> values, String keyword, String value) {
+    if (keyword.equals("requiressl")) {
+      values.put("sslmode", value.startsWith("1") ? "require" : "prefer");
+    } else {
+      values.put(keyword, value);
+    }
+  }
+
+  /** A part that a URI leaves out comes from the service or the environment. */
   private static void put(Map<String, String> values, String keyword, @Nullable String encoded) {
-    if (encoded != null && !encoded.matches(",*")) {
+    if (encoded != null && !encoded.isEmpty()) {
       values.put(keyword, decode(encoded));
     }
   }
 
   private static String decode(String encoded) {
+    if (encoded.contains("%00")) {
+      throw malformed("%00 is not allowed");
+    }
     try {
       return URLDecoder.decode(encoded.replace("+", "%2B"), UTF_8);
     } catch (IllegalArgumentException badEscape) {

@@ -1,82 +1,83 @@
 package amaze.cli.connect;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
-import amaze.cli.connect.ConnectionSettings.Address;
+import amaze.db.Database;
 import amaze.host.AmazeException;
 import amaze.host.SqlState;
 import amaze.text.Phrases;
-import java.io.IOException;
-import java.net.URLEncoder;
-import java.net.UnknownHostException;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
+import java.sql.Statement;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.logging.LogManager;
 import org.postgresql.Driver;
 
 /** Opens the engine's connection with pgJDBC. */
 public final class Connector {
-  /** libpq's keywords that the driver has under some name. */
-  private static final Map<String, String> PROPERTIES =
-      Map.of(
-          "options", "options",
-          "application_name", "ApplicationName",
-          "connect_timeout", "connectTimeout",
-          "channel_binding", "channelBinding",
-          "gssencmode", "gssEncMode",
-          "sslmode", "sslmode",
-          "sslcert", "sslcert",
-          "sslkey", "sslkey",
-          "sslpassword", "sslpassword",
-          "sslrootcert", "sslrootcert");
-
-  private static final Map<String, String> SERVER_TYPES =
-      Map.of(
-          "read-write",
-          "primary",
-          "primary",
-          "primary",
-          "read-only",
-          "secondary",
-          "standby",
-          "secondary");
-
-  private static final Map<String, String> HINTS =
-      Map.of(
-          SqlState.TOO_MANY_CONNECTIONS,
-              "amaze needs one connection of its own. Try again when one is free.",
-          SqlState.UNDEFINED_DATABASE,
-              "Name the database last, as in \"amaze check shop\", or set PGDATABASE.");
+  private static final String ROLE_OF_SERVER =
+      "SELECT "
+          + Database.MARK
+          + " pg_catalog.pg_is_in_recovery(), pg_catalog.current_setting('transaction_read_only')";
 
   private Connector() {}
 
-  /** Tries each host in turn. The hint is for an error in which none lets amaze in. */
+  /** For a host that shows no warnings. If the login fails, they are part of the error. */
   public static Connection open(ConnectionSettings settings, String hint) {
+    try {
+      return tryEachHost(settings, hint);
+    } catch (AmazeException failure) {
+      throw new AmazeException(
+          failure.sqlState(),
+          failure.message()
+              + settings.warnings().stream()
+                  .map(warning -> "; " + warning.message())
+                  .collect(joining()),
+          failure.hint().orElse(null));
+    }
+  }
+
+  /** Tries each host in turn. The hint is for an error that has no better one. */
+  public static Connection open(
+      ConnectionSettings settings, String hint, Consumer<AmazeException> warn) {
+    try {
+      return tryEachHost(settings, hint);
+    } finally {
+      settings.warnings().forEach(warn);
+    }
+  }
+
+  private static Connection tryEachHost(ConnectionSettings settings, String hint) {
     // The driver logs to standard error, with stack traces.
     LogManager.getLogManager().reset();
-    List<String> refusals = new ArrayList<>();
+    Set<String> refusals = new LinkedHashSet<>();
     String state = SqlState.CANNOT_CONNECT;
     String advice = hint;
-    for (Address address : settings.addresses()) {
-      try {
-        Connection connection =
-            new Driver().connect(url(settings, address), properties(settings, address));
-        if (connection != null) {
-          return connection;
+    String target = settings.get("target_session_attrs").orElse("any");
+    for (String wanted :
+        target.equals("prefer-standby") ? List.of("standby", "any") : List.of(target)) {
+      for (Address named : settings.addresses()) {
+        for (Address address : named.resolved()) {
+          try {
+            return connect(settings, address, wanted);
+          } catch (AmazeException refusal) {
+            if (refusal.is(SqlState.INVALID_PARAMETER)) {
+              throw refusal;
+            }
+            refusals.add(address + ": " + refusal.message());
+            advice = refusal.hint().orElse(advice);
+            if (refusal.is(SqlState.AUTHORIZATION_CLASS, SqlState.UNDEFINED_DATABASE)) {
+              // The host has answered, and would say the same at its other addresses.
+              state = refusal.sqlState();
+              break;
+            }
+          }
         }
-        refusals.add(address + ": that is no valid host");
-      } catch (SQLException failure) {
-        AmazeException error = JdbcLink.translate(failure);
-        state =
-            error.is(SqlState.AUTHORIZATION_CLASS, SqlState.UNDEFINED_DATABASE)
-                ? error.sqlState()
-                : state;
-        advice = HINTS.getOrDefault(error.sqlState(), advice);
-        refusals.add(address + ": " + refusal(failure, error));
       }
     }
     throw new AmazeException(
@@ -88,53 +89,54 @@ public final class Connector {
         advice);
   }
 
-  private static String refusal(SQLException failure, AmazeException error) {
-    if (failure.getCause() instanceof UnknownHostException) {
-      return "no host has that name";
+  private static Connection connect(ConnectionSettings settings, Address address, String wanted) {
+    Properties properties = DriverProperties.of(settings, address);
+    Tls tls = new Tls(settings, address);
+    TlsSocketFactory.lend(tls, properties);
+    try {
+      Connection connection =
+          new Driver().connect(DriverProperties.url(settings, address), properties);
+      if (connection == null) {
+        throw Refusals.of("that is no valid host", null);
+      }
+      try {
+        if (settings.is("sslcertmode", "require") && !tls.hasShownCertificate()) {
+          throw Refusals.of(
+              "the server took no client certificate, and sslcertmode is require",
+              Refusals.CERTIFICATE_HINT);
+        }
+        if (!wanted.equals("any")) {
+          requireRole(connection, wanted);
+        }
+        return connection;
+      } catch (SQLException | AmazeException unfit) {
+        connection.close();
+        throw unfit;
+      }
+    } catch (SQLException failure) {
+      throw Refusals.explain(failure, settings, address);
+    } finally {
+      TlsSocketFactory.takeBack(tls);
     }
-    if (failure.getCause() instanceof IOException cause) {
-      return String.valueOf(cause.getMessage());
-    }
-    return error.message().contains("empty string")
-        ? "the server wants a password, and none was given"
-        : error.message();
   }
 
-  private static String url(ConnectionSettings settings, Address address) {
-    String host =
-        address.isSocket()
-            ? "localhost"
-            : address.host().contains(":") ? "[" + address.host() + "]" : address.host();
-    return "jdbc:postgresql://"
-        + host
-        + ":"
-        + address.port()
-        + "/"
-        + URLEncoder.encode(settings.database(), UTF_8);
-  }
-
-  private static Properties properties(ConnectionSettings settings, Address address) {
-    Properties properties = new Properties();
-    properties.setProperty("ApplicationName", "amaze");
-    properties.setProperty("user", settings.user());
-    // Without one, the driver would look for it by rules of its own.
-    properties.setProperty("password", settings.password(address).orElse(""));
-    // A user's function could replace a named statement, since those survive a rollback.
-    properties.setProperty("prepareThreshold", "0");
-    properties.setProperty("assumeMinServerVersion", "10");
-    PROPERTIES.forEach(
-        (keyword, name) ->
-            settings.get(keyword).ifPresent(value -> properties.setProperty(name, value)));
-    settings
-        .get("target_session_attrs")
-        .map(SERVER_TYPES::get)
-        .ifPresent(type -> properties.setProperty("targetServerType", type));
-    if (address.isSocket()) {
-      properties.setProperty("socketFactory", UnixSocketFactory.class.getName());
-      properties.setProperty("socketFactoryArg", address.socket().toString());
-      properties.setProperty("sslmode", "disable");
-      properties.setProperty("gssEncMode", "disable");
+  /** The driver's own test takes a primary that is read-only for a standby. */
+  private static void requireRole(Connection connection, String wanted) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet row = statement.executeQuery(ROLE_OF_SERVER)) {
+      row.next();
+      String role = row.getBoolean(1) ? "standby" : "primary";
+      String access = row.getBoolean(2) ? "read-only" : "read-write";
+      if (!wanted.equals(role) && !wanted.equals(access)) {
+        throw Refusals.of(
+            "the server is a "
+                + access
+                + " "
+                + role
+                + ", and target_session_attrs asks for "
+                + wanted,
+            "Name another host, or change target_session_attrs.");
+      }
     }
-    return properties;
   }
 }

@@ -1,31 +1,51 @@
 package amaze.cli.connect;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import amaze.host.AmazeException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermission;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** libpq's .pgpass: lines of host:port:database:user:password, where * matches anything. */
 final class PasswordFile {
+  private static final String KIND = "password file";
+  private static final String HINT = "passfile or PGPASSFILE names the password file.";
+
   private PasswordFile() {}
 
-  /** Like libpq, it ignores a file that is missing or that others can read. */
-  static Optional<String> lookUp(Path file, List<String> wanted) {
+  /** Like libpq, it takes a file that is missing or that others can read for an empty one. */
+  static String read(Path file, Consumer<AmazeException> warn) {
     try {
-      for (PosixFilePermission permission : Files.getPosixFilePermissions(file)) {
-        if (!permission.name().startsWith("OWNER")) {
-          return Optional.empty();
-        }
+      if (!Files.exists(file)) {
+        return "";
       }
-      return find(new String(Files.readAllBytes(file), UTF_8), wanted);
-    } catch (IOException unreadable) {
-      return Optional.empty();
+      if (!Files.isRegularFile(file)) {
+        throw UserFiles.unusable(KIND, file, "it is not a plain file", HINT);
+      }
+      if (isOpenToOthers(file)) {
+        throw UserFiles.unusable(
+            KIND, file, "it has group or world access", "Run chmod 600 on it.");
+      }
+      return UserFiles.text(UserFiles.read(KIND, file, HINT));
+    } catch (AmazeException unusable) {
+      warn.accept(unusable);
+      return "";
+    }
+  }
+
+  private static boolean isOpenToOthers(Path file) {
+    try {
+      return Files.getPosixFilePermissions(file).stream()
+          .anyMatch(permission -> !permission.name().startsWith("OWNER"));
+    } catch (UnsupportedOperationException windows) {
+      // libpq does not check there either.
+      return false;
+    } catch (IOException failure) {
+      throw UserFiles.unusable(KIND, file, "its permissions cannot be read", HINT);
     }
   }
 

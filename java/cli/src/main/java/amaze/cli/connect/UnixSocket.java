@@ -11,6 +11,8 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
+import java.util.Optional;
+import jdk.net.ExtendedSocketOptions;
 
 /** A Unix socket in the shape of a TCP one, as far as pgJDBC looks. Java has only a channel. */
 @SuppressWarnings("UnsynchronizedOverridesSynchronized")
@@ -26,6 +28,15 @@ final class UnixSocket extends Socket {
     channel = SocketChannel.open(UnixDomainSocketAddress.of(path));
     selector = Selector.open();
     key = channel.configureBlocking(false).register(selector, 0);
+  }
+
+  /** The system user at the other end, where the system tells. */
+  Optional<String> peer() {
+    try {
+      return Optional.of(channel.getOption(ExtendedSocketOptions.SO_PEERCRED).user().getName());
+    } catch (IOException | UnsupportedOperationException unknown) {
+      return Optional.empty();
+    }
   }
 
   @Override

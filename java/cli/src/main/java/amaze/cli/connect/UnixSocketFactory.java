@@ -1,43 +1,33 @@
 package amaze.cli.connect;
 
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
-import javax.net.SocketFactory;
+import java.util.Properties;
 
 /** Lets pgJDBC use a Unix socket, and so log in by peer. The driver builds it by name. */
-public final class UnixSocketFactory extends SocketFactory {
+public final class UnixSocketFactory extends ConnectedSocketFactory {
   private final Path path;
+  private final String requiredPeer;
 
-  public UnixSocketFactory(String path) {
-    this.path = Path.of(path);
+  public UnixSocketFactory(Properties properties) {
+    path = Path.of(properties.getProperty("socketFactoryArg", ""));
+    requiredPeer = properties.getProperty("requirepeer", "");
   }
 
   @Override
   public Socket createSocket() throws IOException {
-    return new UnixSocket(path);
-  }
-
-  @Override
-  public Socket createSocket(String host, int port) throws IOException {
-    return createSocket();
-  }
-
-  @Override
-  public Socket createSocket(InetAddress host, int port) throws IOException {
-    return createSocket();
-  }
-
-  @Override
-  public Socket createSocket(String host, int port, InetAddress local, int localPort)
-      throws IOException {
-    return createSocket();
-  }
-
-  @Override
-  public Socket createSocket(InetAddress host, int port, InetAddress local, int localPort)
-      throws IOException {
-    return createSocket();
+    UnixSocket socket = new UnixSocket(path);
+    String peer = requiredPeer.isEmpty() ? "" : socket.peer().orElse("");
+    if (!peer.equals(requiredPeer)) {
+      socket.close();
+      throw new IOException(
+          Refusals.of(
+              peer.isEmpty()
+                  ? "this system does not tell who runs the server"
+                  : "the server is run by \"" + peer + "\", not by \"" + requiredPeer + "\"",
+              "Check the socket's folder, and requirepeer or PGREQUIREPEER."));
+    }
+    return socket;
   }
 }
