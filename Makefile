@@ -12,14 +12,14 @@ endif
 EXTENSION = $(MAKE) --no-print-directory -C pljava-ext DESTDIR='$(abspath $(DESTDIR))'
 SOURCES := pom.xml $(shell find java bench sql -type f ! -path '*/target/*' ! -path '*/src/test/*' ! -name '.*')
 COMMAND = build/amaze.jar build/completion.bash build/completion.zsh
-SCRIPTS = $(shell grep -rlE '^.!/.*sh$$' scripts packaging docker bench/demo .ci)
+SCRIPTS = $(shell grep -rlE '^.!/.*sh$$' scripts packaging docker bench/demo .ci java/*/src)
 
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
 .PHONY: all setup command demo test test-package test-docker format image clean
 .PHONY: install install-command uninstall uninstall-command package deb archive dist
 
-all: setup $(COMMAND)
+all: setup build/amaze-loader.jar $(COMMAND)
 	@$(EXTENSION) -s
 
 setup:
@@ -29,10 +29,10 @@ command:
 	@scripts/setup engine
 	@$(MAKE) -s $(COMMAND)
 
-build/amaze.jar: $(SOURCES)
+build/amaze.jar build/amaze-loader.jar &: $(SOURCES)
 	@echo "Building the engine. The first time, Maven downloads its libraries."
 	@$(MVN) --quiet -Dmaven.test.skip package
-	@touch $@
+	@touch build/amaze.jar build/amaze-loader.jar
 
 build/completion.%: build/amaze.jar
 	@scripts/amaze completion $* >$@
@@ -47,6 +47,7 @@ test:
 	scripts/version
 	$(EXTENSION) -s clean
 	$(EXTENSION) -s WERROR=-Werror
+	cd build && sha256sum --check --quiet ../sql/released.sha256
 	$(MVN) -Plint clean verify
 	packaging/check-copyright
 

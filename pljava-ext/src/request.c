@@ -24,15 +24,17 @@
 /* The sidecar plans with the caller's values of these. Any role may set each of them. */
 static const char *const planner_settings[] = {
 	"constraint_exclusion", "cpu_index_tuple_cost", "cpu_operator_cost", "cpu_tuple_cost",
-	"effective_cache_size", "enable_bitmapscan", "enable_gathermerge", "enable_hashagg",
-	"enable_hashjoin", "enable_incremental_sort", "enable_indexonlyscan", "enable_indexscan",
-	"enable_material", "enable_memoize", "enable_mergejoin", "enable_nestloop",
-	"enable_parallel_append", "enable_parallel_hash", "enable_partition_pruning",
-	"enable_partitionwise_aggregate", "enable_partitionwise_join", "enable_presorted_aggregate",
-	"enable_seqscan", "enable_sort", "from_collapse_limit", "geqo", "geqo_threshold",
+	"effective_cache_size", "enable_async_append", "enable_bitmapscan", "enable_distinct_reordering",
+	"enable_gathermerge", "enable_group_by_reordering", "enable_hashagg", "enable_hashjoin",
+	"enable_incremental_sort", "enable_indexonlyscan", "enable_indexscan", "enable_material",
+	"enable_memoize", "enable_mergejoin", "enable_nestloop", "enable_parallel_append",
+	"enable_parallel_hash", "enable_partition_pruning", "enable_partitionwise_aggregate",
+	"enable_partitionwise_join", "enable_presorted_aggregate", "enable_self_join_elimination",
+	"enable_seqscan", "enable_sort", "enable_tidscan", "from_collapse_limit", "geqo", "geqo_threshold",
 	"hash_mem_multiplier", "join_collapse_limit", "max_parallel_workers_per_gather",
 	"min_parallel_index_scan_size", "min_parallel_table_scan_size", "parallel_setup_cost",
-	"parallel_tuple_cost", "random_page_cost", "seq_page_cost", "TimeZone", "work_mem"
+	"parallel_tuple_cost", "random_page_cost", "recursive_worktable_factor", "seq_page_cost",
+	"TimeZone", "work_mem"
 };
 
 static void

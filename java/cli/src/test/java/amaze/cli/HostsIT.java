@@ -37,14 +37,14 @@ class HostsIT {
             "CREATE ROLE hosts_reader LOGIN IN ROLE pg_read_all_stats, pg_read_all_data",
             "ALTER ROLE hosts_reader SET default_transaction_read_only = on",
             "GRANT ALL ON orders, customers, jobs, counters TO hosts_app",
-            "ANALYZE");
+            "ANALYZE",
+            "SET pg_stat_statements.track = 'none'");
     try (Client app = dba.as("hosts_app")) {
       WORKLOAD.forEach(statement -> app.repeat(8, statement));
     }
     // From here on nothing may join the workload, or the shares would differ.
-    dba.run(
-        "ALTER DATABASE " + dba.database() + " SET pg_stat_statements.track = 'none'",
-        "SET pg_stat_statements.track = 'none'");
+    dba.run("ALTER DATABASE " + dba.database() + " SET pg_stat_statements.track = 'none'");
+
     sidecars = inSql("sidecar");
   }
 

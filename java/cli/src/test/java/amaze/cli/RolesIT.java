@@ -59,7 +59,7 @@ class RolesIT {
           SET SESSION AUTHORIZATION postgres                       | cannot set parameter "session_authorization"
           PERFORM count(*) FROM salaries                           | permission denied for table salaries
           CREATE TABLE planted ()                                  | read-only transaction
-          PERFORM pg_temp.amaze_as_0('{}', NULL, 'SELECT 1'), pg_temp.amaze_as_1('{}', NULL, 'SELECT 1') | amaze_as_
+          PERFORM pg_temp.amaze_as_0('{}', NULL, 'SELECT 1'), pg_temp.amaze_as_1('{}', NULL, 'SELECT 1') | `(permission denied for function|schema .pg_temp. does not exist)`
           RAISE SQLSTATE '57P01' USING MESSAGE = 'not a real end'  | not a real end
           """)
   void aRolesFunctionGainsNothingFromBeingPlanned(String attempt, String outcome) {
@@ -75,7 +75,7 @@ class RolesIT {
 
     assertThat(dba.advice("'1GB'")).containsExactly("public.salaries (id)");
     assertThat(dba.value("SELECT skipped_because FROM amaze_explain() WHERE query LIKE '%bait%'"))
-        .contains(outcome);
+        .containsPattern(outcome);
   }
 
   @Test
@@ -130,10 +130,10 @@ class RolesIT {
 
   @Test
   void aGuessedSchemaDoesNotLendItsOwnerTheRightsOfTheStatement() {
-    dba.run(
-        "CREATE TEMP TABLE scratch (id int)",
-        "SELECT * FROM scratch",
-        "CREATE SCHEMA lair AUTHORIZATION " + role);
+    try (Client earlier = dba.as("postgres")) {
+      earlier.run("CREATE TEMP TABLE scratch (id int)", "SELECT * FROM scratch");
+    }
+    dba.run("CREATE SCHEMA lair AUTHORIZATION " + role);
     app.run(
         "CREATE FUNCTION lair.bait() RETURNS int IMMUTABLE LANGUAGE plpgsql AS $$ BEGIN RETURN (SELECT max(id) FROM public.salaries); END $$",
         "CREATE VIEW lair.scratch AS SELECT id FROM public.orders WHERE customer_id = lair.bait()");
