@@ -14,6 +14,11 @@ PG_CONFIG ?= $(shell ../scripts/find-pg-config)
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 
+# A server from conda-forge names a compiler that does not come with it.
+ifeq ($(shell command -v $(firstword $(CC))),)
+CC = cc
+endif
+
 # Objects that were built against another server's headers must not be used again.
 ../build/server-version: FORCE
 	@mkdir -p $(@D)

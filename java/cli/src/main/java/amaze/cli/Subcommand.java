@@ -71,7 +71,7 @@ abstract class Subcommand implements Callable<Integer> {
                   Connector.open(
                       new ConnectionSettings(connection, System.getenv(), Map.of()),
                       LOGIN_HINT,
-                      warning -> terminal.warning(warning.message(), warning.hint().orElse(null))),
+                      terminal::warning),
               terminal);
       terminal.clearProgress();
       System.out.print(format.render(result));

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import amaze.cli.connect.ConnectionSettings;
@@ -190,16 +189,6 @@ class ConnectionIT {
       }
       assertThat(outcome.get()).contains("could not log in");
     }
-  }
-
-  @Test
-  void forTheSidecarAFileThatWasPassedOverIsPartOfTheError() {
-    ConnectionSettings settings =
-        new ConnectionSettings(
-            inFolder("passfile=@/open.pgpass"), environment("PGPASSWORD="), Map.of());
-
-    assertThatThrownBy(() -> Connector.open(settings, "General."))
-        .hasMessageContainingAll("wants a password", "group or world access");
   }
 
   @Test

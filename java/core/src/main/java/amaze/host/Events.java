@@ -10,4 +10,9 @@ public interface Events {
   void notice(String message, @Nullable String hint);
 
   void warning(String message, @Nullable String hint);
+
+  /** A failure that the run goes on without. */
+  default void warning(AmazeException failure) {
+    warning(failure.message(), failure.hint().orElse(null));
+  }
 }

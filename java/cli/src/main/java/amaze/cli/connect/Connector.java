@@ -1,7 +1,5 @@
 package amaze.cli.connect;
 
-import static java.util.stream.Collectors.joining;
-
 import amaze.db.Database;
 import amaze.host.AmazeException;
 import amaze.host.SqlState;
@@ -26,21 +24,6 @@ public final class Connector {
           + " pg_catalog.pg_is_in_recovery(), pg_catalog.current_setting('transaction_read_only')";
 
   private Connector() {}
-
-  /** For a host that shows no warnings. If the login fails, they are part of the error. */
-  public static Connection open(ConnectionSettings settings, String hint) {
-    try {
-      return tryEachHost(settings, hint);
-    } catch (AmazeException failure) {
-      throw new AmazeException(
-          failure.sqlState(),
-          failure.message()
-              + settings.warnings().stream()
-                  .map(warning -> "; " + warning.message())
-                  .collect(joining()),
-          failure.hint().orElse(null));
-    }
-  }
 
   /** Tries each host in turn. The hint is for an error that has no better one. */
   public static Connection open(

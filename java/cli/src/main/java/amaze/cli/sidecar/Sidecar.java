@@ -7,6 +7,7 @@ import amaze.cli.connect.ConnectionSettings;
 import amaze.cli.connect.Connector;
 import amaze.cli.connect.JdbcHost;
 import amaze.cli.events.EventWriter;
+import amaze.host.Events;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.BufferedReader;
 import java.io.FileDescriptor;
@@ -44,13 +45,13 @@ public final class Sidecar {
         requireNonNullElse(line, ""),
         event -> out.print(event + "\n"),
         (request, events) ->
-            JdbcHost.execute(request, () -> connect(request.path("connection")), events));
+            JdbcHost.execute(request, () -> connect(request.path("connection"), events), events));
 
     Runtime.getRuntime().halt(0);
   }
 
   /** The server's PG* variables say nothing about how to reach it, so only HOME is looked at. */
-  private static Connection connect(JsonNode connection) {
+  private static Connection connect(JsonNode connection, Events events) {
     Map<String, String> defaults = new HashMap<>(Map.of("application_name", "amaze sidecar"));
     List.of("host", "port", "user")
         .forEach(keyword -> defaults.put(keyword, connection.path(keyword).asText()));
@@ -59,7 +60,7 @@ public final class Sidecar {
     ConnectionSettings settings =
         new ConnectionSettings(connection.path("conninfo").asText(), environment, defaults);
     settings.set("dbname", connection.path("dbname").asText());
-    return Connector.open(settings, LOGIN_HINT);
+    return Connector.open(settings, LOGIN_HINT, events::warning);
   }
 
   /** The server notices the closed connection, and stops whatever statement is running. */
