@@ -23,7 +23,7 @@ import java.util.function.Supplier;
  *
  * <pre>
  * command    "recommend", "evaluate", "candidates", "explain", "steps", "check" or "init"
- * arguments  those of the SQL function, by name
+ * arguments  those of the SQL function, by name, and statements as ImportedStatements reads them
  * caller     role, pid, search_path, settings and created, if the connection is not the caller's own
  * llm        url, model, provider, api_key_file, send_values and timeout_ms
  * </pre>

@@ -89,7 +89,7 @@ final class Run {
       Events events) {
     ObjectNode stored = (ObjectNode) arguments.json().deepCopy();
     // The history's other tables hold these already.
-    stored.remove(List.of("queries", "indexes"));
+    stored.remove(List.of("queries", "statements", "indexes"));
     List<ObjectNode> statements =
         RunRecord.statementRows(loaded.server().session(), loaded.whatIf(), names);
     ObjectNode run =

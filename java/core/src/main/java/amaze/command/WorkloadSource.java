@@ -13,17 +13,20 @@ import amaze.sql.Tokens;
 import amaze.text.Phrases;
 import amaze.whatif.WhatIf;
 import amaze.workload.GivenStatements;
+import amaze.workload.ImportedStatements;
 import amaze.workload.RecordedStatements;
 import amaze.workload.Server;
 import amaze.workload.SkippedStatement;
 import amaze.workload.Statement;
 import amaze.workload.Workload;
 import amaze.workload.WorkloadPlanner;
+import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** Where a command's statements come from: its queries argument, or pg_stat_statements. */
 final class WorkloadSource {
@@ -43,9 +46,14 @@ final class WorkloadSource {
   }
 
   private final Optional<List<String>> queries;
+  private final JsonNode imported;
 
   WorkloadSource(Arguments arguments) {
-    queries = arguments.texts("queries");
+    imported = arguments.json().path("statements");
+    queries =
+        arguments
+            .texts("queries")
+            .or(() -> Optional.of(List.<String>of()).filter(any -> imported.isArray()));
     Optional<String> saved = arguments.text("workload");
     if (saved.isPresent()) {
       throw new AmazeException(
@@ -81,7 +89,13 @@ final class WorkloadSource {
     List<Statement> statements =
         recorded
             .map(RecordedStatements::statements)
-            .orElseGet(() -> GivenStatements.of(queries.orElseThrow(), session.caller().role()));
+            .orElseGet(
+                () ->
+                    Stream.concat(
+                            ImportedStatements.of(imported, session).stream(),
+                            GivenStatements.of(queries.orElseThrow(), session.caller().role())
+                                .stream())
+                        .toList());
     Workload workload =
         WorkloadPlanner.plan(server, statements, deadline.share(TIME_SHARE), events);
 

@@ -28,6 +28,7 @@ public final class Session implements AutoCloseable {
   private final Caller caller;
   private final Row facts;
   private final Map<List<String>, Boolean> rights = new HashMap<>();
+  private final Map<String, Boolean> roles = new HashMap<>();
   private final List<String> cleanUps = new ArrayList<>();
 
   /** With no caller, the engine works for the role that the connection has. */
@@ -92,6 +93,12 @@ public final class Session implements AutoCloseable {
   /** The quoted schema of hypopg or pg_stat_statements, once the prerequisites are met. */
   public String schemaOf(String extension) {
     return facts.json("extensions").path(extension).asText();
+  }
+
+  public boolean exists(String role) {
+    return roles.computeIfAbsent(
+        role,
+        any -> !database.query("SELECT 1 FROM pg_roles WHERE rolname = ?::name", role).isEmpty());
   }
 
   /** Whether one role has all the rights of another. A superuser has everybody's. */

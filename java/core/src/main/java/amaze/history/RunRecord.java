@@ -95,7 +95,7 @@ public record RunRecord(
         .measured()
         .ifPresent(
             totals ->
-                row.put("queryid", totals.queryId())
+                row.put("queryid", totals.queryId().orElse(null))
                     .put("total_ms", rounded(totals.milliseconds())));
     return row;
   }

@@ -34,7 +34,8 @@ public final class GivenStatements {
                     role,
                     entry.getValue(),
                     Optional.empty(),
-                    entry.getKey().path()))
+                    entry.getKey().path(),
+                    Optional.empty()))
         .toList();
   }
 

@@ -33,9 +33,10 @@ public record RecordedStatements(List<Statement> statements, List<String> hidden
       if (StatementText.query(tokens).isPresent() && !StatementText.isOwn(text.get(), tokens)) {
         Statement.Measured measured =
             new Statement.Measured(
-                row.integer("queryid"),
+                Optional.of(row.integer("queryid")),
                 row.number("milliseconds"),
-                row.number("rows"),
+                Optional.of(row.number("rows")),
+                Optional.of(row.number("blocks")),
                 !row.isTrue("toplevel"));
         statements.add(
             new Statement(
@@ -43,6 +44,7 @@ public record RecordedStatements(List<Statement> statements, List<String> hidden
                 row.text("role"),
                 row.integer("calls"),
                 Optional.of(measured),
+                Optional.empty(),
                 Optional.empty()));
       }
     }

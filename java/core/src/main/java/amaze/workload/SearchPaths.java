@@ -35,7 +35,7 @@ final class SearchPaths {
   List<Actor> known(Statement statement) {
     Caller caller = session.caller();
     Actor callers = new Actor(statement.role(), statement.searchPath().orElse(caller.searchPath()));
-    if (statement.measured().isEmpty()) {
+    if (statement.measured().isEmpty() || statement.searchPath().isPresent()) {
       return List.of(callers);
     }
     Actor own =

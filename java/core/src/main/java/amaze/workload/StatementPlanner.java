@@ -10,6 +10,7 @@ import amaze.sql.Tokens;
 import amaze.workload.repair.SquashedLists;
 import amaze.workload.repair.TextRepair;
 import java.util.List;
+import java.util.Optional;
 
 /** From one statement's text to its plan, as one actor. */
 final class StatementPlanner {
@@ -34,6 +35,25 @@ final class StatementPlanner {
   }
 
   Attempt plan(Actor actor, Statement statement, Tokens query) {
+    return withRealValues(actor, statement)
+        .orElseGet(() -> withDrawnValues(actor, statement, query));
+  }
+
+  /** An example that cannot be planned, such as one with a value cut short, is passed over. */
+  private Optional<Attempt> withRealValues(Actor actor, Statement statement) {
+    try {
+      return statement
+          .example()
+          .map(Tokens::of)
+          .flatMap(StatementText::query)
+          .map(query -> attempt(actor, statement, query));
+    } catch (AmazeException failure) {
+      failure.throwIfFatal();
+      return Optional.empty();
+    }
+  }
+
+  private Attempt withDrawnValues(Actor actor, Statement statement, Tokens query) {
     Attempt usual = attempt(actor, statement, query);
     // Where the length of a list was erased, only the rows of a call can tell it.
     double factor = statement.rowsPerCall().orElse(0.0) / Math.max(1, usual.plan().rows());

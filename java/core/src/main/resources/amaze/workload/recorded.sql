@@ -2,6 +2,7 @@
 -- same rule is applied here for the caller. The entries of a dropped role are left out.
 WITH caller AS (SELECT ?::name AS role)
 SELECT r.rolname AS role, s.queryid, s.toplevel, s.calls, s.total_exec_time AS milliseconds, s.rows,
+       s.shared_blks_hit + s.shared_blks_read AS blocks,
        CASE WHEN s.queryid IS NOT NULL
                  AND (r.rolname = caller.role OR pg_has_role(caller.role, 'pg_read_all_stats', 'USAGE'))
             THEN left(CASE WHEN ?::boolean THEN regexp_replace(s.query, '[^[:ascii:]]', '_', 'g') ELSE s.query END,
