@@ -56,6 +56,15 @@ public final class Tables {
 
   private static Column column(String name, double distinct) {
     return new Column(
-        name, name.contains(" ") ? Quoting.name(name) : name, 4, 4, 4, distinct, true, true, false);
+        name,
+        name.contains(" ") ? Quoting.name(name) : name,
+        "integer",
+        4,
+        4,
+        4,
+        distinct,
+        true,
+        true,
+        false);
   }
 }

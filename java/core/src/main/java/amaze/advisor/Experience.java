@@ -37,7 +37,7 @@ public enum Experience {
     if (uses.stream().allMatch(use -> use.after().used().getOrDefault(index, 0.0) > manyRows)) {
       found.add(E1);
     }
-    if (values > 0 && values < FEW_VALUES) {
+    if (index.isPlain() && !index.isInverted() && values > 0 && values < FEW_VALUES) {
       found.add(E2);
     }
     if (uses.stream()

@@ -1,14 +1,19 @@
 package amaze.advisor;
 
 import amaze.catalog.Table;
+import amaze.index.Condition;
 import amaze.index.Index;
 import amaze.plan.ColumnUse;
+import amaze.plan.Search;
 import amaze.text.Phrases;
 import amaze.whatif.WhatIf;
+import amaze.whatif.model.Evidence;
 import amaze.workload.PlannedStatement;
 import amaze.workload.Workload;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Why an index helps, or does not, in sentences that a DBA can check against amaze_explain. */
 public final class Reason {
@@ -21,22 +26,13 @@ public final class Reason {
     Index index = ranking.index();
     List<PlannedStatement> users = whatIf.users(index, set).toList();
     StringBuilder reason =
-        new StringBuilder(
-            users.isEmpty() ? unused(index, whatIf) : use(index, users, whatIf.workload()));
+        new StringBuilder(users.isEmpty() ? unused(index, whatIf) : use(index, users, whatIf));
     if (!users.isEmpty()
         && ranking.effect().changes().stream().noneMatch(change -> change.after().uses(index))) {
       reason.append(" It helps only together with an index further down.");
     }
-    users.stream()
-        .flatMap(user -> user.guesses().stream())
-        .filter(guess -> guess.decides(index))
-        .findFirst()
-        .ifPresent(
-            guess ->
-                reason
-                    .append(" The real values are not recorded: this assumes ")
-                    .append(guess.assumption())
-                    .append('.'));
+    caveats(index, users, whatIf).distinct().forEach(caveat -> reason.append(' ').append(caveat));
+
     double upkeep = whatIf.workload().share(ranking.effect().upkeep());
     if (upkeep >= 0.0005) {
       reason
@@ -46,14 +42,14 @@ public final class Reason {
     }
     long unsure =
         whatIf.readers(index.table()).stream()
-            .filter(each -> !whatIf.canSimulate(index, each))
+            .filter(each -> whatIf.cannotTry(index, each))
             .count();
     if (unsure > 0) {
       reason
           .append(" It was not tried on ")
           .append(Phrases.statements(unsure))
           .append(
-              ", because HypoPG cannot simulate an expression or a predicate behind a join, a view or a partition.");
+              ", because such a predicate cannot be simulated behind a join, a view or a partition.");
     }
     if (index.table().storage().partitioned()) {
       reason.append(
@@ -62,22 +58,54 @@ public final class Reason {
     return reason.toString();
   }
 
-  private static String use(Index index, List<PlannedStatement> users, Workload workload) {
+  private static Stream<String> caveats(Index index, List<PlannedStatement> users, WhatIf whatIf) {
+    List<String> caveats = new ArrayList<>();
+    for (PlannedStatement user : users) {
+      user.guesses().stream()
+          .filter(guess -> guess.decides(index))
+          .limit(1)
+          .forEach(guess -> caveats.add(guess.caveat()));
+      if (index.isBtree()
+          && whatIf.modelledSearches(index, user).stream()
+              .anyMatch(search -> search.isLike() && Evidence.realValues(user, search).isEmpty())) {
+        caveats.add(
+            "The real patterns are not recorded: this assumes that they start with fixed text.");
+      }
+    }
+    if (!whatIf.isCallers(index)
+        && index.predicate().flatMap(test -> Condition.allOf(index.table(), test)).stream()
+            .flatMap(List::stream)
+            .anyMatch(Condition::hasValue)) {
+      caveats.add("The value in its predicate was inferred from the table's statistics.");
+    }
+    return caveats.stream();
+  }
+
+  private static String use(Index index, List<PlannedStatement> users, WhatIf whatIf) {
+    Workload workload = whatIf.workload();
     Table table = index.table();
     double share = workload.share(users.stream().mapToDouble(PlannedStatement::milliseconds).sum());
-    List<String> conditions =
-        index.columns().stream()
-            .flatMap(
-                column ->
-                    users.stream()
-                        .flatMap(user -> user.accesses().stream())
-                        .filter(access -> access.table().equals(table))
-                        .flatMap(access -> access.uses().stream())
-                        .filter(use -> use.column().equals(column))
-                        .min(Comparator.comparing(ColumnUse::kind))
-                        .stream())
-            .map(ColumnUse::description)
+    List<String> modelled =
+        users.stream()
+            .flatMap(user -> whatIf.modelledSearches(index, user).stream())
+            .map(Search::description)
+            .distinct()
             .toList();
+    List<String> conditions =
+        !modelled.isEmpty()
+            ? modelled
+            : index.columns().stream()
+                .flatMap(
+                    column ->
+                        users.stream()
+                            .flatMap(user -> user.accesses().stream())
+                            .filter(access -> access.table().equals(table))
+                            .flatMap(access -> access.uses().stream())
+                            .filter(use -> use.column().equals(column))
+                            .min(Comparator.comparing(ColumnUse::kind))
+                            .stream())
+                .map(ColumnUse::description)
+                .toList();
     return (users.stream().allMatch(user -> user.scansWhole(table))
             ? "Replaces a scan of " + Phrases.rounded(table.storage().rows()) + " rows in "
             : "Gives a cheaper plan to ")

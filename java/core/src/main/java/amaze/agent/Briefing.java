@@ -8,6 +8,7 @@ import amaze.advisor.Problem;
 import amaze.candidate.Candidate;
 import amaze.candidate.ColumnCandidate;
 import amaze.index.Index;
+import amaze.sql.Tokens;
 import amaze.text.Phrases;
 import amaze.whatif.Effect;
 import amaze.workload.Server;
@@ -26,11 +27,13 @@ final class Briefing {
   private static final int MOST_COLUMNS = 60;
 
   private final Problem problem;
+  private final boolean withValues;
   private final String columns;
 
   Briefing(Problem problem, boolean withValues) {
     this.problem = problem;
-    this.columns = columns(withValues);
+    this.withValues = withValues;
+    this.columns = columns();
   }
 
   /** The columns, the budget and the chosen indexes. */
@@ -85,13 +88,15 @@ final class Briefing {
     return String.join(
         " | ",
         candidate.id(),
-        candidate.toString(),
+        withValues
+            ? candidate.toString()
+            : Tokens.of(candidate.toString()).text(token -> token.isLiteral() ? "?" : token.text()),
         problem.size(candidate.indexes()).toString(),
         Phrases.percent(problem.workload().share(effect.net())));
   }
 
   /** The columns of the candidates, those with most utility first. */
-  private String columns(boolean withValues) {
+  private String columns() {
     Map<Index, Double> utility = new HashMap<>();
     for (Candidate candidate : problem.candidates()) {
       Index index = candidate.index();

@@ -1,22 +1,18 @@
 package amaze.candidate;
 
-import amaze.catalog.Column;
+import amaze.catalog.Bytes;
 import amaze.catalog.Table;
 import amaze.host.Deadline;
 import amaze.host.Events;
-import amaze.index.CreateIndex;
 import amaze.index.Index;
 import amaze.index.Key;
-import amaze.plan.ColumnUse;
 import amaze.plan.Estimate;
-import amaze.plan.TableAccess;
 import amaze.text.Phrases;
 import amaze.whatif.WhatIf;
 import amaze.workload.PlannedStatement;
 import amaze.workload.Server;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -34,23 +30,20 @@ import java.util.function.Predicate;
  */
 public final class CandidateSearch {
   private static final int MOST_ROUNDS = 12;
-  private static final int MOST_OFFERED = 200;
 
   /** A plan that keeps more of today's cost than this has found nothing worth having. */
   private static final double USELESS_RATIO = 0.98;
 
   private final WhatIf whatIf;
-  private final Predicate<Table> wanted;
-  private final int maxColumns;
+  private final Proposals proposer;
   private final WideValues wideValues;
-  private final Map<Table, Collection<Index>> existing = new HashMap<>();
   private final Set<String> tooWide = new TreeSet<>();
 
-  public CandidateSearch(Server server, WhatIf whatIf, Predicate<Table> wanted, int maxColumns) {
+  public CandidateSearch(
+      Server server, WhatIf whatIf, Predicate<Table> wanted, Width width, Bytes budget) {
     this.whatIf = whatIf;
-    this.wanted = wanted;
-    this.maxColumns = maxColumns;
-    this.wideValues = new WideValues(server);
+    this.proposer = new Proposals(server, whatIf.evidence(), wanted, width, budget);
+    this.wideValues = new WideValues(server, whatIf.evidence());
   }
 
   public List<Candidate> run(Deadline deadline, Events events) {
@@ -59,28 +52,34 @@ public final class CandidateSearch {
     List<PlannedStatement> statements = whatIf.workload().planned();
     for (int i = 0; i < statements.size() && !deadline.passed(); i++) {
       events.progress("trying indexes", i, statements.size());
-      Map<Index, String> proposals = proposals(statements.get(i));
+      Map<Index, String> proposals = proposer.of(statements.get(i));
       List<Index> singles =
-          proposals.keySet().stream().filter(index -> index.keys().size() == 1).toList();
+          proposals.keySet().stream()
+              .filter(index -> index.keys().size() == 1 && index.included().isEmpty())
+              .toList();
       Set<Index> used = screen(statements.get(i), proposals.keySet());
       // Wider keys win most rounds, and would hide the single columns that a small budget needs.
       used.addAll(screen(statements.get(i), singles));
       team(statements.get(i), singles).ifPresent(teams::add);
 
+      List<Index> hashed = new ArrayList<>();
       proposals.forEach(
           (index, origin) -> {
             if (used.contains(index) && builds(index)) {
               useful.putIfAbsent(index, origin);
+            } else if (used.contains(index) && index.keys().size() == 1) {
+              hashed.add(Index.using("hash", index.table(), index.keys().get(0).with("")));
             }
           });
+      hashed.removeIf(proposer::exists);
+      for (Index index : hashed) {
+        if (!screen(statements.get(i), List.of(index)).isEmpty()) {
+          useful.putIfAbsent(index, "too wide for a B-tree");
+        }
+      }
     }
-    if (!tooWide.isEmpty()) {
-      events.notice(
-          "no B-tree can be built on "
-              + Phrases.some(tooWide, 5)
-              + ", because some values are too wide",
-          "A hash index takes values of any width, and serves equality.");
-    }
+    reportObstacles(events);
+
     List<Candidate> candidates = new ArrayList<>();
     useful.forEach(
         (index, origin) ->
@@ -98,38 +97,20 @@ public final class CandidateSearch {
     return candidates;
   }
 
-  private Map<Index, String> proposals(PlannedStatement statement) {
-    List<TableAccess> accesses =
-        statement.accesses().stream().filter(access -> wanted.test(access.table())).toList();
-    Map<Index, String> proposals = new LinkedHashMap<>();
-    for (TableAccess access : accesses) {
-      for (Column column : access.columns(ColumnUse.Kind.values())) {
-        propose(access.table(), List.of(Key.of(column)), "column", proposals);
-      }
+  private void reportObstacles(Events events) {
+    if (!tooWide.isEmpty()) {
+      events.notice(
+          "no B-tree can be built on "
+              + Phrases.some(tooWide, 5)
+              + ", because some values are too wide",
+          "A hash index takes values of any width, and serves equality.");
     }
-    for (CombinationRule rule : CombinationRule.ALL) {
-      for (TableAccess access : accesses) {
-        rule.keys(access).forEach(keys -> propose(access.table(), keys, rule.name(), proposals));
-      }
-    }
-    return proposals;
-  }
-
-  private void propose(Table table, List<Key> keys, String origin, Map<Index, String> proposals) {
-    Set<String> seen = new HashSet<>();
-    List<Key> trimmed =
-        keys.stream()
-            .takeWhile(key -> key.column().map(Column::sortable).orElse(true))
-            .filter(key -> seen.add(key.sql()))
-            .limit(maxColumns)
-            .toList();
-    if (trimmed.isEmpty() || proposals.size() >= MOST_OFFERED) {
-      return;
-    }
-    Index index = Index.btree(table, trimmed);
-    if (existing.computeIfAbsent(table, any -> CreateIndex.existing(table).values()).stream()
-        .noneMatch(built -> built.covers(index))) {
-      proposals.putIfAbsent(index, origin);
+    if (!proposer.wantingTrigrams().isEmpty()) {
+      events.notice(
+          "a trigram index would serve any pattern on "
+              + Phrases.some(proposer.wantingTrigrams(), 5)
+              + ", but pg_trgm is not installed",
+          "Run CREATE EXTENSION pg_trgm, then ask again.");
     }
   }
 
@@ -168,9 +149,10 @@ public final class CandidateSearch {
   }
 
   private boolean builds(Index index) {
-    List<Column> wide =
-        index.columns().stream().filter(column -> wideValues.in(index.table(), column)).toList();
-    wide.forEach(column -> tooWide.add(index.table() + "." + column));
+    List<Key> wide =
+        index.stored().filter(key -> index.isBtree() && wideValues.in(index.table(), key)).toList();
+    wide.forEach(key -> tooWide.add(index.table() + "." + key.sql()));
+
     return wide.isEmpty();
   }
 }

@@ -30,6 +30,7 @@ public final class Catalog {
   private final Database database;
   private final Sandbox sandbox;
   private final Map<List<String>, Optional<Table>> byName = new HashMap<>();
+  private final Map<String, Boolean> sortable = new HashMap<>();
   private final Map<Long, Table> byOid = new HashMap<>();
 
   public Catalog(Session session, Sandbox sandbox) {
@@ -101,6 +102,12 @@ public final class Catalog {
         .toList();
   }
 
+  /** Whether a type has a default B-tree operator class. */
+  public boolean isSortable(String type) {
+    return sortable.computeIfAbsent(
+        type, any -> !database.query(Resources.sql(Catalog.class, "sortable.sql"), type).isEmpty());
+  }
+
   /** Whether one of these names is a function that a user wrote in SQL or a procedural language. */
   public boolean hasUserFunction(Collection<String> names) {
     return !database
@@ -144,6 +151,7 @@ public final class Catalog {
     return new Column(
         row.text("name"),
         Quoting.oneLine(row.text("quoted")),
+        row.text("type"),
         (int) row.integer("length"),
         (int) row.integer("alignment"),
         (int) row.integer("width"),

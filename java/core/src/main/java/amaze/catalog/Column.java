@@ -4,6 +4,7 @@ package amaze.catalog;
  * A column, with what a B-tree on it depends on.
  *
  * @param sql the name, quoted where it must be
+ * @param type its type or, for a domain, the one beneath that
  * @param length the type's size in bytes, or below 0 where it varies
  * @param alignment where in a row a value may start, in bytes
  * @param width the mean size of a value in bytes
@@ -15,6 +16,7 @@ package amaze.catalog;
 public record Column(
     String name,
     String sql,
+    String type,
     int length,
     int alignment,
     int width,

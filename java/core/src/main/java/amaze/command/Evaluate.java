@@ -15,7 +15,9 @@ import amaze.host.SqlState;
 import amaze.index.CreateIndex;
 import amaze.index.Index;
 import amaze.index.IndexNames;
+import amaze.index.Key;
 import amaze.sql.Script;
+import amaze.whatif.model.Evidence;
 import amaze.whatif.size.SizeModel;
 import amaze.workload.Server;
 import java.util.ArrayList;
@@ -59,7 +61,7 @@ final class Evaluate implements Command {
     Server server = source.connect(session);
     List<CreateIndex> statements = parse(server.catalog());
     WorkloadSource.Loaded loaded = source.load(server, deadline, events);
-    SizeModel sizes = new SizeModel(server, deadline);
+    SizeModel sizes = new SizeModel(server, loaded.whatIf(), deadline);
 
     Map<Index, CreateIndex> simulated = new LinkedHashMap<>();
     Map<Index, Bytes> built = new HashMap<>();
@@ -67,8 +69,10 @@ final class Evaluate implements Command {
     for (CreateIndex statement : statements) {
       Index index = statement.index();
       try {
-        Bytes hypothetical = server.planner().hypotheticalSize(index);
-        Bytes size = index.isBtree() ? sizes.size(index).expected() : hypothetical;
+        loaded.whatIf().takeFromCaller(index);
+        requireBuildable(server, loaded.whatIf().evidence(), index);
+        Bytes size = sizes.size(index).expected();
+
         Optional<String> twin = twin(index, simulated);
         if (twin.isPresent()) {
           others.add(
@@ -101,6 +105,23 @@ final class Evaluate implements Command {
             ? Summary.ofNothingPlanned(loaded)
             : new Summary(loaded, run.outcome(), Optional.empty());
     return run.finish(loaded, Optional.empty(), List.of(), summary, events);
+  }
+
+  /** HypoPG refuses what a build would refuse, for the methods that it has. */
+  private static void requireBuildable(Server server, Evidence evidence, Index index) {
+    if (!index.isInverted()) {
+      server.planner().check(index);
+      return;
+    }
+    for (Key key : index.keys()) {
+      if (evidence.operatorClasses(index.table(), evidence.spelled(index.table(), key)).stream()
+          .noneMatch(each -> each.method().equals(index.method()) && each.isNamed(key.options()))) {
+        throw new AmazeException(
+            SqlState.UNDEFINED_OBJECT,
+            "no operator class of " + index.method() + " takes " + key,
+            null);
+      }
+    }
   }
 
   private List<CreateIndex> parse(Catalog catalog) {

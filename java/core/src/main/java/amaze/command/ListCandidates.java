@@ -41,7 +41,7 @@ final class ListCandidates implements Command {
     Predicate<Table> wanted = tables.resolve(server.catalog());
     WorkloadSource.Loaded loaded = source.load(server, deadline, events);
     List<ColumnCandidate> columns = ColumnCandidate.of(loaded.workload(), wanted);
-    SizeModel sizes = new SizeModel(server, deadline);
+    SizeModel sizes = new SizeModel(server, loaded.whatIf(), deadline);
     sizes.prepare(columns.stream().map(ColumnCandidate::index).toList(), events);
 
     List<ObjectNode> rows = new ArrayList<>();

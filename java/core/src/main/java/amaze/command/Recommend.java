@@ -10,6 +10,7 @@ import amaze.advisor.Worth;
 import amaze.agent.AgentAdvisor;
 import amaze.candidate.Candidate;
 import amaze.candidate.CandidateSearch;
+import amaze.candidate.Width;
 import amaze.catalog.Bytes;
 import amaze.catalog.Table;
 import amaze.db.Session;
@@ -51,7 +52,7 @@ final class Recommend implements Command {
   private final WorkloadSource source;
   private final TableFilter tables;
   private final int maxIndexes;
-  private final int maxColumns;
+  private final Width width;
   private final int maxSteps;
   private final double minSaving;
   private final Deadline deadline;
@@ -66,7 +67,8 @@ final class Recommend implements Command {
     Arguments options =
         arguments.options("tables", "skip_tables", "max_columns", "min_saving_pct", "max_steps");
     tables = new TableFilter(options);
-    maxColumns = options.integer("max_columns", 1, 8).orElse(3);
+    width =
+        options.integer("max_columns", 1, 8).map(most -> new Width(most, most)).orElse(Width.USUAL);
     minSaving = options.number("min_saving_pct", 0, 100).orElse(0.1) / 100;
     maxSteps = options.integer("max_steps", 1, 200).orElse(10);
   }
@@ -82,10 +84,10 @@ final class Recommend implements Command {
     WhatIf whatIf = loaded.whatIf();
 
     List<Candidate> candidates =
-        new CandidateSearch(server, whatIf, wanted, maxColumns)
+        new CandidateSearch(server, whatIf, wanted, width, limits.budget())
             .run(deadline.share(CANDIDATES_BY), events);
     boolean hurried = deadline.share(CANDIDATES_BY).passed();
-    SizeModel sizes = new SizeModel(server, deadline.share(SAMPLING_BY));
+    SizeModel sizes = new SizeModel(server, whatIf, deadline.share(SAMPLING_BY));
     sizes.prepare(candidates.stream().map(Candidate::index).toList(), events);
     hurried |= deadline.share(SAMPLING_BY).passed();
     Problem problem = new Problem(server, whatIf, sizes, candidates, limits, deadline, events);
@@ -160,15 +162,8 @@ final class Recommend implements Command {
       why = "what would help the reads costs the writes more";
     } else {
       why =
-          hurried
-              ? "none was found in the time"
-              : "no new B-tree on plain columns makes any statement much cheaper";
+          hurried ? "none was found in the time" : "no new index makes any statement much cheaper";
     }
-    return new Summary(
-        loaded,
-        "no index is advised, because " + why,
-        Optional.of(
-                "amaze does not try partial, expression, text_pattern_ops, GIN or BRIN indexes.")
-            .filter(any -> effects.isEmpty() && !hurried && loaded.workload().missed().isEmpty()));
+    return new Summary(loaded, "no index is advised, because " + why, Optional.empty());
   }
 }

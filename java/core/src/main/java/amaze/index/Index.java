@@ -51,6 +51,28 @@ public final class Index {
     return btree(table, Arrays.stream(columns).map(Key::of).toList());
   }
 
+  public static Index using(String method, Table table, Key key) {
+    return new Index(table, method, List.of(key), List.of(), Optional.empty());
+  }
+
+  public Index where(List<Condition> conditions) {
+    return new Index(
+        table,
+        method,
+        keys,
+        included,
+        Optional.of(conditions.stream().map(Condition::toString).collect(joining(" AND "))));
+  }
+
+  public String method() {
+    return method;
+  }
+
+  /** Whether it is GIN or GiST, which HypoPG cannot simulate. */
+  public boolean isInverted() {
+    return method.equals("gin") || method.equals("gist");
+  }
+
   public Table table() {
     return table;
   }

@@ -2,14 +2,15 @@ package amaze.index;
 
 import static java.util.stream.Collectors.joining;
 
-import amaze.catalog.Column;
 import amaze.catalog.Table;
+import amaze.sql.Tokens;
 import java.text.Normalizer;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Names for new indexes, such as amaze_orders_customer_id. None needs quoting or is in use. */
@@ -27,7 +28,11 @@ public final class IndexNames {
     String words =
         Stream.concat(
                 Stream.of("amaze", index.table().name()),
-                index.keys().stream().map(key -> key.column().map(Column::name).orElse("expr")))
+                Stream.concat(
+                    index.keys().stream().flatMap(key -> words(index.table(), key)),
+                    Stream.of(
+                        index.isBtree() ? "" : index.method(),
+                        index.predicate().isPresent() ? "partial" : "")))
             .collect(joining("_"));
     String stem =
         Normalizer.normalize(words, Normalizer.Form.NFD)
@@ -42,5 +47,21 @@ public final class IndexNames {
         return name;
       }
     }
+  }
+
+  /** The columns and functions of a key, and never its constants. */
+  private static Stream<String> words(Table table, Key key) {
+    Tokens tokens = Tokens.of(key.sql());
+    return key.column()
+        .map(column -> Stream.of(column.name()))
+        .orElseGet(
+            () ->
+                IntStream.range(0, tokens.size())
+                    .filter(i -> tokens.get(i).isName() && !tokens.get(i - 1).is("::"))
+                    .filter(
+                        i ->
+                            tokens.get(i + 1).is("(")
+                                || table.column(tokens.get(i).name()).isPresent())
+                    .mapToObj(i -> tokens.get(i).name()));
   }
 }

@@ -13,12 +13,25 @@ import java.util.Optional;
 public record Key(
     String sql, Optional<Column> column, String options, boolean descending, boolean nullsFirst) {
 
+  public static Key of(String sql, Optional<Column> column) {
+    return new Key(sql, column, "", false, false);
+  }
+
   public static Key of(Column column) {
     return of(column, false, false);
   }
 
   public static Key of(Column column, boolean descending, boolean nullsFirst) {
     return new Key(column.sql(), Optional.of(column), "", descending, nullsFirst);
+  }
+
+  /** In ascending order, with this operator class. */
+  public Key with(String operatorClass) {
+    return new Key(sql, column, operatorClass, false, false);
+  }
+
+  public boolean servesPatterns() {
+    return options.endsWith("_pattern_ops");
   }
 
   /** The order in which a backward scan reads this key. */

@@ -26,9 +26,14 @@ public record Estimate(
   private static final double EARLY_EXIT_RISK = 0.2;
 
   public static Estimate of(Plan plan, Map<String, Index> hypothetical) {
+    return of(plan, plan.nodes(), hypothetical);
+  }
+
+  /** With only the indexes that these of its nodes use. */
+  public static Estimate of(Plan plan, List<PlanNode> nodes, Map<String, Index> hypothetical) {
     Map<Index, Double> used = new LinkedHashMap<>();
     Set<String> existing = new LinkedHashSet<>();
-    for (PlanNode node : plan.nodes()) {
+    for (PlanNode node : nodes) {
       node.text("Index Name")
           .ifPresent(
               name ->

@@ -26,6 +26,22 @@ public record Operand(Tokens tokens) {
     return found;
   }
 
+  /** As it would be written in an index on its one table. */
+  Tokens withoutAlias() {
+    List<Token> kept = new ArrayList<>();
+    int next = 0;
+    while (next < tokens.size()) {
+      Token token = tokens.get(next);
+      boolean qualifies = referenceAt(tokens, next).isPresent();
+      kept.add(
+          qualifies
+              ? new Token(tokens.get(next + 2).kind(), tokens.get(next + 2).text(), token.spaced())
+              : token);
+      next += qualifies ? 3 : 1;
+    }
+    return Tokens.of(kept);
+  }
+
   /** The parameters that stand for a whole value: this one, or the members of this ARRAY. */
   public List<Integer> bareParameters() {
     Tokens bare = bare();

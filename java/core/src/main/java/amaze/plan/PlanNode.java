@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** One node of EXPLAIN's JSON. Schemas, outputs and qualified names need VERBOSE. */
 public record PlanNode(JsonNode json) {
@@ -63,6 +64,27 @@ public record PlanNode(JsonNode json) {
 
   public List<PlanNode> children() {
     return json.path("Plans").valueStream().map(PlanNode::new).toList();
+  }
+
+  /** Itself and every node below it. */
+  public List<PlanNode> withDescendants() {
+    return Stream.concat(
+            Stream.of(this), children().stream().flatMap(child -> child.withDescendants().stream()))
+        .toList();
+  }
+
+  /** How many times its cost counts a child's. A subplan that is hashed runs once. */
+  public double runsOf(PlanNode child) {
+    String role = child.text("Parent Relationship").orElse("");
+    if (role.equals("SubPlan")) {
+      return Math.max(
+          1,
+          Math.floor(
+              (cost() - input().map(PlanNode::cost).orElse(0.0)) / Math.max(0.01, child.cost())));
+    }
+    return is("Nested Loop") && role.equals("Inner") && !child.is("Materialize", "Memoize")
+        ? input().map(PlanNode::rows).orElse(1.0)
+        : 1;
   }
 
   /** The child that feeds it, as opposed to a subplan that an expression calls. */

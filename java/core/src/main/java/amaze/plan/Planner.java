@@ -1,6 +1,5 @@
 package amaze.plan;
 
-import amaze.catalog.Bytes;
 import amaze.db.Actor;
 import amaze.db.Row;
 import amaze.db.Sandbox;
@@ -15,6 +14,9 @@ import java.util.Map;
 
 /** Asks PostgreSQL for plans, with HypoPG's hypothetical indexes in place. Nothing is run. */
 public final class Planner {
+  /** A plan, and the hypothetical indexes by the names that they have in it. */
+  public record Trial(Plan plan, Map<String, Index> names) {}
+
   private final Session session;
   private final Sandbox sandbox;
   private final String hypopg;
@@ -54,16 +56,15 @@ public final class Planner {
             "EXPLAIN (VERBOSE, FORMAT JSON) EXECUTE " + Sandbox.PREPARED + "(" + nulls + ")"));
   }
 
-  public Estimate estimate(Actor actor, String sql, List<Index> indexes) {
-    Map<String, Index> byName = begin(indexes);
-    return Estimate.of(Plan.parse(sandbox.text(actor, "EXPLAIN (FORMAT JSON) " + sql)), byName);
+  public Trial tryWith(Actor actor, String sql, List<Index> indexes) {
+    Map<String, Index> names = begin(indexes);
+    return new Trial(Plan.parse(sandbox.text(actor, "EXPLAIN (FORMAT JSON) " + sql)), names);
   }
 
-  /** HypoPG's size for an index, or its error where it cannot simulate that index. */
-  public Bytes hypotheticalSize(Index index) {
+  /** Gives HypoPG's error where it cannot simulate an index. */
+  public void check(Index index) {
     begin(List.of());
-    return new Bytes(
-        Long.parseLong(createAsOwner(index, hypopg + ".hypopg_relation_size(indexrelid)")));
+    createAsOwner(index);
   }
 
   /**
@@ -90,18 +91,16 @@ public final class Planner {
     }
     for (Index index : indexes) {
       if (index.hasOwnSql()) {
-        byName.put(createAsOwner(index, "indexname"), index);
+        byName.put(createAsOwner(index), index);
       }
     }
     return byName;
   }
 
-  private String createAsOwner(Index index, String answer) {
+  private String createAsOwner(Index index) {
     return sandbox.text(
         session.forExpressionsOf(index.table().owner()),
-        "SELECT "
-            + answer
-            + " FROM "
+        "SELECT indexname FROM "
             + hypopg
             + ".hypopg_create_index("
             + Quoting.literal(ddl(index))

@@ -59,6 +59,13 @@ public record Token(Kind kind, String text, boolean spaced) {
     return Integer.parseInt(text, 1, text.length(), 10);
   }
 
+  /** What a plain string holds, and for any other token its text. */
+  public String value() {
+    return kind == Kind.STRING && text.startsWith("'")
+        ? text.substring(1, text.length() - 1).replace("''", "'")
+        : text;
+  }
+
   /** The name as the catalog stores it. PostgreSQL folds only ASCII letters. */
   public String name() {
     if (kind == Kind.QUOTED_NAME) {

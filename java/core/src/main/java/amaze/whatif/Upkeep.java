@@ -21,6 +21,10 @@ final class Upkeep {
   /** Adding one entry to a cached index, with its WAL and its later vacuuming. */
   private static final double ENTRY_MILLISECONDS = 0.003;
 
+  /** GIN has an entry for each word or member of a value, and BRIN seldom needs any. */
+  private static final Map<String, Double> ENTRIES_PER_ROW =
+      Map.of("gin", 5.0, "gist", 2.0, "brin", 0.2);
+
   /** An insert of at least this share of a table in one call is a load. */
   private static final double LOAD_SHARE = 0.2;
 
@@ -52,17 +56,23 @@ final class Upkeep {
    * An update that changes no indexed column is heap-only and touches no index. Once one index has
    * that column, the update adds an entry to every index of the table.
    */
-  private int extraEntries(Write write, List<Index> added) {
+  private double extraEntries(Write write, List<Index> added) {
     Table table = write.table();
     Set<Column> today =
         indexedToday.computeIfAbsent(
             table, any -> dependencies(CreateIndex.existing(table).values()));
     if (write.inserts() || !Collections.disjoint(write.assigned(), today)) {
-      return added.size();
+      return entries(added);
     }
     return Collections.disjoint(write.assigned(), dependencies(added))
         ? 0
-        : added.size() + table.indexes().size();
+        : entries(added) + table.indexes().size();
+  }
+
+  private static double entries(List<Index> indexes) {
+    return indexes.stream()
+        .mapToDouble(index -> ENTRIES_PER_ROW.getOrDefault(index.method(), 1.0))
+        .sum();
   }
 
   private static Set<Column> dependencies(Collection<Index> indexes) {

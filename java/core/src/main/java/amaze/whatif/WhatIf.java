@@ -6,10 +6,16 @@ import amaze.db.Session;
 import amaze.host.AmazeException;
 import amaze.host.Deadline;
 import amaze.host.Events;
+import amaze.index.Condition;
 import amaze.index.Index;
 import amaze.plan.Estimate;
+import amaze.plan.Planner;
+import amaze.plan.Search;
 import amaze.plan.TableAccess;
 import amaze.text.Phrases;
+import amaze.whatif.model.Evidence;
+import amaze.whatif.model.IndexPaths;
+import amaze.whatif.model.PlanModel;
 import amaze.workload.PlannedStatement;
 import amaze.workload.Server;
 import amaze.workload.Workload;
@@ -39,6 +45,10 @@ public final class WhatIf {
   private final Deadline deadline;
   private final Events events;
   private final Upkeep upkeep;
+  private final Evidence evidence;
+  private final IndexPaths paths;
+  private final PlanModel model;
+  private final Set<Index> callersOwn = new HashSet<>();
   private final Map<Table, List<PlannedStatement>> readers = new HashMap<>();
   private final Map<Table, Set<Table>> neighbours = new HashMap<>();
   private final Map<Index, Set<PlannedStatement>> affected = new HashMap<>();
@@ -51,6 +61,9 @@ public final class WhatIf {
     this.deadline = deadline;
     this.events = events;
     this.upkeep = new Upkeep(workload);
+    this.evidence = new Evidence(server);
+    this.paths = new IndexPaths(evidence);
+    this.model = new PlanModel(paths, server.session().database());
     for (PlannedStatement statement : workload.planned()) {
       List<Table> tables =
           statement.accesses().stream().map(TableAccess::table).distinct().toList();
@@ -63,6 +76,24 @@ public final class WhatIf {
 
   public Workload workload() {
     return workload;
+  }
+
+  public Evidence evidence() {
+    return evidence;
+  }
+
+  /** Says that the caller has written an index, so that its SQL is the caller's to run. */
+  public void takeFromCaller(Index index) {
+    callersOwn.add(index);
+  }
+
+  public boolean isCallers(Index index) {
+    return callersOwn.contains(index);
+  }
+
+  /** What an index answers in a statement, where it is amaze's model and not HypoPG that tells. */
+  public List<Search> modelledSearches(Index index, PlannedStatement statement) {
+    return IndexPaths.areNeededFor(index) ? paths.served(index, statement) : List.of();
   }
 
   /** The statements that read a table. */
@@ -154,12 +185,24 @@ public final class WhatIf {
     return affectedBy(index).stream().filter(statement -> estimate(statement, set).uses(index));
   }
 
+  /** Whether neither HypoPG nor the model could tell if a statement would use this index. */
+  public boolean cannotTry(Index index, PlannedStatement statement) {
+    return !canSimulate(index, statement)
+        && index
+            .predicate()
+            .filter(test -> Condition.allOf(index.table(), test).isEmpty())
+            .isPresent();
+  }
+
   /**
    * Whether HypoPG may be given this index for this statement. Unless the table is the statement's
    * only relation, it ignores an expression or a predicate, and a predicate can crash the server.
    * Such an index also holds the caller's SQL, which must not run with another role's rights.
    */
-  public boolean canSimulate(Index index, PlannedStatement statement) {
+  private boolean canSimulate(Index index, PlannedStatement statement) {
+    if (!isCallers(index) || index.isInverted()) {
+      return !IndexPaths.areNeededFor(index);
+    }
     Session session = server.session();
     return index.isPlain()
         || (statement.hasOneRelation()
@@ -178,9 +221,13 @@ public final class WhatIf {
   }
 
   private boolean couldServe(Index index, PlannedStatement statement) {
-    if (!index.isPlain()) {
+    if (!modelledSearches(index, statement).isEmpty()) {
+      return true;
+    }
+    if (!index.isPlain() || !canSimulate(index, statement)) {
       return canSimulate(index, statement);
     }
+
     List<Column> entries = entryColumns(index);
     return statement.accesses().stream()
         .filter(access -> access.table().equals(index.table()))
@@ -208,7 +255,18 @@ public final class WhatIf {
       // In a fixed order, because the planner settles ties by it.
       List<Index> sorted =
           indexes.stream().sorted(Comparator.comparing(Index::definition)).toList();
-      Estimate estimate = server.planner().estimate(statement.actor(), statement.sql(), sorted);
+      Planner.Trial trial =
+          server
+              .planner()
+              .tryWith(
+                  statement.actor(),
+                  statement.sql(),
+                  sorted.stream().filter(index -> canSimulate(index, statement)).toList());
+      List<Index> modelled = sorted.stream().filter(IndexPaths::areNeededFor).toList();
+      Estimate estimate =
+          modelled.isEmpty()
+              ? Estimate.of(trial.plan(), trial.names())
+              : model.estimate(statement, trial.plan(), trial.names(), modelled);
       cache.add(indexes, estimate);
       return Optional.of(estimate);
     } catch (AmazeException failure) {

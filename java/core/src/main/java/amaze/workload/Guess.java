@@ -5,23 +5,43 @@ import amaze.catalog.Table;
 import amaze.index.Index;
 import java.util.Optional;
 
-/** A value that amaze drew for a condition with no evidence of how many rows it really selects. */
+/** Something that amaze has put in the place of an erased value, and that advice can hang on. */
 public record Guess(Table table, Column column, Kind kind) {
   /** What was assumed. */
   public enum Kind {
     /** Most rows have one value, and the statement is taken to ask for another. */
     RARE_VALUE,
-    RANGE
+    RANGE,
+    /** One inside an expression on the column. */
+    CONSTANT
   }
 
-  /** Whether this index is searched by the guessed value first. */
+  /** The share of rows that a range is taken to select, with both ends and with one. */
+  public static double shareOfRange(boolean bounded) {
+    return bounded ? 0.03 : 1.0 / 3;
+  }
+
+  /** Whether this index is searched by the guessed value first, or has it in its definition. */
   public boolean decides(Index index) {
+    if (kind == Kind.CONSTANT) {
+      return index.table().equals(table)
+          && index.keys().stream().anyMatch(key -> key.column().isEmpty())
+          && index.dependencies().contains(column);
+    }
     return index.table().equals(table) && index.keys().get(0).column().equals(Optional.of(column));
   }
 
-  public String assumption() {
-    return kind == Kind.RARE_VALUE
-        ? "a rare value of " + column
-        : "a range of " + column + " that leaves out most rows";
+  /** As a sentence of a reason. */
+  public String caveat() {
+    return switch (kind) {
+      case RARE_VALUE ->
+          "The real values are not recorded: this assumes a rare value of " + column + ".";
+      case RANGE ->
+          "The real values are not recorded: this assumes a range of "
+              + column
+              + " that leaves out most rows.";
+      case CONSTANT ->
+          "The constant in its expression was inferred from the data, because the statement's own is not recorded: check that they are the same.";
+    };
   }
 }

@@ -8,6 +8,7 @@ import amaze.host.SqlState;
 import amaze.plan.Plan;
 import amaze.plan.Planner;
 import amaze.plan.Scans;
+import amaze.plan.SearchReader;
 import amaze.sql.Quoting;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
@@ -15,10 +16,12 @@ import amaze.workload.repair.Edits;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Turns one statement with parameters into one with values, which the server can plan. */
 final class Instantiation {
@@ -29,9 +32,19 @@ final class Instantiation {
   private static final double CLOSE_ENOUGH = 3;
 
   private static final double USUAL_LIMIT = 20;
+  private static final double FAR_LIMIT = 10_000;
 
-  /** SQL without parameters, its plan, and what nothing confirms about its values. */
-  record Instance(String sql, Plan plan, List<Guess> guesses) {}
+  /**
+   * SQL without parameters, its plan, and what nothing confirms about its values.
+   *
+   * @param madeUp the values that only stand in for the real ones, as opposed to inferred constants
+   */
+  record Instance(String sql, Plan plan, List<Guess> guesses, Set<String> madeUp) {
+    Instance with(List<Guess> more) {
+      return new Instance(
+          sql, plan, Stream.concat(guesses.stream(), more.stream()).toList(), madeUp);
+    }
+  }
 
   private final Planner planner;
   private final Catalog catalog;
@@ -40,13 +53,14 @@ final class Instantiation {
   private final ParameterTypes.Typed typed;
   private final Set<Table> tables;
   private final ParameterValues values;
+  private final ErasedConstants constants;
+  private final boolean limitIsFar;
 
-  Instantiation(
-      Server server, Actor actor, ParameterTypes.Typed typed, Optional<Double> rowsPerCall) {
+  Instantiation(Server server, Actor actor, ParameterTypes.Typed typed, Statement statement) {
     this.planner = server.planner();
     this.catalog = server.catalog();
     this.actor = actor;
-    this.rowsPerCall = rowsPerCall;
+    this.rowsPerCall = statement.rowsPerCall();
     this.typed = typed;
     List<String> types = new ArrayList<>(Collections.nCopies(FIRST_PARAMETER, "integer"));
     typed.types().forEach(type -> types.add(type.sql()));
@@ -61,6 +75,14 @@ final class Instantiation {
     Plan generic = planner.genericPlan(actor, shifted, types);
     Scans scans = new Scans(generic, catalog::table);
     tables = scans.tables();
+    limitIsFar = statement.exhaustsLimit(generic, scans);
+    constants =
+        new ErasedConstants(
+            server.probe(),
+            actor.role(),
+            SearchReader.read(generic, scans),
+            FIRST_PARAMETER,
+            statement.rowsFound(generic, scans));
     values =
         new ParameterValues(
             generic,
@@ -83,7 +105,7 @@ final class Instantiation {
 
   private Instance fitToObservedRows(Instance typical) {
     if (rowsPerCall.isEmpty() || !typical.plan().revealsSelectivity()) {
-      return new Instance(typical.sql(), typical.plan(), values.guesses());
+      return typical.with(values.guesses());
     }
     double factor = rowsToEstimate(typical);
     if (Math.abs(Math.log(factor)) < Math.log(CLOSE_ENOUGH)) {
@@ -99,7 +121,10 @@ final class Instantiation {
   }
 
   private Map<Integer, String> draw(double rowFactor) {
-    return values.draw(rowFactor, parameter -> type(parameter).category().equals("A"));
+    Map<Integer, String> drawn =
+        values.draw(rowFactor, parameter -> type(parameter).category().equals("A"));
+    drawn.putAll(constants.values());
+    return drawn;
   }
 
   /** Values that contradict each other make the planner drop a table, and that is a failure too. */
@@ -137,12 +162,18 @@ final class Instantiation {
       }
     }
     String sql = edits.result().text();
-    return new Instance(sql, planner.plan(actor, sql), List.of());
+    Set<String> madeUp = new HashSet<>(chosen.values());
+    madeUp.removeAll(constants.values().values());
+    statement.list().stream().filter(Token::isLiteral).map(Token::value).forEach(madeUp::remove);
+    return new Instance(sql, planner.plan(actor, sql), constants.guesses(), madeUp);
   }
 
   private Optional<String> paging(Token before) {
     if (before.is("limit", "first", "next")) {
-      return Optional.of(Long.toString(Math.max(1, Math.round(rowsPerCall.orElse(USUAL_LIMIT)))));
+      return Optional.of(
+          Long.toString(
+              Math.max(
+                  1, Math.round(rowsPerCall.orElse(USUAL_LIMIT) + (limitIsFar ? FAR_LIMIT : 0)))));
     }
     return before.is("offset") ? Optional.of("0") : Optional.empty();
   }

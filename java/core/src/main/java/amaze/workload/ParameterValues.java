@@ -25,10 +25,7 @@ import java.util.stream.Stream;
  * skewed column it can cost a hundred times what the plan that ran did.
  */
 final class ParameterValues {
-  /** The share of rows that a range is taken to select, with both ends and with one. */
-  private static final double BOUNDED_SHARE = 0.03;
 
-  private static final double OPEN_SHARE = 1.0 / 3;
   private static final double DOMINANT_SHARE = 0.5;
   private static final int ARRAY_LENGTH = 3;
   private static final int PATTERN_LENGTH = 5;
@@ -109,6 +106,8 @@ final class ParameterValues {
             values.put(parameter, Quoting.array(known.stream().limit(ARRAY_LENGTH).toList()));
           } else if (test.isLike()) {
             values.put(parameter, pattern(known.get(0)));
+          } else if (test.operator().equals("<>") && !test.list() && factor < 1) {
+            values.put(parameter, distribution.valuesNear(1 - factor).get(0));
           } else if (test.isEquality() || test.operator().matches("<>|IS .*FROM")) {
             // Equal values would let the planner merge the members of a list.
             values.put(parameter, known.get(taken++ % known.size()));
@@ -146,12 +145,14 @@ final class ParameterValues {
     boolean bounded =
         column.tests().stream()
             .anyMatch(other -> other.isRange() && other.operator().startsWith(">") != lower);
-    double share = Math.min(1, factor * (bounded ? BOUNDED_SHARE : OPEN_SHARE));
+    double share = Math.min(1, factor * Guess.shareOfRange(bounded));
     double upper = bounded ? 0.5 + share / 2 : share;
     return column.distribution().quantile(lower ? 1 - upper : upper);
   }
 
-  /** Nothing shows whether the pattern was anchored, so it is one that no B-tree could serve. */
+  /**
+   * Nothing shows whether the pattern was anchored, so it is one that no plain B-tree could serve.
+   */
   private static String pattern(String value) {
     int length = Math.min(PATTERN_LENGTH, value.codePointCount(0, value.length()));
     return "%"

@@ -6,10 +6,16 @@ import amaze.plan.AccessReader;
 import amaze.plan.Estimate;
 import amaze.plan.Plan;
 import amaze.plan.Scans;
+import amaze.plan.Search;
+import amaze.plan.SearchReader;
 import amaze.plan.TableAccess;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -32,6 +38,8 @@ public final class PlannedStatement {
   /** The share of a plan's cost from which its loops can be to blame for its time. */
   private static final double NOTABLE_RESCAN = 0.01;
 
+  private static final Pattern ERASED_FIELD = Pattern.compile("(?i)extract\\s*\\(\\s*\\$");
+
   private final Statement statement;
   private final Actor actor;
   private final String sql;
@@ -39,6 +47,9 @@ public final class PlannedStatement {
   private final boolean limited;
   private final Estimate today;
   private final List<TableAccess> accesses;
+  private final List<Search> searches;
+  private final Optional<Double> rowsFound;
+  private final Set<String> madeUp;
   private final List<Write> writes;
   private final Set<Table> scannedWhole;
   private final boolean oneRelation;
@@ -60,6 +71,13 @@ public final class PlannedStatement {
     this.limited = plan.root().is("Limit");
     this.today = Estimate.of(plan, Map.of());
     this.accesses = AccessReader.read(plan, scans);
+    this.searches = SearchReader.read(plan, scans);
+    this.rowsFound = statement.rowsFound(plan, scans);
+    // The repair of extract($1 FROM x) has made up its field.
+    this.madeUp = new HashSet<>(instance.madeUp());
+    if (ERASED_FIELD.matcher(statement.text()).find() && statement.example().isEmpty()) {
+      madeUp.add("epoch");
+    }
     this.writes = writes;
     this.scannedWhole =
         scans.all().stream()
@@ -95,6 +113,20 @@ public final class PlannedStatement {
 
   public List<TableAccess> accesses() {
     return accesses;
+  }
+
+  public List<Search> searches() {
+    return searches;
+  }
+
+  /** The rows of a call, where they tell how many its conditions let through. */
+  public Optional<Double> rowsFound() {
+    return rowsFound;
+  }
+
+  /** The values in its plan that only stand in for erased ones. */
+  public Set<String> madeUp() {
+    return Collections.unmodifiableSet(madeUp);
   }
 
   public List<Write> writes() {

@@ -1,5 +1,7 @@
 package amaze.workload;
 
+import amaze.plan.Plan;
+import amaze.plan.Scans;
 import java.util.Optional;
 
 /**
@@ -35,6 +37,29 @@ public record Statement(
 
   public Optional<Double> blocksPerCall() {
     return measured.flatMap(Measured::blocks).map(blocks -> blocks / calls);
+  }
+
+  /**
+   * The rows of a call, where they are all that the conditions on the plan's one table let through.
+   */
+  Optional<Double> rowsFound(Plan plan, Scans scans) {
+    return rowsPerCall()
+        .filter(
+            any ->
+                scans.tables().size() == 1
+                    && (plan.revealsSelectivity() || exhaustsLimit(plan, scans)));
+  }
+
+  /**
+   * Whether its calls read a whole table, where a LIMIT would have stopped them had there been the
+   * rows.
+   */
+  boolean exhaustsLimit(Plan plan, Scans scans) {
+    return plan.root().is("Limit")
+        && plan.nodes().size() == 2
+        && scans.tables().size() == 1
+        && blocksPerCall().orElse(0.0)
+            >= 0.9 * (double) scans.all().get(0).table().storage().pages();
   }
 
   public boolean isNested() {

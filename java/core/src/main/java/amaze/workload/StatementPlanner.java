@@ -11,6 +11,7 @@ import amaze.workload.repair.SquashedLists;
 import amaze.workload.repair.TextRepair;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** From one statement's text to its plan, as one actor. */
 final class StatementPlanner {
@@ -122,9 +123,9 @@ final class StatementPlanner {
             : written;
     if (query.parameters().isEmpty()) {
       return new Instantiation.Instance(
-          query.text(), server.planner().plan(actor, query.text()), List.of());
+          query.text(), server.planner().plan(actor, query.text()), List.of(), Set.of());
     }
     ParameterTypes.Typed typed = new ParameterTypes(server.sandbox(), actor, query).infer();
-    return new Instantiation(server, actor, typed, statement.rowsPerCall()).instantiate();
+    return new Instantiation(server, actor, typed, statement).instantiate();
   }
 }

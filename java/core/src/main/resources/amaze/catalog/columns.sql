@@ -31,7 +31,7 @@ WITH RECURSIVE target AS (
         SELECT * FROM pg_stats WHERE schemaname = n.nspname AND tablename = c.relname OFFSET 0) AS s
     ORDER BY s.attname, c.oid <> target.oid, s.inherited
 )
-SELECT a.attname AS name, quote_ident(a.attname) AS quoted, t.typlen AS length,
+SELECT a.attname AS name, quote_ident(a.attname) AS quoted, format_type(t.oid, -1) AS type, t.typlen AS length,
        CASE t.typalign WHEN 'd' THEN 8 WHEN 'i' THEN 4 WHEN 's' THEN 2 ELSE 1 END AS alignment,
        coalesce(nullif(s.avg_width, 0), CASE WHEN t.typlen > 0 THEN t.typlen ELSE 32 END) AS width,
        coalesce(s.n_distinct, 0) AS "distinct",

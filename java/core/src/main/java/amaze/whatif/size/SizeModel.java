@@ -10,6 +10,7 @@ import amaze.host.AmazeException;
 import amaze.host.Deadline;
 import amaze.host.Events;
 import amaze.index.Index;
+import amaze.whatif.WhatIf;
 import amaze.workload.Server;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -22,25 +23,32 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * The real sizes of B-trees that do not exist yet. HypoPG's own are up to four times too large,
- * because it knows nothing of deduplication.
+ * The real sizes of indexes that do not exist yet. HypoPG's own for a B-tree are up to four times
+ * too large, because it knows nothing of deduplication.
  */
 public final class SizeModel {
   /** Bounds the memory that one sample takes. */
   private static final int COLUMNS_PER_SAMPLE = 16;
 
   private final Server server;
+  private final WhatIf whatIf;
+  private final OtherSizes others;
   private final Deadline deadline;
   private final BtreeLayout layout;
   private final Map<Index, IndexSize> sizes = new HashMap<>();
 
-  public SizeModel(Server server, Deadline deadline) {
+  public SizeModel(Server server, WhatIf whatIf, Deadline deadline) {
+    this.whatIf = whatIf;
+    this.others = new OtherSizes(server, whatIf.evidence());
     this.server = server;
     this.deadline = deadline;
     this.layout = new BtreeLayout(server.session().blockSize());
   }
 
   public IndexSize size(Index index) {
+    if (!index.isBtree()) {
+      return sizes.computeIfAbsent(index, others::of);
+    }
     if (!sizes.containsKey(index)) {
       measure(List.of(index));
     }
@@ -51,7 +59,7 @@ public final class SizeModel {
   public void prepare(Collection<Index> indexes, Events events) {
     Map<Table, List<Index>> byTable = new LinkedHashMap<>();
     indexes.stream()
-        .filter(index -> index.isPlain() && !sizes.containsKey(index))
+        .filter(index -> index.isPlain() && index.isBtree() && !sizes.containsKey(index))
         .forEach(
             index -> byTable.computeIfAbsent(index.table(), any -> new ArrayList<>()).add(index));
     int done = 0;
@@ -91,16 +99,23 @@ public final class SizeModel {
   /** None where the caller may not read every row, or the table is locked. */
   private Optional<Sample> sample(List<Index> indexes) {
     Index first = indexes.get(0);
-    Session session = server.session();
-    Actor actor =
-        first.isPlain()
-            ? Actor.of(session.caller().role())
-            : session.forExpressionsOf(first.table().owner());
+
     try {
-      return Sample.take(server.sandbox(), actor, first.table(), indexes);
+      return Sample.take(server.sandbox(), reader(first), first.table(), indexes);
     } catch (AmazeException failure) {
       failure.throwIfFatal();
       return Optional.empty();
     }
+  }
+
+  private Actor reader(Index index) {
+    Session session = server.session();
+    if (index.isPlain()) {
+      return Actor.of(session.caller().role());
+    }
+    return whatIf.isCallers(index)
+        ? session.forExpressionsOf(index.table().owner())
+        : Actor.of(
+            whatIf.evidence().role(index.table(), index.keys().get(index.keys().size() - 1)));
   }
 }

@@ -1,0 +1,47 @@
+package amaze.candidate;
+
+import amaze.index.Index;
+import amaze.index.Key;
+import amaze.plan.ColumnUse;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * BRIN, which takes next to no room, on a column whose values follow the order of the rows.
+ *
+ * <pre>WHERE logged_at BETWEEN ? AND ?  ->  USING brin (logged_at)</pre>
+ */
+final class BlockRanges implements IndexKind {
+  private static final double IN_ORDER = 0.95;
+
+  /** A range is 128 pages, and a table of only a few leaves nothing to pass over. */
+  private static final int FEWEST_PAGES = 4 * 128;
+
+  private static final Pattern TYPES =
+      Pattern.compile(
+          "smallint|integer|bigint|numeric|real|double precision|date|timestamp.*|uuid|text|character varying");
+
+  @Override
+  public String name() {
+    return "block ranges";
+  }
+
+  @Override
+  public Stream<Index> propose(Opening opening) {
+    return opening
+        .accesses()
+        .filter(any -> opening.shortOfRoom() && opening.table().storage().pages() >= FEWEST_PAGES)
+        .flatMap(access -> access.columns(ColumnUse.Kind.RANGE, ColumnUse.Kind.EQUALITY).stream())
+        .filter(
+            column ->
+                TYPES.matcher(column.type()).matches()
+                    && !(column.unbounded() && opening.table().storage().toasted()))
+        .filter(
+            column ->
+                opening
+                    .distribution(column)
+                    .filter(found -> Math.abs(found.correlation()) >= IN_ORDER)
+                    .isPresent())
+        .map(column -> Index.using("brin", opening.table(), Key.of(column)));
+  }
+}

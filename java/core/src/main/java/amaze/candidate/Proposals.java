@@ -1,0 +1,121 @@
+package amaze.candidate;
+
+import amaze.catalog.Bytes;
+import amaze.catalog.Column;
+import amaze.catalog.Table;
+import amaze.index.CreateIndex;
+import amaze.index.Index;
+import amaze.index.Key;
+import amaze.plan.ColumnUse;
+import amaze.plan.TableAccess;
+import amaze.whatif.model.Evidence;
+import amaze.workload.PlannedStatement;
+import amaze.workload.Server;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+
+/** The indexes that might serve one statement, each with the rule or kind that thought of it. */
+final class Proposals {
+  private static final int MOST_BTREES = 200;
+  private static final int MOST_OF_A_KIND = 40;
+
+  /**
+   * Room is short where one plain B-tree, at this many bytes a row, takes a tenth of the budget.
+   */
+  private static final int BYTES_PER_ROW = 20;
+
+  private static final int SMALL_TABLE_PAGES = 100;
+
+  private final Server server;
+  private final Evidence evidence;
+  private final Predicate<Table> wanted;
+  private final Width width;
+  private final Bytes budget;
+  private final Map<Table, Collection<Index>> existing = new HashMap<>();
+  private final Set<String> wantingTrigrams = new TreeSet<>();
+
+  Proposals(Server server, Evidence evidence, Predicate<Table> wanted, Width width, Bytes budget) {
+    this.server = server;
+    this.evidence = evidence;
+    this.wanted = wanted;
+    this.width = width;
+    this.budget = budget;
+  }
+
+  Map<Index, String> of(PlannedStatement statement) {
+    List<TableAccess> accesses =
+        statement.accesses().stream().filter(access -> wanted.test(access.table())).toList();
+    Map<Index, String> btrees = btrees(accesses);
+    Map<Index, String> proposals = new LinkedHashMap<>(btrees);
+    for (Table table : accesses.stream().map(TableAccess::table).distinct().toList()) {
+      Opening opening =
+          new Opening(
+              server,
+              evidence,
+              statement,
+              table,
+              btrees.keySet().stream().filter(index -> index.table().equals(table)).toList(),
+              width,
+              table.storage().rows() * BYTES_PER_ROW * 10 > (double) budget.value());
+      for (IndexKind kind : IndexKind.ALL) {
+        kind.propose(opening)
+            .distinct()
+            .limit(MOST_OF_A_KIND)
+            .forEach(index -> proposals.putIfAbsent(index, kind.name()));
+      }
+      if (statement.scansWhole(table) && table.storage().pages() > SMALL_TABLE_PAGES) {
+        Inverted.wantingTrigrams(opening)
+            .forEach(key -> wantingTrigrams.add(table + " (" + key.sql() + ")"));
+      }
+    }
+    proposals.keySet().removeIf(this::exists);
+    return proposals;
+  }
+
+  /** The searches so far that a trigram index would serve, if there could be one. */
+  Set<String> wantingTrigrams() {
+    return wantingTrigrams;
+  }
+
+  boolean exists(Index index) {
+    return existing
+        .computeIfAbsent(index.table(), table -> CreateIndex.existing(table).values())
+        .stream()
+        .anyMatch(built -> built.covers(index));
+  }
+
+  private Map<Index, String> btrees(List<TableAccess> accesses) {
+    Map<Index, String> proposals = new LinkedHashMap<>();
+    for (TableAccess access : accesses) {
+      for (Column column : access.columns(ColumnUse.Kind.values())) {
+        propose(access.table(), List.of(Key.of(column)), "column", proposals);
+      }
+    }
+    for (CombinationRule rule : CombinationRule.ALL) {
+      for (TableAccess access : accesses) {
+        rule.keys(access).forEach(keys -> propose(access.table(), keys, rule.name(), proposals));
+      }
+    }
+    return proposals;
+  }
+
+  private void propose(Table table, List<Key> keys, String origin, Map<Index, String> proposals) {
+    Set<String> seen = new HashSet<>();
+    List<Key> trimmed =
+        keys.stream()
+            .takeWhile(key -> key.column().map(Column::sortable).orElse(true))
+            .filter(key -> seen.add(key.sql()))
+            .limit(width.keys())
+            .toList();
+    if (!trimmed.isEmpty() && proposals.size() < MOST_BTREES) {
+      proposals.putIfAbsent(Index.btree(table, trimmed), origin);
+    }
+  }
+}

@@ -1,0 +1,199 @@
+package amaze.whatif.model;
+
+import static java.util.stream.Collectors.joining;
+
+import amaze.catalog.Column;
+import amaze.catalog.Expressions.Expression;
+import amaze.catalog.OperatorClass;
+import amaze.catalog.Probe;
+import amaze.catalog.Table;
+import amaze.db.Actor;
+import amaze.db.Session;
+import amaze.index.Condition;
+import amaze.index.Key;
+import amaze.plan.Search;
+import amaze.plan.Search.Place;
+import amaze.sql.Tokens;
+import amaze.workload.Guess;
+import amaze.workload.PlannedStatement;
+import amaze.workload.Server;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What statements search for, and how many rows that selects, from samples and from their calls.
+ */
+public final class Evidence {
+  /** The planner's own guess for a test of which it knows nothing. */
+  private static final double UNKNOWN_SHARE = 0.005;
+
+  private static final int USUAL_LIST = 3;
+
+  private record Resolved(String type, String role) {}
+
+  private final Server server;
+  private final Map<PlannedStatement, List<Search>> searches = new HashMap<>();
+  private final Map<List<Object>, Resolved> expressions = new HashMap<>();
+  private final Map<String, List<OperatorClass>> classes = new HashMap<>();
+
+  public Evidence(Server server) {
+    this.server = server;
+  }
+
+  /** Those that an index could serve, each expression spelled as in an index's definition. */
+  public List<Search> of(PlannedStatement statement) {
+    return searches.computeIfAbsent(
+        statement,
+        any ->
+            statement.searches().stream()
+                .flatMap(search -> resolve(statement, search).stream())
+                .toList());
+  }
+
+  public String type(Table table, Key key) {
+    return key.column()
+        .map(Column::type)
+        .or(() -> resolved(table, key).map(Resolved::type))
+        .orElse("");
+  }
+
+  public List<OperatorClass> operatorClasses(Table table, Key key) {
+    return classes.computeIfAbsent(
+        type(table, key),
+        type -> type.isEmpty() ? List.of() : OperatorClass.of(server.session().database(), type));
+  }
+
+  /** Whose rights evaluate a key. A role's own function never gets more than that role has. */
+  public String role(Table table, Key key) {
+    return resolved(table, key).map(Resolved::role).orElseGet(() -> ownersRole(table));
+  }
+
+  /** A key that the caller has written, spelled as the searches are. */
+  public Key spelled(Table table, Key key) {
+    Actor actor = server.session().forExpressionsOf(table.owner());
+    return key.column().isPresent() ? key : spelled(actor, table, key).orElse(key);
+  }
+
+  /** Whether the pattern of a LIKE could start with fixed text. An erased one could. */
+  public static boolean mayBeAnchored(PlannedStatement statement, Search like) {
+    Optional<List<String>> pattern = realValues(statement, like);
+    if (pattern.isPresent()) {
+      return pattern.get().stream()
+          .noneMatch(text -> text.isEmpty() || text.startsWith("%") || text.startsWith("_"));
+    }
+    // Three parts are a wildcard, a word and a wildcard.
+    return Tokens.of(like.value()).list().stream().filter(token -> token.is("||", ",")).count() < 2
+        && !like.value().startsWith("ANY");
+  }
+
+  /** The values of a search, unless they were erased or are only known when the statement runs. */
+  public static Optional<List<String>> realValues(PlannedStatement statement, Search search) {
+    return search.literals().filter(values -> Collections.disjoint(values, statement.madeUp()));
+  }
+
+  /** The share of a table's rows that pass all of these tests of one key. */
+  double share(PlannedStatement statement, List<Search> tests) {
+    Search first = tests.get(0);
+    Table table = first.table();
+    double rows = Math.max(1, table.storage().rows());
+    // A value that was drawn for a plain comparison has been fitted to the rows of a call.
+    boolean drawn = first.key().column().isPresent() && !first.needsOperatorClass();
+    boolean known =
+        first.place() != Place.JOIN
+            && tests.stream()
+                .allMatch(
+                    test -> (drawn ? test.literals() : realValues(statement, test)).isPresent());
+    Optional<Double> counted =
+        known
+            ? server
+                .probe()
+                .share(
+                    role(table, first.key()),
+                    table,
+                    tests.stream().map(Search::test).collect(joining(" AND ")))
+            : Optional.empty();
+    if (counted.isPresent() && (counted.get() * Probe.ROWS > 2 || !first.operator().equals("="))) {
+      return counted.get();
+    }
+
+    Optional<Double> observed = statement.rowsFound().map(found -> Math.max(1, found) / rows);
+    if (first.operator().equals("=")) {
+      double typical = rowsPerValue(table, first.key()).orElse(rows * UNKNOWN_SHARE) / rows;
+      double share = typical * (first.value().startsWith("ANY") ? USUAL_LIST : 1);
+      return Math.min(counted.orElse(1.0), Math.max(share, observed.orElse(0.0)));
+    }
+    boolean alone =
+        statement.searches().stream()
+            .allMatch(
+                other ->
+                    other.place() == Place.ORDER
+                        || tests.stream().anyMatch(test -> test.group() == other.group()));
+    double guess =
+        first.isRange()
+            ? Guess.shareOfRange(tests.size() > 1)
+            : first.isEquality() ? 0.5 : UNKNOWN_SHARE;
+    return Math.min(1, observed.map(share -> alone ? share : Math.max(share, guess)).orElse(guess));
+  }
+
+  double share(Table table, Condition condition) {
+    return server.probe().share(ownersRole(table), table, condition.toString()).orElse(1.0);
+  }
+
+  private Optional<Double> rowsPerValue(Table table, Key key) {
+    return key.column()
+        .filter(column -> column.distinct() > 0)
+        .map(column -> table.storage().rows() / column.distinct())
+        .or(() -> server.probe().rowsPerValue(role(table, key), table, key.sql()));
+  }
+
+  private Optional<Search> resolve(PlannedStatement statement, Search search) {
+    if (search.key().column().isPresent()) {
+      return Optional.of(search);
+    }
+    // An index on a constant that amaze has made up would serve nothing. Nor can one hold a
+    // subplan.
+    boolean unfit =
+        Tokens.of(search.key().sql()).list().stream()
+            .anyMatch(
+                token ->
+                    token.isParameter()
+                        || token.is("initplan", "subplan")
+                        || statement.madeUp().contains(token.value()));
+    return unfit
+        ? Optional.empty()
+        : spelled(statement.actor(), search.table(), search.key()).map(search::withKey);
+  }
+
+  private Optional<Key> spelled(Actor actor, Table table, Key key) {
+    Session session = server.session();
+    Optional<Expression> found = server.expressions().resolve(actor, table, key.sql());
+    boolean mayActAsRole =
+        session.hasRightsOf(session.caller().role(), actor.role())
+            || !server.sandbox().canBecome(actor.role());
+    return found
+        .filter(expression -> expression.isBuiltIn() || mayActAsRole)
+        .map(
+            expression -> {
+              String role = expression.isBuiltIn() ? ownersRole(table) : actor.role();
+              expressions.putIfAbsent(
+                  List.of(table, expression.sql()), new Resolved(expression.type(), role));
+              return new Key(
+                  expression.sql(),
+                  Optional.empty(),
+                  key.options(),
+                  key.descending(),
+                  key.nullsFirst());
+            });
+  }
+
+  private Optional<Resolved> resolved(Table table, Key key) {
+    return Optional.ofNullable(expressions.get(List.of(table, key.sql())));
+  }
+
+  private String ownersRole(Table table) {
+    return server.session().forExpressionsOf(table.owner()).role();
+  }
+}

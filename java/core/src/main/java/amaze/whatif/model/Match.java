@@ -1,0 +1,188 @@
+package amaze.whatif.model;
+
+import amaze.catalog.Column;
+import amaze.index.Condition;
+import amaze.index.Index;
+import amaze.index.Key;
+import amaze.plan.Search;
+import amaze.plan.Search.Place;
+import amaze.workload.PlannedStatement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+
+/** What one index can do for the searches of one scan. */
+final class Match {
+  /** An order's later keys need no index where so few rows share each value of the earlier ones. */
+  private static final int FEW_TIES = 100;
+
+  private final Evidence evidence;
+  private final PlannedStatement statement;
+  private final Index index;
+  private final List<Key> keys;
+
+  /** The keys are the index's, spelled as the searches are. */
+  Match(Evidence evidence, PlannedStatement statement, Index index, List<Key> keys) {
+    this.evidence = evidence;
+    this.statement = statement;
+    this.index = index;
+    this.keys = keys;
+  }
+
+  Optional<IndexPath> arm(Search arm) {
+    return Optional.of(arm)
+        .filter(any -> serves(keys.get(0), arm))
+        .map(
+            any ->
+                new IndexPath(
+                    List.of(index),
+                    List.of(arm),
+                    evidence.share(statement, List.of(arm)),
+                    OptionalDouble.empty(),
+                    false));
+  }
+
+  Optional<IndexPath> scan(List<Search> searches) {
+    Optional<List<Condition>> predicate =
+        index.predicate().isEmpty()
+            ? Optional.of(List.of())
+            : Condition.allOf(index.table(), index.predicate().get());
+    if (predicate.isEmpty()
+        || predicate.get().stream().anyMatch(condition -> proof(condition, searches).isEmpty())) {
+      return Optional.empty();
+    }
+
+    List<Search> used = new ArrayList<>();
+    double share = 1;
+    int fixed = 0;
+    for (Key key : keys) {
+      List<Search> tests = served(key, searches, Place.FILTER);
+      List<Search> equal = tests.stream().filter(Search::isEquality).limit(1).toList();
+      List<Search> chosen = equal.isEmpty() ? tests : equal;
+      share *= chosen.isEmpty() ? 1 : evidence.share(statement, chosen);
+      used.addAll(chosen);
+      if (equal.isEmpty()) {
+        break;
+      }
+      fixed++;
+    }
+    for (Condition condition : predicate.get()) {
+      // The search of a key has counted that column already.
+      if (used.stream()
+          .noneMatch(search -> search.key().column().equals(Optional.of(condition.column())))) {
+        share *= evidence.share(index.table(), condition);
+        proof(condition, searches).ifPresent(used::add);
+      }
+    }
+
+    List<Key> rest = keys.subList(fixed, keys.size());
+    Optional<Search> join =
+        rest.stream()
+            .limit(1)
+            .flatMap(key -> served(key, searches, Place.JOIN).stream())
+            .filter(search -> !search.isRange())
+            .findFirst();
+    List<Search> order = order(rest, searches);
+    join.ifPresent(used::add);
+    used.addAll(order);
+    return used.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new IndexPath(
+                List.of(index),
+                used,
+                share,
+                join.isPresent()
+                    ? OptionalDouble.of(share * evidence.share(statement, List.of(join.get())))
+                    : OptionalDouble.empty(),
+                !order.isEmpty()));
+  }
+
+  private List<Search> served(Key key, List<Search> searches, Place place) {
+    return searches.stream()
+        .filter(search -> search.place() == place && serves(key, search))
+        .toList();
+  }
+
+  private boolean serves(Key key, Search search) {
+    if (!key.sql().equals(search.key().sql())) {
+      return false;
+    }
+    if (index.isInverted()) {
+      return !search.isEquality()
+          && evidence.operatorClasses(index.table(), key).stream()
+              .anyMatch(
+                  each ->
+                      each.method().equals(index.method())
+                          && each.isNamed(key.options())
+                          && each.operators().contains(search.operator()));
+    }
+    if (key.servesPatterns()) {
+      return search.isEquality() || (search.isLike() && Evidence.mayBeAnchored(statement, search));
+    }
+    return key.options().isEmpty()
+        && (index.isBtree()
+            ? search.isEquality() || search.isRange()
+            : index.method().equals("hash") && search.operator().equals("="));
+  }
+
+  /** The keys of an ORDER BY that these keys supply, read in either direction. */
+  private List<Search> order(List<Key> rest, List<Search> searches) {
+    List<Search> wanted =
+        searches.stream().filter(search -> search.place() == Place.ORDER).toList();
+    if (wanted.isEmpty() || rest.isEmpty()) {
+      return List.of();
+    }
+    if (wanted.get(0).operator().equals(Search.NEAREST)) {
+      return index.isInverted() && serves(rest.get(0), wanted.get(0))
+          ? wanted.subList(0, 1)
+          : List.of();
+    }
+    boolean backward = rest.get(0).descending() != wanted.get(0).key().descending();
+    int count = 0;
+    while (index.isBtree()
+        && count < Math.min(rest.size(), wanted.size())
+        && (backward ? rest.get(count).reversed() : rest.get(count))
+            .equals(wanted.get(count).key())) {
+      count++;
+    }
+    boolean enough =
+        count == wanted.get(0).size()
+            || rest.stream()
+                .limit(count)
+                .anyMatch(
+                    key ->
+                        key.column().map(Column::distinct).orElse(0.0) * FEW_TIES
+                            > index.table().storage().rows());
+    return enough ? wanted.subList(0, count) : List.of();
+  }
+
+  /** The search from which the planner could tell that a condition holds. */
+  private Optional<Search> proof(Condition condition, List<Search> searches) {
+    return searches.stream()
+        .filter(search -> search.key().column().equals(Optional.of(condition.column())))
+        .filter(search -> search.place() == Place.FILTER || search.place() == Place.JOIN)
+        .filter(search -> implies(search, condition))
+        .findFirst();
+  }
+
+  private static boolean implies(Search search, Condition condition) {
+    if (condition.operator().equals("IS NOT NULL")
+        && (search.operator().equals("=") || search.isRange())) {
+      return true;
+    }
+    Optional<List<String>> values = search.literals();
+    if (values.isEmpty()) {
+      return false;
+    }
+    if (condition.operator().equals("<>") && search.operator().equals("=")) {
+      String others = values.get().get(0);
+      List<String> members =
+          search.value().startsWith("ANY") ? List.of(others.split("\"?[{,}]\"?")) : List.of(others);
+      return !members.contains(condition.value().orElseThrow());
+    }
+    return search.operator().equals(condition.operator())
+        && values.get().equals(condition.value().stream().toList());
+  }
+}

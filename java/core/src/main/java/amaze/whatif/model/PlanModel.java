@@ -1,0 +1,217 @@
+package amaze.whatif.model;
+
+import amaze.catalog.Table;
+import amaze.db.Database;
+import amaze.index.Index;
+import amaze.plan.Estimate;
+import amaze.plan.Plan;
+import amaze.plan.PlanNode;
+import amaze.workload.PlannedStatement;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What a plan would cost with indexes that the planner cannot be shown. It keeps the planner's
+ * plan, and puts a {@link IndexPath} in the place of a scan, of a sort under a LIMIT, or of a join,
+ * wherever that is cheaper. The real planner may find a better plan still, so this errs on the low
+ * side.
+ */
+public final class PlanModel {
+  /**
+   * A node's cost with the paths, and the hypothetical and modelled indexes that are left in it.
+   */
+  private record Outcome(double cost, List<PlanNode> kept, List<IndexPath> paths) {
+    static Outcome of(double cost, IndexPath path) {
+      return new Outcome(cost, List.of(), List.of(path));
+    }
+  }
+
+  private final IndexPaths paths;
+  private final ScanCosts costs;
+
+  public PlanModel(IndexPaths paths, Database database) {
+    this.paths = paths;
+    this.costs = ScanCosts.of(database);
+  }
+
+  /** The names are those under which the plan shows its hypothetical indexes. */
+  public Estimate estimate(
+      PlannedStatement statement, Plan plan, Map<String, Index> names, List<Index> modelled) {
+    Map<String, List<IndexPath>> byScan =
+        paths.of(modelled, statement).stream()
+            .filter(path -> isCredible(statement, path))
+            .collect(Collectors.groupingBy(IndexPath::alias));
+    Outcome outcome = best(plan.root(), byScan);
+    Estimate planned = Estimate.of(plan, names);
+    if (outcome.paths().isEmpty()) {
+      return planned;
+    }
+    Estimate kept = Estimate.of(plan, outcome.kept(), names);
+    Map<Index, Double> used = new LinkedHashMap<>(kept.used());
+    for (IndexPath path : outcome.paths()) {
+      path.indexes()
+          .forEach(
+              index ->
+                  used.merge(
+                      index, rows(path, path.lookupShare().orElse(path.share())), Math::max));
+    }
+    double left = outcome.cost() / Math.max(0.01, plan.cost());
+    return new Estimate(
+        outcome.cost(),
+        planned.rescanCost() * left,
+        planned.earlyExitCost() * left,
+        used,
+        kept.existing());
+  }
+
+  /**
+   * A statement that touches few pages has an index already, even where the values that amaze drew
+   * keep the planner from showing it.
+   */
+  private static boolean isCredible(PlannedStatement statement, IndexPath path) {
+    double needed =
+        path.ordered()
+            ? 1
+            : ScanCosts.pages(path.table(), rows(path, path.lookupShare().orElse(path.share())));
+    return statement
+        .statement()
+        .blocksPerCall()
+        .map(blocks -> blocks > 2 * needed + 10)
+        .orElse(true);
+  }
+
+  private Outcome best(PlanNode node, Map<String, List<IndexPath>> byScan) {
+    List<Outcome> ways = new ArrayList<>(List.of(fromChildren(node, byScan)));
+    for (IndexPath path : pathsOf(node, byScan)) {
+      double rows = rows(path, path.share());
+      ways.add(
+          Outcome.of(
+              costs.search(path, 0)
+                  + part(node, path)
+                      * (costs.search(path, rows)
+                          - costs.search(path, 0)
+                          + costs.fetch(path.table(), rows)),
+              path));
+    }
+    if (node.is("Limit")) {
+      ways.addAll(limited(node, byScan));
+    } else if (node.json().has("Join Type")) {
+      ways.addAll(lookups(node, byScan));
+    }
+    return Collections.min(ways, Comparator.comparingDouble(Outcome::cost));
+  }
+
+  private Outcome fromChildren(PlanNode node, Map<String, List<IndexPath>> byScan) {
+    List<PlanNode> kept = new ArrayList<>(List.of(node));
+    List<IndexPath> used = new ArrayList<>();
+    double saved = 0;
+    double floor = 0;
+    for (PlanNode child : node.children()) {
+      Outcome outcome = best(child, byScan);
+      kept.addAll(outcome.kept());
+      used.addAll(outcome.paths());
+      saved += (child.cost() - outcome.cost()) * node.runsOf(child);
+      floor += outcome.cost();
+    }
+    if (used.isEmpty()) {
+      return new Outcome(node.cost(), kept, used);
+    }
+    // A LIMIT has not paid for all that was saved below it, and a cheap plan needs no workers.
+    double cost =
+        node.is("Limit", "Gather", "Gather Merge") ? floor : Math.max(floor, node.cost() - saved);
+    return cost < node.cost()
+        ? new Outcome(cost, kept, used)
+        : new Outcome(node.cost(), node.withDescendants(), List.of());
+  }
+
+  /**
+   * A path needs to be read only until the LIMIT has its rows, unless they must be sorted first.
+   */
+  private List<Outcome> limited(PlanNode limit, Map<String, List<IndexPath>> byScan) {
+    boolean sorted = false;
+    Optional<PlanNode> below = limit.input();
+    while (below.isPresent()
+        && below.get().is("Sort", "LockRows", "Gather", "Gather Merge", "Result")) {
+      sorted |= below.get().is("Sort");
+      below = below.get().input();
+    }
+    List<Outcome> ways = new ArrayList<>();
+    for (IndexPath path : below.map(scan -> pathsOf(scan, byScan)).orElse(List.of())) {
+      double found = rows(path, path.share());
+      double read =
+          Math.min(
+              found, limit.rows() * Math.max(1, found / Math.max(1, below.orElseThrow().rows())));
+      if (path.ordered() || !sorted) {
+        double searched = path.indexes().get(0).method().equals("gin") ? found : read;
+        ways.add(
+            Outcome.of(
+                costs.search(path, searched) + costs.fetchInOrder(path.table(), read), path));
+      }
+    }
+    return ways;
+  }
+
+  /**
+   * A nested loop that looks up the rows of one side, if no row of that side must be kept
+   * unmatched.
+   */
+  private List<Outcome> lookups(PlanNode join, Map<String, List<IndexPath>> byScan) {
+    List<PlanNode> sides =
+        join.children().stream().filter(child -> !child.json().has("Subplan Name")).toList();
+    List<Outcome> ways = new ArrayList<>();
+    for (int side = 0; side < sides.size() && sides.size() == 2; side++) {
+      String type = join.text("Join Type").orElse("");
+      boolean allowed =
+          type.equals("Inner") || (!type.equals("Full") && type.startsWith("Right") == (side == 0));
+      for (IndexPath path :
+          allowed ? pathsOf(withoutBuffer(sides.get(side)), byScan) : List.<IndexPath>of()) {
+        if (path.lookupShare().isPresent()) {
+          PlanNode outer = withoutBuffer(sides.get(1 - side));
+          Outcome other = best(outer, byScan);
+          double each = rows(path, path.lookupShare().getAsDouble());
+          double cost =
+              other.cost()
+                  + outer.rows() * costs.search(path, each)
+                  + costs.fetchInOrder(path.table(), outer.rows() * each);
+          ways.add(
+              new Outcome(
+                  cost,
+                  other.kept(),
+                  Stream.concat(other.paths().stream(), Stream.of(path)).toList()));
+        }
+      }
+    }
+    return ways;
+  }
+
+  private static PlanNode withoutBuffer(PlanNode node) {
+    return node.is("Hash", "Sort", "Materialize")
+        ? node.input().map(PlanModel::withoutBuffer).orElse(node)
+        : node;
+  }
+
+  private static List<IndexPath> pathsOf(PlanNode node, Map<String, List<IndexPath>> byScan) {
+    return node.scansTable()
+        ? byScan.getOrDefault(node.text("Alias").orElse(""), List.of())
+        : List.of();
+  }
+
+  /** The share of a partitioned table that one scan reads, as far as its cost tells. */
+  private double part(PlanNode scan, IndexPath path) {
+    Table table = path.table();
+    return table.storage().partitioned() && scan.is("Seq Scan")
+        ? Math.min(1, scan.cost() / Math.max(1, costs.wholeScan(table)))
+        : 1.0 / Math.max(1, table.storage().partitions());
+  }
+
+  private static double rows(IndexPath path, double share) {
+    return Math.max(1, share * path.table().storage().rows());
+  }
+}

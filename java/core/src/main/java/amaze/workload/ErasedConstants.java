@@ -1,0 +1,207 @@
+package amaze.workload;
+
+import amaze.catalog.Probe;
+import amaze.catalog.Table;
+import amaze.index.Index;
+import amaze.plan.Search;
+import amaze.sql.Quoting;
+import amaze.sql.Token;
+import amaze.sql.Tokens;
+import amaze.text.Json;
+import amaze.text.Resources;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/**
+ * Infers the constants inside a searched expression, without which no index could match it. Of the
+ * values that a constant can have, it takes the one under which a search finds as many rows as the
+ * statement's calls did.
+ *
+ * <pre>
+ * headers -&gt;&gt; $1 = $2            a key that the column's documents have
+ * date_trunc($1, at) = $2        a unit
+ * left(code, $1) = $2            a length
+ * to_tsvector($1, body) @@ $2    the language of the column's text
+ * </pre>
+ */
+final class ErasedConstants {
+  private static final int MOST_CHOICES = 24;
+
+  /** The usual one first, which is taken where nothing speaks for another. */
+  private static final List<String> UNITS =
+      List.of("day", "hour", "month", "week", "minute", "year", "quarter");
+
+  private static final List<String> LENGTHS =
+      IntStream.rangeClosed(1, 12).mapToObj(Integer::toString).toList();
+
+  private final Probe probe;
+  private final String role;
+  private final int offset;
+  private final Optional<Double> rowsFound;
+  private final Map<Integer, String> values = new TreeMap<>();
+  private final List<Guess> guesses = new ArrayList<>();
+
+  /**
+   * The plan is a generic one, whose parameters have numbers this much higher than the statement's.
+   *
+   * @param rowsFound the rows of a call, where they are those that its conditions let through
+   */
+  ErasedConstants(
+      Probe probe, String role, List<Search> searches, int offset, Optional<Double> rowsFound) {
+    this.probe = probe;
+    this.role = role;
+    this.offset = offset;
+    this.rowsFound = rowsFound;
+    searches.forEach(this::infer);
+  }
+
+  /** By the statement's own parameter numbers. */
+  Map<Integer, String> values() {
+    return values;
+  }
+
+  List<Guess> guesses() {
+    return guesses;
+  }
+
+  private void infer(Search search) {
+    Tokens expression = Tokens.of(search.key().sql());
+    List<Integer> parameters = expression.parameters();
+    if (parameters.isEmpty()
+        || parameters.stream()
+            .anyMatch(number -> number <= offset || values.containsKey(number - offset))) {
+      return;
+    }
+    List<Map<Integer, String>> choices = List.of(Map.of());
+    for (int i = 0; i < expression.size(); i++) {
+      int place = i;
+      if (expression.get(place).isParameter()) {
+        choices =
+            choices.stream()
+                .flatMap(
+                    earlier ->
+                        possible(search.table(), expression, place, earlier).stream()
+                            .map(
+                                value ->
+                                    with(earlier, expression.get(place).parameterNumber(), value)))
+                .limit(MOST_CHOICES)
+                .toList();
+      }
+    }
+    best(search, expression, choices)
+        .ifPresent(
+            chosen -> {
+              chosen.forEach((number, value) -> values.put(number - offset, value));
+              Index.btree(search.table(), List.of(search.key())).dependencies().stream()
+                  .findFirst()
+                  .ifPresent(
+                      column ->
+                          guesses.add(new Guess(search.table(), column, Guess.Kind.CONSTANT)));
+            });
+  }
+
+  /**
+   * Without the rows of a call, a key is the one that tells most rows apart, and a unit the usual
+   * one.
+   */
+  private Optional<Map<Integer, String>> best(
+      Search search, Tokens expression, List<Map<Integer, String>> choices) {
+    boolean isKey = expression.list().stream().anyMatch(token -> token.text().matches("[-#]>>?"));
+    Optional<Double> wanted =
+        rowsFound
+            .filter(any -> search.operator().equals("="))
+            .or(() -> Optional.of(1.0).filter(any -> isKey));
+    if (wanted.isEmpty() || choices.size() == 1) {
+      return choices.stream()
+          .findFirst()
+          .filter(any -> choices.size() == 1 || expression.get(0).is("date_trunc"));
+    }
+    // A choice that fails on some row, as a cast to a number can, is not the one.
+    Map<Map<Integer, String>, Double> misfits = new LinkedHashMap<>();
+    for (Map<Integer, String> choice : choices) {
+      probe
+          .rowsPerValue(role, search.table(), filled(expression, choice))
+          .ifPresent(
+              rows -> misfits.put(choice, Math.abs(Math.log(rows / Math.max(1, wanted.get())))));
+    }
+    return misfits.entrySet().stream().min(Map.Entry.comparingByValue()).map(Map.Entry::getKey);
+  }
+
+  private List<String> possible(
+      Table table, Tokens expression, int place, Map<Integer, String> earlier) {
+    int open = place;
+    while (open >= 0 && !expression.get(open).is("(")) {
+      open = expression.partner(open) - 1;
+    }
+    Token operator = expression.get(place - 1);
+    String function = expression.get(open - 1).isName() ? expression.get(open - 1).name() : "";
+    Tokens enclosing = open < 0 ? expression : expression.inside(open);
+    if (operator.text().matches("[-#]>>?")) {
+      String document = filled(expression.slice(open + 1, place - 1), earlier);
+      // A key that another follows holds an object, and the last one of ->> does not.
+      boolean inner =
+          expression.get(place + 1).is(")") && expression.get(place + 2).text().matches("[-#]>>?");
+      return paths(table, document, operator.text().startsWith("#"), inner);
+    }
+    boolean first = place == open + 1;
+    return switch (function) {
+      case "date_trunc" -> first ? UNITS : List.of();
+      case "to_tsvector" -> first ? language(table, enclosing.from(2)) : List.of();
+      case "left", "right" -> LENGTHS;
+      case "substr", "substring" -> expression.get(place + 1).is(")") ? LENGTHS : List.of("1");
+      case "coalesce" -> List.of("").subList(0, expression.find("to_tsvector") == 0 ? 1 : 0);
+      default ->
+          operator.is("||") && expression.get(0).is("to_tsvector") ? List.of(" ") : List.of();
+    };
+  }
+
+  private List<String> paths(Table table, String document, boolean nested, boolean inner) {
+    return probe
+        .ask(
+            role,
+            table,
+            "(" + document + ")::jsonb",
+            Resources.sql(ErasedConstants.class, "json-paths.sql"))
+        .stream()
+        .flatMap(JsonNode::valueStream)
+        .filter(
+            path ->
+                path.get("object").asBoolean() == inner && (nested || path.get("keys").size() == 1))
+        .map(path -> Json.texts(path.get("keys")))
+        .map(keys -> nested ? Quoting.array(keys) : keys.get(0))
+        .toList();
+  }
+
+  private List<String> language(Table table, Tokens text) {
+    String sample = text.text(token -> token.isParameter() ? "' '" : token.text());
+    return probe
+        .ask(role, table, sample, Resources.sql(ErasedConstants.class, "language.sql"))
+        .stream()
+        .map(JsonNode::asText)
+        .toList();
+  }
+
+  private static String filled(Tokens expression, Map<Integer, String> values) {
+    return expression.text(
+        token -> {
+          String value = token.isParameter() ? values.get(token.parameterNumber()) : null;
+          // A bare number would be an array's subscript to ->, and a quoted one a pattern to
+          // substring.
+          return value == null
+              ? token.text()
+              : LENGTHS.contains(value) ? value : Quoting.literal(value);
+        });
+  }
+
+  private static Map<Integer, String> with(Map<Integer, String> earlier, int number, String value) {
+    Map<Integer, String> more = new TreeMap<>(earlier);
+    more.put(number, value);
+    return more;
+  }
+}
