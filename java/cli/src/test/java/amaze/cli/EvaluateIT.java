@@ -15,6 +15,7 @@ class EvaluateIT {
         Client.withAmaze(Client.ORDERS, "CREATE VIEW shown AS SELECT * FROM orders")) {
       dba.repeat(10, "SELECT * FROM orders WHERE customer_id = %d");
       dba.repeat(2, "SELECT * FROM shown WHERE shop_id = %d AND placed > '2021-01-01'");
+      dba.run("SELECT note FROM shown WHERE abs(customer_id) = 5");
 
       List<Map<String, String>> rows =
           dba.rows(
@@ -24,23 +25,30 @@ class EvaluateIT {
                 'CREATE UNIQUE INDEX "Mine" ON public.orders USING btree ("customer_id" DESC, id) WITH (fillfactor = 90);',
                 'CREATE INDEX again ON orders (id)',
                 'CREATE INDEX late ON orders (shop_id) WHERE placed > ''2020-06-01'' AND placed < ''2030-01-01''',
-                'CREATE INDEX words ON orders USING gin (to_tsvector(''english'', note))'])
+                'CREATE INDEX words ON orders USING gin (to_tsvector(''english'', note))',
+                'CREATE INDEX absolute ON orders (ABS("customer_id"))',
+                'CREATE INDEX spaced ON orders USING spgist (note)'])
               """);
 
       assertThat(rows)
           .extracting(row -> row.get("index_name"))
-          .containsExactly("Mine", "amaze_orders_note", "late", "again", "words");
+          .containsExactly(
+              "Mine", "absolute", "amaze_orders_note", "late", "words", "again", "spaced");
       assertThat(rows.get(0).get("ddl"))
           .isEqualTo(
               "CREATE UNIQUE INDEX CONCURRENTLY \"Mine\" ON public.orders (customer_id DESC, id) WITH (fillfactor = 90);");
       assertThat(Double.parseDouble(rows.get(0).get("saving_pct"))).isGreaterThan(50);
-      assertThat(rows.get(1))
+      assertThat(rows.get(2))
           .containsEntry("saving_pct", "0.00")
           .containsEntry("reason", "No plan uses it.");
-      assertThat(rows.get(2).get("reason")).contains("not tried on 1 statement");
-      assertThat(rows.get(3).get("reason")).isEqualTo("The index orders_pkey does this already.");
-      assertThat(rows.get(4)).containsEntry("saving_pct", null);
-      assertThat(rows.get(4).get("reason")).startsWith("It cannot be simulated");
+      assertThat(rows.get(3).get("reason")).contains("not tried on 2 statements");
+      assertThat(rows.get(1).get("reason")).contains("Replaces a scan", "abs(customer_id) = ?");
+      assertThat(rows.get(4))
+          .containsEntry("saving_pct", "0.00")
+          .doesNotContainEntry("size_bytes", null);
+      assertThat(rows.get(5).get("reason")).isEqualTo("The index orders_pkey does this already.");
+      assertThat(rows.get(6)).containsEntry("saving_pct", null);
+      assertThat(rows.get(6).get("reason")).startsWith("It cannot be simulated");
       rows.forEach(row -> dba.run(row.get("ddl")));
     }
   }

@@ -282,6 +282,13 @@ class ModelIT {
                   .isEqualTo("Bearer marker-key");
             });
 
+    advise(
+        "'2GB', ARRAY[$$SELECT * FROM orders WHERE customer_id::text || 'marker-in-index' = '5'$$]",
+        ScriptedModel::sensible);
+    assertThat(questions)
+        .anyMatch(question -> question.situation().contains("|| ?"))
+        .noneMatch(question -> question.situation().contains("marker"));
+
     dba.run("SET amaze.llm_send_values = on");
     advise(arguments, ScriptedModel::sensible);
     assertThat(questions).anyMatch(question -> question.situation().contains("marker-in-table"));

@@ -3,6 +3,7 @@ package amaze.advisor;
 import amaze.catalog.Table;
 import amaze.index.Condition;
 import amaze.index.Index;
+import amaze.index.Key;
 import amaze.plan.ColumnUse;
 import amaze.plan.Search;
 import amaze.text.Phrases;
@@ -77,6 +78,12 @@ public final class Reason {
             .flatMap(List::stream)
             .anyMatch(Condition::hasValue)) {
       caveats.add("The value in its predicate was inferred from the table's statistics.");
+    }
+    if (!users.isEmpty() && index.keys().stream().anyMatch(Key::mayFail)) {
+      caveats.add("Once it is built, a write on which its expression fails is refused.");
+    }
+    if (!users.isEmpty() && index.keys().stream().anyMatch(key -> key.column().isEmpty())) {
+      caveats.add("Run ANALYZE after the build, which gives the expression its statistics.");
     }
     return caveats.stream();
   }

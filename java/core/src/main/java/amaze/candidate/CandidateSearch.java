@@ -13,6 +13,7 @@ import amaze.workload.PlannedStatement;
 import amaze.workload.Server;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -36,14 +37,15 @@ public final class CandidateSearch {
 
   private final WhatIf whatIf;
   private final Proposals proposer;
-  private final WideValues wideValues;
-  private final Set<String> tooWide = new TreeSet<>();
+  private final BuildCheck buildCheck;
+  private final Map<BuildCheck.Obstacle, Set<String>> obstacles =
+      new EnumMap<>(BuildCheck.Obstacle.class);
 
   public CandidateSearch(
       Server server, WhatIf whatIf, Predicate<Table> wanted, Width width, Bytes budget) {
     this.whatIf = whatIf;
     this.proposer = new Proposals(server, whatIf.evidence(), wanted, width, budget);
-    this.wideValues = new WideValues(server, whatIf.evidence());
+    this.buildCheck = new BuildCheck(server, whatIf.evidence());
   }
 
   public List<Candidate> run(Deadline deadline, Events events) {
@@ -71,7 +73,7 @@ public final class CandidateSearch {
               hashed.add(Index.using("hash", index.table(), index.keys().get(0).with("")));
             }
           });
-      hashed.removeIf(proposer::exists);
+      hashed.removeIf(index -> proposer.exists(index) || !builds(index));
       for (Index index : hashed) {
         if (!screen(statements.get(i), List.of(index)).isEmpty()) {
           useful.putIfAbsent(index, "too wide for a B-tree");
@@ -98,13 +100,23 @@ public final class CandidateSearch {
   }
 
   private void reportObstacles(Events events) {
-    if (!tooWide.isEmpty()) {
-      events.notice(
-          "no B-tree can be built on "
-              + Phrases.some(tooWide, 5)
-              + ", because some values are too wide",
-          "A hash index takes values of any width, and serves equality.");
-    }
+    obstacles.forEach(
+        (obstacle, keys) -> {
+          if (obstacle == BuildCheck.Obstacle.WIDE_VALUE) {
+            events.notice(
+                "no B-tree can be built on "
+                    + Phrases.some(keys, 5)
+                    + ", because some values are too wide",
+                "A hash index takes values of any width, and serves equality.");
+          } else {
+            events.notice(
+                "no index can be built on "
+                    + Phrases.some(keys, 5)
+                    + ", because it fails on some rows",
+                "Mend those rows, or write a partial index that leaves them out.");
+          }
+        });
+
     if (!proposer.wantingTrigrams().isEmpty()) {
       events.notice(
           "a trigram index would serve any pattern on "
@@ -149,10 +161,16 @@ public final class CandidateSearch {
   }
 
   private boolean builds(Index index) {
-    List<Key> wide =
-        index.stored().filter(key -> index.isBtree() && wideValues.in(index.table(), key)).toList();
-    wide.forEach(key -> tooWide.add(index.table() + "." + key.sql()));
-
-    return wide.isEmpty();
+    boolean builds = true;
+    for (Key key : index.stored().toList()) {
+      Optional<BuildCheck.Obstacle> found = buildCheck.obstacle(index, key);
+      found.ifPresent(
+          obstacle ->
+              obstacles
+                  .computeIfAbsent(obstacle, any -> new TreeSet<>())
+                  .add(index.table() + (key.column().isPresent() ? "." : " ") + key.sql()));
+      builds &= found.isEmpty();
+    }
+    return builds;
   }
 }

@@ -69,7 +69,10 @@ public record ColumnCandidate(Table table, Column column, List<String> operators
   public static double utility(Effect effect, Bytes size) {
     double saved =
         effect.changes().stream()
-            .mapToDouble(change -> change.costSaved() * change.statement().statement().calls())
+            .mapToDouble(
+                change ->
+                    (change.before().cost() - change.after().cost())
+                        * change.statement().statement().calls())
             .sum();
     return saved / Math.max(1, size.value());
   }

@@ -9,13 +9,13 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * An index-only scan of more columns than an index may have keys. Those that are only read are
- * included. With fewer, {@link IndexOnly} makes them keys, which keeps the deduplication.
+ * An index-only scan of more or wider columns than an index may have keys. Those that are only read
+ * are included. With fewer, {@link IndexOnly} makes them keys, which keeps the deduplication.
  *
  * <pre>SELECT b, c, d ... WHERE a = ?  ->  (a) INCLUDE (b, c, d)</pre>
  */
 final class Covering implements IndexKind {
-  private static final int WIDEST_COLUMN = 16;
+  private static final int WIDEST_COLUMN = 40;
 
   @Override
   public String name() {
@@ -39,7 +39,8 @@ final class Covering implements IndexKind {
         access.read().stream().filter(column -> !keys.contains(column)).toList();
     boolean fits =
         !keys.isEmpty()
-            && access.read().size() > width.keys()
+            && (access.read().size() > width.keys()
+                || included.stream().anyMatch(column -> column.width() > IndexOnly.WIDEST_COLUMN))
             && access.read().size() <= width.columns()
             && access.read().size() < access.table().columns().size()
             && included.stream().allMatch(column -> column.width() <= WIDEST_COLUMN);

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  */
 final class IndexOnly implements CombinationRule {
   private static final int MOST_COLUMNS = 4;
-  private static final int WIDEST_COLUMN = 16;
+  static final int WIDEST_COLUMN = 16;
 
   @Override
   public String name() {

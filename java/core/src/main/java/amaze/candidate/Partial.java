@@ -11,8 +11,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * A B-tree on the few rows that a statement can find. Against a value that most rows have, the
- * predicate names that value and not the one searched for, so that it serves any of the others.
+ * A B-tree on the few rows that a statement can find. Its predicate names the values that most rows
+ * have and not the one searched for, so that it serves any of the others.
  *
  * <pre>
  * WHERE owner = ? AND deleted_at IS NULL  ->  (owner) WHERE deleted_at IS NULL
@@ -21,6 +21,7 @@ import java.util.stream.Stream;
  */
 final class Partial implements IndexKind {
   private static final double FEW_ROWS = 0.25;
+  private static final double COMMON_SHARE = 0.15;
   private static final int LONGEST_VALUE = 100;
 
   @Override
@@ -33,21 +34,20 @@ final class Partial implements IndexKind {
     // A statement that is prepared with a generic plan cannot use a predicate with a value. So
     // where
     // a whole index is affordable and serves as well, it is the safer one.
-    List<Condition> conditions =
+    List<List<Condition>> each =
         opening
             .searches()
             .filter(search -> search.place() == Search.Place.FILTER)
-            .flatMap(
-                search ->
-                    condition(opening, search).stream()
-                        .filter(
-                            found ->
-                                opening.shortOfRoom() || search.operator().matches("IS .*|<>")))
+            .filter(search -> opening.shortOfRoom() || search.operator().matches("IS .*|<>"))
+            .map(search -> conditions(opening, search))
+            .filter(found -> !found.isEmpty())
             .distinct()
             .toList();
     Stream<List<Condition>> predicates =
         Stream.concat(
-            conditions.stream().map(List::of), Stream.of(conditions).filter(all -> all.size() > 1));
+            each.stream(),
+            Stream.of(each.stream().flatMap(List::stream).toList()).filter(any -> each.size() > 1));
+
     return predicates.flatMap(
         predicate ->
             Stream.concat(
@@ -73,38 +73,42 @@ final class Partial implements IndexKind {
         .filter(any -> narrowed.columns().stream().allMatch(Column::sortable));
   }
 
-  private static Optional<Condition> condition(Opening opening, Search search) {
+  /** What holds for the rows that a search finds and for few others, if anything does. */
+  private static List<Condition> conditions(Opening opening, Search search) {
     Optional<Column> column = search.key().column();
     Optional<Distribution> found = column.flatMap(opening::distribution);
     if (found.isEmpty()) {
-      return Optional.empty();
+      return List.of();
     }
     double nulls = found.get().nullShare();
-    Optional<String> dominant =
-        found.get().common().stream()
-            .limit(1)
-            .filter(value -> value.share() + nulls >= 1 - FEW_ROWS)
-            .map(Distribution.Frequency::value)
-            .findFirst();
-    Condition same = new Condition(column.get(), search.operator(), Optional.empty());
-    Optional<Condition> notNull =
-        Optional.of(new Condition(column.get(), "IS NOT NULL", Optional.empty()))
-            .filter(any -> nulls >= 1 - FEW_ROWS);
+    List<Distribution.Frequency> common =
+        found.get().common().stream().filter(value -> value.share() >= COMMON_SHARE).toList();
+    boolean fewOthers =
+        nulls + common.stream().mapToDouble(Distribution.Frequency::share).sum() >= 1 - FEW_ROWS;
+    List<String> left =
+        fewOthers ? common.stream().map(Distribution.Frequency::value).toList() : List.of();
+    List<Condition> same =
+        List.of(new Condition(column.get(), search.operator(), Optional.empty()));
+    List<Condition> notNull =
+        nulls >= 1 - FEW_ROWS
+            ? List.of(new Condition(column.get(), "IS NOT NULL", Optional.empty()))
+            : List.of();
     return switch (search.operator()) {
-      case "IS NULL" -> Optional.of(same).filter(any -> nulls <= FEW_ROWS);
+      case "IS NULL" -> nulls <= FEW_ROWS ? same : List.of();
       case "IS NOT NULL", "<", "<=", ">", ">=" -> notNull;
-      case "", "IS TRUE", "IS NOT FALSE" -> dominant.filter("f"::equals).map(any -> same);
-      case "NOT", "IS FALSE", "IS NOT TRUE" -> dominant.filter("t"::equals).map(any -> same);
+      case "", "IS TRUE", "IS NOT FALSE" -> left.equals(List.of("f")) ? same : List.of();
+      case "NOT", "IS FALSE", "IS NOT TRUE" -> left.equals(List.of("t")) ? same : List.of();
       case "=", "<>" ->
-          notNull.or(
-              () ->
-                  dominant
-                      .filter(
-                          value ->
-                              value.length() <= LONGEST_VALUE
-                                  && value.chars().noneMatch(Character::isISOControl))
-                      .map(value -> new Condition(column.get(), "<>", Optional.of(value))));
-      default -> Optional.empty();
+          notNull.isEmpty() && left.stream().allMatch(Partial::isPrintable)
+              ? left.stream()
+                  .map(value -> new Condition(column.get(), "<>", Optional.of(value)))
+                  .toList()
+              : notNull;
+      default -> List.of();
     };
+  }
+
+  private static boolean isPrintable(String value) {
+    return value.length() <= LONGEST_VALUE && value.chars().noneMatch(Character::isISOControl);
   }
 }

@@ -1,5 +1,7 @@
 package amaze.index;
 
+import static java.util.stream.Collectors.joining;
+
 import amaze.catalog.Column;
 import amaze.catalog.Table;
 import amaze.sql.Quoting;
@@ -24,6 +26,10 @@ public record Condition(Column column, String operator, Optional<String> value) 
     return parts.stream().allMatch(Optional::isPresent)
         ? Optional.of(parts.stream().flatMap(Optional::stream).toList())
         : Optional.empty();
+  }
+
+  public static String join(List<Condition> conditions) {
+    return conditions.stream().map(Condition::toString).collect(joining(" AND "));
   }
 
   /** Whether it names a value, which a statement in pg_stat_statements does not show. */

@@ -56,12 +56,7 @@ public final class Index {
   }
 
   public Index where(List<Condition> conditions) {
-    return new Index(
-        table,
-        method,
-        keys,
-        included,
-        Optional.of(conditions.stream().map(Condition::toString).collect(joining(" AND "))));
+    return new Index(table, method, keys, included, Optional.of(Condition.join(conditions)));
   }
 
   public String method() {

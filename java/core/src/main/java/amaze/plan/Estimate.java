@@ -22,8 +22,6 @@ public record Estimate(
     double earlyExitCost,
     Map<Index, Double> used,
     List<String> existing) {
-  /** How much of a scan that should end early is taken to be read all the same. */
-  private static final double EARLY_EXIT_RISK = 0.2;
 
   public static Estimate of(Plan plan, Map<String, Index> hypothetical) {
     return of(plan, plan.nodes(), hypothetical);
@@ -44,11 +42,6 @@ public record Estimate(
     }
     return new Estimate(
         plan.cost(), plan.rescanCost(), plan.earlyExitCost(), used, List.copyOf(existing));
-  }
-
-  /** The planner's cost, with a charge for its bet that a scan will end early. */
-  public double prudentCost() {
-    return cost + EARLY_EXIT_RISK * earlyExitCost;
   }
 
   public boolean uses(Index index) {

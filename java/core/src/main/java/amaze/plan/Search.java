@@ -2,6 +2,7 @@ package amaze.plan;
 
 import amaze.catalog.Table;
 import amaze.index.Key;
+import amaze.sql.Quoting;
 import amaze.sql.Tokens;
 import java.util.List;
 import java.util.Map;
@@ -58,11 +59,23 @@ public record Search(
     return !isEquality() && !isRange() && !operator.matches("IS .*|<>|!.*");
   }
 
-  /** As SQL. A boolean alone has no operator. */
+  /**
+   * As SQL. A boolean alone has no operator. A literal that is compared takes the key's own type.
+   */
   public String test() {
+    String other =
+        literals()
+            .filter(found -> !found.isEmpty() && !needsOperatorClass())
+            .map(
+                found ->
+                    (value.startsWith("ANY") ? "ANY " : "")
+                        + "("
+                        + Quoting.literal(found.get(0))
+                        + ")")
+            .orElse(value);
     return operator.equals("NOT")
         ? "NOT " + key.sql()
-        : (key.sql() + " " + operator + " " + value).strip();
+        : (key.sql() + " " + operator + " " + other).strip();
   }
 
   /** The literals of its value, if that is made of nothing else. */
@@ -75,17 +88,20 @@ public record Search(
     boolean constant =
         bare.get(0).isLiteral()
             && (bare.size() == 1 || (bare.get(1).is("::") && bare.afterType(2) == bare.size()))
-            && bare.list().stream().noneMatch(token -> token.is("."));
+            // The input function of a user's type is no part of the key, and must not run with its
+            // rights.
+            && (!needsOperatorClass() || bare.list().stream().noneMatch(token -> token.is(".")));
     return constant ? Optional.of(List.of(bare.get(0).value())) : Optional.empty();
   }
 
   /** As in a reason: {@code lower(email) = ?}. */
   public String description() {
     String name = Map.of("~~", "LIKE", "~~*", "ILIKE").getOrDefault(operator, operator);
+    String subject = Tokens.of(key.sql()).unwrapped().text();
     return switch (place) {
-      case JOIN -> "join on " + key.sql();
-      case ORDER -> "ORDER BY " + key.sql() + (operator.isEmpty() ? "" : " " + name + " ?");
-      case FILTER, ALTERNATIVE -> value.isEmpty() ? test() : key.sql() + " " + name + " ?";
+      case JOIN -> "join on " + subject;
+      case ORDER -> "ORDER BY " + subject + (operator.isEmpty() ? "" : " " + name + " ?");
+      case FILTER, ALTERNATIVE -> value.isEmpty() ? test() : subject + " " + name + " ?";
     };
   }
 }

@@ -23,7 +23,7 @@ public record Effect(List<Change> changes, double upkeep) {
     }
 
     public double costSaved() {
-      return before.prudentCost() - after.prudentCost();
+      return statement.prudentCost(before) - statement.prudentCost(after);
     }
   }
 

@@ -16,6 +16,7 @@ import amaze.text.Phrases;
 import amaze.whatif.model.Evidence;
 import amaze.whatif.model.IndexPaths;
 import amaze.whatif.model.PlanModel;
+import amaze.whatif.model.ScanCosts;
 import amaze.workload.PlannedStatement;
 import amaze.workload.Server;
 import amaze.workload.Workload;
@@ -47,7 +48,7 @@ public final class WhatIf {
   private final Upkeep upkeep;
   private final Evidence evidence;
   private final IndexPaths paths;
-  private final PlanModel model;
+  private final ScanCosts costs;
   private final Set<Index> callersOwn = new HashSet<>();
   private final Map<Table, List<PlannedStatement>> readers = new HashMap<>();
   private final Map<Table, Set<Table>> neighbours = new HashMap<>();
@@ -63,7 +64,7 @@ public final class WhatIf {
     this.upkeep = new Upkeep(workload);
     this.evidence = new Evidence(server);
     this.paths = new IndexPaths(evidence);
-    this.model = new PlanModel(paths, server.session().database());
+    this.costs = ScanCosts.of(server.session().database());
     for (PlannedStatement statement : workload.planned()) {
       List<Table> tables =
           statement.accesses().stream().map(TableAccess::table).distinct().toList();
@@ -266,7 +267,8 @@ public final class WhatIf {
       Estimate estimate =
           modelled.isEmpty()
               ? Estimate.of(trial.plan(), trial.names())
-              : model.estimate(statement, trial.plan(), trial.names(), modelled);
+              : new PlanModel(costs, paths, statement, modelled)
+                  .estimate(trial.plan(), trial.names());
       cache.add(indexes, estimate);
       return Optional.of(estimate);
     } catch (AmazeException failure) {

@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
  * <pre>
  * headers -&gt;&gt; $1 = $2            a key that the column's documents have
  * date_trunc($1, at) = $2        a unit
- * left(code, $1) = $2            a length
+ * left(code, $1) = $2            a length, and for split_part a separator
  * to_tsvector($1, body) @@ $2    the language of the column's text
  * </pre>
  */
@@ -36,6 +36,8 @@ final class ErasedConstants {
   /** The usual one first, which is taken where nothing speaks for another. */
   private static final List<String> UNITS =
       List.of("day", "hour", "month", "week", "minute", "year", "quarter");
+
+  private static final List<String> SEPARATORS = List.of("@", "-", "/", ".", ":", "_", " ", ",");
 
   private static final List<String> LENGTHS =
       IntStream.rangeClosed(1, 12).mapToObj(Integer::toString).toList();
@@ -150,14 +152,20 @@ final class ErasedConstants {
       return paths(table, document, operator.text().startsWith("#"), inner);
     }
     boolean first = place == open + 1;
+    if (operator.is("zone") || (first && function.equals("timezone"))) {
+      return List.of("UTC");
+    }
     return switch (function) {
       case "date_trunc" -> first ? UNITS : List.of();
       case "to_tsvector" -> first ? language(table, enclosing.from(2)) : List.of();
       case "left", "right" -> LENGTHS;
+      case "split_part" -> expression.get(place + 1).is(")") ? LENGTHS.subList(0, 3) : SEPARATORS;
       case "substr", "substring" -> expression.get(place + 1).is(")") ? LENGTHS : List.of("1");
-      case "coalesce" -> List.of("").subList(0, expression.find("to_tsvector") == 0 ? 1 : 0);
+      // A document is made of its parts with a space between them, and nothing for a missing one.
       default ->
-          operator.is("||") && expression.get(0).is("to_tsvector") ? List.of(" ") : List.of();
+          expression.get(0).is("to_tsvector") && (function.equals("coalesce") || operator.is("||"))
+              ? List.of(operator.is("||") ? " " : "")
+              : List.of();
     };
   }
 

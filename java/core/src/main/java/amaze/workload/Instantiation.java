@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -111,9 +112,18 @@ final class Instantiation {
     if (Math.abs(Math.log(factor)) < Math.log(CLOSE_ENOUGH)) {
       return typical;
     }
-    return attempt(draw(factor), true)
-        .filter(other -> Math.abs(Math.log(rowsToEstimate(other))) < Math.abs(Math.log(factor)))
-        .orElse(typical);
+    // The columns share the factor, unless it is one of them alone whose values differ that much.
+    Instance best = typical;
+    for (double tried : new LinkedHashSet<>(List.of(factor, Math.pow(factor, values.columns())))) {
+      double misfit = Math.abs(Math.log(rowsToEstimate(best)));
+      if (misfit >= Math.log(CLOSE_ENOUGH)) {
+        best =
+            attempt(draw(tried), true)
+                .filter(other -> Math.abs(Math.log(rowsToEstimate(other))) < misfit)
+                .orElse(best);
+      }
+    }
+    return best;
   }
 
   private double rowsToEstimate(Instance instance) {

@@ -78,6 +78,11 @@ final class ParameterValues {
     }
   }
 
+  /** How many columns it draws values for. */
+  int columns() {
+    return Math.max(1, columns.size());
+  }
+
   /** Whether a made-up value for this parameter would mislead the planner about some column. */
   boolean affectsEstimates(int parameter) {
     return compared.contains(parameter);
@@ -90,7 +95,7 @@ final class ParameterValues {
    */
   Map<Integer, String> draw(double rowFactor, IntPredicate isArray) {
     Map<Integer, String> values = new HashMap<>();
-    double factor = Math.pow(rowFactor, 1.0 / Math.max(1, columns.size()));
+    double factor = Math.pow(rowFactor, 1.0 / columns());
     for (Tested column : columns) {
       Distribution distribution = column.distribution();
       List<String> known = distribution.valuesNear(distribution.typicalShare() * factor);

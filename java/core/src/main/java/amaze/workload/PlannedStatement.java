@@ -38,6 +38,9 @@ public final class PlannedStatement {
   /** The share of a plan's cost from which its loops can be to blame for its time. */
   private static final double NOTABLE_RESCAN = 0.01;
 
+  /** How much of a scan that should end early is taken to be read all the same. */
+  private static final double EARLY_EXIT_RISK = 0.2;
+
   private static final Pattern ERASED_FIELD = Pattern.compile("(?i)extract\\s*\\(\\s*\\$");
 
   private final Statement statement;
@@ -48,6 +51,7 @@ public final class PlannedStatement {
   private final Estimate today;
   private final List<TableAccess> accesses;
   private final List<Search> searches;
+  private final boolean searchesWithin;
   private final Optional<Double> rowsFound;
   private final Set<String> madeUp;
   private final List<Write> writes;
@@ -72,6 +76,10 @@ public final class PlannedStatement {
     this.today = Estimate.of(plan, Map.of());
     this.accesses = AccessReader.read(plan, scans);
     this.searches = SearchReader.read(plan, scans);
+    this.searchesWithin =
+        searches.stream()
+            .anyMatch(
+                search -> search.place() != Search.Place.ORDER && search.needsOperatorClass());
     this.rowsFound = statement.rowsFound(plan, scans);
     // The repair of extract($1 FROM x) has made up its field.
     this.madeUp = new HashSet<>(instance.madeUp());
@@ -147,6 +155,15 @@ public final class PlannedStatement {
     return oneRelation;
   }
 
+  /**
+   * The planner's cost, with a charge for its bet that a scan will end early. Where the filter is a
+   * search for a word, a member or a pattern, few rows match as a rule, and the scan reads them
+   * all.
+   */
+  public double prudentCost(Estimate plan) {
+    return plan.cost() + plan.earlyExitCost() * (searchesWithin ? 1 : EARLY_EXIT_RISK);
+  }
+
   /** The time of all its calls today. */
   public double milliseconds() {
     return milliseconds;
@@ -160,7 +177,7 @@ public final class PlannedStatement {
    * costs say.
    */
   public double milliseconds(Estimate plan) {
-    double ratio = (plan.prudentCost() + fixedCost) / (today.prudentCost() + fixedCost);
+    double ratio = (prudentCost(plan) + fixedCost) / (prudentCost(today) + fixedCost);
     if (hangsOnRareValue(plan)) {
       ratio = (1 + ratio) / 2;
     }
@@ -189,7 +206,7 @@ public final class PlannedStatement {
             .mapToDouble(storage -> storage.pages() + storage.rows() / 100)
             .sum();
     double credible = CREDIBLE_PASSES * (pass + CALL_COST);
-    double cost = today.prudentCost() + fixedCost;
+    double cost = prudentCost(today) + fixedCost;
     double believed = cost <= credible ? cost : credible * (1 + Math.log(cost / credible));
     return believed * MILLISECONDS_PER_COST * statement.calls();
   }

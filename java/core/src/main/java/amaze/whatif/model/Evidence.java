@@ -138,8 +138,8 @@ public final class Evidence {
     return Math.min(1, observed.map(share -> alone ? share : Math.max(share, guess)).orElse(guess));
   }
 
-  double share(Table table, Condition condition) {
-    return server.probe().share(ownersRole(table), table, condition.toString()).orElse(1.0);
+  double share(Table table, List<Condition> conditions) {
+    return server.probe().share(ownersRole(table), table, Condition.join(conditions)).orElse(1.0);
   }
 
   private Optional<Double> rowsPerValue(Table table, Key key) {

@@ -8,9 +8,12 @@ import amaze.plan.Search;
 import amaze.plan.Search.Place;
 import amaze.workload.PlannedStatement;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.stream.Collectors;
 
 /** What one index can do for the searches of one scan. */
 final class Match {
@@ -67,12 +70,17 @@ final class Match {
       }
       fixed++;
     }
-    for (Condition condition : predicate.get()) {
-      // The search of a key has counted that column already.
+    Map<Column, List<Condition>> byColumn =
+        predicate.get().stream()
+            .collect(
+                Collectors.groupingBy(Condition::column, LinkedHashMap::new, Collectors.toList()));
+    for (List<Condition> conditions : byColumn.values()) {
+      // The search of a key has counted its column already.
       if (used.stream()
-          .noneMatch(search -> search.key().column().equals(Optional.of(condition.column())))) {
-        share *= evidence.share(index.table(), condition);
-        proof(condition, searches).ifPresent(used::add);
+          .noneMatch(
+              search -> search.key().column().equals(Optional.of(conditions.get(0).column())))) {
+        share *= evidence.share(index.table(), conditions);
+        proof(conditions.get(0), searches).ifPresent(used::add);
       }
     }
 

@@ -1,7 +1,6 @@
 package amaze.whatif.model;
 
 import amaze.catalog.Table;
-import amaze.db.Database;
 import amaze.index.Index;
 import amaze.plan.Estimate;
 import amaze.plan.Plan;
@@ -33,22 +32,23 @@ public final class PlanModel {
     }
   }
 
-  private final IndexPaths paths;
   private final ScanCosts costs;
+  private final PlannedStatement statement;
+  private final Map<String, List<IndexPath>> byScan;
 
-  public PlanModel(IndexPaths paths, Database database) {
-    this.paths = paths;
-    this.costs = ScanCosts.of(database);
-  }
-
-  /** The names are those under which the plan shows its hypothetical indexes. */
-  public Estimate estimate(
-      PlannedStatement statement, Plan plan, Map<String, Index> names, List<Index> modelled) {
-    Map<String, List<IndexPath>> byScan =
+  public PlanModel(
+      ScanCosts costs, IndexPaths paths, PlannedStatement statement, List<Index> modelled) {
+    this.costs = costs;
+    this.statement = statement;
+    this.byScan =
         paths.of(modelled, statement).stream()
             .filter(path -> isCredible(statement, path))
             .collect(Collectors.groupingBy(IndexPath::alias));
-    Outcome outcome = best(plan.root(), byScan);
+  }
+
+  /** The names are those under which the plan shows its hypothetical indexes. */
+  public Estimate estimate(Plan plan, Map<String, Index> names) {
+    Outcome outcome = best(plan.root());
     Estimate planned = Estimate.of(plan, names);
     if (outcome.paths().isEmpty()) {
       return planned;
@@ -62,11 +62,16 @@ public final class PlanModel {
                   used.merge(
                       index, rows(path, path.lookupShare().orElse(path.share())), Math::max));
     }
-    double left = outcome.cost() / Math.max(0.01, plan.cost());
+    double left = Math.min(1, outcome.cost() / Math.max(0.01, plan.cost()));
+    double earlyExit =
+        outcome.kept().stream().anyMatch(node -> node.is("Limit"))
+            ? planned.earlyExitCost() * left
+            : 0;
+
     return new Estimate(
-        outcome.cost(),
+        Math.rint(100 * outcome.cost()) / 100,
         planned.rescanCost() * left,
-        planned.earlyExitCost() * left,
+        earlyExit,
         used,
         kept.existing());
   }
@@ -87,9 +92,9 @@ public final class PlanModel {
         .orElse(true);
   }
 
-  private Outcome best(PlanNode node, Map<String, List<IndexPath>> byScan) {
-    List<Outcome> ways = new ArrayList<>(List.of(fromChildren(node, byScan)));
-    for (IndexPath path : pathsOf(node, byScan)) {
+  private Outcome best(PlanNode node) {
+    List<Outcome> ways = new ArrayList<>(List.of(fromChildren(node)));
+    for (IndexPath path : pathsOf(node)) {
       double rows = rows(path, path.share());
       ways.add(
           Outcome.of(
@@ -101,20 +106,27 @@ public final class PlanModel {
               path));
     }
     if (node.is("Limit")) {
-      ways.addAll(limited(node, byScan));
-    } else if (node.json().has("Join Type")) {
-      ways.addAll(lookups(node, byScan));
+      // Against a plan that bets on an early exit, a path may cost what that bet does.
+      double bet =
+          statement.prudentCost(Estimate.of(new Plan(ways.get(0).kept()), Map.of())) - node.cost();
+      return limited(node).stream()
+          .filter(way -> way.cost() < ways.get(0).cost() + bet)
+          .min(Comparator.comparingDouble(Outcome::cost))
+          .orElse(ways.get(0));
+    }
+    if (node.json().has("Join Type")) {
+      ways.addAll(lookups(node));
     }
     return Collections.min(ways, Comparator.comparingDouble(Outcome::cost));
   }
 
-  private Outcome fromChildren(PlanNode node, Map<String, List<IndexPath>> byScan) {
+  private Outcome fromChildren(PlanNode node) {
     List<PlanNode> kept = new ArrayList<>(List.of(node));
     List<IndexPath> used = new ArrayList<>();
     double saved = 0;
     double floor = 0;
     for (PlanNode child : node.children()) {
-      Outcome outcome = best(child, byScan);
+      Outcome outcome = best(child);
       kept.addAll(outcome.kept());
       used.addAll(outcome.paths());
       saved += (child.cost() - outcome.cost()) * node.runsOf(child);
@@ -134,7 +146,7 @@ public final class PlanModel {
   /**
    * A path needs to be read only until the LIMIT has its rows, unless they must be sorted first.
    */
-  private List<Outcome> limited(PlanNode limit, Map<String, List<IndexPath>> byScan) {
+  private List<Outcome> limited(PlanNode limit) {
     boolean sorted = false;
     Optional<PlanNode> below = limit.input();
     while (below.isPresent()
@@ -142,8 +154,10 @@ public final class PlanModel {
       sorted |= below.get().is("Sort");
       below = below.get().input();
     }
+    // An index scan may be there for its order.
+    sorted |= below.filter(scan -> scan.is("Index Scan", "Index Only Scan")).isPresent();
     List<Outcome> ways = new ArrayList<>();
-    for (IndexPath path : below.map(scan -> pathsOf(scan, byScan)).orElse(List.of())) {
+    for (IndexPath path : below.map(this::pathsOf).orElse(List.of())) {
       double found = rows(path, path.share());
       double read =
           Math.min(
@@ -153,6 +167,8 @@ public final class PlanModel {
         ways.add(
             Outcome.of(
                 costs.search(path, searched) + costs.fetchInOrder(path.table(), read), path));
+      } else {
+        ways.add(Outcome.of(costs.search(path, found) + costs.fetch(path.table(), found), path));
       }
     }
     return ways;
@@ -162,7 +178,7 @@ public final class PlanModel {
    * A nested loop that looks up the rows of one side, if no row of that side must be kept
    * unmatched.
    */
-  private List<Outcome> lookups(PlanNode join, Map<String, List<IndexPath>> byScan) {
+  private List<Outcome> lookups(PlanNode join) {
     List<PlanNode> sides =
         join.children().stream().filter(child -> !child.json().has("Subplan Name")).toList();
     List<Outcome> ways = new ArrayList<>();
@@ -171,10 +187,10 @@ public final class PlanModel {
       boolean allowed =
           type.equals("Inner") || (!type.equals("Full") && type.startsWith("Right") == (side == 0));
       for (IndexPath path :
-          allowed ? pathsOf(withoutBuffer(sides.get(side)), byScan) : List.<IndexPath>of()) {
+          allowed ? pathsOf(withoutBuffer(sides.get(side))) : List.<IndexPath>of()) {
         if (path.lookupShare().isPresent()) {
           PlanNode outer = withoutBuffer(sides.get(1 - side));
-          Outcome other = best(outer, byScan);
+          Outcome other = best(outer);
           double each = rows(path, path.lookupShare().getAsDouble());
           double cost =
               other.cost()
@@ -197,7 +213,7 @@ public final class PlanModel {
         : node;
   }
 
-  private static List<IndexPath> pathsOf(PlanNode node, Map<String, List<IndexPath>> byScan) {
+  private List<IndexPath> pathsOf(PlanNode node) {
     return node.scansTable()
         ? byScan.getOrDefault(node.text("Alias").orElse(""), List.of())
         : List.of();

@@ -5,13 +5,13 @@ import amaze.db.Database;
 import amaze.db.Row;
 
 /** The cost of reading rows through an index, after cost_bitmap_heap_scan of PostgreSQL. */
-record ScanCosts(double sequentialPage, double randomPage, double tuple, double operator) {
+public record ScanCosts(double sequentialPage, double randomPage, double tuple, double operator) {
   private static final double ENTRIES_PER_PAGE = 300;
 
   /** A search of a GIN or GiST index reads more pages before its first row than one of a B-tree. */
   private static final double INVERTED_PAGES = 4;
 
-  static ScanCosts of(Database database) {
+  public static ScanCosts of(Database database) {
     Row row =
         database.row(
             "SELECT current_setting('seq_page_cost') AS sequential, current_setting('random_page_cost') AS random,"

@@ -23,11 +23,20 @@ final class OtherSizes {
   private static final int HASH_ENTRY = 20;
   private static final double HASH_FILL = 0.75;
 
-  /** Keys arrive sorted, and a page that splits stays half empty. */
+  /**
+   * Keys arrive sorted, and a page that splits stays half empty, but for the entry in its middle.
+   */
   private static final double GIN_ENTRY_FILL = 0.5;
 
   private static final double GIN_TREE_FILL = 0.85;
-  private static final double GIST_FILL = 0.7;
+
+  /**
+   * Points are sorted before their build. Other values often arrive in order, and then split as
+   * GIN's keys do.
+   */
+  private static final double GIST_POINT_FILL = 0.7;
+
+  private static final double GIST_FILL = 0.5;
   private static final double MARGIN = 1.3;
 
   private final Probe probe;
@@ -129,7 +138,7 @@ final class OtherSizes {
     double list = 8 + (rows - 1) * pointer;
     return keyBytes + list > room() / 3
         ? Math.ceil(list / (room() * GIN_TREE_FILL)) + (list > room() ? 1 : 0)
-        : (keyBytes + list + 4) / (room() * GIN_ENTRY_FILL);
+        : (keyBytes + list + 4) / (room() * GIN_ENTRY_FILL + 0.6 * list);
   }
 
   /** A query for the keys that the value v puts in the index. */
@@ -161,7 +170,10 @@ final class OtherSizes {
         type.matches("point|box|circle|polygon")
             ? 32
             : width(table, key) * (key.options().contains("trgm") ? 3 : 1);
-    return 1 + rows * (4 + BtreeLayout.tupleBytes((int) width, false)) / (room() * GIST_FILL);
+    return 1
+        + rows
+            * (4 + BtreeLayout.tupleBytes((int) width, false))
+            / (room() * (type.equals("point") ? GIST_POINT_FILL : GIST_FILL));
   }
 
   private double width(Table table, Key key) {

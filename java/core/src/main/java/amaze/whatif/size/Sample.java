@@ -157,7 +157,12 @@ final class Sample {
     }
     fields.add("CASE WHEN " + sql + " IS NULL THEN 0 ELSE " + hash + " END");
     if (length < 0) {
-      fields.add("coalesce(pg_column_size(" + sql + "), 0)");
+      // A computed value has a longer header than it has in a row, whose own takes 24 bytes.
+      String size =
+          column.isPresent()
+              ? "pg_column_size(" + sql + ")"
+              : "pg_column_size(ROW(" + sql + ")) - 24";
+      fields.add("CASE WHEN " + sql + " IS NULL THEN 0 ELSE " + size + " END");
     }
   }
 

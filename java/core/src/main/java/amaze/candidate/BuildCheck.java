@@ -1,0 +1,77 @@
+package amaze.candidate;
+
+import amaze.catalog.Column;
+import amaze.catalog.Table;
+import amaze.db.Actor;
+import amaze.db.Session;
+import amaze.host.AmazeException;
+import amaze.host.SqlState;
+import amaze.index.Index;
+import amaze.index.Key;
+import amaze.whatif.model.Evidence;
+import amaze.workload.Server;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Looks for a row on which the build of an index would fail. */
+final class BuildCheck {
+  /** What such a row holds. */
+  enum Obstacle {
+    WIDE_VALUE,
+    FAILING_EXPRESSION
+  }
+
+  /** A B-tree row may take a third of a page. This leaves room for a second key. */
+  private static final double PAGE_SHARE = 0.3;
+
+  /** A table with more pages is not searched to its end. */
+  private static final int MOST_PAGES = 50_000;
+
+  private final Server server;
+  private final Evidence evidence;
+  private final Map<List<Object>, Optional<Obstacle>> known = new HashMap<>();
+
+  BuildCheck(Server server, Evidence evidence) {
+    this.server = server;
+    this.evidence = evidence;
+  }
+
+  /**
+   * A value that is too wide is always stored apart, so a table with none of those needs no look.
+   */
+  Optional<Obstacle> obstacle(Index index, Key key) {
+    Table table = index.table();
+    boolean mayBeWide =
+        index.isBtree()
+            && table.storage().toasted()
+            && key.column().map(Column::unbounded).orElse(true);
+    return mayBeWide || key.mayFail()
+        ? known
+            .computeIfAbsent(List.of(table, key.sql()), any -> search(table, key))
+            .filter(found -> mayBeWide || found != Obstacle.WIDE_VALUE)
+        : Optional.empty();
+  }
+
+  private Optional<Obstacle> search(Table table, Key key) {
+    Session session = server.session();
+    double percent = Math.min(100, 100.0 * MOST_PAGES / Math.max(1, table.storage().pages()));
+    String query =
+        ("SELECT coalesce(max(pg_column_size(" + key.sql() + ")), 0) FROM " + table.sql())
+            + (" TABLESAMPLE SYSTEM (" + percent + ") REPEATABLE (0)");
+    String role = key.column().isPresent() ? session.caller().role() : evidence.role(table, key);
+    try {
+      int widest = Integer.parseInt(server.sandbox().text(Actor.of(role), query));
+      return Optional.of(Obstacle.WIDE_VALUE)
+          .filter(any -> widest > session.blockSize() * PAGE_SHARE);
+    } catch (AmazeException failure) {
+      // Rights, locks and time say nothing about the rows.
+      boolean unrelated =
+          failure
+              .throwIfFatal()
+              .is(SqlState.NO_PRIVILEGE, SqlState.LOCK_NOT_AVAILABLE, SqlState.LIMIT_EXCEEDED);
+      return Optional.of(Obstacle.FAILING_EXPRESSION).filter(any -> !unrelated);
+    }
+  }
+}
