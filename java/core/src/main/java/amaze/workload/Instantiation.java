@@ -1,5 +1,7 @@
 package amaze.workload;
 
+import amaze.plan.Search;
+
 import amaze.catalog.Catalog;
 import amaze.catalog.Table;
 import amaze.db.Actor;
@@ -55,7 +57,7 @@ final class Instantiation {
   private final Set<Table> tables;
   private final ParameterValues values;
   private final ErasedConstants constants;
-  private final boolean limitIsFar;
+  private final boolean limitIsFar; private final boolean canFit;
 
   Instantiation(Server server, Actor actor, ParameterTypes.Typed typed, Statement statement) {
     this.planner = server.planner();
@@ -77,11 +79,10 @@ final class Instantiation {
     Scans scans = new Scans(generic, catalog::table);
     tables = scans.tables();
     limitIsFar = statement.exhaustsLimit(generic, scans);
-    constants =
-        new ErasedConstants(
-            server.probe(),
-            actor.role(),
-            SearchReader.read(generic, scans),
+    List<Search> searches = SearchReader.read(generic, scans);
+// Where the planner can only guess at some test, a misfit says nothing about the other values.
+canFit = searches.stream().noneMatch(search -> search.place() == Search.Place.FILTER && (search.key().column().isEmpty() || search.needsOperatorClass()));
+constants = new ErasedConstants(server.probe(), actor.role(), searches,
             FIRST_PARAMETER,
             statement.rowsFound(generic, scans));
     values =
@@ -105,7 +106,7 @@ final class Instantiation {
   }
 
   private Instance fitToObservedRows(Instance typical) {
-    if (rowsPerCall.isEmpty() || !typical.plan().revealsSelectivity()) {
+    if (!canFit || rowsPerCall.isEmpty() || !typical.plan().revealsSelectivity()) {
       return typical.with(values.guesses());
     }
     double factor = rowsToEstimate(typical);
