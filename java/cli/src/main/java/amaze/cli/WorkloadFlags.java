@@ -1,5 +1,6 @@
 package amaze.cli;
 
+import amaze.cli.sources.Sources;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.File;
@@ -13,7 +14,7 @@ final class WorkloadFlags {
   @Option(
       names = "--workload",
       paramLabel = "PATH",
-      description = "A .sql file, a folder of them, or - for standard input. Can be repeated.")
+      description = "A .sql file, a server log, a CSV export of pg_stat_statements, a folder of them, or - for standard input. Can be repeated.")
   private List<File> paths = new ArrayList<>();
 
   @Option(
@@ -22,15 +23,22 @@ final class WorkloadFlags {
       description = "Statements, in place of pg_stat_statements. Can be repeated.")
   private List<String> queries = new ArrayList<>();
 
-  @Option(names = "--saved-workload", paramLabel = "NAME", hidden = true)
+  @Option(names = "--saved-workload", paramLabel = "NAME", description = "A saved workload, by name.")
   private @Nullable String saved;
 
   void describe(ObjectNode arguments) {
     arguments.put("workload", saved);
     if (!paths.isEmpty() || !queries.isEmpty()) {
-      List<String> texts = new ArrayList<>(queries);
-      paths.forEach(path -> texts.addAll(SqlFiles.read(path.getPath())));
-      arguments.set("queries", Json.array(texts));
+      Terminal terminal = new Terminal();
+      try {
+        Sources sources = Sources.read(paths.stream().map(File::getPath).toList(), terminal);
+        arguments.set("queries", Json.array(queries).addAll(Json.array(sources.scripts())));
+        if (!sources.statements().isEmpty()) {
+          arguments.set("statements", sources.statements());
+        }
+      } finally {
+        terminal.clearProgress();
+      }
     }
   }
 }

@@ -1,7 +1,9 @@
 package amaze.workload;
 
+import amaze.sql.Lexer;
 import amaze.sql.Quoting;
 import amaze.sql.Script;
+import amaze.sql.Token;
 import amaze.sql.Tokens;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -39,7 +41,19 @@ public final class GivenStatements {
         .toList();
   }
 
-  private static Optional<String> searchPath(Tokens schemas) {
+  /** Whether a text starts as a query or some other command does. */
+  public static boolean startsAsSql(String text) {
+    Lexer lexer = new Lexer(text);
+    Token first = lexer.next();
+    while (first.is("(") || first.kind() == Token.Kind.META_COMMAND) {
+      first = lexer.next();
+    }
+    Tokens start = Tokens.of(List.of(first));
+    return StatementText.isCommand(start) || StatementText.query(start).isPresent();
+  }
+
+  /** The path that the values of a SET stand for. DEFAULT is none. */
+  public static Optional<String> searchPath(Tokens schemas) {
     if (schemas.get(0).is("", "default")) {
       return Optional.empty();
     }

@@ -1,4 +1,4 @@
-package amaze.cli;
+package amaze.cli.sources;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,0 +1,44 @@
+package amaze.cli.sources;
+
+import amaze.workload.GivenStatements;
+
+/** What an input holds. The logs come last, the one first that says most about its entries. */
+enum Kind {
+  /** Also whatever is none of the others, which {@link SqlFiles} then refuses. */
+  SQL,
+  EXPORT,
+  JSONLOG,
+  CSVLOG,
+  STDERR;
+
+  /** The head decides, and the name only where that could be either of two kinds. */
+  static Kind of(Input input, boolean foundInFolder) {
+    String head = input.head();
+    // SQL may quote a log, and the tail of a log may start inside a statement.
+    if (GivenStatements.startsAsSql(head)
+        && (input.isNamed("sql")
+            || !(head.startsWith("\t") || input.isNamed("csv", "tsv", "json", "log")))) {
+      return SQL;
+    }
+    if (JsonLog.isIn(head)) {
+      return JSONLOG;
+    }
+    if (CsvLog.separator(head).isPresent()) {
+      return CSVLOG;
+    }
+    double logShare = StderrLog.shareOfLines(head);
+    if (logShare > 0.5) {
+      return STDERR;
+    }
+    // A folder may hold notes that quote a log, and data with a column named query.
+    boolean wary = foundInFolder || input.isNamed("sql");
+    if (StatisticsExport.isIn(head, wary)) {
+      return EXPORT;
+    }
+    return logShare > 0 && !wary ? STDERR : SQL;
+  }
+
+  boolean isLog() {
+    return this != SQL && this != EXPORT;
+  }
+}

@@ -1,0 +1,12 @@
+package amaze.cli.sources;
+
+/**
+ * One message of a server log, in whichever format. What the log does not tell is empty.
+ *
+ * @param statement the one that an error has ended
+ */
+record LogEntry(
+    Login login, String severity, String message, String detail, String context, String statement) {
+  /** Whose message it is. */
+  record Login(String session, String role, String database) {}
+}

@@ -1,0 +1,142 @@
+package amaze.cli.sources;
+
+import amaze.sql.Token;
+import amaze.sql.Tokens;
+import amaze.workload.ImportedStatements;
+import amaze.workload.WorkloadPlanner;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
+
+/** Follows one session through a log, and counts each query that it ran to the end. */
+final class LoggedSession {
+  private record Query(Totals.Key key, Tokens tokens, boolean isCall) {}
+
+  private record Cursor(String name, Totals.Key key) {}
+
+  private final LogEntry.Login login;
+  private final Tally tally;
+  private final LoggedSearchPath path = new LoggedSearchPath();
+
+  /** log_statement writes a statement when it starts. Its duration or its error comes later. */
+  private @Nullable Message running;
+
+  private @Nullable Cursor cursor;
+
+  LoggedSession(LogEntry.Login login, Tally tally) {
+    this.login = login;
+    this.tally = tally;
+  }
+
+  void add(LogEntry entry) {
+    switch (entry.severity()) {
+      case "ERROR", "FATAL", "PANIC" -> fail(entry);
+      default -> Message.of(entry).ifPresent(this::add);
+    }
+  }
+
+  private void add(Message message) {
+    if (message.isPlan()) {
+      count(message);
+      return;
+    }
+    if (message.type() == Message.Type.DURATION && running != null) {
+      running = running.taking(message.milliseconds());
+    }
+    settle();
+    if (message.type() == Message.Type.CALL || message.type() == Message.Type.FETCH) {
+      running = message;
+      if (message.milliseconds().isPresent()) {
+        settle();
+      }
+    }
+  }
+
+  /** Takes the running statement to have succeeded. */
+  void settle() {
+    if (running != null) {
+      count(running);
+      running = null;
+    }
+  }
+
+  /** The characters that it holds on to. */
+  int size() {
+    return (running == null ? 0 : running.size()) + path.current().length();
+  }
+
+  /** A statement that does not parse has its error logged, but not its start. */
+  private void fail(LogEntry error) {
+    String statement = error.statement().strip();
+    boolean wasRunning =
+        running != null
+            && (statement.isEmpty()
+                ? error.severity().equals("ERROR")
+                : statement.equals(running.sql().strip()));
+    if (wasRunning) {
+      running = null;
+    }
+    settle();
+    if (wasRunning || !statement.isEmpty()) {
+      tally.omit(Omission.FAILED);
+    }
+  }
+
+  /** Several statements in one message have one duration, which their queries share evenly. */
+  private void count(Message message) {
+    if (message.sql().length() > WorkloadPlanner.LONGEST_STATEMENT) {
+      tally.omit(Omission.TOO_LONG);
+      return;
+    }
+    List<Query> queries = new ArrayList<>();
+    for (Tokens written : Tokens.of(message.sql()).split(";")) {
+      Tokens statement = BoundValues.bind(written, message.detail());
+      if (!message.isPlan()) {
+        path.follow(statement);
+      }
+      query(message, statement).ifPresent(queries::add);
+    }
+    for (Query query : queries) {
+      OptionalDouble share =
+          message.milliseconds().stream().map(time -> time / queries.size()).findAny();
+      if (!query.isCall()) {
+        tally.update(query.key(), totals -> totals.addFetch(share.orElse(0)));
+      } else {
+        tally.add(query.key(), totals -> totals.addCall(query.tokens(), share, message.isPlan()));
+      }
+    }
+  }
+
+  private Optional<Query> query(Message message, Tokens statement) {
+    Token command = statement.get(0);
+    if (command.is("fetch", "move")) {
+      return Optional.ofNullable(cursor)
+          .filter(last -> last.name().equals(statement.get(statement.size() - 1).text()))
+          .map(last -> new Query(last.key(), statement, false));
+    }
+    // PREPARE runs nothing, but auto_explain shows it in place of the EXECUTE.
+    if (command.is("prepare") && !message.isPlan()) {
+      return Optional.empty();
+    }
+    Optional<Query> query =
+        ImportedStatements.query(
+                message.sql(),
+                command.is("execute") ? BoundValues.execute(statement, message.detail()) : statement)
+            .map(tokens -> new Query(key(message, tokens), tokens, message.type() != Message.Type.FETCH));
+    if (command.is("declare") && query.isPresent()) {
+      cursor = new Cursor(statement.get(1).text(), query.get().key());
+    }
+    return query;
+  }
+
+  private Totals.Key key(Message message, Tokens query) {
+    return new Totals.Key(
+        Shape.of(query),
+        login.role(),
+        login.database(),
+        path.current(),
+        message.type() == Message.Type.NESTED_PLAN);
+  }
+}

@@ -1,0 +1,132 @@
+package amaze.cli.sources;
+
+import static java.util.Objects.requireNonNull;
+
+import amaze.host.AmazeException;
+import amaze.host.Events;
+import amaze.host.SqlState;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.zip.ZipException;
+
+/**
+ * What the paths of --workload hold.
+ *
+ * @param scripts the text of each file of SQL
+ * @param statements those of the logs and exports, as {@link amaze.workload.ImportedStatements}
+ *     takes them
+ */
+public record Sources(List<String> scripts, ArrayNode statements) {
+  /** Each name is a file, a folder, or - for standard input. */
+  public static Sources read(List<String> names, Events events) {
+    Reading reading = new Reading(events);
+    names.forEach(reading::add);
+    return reading.finish();
+  }
+
+  private static final class Reading {
+    private final Events events;
+    private final List<String> scripts = new ArrayList<>();
+    private final Tally tally = new Tally(Tally.MOST_STATEMENTS, Tally.MOST_CHARACTERS);
+
+    /** One for all logs, since a session goes on in the next file. */
+    private final LogSessions sessions = new LogSessions(tally);
+
+    private boolean recorded;
+
+    Reading(Events events) {
+      this.events = events;
+    }
+
+    void add(String name) {
+      String current = name;
+      try {
+        if (name.equals("-")) {
+          current = "standard input";
+          add(current, System.in, 0);
+          return;
+        }
+        Path path = Path.of(name);
+        for (Path file : Files.isDirectory(path) ? Folder.files(path, events) : List.of(path)) {
+          current = file.toString();
+          try (InputStream in = Files.newInputStream(file)) {
+            add(current, in, Files.size(file));
+          }
+        }
+      } catch (UncheckedIOException failure) {
+        throw unreadable(current, requireNonNull(failure.getCause()));
+      } catch (IOException | InvalidPathException failure) {
+        throw unreadable(current, failure);
+      }
+    }
+
+    private void add(String name, InputStream in, long size) throws IOException {
+      Input input =
+          new Input(
+              name,
+              in,
+              count -> {
+                if (count >> 20 > 0) {
+                  int total = size == 0 ? 0 : (int) (Math.max(size, count) >> 20);
+                  events.progress("reading the workload, MB", (int) (count >> 20), total);
+                }
+              });
+      Kind kind = Kind.of(input, false);
+      recorded |= kind != Kind.SQL;
+      switch (kind) {
+        case SQL -> scripts.add(SqlFiles.read(input));
+        case EXPORT -> StatisticsExport.read(input, tally);
+        case JSONLOG -> JsonLog.read(input, sessions::add, tally::omit);
+        case CSVLOG -> CsvLog.read(input, sessions::add, tally::omit);
+        case STDERR -> StderrLog.read(input, sessions::add);
+      }
+    }
+
+    Sources finish() {
+      sessions.finish();
+      ArrayNode statements = tally.finish(events);
+      if (recorded && statements.isEmpty()) {
+        String problem = "no log or export of the workload holds a query";
+        String hint =
+            "A server logs its statements with log_min_duration_statement = 0, and amaze reads them with lc_messages in English.";
+        if (scripts.isEmpty()) {
+          throw new AmazeException(SqlState.FILE, problem, hint);
+        }
+        events.warning(problem, hint);
+      }
+      long timed = statements.valueStream().filter(each -> each.has("total_ms")).count();
+      if (timed > 0 && (timed < statements.size() || !scripts.isEmpty())) {
+        events.notice(
+            "part of the workload has no durations, so its time is guessed from planner costs",
+            "A statement of a .sql file counts once for each time that it is written. A log has every duration with log_min_duration_statement = 0.");
+      }
+      return new Sources(scripts, statements);
+    }
+
+    private static AmazeException unreadable(String name, Exception failure) {
+      if (failure instanceof ZipException || failure instanceof EOFException) {
+        return Input.unreadable(
+            name,
+            "its gzip data is damaged or cut short",
+            "Copy it again, or pipe what zcat can read of it to --workload -.");
+      }
+      String why =
+          failure instanceof NoSuchFileException
+              ? "there is no such file"
+              : failure instanceof AccessDeniedException
+                  ? "permission denied"
+                  : failure.getMessage();
+      return Input.unreadable(name, String.valueOf(why), Input.KINDS);
+    }
+  }
+}
