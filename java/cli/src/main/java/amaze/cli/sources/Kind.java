@@ -20,15 +20,16 @@ enum Kind {
             || !(head.startsWith("\t") || input.isNamed("csv", "tsv", "json", "log")))) {
       return SQL;
     }
+    // Until the server has opened its CSV or JSON log, it writes those entries to stderr's file.
+    double logShare = StderrLog.shareOfLines(head);
+    if (logShare > 0.5) {
+      return STDERR;
+    }
     if (JsonLog.isIn(head)) {
       return JSONLOG;
     }
     if (CsvLog.separator(head).isPresent()) {
       return CSVLOG;
-    }
-    double logShare = StderrLog.shareOfLines(head);
-    if (logShare > 0.5) {
-      return STDERR;
     }
     // A folder may hold notes that quote a log, and data with a column named query.
     boolean wary = foundInFolder || input.isNamed("sql");

@@ -19,13 +19,13 @@ final class LinePrefix {
           Pattern.compile("(?i)\\b(?:pid|proc|process)[=:] ?(\\d+)"),
           Pattern.compile("(?<![\\w./]|\\w\\(|\\d-)(\\d{2,7})(?![\\w./])"));
 
-  private static final String NAME = "(\\[unknown\\]|[^\\s,;:|=@\\[\\]()<>{}\"']+)";
+  private static final String NAME = "(\\[unknown\\]|[^\\s,;:|=\\[\\]()<>{}\"']+)";
   private static final Pattern ROLE = Pattern.compile("\\b(?:user|usr|username|u)=" + NAME);
   private static final Pattern DATABASE = Pattern.compile("\\b(?:db|database|dbname|d)=" + NAME);
 
   /** %u@%d. In %u@%h, what follows the sign is an address. */
   private static final Pattern BOTH =
-      Pattern.compile(NAME + "@(?![\\d.]{7}|localhost\\b)" + NAME + "(?![^\\s:]*@)");
+      Pattern.compile(NAME + "@(?![\\d.]{7}|localhost\\b)" + NAME);
 
   private static final int LONGEST = 500;
 
