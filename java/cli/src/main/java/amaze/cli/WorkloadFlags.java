@@ -14,7 +14,8 @@ final class WorkloadFlags {
   @Option(
       names = "--workload",
       paramLabel = "PATH",
-      description = "A .sql file, a server log, a CSV export of pg_stat_statements, a folder of them, or - for standard input. Can be repeated.")
+      description =
+          "A .sql file, a server log, a CSV export of pg_stat_statements, a folder of them, or - for standard input. Can be repeated.")
   private List<File> paths = new ArrayList<>();
 
   @Option(
@@ -23,7 +24,10 @@ final class WorkloadFlags {
       description = "Statements, in place of pg_stat_statements. Can be repeated.")
   private List<String> queries = new ArrayList<>();
 
-  @Option(names = "--saved-workload", paramLabel = "NAME", description = "A saved workload, by name.")
+  @Option(
+      names = "--saved-workload",
+      paramLabel = "NAME",
+      description = "A saved workload, by name.")
   private @Nullable String saved;
 
   void describe(ObjectNode arguments) {

@@ -45,8 +45,11 @@ class SourcesIT {
       database = dba.database();
       json = dba.serverVersion() >= 15;
       if (json) {
-        dba.run("ALTER SYSTEM SET log_destination = 'stderr,csvlog,jsonlog'", "SELECT pg_reload_conf()");
-        Await.until(30, () -> cluster.shell("cat \"$PGDATA/current_logfiles\"").contains("jsonlog"));
+        dba.run(
+            "ALTER SYSTEM SET log_destination = 'stderr,csvlog,jsonlog'",
+            "SELECT pg_reload_conf()");
+        Await.until(
+            30, () -> cluster.shell("cat \"$PGDATA/current_logfiles\"").contains("jsonlog"));
       }
       dba.run("CREATE EXTENSION hypopg", "CREATE EXTENSION pg_stat_statements");
       dba.run("CREATE SCHEMA shop", "SET search_path = shop", Client.ORDERS);
@@ -71,11 +74,12 @@ class SourcesIT {
     dba.run("PREPARE one (int) AS SELECT note FROM orders WHERE id = $1", "EXECUTE one (5)");
 
     try (Connection connection = cluster.connect(database, "postgres")) {
-      connection
-          .createStatement()
-          .execute("SET log_statement = 'all'; SET log_duration = on");
+      connection.createStatement().execute("SET log_statement = 'all'; SET log_duration = on");
       connection.createStatement().execute("SET search_path = shop");
-      connection.unwrap(BaseConnection.class).getQueryExecutor().setPreferQueryMode(PreferQueryMode.EXTENDED);
+      connection
+          .unwrap(BaseConnection.class)
+          .getQueryExecutor()
+          .setPreferQueryMode(PreferQueryMode.EXTENDED);
       try (PreparedStatement statement = connection.prepareStatement(BOUND)) {
         for (int i = 0; i < 8; i++) {
           statement.setInt(1, 42);

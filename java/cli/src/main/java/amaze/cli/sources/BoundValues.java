@@ -64,7 +64,8 @@ final class BoundValues {
     long room = WorkloadPlanner.LONGEST_STATEMENT;
     for (int i = 0; i < statement.size(); i++) {
       Token token = statement.get(i);
-      List<Token> value = token.isParameter() && room > 0 ? values.get(token.parameterNumber()) : null;
+      List<Token> value =
+          token.isParameter() && room > 0 ? values.get(token.parameterNumber()) : null;
       if (value != null) {
         room -= value.stream().mapToInt(each -> each.text().length()).sum();
       }

@@ -43,7 +43,11 @@ final class Csv {
         throw cause;
       }
       throw input.unreadable(
-          "the record after line " + line + " has too many fields or over " + LONGEST_RECORD + " characters",
+          "the record after line "
+              + line
+              + " has too many fields or over "
+              + LONGEST_RECORD
+              + " characters",
           "Look there for a quote that is never closed, or remove that record.");
     }
   }

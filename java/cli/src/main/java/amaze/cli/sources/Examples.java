@@ -26,7 +26,8 @@ final class Examples {
 
   /** Only the best calls are sampled: those with all of their values, then those with a time. */
   void offer(Tokens query, double milliseconds) {
-    int rank = (query.list().stream().anyMatch(Token::isParameter) ? 0 : 2) + (milliseconds > 0 ? 1 : 0);
+    int rank =
+        (query.list().stream().anyMatch(Token::isParameter) ? 0 : 2) + (milliseconds > 0 ? 1 : 0);
     if (rank < bestRank) {
       return;
     }
@@ -48,7 +49,11 @@ final class Examples {
   }
 
   Optional<String> typical() {
-    return calls.stream().sorted(ORDER).skip(Math.max(0, calls.size() - 1) / 2).findFirst().map(Call::sql);
+    return calls.stream()
+        .sorted(ORDER)
+        .skip(Math.max(0, calls.size() - 1) / 2)
+        .findFirst()
+        .map(Call::sql);
   }
 
   /** Frees all but the typical call. */

@@ -24,8 +24,7 @@ final class LinePrefix {
   private static final Pattern DATABASE = Pattern.compile("\\b(?:db|database|dbname|d)=" + NAME);
 
   /** %u@%d. In %u@%h, what follows the sign is an address. */
-  private static final Pattern BOTH =
-      Pattern.compile(NAME + "@(?![\\d.]{7}|localhost\\b)" + NAME);
+  private static final Pattern BOTH = Pattern.compile(NAME + "@(?![\\d.]{7}|localhost\\b)" + NAME);
 
   private static final int LONGEST = 500;
 

@@ -123,8 +123,12 @@ final class LoggedSession {
     Optional<Query> query =
         ImportedStatements.query(
                 message.sql(),
-                command.is("execute") ? BoundValues.execute(statement, message.detail()) : statement)
-            .map(tokens -> new Query(key(message, tokens), tokens, message.type() != Message.Type.FETCH));
+                command.is("execute")
+                    ? BoundValues.execute(statement, message.detail())
+                    : statement)
+            .map(
+                tokens ->
+                    new Query(key(message, tokens), tokens, message.type() != Message.Type.FETCH));
     if (command.is("declare") && query.isPresent()) {
       cursor = new Cursor(statement.get(1).text(), query.get().key());
     }

@@ -33,7 +33,8 @@ record Message(Type type, OptionalDouble milliseconds, String sql, String detail
               + "(?:(statement|plan|execute fetch from|execute|parse|bind)(?::| [^\\n]*?:(?=\\s))\\s*)?");
   private static final Pattern QUERY_TEXT =
       Pattern.compile(
-          "Query Text: (.*?)(?:\\n *Query Parameters: (.*?))?\\n[^\\n]*  \\(cost=\\d", Pattern.DOTALL);
+          "Query Text: (.*?)(?:\\n *Query Parameters: (.*?))?\\n[^\\n]*  \\(cost=\\d",
+          Pattern.DOTALL);
 
   static Optional<Message> of(LogEntry entry) {
     Matcher start = START.matcher(entry.message());

@@ -6,7 +6,8 @@ import java.util.regex.Pattern;
 
 /** Numbers as PostgreSQL or a spreadsheet of any country writes them. */
 final class Numbers {
-  private static final Pattern PLAIN = Pattern.compile("\\+?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d{1,2})?");
+  private static final Pattern PLAIN =
+      Pattern.compile("\\+?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d{1,2})?");
   private static final Pattern SPACING = Pattern.compile("[\\s\\p{Zs}'\u2019]");
 
   /** 1,234 and 1.234: a whole number in one country, and a fraction in the next. */
@@ -25,8 +26,10 @@ final class Numbers {
    * own, and a comma is that of a spreadsheet which separates with semicolons.
    */
   Numbers(List<String> values, char separator) {
-    boolean comma = values.stream().anyMatch(value -> showsMark(value, ',', COMMAS_GROUP, POINTS_GROUP));
-    boolean point = values.stream().anyMatch(value -> showsMark(value, '.', POINTS_GROUP, COMMAS_GROUP));
+    boolean comma =
+        values.stream().anyMatch(value -> showsMark(value, ',', COMMAS_GROUP, POINTS_GROUP));
+    boolean point =
+        values.stream().anyMatch(value -> showsMark(value, '.', POINTS_GROUP, COMMAS_GROUP));
     boolean hasCommas = values.stream().anyMatch(value -> value.contains(","));
     decimalComma = comma || (!point && hasCommas && separator == ';');
     decimalPoint = point || (!comma && !hasCommas);

@@ -9,8 +9,12 @@ import org.jspecify.annotations.Nullable;
 enum Omission {
   FAILED("statement", "statements", "that failed", null),
   TOO_LONG(
-      "statement", "statements", "of over " + WorkloadPlanner.LONGEST_STATEMENT + " characters", null),
+      "statement",
+      "statements",
+      "of over " + WorkloadPlanner.LONGEST_STATEMENT + " characters",
+      null),
   DAMAGED("log entry", "log entries", "that could not be read", "Was the log cut off, or edited?"),
+  NOT_SQL("row", "rows", "of the export with no SQL in the column query", null),
   HIDDEN(
       "statement",
       "statements",

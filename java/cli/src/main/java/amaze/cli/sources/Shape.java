@@ -107,7 +107,9 @@ final class Shape {
 
   /** The numbers in ORDER BY 1, 2 DESC. */
   private static void markPositions(Tokens query, int start, BitSet structure) {
-    for (int i = start; !query.get(i).is("", ")", "limit", "offset", "select", "by"); i = query.after(i)) {
+    for (int i = start;
+        !query.get(i).is("", ")", "limit", "offset", "select", "by");
+        i = query.after(i)) {
       if ((i == start || query.get(i - 1).is(","))
           && query.get(i).kind() == Token.Kind.NUMBER
           && query.get(i + 1).kind() != Token.Kind.OPERATOR) {

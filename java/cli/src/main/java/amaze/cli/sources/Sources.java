@@ -98,7 +98,7 @@ public record Sources(List<String> scripts, ArrayNode statements) {
       if (recorded && statements.isEmpty()) {
         String problem = "no log or export of the workload holds a query";
         String hint =
-            "A server logs its statements with log_min_duration_statement = 0, and amaze reads them with lc_messages in English.";
+            "An export needs a SELECT, INSERT, UPDATE, DELETE or MERGE in its column query. A server logs them with log_min_duration_statement = 0, and lc_messages must be English.";
         if (scripts.isEmpty()) {
           throw new AmazeException(SqlState.FILE, problem, hint);
         }

@@ -59,13 +59,18 @@ final class SqlFiles {
     } catch (CharacterCodingException notUnicode) {
       text = new String(bytes, Input.WINDOWS);
     }
+    return cleaned(text);
+  }
+
+  /** Without what saving or copying has added. */
+  static String cleaned(String text) {
     // Files that were joined have a mark in the middle, and old DOS tools end one with Ctrl-Z.
     return withPlainSpaces(
         COLOURS.matcher(text).replaceAll("").replace("\uFEFF", "").replaceFirst("\u001a\\s*$", ""));
   }
 
   /** Text from a web page or a chat has no-break spaces, which SQL takes for letters. */
-  static String withPlainSpaces(String text) {
+  private static String withPlainSpaces(String text) {
     StringBuilder plain = new StringBuilder(text);
     Lexer lexer = new Lexer(text);
     for (Token token = lexer.next(); token.kind() != Token.Kind.END; token = lexer.next()) {

@@ -2,6 +2,7 @@ package amaze.cli.sources;
 
 import amaze.sql.Tokens;
 import amaze.text.Phrases;
+import amaze.workload.GivenStatements;
 import amaze.workload.ImportedStatements;
 import amaze.workload.WorkloadPlanner;
 import de.siegmar.fastcsv.reader.CsvRecord;
@@ -109,7 +110,7 @@ final class StatisticsExport {
       pastHeader = names(row).equals(header);
       return;
     }
-    String query = text(row, Column.QUERY).replace("\r\n", "\n");
+    String query = text(row, Column.QUERY).replace("\r\n", "\n").replace("\0", "");
     if (row.stream().skip(header.size()).anyMatch(field -> !field.isBlank())) {
       throw input.unreadable(
           "line " + record.getStartingLineNumber() + " has more fields than the header",
@@ -119,10 +120,12 @@ final class StatisticsExport {
     } else if (query.length() > WorkloadPlanner.LONGEST_STATEMENT) {
       tally.omit(Omission.TOO_LONG);
     } else {
-      // What has no query is a utility statement, a footer, or the header of a joined file.
-      String plain = SqlFiles.withPlainSpaces(query);
-      ImportedStatements.query(plain, Tokens.of(plain))
-          .ifPresent(tokens -> add(record, plain, tokens));
+      String sql = SqlFiles.cleaned(query);
+      if (GivenStatements.startsAsSql(sql)) {
+        ImportedStatements.query(sql, Tokens.of(sql)).ifPresent(tokens -> add(record, sql, tokens));
+      } else if (!sql.isBlank() && !names(row).equals(header)) {
+        tally.omit(Omission.NOT_SQL);
+      }
     }
   }
 

@@ -26,7 +26,9 @@ final class StderrLog {
   /** Other programs write "ERROR: " too, but not with the server's two spaces. */
   private static final Pattern SERVERS_LINE =
       Pattern.compile(
-          "(?:" + String.join("|", LABELS) + "):  |LOG: (?:duration|statement):|\\]: \\[\\d+-\\d+\\] ");
+          "(?:"
+              + String.join("|", LABELS)
+              + "):  |LOG: (?:duration|statement):|\\]: \\[\\d+-\\d+\\] ");
 
   /** As in "postgres[4711]: [12-3] ", for the third chunk of that process's twelfth message. */
   private static final Pattern SYSLOG =

@@ -86,9 +86,9 @@ final class Tally {
       events.notice(
           "the workload has too many different statements, so amaze keeps the "
               + entries.size()
-              + " with most time, which is "
+              + " with most time. They take "
               + Phrases.percent(allDropped > 0 ? kept / (kept + allDropped) : 1)
-              + " of all",
+              + " of the time",
           "The limits are "
               + mostStatements
               + " statements and "

@@ -101,7 +101,9 @@ final class Totals {
   private ObjectNode json(long counted) {
     Optional<String> example = examples.typical();
     String query =
-        mostCalled == null ? Shape.normalised(Tokens.of(example.orElseThrow())) : mostCalled.query();
+        mostCalled == null
+            ? Shape.normalised(Tokens.of(example.orElseThrow()))
+            : mostCalled.query();
     ObjectNode json = Json.object().put("query", query).put("calls", counted);
     example.filter(text -> !text.equals(query)).ifPresent(text -> json.put("example", text));
     if (mostCalled != null) {

@@ -28,9 +28,16 @@ class LogFormatsTest {
       @ForAll("values") String value, @ForAll("charsets") String charset, @ForAll boolean windows) {
     String prefix = TIME + " [71] app@shop ";
     String log =
-        prefix + "LOG:  " + MESSAGE.replace("\n", "\n\t") + "\n"
-            + prefix + "DETAIL:  " + detail(value).replace("\n", "\n\t") + "\n"
-            + prefix + "LOG:  duration: 2.5 ms\n";
+        prefix
+            + "LOG:  "
+            + MESSAGE.replace("\n", "\n\t")
+            + "\n"
+            + prefix
+            + "DETAIL:  "
+            + detail(value).replace("\n", "\n\t")
+            + "\n"
+            + prefix
+            + "LOG:  duration: 2.5 ms\n";
     String saved = windows ? "\uFEFF" + log.replace("\n", "\r\n") : log;
 
     assertCall(Read.bytes(saved.getBytes(Charset.forName(charset)), ""), value);
@@ -153,8 +160,22 @@ class LogFormatsTest {
   @Provide
   Arbitrary<String> values() {
     return Arbitraries.of(
-            "'", "\"", "\\", "\n", "\t", ",", ";", " ", "--", "$1", ", $2 = ", "LOG:  ", "{",
-            "]: [1-2] ", "\u00e9", "\u4e2d")
+            "'",
+            "\"",
+            "\\",
+            "\n",
+            "\t",
+            ",",
+            ";",
+            " ",
+            "--",
+            "$1",
+            ", $2 = ",
+            "LOG:  ",
+            "{",
+            "]: [1-2] ",
+            "\u00e9",
+            "\u4e2d")
         .list()
         .ofMaxSize(8)
         .map(parts -> String.join("", parts));

@@ -47,7 +47,8 @@ class ShapeTest {
 
   @Test
   void normalisingKeepsWhatCannotBeAParameter() {
-    String sql = "SELECT a::numeric(9,2), b - 1 FROM t WHERE c = -5 AND d LIKE'x' GROUP BY 1, 2 LIMIT $7";
+    String sql =
+        "SELECT a::numeric(9,2), b - 1 FROM t WHERE c = -5 AND d LIKE'x' GROUP BY 1, 2 LIMIT $7";
 
     assertThat(Shape.normalised(Tokens.of(sql)))
         .isEqualTo(

@@ -29,10 +29,14 @@ class StatisticsExportTest {
       @ForAll @IntRange(min = 1, max = 99_000_000) int number) {
     Map<String, String> row =
         Map.of(
-            "query", QUERY,
-            "Calls", String.format(country, "%,d", number),
-            "total_time", String.format(country, "%,.2f", number / 4.0),
-            "other", "");
+            "query",
+            QUERY,
+            "Calls",
+            String.format(country, "%,d", number),
+            "total_time",
+            String.format(country, "%,.2f", number / 4.0),
+            "other",
+            "");
     String csv =
         String.join(separator, columns)
             + "\r\n"
@@ -61,7 +65,8 @@ class StatisticsExportTest {
             5,f,1.2E+18,TABLE t,1,1,,,
             5,t,9,BEGIN,100,1,0,0,0
             5,t,,<insufficient privilege>,1,1,1,1,1
-            (5 rows)
+            5,t,3,<b>TABLE t</b>,1,1,1,1,1
+            (6 rows)
             """);
 
     assertThat(read.show("query", "calls", "total_ms", "rows", "blocks", "queryid", "toplevel"))
@@ -70,7 +75,9 @@ class StatisticsExportTest {
             "TABLE t | 1 | 1.0 |  |  |  | false");
     assertThat(read.show("database")).containsOnly("OID 5");
     assertThat(read.messages())
-        .containsExactly("left out 1 statement whose text the export does not show");
+        .containsExactly(
+            "left out 1 row of the export with no SQL in the column query",
+            "left out 1 statement whose text the export does not show");
   }
 
   @Test
