@@ -1,0 +1,132 @@
+package amaze.index.unused;
+
+import amaze.catalog.Bytes;
+import amaze.db.Row;
+import amaze.sql.Quoting;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** An index that exists. On a partitioned table it stands for those of the partitions too. */
+public final class BuiltIndex {
+  private final Row row;
+  private final Shape shape;
+  private final List<BuiltIndex> members = new ArrayList<>();
+  private BuiltIndex root = this;
+
+  BuiltIndex(Row row) {
+    this.row = row;
+    this.shape = Shape.of(row);
+    members.add(this);
+  }
+
+  void attachTo(BuiltIndex parent) {
+    root = parent;
+    parent.members.add(this);
+  }
+
+  public String name() {
+    return row.text("name");
+  }
+
+  /** With its schema, as in SQL. */
+  public String sql() {
+    return qualified(row, "quoted_name");
+  }
+
+  public String table() {
+    return qualified(row, "quoted_table");
+  }
+
+  public String drop() {
+    return "DROP INDEX " + (isPartitioned() ? "" : "CONCURRENTLY ") + sql() + ";";
+  }
+
+  /** The statement that brings it back. The server's own would leave out the partitions. */
+  public String definition() {
+    String start = row.text("quoted_name") + " ON ";
+    return row.text("definition")
+            .replaceFirst(Pattern.quote(start + "ONLY "), Matcher.quoteReplacement(start))
+        + ";";
+  }
+
+  public Bytes size() {
+    return new Bytes(sum("size"));
+  }
+
+  public long scans() {
+    return sum("scans");
+  }
+
+  static String qualified(Row row, String column) {
+    return Quoting.oneLine(row.text("quoted_schema")) + "." + Quoting.oneLine(row.text(column));
+  }
+
+  Row row() {
+    return row;
+  }
+
+  Shape shape() {
+    return shape;
+  }
+
+  /** The index that DROP INDEX must name to remove this one. */
+  BuiltIndex root() {
+    return root;
+  }
+
+  List<BuiltIndex> members() {
+    return members;
+  }
+
+  /** The members that hold entries. */
+  List<BuiltIndex> leaves() {
+    return members.stream().filter(member -> !member.isPartitioned()).toList();
+  }
+
+  long oid() {
+    return row.integer("oid");
+  }
+
+  long tableOid() {
+    return row.integer("table_oid");
+  }
+
+  boolean isAttached() {
+    return row.integer("root") != oid();
+  }
+
+  boolean isPartitioned() {
+    return row.isTrue("partitioned");
+  }
+
+  boolean isValid() {
+    return row.isTrue("valid");
+  }
+
+  /** Whether a constraint, replication, CLUSTER, an extension or another object relies on it. */
+  boolean isRequired() {
+    return isAttached() || members.stream().anyMatch(member -> member.row.isTrue("required"));
+  }
+
+  /** An invalid index refuses duplicates too, if its build got far enough. */
+  boolean refusesDuplicates() {
+    return row.isTrue("is_unique")
+        && (isValid() || leaves().stream().anyMatch(leaf -> leaf.row.isTrue("ready")));
+  }
+
+  /** Whether nothing is lost if the other one goes. A deferrable key cannot serve ON CONFLICT. */
+  boolean duplicates(BuiltIndex other) {
+    return shape.covers(other.shape)
+        && other.shape.covers(shape)
+        && (!other.refusesDuplicates()
+            || (refusesDuplicates()
+                && row.isTrue("immediate")
+                && row.isTrue("nulls_not_distinct") == other.row.isTrue("nulls_not_distinct")));
+  }
+
+  private long sum(String column) {
+    return members.stream().mapToLong(member -> member.row.integer(column)).sum();
+  }
+}

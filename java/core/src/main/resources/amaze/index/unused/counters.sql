@@ -1,0 +1,10 @@
+-- From PostgreSQL 15 on, a database has no time of reset until somebody resets it. The archiver's is
+-- then the best sign of when counting began: initdb sets it, and so does a crash.
+SELECT d.stats_reset IS NOT NULL AS was_reset,
+       (1000 * extract(epoch FROM clock_timestamp()
+           - coalesce(d.stats_reset, a.stats_reset, pg_postmaster_start_time())))::bigint AS age,
+       current_setting('track_counts')::boolean AS counting,
+       pg_is_in_recovery() AS standby,
+       (SELECT count(*) FROM pg_stat_replication) AS replicas
+FROM pg_stat_database d, pg_stat_archiver a
+WHERE d.datname = current_database()
