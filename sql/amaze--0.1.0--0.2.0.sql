@@ -68,3 +68,60 @@ $$;
 REVOKE ALL ON FUNCTION amaze_pljava_setup, amaze.pljava_jvm, amaze.pljava_vmoptions, amaze.pljava_set,
     amaze.loader_jar, amaze.java_program, amaze.call_hypopg, amaze.pljava_obstacle, amaze.pljava_tidy
     FROM PUBLIC;
+
+-- Saved workloads. A history that "amaze init" made may have their tables already, and the script
+-- before this one has checked who owns them.
+DO $migrate$
+DECLARE
+    found_format integer := (SELECT version FROM amaze.history_format);
+BEGIN
+    IF found_format = 1 THEN
+-- include: history-2.sql
+    ELSIF found_format = 2 THEN
+        ALTER EXTENSION amaze ADD TABLE amaze.workloads;
+        ALTER EXTENSION amaze ADD TABLE amaze.workload_statements;
+        ALTER EXTENSION amaze ADD TABLE amaze.workload_sources;
+    ELSE
+        RAISE EXCEPTION 'the history has format %, which is from a later amaze', found_format
+            USING ERRCODE = 'object_not_in_prerequisite_state',
+                  HINT = 'Upgrade this installation of amaze.';
+    END IF;
+END
+$migrate$;
+
+SELECT pg_catalog.pg_extension_config_dump('amaze.workloads', '');
+SELECT pg_catalog.pg_extension_config_dump('amaze.workload_statements', '');
+SELECT pg_catalog.pg_extension_config_dump('amaze.workload_sources', '');
+
+CREATE FUNCTION amaze_workload_save(name text, options jsonb DEFAULT '{}')
+RETURNS TABLE (workload text, statements bigint, calls bigint, total_ms double precision,
+               owner text, created_at timestamptz, saved_at timestamptz)
+LANGUAGE c ROWS 1 AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION amaze_workload_save IS 'adds to a saved workload what pg_stat_statements has counted since the last save';
+
+CREATE FUNCTION amaze_workload_add(name text, query text, calls bigint DEFAULT 1, options jsonb DEFAULT '{}')
+RETURNS TABLE (workload text, statements bigint, calls bigint, total_ms double precision,
+               owner text, created_at timestamptz, saved_at timestamptz)
+LANGUAGE c ROWS 1 AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION amaze_workload_add IS 'adds a statement to a saved workload';
+
+CREATE FUNCTION amaze_workload_drop(name text, options jsonb DEFAULT '{}')
+RETURNS TABLE (workload text, statements bigint, calls bigint, total_ms double precision,
+               owner text, created_at timestamptz, saved_at timestamptz)
+LANGUAGE c ROWS 1 AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION amaze_workload_drop IS 'removes a saved workload';
+
+CREATE FUNCTION amaze_workload_list(options jsonb DEFAULT '{}')
+RETURNS TABLE (workload text, statements bigint, calls bigint, total_ms double precision,
+               owner text, created_at timestamptz, saved_at timestamptz)
+LANGUAGE c ROWS 10 AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION amaze_workload_list IS 'the saved workloads';
+
+CREATE FUNCTION amaze_unused(options jsonb DEFAULT '{}')
+RETURNS TABLE (ddl text, size_bytes bigint, kind text, scans bigint, reason text,
+               table_name text, index_name text, covered_by text, definition text)
+LANGUAGE c ROWS 10 AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION amaze_unused IS 'the indexes worth dropping, with the evidence';
+
+REVOKE ALL ON FUNCTION amaze_workload_save, amaze_workload_add, amaze_workload_drop,
+    amaze_workload_list, amaze_unused FROM PUBLIC;

@@ -68,3 +68,8 @@ AMAZE_COMMAND(evaluate);
 AMAZE_COMMAND(explain);
 AMAZE_COMMAND(steps);
 AMAZE_COMMAND(check);
+AMAZE_COMMAND(unused);
+AMAZE_COMMAND(workload_save);
+AMAZE_COMMAND(workload_add);
+AMAZE_COMMAND(workload_drop);
+AMAZE_COMMAND(workload_list);

@@ -35,6 +35,7 @@ import picocli.CommandLine.ScopeType;
       "  amaze recommend --budget 2GB shop",
       "  amaze recommend --budget 10%% --workload queries/ postgresql://dba@db/shop",
       "  amaze evaluate --indexes 'CREATE INDEX ON orders (customer_id)' shop",
+      "  amaze unused shop",
       "  amaze recommend --help"
     },
     subcommands = {
@@ -43,6 +44,8 @@ import picocli.CommandLine.ScopeType;
       Subcommands.Candidates.class,
       Subcommands.Explain.class,
       Subcommands.Steps.class,
+      Subcommands.Unused.class,
+      WorkloadSubcommands.class,
       Subcommands.Check.class,
       Subcommands.Init.class,
       Completion.class

@@ -19,6 +19,7 @@ abstract class Subcommand implements Callable<Integer> {
       "Name the server as for psql: a URI, keywords, or the PG* variables. A password comes from PGPASSWORD or ~/.pgpass.";
 
   @Parameters(
+      index = "+",
       arity = "0..1",
       paramLabel = "CONNECTION",
       description = "A database name, a URI or libpq's keywords. PG* variables fill in the rest.")
@@ -39,6 +40,7 @@ abstract class Subcommand implements Callable<Integer> {
   private String options = "{}";
 
   private final String command;
+  private final Terminal terminal = new Terminal();
 
   Subcommand(String command) {
     this.command = command;
@@ -58,21 +60,13 @@ abstract class Subcommand implements Callable<Integer> {
 
   @Override
   public final Integer call() {
-    Terminal terminal = new Terminal();
     try {
       if (format == Format.SQL && !advises()) {
         throw AmazeException.invalid(
-            "amaze " + command + " has no SQL to print", "Use --format table or --format json.");
+            "amaze " + command.replace('_', ' ') + " has no SQL to print",
+            "Use --format table or --format json.");
       }
-      Result result =
-          JdbcHost.execute(
-              request(),
-              () ->
-                  Connector.open(
-                      new ConnectionSettings(connection, System.getenv(), Map.of()),
-                      LOGIN_HINT,
-                      terminal::warning),
-              terminal);
+      Result result = execute(request(), connection);
       terminal.clearProgress();
       System.out.print(format.render(result));
       System.out.flush();
@@ -82,6 +76,17 @@ abstract class Subcommand implements Callable<Integer> {
       terminal.error(error);
       return error.is(SqlState.INVALID_PARAMETER) ? Main.WRONG_USAGE : Main.FAILED;
     }
+  }
+
+  final Result execute(ObjectNode request, String server) {
+    return JdbcHost.execute(
+        request,
+        () ->
+            Connector.open(
+                new ConnectionSettings(server, System.getenv(), Map.of()),
+                LOGIN_HINT,
+                terminal::warning),
+        terminal);
   }
 
   private ObjectNode request() {

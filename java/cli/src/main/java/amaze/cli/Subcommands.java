@@ -157,6 +157,27 @@ final class Subcommands {
   }
 
   @Command(
+      name = "unused",
+      description = "The indexes worth dropping, with the evidence.",
+      footer = {
+        "  amaze unused shop",
+        "  amaze unused --options '{\"min_age\": \"30 days\"}' --format sql shop > drop.sql"
+      })
+  static final class Unused extends Subcommand {
+    Unused() {
+      super("unused");
+    }
+
+    @Override
+    void describe(ObjectNode request, ObjectNode arguments) {}
+
+    @Override
+    boolean advises() {
+      return true;
+    }
+  }
+
+  @Command(
       name = "check",
       description = "Each prerequisite, with the fix for one that is missing.",
       footer = {
@@ -184,7 +205,7 @@ final class Subcommands {
 
   @Command(
       name = "init",
-      description = "Keep a history of runs on a server without the extension.",
+      description = "Keep runs and saved workloads without the extension, or update their tables.",
       footer = {"  amaze init shop", "  amaze init postgresql://owner@db/shop"})
   static final class Init extends Subcommand {
     Init() {

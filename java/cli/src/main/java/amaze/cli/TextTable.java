@@ -22,7 +22,8 @@ final class TextTable {
   private static final Set<String> LAST = Set.of("ddl", "query", "action", "operators");
 
   private static final Set<String> LEFT_OUT =
-      Set.of("index_name", "run_id", "planned_as", "queryid", "role_name");
+      Set.of(
+          "index_name", "run_id", "planned_as", "queryid", "role_name", "covered_by", "definition");
   private static final int LONGEST_QUERY = 80;
 
   private TextTable() {}

@@ -44,6 +44,10 @@ class BadInputIT {
           amaze_evaluate(ARRAY['CREATE INDEX ON orders (nope)'])      | column "nope"              | quotes
           amaze_evaluate(NULL)                                        | no index to evaluate       | CREATE INDEX ON
           amaze_explain(999999)                                       | run 999999 does not exist  | latest
+          amaze_unused('{"min_age": "soon"}')                         | invalid min_age "soon"     | its unit
+          amaze_workload_save(NULL)                                   | invalid workload name      | 1 to 200
+          amaze_workload_add('w', 'DROP TABLE orders')                | is no query                | SELECT
+          amaze_workload_add('w', 'TABLE orders', 0)                  | invalid calls 0            | from 1
           amaze_check('{"x": 1}')                                     | unknown option "x"         | no options
           """)
   void namesTheCauseAndGivesAHint(String call, String cause, String hint) {

@@ -73,6 +73,10 @@ class CommandIT {
                 .out())
         .isEqualTo(DDL);
     assertThat(amaze("check").exitCode()).isZero();
+
+    dba.run("CREATE INDEX again ON orders (id)");
+    assertThat(amaze("unused", "--format", "sql").out())
+        .isEqualTo("DROP INDEX CONCURRENTLY public.again;\n");
   }
 
   @Test
@@ -117,6 +121,7 @@ class CommandIT {
     assertThat(amaze("init").exitCode()).isZero();
     assertThat(amaze("init").err()).contains("already");
     amaze("recommend", "--budget", "2GB");
+    amaze("workload", "save", "week").text();
     assertThat(amaze("steps").out()).contains("built-in", "added public.orders (customer_id)");
 
     dba.run("CREATE EXTENSION amaze");
@@ -132,15 +137,40 @@ class CommandIT {
                   + " | psql -Xq -v ON_ERROR_STOP=1 "
                   + restored.database());
 
+      assertThat(restored.rows("TABLE amaze.workload_statements"))
+          .isNotEmpty()
+          .isEqualTo(dba.rows("TABLE amaze.workload_statements"));
       assertThat(restored.rows("SELECT * FROM amaze_explain(1)"))
           .isEqualTo(dba.rows("SELECT * FROM amaze_explain(1)"));
-      assertThat(
-              restored.value(
-                  "SELECT run_id FROM amaze_recommend('2GB', ARRAY['SELECT * FROM orders WHERE customer_id = 1'])"))
+      assertThat(restored.value("SELECT run_id FROM amaze_recommend('2GB', workload => 'week')"))
           .isEqualTo("3");
     }
     dba.run("DROP EXTENSION amaze");
     assertThat(dba.value("SELECT to_regnamespace('amaze') IS NULL")).isEqualTo("t");
+  }
+
+  @Test
+  void savesFilesOnceAndStatementsEachTime(@TempDir Path folder) throws IOException {
+    String query = "SELECT * FROM orders WHERE shop_id = 1";
+    String file = Files.writeString(folder.resolve("a.sql"), (query + ";").repeat(2)).toString();
+    assertFailure(amaze("workload", "list"), 1, "amaze init");
+    amaze("init");
+
+    amaze("workload", "save", "a,b", "--workload", file).text();
+    assertThat(amaze("workload", "save", "a,b", "--workload", file).err())
+        .contains("added 0 calls", "saved before");
+    assertThat(
+            amaze("workload", "add", "a,b", "--query", query, "--calls", "5", dba.database())
+                .text())
+        .containsPattern("\na,b +1 +7 +postgres ");
+    assertThat(
+            amaze("recommend", "--budget", "1GB", "--saved-workload", "a,b", "--format", "sql")
+                .out())
+        .isEqualTo(DDL.replace("customer_id", "shop_id"));
+
+    amaze("workload", "drop", "a,b").text();
+    assertThat(dba.rows("TABLE amaze.workload_statements")).isEmpty();
+    assertFailure(amaze("workload"), 2, "subcommand");
   }
 
   @Test

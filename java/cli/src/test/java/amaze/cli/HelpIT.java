@@ -21,8 +21,12 @@ class HelpIT {
   private static final String AMAZE = Cluster.ROOT + "/scripts/amaze";
 
   static Stream<CommandLine> commands() {
-    CommandLine amaze = Main.commandLine();
-    return Stream.concat(Stream.of(amaze), amaze.getSubcommands().values().stream());
+    return family(Main.commandLine());
+  }
+
+  private static Stream<CommandLine> family(CommandLine command) {
+    return Stream.concat(
+        Stream.of(command), command.getSubcommands().values().stream().flatMap(HelpIT::family));
   }
 
   @ParameterizedTest(name = "{index}")
@@ -70,6 +74,7 @@ class HelpIT {
     assertThat(complete(folder, "explain --format ")).containsExactly("table", "sql", "json");
     assertThat(complete(folder, "evaluate --workload m")).containsExactly("my report.sql");
     assertThat(complete(folder, "check --llm-api-key-file s")).containsExactly("script");
+    assertThat(complete(folder, "workload save --fr")).containsExactly("--from");
     assertThat(complete(folder, "completion z")).containsExactly("zsh");
   }
 

@@ -2,9 +2,11 @@ package amaze.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import amaze.history.History;
 import amaze.text.Resources;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -16,6 +18,9 @@ class UpgradeIT {
   private static final String INTERFACE =
       "SELECT format('%s(%s) %s %s', oid::regproc, pg_get_function_arguments(oid), pg_get_function_result(oid), proacl)"
           + " FROM pg_proc WHERE proname LIKE 'amaze\\_%'";
+  private static final String NOT_DUMPED =
+      "SELECT relname FROM pg_class c, pg_extension e WHERE extname = 'amaze' AND relkind = 'r'"
+          + " AND relnamespace = 'amaze'::regnamespace AND c.oid <> ALL (extconfig)";
   private static final List<String> TABLES =
       List.of("runs", "run_indexes", "run_statements", "run_steps");
 
@@ -46,6 +51,9 @@ class UpgradeIT {
       List<List<Map<String, String>>> history = history(dba);
       assertThat(history).noneMatch(List::isEmpty);
 
+      assertThat(Cluster.shared().amaze(dba.database(), "init").err())
+          .contains("ALTER EXTENSION amaze UPDATE");
+
       dba.run("ALTER EXTENSION amaze UPDATE");
 
       assertThat(
@@ -63,7 +71,48 @@ class UpgradeIT {
       assertThat(dba.rows("SELECT * FROM health WHERE NOT ok")).isEmpty();
       assertThat(dba.column("SELECT run_id FROM advice"))
           .containsExactly(Integer.toString(history.get(0).size() + 1));
+      assertThat(dba.value("SELECT calls FROM amaze_workload_add('w', 'TABLE orders', 3)"))
+          .isEqualTo("3");
+      assertThat(dba.column(NOT_DUMPED)).isEmpty();
     }
+  }
+
+  @Test
+  void aHistoryOfTheFirstFormatWorksUntilInitMigratesIt() {
+    try (Client dba = withFirstFormat()) {
+      Outcome explained = Cluster.shared().amaze(dba.database(), "explain");
+      assertThat(explained.text()).contains("TABLE missing");
+      assertThat(Cluster.shared().amaze(dba.database(), "workload", "list").err())
+          .contains("has format 1", "amaze init");
+
+      assertThat(Cluster.shared().amaze(dba.database(), "init").err()).contains("up to date");
+
+      assertThat(Cluster.shared().amaze(dba.database(), "explain")).isEqualTo(explained);
+      dba.run("CREATE EXTENSION amaze CASCADE");
+      assertThat(dba.column(NOT_DUMPED)).isEmpty();
+    }
+  }
+
+  @Test
+  void theExtensionAdoptsAndMigratesTheFirstFormat() {
+    try (Client dba = withFirstFormat()) {
+      List<List<Map<String, String>>> history = history(dba);
+
+      dba.run("CREATE EXTENSION amaze CASCADE");
+
+      assertThat(history(dba)).isEqualTo(history);
+      assertThat(dba.value("TABLE amaze.history_format")).isEqualTo("2");
+      assertThat(dba.column(NOT_DUMPED)).isEmpty();
+    }
+  }
+
+  /** As "amaze init" of version 0.1.0 left it, after two runs. */
+  private static Client withFirstFormat() {
+    Client dba = Client.ofEmptyDatabase(Cluster.shared());
+    dba.run(
+        Resources.text(History.class, "history-1.sql"),
+        Resources.text(UpgradeIT.class, "history-0.1.0.sql"));
+    return dba;
   }
 
   private static List<List<Map<String, String>>> history(Client dba) {

@@ -22,7 +22,7 @@ import java.util.function.Supplier;
  * The engine's one entry point, the same for every host. A request is a JSON object:
  *
  * <pre>
- * command    "recommend", "evaluate", "candidates", "explain", "steps", "check" or "init"
+ * command    the SQL function's name without "amaze_", or "init" or "workload_read"
  * arguments  those of the SQL function, by name, and statements as ImportedStatements reads them
  * caller     role, pid, search_path, settings and created, if the connection is not the caller's own
  * llm        url, model, provider, api_key_file, send_values and timeout_ms
@@ -54,6 +54,12 @@ public final class Engine {
       case "explain" -> new ReadHistory(arguments, History.Part.STATEMENTS);
       case "steps" -> new ReadHistory(arguments, History.Part.STEPS);
       case "check" -> new Check(arguments, llm);
+      case "unused" -> new ListUnused(arguments);
+      case "workload_save" -> WorkloadCommands.save(arguments);
+      case "workload_read" -> WorkloadCommands.read();
+      case "workload_add" -> WorkloadCommands.add(arguments);
+      case "workload_drop" -> WorkloadCommands.drop(arguments);
+      case "workload_list" -> WorkloadCommands.list(arguments);
       case "init" -> Engine::init;
       default ->
           throw AmazeException.invalid(
@@ -64,9 +70,12 @@ public final class Engine {
 
   private static Result init(Session session, Events events) {
     events.notice(
-        History.create(session)
-            ? "created the schema \"amaze\", where runs are now kept"
-            : "this database keeps a history already",
+        switch (History.prepare(session)) {
+          case CREATED ->
+              "created the schema \"amaze\", where runs and saved workloads are now kept";
+          case MIGRATED -> "brought the history up to date, with all that it holds";
+          case CURRENT -> "this database keeps a history already";
+        },
         null);
     return new Result(List.of(), List.of());
   }

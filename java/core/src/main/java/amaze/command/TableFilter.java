@@ -4,9 +4,10 @@ import amaze.catalog.Catalog;
 import amaze.catalog.Table;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 
-/** The options tables and skip_tables: which tables may get an index. */
+/** The options tables and skip_tables: which tables a command is about. */
 final class TableFilter {
   private final Optional<List<String>> only;
   private final List<String> skipped;
@@ -16,10 +17,22 @@ final class TableFilter {
     skipped = options.texts("skip_tables").orElse(List.of());
   }
 
+  boolean namesTables() {
+    return only.isPresent() || !skipped.isEmpty();
+  }
+
   Predicate<Table> resolve(Catalog catalog) {
-    Optional<List<Table>> included = only.map(names -> names.stream().map(catalog::named).toList());
-    List<Table> excluded = skipped.stream().map(catalog::named).toList();
-    return table ->
-        included.map(tables -> tables.contains(table)).orElse(true) && !excluded.contains(table);
+    LongPredicate wanted = resolveOids(catalog);
+    return table -> wanted.test(table.oid());
+  }
+
+  LongPredicate resolveOids(Catalog catalog) {
+    Optional<List<Long>> included = only.map(names -> oids(names, catalog));
+    List<Long> excluded = oids(skipped, catalog);
+    return oid -> included.map(oids -> oids.contains(oid)).orElse(true) && !excluded.contains(oid);
+  }
+
+  private static List<Long> oids(List<String> names, Catalog catalog) {
+    return names.stream().map(name -> catalog.named(name).oid()).toList();
   }
 }

@@ -4,10 +4,10 @@ import amaze.catalog.Table;
 import amaze.db.Caller;
 import amaze.db.Prerequisite;
 import amaze.db.Session;
-import amaze.host.AmazeException;
+import amaze.history.SavedWorkload;
+import amaze.history.SavedWorkloads;
 import amaze.host.Deadline;
 import amaze.host.Events;
-import amaze.host.SqlState;
 import amaze.sql.Quoting;
 import amaze.sql.Tokens;
 import amaze.text.Phrases;
@@ -22,13 +22,13 @@ import amaze.workload.Workload;
 import amaze.workload.WorkloadPlanner;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 
-/** Where a command's statements come from: its queries argument, or pg_stat_statements. */
+/** Where a command's statements come from: its arguments, or else pg_stat_statements. */
 final class WorkloadSource {
   /** Planning the statements may use this share of the time limit. */
   private static final double TIME_SHARE = 0.5;
@@ -47,6 +47,7 @@ final class WorkloadSource {
 
   private final Optional<List<String>> queries;
   private final JsonNode imported;
+  private final Optional<String> saved;
 
   WorkloadSource(Arguments arguments) {
     imported = arguments.json().path("statements");
@@ -54,13 +55,7 @@ final class WorkloadSource {
         arguments
             .texts("queries")
             .or(() -> Optional.of(List.<String>of()).filter(any -> imported.isArray()));
-    Optional<String> saved = arguments.text("workload");
-    if (saved.isPresent()) {
-      throw new AmazeException(
-          SqlState.UNDEFINED_OBJECT,
-          "there is no saved workload " + Phrases.quoted(saved.get()),
-          "This version of amaze does not save workloads. Pass the statements as queries, or leave both out to use pg_stat_statements.");
-    }
+    saved = arguments.text("workload");
   }
 
   /** Checks the prerequisites that this source has. */
@@ -68,7 +63,7 @@ final class WorkloadSource {
     for (Prerequisite prerequisite : Prerequisite.ofServer(session.database())) {
       boolean aboutRecording = prerequisite.name().startsWith("pg_stat_statements");
       // What was recorded before tracking was turned off is still a workload.
-      if (!aboutRecording || (queries.isEmpty() && !prerequisite.name().endsWith("tracking"))) {
+      if (!aboutRecording || (isLive() && !prerequisite.name().endsWith("tracking"))) {
         prerequisite.require();
       }
     }
@@ -85,23 +80,25 @@ final class WorkloadSource {
               + " SET pg_stat_statements.track = 'none'.");
     }
     Optional<RecordedStatements> recorded =
-        queries.isPresent() ? Optional.empty() : Optional.of(RecordedStatements.read(session));
+        isLive() ? Optional.of(RecordedStatements.read(session)) : Optional.empty();
     List<Statement> statements =
-        recorded
-            .map(RecordedStatements::statements)
-            .orElseGet(
-                () ->
-                    Stream.concat(
-                            ImportedStatements.of(imported, session).stream(),
-                            GivenStatements.of(queries.orElseThrow(), session.caller().role())
-                                .stream())
-                        .toList());
+        recorded.map(RecordedStatements::statements).orElseGet(() -> named(session, events));
     Workload workload =
         WorkloadPlanner.plan(server, statements, deadline.share(TIME_SHARE), events);
 
     requireCommitted(session.caller(), workload);
 
-    List<String> hidden = recorded.map(RecordedStatements::hidden).orElse(List.of());
+    recorded.ifPresent(read -> reportHidden(read.hidden(), session, events));
+    reportGaps(server, workload, events);
+    return new Loaded(
+        server,
+        new WhatIf(server, workload, deadline, events),
+        recorded.map(RecordedStatements::age),
+        recorded.filter(any -> workload.planned().isEmpty()).map(any -> howToRecord(session)));
+  }
+
+  /** Takes the role of each statement. */
+  static void reportHidden(List<String> hidden, Session session, Events events) {
     if (!hidden.isEmpty()) {
       events.notice(
           "left out "
@@ -113,12 +110,32 @@ final class WorkloadSource {
               + Quoting.name(session.caller().role())
               + ".");
     }
-    reportGaps(server, workload, events);
-    return new Loaded(
-        server,
-        new WhatIf(server, workload, deadline, events),
-        recorded.map(RecordedStatements::age),
-        recorded.filter(any -> workload.planned().isEmpty()).map(any -> howToRecord(session)));
+  }
+
+  private boolean isLive() {
+    return queries.isEmpty() && saved.isEmpty();
+  }
+
+  /** All that the arguments name, together. */
+  private List<Statement> named(Session session, Events events) {
+    List<Statement> statements = new ArrayList<>();
+    if (saved.isPresent()) {
+      SavedWorkload workload = new SavedWorkloads(session).read(saved.get());
+      statements.addAll(workload.statements());
+      reportHidden(workload.hidden(), session, events);
+      if (!workload.orphaned().isEmpty()) {
+        events.warning(
+            "left out "
+                + Phrases.statements(workload.orphaned().size())
+                + " of roles that do not exist ("
+                + Phrases.some(new TreeSet<>(workload.orphaned()), 5)
+                + ")",
+            "A statement is planned with its own role's rights. Create the role, and let it read the tables.");
+      }
+    }
+    statements.addAll(ImportedStatements.of(imported, session));
+    statements.addAll(GivenStatements.of(queries.orElse(List.of()), session.caller().role()));
+    return statements;
   }
 
   private static void requireCommitted(Caller caller, Workload workload) {

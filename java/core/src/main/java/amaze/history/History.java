@@ -1,5 +1,7 @@
 package amaze.history;
 
+import static java.util.stream.Collectors.joining;
+
 import amaze.db.Database;
 import amaze.db.Row;
 import amaze.db.Session;
@@ -12,12 +14,13 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.LongStream;
 
 /**
  * The finished runs, in schema amaze. A role sees its own and those of roles whose rights it has.
  */
 public final class History {
-  private static final int FORMAT = 1;
+  private static final int FORMAT = 2;
 
   /** The tables that hold a run's details. */
   public enum Part {
@@ -25,10 +28,21 @@ public final class History {
     STEPS
   }
 
+  /** What "amaze init" has found to do. */
+  public enum Preparation {
+    CREATED,
+    MIGRATED,
+    CURRENT
+  }
+
   private final Session session;
   private final Database database;
+  private final long format;
+  private final boolean inExtension;
 
-  private History(Session session) {
+  private History(Session session, long format, boolean inExtension) {
+    this.format = format;
+    this.inExtension = inExtension;
     this.session = session;
     this.database = session.database();
   }
@@ -39,7 +53,7 @@ public final class History {
     if (!state.isTrue("present")) {
       throw new AmazeException(
           SqlState.UNDEFINED_OBJECT,
-          "this database keeps no history of amaze's runs",
+          "this database keeps no history of amaze's runs and workloads",
           "Run \"amaze init\" or CREATE EXTENSION amaze CASCADE.");
     }
     // Its triggers and views would run with this session's rights.
@@ -63,24 +77,52 @@ public final class History {
           "the history has format " + format + ", which is from a later amaze",
           "Upgrade this installation of amaze.");
     }
-    return new History(session);
+    return new History(session, format, state.isTrue("in_extension"));
   }
 
-  /** Makes the schema, and says whether it was missing. */
-  public static boolean create(Session session) {
-    if (state(session).isTrue("present")) {
-      return false;
+  /** Makes the schema, or brings it to the current format. */
+  public static Preparation prepare(Session session) {
+    if (!state(session).isTrue("present")) {
+      migrate(session, 0);
+      return Preparation.CREATED;
     }
+    History history = open(session);
+    if (history.format == FORMAT) {
+      return Preparation.CURRENT;
+    }
+    // Tables that are added from outside would be no part of the extension.
+    if (history.inExtension) {
+      history.require(FORMAT, "saved workloads");
+    }
+    migrate(session, history.format);
+    return Preparation.MIGRATED;
+  }
+
+  /** An earlier format goes on working, except for what came later. */
+  void require(int least, String feature) {
+    if (format < least) {
+      throw new AmazeException(
+          SqlState.MISSING_PREREQUISITE,
+          "the history has format " + format + ", which has no place for " + feature,
+          inExtension ? "Run ALTER EXTENSION amaze UPDATE." : "Run \"amaze init\" to update it.");
+    }
+  }
+
+  private static void migrate(Session session, long from) {
+    String steps =
+        LongStream.rangeClosed(from + 1, FORMAT)
+            .mapToObj(format -> Resources.sql(History.class, "history-" + format + ".sql"))
+            .collect(joining("\n"));
     try {
       // One block, so that it is all or nothing.
-      session
-          .database()
-          .change(
-              "DO $history$ BEGIN "
-                  + Resources.sql(History.class, "history-" + FORMAT + ".sql")
-                  + " END $history$");
-      return true;
+      session.database().change("DO $history$ BEGIN " + steps + " END $history$");
     } catch (AmazeException failure) {
+      if (from > 0) {
+        throw new AmazeException(
+            failure.sqlState(),
+            "could not update the history: " + failure.message(),
+            "Connect to the primary as the history's owner.");
+      }
       throw new AmazeException(
           failure.sqlState(),
           "could not create the history: " + failure.message(),

@@ -29,8 +29,7 @@ public record RecordedStatements(List<Statement> statements, List<String> hidden
         hidden.add(row.text("role"));
         continue;
       }
-      Tokens tokens = Tokens.of(text.get());
-      if (StatementText.query(tokens).isPresent() && !StatementText.isOwn(text.get(), tokens)) {
+      if (isWorkload(text.get())) {
         Statement.Measured measured =
             new Statement.Measured(
                 Optional.of(row.integer("queryid")),
@@ -59,8 +58,13 @@ public record RecordedStatements(List<Statement> statements, List<String> hidden
         statements, hidden, Duration.ofMillis(Math.max(0, info.integer("age"))));
   }
 
+  static boolean isWorkload(String text) {
+    Tokens tokens = Tokens.of(text);
+    return StatementText.query(tokens).isPresent() && !StatementText.isOwn(text, tokens);
+  }
+
   /** In a SQL_ASCII database one text that is no UTF-8 must not hide all the others. */
-  private static List<Row> entries(Session session, String schema) {
+  static List<Row> entries(Session session, String schema) {
     String query =
         Resources.sql(RecordedStatements.class, "recorded.sql").replace(":schema", schema);
     for (boolean asciiOnly : List.of(false, true)) {

@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Finds the query in a statement's text. */
-final class StatementText {
+public final class StatementText {
   private static final String[] PLANNABLE = {
     "select", "with", "insert", "update", "delete", "merge", "table", "values"
   };
@@ -18,7 +18,15 @@ final class StatementText {
               + " savepoint security set show start truncate unlisten vacuum")
           .split(" ");
 
+  private static final String OWN_FUNCTIONS =
+      "amaze_(recommend|evaluate|candidates|explain|steps|check|pljava_setup|unused"
+          + "|workload_(save|add|drop|list))";
+
   private StatementText() {}
+
+  public static boolean isQuery(String text) {
+    return query(Tokens.of(text)).isPresent();
+  }
 
   /** The query itself, or the one that PREPARE or DECLARE wraps. Other commands have none. */
   static Optional<Tokens> query(Tokens statement) {
@@ -45,12 +53,6 @@ final class StatementText {
     return text.contains(Database.MARK)
         || IntStream.range(0, tokens.size())
             .anyMatch(
-                i ->
-                    tokens.get(i + 1).is("(")
-                        && tokens
-                            .get(i)
-                            .name()
-                            .matches(
-                                "amaze_(recommend|evaluate|candidates|explain|steps|check|pljava_setup)"));
+                i -> tokens.get(i + 1).is("(") && tokens.get(i).name().matches(OWN_FUNCTIONS));
   }
 }

@@ -1,0 +1,140 @@
+package amaze.command;
+
+import amaze.catalog.Bytes;
+import amaze.catalog.Catalog;
+import amaze.db.Sandbox;
+import amaze.db.Session;
+import amaze.host.AmazeException;
+import amaze.host.Events;
+import amaze.index.unused.BuiltIndex;
+import amaze.index.unused.BuiltIndexes;
+import amaze.index.unused.Counters;
+import amaze.index.unused.Finding;
+import amaze.index.unused.Review;
+import amaze.text.Json;
+import amaze.text.Phrases;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** amaze_unused: the indexes worth dropping, with the evidence. */
+final class ListUnused implements Command {
+  private static final String COLUMNS =
+      "ddl size_bytes kind scans reason table_name index_name covered_by definition";
+
+  /** Younger counters may not have seen a job that runs once a month. */
+  private static final Duration LONG_ENOUGH = Duration.ofDays(32);
+
+  private final TableFilter tables;
+  private final Duration minAge;
+
+  ListUnused(Arguments arguments) {
+    Arguments options = arguments.options("tables", "skip_tables", "min_age");
+    tables = new TableFilter(options);
+    minAge = options.duration("min_age").orElse(Duration.ZERO);
+  }
+
+  @Override
+  public Result run(Session session, Events events) {
+    BuiltIndexes indexes = BuiltIndexes.read(session, wanted(session));
+    Counters counters = new Counters(session);
+    Review review = new Review(indexes.all(), counters, minAge);
+
+    if (!indexes.locked().isEmpty()) {
+      events.warning(
+          "left out the indexes of " + Phrases.some(indexes.locked(), 5) + ", because of a lock",
+          "Ask again when the transaction that holds it has ended.");
+    }
+    if (!counters.areCounting()) {
+      events.warning(
+          "track_counts is off, so amaze cannot tell which indexes are unused",
+          "Turn it on, and ask again when the application has run for a while.");
+    }
+    review.doubts().forEach((doubt, kept) -> explain(doubt, kept, events));
+    List<Finding> findings = review.findings();
+    events.notice(outcome(findings) + " " + counters.describe(), caution(findings, counters));
+    return Result.of(COLUMNS, findings.stream().map(finding -> row(finding, counters)).toList());
+  }
+
+  /** Names are resolved in a temporary function, which a replica cannot have. */
+  private LongPredicate wanted(Session session) {
+    if (!tables.namesTables()) {
+      return any -> true;
+    }
+    try {
+      return tables.resolveOids(new Catalog(session, new Sandbox(session)));
+    } catch (AmazeException failure) {
+      throw new AmazeException(
+          failure.sqlState(),
+          failure.message(),
+          failure.hint().orElse("On a replica, leave out the options tables and skip_tables."));
+    }
+  }
+
+  private static ObjectNode row(Finding finding, Counters counters) {
+    BuiltIndex index = finding.index();
+    return Json.object()
+        .put("ddl", index.drop())
+        .put("size_bytes", index.size().value())
+        .put("kind", finding.kind().name().toLowerCase(Locale.ROOT))
+        .put("scans", index.scans())
+        .put("reason", finding.reason(counters))
+        .put("table_name", index.table())
+        .put("index_name", index.name())
+        .put("covered_by", finding.coveredBy().map(BuiltIndex::name).orElse(null))
+        .put("definition", index.definition());
+  }
+
+  private static String outcome(List<Finding> findings) {
+    Bytes size =
+        findings.stream().map(finding -> finding.index().size()).reduce(Bytes.ZERO, Bytes::plus);
+    return findings.isEmpty()
+        ? "no index is worth dropping."
+        : Phrases.indexes(findings.size()) + " of " + size + " can be dropped.";
+  }
+
+  private static @Nullable String caution(List<Finding> findings, Counters counters) {
+    if (findings.stream().noneMatch(finding -> finding.kind() == Finding.Kind.UNUSED)) {
+      return null;
+    }
+    return "Before you drop an unused index, check that \"amaze unused\" lists it on every server"
+        + (counters.age().compareTo(LONG_ENOUGH) < 0
+            ? ", and that no weekly or monthly job needs it."
+            : ".");
+  }
+
+  private static void explain(Review.Doubt doubt, List<BuiltIndex> kept, Events events) {
+    record Words(String what, String hint) {}
+    Words words =
+        switch (doubt) {
+          case BEING_BUILT ->
+              new Words(
+                  "invalid, but a build is under way on the table", "Ask again when it has ended.");
+          case PARTLY_ATTACHED ->
+              new Words(
+                  "invalid, but usable on some partitions",
+                  "Build the index on the other partitions, and run ALTER INDEX ... ATTACH PARTITION.");
+          case REFUSES_DUPLICATES ->
+              new Words(
+                  "invalid, but still refusing duplicate values",
+                  "Remove the duplicates from the table, and run REINDEX INDEX CONCURRENTLY.");
+          case FOREIGN_KEY ->
+              new Words(
+                  "unused, but the only support of a foreign key",
+                  "Without it, deleting a referenced row or changing its key scans the table.");
+          case TOO_YOUNG ->
+              new Words(
+                  "unused, but counted for less than min_age",
+                  "Ask again later, or lower min_age.");
+        };
+    events.notice(
+        "left out as "
+            + words.what()
+            + ": "
+            + Phrases.some(kept.stream().map(BuiltIndex::sql).sorted().toList(), 10),
+        words.hint());
+  }
+}
