@@ -168,6 +168,19 @@ class CommandIT {
                 .out())
         .isEqualTo(DDL.replace("customer_id", "shop_id"));
 
+    Path export =
+        Files.writeString(
+            folder.resolve("export.csv"),
+            "datname,queryid,query,calls,total_exec_time,rows\n"
+                + dba.database()
+                + ",42,SELECT * FROM orders WHERE id = $1,3,1.5,2\nelsewhere,43,TABLE t,1,1,1\n");
+    assertThat(amaze("workload", "save", "a,b", "--workload", export.toString()).err())
+        .contains("other databases (elsewhere)");
+    assertThat(
+            dba.column(
+                "SELECT (queryid, calls, total_ms, rows) FROM amaze.workload_statements WHERE queryid > 0"))
+        .containsExactly("(42,3,1.5,2)");
+
     amaze("workload", "drop", "a,b").text();
     assertThat(dba.rows("TABLE amaze.workload_statements")).isEmpty();
     assertFailure(amaze("workload"), 2, "subcommand");

@@ -8,6 +8,7 @@ import amaze.host.Events;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import amaze.workload.GivenStatements;
+import amaze.workload.ImportedStatements;
 import amaze.workload.Reading;
 import amaze.workload.Statement;
 import amaze.workload.StatementText;
@@ -34,7 +35,9 @@ final class WorkloadCommands {
     return (session, events) -> {
       SavedWorkloads workloads = new SavedWorkloads(session);
       if (imported.isArray() || queries.isPresent()) {
-        List<JsonNode> statements = new ArrayList<>(Json.elements(imported));
+        ImportedStatements.reportDatabases(imported, session, events);
+        List<JsonNode> statements = new ArrayList<>();
+        ImportedStatements.of(imported, session).forEach(each -> statements.add(json(each)));
         statements.addAll(given(queries.orElse(List.of()), 1, session));
         if (statements.isEmpty()) {
           throw AmazeException.invalid(
@@ -122,13 +125,32 @@ final class WorkloadCommands {
     return GivenStatements.of(texts, session.caller().role()).stream()
         .<JsonNode>map(
             statement ->
-                Json.object()
-                    .put("query", statement.text())
+                json(statement)
                     .put("calls", statement.calls() * times)
                     .put(
                         "search_path",
                         statement.searchPath().orElse(session.caller().searchPath())))
         .toList();
+  }
+
+  private static ObjectNode json(Statement statement) {
+    ObjectNode json =
+        Json.object()
+            .put("query", statement.text())
+            .put("role", statement.role())
+            .put("calls", statement.calls())
+            .put("toplevel", !statement.isNested())
+            .put("search_path", statement.searchPath().orElse(null))
+            .put("example", statement.example().orElse(null));
+    statement
+        .measured()
+        .ifPresent(
+            measured ->
+                json.put("total_ms", measured.milliseconds())
+                    .put("rows", measured.rows().orElse(null))
+                    .put("blocks", measured.blocks().orElse(null))
+                    .put("queryid", measured.queryId().orElse(null)));
+    return json;
   }
 
   private static Result report(

@@ -133,6 +133,7 @@ final class WorkloadSource {
             "A statement is planned with its own role's rights. Create the role, and let it read the tables.");
       }
     }
+    ImportedStatements.reportDatabases(imported, session, events);
     statements.addAll(ImportedStatements.of(imported, session));
     statements.addAll(GivenStatements.of(queries.orElse(List.of()), session.caller().role()));
     return statements;

@@ -35,9 +35,9 @@ public record SavedWorkload(
                   summary.path("workload").asText())) {
         SavedStatement saved = new SavedStatement((ObjectNode) row.json("json"));
         // A file can name any role, so its statements get no more rights than who saved them has.
+        String claimed = saved.role();
         boolean vouched =
-            saved.isRecorded()
-                || (session.exists(saved.role()) && session.hasRightsOf(owner, saved.role()));
+            saved.isRecorded() || (session.exists(claimed) && session.hasRightsOf(owner, claimed));
         SavedStatement statement = vouched ? saved : saved.as(owner);
         merged.merge(
             List.of(statement.digest(), statement.role()), statement, SavedStatement::plus);
