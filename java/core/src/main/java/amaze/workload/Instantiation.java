@@ -1,7 +1,5 @@
 package amaze.workload;
 
-import amaze.plan.Search;
-
 import amaze.catalog.Catalog;
 import amaze.catalog.Table;
 import amaze.db.Actor;
@@ -10,6 +8,7 @@ import amaze.host.SqlState;
 import amaze.plan.Plan;
 import amaze.plan.Planner;
 import amaze.plan.Scans;
+import amaze.plan.Search;
 import amaze.plan.SearchReader;
 import amaze.sql.Quoting;
 import amaze.sql.Token;
@@ -57,7 +56,8 @@ final class Instantiation {
   private final Set<Table> tables;
   private final ParameterValues values;
   private final ErasedConstants constants;
-  private final boolean limitIsFar; private final boolean canFit;
+  private final boolean limitIsFar;
+  private final boolean canFit;
 
   Instantiation(Server server, Actor actor, ParameterTypes.Typed typed, Statement statement) {
     this.planner = server.planner();
@@ -80,9 +80,18 @@ final class Instantiation {
     tables = scans.tables();
     limitIsFar = statement.exhaustsLimit(generic, scans);
     List<Search> searches = SearchReader.read(generic, scans);
-// Where the planner can only guess at some test, a misfit says nothing about the other values.
-canFit = searches.stream().noneMatch(search -> search.place() == Search.Place.FILTER && (search.key().column().isEmpty() || search.needsOperatorClass()));
-constants = new ErasedConstants(server.probe(), actor.role(), searches,
+    // Where the planner can only guess at some test, a misfit says nothing about the other values.
+    canFit =
+        searches.stream()
+            .noneMatch(
+                search ->
+                    search.place() == Search.Place.FILTER
+                        && (search.key().column().isEmpty() || search.needsOperatorClass()));
+    constants =
+        new ErasedConstants(
+            server.probe(),
+            actor.role(),
+            searches,
             FIRST_PARAMETER,
             statement.rowsFound(generic, scans));
     values =

@@ -125,10 +125,15 @@ public final class Evidence {
       double share = typical * (first.value().startsWith("ANY") ? USUAL_LIST : 1);
       return Math.min(counted.orElse(1.0), Math.max(share, observed.orElse(0.0)));
     }
-    boolean alone = of(statement).size() == statement.searches().size()
-&& of(statement).stream().allMatch(other -> other.place() == Place.ORDER || other.key().sql().equals(first.key().sql()));
+    boolean alone =
+        of(statement).size() == statement.searches().size()
+            && of(statement).stream()
+                .allMatch(
+                    other ->
+                        other.place() == Place.ORDER
+                            || other.key().sql().equals(first.key().sql()));
 
-double guess =
+    double guess =
         first.isRange()
             ? Guess.shareOfRange(tests.size() > 1)
             : first.isEquality() ? 0.5 : UNKNOWN_SHARE;
