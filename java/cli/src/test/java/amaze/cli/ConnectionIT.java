@@ -117,7 +117,7 @@ class ConnectionIT {
     assertThat(outcome).contains(expected).doesNotContain("secret-", "unexpectedly");
     Outcome reference = psql(text, environment);
     // An older psql lacks some keywords.
-    if (!reference.err().contains("invalid connection option")) {
+    if (hasTodaysPsql() && !reference.err().contains("invalid connection option")) {
       assertThat(outcome.startsWith("in ") == (reference.exitCode() == 0))
           .as("amaze: %s%npsql: %s", outcome, reference)
           .isEqualTo(unlike == null);
@@ -156,8 +156,10 @@ class ConnectionIT {
     set(setting, inFolder(value));
     try {
       assertThat(login(inFolder(connection), environment(""))).contains(expected);
-      assertThat(psql(inFolder(connection), environment("")).exitCode() == 0)
-          .isEqualTo(expected.startsWith("in "));
+      if (hasTodaysPsql()) {
+        assertThat(psql(inFolder(connection), environment("")).exitCode() == 0)
+            .isEqualTo(expected.startsWith("in "));
+      }
     } finally {
       set(setting, inFolder(usual));
     }
@@ -329,5 +331,10 @@ class ConnectionIT {
 
   private static ServerSocket listen() throws IOException {
     return new ServerSocket(0, 8, InetAddress.getByName("127.0.0.1"));
+  }
+
+  /** Before 15, psql ignored both HOME and a certificate's addresses. */
+  private static boolean hasTodaysPsql() {
+    return version >= 15;
   }
 }

@@ -199,7 +199,7 @@ class ModelIT {
 
   @Test
   void aMuchWorseSetGivesWayToTheBuiltInOne() throws IOException {
-    dba.run("CREATE TABLE copy AS TABLE orders", "ANALYZE copy");
+    dba.run("CREATE TABLE copy AS SELECT * FROM orders ORDER BY md5(id::text)", "ANALYZE copy");
     String queries =
         "SELECT * FROM copy WHERE id = 1;".repeat(3)
             + "SELECT * FROM copy WHERE customer_id = 1; SELECT * FROM copy WHERE placed = '2020-02-02';"

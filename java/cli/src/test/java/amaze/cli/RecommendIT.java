@@ -58,7 +58,10 @@ class RecommendIT {
   @Test
   void keepsToItsLimitsAndOptions() {
     try (Client dba =
-        Client.withAmaze(Client.ORDERS, "CREATE TABLE \"Old\" AS TABLE orders", "ANALYZE")) {
+        Client.withAmaze(
+            Client.ORDERS,
+            "CREATE TABLE \"Old\" AS SELECT * FROM orders ORDER BY md5(id::text)",
+            "ANALYZE")) {
       dba.repeat(30, BY_CUSTOMER);
       dba.repeat(5, BY_DAY);
       dba.repeat(5, "SELECT * FROM \"Old\" WHERE id = %d");
