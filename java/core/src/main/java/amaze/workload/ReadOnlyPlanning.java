@@ -38,7 +38,6 @@ final class ReadOnlyPlanning {
   }
 
   PlannedStatement planned(Statement statement, Instantiation.Instance instance) {
-
     Plan plan = instance.plan();
     List<Write> writes = new ArrayList<>();
     for (WriteAsSelect.Target target : converted.targets()) {
@@ -48,7 +47,7 @@ final class ReadOnlyPlanning {
               .map(name -> rowsOf(plan, name))
               .orElseGet(() -> statement.rowsPerCall().orElse(plan.rows()));
       tableBehind(target.table())
-          .flatMap(table -> Write.of(target.operation(), table, written, rows * statement.calls()))
+          .map(table -> Write.of(target.operation(), table, written, rows * statement.calls()))
           .ifPresent(writes::add);
     }
     boolean isWrite = converted.targets().stream().anyMatch(target -> target.cte().isEmpty());

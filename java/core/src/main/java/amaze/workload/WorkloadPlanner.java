@@ -12,6 +12,7 @@ import amaze.plan.TableAccess;
 import amaze.sql.Tokens;
 import amaze.text.Phrases;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -30,13 +31,16 @@ public final class WorkloadPlanner {
 
   public static final String OUT_OF_TIME = "the time limit was reached before it was planned";
 
+  private static final String LOOKS_UP_PARENT =
+      "it is a foreign key's lookup of a unique key, whose time counts in the write that caused it";
+
   private final Server server;
   private final SearchPaths paths;
   private final StatementPlanner statements;
   private final List<PlannedStatement> planned = new ArrayList<>();
   private final List<SkippedStatement> skipped = new ArrayList<>();
   private final boolean tracksNested;
-  private int plannedAsSelect;
+  private final Set<PlannedStatement> plannedAsSelect = new HashSet<>();
 
   private WorkloadPlanner(Server server, boolean tracksNested) {
     this.server = server;
@@ -49,6 +53,8 @@ public final class WorkloadPlanner {
       Server server, List<Statement> statements, Deadline deadline, Events events) {
     WorkloadPlanner planner =
         new WorkloadPlanner(server, statements.stream().anyMatch(Statement::isNested));
+    SampledValues samples = SampledValues.read(server, statements, events);
+    ForeignKeyChecks checks = new ForeignKeyChecks(server, planner::trial);
     for (int i = 0; i < statements.size(); i++) {
       events.progress("planning statements", i, statements.size());
       Statement statement = statements.get(i);
@@ -58,18 +64,34 @@ public final class WorkloadPlanner {
         planner.skip(statement, "amaze plans the first " + MOST_STATEMENTS + " statements", true);
       } else if (statement.text().length() > LONGEST_STATEMENT) {
         planner.skip(statement, "it is longer than " + LONGEST_STATEMENT + " characters", true);
-      } else {
-        planner.add(statement);
+      } else if (statement.isNested() && KeyCheck.isLookupOfParent(statement.text())) {
+        planner.skip(statement, LOOKS_UP_PARENT, false);
+      } else if (!checks.claims(statement)) {
+        planner.add(samples.addTo(statement));
       }
     }
-    if (planner.plannedAsSelect > 0) {
+    checks.separateFrom(planner.planned).forEach(planner::replace);
+    checks.statements().forEach(planner::add);
+    if (!planner.plannedAsSelect.isEmpty()) {
       events.notice(
           "for "
-              + Phrases.statements(planner.plannedAsSelect)
+              + Phrases.statements(planner.plannedAsSelect.size())
               + " that may not write or lock with these rights, amaze planned the SELECT that finds the same rows",
           null);
     }
     return new Workload(planner.planned, planner.skipped);
+  }
+
+  private Optional<PlannedStatement> trial(Statement statement) {
+    WorkloadPlanner apart = new WorkloadPlanner(server, tracksNested);
+    apart.add(statement);
+    return apart.planned.stream().findFirst();
+  }
+
+  private void replace(PlannedStatement old, Statement statement) {
+    planned.remove(old);
+    plannedAsSelect.remove(old);
+    add(statement);
   }
 
   private void add(Statement statement) {
@@ -86,7 +108,6 @@ public final class WorkloadPlanner {
     }
     try {
       addUnderSomePath(statement, StatementPlanner.repaired(statement));
-
     } catch (StackOverflowError tooDeep) {
       skip(statement, "it is nested too deeply", true);
     } catch (RuntimeException failure) {
@@ -140,7 +161,9 @@ public final class WorkloadPlanner {
           true);
     } else if (result.tables().findAny().isPresent()) {
       planned.add(result);
-      plannedAsSelect += attempt.asSelect() ? 1 : 0;
+      if (attempt.asSelect()) {
+        plannedAsSelect.add(result);
+      }
     } else if (callsUserFunction(attempt.plan())
         && statement.measured().isPresent()
         && !tracksNested) {

@@ -13,14 +13,15 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
- * Rows that a statement adds to a table or changes, over all its calls. A DELETE is no write here:
- * it leaves indexes alone.
+ * Rows that a statement adds to a table, changes or deletes, over all its calls. Deleting leaves
+ * indexes alone, and matters only to foreign keys.
  *
  * @param assigned the columns that it sets, where it updates
  */
-public record Write(Table table, boolean inserts, Set<Column> assigned, double rows) {
+public record Write(Table table, boolean inserts, boolean deletes, Set<Column> assigned, double rows) {
 
   static List<Write> in(Plan plan, Tokens sql, Statement statement, Catalog catalog) {
     List<Write> writes = new ArrayList<>();
@@ -29,21 +30,27 @@ public record Write(Table table, boolean inserts, Set<Column> assigned, double r
       Optional<Table> table =
           operation.isEmpty() ? Optional.empty() : Scans.table(node, catalog::table);
       if (table.isPresent()) {
-
         double estimated = node.input().map(PlanNode::rows).orElse(1.0);
         double perCall =
             node.equals(plan.root()) ? statement.rowsPerCall().orElse(estimated) : estimated;
-        of(operation, table.get(), sql, perCall * statement.calls()).ifPresent(writes::add);
+        writes.add(of(operation, table.get(), sql, perCall * statement.calls()));
       }
     }
     return writes;
   }
 
-  static Optional<Write> of(String operation, Table table, Tokens sql, double rows) {
-    return operation.equalsIgnoreCase("delete")
-        ? Optional.empty()
-        : Optional.of(
-            new Write(table, !operation.equalsIgnoreCase("update"), assigned(sql, table), rows));
+  /** Nothing tells how the rows of a MERGE divide, so each of its actions counts for them all. */
+  static Write of(String operation, Table table, Tokens sql, double rows) {
+    boolean inserts = does("insert", operation, sql);
+    boolean deletes = does("delete", operation, sql);
+    Set<Column> assigned = operation.equalsIgnoreCase("delete") ? Set.of() : assigned(sql, table);
+    return new Write(table, inserts, deletes, assigned, rows);
+  }
+
+  private static boolean does(String action, String operation, Tokens sql) {
+    return operation.equalsIgnoreCase("merge")
+        ? IntStream.range(0, sql.size()).anyMatch(i -> sql.reads(i, "then", action))
+        : operation.equalsIgnoreCase(action);
   }
 
   /** Plans do not name what an UPDATE sets, so this reads the SET lists. */

@@ -1,0 +1,217 @@
+package amaze.workload;
+
+import amaze.catalog.Table;
+import amaze.plan.TableAccess;
+import amaze.workload.Cascade.Step;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * Makes statements of the checks that foreign keys run, which no plan shows.
+ *
+ * <p>pg_stat_statements counts a check's time and blocks in the statement that caused it, and with
+ * track = all in an entry of its own as well. A deferred check runs at the commit, so it is in no
+ * other statement's time, and has its own entry even with track = top. Calls that have an entry
+ * take their measured time from the statement. The others share what is left with it, by cost.
+ */
+final class ForeignKeyChecks {
+  /** No index could spare a check on a smaller table anything. */
+  private static final int FEWEST_PAGES = 8;
+
+  /** Writing a row touches about this many blocks, with its indexes and its indexed checks. */
+  private static final double BLOCKS_PER_ROW = 20;
+
+  /** The planner's cost of finding or writing one row through an index, with cached pages. */
+  private static final double ROW_COST = 2;
+
+  /** A check's plan of today. */
+  private record Price(double cost, double blocks) {}
+
+  private final Server server;
+  private final Function<Statement, Optional<PlannedStatement>> planning;
+  private final Map<KeyCheck, List<Statement>> recorded = new LinkedHashMap<>();
+  private final Map<KeyCheck, Usage> inferred = new LinkedHashMap<>();
+  private final Map<KeyCheck, Optional<Price>> prices = new HashMap<>();
+  private Optional<List<ForeignKey>> keys = Optional.empty();
+
+  /** The function plans a statement, without adding it to the workload. */
+  ForeignKeyChecks(Server server, Function<Statement, Optional<PlannedStatement>> planning) {
+    this.server = server;
+    this.planning = planning;
+  }
+
+  /** Keeps a statement for {@link #statements} if it is the server's own record of a check. */
+  boolean claims(Statement statement) {
+    Optional<KeyCheck> check =
+        statement.measured().isPresent() && KeyCheck.mayBe(statement.text())
+            ? KeyCheck.recordedAs(statement.text(), keys())
+            : Optional.empty();
+    check.ifPresent(
+        found -> recorded.computeIfAbsent(found, any -> new ArrayList<>()).add(statement));
+    return check.isPresent();
+  }
+
+  /** Finds the checks of these statements, and gives what is left of each that loses time. */
+  Map<PlannedStatement, Statement> separateFrom(List<PlannedStatement> planned) {
+    List<PlannedStatement> writers =
+        planned.stream().filter(statement -> !statement.writes().isEmpty()).toList();
+    Cascade cascade = new Cascade(server.catalog(), writers.isEmpty() ? List.of() : keys());
+    Map<PlannedStatement, List<Step>> steps = new LinkedHashMap<>();
+    Map<KeyCheck, Double> expected = new HashMap<>();
+    for (PlannedStatement writer : writers) {
+      List<Step> caused = cascade.of(writer);
+      steps.put(writer, caused);
+      caused.forEach(step -> expected.merge(step.check(), step.calls(), Double::sum));
+    }
+    Map<PlannedStatement, Statement> remainders = new LinkedHashMap<>();
+    steps.forEach(
+        (writer, caused) -> {
+          Usage taken = separate(writer, caused, expected);
+          if (taken.milliseconds() > 0) {
+            remainders.put(writer, taken.takenFrom(writer.statement()));
+          }
+        });
+    return remainders;
+  }
+
+  /** One statement for each check. Where nothing has measured it, its time is left to a guess. */
+  List<Statement> statements() {
+    Map<KeyCheck, Usage> totals = new LinkedHashMap<>(inferred);
+    recorded.keySet().forEach(check -> totals.merge(check, recorded(check, false), Usage::plus));
+    List<Statement> statements = new ArrayList<>();
+    totals.forEach(
+        (check, usage) -> {
+          Optional<Long> queryId =
+              recorded.getOrDefault(check, List.of()).stream()
+                  .findFirst()
+                  .flatMap(Statement::measured)
+                  .flatMap(Statement.Measured::queryId);
+          Statement.Measured measured =
+              new Statement.Measured(
+                  queryId, usage.milliseconds(), Optional.of(usage.rows()), Optional.empty(), false);
+          statements.add(
+              check.statement(
+                  Math.max(1, Math.round(usage.calls())),
+                  Optional.of(measured).filter(any -> usage.milliseconds() > 0)));
+        });
+    return statements;
+  }
+
+  private Usage separate(PlannedStatement writer, List<Step> steps, Map<KeyCheck, Double> expected) {
+    Usage taken = Usage.NONE;
+    List<Step> unrecorded = new ArrayList<>();
+    for (Step step : steps) {
+      KeyCheck check = step.check();
+      double calls = expected.getOrDefault(check, step.calls());
+      if (!check.isDeferred()) {
+        taken = taken.plus(recorded(check, true).times(step.calls() / calls));
+        unrecorded.add(step.times(Math.max(0, 1 - recorded(check, false).calls() / calls)));
+      } else if (!recorded.containsKey(check)
+          && (step.certain() || writer.statement().measured().isEmpty())) {
+        unrecorded.add(step);
+      }
+    }
+    Usage left = Usage.of(taken.takenFrom(writer.statement()));
+    return taken.plus(share(writer, left, borneOut(writer, left, unrecorded)));
+  }
+
+  /** A scan that has run shows in the statement's blocks, so those limit the uncertain calls. */
+  private List<Step> borneOut(PlannedStatement writer, Usage left, List<Step> steps) {
+    if (writer.statement().blocksPerCall().isEmpty()) {
+      return steps;
+    }
+    double spare = left.blocks() - ownBlocks(writer);
+    double needed = 0;
+    for (Step step : steps) {
+      double blocks =
+          step.check().isDeferred() ? 0 : step.calls() * price(step).map(Price::blocks).orElse(0.0);
+      spare -= step.certain() ? blocks : 0;
+      needed += step.certain() ? 0 : blocks;
+    }
+    double factor = Math.max(0, Math.min(1, spare / Math.max(1, needed)));
+    return steps.stream().map(step -> step.certain() ? step : step.times(factor)).toList();
+  }
+
+  /** Books the checks that an index could serve, and gives the part of the time that is theirs. */
+  private Usage share(PlannedStatement writer, Usage left, List<Step> steps) {
+    double cost = writer.today().cost() * left.calls() + ROW_COST * writtenRows(writer);
+    for (Step step : steps) {
+      cost += step.check().isDeferred() ? 0 : cost(step) + step.calls() * step.rows() * ROW_COST;
+    }
+    Usage taken = Usage.NONE;
+    for (Step step : steps) {
+      if (mayScan(step) && step.calls() >= 0.5) {
+        // A check that cannot be planned leaves its time where it is.
+        Optional<Price> price = price(step).filter(any -> !step.check().isDeferred());
+        Usage usage =
+            new Usage(
+                step.calls(),
+                price.isPresent() ? left.milliseconds() * cost(step) / Math.max(1, cost) : 0,
+                step.calls() * step.rows(),
+                step.calls() * price.map(Price::blocks).orElse(0.0));
+        inferred.merge(step.check(), usage, Usage::plus);
+        taken = taken.plus(usage);
+      }
+    }
+    return taken;
+  }
+
+  private double cost(Step step) {
+    return step.calls() * price(step).map(Price::cost).orElse(ROW_COST);
+  }
+
+  private Optional<Price> price(Step step) {
+    if (!mayScan(step)) {
+      return Optional.empty();
+    }
+    return prices.computeIfAbsent(
+        step.check(),
+        check ->
+            planning
+                .apply(check.statement(1, Optional.empty()))
+                .map(plan -> new Price(plan.today().cost(), scannedPages(plan))));
+  }
+
+  private static boolean mayScan(Step step) {
+    return !step.check().key().indexed() && step.child().storage().pages() >= FEWEST_PAGES;
+  }
+
+  private static double ownBlocks(PlannedStatement writer) {
+    return scannedPages(writer) * writer.statement().calls() + BLOCKS_PER_ROW * writtenRows(writer);
+  }
+
+  private static double writtenRows(PlannedStatement writer) {
+    return writer.writes().stream().mapToDouble(Write::rows).sum();
+  }
+
+  /** A page costs at least 1, which limits the count where partitions are pruned. */
+  private static double scannedPages(PlannedStatement statement) {
+    double pages =
+        statement.accesses().stream()
+            .map(TableAccess::table)
+            .distinct()
+            .filter(statement::scansWhole)
+            .map(Table::storage)
+            .mapToDouble(Table.Storage::pages)
+            .sum();
+    return Math.min(pages, statement.today().cost());
+  }
+
+  private Usage recorded(KeyCheck check, boolean nestedOnly) {
+    return recorded.getOrDefault(check, List.of()).stream()
+        .filter(statement -> statement.isNested() || !nestedOnly)
+        .map(Usage::of)
+        .reduce(Usage.NONE, Usage::plus);
+  }
+
+  private List<ForeignKey> keys() {
+    List<ForeignKey> all = keys.orElseGet(() -> ForeignKey.all(server.session()));
+    keys = Optional.of(all);
+    return all;
+  }
+}

@@ -1,0 +1,49 @@
+package amaze.workload;
+
+import java.util.Optional;
+
+/** Totals that can be moved from one statement to another. What was not measured is zero. */
+record Usage(double calls, double milliseconds, double rows, double blocks) {
+  static final Usage NONE = new Usage(0, 0, 0, 0);
+
+  static Usage of(Statement statement) {
+    Optional<Statement.Measured> measured = statement.measured();
+    return new Usage(
+        statement.calls(),
+        measured.map(Statement.Measured::milliseconds).orElse(0.0),
+        measured.flatMap(Statement.Measured::rows).orElse(0.0),
+        measured.flatMap(Statement.Measured::blocks).orElse(0.0));
+  }
+
+  Usage plus(Usage other) {
+    return new Usage(
+        calls + other.calls,
+        milliseconds + other.milliseconds,
+        rows + other.rows,
+        blocks + other.blocks);
+  }
+
+  Usage times(double factor) {
+    return new Usage(calls * factor, milliseconds * factor, rows * factor, blocks * factor);
+  }
+
+  /** The statement without this time and these blocks, which were spent on its behalf. */
+  Statement takenFrom(Statement statement) {
+    return new Statement(
+        statement.text(),
+        statement.role(),
+        statement.calls(),
+        statement
+            .measured()
+            .map(
+                whole ->
+                    new Statement.Measured(
+                        whole.queryId(),
+                        Math.max(0, whole.milliseconds() - milliseconds),
+                        whole.rows(),
+                        whole.blocks().map(all -> Math.max(0, all - blocks)),
+                        whole.nested())),
+        statement.searchPath(),
+        statement.example());
+  }
+}
