@@ -2,6 +2,8 @@ package amaze.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import amaze.text.Resources;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -48,6 +50,37 @@ class NormalisedTextIT {
 
       assertThat(statements)
           .hasSize(FORMS.size())
+          .allSatisfy(row -> assertThat(row.get("skipped_because")).as(row.get("query")).isNull());
+    }
+  }
+
+  @Test
+  void findsTheTypesThatOnlyALiteralOrTheDriverKnew() {
+    List<String> forms =
+        new ArrayList<>(Resources.sql(NormalisedTextIT.class, "forms.sql").lines().toList());
+    forms.add(
+        "UPDATE t SET m = v.m, b = v.b FROM (VALUES (1, 1.5, true)"
+            + ", (2, 2.5, false)".repeat(300)
+            + ") v (id, m, b) WHERE t.id = v.id");
+    try (Client dba =
+        Client.withAmaze(
+            """
+            CREATE TYPE e AS ENUM ('a', 'b');
+            CREATE SEQUENCE sq;
+            CREATE TABLE t (id int PRIMARY KEY, n int, s text, b bool, m numeric, at timestamptz,
+                            u uuid, e e, j jsonb, a int[]);
+            CREATE UNIQUE INDEX ON t (s) WHERE n = 77;
+            CREATE UNIQUE INDEX ON t (coalesce(n, 0), id);
+            INSERT INTO t SELECT g, g % 50, 's' || g, true, g, now(), md5(g::text)::uuid, 'a', '{}', '{1}'
+            FROM generate_series(1, 500) g;
+            ANALYZE t
+            """)) {
+      forms.forEach(dba::run);
+      dba.run("SELECT amaze_evaluate(ARRAY['CREATE INDEX ON t (n)'])");
+
+      assertThat(
+              dba.rows("SELECT query, skipped_because FROM amaze_explain() WHERE query ~ '\\mt\\M'"))
+          .hasSize(forms.size())
           .allSatisfy(row -> assertThat(row.get("skipped_because")).as(row.get("query")).isNull());
     }
   }

@@ -9,26 +9,32 @@ import amaze.sql.Tokens;
 import amaze.text.Json;
 import amaze.text.Resources;
 import amaze.workload.repair.Edits;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
  * Finds a type for each parameter. The server infers most. Where it cannot, because only the erased
- * literal told it, casts are tried on the parameters nearest to its complaint until the complaint
- * moves on.
+ * literal or the driver told it, casts are tried until its complaint moves on.
+ *
+ * <p>The parameter to blame can be far from the complaint, as in a VALUES list or a CTE. So each
+ * suspect is first cast to a marker, a type that fits nowhere, to see whether the complaint then
+ * names that type.
  */
 final class ParameterTypes {
-
   private static final String TYPES = Resources.sql(ParameterTypes.class, "parameter-types.sql");
-  private static final List<String> GUESSES = List.of("integer", "text", "interval");
+  private static final String MARKER = "xid8";
   private static final Pattern NUMBER = Pattern.compile("\\$(\\d{1,9})");
-  private static final int MOST_ATTEMPTS = 200;
+  private static final int MOST_ATTEMPTS = 1000;
 
   /**
    * A parameter's type.
@@ -44,6 +50,11 @@ final class ParameterTypes {
   private final Actor actor;
   private final Tokens statement;
   private final Map<Integer, String> casts = new HashMap<>();
+
+  /** A cast can be revised, but each is taken only once, which rules out circles. */
+  private final Set<String> taken = new HashSet<>();
+
+  private Optional<Complaint> complaint = Optional.empty();
   private int attempts;
 
   ParameterTypes(Sandbox sandbox, Actor actor, Tokens statement) {
@@ -60,15 +71,15 @@ final class ParameterTypes {
         throw failure;
       }
     }
-    Optional<Complaint> complaint = complaint();
+    complaint = complaintWith(Map.of());
     while (complaint.isPresent() && isAboutTypes(complaint.get().error())) {
-      complaint = answer(complaint.get());
+      answer(complaint.get());
     }
     return describe();
   }
 
   private Typed describe() {
-    String sql = statement.text(this::spelling);
+    String sql = statement.text(token -> spelling(token, casts));
     List<Type> types =
         Json.parse(sandbox.text(actor, Complaint.PREPARE + sql, TYPES))
             .valueStream()
@@ -77,23 +88,72 @@ final class ParameterTypes {
     return new Typed(Tokens.of(sql), types);
   }
 
-  /** Adds one cast that settles this complaint, and gives the next one. */
-  private Optional<Complaint> answer(Complaint complaint) {
-    for (int place : suspects(complaint)) {
+  /** Adds a cast that settles this complaint. */
+  private void answer(Complaint current) {
+    List<Integer> feeding = new ArrayList<>();
+    List<Integer> usedElsewhere = new ArrayList<>();
+    for (int place : suspects(current)) {
       int parameter = statement.get(place).parameterNumber();
-      for (String type : GUESSES) {
-        if (++attempts > MOST_ATTEMPTS) {
-          throw complaint.error();
-        }
-        casts.put(parameter, type);
-        Optional<Complaint> next = complaint();
-        if (next.isEmpty() || isProgress(complaint, next.get(), place)) {
-          return next;
-        }
-        casts.remove(parameter);
+      String marker = isArray(parameter) ? MARKER + "[]" : MARKER;
+      Optional<Complaint> marked = complaintWith(Map.of(parameter, marker));
+      if (marked.filter(current::same).isPresent()) {
+        continue;
+      }
+      Optional<Complaint> refusal = marked.filter(it -> it.error().message().contains(MARKER));
+      if (refusal.filter(it -> it.token() != current.token()).isPresent()) {
+        usedElsewhere.add(place);
+      } else if (cast(List.of(parameter), current, (type, next) -> isNew(next, current, refusal, type))) {
+        return;
+      } else {
+        feeding.add(parameter);
       }
     }
-    throw complaint.error();
+    if (feeding.size() > 1 && cast(feeding, current, (type, next) -> next.token() != current.token())) {
+      return;
+    }
+    for (int place : usedElsewhere) {
+      List<Integer> parameter = List.of(statement.get(place).parameterNumber());
+      if (cast(parameter, current, (type, next) -> isProgress(current, next, place))) {
+        return;
+      }
+    }
+    throw current.error();
+  }
+
+  /** Keeps the first type for these parameters that leaves no complaint, or one that is accepted. */
+  private boolean cast(
+      List<Integer> parameters, Complaint current, BiPredicate<String, Complaint> accepted) {
+    for (String type : TypeGuesses.after(current.error())) {
+      if (taken.contains(parameters + type) || (isArray(parameters.get(0)) && !type.endsWith("[]"))) {
+        continue;
+      }
+      Map<Integer, String> more = new HashMap<>();
+      parameters.forEach(parameter -> more.put(parameter, type));
+      Optional<Complaint> next = complaintWith(more);
+      if (next.isEmpty() || (canFollow(next.get().error()) && accepted.test(type, next.get()))) {
+        taken.add(parameters + type);
+        casts.putAll(more);
+        complaint = next;
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean isArray(int parameter) {
+    return casts.getOrDefault(parameter, "").endsWith("[]");
+  }
+
+  /** A wrong type is refused as the marker was. The next complaint may read just like the last. */
+  private static boolean isNew(
+      Complaint next, Complaint last, Optional<Complaint> refusal, String type) {
+    if (refusal.isEmpty() || next.token() != last.token()) {
+      return !next.same(last);
+    }
+    String refused = refusal.get().error().message();
+    String message = next.error().message();
+    return !message.equals(refused.replace(MARKER, type))
+        && !message.equals(refused.replace(MARKER, type.replace("[]", "")));
   }
 
   /** A wrong cast leaves the complaint where it was, or draws a new one right beside itself. */
@@ -101,9 +161,7 @@ final class ParameterTypes {
     if (after.error().is(SqlState.UNTYPED_PARAMETER)) {
       return !after.same(before);
     }
-    return after.token() != before.token()
-        && Math.abs(after.token() - place) > 1
-        && (isAboutTypes(after.error()) || after.error().is(SqlState.GROUPING));
+    return after.token() != before.token() && Math.abs(after.token() - place) > 1;
   }
 
   /** The places of the parameters that may be to blame, the likeliest first. */
@@ -112,7 +170,6 @@ final class ParameterTypes {
     String blamed = named.find() ? named.group() : "";
     return IntStream.range(0, statement.size())
         .filter(i -> statement.get(i).isParameter())
-        .filter(i -> !casts.containsKey(statement.get(i).parameterNumber()))
         .filter(i -> blamed.isEmpty() ? !isTypedAlready(i) : statement.get(i).is(blamed))
         .boxed()
         .sorted(Comparator.comparingInt(i -> distance(complaint.token(), i)))
@@ -138,13 +195,22 @@ final class ParameterTypes {
             && after.kind() != Token.Kind.OPERATOR);
   }
 
-  private Optional<Complaint> complaint() {
-    return Complaint.about(sandbox, actor, statement, this::spelling);
+  private Optional<Complaint> complaintWith(Map<Integer, String> more) {
+    if (++attempts > MOST_ATTEMPTS) {
+      throw complaint.orElseThrow().error();
+    }
+    Map<Integer, String> all = new HashMap<>(casts);
+    all.putAll(more);
+    return Complaint.about(sandbox, actor, statement, token -> spelling(token, all));
   }
 
-  private String spelling(Token token) {
+  private static String spelling(Token token, Map<Integer, String> casts) {
     String type = token.isParameter() ? casts.get(token.parameterNumber()) : null;
     return type == null ? token.text() : Edits.cast(token.text(), type);
+  }
+
+  private static boolean canFollow(AmazeException error) {
+    return isAboutTypes(error) || error.is(SqlState.GROUPING);
   }
 
   private static boolean isAboutTypes(AmazeException error) {

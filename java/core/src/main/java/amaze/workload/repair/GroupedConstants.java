@@ -62,7 +62,11 @@ final class GroupedConstants implements TextRepair {
     for (Tokens item : clause.split(",")) {
       Tokens key = item.slice(0, item.find("asc", "desc", "nulls")).unwrapped();
       if (key.get(0).is("rollup", "cube") && key.get(1).is("(")) {
-        keys.addAll(key.inside(1).split(",").stream().filter(GroupedConstants::isMixed).toList());
+        addKeys(key.inside(1), keys);
+      } else if (key.reads(0, "grouping", "sets", "(")) {
+        addKeys(key.inside(2), keys);
+      } else if (key.find(",") < key.size()) {
+        addKeys(key, keys);
       } else if (isMixed(key)) {
         keys.add(key);
       }

@@ -11,6 +11,8 @@ public interface TextRepair {
   List<TextRepair> ALL =
       List.of(
           new GluedParameters(),
+          new ConflictTargets(),
+          new NullTests(),
           new GroupedConstants(),
           new TypedLiterals(),
           new KeywordArguments(),

@@ -33,6 +33,10 @@ class TextRepairTest {
           a >= $1 and a < $1 + interval $2                    => a >= $1 and a < $2
           select left(a, $1) from t group by left(a, 3)       => select left(a, 3) from t group by left(a, 3)
           select a % $1 from t order by a % $2 desc limit $3  => select a % $1 from t order by a % $1 desc limit $2
+          select a % $1 group by grouping sets ((a % 2, b))   => select a % 2 group by grouping sets ((a % 2, b))
+          $1 is null or a = $1                                => $1 is null or a = $2
+          on conflict (a) where b = $1 do update set c = $2   => ON CONFLICT DO NOTHING
+          on conflict (a) do update set c = $2                => on conflict (a) do update set c = $1
           """)
   void repairs(String normalised, String repaired) {
     assertThat(TextRepair.applyAll(Tokens.of(normalised)).text()).isEqualTo(repaired);
