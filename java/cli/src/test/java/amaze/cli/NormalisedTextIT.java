@@ -79,7 +79,8 @@ class NormalisedTextIT {
       dba.run("SELECT amaze_evaluate(ARRAY['CREATE INDEX ON t (n)'])");
 
       assertThat(
-              dba.rows("SELECT query, skipped_because FROM amaze_explain() WHERE query ~ '\\mt\\M'"))
+              dba.rows(
+                  "SELECT query, skipped_because FROM amaze_explain() WHERE query ~ '\\mt\\M'"))
           .hasSize(forms.size())
           .allSatisfy(row -> assertThat(row.get("skipped_because")).as(row.get("query")).isNull());
     }

@@ -93,7 +93,11 @@ final class ForeignKeyChecks {
                   .flatMap(Statement.Measured::queryId);
           Statement.Measured measured =
               new Statement.Measured(
-                  queryId, usage.milliseconds(), Optional.of(usage.rows()), Optional.empty(), false);
+                  queryId,
+                  usage.milliseconds(),
+                  Optional.of(usage.rows()),
+                  Optional.empty(),
+                  false);
           statements.add(
               check.statement(
                   Math.max(1, Math.round(usage.calls())),
@@ -102,7 +106,8 @@ final class ForeignKeyChecks {
     return statements;
   }
 
-  private Usage separate(PlannedStatement writer, List<Step> steps, Map<KeyCheck, Double> expected) {
+  private Usage separate(
+      PlannedStatement writer, List<Step> steps, Map<KeyCheck, Double> expected) {
     Usage taken = Usage.NONE;
     List<Step> unrecorded = new ArrayList<>();
     for (Step step : steps) {

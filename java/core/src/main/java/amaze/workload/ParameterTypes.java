@@ -102,13 +102,15 @@ final class ParameterTypes {
       Optional<Complaint> refusal = marked.filter(it -> it.error().message().contains(MARKER));
       if (refusal.filter(it -> it.token() != current.token()).isPresent()) {
         usedElsewhere.add(place);
-      } else if (cast(List.of(parameter), current, (type, next) -> isNew(next, current, refusal, type))) {
+      } else if (cast(
+          List.of(parameter), current, (type, next) -> isNew(next, current, refusal, type))) {
         return;
       } else {
         feeding.add(parameter);
       }
     }
-    if (feeding.size() > 1 && cast(feeding, current, (type, next) -> next.token() != current.token())) {
+    if (feeding.size() > 1
+        && cast(feeding, current, (type, next) -> next.token() != current.token())) {
       return;
     }
     for (int place : usedElsewhere) {
@@ -120,11 +122,14 @@ final class ParameterTypes {
     throw current.error();
   }
 
-  /** Keeps the first type for these parameters that leaves no complaint, or one that is accepted. */
+  /**
+   * Keeps the first type for these parameters that leaves no complaint, or one that is accepted.
+   */
   private boolean cast(
       List<Integer> parameters, Complaint current, BiPredicate<String, Complaint> accepted) {
     for (String type : TypeGuesses.after(current.error())) {
-      if (taken.contains(parameters + type) || (isArray(parameters.get(0)) && !type.endsWith("[]"))) {
+      if (taken.contains(parameters + type)
+          || (isArray(parameters.get(0)) && !type.endsWith("[]"))) {
         continue;
       }
       Map<Integer, String> more = new HashMap<>();

@@ -39,7 +39,11 @@ final class TypeGuesses {
             .toList();
     Stream<String> arrays = named.stream().map(type -> type + "[]");
     boolean ofFunction = complaint.message().matches("(?s).*(\\(.*\\)|polymorphic).*");
-    return Stream.of(named.stream(), OF_LITERALS.stream(), arrays, ofFunction ? OF_ARGUMENTS.stream() : Stream.<String>empty())
+    return Stream.of(
+            named.stream(),
+            OF_LITERALS.stream(),
+            arrays,
+            ofFunction ? OF_ARGUMENTS.stream() : Stream.<String>empty())
         .flatMap(types -> types)
         .distinct()
         .toList();

@@ -21,7 +21,8 @@ import java.util.stream.IntStream;
  *
  * @param assigned the columns that it sets, where it updates
  */
-public record Write(Table table, boolean inserts, boolean deletes, Set<Column> assigned, double rows) {
+public record Write(
+    Table table, boolean inserts, boolean deletes, Set<Column> assigned, double rows) {
 
   static List<Write> in(Plan plan, Tokens sql, Statement statement, Catalog catalog) {
     List<Write> writes = new ArrayList<>();

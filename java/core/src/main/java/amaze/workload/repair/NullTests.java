@@ -17,7 +17,8 @@ final class NullTests implements TextRepair {
     for (int i = 0; i < statement.size(); i++) {
       if (statement.get(i).isParameter()
           && statement.get(i - 1).kind() != Token.Kind.OPERATOR
-          && (statement.reads(i + 1, "is", "null") || statement.reads(i + 1, "is", "not", "null"))) {
+          && (statement.reads(i + 1, "is", "null")
+              || statement.reads(i + 1, "is", "not", "null"))) {
         edits.replace(i, "$" + unused++);
       }
     }

@@ -13,6 +13,7 @@ public interface TextRepair {
           new GluedParameters(),
           new ConflictTargets(),
           new NullTests(),
+          new SingleRowLimits(),
           new GroupedConstants(),
           new TypedLiterals(),
           new KeywordArguments(),

@@ -37,6 +37,10 @@ class TextRepairTest {
           $1 is null or a = $1                                => $1 is null or a = $2
           on conflict (a) where b = $1 do update set c = $2   => ON CONFLICT DO NOTHING
           on conflict (a) do update set c = $2                => on conflict (a) do update set c = $1
+          select f(a), (select b limit $1) from t limit $2    => select f(a), (select b limit 1) from t limit $1
+          exists(select limit $1) or a = (select b limit $2)  => exists(select limit 1) or a = (select b limit 1)
+          from f(a), (select b limit $1) u                    => from f(a), (select b limit $1) u
+          where a in (select b limit $1)                      => where a in (select b limit $1)
           """)
   void repairs(String normalised, String repaired) {
     assertThat(TextRepair.applyAll(Tokens.of(normalised)).text()).isEqualTo(repaired);
