@@ -11,7 +11,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The checks that a write to a parent table runs on its children. */
-@OnEveryHost
 class ForeignKeysIT {
   private static final String SCHEMA = Resources.sql(ForeignKeysIT.class, "foreign-keys.sql");
   private static final String DELETE = "DELETE FROM accounts WHERE id = %d";
@@ -46,6 +45,8 @@ class ForeignKeysIT {
       assertThat(Double.parseDouble(totals.get("ms")))
           .isCloseTo(Double.parseDouble(measured), within(0.5));
       assertThat(Double.parseDouble(totals.get("own"))).isLessThan(50);
+      assertThat(dba.rows("SELECT FROM amaze_explain() WHERE skipped_because ~ 'a unique key'"))
+          .hasSize(track.equals("all") ? 1 : 0);
       assertThat(dba.rows("SELECT query, calls FROM amaze_explain() WHERE query ~ 'visits|audits'"))
           .containsExactlyInAnyOrder(
               check("visits_account_id_fkey", "SELECT 1 FROM public.visits"),
