@@ -63,6 +63,7 @@ class ForeignKeysIT {
       assertThat(firstKeys(dba.advice("'2GB'"))).containsExactly("public.coupons (code");
       assertThat(dba.column("SELECT calls FROM amaze_explain() WHERE query LIKE '/* foreign key%'"))
           .containsExactly("4");
+      assertThat(dba.value("SELECT reason FROM amaze_recommend('2GB')")).contains("foreign key");
     }
   }
 

@@ -194,6 +194,7 @@ class IndexKindsIT {
       dba.run(
           "SELECT n FROM t WHERE code LIKE 'abc%'",
           "SELECT n FROM t WHERE title LIKE '%' || 'abc' || '%'",
+          "SELECT n FROM t WHERE upper(title) LIKE upper('%ab%') OR upper(code) LIKE upper('%ab%')",
           "SELECT n FROM t WHERE url = '/5'",
           "SELECT n FROM t WHERE kind = 0 AND amount::int = 8",
           "SELECT code FROM t WHERE n % 1000 = 5",
@@ -207,14 +208,17 @@ class IndexKindsIT {
           .containsExactlyInAnyOrder("(code text_pattern_ops)", "USING hash (url)");
       assertThat(advice.toString()).contains("assumes that they start with fixed text");
       assertThat(dba.messages().toString())
-          .contains("public.t (title), but pg_trgm is not installed", "fails on some rows");
+          .contains("public.t (title)", "but pg_trgm is not installed", "fails on some rows");
       advice.forEach(row -> dba.run(row.get("ddl")));
       assertThat(advice)
           .allSatisfy(row -> assertThat(size(dba, row)).as(row.get("ddl")).isBetween(0.65, 1.3));
 
+      dba.run("DROP INDEX amaze_t_code", "CREATE INDEX as_varchar ON t (code varchar_pattern_ops)");
+      assertThat(dba.advice("'1GB'")).isEmpty();
+
       // Now the plan with a made-up pattern still scans, and only the buffers tell that real ones
       // do not.
-      dba.run("DROP INDEX amaze_t_code", "CREATE INDEX ON t (code)");
+      dba.run("DROP INDEX as_varchar", "CREATE INDEX ON t (code)");
       dba.resetStatistics();
       dba.repeat(20, "SELECT n FROM t WHERE code LIKE 'abc%'");
       assertThat(dba.advice("'1GB'")).isEmpty();

@@ -32,6 +32,9 @@ public final class Reason {
         && ranking.effect().changes().stream().noneMatch(change -> change.after().uses(index))) {
       reason.append(" It helps only together with an index further down.");
     }
+    if (users.stream().anyMatch(user -> user.statement().isForeignKeyCheck())) {
+      reason.append(" It serves a foreign key's check, which amaze_explain names.");
+    }
     caveats(index, users, whatIf).distinct().forEach(caveat -> reason.append(' ').append(caveat));
 
     double upkeep = whatIf.workload().share(ranking.effect().upkeep());

@@ -84,10 +84,17 @@ public record CreateIndex(Optional<String> name, boolean unique, Index index, St
         rest.slice(included.isEmpty() ? 0 : rest.after(1), where).text());
   }
 
-  /** The valid indexes of a table, by name. */
+  /** The valid indexes of a table, by name. The two operator classes for patterns do the same. */
   public static Map<String, Index> existing(Table table) {
     Map<String, Index> indexes = new LinkedHashMap<>();
-    table.indexes().forEach((name, sql) -> indexes.put(name, parse(sql, any -> table).index()));
+    table
+        .indexes()
+        .forEach(
+            (name, sql) ->
+                indexes.put(
+                    name,
+                    parse(sql.replace(" varchar_pattern_ops", " text_pattern_ops"), any -> table)
+                        .index()));
     return indexes;
   }
 

@@ -13,6 +13,9 @@ import java.util.stream.IntStream;
 
 /** The statement that the server runs on a child table for each key that leaves its parent. */
 record KeyCheck(ForeignKey key, Verb verb) {
+  /** How the comment at the start of its text begins. */
+  static final String LABEL = "foreign key ";
+
   /** What it does with the rows that it finds. */
   enum Verb {
     SELECT,
@@ -85,8 +88,7 @@ record KeyCheck(ForeignKey key, Verb verb) {
 
   /** No name may end the comment, or open another. */
   private String label() {
-    String words =
-        "foreign key " + key.name() + ", for each key deleted or changed in " + key.parentName();
+    String words = LABEL + key.name() + ", for each key deleted or changed in " + key.parentName();
     return "/* " + words.replace("*/", "* /").replace("/*", "/ *") + " */";
   }
 

@@ -62,6 +62,10 @@ public record Statement(
             >= 0.9 * (double) scans.all().get(0).table().storage().pages();
   }
 
+  public boolean isForeignKeyCheck() {
+    return text.startsWith("/* " + KeyCheck.LABEL);
+  }
+
   public boolean isNested() {
     return measured.map(Measured::nested).orElse(false);
   }

@@ -71,7 +71,13 @@ public final class WorkloadPlanner {
       }
     }
     checks.separateFrom(planner.planned).forEach(planner::replace);
-    checks.statements().forEach(planner::add);
+    for (Statement check : checks.statements()) {
+      if (deadline.passed()) {
+        planner.skip(check, OUT_OF_TIME, true);
+      } else {
+        planner.add(check);
+      }
+    }
     if (!planner.plannedAsSelect.isEmpty()) {
       events.notice(
           "for "

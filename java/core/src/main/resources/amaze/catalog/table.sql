@@ -24,8 +24,11 @@ CROSS JOIN LATERAL (
                  AND s.tablename = leaf.relname)), true) AS analyzed,
            extract(epoch FROM clock_timestamp() - min(analysis.at))::bigint AS age,
            coalesce((array_agg(leaf.oid ORDER BY size.pages DESC, leaf.oid))[1], c.oid) AS largest
-    FROM (SELECT relid::oid FROM pg_partition_tree(c.oid) UNION SELECT c.oid) AS member
-    JOIN pg_class leaf ON leaf.oid = member.relid AND leaf.relkind IN ('r', 'm')
+    -- Joined first, or the planner may ask for the size of every table, and wait for its lock.
+    FROM (SELECT leaf.oid, leaf.relname, leaf.relnamespace, leaf.reltuples, leaf.relpages, leaf.reltoastrelid
+          FROM (SELECT relid::oid FROM pg_partition_tree(c.oid) UNION SELECT c.oid) AS member
+          JOIN pg_class leaf ON leaf.oid = member.relid AND leaf.relkind IN ('r', 'm')
+          OFFSET 0) AS leaf
     CROSS JOIN LATERAL (
         SELECT pg_relation_size(leaf.oid) / current_setting('block_size')::bigint AS pages OFFSET 0) AS size
     CROSS JOIN LATERAL (

@@ -84,8 +84,9 @@ public final class Evidence {
       return pattern.get().stream()
           .noneMatch(text -> text.isEmpty() || text.startsWith("%") || text.startsWith("_"));
     }
-    // Three parts are a wildcard, a word and a wildcard.
-    return Tokens.of(like.value()).list().stream().filter(token -> token.is("||", ",")).count() < 2
+    // Three parts are a wildcard, a word and a wildcard, and an OR over columns is a search box.
+    return like.place() != Place.ALTERNATIVE
+        && Tokens.of(like.value()).list().stream().filter(token -> token.is("||", ",")).count() < 2
         && !like.value().startsWith("ANY");
   }
 

@@ -94,7 +94,8 @@ public final class PlanModel {
 
   private Outcome best(PlanNode node) {
     List<Outcome> ways = new ArrayList<>(List.of(fromChildren(node)));
-    for (IndexPath path : pathsOf(node)) {
+    // A scan with no filter has an index for all that it searches for.
+    for (IndexPath path : node.text("Filter").isPresent() ? pathsOf(node) : List.<IndexPath>of()) {
       double rows = rows(path, path.share());
       ways.add(
           Outcome.of(
@@ -157,7 +158,11 @@ public final class PlanModel {
     // An index scan may be there for its order.
     sorted |= below.filter(scan -> scan.is("Index Scan", "Index Only Scan")).isPresent();
     List<Outcome> ways = new ArrayList<>();
+    boolean filters = below.flatMap(scan -> scan.text("Filter")).isPresent();
     for (IndexPath path : below.map(this::pathsOf).orElse(List.of())) {
+      if (!filters && !path.ordered()) {
+        continue;
+      }
       double found = rows(path, path.share());
       double read =
           Math.min(
