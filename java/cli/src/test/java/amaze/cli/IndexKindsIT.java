@@ -60,6 +60,9 @@ class IndexKindsIT {
           Map.entry(
               "SELECT id FROM k WHERE (doc ->> 'n')::int = 77",
               List.of("((((doc ->> 'n'::text))::integer))")),
+          Map.entry(
+              "SELECT id FROM k WHERE payload['account'] = '77'",
+              List.of("((payload['account'::text]))")),
           Map.entry("SELECT id FROM k WHERE flags ? 'f77'", List.of("USING gin (flags)")),
           Map.entry(
               "SELECT id FROM k WHERE payload @> '{\"account\": 77}' ORDER BY id LIMIT 20",
@@ -144,7 +147,7 @@ class IndexKindsIT {
             "CREATE TYPE state AS ENUM ('it''s done', 'failed', 'held')",
             """
             CREATE TABLE log AS
-            SELECT timestamp '2024-01-01' + g * interval '1 min' AS at, g % 499 AS owner, g % 150 <> 0 AS seen,
+            SELECT timestamp '2024-01-01' + g * interval '1 min' AS at, now() - (80000 - g) * interval '1 min' AS seen_at, g % 499 AS owner, g % 150 <> 0 AS seen,
                    CASE g % 400 WHEN 0 THEN 'failed' WHEN 1 THEN 'held' ELSE 'it''s done' END::state AS state,
                    CASE WHEN g % 90 = 0 THEN g END AS ticket, g % 503 AS team,
                    CASE WHEN g % 60 = 0 THEN 'live' WHEN g % 2 = 0 THEN 'gone' ELSE 'old' END AS phase, repeat('x', 150) AS pad
@@ -154,10 +157,11 @@ class IndexKindsIT {
       dba.repeat(2, "SELECT pad FROM log WHERE state = 'held'");
       dba.repeat(2, "SELECT pad FROM log WHERE seen = false AND owner = %d");
       dba.repeat(2, "SELECT pad FROM log WHERE team = %d AND phase = 'live'");
+      dba.repeat(2, "SELECT count(pad) FROM log WHERE seen_at > now() - interval '%d hours'");
       dba.repeat(2, "SELECT pad FROM log WHERE ticket = %d0");
       dba.repeat(2, "SELECT pad FROM log WHERE at >= '2024-01-05' AND at < '2024-01-05 02:00'");
 
-      List<Map<String, String>> advice = dba.rows("SELECT * FROM amaze_recommend('300kB')");
+      List<Map<String, String>> advice = dba.rows("SELECT * FROM amaze_recommend('360kB')");
 
       assertThat(
               advice.stream()
@@ -167,7 +171,8 @@ class IndexKindsIT {
               "(owner) WHERE NOT seen",
               "(team) WHERE phase <> 'old' AND phase <> 'gone'",
               "(ticket) WHERE ticket IS NOT NULL",
-              "USING brin (at)");
+              "USING brin (at)",
+              "USING brin (seen_at)");
       assertThat(advice)
           .filteredOn(row -> row.get("reason").contains("predicate was inferred"))
           .hasSize(3);
@@ -185,7 +190,8 @@ class IndexKindsIT {
         Client.withAmaze(
             """
             CREATE TABLE t AS
-            SELECT md5(g::text) COLLATE "POSIX" AS code, md5((-g)::text) AS title, g % 2 AS kind, g AS n, now() + g * interval '1 h' AS at,
+            SELECT md5(g::text) COLLATE "POSIX" AS code, md5((-g)::text) AS title, g % 2 AS kind, g AS n,
+                   ARRAY['t' || g] AS tags, jsonb_build_object('a', g, 'b', -g) AS doc, now() + g * interval '1 h' AS at,
                    CASE WHEN g = 19999 THEN 'n/a' ELSE g::text END AS amount,
                    '/' || g || CASE WHEN g = 9 THEN (SELECT string_agg(md5(i::text), '') FROM generate_series(1, 200) i) ELSE '' END AS url
             FROM generate_series(1, 20000) g
@@ -196,7 +202,9 @@ class IndexKindsIT {
           "SELECT n FROM t WHERE title LIKE '%' || 'abc' || '%'",
           "SELECT n FROM t WHERE upper(title) LIKE upper('%ab%') OR upper(code) LIKE upper('%ab%')",
           "SELECT n FROM t WHERE url = '/5'",
-          "SELECT n FROM t WHERE kind = 0 AND amount::int = 8",
+          "SELECT * FROM t WHERE kind = 0 AND amount::int = 8",
+          "SELECT * FROM t WHERE tags[1] = 't5'",
+          "SELECT * FROM t WHERE doc ->> 'b' = '-5'",
           "SELECT code FROM t WHERE n % 1000 = 5",
           "SELECT n FROM t WHERE at::date = '2030-01-01'");
 
@@ -208,7 +216,11 @@ class IndexKindsIT {
           .containsExactlyInAnyOrder("(code text_pattern_ops)", "USING hash (url)");
       assertThat(advice.toString()).contains("assumes that they start with fixed text");
       assertThat(dba.messages().toString())
-          .contains("public.t (title)", "but pg_trgm is not installed", "fails on some rows");
+          .contains(
+              "public.t (title)",
+              "but pg_trgm is not installed",
+              "fails on some rows",
+              "a search of public.t.doc, public.t.n, public.t.tags, but");
       advice.forEach(row -> dba.run(row.get("ddl")));
       assertThat(advice)
           .allSatisfy(row -> assertThat(size(dba, row)).as(row.get("ddl")).isBetween(0.65, 1.3));

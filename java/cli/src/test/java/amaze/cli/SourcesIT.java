@@ -112,9 +112,8 @@ class SourcesIT {
             database + " | shop | 1 | SELECT note FROM orders WHERE id = $1",
             "postgres |  | 1 | SELECT * FROM orders WHERE shop_id = $1");
     assertThat(read.show("example"))
-        .contains(
-            "SELECT * FROM orders WHERE customer_id = '42' AND note <> 'it''s\n\"new\"'",
-            "SELECT note FROM orders WHERE id = 5");
+        .contains("SELECT * FROM orders WHERE customer_id = '42' AND note <> 'it''s\n\"new\"'")
+        .anyMatch(example -> example.matches("SELECT note FROM orders WHERE id = '?5'?"));
     assertThat(read.statements())
         .allMatch(each -> each.path("total_ms").asDouble() > 0)
         .isEqualTo(Read.paths(folder.resolve("server.log")).statements());

@@ -48,7 +48,7 @@ class UnusedIT {
               "foreign key: public.supports_key, public.supports_key_in_part ",
               rows.size() + " indexes of ",
               "Replicas keep their own counters")
-          .containsPattern("counters.* cover (about )?the last \\d+ m?s");
+          .containsPattern("counters.* cover (about |at most )?the last \\d+ m?s");
 
       rows.forEach(row -> dba.run(row.get("ddl")));
       assertThat(dba.column(MARKED)).isEmpty();

@@ -53,7 +53,7 @@ public final class Reason {
           .append(" It was not tried on ")
           .append(Phrases.statements(unsure))
           .append(
-              ", because such a predicate cannot be simulated behind a join, a view or a partition.");
+              ", because such a predicate can be simulated only in a statement that names nothing but its table, and whose values are all known.");
     }
     if (index.table().storage().partitioned()) {
       reason.append(

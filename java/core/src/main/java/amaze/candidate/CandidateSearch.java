@@ -117,6 +117,13 @@ public final class CandidateSearch {
           }
         });
 
+    if (!proposer.wantingValues().isEmpty()) {
+      events.notice(
+          "an expression index might serve a search of "
+              + Phrases.some(proposer.wantingValues(), 5)
+              + ", but neither the statement nor the data tells the expression's constants",
+          "Pass that statement with its real values, as one of the queries or in a server log.");
+    }
     if (!proposer.wantingTrigrams().isEmpty()) {
       events.notice(
           "a trigram index would serve any pattern on "

@@ -1,6 +1,7 @@
 package amaze.candidate;
 
 import amaze.index.Index;
+import amaze.plan.Search;
 import java.util.stream.Stream;
 
 /**
@@ -20,6 +21,9 @@ final class OnExpressions implements IndexKind {
         .searches()
         .filter(
             search -> search.key().column().isEmpty() && (search.isEquality() || search.isRange()))
+        // A function that is a test by itself has the value that is searched for inside it.
+        .filter(
+            search -> search.place() == Search.Place.ORDER || !search.operator().matches("|NOT"))
         .filter(
             search ->
                 opening

@@ -1,5 +1,6 @@
 package amaze.candidate;
 
+import amaze.catalog.Bytes;
 import amaze.catalog.Column;
 import amaze.catalog.Distribution;
 import amaze.catalog.Table;
@@ -18,7 +19,6 @@ import java.util.stream.Stream;
  * One table in one statement, with all that an {@link IndexKind} goes by.
  *
  * @param btrees the plain B-trees that have been proposed for it
- * @param shortOfRoom whether one of those would take a good part of the budget
  */
 record Opening(
     Server server,
@@ -27,7 +27,18 @@ record Opening(
     Table table,
     List<Index> btrees,
     Width width,
-    boolean shortOfRoom) {
+    Bytes budget) {
+  private static final int BTREE_BYTES_PER_ROW = 20;
+
+  /** Whether one plain B-tree would take about a tenth of the budget. */
+  boolean shortOfRoom() {
+    return !hasRoomFor(10 * BTREE_BYTES_PER_ROW);
+  }
+
+  boolean hasRoomFor(double bytesPerRow) {
+    return table.storage().rows() * bytesPerRow <= (double) budget.value();
+  }
+
   Stream<Search> searches() {
     return evidence.of(statement).stream().filter(search -> search.table().equals(table));
   }

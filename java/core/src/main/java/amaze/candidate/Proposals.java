@@ -26,11 +26,6 @@ final class Proposals {
   private static final int MOST_BTREES = 200;
   private static final int MOST_OF_A_KIND = 40;
 
-  /**
-   * Room is short where one plain B-tree, at this many bytes a row, takes a tenth of the budget.
-   */
-  private static final int BYTES_PER_ROW = 20;
-
   private static final int SMALL_TABLE_PAGES = 100;
 
   private final Server server;
@@ -40,6 +35,7 @@ final class Proposals {
   private final Bytes budget;
   private final Map<Table, Collection<Index>> existing = new HashMap<>();
   private final Set<String> wantingTrigrams = new TreeSet<>();
+  private final Set<String> wantingValues = new TreeSet<>();
 
   Proposals(Server server, Evidence evidence, Predicate<Table> wanted, Width width, Bytes budget) {
     this.server = server;
@@ -63,7 +59,7 @@ final class Proposals {
               table,
               btrees.keySet().stream().filter(index -> index.table().equals(table)).toList(),
               width,
-              table.storage().rows() * BYTES_PER_ROW * 10 > (double) budget.value());
+              budget);
       for (IndexKind kind : IndexKind.ALL) {
         kind.propose(opening)
             .distinct()
@@ -71,6 +67,14 @@ final class Proposals {
             .forEach(index -> proposals.putIfAbsent(index, kind.name()));
       }
       if (statement.scansWhole(table) && table.storage().pages() > SMALL_TABLE_PAGES) {
+        statement.searches().stream()
+            .filter(search -> search.table().equals(table) && Evidence.isErased(statement, search))
+            .filter(search -> search.operator().equals("=") || search.needsOperatorClass())
+            .forEach(
+                search ->
+                    Index.btree(table, List.of(search.key()))
+                        .dependencies()
+                        .forEach(column -> wantingValues.add(table + "." + column)));
         Inverted.wantingTrigrams(opening)
             .forEach(key -> wantingTrigrams.add(table + " (" + key.sql() + ")"));
       }
@@ -82,6 +86,11 @@ final class Proposals {
   /** The searches so far that a trigram index would serve, if there could be one. */
   Set<String> wantingTrigrams() {
     return wantingTrigrams;
+  }
+
+  /** The columns so far that are searched through an expression whose constants are unknown. */
+  Set<String> wantingValues() {
+    return wantingValues;
   }
 
   boolean exists(Index index) {

@@ -66,7 +66,10 @@ public final class Expressions {
     Tokens definition = Tokens.of(answer.get(1).asText());
     Tokens test = definition.inside(definition.find("(")).unwrapped();
     Tokens value = test.slice(0, test.size() - 2);
-    boolean isCall = value.get(0).isName() && value.after(value.afterName(0)) == value.size();
+    boolean isCall =
+        value.get(0).isName()
+            && value.get(value.afterName(0)).is("(")
+            && value.after(value.afterName(0)) == value.size();
     // A row is tested member by member, and a definition must stay on one line.
     return test.reads(value.size(), "is", "null")
             && value.text().chars().noneMatch(Character::isISOControl)

@@ -11,6 +11,7 @@ import amaze.text.Json;
 import amaze.text.Resources;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,9 +34,17 @@ import java.util.stream.IntStream;
 final class ErasedConstants {
   private static final int MOST_CHOICES = 24;
 
-  /** The usual one first, which is taken where nothing speaks for another. */
+  /** A choice must explain the rows of a call this many times better than any other. */
+  private static final double CLEAR_LEAD = 1.5;
+
+  /**
+   * With no rows to go by, nobody is taken to search by a key whose values each have more of the
+   * rows.
+   */
+  private static final double SELECTIVE_SHARE = 0.01;
+
   private static final List<String> UNITS =
-      List.of("day", "hour", "month", "week", "minute", "year", "quarter");
+      List.of("minute", "hour", "day", "week", "month", "quarter", "year");
 
   private static final List<String> SEPARATORS = List.of("@", "-", "/", ".", ":", "_", " ", ",");
 
@@ -108,38 +117,43 @@ final class ErasedConstants {
             });
   }
 
-  /**
-   * Without the rows of a call, a key is the one that tells most rows apart, and a unit the usual
-   * one.
-   */
+  /** None where two choices fit alike: an index on the wrong one would serve nothing. */
   private Optional<Map<Integer, String>> best(
       Search search, Tokens expression, List<Map<Integer, String>> choices) {
-    boolean isKey = expression.list().stream().anyMatch(token -> token.text().matches("[-#]>>?"));
-    Optional<Double> wanted =
-        rowsFound
-            .filter(any -> search.operator().equals("="))
-            .or(() -> Optional.of(1.0).filter(any -> isKey));
-    if (wanted.isEmpty() || choices.size() == 1) {
-      return choices.stream()
-          .findFirst()
-          .filter(any -> choices.size() == 1 || expression.get(0).is("date_trunc"));
+    if (choices.size() <= 1) {
+      return choices.stream().findFirst();
     }
+    Optional<Double> wanted = rowsFound.filter(any -> search.operator().equals("="));
     // A choice that fails on some row, as a cast to a number can, is not the one.
     Map<Map<Integer, String>, Double> misfits = new LinkedHashMap<>();
     for (Map<Integer, String> choice : choices) {
       probe
           .rowsPerValue(role, search.table(), filled(expression, choice))
+          .filter(
+              rows ->
+                  wanted.isPresent()
+                      || rows <= Math.max(1, SELECTIVE_SHARE * search.table().storage().rows()))
           .ifPresent(
-              rows -> misfits.put(choice, Math.abs(Math.log(rows / Math.max(1, wanted.get())))));
+              rows ->
+                  misfits.put(
+                      choice,
+                      wanted
+                          .map(found -> Math.abs(Math.log(rows / Math.max(1, found))))
+                          .orElse(0.0)));
     }
-    return misfits.entrySet().stream().min(Map.Entry.comparingByValue()).map(Map.Entry::getKey);
+    double least = misfits.values().stream().min(Comparator.naturalOrder()).orElse(0.0);
+    List<Map<Integer, String>> fitting =
+        misfits.keySet().stream()
+            .filter(choice -> misfits.getOrDefault(choice, 0.0) < least + Math.log(CLEAR_LEAD))
+            .toList();
+    return fitting.size() == 1 ? Optional.of(fitting.get(0)) : Optional.empty();
   }
 
   private List<String> possible(
       Table table, Tokens expression, int place, Map<Integer, String> earlier) {
     int open = place;
     while (open >= 0 && !expression.get(open).is("(")) {
-      open = expression.partner(open) - 1;
+      open = Math.min(open, expression.partner(open)) - 1;
     }
     Token operator = expression.get(place - 1);
     String function = expression.get(open - 1).isName() ? expression.get(open - 1).name() : "";
@@ -152,8 +166,16 @@ final class ErasedConstants {
       return paths(table, document, operator.text().startsWith("#"), inner);
     }
     boolean first = place == open + 1;
-    if (operator.is("zone") || (first && function.equals("timezone"))) {
-      return List.of("UTC");
+    if (operator.is("[")) {
+      // A subscript of a document, or the one key that jsonb_extract_path_text is given.
+      boolean isCall = function.matches("jsonb?_extract_path(_text)?");
+      return expression.get(place + 1).is("]") && (isCall || place == 2)
+          ? paths(
+              table,
+              isCall ? filled(enclosing.split(",").get(0), earlier) : expression.get(0).text(),
+              false,
+              false)
+          : List.of();
     }
     return switch (function) {
       case "date_trunc" -> first ? UNITS : List.of();

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Turns one statement with parameters into one with values, which the server can plan. */
@@ -32,6 +33,9 @@ final class Instantiation {
 
   /** An estimate within this factor of the rows that calls really had needs no second try. */
   private static final double CLOSE_ENOUGH = 3;
+
+  private static final Pattern LOOKS_BACK =
+      Pattern.compile("(?i)(now\\(\\)|current_date|current_timestamp|localtimestamp)\\s*-");
 
   private static final double USUAL_LIMIT = 20;
   private static final double FAR_LIMIT = 10_000;
@@ -99,6 +103,7 @@ final class Instantiation {
             generic,
             scans,
             FIRST_PARAMETER,
+            LOOKS_BACK.matcher(statement.text()).find(),
             target ->
                 server
                     .statistics()

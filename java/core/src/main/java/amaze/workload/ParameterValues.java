@@ -36,14 +36,21 @@ final class ParameterValues {
   private final List<Tested> columns = new ArrayList<>();
   private final Set<Integer> compared = new HashSet<>();
   private final int offset;
+  private final boolean looksBack;
 
-  /** The plan's parameters have numbers that are this much higher than the statement's. */
+  /**
+   * The plan's parameters have numbers that are higher than the statement's by the offset.
+   *
+   * @param looksBack whether it counts back from the present, and so asks for the few recent rows
+   */
   ParameterValues(
       Plan generic,
       Scans scans,
       int offset,
+      boolean looksBack,
       Function<ScanColumn, Optional<Distribution>> statistics) {
     this.offset = offset;
+    this.looksBack = looksBack;
     Map<List<String>, Tested> byColumn = new LinkedHashMap<>();
     generic.nodes().stream()
         .flatMap(node -> node.conditions().stream())
@@ -145,12 +152,14 @@ final class ParameterValues {
         .toList();
   }
 
-  private static Optional<String> bound(Tested column, Comparison test, double factor) {
+  private Optional<String> bound(Tested column, Comparison test, double factor) {
     boolean lower = test.operator().startsWith(">");
     boolean bounded =
         column.tests().stream()
             .anyMatch(other -> other.isRange() && other.operator().startsWith(">") != lower);
-    double share = Math.min(1, factor * Guess.shareOfRange(bounded));
+    boolean recent =
+        looksBack && lower && column.target().column().type().matches("date|timestamp.*");
+    double share = Math.min(1, factor * Guess.shareOfRange(bounded || recent));
     double upper = bounded ? 0.5 + share / 2 : share;
     return column.distribution().quantile(lower ? 1 - upper : upper);
   }

@@ -21,6 +21,9 @@ public final class Counters {
   private final Map<Long, Duration> indexAges = new HashMap<>();
   private final Duration age;
 
+  /** Only a superuser can see whether the database is younger than the server's counters. */
+  private final boolean isUpperBound;
+
   public Counters(Session session) {
     Database database = session.database();
     facts = database.row(Resources.sql(Counters.class, "counters.sql"));
@@ -32,6 +35,7 @@ public final class Counters {
       }
     }
     age = counted;
+    isUpperBound = !facts.isTrue("was_reset") && !session.isSuperuser();
     database
         .query(
             Resources.sql(Counters.class, "index-ages.sql")
@@ -43,6 +47,13 @@ public final class Counters {
     return age;
   }
 
+  /** The age that they are known to have: where it is in doubt, that of their oldest entry. */
+  Duration certainAge() {
+    return isUpperBound
+        ? Duration.ofMillis(facts.optional("oldest_entry").map(Long::parseLong).orElse(0L))
+        : age;
+  }
+
   public boolean areCounting() {
     return facts.isTrue("counting");
   }
@@ -52,7 +63,9 @@ public final class Counters {
     long replicas = facts.integer("replicas");
     return (facts.isTrue("was_reset")
             ? "The scan counters cover the last "
-            : "The scan counters were never reset, and cover about the last ")
+            : "The scan counters were never reset, and cover "
+                + (isUpperBound ? "at most" : "about")
+                + " the last ")
         + Phrases.duration(age)
         + (facts.isTrue("standby")
             ? ". This is a replica: the primary and other replicas keep their own counters."

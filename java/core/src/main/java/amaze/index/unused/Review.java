@@ -66,7 +66,12 @@ public final class Review {
           .forEach(
               index ->
                   judgeUnused(
-                      index, counters.youth(index).orElse(counters.age()).compareTo(minAge) < 0));
+                      index,
+                      counters.certainAge().compareTo(minAge) < 0
+                          || counters
+                              .youth(index)
+                              .filter(age -> age.compareTo(minAge) < 0)
+                              .isPresent()));
     }
   }
 

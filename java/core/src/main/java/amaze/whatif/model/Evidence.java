@@ -77,6 +77,17 @@ public final class Evidence {
     return key.column().isPresent() ? key : spelled(actor, table, key).orElse(key);
   }
 
+  /** Whether an expression holds a constant that amaze has made up, or could find no value for. */
+  public static boolean isErased(PlannedStatement statement, Search search) {
+    return search.key().column().isEmpty()
+        && Tokens.of(search.key().sql()).list().stream()
+            .anyMatch(
+                token ->
+                    token.isParameter()
+                        || token.is("initplan", "subplan")
+                        || statement.madeUp().contains(token.value()));
+  }
+
   /** Whether the pattern of a LIKE could start with fixed text. An erased one could. */
   public static boolean mayBeAnchored(PlannedStatement statement, Search like) {
     Optional<List<String>> pattern = realValues(statement, like);
@@ -132,7 +143,9 @@ public final class Evidence {
                 .allMatch(
                     other ->
                         other.place() == Place.ORDER
-                            || other.key().sql().equals(first.key().sql()));
+                            || other.key().sql().equals(first.key().sql())
+                            || (first.place() == Place.ALTERNATIVE
+                                && other.place() == Place.ALTERNATIVE));
 
     double guess =
         first.isRange()
@@ -156,16 +169,8 @@ public final class Evidence {
     if (search.key().column().isPresent()) {
       return Optional.of(search);
     }
-    // An index on a constant that amaze has made up would serve nothing. Nor can one hold a
-    // subplan.
-    boolean unfit =
-        Tokens.of(search.key().sql()).list().stream()
-            .anyMatch(
-                token ->
-                    token.isParameter()
-                        || token.is("initplan", "subplan")
-                        || statement.madeUp().contains(token.value()));
-    return unfit
+
+    return isErased(statement, search)
         ? Optional.empty()
         : spelled(statement.actor(), search.table(), search.key()).map(search::withKey);
   }

@@ -31,21 +31,24 @@ final class OtherSizes {
   private static final double GIN_TREE_FILL = 0.85;
 
   /**
-   * Points are sorted before their build. Other values often arrive in order, and then split as
-   * GIN's keys do.
+   * Points are sorted before their build, and from PostgreSQL 18 on so are ranges. Other values
+   * often arrive in order, and then split as GIN's keys do.
    */
   private static final double GIST_POINT_FILL = 0.7;
 
+  private static final double GIST_RANGE_FILL = 0.9;
   private static final double GIST_FILL = 0.5;
   private static final double MARGIN = 1.3;
 
   private final Probe probe;
   private final Evidence evidence;
   private final int blockSize;
+  private final boolean sortsRanges;
 
   OtherSizes(Server server, Evidence evidence) {
     this.probe = server.probe();
     this.evidence = evidence;
+    this.sortsRanges = server.session().version() >= 18;
     this.blockSize = server.session().blockSize();
   }
 
@@ -165,15 +168,16 @@ final class OtherSizes {
 
   private double gist(Table table, Key key, double rows) {
     String type = evidence.type(table, key);
+    double fill =
+        type.equals("point")
+            ? GIST_POINT_FILL
+            : type.endsWith("range") && sortsRanges ? GIST_RANGE_FILL : GIST_FILL;
     // A shape is stored as the box around it, and a text as its trigrams of three bytes each.
     double width =
         type.matches("point|box|circle|polygon")
             ? 32
             : width(table, key) * (key.options().contains("trgm") ? 3 : 1);
-    return 1
-        + rows
-            * (4 + BtreeLayout.tupleBytes((int) width, false))
-            / (room() * (type.equals("point") ? GIST_POINT_FILL : GIST_FILL));
+    return 1 + rows * (4 + BtreeLayout.tupleBytes((int) width, false)) / (room() * fill);
   }
 
   private double width(Table table, Key key) {

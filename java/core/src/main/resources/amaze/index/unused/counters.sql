@@ -3,6 +3,9 @@
 SELECT d.stats_reset IS NOT NULL AS was_reset,
        (1000 * extract(epoch FROM clock_timestamp()
            - coalesce(d.stats_reset, a.stats_reset, pg_postmaster_start_time())))::bigint AS age,
+       (SELECT (1000 * extract(epoch FROM clock_timestamp()
+            - min(least(last_vacuum, last_autovacuum, last_analyze, last_autoanalyze))))::bigint
+        FROM pg_stat_user_tables) AS oldest_entry,
        current_setting('track_counts')::boolean AS counting,
        pg_is_in_recovery() AS standby,
        (SELECT count(*) FROM pg_stat_replication) AS replicas
