@@ -191,7 +191,7 @@ class IndexKindsIT {
             """
             CREATE TABLE t AS
             SELECT md5(g::text) COLLATE "POSIX" AS code, md5((-g)::text) AS title, g % 2 AS kind, g AS n,
-                   ARRAY['t' || g] AS tags, jsonb_build_object('a', g, 'b', -g) AS doc, now() + g * interval '1 h' AS at,
+                   'one of many notes ' || g AS note, ARRAY['t' || g] AS tags, jsonb_build_object('a', g, 'b', -g) AS doc, now() + g * interval '1 h' AS at,
                    CASE WHEN g = 19999 THEN 'n/a' ELSE g::text END AS amount,
                    '/' || g || CASE WHEN g = 9 THEN (SELECT string_agg(md5(i::text), '') FROM generate_series(1, 200) i) ELSE '' END AS url
             FROM generate_series(1, 20000) g
@@ -201,6 +201,7 @@ class IndexKindsIT {
           "SELECT n FROM t WHERE code LIKE 'abc%'",
           "SELECT n FROM t WHERE title LIKE '%' || 'abc' || '%'",
           "SELECT n FROM t WHERE upper(title) LIKE upper('%ab%') OR upper(code) LIKE upper('%ab%')",
+          "SELECT n FROM t WHERE note LIKE '%notes 77%'",
           "SELECT n FROM t WHERE url = '/5'",
           "SELECT * FROM t WHERE kind = 0 AND amount::int = 8",
           "SELECT * FROM t WHERE tags[1] = 't5'",

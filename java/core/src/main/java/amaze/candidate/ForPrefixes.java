@@ -2,6 +2,7 @@ package amaze.candidate;
 
 import amaze.catalog.Column;
 import amaze.index.Index;
+import amaze.plan.Search;
 import amaze.whatif.model.Evidence;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -41,15 +42,28 @@ final class ForPrefixes implements IndexKind {
         .filter(
             search ->
                 Evidence.realValues(opening.statement(), search).isPresent()
-                    || Inverted.classFor(opening, search).isEmpty()
-                    || !opening.hasRoomFor(
-                        TRIGRAM_BYTES
-                            * search.key().column().map(Column::width).orElse(USUAL_WIDTH)))
+                    || isWorthGuessing(opening, search))
         .flatMap(
             search ->
                 Stream.ofNullable(
                         CLASSES.get(opening.evidence().type(search.table(), search.key())))
                     .flatMap(
                         name -> opening.aloneAndAfterEqualities(search, search.key().with(name))));
+  }
+
+  private static boolean isWorthGuessing(Opening opening, Search search) {
+    int width = search.key().column().map(Column::width).orElse(USUAL_WIDTH);
+    if (Inverted.classFor(opening, search).isPresent()
+        && opening.hasRoomFor(TRIGRAM_BYTES * width)) {
+      return false;
+    }
+    // People search prose for a word anywhere in it, and names and codes by how they start.
+    String role = opening.evidence().role(search.table(), search.key());
+    return opening
+            .server()
+            .probe()
+            .share(role, search.table(), search.key().sql() + " LIKE '% _% _% _%'")
+            .orElse(0.0)
+        < 0.5;
   }
 }
