@@ -206,8 +206,8 @@ class IndexKindsIT {
           "SELECT * FROM t WHERE kind = 0 AND amount::int = 8",
           "SELECT * FROM t WHERE tags[1] = 't5'",
           "SELECT * FROM t WHERE doc ->> 'b' = '-5'",
-          "SELECT code FROM t WHERE n % 1000 = 5",
-          "SELECT n FROM t WHERE at::date = '2030-01-01'");
+          "SELECT * FROM t WHERE n % 1000 = 5",
+          "SELECT * FROM t WHERE at::date = '2030-01-01'");
 
       List<Map<String, String>> advice = dba.rows("SELECT * FROM amaze_recommend('1GB')");
 
