@@ -33,14 +33,16 @@ public record Problem(
         .reduce(Bytes.ZERO, Bytes::plus);
   }
 
-  /** What a set takes from the budget. */
-  public Bytes reserved(Collection<Index> indexes) {
-    return indexes.stream()
-        .map(index -> sizes.size(index).atMost())
-        .reduce(Bytes.ZERO, Bytes::plus);
+  /** What an index takes from the budget. */
+  public Bytes reserved(Index index) {
+    return sizes.size(index).atMost();
   }
 
-  public boolean fits(Collection<Index> indexes) {
+  public Bytes reserved(Collection<Index> indexes) {
+    return indexes.stream().map(this::reserved).reduce(Bytes.ZERO, Bytes::plus);
+  }
+
+public boolean fits(Collection<Index> indexes) {
     return indexes.size() <= limits.maxIndexes() && !reserved(indexes).exceeds(limits.budget());
   }
 }

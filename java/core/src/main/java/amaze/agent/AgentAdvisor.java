@@ -34,11 +34,11 @@ public final class AgentAdvisor implements Advisor {
   @Override
   public Advice advise(Problem problem) {
 
-    List<Index> best = new SetSearch(problem, List.of(), Set.of()).best();
-    Board board = new Board(problem, best);
+    SetSearch search = new SetSearch(problem, List.of(), Set.of());
+ Board board = new Board(problem, search.best());
     Consultation agents = new Consultation(Optional.empty(), problem.deadline(), problem.events());
     new AgentLoop(board, agents).run(BUILT_IN_STEPS);
-    Advice builtIn = new Advice(board.chosen(), agents.steps());
+    Advice builtIn = new Advice(board.chosen(), agents.steps(), search.wasCutShort());
     if (llm.isEmpty() || builtIn.indexes().isEmpty()) {
       return builtIn;
     }

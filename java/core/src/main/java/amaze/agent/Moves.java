@@ -1,5 +1,7 @@
 package amaze.agent;
 
+import amaze.advisor.Worth;
+
 import amaze.advisor.Limits;
 import amaze.advisor.Problem;
 import amaze.candidate.Candidate;
@@ -26,10 +28,9 @@ final class Moves {
   /** Each index counts as at least this share of the limits, so that few good ones win. */
   private static final double PRICE_OF_AN_INDEX = 0.01;
 
-  /** Of two indexes that save about the same, the one with fewer columns wins. */
-  private static final double PRICE_OF_A_COLUMN = 0.03;
+  
 
-  private final Problem problem;
+private final Problem problem;
   private final WhatIf whatIf;
   private final IdentityHashMap<Candidate, Double> lastScores = new IdentityHashMap<>();
   private final List<Candidate> order;
@@ -63,7 +64,7 @@ final class Moves {
 
   private Move between(Candidate candidate, List<Index> chosen, List<Index> result) {
     Effect effect = whatIf.effect(chosen, result);
-    double gain = effect.net() * (1 - PRICE_OF_A_COLUMN * (candidate.index().keys().size() - 1));
+    double gain = effect.net() * (1 - Worth.PRICE_OF_A_COLUMN * (candidate.index().keys().size() - 1));
     return new Move(
         candidate,
         result,

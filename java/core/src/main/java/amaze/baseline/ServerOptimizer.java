@@ -1,5 +1,7 @@
 package amaze.baseline;
 
+import amaze.index.ExistingIndexes;
+
 import amaze.advisor.Problem;
 import amaze.candidate.BuildCheck;
 import amaze.catalog.Bytes;
@@ -30,7 +32,7 @@ final class ServerOptimizer implements Optimizer {
   private final Problem problem;
   private final Server server;
   private final Sizes sizes;
-  private final Map<Table, Collection<Index>> existing = new HashMap<>();
+  private final ExistingIndexes existing = new ExistingIndexes();
   private final Map<Index, Integer> widths = new HashMap<>();
 
   ServerOptimizer(Problem problem, Sizes sizes) {
@@ -61,18 +63,11 @@ final class ServerOptimizer implements Optimizer {
     problem.events().progress("trying indexes", server.planner().calls(), 0);
     try {
       Planner.Trial trial = server.planner().tryWith(statement.actor(), statement.sql(), offered);
-      Estimate estimate = Estimate.of(trial.plan(), trial.plan().cost(), trial.names());
-      return Optional.of(new Answer(estimate.cost(), Set.copyOf(estimate.used().keySet())));
+      return Optional.of(new Answer(trial.plan().cost(), trial.used()));
     } catch (AmazeException failure) {
-      failure.throwIfFatal();
-      problem
-          .events()
-          .warning(
-              Phrases.quoted(statement.statement().text())
-                  + " can no longer be planned: "
-                  + failure.message(),
-              "The advice rests on the plans that were seen until now.");
-      return Optional.empty();
+      statement.giveUp(failure, problem.events());
+
+return Optional.empty();
     }
   }
 
@@ -84,16 +79,13 @@ final class ServerOptimizer implements Optimizer {
     }
     List<Index> rest = indexes.stream().filter(index -> !found.containsKey(index)).toList();
     problem.sizes().prepare(rest, problem.events());
-    rest.forEach(index -> found.put(index, problem.reserved(List.of(index))));
+    rest.forEach(index -> found.put(index, problem.reserved(index)));
     return indexes.stream().map(index -> found.getOrDefault(index, Bytes.ZERO)).toList();
   }
 
   @Override
   public boolean exists(Index index) {
-    return existing
-        .computeIfAbsent(index.table(), table -> CreateIndex.existing(table).values())
-        .stream()
-        .anyMatch(built -> built.covers(index));
+    return existing.cover(index);
   }
 
   @Override

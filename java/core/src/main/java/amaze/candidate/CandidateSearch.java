@@ -1,5 +1,8 @@
 package amaze.candidate;
 
+import java.util.function.Function;
+import java.util.HashMap;
+
 import amaze.catalog.Table;
 import amaze.host.Deadline;
 import amaze.host.Events;
@@ -71,20 +74,20 @@ public final class CandidateSearch {
     for (int i = 0; i < statements.size() && !deadline.share(PROPOSALS_BY).passed(); i++) {
       proposals.put(statements.get(i), propose(statements.get(i)));
     }
-    inTurn(
-        statements,
-        deadline,
-        events,
-        "trying indexes",
-        each -> screen(each, proposals.computeIfAbsent(each, this::propose)));
-    inTurn(
-        statements,
-        deadline,
-        events,
-        "trying indexes for little room",
-        each -> screenMakeshifts(each, proposals.getOrDefault(each, Set.of())));
+    Map<PlannedStatement, List<Index>> rows = new HashMap<>();
+    Function<PlannedStatement, List<Index>> row =
+        statement ->
+            rows.computeIfAbsent(
+                statement,
+                any ->
+                    demand.worthTrying(
+                        proposals.computeIfAbsent(statement, this::propose), statement));
+    // Every statement gets a first look before any gets a second.
+    inTurn(deadline, events, "trying indexes", each -> glance(each, row.apply(each)));
+    inTurn(deadline, events, "trying more indexes", each -> screen(each, row.apply(each)));
+    inTurn(deadline, events, "trying indexes for little room", this::screenMakeshifts);
 
-    statements.forEach(this::keepUsed);
+statements.forEach(this::keepUsed);
     reportObstacles(events);
     List<Candidate> candidates = new ArrayList<>();
     for (Index index : useful) {
@@ -96,12 +99,10 @@ public final class CandidateSearch {
   }
 
   private void inTurn(
-      List<PlannedStatement> statements,
-      Deadline deadline,
-      Events events,
-      String phase,
-      Consumer<PlannedStatement> trial) {
-    AtomicInteger done = new AtomicInteger();
+      Deadline deadline, Events events, String phase, Consumer<PlannedStatement> trial) {
+    List<PlannedStatement> statements = whatIf.workload().planned();
+
+AtomicInteger done = new AtomicInteger();
     lanes.each(
         statements,
         statement -> {
@@ -122,20 +123,27 @@ public final class CandidateSearch {
     return proposals.keySet();
   }
 
-  private void screen(PlannedStatement statement, Collection<Index> proposals) {
-    List<Index> row = demand.worthTrying(proposals, statement);
+  private void glance(PlannedStatement statement, List<Index> row) {
+    whatIf.estimate(statement, row);
+    whatIf.estimate(statement, singles(row));
+  }
 
-    survey.walk(statement, row);
+  private static List<Index> singles(List<Index> row) {
+    return row.stream().filter(index -> index.stored().count() == 1).toList();
+  }
+
+  private void screen(PlannedStatement statement, List<Index> row) {
+
+survey.walk(statement, row);
     int rounds = rounds(statement);
     survey.peel(statement, row, rounds);
     // Wider keys win most rounds, and would hide the single columns that a small budget needs.
-    List<Index> singles = row.stream().filter(index -> index.stored().count() == 1).toList();
-    survey.peel(statement, singles, rounds);
+    survey.peel(statement, singles(row), rounds);
   }
 
   /** Apart from the others, which they would hide, because they are smaller and serve as well. */
-  private void screenMakeshifts(PlannedStatement statement, Set<Index> others) {
-    Map<Index, String> makeshifts = proposer.makeshifts(statement, others);
+  private void screenMakeshifts(PlannedStatement statement) {
+    Map<Index, String> makeshifts = proposer.makeshifts(statement);
     makeshifts.keySet().removeIf(demand::has);
     makeshifts.forEach(origins::putIfAbsent);
     makeshifts.keySet().forEach(whatIf::takeAsMakeshift);

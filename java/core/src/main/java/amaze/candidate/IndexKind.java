@@ -18,7 +18,10 @@ interface IndexKind {
           new BlockRanges(),
           new Covering());
 
-  /** As the agents' steps and prompts cite it. */
+  /** The kinds that propose more where room is short. */
+  List<IndexKind> WITH_MAKESHIFTS = List.of(new ForPrefixes(), new Partial(), new BlockRanges());
+
+/** As the agents' steps and prompts cite it. */
   String name();
 
   Stream<Index> propose(Opening opening);

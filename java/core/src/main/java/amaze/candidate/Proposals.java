@@ -1,5 +1,7 @@
 package amaze.candidate;
 
+import amaze.index.ExistingIndexes;
+
 import amaze.catalog.Column;
 import amaze.catalog.Table;
 import amaze.index.CreateIndex;
@@ -32,7 +34,7 @@ final class Proposals {
   private final Predicate<Table> wanted;
   private final Width width;
 
-  private final Map<Table, Collection<Index>> existing = new HashMap<>();
+  private final ExistingIndexes existing = new ExistingIndexes();
   private final Set<String> wantingTrigrams = new TreeSet<>();
   private final Set<String> wantingValues = new TreeSet<>();
 
@@ -47,19 +49,17 @@ final class Proposals {
     return of(statement, false);
   }
 
-  /** What else there is for a budget that has no room for these. */
-  Map<Index, String> makeshifts(PlannedStatement statement, Set<Index> ordinary) {
-    Map<Index, String> proposals = of(statement, true);
-    proposals.keySet().removeAll(ordinary);
-    return proposals;
+  /** Those for a budget that has no room for the others. Some are among the others too. */
+  Map<Index, String> makeshifts(PlannedStatement statement) {
+    return of(statement, true);
   }
 
-  private Map<Index, String> of(PlannedStatement statement, boolean shortOfRoom) {
+private Map<Index, String> of(PlannedStatement statement, boolean shortOfRoom) {
 
     List<TableAccess> accesses =
         statement.accesses().stream().filter(access -> wanted.test(access.table())).toList();
     Map<Index, String> btrees = btrees(accesses);
-    Map<Index, String> proposals = new LinkedHashMap<>(btrees);
+    Map<Index, String> proposals = new LinkedHashMap<>(shortOfRoom ? Map.of() : btrees);
     for (Table table : accesses.stream().map(TableAccess::table).distinct().toList()) {
       Opening opening =
           new Opening(
@@ -70,13 +70,13 @@ final class Proposals {
               btrees.keySet().stream().filter(index -> index.table().equals(table)).toList(),
               width,
               shortOfRoom);
-      for (IndexKind kind : IndexKind.ALL) {
+      for (IndexKind kind : shortOfRoom ? IndexKind.WITH_MAKESHIFTS : IndexKind.ALL) {
         kind.propose(opening)
             .distinct()
             .limit(MOST_OF_A_KIND)
             .forEach(index -> proposals.putIfAbsent(index, kind.name()));
       }
-      if (statement.scansWhole(table) && table.storage().pages() > SMALL_TABLE_PAGES) {
+      if (!shortOfRoom && statement.scansWhole(table) && table.storage().pages() > SMALL_TABLE_PAGES) {
         statement.searches().stream()
             .filter(search -> search.table().equals(table) && Evidence.isErased(statement, search))
             .filter(search -> search.operator().equals("=") || search.needsOperatorClass())
@@ -104,10 +104,7 @@ final class Proposals {
   }
 
   boolean exists(Index index) {
-    return existing
-        .computeIfAbsent(index.table(), table -> CreateIndex.existing(table).values())
-        .stream()
-        .anyMatch(built -> built.covers(index));
+    return existing.cover(index);
   }
 
   private Map<Index, String> btrees(List<TableAccess> accesses) {

@@ -43,9 +43,9 @@ final class Recommend implements Command {
   /**
    * The share of the time limit by which the search for candidates, and then sampling, must end.
    */
-  private static final double CANDIDATES_BY = 0.7;
+  private static final double CANDIDATES_BY = 0.68;
 
-  private static final double SAMPLING_BY = 0.9;
+  private static final double SAMPLING_BY = 0.78;
 
   /** A baseline samples for its rows after its search. */
   private static final double LATE_SAMPLING_BY = 0.97;
@@ -177,7 +177,7 @@ final class Recommend implements Command {
     Optional<Bytes> needed =
         effects.entrySet().stream()
             .filter(entry -> Worth.objection(entry.getKey(), entry.getValue(), problem).isEmpty())
-            .map(entry -> problem.reserved(List.of(entry.getKey())))
+            .map(entry -> problem.reserved(entry.getKey()))
             .min(Comparator.naturalOrder());
     Bytes budget = problem.limits().budget();
     if (needed.isPresent() && needed.get().exceeds(budget)) {

@@ -23,7 +23,12 @@ public final class Deadline {
     return new Deadline(start, Duration.ofNanos((long) (limit.toNanos() * fraction)));
   }
 
-  public Duration elapsed() {
+  /** The same as a share of the time that is left. */
+  public Deadline shareOfRest(double fraction) {
+    return after(Duration.ofNanos((long) (remaining().toNanos() * fraction)));
+  }
+
+public Duration elapsed() {
     return Duration.ofNanos(System.nanoTime() - start);
   }
 

@@ -108,14 +108,12 @@ public record Plan(List<PlanNode> nodes) {
   private static double rescanCost(PlanNode node, boolean inLoop) {
     double cost = inLoop && node.is("Seq Scan") ? node.cost() : 0;
     for (PlanNode child : node.children()) {
-      String role = child.text("Parent Relationship").orElse("");
-      boolean loops = node.is("Nested Loop") && role.equals("Inner");
-      if (role.equals("SubPlan")) {
-        loops = !node.hashes(child);
-      }
-      cost += rescanCost(child, loops || (inLoop && !child.is("Hash") && !role.equals("InitPlan")));
+      boolean loops = child.isCalled() ? !node.hashes(child) : node.loopsOver(child);
+      boolean once = child.is("Hash") || child.role().equals("InitPlan");
+      cost += rescanCost(child, loops || (inLoop && !once));
     }
-    return cost;
+
+return cost;
   }
 
   private static int joined(PlanNode node) {

@@ -24,7 +24,9 @@ public record PlanNode(JsonNode json) {
           "Join Filter",
           "TID Cond");
 
-  public String type() {
+  private static final Pattern HASHED = Pattern.compile("hashed (SubPlan \\w+)");
+
+public String type() {
     return json.path("Node Type").asText();
   }
 
@@ -95,38 +97,51 @@ public record PlanNode(JsonNode json) {
 
   /** How many times its cost counts a child's. A subplan that is hashed runs once. */
   public double runsOf(PlanNode child) {
-    String role = child.text("Parent Relationship").orElse("");
-    if (role.equals("SubPlan")) {
+    if (child.isCalled()) {
       return Math.max(
           1,
           Math.floor(
               (cost() - input().map(PlanNode::cost).orElse(0.0)) / Math.max(0.01, child.cost())));
     }
-    return is("Nested Loop") && role.equals("Inner") && !child.is("Materialize", "Memoize")
+    return loopsOver(child) && !child.is("Materialize", "Memoize")
         ? input().map(PlanNode::rows).orElse(1.0)
         : 1;
   }
 
-  /** Whether it is a subplan that an expression calls, as opposed to one that runs first. */
+  /** Whether it is a nested loop, and this child its inner side. */
+  public boolean loopsOver(PlanNode child) {
+    return is("Nested Loop") && child.role().equals("Inner");
+  }
+
+  /** What it is to its parent, such as Inner or InitPlan. */
+  public String role() {
+    return json.path("Parent Relationship").asText();
+  }
+
+/** Whether it is a subplan that an expression calls, as opposed to one that runs first. */
   public boolean isCalled() {
-    return text("Parent Relationship").equals(Optional.of("SubPlan"));
+    return role().equals("SubPlan");
   }
 
   /** Whether its conditions look rows up in a subplan's hashed result. */
   public boolean hashes(PlanNode subplan) {
-    Pattern hashed =
-        Pattern.compile("hashed " + Pattern.quote(subplan.text("Subplan Name").orElse("")) + "\\b");
+    String name = subplan.text("Subplan Name").orElse("");
     return CONDITIONS.stream()
         .flatMap(field -> text(field).stream())
-        .anyMatch(hashed.asPredicate());
+        .flatMap(condition -> HASHED.matcher(condition).results())
+        .anyMatch(found -> found.group(1).equals(name));
   }
 
-  /** The children that feed it, as opposed to subplans that an expression calls. */
+/** The children that feed it, as opposed to subplans that an expression calls. */
   public List<PlanNode> inputs() {
     return children().stream().filter(child -> !child.json.has("Subplan Name")).toList();
   }
 
-  public Optional<PlanNode> input() {
+  public List<PlanNode> subplans() {
+    return children().stream().filter(child -> child.json.has("Subplan Name")).toList();
+  }
+
+public Optional<PlanNode> input() {
     return inputs().stream().findFirst();
   }
 }

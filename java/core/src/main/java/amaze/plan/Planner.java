@@ -1,5 +1,8 @@
 package amaze.plan;
 
+import java.util.stream.Collectors;
+import java.util.Set;
+
 import amaze.catalog.Bytes;
 import amaze.db.Actor;
 import amaze.db.Row;
@@ -17,7 +20,13 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** Asks PostgreSQL for plans, with HypoPG's hypothetical indexes in place. Nothing is run. */
 public final class Planner {
   /** A plan, and the hypothetical indexes by the names that they have in it. */
-  public record Trial(Plan plan, Map<String, Index> names) {}
+  public record Trial(Plan plan, Map<String, Index> names) {
+    public Set<Index> used() {
+      return plan.nodes().stream()
+          .flatMap(node -> node.text("Index Name").map(names::get).stream())
+          .collect(Collectors.toSet());
+    }
+  }
 
   private final Session session;
   private final Sandbox sandbox;

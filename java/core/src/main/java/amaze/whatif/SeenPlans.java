@@ -102,7 +102,22 @@ public final class SeenPlans {
         upkeep.of(List.of(index)));
   }
 
-  /** The plan that the planner would pick, if that follows from those seen. */
+  /** What is left of a set without the indexes that could change a plan which is not known. */
+  public List<Index> settledPart(List<Index> set) {
+    Set<Index> kept = new LinkedHashSet<>(set);
+    for (boolean shrunk = true; shrunk; ) {
+      shrunk = false;
+      for (PlannedStatement reader :
+          kept.stream().flatMap(index -> affectedBy.apply(index).stream()).distinct().toList()) {
+        if (known(reader, kept).isEmpty()) {
+          shrunk |= kept.removeAll(relevant(reader, kept));
+        }
+      }
+    }
+    return List.copyOf(kept);
+  }
+
+/** The plan that the planner would pick, if that follows from those seen. */
   Optional<Estimate> known(PlannedStatement statement, Collection<Index> indexes) {
     return cache(statement).known(relevant(statement, indexes));
   }

@@ -270,14 +270,10 @@ public final class WhatIf {
       }
       return Optional.of(cache.add(indexes, estimate));
     } catch (AmazeException failure) {
-      failure.throwIfFatal();
-      failed.add(statement);
-      events.warning(
-          Phrases.quoted(statement.statement().text())
-              + " can no longer be planned: "
-              + failure.message(),
-          "The advice rests on the plans that were seen until now.");
-      return Optional.empty();
+      statement.giveUp(failure, events);
+ failed.add(statement);
+
+return Optional.empty();
     }
   }
 }

@@ -1,5 +1,9 @@
 package amaze.workload;
 
+import amaze.host.AmazeException;
+import amaze.host.Events;
+import amaze.text.Phrases;
+
 import amaze.catalog.Table;
 import amaze.db.Actor;
 import amaze.index.Index;
@@ -239,7 +243,15 @@ public final class PlannedStatement {
     return explained * ratio + (milliseconds - explained) * Math.min(ratio, rescans);
   }
 
-  /** An aggregate may as well be over the common value, where the index would do nothing. */
+  /** Warns that a later plan of it has failed, unless the failure ends the run. */
+  public void giveUp(AmazeException failure, Events events) {
+    failure.throwIfFatal();
+    events.warning(
+        Phrases.quoted(statement.text()) + " can no longer be planned: " + failure.message(),
+        "The advice rests on the plans that were seen until now.");
+  }
+
+/** An aggregate may as well be over the common value, where the index would do nothing. */
   private boolean hangsOnRareValue(Estimate plan) {
     return !limited
         && guesses.stream()

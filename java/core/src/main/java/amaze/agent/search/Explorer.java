@@ -42,6 +42,7 @@ final class Explorer {
 
   /** Tries this many of the most promising candidates of up to this size, one by one. */
   void explore(List<Index> best, long bytes, int count) {
+ if (count == 0) { return; }
     Set<Index> present = new LinkedHashSet<>(best);
     Map<Index, Map<PlannedStatement, Double>> hopes = new LinkedHashMap<>();
     List<Index> open =
@@ -109,7 +110,7 @@ final class Explorer {
   }
 
   private long size(Index index) {
-    return problem.sizes().size(index).atMost().value();
+    return problem.reserved(index).value();
   }
 
   private static List<Index> with(List<Index> set, Index index) {

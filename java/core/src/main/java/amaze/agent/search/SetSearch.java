@@ -1,5 +1,7 @@
 package amaze.agent.search;
 
+import amaze.host.Deadline;
+
 import static java.util.Objects.requireNonNull;
 
 import amaze.advisor.Problem;
@@ -45,15 +47,20 @@ public final class SetSearch {
   /** For a small workload, for as long as it has taken few planner calls. */
   private static final Care THOROUGH = new Care(24, 8, 12, 15_000, 0, true);
 
-  private static final int FEW_CALLS = 2_000;
+  /** For the first answer at the budget, when time is short. */
+  private static final Care HURRIED = new Care(0, 3, 1, 200, 0.002, false);
+
+  /** A stage may take this many times an equal share of the time left, and half of it at most. */
+  private static final double PATIENCE = 2;
+
+private static final int FEW_CALLS = 2_000;
 
   /** Each later stage ends at twice the size of the one before. */
   private static final long FIRST_STAGE_BYTES = 64 * 1024;
 
-  /** Of two indexes that save about the same, the one with fewer columns wins. */
-  private static final double FEE_FOR_A_COLUMN = 0.03;
+  
 
-  private final Problem problem;
+private final Problem problem;
   private final WhatIf whatIf;
   private final List<Index> pinned;
   private final Map<Index, Integer> numbers = new LinkedHashMap<>();
@@ -69,7 +76,9 @@ public final class SetSearch {
   /** Those of them that also saved more than each smaller one. */
   private final Frontier<List<Index>> answers = new Frontier<>();
 
-  /** Every set has the pinned indexes, and none of the banned. */
+  private boolean cutShort;
+
+/** Every set has the pinned indexes, and none of the banned. */
   public SetSearch(Problem problem, List<Index> pinned, Set<Index> banned) {
     this.problem = problem;
     this.whatIf = problem.whatIf();
@@ -94,24 +103,24 @@ public final class SetSearch {
 
   /** Those that could save most come first. */
   public List<Index> best() {
-    check(pinned);
+    offer(pinned);
     long budget = problem.limits().budget().value();
     long end = Math.min(budget, allBytes);
-    for (long to = FIRST_STAGE_BYTES, from = 0;
-        from < end && !problem.deadline().passed();
-        from = to, to *= 2) {
+    int stages = 64 - Long.numberOfLeadingZeros(Math.max(0, end - 1) / FIRST_STAGE_BYTES) + 1;
+    for (int stage = 0; stage < stages && !cutShort; stage++) {
       problem.events().progress("checking sets of indexes", checked.size(), 0);
       boolean cheap = whatIf.workload().isSmall() && problem.server().planner().calls() < FEW_CALLS;
-      stage(from, to, cheap ? THOROUGH : USUAL);
-      publish();
+      long to = FIRST_STAGE_BYTES << stage;
+      Deadline turn = problem.deadline().shareOfRest(Math.min(0.5, PATIENCE / (stages - stage)));
+      stage(stage == 0 ? 0 : to / 2, to, cheap ? THOROUGH : USUAL, turn);
+      cutShort = turn.passed();
     }
-    if (problem.deadline().passed()) {
-      List<Point<List<Index>>> seen = propose(budget / 2, budget, USUAL.tries());
-      seen.stream().skip(Math.max(0, seen.size() - 1)).forEach(point -> check(point.set()));
-      publish();
+    if (cutShort) {
+      stage(budget / 2, budget, HURRIED, problem.deadline());
+      stage(budget / 2, budget, USUAL, problem.deadline());
     }
 
-    List<Index> best =
+List<Index> best =
         answers.points().stream()
             .map(Point::set)
             .filter(problem::fits)
@@ -123,11 +132,16 @@ public final class SetSearch {
         .toList();
   }
 
-  /** It takes several attempts, because the planner can find a set a plan that is slower. */
-  private void stage(long from, long to, Care care) {
+  /** Whether it has left stages out, to keep the time limit. */
+  public boolean wasCutShort() {
+    return cutShort;
+  }
+
+/** It takes several attempts, because the planner can find a set a plan that is slower. */
+  private void stage(long from, long to, Care care, Deadline deadline) {
     List<Point<List<Index>>> known = frontier.points();
     explorer.explore(known.get(known.size() - 1).set(), to, care.hopefuls());
-    for (int attempt = 0; attempt < care.attempts() && !problem.deadline().passed(); attempt++) {
+    for (int attempt = 0; attempt < care.attempts() && !deadline.passed(); attempt++) {
 
       // Where every candidate fits, each gain that is left is wanted, however small.
       double step = to >= allBytes ? 0 : care.step();
@@ -136,14 +150,13 @@ public final class SetSearch {
               .filter(point -> !checked.contains(point.set()) && isAhead(point, step))
               .toList();
       List<List<Index>> sets = Frontier.spread(open, care.sets()).stream().map(Point::set).toList();
-      if (sets.isEmpty()) {
-        return;
-      }
+      if (sets.isEmpty()) { break; }
       new Survey(whatIf).settle(sets);
 
       checked.addAll(sets);
       sets.forEach(set -> check(care.leavesOut() ? withoutNeedless(set) : set));
-    }
+ }
+ publish();
   }
 
   private boolean isAhead(Point<List<Index>> point, double step) {
@@ -184,9 +197,18 @@ public final class SetSearch {
             .toList();
   }
 
+  /** No answer may rest on a plan that the time limit has left unknown: it could be far slower. */
   private void check(List<Index> proposed) {
+    List<Index> sure = problem.deadline().passed() ? whatIf.seen().settledPart(proposed) : proposed;
+    if (sure.containsAll(pinned)) {
+      offer(sure);
+    }
+  }
+
+  private void offer(List<Index> proposed) {
     Effect effect = whatIf.effect(List.of(), proposed);
-    Set<Index> used = new HashSet<>(pinned);
+
+Set<Index> used = new HashSet<>(pinned);
     effect.changes().forEach(change -> used.addAll(change.after().used().keySet()));
     List<Index> set = proposed.stream().filter(used::contains).toList();
     double saving = set.size() == proposed.size() ? effect.net() : whatIf.saving(set);
@@ -212,7 +234,7 @@ public final class SetSearch {
     List<Column> columns = index.columns();
     boolean startsCoarse =
         columns.size() > 1 && columns.get(0).distinct() < columns.get(1).distinct();
-    return FEE_FOR_A_COLUMN * (index.keys().size() - 1 + (startsCoarse ? 0.2 : 0));
+    return Worth.PRICE_OF_A_COLUMN * (index.keys().size() - 1 + (startsCoarse ? 0.2 : 0));
   }
 
   private BitSet numbered(List<Index> set) {
@@ -228,7 +250,7 @@ public final class SetSearch {
             .mapToDouble(change -> Math.max(0, change.saved()) / change.after().used().size())
             .sum();
     return new Menu.Item(
-        problem.reserved(List.of(index)).value(),
+        problem.reserved(index).value(),
         best.upkeep(),
         Worth.least(problem) + feeShare(index) * gain,
         Worth.bar(index, best, problem),

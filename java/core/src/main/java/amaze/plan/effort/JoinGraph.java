@@ -1,5 +1,7 @@
 package amaze.plan.effort;
 
+import amaze.plan.Comparison;
+
 import amaze.catalog.Column;
 import amaze.catalog.Overlaps;
 import amaze.catalog.Overlaps.Side;
@@ -41,6 +43,7 @@ public final class JoinGraph {
   private final Map<String, Double> filteredRows = new HashMap<>();
   private final Map<Reference, Set<Reference>> equal = new HashMap<>();
   private final Map<List<String>, JoinTests> parsed = new HashMap<>();
+  private final Map<String, Optional<String>> searched = new HashMap<>();
   private final Map<String, Double> keys = new HashMap<>();
 
   public JoinGraph(Plan plan, Scans scans, Overlaps overlaps) {
@@ -84,7 +87,18 @@ public final class JoinGraph {
     return all;
   }
 
-  /** Above an Append, expressions name the parent (visits) of the scans (visits_1, visits_2). */
+  /** The name of the column that an index scan's search starts with. */
+  Optional<String> firstSearched(PlanNode scan) {
+    return searched.computeIfAbsent(
+        scan.text("Index Cond").or(() -> scan.text("Recheck Cond")).orElse(""),
+        condition ->
+            Comparison.in(Tokens.of(condition)).stream()
+                .findFirst()
+                .flatMap(test -> test.left().column(scan.alias()))
+                .map(Reference::column));
+  }
+
+/** Above an Append, expressions name the parent (visits) of the scans (visits_1, visits_2). */
   Optional<Table> table(String alias) {
     return Optional.ofNullable(tables.getOrDefault(alias, tables.get(alias + "_1")));
   }

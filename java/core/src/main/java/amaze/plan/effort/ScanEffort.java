@@ -37,9 +37,9 @@ record ScanEffort(JoinGraph graph, Flow flow) {
 
   private static final double PAGE_COST = 4.1;
 
-  private static final Pattern FIRST_COLUMN = Pattern.compile("(\\w+)\\)?(::[\\w ]+)? [=<>I]");
+  
 
-  double nanoseconds(double runs, double share, double unit) {
+double nanoseconds(double runs, double share, double unit) {
     PlanNode node = flow.node();
     double cost = node.cost() - node.startupCost();
     Optional<Table> known = graph.table(node.alias());
@@ -109,12 +109,8 @@ record ScanEffort(JoinGraph graph, Flow flow) {
   }
 
   private double scatter(Table table) {
-    PlanNode node = flow.node();
-    Matcher first =
-        FIRST_COLUMN.matcher(
-            node.text("Index Cond").or(() -> node.text("Recheck Cond")).orElse(""));
-    return first.find()
-        ? table.column(first.group(1)).map(column -> graph.scatter(table, column)).orElse(1.0)
-        : 1;
+    return graph.firstSearched(flow.node())
+
+.flatMap(table::column).map(column -> graph.scatter(table, column)).orElse(1.0);
   }
 }

@@ -20,7 +20,7 @@ final class Rewrites {
             .put("Plan Rows", rows)
             .put(PlanNode.FETCHED, fetched);
     scan.remove(List.of("Index Name", "Index Cond", "Recheck Cond"));
-    return withChildren(scan, subplans(old));
+    return withChildren(scan, old.subplans().stream());
   }
 
   static PlanNode above(PlanNode old, List<PlanNode> children, double cost) {
@@ -33,7 +33,7 @@ final class Rewrites {
     for (String field : List.of(ROLE, "Subplan Name")) {
       old.text(field).ifPresentOrElse(text -> json.put(field, text), () -> json.remove(field));
     }
-    return withChildren(json, Stream.concat(subplans(old), node.children().stream()));
+    return withChildren(json, Stream.concat(old.subplans().stream(), node.children().stream()));
   }
 
   /** The same join as a nested loop. It keeps its conditions, from which its rows are counted. */
@@ -44,18 +44,16 @@ final class Rewrites {
             .put("Node Type", "Nested Loop")
             .put("Join Type", type.equals("Right") ? "Left" : type.replace("Right ", ""));
     return withChildren(
-        loop, Stream.concat(subplans(join), Stream.of(as("Outer", outer), as("Inner", inner))));
+        loop, Stream.concat(join.subplans().stream(), Stream.of(as("Outer", outer), as("Inner", inner))));
   }
 
   private static PlanNode as(String role, PlanNode node) {
     return new PlanNode(copy(node, node.cost()).put(ROLE, role));
   }
 
-  private static Stream<PlanNode> subplans(PlanNode node) {
-    return node.children().stream().filter(child -> child.json().has("Subplan Name"));
-  }
+  
 
-  private static ObjectNode copy(PlanNode node, double cost) {
+private static ObjectNode copy(PlanNode node, double cost) {
     ObjectNode copy = Json.object().setAll((ObjectNode) node.json());
     return copy.put("Total Cost", cost)
         .put("Startup Cost", cost == node.cost() ? node.startupCost() : 0);
