@@ -256,6 +256,18 @@ class RecommendIT {
   }
 
   @Test
+  void aStatementCountsThatWasFirstRunUnderExplain() {
+    try (Client dba =
+        Client.withAmaze(Client.ORDERS, "SET pg_stat_statements.track_utility = off")) {
+      dba.run("ALTER DATABASE " + dba.database() + " SET pg_stat_statements.track_utility = off");
+      dba.run("EXPLAIN (ANALYZE, BUFFERS) SELECT * FROM orders WHERE customer_id = 7");
+      dba.repeat(3, "SELECT * FROM orders WHERE customer_id = %d");
+
+      assertThat(dba.advice("'2GB'")).containsExactly("public.orders (customer_id)");
+    }
+  }
+
+  @Test
   void skipsAStatementWhoseTableAnotherSessionHasLocked() {
     try (Client dba = Client.withAmaze(Client.ORDERS, "CREATE TABLE busy (id int)");
         Client other = dba.as("postgres")) {

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -84,6 +86,30 @@ class SearchIT {
         .noneMatch(index -> index.contains("WHERE"))
         .noneMatch(
             index -> alone.stream().anyMatch(other -> other.startsWith(index.replace(")", ","))));
+  }
+
+  @Test
+  void anAnswerThatIsCutShortRestsOnPlansThatWereSeen() {
+    dba.run("CREATE FUNCTION doze(float8) RETURNS void IMMUTABLE LANGUAGE internal AS 'pg_sleep'");
+    String slowToPlan =
+        IntStream.range(0, 5)
+            .mapToObj(i -> "SELECT doze(0.3) AS c" + i + " FROM refunds WHERE buyer = 7")
+            .collect(Collectors.joining(";"));
+    String queries = "ARRAY[$$SELECT * FROM sales WHERE item = 7;" + slowToPlan + "$$]";
+    String costs = "SELECT query || cost_after FROM amaze_explain() WHERE skipped_because IS NULL";
+
+    List<String> advice = dba.advice("'9MB', " + queries + ", time_limit => '3.4 s'");
+    assertThat(dba.messages()).anyMatch(message -> message.contains("cut the search short"));
+    List<String> promised = dba.column(costs);
+    dba.run(
+        "SELECT amaze_evaluate(ARRAY['CREATE INDEX ON "
+            + String.join("', 'CREATE INDEX ON ", advice)
+            + "'], "
+            + queries
+            + ")");
+
+    assertThat(advice).contains("public.sales (item)");
+    assertThat(dba.column(costs)).containsAll(promised);
   }
 
   @Test

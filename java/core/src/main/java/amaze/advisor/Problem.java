@@ -42,7 +42,7 @@ public record Problem(
     return indexes.stream().map(this::reserved).reduce(Bytes.ZERO, Bytes::plus);
   }
 
-public boolean fits(Collection<Index> indexes) {
+  public boolean fits(Collection<Index> indexes) {
     return indexes.size() <= limits.maxIndexes() && !reserved(indexes).exceeds(limits.budget());
   }
 }

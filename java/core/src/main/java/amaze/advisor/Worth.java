@@ -8,8 +8,11 @@ import java.util.Optional;
 
 /** Whether what an index saves is worth having one more index. */
 public final class Worth {
-  /** Of two indexes that save about the same, the one with fewer columns wins: by this share each. */
+  /**
+   * Of two indexes that save about the same, the one with fewer columns wins: by this share each.
+   */
   public static final double PRICE_OF_A_COLUMN = 0.03;
+
   /** Some statement must gain this share of its time, and about this many page reads. */
   private static final double NOTABLE_SHARE = 0.05;
 

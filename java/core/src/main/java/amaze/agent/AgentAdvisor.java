@@ -35,7 +35,7 @@ public final class AgentAdvisor implements Advisor {
   public Advice advise(Problem problem) {
 
     SetSearch search = new SetSearch(problem, List.of(), Set.of());
- Board board = new Board(problem, search.best());
+    Board board = new Board(problem, search.best());
     Consultation agents = new Consultation(Optional.empty(), problem.deadline(), problem.events());
     new AgentLoop(board, agents).run(BUILT_IN_STEPS);
     Advice builtIn = new Advice(board.chosen(), agents.steps(), search.wasCutShort());

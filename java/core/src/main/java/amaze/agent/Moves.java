@@ -1,9 +1,8 @@
 package amaze.agent;
 
-import amaze.advisor.Worth;
-
 import amaze.advisor.Limits;
 import amaze.advisor.Problem;
+import amaze.advisor.Worth;
 import amaze.candidate.Candidate;
 import amaze.index.Index;
 import amaze.whatif.Effect;
@@ -28,9 +27,7 @@ final class Moves {
   /** Each index counts as at least this share of the limits, so that few good ones win. */
   private static final double PRICE_OF_AN_INDEX = 0.01;
 
-  
-
-private final Problem problem;
+  private final Problem problem;
   private final WhatIf whatIf;
   private final IdentityHashMap<Candidate, Double> lastScores = new IdentityHashMap<>();
   private final List<Candidate> order;
@@ -64,7 +61,8 @@ private final Problem problem;
 
   private Move between(Candidate candidate, List<Index> chosen, List<Index> result) {
     Effect effect = whatIf.effect(chosen, result);
-    double gain = effect.net() * (1 - Worth.PRICE_OF_A_COLUMN * (candidate.index().keys().size() - 1));
+    double gain =
+        effect.net() * (1 - Worth.PRICE_OF_A_COLUMN * (candidate.index().keys().size() - 1));
     return new Move(
         candidate,
         result,

@@ -1,29 +1,23 @@
 package amaze.baseline;
 
-import amaze.index.ExistingIndexes;
-
 import amaze.advisor.Problem;
 import amaze.candidate.BuildCheck;
 import amaze.catalog.Bytes;
 import amaze.catalog.Column;
 import amaze.catalog.Table;
 import amaze.host.AmazeException;
-import amaze.index.CreateIndex;
+import amaze.index.ExistingIndexes;
 import amaze.index.Index;
-import amaze.plan.Estimate;
 import amaze.plan.Planner;
 import amaze.plan.TableAccess;
-import amaze.text.Phrases;
 import amaze.workload.PlannedStatement;
 import amaze.workload.Server;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 
 /** The heuristics' questions, put to PostgreSQL and HypoPG. */
@@ -67,7 +61,7 @@ final class ServerOptimizer implements Optimizer {
     } catch (AmazeException failure) {
       statement.giveUp(failure, problem.events());
 
-return Optional.empty();
+      return Optional.empty();
     }
   }
 

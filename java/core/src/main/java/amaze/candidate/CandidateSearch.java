@@ -1,8 +1,5 @@
 package amaze.candidate;
 
-import java.util.function.Function;
-import java.util.HashMap;
-
 import amaze.catalog.Table;
 import amaze.host.Deadline;
 import amaze.host.Events;
@@ -16,8 +13,8 @@ import amaze.workload.PlannedStatement;
 import amaze.workload.Server;
 import amaze.workload.Workload;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -27,6 +24,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
@@ -40,6 +38,7 @@ public final class CandidateSearch {
 
   private static final int MOST_ROUNDS = 12;
   private static final double PROPOSALS_BY = 0.8;
+  private static final double FOREMOST_SHARE = 0.95;
 
   private final WhatIf whatIf;
   private final Lanes lanes;
@@ -53,6 +52,7 @@ public final class CandidateSearch {
   private final Set<Index> useful = new LinkedHashSet<>();
 
   private final Demand demand;
+  private boolean cutShort;
 
   /**
    * @param minSaving the share of workload time below which an index is not worth having
@@ -68,6 +68,7 @@ public final class CandidateSearch {
   }
 
   public List<Candidate> run(Deadline deadline, Events events) {
+
     List<PlannedStatement> statements = whatIf.workload().planned();
     Map<PlannedStatement, Set<Index>> proposals = new LinkedHashMap<>();
     // Each statement is served best once all have said what they want, but time may be short.
@@ -82,12 +83,28 @@ public final class CandidateSearch {
                 any ->
                     demand.worthTrying(
                         proposals.computeIfAbsent(statement, this::propose), statement));
-    // Every statement gets a first look before any gets a second.
-    inTurn(deadline, events, "trying indexes", each -> glance(each, row.apply(each)));
-    inTurn(deadline, events, "trying more indexes", each -> screen(each, row.apply(each)));
-    inTurn(deadline, events, "trying indexes for little room", this::screenMakeshifts);
+    inTurn(
+        foremost(),
+        deadline,
+        events,
+        "trying indexes",
+        each -> whatIf.estimate(each, singles(row.apply(each))));
+    inTurn(
+        statements,
+        deadline,
+        events,
+        "trying more indexes",
+        each -> {
+          // With all of its proposals, one plan of a wide join can take a second.
+          if (each.isDearToPlan() && deadline.isNear()) {
+            cutShort = true;
+          } else {
+            screen(each, row.apply(each));
+          }
+        });
+    inTurn(statements, deadline, events, "trying indexes for little room", this::screenMakeshifts);
 
-statements.forEach(this::keepUsed);
+    statements.forEach(this::keepUsed);
     reportObstacles(events);
     List<Candidate> candidates = new ArrayList<>();
     for (Index index : useful) {
@@ -98,16 +115,37 @@ statements.forEach(this::keepUsed);
     return candidates;
   }
 
-  private void inTurn(
-      Deadline deadline, Events events, String phase, Consumer<PlannedStatement> trial) {
-    List<PlannedStatement> statements = whatIf.workload().planned();
+  /** Whether it has left statements out, to keep the time limit. */
+  public boolean wasCutShort() {
+    return cutShort;
+  }
 
-AtomicInteger done = new AtomicInteger();
+  /** These are all tried with single columns first, which serve most where time runs out. */
+  private List<PlannedStatement> foremost() {
+    List<PlannedStatement> statements = whatIf.workload().planned();
+    double rest =
+        FOREMOST_SHARE * statements.stream().mapToDouble(PlannedStatement::milliseconds).sum();
+    int count = 0;
+    while (count < statements.size() && rest > 0) {
+      rest -= statements.get(count++).milliseconds();
+    }
+    return statements.subList(0, count);
+  }
+
+  private void inTurn(
+      List<PlannedStatement> statements,
+      Deadline deadline,
+      Events events,
+      String phase,
+      Consumer<PlannedStatement> trial) {
+    AtomicInteger done = new AtomicInteger();
     lanes.each(
         statements,
         statement -> {
           events.progress(phase, done.getAndIncrement(), statements.size());
-          if (!deadline.passed()) {
+          if (deadline.passed()) {
+            cutShort = true;
+          } else {
             trial.accept(statement);
           }
         });
@@ -123,18 +161,13 @@ AtomicInteger done = new AtomicInteger();
     return proposals.keySet();
   }
 
-  private void glance(PlannedStatement statement, List<Index> row) {
-    whatIf.estimate(statement, row);
-    whatIf.estimate(statement, singles(row));
-  }
-
   private static List<Index> singles(List<Index> row) {
     return row.stream().filter(index -> index.stored().count() == 1).toList();
   }
 
   private void screen(PlannedStatement statement, List<Index> row) {
 
-survey.walk(statement, row);
+    survey.walk(statement, row);
     int rounds = rounds(statement);
     survey.peel(statement, row, rounds);
     // Wider keys win most rounds, and would hide the single columns that a small budget needs.

@@ -21,7 +21,7 @@ interface IndexKind {
   /** The kinds that propose more where room is short. */
   List<IndexKind> WITH_MAKESHIFTS = List.of(new ForPrefixes(), new Partial(), new BlockRanges());
 
-/** As the agents' steps and prompts cite it. */
+  /** As the agents' steps and prompts cite it. */
   String name();
 
   Stream<Index> propose(Opening opening);

@@ -1,10 +1,8 @@
 package amaze.candidate;
 
-import amaze.index.ExistingIndexes;
-
 import amaze.catalog.Column;
 import amaze.catalog.Table;
-import amaze.index.CreateIndex;
+import amaze.index.ExistingIndexes;
 import amaze.index.Index;
 import amaze.index.Key;
 import amaze.plan.ColumnUse;
@@ -12,8 +10,6 @@ import amaze.plan.TableAccess;
 import amaze.whatif.model.Evidence;
 import amaze.workload.PlannedStatement;
 import amaze.workload.Server;
-import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -54,7 +50,7 @@ final class Proposals {
     return of(statement, true);
   }
 
-private Map<Index, String> of(PlannedStatement statement, boolean shortOfRoom) {
+  private Map<Index, String> of(PlannedStatement statement, boolean shortOfRoom) {
 
     List<TableAccess> accesses =
         statement.accesses().stream().filter(access -> wanted.test(access.table())).toList();
@@ -76,7 +72,9 @@ private Map<Index, String> of(PlannedStatement statement, boolean shortOfRoom) {
             .limit(MOST_OF_A_KIND)
             .forEach(index -> proposals.putIfAbsent(index, kind.name()));
       }
-      if (!shortOfRoom && statement.scansWhole(table) && table.storage().pages() > SMALL_TABLE_PAGES) {
+      if (!shortOfRoom
+          && statement.scansWhole(table)
+          && table.storage().pages() > SMALL_TABLE_PAGES) {
         statement.searches().stream()
             .filter(search -> search.table().equals(table) && Evidence.isErased(statement, search))
             .filter(search -> search.operator().equals("=") || search.needsOperatorClass())

@@ -109,13 +109,12 @@ final class Recommend implements Command {
 
     // A baseline has candidates of its own.
     Width width = maxColumns.map(most -> new Width(most, most)).orElse(Width.USUAL);
+    CandidateSearch search = new CandidateSearch(server, whatIf, wanted, width, minSaving);
     List<Candidate> candidates =
-        baseline.isPresent()
-            ? List.of()
-            : new CandidateSearch(server, whatIf, wanted, width, minSaving)
-                .run(deadline.share(CANDIDATES_BY), events);
+        baseline.isPresent() ? List.of() : search.run(deadline.share(CANDIDATES_BY), events);
 
-    boolean hurried = deadline.share(CANDIDATES_BY).passed();
+    boolean hurried = search.wasCutShort();
+
     SizeModel sizes =
         new SizeModel(
             server, whatIf, deadline.share(baseline.isPresent() ? LATE_SAMPLING_BY : SAMPLING_BY));

@@ -28,12 +28,17 @@ public final class Deadline {
     return after(Duration.ofNanos((long) (remaining().toNanos() * fraction)));
   }
 
-public Duration elapsed() {
+  public Duration elapsed() {
     return Duration.ofNanos(System.nanoTime() - start);
   }
 
   public Duration remaining() {
     return limit.minus(elapsed());
+  }
+
+  /** Whether two thirds of the time have gone. */
+  public boolean isNear() {
+    return share(2.0 / 3).passed();
   }
 
   public boolean passed() {

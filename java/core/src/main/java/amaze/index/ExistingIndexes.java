@@ -1,9 +1,9 @@
 package amaze.index;
 
+import amaze.catalog.Table;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
-import amaze.catalog.Table;
 
 /** The indexes that tables have already. Each table's definitions are parsed once. */
 public final class ExistingIndexes {

@@ -113,7 +113,7 @@ public record Plan(List<PlanNode> nodes) {
       cost += rescanCost(child, loops || (inLoop && !once));
     }
 
-return cost;
+    return cost;
   }
 
   private static int joined(PlanNode node) {

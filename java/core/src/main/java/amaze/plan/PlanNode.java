@@ -26,7 +26,7 @@ public record PlanNode(JsonNode json) {
 
   private static final Pattern HASHED = Pattern.compile("hashed (SubPlan \\w+)");
 
-public String type() {
+  public String type() {
     return json.path("Node Type").asText();
   }
 
@@ -118,7 +118,7 @@ public String type() {
     return json.path("Parent Relationship").asText();
   }
 
-/** Whether it is a subplan that an expression calls, as opposed to one that runs first. */
+  /** Whether it is a subplan that an expression calls, as opposed to one that runs first. */
   public boolean isCalled() {
     return role().equals("SubPlan");
   }
@@ -132,7 +132,7 @@ public String type() {
         .anyMatch(found -> found.group(1).equals(name));
   }
 
-/** The children that feed it, as opposed to subplans that an expression calls. */
+  /** The children that feed it, as opposed to subplans that an expression calls. */
   public List<PlanNode> inputs() {
     return children().stream().filter(child -> !child.json.has("Subplan Name")).toList();
   }
@@ -141,7 +141,7 @@ public String type() {
     return children().stream().filter(child -> child.json.has("Subplan Name")).toList();
   }
 
-public Optional<PlanNode> input() {
+  public Optional<PlanNode> input() {
     return inputs().stream().findFirst();
   }
 }

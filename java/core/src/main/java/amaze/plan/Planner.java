@@ -1,8 +1,5 @@
 package amaze.plan;
 
-import java.util.stream.Collectors;
-import java.util.Set;
-
 import amaze.catalog.Bytes;
 import amaze.db.Actor;
 import amaze.db.Row;
@@ -15,7 +12,9 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 
 /** Asks PostgreSQL for plans, with HypoPG's hypothetical indexes in place. Nothing is run. */
 public final class Planner {

@@ -117,7 +117,7 @@ public final class SeenPlans {
     return List.copyOf(kept);
   }
 
-/** The plan that the planner would pick, if that follows from those seen. */
+  /** The plan that the planner would pick, if that follows from those seen. */
   Optional<Estimate> known(PlannedStatement statement, Collection<Index> indexes) {
     return cache(statement).known(relevant(statement, indexes));
   }

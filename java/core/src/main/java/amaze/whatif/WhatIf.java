@@ -12,7 +12,6 @@ import amaze.plan.Estimate;
 import amaze.plan.Planner;
 import amaze.plan.Search;
 import amaze.plan.TableAccess;
-import amaze.text.Phrases;
 import amaze.whatif.model.Evidence;
 import amaze.whatif.model.IndexPaths;
 import amaze.whatif.model.PlanModel;
@@ -271,9 +270,9 @@ public final class WhatIf {
       return Optional.of(cache.add(indexes, estimate));
     } catch (AmazeException failure) {
       statement.giveUp(failure, events);
- failed.add(statement);
+      failed.add(statement);
 
-return Optional.empty();
+      return Optional.empty();
     }
   }
 }

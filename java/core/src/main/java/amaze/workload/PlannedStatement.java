@@ -1,11 +1,9 @@
 package amaze.workload;
 
-import amaze.host.AmazeException;
-import amaze.host.Events;
-import amaze.text.Phrases;
-
 import amaze.catalog.Table;
 import amaze.db.Actor;
+import amaze.host.AmazeException;
+import amaze.host.Events;
 import amaze.index.Index;
 import amaze.plan.AccessReader;
 import amaze.plan.Estimate;
@@ -16,6 +14,7 @@ import amaze.plan.SearchReader;
 import amaze.plan.TableAccess;
 import amaze.plan.effort.Effort;
 import amaze.plan.effort.JoinGraph;
+import amaze.text.Phrases;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -53,6 +52,9 @@ public final class PlannedStatement {
   /** A plan that looks slower counts doubly so: a loop that is misjudged errs far to one side. */
   private static final double SLOWDOWN_WEIGHT = 2;
 
+  /** The share of a plan's exposure to misjudged joins, beyond today's, that counts as effort. */
+  private static final double EXPOSURE_WEIGHT = 0.1;
+
   private static final int MANY_RELATIONS = 8;
 
   private static final Pattern ERASED_FIELD = Pattern.compile("(?i)extract\\s*\\(\\s*\\$");
@@ -66,6 +68,7 @@ public final class PlannedStatement {
   private final JoinGraph joins;
   private final double credibleEffort;
   private final Estimate today;
+  private final double exposure;
   private final List<TableAccess> accesses;
   private final List<Search> searches;
   private final boolean searchesWithin;
@@ -92,7 +95,9 @@ public final class PlannedStatement {
     this.guesses = instance.guesses();
     this.limited = plan.root().is("Limit");
     this.joins = new JoinGraph(plan, scans, server.overlaps());
-    this.today = Estimate.of(plan, Effort.of(plan, joins), Map.of());
+    Effort.Forecast effort = Effort.of(plan, joins);
+    this.today = Estimate.of(plan, effort.expected(), Map.of());
+    this.exposure = effort.exposure();
     this.accesses = AccessReader.read(plan, scans);
     this.searches = SearchReader.read(plan, scans);
     this.searchesWithin =
@@ -183,7 +188,9 @@ public final class PlannedStatement {
 
   /** Another plan of it, whose hypothetical indexes go by these names. */
   public Estimate estimate(Plan plan, Map<String, Index> names) {
-    return Estimate.of(plan, Effort.of(plan, joins), names);
+    Effort.Forecast effort = Effort.of(plan, joins);
+    double risk = EXPOSURE_WEIGHT * Math.max(0, effort.exposure() - exposure);
+    return Estimate.of(plan, effort.expected() + risk, names);
   }
 
   /**
@@ -251,7 +258,7 @@ public final class PlannedStatement {
         "The advice rests on the plans that were seen until now.");
   }
 
-/** An aggregate may as well be over the common value, where the index would do nothing. */
+  /** An aggregate may as well be over the common value, where the index would do nothing. */
   private boolean hangsOnRareValue(Estimate plan) {
     return !limited
         && guesses.stream()

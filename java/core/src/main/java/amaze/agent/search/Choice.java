@@ -52,6 +52,11 @@ final class Choice {
     return (BitSet) items.clone();
   }
 
+  double valueOf(BitSet set) {
+    become(set);
+    return value;
+  }
+
   void become(BitSet wanted) {
     BitSet different = items();
     different.xor(wanted);

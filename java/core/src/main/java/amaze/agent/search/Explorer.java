@@ -42,7 +42,9 @@ final class Explorer {
 
   /** Tries this many of the most promising candidates of up to this size, one by one. */
   void explore(List<Index> best, long bytes, int count) {
- if (count == 0) { return; }
+    if (count == 0) {
+      return;
+    }
     Set<Index> present = new LinkedHashSet<>(best);
     Map<Index, Map<PlannedStatement, Double>> hopes = new LinkedHashMap<>();
     List<Index> open =

@@ -21,8 +21,10 @@ import java.util.stream.IntStream;
 @SuppressWarnings("ArrayRecordComponent") // never compared, and read too often to box
 record Menu(
     List<Item> items, List<List<Option>> statements, int[][] optionsUsing, int[][] bundles) {
+  private static final double WARINESS = 1.5;
+
   /**
-   * A candidate.
+   * * A candidate.
    *
    * @param fee the milliseconds that it must save to be of any use
    * @param rivals the items that it cannot be in one set with
@@ -60,6 +62,34 @@ record Menu(
         statements,
         using.stream().map(pairs -> pairs.build().toArray()).toArray(int[][]::new),
         bundles.values().toArray(int[][]::new));
+  }
+
+  /**
+   * The same menu for a pessimist. In new company a plan can lose to one that has not been seen,
+   * which is taken to be like the cheaper ones that have. So a plan that few can beat gains.
+   */
+  Menu wary() {
+    List<List<Option>> doubted = new ArrayList<>();
+    for (List<Option> options : statements) {
+      List<Option> own = new ArrayList<>();
+      for (Option option : options) {
+        Worth.Burden burden = option.burden();
+        double excess =
+            options.subList(0, own.size()).stream()
+                .mapToDouble(
+                    other -> Math.max(0, other.burden().milliseconds() - burden.milliseconds()))
+                .sum();
+        own.add(
+            new Option(
+                option.needs(),
+                new Worth.Burden(
+                    burden.milliseconds() + WARINESS * excess / (own.size() + 1),
+                    burden.effort(),
+                    burden.calls())));
+      }
+      doubted.add(own);
+    }
+    return new Menu(items, doubted, optionsUsing, bundles);
   }
 
   /** Plans that need an index which has no number, or more than these bytes, are left out. */

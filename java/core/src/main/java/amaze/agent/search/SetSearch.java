@@ -1,14 +1,9 @@
 package amaze.agent.search;
 
-import amaze.host.Deadline;
-
-import static java.util.Objects.requireNonNull;
-
 import amaze.advisor.Problem;
 import amaze.advisor.Worth;
 import amaze.agent.search.Frontier.Point;
-import amaze.candidate.Candidate;
-import amaze.catalog.Column;
+import amaze.host.Deadline;
 import amaze.index.Index;
 import amaze.whatif.Effect;
 import amaze.whatif.Survey;
@@ -18,11 +13,9 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * Finds the set of candidates that saves most within the limits. The {@link Solver} proposes sets
@@ -53,19 +46,19 @@ public final class SetSearch {
   /** A stage may take this many times an equal share of the time left, and half of it at most. */
   private static final double PATIENCE = 2;
 
-private static final int FEW_CALLS = 2_000;
+  /** A set that saves this share of workload time less than it promised makes the next one wary. */
+  private static final double SETBACK = 0.01;
+
+  private static final int FEW_CALLS = 2_000;
 
   /** Each later stage ends at twice the size of the one before. */
   private static final long FIRST_STAGE_BYTES = 64 * 1024;
 
-  
-
-private final Problem problem;
+  private final Problem problem;
   private final WhatIf whatIf;
   private final List<Index> pinned;
-  private final Map<Index, Integer> numbers = new LinkedHashMap<>();
-  private final List<Index> indexes;
-  private final List<Menu.Item> items;
+  private final Items items;
+
   private final long allBytes;
   private final Explorer explorer;
   private final Set<List<Index>> checked = new HashSet<>();
@@ -78,27 +71,14 @@ private final Problem problem;
 
   private boolean cutShort;
 
-/** Every set has the pinned indexes, and none of the banned. */
+  /** Every set has the pinned indexes, and none of the banned. */
   public SetSearch(Problem problem, List<Index> pinned, Set<Index> banned) {
     this.problem = problem;
     this.whatIf = problem.whatIf();
     this.pinned = pinned;
-    this.indexes =
-        Stream.concat(
-                pinned.stream(),
-                problem.candidates().stream()
-                    .map(Candidate::index)
-                    .filter(
-                        index ->
-                            !banned.contains(index) && pinned.stream().noneMatch(index::isRivalOf)))
-            .distinct()
-            .toList();
-
-    indexes.forEach(index -> numbers.put(index, numbers.size()));
-    this.items = indexes.stream().map(this::item).toList();
-
-    this.allBytes = problem.reserved(indexes).value();
-    this.explorer = new Explorer(problem, indexes);
+    this.items = new Items(problem, pinned, banned);
+    this.allBytes = problem.reserved(items.all()).value();
+    this.explorer = new Explorer(problem, items.all());
   }
 
   /** Those that could save most come first. */
@@ -107,6 +87,8 @@ private final Problem problem;
     long budget = problem.limits().budget().value();
     long end = Math.min(budget, allBytes);
     int stages = 64 - Long.numberOfLeadingZeros(Math.max(0, end - 1) / FIRST_STAGE_BYTES) + 1;
+    // The stages take about as long as all that came before them.
+    cutShort = problem.deadline().isNear();
     for (int stage = 0; stage < stages && !cutShort; stage++) {
       problem.events().progress("checking sets of indexes", checked.size(), 0);
       boolean cheap = whatIf.workload().isSmall() && problem.server().planner().calls() < FEW_CALLS;
@@ -117,10 +99,12 @@ private final Problem problem;
     }
     if (cutShort) {
       stage(budget / 2, budget, HURRIED, problem.deadline());
-      stage(budget / 2, budget, USUAL, problem.deadline());
+      if (!problem.deadline().passed()) {
+        stage(budget / 2, budget, USUAL, problem.deadline());
+      }
     }
 
-List<Index> best =
+    List<Index> best =
         answers.points().stream()
             .map(Point::set)
             .filter(problem::fits)
@@ -137,26 +121,38 @@ List<Index> best =
     return cutShort;
   }
 
-/** It takes several attempts, because the planner can find a set a plan that is slower. */
+  /** It takes several attempts, because the planner can find a set a plan that is slower. */
   private void stage(long from, long to, Care care, Deadline deadline) {
     List<Point<List<Index>>> known = frontier.points();
     explorer.explore(known.get(known.size() - 1).set(), to, care.hopefuls());
-    for (int attempt = 0; attempt < care.attempts() && !deadline.passed(); attempt++) {
-
+    boolean wary = false;
+    for (int attempt = 0;
+        attempt < care.attempts() && (attempt == 0 || !deadline.passed());
+        attempt++) {
       // Where every candidate fits, each gain that is left is wanted, however small.
       double step = to >= allBytes ? 0 : care.step();
       List<Point<List<Index>>> open =
-          propose(from, to, care.tries()).stream()
-              .filter(point -> !checked.contains(point.set()) && isAhead(point, step))
-              .toList();
-      List<List<Index>> sets = Frontier.spread(open, care.sets()).stream().map(Point::set).toList();
-      if (sets.isEmpty()) { break; }
+          Frontier.spread(
+              propose(from, to, care.tries(), wary).stream()
+                  .filter(point -> !checked.contains(point.set()) && isAhead(point, step))
+                  .toList(),
+              care.sets());
+      if (open.isEmpty() && !wary) {
+        break;
+      }
+      List<List<Index>> sets = open.stream().map(Point::set).toList();
       new Survey(whatIf).settle(sets);
-
       checked.addAll(sets);
       sets.forEach(set -> check(care.leavesOut() ? withoutNeedless(set) : set));
- }
- publish();
+      wary = !wary && isSetback(open.get(open.size() - 1));
+    }
+
+    publish();
+  }
+
+  private boolean isSetback(Point<List<Index>> hope) {
+    double reached = whatIf.saving(hope.set()) - items.fees(hope.set());
+    return whatIf.workload().share(hope.value() - reached) > SETBACK;
   }
 
   private boolean isAhead(Point<List<Index>> point, double step) {
@@ -178,23 +174,26 @@ List<Index> best =
     return kept;
   }
 
-  /** The best sets up to a size, found with most care above another. */
-  private List<Point<List<Index>>> propose(long from, long to, long tries) {
+  /** The best sets for the budgets between two sizes. */
+  private List<Point<List<Index>>> propose(long from, long to, long tries, boolean wary) {
     List<BitSet> seeds =
         frontier.points().stream()
             .filter(point -> point.bytes() <= to)
-            .map(point -> numbered(point.set()))
+            .map(point -> items.numbered(point.set()))
             .toList();
-    return new Solver(
-            Menu.of(numbers, items, whatIf, to), numbered(pinned), problem.limits().maxIndexes())
-        .solve(seeds, from, to, tries).stream()
-            .map(
-                point ->
-                    new Point<>(
-                        point.set().stream().mapToObj(indexes::get).toList(),
-                        point.bytes(),
-                        point.value()))
-            .toList();
+    Menu menu = items.menu(to);
+    Choice plain = new Choice(menu, items.pinned());
+    List<Point<BitSet>> points =
+        new Solver(wary ? menu.wary() : menu, items.pinned(), problem.limits().maxIndexes())
+            .solve(seeds, from, to, tries);
+    long least =
+        points.stream().mapToLong(Point::bytes).filter(bytes -> bytes <= from).max().orElse(0);
+    return points.stream()
+        .filter(point -> point.bytes() >= least)
+        .map(
+            point ->
+                new Point<>(items.indexes(point.set()), point.bytes(), plain.valueOf(point.set())))
+        .toList();
   }
 
   /** No answer may rest on a plan that the time limit has left unknown: it could be far slower. */
@@ -208,13 +207,13 @@ List<Index> best =
   private void offer(List<Index> proposed) {
     Effect effect = whatIf.effect(List.of(), proposed);
 
-Set<Index> used = new HashSet<>(pinned);
+    Set<Index> used = new HashSet<>(pinned);
     effect.changes().forEach(change -> used.addAll(change.after().used().keySet()));
     List<Index> set = proposed.stream().filter(used::contains).toList();
     double saving = set.size() == proposed.size() ? effect.net() : whatIf.saving(set);
 
     long bytes = problem.reserved(set).value();
-    frontier.offer(set, bytes, saving - fees(set));
+    frontier.offer(set, bytes, saving - items.fees(set));
   }
 
   /** Not before a stage has ended, so that its sets compete with their fees. */
@@ -222,38 +221,7 @@ Set<Index> used = new HashSet<>(pinned);
     frontier
         .points()
         .forEach(
-            point -> answers.offer(point.set(), point.bytes(), point.value() + fees(point.set())));
-  }
-
-  private double fees(List<Index> set) {
-    return numbered(set).stream().mapToDouble(number -> items.get(number).fee()).sum();
-  }
-
-  /** Of two orders that serve alike, the one that starts with more values serves more searches. */
-  private static double feeShare(Index index) {
-    List<Column> columns = index.columns();
-    boolean startsCoarse =
-        columns.size() > 1 && columns.get(0).distinct() < columns.get(1).distinct();
-    return Worth.PRICE_OF_A_COLUMN * (index.keys().size() - 1 + (startsCoarse ? 0.2 : 0));
-  }
-
-  private BitSet numbered(List<Index> set) {
-    BitSet bits = new BitSet();
-    set.forEach(index -> bits.set(requireNonNull(numbers.get(index))));
-    return bits;
-  }
-
-  private Menu.Item item(Index index) {
-    Effect best = whatIf.seen().bestEffect(index);
-    double gain =
-        best.changes().stream()
-            .mapToDouble(change -> Math.max(0, change.saved()) / change.after().used().size())
-            .sum();
-    return new Menu.Item(
-        problem.reserved(index).value(),
-        best.upkeep(),
-        Worth.least(problem) + feeShare(index) * gain,
-        Worth.bar(index, best, problem),
-        numbered(indexes.stream().filter(index::isRivalOf).toList()));
+            point ->
+                answers.offer(point.set(), point.bytes(), point.value() + items.fees(point.set())));
   }
 }

@@ -32,14 +32,33 @@ public final class Effort {
 
   private static final double CACHE_MISS = 750;
 
-  private final JoinGraph graph;
+  /** Where a join's rows are misjudged they are too few as a rule, and the errors multiply. */
+  private static final double ERROR_OF_A_JOIN = 1.7;
 
-  private Effort(JoinGraph graph) {
+  private static final double WORST_ERROR = 30;
+
+  /**
+   * The effort of a plan.
+   *
+   * @param exposure what comes on top if the joins that feed its loops give more rows than counted
+   */
+  public record Forecast(double expected, double exposure) {}
+
+  private final JoinGraph graph;
+  private final double errorOfJoin;
+
+  private Effort(JoinGraph graph, double errorOfJoin) {
     this.graph = graph;
+    this.errorOfJoin = errorOfJoin;
   }
 
-  public static double of(Plan plan, JoinGraph graph) {
-    return new Effort(graph).work(RowCounts.of(plan.root(), graph), 1, 1) / UNIT;
+  public static Forecast of(Plan plan, JoinGraph graph) {
+    Flow flow = RowCounts.of(plan.root(), graph);
+    double expected = new Effort(graph, 1).work(flow, 1, 1) / UNIT;
+    boolean loops = plan.nodes().stream().anyMatch(node -> node.is("Nested Loop"));
+    return new Forecast(
+        expected,
+        loops ? new Effort(graph, ERROR_OF_A_JOIN).work(flow, 1, 1) / UNIT - expected : 0);
   }
 
   /**
@@ -91,7 +110,8 @@ public final class Effort {
   private double loop(Flow flow, double runs, double share) {
     Flow outer = flow.inputs().get(0);
     Flow inner = flow.inputs().get(1);
-    double turns = runs * Math.max(1, outer.rows() * share);
+    double error = Math.min(WORST_ERROR, Math.pow(errorOfJoin, outer.joins()));
+    double turns = runs * Math.max(1, outer.rows() * error * share);
     double read = 1;
     if (flow.node().json().path("Inner Unique").asBoolean()
         || flow.node().text("Join Type").filter(type -> type.matches("Semi|Anti")).isPresent()) {

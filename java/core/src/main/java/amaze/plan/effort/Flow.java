@@ -19,6 +19,15 @@ record Flow(
     double matches,
     List<Flow> inputs,
     List<Flow> subplans) {
+  /** The joins that its rows have come through. */
+  int joins() {
+    int joins = node.json().has("Join Type") ? 1 : 0;
+    for (Flow input : inputs) {
+      joins += input.joins();
+    }
+    return joins;
+  }
+
   /** Whether its cost holds that of a subplan for each of its rows. */
   boolean callsSubplans() {
     return subplans.stream().anyMatch(each -> each.node().isCalled());

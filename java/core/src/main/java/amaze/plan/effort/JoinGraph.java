@@ -1,11 +1,10 @@
 package amaze.plan.effort;
 
-import amaze.plan.Comparison;
-
 import amaze.catalog.Column;
 import amaze.catalog.Overlaps;
 import amaze.catalog.Overlaps.Side;
 import amaze.catalog.Table;
+import amaze.plan.Comparison;
 import amaze.plan.Operand;
 import amaze.plan.Operand.Reference;
 import amaze.plan.Plan;
@@ -98,7 +97,7 @@ public final class JoinGraph {
                 .map(Reference::column));
   }
 
-/** Above an Append, expressions name the parent (visits) of the scans (visits_1, visits_2). */
+  /** Above an Append, expressions name the parent (visits) of the scans (visits_1, visits_2). */
   Optional<Table> table(String alias) {
     return Optional.ofNullable(tables.getOrDefault(alias, tables.get(alias + "_1")));
   }

@@ -4,8 +4,6 @@ import amaze.catalog.Table;
 import amaze.plan.PlanNode;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** The work of reading a table, in nanoseconds, as part of a plan's {@link Effort}. */
 record ScanEffort(JoinGraph graph, Flow flow) {
@@ -37,9 +35,7 @@ record ScanEffort(JoinGraph graph, Flow flow) {
 
   private static final double PAGE_COST = 4.1;
 
-  
-
-double nanoseconds(double runs, double share, double unit) {
+  double nanoseconds(double runs, double share, double unit) {
     PlanNode node = flow.node();
     double cost = node.cost() - node.startupCost();
     Optional<Table> known = graph.table(node.alias());
@@ -109,8 +105,10 @@ double nanoseconds(double runs, double share, double unit) {
   }
 
   private double scatter(Table table) {
-    return graph.firstSearched(flow.node())
-
-.flatMap(table::column).map(column -> graph.scatter(table, column)).orElse(1.0);
+    return graph
+        .firstSearched(flow.node())
+        .flatMap(table::column)
+        .map(column -> graph.scatter(table, column))
+        .orElse(1.0);
   }
 }

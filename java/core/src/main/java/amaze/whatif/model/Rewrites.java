@@ -44,16 +44,15 @@ final class Rewrites {
             .put("Node Type", "Nested Loop")
             .put("Join Type", type.equals("Right") ? "Left" : type.replace("Right ", ""));
     return withChildren(
-        loop, Stream.concat(join.subplans().stream(), Stream.of(as("Outer", outer), as("Inner", inner))));
+        loop,
+        Stream.concat(join.subplans().stream(), Stream.of(as("Outer", outer), as("Inner", inner))));
   }
 
   private static PlanNode as(String role, PlanNode node) {
     return new PlanNode(copy(node, node.cost()).put(ROLE, role));
   }
 
-  
-
-private static ObjectNode copy(PlanNode node, double cost) {
+  private static ObjectNode copy(PlanNode node, double cost) {
     ObjectNode copy = Json.object().setAll((ObjectNode) node.json());
     return copy.put("Total Cost", cost)
         .put("Startup Cost", cost == node.cost() ? node.startupCost() : 0);

@@ -34,6 +34,9 @@ final class BtreeSize {
   private BtreeSize() {}
 
   static IndexSize of(Index index, Sample sample, BtreeLayout layout) {
+    if (sample.rows() == 0 && sample.fraction() < 1) {
+      return unseen(index, sample, layout);
+    }
     Map<Shape, Integer> shapes = groups(index, sample).shapes();
     double[] seen = new double[5];
     shapes.forEach((shape, count) -> seen[Math.min(4, shape.blocks())] += count);
@@ -44,6 +47,14 @@ final class BtreeSize {
     Bytes ifLone = size(index, shapes, spread, layout);
     return new IndexSize(
         expected, (ifLone.exceeds(withMargin) ? ifLone : withMargin).times(1 + 2 * sample.error()));
+  }
+
+  /** Where no sampled block has a match, up to three blocks in as many as were read may be full. */
+  private static IndexSize unseen(Index index, Sample sample, BtreeLayout layout) {
+    Bytes empty = total(index, layout, 0, 0);
+    double blocks = sample.fraction() * (double) index.table().storage().pages();
+    return new IndexSize(
+        empty, empty.plus(ofStatistics(index, layout).expected().times(Math.min(1, 3 / blocks))));
   }
 
   private static Bytes size(
@@ -102,8 +113,12 @@ final class BtreeSize {
     }
     KeyGroups groups = new KeyGroups(count);
     for (int row = 0; row < count; row++) {
-      long key = deduplicates ? KeyGroups.extend(keys[row], sample.partition(row)) : row;
-      groups.add(key, sample.block(row), BtreeLayout.tupleBytes(data[row], hasNull[row]));
+      int bytes = BtreeLayout.tupleBytes(data[row], hasNull[row]);
+      if (deduplicates) {
+        groups.add(KeyGroups.extend(keys[row], sample.partition(row)), sample.block(row), bytes);
+      } else {
+        groups.addAlone(bytes);
+      }
     }
     return groups;
   }

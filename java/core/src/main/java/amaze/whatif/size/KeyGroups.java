@@ -52,6 +52,13 @@ final class KeyGroups {
     tupleBytes[group] = bytes;
   }
 
+  /** Adds a row that shares its entry with no other. */
+  void addAlone(int bytes) {
+    rows[size] = 1;
+    blocks[size] = 1;
+    tupleBytes[size++] = bytes;
+  }
+
   /** How many groups have each shape. */
   Map<Shape, Integer> shapes() {
     Map<Shape, Integer> shapes = new LinkedHashMap<>();

@@ -6,9 +6,9 @@ import amaze.catalog.Table;
 import amaze.db.Actor;
 import amaze.db.Sandbox;
 import amaze.index.Key;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.Optional;
@@ -151,10 +151,19 @@ final class Sample {
   }
 
   /** The integer at the start of each item. */
-  private static int[] numbers(String hex, int digits) {
-    int[] numbers = new int[hex.length() / digits];
-    Arrays.setAll(
-        numbers, i -> HexFormat.fromHexDigits(hex, digits * i, digits * i + INTEGER_DIGITS));
+  private static int[] numbers(String text, int digits) {
+    byte[] hex = text.getBytes(StandardCharsets.US_ASCII);
+    int[] numbers = new int[hex.length / digits];
+    for (int i = 0; i < numbers.length; i++) {
+      int number = 0;
+      for (int at = digits * i; at < digits * i + INTEGER_DIGITS; at++) {
+        // Of '0' to '9' and 'a' to 'f', only the letters have bit 6. HexFormat takes thrice as
+        // long.
+        number = number << 4 | ((hex[at] & 15) + 9 * (hex[at] >> 6));
+      }
+      numbers[i] = number;
+    }
+
     return numbers;
   }
 }

@@ -15,6 +15,7 @@ import amaze.whatif.WhatIf;
 import amaze.workload.Server;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -72,7 +73,11 @@ public final class SizeModel {
       }
     }
     int place = 0;
-    for (List<Index> pending : byTable.values()) {
+    // The largest first, where time is short and a size from the statistics would waste most room.
+    for (List<Index> pending :
+        byTable.values().stream()
+            .sorted(Comparator.comparingDouble(each -> -each.get(0).table().storage().rows()))
+            .toList()) {
       while (!pending.isEmpty()) {
         List<Index> batch = batch(pending);
         batches.add(place++, batch);

@@ -91,6 +91,15 @@ class SolverTest {
   }
 
   @Test
+  void aWaryMenuPrefersThePlanThatFewCanBeat() {
+    Menu menu =
+        Menu.of(items(3, 1, 1), List.of(plans(100, option(12, 0), option(400, 1), option(10, 2))));
+
+    assertThat(last(solve(menu, 9 * UNIT, 9)).set().stream()).containsExactly(2);
+    assertThat(last(solve(menu.wary(), 9 * UNIT, 9)).set().stream()).containsExactly(0);
+  }
+
+  @Test
   void neverTakesBothOfTwoRivals() {
     List<Item> items = items(1, 2);
     items.get(0).rivals().set(1);

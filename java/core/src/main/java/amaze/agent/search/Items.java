@@ -1,0 +1,92 @@
+package amaze.agent.search;
+
+import static java.util.Objects.requireNonNull;
+
+import amaze.advisor.Problem;
+import amaze.advisor.Worth;
+import amaze.candidate.Candidate;
+import amaze.catalog.Column;
+import amaze.index.Index;
+import amaze.whatif.Effect;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The candidates of one search, numbered as the items of its {@link Menu}s. */
+final class Items {
+  private final Problem problem;
+  private final List<Index> indexes;
+  private final Map<Index, Integer> numbers = new HashMap<>();
+  private final List<Menu.Item> items;
+  private final BitSet pinned;
+
+  Items(Problem problem, List<Index> pinned, Set<Index> banned) {
+    this.problem = problem;
+    this.indexes =
+        Stream.concat(
+                pinned.stream(),
+                problem.candidates().stream()
+                    .map(Candidate::index)
+                    .filter(
+                        index ->
+                            !banned.contains(index) && pinned.stream().noneMatch(index::isRivalOf)))
+            .distinct()
+            .toList();
+    indexes.forEach(index -> numbers.put(index, numbers.size()));
+    this.items = indexes.stream().map(this::item).toList();
+    this.pinned = numbered(pinned);
+  }
+
+  List<Index> all() {
+    return indexes;
+  }
+
+  /** Those that every set has. */
+  BitSet pinned() {
+    return pinned;
+  }
+
+  BitSet numbered(List<Index> set) {
+    BitSet bits = new BitSet();
+    set.forEach(index -> bits.set(requireNonNull(numbers.get(index))));
+    return bits;
+  }
+
+  List<Index> indexes(BitSet set) {
+    return set.stream().mapToObj(indexes::get).toList();
+  }
+
+  /** Of the plans seen so far that need no more than these bytes. */
+  Menu menu(long bytes) {
+    return Menu.of(numbers, items, problem.whatIf(), bytes);
+  }
+
+  double fees(List<Index> set) {
+    return numbered(set).stream().mapToDouble(number -> items.get(number).fee()).sum();
+  }
+
+  private Menu.Item item(Index index) {
+    Effect best = problem.whatIf().seen().bestEffect(index);
+    double gain =
+        best.changes().stream()
+            .mapToDouble(change -> Math.max(0, change.saved()) / change.after().used().size())
+            .sum();
+    return new Menu.Item(
+        problem.reserved(index).value(),
+        best.upkeep(),
+        Worth.least(problem) + feeShare(index) * gain,
+        Worth.bar(index, best, problem),
+        numbered(indexes.stream().filter(index::isRivalOf).toList()));
+  }
+
+  /** Of two orders that serve alike, the one that starts with more values serves more searches. */
+  private static double feeShare(Index index) {
+    List<Column> columns = index.columns();
+    boolean startsCoarse =
+        columns.size() > 1 && columns.get(0).distinct() < columns.get(1).distinct();
+    return Worth.PRICE_OF_A_COLUMN * (index.keys().size() - 1 + (startsCoarse ? 0.2 : 0));
+  }
+}
