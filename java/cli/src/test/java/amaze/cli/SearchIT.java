@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -110,6 +111,18 @@ class SearchIT {
 
     assertThat(advice).contains("public.sales (item)");
     assertThat(dba.column(costs)).containsAll(promised);
+  }
+
+  @Test
+  void aSlowerPlanIsNamedInTheReason() {
+    Map<String, String> row =
+        dba.rows(
+                "SELECT * FROM amaze_evaluate(ARRAY['CREATE INDEX ON sales (day)'],"
+                    + " ARRAY[$$SELECT * FROM sales WHERE shop = 3 AND note LIKE '%s%' ORDER BY day LIMIT 5$$])")
+            .get(0);
+
+    assertThat(Double.parseDouble(row.get("saving_pct"))).isNegative();
+    assertThat(row.get("reason")).endsWith("It leads to slower plans.");
   }
 
   @Test

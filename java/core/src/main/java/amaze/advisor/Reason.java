@@ -7,18 +7,22 @@ import amaze.index.Key;
 import amaze.plan.ColumnUse;
 import amaze.plan.Search;
 import amaze.text.Phrases;
+import amaze.whatif.Effect;
 import amaze.whatif.WhatIf;
 import amaze.whatif.model.Evidence;
 import amaze.workload.PlannedStatement;
 import amaze.workload.Workload;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Why an index helps, or does not, in sentences that a DBA can check against amaze_explain. */
 public final class Reason {
   private static final int MOST_CONDITIONS = 4;
+  private static final double NOTABLE_LOSS = 0.001;
 
   private Reason() {}
 
@@ -32,6 +36,16 @@ public final class Reason {
         && ranking.effect().changes().stream().noneMatch(change -> change.after().uses(index))) {
       reason.append(" It helps only together with an index further down.");
     }
+    Effect effect = ranking.effect();
+    if (whatIf.workload().share(-effect.net() - effect.upkeep()) >= NOTABLE_LOSS) {
+      Set<Index> others = new HashSet<>(set);
+      others.remove(index);
+      reason.append(
+          whatIf.seen().gain(index, others) > 0
+              ? " It leads to slower plans, unless the indexes further down are built too."
+              : " It leads to slower plans.");
+    }
+
     if (users.stream().anyMatch(user -> user.statement().isForeignKeyCheck())) {
       reason.append(" It serves a foreign key's check, which amaze_explain names.");
     }

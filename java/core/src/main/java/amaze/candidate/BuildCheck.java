@@ -1,5 +1,6 @@
 package amaze.candidate;
 
+import amaze.catalog.Blocks;
 import amaze.catalog.Column;
 import amaze.catalog.Table;
 import amaze.db.Actor;
@@ -56,10 +57,13 @@ public final class BuildCheck {
 
   /** The most bytes that a value takes. It throws where the value fails on some row. */
   public static int widest(Server server, String role, Table table, String value) {
-    double percent = Math.min(100, 100.0 * MOST_PAGES / Math.max(1, table.storage().pages()));
+    double fraction = Math.min(1, MOST_PAGES / Math.max(1.0, (double) table.storage().pages()));
     String query =
-        ("SELECT coalesce(max(pg_column_size(" + value + ")), 0) FROM " + table.sql())
-            + (" TABLESAMPLE SYSTEM (" + percent + ") REPEATABLE (0)");
+        "SELECT coalesce(max(pg_column_size("
+            + value
+            + ")), 0) FROM "
+            + Blocks.sample(table, fraction, 0);
+
     return Integer.parseInt(server.sandbox().text(Actor.of(role), query));
   }
 

@@ -5,7 +5,7 @@ package amaze.catalog;
  *
  * @param mostRows bounds the rows where the table has grown far past its statistics
  */
-record Blocks(Table table, double fraction, long mostRows) {
+public record Blocks(Table table, double fraction, long mostRows) {
   private static final int MOST_BLOCKS = 2_000;
 
   /**
@@ -23,9 +23,13 @@ record Blocks(Table table, double fraction, long mostRows) {
 
   /** What follows FROM. Another seed draws other blocks. */
   String sql(int seed) {
+    return sample(table, fraction, seed) + " LIMIT " + mostRows;
+  }
+
+  /** The same with no bound on the rows. */
+  public static String sample(Table table, double fraction, int seed) {
     return (table.storage().partitioned() ? "" : "ONLY ")
         + table.sql()
-        + (" TABLESAMPLE SYSTEM (" + 100 * fraction + ") REPEATABLE (" + seed + ")")
-        + (" LIMIT " + mostRows);
+        + (" TABLESAMPLE SYSTEM (" + 100 * fraction + ") REPEATABLE (" + seed + ")");
   }
 }

@@ -84,9 +84,11 @@ public final class SetSearch {
   /** Those that could save most come first. */
   public List<Index> best() {
     offer(pinned);
-    long budget = problem.limits().budget().value();
-    long end = Math.min(budget, allBytes);
-    int stages = 64 - Long.numberOfLeadingZeros(Math.max(0, end - 1) / FIRST_STAGE_BYTES) + 1;
+    long end = Math.min(problem.limits().budget().value(), allBytes);
+    int stages = 1;
+    while (FIRST_STAGE_BYTES << (stages - 1) < end) {
+      stages++;
+    }
     // The stages take about as long as all that came before them.
     cutShort = problem.deadline().isNear();
     for (int stage = 0; stage < stages && !cutShort; stage++) {
@@ -98,9 +100,9 @@ public final class SetSearch {
       cutShort = turn.passed();
     }
     if (cutShort) {
-      stage(budget / 2, budget, HURRIED, problem.deadline());
+      stage(end / 2, end, HURRIED, problem.deadline());
       if (!problem.deadline().passed()) {
-        stage(budget / 2, budget, USUAL, problem.deadline());
+        stage(end / 2, end, USUAL, problem.deadline());
       }
     }
 

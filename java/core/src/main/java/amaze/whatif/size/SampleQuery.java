@@ -2,6 +2,7 @@ package amaze.whatif.size;
 
 import static java.util.stream.Collectors.joining;
 
+import amaze.catalog.Blocks;
 import amaze.catalog.Column;
 import amaze.catalog.Table;
 import amaze.index.Index;
@@ -56,10 +57,8 @@ record SampleQuery(Table table, Set<Key> hashed, Set<Key> measured, Optional<Str
     }
     hashed.forEach(key -> fields.add(hash(key)));
     measured.forEach(key -> fields.add(unlessNull(key, width(key))));
-    String from =
-        (partitioned ? " FROM " : " FROM ONLY ")
-            + table.sql()
-            + (" TABLESAMPLE SYSTEM (" + 100 * fraction + ") REPEATABLE (0)");
+    String from = " FROM " + Blocks.sample(table, fraction, 0);
+
     return "SELECT array_to_string(ARRAY["
         + (predicate.isPresent() ? "(SELECT to_hex(count(*))" + from + "), " : "'', ")
         + hex("tidsend(place)")
