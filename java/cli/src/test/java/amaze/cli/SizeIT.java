@@ -36,7 +36,22 @@ class SizeIT {
           "((mostly_null * 1.5))");
 
   @Test
-  void everyKindOfKeyIsWithinATenth() {
+  void aPartialIndexWhoseRowsTheSampleMissesIsNotTakenForEmpty() {
+    try (Client dba =
+        Client.withAmaze(
+            "CREATE UNLOGGED TABLE jobs AS SELECT g AS id, CASE WHEN g BETWEEN 200001 AND 200100 THEN g END AS failed"
+                + " FROM generate_series(1, 600000) g",
+            "ALTER TABLE jobs ALTER failed SET STATISTICS 2000",
+            "ANALYZE jobs")) {
+      String queries = ", ARRAY['SELECT * FROM jobs WHERE failed IS NOT NULL']";
+
+      assertThat(dba.advice("'1MB'" + queries)).singleElement().asString().contains("WHERE");
+      // Built, it has a page of entries after its first page.
+      assertThat(dba.advice("'12kB'" + queries)).isEmpty();
+    }
+  }
+
+@Test void everyKindOfKeyIsWithinATenth() {
     try (Client dba =
         Client.withAmaze(
             """
