@@ -51,7 +51,8 @@ class SizeIT {
     }
   }
 
-@Test void everyKindOfKeyIsWithinATenth() {
+  @Test
+  void everyKindOfKeyIsWithinATenth() {
     try (Client dba =
         Client.withAmaze(
             """

@@ -9,10 +9,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /**
  * A set of a menu's items that can be changed quickly. Each statement takes the first plan that the
  * set allows, as the planner would, whether or not that is its fastest.
+ *
+ * <p>The solver spends its time here, so the options of all statements are numbered in one row and
+ * kept in plain arrays.
  */
 final class Choice {
   /**
@@ -24,12 +28,24 @@ final class Choice {
 
   private final Menu menu;
   private final BitSet pinned;
+  private final Option[] options;
+  private final int[][] needs;
+  private final int[] statementOf;
+  private final int[][] optionsUsing;
+
   private final BitSet items = new BitSet();
+  private final boolean[] has;
   private final int[] taken;
   private final int[] users;
 
   /** Items whose last user has left since this was last cleared. */
   private final BitSet released = new BitSet();
+
+  /** The options that a trial has left, in their order. */
+  private int[] trail = new int[64];
+
+  private int trailLength;
+  private boolean onTrial;
 
   private double value;
   private long bytes;
@@ -39,8 +55,24 @@ final class Choice {
   Choice(Menu menu, BitSet pinned) {
     this.menu = menu;
     this.pinned = pinned;
-    this.taken = menu.statements().stream().mapToInt(options -> options.size() - 1).toArray();
-    this.users = new int[menu.items().size()];
+    this.options = menu.statements().stream().flatMap(List::stream).toArray(Option[]::new);
+    this.needs = Arrays.stream(options).map(Option::needs).toArray(int[][]::new);
+    this.statementOf = new int[options.length];
+    this.taken = new int[menu.statements().size()];
+    List<IntStream.Builder> using = menu.items().stream().map(any -> IntStream.builder()).toList();
+    int option = 0;
+    for (int statement = 0; statement < taken.length; statement++) {
+      for (Option each : menu.statements().get(statement)) {
+        for (int item : each.needs()) {
+          using.get(item).add(option);
+        }
+        statementOf[option] = statement;
+        taken[statement] = option++;
+      }
+    }
+    this.optionsUsing = using.stream().map(each -> each.build().toArray()).toArray(int[][]::new);
+    this.has = new boolean[optionsUsing.length];
+    this.users = new int[optionsUsing.length];
     pinned.stream().forEach(this::add);
   }
 
@@ -52,6 +84,7 @@ final class Choice {
     return (BitSet) items.clone();
   }
 
+  /** It becomes that set. */
   double valueOf(BitSet set) {
     become(set);
     return value;
@@ -61,7 +94,7 @@ final class Choice {
     BitSet different = items();
     different.xor(wanted);
     for (int item = different.nextSetBit(0); item >= 0; item = different.nextSetBit(item + 1)) {
-      if (items.get(item)) {
+      if (has[item]) {
         remove(item);
       } else {
         add(item);
@@ -72,10 +105,12 @@ final class Choice {
   /** Its items take the place of their rivals. */
   void add(int[] bundle) {
     for (int item : bundle) {
-      if (!items.get(item)) {
+      if (!has[item]) {
         BitSet rivals = menu.items().get(item).rivals();
-        if (rivals.intersects(items)) {
-          rivals.stream().filter(items::get).forEach(this::remove);
+        for (int rival = rivals.nextSetBit(0); rival >= 0; rival = rivals.nextSetBit(rival + 1)) {
+          if (has[rival]) {
+            remove(rival);
+          }
         }
         add(item);
       }
@@ -84,10 +119,12 @@ final class Choice {
 
   /** The score with a bundle more, and without the items that it leaves idle. Nothing changes. */
   Score scoreWith(int[] bundle) {
-    BitSet start = items();
+    BitSet different = items();
     double before = value;
     released.clear();
+    onTrial = true;
     add(bundle);
+    onTrial = false;
     for (int item : bundle) {
       released.set(item);
     }
@@ -104,7 +141,14 @@ final class Choice {
         number--;
       }
     }
-    become(start);
+
+    while (trailLength > 0) {
+      take(trail[--trailLength]);
+    }
+    different.xor(items);
+    for (int item = different.nextSetBit(0); item >= 0; item = different.nextSetBit(item + 1)) {
+      hold(item, !has[item]);
+    }
     value = before;
     return new Score(worth, size, number);
   }
@@ -158,20 +202,18 @@ final class Choice {
    * those: the item must go first.
    */
   OptionalInt mostInTheWay() {
-
     Map<Integer, Double> losses = new TreeMap<>();
-    for (int statement = 0; statement < taken.length; statement++) {
-      List<Option> options = menu.statements().get(statement);
-      Option now = options.get(taken[statement]);
-      for (int item : now.needs()) {
+    for (int now : taken) {
+      for (int item : needs[now]) {
         double fastest =
-            options.subList(taken[statement], options.size()).stream()
-                .filter(option -> Arrays.binarySearch(option.needs(), item) < 0)
-                .mapToDouble(option -> option.burden().milliseconds())
+            IntStream.range(now, options.length)
+                .takeWhile(option -> statementOf[option] == statementOf[now])
+                .filter(option -> Arrays.binarySearch(needs[option], item) < 0)
+                .mapToDouble(this::milliseconds)
                 .min()
                 .orElseThrow();
-        if (fastest < now.burden().milliseconds() && !pinned.get(item)) {
-          losses.merge(item, now.burden().milliseconds() - fastest, Double::sum);
+        if (fastest < milliseconds(now) && !pinned.get(item)) {
+          losses.merge(item, milliseconds(now) - fastest, Double::sum);
         }
       }
     }
@@ -183,79 +225,80 @@ final class Choice {
   private boolean isWorthHaving(int item) {
     Item own = menu.items().get(item);
     Worth.Tally tally = new Worth.Tally(own.bar());
-    int[] pairs = menu.optionsUsing()[item];
-    items.clear(item);
-    for (int i = 0; i < pairs.length; i += 2) {
-      if (taken[pairs[i]] == pairs[i + 1]) {
-        List<Option> options = menu.statements().get(pairs[i]);
-        tally.add(
-            options.get(firstAllowed(options, pairs[i + 1])).burden(),
-            options.get(pairs[i + 1]).burden());
+    has[item] = false;
+    for (int option : optionsUsing[item]) {
+      if (taken[statementOf[option]] == option) {
+        tally.add(options[firstAllowed(option)].burden(), options[option].burden());
       }
     }
-    items.set(item);
+    has[item] = true;
     return tally.saved() > own.upkeep() + own.fee() && tally.isEnough(own.upkeep());
   }
 
   private void add(int item) {
-    items.set(item);
-    account(item, 1);
-    int[] pairs = menu.optionsUsing()[item];
-    for (int i = 0; i < pairs.length; i += 2) {
-      if (pairs[i + 1] < taken[pairs[i]]
-          && allows(menu.statements().get(pairs[i]).get(pairs[i + 1]))) {
-        take(pairs[i], pairs[i + 1]);
+    hold(item, true);
+    for (int option : optionsUsing[item]) {
+      if (option < taken[statementOf[option]] && allows(option)) {
+        take(option);
       }
     }
   }
 
   private void remove(int item) {
-    items.clear(item);
-    account(item, -1);
-    int[] pairs = menu.optionsUsing()[item];
-    for (int i = 0; i < pairs.length; i += 2) {
-      if (taken[pairs[i]] == pairs[i + 1]) {
-        take(pairs[i], firstAllowed(menu.statements().get(pairs[i]), pairs[i + 1]));
+    hold(item, false);
+    for (int option : optionsUsing[item]) {
+      if (taken[statementOf[option]] == option) {
+        take(firstAllowed(option));
       }
     }
   }
 
-  private void account(int item, int sign) {
+  private void hold(int item, boolean held) {
+    items.set(item, held);
+    has[item] = held;
     Item own = menu.items().get(item);
+    int sign = held ? 1 : -1;
     value -= sign * (own.fee() + own.upkeep());
     bytes += sign * own.bytes();
     count += sign;
   }
 
-  private int firstAllowed(List<Option> options, int from) {
+  private int firstAllowed(int from) {
     int option = from;
-    while (!allows(options.get(option))) {
+    while (!allows(option)) {
       option++;
     }
     return option;
   }
 
-  private boolean allows(Option option) {
-    for (int item : option.needs()) {
-      if (!items.get(item)) {
+  private boolean allows(int option) {
+    for (int item : needs[option]) {
+      if (!has[item]) {
         return false;
       }
     }
     return true;
   }
 
-  private void take(int statement, int option) {
-    Option left = menu.statements().get(statement).get(taken[statement]);
-    Option next = menu.statements().get(statement).get(option);
-    taken[statement] = option;
-    value += left.burden().milliseconds() - next.burden().milliseconds();
-    for (int item : next.needs()) {
+  private void take(int option) {
+    int left = taken[statementOf[option]];
+    taken[statementOf[option]] = option;
+    if (onTrial) {
+      trail = trailLength < trail.length ? trail : Arrays.copyOf(trail, 2 * trailLength);
+      trail[trailLength++] = left;
+    }
+    value += milliseconds(left) - milliseconds(option);
+    for (int item : needs[option]) {
       users[item]++;
     }
-    for (int item : left.needs()) {
+    for (int item : needs[left]) {
       if (--users[item] == 0) {
         released.set(item);
       }
     }
+  }
+
+  private double milliseconds(int option) {
+    return options[option].burden().milliseconds();
   }
 }

@@ -12,15 +12,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /**
  * The candidates and the plans seen so far, as numbers. A search tries hundreds of thousands of
  * sets on it, without the planner.
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared, and read too often to box
-record Menu(
-    List<Item> items, List<List<Option>> statements, int[][] optionsUsing, int[][] bundles) {
+record Menu(List<Item> items, List<List<Option>> statements, int[][] bundles) {
   private static final double WARINESS = 1.5;
 
   /**
@@ -39,16 +37,15 @@ record Menu(
    */
   record Option(int[] needs, Worth.Burden burden) {}
 
-  /** The option of a statement that uses an item is kept as two numbers in a row. */
+  /** The bundles are each item that a plan uses, and all of each plan's together. */
   static Menu of(List<Item> items, List<List<Option>> statements) {
-    List<IntStream.Builder> using = items.stream().map(any -> IntStream.builder()).toList();
+
     Map<List<Integer>, int[]> bundles = new LinkedHashMap<>();
-    for (int statement = 0; statement < statements.size(); statement++) {
-      List<Option> options = statements.get(statement);
-      for (int option = 0; option < options.size() - 1; option++) {
-        int[] needs = options.get(option).needs();
+    for (List<Option> options : statements) {
+      for (Option option : options.subList(0, options.size() - 1)) {
+        int[] needs = option.needs();
         for (int item : needs) {
-          using.get(item).add(statement).add(option);
+
           bundles.putIfAbsent(List.of(item), new int[] {item});
         }
         if (Arrays.stream(needs)
@@ -57,11 +54,7 @@ record Menu(
         }
       }
     }
-    return new Menu(
-        items,
-        statements,
-        using.stream().map(pairs -> pairs.build().toArray()).toArray(int[][]::new),
-        bundles.values().toArray(int[][]::new));
+    return new Menu(items, statements, bundles.values().toArray(int[][]::new));
   }
 
   /**
@@ -89,7 +82,7 @@ record Menu(
       }
       doubted.add(own);
     }
-    return new Menu(items, doubted, optionsUsing, bundles);
+    return new Menu(items, doubted, bundles);
   }
 
   /** Plans that need an index which has no number, or more than these bytes, are left out. */
