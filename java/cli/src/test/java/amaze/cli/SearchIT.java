@@ -26,6 +26,10 @@ class SearchIT {
         FROM generate_series(1, 60000) g;
       CREATE TABLE refunds AS SELECT ticket, item, buyer, day FROM sales WHERE (ticket + item) % 3 = 0;
       CREATE TABLE buyers AS SELECT g AS buyer, repeat('b', 60) AS name FROM generate_series(0, 4998) g;
+      CREATE UNLOGGED TABLE log AS
+        SELECT g AS ordered, CASE WHEN g % 199 = 0 THEN g * 7919::bigint % 150000 ELSE g END AS astray,
+               CASE WHEN g % 199 = 0 THEN 1 + g % 500 ELSE 0 END AS rare, repeat('l', 160) AS line
+        FROM generate_series(1, 150000) g;
       ANALYZE
       """;
 
@@ -123,6 +127,27 @@ class SearchIT {
 
     assertThat(Double.parseDouble(row.get("saving_pct"))).isNegative();
     assertThat(row.get("reason")).endsWith("It leads to slower plans.");
+  }
+
+  @Test
+  void aPartialIndexThatIsReadInOrderIsNotTakenForTheWholeTable() {
+    String saving =
+        dba.value(
+            "SELECT saving_pct FROM amaze_evaluate(ARRAY['CREATE INDEX ON log (ordered) WHERE rare > 0'],"
+                + " ARRAY['SELECT * FROM log WHERE rare > 5 ORDER BY ordered LIMIT 50'])");
+
+    assertThat(Double.parseDouble(saving)).isGreaterThan(80);
+  }
+
+  @Test
+  void blockRangesNeedMoreThanCorrelation() {
+    assertThat(dba.column("SELECT correlation > 0.95 FROM pg_stats WHERE tablename = 'log'"))
+        .containsOnly("t");
+    assertThat(
+            dba.advice(
+                "'200kB', ARRAY['SELECT * FROM log WHERE ordered BETWEEN 5 AND 900',"
+                    + " 'SELECT * FROM log WHERE astray BETWEEN 5 AND 900', 'SELECT * FROM log WHERE rare > 0']"))
+        .containsExactly("public.log USING brin (ordered)");
   }
 
   @Test

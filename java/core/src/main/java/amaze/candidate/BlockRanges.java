@@ -46,6 +46,7 @@ final class BlockRanges implements IndexKind {
                     .distribution(column)
                     .filter(found -> Math.abs(found.correlation()) >= IN_ORDER)
                     .isPresent())
+        .filter(column -> opening.server().overlaps().liesInRanges(opening.table(), column))
         .map(column -> Index.using("brin", opening.table(), Key.of(column)));
   }
 }

@@ -26,6 +26,11 @@ public final class Overlaps {
   /** Fewer matches between two samples could be chance. */
   private static final int FEWEST_MATCHES = 3;
 
+  /**
+   * The sample has about the rows of one BRIN range, which a few strays stretch over all values.
+   */
+  private static final int MOST_STRAY_BLOCKS = 1;
+
   /** Columns of one table, in the order in which they are joined. */
   public record Side(Table table, List<Column> columns) {}
 
@@ -35,6 +40,7 @@ public final class Overlaps {
   private final Map<List<Side>, Double> selectivities = new HashMap<>();
   private final Map<List<Side>, Double> shares = new HashMap<>();
   private final Map<Side, Double> scatters = new HashMap<>();
+  private final Map<Side, Boolean> ranged = new HashMap<>();
 
   public Overlaps(Sandbox sandbox, Statistics statistics, String role) {
     this.sandbox = sandbox;
@@ -82,6 +88,22 @@ public final class Overlaps {
                 .map(JsonNode::asDouble)
                 .filter(share -> share > 0)
                 .orElse(1.0));
+  }
+
+  /**
+   * Whether each block holds only a narrow range of a column's values. Correlation does not tell:
+   * it stays near 1 where one row in a hundred lies astray, or where nearly all values are equal.
+   */
+  public boolean liesInRanges(Table table, Column column) {
+    return ranged.computeIfAbsent(
+        new Side(table, List.of(column)),
+        any ->
+            ask(("WITH sample (partition, block, v) AS (SELECT tableoid, (ctid::text::point)[0], "
+                        + column.sql())
+                    + (" FROM " + Blocks.holding(SAMPLED_ROWS, table).sql(0) + ") ")
+                    + Resources.sql(Overlaps.class, "strays.sql"))
+                .filter(blocks -> blocks.asInt() <= MOST_STRAY_BLOCKS)
+                .isPresent());
   }
 
   private Optional<Distribution> distribution(Side side) {

@@ -110,16 +110,20 @@ final class Recommend implements Command {
     // A baseline has candidates of its own.
     Width width = maxColumns.map(most -> new Width(most, most)).orElse(Width.USUAL);
     CandidateSearch search = new CandidateSearch(server, whatIf, wanted, width, minSaving);
-    List<Candidate> candidates =
+    List<Candidate> found =
         baseline.isPresent() ? List.of() : search.run(deadline.share(CANDIDATES_BY), events);
-
-    boolean hurried = search.wasCutShort();
 
     SizeModel sizes =
         new SizeModel(
             server, whatIf, deadline.share(baseline.isPresent() ? LATE_SAMPLING_BY : SAMPLING_BY));
-    sizes.prepare(candidates.stream().map(Candidate::index).toList(), events);
-    hurried |= deadline.share(SAMPLING_BY).passed();
+    sizes.prepare(found.stream().map(Candidate::index).toList(), events);
+    List<Candidate> candidates =
+        found.stream().filter(each -> sizes.hasSized(each.index())).toList();
+    boolean hurried =
+        search.wasCutShort()
+            || candidates.size() < found.size()
+            || deadline.share(SAMPLING_BY).passed();
+
     Problem problem = new Problem(server, whatIf, sizes, candidates, limits, deadline, events);
     Advisor.Advice advice = advisor(wanted).advise(problem);
 

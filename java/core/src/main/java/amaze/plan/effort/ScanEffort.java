@@ -97,6 +97,10 @@ record ScanEffort(JoinGraph graph, Flow flow) {
       return node.rows();
     }
     double rows = table.storage().rows() / Math.max(1, table.storage().partitions());
+    if (!node.json().has("Index Cond")) {
+      // Only its cost shows that an index is partial.
+      return Math.max(node.rows(), Math.min(rows, cost / PLANNED_ROW_COST));
+    }
     JoinTests tests = graph.tests(node, "Index Cond");
     for (JoinTests.Equality test : tests.equalities()) {
       rows /= Math.max(1, graph.distinct(test.from(Set.of(node.alias())).left()));

@@ -59,7 +59,15 @@ public final class SizeModel {
     return requireNonNull(sizes.get(index));
   }
 
-  /** Sizes many indexes at once, so that those of one table share a sample. */
+  /** Whether its size is known already. */
+  public boolean hasSized(Index index) {
+    return sizes.containsKey(index);
+  }
+
+  /**
+   * Sizes many indexes at once, so that those of one table share a sample. Where time is short, it
+   * leaves out those of whose size the statistics say nothing.
+   */
   public void prepare(Collection<Index> indexes, Events events) {
     Map<Table, List<Index>> byTable = new LinkedHashMap<>();
     List<List<Index>> batches = new ArrayList<>();
@@ -91,8 +99,17 @@ public final class SizeModel {
             batches,
             batch -> {
               events.progress("sampling tables", done.getAndIncrement(), batches.size());
-              sizes.putAll(measure(batch));
+              if (!deadline.passed()
+                  || batch.get(0).stored().allMatch(key -> key.column().isPresent())) {
+                sizes.putAll(measure(batch));
+              }
             });
+    for (Index index : indexes) {
+      // Taking apart the values of one GIN index can take a second.
+      if (!index.isBtree() && (index.method().equals("brin") || !deadline.isNear())) {
+        size(index);
+      }
+    }
   }
 
   private static List<Index> batch(List<Index> pending) {
