@@ -48,8 +48,10 @@ public final class AgentAdvisor implements Advisor {
     }
     try (OpenAiChat chat = connected.get()) {
       Mind mind = new ModelAgents(chat, new Briefing(problem, llm.get().sendValues())).mind();
-      return withModel(
-          problem, new Consultation.Model(llm.get().model(), chat, mind), builtIn.indexes());
+      Advice advice =
+          withModel(
+              problem, new Consultation.Model(llm.get().model(), chat, mind), builtIn.indexes());
+      return new Advice(advice.indexes(), advice.steps(), builtIn.cutShort());
     }
   }
 

@@ -60,7 +60,6 @@ final class ServerOptimizer implements Optimizer {
       return Optional.of(new Answer(trial.plan().cost(), trial.used()));
     } catch (AmazeException failure) {
       statement.giveUp(failure, problem.events());
-
       return Optional.empty();
     }
   }

@@ -112,7 +112,6 @@ public record Plan(List<PlanNode> nodes) {
       boolean once = child.is("Hash") || child.role().equals("InitPlan");
       cost += rescanCost(child, loops || (inLoop && !once));
     }
-
     return cost;
   }
 

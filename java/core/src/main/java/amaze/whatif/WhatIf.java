@@ -271,7 +271,6 @@ public final class WhatIf {
     } catch (AmazeException failure) {
       statement.giveUp(failure, events);
       failed.add(statement);
-
       return Optional.empty();
     }
   }

@@ -19,10 +19,11 @@ import java.util.Set;
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared, and read too often to box
 record Menu(List<Item> items, List<List<Option>> statements, int[][] bundles) {
+  /** How many times the mean excess of the cheaper plans a wary menu adds to a plan's time. */
   private static final double WARINESS = 1.5;
 
   /**
-   * * A candidate.
+   * A candidate.
    *
    * @param fee the milliseconds that it must save to be of any use
    * @param rivals the items that it cannot be in one set with
@@ -39,13 +40,11 @@ record Menu(List<Item> items, List<List<Option>> statements, int[][] bundles) {
 
   /** The bundles are each item that a plan uses, and all of each plan's together. */
   static Menu of(List<Item> items, List<List<Option>> statements) {
-
     Map<List<Integer>, int[]> bundles = new LinkedHashMap<>();
     for (List<Option> options : statements) {
       for (Option option : options.subList(0, options.size() - 1)) {
         int[] needs = option.needs();
         for (int item : needs) {
-
           bundles.putIfAbsent(List.of(item), new int[] {item});
         }
         if (Arrays.stream(needs)
@@ -87,7 +86,6 @@ record Menu(List<Item> items, List<List<Option>> statements, int[][] bundles) {
 
   /** Plans that need an index which has no number, or more than these bytes, are left out. */
   static Menu of(Map<Index, Integer> numbers, List<Item> items, WhatIf whatIf, long bytes) {
-
     List<List<Option>> statements = new ArrayList<>();
     for (PlannedStatement statement : whatIf.workload().planned()) {
       List<Option> options = new ArrayList<>();

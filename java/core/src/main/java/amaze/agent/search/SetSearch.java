@@ -58,7 +58,6 @@ public final class SetSearch {
   private final WhatIf whatIf;
   private final List<Index> pinned;
   private final Items items;
-
   private final long allBytes;
   private final Explorer explorer;
   private final Set<List<Index>> checked = new HashSet<>();
@@ -148,7 +147,6 @@ public final class SetSearch {
       sets.forEach(set -> check(care.leavesOut() ? withoutNeedless(set) : set));
       wary = !wary && isSetback(open.get(open.size() - 1));
     }
-
     publish();
   }
 
@@ -208,7 +206,6 @@ public final class SetSearch {
 
   private void offer(List<Index> proposed) {
     Effect effect = whatIf.effect(List.of(), proposed);
-
     Set<Index> used = new HashSet<>(pinned);
     effect.changes().forEach(change -> used.addAll(change.after().used().keySet()));
     List<Index> set = proposed.stream().filter(used::contains).toList();
