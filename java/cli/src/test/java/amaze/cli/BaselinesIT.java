@@ -103,7 +103,12 @@ class BaselinesIT implements Events {
     ObjectNode request = Json.object().put("command", "recommend");
     ObjectNode arguments = request.putObject("arguments");
     arguments.put("advisor", advisor).put("budget", budget).set("queries", Json.array(queries));
-    arguments.putObject("options").put("sizes", sizes).putArray("skip_tables").add("skipped");
+    ObjectNode options = arguments.putObject("options").put("sizes", sizes);
+    options.putArray("skip_tables").add("skipped");
+    if (dba.serverVersion() >= 18) {
+      // A skip scan would serve both columns from one index.
+      options.put("max_columns", 1);
+    }
     return JdbcHost.execute(request, BaselinesIT::connect, this).rows().stream()
         .map(row -> row.path("ddl").asText().replaceFirst(".*? ON (.*);", "$1"))
         .toList();
