@@ -1,11 +1,15 @@
 /*
- * The SQL functions. Each sends its arguments, by name, to the engine's command of the same name,
+ * The SQL functions and procedures. Each sends its arguments, by name, to the engine's command of the same name,
  * and returns the engine's rows, matched to its result columns by name.
  */
 #include "postgres.h"
 
 #include "amaze.h"
+#include "executor/spi.h"
 #include "miscadmin.h"
+#include "nodes/parsenodes.h"
+#include "tcop/utility.h"
+#include "utils/builtins.h"
 #include "utils/tuplestore.h"
 
 PG_MODULE_MAGIC;
@@ -43,33 +47,89 @@ prepare_result(FunctionCallInfo fcinfo, AmazeEvents *events)
 	MemoryContextSwitchTo(previous);
 }
 
-static Datum
-call_engine(const char *command, FunctionCallInfo fcinfo)
+static void
+call_engine(const char *command, FunctionCallInfo fcinfo, AmazeEvents *events, bool needs_sidecar)
 {
-	AmazeEvents events = {0};
 	char	   *request = amaze_build_request(command, fcinfo);
 
+	initStringInfo(&events->page);
+	initStringInfo(&events->partial_line);
+	initStringInfo(&events->diagnostics);
+	if (needs_sidecar || amaze_host == AMAZE_HOST_SIDECAR || !amaze_try_pljava(request, events))
+		amaze_run_sidecar(request, events);
+}
+
+static Datum
+rows(const char *command, FunctionCallInfo fcinfo)
+{
+	AmazeEvents events = {0};
+
 	prepare_result(fcinfo, &events);
-	initStringInfo(&events.partial_line);
-	initStringInfo(&events.diagnostics);
-	if (amaze_host == AMAZE_HOST_SIDECAR || !amaze_try_pljava(request, &events))
-		amaze_run_sidecar(request, &events);
+	call_engine(command, fcinfo, &events, false);
 	return (Datum) 0;
 }
 
-#define AMAZE_COMMAND(name) \
+/* Only the sidecar can log in to the database that pg_cron lives in. */
+static Datum
+cron_job(const char *command, FunctionCallInfo fcinfo)
+{
+	AmazeEvents events = {0};
+
+	PreventCommandIfReadOnly(psprintf("amaze_%s()", command));
+	prepare_result(fcinfo, &events);
+	call_engine(command, fcinfo, &events, true);
+	return (Datum) 0;
+}
+
+static Datum
+page(const char *command, FunctionCallInfo fcinfo)
+{
+	AmazeEvents events = {0};
+
+	call_engine(command, fcinfo, &events, false);
+	PG_RETURN_TEXT_P(cstring_to_text_with_len(events.page.data, events.page.len));
+}
+
+static Datum
+procedure(const char *command, FunctionCallInfo fcinfo)
+{
+	AmazeEvents events = {.builds = true};
+
+	if (fcinfo->context == NULL || !IsA(fcinfo->context, CallContext) ||
+		((CallContext *) fcinfo->context)->atomic)
+		ereport(ERROR,
+				(errcode(ERRCODE_ACTIVE_SQL_TRANSACTION),
+				 errmsg("amaze_%s cannot run inside a transaction block or a function", command),
+				 errhint("COMMIT first, and send the CALL by itself, with autocommit on. "
+						 "A concurrent build would wait for your transaction for ever.")));
+	PreventCommandIfReadOnly(psprintf("amaze_%s()", command));
+	if (SPI_connect_ext(SPI_OPT_NONATOMIC) != SPI_OK_CONNECT)
+		elog(ERROR, "could not connect to SPI");
+	call_engine(command, fcinfo, &events, true);
+	SPI_finish();
+	PG_RETURN_VOID();
+}
+
+#define AMAZE_COMMAND(name, kind) \
 	PG_FUNCTION_INFO_V1(amaze_##name); \
-	Datum amaze_##name(PG_FUNCTION_ARGS) { return call_engine(#name, fcinfo); } \
+	Datum amaze_##name(PG_FUNCTION_ARGS) { return kind(#name, fcinfo); } \
 	extern int no_such_variable
 
-AMAZE_COMMAND(recommend);
-AMAZE_COMMAND(candidates);
-AMAZE_COMMAND(evaluate);
-AMAZE_COMMAND(explain);
-AMAZE_COMMAND(steps);
-AMAZE_COMMAND(check);
-AMAZE_COMMAND(unused);
-AMAZE_COMMAND(workload_save);
-AMAZE_COMMAND(workload_add);
-AMAZE_COMMAND(workload_drop);
-AMAZE_COMMAND(workload_list);
+AMAZE_COMMAND(recommend, rows);
+AMAZE_COMMAND(candidates, rows);
+AMAZE_COMMAND(evaluate, rows);
+AMAZE_COMMAND(explain, rows);
+AMAZE_COMMAND(steps, rows);
+AMAZE_COMMAND(check, rows);
+AMAZE_COMMAND(unused, rows);
+AMAZE_COMMAND(workload_save, rows);
+AMAZE_COMMAND(workload_add, rows);
+AMAZE_COMMAND(workload_drop, rows);
+AMAZE_COMMAND(workload_list, rows);
+AMAZE_COMMAND(report, page);
+AMAZE_COMMAND(schedule, cron_job);
+AMAZE_COMMAND(unschedule, cron_job);
+AMAZE_COMMAND(apply, procedure);
+AMAZE_COMMAND(revert, procedure);
+AMAZE_COMMAND(verify, procedure);
+AMAZE_COMMAND(tune, procedure);

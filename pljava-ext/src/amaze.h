@@ -43,8 +43,10 @@ extern char *amaze_build_request(const char *command, FunctionCallInfo fcinfo);
 /* events.c: what the engine has sent so far */
 typedef struct AmazeEvents
 {
-	Tuplestorestate *rows;
+	Tuplestorestate *rows;		/* NULL unless the function returns rows */
 	AttInMetadata *columns;
+	StringInfoData page;		/* else the column "html" of each row */
+	bool		builds;			/* whether this is a procedure, which may change indexes */
 	StringInfoData partial_line;
 	StringInfoData diagnostics; /* output that was no event: the JVM's own complaints */
 	char	   *error;			/* the error event, raised once the JVM is gone */
@@ -73,6 +75,7 @@ typedef struct AmazeJob
 	char		java[MAXPGPATH];
 	char		jar[MAXPGPATH];
 	int			max_memory_mb;
+	int			grace_ms;		/* how long the JVM may take to leave once its input is closed */
 	int			start_errno;	/* why the JVM could not be started, or 0 */
 	int			wait_status;	/* how it ended, or -1 if the worker stopped first */
 	Size		request_length;

@@ -48,9 +48,18 @@ report(int level, Jsonb *event)
 static void
 store_row(AmazeEvents *events, Jsonb *event)
 {
-	TupleDesc	columns = events->columns->tupdesc;
-	char	  **values = palloc(columns->natts * sizeof(char *));
+	TupleDesc	columns;
+	char	  **values;
 
+	if (events->rows == NULL)
+	{
+		char	   *html = amaze_member(event, ".html");
+
+		appendStringInfoString(&events->page, html != NULL ? html : "");
+		return;
+	}
+	columns = events->columns->tupdesc;
+	values = palloc(columns->natts * sizeof(char *));
 	for (int i = 0; i < columns->natts; i++)
 		values[i] = amaze_member(event, psprintf(".%s", NameStr(TupleDescAttr(columns, i)->attname)));
 	tuplestore_puttuple(events->rows, BuildTupleFromCStrings(events->columns, values));

@@ -6,13 +6,19 @@
 #include <sys/wait.h>
 
 #include "amaze.h"
+#include "executor/spi.h"
 #include "miscadmin.h"
 #include "postmaster/bgworker.h"
 #include "storage/dsm.h"
 #include "storage/proc.h"
+#include "utils/memutils.h"
+
+/* A build that is cancelled gets the time to drop what it has half built. See the class Stop. */
+#define GRACE_MS 600
+#define BUILD_GRACE_MS 10000
 
 static dsm_segment *
-create_job(const char *request)
+create_job(const char *request, bool builds)
 {
 	Size		length = strlen(request);
 	dsm_segment *segment = dsm_create(AMAZE_QUEUE_OFFSET(length) + AMAZE_QUEUE_SIZE, 0);
@@ -21,6 +27,7 @@ create_job(const char *request)
 	strlcpy(job->java, AMAZE_JAVA, MAXPGPATH);
 	strlcpy(job->jar, amaze_installed_file("amaze.jar"), MAXPGPATH);
 	job->max_memory_mb = amaze_max_memory_mb;
+	job->grace_ms = builds ? BUILD_GRACE_MS : GRACE_MS;
 	job->start_errno = 0;
 	job->wait_status = -1;
 	job->request_length = length;
@@ -33,6 +40,7 @@ static void
 terminate_worker(dsm_segment *segment, Datum worker)
 {
 	TerminateBackgroundWorker((BackgroundWorkerHandle *) DatumGetPointer(worker));
+	pfree(DatumGetPointer(worker));
 }
 
 static BackgroundWorkerHandle *
@@ -53,8 +61,8 @@ start_worker(dsm_segment *segment)
 	strlcpy(worker.bgw_type, "amaze worker", BGW_MAXLEN);
 	snprintf(worker.bgw_name, BGW_MAXLEN, "amaze worker for PID %d", MyProcPid);
 
-	/* The handle must outlive the query: an abort releases the segment last. */
-	previous = MemoryContextSwitchTo(TopTransactionContext);
+	/* The handle must last as long as the segment, through commits and to the session's end. */
+	previous = MemoryContextSwitchTo(TopMemoryContext);
 	registered = RegisterDynamicBackgroundWorker(&worker, &handle);
 	MemoryContextSwitchTo(previous);
 	if (!registered)
@@ -70,8 +78,10 @@ start_worker(dsm_segment *segment)
 }
 
 static void
-report_early_end(int start_errno, int status, const char *diagnostics)
+report_early_end(int start_errno, int status, AmazeEvents *events)
 {
+	const char *diagnostics = events->diagnostics.data;
+
 	if (start_errno != 0)
 	{
 		errno = start_errno;
@@ -86,8 +96,9 @@ report_early_end(int start_errno, int status, const char *diagnostics)
 				(errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
 				 status == -1 ? errmsg("amaze's background worker stopped before it finished")
 				 : errmsg("amaze's sidecar was killed by signal %d", WTERMSIG(status)),
-				 errhint("Nothing was changed, so call the function again. If nobody stopped it, "
-						 "the machine may be short of memory.")));
+				 errhint("%s If nobody stopped it, the machine may be short of memory.",
+						 events->builds ? "Call it again, which finishes or cleans up what was begun."
+						 : "Nothing was changed, so call the function again.")));
 	if (strstr(diagnostics, "OutOfMemoryError") != NULL || strstr(diagnostics, " heap") != NULL)
 		ereport(ERROR,
 				(errcode(ERRCODE_OUT_OF_MEMORY),
@@ -102,29 +113,57 @@ report_early_end(int start_errno, int status, const char *diagnostics)
 			 errhint("Check that amaze.java names the java program of Java 17 or later.")));
 }
 
-void
-amaze_run_sidecar(const char *request, AmazeEvents *events)
+/*
+ * A concurrent build waits for each transaction that has had a snapshot, with no deadlock reported.
+ * So a procedure waits for the sidecar only in a transaction that has done nothing yet.
+ */
+static void
+start_afresh(AmazeEvents *events)
 {
-	dsm_segment *segment = create_job(request);
+	if (events->builds)
+	{
+		SPI_commit();
+		SPI_start_transaction();
+	}
+}
+
+static void
+listen_to_worker(dsm_segment *segment, AmazeEvents *events)
+{
 	AmazeJob   *job = dsm_segment_address(segment);
 	BackgroundWorkerHandle *worker = start_worker(segment);
 	shm_mq_handle *queue = shm_mq_attach(AMAZE_QUEUE(job), segment, worker);
 	Size		length;
 	void	   *bytes;
-	int			start_errno;
-	int			status;
 
 	while (shm_mq_receive(queue, &length, &bytes, false) == SHM_MQ_SUCCESS)
+	{
 		amaze_receive(events, bytes, length);
+		start_afresh(events);
+	}
 
 	/* The next call may need this worker's slot. */
 	WaitForBackgroundWorkerShutdown(worker);
-	start_errno = job->start_errno;
-	status = job->wait_status;
-	cancel_on_dsm_detach(segment, terminate_worker, PointerGetDatum(worker));
-	dsm_detach(segment);
-
 	amaze_raise_engine_error(events);
 	if (!events->done)
-		report_early_end(start_errno, status, events->diagnostics.data);
+		report_early_end(job->start_errno, job->wait_status, events);
+}
+
+void
+amaze_run_sidecar(const char *request, AmazeEvents *events)
+{
+	dsm_segment *segment;
+
+	start_afresh(events);
+	segment = create_job(request, events->builds);
+	dsm_pin_mapping(segment);
+	PG_TRY();
+	{
+		listen_to_worker(segment, events);
+	}
+	PG_FINALLY();
+	{
+		dsm_detach(segment);
+	}
+	PG_END_TRY();
 }

@@ -23,11 +23,9 @@
 #include "storage/latch.h"
 #include "storage/proc.h"
 
-/* How long the JVM may take to leave by itself once its input is closed. */
-#define GRACE_MS 600
-
 static pid_t child = 0;
 static int	channel = -1;
+static int	grace_ms = 0;
 
 static void
 close_inherited_files(void)
@@ -113,7 +111,7 @@ end_child(void)
 	shutdown(channel, SHUT_RDWR);
 	for (int waited_ms = 0; waitpid(child, &status, WNOHANG) == 0; waited_ms += 2)
 	{
-		if (waited_ms == GRACE_MS)
+		if (waited_ms == grace_ms)
 			kill(child, SIGKILL);
 		pg_usleep(2000);
 	}
@@ -222,6 +220,7 @@ amaze_worker_main(Datum segment_handle)
 	shm_mq_set_sender(AMAZE_QUEUE(job), MyProc);
 	queue = shm_mq_attach(AMAZE_QUEUE(job), segment, NULL);
 
+	grace_ms = job->grace_ms;
 	before_shmem_exit(end_child_at_exit, 0);
 	if (!start_child(job))
 		return;

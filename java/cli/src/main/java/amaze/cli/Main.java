@@ -36,6 +36,7 @@ import picocli.CommandLine.ScopeType;
       "  amaze recommend --budget 10%% --workload queries/ postgresql://dba@db/shop",
       "  amaze evaluate --indexes 'CREATE INDEX ON orders (customer_id)' shop",
       "  amaze unused shop",
+      "  amaze tune --budget 2GB --dry-run shop",
       "  amaze recommend --help"
     },
     subcommands = {
@@ -45,6 +46,11 @@ import picocli.CommandLine.ScopeType;
       Subcommands.Explain.class,
       Subcommands.Steps.class,
       Subcommands.Unused.class,
+      BuildSubcommands.Apply.class,
+      BuildSubcommands.Verify.class,
+      BuildSubcommands.Revert.class,
+      BuildSubcommands.Tune.class,
+      Subcommands.Report.class,
       WorkloadSubcommands.class,
       Subcommands.Check.class,
       Subcommands.Init.class,

@@ -58,12 +58,17 @@ abstract class Subcommand implements Callable<Integer> {
     return false;
   }
 
+  String render(Format chosen, Result result) {
+    return chosen.render(result);
+  }
+
   int exitCode(Result result) {
     return 0;
   }
 
   @Override
   public final Integer call() {
+    Runtime.getRuntime().addShutdownHook(new Thread(terminal.stop()::request));
     try {
       if (format == Format.SQL && !advises()) {
         throw AmazeException.invalid(
@@ -72,7 +77,7 @@ abstract class Subcommand implements Callable<Integer> {
       }
       Result result = execute(request(), connection);
       terminal.clearProgress();
-      System.out.print(format.render(result));
+      System.out.print(render(format, result));
       System.out.flush();
       if (showsStatistics()) {
         terminal.statistics();
@@ -88,7 +93,7 @@ abstract class Subcommand implements Callable<Integer> {
   final Result execute(ObjectNode request, String server) {
     return JdbcHost.execute(
         request,
-        () ->
+        login ->
             Connector.open(
                 new ConnectionSettings(server, System.getenv(), Map.of()),
                 LOGIN_HINT,

@@ -181,6 +181,26 @@ final class Subcommands {
   }
 
   @Command(
+      name = "report",
+      description = "A run and the nights, as one HTML page.",
+      footer = {
+        "  amaze report shop > report.html",
+        "  amaze report --run-id 12 shop > report.html"
+      })
+  static final class Report extends OfRun {
+    Report() {
+      super("report");
+    }
+
+    @Override
+    String render(Format chosen, Result result) {
+      return chosen == Format.JSON
+          ? chosen.render(result)
+          : result.rows().get(0).path("html").asText();
+    }
+  }
+
+  @Command(
       name = "unused",
       description = "The indexes worth dropping, with the evidence.",
       footer = {

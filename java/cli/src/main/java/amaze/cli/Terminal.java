@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import amaze.host.AmazeException;
 import amaze.host.Events;
+import amaze.host.Stop;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import java.util.regex.Pattern;
@@ -18,6 +19,7 @@ final class Terminal implements Events {
   /** The launcher sets this, because Java cannot tell. */
   private final boolean interactive = Boolean.getBoolean("amaze.terminal");
 
+  private final Stop stop = new Stop();
   private String shownPhase = "";
   private long shownAt;
   private int plannerCalls;
@@ -39,8 +41,13 @@ final class Terminal implements Events {
             + " ".repeat(BAR_WIDTH - bar.length())
             + "] "
             + phase
-            + (total > 0 ? " " + done + "/" + total : ", step " + done));
+            + (total > 0 ? " " + done + "/" + total : done > 0 ? ", step " + done : ""));
     System.err.flush();
+  }
+
+  @Override
+  public Stop stop() {
+    return stop;
   }
 
   @Override

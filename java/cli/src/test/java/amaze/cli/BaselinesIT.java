@@ -109,7 +109,7 @@ class BaselinesIT implements Events {
       // A skip scan would serve both columns from one index.
       options.put("max_columns", 1);
     }
-    return JdbcHost.execute(request, BaselinesIT::connect, this).rows().stream()
+    return JdbcHost.execute(request, login -> connect(), this).rows().stream()
         .map(row -> row.path("ddl").asText().replaceFirst(".*? ON (.*);", "$1"))
         .toList();
   }

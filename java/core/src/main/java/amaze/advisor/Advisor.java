@@ -9,10 +9,11 @@ public interface Advisor {
    * The indexes, in no order, and how they were found.
    *
    * @param cutShort whether the advisor stopped early to keep the time limit
+   * @param curve the best sets for other budgets, if the advisor has looked at any
    */
-  record Advice(List<Index> indexes, List<Step> steps, boolean cutShort) {
+  record Advice(List<Index> indexes, List<Step> steps, boolean cutShort, List<Offer> curve) {
     public Advice(List<Index> indexes, List<Step> steps) {
-      this(indexes, steps, false);
+      this(indexes, steps, false, List.of());
     }
   }
 

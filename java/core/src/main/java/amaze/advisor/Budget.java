@@ -24,16 +24,22 @@ public record Budget(BigDecimal amount, boolean percent) {
   private static final BigDecimal LARGEST = BigDecimal.valueOf(1L << 60);
 
   public static Budget parse(@Nullable String text) {
+    return parse("budget", text);
+  }
+
+  /** The name is that of the argument, for the error. */
+  public static Budget parse(String name, @Nullable String text) {
     if (text == null) {
-      throw AmazeException.invalid("the budget must not be NULL", HINT);
+      throw AmazeException.invalid("the " + name + " must not be NULL", HINT);
     }
     Matcher form = FORM.matcher(text.replace('\u00a0', ' ').strip());
     if (!form.matches()) {
-      throw AmazeException.invalid("invalid budget " + Phrases.quoted(text), HINT);
+      throw AmazeException.invalid("invalid " + name + " " + Phrases.quoted(text), HINT);
     }
     BigDecimal number = new BigDecimal(form.group(1));
     if (number.signum() < 0) {
-      throw AmazeException.invalid("the budget " + Phrases.quoted(text) + " is negative", HINT);
+      throw AmazeException.invalid(
+          "the " + name + " " + Phrases.quoted(text) + " is negative", HINT);
     }
     String prefix = requireNonNullElse(form.group(3), "").toLowerCase(Locale.ROOT);
     int power = prefix.isEmpty() ? 0 : "kmgtp".indexOf(prefix) + 1;

@@ -22,6 +22,11 @@ public record Problem(
     Deadline deadline,
     Events events) {
 
+  public Problem within(Bytes budget) {
+    Limits smaller = new Limits(budget, limits.maxIndexes(), limits.minSaving(), limits.maxSteps());
+    return new Problem(server, whatIf, sizes, candidates, smaller, deadline, events);
+  }
+
   public Workload workload() {
     return whatIf.workload();
   }

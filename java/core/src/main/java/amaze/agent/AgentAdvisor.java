@@ -38,7 +38,8 @@ public final class AgentAdvisor implements Advisor {
     Board board = new Board(problem, search.best());
     Consultation agents = new Consultation(Optional.empty(), problem.deadline(), problem.events());
     new AgentLoop(board, agents).run(BUILT_IN_STEPS);
-    Advice builtIn = new Advice(board.chosen(), agents.steps(), search.wasCutShort());
+    Advice builtIn =
+        new Advice(board.chosen(), agents.steps(), search.wasCutShort(), search.curve());
     if (llm.isEmpty() || builtIn.indexes().isEmpty()) {
       return builtIn;
     }
@@ -51,7 +52,7 @@ public final class AgentAdvisor implements Advisor {
       Advice advice =
           withModel(
               problem, new Consultation.Model(llm.get().model(), chat, mind), builtIn.indexes());
-      return new Advice(advice.indexes(), advice.steps(), builtIn.cutShort());
+      return new Advice(advice.indexes(), advice.steps(), builtIn.cutShort(), builtIn.curve());
     }
   }
 

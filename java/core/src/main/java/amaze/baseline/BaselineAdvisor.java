@@ -53,7 +53,7 @@ public record BaselineAdvisor(Heuristic heuristic, Predicate<Table> wanted, int 
       steps.add(Step.builtIn(steps.size() + 1, NO_AGENT, heuristic.name() + " " + note));
     }
     return new Advice(
-        indexes, steps, outcome.cutShort() || indexes.size() < outcome.indexes().size());
+        indexes, steps, outcome.cutShort() || indexes.size() < outcome.indexes().size(), List.of());
   }
 
   /**

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A request's arguments, or the options among them, checked as they are read. */
 record Arguments(JsonNode json) {
@@ -50,11 +51,34 @@ record Arguments(JsonNode json) {
     return number.map(Double::intValue);
   }
 
+  boolean flag(String name) {
+    if (json.hasNonNull(name) && !json.get(name).isBoolean()) {
+      throw AmazeException.invalid(
+          "invalid " + name + " " + Phrases.line(json.get(name).toString(), 40),
+          "Use true or false.");
+    }
+    return json.path(name).asBoolean();
+  }
+
+  /** For a command that changes something, and so never takes the latest run. */
+  long runId() {
+    return text("run_id")
+        .map(Long::parseLong)
+        .orElseThrow(
+            () ->
+                AmazeException.invalid(
+                    "run_id must not be NULL", "Take it from a row of amaze_recommend()."));
+  }
+
   Optional<Duration> duration(String name) {
     return text(name).map(text -> Durations.parse(name, text.strip()));
   }
 
   /** The options, which may hold only these keys. */
+  Arguments options(List<String> shared, String... own) {
+    return options(Stream.concat(shared.stream(), Stream.of(own)).toArray(String[]::new));
+  }
+
   Arguments options(String... known) {
     JsonNode options = json.hasNonNull("options") ? json.get("options") : Json.object();
     String hint =

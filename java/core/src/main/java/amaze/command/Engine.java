@@ -2,6 +2,7 @@ package amaze.command;
 
 import amaze.db.Caller;
 import amaze.db.Link;
+import amaze.db.Login;
 import amaze.db.Session;
 import amaze.history.History;
 import amaze.host.AmazeException;
@@ -16,7 +17,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Supplier;
+import java.util.function.Function;
 
 /**
  * The engine's one entry point, the same for every host. A request is a JSON object:
@@ -32,7 +33,7 @@ public final class Engine {
   private Engine() {}
 
   /** Throws nothing but {@link AmazeException}. */
-  public static Result execute(JsonNode request, Supplier<Link> link, Events events) {
+  public static Result execute(JsonNode request, Function<Login, Link> link, Events events) {
     try {
       Command command = command(request);
       try (Session session = new Session(link, caller(request.path("caller")))) {
@@ -51,8 +52,8 @@ public final class Engine {
       case "recommend" -> new Recommend(arguments, llm);
       case "evaluate" -> new Evaluate(arguments);
       case "candidates" -> new ListCandidates(arguments);
-      case "explain" -> new ReadHistory(arguments, History.Part.STATEMENTS);
-      case "steps" -> new ReadHistory(arguments, History.Part.STEPS);
+      case "explain" -> ReadHistory.statements(arguments);
+      case "steps" -> ReadHistory.steps(arguments);
       case "check" -> new Check(arguments, llm);
       case "unused" -> new ListUnused(arguments);
       case "workload_save" -> WorkloadCommands.save(arguments);
@@ -60,6 +61,13 @@ public final class Engine {
       case "workload_add" -> WorkloadCommands.add(arguments);
       case "workload_drop" -> WorkloadCommands.drop(arguments);
       case "workload_list" -> WorkloadCommands.list(arguments);
+      case "apply" -> new Apply(arguments);
+      case "revert" -> new Revert(arguments);
+      case "verify" -> new Verify(arguments);
+      case "tune" -> new Tune(arguments, llm);
+      case "schedule" -> Schedule.set(arguments);
+      case "unschedule" -> Schedule.remove(arguments);
+      case "report" -> new WriteReport(arguments);
       case "init" -> Engine::init;
       default ->
           throw AmazeException.invalid(

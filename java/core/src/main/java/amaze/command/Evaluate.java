@@ -57,7 +57,7 @@ final class Evaluate implements Command {
   @Override
   public Result run(Session session, Events events) {
     Run run = new Run("evaluate", arguments);
-    Deadline deadline = Deadline.after(Recommend.DEFAULT_TIME_LIMIT);
+    Deadline deadline = Deadline.after(Advising.DEFAULT_TIME_LIMIT);
     Server server = source.connect(session);
     List<CreateIndex> statements = parse(server.catalog());
     WorkloadSource.Loaded loaded = source.load(server, deadline, events);

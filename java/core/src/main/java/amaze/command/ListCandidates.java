@@ -36,7 +36,7 @@ final class ListCandidates implements Command {
 
   @Override
   public Result run(Session session, Events events) {
-    Deadline deadline = Deadline.after(Recommend.DEFAULT_TIME_LIMIT);
+    Deadline deadline = Deadline.after(Advising.DEFAULT_TIME_LIMIT);
     Server server = source.connect(session);
     Predicate<Table> wanted = tables.resolve(server.catalog());
     WorkloadSource.Loaded loaded = source.load(server, deadline, events);

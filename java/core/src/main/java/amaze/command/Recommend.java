@@ -1,95 +1,40 @@
 package amaze.command;
 
-import amaze.advisor.Advisor;
 import amaze.advisor.Budget;
-import amaze.advisor.Limits;
 import amaze.advisor.Problem;
-import amaze.advisor.Ranking;
-import amaze.advisor.Reason;
-import amaze.advisor.Worth;
-import amaze.agent.AgentAdvisor;
-import amaze.baseline.BaselineAdvisor;
+import amaze.apply.Bars;
 import amaze.baseline.Heuristic;
-import amaze.baseline.Sizes;
-import amaze.candidate.Candidate;
-import amaze.candidate.CandidateSearch;
-import amaze.candidate.Width;
 import amaze.catalog.Bytes;
 import amaze.catalog.Table;
 import amaze.db.Session;
 import amaze.host.Deadline;
 import amaze.host.Events;
-import amaze.index.CreateIndex;
-import amaze.index.Index;
-import amaze.index.IndexNames;
 import amaze.llm.LlmSettings;
-import amaze.whatif.Effect;
-import amaze.whatif.WhatIf;
-import amaze.whatif.size.SizeModel;
 import amaze.workload.Server;
-import amaze.workload.WorkloadPlanner;
-import java.time.Duration;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** amaze_recommend: from the workload to ranked rows of DDL. */
+/** amaze_recommend. */
 final class Recommend implements Command {
-  static final Duration DEFAULT_TIME_LIMIT = Duration.ofMinutes(5);
-
-  /**
-   * The share of the time limit by which the search for candidates, and then sampling, must end.
-   */
-  private static final double CANDIDATES_BY = 0.68;
-
-  private static final double SAMPLING_BY = 0.78;
-
-  /** A baseline samples for its rows after its search. */
-  private static final double LATE_SAMPLING_BY = 0.97;
-
-  /** For fewer statements, a second session takes longer to open than it saves. */
-  private static final int WORTH_TWO_SESSIONS = 10;
-
   private final Arguments arguments;
   private final Budget budget;
-  private final Optional<LlmSettings> llm;
-  private final Optional<Heuristic> baseline;
-  private final Sizes countedIn;
   private final WorkloadSource source;
   private final TableFilter tables;
-  private final int maxIndexes;
-  private final Optional<Integer> maxColumns;
-  private final int maxSteps;
-  private final int connections;
-  private final double minSaving;
+  private final Advising advising;
   private final Deadline deadline;
 
   Recommend(Arguments arguments, Optional<LlmSettings> llm) {
     this.arguments = arguments;
     budget = Budget.parse(arguments.text("budget").orElse(null));
-    this.llm = llm;
-    baseline = Advisors.baseline(arguments.text("advisor").orElse(Advisors.AMAZE));
+    Optional<Heuristic> baseline =
+        Advisors.baseline(arguments.text("advisor").orElse(Advisors.AMAZE));
     source = new WorkloadSource(arguments);
-    maxIndexes = arguments.integer("max_indexes", 0, Integer.MAX_VALUE).orElse(Integer.MAX_VALUE);
-    deadline = Deadline.after(arguments.duration("time_limit").orElse(DEFAULT_TIME_LIMIT));
-    Arguments options =
-        arguments.options(
-            "tables",
-            "skip_tables",
-            "max_columns",
-            "min_saving_pct",
-            "max_steps",
-            "sizes",
-            "connections");
-    countedIn = Advisors.sizes(options, baseline);
+    int maxIndexes =
+        arguments.integer("max_indexes", 0, Integer.MAX_VALUE).orElse(Integer.MAX_VALUE);
+    deadline = Deadline.after(arguments.duration("time_limit").orElse(Advising.DEFAULT_TIME_LIMIT));
+    Arguments options = arguments.options(Advising.OPTIONS, "sizes");
+    advising = new Advising(options, baseline, maxIndexes, llm);
     tables = new TableFilter(options);
-    maxColumns = options.integer("max_columns", 1, 8);
-    minSaving = options.number("min_saving_pct", 0, 100).orElse(0.1) / 100;
-    connections = options.integer("connections", 1, 2).orElse(2);
-    maxSteps = options.integer("max_steps", 1, 200).orElse(10);
   }
 
   @Override
@@ -97,111 +42,9 @@ final class Recommend implements Command {
     Run run = new Run("recommend", arguments);
     Server server = source.connect(session);
     Predicate<Table> wanted = tables.resolve(server.catalog());
-    Limits limits =
-        new Limits(budget.resolve(server.catalog()::sizeOfTables), maxIndexes, minSaving, maxSteps);
+    Bytes bytes = budget.resolve(server.catalog()::sizeOfTables);
     WorkloadSource.Loaded loaded = source.load(server, deadline, events);
-    WhatIf whatIf = loaded.whatIf();
-    if (baseline.isEmpty()
-        && connections > 1
-        && loaded.workload().planned().size() >= WORTH_TWO_SESSIONS) {
-      server.lanes().widen();
-    }
-
-    // A baseline has candidates of its own.
-    Width width = maxColumns.map(most -> new Width(most, most)).orElse(Width.USUAL);
-    CandidateSearch search = new CandidateSearch(server, whatIf, wanted, width, minSaving);
-    List<Candidate> found =
-        baseline.isPresent() ? List.of() : search.run(deadline.share(CANDIDATES_BY), events);
-
-    SizeModel sizes =
-        new SizeModel(
-            server, whatIf, deadline.share(baseline.isPresent() ? LATE_SAMPLING_BY : SAMPLING_BY));
-    sizes.prepare(found.stream().map(Candidate::index).toList(), events);
-    List<Candidate> candidates =
-        found.stream().filter(each -> sizes.hasSized(each.index())).toList();
-    boolean hurried =
-        search.wasCutShort()
-            || candidates.size() < found.size()
-            || deadline.share(SAMPLING_BY).passed();
-
-    Problem problem = new Problem(server, whatIf, sizes, candidates, limits, deadline, events);
-    Advisor.Advice advice = advisor(wanted).advise(problem);
-
-    IndexNames names = new IndexNames(server.catalog()::isTaken);
-    for (Ranking ranking : Ranking.of(advice.indexes(), whatIf)) {
-      Index index = ranking.index();
-      run.add(
-          CreateIndex.of(index).named(names.next(index)),
-          sizes.size(index).expected(),
-          loaded.workload().share(ranking.effect().net()),
-          Reason.of(ranking, advice.indexes(), whatIf));
-    }
-
-    hurried |=
-        advice.cutShort()
-            || deadline.passed()
-            || loaded.workload().missed().stream()
-                .anyMatch(skipped -> skipped.reason().equals(WorkloadPlanner.OUT_OF_TIME));
-    if (hurried) {
-      events.notice(
-          "the time limit cut the search short, so this is the best answer so far",
-          "Raise time_limit for a full search.");
-    }
-    Summary summary =
-        advice.indexes().isEmpty()
-            ? whyNothing(loaded, problem, hurried)
-            : new Summary(
-                loaded,
-                run.outcome() + ", within a budget of " + limits.budget(),
-                Optional.empty());
-    return run.finish(loaded, Optional.of(limits.budget()), advice.steps(), summary, events);
-  }
-
-  private Advisor advisor(Predicate<Table> wanted) {
-    return baseline.isPresent()
-        ? new BaselineAdvisor(
-            baseline.get(), wanted, maxColumns.orElse(BaselineAdvisor.USUAL_WIDTH), countedIn)
-        : new AgentAdvisor(llm);
-  }
-
-  private Summary whyNothing(WorkloadSource.Loaded loaded, Problem problem, boolean hurried) {
-    if (loaded.workload().planned().isEmpty()) {
-      return Summary.ofNothingPlanned(loaded);
-    }
-    if (baseline.isPresent()) {
-      String why = Advisors.whyNothing(baseline.get(), problem.limits(), hurried);
-      return new Summary(loaded, "no index is advised, because " + why, Optional.empty());
-    }
-    Map<Index, Effect> effects = new LinkedHashMap<>();
-    problem
-        .candidates()
-        .forEach(
-            each -> effects.put(each.index(), problem.whatIf().marginal(each.index(), List.of())));
-    Optional<Bytes> needed =
-        effects.entrySet().stream()
-            .filter(entry -> Worth.objection(entry.getKey(), entry.getValue(), problem).isEmpty())
-            .map(entry -> problem.reserved(entry.getKey()))
-            .min(Comparator.naturalOrder());
-    Bytes budget = problem.limits().budget();
-    if (needed.isPresent() && needed.get().exceeds(budget)) {
-      return new Summary(
-          loaded,
-          "no useful index fits the budget of " + budget,
-          Optional.of("The smallest useful one needs about " + needed.get() + "."));
-    }
-    String why;
-    if (needed.isPresent() && !hurried) {
-      why =
-          problem.limits().maxIndexes() == 0
-              ? "max_indexes is 0"
-              : "revision removed every useful one";
-    } else if (effects.values().stream()
-        .anyMatch(effect -> effect.upkeep() > 0 && effect.net() <= 0)) {
-      why = "what would help the reads costs the writes more";
-    } else {
-      why =
-          hurried ? "none was found in the time" : "no new index makes any statement much cheaper";
-    }
-    return new Summary(loaded, "no index is advised, because " + why, Optional.empty());
+    Problem problem = advising.pose(loaded, wanted, Bars.ofHarm(session), bytes, deadline, events);
+    return advising.answer(run, loaded, problem, wanted, "a budget of " + bytes);
   }
 }

@@ -5,6 +5,7 @@ import amaze.catalog.Bytes;
 import amaze.db.Session;
 import amaze.history.History;
 import amaze.history.RunRecord;
+import amaze.history.TableState;
 import amaze.host.AmazeException;
 import amaze.host.Events;
 import amaze.host.SqlState;
@@ -12,6 +13,7 @@ import amaze.index.CreateIndex;
 import amaze.index.Index;
 import amaze.text.Json;
 import amaze.text.Phrases;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -34,6 +36,8 @@ final class Run {
   private final Map<Index, String> names = new LinkedHashMap<>();
   private Bytes size = Bytes.ZERO;
   private double saving;
+  private final ArrayNode curve = Json.array();
+  private Optional<Long> id = Optional.empty();
 
   Run(String command, Arguments arguments) {
     this.command = command;
@@ -66,9 +70,24 @@ final class Run {
             .put("ddl", statement.ddl())
             .put("reason", reason)
             .put("table_name", statement.index().table().sql())
-            .put("index_name", statement.name().orElseThrow());
+            .put("index_name", statement.name().orElseThrow())
+            .set("table_state", TableState.of(statement.index()));
     rows.add(row);
     return row;
+  }
+
+  /** What a budget would save. The planner has checked the set, or it is an outlook. */
+  void addToCurve(Bytes budget, double share, boolean checked) {
+    curve
+        .addObject()
+        .put("bytes", budget.value())
+        .put("saving_pct", RunRecord.percent(share))
+        .put("checked", checked);
+  }
+
+  /** After {@link #finish}, where the history has taken it. */
+  Optional<Long> id() {
+    return id;
   }
 
   /** As in "3 indexes of 120 MB would save 41% of workload time". */
@@ -106,7 +125,8 @@ final class Run {
             .put("planner_calls", loaded.server().planner().calls())
             .put("summary", summary.message())
             .set("arguments", stored);
-    Optional<Long> id =
+    run.set("curve", curve);
+    id =
         store(
             loaded.server().session(),
             new RunRecord(run, rows, statements, steps.stream().map(RunRecord::stepRow).toList()),

@@ -61,9 +61,8 @@ final class WorkloadSource {
   /** Checks the prerequisites that this source has. */
   Server connect(Session session) {
     for (Prerequisite prerequisite : Prerequisite.ofServer(session.database())) {
-      boolean aboutRecording = prerequisite.name().startsWith("pg_stat_statements");
-      // What was recorded before tracking was turned off is still a workload.
-      if (!aboutRecording || (isLive() && !prerequisite.name().endsWith("tracking"))) {
+      if (!prerequisite.isAboutRecording() || (isLive() && !prerequisite.allowsReading())) {
+
         prerequisite.require();
       }
     }
@@ -72,13 +71,7 @@ final class WorkloadSource {
 
   Loaded load(Server server, Deadline deadline, Events events) {
     Session session = server.session();
-    if (!session.spareStatistics()) {
-      events.warning(
-          "pg_stat_statements.track is all, so the statements that amaze plans take up entries there",
-          "A superuser can prevent that: ALTER ROLE "
-              + Quoting.name(session.role())
-              + " SET pg_stat_statements.track = 'none'.");
-    }
+    spareStatistics(session, events);
     Optional<RecordedStatements> recorded =
         isLive() ? Optional.of(RecordedStatements.read(session)) : Optional.empty();
     List<Statement> statements =
@@ -95,6 +88,28 @@ final class WorkloadSource {
         new WhatIf(server, workload, deadline, events),
         recorded.map(RecordedStatements::age),
         recorded.filter(any -> workload.planned().isEmpty()).map(any -> howToRecord(session)));
+  }
+
+  /** For statements that come from elsewhere than a command's arguments. */
+  static Loaded load(Server server, List<Statement> statements, Deadline deadline, Events events) {
+    Workload workload =
+        WorkloadPlanner.plan(server, statements, deadline.share(TIME_SHARE), events);
+    reportGaps(server, workload, events);
+    return new Loaded(
+        server,
+        new WhatIf(server, workload, deadline, events),
+        Optional.empty(),
+        Optional.of("Let the application run against this database for a while."));
+  }
+
+  static void spareStatistics(Session session, Events events) {
+    if (!session.spareStatistics()) {
+      events.warning(
+          "pg_stat_statements.track is all, so the statements that amaze plans take up entries there",
+          "A superuser can prevent that: ALTER ROLE "
+              + Quoting.name(session.role())
+              + " SET pg_stat_statements.track = 'none'.");
+    }
   }
 
   /** Takes the role of each statement. */

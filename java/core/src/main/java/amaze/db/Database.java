@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The engine's only way to the server. A user's SQL is only ever a bound parameter here. */
+/** The engine's only way to the server. A user's statement is only ever a bound parameter here. */
 public final class Database {
   /** In each of amaze's statements, so that it knows them in pg_stat_statements. */
   public static final String MARK = "/* amaze */";
@@ -26,6 +26,11 @@ public final class Database {
   /** The only way to write or to set something: a query may be rolled back. */
   public void change(String sql, @Nullable Object... parameters) {
     link.change(marked(sql), texts(parameters));
+  }
+
+  /** For DDL, which takes no parameters. */
+  public void command(String sql) {
+    link.command(marked(sql));
   }
 
   /** After the first word, because newer servers drop a leading comment from the recorded text. */

@@ -12,6 +12,11 @@ public interface Link {
   /** For a statement whose effect must stay. */
   void change(String sql, List<@Nullable String> parameters);
 
+  /** For a statement without parameters, whose text must reach the server as it is. */
+  default void command(String sql) {
+    throw new UnsupportedOperationException("this host builds no index");
+  }
+
   /**
    * Whether the session lives on after the run, as a caller's backend or in a pool. The whole run
    * is then inside one transaction, and nothing but the history may outlast it.

@@ -28,6 +28,15 @@ public record Prerequisite(String name, String detail, Optional<String> fix) {
     return fix.isEmpty();
   }
 
+  public boolean isAboutRecording() {
+    return name.startsWith("pg_stat_statements");
+  }
+
+  /** What was recorded before tracking was turned off is still a workload. */
+  public boolean allowsReading() {
+    return ok() || name.endsWith("tracking");
+  }
+
   public void require() {
     if (fix.isPresent()) {
       throw new AmazeException(SqlState.MISSING_PREREQUISITE, detail, fix.get());

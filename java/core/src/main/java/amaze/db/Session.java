@@ -14,17 +14,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
-import java.util.function.Supplier;
+import java.util.function.Function;
 
 /** The engine's connection, set up so that it neither disturbs the server nor is misled. */
 public final class Session implements AutoCloseable {
   public static final Duration STATEMENT_TIMEOUT = Duration.ofSeconds(20);
 
   private static final String SET_ALL =
-      "SELECT count(pg_catalog.set_config(key, value, ?::boolean))"
+      "SELECT pg_catalog.count(pg_catalog.set_config(key, value, ?::boolean))"
           + " FROM pg_catalog.json_each_text(?::pg_catalog.json)";
 
-  private final Supplier<Link> links;
+  private final Function<Login, Link> links;
   private final Link link;
   private final Database database;
   private final Caller caller;
@@ -34,9 +34,9 @@ public final class Session implements AutoCloseable {
   private final List<String> cleanUps = new ArrayList<>();
 
   /** With no caller, the engine works for the role that the connection has. */
-  public Session(Supplier<Link> links, Optional<Caller> caller) {
+  public Session(Function<Login, Link> links, Optional<Caller> caller) {
     this.links = links;
-    this.link = links.get();
+    this.link = links.apply(Login.USUAL);
     this.database = new Database(link);
     stopTracking();
     Row own =
@@ -59,22 +59,37 @@ public final class Session implements AutoCloseable {
    * of connections, or where the login fails or leads to another server.
    */
   public Optional<Session> companion() {
-    String question = Resources.sql(Session.class, "room.sql");
-    Row here = database.row(question);
-    if (link.isBorrowed() || !here.isTrue("room")) {
+    if (link.isBorrowed() || !room().isTrue("room")) {
       return Optional.empty();
     }
     try {
-      Session other = new Session(links, Optional.of(caller));
-      other.spareStatistics();
-      return Optional.of(other)
-          .filter(
-              any ->
-                  !other.link.isBorrowed()
-                      && other.database.row(question).text("started").equals(here.text("started")));
+      return Optional.of(another());
     } catch (AmazeException failure) {
       return Optional.empty();
     }
+  }
+
+  /** One more session like this one, for work that cannot do without. */
+  public Session another() {
+    Session other = new Session(links, Optional.of(caller));
+    if (other.link.isBorrowed() || !other.room().text("started").equals(room().text("started"))) {
+      throw new AmazeException(
+          SqlState.CANNOT_CONNECT,
+          "a second connection has reached another server, or a pooler",
+          "Name one host: the primary itself.");
+    }
+    other.spareStatistics();
+    return other;
+  }
+
+  /** A bare connection to the same server, which the host closes after the run. */
+  public Database logIn(Login login) {
+    return new Database(links.apply(login));
+  }
+
+  /** Whether it is a caller's or a pool's, and so is in one transaction for the whole run. */
+  public boolean isBorrowed() {
+    return link.isBorrowed();
   }
 
   public Database database() {
@@ -189,7 +204,11 @@ public final class Session implements AutoCloseable {
         "pg_stat_statements.track");
   }
 
-  void set(Map<String, String> settings) {
+  private Row room() {
+    return database.row(Resources.sql(Session.class, "room.sql"));
+  }
+
+  public void set(Map<String, String> settings) {
     ObjectNode json = Json.object();
     settings.forEach(json::put);
     database.change(SET_ALL, link.isBorrowed(), json);

@@ -20,10 +20,12 @@ import java.util.stream.LongStream;
  * The finished runs, in schema amaze. A role sees its own and those of roles whose rights it has.
  */
 public final class History {
-  private static final int FORMAT = 2;
+  private static final int FORMAT = 3;
+  private static final int BUILDS_SINCE = 3;
 
   /** The tables that hold a run's details. */
   public enum Part {
+    INDEXES,
     STATEMENTS,
     STEPS
   }
@@ -69,9 +71,10 @@ public final class History {
           "permission denied for the history in schema \"amaze\"",
           "Use the SQL functions, or connect as the history's owner.");
     }
-    long format =
-        session.database().row("SELECT version FROM amaze.history_format").integer("version");
-    if (format > FORMAT) {
+    // A later format can be used for as long as it has only added things, which "version" tells.
+    Row stated = session.database().row("SELECT * FROM amaze.history_format");
+    long format = Long.parseLong(stated.optional("revision").orElse(stated.text("version")));
+    if (stated.integer("version") > FORMAT) {
       throw new AmazeException(
           SqlState.MISSING_PREREQUISITE,
           "the history has format " + format + ", which is from a later amaze",
@@ -87,15 +90,24 @@ public final class History {
       return Preparation.CREATED;
     }
     History history = open(session);
-    if (history.format == FORMAT) {
+    if (history.format >= FORMAT) {
       return Preparation.CURRENT;
     }
     // Tables that are added from outside would be no part of the extension.
     if (history.inExtension) {
-      history.require(FORMAT, "saved workloads");
+      history.require(FORMAT, "all that this amaze keeps");
     }
     migrate(session, history.format);
     return Preparation.MIGRATED;
+  }
+
+  /** Whether it has a place for the indexes that amaze builds, and for the nights. */
+  public boolean keepsBuilds() {
+    return format >= BUILDS_SINCE;
+  }
+
+  public void requireBuilds() {
+    require(BUILDS_SINCE, "the indexes that amaze builds");
   }
 
   /** An earlier format goes on working, except for what came later. */
@@ -144,6 +156,15 @@ public final class History {
     return id;
   }
 
+  /** The row of amaze.runs of a run, or of the caller's latest. */
+  public ObjectNode run(Optional<Long> runId) {
+    long id = runId.map(this::visible).orElseGet(this::latest);
+    return (ObjectNode)
+        database
+            .row("SELECT to_json(run) AS json FROM amaze.runs run WHERE run_id = ?::bigint", id)
+            .json("json");
+  }
+
   /** One part of a run, or of the caller's latest. */
   public List<ObjectNode> read(Part part, Optional<Long> runId) {
     String table = "amaze.run_" + part.name().toLowerCase(Locale.ROOT);
@@ -183,7 +204,7 @@ public final class History {
       throw new AmazeException(
           SqlState.UNDEFINED_OBJECT,
           "run " + id + " does not exist, or is another role's",
-          "Leave out run_id to see your latest run.");
+          "Take the run_id of a row of amaze_recommend(). A function that only reads takes your latest run if you name none.");
     }
     return id;
   }

@@ -27,11 +27,14 @@ import java.util.stream.Stream;
 public record RunRecord(
     ObjectNode run, List<ObjectNode> indexes, List<ObjectNode> statements, List<ObjectNode> steps) {
 
+  private static final int MOST_PLANS = 200;
+
   /** The statements of a workload under a set of indexes, those that take most time first. */
   public static List<ObjectNode> statementRows(
       Session session, WhatIf whatIf, Map<Index, String> names) {
     Workload workload = whatIf.workload();
     List<ObjectNode> rows = new ArrayList<>();
+    int plans = 0;
     for (PlannedStatement planned : workload.planned()) {
       Estimate after = whatIf.estimate(planned, names.keySet());
       Stream<String> advised =
@@ -44,6 +47,10 @@ public record RunRecord(
               .set(
                   "indexes_used",
                   Json.array(Stream.concat(advised, after.existing().stream()).toList()));
+      if (!after.used().isEmpty() && plans++ < MOST_PLANS) {
+        row.put("plan_before", planned.today().outline().text(names))
+            .put("plan_after", after.outline().text(names));
+      }
       // Its values were drawn with the rights of the statement's role.
       if (session.hasRightsOf(session.caller().role(), planned.actor().role())) {
         row.put("planned_as", planned.sql());

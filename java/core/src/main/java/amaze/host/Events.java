@@ -14,6 +14,11 @@ public interface Events {
   /** How often a run that has ended asked the planner. The history holds that too. */
   default void plannerCalls(int count) {}
 
+  /** How the host asks for an end while an index is being changed. */
+  default Stop stop() {
+    return new Stop();
+  }
+
   /** A failure that the run goes on without. */
   default void warning(AmazeException failure) {
     warning(failure.message(), failure.hint().orElse(null));

@@ -13,6 +13,7 @@ public final class SqlState {
   public static final String MODEL_NONSENSE = "38A01";
   public static final String MODEL_UNAVAILABLE = "38A02";
   public static final String UNDEFINED_DATABASE = "3D000";
+  public static final String DEADLOCK = "40P01";
   public static final String NO_PRIVILEGE = "42501";
   public static final String SYNTAX = "42601";
   public static final String GROUPING = "42803";
@@ -29,6 +30,9 @@ public final class SqlState {
   public static final String TOO_MANY_CONNECTIONS = "53300";
   public static final String LIMIT_EXCEEDED = "54000";
   public static final String MISSING_PREREQUISITE = "55000";
+  public static final String OBJECT_IN_USE = "55006";
+  public static final String PUT_OFF = "55A01";
+  public static final String NO_ROOM = "55A02";
   public static final String LOCK_NOT_AVAILABLE = "55P03";
   public static final String INTERVENTION_CLASS = "57";
   public static final String CANCELED = "57014";

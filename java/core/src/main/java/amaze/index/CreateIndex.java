@@ -43,6 +43,14 @@ public record CreateIndex(Optional<String> name, boolean unique, Index index, St
         + ("ON " + index.definition(storage) + ";");
   }
 
+  /** The same index under another name, on its table or one of its partitions. Both as SQL. */
+  public String ddlOn(String relation, String quotedName, boolean concurrently) {
+    return (unique ? "CREATE UNIQUE INDEX " : "CREATE INDEX ")
+        + (concurrently ? "CONCURRENTLY " + quotedName + " ON " : quotedName + " ON ONLY ")
+        + relation
+        + index.definition(storage).substring(index.table().sql().length());
+  }
+
   /** The tables are found by their names as SQL spells them. */
   public static CreateIndex parse(String sql, Function<String, Table> tables) {
     List<String> statements = Script.statements(sql);

@@ -23,7 +23,8 @@ public record Estimate(
     double rescanCost,
     double earlyExitCost,
     Map<Index, Double> used,
-    List<String> existing) {
+    List<String> existing,
+    Outline outline) {
 
   public static Estimate of(Plan plan, double effort, Map<String, Index> hypothetical) {
 
@@ -39,11 +40,17 @@ public record Estimate(
                           () -> existing.add(name)));
     }
     return new Estimate(
-        plan.cost(), effort, plan.rescanCost(), plan.earlyExitCost(), used, List.copyOf(existing));
+        plan.cost(),
+        effort,
+        plan.rescanCost(),
+        plan.earlyExitCost(),
+        used,
+        List.copyOf(existing),
+        Outline.of(plan, hypothetical));
   }
 
   public Estimate withEffort(double changed) {
-    return new Estimate(cost, changed, rescanCost, earlyExitCost, used, existing);
+    return new Estimate(cost, changed, rescanCost, earlyExitCost, used, existing, outline);
   }
 
   public boolean uses(Index index) {

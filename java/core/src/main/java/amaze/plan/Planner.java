@@ -1,7 +1,9 @@
 package amaze.plan;
 
 import amaze.catalog.Bytes;
+import amaze.catalog.Table;
 import amaze.db.Actor;
+import amaze.db.Database;
 import amaze.db.Row;
 import amaze.db.Sandbox;
 import amaze.db.Session;
@@ -12,6 +14,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
@@ -79,6 +82,36 @@ public final class Planner {
   public Trial tryWith(Actor actor, String sql, List<Index> indexes) {
     Map<String, Index> names = begin(indexes);
     return new Trial(Plan.parse(sandbox.text(actor, "EXPLAIN (FORMAT JSON) " + sql)), names);
+  }
+
+  /** The plan that there would be without these real indexes. Hiding them needs HypoPG 1.4. */
+  public Optional<Plan> planWithout(Actor actor, String sql, List<Long> indexes) {
+    Database database = session.database();
+    String unhide = hypopg + ".hypopg_unhide_all_indexes()";
+    if (!database.row("SELECT to_regprocedure(?) IS NOT NULL AS can", unhide).isTrue("can")) {
+      return Optional.empty();
+    }
+    try {
+      database.query(
+          "SELECT "
+              + hypopg
+              + ".hypopg_hide_index(value::oid) FROM json_array_elements_text(?::json)",
+          indexes);
+      return Optional.of(tryWith(actor, sql, List.of()).plan());
+    } finally {
+      database.query("SELECT " + unhide);
+    }
+  }
+
+  /** A test of a table's rows as the server prints it, with the type of each constant. */
+  public String spelled(Actor actor, Table table, String test) {
+    begin(List.of());
+    return sandbox.text(
+        actor,
+        ("SELECT " + hypopg + ".hypopg_get_indexdef(indexrelid) FROM ")
+            + (hypopg + ".hypopg_create_index(")
+            + Quoting.literal("CREATE INDEX ON " + table.sql() + " ((" + test + "))")
+            + ")");
   }
 
   /** Gives HypoPG's error where it cannot simulate an index. */

@@ -46,6 +46,14 @@ public final class Phrases {
     return fixed(percent, fine ? 1 : 0) + "%";
   }
 
+  /** The time of a call: 0.042 ms, 3.1 ms, 250 ms, 4.2 s. */
+  public static String milliseconds(double time) {
+    if (time >= 999.5) {
+      return fixed(time / 1000, time < 9_950 ? 1 : 0) + " s";
+    }
+    return fixed(time, time < 0.0995 ? 3 : time < 0.995 ? 2 : time < 9.95 ? 1 : 0) + " ms";
+  }
+
   public static String duration(Duration duration) {
     double seconds = duration.toMillis() / 1000.0;
     if (seconds < 1) {

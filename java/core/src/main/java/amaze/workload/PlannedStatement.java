@@ -234,7 +234,7 @@ public final class PlannedStatement {
    * costs say.
    */
   public double milliseconds(Estimate plan) {
-    double ratio = believedEffort(plan) / believedEffort(today);
+    double ratio = effortRatio(plan);
     if (ratio > 1) {
       return milliseconds * (1 + SLOWDOWN_WEIGHT * (ratio - 1));
     }
@@ -248,6 +248,11 @@ public final class PlannedStatement {
     }
     double rescans = Math.min(1, plan.rescanCost() / Math.max(1, today.rescanCost()));
     return explained * ratio + (milliseconds - explained) * Math.min(ratio, rescans);
+  }
+
+  /** The effort of another plan over that of today's. */
+  public double effortRatio(Estimate plan) {
+    return believedEffort(plan) / believedEffort(today);
   }
 
   /** Warns that a later plan of it has failed, unless the failure ends the run. */

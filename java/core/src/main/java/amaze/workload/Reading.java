@@ -17,8 +17,10 @@ import java.util.List;
  * <pre>
  * source     which counters these are: another server or a full reset gives another source
  * server     the same for two sources only if the later one has replaced the earlier
+ * reset      when they were last reset, in microseconds
  * began      the server's clock before the reading, in microseconds, and "ended" the one after it
- * entries    by a key of their own: the members of ImportedStatements, fastest, slowest and since
+ * entries    by a key of their own: the members of ImportedStatements, fastest, slowest, since,
+ *            and squares: the sum of the squares of the calls' times
  * hidden     the role of each entry that the caller may not read
  * </pre>
  */
@@ -32,6 +34,11 @@ public record Reading(ObjectNode json) {
   }
 
   public static Reading of(Session session) {
+    return of(session, session.caller().role());
+  }
+
+  /** With the texts that this role may read. */
+  public static Reading of(Session session, String reader) {
     String schema = session.schemaOf("pg_stat_statements");
     String clock = Resources.sql(Reading.class, "reading.sql").replace(":schema", schema);
     Row before = session.database().row(clock);
@@ -39,10 +46,11 @@ public record Reading(ObjectNode json) {
         Json.object()
             .put("source", before.text("source"))
             .put("server", before.text("server"))
+            .put("reset", before.integer("reset"))
             .put("began", before.integer("now"));
     ObjectNode entries = json.putObject("entries");
     ArrayNode hidden = json.putArray("hidden");
-    for (Row row : RecordedStatements.entries(session, schema)) {
+    for (Row row : RecordedStatements.entries(session, schema, reader)) {
       if (row.optional("query").isEmpty()) {
         hidden.add(row.text("role"));
       } else if (RecordedStatements.isWorkload(row.text("query"))) {
@@ -57,6 +65,7 @@ public record Reading(ObjectNode json) {
             .put("total_ms", row.number("milliseconds"))
             .put("rows", row.number("rows"))
             .put("blocks", row.number("blocks"))
+            .put("squares", row.number("squares"))
             .put("fastest", row.number("fastest"))
             .put("slowest", row.number("slowest"))
             .put("since", row.optional("since").orElse(null));
@@ -106,6 +115,7 @@ public record Reading(ObjectNode json) {
           if (!allReset && fate(then, now) != Fate.RESET) {
             statement.put("calls", now.path("calls").asLong() - then.path("calls").asLong());
             TOTALS.forEach(total -> statement.put(total, growth(then, now, total)));
+            statement.put("squares", growth(then, now, "squares"));
           }
           if (statement.path("calls").asLong() > 0) {
             added.add(statement);

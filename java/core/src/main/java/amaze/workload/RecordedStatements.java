@@ -23,7 +23,7 @@ public record RecordedStatements(List<Statement> statements, List<String> hidden
     String schema = session.schemaOf("pg_stat_statements");
     List<Statement> statements = new ArrayList<>();
     List<String> hidden = new ArrayList<>();
-    for (Row row : entries(session, schema)) {
+    for (Row row : entries(session, schema, session.caller().role())) {
       Optional<String> text = row.optional("query");
       if (text.isEmpty()) {
         hidden.add(row.text("role"));
@@ -64,15 +64,14 @@ public record RecordedStatements(List<Statement> statements, List<String> hidden
   }
 
   /** In a SQL_ASCII database one text that is no UTF-8 must not hide all the others. */
-  static List<Row> entries(Session session, String schema) {
+  static List<Row> entries(Session session, String schema, String reader) {
     String query =
         Resources.sql(RecordedStatements.class, "recorded.sql").replace(":schema", schema);
     for (boolean asciiOnly : List.of(false, true)) {
       try {
         return session
             .database()
-            .query(
-                query, session.caller().role(), asciiOnly, WorkloadPlanner.LONGEST_STATEMENT + 1);
+            .query(query, reader, asciiOnly, WorkloadPlanner.LONGEST_STATEMENT + 1);
       } catch (AmazeException failure) {
         if (!failure.is(SqlState.DATA_CLASS)) {
           throw failure;

@@ -22,7 +22,15 @@ public record Server(
     Lanes lanes) {
 
   public static Server of(Session session) {
-    Sandbox sandbox = new Sandbox(session);
+    return of(session, new Sandbox(session));
+  }
+
+  /** The same database with nothing remembered of it, for when its indexes have changed. */
+  public Server afresh() {
+    return of(session, sandbox);
+  }
+
+  private static Server of(Session session, Sandbox sandbox) {
     Statistics statistics = new Statistics(sandbox);
     Planner planner = new Planner(session, sandbox);
     return new Server(

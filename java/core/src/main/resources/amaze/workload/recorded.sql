@@ -6,6 +6,7 @@ SELECT entry.*
 FROM (SELECT ?::name AS role, NULL::timestamptz AS stats_since) AS caller, LATERAL (
     SELECT r.rolname AS role, s.userid, s.queryid, s.toplevel, s.calls, s.total_exec_time AS milliseconds,
            s.rows, s.shared_blks_hit + s.shared_blks_read AS blocks,
+           s.calls * (s.mean_exec_time ^ 2 + s.stddev_exec_time ^ 2) AS squares,
            s.min_exec_time AS fastest, s.max_exec_time AS slowest, extract(epoch FROM stats_since) AS since,
            CASE WHEN s.queryid IS NOT NULL
                      AND (r.rolname = caller.role OR pg_has_role(caller.role, 'pg_read_all_stats', 'USAGE'))

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import amaze.Tables;
 import amaze.index.Index;
 import amaze.plan.Estimate;
+import amaze.plan.Outline;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -47,8 +48,17 @@ class PlanCacheTest {
     return INDEXES.stream()
         .filter(indexes::contains)
         .findFirst()
-        .map(best -> new Estimate(INDEXES.indexOf(best), 0, 0, 0, Map.of(best, 1.0), List.of()))
-        .orElse(new Estimate(100, 0, 0, 0, Map.of(), List.of()));
+        .map(
+            best ->
+                new Estimate(
+                    INDEXES.indexOf(best),
+                    0,
+                    0,
+                    0,
+                    Map.of(best, 1.0),
+                    List.of(),
+                    new Outline(List.of())))
+        .orElse(new Estimate(100, 0, 0, 0, Map.of(), List.of(), new Outline(List.of())));
   }
 
   private static Set<Index> set(int bits) {

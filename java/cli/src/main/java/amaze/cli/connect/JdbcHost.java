@@ -2,25 +2,27 @@ package amaze.cli.connect;
 
 import amaze.command.Engine;
 import amaze.command.Result;
+import amaze.db.Login;
 import amaze.host.Events;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.function.Function;
 
 /** What the command and the sidecar share: one request, on a connection of its own. */
 public final class JdbcHost {
   private JdbcHost() {}
 
-  public static Result execute(JsonNode request, Supplier<Connection> connect, Events events) {
+  public static Result execute(
+      JsonNode request, Function<Login, Connection> connect, Events events) {
     List<JdbcLink> opened = new ArrayList<>();
     try {
       Result result =
           Engine.execute(
               request,
-              () -> {
-                JdbcLink link = new JdbcLink(connect.get());
+              login -> {
+                JdbcLink link = new JdbcLink(connect.apply(login));
                 opened.add(link);
                 // The sidecar logs in to its own server, and asks nothing that leaves a trace.
                 if (!request.has("caller")) {

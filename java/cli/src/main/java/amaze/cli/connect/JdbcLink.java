@@ -12,6 +12,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -77,6 +78,16 @@ final class JdbcLink implements Link, AutoCloseable {
   @Override
   public void change(String sql, List<@Nullable String> parameters) {
     run(sql, parameters, true);
+  }
+
+  @Override
+  public void command(String sql) {
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      statement.execute(sql);
+    } catch (SQLException failure) {
+      throw translate(failure);
+    }
   }
 
   @Override

@@ -5,6 +5,7 @@ import amaze.host.AmazeException;
 import amaze.host.Deadline;
 import amaze.host.Events;
 import amaze.host.SqlState;
+import amaze.host.Stop;
 import amaze.sql.Quoting;
 import amaze.text.Json;
 import amaze.text.Phrases;
@@ -27,18 +28,23 @@ public final class EventWriter implements Events {
   private static final long LAST_GAP_SECONDS = 40;
 
   private final Consumer<ObjectNode> out;
+  private final Stop stop;
 
   private final Deadline clock = Deadline.after(Duration.ZERO);
   private volatile String progress = "starting";
 
-  private EventWriter(Consumer<ObjectNode> out) {
+  private EventWriter(Consumer<ObjectNode> out, Stop stop) {
     this.out = out;
+    this.stop = stop;
   }
 
   /** Has the engine answer one request. The last event is "done" or "error". */
   public static void answer(
-      String request, Consumer<ObjectNode> out, BiFunction<JsonNode, Events, Result> engine) {
-    EventWriter writer = new EventWriter(out);
+      String request,
+      Consumer<ObjectNode> out,
+      Stop stop,
+      BiFunction<JsonNode, Events, Result> engine) {
+    EventWriter writer = new EventWriter(out, stop);
     // On a thread of its own, so that a slow model or a slow plan does not look like a hang.
     Thread reporter = new Thread(writer::reportProgress, "amaze progress");
     reporter.setDaemon(true);
@@ -80,7 +86,13 @@ public final class EventWriter implements Events {
 
   @Override
   public void progress(String phase, int done, int total) {
-    progress = phase + (total > 0 ? ", " + done + " of " + total : ", step " + done);
+    progress =
+        phase + (total > 0 ? ", " + done + " of " + total : done > 0 ? ", step " + done : "");
+  }
+
+  @Override
+  public Stop stop() {
+    return stop;
   }
 
   @Override

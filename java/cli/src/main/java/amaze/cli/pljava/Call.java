@@ -4,6 +4,7 @@ import amaze.cli.events.EventWriter;
 import amaze.command.Engine;
 import amaze.db.Link;
 import amaze.host.AmazeException;
+import amaze.host.Stop;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -60,10 +61,11 @@ final class Call {
     EventWriter.answer(
         text,
         events::add,
+        new Stop(),
         (request, writer) -> {
           // This is the caller's own session, so there is nobody to wait for and nothing unseen.
           ((ObjectNode) request.path("caller")).remove(List.of("pid", "created"));
-          return Engine.execute(request, () -> link, writer);
+          return Engine.execute(request, login -> link, writer);
         });
   }
 

@@ -7,7 +7,9 @@ import amaze.cli.connect.ConnectionSettings;
 import amaze.cli.connect.Connector;
 import amaze.cli.connect.JdbcHost;
 import amaze.cli.events.EventWriter;
+import amaze.db.Login;
 import amaze.host.Events;
+import amaze.host.Stop;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.BufferedReader;
 import java.io.FileDescriptor;
@@ -24,7 +26,8 @@ import java.util.Set;
 
 /**
  * The JVM that the extension's background worker starts for one call. It reads one request from
- * standard input and writes events to standard output. The end of its input ends it at once.
+ * standard input and writes events to standard output. The end of its input ends it, as soon as no
+ * index is left half built.
  */
 public final class Sidecar {
   private static final String LOGIN_HINT =
@@ -38,20 +41,31 @@ public final class Sidecar {
     PrintStream out = new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);
 
     String line = input.readLine();
-    Thread watcher = new Thread(() -> haltAtEnd(input), "caller watcher");
+    Stop stop = new Stop();
+    Thread watcher = new Thread(() -> haltAtEnd(input, stop), "caller watcher");
     watcher.setDaemon(true);
     watcher.start();
     EventWriter.answer(
         requireNonNullElse(line, ""),
         event -> out.print(event + "\n"),
+        stop,
         (request, events) ->
-            JdbcHost.execute(request, () -> connect(request.path("connection"), events), events));
+            JdbcHost.execute(
+                request, login -> connect(request.path("connection"), login, events), events));
 
     Runtime.getRuntime().halt(0);
   }
 
-  /** The server's PG* variables say nothing about how to reach it, so only HOME is looked at. */
-  private static Connection connect(JsonNode connection, Events events) {
+  /**
+   * The server's PG* variables say nothing about how amaze reaches it, so for its own login only
+   * HOME is looked at.
+   */
+  private static Connection connect(JsonNode connection, Login login, Events events) {
+    if (!login.own()) {
+      ConnectionSettings settings = new ConnectionSettings("", System.getenv(), Map.of());
+      login.keywords().forEach(settings::set);
+      return Connector.open(settings, LOGIN_HINT, events::warning);
+    }
     Map<String, String> defaults = new HashMap<>(Map.of("application_name", "amaze sidecar"));
     List.of("host", "port", "user")
         .forEach(keyword -> defaults.put(keyword, connection.path(keyword).asText()));
@@ -60,16 +74,18 @@ public final class Sidecar {
     ConnectionSettings settings =
         new ConnectionSettings(connection.path("conninfo").asText(), environment, defaults);
     settings.set("dbname", connection.path("dbname").asText());
+    login.keywords().forEach(settings::set);
     return Connector.open(settings, LOGIN_HINT, events::warning);
   }
 
   /** The server notices the closed connection, and stops whatever statement is running. */
-  private static void haltAtEnd(BufferedReader input) {
+  private static void haltAtEnd(BufferedReader input, Stop stop) {
     try {
       input.transferTo(Writer.nullWriter());
     } catch (IOException closed) {
       // That is an end as well.
     }
+    stop.request();
     Runtime.getRuntime().halt(1);
   }
 }

@@ -1,5 +1,6 @@
 package amaze.agent.search;
 
+import amaze.advisor.Offer;
 import amaze.advisor.Problem;
 import amaze.advisor.Worth;
 import amaze.agent.search.Frontier.Point;
@@ -53,6 +54,9 @@ public final class SetSearch {
 
   /** Each later stage ends at twice the size of the one before. */
   private static final long FIRST_STAGE_BYTES = 64 * 1024;
+
+  /** The curve goes this far past the budget, or as far again. */
+  private static final long OUTLOOK_BYTES = 1L << 30;
 
   private final Problem problem;
   private final WhatIf whatIf;
@@ -115,6 +119,41 @@ public final class SetSearch {
     return best.stream()
         .sorted(Comparator.comparing(index -> -most.getOrDefault(index, 0.0)))
         .toList();
+  }
+
+  /**
+   * After {@link #best}: the checked sets, smallest first, each saving more than the one before.
+   */
+  public List<Offer> offers() {
+    return answers.points().stream()
+        .map(point -> offerOf(point.set(), point.value(), true))
+        .toList();
+  }
+
+  /**
+   * The offers, and then what the plans seen promise for larger budgets. It costs no planner call.
+   */
+  public List<Offer> curve() {
+    List<Offer> curve = new ArrayList<>(offers());
+    long budget = problem.limits().budget().value();
+    long end = Math.min(allBytes, budget + Math.max(budget, OUTLOOK_BYTES));
+    long from = Math.max(FIRST_STAGE_BYTES, budget);
+    if (from < end && !cutShort && !problem.deadline().isNear()) {
+      for (Point<List<Index>> point : propose(from, end, HURRIED.tries(), false)) {
+        Offer last = curve.get(curve.size() - 1);
+        Offer next = offerOf(point.set(), point.value() + items.fees(point.set()), false);
+        if (point.bytes() > budget
+            && next.reserved().exceeds(last.reserved())
+            && next.milliseconds() > last.milliseconds()) {
+          curve.add(next);
+        }
+      }
+    }
+    return curve;
+  }
+
+  private Offer offerOf(List<Index> set, double saving, boolean checked) {
+    return new Offer(set, problem.reserved(set), saving, checked);
   }
 
   /** Whether it has left stages out, to keep the time limit. */

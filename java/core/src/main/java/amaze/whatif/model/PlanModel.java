@@ -9,6 +9,7 @@ import amaze.workload.PlannedStatement;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,7 +55,9 @@ public final class PlanModel {
     Estimate kept = statement.estimate(changed, names);
 
     Map<Index, Double> used = new LinkedHashMap<>(kept.used());
+    Map<String, List<Index>> modelled = new HashMap<>();
     for (IndexPath path : outcome.paths()) {
+      modelled.put(path.alias(), path.indexes());
       path.indexes()
           .forEach(
               index ->
@@ -72,7 +75,8 @@ public final class PlanModel {
         plan.rescanCost() * left,
         earlyExit,
         used,
-        kept.existing());
+        kept.existing(),
+        kept.outline().withModelled(modelled));
   }
 
   /**

@@ -1,0 +1,251 @@
+package amaze.apply;
+
+import amaze.catalog.Bytes;
+import amaze.catalog.Table;
+import amaze.history.History;
+import amaze.history.TableState;
+import amaze.host.AmazeException;
+import amaze.host.SqlState;
+import amaze.index.CreateIndex;
+import amaze.index.Index;
+import amaze.index.IndexNames;
+import amaze.sql.Quoting;
+import amaze.text.Json;
+import amaze.text.Phrases;
+import amaze.traffic.Traffic;
+import amaze.workload.Server;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/** Builds the rows of a run, one at a time, as far as they still hold. */
+public final class Application {
+  private final Works works;
+  private final Server server;
+  private final long runId;
+  private final boolean advised;
+  private final List<ObjectNode> rows;
+  private final List<ObjectNode> statements;
+
+  public Application(Works works, Server server, History history, long runId) {
+    this.works = works;
+    this.server = server;
+    this.runId = runId;
+    this.advised = !history.run(Optional.of(runId)).path("command").asText().equals("evaluate");
+    this.rows = history.read(History.Part.INDEXES, Optional.of(runId));
+    this.statements = history.read(History.Part.STATEMENTS, Optional.of(runId));
+  }
+
+  /**
+   * Builds all rows, or those of some names.
+   *
+   * @param room what the budget has left, asked before each build
+   */
+  public void run(Optional<List<String>> chosen, Supplier<Bytes> room) {
+    // A row that saves nothing by itself is there for others, and does harm without them.
+    List<ObjectNode> wanted =
+        pick(chosen).stream().sorted(Comparator.comparing(this::onlyHelpsOthers)).toList();
+    wanted.forEach(this::requireOwner);
+    boolean whole = true;
+    for (ObjectNode row : wanted) {
+      if (!whole && chosen.isEmpty() && onlyHelpsOthers(row)) {
+        skip(row, "it helps only together with an index that was not built");
+      } else {
+        String place =
+            wanted.size() == 1
+                ? ""
+                : ", index " + (wanted.indexOf(row) + 1) + " of " + wanted.size();
+        whole &= persist(row, () -> apply(row, chosen.isPresent(), room.get(), place));
+      }
+    }
+  }
+
+  private List<ObjectNode> pick(Optional<List<String>> chosen) {
+    List<String> names = rows.stream().map(Application::name).toList();
+    for (String name : chosen.orElse(List.of())) {
+      if (!names.contains(name)) {
+        throw AmazeException.invalid(
+            "run " + runId + " has no index " + Phrases.quoted(name),
+            names.isEmpty() ? "It advised none." : "It has " + Phrases.some(names, 10) + ".");
+      }
+    }
+    return rows.stream().filter(row -> chosen.orElse(names).contains(name(row))).toList();
+  }
+
+  private boolean onlyHelpsOthers(ObjectNode row) {
+    return advised && row.path("saving_pct").asDouble() < 0;
+  }
+
+  private void requireOwner(ObjectNode row) {
+    Optional<String> owner =
+        works
+            .session()
+            .database()
+            .query(
+                "SELECT pg_get_userbyid(relowner) AS owner FROM pg_class WHERE oid = to_regclass(?)",
+                row.path("table_name").asText())
+            .stream()
+            .findFirst()
+            .map(found -> found.text("owner"));
+    if (owner.isPresent() && !works.actsFor(owner.get())) {
+      throw new AmazeException(
+          SqlState.NO_PRIVILEGE,
+          "must be owner of table " + row.path("table_name").asText(),
+          "Call as "
+              + Quoting.name(owner.get())
+              + ", or name the indexes of your own tables in the option \"indexes\".");
+    }
+  }
+
+  /** Even reading a table's definition waits for a session that has locked it. */
+  private boolean persist(ObjectNode row, BooleanSupplier attempt) {
+    AtomicBoolean there = new AtomicBoolean();
+    try {
+      works.patience().with(name(row), works::objection, () -> there.set(attempt.getAsBoolean()));
+    } catch (AmazeException failure) {
+      if (!failure.is(SqlState.PUT_OFF)) {
+        throw failure;
+      }
+      works.journal().warn(subject(row), Fate.PUT_OFF.toString(), failure.message(), null);
+    }
+    return there.get();
+  }
+
+  /** Says whether the index, or one that does its job, is there afterwards. */
+  private boolean apply(ObjectNode row, boolean byName, Bytes room, String place) {
+    String ddl = row.path("ddl").asText();
+    List<Build> earlier =
+        works.ledger().all().stream()
+            .filter(build -> build.runId() == runId && build.ddl().equals(ddl))
+            .toList();
+    if (earlier.stream().anyMatch(Build::isLive)) {
+      return skipAsPresent(row, "it is built already");
+    }
+    if (!byName && earlier.stream().anyMatch(build -> build.has(Fate.TOO_LARGE))) {
+      return skip(row, "it was too large for the budget");
+    }
+    Order order;
+    try {
+      // With nothing remembered, since the last build may have taken hours.
+      CreateIndex statement = CreateIndex.parse(ddl, server.afresh().catalog()::named);
+      Optional<String> twin = twin(statement);
+      if (twin.isPresent()) {
+        return skipAsPresent(row, "the index " + twin.get() + " does this already");
+      }
+      Optional<String> objection = objection(row, statement.index(), byName, room);
+      if (objection.isPresent()) {
+        return skip(row, objection.get());
+      }
+      Optional<Double> saving =
+          Optional.of(row.path("saving_pct")).filter(JsonNode::isNumber).map(JsonNode::asDouble);
+      order =
+          new Order(
+              runId,
+              ddl,
+              statement,
+              new Bytes(row.path("size_bytes").asLong()),
+              saving,
+              gains(name(row)));
+    } catch (AmazeException failure) {
+      if (failure.throwIfFatal().is(SqlState.LOCK_NOT_AVAILABLE)) {
+        throw Patience.notNow("another session holds a lock on its table");
+      }
+      return skip(row, "the advice no longer holds: " + failure.message());
+    }
+    Index index = order.statement().index();
+    String name =
+        server.catalog().isTaken(index.table(), name(row))
+            ? new IndexNames(server.catalog()::isTaken).next(index)
+            : name(row);
+    return works.builder().build(order, name, room, "building " + name + place);
+  }
+
+  private Optional<String> objection(ObjectNode row, Index index, boolean byName, Bytes room) {
+    Bytes expected = new Bytes(row.path("size_bytes").asLong());
+    return TableState.change(row.path("table_state"), index.table())
+        .map(change -> "the table has changed since the run: " + change)
+        .or(
+            () ->
+                Bars.of(works.ledger())
+                    .forHarm()
+                    .against(index)
+                    .filter(any -> !byName)
+                    .map(
+                        build ->
+                            build.name()
+                                + " made things worse. Name it in the option \"indexes\" to build it all the same"))
+        .or(
+            () ->
+                Optional.of("it needs about " + expected + ", and the budget has " + room + " left")
+                    .filter(any -> expected.exceeds(room)))
+        .or(
+            () ->
+                Constants.unsafeType(server, index, works.searchPath())
+                    .map(
+                        type ->
+                            "reading its constant of type "
+                                + type
+                                + " could run a user's code with amaze's rights. Build it by hand"));
+  }
+
+  private static Optional<String> twin(CreateIndex statement) {
+    Table table = statement.index().table();
+    return CreateIndex.existing(table).entrySet().stream()
+        .filter(
+            built ->
+                statement.unique()
+                    ? table.indexes().getOrDefault(built.getKey(), "").startsWith("CREATE UNIQUE")
+                        && Likeness.areAlike(built.getValue(), statement.index())
+                    : built.getValue().covers(statement.index())
+                        || Likeness.areAlike(built.getValue(), statement.index()))
+        .map(Map.Entry::getKey)
+        .findFirst();
+  }
+
+  /** A statement's predicted gain goes in equal parts to the run's indexes in its plan. */
+  private Map<String, Double> gains(String name) {
+    Set<String> names = rows.stream().map(Application::name).collect(Collectors.toSet());
+    Map<String, Double> gains = new TreeMap<>();
+    for (ObjectNode statement : statements) {
+      List<String> used =
+          Json.texts(statement.path("indexes_used")).stream().filter(names::contains).toList();
+      if (used.contains(name)
+          && statement.hasNonNull("queryid")
+          && statement.hasNonNull("predicted_ms")) {
+        double saved =
+            statement.path("total_ms").asDouble() - statement.path("predicted_ms").asDouble();
+        gains.put(
+            Traffic.key(statement.path("queryid").asLong(), statement.path("role_name").asText()),
+            Math.max(0, saved) / statement.path("calls").asDouble() / used.size());
+      }
+    }
+    return gains;
+  }
+
+  private boolean skipAsPresent(ObjectNode row, String why) {
+    skip(row, why);
+    return true;
+  }
+
+  private boolean skip(ObjectNode row, String why) {
+    works.journal().tell(subject(row), Journal.SKIPPED, why);
+    return false;
+  }
+
+  private Journal.Subject subject(ObjectNode row) {
+    return new Journal.Subject(runId, row.path("table_name").asText(), name(row));
+  }
+
+  private static String name(ObjectNode row) {
+    return row.path("index_name").asText();
+  }
+}

@@ -1,0 +1,164 @@
+package amaze.apply;
+
+import amaze.catalog.Bytes;
+import amaze.catalog.Table;
+import amaze.host.AmazeException;
+import amaze.index.CreateIndex;
+import amaze.index.Index;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** A row of amaze.builds: one index that amaze has begun to build, and what became of it. */
+public final class Build {
+  /** All but LIVE and GONE mean that a step is under way, or that a call has died in it. */
+  public enum State {
+    BUILDING,
+    LIVE,
+    REBUILDING,
+    DROPPING,
+    GONE;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  private final ObjectNode row;
+
+  Build(ObjectNode row) {
+    this.row = row;
+  }
+
+  public long id() {
+    return row.path("build_id").asLong();
+  }
+
+  public long runId() {
+    return row.path("run_id").asLong();
+  }
+
+  /** With its schema, as SQL. */
+  public String table() {
+    return row.path("table_name").asText();
+  }
+
+  public long tableOid() {
+    return row.path("table_oid").asLong();
+  }
+
+  /** Those that the table had at the build. */
+  public double tableRows() {
+    return row.path("table_rows").asDouble();
+  }
+
+  public String name() {
+    return row.path("index_name").asText();
+  }
+
+  public String ddl() {
+    return row.path("ddl").asText();
+  }
+
+  /** How the names of its parts start until it is complete. Nobody else could have chosen it. */
+  String workName() {
+    return row.path("work_name").asText();
+  }
+
+  /** Without this very comment an index is not amaze's. */
+  String comment() {
+    return row.path("comment").asText();
+  }
+
+  public State state() {
+    return State.valueOf(row.path("state").asText().toUpperCase(Locale.ROOT));
+  }
+
+  public boolean isLive() {
+    return state() == State.LIVE;
+  }
+
+  public boolean has(Fate fate) {
+    return row.path("fate").asText().equals(fate.toString());
+  }
+
+  public String fate() {
+    return row.path("fate").asText();
+  }
+
+  public boolean has(Verdict verdict) {
+    return row.path("verdict").asText().equals(verdict.toString());
+  }
+
+  public String detail() {
+    return row.path("detail").asText("");
+  }
+
+  public Bytes size() {
+    return new Bytes(row.path("size_bytes").asLong());
+  }
+
+  /** What it takes when it is new, at the rows that the table had at the build. */
+  public Bytes builtSize() {
+    return new Bytes(row.path("built_bytes").asLong());
+  }
+
+  public long scans() {
+    return row.path("scans").asLong();
+  }
+
+  public Instant started() {
+    return moment("started_at").orElseThrow();
+  }
+
+  public Optional<Instant> built() {
+    return moment("built_at");
+  }
+
+  public Optional<Instant> ended() {
+    return moment("ended_at");
+  }
+
+  public Instant lastUsed() {
+    return moment("used_at").orElseGet(this::started);
+  }
+
+  public boolean isBarredAt(Instant now) {
+    return moment("barred_until").filter(now::isBefore).isPresent();
+  }
+
+  /**
+   * The milliseconds that it saves one call of each statement, by {@link Traffic#key}. They are
+   * measured where that was possible, and else predicted. A loss is below 0.
+   */
+  public Map<String, Double> gains() {
+    Map<String, Double> gains = new TreeMap<>();
+    row.path("gains").forEachEntry((key, gain) -> gains.put(key, gain.asDouble()));
+    return gains;
+  }
+
+  /** What it was built as, unless this is another table or has since lost a column of it. */
+  public Optional<Index> indexOn(Table table) {
+    try {
+      return table.sql().equals(table())
+          ? Optional.of(CreateIndex.parse(ddl(), any -> table).index())
+          : Optional.empty();
+    } catch (AmazeException changed) {
+      return Optional.empty();
+    }
+  }
+
+  void change(ObjectNode changes) {
+    row.setAll(changes);
+  }
+
+  private Optional<Instant> moment(String column) {
+    return Optional.ofNullable(row.path(column).textValue())
+        .map(text -> OffsetDateTime.parse(text).toInstant());
+  }
+}

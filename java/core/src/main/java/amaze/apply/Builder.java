@@ -1,0 +1,318 @@
+package amaze.apply;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import amaze.catalog.Bytes;
+import amaze.db.Row;
+import amaze.host.AmazeException;
+import amaze.host.SqlState;
+import amaze.sql.Quoting;
+import amaze.text.Json;
+import amaze.text.Phrases;
+import amaze.text.Resources;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Builds one index. Each partition gets its part concurrently, under a name that only this build
+ * could have. One short transaction then joins the parts and gives the index its name and comment.
+ * So whatever an interrupted build leaves is known to be amaze's, and no partitioned index is ever
+ * invalid.
+ */
+public final class Builder {
+  /** What is left of a name beside a partition's oid. */
+  private static final int STEM_BYTES = 52;
+
+  private final Works works;
+  private final Ledger ledger;
+  private final Journal journal;
+  private final Dropper dropper;
+  private final DdlSession ddl;
+  private final Patience patience;
+  private final Readiness readiness;
+
+  Builder(Works works, DdlSession ddl, Patience patience) {
+    this.works = works;
+    this.ledger = works.ledger();
+    this.journal = works.journal();
+    this.dropper = works.dropper();
+    this.ddl = ddl;
+    this.patience = patience;
+    this.readiness = new Readiness(works.session().database(), works.care());
+  }
+
+  /** Says whether the index is there. One that turns out larger than the room is dropped again. */
+  boolean build(Order order, String name, Bytes room, String phase) {
+    if (works.care().dryRun()) {
+      Build build = ledger.begin(order, name);
+      ledger.update(build, Ledger.in(Build.State.LIVE).put("size_bytes", order.expected().value()));
+      journal.tell(
+          Journal.Subject.of(build),
+          Journal.BUILT,
+          "about " + order.expected() + ", as " + order.ddl());
+      return true;
+    }
+    return works
+        .events()
+        .stop()
+        .shielding(() -> attempt(order, ledger.begin(order, name), room, phase));
+  }
+
+  /** Builds an index afresh, to rid it of the room that its updates have left. */
+  public void rebuild(Owned index) {
+    Build build = index.build();
+    Bytes before = build.size();
+    if (works.care().dryRun()) {
+      ledger.update(
+          build, Json.object().put("size_bytes", build.builtSize().times(index.growth()).value()));
+      journal.tell(
+          Journal.Subject.of(build), "rebuilt", "from " + before + " to about " + build.size());
+      return;
+    }
+    Optional<AmazeException> failure = works.events().stop().shielding(() -> reindex(index));
+    if (failure.isPresent()) {
+      journal.warn(
+          Journal.Subject.of(build),
+          Fate.PUT_OFF.toString(),
+          "it is to be rebuilt, but " + failure.get().throwIfFatal().message(),
+          null);
+    } else {
+      // So that growth that a rebuild cannot undo is not taken for slack again.
+      ledger.update(
+          build, Json.object().put("built_bytes", build.size().times(1 / index.growth()).value()));
+      journal.tell(Journal.Subject.of(build), "rebuilt", "from " + before + " to " + build.size());
+    }
+  }
+
+  void endRebuild(Build build) {
+    Optional<Owned> index = ledger.find(build);
+    index.ifPresent(dropper::dropCopies);
+    ledger.update(
+        build,
+        index
+            .map(Owned::columns)
+            .orElseGet(Json::object)
+            .put("state", Build.State.LIVE.toString()));
+  }
+
+  /** The steps after an index has its name. */
+  void complete(Owned index) {
+    Build build = index.build();
+    dropper.dropParts(build);
+    String expressions =
+        "SELECT indexprs IS NOT NULL AS has FROM pg_index WHERE indexrelid = ?::oid";
+    if (works
+        .session()
+        .database()
+        .row(expressions, index.columns().path("index_oid"))
+        .isTrue("has")) {
+      analyze(build);
+    }
+    Instant now = ledger.now();
+    ledger.update(
+        build,
+        index
+            .columns()
+            .put("state", Build.State.LIVE.toString())
+            .put("verdict", Verdict.WAITING.toString())
+            .put("scans", 0)
+            .put("built_bytes", index.columns().path("size_bytes").asLong())
+            .put("built_at", now.toString())
+            .put("used_at", now.toString()));
+    journal.tell(
+        Journal.Subject.of(build),
+        Journal.BUILT,
+        build.size() + " in " + Phrases.duration(Duration.between(build.started(), now)));
+  }
+
+  private boolean attempt(Order order, Build build, Bytes room, String phase) {
+    try {
+      patience.with(
+          build.name(),
+          works::objection,
+          () -> publish(order, build, buildParts(order, build, room, phase)));
+    } catch (AmazeException failure) {
+      if (failure.endsRun() && !failure.is(SqlState.CANCELED)) {
+        throw failure;
+      }
+      dropper.drop(
+          build,
+          fateAfter(failure),
+          failure.is(SqlState.CANCELED) ? "the call was canceled" : failure.message());
+      failure.throwIfFatal();
+      return false;
+    }
+    complete(
+        ledger
+            .find(build)
+            .orElseThrow(
+                () ->
+                    new AmazeException(
+                        SqlState.UNDEFINED_OBJECT,
+                        build.name() + " was dropped as soon as it was built",
+                        null)));
+    return true;
+  }
+
+  private static Fate fateAfter(AmazeException failure) {
+    if (failure.is(SqlState.CANCELED)) {
+      return Fate.INTERRUPTED;
+    }
+    if (failure.is(SqlState.NO_ROOM)) {
+      return Fate.TOO_LARGE;
+    }
+    return failure.is(SqlState.PUT_OFF) ? Fate.PUT_OFF : Fate.FAILED;
+  }
+
+  /** Gives the table and its partitions. Parts that an earlier attempt has built are kept. */
+  private List<Row> buildParts(Order order, Build build, Bytes room, String phase) {
+    List<Row> members =
+        works
+            .session()
+            .database()
+            .query(Resources.sql(Builder.class, "members.sql"), build.tableOid());
+    if (members.isEmpty() || members.stream().anyMatch(member -> member.text("kind").equals("f"))) {
+      throw new AmazeException(
+          SqlState.NOT_SUPPORTED,
+          members.isEmpty()
+              ? "its table is gone"
+              : "one of its partitions is a foreign table, which only a blocking build can pass over",
+          null);
+    }
+    List<Row> leaves = members.stream().filter(member -> !member.text("kind").equals("p")).toList();
+    double pages = leaves.stream().mapToDouble(leaf -> leaf.number("pages") + 1).sum();
+    Set<String> done =
+        dropper.parts(build).stream()
+            .filter(part -> part.isTrue("valid"))
+            .map(part -> part.text("table_oid"))
+            .collect(Collectors.toSet());
+    for (Row leaf : leaves) {
+      if (!done.contains(leaf.text("oid"))) {
+        String place =
+            members.size() == 1
+                ? ""
+                : ", partition " + (leaves.indexOf(leaf) + 1) + " of " + leaves.size();
+        Bytes share = order.expected().times((leaf.number("pages") + 1) / pages);
+        patience.with(
+            build.name(),
+            works::objection,
+            () -> buildPart(order, build, leaf, share, phase + place));
+        Bytes size =
+            new Bytes(dropper.parts(build).stream().mapToLong(part -> part.integer("size")).sum());
+        if (size.exceeds(room)) {
+          throw new AmazeException(
+              SqlState.NO_ROOM,
+              "it came to " + size + ", and the budget has " + room + " left",
+              null);
+        }
+      }
+    }
+    return members;
+  }
+
+  private void buildPart(Order order, Build build, Row leaf, Bytes size, String phase) {
+    dropper.parts(build).stream()
+        .filter(part -> part.text("table_oid").equals(leaf.text("oid")))
+        .forEach(part -> dropper.dropPart(build, part));
+    readiness.require(leaf.integer("oid"), size);
+    String sql = order.statement().ddlOn(leaf.text("quoted"), partName(build, leaf), true);
+    journal.step(build, "build", sql);
+    ddl.asCaller(works.searchPath(), () -> ddl.concurrently(sql, phase, works::objection));
+  }
+
+  private void publish(Order order, Build build, List<Row> members) {
+    List<String> statements = new ArrayList<>();
+    Map<String, String> indexes = new HashMap<>();
+    for (Row member : members) {
+      Optional<String> parent = member.optional("parent");
+      String name =
+          Quoting.name(
+              parent.isEmpty() ? build.name() : stem(build.name()) + "_" + member.text("oid"));
+      String index = member.text("schema") + "." + name;
+      indexes.put(member.text("oid"), index);
+      statements.add(
+          member.text("kind").equals("p")
+              ? order.statement().ddlOn(member.text("quoted"), name, false)
+              : "ALTER INDEX "
+                  + member.text("schema")
+                  + "."
+                  + partName(build, member)
+                  + " RENAME TO "
+                  + name);
+      statements.add("COMMENT ON INDEX " + index + " IS " + Quoting.literal(build.comment()));
+      parent.ifPresent(
+          oid -> statements.add("ALTER INDEX " + indexes.get(oid) + " ATTACH PARTITION " + index));
+    }
+    // A partition that has come meanwhile leaves it invalid. The next attempt builds that one's
+    // part.
+    String check =
+        "IF NOT (SELECT indisvalid FROM pg_catalog.pg_index WHERE indexrelid OPERATOR(pg_catalog.=) "
+            + Quoting.literal(requireNonNull(indexes.get(members.get(0).text("oid"))))
+            + "::pg_catalog.regclass::pg_catalog.oid) THEN RAISE lock_not_available; END IF;";
+    journal.step(build, members.size() == 1 ? "name" : "attach", statements.get(0));
+    ddl.asCaller(works.searchPath(), () -> ddl.briefly(statements, members.size(), check));
+  }
+
+  /** Only ANALYZE tells the planner how selective an expression is. */
+  private void analyze(Build build) {
+    String sql = "ANALYZE " + build.table();
+    journal.step(build, "analyze", sql);
+    try {
+      patience.with(
+          build.name(),
+          Optional::empty,
+          () -> ddl.concurrently(sql, "analyzing " + build.table(), Optional::empty));
+    } catch (AmazeException failure) {
+      works
+          .events()
+          .warning(
+              "could not analyze " + build.table() + ": " + failure.throwIfFatal().message(),
+              "Run " + sql + ", or the planner may misjudge " + build.name() + ".");
+    }
+  }
+
+  private Optional<AmazeException> reindex(Owned index) {
+    Build build = index.build();
+    String sql = "REINDEX INDEX CONCURRENTLY " + index.sql();
+    ledger.update(build, Ledger.in(Build.State.REBUILDING));
+    Optional<AmazeException> failure = Optional.empty();
+    try {
+      patience.with(
+          build.name(),
+          works::objection,
+          () -> {
+            readiness.require(build.tableOid(), build.size());
+            journal.step(build, "rebuild", sql);
+            ddl.concurrently(sql, "rebuilding " + build.name(), works::objection);
+          });
+    } catch (AmazeException caught) {
+      failure = Optional.of(caught);
+    }
+    try {
+      endRebuild(build);
+    } catch (AmazeException caught) {
+      return failure.filter(AmazeException::endsRun).or(() -> Optional.of(caught));
+    }
+    return failure;
+  }
+
+  private static String partName(Build build, Row leaf) {
+    return build.workName() + "_" + leaf.text("oid");
+  }
+
+  private static String stem(String name) {
+    String stem = name;
+    while (stem.getBytes(UTF_8).length > STEM_BYTES) {
+      stem = stem.substring(0, stem.offsetByCodePoints(stem.length(), -1));
+    }
+    return stem;
+  }
+}

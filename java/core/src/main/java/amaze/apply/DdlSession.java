@@ -1,0 +1,217 @@
+package amaze.apply;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import amaze.db.Actor;
+import amaze.db.Row;
+import amaze.db.Session;
+import amaze.host.AmazeException;
+import amaze.host.Deadline;
+import amaze.host.Events;
+import amaze.host.SqlState;
+import amaze.sql.Quoting;
+import amaze.text.Resources;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+
+/**
+ * The session that changes indexes, watched from the engine's first one. It holds the lock that
+ * allows one call in a database, so that the lock lasts for as long as any of its statements does.
+ */
+final class DdlSession {
+  /** "amaze" in ASCII. */
+  private static final long LOCK = 0x616d617a65L;
+
+  /** For a call that was cancelled a moment ago, and is cleaning up. */
+  private static final String WAIT_FOR_LOCK = "5s";
+
+  private static final long WATCH_MILLISECONDS = 200;
+
+  /** Well below deadlock_timeout, so that it is never the application that loses a deadlock. */
+  private static final String BRIEF_LOCK_TIMEOUT = "100ms";
+
+  private static final long BRIEF_MILLISECONDS = 400;
+  private static final long BRIEF_MILLISECONDS_EACH = 3;
+
+  private final Session watcher;
+  private final Session session;
+  private final Care care;
+  private final Events events;
+  private final long pid;
+  private boolean busy;
+
+  DdlSession(Session watcher, Care care, Events events) {
+    this.watcher = watcher;
+    this.session = watcher.another();
+    this.care = care;
+    this.events = events;
+    this.pid = session.database().row("SELECT pg_backend_pid() AS pid").integer("pid");
+    limit(WAIT_FOR_LOCK, 0);
+    try {
+      session.database().change("SELECT pg_advisory_lock(?::bigint)", LOCK);
+    } catch (AmazeException failure) {
+      failure.throwIfFatal();
+      Optional<String> holder =
+          watcher
+              .database()
+              .row(Resources.sql(DdlSession.class, "lock-holder.sql"), LOCK)
+              .optional("pid");
+      throw new AmazeException(
+          SqlState.OBJECT_IN_USE,
+          "amaze is changing this database's indexes already"
+              + holder.map(other -> ", in process " + other).orElse(""),
+          "Wait until that call has ended. amaze.journal shows how far it has got.");
+    }
+  }
+
+  /**
+   * Runs what reads a definition or evaluates its expressions, with the caller's rights and names.
+   */
+  void asCaller(String searchPath, Runnable work) {
+    boolean other = !session.role().equals(session.caller().role());
+    session.set(
+        other
+            ? Map.of("role", session.caller().role(), "search_path", searchPath)
+            : Map.of("search_path", searchPath));
+    try {
+      work.run();
+    } finally {
+      if (!busy) {
+        session.set(
+            other
+                ? Map.of("role", "none", "search_path", Actor.SAFE_PATH)
+                : Map.of("search_path", Actor.SAFE_PATH));
+      }
+    }
+  }
+
+  /**
+   * Runs a statement that blocks no reader or writer. It is cancelled when it waits too long, or
+   * when the application would have to queue because of it.
+   *
+   * @param objection another reason to cancel it
+   */
+  void concurrently(String sql, String phase, Supplier<Optional<AmazeException>> objection) {
+    limit("0", 0);
+    FutureTask<Boolean> task = new FutureTask<>(() -> session.database().command(sql), true);
+    Thread thread = new Thread(task, "index build");
+    thread.setDaemon(true);
+    busy = true;
+    thread.start();
+    events.progress(phase, 0, 0);
+    Watch watch = new Watch(phase);
+    Optional<AmazeException> reason = Optional.empty();
+    while (busy) {
+      try {
+        busy = !task.get(WATCH_MILLISECONDS, TimeUnit.MILLISECONDS);
+      } catch (TimeoutException running) {
+        reason = reason.or(objection).or(watch::objection);
+        if (reason.isPresent()) {
+          watcher.database().query("SELECT pg_cancel_backend(?::integer)", pid);
+        }
+      } catch (ExecutionException ended) {
+        AmazeException failure = AmazeException.from(requireNonNullElse(ended.getCause(), ended));
+        busy = failure.endsRun() && !failure.is(SqlState.CANCELED);
+        throw failure.is(SqlState.CANCELED) ? reason.orElse(failure) : failure;
+      } catch (InterruptedException interrupted) {
+        throw AmazeException.stopped();
+      }
+    }
+  }
+
+  /**
+   * Runs statements that do block the application, all or none of them, and gives up before that
+   * would be felt.
+   *
+   * @param relations how many they lock
+   */
+  void briefly(List<String> statements, int relations, String check) {
+    Duration most = Duration.ofMillis(BRIEF_MILLISECONDS + BRIEF_MILLISECONDS_EACH * relations);
+    limit(BRIEF_LOCK_TIMEOUT, most.toMillis());
+    String body =
+        statements.stream().map(sql -> "EXECUTE " + Quoting.literal(sql) + "; ").collect(joining());
+    Deadline timeout = Deadline.after(most);
+    try {
+      session.database().command("DO " + Quoting.literal("BEGIN " + body + check + " END"));
+    } catch (AmazeException failure) {
+      boolean late =
+          failure.is(SqlState.LOCK_NOT_AVAILABLE)
+              || (failure.is(SqlState.CANCELED) && timeout.passed());
+      throw late ? Patience.notNow("its table is in use") : failure;
+    }
+  }
+
+  private void limit(String lockTimeout, long statementMilliseconds) {
+    if (busy) {
+      throw new AmazeException(
+          SqlState.CANNOT_CONNECT, "amaze has lost the session in which it builds", null);
+    }
+    session.set(
+        Map.of(
+            "lock_timeout",
+            lockTimeout,
+            "statement_timeout",
+            Long.toString(statementMilliseconds)));
+  }
+
+  /** One statement's progress, and its waits. */
+  private final class Watch {
+    private final String phase;
+    private final Deadline running = Deadline.after(Duration.ZERO);
+    private Duration worked = Duration.ZERO;
+
+    Watch(String phase) {
+      this.phase = phase;
+    }
+
+    Optional<AmazeException> objection() {
+      Row state = watcher.database().row(Resources.sql(DdlSession.class, "watch.sql"), pid);
+      if (state.optional("holds_up").isPresent()) {
+        return Optional.of(
+            Patience.notNow("process " + state.text("holds_up") + " needs its table"));
+      }
+      Optional<String> lock = state.optional("waits_for");
+      if (lock.isEmpty()) {
+        worked = running.elapsed();
+        events.progress(
+            phase
+                + state
+                    .optional("phase")
+                    .map(
+                        its ->
+                            " ("
+                                + its
+                                + state
+                                    .optional("percent")
+                                    .map(done -> ", " + done + "%")
+                                    .orElse("")
+                                + ")")
+                    .orElse(""),
+            0,
+            0);
+        return Optional.empty();
+      }
+      String other =
+          state.optional("behind").map(holder -> "process " + holder).orElse("another session");
+      events.progress(phase + " (waiting for " + other + ")", 0, 0);
+      // Giving up on an old transaction wastes the work so far, and waiting for it harms nobody.
+      boolean forTable = lock.get().equals("relation");
+      Duration most =
+          forTable ? care.lockTimeout() : Collections.max(List.of(care.patience(), worked));
+      return running.elapsed().minus(worked).compareTo(most) > 0
+          ? Optional.of(
+              Patience.notNow(
+                  other + (forTable ? " holds a lock on its table" : " is in a long transaction")))
+          : Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,119 @@
+package amaze.apply;
+
+import static java.util.stream.Collectors.joining;
+
+import amaze.db.Session;
+import amaze.host.Events;
+import amaze.text.Json;
+import amaze.text.Phrases;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The table amaze.journal: each step before it is taken, and each outcome, which the caller hears
+ * too.
+ */
+public final class Journal {
+  public static final String BUILT = "built";
+  public static final String SKIPPED = "skipped";
+
+  private final Session session;
+  private final Events events;
+  private final boolean dryRun;
+  private final List<ObjectNode> outcomes = new ArrayList<>();
+  private boolean tookSteps;
+
+  /** The index that an entry is about. */
+  public record Subject(long runId, String table, String index) {
+    public static Subject of(Build build) {
+      return new Subject(build.runId(), build.table(), build.name());
+    }
+  }
+
+  Journal(Session session, Events events, boolean dryRun) {
+    this.session = session;
+    this.events = events;
+    this.dryRun = dryRun;
+  }
+
+  void step(Build build, String action, String sql) {
+    tookSteps = true;
+    write(entry(Subject.of(build), action, sql).put("is_step", true));
+  }
+
+  public void tell(Subject subject, String action, String detail) {
+    events.notice(outcome(subject, action, detail), null);
+  }
+
+  public void warn(Subject subject, String action, String detail, @Nullable String hint) {
+    events.warning(outcome(subject, action, detail), hint);
+  }
+
+  /** Those of this call. */
+  public List<ObjectNode> outcomes() {
+    return List.copyOf(outcomes);
+  }
+
+  public long count(Object action) {
+    return outcomes.stream()
+        .filter(entry -> entry.path("action").asText().equals(action.toString()))
+        .count();
+  }
+
+  /** As in "2 built, 1 reverted". */
+  public String tally() {
+    return outcomes.isEmpty()
+        ? "nothing to do"
+        : outcomes.stream()
+            .map(entry -> entry.path("action").asText())
+            .distinct()
+            .map(action -> count(action) + " " + action)
+            .collect(joining(", "));
+  }
+
+  /** Whether something that was meant to happen has not. */
+  public boolean hasSetbacks() {
+    return count(Fate.PUT_OFF) + count(Fate.FAILED) > 0;
+  }
+
+  boolean tookSteps() {
+    return tookSteps;
+  }
+
+  private String outcome(Subject subject, String action, String detail) {
+    ObjectNode entry = entry(subject, action, detail).put("is_step", false);
+    outcomes.add(entry);
+    write(entry);
+    return (dryRun ? "[dry run] " : "")
+        + action
+        + " "
+        + Phrases.line(subject.index(), 100)
+        + " on "
+        + subject.table()
+        + ": "
+        + detail;
+  }
+
+  private ObjectNode entry(Subject subject, String action, String detail) {
+    return Json.object()
+        .put("role_name", session.caller().role())
+        .put("run_id", subject.runId())
+        .put("table_name", subject.table())
+        .put("index_name", subject.index())
+        .put("action", action)
+        .put("detail", detail);
+  }
+
+  private void write(ObjectNode entry) {
+    if (!dryRun) {
+      session
+          .database()
+          .change(
+              "INSERT INTO amaze.journal SELECT nextval('amaze.journal_entry_id_seq'), clock_timestamp(), role_name, run_id,"
+                  + " table_name, index_name, is_step, action, detail FROM json_populate_record(NULL::amaze.journal, ?::json)",
+              entry);
+    }
+  }
+}

@@ -1,0 +1,166 @@
+package amaze.apply;
+
+import static java.util.stream.Collectors.joining;
+
+import amaze.catalog.Bytes;
+import amaze.catalog.Table;
+import amaze.db.Database;
+import amaze.db.Row;
+import amaze.db.Session;
+import amaze.text.Json;
+import amaze.text.Resources;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.security.SecureRandom;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** The table amaze.builds. In a dry run its rows change in memory alone. */
+public final class Ledger {
+  private final Session session;
+  private final Database database;
+  private final boolean dryRun;
+  private final List<Build> builds = new ArrayList<>();
+
+  public Ledger(Session session, boolean dryRun) {
+    this.session = session;
+    this.database = session.database();
+    this.dryRun = dryRun;
+    database
+        .query("SELECT to_json(b) AS json FROM amaze.builds b ORDER BY build_id")
+        .forEach(row -> builds.add(new Build((ObjectNode) row.json("json"))));
+  }
+
+  /** Oldest first. */
+  public List<Build> all() {
+    return List.copyOf(builds);
+  }
+
+  /** Those whose index exists, or may. */
+  public List<Build> present() {
+    return builds.stream().filter(build -> build.state() != Build.State.GONE).toList();
+  }
+
+  public Bytes sizeOf(Predicate<Build> counted) {
+    return present().stream().filter(counted).map(Build::size).reduce(Bytes.ZERO, Bytes::plus);
+  }
+
+  /** By the server's clock, which the readings go by too. */
+  public Instant now() {
+    return OffsetDateTime.parse(
+            database.row("SELECT to_json(clock_timestamp()) AS now").json("now").asText())
+        .toInstant();
+  }
+
+  /** The live ones, as they are now. */
+  public List<Owned> owned() {
+    return find(builds.stream().filter(Build::isLive).toList());
+  }
+
+  Optional<Owned> find(Build build) {
+    return find(List.of(build)).stream().findFirst();
+  }
+
+  Build begin(Order order, String name) {
+    Table table = order.statement().index().table();
+    String mark = String.format(Locale.ROOT, "%012x", new SecureRandom().nextLong() >>> 16);
+    ObjectNode row =
+        Json.object()
+            .put(
+                "build_id",
+                dryRun
+                    ? -1L - builds.size()
+                    : database
+                        .row("SELECT nextval('amaze.builds_build_id_seq') AS id")
+                        .integer("id"))
+            .put("run_id", order.runId())
+            .put("role_name", session.caller().role())
+            .put("schema_name", table.schema())
+            .put("table_name", table.sql())
+            .put("table_oid", table.oid())
+            .put("table_rows", table.storage().rows())
+            .put("index_name", name)
+            .put("ddl", order.ddl())
+            .put("work_name", "amaze_building_" + mark)
+            .put(
+                "comment",
+                "Built by amaze for run "
+                    + order.runId()
+                    + " ("
+                    + mark
+                    + "). amaze may drop it, unless this comment is changed.")
+            .put("state", Build.State.BUILDING.toString())
+            .put("started_at", now().toString())
+            .put("predicted_pct", order.savingPercent().orElse(null));
+    row.set("gains", gains(order.gains()));
+    if (!dryRun) {
+      database.change(
+          "INSERT INTO amaze.builds SELECT * FROM json_populate_record(NULL::amaze.builds, ?::json)",
+          row);
+    }
+    builds.add(new Build(row));
+    return builds.get(builds.size() - 1);
+  }
+
+  /** The members are named as the columns. */
+  public void update(Build build, ObjectNode changes) {
+    build.change(changes);
+    if (!dryRun) {
+      String columns = changes.propertyStream().map(Map.Entry::getKey).collect(joining(", "));
+      database.change(
+          "UPDATE amaze.builds b SET ("
+              + columns
+              + ") = (SELECT "
+              + columns
+              + " FROM json_populate_record(b, ?::json)) WHERE build_id = ?::bigint",
+          changes,
+          build.id());
+    }
+  }
+
+  /** Notes why an index goes, which also bars it for a time. */
+  void decide(Build build, Build.State state, Fate fate, String detail) {
+    Instant now = now();
+    update(
+        build,
+        in(state)
+            .put("fate", fate.toString())
+            .put("detail", detail)
+            .put("ended_at", now.toString())
+            .put("barred_until", fate.bar().isZero() ? null : now.plus(fate.bar()).toString()));
+  }
+
+  public void liftBar(Build build) {
+    update(build, Json.object().putNull("barred_until"));
+  }
+
+  public static ObjectNode gains(Map<String, Double> gains) {
+    ObjectNode json = Json.object();
+    gains.forEach((key, gain) -> json.put(key, gain.floatValue()));
+    return json;
+  }
+
+  static ObjectNode in(Build.State state) {
+    return Json.object().put("state", state.toString());
+  }
+
+  private List<Owned> find(List<Build> wanted) {
+    Map<Long, Row> found = new HashMap<>();
+    database
+        .query(Resources.sql(Ledger.class, "owned.sql"), wanted.stream().map(Build::id).toList())
+        .forEach(row -> found.putIfAbsent(row.integer("build_id"), row));
+    return wanted.stream()
+        .flatMap(
+            build ->
+                Optional.ofNullable(found.get(build.id()))
+                    .map(row -> new Owned(build, row))
+                    .stream())
+        .toList();
+  }
+}

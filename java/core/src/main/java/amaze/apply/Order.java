@@ -1,0 +1,20 @@
+package amaze.apply;
+
+import amaze.catalog.Bytes;
+import amaze.index.CreateIndex;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A row of a run, checked against the table as it is now.
+ *
+ * @param ddl the row's own text, which tells it from the run's other rows
+ * @param gains as {@link Build#gains}
+ */
+record Order(
+    long runId,
+    String ddl,
+    CreateIndex statement,
+    Bytes expected,
+    Optional<Double> savingPercent,
+    Map<String, Double> gains) {}

@@ -1,0 +1,65 @@
+package amaze.apply;
+
+import amaze.catalog.Bytes;
+import amaze.db.Database;
+import amaze.db.Row;
+import amaze.text.Resources;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Whether the server can take a build now. */
+final class Readiness {
+  /** The index, the files that sort it, and its WAL. */
+  private static final double TIMES_ITS_SIZE = 3;
+
+  private final Database database;
+  private final Care care;
+
+  Readiness(Database database, Care care) {
+    this.database = database;
+    this.care = care;
+  }
+
+  /** Throws {@link Patience#notNow}. */
+  void require(long tableOid, Bytes size) {
+    Row found =
+        database.row(
+            Resources.sql(Readiness.class, "obstacles.sql"),
+            tableOid,
+            care.maxLag().toMillis(),
+            care.patience().toMillis(),
+            care.lockTimeout().toMillis());
+    Optional<String> obstacle =
+        found.optional("lag").or(() -> found.optional("transaction")).or(() -> shortage(size));
+    if (obstacle.isPresent()) {
+      throw Patience.notNow(obstacle.get());
+    }
+  }
+
+  private Optional<String> shortage(Bytes size) {
+    Bytes needed = size.times(TIMES_ITS_SIZE).plus(care.minFree());
+    return database.query(Resources.sql(Readiness.class, "disk.sql")).stream()
+        .filter(row -> row.isTrue("local"))
+        .flatMap(
+            row ->
+                Stream.of(row.text("file"), "pg_wal")
+                    .flatMap(file -> free(row.text("folder"), file).stream()))
+        .min(Comparator.naturalOrder())
+        .filter(needed::exceeds)
+        .map(free -> "the disk has " + free + " free, and the build and min_free need " + needed);
+  }
+
+  /** None where this process cannot see the server's files. */
+  private static Optional<Bytes> free(String folder, String file) {
+    try {
+      return Optional.of(new Bytes(Files.getFileStore(Path.of(folder, file)).getUsableSpace()));
+    } catch (IOException | InvalidPathException unseen) {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,216 @@
+package amaze.command;
+
+import amaze.advisor.Problem;
+import amaze.agent.search.SetSearch;
+import amaze.apply.Application;
+import amaze.apply.Bars;
+import amaze.apply.Build;
+import amaze.apply.Fate;
+import amaze.apply.Journal;
+import amaze.apply.Owned;
+import amaze.apply.Works;
+import amaze.candidate.Candidate;
+import amaze.catalog.Bytes;
+import amaze.catalog.Table;
+import amaze.history.History;
+import amaze.host.AmazeException;
+import amaze.host.Deadline;
+import amaze.host.SqlState;
+import amaze.night.Ageing;
+import amaze.night.Blend;
+import amaze.night.Estate;
+import amaze.night.Holding;
+import amaze.night.NightLog;
+import amaze.night.Routine;
+import amaze.night.Swap;
+import amaze.night.Valuation;
+import amaze.night.Verification;
+import amaze.text.Json;
+import amaze.text.Phrases;
+import amaze.traffic.Traffic;
+import amaze.workload.Server;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.LongPredicate;
+import java.util.function.Predicate;
+
+/**
+ * One night's work, in its order: verify, retire, shrink to the budget, advise, build, make room.
+ */
+final class Night {
+  /** What the caller has asked for. */
+  record Orders(
+      Arguments arguments,
+      Advising advising,
+      TableFilter tables,
+      Duration timeLimit,
+      Duration retireAfter) {}
+
+  private final Orders orders;
+  private final History history;
+  private Server server;
+  private Optional<Long> runId = Optional.empty();
+  private String summary = "";
+  private boolean complete = true;
+
+  Night(Orders orders, Server server, History history) {
+    this.orders = orders;
+    this.server = server;
+    this.history = history;
+  }
+
+  NightLog.Outcome run(Works works, NightLog log, Bytes budget) {
+    if (works.isOutsideWindow()) {
+      summary =
+          "it is outside the window "
+              + works.care().window().orElseThrow()
+              + ", so nothing is done";
+      return NightLog.Outcome.OUTSIDE_WINDOW;
+    }
+    LongPredicate tables = orders.tables().resolveOids(server.catalog());
+    Predicate<Owned> changeable =
+        index -> tables.test(index.tableOid()) && works.actsFor(index.owner());
+    Predicate<Owned> droppable = changeable.and(index -> !index.isUnique());
+    Estate estate = new Estate(works, budget, droppable);
+    Traffic traffic = works.trafficLog().traffic();
+    WorkloadSource.reportHidden(Blend.hidden(works, traffic), works.session(), works.events());
+
+    WorkloadSource.Loaded loaded = load(works, traffic, Deadline.after(orders.timeLimit()));
+    Ageing ageing = new Ageing(works, traffic);
+    Map<Build, Long> scans = ageing.noteUse(loaded.workload());
+    ageing.liftBars(loaded.workload());
+    new Verification(works, traffic, loaded.whatIf()).run(changeable);
+    ageing.retire(droppable, orders.retireAfter());
+    estate.shrink(new Valuation(server, loaded.whatIf(), traffic, scans));
+
+    Routine routine = Routine.of(loaded.workload(), traffic);
+    Optional<Routine> settled =
+        log.routine()
+            .filter(
+                last ->
+                    !routine
+                        .under(works, terms(), budget)
+                        .differsFrom(last, orders.advising().minSaving()));
+    if (settled.isPresent()) {
+      log.keep(settled);
+    } else {
+      log.keep(Optional.empty());
+      improve(
+          works,
+          traffic,
+          scans,
+          estate,
+          table -> tables.test(table.oid()) && works.actsFor(table.owner()));
+      boolean conclusive =
+          !orders.advising().wasHurried()
+              && !works.journal().hasSetbacks()
+              && works.journal().count(Journal.SKIPPED) + works.journal().count(Fate.TOO_LARGE)
+                  == 0;
+      log.keep(Optional.of(routine.under(works, terms(), budget)).filter(any -> conclusive));
+    }
+    complete = !estate.isOver() && !works.journal().hasSetbacks();
+    summary =
+        Changes.summary(works)
+            + (settled.isPresent() ? ". The workload is as it was at the last search" : "")
+            + ". amaze owns "
+            + Phrases.indexes(works.ledger().present().size())
+            + " of "
+            + estate.owned()
+            + (estate.isOver() ? ", over" : ", within")
+            + " the budget of "
+            + budget;
+    return complete ? NightLog.Outcome.DONE : NightLog.Outcome.INCOMPLETE;
+  }
+
+  String summary() {
+    return summary;
+  }
+
+  boolean isComplete() {
+    return complete;
+  }
+
+  Optional<Long> runId() {
+    return runId;
+  }
+
+  /** New indexes are built before old ones go, so that a build that fails has cost nothing. */
+  private void improve(
+      Works works,
+      Traffic traffic,
+      Map<Build, Long> scans,
+      Estate estate,
+      Predicate<Table> wanted) {
+    // The drops have changed the plans, and waiting for them must not count against the time limit.
+    Deadline deadline = Deadline.after(orders.timeLimit());
+    Run run = new Run("tune", orders.arguments());
+    server = server.afresh();
+    WorkloadSource.Loaded loaded = load(works, traffic, deadline);
+    List<Holding> holdings =
+        estate.holdings(new Valuation(server, loaded.whatIf(), traffic, scans));
+    Bytes free = estate.free();
+    Problem problem =
+        orders
+            .advising()
+            .pose(
+                loaded,
+                wanted,
+                Bars.of(works.ledger()),
+                atLeastZero(free.plus(Swap.size(holdings))),
+                deadline,
+                works.events());
+    Swap swap = Swap.none(free);
+    if (!holdings.isEmpty()
+        && problem
+            .reserved(problem.candidates().stream().map(Candidate::index).toList())
+            .exceeds(free)) {
+      SetSearch search = new SetSearch(problem, List.of(), Set.of());
+      search.best();
+      swap = Swap.best(search.offers(), holdings, free);
+    }
+    Bytes room = atLeastZero(swap.room());
+    orders
+        .advising()
+        .answer(
+            run,
+            loaded,
+            problem.within(room),
+            wanted,
+            "the " + room + " that the budget has room for");
+    runId = run.id();
+    long id =
+        runId.orElseThrow(
+            () ->
+                new AmazeException(
+                    SqlState.MISSING_PREREQUISITE,
+                    "the advice could not be stored, so nothing is built",
+                    "The warning above has the reason."));
+    Bytes leaving = Swap.size(swap.leaving());
+    new Application(works, server, history, id)
+        .run(Optional.empty(), () -> atLeastZero(estate.free().plus(leaving)));
+    estate.evict(
+        swap.leaving(), "it makes room for the indexes of run " + id + ", which save more");
+  }
+
+  private WorkloadSource.Loaded load(Works works, Traffic traffic, Deadline deadline) {
+    return WorkloadSource.load(server, Blend.statements(works, traffic), deadline, works.events());
+  }
+
+  /** The arguments that the advice depends on. */
+  private JsonNode terms() {
+    JsonNode options = orders.arguments().json().path("options");
+    ArrayNode terms = Json.array();
+    Advising.OPTIONS.forEach(name -> terms.add(options.get(name)));
+    return terms;
+  }
+
+  private static Bytes atLeastZero(Bytes bytes) {
+    return Collections.max(List.of(bytes, Bytes.ZERO));
+  }
+}

@@ -1,0 +1,46 @@
+package amaze.command;
+
+import amaze.host.AmazeException;
+import amaze.night.Cron;
+import amaze.text.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Optional;
+
+/** amaze_schedule and amaze_unschedule. */
+final class Schedule {
+  private static final String COLUMNS = "job_id schedule command role_name";
+
+  private Schedule() {}
+
+  static Command set(Arguments arguments) {
+    String schedule =
+        arguments
+            .text("cron")
+            .orElseThrow(
+                () ->
+                    AmazeException.invalid(
+                        "the schedule must not be NULL",
+                        "Use cron's five fields, such as '0 3 * * *' for 03:00 each day."));
+    Tune tune = new Tune(arguments, Optional.empty());
+    String budget = arguments.text("budget").orElseThrow();
+    JsonNode options =
+        arguments.json().hasNonNull("options") ? arguments.json().get("options") : Json.object();
+    return (session, events) -> {
+      tune.check(session, events);
+      String database = session.database().row("SELECT current_database() AS name").text("name");
+      String otherwise =
+          "Or put this line in a crontab: " + Cron.crontabLine(schedule, budget, options, database);
+      return Result.of(
+          COLUMNS, Cron.open(session, otherwise).schedule(schedule, budget, options, events));
+    };
+  }
+
+  static Command remove(Arguments arguments) {
+    arguments.options();
+    return (session, events) ->
+        Result.of(
+            COLUMNS,
+            Cron.open(session, "If a crontab runs \"amaze tune\", remove its line there.")
+                .unschedule(events));
+  }
+}

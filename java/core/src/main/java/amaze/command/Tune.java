@@ -1,0 +1,80 @@
+package amaze.command;
+
+import amaze.advisor.Budget;
+import amaze.apply.Care;
+import amaze.apply.Works;
+import amaze.catalog.Bytes;
+import amaze.db.Session;
+import amaze.history.History;
+import amaze.host.AmazeException;
+import amaze.host.Events;
+import amaze.llm.LlmSettings;
+import amaze.night.NightLog;
+import amaze.workload.Server;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** amaze_tune's arguments, and the record of its night. */
+final class Tune implements Command {
+  private static final Duration PATIENCE = Duration.ofMinutes(10);
+
+  private final Budget budget;
+  private final Care care;
+  private final Duration keep;
+  private final Night.Orders orders;
+
+  Tune(Arguments arguments, Optional<LlmSettings> llm) {
+    budget = Budget.parse(arguments.text("budget").orElse(null));
+    Arguments options =
+        arguments.options(
+            Stream.concat(Changes.OPTIONS.stream(), Advising.OPTIONS.stream()).toList(),
+            "time_limit",
+            "retire_after",
+            "keep");
+    care = Changes.care(options, PATIENCE);
+    keep = options.duration("keep").orElse(Duration.ofDays(90));
+    orders =
+        new Night.Orders(
+            arguments,
+            new Advising(options, Optional.empty(), Integer.MAX_VALUE, llm),
+            new TableFilter(options),
+            options.duration("time_limit").orElse(Advising.DEFAULT_TIME_LIMIT),
+            options.duration("retire_after").orElse(Duration.ofDays(30)));
+  }
+
+  @Override
+  public Result run(Session session, Events events) {
+    History history = Verify.require(session, events);
+    Server server = Server.of(session);
+    Night night = new Night(orders, server, history);
+    Works done =
+        Works.run(
+            session,
+            care,
+            events,
+            works -> record(night, works, budget.resolve(server.catalog()::sizeOfTables)));
+    return Changes.finish(done, night.summary(), night.isComplete());
+  }
+
+  /** Throws now what a scheduled night would throw before it began. */
+  void check(Session session, Events events) {
+    Verify.require(session, events);
+    orders.tables().resolveOids(Server.of(session).catalog());
+    care.window().ifPresent(window -> window.closing(session.database()));
+  }
+
+  private void record(Night night, Works works, Bytes bytes) {
+    NightLog log = new NightLog(works, orders.arguments().json());
+    try {
+      log.expire(keep);
+      log.end(night.run(works, log, bytes), night.summary(), bytes, night.runId());
+    } catch (RuntimeException caught) {
+      AmazeException failure = AmazeException.from(caught);
+      if (!failure.endsRun()) {
+        log.end(NightLog.Outcome.FAILED, failure.message(), bytes, night.runId());
+      }
+      throw failure;
+    }
+  }
+}

@@ -1,0 +1,25 @@
+package amaze.command;
+
+import amaze.db.Session;
+import amaze.host.Events;
+import amaze.report.Dossier;
+import amaze.report.Page;
+import amaze.text.Json;
+import java.util.List;
+import java.util.Optional;
+
+/** amaze_report. */
+final class WriteReport implements Command {
+  private final Optional<Long> runId;
+
+  WriteReport(Arguments arguments) {
+    runId = arguments.text("run_id").map(Long::parseLong);
+    arguments.options();
+  }
+
+  @Override
+  public Result run(Session session, Events events) {
+    return Result.of(
+        "html", List.of(Json.object().put("html", Page.of(Dossier.read(session, runId)))));
+  }
+}

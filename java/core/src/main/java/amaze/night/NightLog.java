@@ -1,0 +1,102 @@
+package amaze.night;
+
+import amaze.apply.Works;
+import amaze.catalog.Bytes;
+import amaze.db.Database;
+import amaze.text.Resources;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Optional;
+
+/** One night's row of amaze.nights. A dry run has none. */
+public final class NightLog {
+  /** How a night has ended. */
+  public enum Outcome {
+    RUNNING,
+    DONE,
+    /** Something was put off or has failed, or the budget is exceeded. */
+    INCOMPLETE,
+    OUTSIDE_WINDOW,
+    FAILED,
+    INTERRUPTED;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    }
+  }
+
+  private final Works works;
+  private final Database database;
+  private final Optional<Long> id;
+
+  /** Begins a night. No other is running, so one that says so has died. */
+  public NightLog(Works works, JsonNode arguments) {
+    this.works = works;
+    this.database = works.session().database();
+    if (works.care().dryRun()) {
+      id = Optional.empty();
+      return;
+    }
+    database.change(
+        "UPDATE amaze.nights SET outcome = ?, finished_at = started_at WHERE finished_at IS NULL",
+        Outcome.INTERRUPTED);
+    id =
+        Optional.of(
+            database.row("SELECT nextval('amaze.nights_night_id_seq') AS id").integer("id"));
+    database.change(
+        "INSERT INTO amaze.nights (night_id, role_name, started_at, outcome, arguments) VALUES (?::bigint, ?, now(), ?, ?::jsonb)",
+        id.get(),
+        role(),
+        Outcome.RUNNING,
+        arguments);
+  }
+
+  /** That of the caller's last full search, unless a later one was left unfinished. */
+  public Optional<Routine> routine() {
+    return database
+        .query(
+            "SELECT routine FROM amaze.nights WHERE role_name = ? AND routine IS NOT NULL", role())
+        .stream()
+        .findFirst()
+        .map(row -> new Routine((ObjectNode) row.json("routine")));
+  }
+
+  /** Only the latest night keeps one. */
+  public void keep(Optional<Routine> routine) {
+    id.ifPresent(
+        own ->
+            database.change(
+                "UPDATE amaze.nights SET routine = CASE WHEN night_id = ?::bigint THEN ?::json END WHERE role_name = ? AND (routine IS NOT NULL OR night_id = ?::bigint)",
+                own,
+                routine.map(Routine::json).orElse(null),
+                role(),
+                own));
+  }
+
+  public void end(Outcome outcome, String summary, Bytes budget, Optional<Long> runId) {
+    id.ifPresent(
+        own ->
+            database.change(
+                "UPDATE amaze.nights SET finished_at = now(), outcome = ?, summary = ?, budget_bytes = ?::bigint, owned_bytes = ?::bigint, run_id = ?::bigint WHERE night_id = ?::bigint",
+                outcome,
+                summary,
+                budget.value(),
+                works.ledger().sizeOf(any -> true).value(),
+                runId.orElse(null),
+                own));
+  }
+
+  /** Deletes what the caller's nights have recorded before that time. */
+  public void expire(Duration keep) {
+    id.ifPresent(
+        any ->
+            database.change(Resources.sql(NightLog.class, "expire.sql"), role(), keep.toMillis()));
+  }
+
+  private String role() {
+    return works.session().caller().role();
+  }
+}

@@ -1,0 +1,72 @@
+package amaze.night;
+
+import amaze.advisor.Offer;
+import amaze.catalog.Bytes;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ToDoubleFunction;
+
+/**
+ * Which indexes make way for better ones.
+ *
+ * @param leaving those that cost least for their size first
+ * @param room what new indexes may take once these have gone
+ */
+public record Swap(List<Holding> leaving, Bytes room) {
+  public static Swap none(Bytes free) {
+    return new Swap(List.of(), free);
+  }
+
+  /** For the offer that saves most over what must go for it. Of equal ones the first wins. */
+  public static Swap best(List<Offer> offers, List<Holding> holdings, Bytes free) {
+    Swap best = none(free);
+    double most = 0;
+    for (Offer offer : offers) {
+      ToDoubleFunction<Holding> price = holding -> holding.price(offer.indexes());
+      Optional<List<Holding>> leaving = cheapest(holdings, offer.reserved().minus(free), price);
+      double net =
+          offer.milliseconds() - leaving.orElse(List.of()).stream().mapToDouble(price).sum();
+      if (leaving.isPresent() && net > most) {
+        most = net;
+        best = new Swap(leaving.get(), free.plus(size(leaving.get())));
+      }
+    }
+    return best;
+  }
+
+  /** Those that free this much at a low price, unless all of them together do not. */
+  static Optional<List<Holding>> cheapest(
+      List<Holding> holdings, Bytes needed, ToDoubleFunction<Holding> price) {
+    if (needed.exceeds(size(holdings))) {
+      return Optional.empty();
+    }
+    List<Holding> sorted = new ArrayList<>(holdings);
+    sorted.sort(
+        Comparator.comparingDouble(
+                (Holding each) ->
+                    price.applyAsDouble(each) / (double) Math.max(1, each.size().value()))
+            .thenComparingDouble(Holding::perByte));
+    List<Holding> taken = new ArrayList<>();
+    for (int i = 0; needed.exceeds(size(taken)); i++) {
+      taken.add(sorted.get(i));
+    }
+    // A large one that came last may have made smaller ones needless.
+    for (int i = taken.size() - 1; i >= 0; i--) {
+      if (!needed.exceeds(size(taken).minus(taken.get(i).size()))) {
+        taken.remove(i);
+      }
+    }
+    double together = taken.stream().mapToDouble(price).sum();
+    return sorted.stream()
+        .filter(one -> !needed.exceeds(one.size()) && price.applyAsDouble(one) < together)
+        .min(Comparator.comparingDouble(price))
+        .map(List::of)
+        .or(() -> Optional.of(taken));
+  }
+
+  public static Bytes size(List<Holding> holdings) {
+    return holdings.stream().map(Holding::size).reduce(Bytes.ZERO, Bytes::plus);
+  }
+}

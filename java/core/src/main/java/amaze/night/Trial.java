@@ -1,0 +1,142 @@
+package amaze.night;
+
+import static java.util.Objects.requireNonNull;
+
+import amaze.apply.Build;
+import amaze.apply.Fate;
+import amaze.apply.Owned;
+import amaze.traffic.Figures;
+import amaze.traffic.Period;
+import amaze.traffic.Traffic;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** The statements' figures on both sides of one build. */
+final class Trial {
+  /** A median of fewer untouched statements says more about them than about the machine. */
+  private static final int FEWEST_CONTROLS = 3;
+
+  private final Owned index;
+  private final Traffic traffic;
+  private final Traffic earlier;
+  private final Instant built;
+  private final Map<String, Ties.Kind> ties;
+  private final Map<String, Shift> shifts = new TreeMap<>();
+
+  /** The builds are all that the ledger has. */
+  Trial(Owned index, Map<String, Ties.Kind> ties, Traffic traffic, List<Build> builds) {
+    this.index = index;
+    this.ties = ties;
+    this.traffic = traffic;
+    this.earlier = traffic.until(index.build().started());
+    this.built = index.build().built().orElseThrow();
+    double drift = drift();
+    for (String key : ties.keySet()) {
+      earlier
+          .latest(key)
+          .ifPresent(
+              before ->
+                  traffic
+                      .firstAfter(key, built)
+                      .ifPresent(
+                          after ->
+                              shifts.put(
+                                  key,
+                                  Shift.of(
+                                      withoutDropped(key, before, builds),
+                                      after,
+                                      drift,
+                                      earlier.nightlyLogTimes(key, before.figures())))));
+    }
+  }
+
+  Owned index() {
+    return index;
+  }
+
+  /** Of the statements that were called on both sides. */
+  Map<String, Shift> shifts() {
+    return shifts;
+  }
+
+  Ties.Kind tie(String key) {
+    return requireNonNull(ties.get(key));
+  }
+
+  /**
+   * Whether the same figures stand for a statement before both builds, so that they share its
+   * change.
+   */
+  boolean shares(String key, Trial other) {
+    return other.shifts.containsKey(key) && earlier.latest(key).equals(other.earlier.latest(key));
+  }
+
+  /** Milliseconds saved per call, as a share of the workload's time before the build. */
+  double share(Map<String, Double> gains) {
+    double all = 0;
+    double saved = 0;
+    for (Map.Entry<String, Double> calls : earlier.blendedCalls().entrySet()) {
+      all +=
+          calls.getValue()
+              * earlier.latestOfAnyKind(calls.getKey()).figures().millisecondsPerCall();
+      saved += calls.getValue() * gains.getOrDefault(calls.getKey(), 0.0);
+    }
+    return all > 0 ? saved / all : 0;
+  }
+
+  /** What the statements that do the same work as before say of the machine's load. */
+  private double drift() {
+    List<Double> ratios = new ArrayList<>();
+    for (String key : earlier.blendedCalls().keySet()) {
+      Optional<Figures> before =
+          earlier
+              .latest(key)
+              .map(Traffic.Stretch::figures)
+              .filter(figures -> figures.calls() >= Traffic.ENOUGH);
+      Optional<Figures> after =
+          traffic.firstAfter(key, built).filter(figures -> figures.calls() >= Traffic.ENOUGH);
+      if (!ties.containsKey(key)
+          && before.isPresent()
+          && after.isPresent()
+          && after.get().worksLike(before.get())) {
+        ratios.add(
+            Math.log(after.get().millisecondsPerCall() / before.get().millisecondsPerCall()));
+      }
+    }
+    Collections.sort(ratios);
+    // A machine that seems to have become faster must not make an unchanged statement look slower.
+    return ratios.size() < FEWEST_CONTROLS ? 0 : Math.max(0, ratios.get(ratios.size() / 2));
+  }
+
+  /** What an index that has gone since then did for a statement is not this one's doing. */
+  private Figures withoutDropped(String key, Traffic.Stretch before, List<Build> builds) {
+    Instant firstNight =
+        traffic.periods().stream()
+            .filter(period -> period.quiet() && !period.began().isBefore(built))
+            .map(Period::began)
+            .findFirst()
+            .orElse(built);
+    double lost =
+        builds.stream()
+            .filter(
+                build ->
+                    !build.has(Fate.HANDED_OVER)
+                        && build.built().filter(before.ended()::isAfter).isPresent())
+            .filter(
+                build ->
+                    build
+                        .ended()
+                        .filter(end -> end.isAfter(before.ended()) && !end.isAfter(firstNight))
+                        .isPresent())
+            .mapToDouble(build -> build.gains().getOrDefault(key, 0.0))
+            .sum();
+    return before
+        .figures()
+        .slowedBy(Math.max(0.01, 1 + lost / before.figures().millisecondsPerCall()));
+  }
+}

@@ -1,0 +1,233 @@
+package amaze.night;
+
+import static java.util.Objects.requireNonNull;
+
+import amaze.apply.Build;
+import amaze.apply.Fate;
+import amaze.apply.Journal;
+import amaze.apply.Ledger;
+import amaze.apply.Owned;
+import amaze.apply.Verdict;
+import amaze.apply.Works;
+import amaze.history.RunRecord;
+import amaze.text.Json;
+import amaze.traffic.Traffic;
+import amaze.whatif.WhatIf;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+
+/** Weighs what each new index has done to the statements, and drops those that have done harm. */
+public final class Verification {
+  /** An index that has passed is watched for this many nights, for statements that run seldom. */
+  private static final int WATCHED_NIGHTS = 14;
+
+  private static final int LONGEST_WAIT = 45;
+
+  /** A pass needs the statements behind this share of the predicted saving. */
+  private static final double COVERAGE = 0.8;
+
+  /** Users mind a millisecond lost more than they value one gained. */
+  private static final double LOSS_WEIGHT = 2;
+
+  /**
+   * A statement that only may touch an index must have slowed this much, beyond its table's growth.
+   */
+  private static final double SUSPECT_RATIO = 2;
+
+  private final Works works;
+  private final Traffic traffic;
+
+  private final Map<String, Double> calls;
+  private final List<Trial> trials;
+
+  public Verification(Works works, Traffic traffic, WhatIf whatIf) {
+    this.works = works;
+    this.traffic = traffic;
+
+    this.calls = traffic.blendedCalls();
+    this.trials =
+        works.ledger().owned().stream()
+            .filter(
+                index ->
+                    index.build().has(Verdict.WAITING) || nights(index.build()) <= WATCHED_NIGHTS)
+            .map(index -> new Trial(index, Ties.of(index, whatIf), traffic, works.ledger().all()))
+            .toList();
+  }
+
+  /** Judges the indexes of the caller's tables. */
+  public void run(Predicate<Owned> changeable) {
+    trials.stream()
+        .filter(trial -> works.actsFor(trial.index().owner()))
+        .forEach(trial -> judge(trial, changeable.test(trial.index())));
+  }
+
+  private void judge(Trial trial, boolean changeable) {
+    Build build = trial.index().build();
+    Map<String, Double> measured = measure(trial);
+    Map<String, Double> gains = build.gains();
+    double hoped = total(gains, key -> true, 1);
+    double covered = total(gains, key -> hasEnough(trial, key), 1);
+    gains.putAll(measured);
+    double loss = total(gains, key -> true, -1);
+    Optional<String> worst =
+        measured.keySet().stream()
+            .filter(key -> gains.getOrDefault(key, 0.0) < 0)
+            .min(Comparator.comparingDouble(key -> weighted(gains, key)));
+    ObjectNode changes = Json.object().set("gains", Ledger.gains(gains));
+    boolean seen =
+        trial.shifts().keySet().stream()
+            .anyMatch(key -> hasEnough(trial, key) && trial.tie(key) == Ties.Kind.READS);
+    boolean enough = covered >= COVERAGE * hoped && (seen || covered > 0);
+    if (worst.isPresent() && LOSS_WEIGHT * loss > total(gains, key -> true, 1)) {
+      conclude(trial, changes, Verdict.HARMED, measured);
+      revert(trial.index(), story(trial, worst.get()), changeable);
+    } else if (enough) {
+      pass(trial, changes, measured, worst);
+    } else if (build.has(Verdict.WAITING)) {
+      Verdict verdict = nights(build) > LONGEST_WAIT ? Verdict.UNKNOWN : Verdict.WAITING;
+      works.ledger().update(build, changes.put("verdict", verdict.toString()));
+      works
+          .journal()
+          .tell(
+              Journal.Subject.of(build),
+              verdict.toString(),
+              "its statements have had too few calls, before the build or since");
+    }
+  }
+
+  /** This index's part of each statement's change. A loss that may be noise counts as none. */
+  private Map<String, Double> measure(Trial trial) {
+    int tests = trials.stream().mapToInt(each -> each.shifts().size()).sum();
+    Map<String, Double> measured = new TreeMap<>();
+    trial
+        .shifts()
+        .forEach(
+            (key, shift) -> {
+              Ties.Kind tie = trial.tie(key);
+              List<Ties.Kind> rivals =
+                  trials.stream()
+                      .filter(other -> trial.shares(key, other))
+                      .map(other -> other.tie(key))
+                      .toList();
+              double leastRatio =
+                  tie == Ties.Kind.MAY_TOUCH
+                      ? SUSPECT_RATIO * Math.max(1, trial.index().growth())
+                      : 1;
+              boolean faster =
+                  shift.isFaster()
+                      && (tie == Ties.Kind.READS
+                          || (tie == Ties.Kind.MAY_TOUCH
+                              && !shift.after().worksLike(shift.before())));
+              boolean moved = faster || shift.isSlower(tests, leastRatio);
+              if (moved && Collections.min(rivals) == tie) {
+                measured.put(key, shift.gain() / Collections.frequency(rivals, tie));
+              } else if (hasEnough(trial, key) && trial.index().build().gains().containsKey(key)) {
+                measured.put(
+                    key, tie == Ties.Kind.READS ? Math.max(0, shift.gain()) / rivals.size() : 0);
+              }
+            });
+    return measured;
+  }
+
+  private void pass(
+      Trial trial, ObjectNode changes, Map<String, Double> measured, Optional<String> worst) {
+    Build build = trial.index().build();
+    Optional<String> best =
+        measured.keySet().stream()
+            .filter(
+                key ->
+                    weighted(measured, key) > 0
+                        && requireNonNull(trial.shifts().get(key)).isFaster())
+            .max(Comparator.comparingDouble(key -> weighted(measured, key)));
+    Verdict verdict = best.isPresent() ? Verdict.HELPED : Verdict.NO_EFFECT;
+    boolean news = !build.has(verdict);
+    boolean newLoss =
+        worst
+            .filter(
+                key ->
+                    build.gains().getOrDefault(key, 0.0) >= 0 && trial.tie(key) != Ties.Kind.WRITES)
+            .isPresent();
+    String detail = best.map(key -> story(trial, key)).orElse("no statement is measurably faster");
+    conclude(trial, changes, verdict, measured);
+    if (news) {
+      works.journal().tell(Journal.Subject.of(build), verdict.toString(), detail);
+    }
+    if (newLoss) {
+      works
+          .journal()
+          .warn(
+              Journal.Subject.of(build),
+              "kept",
+              "it saves more than it costs, but " + story(trial, worst.orElseThrow()),
+              "CALL amaze_revert(" + build.runId() + ") drops the indexes of its run.");
+    }
+  }
+
+  private void conclude(
+      Trial trial, ObjectNode changes, Verdict verdict, Map<String, Double> measured) {
+    works
+        .ledger()
+        .update(
+            trial.index().build(),
+            changes
+                .put("verdict", verdict.toString())
+                .put("verified_pct", RunRecord.percent(trial.share(measured))));
+  }
+
+  private void revert(Owned index, String why, boolean changeable) {
+    if (changeable && !index.isUnique()) {
+      works.dropper().drop(index.build(), Fate.REVERTED, why);
+    } else {
+      works
+          .journal()
+          .warn(
+              Journal.Subject.of(index.build()),
+              Verdict.HARMED.toString(),
+              why
+                  + (changeable
+                      ? ", but it keeps a column unique"
+                      : ", but its table is to be left alone"),
+              "CALL amaze_revert(" + index.build().runId() + ") drops the indexes of its run.");
+    }
+  }
+
+  /**
+   * The journal is for monitoring, so it names a statement as pg_stat_statements does and not by
+   * its text.
+   */
+  private static String story(Trial trial, String key) {
+    Shift shift = requireNonNull(trial.shifts().get(key));
+    return (trial.tie(key) == Ties.Kind.WRITES ? "the write" : "the statement")
+        + " with queryid "
+        + Traffic.queryIdIn(key)
+        + " went "
+        + shift.describe();
+  }
+
+  private static boolean hasEnough(Trial trial, String key) {
+    Shift shift = trial.shifts().get(key);
+    return shift != null && (shift.after().calls() >= Traffic.ENOUGH || shift.isFaster());
+  }
+
+  /** The gains over all calls, or with a sign of -1 the losses. */
+  private double total(Map<String, Double> gains, Predicate<String> counted, int sign) {
+    return gains.keySet().stream()
+        .filter(counted)
+        .mapToDouble(key -> Math.max(0, sign * weighted(gains, key)))
+        .sum();
+  }
+
+  private double weighted(Map<String, Double> gains, String key) {
+    return gains.getOrDefault(key, 0.0) * calls.getOrDefault(key, 0.0);
+  }
+
+  private long nights(Build build) {
+    return traffic.quietPeriodsSince(build.built().orElseThrow());
+  }
+}

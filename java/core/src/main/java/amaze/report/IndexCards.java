@@ -1,0 +1,79 @@
+package amaze.report;
+
+import amaze.text.Json;
+import amaze.text.Phrases;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
+import java.util.Optional;
+
+/** Each index of a run, with the statements that use it and their plans. */
+final class IndexCards {
+  private static final int MOST_STATEMENTS = 10;
+
+  private IndexCards() {}
+
+  static Html section(Dossier dossier) {
+    return Html.of(
+            "<section id=\"indexes\"><h2>Indexes</h2>\n{}</section>\n",
+            Html.each(dossier.indexes(), index -> card(index, dossier)))
+        .onlyIf(!dossier.indexes().isEmpty());
+  }
+
+  private static Html card(ObjectNode index, Dossier dossier) {
+    List<ObjectNode> users =
+        dossier.statements().stream()
+            .filter(
+                statement ->
+                    Json.texts(statement.path("indexes_used"))
+                        .contains(index.path("index_name").asText()))
+            .toList();
+    Optional<ObjectNode> build =
+        dossier.builds().stream()
+            .filter(
+                each ->
+                    each.path("run_id").asLong() == index.path("run_id").asLong()
+                        && each.path("ddl").equals(index.path("ddl")))
+            .reduce((earlier, later) -> later);
+    return Html.of(
+        "<article><header><h3>{}</h3>{}<span class=\"figures\">saves <b>{}</b> for <b>{}</b></span></header>\n<pre class=\"ddl\">{}</pre>\n<p>{}</p>\n{}{}</article>\n",
+        index.path("index_name"),
+        build.map(Nights::badge).orElse(Html.NOTHING),
+        Cells.percent(index.path("saving_pct")),
+        Cells.size(index.path("size_bytes")),
+        index.path("ddl"),
+        index.path("reason"),
+        Html.each(
+            Cells.first(MOST_STATEMENTS, users),
+            statement ->
+                statement(
+                    statement, index.path("rank").asInt() == 1 && statement.equals(users.get(0)))),
+        Cells.rest(users.size(), MOST_STATEMENTS, "amaze_explain()"));
+  }
+
+  private static Html statement(ObjectNode row, boolean open) {
+    double calls = row.path("calls").asDouble();
+    String change =
+        row.hasNonNull("predicted_ms")
+            ? Phrases.milliseconds(row.path("total_ms").asDouble() / calls)
+                + " \u2192 "
+                + Phrases.milliseconds(row.path("predicted_ms").asDouble() / calls)
+            : "cost "
+                + Phrases.rounded(row.path("cost_before").asDouble())
+                + " \u2192 "
+                + Phrases.rounded(row.path("cost_after").asDouble());
+    Html plans =
+        Html.of(
+            "<div class=\"plans\"><div><h4>Before</h4><pre>{}</pre></div><div><h4>After</h4><pre>{}</pre></div></div>",
+            row.path("plan_before"),
+            row.path("plan_after"));
+    return Html.of(
+        "<details{}><summary><code>{}</code><span class=\"figures\">{} of time, {}, {}</span></summary>\n<pre>{}</pre>{}</details>\n",
+        open ? " open" : "",
+        Phrases.line(row.path("query").asText(), 160),
+        Cells.percent(row.path("time_pct")),
+        Phrases.rounded(calls) + (calls == 1 ? " call" : " calls"),
+        change,
+        Cells.statement(row),
+        plans.onlyIf(row.hasNonNull("plan_before")));
+  }
+}

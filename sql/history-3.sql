@@ -1,0 +1,110 @@
+-- From format 2 to format 3, which adds the indexes that amaze builds, its nights, and what a report
+-- shows. Both the extension and "amaze init" run this file.
+ALTER TABLE amaze.runs ADD curve jsonb;
+ALTER TABLE amaze.run_indexes ADD table_state jsonb;
+ALTER TABLE amaze.run_statements ADD plan_before text, ADD plan_after text;
+
+-- One row for each index that amaze has begun to build. It outlives its run, which users may delete.
+CREATE TABLE amaze.builds (
+    build_id      bigserial PRIMARY KEY,
+    run_id        bigint NOT NULL,
+    role_name     text NOT NULL,
+    schema_name   text NOT NULL,
+    table_name    text NOT NULL,
+    index_name    text NOT NULL,
+    ddl           text NOT NULL,
+    work_name     text NOT NULL,
+    comment       text NOT NULL,
+    state         text NOT NULL,
+    verdict       text,
+    fate          text,
+    detail        text,
+    started_at    timestamptz NOT NULL,
+    built_at      timestamptz,
+    used_at       timestamptz,
+    ended_at      timestamptz,
+    barred_until  timestamptz,
+    table_oid     bigint NOT NULL,
+    index_oid     bigint,
+    table_rows    double precision NOT NULL,
+    built_bytes   bigint,
+    size_bytes    bigint,
+    scans         bigint,
+    predicted_pct numeric,
+    verified_pct  numeric,
+    gains         jsonb NOT NULL
+);
+
+CREATE TABLE amaze.journal (
+    entry_id   bigserial PRIMARY KEY,
+    noted_at   timestamptz NOT NULL,
+    role_name  text NOT NULL,
+    run_id     bigint NOT NULL,
+    table_name text NOT NULL,
+    index_name text NOT NULL,
+    is_step    boolean NOT NULL,
+    action     text NOT NULL,
+    detail     text NOT NULL
+);
+
+CREATE TABLE amaze.nights (
+    night_id     bigserial PRIMARY KEY,
+    role_name    text NOT NULL,
+    started_at   timestamptz NOT NULL,
+    finished_at  timestamptz,
+    outcome      text NOT NULL,
+    summary      text,
+    arguments    jsonb NOT NULL,
+    budget_bytes bigint,
+    owned_bytes  bigint,
+    run_id       bigint,
+    routine      json
+);
+
+-- What pg_stat_statements counted between two readings. A period is quiet if amaze changed no index in it.
+CREATE TABLE amaze.traffic_periods (
+    ended_at timestamptz PRIMARY KEY,
+    began_at timestamptz NOT NULL,
+    era      bigint NOT NULL,
+    quiet    boolean NOT NULL,
+    figures  jsonb NOT NULL
+);
+
+CREATE TABLE amaze.traffic_statements (
+    key      text PRIMARY KEY,
+    toplevel boolean NOT NULL,
+    query    text NOT NULL
+);
+
+CREATE TABLE amaze.traffic_reading (
+    only_row boolean PRIMARY KEY CHECK (only_row),
+    read_at  timestamptz NOT NULL,
+    source   text NOT NULL,
+    era      bigint NOT NULL,
+    counters json NOT NULL
+);
+
+CREATE VIEW amaze.indexes AS
+SELECT table_name, index_name, run_id, state, verdict, size_bytes, built_at, used_at,
+       predicted_pct, verified_pct, detail
+FROM amaze.builds WHERE state <> 'gone';
+
+CREATE VIEW amaze.savings AS
+SELECT run_id, role_name, min(built_at) AS built_at, count(*) AS indexes,
+       count(*) FILTER (WHERE fate = 'reverted') AS reverted,
+       sum(predicted_pct) AS predicted_pct, sum(verified_pct) AS verified_pct
+FROM amaze.builds WHERE built_at IS NOT NULL GROUP BY run_id, role_name;
+
+CREATE VIEW amaze.status AS
+SELECT night.started_at AS last_night_at, night.outcome, night.summary, night.budget_bytes, owned.*
+FROM (SELECT coalesce(sum(size_bytes) FILTER (WHERE state <> 'gone'), 0)::bigint AS owned_bytes,
+             count(*) FILTER (WHERE state = 'live') AS indexes,
+             count(*) FILTER (WHERE state = 'live' AND verdict = 'waiting') AS unverified,
+             count(*) FILTER (WHERE state NOT IN ('live', 'gone')) AS unfinished,
+             max(ended_at) FILTER (WHERE fate = 'reverted') AS last_revert_at
+      FROM amaze.builds) AS owned
+LEFT JOIN (SELECT * FROM amaze.nights ORDER BY night_id DESC LIMIT 1) AS night ON true;
+
+-- "version" is the oldest format whose programs can still use this history, and so it stays while
+-- a format only adds. "revision" is the format itself.
+CREATE OR REPLACE VIEW amaze.history_format AS SELECT 2 AS version, 3 AS revision;
