@@ -61,12 +61,8 @@ class UpgradeIT {
                   "SELECT installed_version = default_version FROM pg_available_extensions WHERE name = 'amaze'"))
           .isEqualTo("t");
       assertThat(dba.column(INTERFACE)).containsAll(functions);
-      List<List<Map<String, String>>> after = history(dba);
-      for (int table = 0; table < TABLES.size(); table++) {
-        assertThat(after.get(table))
-            .zipSatisfy(
-                history.get(table), (now, then) -> assertThat(now).containsAllEntriesOf(then));
-      }
+      assertKept(history, dba);
+      assertThat(dba.value("SELECT amaze_report(1)")).contains("Saving against budget");
       assertThat(dba.rows("SELECT * FROM amaze_explain(1)")).isNotEmpty().isEqualTo(explained);
       assertThat(dba.rows("SELECT * FROM health WHERE NOT ok")).isEmpty();
       assertThat(dba.column("SELECT run_id FROM advice"))
@@ -100,8 +96,8 @@ class UpgradeIT {
 
       dba.run("CREATE EXTENSION amaze CASCADE");
 
-      assertThat(history(dba)).isEqualTo(history);
-      assertThat(dba.value("TABLE amaze.history_format")).isEqualTo("2");
+      assertKept(history, dba);
+      assertThat(dba.value("SELECT revision FROM amaze.history_format")).isEqualTo("3");
       assertThat(dba.column(NOT_DUMPED)).isEmpty();
     }
   }
@@ -113,6 +109,15 @@ class UpgradeIT {
         Resources.text(History.class, "history-1.sql"),
         Resources.text(UpgradeIT.class, "history-0.1.0.sql"));
     return dba;
+  }
+
+  private static void assertKept(List<List<Map<String, String>>> history, Client dba) {
+    List<List<Map<String, String>>> after = history(dba);
+    for (int table = 0; table < TABLES.size(); table++) {
+      assertThat(after.get(table))
+          .zipSatisfy(
+              history.get(table), (now, then) -> assertThat(now).containsAllEntriesOf(then));
+    }
   }
 
   private static List<List<Map<String, String>>> history(Client dba) {

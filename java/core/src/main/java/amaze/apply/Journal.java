@@ -9,6 +9,7 @@ import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,7 +76,21 @@ public final class Journal {
 
   /** Whether something that was meant to happen has not. */
   public boolean hasSetbacks() {
-    return count(Fate.PUT_OFF) + count(Fate.FAILED) > 0;
+    return firstSetback().isPresent();
+  }
+
+  public Optional<String> firstSetback() {
+    return outcomes.stream()
+        .filter(
+            entry ->
+                List.of(Fate.PUT_OFF.toString(), Fate.FAILED.toString())
+                    .contains(entry.path("action").asText()))
+        .map(
+            entry ->
+                Phrases.line(entry.path("index_name").asText(), 100)
+                    + ": "
+                    + entry.path("detail").asText())
+        .findFirst();
   }
 
   boolean tookSteps() {

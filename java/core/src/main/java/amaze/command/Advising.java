@@ -149,8 +149,8 @@ final class Advising {
           loaded.workload().share(ranking.effect().net()),
           Reason.of(ranking, advice.indexes(), whatIf));
     }
-    advice
-        .curve()
+    advice.curve().stream()
+        .filter(offer -> !offer.indexes().isEmpty())
         .forEach(
             offer ->
                 run.addToCurve(

@@ -44,8 +44,8 @@ final class Changes {
     if (!complete || works.journal().hasSetbacks()) {
       throw new AmazeException(
           SqlState.PUT_OFF,
-          "not everything could be done: " + summary,
-          "What was done stays. amaze.journal has the reasons, and the next call goes on from here.");
+          summary + works.journal().firstSetback().map(why -> " (" + why + ")").orElse(""),
+          "Not everything could be done. What was done stays, and the next call goes on from there. See amaze.journal.");
     }
     works.events().notice(summary, null);
     return Result.of("action table_name index_name detail run_id", works.journal().outcomes());

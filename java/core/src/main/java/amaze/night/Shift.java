@@ -17,7 +17,7 @@ record Shift(Figures before, Figures after, double drift, double swing) {
   private static final double LEAST_SWING = 0.08;
 
   /** Standard errors: a revert takes more than a pass, and more still among many statements. */
-  private static final double TO_BE_SLOWER = 2.5;
+  private static final double TO_BE_SLOWER = 2.75;
 
   private static final double TO_BE_FASTER = 2;
 
@@ -80,13 +80,17 @@ record Shift(Figures before, Figures after, double drift, double swing) {
     return before.millisecondsPerCall() * Math.exp(drift) * moreRows;
   }
 
-  /** A few calls afterwards are taken to scatter at least as the many before did. */
   private double error() {
-    double afterwards =
-        Math.max(after.uncertainty(), before.uncertainty() * before.calls() / after.calls());
-    return Math.sqrt(
-        before.uncertainty()
-            + (after.calls() < Traffic.ENOUGH ? afterwards : after.uncertainty())
-            + 2 * swing * swing);
+    return Math.sqrt(uncertainty(before, after) + uncertainty(after, before) + 2 * swing * swing);
+  }
+
+  /**
+   * A few calls may have missed the slow ones, so they are taken to scatter at least as the others
+   * do.
+   */
+  private static double uncertainty(Figures own, Figures other) {
+    double borrowed =
+        own.calls() < Traffic.PLENTY ? other.uncertainty() * other.calls() / own.calls() : 0;
+    return Math.max(own.uncertainty(), borrowed);
   }
 }

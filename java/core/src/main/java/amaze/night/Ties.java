@@ -45,8 +45,7 @@ final class Ties {
       Traffic.key(planned.statement())
           .ifPresent(
               key -> {
-                if (reads(planned, index)
-                    || (scanned && predicted.contains(key) && planned.writes().isEmpty())) {
+                if (reads(planned, index) || predicted.contains(key)) {
                   ties.put(key, Kind.READS);
                 } else if (planned.writes().stream()
                     .anyMatch(

@@ -27,7 +27,7 @@ public record Traffic(List<Period> periods) {
   private static final Duration LONGEST = Duration.ofDays(3);
 
   /** So many calls stand for a statement, and so few will do across a change of indexes. */
-  private static final double PLENTY = 30;
+  public static final double PLENTY = 30;
 
   public static final double ENOUGH = 5;
 

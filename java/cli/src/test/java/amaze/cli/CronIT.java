@@ -1,0 +1,117 @@
+package amaze.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** amaze_schedule, with a real pg_cron that lives in another database. */
+@DisabledIfSystemProperty(
+    named = "amaze.image",
+    matches = ".+",
+    disabledReason = "it restarts the server, which would end the container")
+class CronIT {
+  @Test
+  void withoutPgCronTheErrorHasALineForACrontab() {
+    try (Client dba = Client.withAmaze(Client.ORDERS)) {
+      assertThat(
+              dba.error("SELECT amaze_schedule('0 3 * * *', '10%', '{\"window\": \"2h\"}')")
+                  .getHint())
+          .endsWith(
+              "0 3 * * * amaze tune --budget '10\\%' --options '{\"window\":\"2h\"}' "
+                  + dba.database());
+      assertThat(dba.error("SELECT amaze_schedule('0 3 * * *', '2 gigs')").getMessage())
+          .contains("invalid budget");
+      assertThat(
+              dba.error(
+                      "SELECT amaze_schedule('0 3 * * *', '2GB', '{\"skip_tables\": [\"nope\"]}')")
+                  .getMessage())
+          .contains("nope");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void pgCronFiresANight(boolean inWorker) throws InterruptedException, IOException {
+    try (Client probe = new Client(Cluster.shared(), "postgres", "postgres")) {
+      assumeTrue(
+          !probe.rows("SELECT FROM pg_available_extensions WHERE name = 'pg_cron'").isEmpty(),
+          "pg_cron is not installed");
+    }
+    try (Cluster cluster =
+        new Cluster(
+            "shared_preload_libraries=pg_stat_statements,pg_cron",
+            "listen_addresses=127.0.0.1",
+            "port=" + freePort(),
+            "cron.use_background_workers=" + inWorker)) {
+      String database = schedule(cluster, inWorker);
+      cluster.shell("pg_ctl -m fast -l \"$PGDATA/../server.log\" restart");
+      try (Client home = new Client(cluster, "postgres", "postgres");
+          Client owner = new Client(cluster, database, "keeper")) {
+        Await.until(
+            90,
+            () ->
+                !home.rows(
+                        "SELECT FROM cron.job_run_details WHERE status IN ('succeeded', 'failed')")
+                    .isEmpty());
+        assertThat(home.value("SELECT status || ' ' || return_message FROM cron.job_run_details"))
+            .startsWith("succeeded");
+        assertThat(Builds.indexes(owner)).singleElement().asString().contains("customer_id");
+
+        assertThat(owner.column("SELECT schedule FROM amaze_unschedule()"))
+            .containsExactly("@reboot");
+        assertThat(home.rows("TABLE cron.job")).isEmpty();
+        assertThat(owner.rows("SELECT amaze_unschedule()")).isEmpty();
+      }
+    }
+  }
+
+  /** As a role that is no superuser, which meets each obstacle in turn. Gives the database. */
+  private static String schedule(Cluster cluster, boolean inWorker) {
+    try (Client home = new Client(cluster, "postgres", "postgres");
+        Client dba = Client.ofEmptyDatabase(cluster)) {
+      dba.run(
+          "CREATE EXTENSION amaze CASCADE",
+          "CREATE ROLE keeper LOGIN",
+          "GRANT CREATE ON SCHEMA public TO keeper",
+          "GRANT EXECUTE ON ALL ROUTINES IN SCHEMA public TO keeper");
+      try (Client owner = dba.as("keeper")) {
+        owner.run(Client.ORDERS);
+        owner.repeat(20, "SELECT * FROM orders WHERE customer_id = %d");
+        String daily = "SELECT amaze_schedule('0 3 * * *', '1MB')";
+        if (!inWorker) {
+          assertThat(owner.error(daily).getHint()).contains("CREATE EXTENSION pg_cron", "crontab");
+        }
+        home.run("CREATE EXTENSION pg_cron");
+        assertThat(owner.error(daily).getHint()).contains("GRANT USAGE ON SCHEMA cron");
+        home.run("GRANT USAGE ON SCHEMA cron TO keeper");
+        if (!inWorker) {
+          assertThat(owner.error(daily).getMessage())
+              .startsWith("pg_cron could not log in as \"keeper\"");
+          assertThat(home.rows("TABLE cron.job")).isEmpty();
+          cluster.allow("host all keeper 127.0.0.1/32 trust");
+        }
+        owner.run(daily);
+        assertThat(owner.error("SELECT amaze_schedule('at three', '1MB')").getHint())
+            .contains("five fields");
+        assertThat(home.column("SELECT schedule FROM cron.job")).containsExactly("0 3 * * *");
+        owner.run("SELECT amaze_schedule('@reboot', '10MB')");
+        assertThat(home.column("SELECT username || ' ' || command FROM cron.job"))
+            .containsExactly("keeper CALL public.amaze_tune('10MB', '{}')");
+      }
+      return dba.database();
+    }
+  }
+
+  private static int freePort() throws IOException {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
+  }
+}

@@ -1,0 +1,182 @@
+package amaze.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/**
+ * An apply or a revert is stopped at each of its steps in turn: before every write to the journal
+ * or the ledger, and at both ends of every DDL statement. By default the ways of stopping it take
+ * turns. With the property amaze.full, each is tried at each step.
+ */
+class RecoveryIT {
+  private static final String GATE =
+      """
+      CREATE SEQUENCE step; CREATE SEQUENCE stop_at MINVALUE 0;
+      CREATE FUNCTION pass() RETURNS void LANGUAGE plpgsql AS $$
+      DECLARE own bigint;
+      BEGIN
+        IF current_setting('application_name') = 'amaze sidecar' THEN
+          own := nextval('public.step');
+          WHILE own = (SELECT last_value FROM public.stop_at) LOOP PERFORM pg_sleep(0.01); END LOOP;
+        END IF;
+      END $$;
+      CREATE FUNCTION on_write() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM public.pass(); RETURN NULL; END $$;
+      CREATE FUNCTION on_ddl() RETURNS event_trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM public.pass(); END $$;
+      CREATE TRIGGER gate BEFORE INSERT ON amaze.journal EXECUTE FUNCTION on_write();
+      CREATE TRIGGER gate BEFORE INSERT OR UPDATE ON amaze.builds EXECUTE FUNCTION on_write();
+      CREATE EVENT TRIGGER gate_in ON ddl_command_start WHEN TAG IN ('CREATE INDEX', 'DROP INDEX') EXECUTE FUNCTION on_ddl();
+      CREATE EVENT TRIGGER gate_out ON ddl_command_end WHEN TAG IN ('CREATE INDEX', 'DROP INDEX') EXECUTE FUNCTION on_ddl();
+      CREATE TABLE logs (day int, note text) PARTITION BY RANGE (day);
+      CREATE TABLE logs_old PARTITION OF logs FOR VALUES FROM (0) TO (10);
+      CREATE TABLE logs_new PARTITION OF logs FOR VALUES FROM (10) TO (20);
+      INSERT INTO logs SELECT g % 20, 'Note ' || g FROM generate_series(1, 2000) g;
+      CREATE TABLE notes AS TABLE logs;
+      ANALYZE
+      """;
+
+  private enum Kill {
+    CANCEL,
+    SIDECAR,
+    CRASH
+  }
+
+  private static Cluster cluster;
+
+  private Client dba;
+
+  @BeforeAll
+  static void start() {
+    cluster = new Cluster("autovacuum=off");
+  }
+
+  @AfterAll
+  static void stop() {
+    cluster.close();
+  }
+
+  @BeforeEach
+  void connect() {
+    dba = Client.ofEmptyDatabase(cluster);
+    dba.run("CREATE EXTENSION amaze CASCADE", GATE);
+  }
+
+  @AfterEach
+  void disconnect() {
+    dba.close();
+  }
+
+  @Test
+  void theNextApplyFinishesOrCleansUp() throws Exception {
+    String apply = "CALL amaze_apply(" + Builds.runOf(dba, "lowered ON logs (lower(note))") + ")";
+    int steps = count(apply);
+    List<String> whole = Builds.indexes(dba);
+    assertThat(whole).hasSize(3);
+    for (int step = 1; step <= steps; step++) {
+      for (Kill kill : killsAt(step)) {
+        dba.run("DROP INDEX lowered", "TRUNCATE amaze.builds");
+        interrupt(apply, step, kill);
+        dba.run(apply);
+        String when = kill + " at step " + step;
+        assertThat(Builds.indexes(dba)).as(when).isEqualTo(whole);
+        assertThat(dba.column("SELECT state FROM amaze.indexes")).as(when).containsExactly("live");
+        assertThat(
+                dba.value(
+                    "SELECT count(*) FROM pg_stats WHERE starts_with(tablename::text, 'lowered')"))
+            .as(when)
+            .isEqualTo("2");
+      }
+    }
+    System.out.println("An apply has recovered at each of its " + steps + " steps.");
+  }
+
+  @Test
+  void theNextRevertFinishesADrop() throws Exception {
+    String run = Builds.apply(dba, "plain ON notes (note)");
+    String revert = "CALL amaze_revert(" + run + ")";
+    int steps = count(revert);
+    // The last step only writes the outcome, and the first ones only note a size.
+    for (int step = Boolean.getBoolean("amaze.full") ? 1 : steps - 3; step <= steps; step++) {
+      for (Kill kill : killsAt(step)) {
+        dba.run("CALL amaze_apply(" + run + ")");
+        assertThat(Builds.indexes(dba)).containsExactly("plain");
+        interrupt(revert, step, kill);
+        dba.run(revert);
+        assertThat(Builds.indexes(dba)).as(kill + " at step " + step).isEmpty();
+        assertThat(dba.rows("TABLE amaze.indexes")).isEmpty();
+      }
+    }
+  }
+
+  @Test
+  void aCanceledBuildIsDroppedAtOnce() throws Exception {
+    String apply = "CALL amaze_apply(" + Builds.runOf(dba, "plain ON notes (note)") + ")";
+    dba.run("SELECT setval('step', 1, false), setval('stop_at', 4)");
+    try (Client caller = dba.as("postgres")) {
+      CompletableFuture<String> ended = Builds.inBackground(caller, apply);
+      Await.until(30, () -> dba.value("SELECT last_value FROM step").equals("4"));
+      assertThat(Builds.indexes(dba)).singleElement().asString().endsWith("INVALID");
+      caller.cancel();
+      assertThat(ended.join()).contains("canceling statement");
+    }
+    Await.until(10, () -> Builds.indexes(dba).isEmpty());
+  }
+
+  private int count(String call) {
+    dba.run("SELECT setval('step', 1, false)", call);
+    return Integer.parseInt(dba.value("SELECT last_value FROM step"));
+  }
+
+  private static List<Kill> killsAt(int step) {
+    return Boolean.getBoolean("amaze.full")
+        ? List.of(Kill.values())
+        : List.of(Kill.values()[step % Kill.values().length]);
+  }
+
+  private void interrupt(String call, int step, Kill kill) throws Exception {
+    dba.run("SELECT setval('step', 1, false), setval('stop_at', " + step + ")");
+    try (Client caller = dba.as("postgres")) {
+      String backend = caller.value("SELECT pg_backend_pid()");
+      CompletableFuture<String> ended = Builds.inBackground(caller, call);
+      Await.until(
+          30,
+          () ->
+              Integer.parseInt(dba.value("SELECT last_value * is_called::int FROM step")) >= step);
+      switch (kill) {
+        case CANCEL -> caller.cancel();
+        case SIDECAR ->
+            cluster.shell("kill -9 " + String.join(" ", cluster.processes("amaze.jar")));
+        case CRASH -> cluster.shell("kill -9 " + backend);
+      }
+      if (kill == Kill.CRASH) {
+        Await.until(30, () -> !isUp(dba));
+        Await.until(30, this::reconnect);
+      }
+      dba.run("SELECT setval('stop_at', 0)");
+      assertThat(ended.join()).as(kill + " at step " + step).isNotEmpty();
+    }
+  }
+
+  private boolean reconnect() {
+    try {
+      dba = dba.as("postgres");
+      return true;
+    } catch (IllegalStateException recovering) {
+      return false;
+    }
+  }
+
+  private static boolean isUp(Client client) {
+    try {
+      return client.value("SELECT 1").equals("1");
+    } catch (IllegalStateException gone) {
+      return false;
+    }
+  }
+}

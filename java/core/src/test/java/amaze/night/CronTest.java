@@ -1,0 +1,28 @@
+package amaze.night;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import amaze.text.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.CharRange;
+
+class CronTest {
+  @Property(seed = "1", tries = 40)
+  void aShellReadsTheCrontabLineBackAsItWasMeant(
+      @ForAll @CharRange(from = ' ', to = '~') String table) throws IOException {
+    JsonNode options = Json.object().put("skip_tables", table);
+    String line = Cron.crontabLine("@daily", "10%", options, "my db");
+    assertThat(line).doesNotContainPattern("[^\\\\]%");
+    String command = line.replace("\\%", "%").replace("@daily amaze", "printf '%s\\n'");
+    String printed =
+        new String(
+            new ProcessBuilder("sh", "-c", command).start().getInputStream().readAllBytes(), UTF_8);
+    assertThat(printed.lines())
+        .containsExactly(
+            "tune", "--budget", "10%", "--options", options.toString(), "dbname='my db'");
+  }
+}
