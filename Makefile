@@ -18,7 +18,7 @@ SCRIPTS = $(shell grep -rlE '^.!/.*sh$$' scripts packaging docker bench/demo .ci
 
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
-.PHONY: all setup command demo bench jmh test test-package test-docker format image clean
+.PHONY: all setup command demo bench jmh month test test-package test-docker format image clean
 .PHONY: install install-command uninstall uninstall-command package deb archive dist
 
 all: setup build/amaze-loader.jar $(COMMAND)
@@ -60,6 +60,10 @@ test:
 	cd build && sha256sum --check --quiet ../sql/released.sha256
 	$(MVN) -Plint clean verify
 	packaging/check-copyright
+
+month: all
+	$(MVN) --quiet -pl java/cli -am verify -Damaze.full=true -Dit.test=MonthIT,RecoveryIT -Dtest=ShiftTest \
+		-Dsurefire.failIfNoSpecifiedTests=false -Dfailsafe.failIfNoSpecifiedTests=false
 
 test-package: package
 	@scripts/setup lintian
