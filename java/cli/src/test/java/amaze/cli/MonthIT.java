@@ -205,6 +205,10 @@ class MonthIT {
                     .append(calls));
     int calls = season.calls().values().stream().mapToInt(count -> count).sum();
     cluster.shell("pgbench -n --random-seed " + number + " -t " + calls + scripts);
+    // A batch that bloats the indexes, on rows that the other writer leaves alone.
+    dba.run(
+        "UPDATE orders SET placed = placed + 1, note = note || '.' WHERE id % 20 = "
+            + (1 + number % 19));
     if (number == HARMFUL_NIGHT) {
       // The planner takes the late parcels to be spread over the days, and they are the newest.
       String oldest = "SELECT * FROM parcels WHERE state = 'late' ORDER BY sent LIMIT 1";
@@ -229,7 +233,7 @@ class MonthIT {
         dba.column(
             "SELECT action || ' ' || index_name FROM amaze.journal WHERE entry_id > "
                 + last
-                + " AND action IN ('built', 'evicted', 'retired', 'reverted') AND table_name <> 'public.parcels'");
+                + " AND action IN ('built', 'evicted', 'retired', 'reverted') ");
     assertThat(Builds.bytes(dba)).as("night " + number).isLessThanOrEqualTo(BUDGET);
     assertThat(Builds.indexes(dba))
         .doesNotContain("lure")
@@ -237,6 +241,7 @@ class MonthIT {
     if (number == HARMFUL_NIGHT) {
       assertThat(dba.column("SELECT fate FROM amaze.builds WHERE index_name = 'lure'"))
           .containsExactly("reverted");
+      changes = changes.stream().filter(change -> change.contains("orders")).toList();
     }
     if (stable) {
       assertThat(changes).as("night " + number).isEmpty();

@@ -37,9 +37,9 @@ record Shift(Figures before, Figures after, double drift, double swing) {
     return new Shift(before, after, drift, Math.max(LEAST_SWING, swing));
   }
 
-  /** The milliseconds that a call takes less than it would have without the change. */
+  /** The milliseconds that a call takes less, at the load and the rows of the time before. */
   double gain() {
-    return expected() - after.millisecondsPerCall();
+    return before.millisecondsPerCall() * (1 - after.millisecondsPerCall() / expected());
   }
 
   /**
@@ -61,8 +61,9 @@ record Shift(Figures before, Figures after, double drift, double swing) {
     return otherWork && borneOut && ratio > leastRatio && Math.log(ratio) > needed * error();
   }
 
+  /** A busier machine excuses a slowdown, but is no proof of a gain. */
   boolean isFaster() {
-    return Math.log(expected() / after.millisecondsPerCall()) > TO_BE_FASTER * error();
+    return Math.log(expected() / after.millisecondsPerCall()) - drift > TO_BE_FASTER * error();
   }
 
   /** As in "from 0.21 ms to 35 ms a call". */

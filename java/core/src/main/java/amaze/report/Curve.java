@@ -20,6 +20,7 @@ final class Curve {
   private final List<Point> points = new ArrayList<>();
   private final Optional<Bytes> budget;
   private final boolean searched;
+  private final String limit;
 
   Curve(Dossier dossier) {
     JsonNode run = dossier.run();
@@ -27,6 +28,7 @@ final class Curve {
         Optional.of(run.path("budget_bytes"))
             .filter(JsonNode::isNumber)
             .map(bytes -> new Bytes(bytes.asLong()));
+    limit = dossier.limit();
     searched = !run.path("curve").isEmpty();
     points.add(new Point(Bytes.ZERO, 0, true));
     run.path("curve")
@@ -67,12 +69,13 @@ final class Curve {
                 .map(
                     own ->
                         Html.of(
-                            "<path class=\"budget\" d=\"M{} {}V{}\"/><text class=\"strong\" x=\"{}\" y=\"{}\" text-anchor=\"middle\">budget {}</text>",
+                            "<path class=\"budget\" d=\"M{} {}V{}\"/><text class=\"strong\" x=\"{}\" y=\"{}\" text-anchor=\"middle\">{} {}</text>",
                             x(own, end),
                             Chart.TOP - 4,
                             Chart.BOTTOM,
                             x(own, end),
                             Chart.TOP - 9,
+                            limit,
                             own))
                 .orElse(Html.NOTHING));
     return Html.of(

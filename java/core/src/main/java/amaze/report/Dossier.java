@@ -47,6 +47,14 @@ public record Dossier(
                 + MOST_OUTCOMES));
   }
 
+  /**
+   * What the run's budget_bytes is: a night advises for the part of its budget that is or can be
+   * made free.
+   */
+  String limit() {
+    return run.path("command").asText().equals("tune") ? "free budget" : "budget";
+  }
+
   private static List<ObjectNode> visible(Session session, String query) {
     return session
         .database()

@@ -61,19 +61,20 @@ final class IndexCards {
                 + Phrases.rounded(row.path("cost_before").asDouble())
                 + " \u2192 "
                 + Phrases.rounded(row.path("cost_after").asDouble());
+    String line = Phrases.line(row.path("query").asText(), 110);
     Html plans =
         Html.of(
             "<div class=\"plans\"><div><h4>Before</h4><pre>{}</pre></div><div><h4>After</h4><pre>{}</pre></div></div>",
             row.path("plan_before"),
             row.path("plan_after"));
     return Html.of(
-        "<details{}><summary><code>{}</code><span class=\"figures\">{} of time, {}, {}</span></summary>\n<pre>{}</pre>{}</details>\n",
+        "<details{}><summary><code>{}</code><span class=\"figures\">{} of time, {}, {}</span></summary>\n{}{}</details>\n",
         open ? " open" : "",
-        Phrases.line(row.path("query").asText(), 160),
+        line,
         Cells.percent(row.path("time_pct")),
         Phrases.rounded(calls) + (calls == 1 ? " call" : " calls"),
         change,
-        Cells.statement(row),
+        Html.of("<pre>{}</pre>", Cells.statement(row)).onlyIf(!line.equals(Cells.statement(row))),
         plans.onlyIf(row.hasNonNull("plan_before")));
   }
 }

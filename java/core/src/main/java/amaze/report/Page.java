@@ -32,7 +32,7 @@ public final class Page {
             dossier.indexes().size() == 1 ? "index" : "indexes",
             Cells.size(run.path("size_bytes")),
             run.hasNonNull("budget_bytes")
-                ? "of a budget of " + Cells.size(run.path("budget_bytes"))
+                ? "in a " + dossier.limit() + " of " + Cells.size(run.path("budget_bytes"))
                 : "in all",
             Cells.percent(run.path("planned_pct")),
             run.path("summary"),
@@ -92,14 +92,19 @@ public final class Page {
                     List.of(
                         Html.of("<code>{}</code>", entry.path("index_name")), entry.path("detail")))
             .onlyIf(!indexes.isEmpty()),
-        Cells.table(
-                List.of("Statement", "#Time", "Why it has no advice"),
-                Cells.first(MOST_SKIPPED, statements),
-                row ->
-                    List.of(
-                        Html.of("<code>{}</code>", Phrases.line(row.path("query").asText(), 300)),
-                        Cells.percent(row.path("time_pct")),
-                        row.path("skipped_because")))
+        Html.of(
+                "<details{}><summary>{} without advice</summary>{}</details>",
+                statements.stream().anyMatch(row -> row.hasNonNull("time_pct")) ? " open" : "",
+                Phrases.statements(statements.size()),
+                Cells.table(
+                    List.of("Statement", "#Time", "Why"),
+                    Cells.first(MOST_SKIPPED, statements),
+                    row ->
+                        List.of(
+                            Html.of(
+                                "<code>{}</code>", Phrases.line(row.path("query").asText(), 300)),
+                            Cells.percent(row.path("time_pct")),
+                            row.path("skipped_because"))))
             .onlyIf(!statements.isEmpty()),
         Cells.rest(statements.size(), MOST_SKIPPED, "amaze_explain()"));
   }

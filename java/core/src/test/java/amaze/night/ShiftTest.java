@@ -59,6 +59,14 @@ class ShiftTest {
   }
 
   @Test
+  void aBusierMachineNeitherMakesNorInflatesAGain() {
+    Figures before = new Figures(100, 100, 100, 100, 1_000);
+    assertThat(new Shift(before, before, Math.log(3), 0.08).isFaster()).isFalse();
+    assertThat(new Shift(before, before.slowedBy(0.3), Math.log(3), 0.08).gain())
+        .isBetween(0.89, 0.91);
+  }
+
+  @Test
   void blamesNoIndexForLoadForMoreRowsOrForOneLongWait() {
     Figures before = new Figures(100, 100, 100, 100, 1_000);
     Figures slow = new Figures(100, 1_000, 10_000, 100, 5_000);
