@@ -32,6 +32,9 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <amaze.root>${maven.multiModuleProjectDirectory}</amaze.root>
     <okhttp.version>5.5.1</okhttp.version>
+    <amaze.forks>2</amaze.forks>
+    <!-- The tests' own JVMs mostly wait, and the optimizing compiler would take a core from the servers. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
   </properties>
 
   <dependencyManagement>

@@ -91,6 +91,8 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- Each fork has servers of its own. -->
+          <forkCount>${amaze.forks}</forkCount>
           <systemPropertyVariables>
             <amaze.root>${amaze.root}</amaze.root>
           </systemPropertyVariables>

@@ -94,6 +94,9 @@ final class Cluster implements AutoCloseable {
   Outcome amaze(String database, String... arguments) {
     Map<String, String> environment = new HashMap<>(machine.environment());
     environment.put("PGDATABASE", database);
+    if (IMAGE.isEmpty()) {
+      environment.putAll(QuickJava.ENVIRONMENT);
+    }
     return Outcome.of(
         Stream.concat(Stream.of(ROOT + "/scripts/amaze"), Stream.of(arguments)).toList(),
         environment,

@@ -56,7 +56,7 @@ final class LocalMachine implements Machine {
   private static Outcome cluster(List<String> arguments, String input) {
     return Outcome.of(
         Stream.concat(Stream.of(Cluster.ROOT + "/scripts/cluster"), arguments.stream()).toList(),
-        Map.of(),
+        QuickJava.ENVIRONMENT,
         input);
   }
 }

@@ -40,12 +40,13 @@ final class Ties {
         readers(index, workload).anyMatch(each -> each.statement().isForeignKeyCheck());
     Set<PlannedStatement> could =
         definition(index, workload).map(whatIf::affectedBy).orElse(Set.of());
-    Set<String> predicted = index.build().gains().keySet();
+    // What was predicted at first, and then what was measured. A loss shows no read.
+    Map<String, Double> gains = index.build().gains();
     for (PlannedStatement planned : workload.planned()) {
       Traffic.key(planned.statement())
           .ifPresent(
               key -> {
-                if (reads(planned, index) || predicted.contains(key)) {
+                if (reads(planned, index) || gains.getOrDefault(key, 0.0) > 0) {
                   ties.put(key, Kind.READS);
                 } else if (planned.writes().stream()
                     .anyMatch(
@@ -53,9 +54,11 @@ final class Ties {
                             write.table().oid() == index.tableOid()
                                 && (write.inserts() || !write.assigned().isEmpty()))) {
                   ties.put(key, Kind.WRITES);
-                } else if (scanned
-                    && (could.contains(planned)
-                        || (servesCheck && planned.writes().stream().anyMatch(Write::deletes)))) {
+                } else if (gains.containsKey(key)
+                    || (scanned
+                        && (could.contains(planned)
+                            || (servesCheck
+                                && planned.writes().stream().anyMatch(Write::deletes))))) {
                   ties.put(key, Kind.MAY_TOUCH);
                 }
               });
