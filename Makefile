@@ -62,7 +62,7 @@ test:
 	packaging/check-copyright
 
 month: all
-	$(MVN) --quiet -pl java/cli -am verify -Damaze.full=true -Dit.test=MonthIT,RecoveryIT -Dtest=ShiftTest \
+	$(MVN) --quiet -pl java/cli -am verify -Damaze.full=true -Damaze.forks=1 -Dit.test=MonthIT,RecoveryIT -Dtest=ShiftTest \
 		-Dsurefire.failIfNoSpecifiedTests=false -Dfailsafe.failIfNoSpecifiedTests=false
 
 test-package: package

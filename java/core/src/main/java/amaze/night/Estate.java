@@ -60,9 +60,6 @@ public final class Estate {
             .filter(holding -> holding.milliseconds() > 0)
             .map(Holding::build)
             .collect(Collectors.toSet());
-    List<Holding> useless =
-        holdings.stream().filter(holding -> !useful.contains(holding.build())).toList();
-    evict(useless, "it saves nothing, and the indexes have outgrown the budget");
     List<Owned> kept =
         works.ledger().owned().stream()
             .filter(index -> useful.contains(index.build()))
