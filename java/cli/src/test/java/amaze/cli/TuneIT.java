@@ -1,6 +1,7 @@
 package amaze.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.function.Function;
 import org.junit.jupiter.api.AfterEach;
@@ -95,6 +96,24 @@ class TuneIT {
 
     dba.run("CALL amaze_tune('0')");
     assertThat(Builds.indexes(dba)).isEmpty();
+  }
+
+  @Test
+  void dropsFirstAnIndexWhoseJobAnotherWouldDo() {
+    assumeTrue(
+        dba.value("SELECT to_regproc('hypopg_hide_index') IS NOT NULL").equals("t"),
+        "HypoPG before 1.4 cannot hide an index");
+    dba.repeat(60, BY_CUSTOMER);
+    dba.repeat(10, BY_DAY);
+    Builds.apply(dba, "busy ON orders (customer_id)", "quiet ON orders (placed)");
+    dba.run("CREATE INDEX own ON orders (customer_id, note)");
+    dba.repeat(60, BY_CUSTOMER);
+    dba.repeat(10, BY_DAY);
+    assertThat(dba.column("EXPLAIN " + BY_CUSTOMER.replace("%d", "1")).toString()).contains("busy");
+
+    dba.run(TIGHT);
+
+    assertThat(Builds.indexes(dba)).containsExactly("own", "quiet");
   }
 
   @Test

@@ -63,6 +63,13 @@ public final class Ledger {
     return find(builds.stream().filter(Build::isLive).toList());
   }
 
+  /** Indexes grow while amaze works. A dry run keeps the sizes that it has imagined. */
+  public void measure() {
+    if (!dryRun) {
+      owned().forEach(index -> update(index.build(), index.columns()));
+    }
+  }
+
   Optional<Owned> find(Build build) {
     return find(List.of(build)).stream().findFirst();
   }

@@ -28,6 +28,7 @@ import amaze.night.Verification;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import amaze.traffic.Traffic;
+import amaze.whatif.WhatIf;
 import amaze.workload.Server;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -114,6 +115,7 @@ final class Night {
                   == 0;
       log.keep(Optional.of(routine.under(works, terms(), budget)).filter(any -> conclusive));
     }
+    absorbGrowth(works, traffic, scans, estate);
     complete = !estate.isOver() && !works.journal().hasSetbacks();
     summary =
         Changes.summary(works)
@@ -196,6 +198,17 @@ final class Night {
         .run(Optional.empty(), () -> atLeastZero(estate.free().plus(leaving)));
     estate.evict(
         swap.leaving(), "it makes room for the indexes of run " + id + ", which save more");
+  }
+
+  /** A night may take hours, and the writes go on meanwhile. */
+  private void absorbGrowth(Works works, Traffic traffic, Map<Build, Long> scans, Estate estate) {
+    boolean wasWithin = !estate.isOver();
+    works.ledger().measure();
+    if (wasWithin && estate.isOver()) {
+      server = server.afresh();
+      WhatIf whatIf = load(works, traffic, Deadline.after(orders.timeLimit())).whatIf();
+      estate.shrink(new Valuation(server, whatIf, traffic, scans));
+    }
   }
 
   private WorkloadSource.Loaded load(Works works, Traffic traffic, Deadline deadline) {

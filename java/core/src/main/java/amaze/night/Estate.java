@@ -16,6 +16,9 @@ public final class Estate {
   /** An index with less than this share of slack is rebuilt only if that alone ends the excess. */
   private static final double BLOAT = 0.2;
 
+  /** From this share of the budget on, the next writes would exceed it. */
+  private static final double TIGHT = 0.97;
+
   private final Works works;
   private final Bytes budget;
   private final Predicate<Owned> droppable;
@@ -46,12 +49,10 @@ public final class Estate {
         .toList();
   }
 
-  /**
-   * Where indexes have outgrown the budget, it first rebuilds the bloated and then drops the
-   * weakest.
-   */
+  /** Near the budget it rebuilds the bloated indexes. Past it, it then drops the weakest. */
   public void shrink(Valuation valuation) {
-    if (!isOver()) {
+    Bytes comfortable = budget.times(TIGHT);
+    if (!owned().exceeds(comfortable)) {
       return;
     }
     List<Holding> holdings = holdings(valuation);
@@ -67,9 +68,8 @@ public final class Estate {
             .toList();
     for (Owned index : kept) {
       Bytes slack = slack(index);
-      if (isOver()
-          && (slack.exceeds(index.build().size().times(BLOAT))
-              || !owned().minus(slack).exceeds(budget))) {
+      if ((owned().exceeds(comfortable) && slack.exceeds(index.build().size().times(BLOAT)))
+          || (isOver() && !owned().minus(slack).exceeds(budget))) {
         works.builder().rebuild(index);
       }
     }
