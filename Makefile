@@ -1,6 +1,7 @@
 # PG_CONFIG picks the server, PREFIX is where the command goes, and DESTDIR stages both.
 # PG_MAJORS names the servers that "make package" builds for, and IMAGE the image of "make image".
 # BENCH holds the flags of "make bench", whose default is a quick run.
+# LLM holds the --llm-* flags of "make demo-llm" and "make bench-llm". Without it a small model runs here.
 PREFIX ?= /usr/local
 BASH_COMPLETIONS ?= $(PREFIX)/share/bash-completion/completions
 ZSH_COMPLETIONS ?= $(PREFIX)/share/zsh/site-functions
@@ -14,11 +15,14 @@ endif
 EXTENSION = $(MAKE) --no-print-directory -C pljava-ext DESTDIR='$(abspath $(DESTDIR))'
 SOURCES := pom.xml $(shell find java bench sql -type f ! -path '*/target/*' ! -path '*/src/test/*' ! -name '.*')
 COMMAND = build/amaze.jar build/completion.bash build/completion.zsh
-SCRIPTS = $(shell grep -rlE '^.!/.*sh$$' scripts packaging docker bench/demo .ci java/*/src)
+DEMO = scripts/cluster run shared_buffers=256MB work_mem=32MB random_page_cost=1.1 \
+	max_parallel_workers_per_gather=0 jit=off -- bench/demo
+BENCHMARK = "$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -XX:+UseSerialGC -jar build/amaze-bench.jar run $(BENCH)
+SCRIPTS = $(shell grep -rlE '^.!/.*sh$$' scripts packaging docker bench/demo bench/local-model .ci java/*/src)
 
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
-.PHONY: all setup command demo bench jmh month test test-package test-docker format image clean
+.PHONY: all setup command demo demo-llm bench bench-llm jmh month test test-package test-docker format image clean
 .PHONY: install install-command uninstall uninstall-command package deb archive dist
 
 all: setup build/amaze-loader.jar $(COMMAND)
@@ -40,11 +44,16 @@ build/completion.%: build/amaze.jar
 	@scripts/amaze completion $* >$@
 
 demo: all
-	@scripts/cluster run shared_buffers=256MB work_mem=32MB random_page_cost=1.1 \
-		max_parallel_workers_per_gather=0 jit=off -- bench/demo
+	@$(DEMO)
+
+demo-llm: all
+	@$(if $(LLM),,bench/local-model) $(DEMO) $(LLM)
 
 bench: all
-	@"$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -XX:+UseSerialGC -jar build/amaze-bench.jar run $(BENCH)
+	@$(BENCHMARK)
+
+bench-llm: all
+	@$(if $(LLM),,bench/local-model) $(BENCHMARK) $(LLM)
 
 jmh:
 	@scripts/setup engine

@@ -38,6 +38,11 @@
       <version>1.4</version>
     </dependency>
     <dependency>
+      <groupId>com.knuddels</groupId>
+      <artifactId>jtokkit</artifactId>
+      <version>1.1.0</version>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>1.37</version>
@@ -57,7 +62,7 @@
             </goals>
             <configuration>
               <outputFile>${amaze.root}/build/amaze-bench.jar</outputFile>
-              <!-- The benchmark talks to no language model. -->
+              <!-- Only the amaze command, which it runs, talks to a language model. -->
               <artifactSet>
                 <excludes>
                   <exclude>com.squareup.*:*</exclude>

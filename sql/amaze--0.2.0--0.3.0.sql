@@ -56,5 +56,11 @@ CREATE FUNCTION amaze_report(run_id bigint DEFAULT NULL, options jsonb DEFAULT '
 RETURNS text LANGUAGE c AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION amaze_report IS 'a run and the nights, as one HTML page';
 
+CREATE FUNCTION amaze_prompts(run_id bigint DEFAULT NULL, options jsonb DEFAULT '{}')
+RETURNS TABLE (step integer, agent text, instructions text, prompt text, reply_schema json, reply text,
+               legend json)
+LANGUAGE c AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION amaze_prompts IS 'what a language model was asked in a run, and what it answered';
+
 REVOKE ALL ON ROUTINE amaze_apply, amaze_revert, amaze_verify, amaze_tune, amaze_schedule,
-    amaze_unschedule, amaze_report FROM PUBLIC;
+    amaze_unschedule, amaze_report, amaze_prompts FROM PUBLIC;

@@ -1,8 +1,10 @@
--- From format 2 to format 3, which adds the indexes that amaze builds, its nights, and what a report
--- shows. Both the extension and "amaze init" run this file.
+-- From format 2 to format 3, which adds the indexes that amaze builds, its nights, what a report
+-- shows, and a model's prompts. Both the extension and "amaze init" run this file.
 ALTER TABLE amaze.runs ADD curve jsonb;
 ALTER TABLE amaze.run_indexes ADD table_state jsonb;
 ALTER TABLE amaze.run_statements ADD plan_before text, ADD plan_after text;
+ALTER TABLE amaze.run_steps
+    ADD instructions text, ADD prompt text, ADD reply_schema json, ADD reply text, ADD legend json;
 
 -- One row for each index that amaze has begun to build. It outlives its run, which users may delete.
 CREATE TABLE amaze.builds (

@@ -120,6 +120,7 @@ AMAZE_COMMAND(candidates, rows);
 AMAZE_COMMAND(evaluate, rows);
 AMAZE_COMMAND(explain, rows);
 AMAZE_COMMAND(steps, rows);
+AMAZE_COMMAND(prompts, rows);
 AMAZE_COMMAND(check, rows);
 AMAZE_COMMAND(unused, rows);
 AMAZE_COMMAND(workload_save, rows);

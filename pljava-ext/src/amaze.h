@@ -29,6 +29,7 @@ extern char *amaze_java;
 extern int	amaze_max_memory_mb;
 extern char *amaze_conninfo;
 extern char *amaze_llm_api_key_file;
+extern char *amaze_llm_ca_file;
 
 #define AMAZE_JAVA (*amaze_java ? amaze_java : "java")
 

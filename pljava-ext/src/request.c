@@ -194,6 +194,11 @@ append_llm(StringInfo json)
 	append_text(json, "timeout_ms", GetConfigOption("amaze.llm_timeout", false, false));
 	append_text(json, "api_key_file",
 				*amaze_llm_api_key_file ? make_absolute_path(amaze_llm_api_key_file) : "");
+	append_text(json, "ca_file", *amaze_llm_ca_file ? make_absolute_path(amaze_llm_ca_file) : "");
+	append_text(json, "proxy", GetConfigOption("amaze.llm_proxy", false, false));
+	append_text(json, "hide_names", GetConfigOption("amaze.llm_hide_names", false, false));
+	append_text(json, "context", GetConfigOption("amaze.llm_context", false, false));
+	append_text(json, "max_tokens", GetConfigOption("amaze.llm_max_tokens", false, false));
 	appendStringInfoChar(json, '}');
 }
 

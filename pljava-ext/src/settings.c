@@ -13,12 +13,17 @@ char	   *amaze_java;
 int			amaze_max_memory_mb = 256;
 char	   *amaze_conninfo;
 char	   *amaze_llm_api_key_file;
+char	   *amaze_llm_ca_file;
 
 static char *llm_url;
 static char *llm_model;
 static int	llm_provider = 0;
 static bool llm_send_values = false;
 static int	llm_timeout_ms = 30000;
+static char *llm_proxy;
+static bool llm_hide_names = false;
+static int	llm_context = 8192;
+static int	llm_max_tokens = 200000;
 
 static const struct config_enum_entry hosts[] = {
 	{"auto", AMAZE_HOST_AUTO, false},
@@ -66,6 +71,16 @@ amaze_define_settings(void)
 	DefineCustomIntVariable("amaze.llm_timeout", "How long the model may take over one reply.", NULL,
 							&llm_timeout_ms, 30000, 1, INT_MAX, PGC_SUSET, GUC_UNIT_MS,
 							NULL, NULL, NULL);
+	define_text("amaze.llm_ca_file", "The authorities that may sign the certificate of the model's API.",
+				&amaze_llm_ca_file, "", GUC_SUPERUSER_ONLY);
+	define_text("amaze.llm_proxy", "An HTTP proxy on the way to the model's API.", &llm_proxy, "",
+				GUC_SUPERUSER_ONLY);
+	DefineCustomBoolVariable("amaze.llm_hide_names", "Gives the model aliases for tables and columns.", NULL,
+							 &llm_hide_names, false, PGC_SUSET, 0, NULL, NULL, NULL);
+	DefineCustomIntVariable("amaze.llm_context", "The tokens of one prompt and its reply.", NULL,
+							&llm_context, 8192, 2048, 10000000, PGC_SUSET, 0, NULL, NULL, NULL);
+	DefineCustomIntVariable("amaze.llm_max_tokens", "The most tokens that one run may spend.", NULL,
+							&llm_max_tokens, 200000, 1, INT_MAX, PGC_SUSET, 0, NULL, NULL, NULL);
 
 #if PG_VERSION_NUM >= 150000
 	MarkGUCPrefixReserved("amaze");

@@ -39,7 +39,26 @@ record Advice(String advisor, String budget, List<Item> indexes, @Nullable Effor
       double seconds,
       long plannerCalls,
       boolean cutShort,
-      List<String> remarks) {}
+      List<String> remarks,
+      @Nullable ModelUse llm) {}
+
+  /**
+   * What a model did, and how much of it had to be put right.
+   *
+   * @param notTaken the questions that got no answer of which anything could be used
+   * @param corrected those, and the answers of which the guards left out a part
+   * @param builtInSteps the changes to the set that the built-in mind made
+   * @param safetyNet whether the built-in mind's set was returned in place of the model's
+   */
+  record ModelUse(
+      String model,
+      int questions,
+      int notTaken,
+      int corrected,
+      int builtInSteps,
+      boolean safetyNet,
+      long inputTokens,
+      long outputTokens) {}
 
   /** Reads the set that a --set flag names. */
   static Advice ofFile(String flag) throws IOException {

@@ -12,12 +12,27 @@ import java.util.Optional;
 record Advising(Flags flags, Store store, AdvisorProcess process) {
   /** Whether all of them answered. */
   boolean run() throws IOException {
+    if (!flags.model.standIn) {
+      return askAll();
+    }
+    try (StandIn server = new StandIn()) {
+      flags.model.url(server.url());
+      flags.model.model(StandIn.NAME);
+      return askAll();
+    }
+  }
+
+  private boolean askAll() throws IOException {
     boolean complete = true;
     for (Contender contender : flags.contenders()) {
       boolean records = contender.equals(Contender.RECORDED);
       Optional<Duration> limit = contender.timeLimit(flags.searchLimit());
       String terms =
-          records ? "cap " + flags.method().cap() : limit.map(time -> "limit " + time).orElse("");
+          records
+              ? "cap " + flags.method().cap()
+              : contender.hasModel()
+                  ? flags.model.terms()
+                  : limit.map(time -> "limit " + time).orElse("");
       for (String budget : flags.budgets) {
         if (!isDue(contender, budget, terms)) {
           continue;

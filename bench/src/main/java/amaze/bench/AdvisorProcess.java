@@ -9,9 +9,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Runs the real command, so that an advisor's time includes the start of its JVM. */
-record AdvisorProcess(Target target, Queries queries, Path folder, WorkLock lock) {
+record AdvisorProcess(
+    Target target, Queries queries, Path folder, WorkLock lock, ModelFlags model) {
   private static final String STATISTICS = "STATISTICS:";
 
   /** Empty if it failed, which has then been said. */
@@ -58,7 +60,10 @@ record AdvisorProcess(Target target, Queries queries, Path folder, WorkLock lock
             seconds,
             statistics.get().path("planner_calls").asLong(),
             messages.stream().anyMatch(line -> line.contains("time limit cut")),
-            remarks);
+            Stream.concat(remarks.stream(), modelTrouble(messages)).toList(),
+            statistics.get().has("llm")
+                ? Journal.MAPPER.treeToValue(statistics.get().get("llm"), Advice.ModelUse.class)
+                : null);
     return Optional.of(
         new Advice(
             contender.name(),
@@ -67,7 +72,8 @@ record AdvisorProcess(Target target, Queries queries, Path folder, WorkLock lock
             effort));
   }
 
-  private List<String> command(Contender contender, String budget, Optional<Duration> limit) {
+  private List<String> command(Contender contender, String budget, Optional<Duration> limit)
+      throws IOException {
     List<String> command =
         new ArrayList<>(List.of(Checkout.file("scripts/amaze").toString(), "recommend"));
     command.addAll(
@@ -80,14 +86,27 @@ record AdvisorProcess(Target target, Queries queries, Path folder, WorkLock lock
             "json",
             "--statistics"));
     if (!contender.equals(Contender.RECORDED)) {
-      command.addAll(List.of("--workload", queries.folder().toAbsolutePath().toString()));
+      Path workload =
+          contender.equals(Contender.MULTIPLIED)
+              ? Variants.write(queries, folder.resolve("variants.sql"))
+              : queries.folder();
+      command.addAll(List.of("--workload", workload.toAbsolutePath().toString()));
     }
     limit.ifPresent(time -> command.addAll(List.of("--time-limit", time.toMillis() + "ms")));
-    if (contender.hasOurSizes()) {
-      command.addAll(List.of("--options", "{\"sizes\":\"amaze\"}"));
+    command.addAll(List.of("--options", contender.options().toString()));
+    if (contender.hasModel()) {
+      command.addAll(model.arguments());
     }
     command.addAll(List.of("--", target.connection()));
     return command;
+  }
+
+  /** A row whose model was down must not pass for that model's. */
+  private static Stream<String> modelTrouble(List<String> messages) {
+    return messages.stream()
+        .filter(line -> line.startsWith("WARNING") && line.matches(".*(model|built-in mind).*"))
+        .limit(1)
+        .map(line -> "the first warning was: " + line.substring("WARNING:".length()).strip());
   }
 
   private static Advice.Item item(JsonNode row) {

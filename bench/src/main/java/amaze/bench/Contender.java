@@ -3,7 +3,9 @@ package amaze.bench;
 import static java.util.stream.Collectors.joining;
 
 import amaze.host.AmazeException;
+import amaze.text.Json;
 import amaze.text.Phrases;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -20,13 +22,32 @@ record Contender(String name) {
   static final List<String> BASELINES =
       List.of("extend", "db2advis", "autoadmin", "drop", "relaxation", "anytime");
 
+  static final Contender MULTIPLIED = new Contender("amaze+llm+20x");
+  private static final String LLMIDXADVIS = "llmidxadvis";
+
+  /** Those that ask a language model. */
+  static final List<Contender> WITH_MODEL =
+      Stream.of(
+              "amaze+llm",
+              "amaze+llm+alone",
+              "amaze+llm+raw",
+              "amaze+llm+one-call",
+              "amaze+llm+raw+one-call",
+              "amaze+llm+no-indicator",
+              MULTIPLIED.name(),
+              LLMIDXADVIS)
+          .map(Contender::new)
+          .toList();
+
   private static final String SIZES = "+sizes";
   private static final Duration NO_PRACTICAL_LIMIT = Duration.ofHours(12);
 
   static List<Contender> all() {
-    return Stream.concat(
+    return Stream.of(
             Stream.of(AMAZE, RECORDED),
-            BASELINES.stream().flatMap(name -> Stream.of(name, name + SIZES)).map(Contender::new))
+            BASELINES.stream().flatMap(name -> Stream.of(name, name + SIZES)).map(Contender::new),
+            WITH_MODEL.stream())
+        .flatMap(some -> some)
         .toList();
   }
 
@@ -35,7 +56,9 @@ record Contender(String name) {
     for (String given : names) {
       String name = given.strip().toLowerCase(Locale.ROOT);
       if (name.equals("all")) {
-        chosen.addAll(all());
+        all().stream().filter(each -> !each.hasModel()).forEach(chosen::add);
+      } else if (name.equals("llm")) {
+        chosen.addAll(WITH_MODEL);
       } else if (all().contains(new Contender(name))) {
         chosen.add(new Contender(name));
       } else if (!name.equals("none")) {
@@ -43,7 +66,7 @@ record Contender(String name) {
             "unknown advisor " + Phrases.quoted(given),
             all().stream()
                 .map(Contender::name)
-                .collect(joining(", ", "Use all, none, or some of ", ".")));
+                .collect(joining(", ", "Use all, llm, none, or some of ", ".")));
       }
     }
     return List.copyOf(chosen);
@@ -62,13 +85,39 @@ record Contender(String name) {
     return name.endsWith(SIZES);
   }
 
+  boolean hasModel() {
+    return WITH_MODEL.contains(this);
+  }
+
+  /**
+   * Its --options. The ablations run alone, since the built-in mind would hide what they change.
+   */
+  ObjectNode options() {
+    ObjectNode options = Json.object();
+    if (hasOurSizes()) {
+      options.put("sizes", "amaze");
+    }
+    if (name.startsWith("amaze+llm+")) {
+      options
+          .put("fill", false)
+          .put("safety_net", false)
+          .put("raw_workload", name.contains("+raw"))
+          .put("one_call", name.contains("+one-call"))
+          .put("indicator", !name.contains("+no-indicator"));
+    }
+    return options;
+  }
+
   /** A baseline as it was published, or a set from a file. */
   boolean isPeer() {
-    return BASELINES.contains(name) || !all().contains(this);
+    return BASELINES.contains(name) || name.equals(LLMIDXADVIS) || !all().contains(this);
   }
 
   /** Empty for amaze, which runs with its defaults. */
   Optional<Duration> timeLimit(Duration forSearches) {
+    if (hasModel()) {
+      return Optional.of(NO_PRACTICAL_LIMIT);
+    }
     return switch (algorithm()) {
       case "amaze" -> Optional.empty();
       case "extend", "db2advis" -> Optional.of(NO_PRACTICAL_LIMIT);
@@ -77,6 +126,6 @@ record Contender(String name) {
   }
 
   String heap() {
-    return isAmaze() ? "-Xmx256m" : "-Xmx2g";
+    return algorithm().equals(AMAZE.name()) ? "-Xmx256m" : "-Xmx2g";
   }
 }

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The flags of a run. */
@@ -53,7 +54,7 @@ final class Flags {
       split = ",",
       paramLabel = "NAME",
       description =
-          "amaze, amaze+recorded, extend, db2advis, autoadmin, drop, relaxation, anytime (the default), a baseline with +sizes, all, or none.")
+          "amaze, amaze+recorded, extend, db2advis, autoadmin, drop, relaxation, anytime (the default), a baseline with +sizes, all of these, none, or llm for the rows with a model.")
   List<String> advisors = new ArrayList<>();
 
   @Option(
@@ -132,6 +133,8 @@ final class Flags {
       description = "Only delete the cluster of this benchmark and scale.")
   boolean deleteCluster;
 
+  @Mixin ModelFlags model = new ModelFlags();
+
   void check() {
     if (database != null
         && (benchmark != null || scale != null || !settings.isEmpty() || deleteCluster)) {
@@ -153,6 +156,11 @@ final class Flags {
     if (!contenders().containsAll(Contender.named(redo))) {
       throw AmazeException.invalid(
           "--redo names an advisor that this run does not ask", "Add it to --advisors.");
+    }
+    if (!model.isSet() && contenders().stream().anyMatch(Contender::hasModel)) {
+      throw AmazeException.invalid(
+          "some of these advisors need a language model",
+          "Name one with --llm-url and --llm-model.");
     }
     searchLimit();
   }
@@ -189,11 +197,19 @@ final class Flags {
 
   /** What a user's server has recorded may have nothing to do with the queries. */
   List<Contender> contenders() {
+    if (advisors.isEmpty() && model.isSet()) {
+      return Contender.named(
+          model.standIn
+              ? List.of("amaze", "amaze+llm+alone", Contender.MULTIPLIED.name())
+              : List.of("amaze", "llm"));
+    }
     return advisors.isEmpty()
         ? Contender.all().stream()
             .filter(
                 each ->
-                    !each.hasOurSizes() && !(database != null && each.equals(Contender.RECORDED)))
+                    !each.hasOurSizes()
+                        && !each.hasModel()
+                        && !(database != null && each.equals(Contender.RECORDED)))
             .toList()
         : Contender.named(advisors);
   }

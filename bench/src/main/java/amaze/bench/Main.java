@@ -75,6 +75,13 @@ public final class Main {
     Tpch.writeQueries(folder);
   }
 
+  @Command(name = "gguf", description = "Converts a SmolLM2 model's files for llama.cpp.")
+  void gguf(
+      @Parameters(paramLabel = "FOLDER") Path folder, @Parameters(paramLabel = "FILE") Path file)
+      throws IOException {
+    new Gguf(folder).write(file);
+  }
+
   private static int report(Exception failure) throws Exception {
     if (failure instanceof AmazeException known) {
       Log.error(known);

@@ -112,6 +112,21 @@ final class Markdown {
             "Planner calls",
             true,
             row -> effort(row).map(effort -> Long.toString(effort.plannerCalls()))),
+        new Column<>("Model", false, row -> llm(row).map(Advice.ModelUse::model)),
+        new Column<>(
+            "Valid replies",
+            true,
+            row ->
+                llm(row).map(use -> (use.questions() - use.notTaken()) + " of " + use.questions())),
+        new Column<>(
+            "Corrected", true, row -> llm(row).map(use -> Integer.toString(use.corrected()))),
+        new Column<>(
+            "Built-in steps",
+            true,
+            row ->
+                llm(row).map(use -> use.builtInSteps() + (use.safetyNet() ? " (safety net)" : ""))),
+        new Column<>(
+            "Input tokens", true, row -> llm(row).map(use -> Long.toString(use.inputTokens()))),
         new Column<>(
             "Unseen: time left s",
             true,
@@ -219,6 +234,10 @@ final class Markdown {
 
   private static Optional<Advice.Effort> effort(Row row) {
     return Optional.ofNullable(row.advice().effort());
+  }
+
+  private static Optional<Advice.ModelUse> llm(Row row) {
+    return effort(row).map(Advice.Effort::llm);
   }
 
   private static Optional<String> number(@Nullable Double value, int decimals) {

@@ -138,10 +138,11 @@ final class Plot {
     if (contender.isAmaze()) {
       return AMAZE;
     }
-    List<Contender> files = all.stream().filter(each -> !Contender.all().contains(each)).toList();
+    List<Contender> others =
+        all.stream().filter(each -> each.hasModel() || !Contender.all().contains(each)).toList();
     int place =
-        files.contains(contender)
-            ? Contender.BASELINES.size() + files.indexOf(contender)
+        others.contains(contender)
+            ? Contender.BASELINES.size() + others.indexOf(contender)
             : Contender.BASELINES.indexOf(contender.algorithm());
     return COLOURS.get(place % COLOURS.size());
   }

@@ -88,7 +88,9 @@ final class Run implements Callable<Integer> {
     if (flags.stages.contains(Flags.Stage.ADVISE)) {
       complete =
           new Advising(
-                  flags, store, new AdvisorProcess(target, folders.get(0), flags.folder(), lock))
+                  flags,
+                  store,
+                  new AdvisorProcess(target, folders.get(0), flags.folder(), lock, flags.model))
               .run();
     }
     if (flags.stages.contains(Flags.Stage.TIME)) {

@@ -45,6 +45,7 @@ import picocli.CommandLine.ScopeType;
       Subcommands.Candidates.class,
       Subcommands.Explain.class,
       Subcommands.Steps.class,
+      Subcommands.Prompts.class,
       Subcommands.Unused.class,
       BuildSubcommands.Apply.class,
       BuildSubcommands.Verify.class,

@@ -61,7 +61,7 @@ final class Subcommands {
 
     @Option(
         names = "--statistics",
-        description = "End with the number of planner calls, as JSON on standard error.")
+        description = "End with the planner calls and a model's use, as JSON on standard error.")
     private boolean statistics;
 
     @Mixin private ModelFlags model = new ModelFlags();
@@ -177,6 +177,19 @@ final class Subcommands {
   static final class Steps extends OfRun {
     Steps() {
       super("steps");
+    }
+  }
+
+  @Command(
+      name = "prompts",
+      description = "What a language model was asked in a run, and what it answered.",
+      footer = {
+        "  amaze prompts --format json shop",
+        "  amaze recommend --budget 2GB --options '{\"preview\": true}' shop"
+      })
+  static final class Prompts extends OfRun {
+    Prompts() {
+      super("prompts");
     }
   }
 

@@ -7,6 +7,8 @@ import amaze.host.Events;
 import amaze.host.Stop;
 import amaze.text.Json;
 import amaze.text.Phrases;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +24,7 @@ final class Terminal implements Events {
   private final Stop stop = new Stop();
   private String shownPhase = "";
   private long shownAt;
-  private int plannerCalls;
+  private final ObjectNode statistics = Json.object().put("planner_calls", 0);
 
   @Override
   public void progress(String phase, int done, int total) {
@@ -62,11 +64,22 @@ final class Terminal implements Events {
 
   @Override
   public void plannerCalls(int count) {
-    plannerCalls = count;
+    statistics.put("planner_calls", count);
+  }
+
+  @Override
+  public void modelUse(JsonNode use) {
+    statistics.set("llm", use);
+  }
+
+  @Override
+  public void document(String text) {
+    clearProgress();
+    System.err.println(text);
   }
 
   void statistics() {
-    print("STATISTICS", Json.object().put("planner_calls", plannerCalls).toString(), null);
+    print("STATISTICS", statistics.toString(), null);
   }
 
   void error(AmazeException failure) {

@@ -51,7 +51,7 @@ public enum Experience {
   }
 
   /** Whether it is the kind of index whose gain the planner tends to overstate. */
-  static boolean doubts(Set<Experience> found) {
+  public static boolean doubts(Set<Experience> found) {
     return !found.isEmpty() && !found.contains(E3);
   }
 

@@ -1,6 +1,7 @@
 package amaze.advisor;
 
 import amaze.llm.ChatModel;
+import amaze.llm.Exchange;
 import java.util.Optional;
 
 /**
@@ -8,7 +9,8 @@ import java.util.Optional;
  *
  * @param number the turn of the loop
  * @param model the model that answered, unless the built-in mind did
- * @param correction why the answer was not taken, if it was not
+ * @param correction why the answer, or a part of it, was not taken
+ * @param exchange what a model was asked, or in a preview would have been
  */
 public record Step(
     int number,
@@ -16,14 +18,19 @@ public record Step(
     Optional<String> model,
     String action,
     Optional<String> correction,
-    ChatModel.Usage usage) {
+    Optional<Exchange> exchange) {
+  /** The action of a model's answer of which nothing could be used. */
+  public static final String NOT_TAKEN = "not taken";
 
   public static Step builtIn(int number, String agent, String action) {
-    return new Step(
-        number, agent, Optional.empty(), action, Optional.empty(), ChatModel.Usage.NONE);
+    return new Step(number, agent, Optional.empty(), action, Optional.empty(), Optional.empty());
   }
 
   public String mind() {
     return model.isPresent() ? "llm" : "built-in";
+  }
+
+  public ChatModel.Usage usage() {
+    return exchange.map(Exchange::usage).orElse(ChatModel.Usage.NONE);
   }
 }

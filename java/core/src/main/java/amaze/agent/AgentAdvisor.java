@@ -6,8 +6,9 @@ import amaze.agent.search.SetSearch;
 import amaze.host.AmazeException;
 import amaze.host.Deadline;
 import amaze.index.Index;
-import amaze.llm.LlmSettings;
-import amaze.llm.OpenAiChat;
+import amaze.llm.Conversation;
+import amaze.llm.ModelSource;
+import amaze.llm.Veil;
 import amaze.text.Phrases;
 import amaze.whatif.WhatIf;
 import java.util.List;
@@ -25,10 +26,15 @@ public final class AgentAdvisor implements Advisor {
   /** The built-in mind stops by itself, since each of its steps gains time or bans an index. */
   private static final int BUILT_IN_STEPS = 5_000;
 
-  private final Optional<LlmSettings> llm;
+  /** In the step that says that the safety net has replaced the model's set. */
+  public static final String NET_USED = "so the built-in mind's are returned";
 
-  public AgentAdvisor(Optional<LlmSettings> llm) {
-    this.llm = llm;
+  private final Optional<ModelSource> source;
+  private final Teamwork teamwork;
+
+  public AgentAdvisor(Optional<ModelSource> source, Teamwork teamwork) {
+    this.source = source;
+    this.teamwork = teamwork;
   }
 
   @Override
@@ -36,36 +42,36 @@ public final class AgentAdvisor implements Advisor {
 
     SetSearch search = new SetSearch(problem, List.of(), Set.of());
     Board board = new Board(problem, search.best());
-    Consultation agents = new Consultation(Optional.empty(), problem.deadline(), problem.events());
+    Consultation agents =
+        new Consultation(
+            Optional.empty(), Optional.of(CostRules.MIND), problem.deadline(), problem.events());
     new AgentLoop(board, agents).run(BUILT_IN_STEPS);
     Advice builtIn =
         new Advice(board.chosen(), agents.steps(), search.wasCutShort(), search.curve());
-    if (llm.isEmpty() || builtIn.indexes().isEmpty()) {
+    if (source.isEmpty() || builtIn.indexes().isEmpty()) {
       return builtIn;
     }
-    Optional<OpenAiChat> connected = connect(llm.get(), problem);
-    if (connected.isEmpty()) {
-      return builtIn;
-    }
-    try (OpenAiChat chat = connected.get()) {
-      Mind mind = new ModelAgents(chat, new Briefing(problem, llm.get().sendValues())).mind();
-      Advice advice =
-          withModel(
-              problem, new Consultation.Model(llm.get().model(), chat, mind), builtIn.indexes());
-      return new Advice(advice.indexes(), advice.steps(), builtIn.cutShort(), builtIn.curve());
-    }
-  }
-
-  private static Optional<OpenAiChat> connect(LlmSettings settings, Problem problem) {
+    Conversation conversation;
     try {
-
-      return Optional.of(new OpenAiChat(settings, modelDeadline(problem)));
+      conversation = source.get().open(modelDeadline(problem), problem.events());
     } catch (AmazeException failure) {
+      if (!teamwork.fill()) {
+        throw failure;
+      }
       problem
           .events()
           .warning(
               failure.message() + ", so the built-in mind has chosen", failure.hint().orElse(null));
-      return Optional.empty();
+      return builtIn;
+    }
+    try (conversation) {
+      Briefing briefing =
+          new Briefing(
+              problem, new Veil(source.get().settings(), problem.workload().tables()), teamwork);
+      Mind mind = new ModelAgents(conversation, briefing, teamwork.oneCall()).mind();
+      Advice advice =
+          withModel(problem, new Consultation.Model(conversation, mind), builtIn.indexes());
+      return new Advice(advice.indexes(), advice.steps(), builtIn.cutShort(), builtIn.curve());
     }
   }
 
@@ -74,20 +80,29 @@ public final class AgentAdvisor implements Advisor {
     return problem.deadline().share(0.9);
   }
 
-  private static Advice withModel(Problem problem, Consultation.Model model, List<Index> builtIn) {
+  private Advice withModel(Problem problem, Consultation.Model model, List<Index> builtIn) {
     Board board = new Board(problem, builtIn);
     Consultation agents =
-        new Consultation(Optional.of(model), modelDeadline(problem), problem.events());
+        new Consultation(
+            Optional.of(model),
+            Optional.of(CostRules.DEPUTY).filter(any -> teamwork.fill()),
+            modelDeadline(problem),
+            problem.events());
     AgentLoop loop = new AgentLoop(board, agents);
-    loop.run(problem.limits().maxSteps());
-
-    agents.dismissModel();
-    agents.note("the built-in mind fills what is left of the budget");
-    loop.run(BUILT_IN_STEPS);
+    if (teamwork.oneCall()) {
+      loop.runInOneCall();
+    } else {
+      loop.run(problem.limits().maxSteps());
+    }
+    if (teamwork.fill()) {
+      agents.handOverToBuiltIn();
+      agents.note("the built-in mind fills what is left of the budget");
+      loop.run(BUILT_IN_STEPS);
+    }
 
     WhatIf whatIf = problem.whatIf();
     double reached = whatIf.saving(board.chosen()) / whatIf.saving(builtIn);
-    if (reached >= GOOD_ENOUGH) {
+    if (reached >= GOOD_ENOUGH || !teamwork.safetyNet()) {
       return new Advice(board.chosen(), agents.steps());
     }
     List<Index> kept = builtIn.stream().filter(index -> !board.wasRemoved(index)).toList();
@@ -97,7 +112,7 @@ public final class AgentAdvisor implements Advisor {
             + Phrases.percent(reached)
             + " of the built-in mind's saving"
             + (replace
-                ? ", so the built-in mind's are returned, less those that revision removed"
+                ? ", " + NET_USED + ", less those that revision removed"
                 : ", because revision removed indexes that the built-in mind would keep");
     agents.note(verdict);
     problem

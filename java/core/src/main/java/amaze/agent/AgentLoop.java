@@ -4,17 +4,23 @@ import static java.util.stream.Collectors.joining;
 
 import amaze.agent.Consultation.Answer;
 import amaze.candidate.Candidate;
+import amaze.host.AmazeException;
 import amaze.host.Deadline;
+import amaze.host.SqlState;
 import amaze.index.Index;
 import amaze.llm.ChatModel;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Algorithm 1 of the AMAZe paper (Li et al.): plan, act, reflect, until the plan is to stop. */
 final class AgentLoop {
+  static final String ONE_CALL = "one-call";
+
   private static final Duration OVERTIME = Duration.ofMillis(500);
 
   private final Board board;
@@ -38,12 +44,10 @@ final class AgentLoop {
       List<Index> before = board.chosen();
       int failuresBefore = agents.failures();
 
-      Action action = plan(suggestion);
+      Action action = plan(suggestion).orElse(Action.STOP);
       switch (action) {
-        case SELECTION ->
-            agents.ask("selection", mind -> add(action, mind.selection().select(board)));
-        case COMBINATION ->
-            agents.ask("combination", mind -> add(action, mind.combination().combine(board)));
+        case SELECTION -> add(action.agent(), Mind::selection, List.of(action));
+        case COMBINATION -> add(action.agent(), Mind::combination, List.of(action));
         case REVISION -> agents.ask("revision", mind -> remove(mind.revision().revise(board)));
         case STOP -> {
           return;
@@ -51,11 +55,17 @@ final class AgentLoop {
       }
       turns.add(
           new Turn(action, !board.chosen().equals(before), agents.failures() > failuresBefore));
-      suggestion = reflect(turns);
+      suggestion = reflect(turns).orElse(Suggestion.NONE);
     }
   }
 
-  private Action plan(Suggestion suggestion) {
+  /** The paper's ablation of the loop. */
+  void runInOneCall() {
+    agents.nextTurn();
+    add(ONE_CALL, Mind::selection, List.of(Action.SELECTION, Action.COMBINATION));
+  }
+
+  private Optional<Action> plan(Suggestion suggestion) {
     return agents.ask(
         "planning",
         mind -> {
@@ -68,14 +78,36 @@ final class AgentLoop {
         });
   }
 
-  private Answer<Candidate> add(Action action, Candidate candidate) {
-    List<Index> displaced = board.add(action, candidate);
+  private void add(String agent, Function<Mind, Mind.Choice> role, List<Action> actions) {
+    agents.ask(agent, mind -> add(actions, role.apply(mind).choose(board, actions)));
+  }
+
+  /** Each index faces the guards on top of those before it. An answer fails only if none passes. */
+  private Answer<List<Candidate>> add(List<Action> actions, List<Candidate> wanted) {
+    List<String> added = new ArrayList<>();
+    List<String> refusals = new ArrayList<>();
+    for (Candidate candidate : wanted) {
+      try {
+        List<Index> displaced = board.add(actions, candidate);
+        added.add(
+            "added "
+                + candidate
+                + (candidate.isSingleColumn() ? "" : " by rule " + candidate.origin())
+                + (displaced.isEmpty() ? "" : ", in place of " + list(displaced.stream())));
+      } catch (AmazeException refusal) {
+        if (!refusal.is(SqlState.MODEL_NONSENSE)) {
+          throw refusal;
+        }
+        refusals.add(refusal.message());
+      }
+    }
+    if (added.isEmpty()) {
+      throw ChatModel.nonsense(refusals.get(0));
+    }
     return new Answer<>(
-        candidate,
-        "added "
-            + candidate
-            + (candidate.isSingleColumn() ? "" : " by rule " + candidate.origin())
-            + (displaced.isEmpty() ? "" : ", in place of " + list(displaced.stream())));
+        wanted,
+        String.join("; ", added),
+        refusals.isEmpty() ? Optional.empty() : Optional.of(String.join("; ", refusals)));
   }
 
   private Answer<List<Candidate>> remove(List<Candidate> unwanted) {
@@ -87,7 +119,7 @@ final class AgentLoop {
             : "removed " + list(unwanted.stream().map(Candidate::index)));
   }
 
-  private Suggestion reflect(List<Turn> turns) {
+  private Optional<Suggestion> reflect(List<Turn> turns) {
     return agents.ask(
         "reflection",
         mind -> {

@@ -1,7 +1,9 @@
 package amaze.agent;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
+import amaze.advisor.Experience;
 import amaze.advisor.Problem;
 import amaze.advisor.Worth;
 import amaze.agent.search.SetSearch;
@@ -11,6 +13,7 @@ import amaze.index.Index;
 import amaze.llm.ChatModel;
 import amaze.whatif.Effect;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,7 +29,20 @@ import java.util.stream.Stream;
  */
 final class Board {
   /** A chosen index, and what it adds to the others. */
-  record Standing(Candidate candidate, Effect effect, Optional<String> objection) {}
+  record Standing(Candidate candidate, Effect effect, Optional<String> objection) {
+    Set<Experience> experience() {
+      return Experience.about(candidate.index(), effect);
+    }
+
+    boolean isDoubtful() {
+      return objection.isPresent() || Experience.doubts(experience());
+    }
+  }
+
+  /** A menu has up to so many of the best set, and a few others. */
+  private static final int MOST_PLANNED = 60;
+
+  private static final int OTHERS = 5;
 
   private final Problem problem;
   private final Moves moves;
@@ -89,9 +105,30 @@ final class Board {
     return lacking();
   }
 
-  /** The best moves for the selection or the combination agent, scored against today's choice. */
-  List<Move> offers(Action action, int count) {
-    return offered.computeIfAbsent(List.of(action, count), any -> findOffers(action, count));
+  /** The best moves for these actions, scored against today's choice. */
+  List<Move> menu(List<Action> actions) {
+    List<Candidate> planned = stillToAdd();
+    return actions.stream()
+        .flatMap(action -> offers(action, MOST_PLANNED, OTHERS).stream())
+        .sorted(
+            Comparator.comparingInt(
+                move -> Math.floorMod(planned.indexOf(move.candidate()), planned.size() + 1)))
+        .toList();
+  }
+
+  /** Many candidates, in an order that tells nothing about them. */
+  List<Candidate> unranked(List<Action> actions) {
+    return moves.byPromise().stream()
+        .filter(
+            candidate -> actions.contains(actionFor(candidate)) && whyClosed(candidate).isEmpty())
+        .limit(MOST_PLANNED)
+        .sorted(Comparator.comparing(Candidate::toString))
+        .toList();
+  }
+
+  private List<Move> offers(Action action, int planned, int others) {
+    return offered.computeIfAbsent(
+        List.of(action, planned, others), any -> findOffers(action, planned, others));
   }
 
   Standing standing(Index index) {
@@ -104,16 +141,16 @@ final class Board {
     return switch (action) {
       case SELECTION, COMBINATION ->
           (holdsCourse() && lacking().stream().anyMatch(each -> actionFor(each) == action))
-              || !offers(action, 1).isEmpty();
+              || !offers(action, 1, 1).isEmpty();
       case REVISION -> !chosen.isEmpty() && !justRevised;
       case STOP -> true;
     };
   }
 
   /** Adds a candidate, and gives the indexes that made way for it. */
-  List<Index> add(Action action, Candidate candidate) {
-    if (actionFor(candidate) != action) {
-      throw refusal(candidate, "it is not the " + action.label() + " agent's to choose");
+  List<Index> add(List<Action> actions, Candidate candidate) {
+    if (!actions.contains(actionFor(candidate))) {
+      throw refusal(candidate, "it is the " + actionFor(candidate).agent() + " agent's to choose");
     }
     List<Index> result;
     if (holdsCourse() && lacking().contains(candidate)) {
@@ -150,26 +187,26 @@ final class Board {
   }
 
   /** Those of the best set come first. One of them may save nothing until another is there. */
-  private List<Move> findOffers(Action action, int count) {
+  private List<Move> findOffers(Action action, int mostPlanned, int count) {
     List<Move> planned =
         lacking().stream()
             .filter(candidate -> actionFor(candidate) == action && whyClosed(candidate).isEmpty())
-            .limit(count)
+            .limit(mostPlanned)
             .map(candidate -> moves.adding(candidate, chosen))
             .filter(move -> holdsCourse() || allows(move))
             .toList();
+    Set<Candidate> listed = planned.stream().map(Move::candidate).collect(toSet());
     Predicate<Candidate> open =
-        candidate -> actionFor(candidate) == action && whyClosed(candidate).isEmpty();
+        candidate ->
+            actionFor(candidate) == action
+                && !listed.contains(candidate)
+                && whyClosed(candidate).isEmpty();
     List<Move> others = moves.best(open, chosen, count, this::allows);
     if (others.isEmpty()) {
       moves.takeUpAgain();
       others = moves.best(open, chosen, count, this::allows);
     }
-    Set<Candidate> seen = new HashSet<>();
-    return Stream.concat(planned.stream(), others.stream())
-        .filter(move -> seen.add(move.candidate()))
-        .limit(count)
-        .toList();
+    return Stream.concat(planned.stream(), others.stream()).toList();
   }
 
   private Move checkedMove(Candidate candidate) {

@@ -5,7 +5,8 @@ import amaze.host.AmazeException;
 import amaze.host.Deadline;
 import amaze.host.Events;
 import amaze.host.SqlState;
-import amaze.llm.ChatModel;
+import amaze.llm.Conversation;
+import amaze.llm.Exchange;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -21,22 +22,33 @@ final class Consultation {
 
   private static final int MOST_FAILURES = 5;
 
-  /** The model, and the agents that ask it. */
-  record Model(String name, ChatModel chat, Mind mind) {}
+  /** The conversation, and the agents that hold it. */
+  record Model(Conversation conversation, Mind mind) {}
 
-  /** An answer that has passed the guards, and how the history describes it. */
-  record Answer<T>(T value, String description) {}
+  /**
+   * An answer that has passed the guards, and how the history describes it.
+   *
+   * @param correction what they have left out of it
+   */
+  record Answer<T>(T value, String description, Optional<String> correction) {
+    Answer(T value, String description) {
+      this(value, description, Optional.empty());
+    }
+  }
 
   private final Events events;
   private final Deadline deadline;
   private final List<Step> steps = new ArrayList<>();
   private Optional<Model> model;
+  private Optional<Mind> deputy;
   private int number;
   private int failures;
   private int failuresInARow;
 
-  Consultation(Optional<Model> model, Deadline deadline, Events events) {
+  /** The deputy takes the steps that the model does not. Without one they are not taken. */
+  Consultation(Optional<Model> model, Optional<Mind> deputy, Deadline deadline, Events events) {
     this.model = model;
+    this.deputy = deputy;
     this.deadline = deadline;
     this.events = events;
   }
@@ -54,8 +66,9 @@ final class Consultation {
     return ++number;
   }
 
-  void dismissModel() {
+  void handOverToBuiltIn() {
     model = Optional.empty();
+    deputy = Optional.of(CostRules.MIND);
   }
 
   /** Records something that the guards did by themselves. */
@@ -63,57 +76,70 @@ final class Consultation {
     steps.add(Step.builtIn(number, "guard", action));
   }
 
-  <T> T ask(String agent, Function<Mind, Answer<T>> question) {
+  <T> Optional<T> ask(String agent, Function<Mind, Answer<T>> question) {
     if (model.isPresent() && deadline.passed()) {
       events.notice(
-          "the time limit ended the model's work, and the built-in mind has finished it",
+          "the time limit ended the model's work"
+              + (deputy.isPresent() ? ", and the built-in mind has finished it" : ""),
           "Raise time_limit.");
-      dismissModel();
+      model = Optional.empty();
     }
+    Optional<Exchange> unsent = Optional.empty();
     if (model.isPresent()) {
       Model asked = model.get();
       try {
         Answer<T> answer = question.apply(asked.mind());
-        record(agent, asked, answer.description(), Optional.empty());
+        record(agent, asked, answer.description(), answer.correction());
         failuresInARow = 0;
-        return answer.value();
+        return Optional.of(answer.value());
       } catch (AmazeException failure) {
-        if (!failure.is(SqlState.MODEL_NONSENSE, SqlState.MODEL_UNAVAILABLE)) {
+        if (failure.is(SqlState.MODEL_NOT_ASKED)) {
+          unsent = asked.conversation().take();
+        } else if (failure.is(
+            SqlState.MODEL_NONSENSE, SqlState.MODEL_UNAVAILABLE, SqlState.MODEL_SPENT)) {
+          record(agent, asked, Step.NOT_TAKEN, Optional.of(failure.message()));
+          warn(agent, failure);
+        } else {
           throw failure;
         }
-        record(agent, asked, "not taken", Optional.of(failure.message()));
-        warn(agent, failure);
       }
     }
-    Answer<T> answer = question.apply(CostRules.MIND);
-    steps.add(Step.builtIn(number, agent, answer.description()));
-    return answer.value();
+    if (deputy.isEmpty() && unsent.isEmpty()) {
+      return Optional.empty();
+    }
+    Answer<T> answer = question.apply(deputy.orElse(CostRules.DEPUTY));
+    steps.add(
+        new Step(number, agent, Optional.empty(), answer.description(), Optional.empty(), unsent));
+    return Optional.of(answer.value());
   }
 
   private void record(String agent, Model asked, String action, Optional<String> correction) {
+    Conversation conversation = asked.conversation();
     steps.add(
         new Step(
             number,
             agent,
-            Optional.of(asked.name()),
+            Optional.of(conversation.model()),
             action,
             correction,
-            asked.chat().takeUsage()));
+            conversation.take()));
   }
 
   private void warn(String agent, AmazeException failure) {
     failures++;
     boolean givingUp =
-        ++failuresInARow
-            >= (failure.is(SqlState.MODEL_UNAVAILABLE) ? MOST_SILENCES : MOST_FAILURES);
+        failure.is(SqlState.MODEL_SPENT)
+            || ++failuresInARow
+                >= (failure.is(SqlState.MODEL_UNAVAILABLE) ? MOST_SILENCES : MOST_FAILURES);
     events.warning(
         "the model failed as " + agent + " agent in step " + number + ": " + failure.message(),
-        (givingUp
-                ? "The built-in mind takes this step and all the rest."
-                : "The built-in mind takes this step.")
+        (deputy.isPresent()
+                ? "The built-in mind takes this step"
+                : "With fill off, nobody takes this step")
+            + (givingUp ? " and all the rest." : ".")
             + failure.hint().map(hint -> " " + hint).orElse(""));
     if (givingUp) {
-      dismissModel();
+      model = Optional.empty();
     }
   }
 }

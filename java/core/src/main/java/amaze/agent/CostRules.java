@@ -9,15 +9,17 @@ import java.util.List;
  * that the chosen indexes can grow into, and the other agents carry that out.
  */
 final class CostRules {
-  static final Mind MIND =
-      new Mind(
-          CostRules::plan,
-          board -> best(board, Action.SELECTION),
-          board -> best(board, Action.COMBINATION),
-          CostRules::revise,
-          CostRules::reflect);
+  /** It adds one index at a time, so that the history shows each. */
+  static final Mind MIND = mind((board, actions) -> best(board, actions).subList(0, 1));
+
+  /** In a model's place it takes as many in one step as a model may. */
+  static final Mind DEPUTY = mind(CostRules::best);
 
   private CostRules() {}
+
+  private static Mind mind(Mind.Choice choice) {
+    return new Mind(CostRules::plan, choice, choice, CostRules::revise, CostRules::reflect);
+  }
 
   private static Action plan(Board board, Suggestion suggestion) {
     List<Action> open = board.stillToAdd().stream().map(Board::actionFor).toList();
@@ -32,11 +34,12 @@ final class CostRules {
   }
 
   /** A model's planning can call on an agent that has no part left in the best set. */
-  private static Candidate best(Board board, Action action) {
-    return board.stillToAdd().stream()
-        .filter(candidate -> Board.actionFor(candidate) == action)
-        .findFirst()
-        .orElseGet(() -> board.offers(action, 1).get(0).candidate());
+  private static List<Candidate> best(Board board, List<Action> actions) {
+    List<Candidate> planned =
+        board.stillToAdd().stream()
+            .filter(candidate -> actions.contains(Board.actionFor(candidate)))
+            .toList();
+    return planned.isEmpty() ? List.of(board.menu(actions).get(0).candidate()) : planned;
   }
 
   /**

@@ -8,8 +8,8 @@ import java.util.List;
  */
 record Mind(
     Planning planning,
-    Selection selection,
-    Combination combination,
+    Choice selection,
+    Choice combination,
     Revision revision,
     Reflection reflection) {
 
@@ -18,14 +18,12 @@ record Mind(
     Action plan(Board board, Suggestion suggestion);
   }
 
-  /** Chooses one single-column index. */
-  interface Selection {
-    Candidate select(Board board);
-  }
-
-  /** Chooses one composite index, which takes the place of those that it makes needless. */
-  interface Combination {
-    Candidate combine(Board board);
+  /**
+   * Chooses indexes for these actions, the best first. The selection agent's have one column. The
+   * combination agent's have several, and take the place of those that they make needless.
+   */
+  interface Choice {
+    List<Candidate> choose(Board board, List<Action> actions);
   }
 
   /** Chooses which indexes to take out again. */

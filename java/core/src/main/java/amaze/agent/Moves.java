@@ -122,7 +122,7 @@ final class Moves {
   }
 
   /** The order changes little between calls, which makes sorting it again cheap. */
-  private List<Candidate> byPromise() {
+  List<Candidate> byPromise() {
     order.sort(Comparator.comparingDouble(this::promise).reversed());
     return List.copyOf(order);
   }

@@ -13,6 +13,10 @@ enum Suggestion {
     this.advice = advice;
   }
 
+  String advice() {
+    return advice;
+  }
+
   String describe() {
     return this == NONE ? advice : name() + ": " + advice;
   }

@@ -61,7 +61,7 @@ public record BaselineAdvisor(Heuristic heuristic, Predicate<Table> wanted, int 
    * the whole set come first. If even they are too late, an index that none was seen to use is left
    * out, since nothing true could be said of it.
    */
-  private static List<Index> described(List<Index> indexes, Problem problem) {
+  static List<Index> described(List<Index> indexes, Problem problem) {
     WhatIf whatIf = problem.whatIf();
     problem.workload().planned().forEach(statement -> whatIf.estimate(statement, indexes));
     return problem.deadline().passed()

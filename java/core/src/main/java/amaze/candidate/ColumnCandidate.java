@@ -77,8 +77,8 @@ public record ColumnCandidate(Table table, Column column, List<String> operators
     return saved / Math.max(1, size.value());
   }
 
-  /** How its values are spread, as far as a role may see that. Values appear only if asked for. */
-  public ObjectNode distribution(Statistics statistics, String role, boolean withValues) {
+  /** How its values are spread, as far as a role may see that. */
+  public ObjectNode distribution(Statistics statistics, String role) {
     ObjectNode json = Json.object();
     statistics
         .distribution(role, table, column)
@@ -92,9 +92,7 @@ public record ColumnCandidate(Table table, Column column, List<String> operators
                           ? found.shareOfRareValue()
                           : found.common().get(0).share()));
               json.put("correlation", rounded(found.correlation()));
-              if (withValues) {
-                addValues(found, json);
-              }
+              addValues(found, json);
             });
     return json;
   }

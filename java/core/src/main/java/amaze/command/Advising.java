@@ -9,7 +9,7 @@ import amaze.advisor.Worth;
 import amaze.agent.AgentAdvisor;
 import amaze.apply.Bars;
 import amaze.baseline.BaselineAdvisor;
-import amaze.baseline.Heuristic;
+import amaze.baseline.LlmIdxAdvis;
 import amaze.baseline.Sizes;
 import amaze.candidate.Candidate;
 import amaze.candidate.CandidateSearch;
@@ -22,6 +22,7 @@ import amaze.index.CreateIndex;
 import amaze.index.Index;
 import amaze.index.IndexNames;
 import amaze.llm.LlmSettings;
+import amaze.llm.ModelSource;
 import amaze.whatif.Effect;
 import amaze.whatif.WhatIf;
 import amaze.whatif.size.SizeModel;
@@ -54,8 +55,9 @@ final class Advising {
   /** For fewer statements, a second session takes longer to open than it saves. */
   private static final int WORTH_TWO_SESSIONS = 10;
 
-  private final Optional<LlmSettings> llm;
-  private final Optional<Heuristic> baseline;
+  private final ModelOptions model;
+  private final String advisor;
+  private final boolean baseline;
   private final Sizes countedIn;
   private final int maxIndexes;
   private final Optional<Integer> maxColumns;
@@ -64,10 +66,13 @@ final class Advising {
   private final double minSaving;
   private boolean hurried;
 
-  Advising(
-      Arguments options, Optional<Heuristic> baseline, int maxIndexes, Optional<LlmSettings> llm) {
-    this.llm = llm;
-    this.baseline = baseline;
+  Advising(Arguments options, String advisor, int maxIndexes, LlmSettings llm) {
+    this.advisor = advisor;
+    baseline = !advisor.equals(Advisors.AMAZE);
+    model = new ModelOptions(options, llm);
+    if (baseline) {
+      model.checkBaseline(advisor);
+    }
     this.maxIndexes = maxIndexes;
     countedIn = Advisors.sizes(options, baseline);
     maxColumns = options.integer("max_columns", 1, 8);
@@ -95,21 +100,18 @@ final class Advising {
       Events events) {
     Server server = loaded.server();
     WhatIf whatIf = loaded.whatIf();
-    if (baseline.isEmpty()
-        && connections > 1
-        && loaded.workload().planned().size() >= WORTH_TWO_SESSIONS) {
+    if (!baseline && connections > 1 && loaded.workload().planned().size() >= WORTH_TWO_SESSIONS) {
       server.lanes().widen();
     }
     // A baseline has candidates of its own.
     Width width = maxColumns.map(most -> new Width(most, most)).orElse(Width.USUAL);
     CandidateSearch search = new CandidateSearch(server, whatIf, wanted, width, minSaving);
     List<Candidate> found =
-        baseline.isPresent()
+        baseline
             ? List.of()
             : unbarred(search.run(deadline.share(CANDIDATES_BY), events), bars, events);
     SizeModel sizes =
-        new SizeModel(
-            server, whatIf, deadline.share(baseline.isPresent() ? LATE_SAMPLING_BY : SAMPLING_BY));
+        new SizeModel(server, whatIf, deadline.share(baseline ? LATE_SAMPLING_BY : SAMPLING_BY));
     sizes.prepare(found.stream().map(Candidate::index).toList(), events);
     List<Candidate> candidates =
         found.stream().filter(each -> sizes.hasSized(each.index())).toList();
@@ -139,7 +141,7 @@ final class Advising {
       Predicate<Table> wanted,
       String within) {
     WhatIf whatIf = problem.whatIf();
-    Advisor.Advice advice = advisor(wanted).advise(problem);
+    Advisor.Advice advice = advisor(problem, wanted).advise(problem);
     IndexNames names = new IndexNames(problem.server().catalog()::isTaken);
     for (Ranking ranking : Ranking.of(advice.indexes(), whatIf)) {
       Index index = ranking.index();
@@ -197,19 +199,23 @@ final class Advising {
     return candidates.stream().filter(each -> bars.against(each.index()).isEmpty()).toList();
   }
 
-  private Advisor advisor(Predicate<Table> wanted) {
-    return baseline.isPresent()
-        ? new BaselineAdvisor(
-            baseline.get(), wanted, maxColumns.orElse(BaselineAdvisor.USUAL_WIDTH), countedIn)
-        : new AgentAdvisor(llm);
+  private Advisor advisor(Problem problem, Predicate<Table> wanted) {
+    Optional<ModelSource> source = model.source(problem.server().session(), problem.events());
+    if (!baseline) {
+      return new AgentAdvisor(source, model.teamwork());
+    }
+    int width = maxColumns.orElse(BaselineAdvisor.USUAL_WIDTH);
+    return Advisors.heuristic(advisor)
+        .<Advisor>map(heuristic -> new BaselineAdvisor(heuristic, wanted, width, countedIn))
+        .orElseGet(() -> new LlmIdxAdvis(source.orElseThrow(), wanted, width, countedIn));
   }
 
   private Summary whyNothing(WorkloadSource.Loaded loaded, Problem problem) {
     if (loaded.workload().planned().isEmpty()) {
       return Summary.ofNothingPlanned(loaded);
     }
-    if (baseline.isPresent()) {
-      String why = Advisors.whyNothing(baseline.get(), problem.limits(), hurried);
+    if (baseline) {
+      String why = Advisors.whyNothing(advisor, problem.limits(), hurried);
       return new Summary(loaded, "no index is advised, because " + why, Optional.empty());
     }
     Map<Index, Effect> effects = new LinkedHashMap<>();
@@ -234,7 +240,9 @@ final class Advising {
       why =
           problem.limits().maxIndexes() == 0
               ? "max_indexes is 0"
-              : "revision removed every useful one";
+              : model.teamwork().fill()
+                  ? "revision removed every useful one"
+                  : "the model has kept none";
     } else if (effects.values().stream()
         .anyMatch(effect -> effect.upkeep() > 0 && effect.net() <= 0)) {
       why = "what would help the reads costs the writes more";

@@ -2,6 +2,7 @@ package amaze.command;
 
 import amaze.advisor.Limits;
 import amaze.baseline.Heuristic;
+import amaze.baseline.LlmIdxAdvis;
 import amaze.baseline.Sizes;
 import amaze.host.AmazeException;
 import amaze.text.Phrases;
@@ -16,38 +17,47 @@ public final class Advisors {
   private Advisors() {}
 
   public static List<String> names() {
-    return Stream.concat(Stream.of(AMAZE), Heuristic.ALL.stream().map(Heuristic::name)).toList();
+    return Stream.of(
+            Stream.of(AMAZE),
+            Heuristic.ALL.stream().map(Heuristic::name),
+            Stream.of(LlmIdxAdvis.NAME))
+        .flatMap(names -> names)
+        .toList();
   }
 
-  /** The heuristic of this name, or none for amaze itself. */
-  static Optional<Heuristic> baseline(String name) {
-    if (names().stream().noneMatch(name.strip()::equalsIgnoreCase)) {
-      throw AmazeException.invalid(
-          "unknown advisor " + Phrases.quoted(name),
-          "The advisors are " + String.join(", ", names()) + ".");
-    }
-    return Heuristic.ALL.stream()
-        .filter(heuristic -> heuristic.name().equalsIgnoreCase(name.strip()))
-        .findFirst();
+  /** The name as amaze spells it. */
+  static String named(String name) {
+    return names().stream()
+        .filter(name.strip()::equalsIgnoreCase)
+        .findFirst()
+        .orElseThrow(
+            () ->
+                AmazeException.invalid(
+                    "unknown advisor " + Phrases.quoted(name),
+                    "The advisors are " + String.join(", ", names()) + "."));
   }
 
-  static Sizes sizes(Arguments options, Optional<Heuristic> baseline) {
+  static Optional<Heuristic> heuristic(String name) {
+    return Heuristic.ALL.stream().filter(heuristic -> heuristic.name().equals(name)).findFirst();
+  }
+
+  static Sizes sizes(Arguments options, boolean baseline) {
     Optional<Sizes> given = options.text("sizes").map(Sizes::parse);
-    if (baseline.isEmpty() && given.equals(Optional.of(Sizes.HYPOPG))) {
+    if (!baseline && given.equals(Optional.of(Sizes.HYPOPG))) {
       throw AmazeException.invalid(
           "the advisor amaze cannot count its budget in HypoPG's sizes",
           "Leave the option sizes out, or choose a baseline such as the advisor extend.");
     }
-    return given.orElse(baseline.isPresent() ? Sizes.HYPOPG : Sizes.AMAZE);
+    return given.orElse(baseline ? Sizes.HYPOPG : Sizes.AMAZE);
   }
 
-  static String whyNothing(Heuristic baseline, Limits limits, boolean hurried) {
+  static String whyNothing(String baseline, Limits limits, boolean hurried) {
     if (limits.maxIndexes() == 0) {
       return "max_indexes is 0";
     }
     return hurried
         ? "none was found in the time"
-        : (baseline.name() + " found none that lowers the planner's cost enough")
+        : (baseline + " found none that lowers the planner's cost enough")
             + (" and fits the budget of " + limits.budget());
   }
 }

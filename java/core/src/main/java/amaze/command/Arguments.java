@@ -60,6 +60,10 @@ record Arguments(JsonNode json) {
     return json.path(name).asBoolean();
   }
 
+  boolean flag(String name, boolean usual) {
+    return json.hasNonNull(name) ? flag(name) : usual;
+  }
+
   /** For a command that changes something, and so never takes the latest run. */
   long runId() {
     return text("run_id")

@@ -9,20 +9,24 @@ import amaze.host.AmazeException;
 import amaze.host.Deadline;
 import amaze.host.Events;
 import amaze.host.SqlState;
+import amaze.llm.ChatModel;
+import amaze.llm.Conversation;
+import amaze.llm.HttpChat;
 import amaze.llm.LlmSettings;
-import amaze.llm.OpenAiChat;
+import amaze.llm.Prompt;
+import amaze.llm.Schemas;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.function.Supplier;
 
 /** amaze_check: each prerequisite, with the fix for one that is missing. */
 final class Check implements Command {
-  private final Optional<LlmSettings> llm;
+  private final LlmSettings llm;
 
-  Check(Arguments arguments, Optional<LlmSettings> llm) {
+  Check(Arguments arguments, LlmSettings llm) {
     this.llm = llm;
     arguments.options();
   }
@@ -51,7 +55,7 @@ final class Check implements Command {
     all.add(
         attempt(
             "model",
-            () -> llm.map(Check::model).orElse("none is set, so the built-in mind advises")));
+            () -> llm.isSet() ? model(llm, events) : "none is set, so the built-in mind advises"));
     return Result.of(
         "prerequisite ok detail fix",
         all.stream()
@@ -82,11 +86,32 @@ final class Check implements Command {
     }
   }
 
-  private static String model(LlmSettings settings) {
-    new OpenAiChat(settings, Deadline.after(settings.timeout())).close();
-    return "the settings for "
-        + Phrases.quoted(settings.model())
-        + " are usable. No request was sent";
+  /** One question with one legal answer, and nothing from the database in it. */
+  private static String model(LlmSettings settings, Events events) {
+    Deadline deadline = Deadline.after(settings.timeout());
+    Prompt prompt =
+        new Prompt(
+            "check",
+            "Reply with one JSON object.",
+            "",
+            "Reply as {\"status\": \"ready\"}.",
+            Schemas.reply("status", Schemas.oneOf(List.of("ready"))),
+            Map.of());
+    String name = Phrases.quoted(settings.model());
+    try (Conversation conversation =
+        new Conversation(new HttpChat(settings, deadline), settings, events)) {
+      try {
+        if (!conversation.ask(room -> prompt).path("status").asText().equalsIgnoreCase("ready")) {
+          throw ChatModel.nonsense("its answer does not keep to the JSON schema");
+        }
+      } catch (AmazeException failure) {
+        throw new AmazeException(
+            failure.throwIfFatal().sqlState(),
+            "the model " + name + " has failed: " + failure.message(),
+            failure.hint().orElse("Use a model and a server that support structured output."));
+      }
+    }
+    return name + " has answered a test question in " + Phrases.duration(deadline.elapsed());
   }
 
   private static Prerequisite attempt(String name, Supplier<String> check) {

@@ -26,7 +26,7 @@ import java.util.function.Function;
  * command    the SQL function's name without "amaze_", or "init" or "workload_read"
  * arguments  those of the SQL function, by name, and statements as ImportedStatements reads them
  * caller     role, pid, search_path, settings and created, if the connection is not the caller's own
- * llm        url, model, provider, api_key_file, send_values and timeout_ms
+ * llm        the amaze.llm_* settings, as LlmSettings reads them
  * </pre>
  */
 public final class Engine {
@@ -46,7 +46,7 @@ public final class Engine {
 
   private static Command command(JsonNode request) {
     Arguments arguments = new Arguments(request.path("arguments"));
-    Optional<LlmSettings> llm = LlmSettings.of(request.path("llm"));
+    LlmSettings llm = LlmSettings.of(request.path("llm"));
     String name = request.path("command").asText();
     return switch (name) {
       case "recommend" -> new Recommend(arguments, llm);
@@ -54,6 +54,7 @@ public final class Engine {
       case "candidates" -> new ListCandidates(arguments);
       case "explain" -> ReadHistory.statements(arguments);
       case "steps" -> ReadHistory.steps(arguments);
+      case "prompts" -> ReadHistory.prompts(arguments);
       case "check" -> new Check(arguments, llm);
       case "unused" -> new ListUnused(arguments);
       case "workload_save" -> WorkloadCommands.save(arguments);

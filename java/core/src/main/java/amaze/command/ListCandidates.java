@@ -70,7 +70,7 @@ final class ListCandidates implements Command {
     boolean built = CreateIndex.builtCover(index).isPresent();
     Effect effect = loaded.whatIf().effect(List.of(), built ? List.of() : List.of(index));
     ObjectNode distribution =
-        candidate.distribution(server.statistics(), server.session().caller().role(), true);
+        candidate.distribution(server.statistics(), server.session().caller().role());
     ObjectNode row =
         Json.object()
             .put("table_name", candidate.table().sql())

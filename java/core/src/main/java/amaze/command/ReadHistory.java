@@ -5,7 +5,7 @@ import amaze.history.History;
 import amaze.host.Events;
 import java.util.Optional;
 
-/** amaze_explain and amaze_steps. */
+/** amaze_explain, amaze_steps and amaze_prompts. */
 final class ReadHistory implements Command {
   private final History.Part part;
   private final String columns;
@@ -31,6 +31,23 @@ final class ReadHistory implements Command {
         arguments,
         History.Part.STEPS,
         "step agent mind action correction model input_tokens output_tokens");
+  }
+
+  static Command prompts(Arguments arguments) {
+    ReadHistory steps =
+        new ReadHistory(
+            arguments,
+            History.Part.STEPS,
+            "step agent instructions prompt reply_schema reply legend");
+    return (session, events) -> {
+      History history = History.open(session);
+      history.requirePrompts();
+      return Result.of(
+          steps.columns,
+          history.read(steps.part, steps.runId).stream()
+              .filter(step -> step.hasNonNull("prompt"))
+              .toList());
+    };
   }
 
   @Override

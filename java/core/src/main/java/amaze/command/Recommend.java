@@ -3,7 +3,6 @@ package amaze.command;
 import amaze.advisor.Budget;
 import amaze.advisor.Problem;
 import amaze.apply.Bars;
-import amaze.baseline.Heuristic;
 import amaze.catalog.Bytes;
 import amaze.catalog.Table;
 import amaze.db.Session;
@@ -11,8 +10,9 @@ import amaze.host.Deadline;
 import amaze.host.Events;
 import amaze.llm.LlmSettings;
 import amaze.workload.Server;
-import java.util.Optional;
+import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** amaze_recommend. */
 final class Recommend implements Command {
@@ -23,17 +23,20 @@ final class Recommend implements Command {
   private final Advising advising;
   private final Deadline deadline;
 
-  Recommend(Arguments arguments, Optional<LlmSettings> llm) {
+  Recommend(Arguments arguments, LlmSettings llm) {
     this.arguments = arguments;
     budget = Budget.parse(arguments.text("budget").orElse(null));
-    Optional<Heuristic> baseline =
-        Advisors.baseline(arguments.text("advisor").orElse(Advisors.AMAZE));
+    String advisor = Advisors.named(arguments.text("advisor").orElse(Advisors.AMAZE));
     source = new WorkloadSource(arguments);
     int maxIndexes =
         arguments.integer("max_indexes", 0, Integer.MAX_VALUE).orElse(Integer.MAX_VALUE);
     deadline = Deadline.after(arguments.duration("time_limit").orElse(Advising.DEFAULT_TIME_LIMIT));
-    Arguments options = arguments.options(Advising.OPTIONS, "sizes");
-    advising = new Advising(options, baseline, maxIndexes, llm);
+    Arguments options =
+        arguments.options(
+            Stream.of(Advising.OPTIONS, List.of("sizes"), ModelOptions.NAMES)
+                .flatMap(List::stream)
+                .toList());
+    advising = new Advising(options, advisor, maxIndexes, llm);
     tables = new TableFilter(options);
   }
 

@@ -135,6 +135,11 @@ final class Run {
     if (id.isEmpty()) {
       Summary.listSkipped(loaded.workload(), events);
     }
+    ModelReport.tellOfPreview(
+        steps,
+        () -> id.isPresent() && History.open(loaded.server().session()).keepsPrompts(),
+        events);
+    ModelReport.statistics(steps).ifPresent(events::modelUse);
     events.notice(
         id.map(number -> "run " + number + ": ").orElse("") + summary.message(),
         summary.hint(id.isPresent()).orElse(null));

@@ -1,10 +1,10 @@
 package amaze.command;
 
 import amaze.host.AmazeException;
+import amaze.llm.LlmSettings;
 import amaze.night.Cron;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Optional;
 
 /** amaze_schedule and amaze_unschedule. */
 final class Schedule {
@@ -21,7 +21,7 @@ final class Schedule {
                     AmazeException.invalid(
                         "the schedule must not be NULL",
                         "Use cron's five fields, such as '0 3 * * *' for 03:00 each day."));
-    Tune tune = new Tune(arguments, Optional.empty());
+    Tune tune = new Tune(arguments, LlmSettings.of(Json.object()));
     String budget = arguments.text("budget").orElseThrow();
     JsonNode options =
         arguments.json().hasNonNull("options") ? arguments.json().get("options") : Json.object();

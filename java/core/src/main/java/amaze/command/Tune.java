@@ -12,7 +12,6 @@ import amaze.llm.LlmSettings;
 import amaze.night.NightLog;
 import amaze.workload.Server;
 import java.time.Duration;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /** amaze_tune's arguments, and the record of its night. */
@@ -24,7 +23,7 @@ final class Tune implements Command {
   private final Duration keep;
   private final Night.Orders orders;
 
-  Tune(Arguments arguments, Optional<LlmSettings> llm) {
+  Tune(Arguments arguments, LlmSettings llm) {
     budget = Budget.parse(arguments.text("budget").orElse(null));
     Arguments options =
         arguments.options(
@@ -37,7 +36,7 @@ final class Tune implements Command {
     orders =
         new Night.Orders(
             arguments,
-            new Advising(options, Optional.empty(), Integer.MAX_VALUE, llm),
+            new Advising(options, Advisors.AMAZE, Integer.MAX_VALUE, llm),
             new TableFilter(options),
             options.duration("time_limit").orElse(Advising.DEFAULT_TIME_LIMIT),
             options.duration("retire_after").orElse(Duration.ofDays(30)));

@@ -22,6 +22,7 @@ import java.util.stream.LongStream;
 public final class History {
   private static final int FORMAT = 3;
   private static final int BUILDS_SINCE = 3;
+  private static final int PROMPTS_SINCE = 3;
 
   /** The tables that hold a run's details. */
   public enum Part {
@@ -104,6 +105,14 @@ public final class History {
   /** Whether it has a place for the indexes that amaze builds, and for the nights. */
   public boolean keepsBuilds() {
     return format >= BUILDS_SINCE;
+  }
+
+  public boolean keepsPrompts() {
+    return format >= PROMPTS_SINCE;
+  }
+
+  public void requirePrompts() {
+    require(PROMPTS_SINCE, "the prompts of a model");
   }
 
   public void requireBuilds() {

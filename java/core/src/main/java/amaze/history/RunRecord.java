@@ -3,6 +3,7 @@ package amaze.history;
 import amaze.advisor.Step;
 import amaze.db.Session;
 import amaze.index.Index;
+import amaze.llm.Prompt;
 import amaze.plan.Estimate;
 import amaze.text.Json;
 import amaze.whatif.WhatIf;
@@ -72,15 +73,27 @@ public record RunRecord(
   }
 
   public static ObjectNode stepRow(Step step) {
-    return Json.object()
-        .put("step", step.number())
-        .put("agent", step.agent())
-        .put("mind", step.mind())
-        .put("action", step.action())
-        .put("correction", step.correction().orElse(null))
-        .put("model", step.model().orElse(null))
-        .put("input_tokens", step.usage().input())
-        .put("output_tokens", step.usage().output());
+    ObjectNode row =
+        Json.object()
+            .put("step", step.number())
+            .put("agent", step.agent())
+            .put("mind", step.mind())
+            .put("action", step.action())
+            .put("correction", step.correction().orElse(null))
+            .put("model", step.model().orElse(null))
+            .put("input_tokens", step.usage().input())
+            .put("output_tokens", step.usage().output());
+    step.exchange()
+        .ifPresent(
+            exchange -> {
+              Prompt prompt = exchange.prompt();
+              row.put("instructions", prompt.instructions())
+                  .put("prompt", prompt.text())
+                  .put("reply", exchange.reply().orElse(null))
+                  .set("reply_schema", prompt.schema());
+              prompt.legend().forEach(row.putObject("legend")::put);
+            });
+    return row;
   }
 
   /** A share as every column named _pct shows it. */

@@ -1,5 +1,6 @@
 package amaze.host;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import org.jspecify.annotations.Nullable;
 
 /** What the engine tells its host while it runs. The result is returned, and an error thrown. */
@@ -13,6 +14,14 @@ public interface Events {
 
   /** How often a run that has ended asked the planner. The history holds that too. */
   default void plannerCalls(int count) {}
+
+  /** What a run that has ended asked of a model. The history holds that too. */
+  default void modelUse(JsonNode statistics) {}
+
+  /** Text whose lines matter. */
+  default void document(String text) {
+    notice(text, null);
+  }
 
   /** How the host asks for an end while an index is being changed. */
   default Stop stop() {

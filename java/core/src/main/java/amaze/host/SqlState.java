@@ -12,6 +12,8 @@ public final class SqlState {
   public static final String AUTHORIZATION_CLASS = "28";
   public static final String MODEL_NONSENSE = "38A01";
   public static final String MODEL_UNAVAILABLE = "38A02";
+  public static final String MODEL_SPENT = "38A03";
+  public static final String MODEL_NOT_ASKED = "38A04";
   public static final String UNDEFINED_DATABASE = "3D000";
   public static final String DEADLOCK = "40P01";
   public static final String NO_PRIVILEGE = "42501";

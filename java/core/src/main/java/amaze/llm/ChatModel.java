@@ -2,21 +2,42 @@ package amaze.llm;
 
 import amaze.host.AmazeException;
 import amaze.host.SqlState;
-import com.fasterxml.jackson.databind.JsonNode;
 
-/** A language model that answers one question with one JSON object. */
-public interface ChatModel {
+/** A language model, or something in its place, that answers one question at a time. */
+public interface ChatModel extends AutoCloseable {
   /** Tokens, as the service counted them. */
   record Usage(int input, int output) {
     public static final Usage NONE = new Usage(0, 0);
+
+    Usage plus(Usage other) {
+      return new Usage(input + other.input, output + other.output);
+    }
   }
 
+  /** How a reply has ended. */
+  enum Ending {
+    COMPLETE,
+    CUT_OFF,
+    REFUSED,
+    /** The prompt is longer than the model's context. */
+    OVERFLOW
+  }
+
+  /** The text was to keep to the prompt's schema, and may not have. */
+  record Reply(String text, Ending ending, Usage usage) {}
+
+  /** As the history calls it. */
+  String name();
+
   /**
-   * The reply, which the service was asked to keep to a JSON schema and may not have.
+   * Asks for a reply of at most so many tokens.
    *
-   * @throws AmazeException with MODEL_UNAVAILABLE or MODEL_NONSENSE
+   * @throws AmazeException with one of the states that start with MODEL
    */
-  JsonNode ask(String instructions, String situation, JsonNode schema);
+  Reply ask(Prompt prompt, int limit);
+
+  @Override
+  default void close() {}
 
   /**
    * The failure for an answer that cannot be taken, whether it is malformed or a guard refuses it.
@@ -25,6 +46,13 @@ public interface ChatModel {
     return new AmazeException(SqlState.MODEL_NONSENSE, why, null);
   }
 
-  /** The tokens spent since this was last called, on failed questions too. */
-  Usage takeUsage();
+  /** The failure for no answer, where the next question may get one. */
+  static AmazeException unavailable(String why, String hint) {
+    return new AmazeException(SqlState.MODEL_UNAVAILABLE, why, hint);
+  }
+
+  /** The failure after which no question will get an answer. */
+  static AmazeException spent(String why, String hint) {
+    return new AmazeException(SqlState.MODEL_SPENT, why, hint);
+  }
 }

@@ -1,0 +1,111 @@
+package amaze.command;
+
+import amaze.agent.Teamwork;
+import amaze.baseline.LlmIdxAdvis;
+import amaze.db.Session;
+import amaze.history.History;
+import amaze.host.AmazeException;
+import amaze.host.Events;
+import amaze.llm.LlmSettings;
+import amaze.llm.ModelSource;
+import amaze.llm.Preview;
+import amaze.llm.Replay;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The options of amaze_recommend that concern a language model. */
+final class ModelOptions {
+  static final List<String> NAMES =
+      List.of("preview", "replay", "fill", "safety_net", "raw_workload", "one_call", "indicator");
+
+  private final LlmSettings settings;
+  private final Teamwork teamwork;
+  private final boolean preview;
+  private final Optional<Long> replay;
+
+  ModelOptions(Arguments options, LlmSettings settings) {
+    this.settings = settings;
+    preview = options.flag("preview");
+    replay = options.integer("replay", 1, Integer.MAX_VALUE).map(Integer::longValue);
+    teamwork =
+        new Teamwork(
+            options.flag("raw_workload"),
+            options.flag("one_call"),
+            options.flag("indicator", true),
+            options.flag("fill", true),
+            options.flag("safety_net", true));
+    if (preview && replay.isPresent()) {
+      throw AmazeException.invalid(
+          "preview and replay do not go together", "Leave one of them out.");
+    }
+    if (!teamwork.equals(Teamwork.USUAL)) {
+      require("these options need");
+    }
+  }
+
+  /** The subject ends in its verb, as in "the advisor x needs". */
+  private void require(String subject) {
+    if (!settings.isSet() && !preview && replay.isEmpty()) {
+      throw AmazeException.invalid(
+          subject + " a language model, and none is set", "Set amaze.llm_url and amaze.llm_model.");
+    }
+  }
+
+  /** A baseline has no team, and a heuristic no model. Neither must seem to have had one. */
+  void checkBaseline(String advisor) {
+    boolean asks = advisor.equals(LlmIdxAdvis.NAME);
+    if (asks) {
+      require("the advisor " + advisor + " needs");
+    }
+    if ((!asks && (preview || replay.isPresent())) || !teamwork.equals(Teamwork.USUAL)) {
+      throw AmazeException.invalid(
+          "the advisor " + advisor + " does not take these options for a language model",
+          "Leave them out, or choose the advisor amaze.");
+    }
+  }
+
+  Teamwork teamwork() {
+    return teamwork;
+  }
+
+  Optional<ModelSource> source(Session session, Events events) {
+    if (preview) {
+      return Optional.of(new ModelSource(settings, any -> new Preview()));
+    }
+    if (replay.isEmpty()) {
+      return ModelSource.of(settings);
+    }
+    List<ObjectNode> asked =
+        History.open(session).read(History.Part.STEPS, replay).stream()
+            .filter(step -> step.hasNonNull("prompt"))
+            .toList();
+    String model =
+        asked.stream()
+            .filter(step -> step.hasNonNull("reply"))
+            .map(step -> step.path("model").asText())
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    AmazeException.invalid(
+                        "run " + replay.get() + " holds no reply of a model",
+                        "Name a run for which amaze_prompts() shows replies."));
+    List<Replay.Stored> stored = asked.stream().map(ModelOptions::stored).toList();
+    return Optional.of(
+        new ModelSource(
+            settings,
+            any -> new Replay(model + " (replay of run " + replay.get() + ")", stored, events)));
+  }
+
+  private static Replay.Stored stored(ObjectNode step) {
+    Map<String, String> legend = new HashMap<>();
+    step.path("legend").forEachEntry((id, meaning) -> legend.put(id, meaning.asText()));
+    return new Replay.Stored(
+        step.path("agent").asText(),
+        step.path("prompt").asText(),
+        legend,
+        Optional.ofNullable(step.path("reply").textValue()));
+  }
+}

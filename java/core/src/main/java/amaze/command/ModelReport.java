@@ -1,0 +1,86 @@
+package amaze.command;
+
+import amaze.advisor.Step;
+import amaze.agent.AgentAdvisor;
+import amaze.host.Events;
+import amaze.llm.Exchange;
+import amaze.llm.Prompt;
+import amaze.text.Json;
+import amaze.text.Phrases;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+
+/** What a run says about its model at the end. */
+final class ModelReport {
+  private ModelReport() {}
+
+  /** The figures of --statistics. None where no model was asked. */
+  static Optional<ObjectNode> statistics(List<Step> steps) {
+    List<Step> asked = steps.stream().filter(step -> step.model().isPresent()).toList();
+    return asked.stream()
+        .findFirst()
+        .map(
+            first ->
+                Json.object()
+                    .put("model", first.model().orElseThrow())
+                    .put("questions", asked.size())
+                    .put(
+                        "not_taken",
+                        asked.stream().filter(step -> step.action().equals(Step.NOT_TAKEN)).count())
+                    .put(
+                        "corrected",
+                        asked.stream().filter(step -> step.correction().isPresent()).count())
+                    .put(
+                        "built_in_steps",
+                        steps.stream().filter(ModelReport::isBuiltInChange).count())
+                    .put(
+                        "safety_net",
+                        steps.stream()
+                            .anyMatch(step -> step.action().contains(AgentAdvisor.NET_USED)))
+                    .put(
+                        "input_tokens",
+                        asked.stream().mapToLong(step -> step.usage().input()).sum())
+                    .put(
+                        "output_tokens",
+                        asked.stream().mapToLong(step -> step.usage().output()).sum()));
+  }
+
+  /** Where no history keeps a preview's prompts, they are printed. */
+  static void tellOfPreview(List<Step> steps, BooleanSupplier kept, Events events) {
+    List<Prompt> unsent =
+        steps.stream()
+            .filter(step -> step.model().isEmpty())
+            .flatMap(step -> step.exchange().stream())
+            .map(Exchange::prompt)
+            .toList();
+    if (unsent.isEmpty()) {
+      return;
+    }
+    boolean stored = kept.getAsBoolean();
+    if (!stored) {
+      unsent.forEach(
+          prompt ->
+              events.document(
+                  prompt.instructions()
+                      + "\n\n"
+                      + prompt.text()
+                      + "\n\n"
+                      + prompt.schema()
+                      + "\n"));
+    }
+    events.notice(
+        "nothing was sent. The preview has "
+            + Phrases.count(unsent.size(), "prompt", "prompts")
+            + " of up to about "
+            + unsent.stream().mapToInt(Prompt::estimatedTokens).sum()
+            + " tokens in all",
+        stored ? "amaze_prompts() shows them." : null);
+  }
+
+  private static boolean isBuiltInChange(Step step) {
+    return step.model().isEmpty()
+        && (step.action().startsWith("added") || step.action().startsWith("removed"));
+  }
+}

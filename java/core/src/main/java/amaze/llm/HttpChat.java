@@ -1,0 +1,156 @@
+package amaze.llm;
+
+import amaze.host.AmazeException;
+import amaze.host.Deadline;
+import amaze.text.Json;
+import amaze.text.Phrases;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import okhttp3.HttpUrl;
+
+/** A model behind a service's HTTP API. */
+public final class HttpChat implements ChatModel {
+  /** How OpenAI, llama.cpp, vLLM, Anthropic and Ollama say it. */
+  private static final Pattern OVERFLOW =
+      Pattern.compile(
+          "context_length_exceeded|exceed_context_size|maximum context length|prompt is too long|longer than the context");
+
+  /**
+   * Ollama's least default context. It cuts a longer prompt to half of that, and answers as if it
+   * had not.
+   */
+  private static final int SILENT_CONTEXT = 4096;
+
+  /** No tokenizer needs so few for each token of amaze's estimate. */
+  private static final double TOO_FEW = 0.45;
+
+  private static final String CHECK_SETTINGS =
+      "Check amaze.llm_url, amaze.llm_provider, amaze.llm_model and amaze.llm_api_key_file.";
+
+  private final String model;
+  private final Provider provider;
+  private final ApiKey key;
+  private final Transport transport;
+  private final Set<Provider.Quirk> quirks = EnumSet.noneOf(Provider.Quirk.class);
+  private final Set<Provider.Quirk> learned = EnumSet.noneOf(Provider.Quirk.class);
+
+  public HttpChat(LlmSettings settings, Deadline deadline) {
+    HttpUrl base = HttpUrl.parse(settings.url());
+    if (base == null) {
+      throw AmazeException.invalid(
+          "the model's URL is not valid",
+          "Set amaze.llm_url to one such as http://127.0.0.1:8080/v1.");
+    }
+    model = settings.model();
+    provider = Provider.of(settings.provider());
+    key = ApiKey.read(settings.keyFile());
+    transport =
+        new Transport(provider.url(base), provider.headers(key.text()), key, settings, deadline);
+    quirks.addAll(provider.quirks(base));
+  }
+
+  @Override
+  public String name() {
+    return model;
+  }
+
+  @Override
+  public Reply ask(Prompt prompt, int limit) {
+    while (true) {
+      Transport.Answer answer = transport.post(body(prompt, limit).toString());
+      if (answer.status() / 100 == 2) {
+        return read(answer.text(), prompt);
+      }
+      if (answer.status() == 413 || OVERFLOW.matcher(answer.text()).find()) {
+        return new Reply("", Ending.OVERFLOW, Usage.NONE);
+      }
+      JsonNode error = Json.tryParse(answer.text()).orElse(Json.object());
+      if (error.at("/error/code").asText().equals("content_filter")) {
+        return new Reply("", Ending.REFUSED, Usage.NONE);
+      }
+      // Some echo the request, where every quirk is named.
+      String message = message(error);
+      if (!((answer.status() == 400 || answer.status() == 422) && adapt(message))) {
+        throw failure(answer, message);
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    transport.close();
+  }
+
+  private ObjectNode body(Prompt prompt, int limit) {
+    JsonNode schema =
+        quirks.contains(Provider.Quirk.NO_BOUNDS)
+            ? Schemas.unbounded(prompt.schema())
+            : prompt.schema();
+    ObjectNode body = provider.body(prompt, schema, limit, quirks).put("model", model);
+    return quirks.contains(Provider.Quirk.NO_TEMPERATURE) ? body : body.put("temperature", 0);
+  }
+
+  private Reply read(String text, Prompt prompt) {
+    Reply reply =
+        provider.read(
+            Json.tryParse(text)
+                .orElseThrow(() -> ChatModel.unavailable("its reply is not JSON", CHECK_SETTINGS)));
+    int sent = TokenCount.of(prompt.instructions()) + TokenCount.of(prompt.text());
+    int counted = reply.usage().input();
+    boolean truncated =
+        sent > SILENT_CONTEXT && counted > SILENT_CONTEXT / 4 && counted < TOO_FEW * sent;
+    return new Reply(
+        key.hiddenIn(reply.text()), truncated ? Ending.OVERFLOW : reply.ending(), reply.usage());
+  }
+
+  /** Each quirk is tried the other way once. */
+  private boolean adapt(String message) {
+    for (Provider.Quirk quirk : Provider.Quirk.values()) {
+      if (quirk.isNamedIn(message) && learned.add(quirk)) {
+        if (!quirks.remove(quirk)) {
+          quirks.add(quirk);
+        }
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static String message(JsonNode body) {
+    return Stream.of("/error/message", "/message", "/error", "/detail")
+        .map(body::at)
+        .filter(JsonNode::isTextual)
+        .map(JsonNode::asText)
+        .findFirst()
+        .orElse("");
+  }
+
+  /** A service that refuses a key tends to quote a part of it, so then nothing is passed on. */
+  private AmazeException failure(Transport.Answer answer, String message) {
+    int status = answer.status();
+    boolean denied = status == 401 || status == 403;
+    String why =
+        "it answered with HTTP "
+            + status
+            + (denied || message.isEmpty()
+                ? ""
+                : " (" + Phrases.line(key.hiddenIn(message), 200) + ")");
+    if (status / 100 == 3) {
+      return ChatModel.spent(
+          why, "amaze follows no redirect. Set amaze.llm_url to the final address.");
+    }
+    if (status == 429) {
+      return ChatModel.unavailable(why, "Check the rate limit and the credit of the key.");
+    }
+    if (status == 407) {
+      return ChatModel.spent(why, "Put the proxy's user and password into amaze.llm_proxy.");
+    }
+    return denied || status == 404
+        ? ChatModel.spent(why, CHECK_SETTINGS)
+        : ChatModel.unavailable(why, CHECK_SETTINGS);
+  }
+}
