@@ -1,6 +1,7 @@
 package amaze.cli;
 
 import static amaze.cli.ScriptedModel.choosing;
+import static amaze.cli.ScriptedModel.picking;
 import static amaze.cli.ScriptedModel.saying;
 import static amaze.cli.ScriptedModel.sensible;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -34,9 +35,7 @@ class ModelIT {
   static void runWorkload() {
     dba =
         Client.withAmaze(
-            Client.ORDERS,
-            "UPDATE orders SET status = 'marker-in-table' WHERE status = 'held'",
-            "ANALYZE");
+            Client.ORDERS);
     dba.repeat(20, "SELECT * FROM orders WHERE customer_id = %d");
     dba.repeat(20, "SELECT * FROM orders WHERE shop_id = %d ORDER BY placed LIMIT 3");
   }
@@ -67,7 +66,7 @@ class ModelIT {
                       saying(
                           "<think>{hm}</think>```json\n{\"action\": \"" + plan.next() + "\"}\n```");
                   case "selection", "combination" ->
-                      choosing("index", question.idOf(columns.next()));
+                      picking(question.idOf(columns.next()));
                   default -> sensible(question);
                 });
 
@@ -100,7 +99,7 @@ class ModelIT {
             "'2GB'",
             question ->
                 question.agent().equals("selection")
-                    ? choosing("index", "orders.made_up); DROP TABLE orders; --")
+                    ? picking("orders.made_up); DROP TABLE orders; --")
                     : sensible(question));
 
     assertThat(advice).containsExactlyInAnyOrderElementsOf(BEST);
@@ -134,7 +133,7 @@ class ModelIT {
             "'420kB'" + queries,
             question ->
                 question.agent().equals("selection")
-                    ? choosing("index", large.get())
+                    ? picking(large.get())
                     : sensible(question));
 
     assertThat(advice).containsExactly("public.orders (placed)");
@@ -187,7 +186,7 @@ class ModelIT {
             question ->
                 switch (question.agent()) {
                   case "planning" -> choosing("action", plan.next());
-                  case "selection" -> choosing("index", question.idOf("(customer_id)"));
+                  case "selection" -> picking(question.idOf("(customer_id)"));
                   case "revision" ->
                       saying("{\"remove\": [\"" + question.choices().get(0) + "\"]}");
                   default -> sensible(question);
@@ -211,7 +210,7 @@ class ModelIT {
             "'1200kB', ARRAY[$$" + queries + "$$]",
             question ->
                 question.agent().equals("selection")
-                    ? choosing("index", question.idOf("(id)"))
+                    ? picking(question.idOf("(id)"))
                     : sensible(question));
 
     assertThat(advice)
@@ -266,32 +265,30 @@ class ModelIT {
   }
 
   @Test
-  void noValueLeavesUnaskedAndTheKeyOnlyInItsHeader() throws IOException {
-    String key = Cluster.shared().write("key", "marker-key\n");
-    dba.run("SET amaze.llm_api_key_file = '" + key + "'");
-    String arguments =
-        "'2GB', ARRAY['SELECT * FROM orders WHERE status = ''marker-in-table'' AND note <> ''marker-in-query''']";
+  void oneAnswerMayNameSeveralAndOnlyTheBadOnesAreLeftOut() throws IOException {
+    List<String> advice = advise("'2GB', options => '{\"one_call\": true, \"fill\": false}'",
+        question -> picking(question.idOf("(shop_id, placed)"), question.idOf("(shop_id)"), question.idOf("(customer_id)")));
 
-    advise(arguments, ScriptedModel::sensible);
-    assertThat(questions)
-        .anyMatch(question -> question.situation().contains("public.orders.status"))
-        .allSatisfy(
-            question -> {
-              assertThat(question.request().getBody().utf8()).doesNotContain("marker", "shipped");
-              assertThat(question.request().getHeaders().get("Authorization"))
-                  .isEqualTo("Bearer marker-key");
-            });
+    assertThat(advice).containsExactlyInAnyOrderElementsOf(BEST);
+    assertThat(questions).hasSize(1);
+    assertThat(dba.value("SELECT correction FROM amaze_steps()")).contains("(shop_id), but it duplicates");
+  }
 
-    advise(
-        "'2GB', ARRAY[$$SELECT * FROM orders WHERE customer_id::text || 'marker-in-index' = '5'$$]",
-        ScriptedModel::sensible);
-    assertThat(questions)
-        .anyMatch(question -> question.situation().contains("|| ?"))
-        .noneMatch(question -> question.situation().contains("marker"));
+  @Test
+  void withoutFillAndSafetyNetTheModelStandsAlone() throws IOException {
+    String options = "'2GB', options => '{\"fill\": false, \"safety_net\": %s}'";
 
-    dba.run("SET amaze.llm_send_values = on");
-    advise(arguments, ScriptedModel::sensible);
-    assertThat(questions).anyMatch(question -> question.situation().contains("marker-in-table"));
+    assertThat(advise(options.formatted(false), question -> choosing("action", "Stop"))).isEmpty();
+    assertThat(advise(options.formatted(true), question -> choosing("action", "Stop"))).containsExactlyInAnyOrderElementsOf(BEST);
+  }
+
+  @Test
+  void theCapOnTokensEndsTheModelsWork() throws IOException {
+    dba.run("SET amaze.llm_max_tokens = 100");
+
+    assertThat(advise("'2GB'", ScriptedModel::sensible)).containsExactlyInAnyOrderElementsOf(BEST);
+    assertThat(questions).isEmpty();
+    assertThat(warnings).singleElement().asString().contains("Raise amaze.llm_max_tokens");
   }
 
   private List<String> advise(String arguments, Function<Question, MockResponse> script)

@@ -26,7 +26,7 @@ final class ScriptedModel implements AutoCloseable {
     /** The id of the listed index that is on these columns. */
     String idOf(String columns) {
       Matcher line =
-          Pattern.compile("(?m)^(i\\d+) \\| \\S+ " + Pattern.quote(columns)).matcher(situation);
+          Pattern.compile("(?m)^(i\\d+)\\|\\S+ " + Pattern.quote(columns)).matcher(situation);
       assertThat(line.find()).as("%s in %s", columns, situation).isTrue();
       return line.group(1);
     }
@@ -71,26 +71,29 @@ final class ScriptedModel implements AutoCloseable {
     return saying(Json.object().put(member, choice).toString());
   }
 
-  /** The first choice on offer, and nothing to remove. */
+  static MockResponse picking(String... ids) {
+    return saying(Json.object().set("indexes", Json.array(List.of(ids))).toString());
+  }
+
   static MockResponse sensible(Question question) {
+    return saying(sensibleAnswer(question));
+  }
+
+  /** The first choice on offer, and nothing to remove. */
+  static String sensibleAnswer(Question question) {
+    String first = question.choices().stream().filter(choice -> !choice.equals("Revision")).findFirst().orElseThrow();
     return switch (question.agent()) {
-      case "planning" ->
-          choosing(
-              "action",
-              question.choices().stream()
-                  .filter(action -> !action.equals("Revision"))
-                  .findFirst()
-                  .orElseThrow());
-      case "revision" -> saying("{\"remove\": []}");
-      case "reflection" -> choosing("suggestion", "S3");
-      default -> choosing("index", question.choices().get(0));
+      case "planning" -> "{\"action\": \"" + first + "\"}";
+      case "revision" -> "{\"remove\": []}";
+      case "reflection" -> "{\"suggestion\": \"S3\"}";
+      default -> "{\"indexes\": [\"" + first + "\"]}";
     };
   }
 
   private static Question read(RecordedRequest request) {
     JsonNode body = Json.parse(request.getBody().utf8());
     return new Question(
-        body.at("/messages/0/content")
+        body.at("/messages/1/content")
             .asText()
             .replaceFirst("(?s).*You are the (\\w+) agent.*", "$1"),
         body.at("/messages/1/content").asText(),

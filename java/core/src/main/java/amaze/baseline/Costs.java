@@ -40,9 +40,13 @@ final class Costs {
     this.optimizer = optimizer;
     this.queries = queries;
     for (Query query : queries) {
+      // These may be only some of the workload's.
+      while (seen.size() <= query.number()) {
+        relevant.add(new BitSet());
+        seen.add(new LinkedHashMap<>());
+      }
       Answer today = new Answer(query.today(), Set.of());
-      relevant.add(new BitSet());
-      seen.add(new LinkedHashMap<>(Map.of(today, today)));
+      seen.get(query.number()).put(today, today);
     }
   }
 
