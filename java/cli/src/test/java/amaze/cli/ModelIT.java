@@ -33,9 +33,7 @@ class ModelIT {
 
   @BeforeAll
   static void runWorkload() {
-    dba =
-        Client.withAmaze(
-            Client.ORDERS);
+    dba = Client.withAmaze(Client.ORDERS);
     dba.repeat(20, "SELECT * FROM orders WHERE customer_id = %d");
     dba.repeat(20, "SELECT * FROM orders WHERE shop_id = %d ORDER BY placed LIMIT 3");
   }
@@ -65,8 +63,7 @@ class ModelIT {
                   case "planning" ->
                       saying(
                           "<think>{hm}</think>```json\n{\"action\": \"" + plan.next() + "\"}\n```");
-                  case "selection", "combination" ->
-                      picking(question.idOf(columns.next()));
+                  case "selection", "combination" -> picking(question.idOf(columns.next()));
                   default -> sensible(question);
                 });
 
@@ -132,9 +129,7 @@ class ModelIT {
         advise(
             "'420kB'" + queries,
             question ->
-                question.agent().equals("selection")
-                    ? picking(large.get())
-                    : sensible(question));
+                question.agent().equals("selection") ? picking(large.get()) : sensible(question));
 
     assertThat(advice).containsExactly("public.orders (placed)");
     assertThat(warnings)
@@ -266,12 +261,19 @@ class ModelIT {
 
   @Test
   void oneAnswerMayNameSeveralAndOnlyTheBadOnesAreLeftOut() throws IOException {
-    List<String> advice = advise("'2GB', options => '{\"one_call\": true, \"fill\": false}'",
-        question -> picking(question.idOf("(shop_id, placed)"), question.idOf("(shop_id)"), question.idOf("(customer_id)")));
+    List<String> advice =
+        advise(
+            "'2GB', options => '{\"one_call\": true, \"fill\": false}'",
+            question ->
+                picking(
+                    question.idOf("(shop_id, placed)"),
+                    question.idOf("(shop_id)"),
+                    question.idOf("(customer_id)")));
 
     assertThat(advice).containsExactlyInAnyOrderElementsOf(BEST);
     assertThat(questions).hasSize(1);
-    assertThat(dba.value("SELECT correction FROM amaze_steps()")).contains("(shop_id), but it duplicates");
+    assertThat(dba.value("SELECT correction FROM amaze_steps()"))
+        .contains("(shop_id), but it duplicates");
   }
 
   @Test
@@ -279,7 +281,8 @@ class ModelIT {
     String options = "'2GB', options => '{\"fill\": false, \"safety_net\": %s}'";
 
     assertThat(advise(options.formatted(false), question -> choosing("action", "Stop"))).isEmpty();
-    assertThat(advise(options.formatted(true), question -> choosing("action", "Stop"))).containsExactlyInAnyOrderElementsOf(BEST);
+    assertThat(advise(options.formatted(true), question -> choosing("action", "Stop")))
+        .containsExactlyInAnyOrderElementsOf(BEST);
   }
 
   @Test

@@ -81,7 +81,11 @@ final class ScriptedModel implements AutoCloseable {
 
   /** The first choice on offer, and nothing to remove. */
   static String sensibleAnswer(Question question) {
-    String first = question.choices().stream().filter(choice -> !choice.equals("Revision")).findFirst().orElseThrow();
+    String first =
+        question.choices().stream()
+            .filter(choice -> !choice.equals("Revision"))
+            .findFirst()
+            .orElseThrow();
     return switch (question.agent()) {
       case "planning" -> "{\"action\": \"" + first + "\"}";
       case "revision" -> "{\"remove\": []}";

@@ -1,32 +1,32 @@
 package amaze.llm;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.io.IOException;
-import amaze.host.Deadline;
-import mockwebserver3.MockWebServer;
-import java.nio.file.Files;
-import org.junit.jupiter.api.Test;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import org.junit.jupiter.api.io.TempDir;
-import java.time.Duration;
-import java.util.stream.Stream;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.AfterEach;
-import java.net.InetAddress;
-import amaze.host.AmazeException;
-import mockwebserver3.MockResponse;
-import amaze.text.Json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import amaze.host.AmazeException;
+import amaze.host.Deadline;
 import amaze.llm.ChatModel.Ending;
 import amaze.llm.ChatModel.Reply;
+import amaze.text.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import mockwebserver3.MockResponse;
+import mockwebserver3.MockWebServer;
 import mockwebserver3.RecordedRequest;
 import okhttp3.tls.HandshakeCertificates;
 import okhttp3.tls.HeldCertificate;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each provider's wire format, against a real HTTP server. */
 class HttpChatTest {
@@ -50,7 +50,10 @@ class HttpChatTest {
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', textBlock = """
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
           openai    | /v1/                       | /v1/chat/completions                                          | Authorization | max_tokens
           openai    | /v1/chat/completions       | /v1/chat/completions                                          | Authorization | max_tokens
           azure     | /                          | /openai/v1/chat/completions                                   | api-key       | max_completion_tokens
@@ -59,14 +62,17 @@ class HttpChatTest {
           anthropic | /                          | /v1/messages                                                  | x-api-key     | max_tokens
           anthropic | /v1                        | /v1/messages                                                  | x-api-key     | max_tokens
           """)
-  void sendsTheKeyAndTheLimitWhereTheProviderWantsThem(String provider, String base, String target, String header, String limit) throws Exception {
+  void sendsTheKeyAndTheLimitWhereTheProviderWantsThem(
+      String provider, String base, String target, String header, String limit) throws Exception {
     answer(200, "{}");
 
     ask("provider", provider, "url", "http://127.0.0.1:" + server.getPort() + base);
 
     RecordedRequest request = server.takeRequest();
     assertThat(request.getTarget()).isEqualTo(target);
-    assertThat(request.getHeaders().names()).filteredOn(name -> request.getHeaders().get(name).contains(KEY)).containsExactly(header);
+    assertThat(request.getHeaders().names())
+        .filteredOn(name -> request.getHeaders().get(name).contains(KEY))
+        .containsExactly(header);
     JsonNode body = Json.parse(request.getBody().utf8());
     assertThat(body.path(limit).asInt()).isEqualTo(500);
     assertThat(body.findValue("schema").findValue("enum")).isEqualTo(Json.array(List.of("i1")));
@@ -75,18 +81,25 @@ class HttpChatTest {
 
   @Test
   void anthropicCachesTheStablePartAndItsThoughtsAreNoAnswer() throws Exception {
-    answer(200, """
+    answer(
+        200,
+        """
         {"content": [{"type": "thinking", "thinking": "hm"}, {"type": "text", "text": "yes"}], "stop_reason": "end_turn",
          "usage": {"input_tokens": 5, "cache_read_input_tokens": 20, "output_tokens": 3}}""");
 
-    assertThat(ask("provider", "anthropic")).isEqualTo(new Reply("yes", Ending.COMPLETE, new ChatModel.Usage(25, 3)));
+    assertThat(ask("provider", "anthropic"))
+        .isEqualTo(new Reply("yes", Ending.COMPLETE, new ChatModel.Usage(25, 3)));
     JsonNode content = sent().at("/messages/0/content");
     assertThat(content.findValuesAsText("text")).containsExactly("columns\n", "which?");
-    assertThat(content.valueStream().map(block -> block.has("cache_control"))).containsExactly(true, false);
+    assertThat(content.valueStream().map(block -> block.has("cache_control")))
+        .containsExactly(true, false);
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', textBlock = """
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
           openai    | 200 | {"choices": [{"message": {"refusal": null, "content": "{}"}}]}       | COMPLETE
           openai    | 200 | {"choices": [{"message": {"refusal": "no"}}]}                        | REFUSED
           openai    | 200 | {"choices": [{"finish_reason": "length"}]}                           | CUT_OFF
@@ -99,7 +112,8 @@ class HttpChatTest {
           anthropic | 200 | {"stop_reason": "max_tokens"}                                        | CUT_OFF
           anthropic | 400 | {"error": {"message": "prompt is too long: 9 tokens > 8 maximum"}}   | OVERFLOW
           """)
-  void tellsHowAReplyHasEnded(String provider, int status, String body, Ending ending) throws IOException {
+  void tellsHowAReplyHasEnded(String provider, int status, String body, Ending ending)
+      throws IOException {
     answer(status, body);
 
     assertThat(ask("provider", provider).ending()).isEqualTo(ending);
@@ -116,18 +130,26 @@ class HttpChatTest {
 
   @Test
   void doesWithoutWhatTheServerRefuses() throws Exception {
-    answer(400, "{\"error\": {\"message\": \"Use 'max_completion_tokens' in place of 'max_tokens'\"}}");
+    answer(
+        400,
+        "{\"error\": {\"message\": \"Use 'max_completion_tokens' in place of 'max_tokens'\"}}");
     answer(400, "{\"error\": {\"message\": \"'temperature' does not support 0\"}}");
     answer(200, ANSWER);
 
     assertThat(ask().text()).isEqualTo("yes");
     assertThat(sent().fieldNames()).toIterable().contains("max_tokens", "temperature");
     sent();
-    assertThat(sent().fieldNames()).toIterable().contains("max_completion_tokens").doesNotContain("max_tokens", "temperature");
+    assertThat(sent().fieldNames())
+        .toIterable()
+        .contains("max_completion_tokens")
+        .doesNotContain("max_tokens", "temperature");
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', textBlock = """
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
           200 | 0    | <html>                                            | 1 | its reply is not JSON
           307 | 0    | moved                                             | 1 | it answered with HTTP 307
           400 | 0    | {"error": "bad temperature"}                      | 2 | it answered with HTTP 400 (bad temperature)
@@ -137,9 +159,16 @@ class HttpChatTest {
           429 | 0    | {"error": {"code": "insufficient_quota"}}         | 1 | it answered with HTTP 429
           500 | 0    | {"error": {"message": "lost sk-marker-secret"}}   | 3 | it answered with HTTP 500 (lost ...)
           """)
-  void triesAgainOnlyWhereThatCanHelpAndNeverShowsTheKey(int status, int pause, String body, int tries, String message) {
+  void triesAgainOnlyWhereThatCanHelpAndNeverShowsTheKey(
+      int status, int pause, String body, int tries, String message) {
     for (int i = 0; i < 5; i++) {
-      server.enqueue(new MockResponse.Builder().code(status).addHeader("Retry-After", pause).addHeader("Location", "/elsewhere").body(body).build());
+      server.enqueue(
+          new MockResponse.Builder()
+              .code(status)
+              .addHeader("Retry-After", pause)
+              .addHeader("Location", "/elsewhere")
+              .body(body)
+              .build());
     }
 
     assertThatThrownBy(this::ask).hasMessage(message);
@@ -164,7 +193,9 @@ class HttpChatTest {
   @Test
   void aKeyFileMayComeFromWindowsButCannotAddAHeader() throws Exception {
     key = KEY + "\nX-Other: 1";
-    assertThatThrownBy(this::ask).hasMessageContaining("does not hold one key").hasMessageNotContaining("secret");
+    assertThatThrownBy(this::ask)
+        .hasMessageContaining("does not hold one key")
+        .hasMessageNotContaining("secret");
 
     key = "\uFEFF" + KEY + "\r\n";
     answer(200, ANSWER);
@@ -175,26 +206,48 @@ class HttpChatTest {
   @Test
   void trustsAPrivateAuthorityOnlyWhenToldTo() throws IOException {
     HeldCertificate authority = new HeldCertificate.Builder().certificateAuthority(0).build();
-    HeldCertificate own = new HeldCertificate.Builder().addSubjectAlternativeName("127.0.0.1").signedBy(authority).build();
-    server.useHttps(new HandshakeCertificates.Builder().heldCertificate(own).build().sslSocketFactory());
+    HeldCertificate own =
+        new HeldCertificate.Builder()
+            .addSubjectAlternativeName("127.0.0.1")
+            .signedBy(authority)
+            .build();
+    server.useHttps(
+        new HandshakeCertificates.Builder().heldCertificate(own).build().sslSocketFactory());
     String url = "https://127.0.0.1:" + server.getPort();
-    Path bundle = Files.writeString(folder.resolve("ca.pem"), "\uFEFF# ours\r\n" + authority.certificatePem().replace("\n", "\r\n"));
+    Path bundle =
+        Files.writeString(
+            folder.resolve("ca.pem"),
+            "\uFEFF# ours\r\n" + authority.certificatePem().replace("\n", "\r\n"));
     answer(200, ANSWER);
     answer(200, ANSWER);
 
-    assertThatThrownBy(() -> ask("url", url)).isInstanceOfSatisfying(AmazeException.class, failure -> assertThat(failure.hint().orElseThrow()).contains("llm_ca_file"));
+    assertThatThrownBy(() -> ask("url", url))
+        .isInstanceOfSatisfying(
+            AmazeException.class,
+            failure -> assertThat(failure.hint().orElseThrow()).contains("llm_ca_file"));
     assertThat(ask("url", url, "ca_file", bundle.toString()).text()).isEqualTo("yes");
-    assertThatThrownBy(() -> ask("ca_file", folder.resolve("key").toString())).hasMessageStartingWith("could not read certificates");
+    assertThatThrownBy(() -> ask("ca_file", folder.resolve("key").toString()))
+        .hasMessageStartingWith("could not read certificates");
   }
 
   @Test
   void logsInToAProxy() throws Exception {
-    server.enqueue(new MockResponse.Builder().code(407).addHeader("Proxy-Authenticate", "Basic").build());
+    server.enqueue(
+        new MockResponse.Builder().code(407).addHeader("Proxy-Authenticate", "Basic").build());
     answer(200, ANSWER);
 
-    assertThat(ask("url", "http://model.invalid/v1", "proxy", "http://u:p%40@127.0.0.1:" + server.getPort()).text()).isEqualTo("yes");
-    assertThat(server.takeRequest().getTarget()).isEqualTo("http://model.invalid/v1/chat/completions");
-    assertThat(server.takeRequest().getHeaders().get("Proxy-Authorization")).isEqualTo("Basic dTpwQA==");
+    assertThat(
+            ask(
+                    "url",
+                    "http://model.invalid/v1",
+                    "proxy",
+                    "http://u:p%40@127.0.0.1:" + server.getPort())
+                .text())
+        .isEqualTo("yes");
+    assertThat(server.takeRequest().getTarget())
+        .isEqualTo("http://model.invalid/v1/chat/completions");
+    assertThat(server.takeRequest().getHeaders().get("Proxy-Authorization"))
+        .isEqualTo("Basic dTpwQA==");
   }
 
   private void answer(int status, String body) {
@@ -207,7 +260,11 @@ class HttpChatTest {
 
   private Reply ask(String... settings) throws IOException {
     String keyFile = Files.writeString(folder.resolve("key"), key).toString();
-    String[] all = Stream.concat(Stream.of("url", "http://127.0.0.1:" + server.getPort(), "api_key_file", keyFile), Stream.of(settings)).toArray(String[]::new);
+    String[] all =
+        Stream.concat(
+                Stream.of("url", "http://127.0.0.1:" + server.getPort(), "api_key_file", keyFile),
+                Stream.of(settings))
+            .toArray(String[]::new);
     try (HttpChat chat = new HttpChat(Settings.of(all), Deadline.after(Duration.ofSeconds(20)))) {
       return chat.ask(prompt, 500);
     }

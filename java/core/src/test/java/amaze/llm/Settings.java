@@ -1,10 +1,10 @@
 package amaze.llm;
 
-import java.util.List;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Map;
-import com.fasterxml.jackson.databind.JsonNode;
 import amaze.text.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
+import java.util.Map;
 
 /** Settings as a host would send them. */
 final class Settings {
@@ -20,7 +20,8 @@ final class Settings {
   }
 
   static Prompt prompt(String question) {
-    JsonNode schema = Schemas.reply("indexes", Schemas.listOf(Schemas.oneOf(List.of("i1")), false, 1));
+    JsonNode schema =
+        Schemas.reply("indexes", Schemas.listOf(Schemas.oneOf(List.of("i1")), false, 1));
     return new Prompt("selection", "rules", "columns\n", question, schema, Map.of("i1", "t (a)"));
   }
 }

@@ -1,14 +1,15 @@
 package amaze.llm;
 
-import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import amaze.Tables;
 import amaze.sql.Quoting;
+import java.util.List;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import net.jqwik.api.Property;
-import java.util.List;
-import amaze.Tables;
-import net.jqwik.api.ForAll;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class VeilTest {
   private final Veil usual = new Veil(Settings.of(), List.of(Tables.T));
@@ -18,19 +19,31 @@ class VeilTest {
   void noLiteralOrCommentPasses(@ForAll String text) {
     String literal = Quoting.literal(text.replace("\0", "") + "marker");
 
-    assertThat(usual.sql("t (a) WHERE b = " + literal + " /* marker */ AND c > 1.5e3 -- marker")).isEqualTo("t (a) WHERE b = ? AND c > ?");
+    assertThat(usual.sql("t (a) WHERE b = " + literal + " /* marker */ AND c > 1.5e3 -- marker"))
+        .isEqualTo("t (a) WHERE b = ? AND c > ?");
     assertThat(usual.value(text)).isEqualTo("?");
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"$x$marker$x$", "E'mar\\'ker'", "U&'marker'", "x'1F'", "0x1F", "1_000", "true", "'open"})
+  @ValueSource(
+      strings = {
+        "$x$marker$x$",
+        "E'mar\\'ker'",
+        "U&'marker'",
+        "x'1F'",
+        "0x1F",
+        "1_000",
+        "true",
+        "'open"
+      })
   void norDoesAnyOtherSpellingOfOne(String literal) {
     assertThat(usual.sql("a = " + literal)).matches("a = \\?+");
   }
 
   @Test
   void aHiddenNameHasOneAlias() {
-    assertThat(nameless.sql("public.t (a DESC, secret(\"Odd name\")) WHERE a IS NOT NULL")).isEqualTo("t1 (c2 DESC, n8(c7)) WHERE c2 IS NOT NULL");
+    assertThat(nameless.sql("public.t (a DESC, secret(\"Odd name\")) WHERE a IS NOT NULL"))
+        .isEqualTo("t1 (c2 DESC, n8(c7)) WHERE c2 IS NOT NULL");
   }
 
   @Test
