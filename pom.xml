@@ -32,6 +32,7 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <amaze.root>${maven.multiModuleProjectDirectory}</amaze.root>
     <okhttp.version>5.5.1</okhttp.version>
+    <tribuo.version>4.3.2</tribuo.version>
     <amaze.forks>2</amaze.forks>
     <!-- The tests' own JVMs mostly wait, and the optimizing compiler would take a core from the servers. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
@@ -134,6 +135,13 @@
   </build>
 
   <profiles>
+    <!-- Apart, so that a build of the product does not download the lab's native libraries. -->
+    <profile>
+      <id>lab</id>
+      <modules>
+        <module>java/lab</module>
+      </modules>
+    </profile>
     <!-- The linters on all code, and the type checkers on the source. `make test` turns it on. -->
     <profile>
       <id>lint</id>

@@ -16,7 +16,7 @@ BEGIN
         WHERE c.relnamespace = pg_catalog.to_regnamespace('amaze')::pg_catalog.oid
           AND c.relname IN ('builds', 'builds_build_id_seq', 'journal', 'journal_entry_id_seq', 'nights',
                             'nights_night_id_seq', 'traffic_periods', 'traffic_statements', 'traffic_reading',
-                            'indexes', 'savings', 'status')
+                            'outcomes', 'outcomes_outcome_id_seq', 'model', 'indexes', 'savings', 'status')
     LOOP
         IF found_revision IS NOT NULL THEN
             EXECUTE 'ALTER EXTENSION amaze ADD ' || member.type || ' ' || member.identity;
@@ -62,5 +62,10 @@ RETURNS TABLE (step integer, agent text, instructions text, prompt text, reply_s
 LANGUAGE c AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION amaze_prompts IS 'what a language model was asked in a run, and what it answered';
 
+CREATE FUNCTION amaze_train(options jsonb DEFAULT '{}')
+RETURNS TABLE (outcomes integer, held_out integer, loss_before numeric, loss_after numeric, kept boolean)
+LANGUAGE c ROWS 1 AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION amaze_train IS 'adapts the regression indicator to what verification has measured here';
+
 REVOKE ALL ON ROUTINE amaze_apply, amaze_revert, amaze_verify, amaze_tune, amaze_schedule,
-    amaze_unschedule, amaze_report, amaze_prompts FROM PUBLIC;
+    amaze_unschedule, amaze_report, amaze_prompts, amaze_train FROM PUBLIC;

@@ -1,8 +1,9 @@
 -- From format 2 to format 3, which adds the indexes that amaze builds, its nights, what a report
--- shows, and a model's prompts. Both the extension and "amaze init" run this file.
+-- shows, a language model's prompts, and what the regression indicator learns.
+-- Both the extension and "amaze init" run this file.
 ALTER TABLE amaze.runs ADD curve jsonb;
 ALTER TABLE amaze.run_indexes ADD table_state jsonb;
-ALTER TABLE amaze.run_statements ADD plan_before text, ADD plan_after text;
+ALTER TABLE amaze.run_statements ADD plan_before text, ADD plan_after text, ADD sketches jsonb;
 ALTER TABLE amaze.run_steps
     ADD instructions text, ADD prompt text, ADD reply_schema json, ADD reply text, ADD legend json;
 
@@ -84,6 +85,25 @@ CREATE TABLE amaze.traffic_reading (
     source   text NOT NULL,
     era      bigint NOT NULL,
     counters json NOT NULL
+);
+
+-- What verification has measured of a statement: its time after a run's indexes over its time before.
+CREATE TABLE amaze.outcomes (
+    outcome_id bigserial PRIMARY KEY,
+    noted_at   timestamptz NOT NULL,
+    run_id     bigint NOT NULL,
+    queryid    bigint NOT NULL,
+    role_name  text NOT NULL,
+    sketches   jsonb NOT NULL,
+    ratio      double precision NOT NULL,
+    UNIQUE (run_id, queryid, role_name)
+);
+
+CREATE TABLE amaze.model (
+    only_row        boolean PRIMARY KEY CHECK (only_row),
+    trained_at      timestamptz NOT NULL,
+    last_outcome_id bigint NOT NULL,
+    model           bytea NOT NULL
 );
 
 CREATE VIEW amaze.indexes AS

@@ -25,6 +25,34 @@
       <artifactId>okhttp-jvm</artifactId>
       <version>${okhttp.version}</version>
     </dependency>
+    <!-- Without what reads data files and configurations, and exports models. -->
+    <dependency>
+      <groupId>org.tribuo</groupId>
+      <artifactId>tribuo-classification-sgd</artifactId>
+      <version>${tribuo.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>org.tribuo</groupId>
+          <artifactId>tribuo-data</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.tribuo</groupId>
+          <artifactId>tribuo-json</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.tribuo</groupId>
+          <artifactId>tribuo-util-onnx</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.oracle.labs.olcut</groupId>
+          <artifactId>olcut-config-protobuf</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.jline</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>com.squareup.okhttp3</groupId>
       <artifactId>mockwebserver3</artifactId>

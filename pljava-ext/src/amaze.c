@@ -69,9 +69,9 @@ rows(const char *command, FunctionCallInfo fcinfo)
 	return (Datum) 0;
 }
 
-/* Only the sidecar can log in to the database that pg_cron lives in. */
+/* Only the sidecar can log in to pg_cron's database, or run Tribuo, which PL/Java's policy forbids. */
 static Datum
-cron_job(const char *command, FunctionCallInfo fcinfo)
+rows_from_sidecar(const char *command, FunctionCallInfo fcinfo)
 {
 	AmazeEvents events = {0};
 
@@ -128,8 +128,9 @@ AMAZE_COMMAND(workload_add, rows);
 AMAZE_COMMAND(workload_drop, rows);
 AMAZE_COMMAND(workload_list, rows);
 AMAZE_COMMAND(report, page);
-AMAZE_COMMAND(schedule, cron_job);
-AMAZE_COMMAND(unschedule, cron_job);
+AMAZE_COMMAND(schedule, rows_from_sidecar);
+AMAZE_COMMAND(unschedule, rows_from_sidecar);
+AMAZE_COMMAND(train, rows_from_sidecar);
 AMAZE_COMMAND(apply, procedure);
 AMAZE_COMMAND(revert, procedure);
 AMAZE_COMMAND(verify, procedure);

@@ -3,7 +3,7 @@ package amaze.bench;
 import java.util.Locale;
 
 /** The benchmarks whose data can be generated. */
-enum Benchmark {
+public enum Benchmark {
   TPCH,
   TPCDS;
 

@@ -22,7 +22,7 @@ import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
 /** The benchmark's session. */
-final class Client implements AutoCloseable {
+public final class Client implements AutoCloseable {
   /** Lost connections, locks, cancels and a full disk say nothing about the statement. */
   private static final Pattern ENDS_RUN =
       Pattern.compile("08...|40...|53[0-3]..|55P03|57...|58...");
@@ -43,7 +43,7 @@ final class Client implements AutoCloseable {
   }
 
   /** Throws a failure that is not the statement's own. */
-  static String reason(AmazeException failure) {
+  public static String reason(AmazeException failure) {
     if (ENDS_RUN.matcher(failure.sqlState()).matches()) {
       throw failure;
     }
@@ -51,7 +51,7 @@ final class Client implements AutoCloseable {
   }
 
   /** Reads all of its rows, and drops them. */
-  void execute(String sql) {
+  public void execute(String sql) {
     try (Statement statement = connection.createStatement()) {
       statement.setEscapeProcessing(false);
       statement.execute(sql);
@@ -60,7 +60,7 @@ final class Client implements AutoCloseable {
     }
   }
 
-  List<List<String>> rows(String sql) {
+  public List<List<String>> rows(String sql) {
     try (Statement statement = connection.createStatement()) {
       statement.setEscapeProcessing(false);
       try (ResultSet result = statement.executeQuery(sql)) {
@@ -79,7 +79,7 @@ final class Client implements AutoCloseable {
     }
   }
 
-  List<String> column(String sql) {
+  public List<String> column(String sql) {
     return rows(sql).stream().map(row -> row.get(0)).toList();
   }
 

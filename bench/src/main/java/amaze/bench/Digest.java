@@ -9,10 +9,10 @@ import java.util.Arrays;
 import java.util.HexFormat;
 
 /** Keys for what is stored. */
-final class Digest {
+public final class Digest {
   private Digest() {}
 
-  static String of(Object... parts) {
+  public static String of(Object... parts) {
     return ofBytes(
         Json.array(Arrays.stream(parts).map(Object::toString).toList()).toString().getBytes(UTF_8));
   }

@@ -19,15 +19,15 @@ import java.util.Optional;
  * A map in a file that only grows, a line of JSON for each entry. The last line of a key counts,
  * and a line that a crash cut short does not.
  */
-final class Journal<T> {
-  static final ObjectMapper MAPPER =
+public final class Journal<T> {
+  public static final ObjectMapper MAPPER =
       new ObjectMapper().setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE);
 
   private final Path file;
   private final Map<String, T> entries = new LinkedHashMap<>();
   private boolean torn;
 
-  Journal(Path file, Class<T> type) throws IOException {
+  public Journal(Path file, Class<T> type) throws IOException {
     this.file = file;
     // Files.readString would refuse half of a character.
     String text = Files.exists(file) ? new String(Files.readAllBytes(file), UTF_8) : "";
@@ -41,15 +41,15 @@ final class Journal<T> {
     }
   }
 
-  Optional<T> get(String key) {
+  public Optional<T> get(String key) {
     return Optional.ofNullable(entries.get(key));
   }
 
-  List<T> values() {
+  public List<T> values() {
     return List.copyOf(entries.values());
   }
 
-  void put(String key, T value) throws IOException {
+  public void put(String key, T value) throws IOException {
     JsonNode line = Json.object().put("key", key).set("value", MAPPER.valueToTree(value));
     Files.write(
         file,

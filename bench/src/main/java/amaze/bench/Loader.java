@@ -4,20 +4,26 @@ import java.io.IOException;
 import java.io.Writer;
 
 /** Fills the benchmark's own cluster, once: a second ANALYZE would change the plans. */
-final class Loader {
-  private Loader() {}
+public final class Loader {
+  /** Makes the tables of an empty database. */
+ public interface Filling { void fill(Client client) throws IOException; }
 
-  static Target load(OwnCluster cluster, Benchmark benchmark, double scale) throws IOException {
-    String name = benchmark.toString();
+ private Loader() {}
+
+  public static Target load(OwnCluster cluster, Benchmark benchmark, double scale) throws IOException {
+    return load(cluster, benchmark.toString(), client -> fill(client, benchmark.generator(), scale));
+  }
+
+  public static Target load(OwnCluster cluster, String name, Filling filling) throws IOException {
     try (Client server = cluster.database("postgres").connect()) {
       if (server.rows("SELECT FROM pg_database WHERE datname = '" + name + "'").isEmpty()) {
-        Log.say("Loading %s", benchmark.title());
+        Log.say("Loading %s", name);
         // It gets its name when it is whole.
         server.execute("DROP DATABASE IF EXISTS loading");
         server.execute("CREATE DATABASE loading");
         try (Client client = cluster.database("loading").connect()) {
-          fill(client, benchmark.generator(), scale);
-        }
+          client.execute("CREATE EXTENSION hypopg; CREATE EXTENSION pg_stat_statements");
+ filling.fill(client); client.execute("VACUUM ANALYZE"); }
         server.execute("ALTER DATABASE loading RENAME TO " + name);
         server.execute("CHECKPOINT");
       }
@@ -26,7 +32,6 @@ final class Loader {
   }
 
   private static void fill(Client client, Generator generator, double scale) throws IOException {
-    client.execute("CREATE EXTENSION hypopg; CREATE EXTENSION pg_stat_statements");
     client.execute("BEGIN; " + generator.schema());
     for (String table : generator.tables()) {
       try (Writer out = client.copy(Generator.copy(table))) {
@@ -34,6 +39,5 @@ final class Loader {
       }
     }
     client.execute("COMMIT");
-    client.execute("VACUUM ANALYZE");
   }
 }

@@ -6,11 +6,11 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Progress and errors, on standard error. */
-final class Log {
+public final class Log {
   private Log() {}
 
   @FormatMethod
-  static void say(String format, @Nullable Object... values) {
+  public static void say(String format, @Nullable Object... values) {
     System.err.println(String.format(Locale.ROOT, format, values));
   }
 

@@ -19,7 +19,7 @@ import java.util.Optional;
  * The benchmark's cluster, which keeps its data between runs. It lies outside the work folder,
  * where the server's user may not reach, and a file there names it.
  */
-final class OwnCluster implements AutoCloseable {
+public final class OwnCluster implements AutoCloseable {
   private static final long MOST_BUFFERS_MB = 6 * 1024;
 
   /** Those of the published comparisons, then those that keep statistics still and builds fast. */
@@ -44,7 +44,7 @@ final class OwnCluster implements AutoCloseable {
     Runtime.getRuntime().addShutdownHook(onSignal);
   }
 
-  static OwnCluster start(Path folder, Path parent, Map<String, String> settings)
+  public static OwnCluster start(Path folder, Path parent, Map<String, String> settings)
       throws IOException {
     Optional<String> kept = home(folder);
     String home = kept.orElseGet(() -> script(List.of("keep", parent.toAbsolutePath().toString())));
@@ -61,7 +61,7 @@ final class OwnCluster implements AutoCloseable {
     return cluster;
   }
 
-  static void delete(Path folder) throws IOException {
+  public static void delete(Path folder) throws IOException {
     Optional<String> home = home(folder);
     home.ifPresent(path -> script(List.of("stop", path)));
     Files.deleteIfExists(folder.resolve("cluster"));

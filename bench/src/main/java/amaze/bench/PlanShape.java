@@ -6,13 +6,13 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /** A plan without its estimates, and with each index named by its definition. */
-final class PlanShape {
+public final class PlanShape {
   private static final Pattern ESTIMATE =
       Pattern.compile("(Startup|Total) Cost|Plan (Rows|Width)|Planned Partitions|Estimated .*");
 
   private PlanShape() {}
 
-  static String of(JsonNode plan, Map<String, String> definitions) {
+  public static String of(JsonNode plan, Map<String, String> definitions) {
     JsonNode copy = plan.deepCopy();
     strip(copy, definitions);
     return copy.toString();

@@ -15,8 +15,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** The statements of a folder's .sql files, each named for its file. */
-record Queries(Path folder, Map<String, String> byName) {
-  static Queries read(Path folder) throws IOException {
+public record Queries(Path folder, Map<String, String> byName) {
+  public static Queries read(Path folder) throws IOException {
     Map<String, String> byName = new LinkedHashMap<>();
     for (Path file : files(folder)) {
       String name = folder.relativize(file).toString().replaceFirst("(?i)\\.sql$", "");

@@ -1,12 +1,13 @@
 package amaze.bench;
 
+import java.sql.Connection;
 import amaze.cli.connect.ConnectionSettings;
 import amaze.cli.connect.Connector;
 import java.util.HashMap;
 import java.util.Map;
 
 /** The database under test, as the command's CONNECTION names it. */
-record Target(String connection, boolean own) {
+public record Target(String connection, boolean own) {
   /** No PG* variable may lead away from the benchmark's own cluster, or change its settings. */
   Map<String, String> environment() {
     Map<String, String> variables = new HashMap<>(System.getenv());
@@ -14,12 +15,12 @@ record Target(String connection, boolean own) {
     return variables;
   }
 
-  Client connect() {
-    return new Client(
-        Connector.open(
+  public Client connect() { return new Client(open()); }
+
+ public Connection open() { return Connector.open(
             new ConnectionSettings(
                 connection, environment(), Map.of("application_name", "amaze-bench")),
             "Name the database as for psql: a URI, keywords, or the PG* variables.",
-            warning -> Log.say("WARNING:  %s", warning.message())));
+            warning -> Log.say("WARNING:  %s", warning.message()));
   }
 }

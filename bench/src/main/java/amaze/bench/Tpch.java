@@ -11,8 +11,10 @@ import java.util.List;
 import java.util.Locale;
 
 /** TPC-H's data and queries, both from Trino's generator. */
-final class Tpch implements Generator {
+public final class Tpch implements Generator {
   private static final int QUERIES = 22;
+
+ Tpch() {}
 
   @Override
   public String schema() {
@@ -34,7 +36,7 @@ final class Tpch implements Generator {
     }
   }
 
-  static void writeQueries(Path folder) throws IOException {
+  public static void writeQueries(Path folder) throws IOException {
     Files.createDirectories(folder);
     for (int number = 1; number <= QUERIES; number++) {
       // Papers on index selection leave these out: without an index they dwarf all the others.

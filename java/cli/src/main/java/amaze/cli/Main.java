@@ -48,7 +48,7 @@ import picocli.CommandLine.ScopeType;
       Subcommands.Prompts.class,
       Subcommands.Unused.class,
       BuildSubcommands.Apply.class,
-      BuildSubcommands.Verify.class,
+      BuildSubcommands.Verify.class, Subcommands.Train.class,
       BuildSubcommands.Revert.class,
       BuildSubcommands.Tune.class,
       Subcommands.Report.class,

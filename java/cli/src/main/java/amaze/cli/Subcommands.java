@@ -1,5 +1,6 @@
 package amaze.cli;
 
+import java.io.File;
 import amaze.command.Advisors;
 import amaze.command.Result;
 import amaze.text.Json;
@@ -64,6 +65,9 @@ final class Subcommands {
         description = "End with the planner calls and a model's use, as JSON on standard error.")
     private boolean statistics;
 
+    @Option(names = "--model-file", paramLabel = "FILE", description = "A regression indicator, in place of the stored or the shipped one.")
+    private @Nullable File modelFile;
+
     @Mixin private ModelFlags model = new ModelFlags();
 
     Recommend() {
@@ -77,8 +81,7 @@ final class Subcommands {
 
     @Override
     void describe(ObjectNode request, ObjectNode arguments) {
-      arguments
-          .put("budget", budget)
+      arguments.put("model_file", modelFile == null ? null : modelFile.getPath()).put("budget", budget)
           .put("advisor", advisor)
           .put("max_indexes", maxIndexes)
           .put("time_limit", timeLimit);
@@ -185,7 +188,7 @@ final class Subcommands {
       description = "What a language model was asked in a run, and what it answered.",
       footer = {
         "  amaze prompts --format json shop",
-        "  amaze recommend --budget 2GB --options '{\"preview\": true}' shop"
+        "  amaze prompts --run-id 17 shop"
       })
   static final class Prompts extends OfRun {
     Prompts() {
@@ -267,6 +270,20 @@ final class Subcommands {
   static final class Init extends Subcommand {
     Init() {
       super("init");
+    }
+
+    @Override
+    void describe(ObjectNode request, ObjectNode arguments) {}
+  }
+
+
+  @Command(
+      name = "train",
+      description = "Adapt the regression indicator to what verification has measured.",
+      footer = {"  amaze train shop"})
+  static final class Train extends Subcommand {
+    Train() {
+      super("train");
     }
 
     @Override

@@ -1,5 +1,6 @@
 package amaze.cli;
 
+import amaze.plan.Sketch;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -124,7 +125,7 @@ class IndexKindsIT {
                 Plan real = plan(dba, statement);
                 double saved = 1 - real.cost() / before.get(statement);
                 String used =
-                    Estimate.of(real, 0, Map.of()).existing().stream()
+                    Estimate.of(real, 0, new Sketch(List.of(), 0, 0), Map.of()).existing().stream()
                         .sorted()
                         .collect(joining(",", "{", "}"));
                 assertThat(predicted)

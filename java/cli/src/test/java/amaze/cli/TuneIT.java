@@ -106,7 +106,8 @@ class TuneIT {
     dba.repeat(60, BY_CUSTOMER);
     dba.repeat(10, BY_DAY);
     Builds.apply(dba, "busy ON orders (customer_id)", "quiet ON orders (placed)");
-    dba.run("CREATE INDEX own ON orders (customer_id, note)");
+    // One level deeper, so that the planner does not take it in a tie.
+    dba.run("CREATE INDEX own ON orders (customer_id, note) WITH (fillfactor = 10)");
     dba.repeat(60, BY_CUSTOMER);
     dba.repeat(10, BY_DAY);
     assertThat(dba.column("EXPLAIN " + BY_CUSTOMER.replace("%d", "1")).toString()).contains("busy");

@@ -18,7 +18,7 @@ public final class Worth {
 
   private static final double NOTABLE_EFFORT = 20;
 
-  /** The share for an index that experience doubts. */
+  /** The share for an index that is in doubt. */
   private static final double CONVINCING_SHARE = 0.25;
 
   /**
@@ -71,8 +71,13 @@ public final class Worth {
 
   public static Bar bar(Index index, Effect effect, Problem problem) {
     return new Bar(
-        Experience.doubts(Experience.about(index, effect)) ? CONVINCING_SHARE : NOTABLE_SHARE,
+        isDoubtful(index, effect) ? CONVINCING_SHARE : NOTABLE_SHARE,
         problem.limits().minSaving() * problem.workload().milliseconds());
+  }
+
+  /** Whether experience or the regression indicator speaks against it. */
+  public static boolean isDoubtful(Index index, Effect effect) {
+    return Experience.doubts(Experience.about(index, effect)) || Risk.of(index, effect).filter(Risk::isHigh).isPresent();
   }
 
   /** No index is worth having that saves fewer milliseconds. */

@@ -35,7 +35,7 @@ final class Board {
     }
 
     boolean isDoubtful() {
-      return objection.isPresent() || Experience.doubts(experience());
+      return objection.isPresent() || Worth.isDoubtful(candidate.index(), effect);
     }
   }
 

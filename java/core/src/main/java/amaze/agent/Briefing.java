@@ -1,5 +1,6 @@
 package amaze.agent;
 
+import amaze.advisor.Risk;
 import amaze.advisor.Experience;
 import amaze.advisor.Limits;
 import amaze.advisor.Problem;
@@ -210,9 +211,9 @@ final class Briefing {
 
   private List<String> doubts(Board.Standing standing) {
     return teamwork.indicator()
-        ? Stream.concat(
-                standing.experience().stream().map(Experience::describe),
-                standing.objection().stream())
+        ? Stream.of(standing.experience().stream().map(Experience::describe),
+  Risk.of(standing.candidate().index(), standing.effect()).map(Risk::describe).stream(),
+  standing.objection().stream()).flatMap(notes -> notes)
             .toList()
         : List.of();
   }

@@ -1,5 +1,6 @@
 package amaze.apply;
 
+import java.io.File;
 import amaze.catalog.Bytes;
 import amaze.db.Database;
 import amaze.db.Row;
@@ -56,10 +57,8 @@ final class Readiness {
 
   /** None where this process cannot see the server's files. */
   private static Optional<Bytes> free(String folder, String file) {
-    try {
-      return Optional.of(new Bytes(Files.getFileStore(Path.of(folder, file)).getUsableSpace()));
-    } catch (IOException | InvalidPathException unseen) {
-      return Optional.empty();
-    }
+    // Files.getFileStore needs a mount point, which a chroot may lack.
+    File place = new File(folder, file);
+    return place.getTotalSpace() > 0 ? Optional.of(new Bytes(place.getUsableSpace())) : Optional.empty();
   }
 }

@@ -129,8 +129,9 @@ public final class Works {
   }
 
   /** Under which the caller's own CREATE INDEX would be read, whoever reads it. */
-  String searchPath() {
-    return session
+  String searchPath() { return searchPath(session); }
+
+ static String searchPath(Session session) { return session
         .caller()
         .searchPath()
         .replace("\"$user\"", Quoting.name(session.caller().role()));

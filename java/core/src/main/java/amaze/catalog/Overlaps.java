@@ -106,6 +106,12 @@ public final class Overlaps {
                 .isPresent());
   }
 
+  /** How many times as common a column's most common value is as its mean one. */
+  public double skew(Table table, Column column) {
+    return statistics.distribution(role, table, column).filter(found -> !found.common().isEmpty())
+        .map(found -> Math.max(1, found.common().get(0).share() * found.distinct())).orElse(1.0);
+  }
+
   private Optional<Distribution> distribution(Side side) {
     return statistics.distribution(role, side.table(), side.columns().get(0));
   }

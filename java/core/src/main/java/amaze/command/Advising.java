@@ -1,5 +1,8 @@
 package amaze.command;
 
+import amaze.advisor.Risk;
+import amaze.text.Json;
+import amaze.apply.Rehearsal;
 import amaze.advisor.Advisor;
 import amaze.advisor.Limits;
 import amaze.advisor.Problem;
@@ -39,7 +42,7 @@ import java.util.function.Predicate;
 /** The way from a workload to ranked rows of DDL, which amaze_recommend and a night share. */
 final class Advising {
   static final List<String> OPTIONS =
-      List.of("tables", "skip_tables", "max_columns", "min_saving_pct", "max_steps", "connections");
+      List.of("tables", "skip_tables", "max_columns", "min_saving_pct", "max_steps", "connections", IndicatorSource.OPTION);
   static final Duration DEFAULT_TIME_LIMIT = Duration.ofMinutes(5);
 
   /**
@@ -139,17 +142,19 @@ final class Advising {
       WorkloadSource.Loaded loaded,
       Problem problem,
       Predicate<Table> wanted,
-      String within) {
-    WhatIf whatIf = problem.whatIf();
+      String within, Optional<Rehearsal.Scope> measuring) { WhatIf whatIf = problem.whatIf();
     Advisor.Advice advice = advisor(problem, wanted).advise(problem);
     IndexNames names = new IndexNames(problem.server().catalog()::isTaken);
-    for (Ranking ranking : Ranking.of(advice.indexes(), whatIf)) {
+    Optional<Rehearsal> rehearsal = measuring.filter(any -> !advice.indexes().isEmpty()).map(scope -> rehearse(problem, advice.indexes(), scope));
+    List<Index> set = rehearsal.map(Rehearsal::kept).orElse(advice.indexes());
+    for (Ranking ranking : Ranking.of(set, whatIf)) {
       Index index = ranking.index();
       run.add(
           CreateIndex.of(index).named(names.next(index)),
           problem.sizes().size(index).expected(),
           loaded.workload().share(ranking.effect().net()),
-          Reason.of(ranking, advice.indexes(), whatIf));
+          Risk.of(index, set, whatIf),
+          Reason.of(ranking, set, whatIf) + rehearsal.map(done -> done.findings().get(index)).map(found -> " " + found).orElse(""));
     }
     advice.curve().stream()
         .filter(offer -> !offer.indexes().isEmpty())
@@ -174,9 +179,21 @@ final class Advising {
     Summary summary =
         advice.indexes().isEmpty()
             ? whyNothing(loaded, problem)
-            : new Summary(loaded, run.outcome() + ", within " + within, Optional.empty());
+            : new Summary(loaded, set.isEmpty() ? "no index is advised, because none has helped when it was measured" : run.outcome() + ", within " + within, Optional.empty());
     return run.finish(
         loaded, Optional.of(problem.limits().budget()), advice.steps(), summary, problem.events());
+  }
+
+  private static Rehearsal rehearse(Problem problem, List<Index> indexes, Rehearsal.Scope scope) {
+    List<Index> ranked = Ranking.of(indexes, problem.whatIf()).stream().map(Ranking::index).toList();
+    Rehearsal rehearsal = new Rehearsal(problem, ranked, scope, Changes.care(new Arguments(Json.object()), Changes.PATIENCE));
+    rehearsal.run();
+    rehearsal.findings().forEach((index, found) -> {
+      if (!rehearsal.kept().contains(index)) {
+        problem.events().notice("left out " + index + ". " + found, null);
+      }
+    });
+    return rehearsal;
   }
 
   private static List<Candidate> unbarred(List<Candidate> candidates, Bars bars, Events events) {

@@ -69,7 +69,8 @@ public final class Engine {
       case "schedule" -> Schedule.set(arguments);
       case "unschedule" -> Schedule.remove(arguments);
       case "report" -> new WriteReport(arguments);
-      case "init" -> Engine::init;
+      case "train" -> new Train(arguments);
+ case "init" -> Engine::init;
       default ->
           throw AmazeException.invalid(
               "unknown command " + Phrases.quoted(name),

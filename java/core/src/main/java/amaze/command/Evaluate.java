@@ -1,5 +1,6 @@
 package amaze.command;
 
+import amaze.advisor.Risk;
 import static java.util.Objects.requireNonNull;
 
 import amaze.advisor.Ranking;
@@ -34,6 +35,7 @@ final class Evaluate implements Command {
   private final Arguments arguments;
   private final List<String> definitions;
   private final WorkloadSource source;
+ private final IndicatorSource indicator;
 
   Evaluate(Arguments arguments) {
     this.arguments = arguments;
@@ -51,14 +53,14 @@ final class Evaluate implements Command {
               + " statements such as 'CREATE INDEX ON orders (customer_id)'.");
     }
     source = new WorkloadSource(arguments);
-    arguments.options();
+    indicator = new IndicatorSource(arguments, arguments.options(IndicatorSource.OPTION));
   }
 
   @Override
   public Result run(Session session, Events events) {
     Run run = new Run("evaluate", arguments);
     Deadline deadline = Deadline.after(Advising.DEFAULT_TIME_LIMIT);
-    Server server = source.connect(session);
+    Server server = indicator.equip(source.connect(session), events);
     List<CreateIndex> statements = parse(server.catalog());
     WorkloadSource.Loaded loaded = source.load(server, deadline, events);
     SizeModel sizes = new SizeModel(server, loaded.whatIf(), deadline);
@@ -97,7 +99,7 @@ final class Evaluate implements Command {
           requireNonNull(simulated.get(ranking.index())),
           requireNonNull(built.get(ranking.index())),
           loaded.workload().share(ranking.effect().net()),
-          Reason.of(ranking, set, loaded.whatIf()));
+          Risk.of(ranking.index(), set, loaded.whatIf()), Reason.of(ranking, set, loaded.whatIf()));
     }
     others.forEach(Runnable::run);
     Summary summary =

@@ -19,7 +19,7 @@ import java.util.Optional;
 /** The options of amaze_recommend that concern a language model. */
 final class ModelOptions {
   static final List<String> NAMES =
-      List.of("preview", "replay", "fill", "safety_net", "raw_workload", "one_call", "indicator");
+      List.of("preview", "replay", "fill", "safety_net", "raw_workload", "one_call");
 
   private final LlmSettings settings;
   private final Teamwork teamwork;
@@ -34,15 +34,14 @@ final class ModelOptions {
         new Teamwork(
             options.flag("raw_workload"),
             options.flag("one_call"),
-            options.flag("indicator", true),
+            options.flag(IndicatorSource.OPTION, true),
             options.flag("fill", true),
             options.flag("safety_net", true));
     if (preview && replay.isPresent()) {
       throw AmazeException.invalid(
           "preview and replay do not go together", "Leave one of them out.");
     }
-    if (!teamwork.equals(Teamwork.USUAL)) {
-      require("these options need");
+    if (teamwork.isExperiment()) { require("these options need");
     }
   }
 
@@ -60,7 +59,7 @@ final class ModelOptions {
     if (asks) {
       require("the advisor " + advisor + " needs");
     }
-    if ((!asks && (preview || replay.isPresent())) || !teamwork.equals(Teamwork.USUAL)) {
+    if ((!asks && (preview || replay.isPresent())) || teamwork.isExperiment()) {
       throw AmazeException.invalid(
           "the advisor " + advisor + " does not take these options for a language model",
           "Leave them out, or choose the advisor amaze.");

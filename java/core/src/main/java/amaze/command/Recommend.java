@@ -1,5 +1,9 @@
 package amaze.command;
 
+import amaze.text.Phrases;
+import amaze.host.AmazeException;
+import amaze.apply.Rehearsal;
+import java.util.Optional;
 import amaze.advisor.Budget;
 import amaze.advisor.Problem;
 import amaze.apply.Bars;
@@ -22,6 +26,8 @@ final class Recommend implements Command {
   private final TableFilter tables;
   private final Advising advising;
   private final Deadline deadline;
+ private final IndicatorSource indicator;
+ private final Optional<Rehearsal.Scope> measuring;
 
   Recommend(Arguments arguments, LlmSettings llm) {
     this.arguments = arguments;
@@ -33,21 +39,34 @@ final class Recommend implements Command {
     deadline = Deadline.after(arguments.duration("time_limit").orElse(Advising.DEFAULT_TIME_LIMIT));
     Arguments options =
         arguments.options(
-            Stream.of(Advising.OPTIONS, List.of("sizes"), ModelOptions.NAMES)
+            Stream.of(Advising.OPTIONS, List.of("sizes", "measure"), ModelOptions.NAMES)
                 .flatMap(List::stream)
                 .toList());
     advising = new Advising(options, advisor, maxIndexes, llm);
     tables = new TableFilter(options);
+ indicator = new IndicatorSource(arguments, options);
+ measuring = scope(options);
   }
 
   @Override
   public Result run(Session session, Events events) {
     Run run = new Run("recommend", arguments);
-    Server server = source.connect(session);
+    Server server = indicator.equip(source.connect(session), events);
+ measuring.ifPresent(any -> Rehearsal.require(session));
     Predicate<Table> wanted = tables.resolve(server.catalog());
     Bytes bytes = budget.resolve(server.catalog()::sizeOfTables);
     WorkloadSource.Loaded loaded = source.load(server, deadline, events);
     Problem problem = advising.pose(loaded, wanted, Bars.ofHarm(session), bytes, deadline, events);
-    return advising.answer(run, loaded, problem, wanted, "a budget of " + bytes);
+    return advising.answer(run, loaded, problem, wanted, "a budget of " + bytes, measuring);
+  }
+
+
+  private static Optional<Rehearsal.Scope> scope(Arguments options) {
+    return switch (options.text("measure").orElse("false")) {
+      case "false" -> Optional.empty();
+      case "true" -> Optional.of(Rehearsal.Scope.RISKY);
+      case "all" -> Optional.of(Rehearsal.Scope.ALL);
+      default -> throw AmazeException.invalid("invalid measure " + Phrases.line(options.json().path("measure").toString(), 40), "Use true, false or \"all\".");
+    };
   }
 }

@@ -1,5 +1,8 @@
 package amaze.command;
 
+import java.math.RoundingMode;
+import amaze.advisor.Risk;
+import java.math.BigDecimal;
 import amaze.advisor.Step;
 import amaze.catalog.Bytes;
 import amaze.db.Session;
@@ -45,9 +48,9 @@ final class Run {
   }
 
   /** Adds an index that was simulated, with the share of workload time that it saves. */
-  void add(CreateIndex statement, Bytes built, double share, String reason) {
-    names.put(statement.index(), statement.name().orElseThrow());
-    addSized(statement, built, share, reason);
+  void add(CreateIndex statement, Bytes built, double share, Optional<Risk> risk, String reason) { names.put(statement.index(), statement.name().orElseThrow());
+ ObjectNode row = addSized(statement, built, share, reason);
+ risk.ifPresent(its -> row.put("regression_risk", BigDecimal.valueOf(its.slower()).setScale(2, RoundingMode.HALF_UP)));
   }
 
   /** Adds an index that another one makes pointless. */
@@ -55,10 +58,9 @@ final class Run {
     addSized(statement, built, 0, reason);
   }
 
-  private void addSized(CreateIndex statement, Bytes built, double share, String reason) {
+  private ObjectNode addSized(CreateIndex statement, Bytes built, double share, String reason) {
     size = size.plus(built);
-    saving += share;
-    addUnplanned(statement, reason)
+    saving += share; return addUnplanned(statement, reason)
         .put("size_bytes", built.value())
         .put("saving_pct", RunRecord.percent(share));
   }

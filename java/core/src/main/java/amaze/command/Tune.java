@@ -20,6 +20,7 @@ final class Tune implements Command {
 
   private final Budget budget;
   private final Care care;
+ private final IndicatorSource indicator;
   private final Duration keep;
   private final Night.Orders orders;
 
@@ -40,12 +41,13 @@ final class Tune implements Command {
             new TableFilter(options),
             options.duration("time_limit").orElse(Advising.DEFAULT_TIME_LIMIT),
             options.duration("retire_after").orElse(Duration.ofDays(30)));
+ indicator = new IndicatorSource(arguments, options);
   }
 
   @Override
   public Result run(Session session, Events events) {
     History history = Verify.require(session, events);
-    Server server = Server.of(session);
+    Server server = indicator.equip(Server.of(session), events);
     Night night = new Night(orders, server, history);
     Works done =
         Works.run(

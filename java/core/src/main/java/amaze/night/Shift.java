@@ -66,6 +66,12 @@ record Shift(Figures before, Figures after, double drift, double swing) {
     return Math.log(expected() / after.millisecondsPerCall()) - drift > TO_BE_FASTER * error();
   }
 
+  /** The time after over the time before. A slowdown that may be noise counts as none. */
+  double ratio() {
+    double ratio = after.millisecondsPerCall() / expected();
+    return ratio > 1 && !isSlower(1, 1) ? 1 : ratio;
+  }
+
   /** As in "from 0.21 ms to 35 ms a call". */
   String describe() {
     return "from "

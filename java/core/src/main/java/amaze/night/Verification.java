@@ -1,5 +1,6 @@
 package amaze.night;
 
+import amaze.history.Learning;
 import static java.util.Objects.requireNonNull;
 
 import amaze.apply.Build;
@@ -178,6 +179,13 @@ public final class Verification {
             changes
                 .put("verdict", verdict.toString())
                 .put("verified_pct", RunRecord.percent(trial.share(measured))));
+    if (!works.care().dryRun()) {
+      trial.shifts().forEach((key, shift) -> {
+        if (trial.tie(key) == Ties.Kind.READS && (hasEnough(trial, key) || measured.containsKey(key))) {
+          new Learning(works.session()).record(trial.index().build().runId(), Traffic.queryIdIn(key), Traffic.roleIn(key), shift.ratio());
+        }
+      });
+    }
   }
 
   private void revert(Owned index, String why, boolean changeable) {

@@ -24,9 +24,9 @@ public record Estimate(
     double earlyExitCost,
     Map<Index, Double> used,
     List<String> existing,
-    Outline outline) {
+    Outline outline, Sketch sketch) {
 
-  public static Estimate of(Plan plan, double effort, Map<String, Index> hypothetical) {
+  public static Estimate of(Plan plan, double effort, Sketch sketch, Map<String, Index> hypothetical) {
 
     Map<Index, Double> used = new LinkedHashMap<>();
     Set<String> existing = new LinkedHashSet<>();
@@ -46,11 +46,11 @@ public record Estimate(
         plan.earlyExitCost(),
         used,
         List.copyOf(existing),
-        Outline.of(plan, hypothetical));
+        Outline.of(plan, hypothetical), sketch);
   }
 
   public Estimate withEffort(double changed) {
-    return new Estimate(cost, changed, rescanCost, earlyExitCost, used, existing, outline);
+    return new Estimate(cost, changed, rescanCost, earlyExitCost, used, existing, outline, sketch);
   }
 
   public boolean uses(Index index) {

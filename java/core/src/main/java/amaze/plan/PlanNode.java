@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 public record PlanNode(JsonNode json) {
   public static final String FETCHED = "Fetched Rows";
 
-  private static final List<String> CONDITIONS =
+  public static final List<String> CONDITIONS =
       List.of(
           "Filter",
           "Index Cond",

@@ -1,5 +1,7 @@
 package amaze.workload;
 
+import amaze.regression.Odds;
+import amaze.regression.Caution;
 import amaze.catalog.Table;
 import amaze.db.Actor;
 import amaze.host.AmazeException;
@@ -69,6 +71,7 @@ public final class PlannedStatement {
   private final double credibleEffort;
   private final Estimate today;
   private final double exposure;
+ private final Optional<Caution> caution;
   private final List<TableAccess> accesses;
   private final List<Search> searches;
   private final boolean searchesWithin;
@@ -95,9 +98,9 @@ public final class PlannedStatement {
     this.guesses = instance.guesses();
     this.limited = plan.root().is("Limit");
     this.joins = new JoinGraph(plan, scans, server.overlaps());
-    Effort.Forecast effort = Effort.of(plan, joins);
-    this.today = Estimate.of(plan, effort.expected(), Map.of());
+    Effort.Forecast effort = Effort.of(plan, joins, Set.of()); this.today = Estimate.of(plan, effort.expected(), effort.sketch(), Map.of());
     this.exposure = effort.exposure();
+ this.caution = server.indicator().map(model -> new Caution(model, effort.sketch()));
     this.accesses = AccessReader.read(plan, scans);
     this.searches = SearchReader.read(plan, scans);
     this.searchesWithin =
@@ -188,9 +191,8 @@ public final class PlannedStatement {
 
   /** Another plan of it, whose hypothetical indexes go by these names. */
   public Estimate estimate(Plan plan, Map<String, Index> names) {
-    Effort.Forecast effort = Effort.of(plan, joins);
-    double risk = EXPOSURE_WEIGHT * Math.max(0, effort.exposure() - exposure);
-    return Estimate.of(plan, effort.expected() + risk, names);
+    Effort.Forecast effort = Effort.of(plan, joins, names.keySet()); double risk = EXPOSURE_WEIGHT * Math.max(0, effort.exposure() - exposure);
+    return Estimate.of(plan, effort.expected() + risk, effort.sketch(), names);
   }
 
   /**
@@ -227,7 +229,7 @@ public final class PlannedStatement {
   }
 
   /**
-   * Its time under another plan: today's, scaled by the ratio of their efforts.
+   * Its time under another plan: today's, scaled by the ratio of their efforts, as far as the indicator believes it.
    *
    * <p>Where a plan reads a table in a loop and takes far longer than its effort explains, the
    * planner has misjudged the number of turns. That excess goes away with the loop, whatever the
@@ -235,6 +237,9 @@ public final class PlannedStatement {
    */
   public double milliseconds(Estimate plan) {
     double ratio = effortRatio(plan);
+    if (caution.isPresent() && !plan.used().isEmpty()) {
+      ratio = caution.get().discounted(plan.sketch(), ratio);
+    }
     if (ratio > 1) {
       return milliseconds * (1 + SLOWDOWN_WEIGHT * (ratio - 1));
     }
@@ -248,6 +253,11 @@ public final class PlannedStatement {
     }
     double rescans = Math.min(1, plan.rescanCost() / Math.max(1, today.rescanCost()));
     return explained * ratio + (milliseconds - explained) * Math.min(ratio, rescans);
+  }
+
+  /** What the indicator expects of another plan, if it is on. */
+  public Optional<Odds> odds(Estimate plan) {
+    return caution.map(its -> its.odds(plan.sketch(), effortRatio(plan)));
   }
 
   /** The effort of another plan over that of today's. */

@@ -1,5 +1,7 @@
 package amaze.workload;
 
+import java.util.Optional;
+import amaze.regression.Indicator;
 import amaze.catalog.Catalog;
 import amaze.catalog.Expressions;
 import amaze.catalog.Overlaps;
@@ -19,18 +21,19 @@ public record Server(
     Overlaps overlaps,
     Expressions expressions,
     Planner planner,
-    Lanes lanes) {
+    Lanes lanes, Optional<Indicator> indicator) {
 
   public static Server of(Session session) {
-    return of(session, new Sandbox(session));
+    return of(session, new Sandbox(session), Optional.empty());
   }
 
   /** The same database with nothing remembered of it, for when its indexes have changed. */
   public Server afresh() {
-    return of(session, sandbox);
-  }
+    return of(session, sandbox, indicator); }
 
-  private static Server of(Session session, Sandbox sandbox) {
+ public Server with(Indicator model) { return new Server(session, sandbox, catalog, statistics, probe, overlaps, expressions, planner, lanes, Optional.of(model)); }
+
+  private static Server of(Session session, Sandbox sandbox, Optional<Indicator> indicator) {
     Statistics statistics = new Statistics(sandbox);
     Planner planner = new Planner(session, sandbox);
     return new Server(
@@ -42,6 +45,6 @@ public record Server(
         new Overlaps(sandbox, statistics, session.caller().role()),
         new Expressions(session, sandbox),
         planner,
-        new Lanes(session, sandbox, planner));
+        new Lanes(session, sandbox, planner), indicator);
   }
 }

@@ -1,5 +1,6 @@
 package amaze.whatif;
 
+import amaze.plan.Sketch;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import amaze.Tables;
@@ -57,8 +58,8 @@ class PlanCacheTest {
                     0,
                     Map.of(best, 1.0),
                     List.of(),
-                    new Outline(List.of())))
-        .orElse(new Estimate(100, 0, 0, 0, Map.of(), List.of(), new Outline(List.of())));
+                    new Outline(List.of()), new Sketch(List.of(), 0, 0)))
+        .orElse(new Estimate(100, 0, 0, 0, Map.of(), List.of(), new Outline(List.of()), new Sketch(List.of(), 0, 0)));
   }
 
   private static Set<Index> set(int bits) {

@@ -1,5 +1,8 @@
 package amaze.cli.connect;
 
+import java.util.Optional;
+import java.util.function.Supplier;
+import amaze.db.Session;
 import amaze.command.Engine;
 import amaze.command.Result;
 import amaze.db.Login;
@@ -35,6 +38,15 @@ public final class JdbcHost {
       return result;
     } finally {
       opened.forEach(JdbcLink::close);
+    }
+  }
+
+
+  /** For the lab, which works with the engine's parts. */
+  public static <T> T inSession(Supplier<Connection> connect, Function<Session, T> work) {
+    try (JdbcLink link = new JdbcLink(connect.get());
+        Session session = new Session(any -> link, Optional.empty())) {
+      return work.apply(session);
     }
   }
 }

@@ -1,5 +1,8 @@
 package amaze.plan.effort;
 
+import amaze.plan.Sketch;
+import java.util.IdentityHashMap;
+import java.util.Set;
 import amaze.plan.Operand;
 import amaze.plan.Plan;
 import amaze.plan.PlanNode;
@@ -42,23 +45,27 @@ public final class Effort {
    *
    * @param exposure what comes on top if the joins that feed its loops give more rows than counted
    */
-  public record Forecast(double expected, double exposure) {}
+  public record Forecast(double expected, double exposure, Sketch sketch) {}
 
   private final JoinGraph graph;
   private final double errorOfJoin;
+ private final IdentityHashMap<Flow, Sketcher.Work> trace = new IdentityHashMap<>();
 
   private Effort(JoinGraph graph, double errorOfJoin) {
     this.graph = graph;
     this.errorOfJoin = errorOfJoin;
   }
 
-  public static Forecast of(Plan plan, JoinGraph graph) {
+  /** The new indexes are named as the plan shows them. */
+  public static Forecast of(Plan plan, JoinGraph graph, Set<String> newIndexes) {
     Flow flow = RowCounts.of(plan.root(), graph);
-    double expected = new Effort(graph, 1).work(flow, 1, 1) / UNIT;
+    Effort counted = new Effort(graph, 1);
+    Effort feared = new Effort(graph, ERROR_OF_A_JOIN);
+    double expected = counted.work(flow, 1, 1) / UNIT;
     boolean loops = plan.nodes().stream().anyMatch(node -> node.is("Nested Loop"));
-    return new Forecast(
-        expected,
-        loops ? new Effort(graph, ERROR_OF_A_JOIN).work(flow, 1, 1) / UNIT - expected : 0);
+    double exposure = loops ? feared.work(flow, 1, 1) / UNIT - expected : 0;
+    return new Forecast(expected, exposure,
+        new Sketcher(graph, newIndexes, counted.trace, feared.trace).sketch(plan, flow));
   }
 
   /**
@@ -70,8 +77,8 @@ public final class Effort {
     for (Flow subplan : flow.subplans()) {
       double calls =
           runsOnce(flow.node(), subplan.node()) ? 1 : runs * share * callers(flow, subplan.node());
-      work += work(subplan, Math.max(1, calls), 1);
-    }
+      work += work(subplan, Math.max(1, calls), 1); }
+ trace.put(flow, new Sketcher.Work(runs, share, work / UNIT));
     return work;
   }
 

@@ -1,5 +1,6 @@
 package amaze.plan.effort;
 
+import amaze.plan.Sketch;
 import amaze.catalog.Column;
 import amaze.catalog.Overlaps;
 import amaze.catalog.Overlaps.Side;
@@ -44,6 +45,7 @@ public final class JoinGraph {
   private final Map<List<String>, JoinTests> parsed = new HashMap<>();
   private final Map<String, Optional<String>> searched = new HashMap<>();
   private final Map<String, Double> keys = new HashMap<>();
+ private final Map<Reference, Sketch.Source> sources = new HashMap<>();
 
   public JoinGraph(Plan plan, Scans scans, Overlaps overlaps) {
     this.overlaps = overlaps;
@@ -126,6 +128,24 @@ public final class JoinGraph {
   double scatter(Table table, Column column) {
     double unordered = 1 - column.correlation() * column.correlation();
     return unordered < 0.1 ? unordered : Math.min(unordered, overlaps.blocksPerRow(table, column));
+  }
+
+  /** What a scan reads. The many plans of a statement share these. */
+  Sketch.Source source(PlanNode scan) {
+    return sources.computeIfAbsent(
+        new Reference(scan.alias(), firstSearched(scan).orElse("")),
+        key -> table(key.alias()).map(table -> source(table, column(key))).orElse(Sketch.Source.NONE));
+  }
+
+  private Sketch.Source source(Table table, Optional<Column> column) {
+    return new Sketch.Source(
+        table.name(),
+        column.map(Column::name).orElse(""),
+        Sketch.figure(table.storage().rows()),
+        Sketch.figure((double) table.storage().pages()),
+        Sketch.figure(column.map(Column::distinct).orElse(0.0)),
+        Sketch.figure(column.map(each -> 1 - each.correlation() * each.correlation()).orElse(0.0)),
+        Sketch.figure(column.map(each -> overlaps.skew(table, each)).orElse(0.0)));
   }
 
   /** The rows of a relation that pass its own filters, whatever it is joined to. */

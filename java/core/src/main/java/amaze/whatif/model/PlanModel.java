@@ -76,7 +76,7 @@ public final class PlanModel {
         earlyExit,
         used,
         kept.existing(),
-        kept.outline().withModelled(modelled));
+        kept.outline().withModelled(modelled), kept.sketch());
   }
 
   /**

@@ -1,0 +1,179 @@
+package amaze.apply;
+
+import java.util.Set;
+import amaze.whatif.WhatIf;
+import java.util.Map;
+import amaze.host.AmazeException;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import amaze.index.Index;
+import java.util.Collections;
+import amaze.text.Phrases;
+import java.util.List;
+import amaze.workload.PlannedStatement;
+import amaze.host.SqlState;
+import java.util.HashSet;
+import amaze.advisor.Risk;
+import amaze.db.Session;
+import amaze.advisor.Problem;
+import java.util.HashMap;
+import static java.util.Objects.requireNonNull;
+/**
+ * The option measure: builds the advised indexes in a transaction that is rolled back, one on top of
+ * the other, and leaves out each risky one that does not make its statements faster.
+ */
+public final class Rehearsal {
+  /** One statement's chance of a regression, or the index's of a small gain, from which it is tried. */
+  private static final double WORTH_A_TRY = 0.1;
+
+  /** The share of its statements' time that an index must save. Less may be noise. */
+  private static final double LEAST_GAIN = 0.05;
+
+  private static final Duration LONGEST_RUN = Duration.ofSeconds(30);
+  private static final int PATIENCE = 3;
+
+  /** Which indexes are in doubt. */
+  public enum Scope {
+    RISKY,
+    ALL
+  }
+
+  private final Problem problem;
+  private final WhatIf whatIf;
+  private final Care care;
+  private final List<Index> advised;
+  private final Map<Index, List<PlannedStatement>> doubted = new LinkedHashMap<>();
+  private final Map<PlannedStatement, Stage.Timing> times = new HashMap<>();
+  private final Map<Index, String> findings = new LinkedHashMap<>();
+  private final Set<Index> failed = new HashSet<>();
+
+  /** The indexes come best first. */
+  public Rehearsal(Problem problem, List<Index> advised, Scope scope, Care care) {
+    this.problem = problem;
+    this.whatIf = problem.whatIf();
+    this.care = care;
+    this.advised = advised;
+    for (Index index : advised) {
+      boolean risky =
+          Risk.of(index, advised, whatIf)
+              .map(risk -> Math.max(risk.worst(), risk.fallsShort() / 2) >= WORTH_A_TRY)
+              .orElse(true);
+      if (risky || scope == Scope.ALL) {
+        doubted.put(index, whatIf.users(index, advised).filter(this::mayRun).toList());
+      }
+    }
+  }
+
+  /** Before any work is done. */
+  public static void require(Session session) {
+    if (session.isBorrowed()) {
+      throw new AmazeException(
+          SqlState.NOT_SUPPORTED,
+          "the option measure needs a session of its own",
+          "Connect to the server itself and not to a pooler. Under PL/Java, SET amaze.host = 'sidecar'.");
+    }
+  }
+
+  public void run() {
+    List<Index> needed = advised.stream().filter(this::isNeeded).toList();
+    if (needed.isEmpty()) {
+      problem.events().notice("no index is in doubt that could be measured, so none was built",
+          "Only a SELECT is run, and only on tables that you own. {\"measure\": \"all\"} tries the safe indexes too.");
+    } else {
+      problem.events().notice(
+          ("measuring: writes to " + Phrases.some(needed.stream().map(index -> index.table().sql()).distinct().toList(), 10))
+              + " are blocked until the trial is rolled back",
+          null);
+      rehearse(needed);
+    }
+    doubted.keySet().forEach(index -> findings.putIfAbsent(index, "It could not be measured."));
+  }
+
+  public List<Index> kept() {
+    return advised.stream().filter(index -> !failed.contains(index)).toList();
+  }
+
+  /** A sentence on each index that was in doubt. */
+  public Map<Index, String> findings() {
+    return Collections.unmodifiableMap(findings);
+  }
+
+  private void rehearse(List<Index> needed) {
+    try (Stage stage = new Stage(problem.server(), care, problem.events())) {
+      doubted.values().stream().flatMap(List::stream).distinct()
+          .forEach(statement -> attempt(statement.sql(), () -> times.put(statement, stage.time(statement, LONGEST_RUN))));
+      stage.begin();
+      for (Index index : needed) {
+        String name = "amaze_trial_" + needed.indexOf(index);
+        attempt(index.toString(), () -> stage.build(index, name, () -> helps(stage, index, name)));
+      }
+    }
+  }
+
+  /** An index that no plan reads may need a later one, and is given the benefit of the doubt. */
+  private boolean helps(Stage stage, Index index, String name) {
+    Map<PlannedStatement, Stage.Timing> after = new HashMap<>();
+    for (PlannedStatement statement : whatIf.affectedBy(index)) {
+      Stage.Timing before = times.get(statement);
+      if (before != null) {
+        Duration limit = Duration.ofMillis(100 + (long) (PATIENCE * before.milliseconds()));
+        after.put(statement, stage.timeIfChanged(statement, before, Collections.min(List.of(limit, LONGEST_RUN))));
+      }
+    }
+    List<PlannedStatement> changed = after.keySet().stream().filter(each -> !after.get(each).equals(times.get(each))).toList();
+    boolean awaitsOthers =
+        whatIf.marginal(index, advised.subList(0, advised.indexOf(index))).changes().stream()
+            .noneMatch(change -> change.after().uses(index));
+    double was = total(changed, times);
+    double is = total(changed, after);
+    boolean unknown =
+        (changed.isEmpty() && (awaitsOthers || after.isEmpty() || !stage.isUsable(name)))
+            || (!changed.isEmpty() && changed.stream().allMatch(each -> requireNonNull(times.get(each)).stopped() && requireNonNull(after.get(each)).stopped()));
+    if (doubted.containsKey(index) && !unknown) {
+      findings.put(
+          index,
+          changed.isEmpty()
+              ? "Once it was built, no plan used it."
+              : "Measured: " + Phrases.statements(changed.size()) + " went from " + Phrases.milliseconds(was) + " to " + Phrases.milliseconds(is) + " over all calls.");
+      if (is >= (1 - LEAST_GAIN) * was) {
+        failed.add(index);
+        return false;
+      }
+    }
+    times.putAll(after);
+    return true;
+  }
+
+  private static double total(List<PlannedStatement> statements, Map<PlannedStatement, Stage.Timing> times) {
+    return statements.stream()
+        .mapToDouble(each -> requireNonNull(times.get(each)).milliseconds() * each.statement().calls())
+        .sum();
+  }
+
+  /** An expression's index would need an ANALYZE, some of whose figures no rollback takes back. */
+  private boolean isNeeded(Index index) {
+    return mayActFor(index.table().owner())
+        && index.keys().stream().allMatch(key -> key.column().isPresent())
+        && doubted.values().stream().flatMap(List::stream).anyMatch(statement -> whatIf.estimate(statement, advised).uses(index));
+  }
+
+  private boolean mayRun(PlannedStatement statement) {
+    return statement.writes().isEmpty() && mayActFor(statement.actor().role());
+  }
+
+  private boolean mayActFor(String role) {
+    Session session = problem.server().session();
+    return session.hasRightsOf(session.caller().role(), role);
+  }
+
+  private void attempt(String subject, Runnable work) {
+    try {
+      if (!problem.deadline().passed()) {
+        work.run();
+      }
+    } catch (AmazeException failure) {
+      failure.throwIfFatal();
+      problem.events().warning(Phrases.quoted(subject) + " could not be measured: " + failure.message(), null);
+    }
+  }
+}

@@ -1,0 +1,81 @@
+package amaze.command;
+
+import java.nio.file.Path;
+import java.io.InputStream;
+import java.nio.file.InvalidPathException;
+import amaze.host.SqlState;
+import java.util.Optional;
+import amaze.db.Session;
+import amaze.history.History;
+import amaze.host.AmazeException;
+import amaze.history.Learning;
+import java.io.IOException;
+import amaze.host.Events;
+import java.util.function.Supplier;
+import java.nio.file.Files;
+import amaze.regression.ModelFile;
+import amaze.regression.Indicator;
+import amaze.text.Phrases;
+import amaze.workload.Server;
+/** Which regression indicator serves: a file that the command names, this database's, or the shipped one. */
+final class IndicatorSource {
+  static final String OPTION = "indicator";
+
+  private final boolean wanted;
+  private final Optional<String> file;
+
+  IndicatorSource(Arguments arguments, Arguments options) {
+    wanted = options.flag(OPTION, true);
+    file = arguments.text("model_file");
+  }
+
+  Server equip(Server server, Events events) {
+    if (!wanted) {
+      return server;
+    }
+    Optional<Indicator> own =
+        file.isPresent()
+            ? usable(
+                () -> read(file.get()),
+                "the model file " + Phrases.quoted(file.get()),
+                "Make it again, or leave --model-file out.",
+                events)
+            : stored(server.session()).flatMap(model -> usable(model, events));
+    return server.with(own.orElseGet(ModelFile::shipped));
+  }
+
+  static Optional<Indicator> usable(Learning.Stored model, Events events) {
+    return usable(
+        model::read,
+        "the model in amaze.model",
+        "Call amaze_train() for a new one, or DELETE FROM amaze.model.",
+        events);
+  }
+
+  private static Optional<Indicator> usable(Supplier<Indicator> model, String name, String hint, Events events) {
+    try {
+      return Optional.of(model.get());
+    } catch (AmazeException failure) {
+      events.warning(name + " cannot be used, so the shipped one serves: " + failure.message(), hint);
+      return Optional.empty();
+    }
+  }
+
+  /** What is wrong with the history is told when the run is stored. */
+  private static Optional<Learning.Stored> stored(Session session) {
+    try {
+      return History.open(session).keepsBuilds() ? new Learning(session).model() : Optional.empty();
+    } catch (AmazeException failure) {
+      failure.throwIfFatal();
+      return Optional.empty();
+    }
+  }
+
+  private static Indicator read(String file) {
+    try (InputStream in = Files.newInputStream(Path.of(file))) {
+      return ModelFile.read(in.readNBytes(ModelFile.LARGEST));
+    } catch (IOException | InvalidPathException failure) {
+      throw new AmazeException(SqlState.FILE, "it could not be read", null);
+    }
+  }
+}

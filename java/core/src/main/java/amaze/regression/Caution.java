@@ -1,0 +1,52 @@
+package amaze.regression;
+
+import amaze.plan.Sketch;
+import org.jspecify.annotations.Nullable;
+import java.util.IdentityHashMap;
+/** The indicator's view of one statement's plans. Each is scored when it is first asked about. */
+public final class Caution {
+  /** Every plan has about this chance of no gain, so only what lies above it tells plans apart. */
+  private static final double USUAL_DOUBT = Double.parseDouble(System.getProperty("doubt", "0.1"));
+
+  /** What a regression is taken to add to a statement's time. */
+  private static final double USUAL_LOSS = Double.parseDouble(System.getProperty("loss", "1"));
+
+  private record Verdict(Odds odds, double ratio) {}
+
+  private final Indicator indicator;
+  private final Sketch today;
+  private final IdentityHashMap<Sketch, Verdict> verdicts = new IdentityHashMap<>();
+  private Indicator.@Nullable Scorer scorer;
+
+  public Caution(Indicator indicator, Sketch today) {
+    this.indicator = indicator;
+    this.today = today;
+  }
+
+  public Odds odds(Sketch plan, double promised) {
+    return verdict(plan, promised).odds();
+  }
+
+  /** A promised ratio of times, with the saving less its doubtful part, and a regression's price. */
+  public double discounted(Sketch plan, double promised) {
+    return verdict(plan, promised).ratio();
+  }
+
+  private Verdict verdict(Sketch plan, double promised) {
+    Verdict known = verdicts.get(plan);
+    if (known == null) {
+      if (scorer == null) {
+        scorer = indicator.against(today);
+      }
+      Odds odds = scorer.odds(plan, promised);
+      double lost = beyondUsual(odds.fallsShort(promised)) * Math.max(0, 1 - promised);
+      known = new Verdict(odds, Math.max(promised, Math.min(promised, 1) + lost / 2 + USUAL_LOSS * beyondUsual(odds.slower())));
+      verdicts.put(plan, known);
+    }
+    return known;
+  }
+
+  private static double beyondUsual(double chance) {
+    return Math.max(0, chance - USUAL_DOUBT) / (1 - USUAL_DOUBT);
+  }
+}

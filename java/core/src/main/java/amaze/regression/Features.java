@@ -1,0 +1,151 @@
+package amaze.regression;
+
+import java.util.function.ToDoubleFunction;
+import java.util.List;
+import amaze.plan.Sketch;
+/**
+ * The numbers that the model reads. None names a table or a column, and work is counted in that of
+ * today's plan, so that they mean the same in every database. A change here is a new format of the
+ * {@link ModelFile}.
+ */
+public final class Features {
+  private static final List<List<String>> OPERATORS =
+      List.of(
+          List.of("Seq Scan"),
+          List.of("Index Scan"),
+          List.of("Index Only Scan"),
+          List.of("Bitmap Heap Scan"),
+          List.of("Nested Loop"),
+          List.of("Hash Join"),
+          List.of("Merge Join"),
+          List.of("Hash"),
+          List.of("Sort"),
+          List.of("Incremental Sort"),
+          List.of("Aggregate", "Group", "Unique", "WindowAgg", "SetOp"),
+          List.of("Limit"),
+          List.of("Memoize", "Materialize"));
+
+  private static final List<Sketch.Trait> TRAITS = List.of(Sketch.Trait.values());
+  private static final int FIGURES = 10;
+
+  /** The last of a node's features, which tell of its table and column. */
+  public static final int OF_A_SOURCE = 6;
+
+  public static final int OF_A_NODE = OPERATORS.size() + TRAITS.size() + FIGURES + OF_A_SOURCE;
+  public static final int OF_A_CHANGE = 16;
+
+  private Features() {}
+
+  public static int[] depths(Sketch plan) {
+    return plan.nodes().stream().mapToInt(Sketch.Node::depth).toArray();
+  }
+
+  public static double[][] ofNodes(Sketch plan, Sketch today) {
+    double effort = 1 + today.effort();
+    double cost = 1 + today.cost();
+    return plan.nodes().stream().map(node -> of(node, effort, cost)).toArray(double[][]::new);
+  }
+
+  public static double[] ofChange(Sketch before, Sketch after, double promised) {
+    double effort = 1 + before.effort();
+    double cost = 1 + before.cost();
+    return new double[] {
+      log(promised),
+      Math.min(2, promised),
+      log(after.cost() / cost),
+      Math.min(2, after.cost() / cost),
+      log(after.effort() / effort),
+      log(sum(after, Features::feared) / effort),
+      log(sum(before, Features::feared) / effort),
+      log(sum(after, Features::unlimited) / effort),
+      log(sum(before, Features::unlimited) / effort),
+      part(sum(after, Features::looped) / effort),
+      part(sum(before, Features::looped) / effort),
+      part(sum(after, node -> node.has(Sketch.Trait.NEW_INDEX) ? node.effort() : 0) / effort),
+      part(after.earlyExitCost() / cost),
+      part(before.earlyExitCost() / cost),
+      part(after.rescanCost() / cost),
+      part(before.rescanCost() / cost),
+    };
+  }
+
+  /** Its place among the operators, which is one past the last for a rare one. */
+  public static int operator(Sketch.Node node) {
+    int place = 0;
+    while (place < OPERATORS.size() && !OPERATORS.get(place).contains(node.type())) {
+      place++;
+    }
+    return place;
+  }
+
+  public static int operators() {
+    return OPERATORS.size() + 1;
+  }
+
+  private static double[] of(Sketch.Node node, double effort, double cost) {
+    double[] features = new double[OF_A_NODE];
+    int operator = operator(node);
+    if (operator < OPERATORS.size()) {
+      features[operator] = 1;
+    }
+    int at = OPERATORS.size();
+    for (Sketch.Trait trait : TRAITS) {
+      features[at++] = node.has(trait) ? 1 : 0;
+    }
+    features[at++] = Math.min(6, node.tests()) / 3.0;
+    features[at++] = count(node.plannedRows());
+    features[at++] = node.plannedRows() <= 1 ? 1 : 0;
+    features[at++] = log((node.countedRows() + 0.5) / (node.plannedRows() + 0.5));
+    features[at++] = count(node.runs() - 1);
+    features[at++] = log((node.feared() + 1) / (node.runs() + 1));
+    features[at++] = log(node.share());
+    features[at++] = part(node.cost() / cost);
+    features[at++] = part(node.effort() / effort);
+    features[at++] = Math.min(3, node.effort() / effort);
+    Sketch.Source source = node.source();
+    if (source.rows() > 0) {
+      features[at++] = part(source.pages() / effort);
+      features[at++] = log(node.plannedRows() / source.rows());
+      features[at++] = part(node.runs() * node.share() * node.plannedRows() / source.rows());
+      features[at++] = source.distinct() > 0 ? count(source.rows() / source.distinct()) : 0;
+      features[at++] = Math.min(1, source.scatter());
+      features[at] = source.skew() > 1 ? log(source.skew()) : 0;
+    }
+    return features;
+  }
+
+  private static double sum(Sketch plan, ToDoubleFunction<Sketch.Node> figure) {
+    double sum = 0;
+    for (Sketch.Node node : plan.nodes()) {
+      sum += figure.applyAsDouble(node);
+    }
+    return sum;
+  }
+
+  private static double feared(Sketch.Node node) {
+    return node.effort() * (node.feared() + 1e-9) / (node.runs() + 1e-9);
+  }
+
+  /** If no LIMIT ended it early. */
+  private static double unlimited(Sketch.Node node) {
+    return node.effort() / Math.max(1e-6, node.share());
+  }
+
+  private static double looped(Sketch.Node node) {
+    return node.has(Sketch.Trait.INNER) && !node.type().equals("Hash") ? node.effort() : 0;
+  }
+
+  /** Of a ratio, within 3 powers of ten. */
+  private static double log(double ratio) {
+    return ratio > 1e-3 ? Math.log(Math.min(1e3, ratio)) / 3 : Math.log(1e-3) / 3;
+  }
+
+  /** Of a share: 0 for none, and about 1 for the whole. */
+  private static double part(double share) {
+    return share > 0 ? Math.log1p(1000 * Math.min(100, share)) / 7 : 0;
+  }
+
+  private static double count(double rows) {
+    return rows > 0 ? Math.log1p(Math.min(1e7, rows)) / 7 : 0;
+  }
+}

@@ -1,0 +1,32 @@
+package amaze.regression;
+
+import java.util.function.BiFunction;
+import java.util.List;
+/** The perceptron that tells from two plans' vectors how the time will change. */
+public record Head(Layer hidden, Layer output) {
+  public static final int INPUTS = Encoder.WIDTH + Features.OF_A_CHANGE;
+  private static final int HIDDEN = 32;
+
+  /** The source is as for {@link Encoder#of}. */
+  public static Head of(BiFunction<Integer, Integer, Layer> source) {
+    return new Head(source.apply(INPUTS, HIDDEN), source.apply(HIDDEN, Odds.CLASSES));
+  }
+
+  /** The difference of the two vectors, and then the features of the change as a whole. */
+  public static double[] input(double[] before, double[] after, double[] change) {
+    double[] input = new double[INPUTS];
+    for (int i = 0; i < Encoder.WIDTH; i++) {
+      input[i] = after[i] - before[i];
+    }
+    System.arraycopy(change, 0, input, Encoder.WIDTH, change.length);
+    return input;
+  }
+
+  public List<Layer> layers() {
+    return List.of(hidden, output);
+  }
+
+  public Odds odds(double[] input) {
+    return new Odds(Vectors.softmax(output.apply(Vectors.rectify(hidden.apply(input)))));
+  }
+}

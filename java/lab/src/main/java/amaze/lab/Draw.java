@@ -1,0 +1,21 @@
+package amaze.lab;
+
+import java.util.Random;
+import java.util.Collections;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+/** Seeded choices. */
+final class Draw {
+  private Draw() {}
+
+  static <T> T of(List<T> choices, Random random) {
+    return choices.get(random.nextInt(choices.size()));
+  }
+
+  static <T> List<T> some(Collection<T> choices, int count, Random random) {
+    List<T> shuffled = new ArrayList<>(choices);
+    Collections.shuffle(shuffled, random);
+    return shuffled.subList(0, Math.min(count, shuffled.size()));
+  }
+}

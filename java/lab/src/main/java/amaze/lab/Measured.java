@@ -1,0 +1,28 @@
+package amaze.lab;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+/**
+ * One query under one plan of today and under others, with real indexes and real times.
+ *
+ * @param query a digest of its text
+ * @param settings those that vary between rounds
+ */
+record Measured(String site, String query, String settings, JsonNode before, List<Change> changes) {
+  /**
+   * One set of indexes.
+   *
+   * @param after the plan that amaze foresaw
+   * @param promised the ratio of the two times that it foresaw
+   * @param changed whether the built indexes changed the plan. If not, the times are the same
+   * @param stopped whether the time after is only a lower bound
+   */
+  record Change(
+      List<String> indexes,
+      JsonNode after,
+      double promised,
+      double beforeMs,
+      double afterMs,
+      boolean changed,
+      boolean stopped) {}
+}

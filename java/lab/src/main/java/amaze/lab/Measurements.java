@@ -1,0 +1,37 @@
+package amaze.lab;
+
+import java.util.zip.GZIPOutputStream;
+import java.util.List;
+import java.io.InputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import amaze.bench.Journal;
+import java.nio.file.Path;
+import picocli.CommandLine.Option;
+import java.util.zip.GZIPInputStream;
+import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+/** The file of measured queries, and its flag. It has a line of JSON for each, compressed. */
+final class Measurements {
+  private static final String SHIPPED = "java/lab/measurements.jsonl.gz";
+
+  @Option(
+      names = "--measurements",
+      paramLabel = "FILE",
+      description = "The measured plans (default: " + SHIPPED + ").")
+  private Path file = Path.of(SHIPPED);
+
+  void write(List<Measured> queries) throws IOException {
+    try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(file))) {
+      for (Measured query : queries) {
+        out.write((Journal.MAPPER.writeValueAsString(query) + "\n").getBytes(UTF_8));
+      }
+    }
+  }
+
+  List<Query> queries() throws IOException {
+    try (InputStream in = new GZIPInputStream(Files.newInputStream(file))) {
+      return Journal.MAPPER.readerFor(Measured.class).<Measured>readValues(in).readAll().stream().map(Query::of).toList();
+    }
+  }
+}

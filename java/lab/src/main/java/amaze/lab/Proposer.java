@@ -1,0 +1,117 @@
+package amaze.lab;
+
+import amaze.bench.Log;
+import amaze.bench.Target;
+import java.util.Map;
+import amaze.candidate.Width;
+import amaze.workload.PlannedStatement;
+import amaze.cli.connect.JdbcHost;
+import org.jspecify.annotations.Nullable;
+import java.util.LinkedHashMap;
+import amaze.workload.Workload;
+import amaze.workload.Server;
+import amaze.workload.GivenStatements;
+import amaze.plan.Estimate;
+import amaze.workload.WorkloadPlanner;
+import java.util.Random;
+import amaze.index.CreateIndex;
+import java.util.ArrayList;
+import amaze.candidate.Candidate;
+import java.util.List;
+import amaze.whatif.WhatIf;
+import amaze.candidate.CandidateSearch;
+import amaze.host.Events;
+import java.time.Duration;
+import amaze.db.Session;
+import amaze.host.Deadline;
+import amaze.index.Index;
+import java.util.Set;
+/** Has amaze plan a round's queries under drawn sets of indexes, just as it does when it advises. */
+final class Proposer implements Events {
+  private static final int NEW_INDEXES = 12;
+  private static final int MOST_INDEXES = 200;
+  private static final int DRAWS = 16;
+  private static final int MOST_PLANS = 5;
+
+  /** A query, and its different plans. */
+  record Proposal(PlannedStatement statement, List<Estimate> plans) {}
+
+  private final Pool pool;
+  private final Random random;
+
+  Proposer(Pool pool, Random random) {
+    this.pool = pool;
+    this.random = random;
+  }
+
+  List<Proposal> propose(Target target, List<String> queries) {
+    return JdbcHost.inSession(target::open, session -> propose(session, queries));
+  }
+
+  @Override
+  public void progress(String phase, int done, int total) {}
+
+  @Override
+  public void notice(String message, @Nullable String hint) {}
+
+  @Override
+  public void warning(String message, @Nullable String hint) {
+    Log.say("WARNING:  %s", message);
+  }
+
+  private List<Proposal> propose(Session session, List<String> queries) {
+    Server server = Server.of(session);
+    Deadline deadline = Deadline.after(Duration.ofHours(1));
+    Workload workload =
+        WorkloadPlanner.plan(server, GivenStatements.of(queries, session.role()), deadline, this);
+    WhatIf whatIf = new WhatIf(server, workload, deadline, this);
+    if (pool.definitions().size() < MOST_INDEXES) {
+      grow(server, whatIf, deadline);
+    }
+    List<Index> built =
+        pool.definitions().stream()
+            .map(each -> CreateIndex.parse("CREATE INDEX ON " + each, server.catalog()::named))
+            .map(CreateIndex::index)
+            .toList();
+    return workload.planned().stream()
+        .map(statement -> new Proposal(statement, plans(whatIf, statement, built)))
+        .filter(proposal -> !proposal.plans().isEmpty())
+        .toList();
+  }
+
+  /**
+   * An index is as likely to be built as the plans that use it are many. One on an expression would
+   * need an ANALYZE, which changes the other plans.
+   */
+  private void grow(Server server, WhatIf whatIf, Deadline deadline) {
+    List<String> tickets = new ArrayList<>();
+    for (Candidate candidate :
+        new CandidateSearch(server, whatIf, any -> true, Width.USUAL, 0).run(deadline, this)) {
+      Index index = candidate.index();
+      if (index.keys().stream().allMatch(key -> key.column().isPresent())
+          && !pool.definitions().contains(index.definition())) {
+        whatIf.affectedBy(index).stream()
+            .filter(statement -> whatIf.seen().indexesOf(statement).contains(index))
+            .forEach(any -> tickets.add(index.definition()));
+      }
+    }
+    Draw.some(tickets, tickets.size(), random).stream()
+        .distinct()
+        .limit(NEW_INDEXES)
+        .forEach(pool::add);
+  }
+
+  private List<Estimate> plans(WhatIf whatIf, PlannedStatement statement, List<Index> built) {
+    List<Index> relevant =
+        built.stream().filter(index -> whatIf.affectedBy(index).contains(statement)).toList();
+    Map<Set<Index>, Estimate> plans = new LinkedHashMap<>();
+    for (int draw = 0; draw < DRAWS && plans.size() < MOST_PLANS; draw++) {
+      int count = (int) Math.round(Math.pow(relevant.size(), random.nextDouble()));
+      Estimate plan = whatIf.estimate(statement, Draw.some(relevant, count, random));
+      if (!plan.used().isEmpty()) {
+        plans.putIfAbsent(plan.used().keySet(), plan);
+      }
+    }
+    return List.copyOf(plans.values());
+  }
+}

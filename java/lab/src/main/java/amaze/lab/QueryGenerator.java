@@ -1,0 +1,124 @@
+package amaze.lab;
+
+import amaze.bench.Client;
+import java.util.Random;
+import java.util.stream.Stream;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNull;
+/** Draws queries that select, project, aggregate and join along a database's references. */
+final class QueryGenerator {
+  private static final int MOST_TABLES = 6;
+
+  private final List<Reference> references;
+  private final Map<String, TableSample> samples = new TreeMap<>();
+
+  QueryGenerator(Client client, List<Reference> references) {
+    this.references = references;
+    references.stream()
+        .flatMap(each -> Stream.of(each.table(), each.parent()))
+        .forEach(table -> samples.computeIfAbsent(table, any -> new TableSample(client, table, references.stream().filter(each -> each.parent().equals(table)).findFirst())));
+  }
+
+  String next(Random random) {
+    return new Draft(random).sql();
+  }
+
+  private TableSample sample(String table) {
+    return requireNonNull(samples.get(table));
+  }
+
+  /** One query in the making. */
+  private final class Draft {
+    private final Random random;
+    private final List<String> tables = new ArrayList<>();
+    private final List<String> derived = new ArrayList<>();
+    private final List<String> conditions = new ArrayList<>();
+
+    Draft(Random random) {
+      this.random = random;
+      tables.add(Draw.of(references, random).table());
+      for (int more = random.nextInt(MOST_TABLES); more > 0; more--) {
+        neighbour(true).ifPresent(this::join);
+      }
+      for (String table : Draw.some(tables, 1 + random.nextInt(3), random)) {
+        conditions.addAll(sample(table).conditions(1 + random.nextInt(4), random));
+      }
+      if (random.nextInt(4) == 0) {
+        neighbour(false).ifPresent(this::nest);
+      }
+    }
+
+    String sql() {
+      String from =
+          Stream.concat(tables.stream(), derived.stream()).collect(joining(", ", " FROM ", ""))
+              + (" WHERE " + String.join(" AND ", conditions));
+      String sum = "sum(" + number() + ")";
+      String group = column(field -> field.few() || random.nextInt(8) == 0);
+      String order = column(field -> !field.few()) + (random.nextBoolean() ? " DESC" : "");
+      String limit = " LIMIT " + Draw.of(List.of(1, 10, 20, 100), random);
+      String columns = column(any -> true) + ", " + column(any -> true);
+      String grouped = from + " GROUP BY " + group;
+      return "SELECT "
+          + switch (random.nextInt(10)) {
+            case 0 -> columns + from;
+            case 1, 2 -> columns + from + " ORDER BY " + order + limit;
+            case 3 -> "max(" + number() + ")" + from;
+            case 4 -> group + ", " + sum + ", rank() OVER (ORDER BY " + sum + ")" + grouped;
+            case 5 -> group + ", " + sum + grouped + " ORDER BY 1" + limit;
+            case 6, 7 -> group + ", count(*), " + sum + grouped + " ORDER BY 2 DESC";
+            default -> "count(*), " + sum + from;
+          };
+    }
+
+    /** A second table that refers to a key multiplies the rows, so it is joined seldom. */
+    private Optional<Reference> neighbour(boolean toJoin) {
+      List<Reference> open =
+          references.stream()
+              .filter(each -> tables.contains(each.table()) != tables.contains(each.parent()))
+              .filter(each -> !toJoin || tables.contains(each.table()) || random.nextInt(6) == 0)
+              .toList();
+      return open.isEmpty() ? Optional.empty() : Optional.of(Draw.of(open, random));
+    }
+
+    private String outside(Reference reference) {
+      return tables.contains(reference.table()) ? reference.parent() : reference.table();
+    }
+
+    private void join(Reference reference) {
+      tables.add(outside(reference));
+      conditions.add(reference.condition());
+    }
+
+    private void nest(Reference reference) {
+      String table = outside(reference);
+      String own = String.join(" AND ", sample(table).conditions(1, random));
+      int form = random.nextInt(4);
+      if (form == 0) {
+        String key = String.join(", ", reference.columnsOf(table));
+        derived.add(
+            ("(SELECT " + key + ", count(*) AS times FROM " + table)
+                + (" WHERE " + own + " GROUP BY " + key + ") AS " + table));
+        conditions.add(reference.condition());
+      } else {
+        conditions.add(
+            (form == 1 ? "NOT " : "")
+                + ("EXISTS (SELECT FROM " + table)
+                + (" WHERE " + reference.condition() + " AND " + own + ")"));
+      }
+    }
+
+    private String column(Predicate<TableSample.Field> preferred) {
+      return sample(Draw.of(tables, random)).field(random, preferred).sql();
+    }
+
+    private String number() {
+      return column(field -> field.category().equals("N"));
+    }
+  }
+}

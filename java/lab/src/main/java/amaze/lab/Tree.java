@@ -1,0 +1,25 @@
+package amaze.lab;
+
+import amaze.regression.Encoder;
+/** A plan's nodes as the encoder takes them. */
+final class Tree {
+  private final double[][] features;
+  private final int[] depths;
+
+  Tree(double[][] features, int[] depths) {
+    this.features = features;
+    this.depths = depths;
+  }
+
+  double[][] features() {
+    return features;
+  }
+
+  int[] depths() {
+    return depths;
+  }
+
+  Encoder.Pass through(Encoder encoder) {
+    return encoder.pass(features, depths);
+  }
+}
