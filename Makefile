@@ -1,6 +1,7 @@
 # PG_CONFIG picks the server, PREFIX is where the command goes, and DESTDIR stages both.
 # PG_MAJORS names the servers that "make package" builds for, and IMAGE the image of "make image".
 # BENCH holds the flags of "make bench", whose default is a quick run.
+# LAB holds the flags of "make measurements", "make model" and "make model-card".
 # LLM holds the --llm-* flags of "make demo-llm" and "make bench-llm". Without it a small model runs here.
 PREFIX ?= /usr/local
 BASH_COMPLETIONS ?= $(PREFIX)/share/bash-completion/completions
@@ -13,16 +14,17 @@ export PG_CONFIG
 endif
 
 EXTENSION = $(MAKE) --no-print-directory -C pljava-ext DESTDIR='$(abspath $(DESTDIR))'
-SOURCES := pom.xml $(shell find java bench sql -type f ! -path '*/target/*' ! -path '*/src/test/*' ! -name '.*')
+SOURCES := pom.xml $(shell find java bench sql -type f ! -path 'java/lab/*' ! -path '*/target/*' ! -path '*/src/test/*' ! -name '.*')
 COMMAND = build/amaze.jar build/completion.bash build/completion.zsh
 DEMO = scripts/cluster run shared_buffers=256MB work_mem=32MB random_page_cost=1.1 \
 	max_parallel_workers_per_gather=0 jit=off -- bench/demo
 BENCHMARK = "$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -XX:+UseSerialGC -jar build/amaze-bench.jar run $(BENCH)
+LABORATORY = "$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -XX:+UseSerialGC -jar build/amaze-lab.jar
 SCRIPTS = $(shell grep -rlE '^.!/.*sh$$' scripts packaging docker bench/demo bench/local-model .ci java/*/src)
 
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
-.PHONY: all setup command demo demo-llm bench bench-llm jmh month test test-package test-docker format image clean
+.PHONY: all setup command demo demo-llm bench bench-llm measurements model model-card jmh month test test-package test-docker format image clean
 .PHONY: install install-command uninstall uninstall-command package deb archive dist
 
 all: setup build/amaze-loader.jar $(COMMAND)
@@ -40,6 +42,10 @@ build/amaze.jar build/amaze-loader.jar &: $(SOURCES)
 	@$(MVN) --quiet -Dmaven.test.skip package
 	@touch build/amaze.jar build/amaze-loader.jar
 
+build/amaze-lab.jar: build/amaze.jar $(shell find java/lab/pom.xml java/lab/src/main -type f)
+	@$(MVN) --quiet -Plab -Dmaven.test.skip package
+	@touch $@
+
 build/completion.%: build/amaze.jar
 	@scripts/amaze completion $* >$@
 
@@ -55,6 +61,15 @@ bench: all
 bench-llm: all
 	@$(if $(LLM),,bench/local-model) $(BENCHMARK) $(LLM)
 
+measurements: all build/amaze-lab.jar
+	@$(LABORATORY) collect $(LAB)
+
+model: command build/amaze-lab.jar
+	@$(LABORATORY) train $(LAB)
+
+model-card: command build/amaze-lab.jar
+	@$(LABORATORY) evaluate $(LAB)
+
 jmh:
 	@scripts/setup engine
 	@rm -rf bench/target/test-classes bench/target/generated-test-sources
@@ -67,7 +82,7 @@ test:
 	$(EXTENSION) -s clean
 	$(EXTENSION) -s WERROR=-Werror
 	cd build && sha256sum --check --quiet ../sql/released.sha256
-	$(MVN) -Plint clean verify
+	$(MVN) -Plint,lab clean verify
 	packaging/check-copyright
 
 month: all
@@ -84,7 +99,7 @@ test-docker: image
 	$(MVN) verify -Damaze.image='$(IMAGE)'
 
 format:
-	$(MVN) --quiet spotless:apply
+	$(MVN) --quiet -Plab spotless:apply
 
 install: all install-command
 	$(EXTENSION) install
@@ -121,6 +136,6 @@ image:
 	docker build --file docker/Dockerfile --tag '$(IMAGE)' $(IMAGE_OPTIONS) .
 
 clean:
-	@for file in build/bench/*/cluster; do \
+	@for file in build/bench/*/cluster build/lab/cluster; do \
 		[ ! -e "$$file" ] || scripts/cluster stop "$$(cat "$$file")" || true; done
 	rm -rf build java/*/target bench/target pljava-ext/src/*.o pljava-ext/*.so

@@ -33,6 +33,9 @@ record Advising(Flags flags, Store store, AdvisorProcess process) {
               : contender.hasModel()
                   ? flags.model.terms()
                   : limit.map(time -> "limit " + time).orElse("");
+      if (flags.modelFile != null && contender.algorithm().equals(Contender.AMAZE.name())) {
+        terms += " indicator " + Digest.ofBytes(Files.readAllBytes(flags.modelFile));
+      }
       for (String budget : flags.budgets) {
         if (!isDue(contender, budget, terms)) {
           continue;

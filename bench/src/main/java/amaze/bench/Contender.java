@@ -18,7 +18,8 @@ import java.util.stream.Stream;
 record Contender(String name) {
   static final Contender AMAZE = new Contender("amaze");
   static final Contender RECORDED = new Contender("amaze+recorded");
-  static final Contender EXTEND = new Contender("extend");
+  static final Contender UNWARNED = new Contender("amaze+no-indicator");
+ static final Contender EXTEND = new Contender("extend");
   static final List<String> BASELINES =
       List.of("extend", "db2advis", "autoadmin", "drop", "relaxation", "anytime");
 
@@ -44,7 +45,7 @@ record Contender(String name) {
 
   static List<Contender> all() {
     return Stream.of(
-            Stream.of(AMAZE, RECORDED),
+            Stream.of(AMAZE, RECORDED, UNWARNED),
             BASELINES.stream().flatMap(name -> Stream.of(name, name + SIZES)).map(Contender::new),
             WITH_MODEL.stream())
         .flatMap(some -> some)
@@ -78,7 +79,7 @@ record Contender(String name) {
   }
 
   boolean isAmaze() {
-    return equals(AMAZE) || equals(RECORDED);
+    return equals(AMAZE) || equals(RECORDED) || equals(UNWARNED);
   }
 
   boolean hasOurSizes() {
@@ -102,9 +103,8 @@ record Contender(String name) {
           .put("fill", false)
           .put("safety_net", false)
           .put("raw_workload", name.contains("+raw"))
-          .put("one_call", name.contains("+one-call"))
-          .put("indicator", !name.contains("+no-indicator"));
-    }
+          .put("one_call", name.contains("+one-call")); }
+ if (name.endsWith("+no-indicator")) { options.put("indicator", false); }
     return options;
   }
 

@@ -54,7 +54,7 @@ final class Flags {
       split = ",",
       paramLabel = "NAME",
       description =
-          "amaze, amaze+recorded, extend, db2advis, autoadmin, drop, relaxation, anytime (the default), a baseline with +sizes, all of these, none, or llm for the rows with a model.")
+          "amaze, amaze+recorded, extend, db2advis, autoadmin, drop, relaxation, anytime (the default), amaze+no-indicator, a baseline with +sizes, all of these, none, or llm for the rows with a model.")
   List<String> advisors = new ArrayList<>();
 
   @Option(
@@ -133,6 +133,9 @@ final class Flags {
       description = "Only delete the cluster of this benchmark and scale.")
   boolean deleteCluster;
 
+  @Option(names = "--model-file", paramLabel = "FILE", description = "A regression indicator in place of the shipped one, which has seen both benchmarks.")
+  @Nullable Path modelFile;
+
   @Mixin ModelFlags model = new ModelFlags();
 
   void check() {
@@ -208,7 +211,7 @@ final class Flags {
             .filter(
                 each ->
                     !each.hasOurSizes()
-                        && !each.hasModel()
+                        && !each.hasModel() && !each.equals(Contender.UNWARNED)
                         && !(database != null && each.equals(Contender.RECORDED)))
             .toList()
         : Contender.named(advisors);

@@ -90,7 +90,7 @@ final class Run implements Callable<Integer> {
           new Advising(
                   flags,
                   store,
-                  new AdvisorProcess(target, folders.get(0), flags.folder(), lock, flags.model))
+                  new AdvisorProcess(target, folders.get(0), flags.folder(), lock, flags))
               .run();
     }
     if (flags.stages.contains(Flags.Stage.TIME)) {

@@ -1,0 +1,37 @@
+package amaze.regression;
+
+import java.util.ArrayList;
+import amaze.plan.Sketch;
+import java.util.List;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.State;
+
+/** Scoring a plan of 23 nodes, which is the size of the one that PlanJmh parses. */
+@State(Scope.Benchmark)
+public class IndicatorJmh {
+  private static final int JOINS = 11;
+
+  private final Sketch plan = plan();
+  private final Indicator.Scorer scorer = ModelFile.shipped().against(plan);
+
+  @Benchmark
+  public Odds score() {
+    return scorer.odds(plan, 0.5);
+  }
+
+  private static Sketch plan() {
+    Sketch.Source table = new Sketch.Source("t", "a", 1e6f, 1e4f, 1000, 1, 2);
+    List<Sketch.Node> nodes = new ArrayList<>();
+    for (int depth = 0; depth < JOINS; depth++) {
+      nodes.add(node(depth, "Nested Loop", Sketch.Source.NONE));
+      nodes.add(node(depth + 1, "Index Scan", table));
+    }
+    nodes.add(node(JOINS, "Seq Scan", table));
+    return new Sketch(nodes, 0, 0);
+  }
+
+  private static Sketch.Node node(int depth, String type, Sketch.Source source) {
+    return new Sketch.Node(depth, type, 0, 1, 5000, 900, 1200, 10, 17, 0.5f, 400, source);
+  }
+}

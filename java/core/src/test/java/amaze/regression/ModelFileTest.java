@@ -1,0 +1,38 @@
+package amaze.regression;
+
+import amaze.host.AmazeException;
+import net.jqwik.api.ForAll;
+import java.util.Arrays;
+import amaze.text.Resources;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import net.jqwik.api.constraints.IntRange;
+
+class ModelFileTest {
+  private static final byte[] FILE = Resources.bytes(ModelFile.class, "shipped.model");
+
+  @Test
+  void theShippedModelIsSmallAndIsWrittenAsItWasRead() {
+    assertThat(FILE.length).isLessThan(ModelFile.LARGEST);
+    assertThat(ModelFile.write(ModelFile.shipped())).isEqualTo(FILE);
+  }
+
+  @Property(tries = 200, seed = "1")
+  void anyChangedBitOrLostEndIsNoticed(
+      @ForAll @IntRange(max = 100_000) int place, @ForAll @IntRange(max = 7) int bit) {
+    byte[] changed = FILE.clone();
+    changed[place % FILE.length] ^= (byte) (1 << bit);
+    assertThatThrownBy(() -> ModelFile.read(changed)).isInstanceOf(AmazeException.class);
+    assertThatThrownBy(() -> ModelFile.read(Arrays.copyOf(FILE, place % FILE.length)))
+        .isInstanceOf(AmazeException.class);
+  }
+
+  @Test
+  void aSoundFileWithAWeightThatIsNoNumberIsRefused() {
+    Indicator model = ModelFile.shipped();
+    model.head().output().weights()[3] = Double.NaN;
+    assertThatThrownBy(() -> ModelFile.read(ModelFile.write(model))).hasMessageContaining("damaged");
+  }
+}
