@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import amaze.text.Phrases;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

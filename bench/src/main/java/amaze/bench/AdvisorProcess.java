@@ -12,8 +12,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Runs the real command, so that an advisor's time includes the start of its JVM. */
-record AdvisorProcess(
-    Target target, Queries queries, Path folder, WorkLock lock, Flags flags) {
+record AdvisorProcess(Target target, Queries queries, Path folder, WorkLock lock, Flags flags) {
   private static final String STATISTICS = "STATISTICS:";
 
   /** Empty if it failed, which has then been said. */
@@ -95,8 +94,11 @@ record AdvisorProcess(
     limit.ifPresent(time -> command.addAll(List.of("--time-limit", time.toMillis() + "ms")));
     command.addAll(List.of("--options", contender.options().toString()));
     if (contender.hasModel()) {
-      command.addAll(flags.model.arguments()); }
- if (flags.modelFile != null) { command.add("--model-file=" + flags.modelFile.toAbsolutePath()); }
+      command.addAll(flags.model.arguments());
+    }
+    if (flags.modelFile != null) {
+      command.add("--model-file=" + flags.modelFile.toAbsolutePath());
+    }
     command.addAll(List.of("--", target.connection()));
     return command;
   }

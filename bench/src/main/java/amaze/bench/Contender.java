@@ -19,7 +19,7 @@ record Contender(String name) {
   static final Contender AMAZE = new Contender("amaze");
   static final Contender RECORDED = new Contender("amaze+recorded");
   static final Contender UNWARNED = new Contender("amaze+no-indicator");
- static final Contender EXTEND = new Contender("extend");
+  static final Contender EXTEND = new Contender("extend");
   static final List<String> BASELINES =
       List.of("extend", "db2advis", "autoadmin", "drop", "relaxation", "anytime");
 
@@ -103,8 +103,11 @@ record Contender(String name) {
           .put("fill", false)
           .put("safety_net", false)
           .put("raw_workload", name.contains("+raw"))
-          .put("one_call", name.contains("+one-call")); }
- if (name.endsWith("+no-indicator")) { options.put("indicator", false); }
+          .put("one_call", name.contains("+one-call"));
+    }
+    if (name.endsWith("+no-indicator")) {
+      options.put("indicator", false);
+    }
     return options;
   }
 

@@ -133,7 +133,11 @@ final class Flags {
       description = "Only delete the cluster of this benchmark and scale.")
   boolean deleteCluster;
 
-  @Option(names = "--model-file", paramLabel = "FILE", description = "A regression indicator in place of the shipped one, which has seen both benchmarks.")
+  @Option(
+      names = "--model-file",
+      paramLabel = "FILE",
+      description =
+          "A regression indicator in place of the shipped one, which has seen both benchmarks.")
   @Nullable Path modelFile;
 
   @Mixin ModelFlags model = new ModelFlags();
@@ -211,7 +215,8 @@ final class Flags {
             .filter(
                 each ->
                     !each.hasOurSizes()
-                        && !each.hasModel() && !each.equals(Contender.UNWARNED)
+                        && !each.hasModel()
+                        && !each.equals(Contender.UNWARNED)
                         && !(database != null && each.equals(Contender.RECORDED)))
             .toList()
         : Contender.named(advisors);

@@ -6,12 +6,16 @@ import java.io.Writer;
 /** Fills the benchmark's own cluster, once: a second ANALYZE would change the plans. */
 public final class Loader {
   /** Makes the tables of an empty database. */
- public interface Filling { void fill(Client client) throws IOException; }
+  public interface Filling {
+    void fill(Client client) throws IOException;
+  }
 
- private Loader() {}
+  private Loader() {}
 
-  public static Target load(OwnCluster cluster, Benchmark benchmark, double scale) throws IOException {
-    return load(cluster, benchmark.toString(), client -> fill(client, benchmark.generator(), scale));
+  public static Target load(OwnCluster cluster, Benchmark benchmark, double scale)
+      throws IOException {
+    return load(
+        cluster, benchmark.toString(), client -> fill(client, benchmark.generator(), scale));
   }
 
   public static Target load(OwnCluster cluster, String name, Filling filling) throws IOException {
@@ -23,7 +27,9 @@ public final class Loader {
         server.execute("CREATE DATABASE loading");
         try (Client client = cluster.database("loading").connect()) {
           client.execute("CREATE EXTENSION hypopg; CREATE EXTENSION pg_stat_statements");
- filling.fill(client); client.execute("VACUUM ANALYZE"); }
+          filling.fill(client);
+          client.execute("VACUUM ANALYZE");
+        }
         server.execute("ALTER DATABASE loading RENAME TO " + name);
         server.execute("CHECKPOINT");
       }

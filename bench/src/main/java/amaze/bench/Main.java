@@ -37,14 +37,17 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
-    System.exit(execute(new Main(), arguments)); }
+    System.exit(execute(new Main(), arguments));
+  }
 
-/** Gives the exit code. The lab's command runs this way too. */
- public static int execute(Object command, String... arguments) { return new CommandLine(command)
-            .setCaseInsensitiveEnumValuesAllowed(true)
-            .setExpandAtFiles(false)
-            .setOverwrittenOptionsAllowed(true)
-            .setExecutionExceptionHandler((failure, line, parsed) -> report(failure)).execute(arguments);
+  /** Gives the exit code. The lab's command runs this way too. */
+  public static int execute(Object command, String... arguments) {
+    return new CommandLine(command)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setExpandAtFiles(false)
+        .setOverwrittenOptionsAllowed(true)
+        .setExecutionExceptionHandler((failure, line, parsed) -> report(failure))
+        .execute(arguments);
   }
 
   @Command(name = "data", description = "Prints the tables and their rows, for psql.")

@@ -1,8 +1,8 @@
 package amaze.bench;
 
-import java.sql.Connection;
 import amaze.cli.connect.ConnectionSettings;
 import amaze.cli.connect.Connector;
+import java.sql.Connection;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -15,12 +15,15 @@ public record Target(String connection, boolean own) {
     return variables;
   }
 
-  public Client connect() { return new Client(open()); }
+  public Client connect() {
+    return new Client(open());
+  }
 
- public Connection open() { return Connector.open(
-            new ConnectionSettings(
-                connection, environment(), Map.of("application_name", "amaze-bench")),
-            "Name the database as for psql: a URI, keywords, or the PG* variables.",
-            warning -> Log.say("WARNING:  %s", warning.message()));
+  public Connection open() {
+    return Connector.open(
+        new ConnectionSettings(
+            connection, environment(), Map.of("application_name", "amaze-bench")),
+        "Name the database as for psql: a URI, keywords, or the PG* variables.",
+        warning -> Log.say("WARNING:  %s", warning.message()));
   }
 }

@@ -14,7 +14,7 @@ import java.util.Locale;
 public final class Tpch implements Generator {
   private static final int QUERIES = 22;
 
- Tpch() {}
+  Tpch() {}
 
   @Override
   public String schema() {

@@ -1,7 +1,7 @@
 package amaze.regression;
 
-import java.util.ArrayList;
 import amaze.plan.Sketch;
+import java.util.ArrayList;
 import java.util.List;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Scope;

@@ -1,10 +1,10 @@
 package amaze.cli;
 
-import java.io.File;
 import amaze.command.Advisors;
 import amaze.command.Result;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.File;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -65,7 +65,10 @@ final class Subcommands {
         description = "End with the planner calls and a model's use, as JSON on standard error.")
     private boolean statistics;
 
-    @Option(names = "--model-file", paramLabel = "FILE", description = "A regression indicator, in place of the stored or the shipped one.")
+    @Option(
+        names = "--model-file",
+        paramLabel = "FILE",
+        description = "A regression indicator, in place of the stored or the shipped one.")
     private @Nullable File modelFile;
 
     @Mixin private ModelFlags model = new ModelFlags();
@@ -81,7 +84,9 @@ final class Subcommands {
 
     @Override
     void describe(ObjectNode request, ObjectNode arguments) {
-      arguments.put("model_file", modelFile == null ? null : modelFile.getPath()).put("budget", budget)
+      arguments
+          .put("model_file", modelFile == null ? null : modelFile.getPath())
+          .put("budget", budget)
           .put("advisor", advisor)
           .put("max_indexes", maxIndexes)
           .put("time_limit", timeLimit);
@@ -186,10 +191,7 @@ final class Subcommands {
   @Command(
       name = "prompts",
       description = "What a language model was asked in a run, and what it answered.",
-      footer = {
-        "  amaze prompts --format json shop",
-        "  amaze prompts --run-id 17 shop"
-      })
+      footer = {"  amaze prompts --format json shop", "  amaze prompts --run-id 17 shop"})
   static final class Prompts extends OfRun {
     Prompts() {
       super("prompts");
@@ -275,7 +277,6 @@ final class Subcommands {
     @Override
     void describe(ObjectNode request, ObjectNode arguments) {}
   }
-
 
   @Command(
       name = "train",

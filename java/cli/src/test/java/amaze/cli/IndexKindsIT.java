@@ -1,11 +1,11 @@
 package amaze.cli;
 
-import amaze.plan.Sketch;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import amaze.plan.Estimate;
 import amaze.plan.Plan;
+import amaze.plan.Sketch;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,13 +1,15 @@
 package amaze.cli;
 
-import java.util.Map;
-import java.util.List;
-import org.junit.jupiter.api.AfterEach;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import amaze.sql.Quoting;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** The regression indicator in use: its scores, its training, and the option measure. */
 class IndicatorIT {
   private static final String BY_CUSTOMER = "SELECT * FROM orders WHERE customer_id = 7";
@@ -41,13 +43,25 @@ class IndicatorIT {
 
     assertThat(risk("{}")).isNotNull().isEqualTo(shipped);
     assertThat(dba.messages())
-        .anyMatch(message -> message.matches("WARNING: the model in amaze.model cannot be used.*damaged HINT.*"));
+        .anyMatch(
+            message ->
+                message.matches(
+                    "WARNING: the model in amaze.model cannot be used.*damaged HINT.*"));
     assertThat(risk("{\"indicator\": false}")).isNull();
   }
 
   @Test
   void trainsOnWhatVerificationHasMeasured() {
-    Runnable day = () -> IntStream.rangeClosed(1, 12).forEach(width -> dba.repeat(6, "SELECT " + "id, ".repeat(width) + "note FROM orders WHERE customer_id = %d"));
+    Runnable day =
+        () ->
+            IntStream.rangeClosed(1, 12)
+                .forEach(
+                    width ->
+                        dba.repeat(
+                            6,
+                            "SELECT "
+                                + "id, ".repeat(width)
+                                + "note FROM orders WHERE customer_id = %d"));
     assertThat(dba.value("SELECT kept FROM amaze_train()")).isEqualTo("f");
     day.run();
     dba.run("CALL amaze_tune('10MB')");
@@ -60,7 +74,9 @@ class IndicatorIT {
 
     // As on a server where such searches are slow.
     dba.run("UPDATE amaze.outcomes SET ratio = 3");
-    assertThat(dba.rows("SELECT outcomes, kept, loss_after < loss_before AS better FROM amaze_train()"))
+    assertThat(
+            dba.rows(
+                "SELECT outcomes, kept, loss_after < loss_before AS better FROM amaze_train()"))
         .containsExactly(Map.of("outcomes", "12", "kept", "t", "better", "t"));
     assertThat(Double.parseDouble(risk("{}"))).isGreaterThan(0.25);
     assertThat(dba.value("SELECT held_out FROM amaze_train()")).isEqualTo("0");
@@ -70,14 +86,26 @@ class IndicatorIT {
   void measuringLeavesOutWhatHurtsAndLeavesNothingBehind() {
     dba.run(MISJUDGED);
     String arguments =
-        "'1GB', ARRAY[" + Quoting.literal(JOIN) + ", '" + BY_CUSTOMER + "', 'DELETE FROM orders WHERE placed = ''2020-02-02''']";
-    assertThat(dba.advice(arguments + ", options => '{\"indicator\": false}'")).anyMatch(index -> index.contains("facts"));
+        "'1GB', ARRAY["
+            + Quoting.literal(JOIN)
+            + ", '"
+            + BY_CUSTOMER
+            + "', 'DELETE FROM orders WHERE placed = ''2020-02-02''']";
+    assertThat(dba.advice(arguments + ", options => '{\"indicator\": false}'"))
+        .anyMatch(index -> index.contains("facts"));
 
-    List<String> reasons = dba.column("SELECT table_name || ' ' || reason FROM amaze_recommend(" + arguments + ", options => '{\"indicator\": false, \"measure\": true}')");
+    List<String> reasons =
+        dba.column(
+            "SELECT table_name || ' ' || reason FROM amaze_recommend("
+                + arguments
+                + ", options => '{\"indicator\": false, \"measure\": true}')");
 
     assertThat(dba.messages())
         .anyMatch(message -> message.matches(".*writes to .*public.facts.* are blocked.*"))
-        .anyMatch(message -> message.matches("NOTICE: left out public.facts .*Measured: 1 statement went from.*"));
+        .anyMatch(
+            message ->
+                message.matches(
+                    "NOTICE: left out public.facts .*Measured: 1 statement went from.*"));
     assertThat(reasons)
         .noneMatch(reason -> reason.startsWith("public.facts"))
         .anyMatch(reason -> reason.matches(".*customer_id.*Measured: 1 statement went from.*"))
@@ -99,15 +127,19 @@ class IndicatorIT {
       assertThat(reader.messages()).anyMatch(message -> message.contains("so none was built"));
     }
 
-    assertThat(dba.advice("'1GB', ARRAY['" + BY_CUSTOMER.replace("*", "nextval(''ticks'')") + all)).hasSize(1);
+    assertThat(dba.advice("'1GB', ARRAY['" + BY_CUSTOMER.replace("*", "nextval(''ticks'')") + all))
+        .hasSize(1);
     assertThat(dba.messages()).anyMatch(message -> message.contains("read-only transaction"));
     assertThat(dba.value("SELECT is_called FROM ticks")).isEqualTo("f");
-    assertThat(dba.error("SELECT amaze_recommend('1GB', options => '{\"measure\": 1}')").getHint()).contains("true, false");
+    assertThat(dba.error("SELECT amaze_recommend('1GB', options => '{\"measure\": 1}')").getHint())
+        .contains("true, false");
   }
 
   private String risk(String options) {
     return dba.value(
         "SELECT regression_risk FROM amaze_evaluate(ARRAY['CREATE INDEX ON orders (placed)'],"
-            + (" ARRAY['SELECT id, note FROM orders WHERE placed = ''2020-02-02'''], options => '" + options + "')"));
+            + (" ARRAY['SELECT id, note FROM orders WHERE placed = ''2020-02-02'''], options => '"
+                + options
+                + "')"));
   }
 }

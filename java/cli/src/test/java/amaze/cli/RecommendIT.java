@@ -38,7 +38,7 @@ class RecommendIT {
           .containsEntry("table_name", "public.orders")
           .containsEntry("index_name", "amaze_orders_customer_id")
           .containsEntry("run_id", "1");
- assertThat(Double.parseDouble(rows.get(0).get("regression_risk"))).isBetween(0.0, 0.05);
+      assertThat(Double.parseDouble(rows.get(0).get("regression_risk"))).isBetween(0.0, 0.05);
       assertThat(rows.get(0).get("reason"))
           .matches(
               "Replaces a scan of 50k rows in 1 statement that takes \\d+% of workload time \\(customer_id = \\?\\)\\.");

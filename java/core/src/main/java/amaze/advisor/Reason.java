@@ -49,8 +49,10 @@ public final class Reason {
     if (users.stream().anyMatch(user -> user.statement().isForeignKeyCheck())) {
       reason.append(" It serves a foreign key's check, which amaze_explain names.");
     }
-    Risk.of(index, set, whatIf).flatMap(Risk::warning).ifPresent(warning -> reason.append(' ').append(warning));
- caveats(index, users, whatIf).distinct().forEach(caveat -> reason.append(' ').append(caveat));
+    Risk.of(index, set, whatIf)
+        .flatMap(Risk::warning)
+        .ifPresent(warning -> reason.append(' ').append(warning));
+    caveats(index, users, whatIf).distinct().forEach(caveat -> reason.append(' ').append(caveat));
 
     double upkeep = whatIf.workload().share(ranking.effect().upkeep());
     if (upkeep >= 0.0005) {

@@ -1,12 +1,13 @@
 package amaze.advisor;
 
+import amaze.index.Index;
+import amaze.regression.Odds;
+import amaze.whatif.Effect;
 import amaze.whatif.WhatIf;
 import amaze.workload.PlannedStatement;
-import java.util.Optional;
-import amaze.regression.Odds;
 import java.util.Collection;
-import amaze.index.Index;
-import amaze.whatif.Effect;
+import java.util.Optional;
+
 /**
  * What the regression indicator says of an index. Each chance is a mean over the statements that
  * use the index, weighted by their time.
@@ -27,7 +28,8 @@ public record Risk(double slower, double fallsShort, double worst) {
     double worst = 0;
     for (Effect.Change change : effect.changes()) {
       PlannedStatement statement = change.statement();
-      Optional<Odds> odds = change.after().uses(index) ? statement.odds(change.after()) : Optional.empty();
+      Optional<Odds> odds =
+          change.after().uses(index) ? statement.odds(change.after()) : Optional.empty();
       if (odds.isPresent()) {
         double weight = Math.max(1e-9, statement.milliseconds());
         time += weight;
@@ -36,7 +38,9 @@ public record Risk(double slower, double fallsShort, double worst) {
         worst = Math.max(worst, odds.get().slower());
       }
     }
-    return time > 0 ? Optional.of(new Risk(slower / time, fallsShort / time, worst)) : Optional.empty();
+    return time > 0
+        ? Optional.of(new Risk(slower / time, fallsShort / time, worst))
+        : Optional.empty();
   }
 
   /** Once the whole set is built. */
@@ -44,7 +48,10 @@ public record Risk(double slower, double fallsShort, double worst) {
     return of(
         index,
         new Effect(
-            whatIf.users(index, set).map(user -> new Effect.Change(user, user.today(), whatIf.estimate(user, set))).toList(),
+            whatIf
+                .users(index, set)
+                .map(user -> new Effect.Change(user, user.today(), whatIf.estimate(user, set)))
+                .toList(),
             0));
   }
 
@@ -55,9 +62,11 @@ public record Risk(double slower, double fallsShort, double worst) {
   /** For a DBA, where there is something to say. */
   public Optional<String> warning() {
     if (worst >= LIKELY_SLOWER) {
-      return Optional.of("One statement that uses it has a chance of " + percent(worst) + " to get slower.");
+      return Optional.of(
+          "One statement that uses it has a chance of " + percent(worst) + " to get slower.");
     }
-    return Optional.of("There is a chance of " + percent(fallsShort) + " that under half of its gain comes.")
+    return Optional.of(
+            "There is a chance of " + percent(fallsShort) + " that under half of its gain comes.")
         .filter(any -> fallsShort >= LIKELY_SHORT);
   }
 

@@ -77,7 +77,8 @@ public final class Worth {
 
   /** Whether experience or the regression indicator speaks against it. */
   public static boolean isDoubtful(Index index, Effect effect) {
-    return Experience.doubts(Experience.about(index, effect)) || Risk.of(index, effect).filter(Risk::isHigh).isPresent();
+    return Experience.doubts(Experience.about(index, effect))
+        || Risk.of(index, effect).filter(Risk::isHigh).isPresent();
   }
 
   /** No index is worth having that saves fewer milliseconds. */

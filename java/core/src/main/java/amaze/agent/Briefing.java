@@ -1,9 +1,9 @@
 package amaze.agent;
 
-import amaze.advisor.Risk;
 import amaze.advisor.Experience;
 import amaze.advisor.Limits;
 import amaze.advisor.Problem;
+import amaze.advisor.Risk;
 import amaze.candidate.Candidate;
 import amaze.index.Index;
 import amaze.llm.Prompt;
@@ -211,9 +211,13 @@ final class Briefing {
 
   private List<String> doubts(Board.Standing standing) {
     return teamwork.indicator()
-        ? Stream.of(standing.experience().stream().map(Experience::describe),
-  Risk.of(standing.candidate().index(), standing.effect()).map(Risk::describe).stream(),
-  standing.objection().stream()).flatMap(notes -> notes)
+        ? Stream.of(
+                standing.experience().stream().map(Experience::describe),
+                Risk.of(standing.candidate().index(), standing.effect())
+                    .map(Risk::describe)
+                    .stream(),
+                standing.objection().stream())
+            .flatMap(notes -> notes)
             .toList()
         : List.of();
   }

@@ -13,5 +13,7 @@ package amaze.agent;
 public record Teamwork(
     boolean rawWorkload, boolean oneCall, boolean indicator, boolean fill, boolean safetyNet) {
   /** Whether it asks for what only a model can do. */
- public boolean isExperiment() { return rawWorkload || oneCall || !fill || !safetyNet; }
+  public boolean isExperiment() {
+    return rawWorkload || oneCall || !fill || !safetyNet;
+  }
 }

@@ -73,10 +73,14 @@ final class DdlSession {
     }
   }
 
-  Session session() { return session; }
+  Session session() {
+    return session;
+  }
 
   /** Whether a statement that could not be stopped still has the session. */
-  boolean isBusy() { return busy; }
+  boolean isBusy() {
+    return busy;
+  }
 
   /**
    * Runs what reads a definition or evaluates its expressions, with the caller's rights and names.

@@ -1,14 +1,10 @@
 package amaze.apply;
 
-import java.io.File;
 import amaze.catalog.Bytes;
 import amaze.db.Database;
 import amaze.db.Row;
 import amaze.text.Resources;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
-import java.nio.file.Path;
+import java.io.File;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -59,6 +55,8 @@ final class Readiness {
   private static Optional<Bytes> free(String folder, String file) {
     // Files.getFileStore needs a mount point, which a chroot may lack.
     File place = new File(folder, file);
-    return place.getTotalSpace() > 0 ? Optional.of(new Bytes(place.getUsableSpace())) : Optional.empty();
+    return place.getTotalSpace() > 0
+        ? Optional.of(new Bytes(place.getUsableSpace()))
+        : Optional.empty();
   }
 }

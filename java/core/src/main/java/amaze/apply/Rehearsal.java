@@ -1,29 +1,34 @@
 package amaze.apply;
 
-import java.util.Set;
-import amaze.whatif.WhatIf;
-import java.util.Map;
-import amaze.host.AmazeException;
-import java.time.Duration;
-import java.util.LinkedHashMap;
-import amaze.index.Index;
-import java.util.Collections;
-import amaze.text.Phrases;
-import java.util.List;
-import amaze.workload.PlannedStatement;
-import amaze.host.SqlState;
-import java.util.HashSet;
+import static java.util.Objects.requireNonNull;
+
+import amaze.advisor.Problem;
 import amaze.advisor.Risk;
 import amaze.db.Session;
-import amaze.advisor.Problem;
+import amaze.host.AmazeException;
+import amaze.host.SqlState;
+import amaze.index.Index;
+import amaze.text.Phrases;
+import amaze.whatif.WhatIf;
+import amaze.workload.PlannedStatement;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
-import static java.util.Objects.requireNonNull;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
 /**
- * The option measure: builds the advised indexes in a transaction that is rolled back, one on top of
- * the other, and leaves out each risky one that does not make its statements faster.
+ * The option measure: builds the advised indexes in a transaction that is rolled back, one on top
+ * of the other, and leaves out each risky one that does not make its statements faster.
  */
 public final class Rehearsal {
-  /** One statement's chance of a regression, or the index's of a small gain, from which it is tried. */
+  /**
+   * One statement's chance of a regression, or the index's of a small gain, from which it is tried.
+   */
   private static final double WORTH_A_TRY = 0.1;
 
   /** The share of its statements' time that an index must save. Less may be noise. */
@@ -77,13 +82,21 @@ public final class Rehearsal {
   public void run() {
     List<Index> needed = advised.stream().filter(this::isNeeded).toList();
     if (needed.isEmpty()) {
-      problem.events().notice("no index is in doubt that could be measured, so none was built",
-          "Only a SELECT is run, and only on tables that you own. {\"measure\": \"all\"} tries the safe indexes too.");
+      problem
+          .events()
+          .notice(
+              "no index is in doubt that could be measured, so none was built",
+              "Only a SELECT is run, and only on tables that you own. {\"measure\": \"all\"} tries the safe indexes too.");
     } else {
-      problem.events().notice(
-          ("measuring: writes to " + Phrases.some(needed.stream().map(index -> index.table().sql()).distinct().toList(), 10))
-              + " are blocked until the trial is rolled back",
-          null);
+      problem
+          .events()
+          .notice(
+              ("measuring: writes to "
+                      + Phrases.some(
+                          needed.stream().map(index -> index.table().sql()).distinct().toList(),
+                          10))
+                  + " are blocked until the trial is rolled back",
+              null);
       rehearse(needed);
     }
     doubted.keySet().forEach(index -> findings.putIfAbsent(index, "It could not be measured."));
@@ -100,8 +113,14 @@ public final class Rehearsal {
 
   private void rehearse(List<Index> needed) {
     try (Stage stage = new Stage(problem.server(), care, problem.events())) {
-      doubted.values().stream().flatMap(List::stream).distinct()
-          .forEach(statement -> attempt(statement.sql(), () -> times.put(statement, stage.time(statement, LONGEST_RUN))));
+      doubted.values().stream()
+          .flatMap(List::stream)
+          .distinct()
+          .forEach(
+              statement ->
+                  attempt(
+                      statement.sql(),
+                      () -> times.put(statement, stage.time(statement, LONGEST_RUN))));
       stage.begin();
       for (Index index : needed) {
         String name = "amaze_trial_" + needed.indexOf(index);
@@ -117,10 +136,15 @@ public final class Rehearsal {
       Stage.Timing before = times.get(statement);
       if (before != null) {
         Duration limit = Duration.ofMillis(100 + (long) (PATIENCE * before.milliseconds()));
-        after.put(statement, stage.timeIfChanged(statement, before, Collections.min(List.of(limit, LONGEST_RUN))));
+        after.put(
+            statement,
+            stage.timeIfChanged(statement, before, Collections.min(List.of(limit, LONGEST_RUN))));
       }
     }
-    List<PlannedStatement> changed = after.keySet().stream().filter(each -> !after.get(each).equals(times.get(each))).toList();
+    List<PlannedStatement> changed =
+        after.keySet().stream()
+            .filter(each -> !Objects.equals(after.get(each), times.get(each)))
+            .toList();
     boolean awaitsOthers =
         whatIf.marginal(index, advised.subList(0, advised.indexOf(index))).changes().stream()
             .noneMatch(change -> change.after().uses(index));
@@ -128,13 +152,24 @@ public final class Rehearsal {
     double is = total(changed, after);
     boolean unknown =
         (changed.isEmpty() && (awaitsOthers || after.isEmpty() || !stage.isUsable(name)))
-            || (!changed.isEmpty() && changed.stream().allMatch(each -> requireNonNull(times.get(each)).stopped() && requireNonNull(after.get(each)).stopped()));
+            || (!changed.isEmpty()
+                && changed.stream()
+                    .allMatch(
+                        each ->
+                            requireNonNull(times.get(each)).stopped()
+                                && requireNonNull(after.get(each)).stopped()));
     if (doubted.containsKey(index) && !unknown) {
       findings.put(
           index,
           changed.isEmpty()
               ? "Once it was built, no plan used it."
-              : "Measured: " + Phrases.statements(changed.size()) + " went from " + Phrases.milliseconds(was) + " to " + Phrases.milliseconds(is) + " over all calls.");
+              : "Measured: "
+                  + Phrases.statements(changed.size())
+                  + " went from "
+                  + Phrases.milliseconds(was)
+                  + " to "
+                  + Phrases.milliseconds(is)
+                  + " over all calls.");
       if (is >= (1 - LEAST_GAIN) * was) {
         failed.add(index);
         return false;
@@ -144,9 +179,11 @@ public final class Rehearsal {
     return true;
   }
 
-  private static double total(List<PlannedStatement> statements, Map<PlannedStatement, Stage.Timing> times) {
+  private static double total(
+      List<PlannedStatement> statements, Map<PlannedStatement, Stage.Timing> times) {
     return statements.stream()
-        .mapToDouble(each -> requireNonNull(times.get(each)).milliseconds() * each.statement().calls())
+        .mapToDouble(
+            each -> requireNonNull(times.get(each)).milliseconds() * each.statement().calls())
         .sum();
   }
 
@@ -154,7 +191,9 @@ public final class Rehearsal {
   private boolean isNeeded(Index index) {
     return mayActFor(index.table().owner())
         && index.keys().stream().allMatch(key -> key.column().isPresent())
-        && doubted.values().stream().flatMap(List::stream).anyMatch(statement -> whatIf.estimate(statement, advised).uses(index));
+        && doubted.values().stream()
+            .flatMap(List::stream)
+            .anyMatch(statement -> whatIf.estimate(statement, advised).uses(index));
   }
 
   private boolean mayRun(PlannedStatement statement) {
@@ -173,7 +212,9 @@ public final class Rehearsal {
       }
     } catch (AmazeException failure) {
       failure.throwIfFatal();
-      problem.events().warning(Phrases.quoted(subject) + " could not be measured: " + failure.message(), null);
+      problem
+          .events()
+          .warning(Phrases.quoted(subject) + " could not be measured: " + failure.message(), null);
     }
   }
 }

@@ -1,23 +1,24 @@
 package amaze.apply;
 
 import static java.util.stream.Collectors.toSet;
-import java.util.Set;
-import amaze.host.Deadline;
-import amaze.text.Json;
+
+import amaze.db.Database;
 import amaze.db.Sandbox;
 import amaze.host.AmazeException;
-import java.time.Duration;
-import java.util.function.BooleanSupplier;
+import amaze.host.Deadline;
 import amaze.host.Events;
-import amaze.index.Index;
-import amaze.workload.Server;
-import amaze.workload.PlannedStatement;
 import amaze.host.SqlState;
-import java.util.Optional;
-import java.util.HashSet;
-import amaze.db.Database;
-import amaze.plan.Plan;
 import amaze.index.CreateIndex;
+import amaze.index.Index;
+import amaze.plan.Plan;
+import amaze.text.Json;
+import amaze.workload.PlannedStatement;
+import amaze.workload.Server;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+
 /** A transaction in which indexes are built and statements run, and of which nothing stays. */
 final class Stage implements AutoCloseable {
   private static final int RUNS = 2;
@@ -29,7 +30,7 @@ final class Stage implements AutoCloseable {
   private final Database database;
   private final Sandbox sandbox;
   private final Server server;
- private boolean begun;
+  private boolean begun;
 
   Stage(Server server, Care care, Events events) {
     this.server = server;
@@ -39,7 +40,8 @@ final class Stage implements AutoCloseable {
   }
 
   /** Statements must have been timed once before, since the sandbox's functions would be undone. */
-  void begin() { begun = true;
+  void begin() {
+    begun = true;
     database.command("BEGIN");
     database.command("SET LOCAL idle_in_transaction_session_timeout = '1min'");
   }
@@ -48,7 +50,8 @@ final class Stage implements AutoCloseable {
   void build(Index index, String name, BooleanSupplier check) {
     String path = Works.searchPath(server.session());
     if (Constants.unsafeType(server, index, path).isPresent()) {
-      throw new AmazeException(SqlState.NOT_SUPPORTED, "its constants could run a user's code", null);
+      throw new AmazeException(
+          SqlState.NOT_SUPPORTED, "its constants could run a user's code", null);
     }
     database.command("SAVEPOINT built");
     ddl.asCaller(path, () -> create(index, name));
@@ -58,7 +61,9 @@ final class Stage implements AutoCloseable {
   /** After updates in place, an index serves only later transactions than its own. */
   boolean isUsable(String name) {
     return database
-        .query("SELECT FROM pg_index i JOIN pg_class c ON c.oid = indexrelid WHERE relname = ?::name AND indcheckxmin", name)
+        .query(
+            "SELECT FROM pg_index i JOIN pg_class c ON c.oid = indexrelid WHERE relname = ?::name AND indcheckxmin",
+            name)
         .isEmpty();
   }
 
@@ -76,7 +81,9 @@ final class Stage implements AutoCloseable {
       Deadline timeout = Deadline.after(limit);
       try {
         database.command("SET LOCAL statement_timeout = " + limit.toMillis());
-        String plan = sandbox.text(statement.actor(), "EXPLAIN (ANALYZE, TIMING OFF, FORMAT JSON) " + statement.sql());
+        String plan =
+            sandbox.text(
+                statement.actor(), "EXPLAIN (ANALYZE, TIMING OFF, FORMAT JSON) " + statement.sql());
         best = Math.min(best, Json.parse(plan).at("/0/Execution Time").asDouble());
       } catch (AmazeException failure) {
         if (!(failure.is(SqlState.CANCELED, SqlState.LIMIT_EXCEEDED) && timeout.passed())) {
@@ -99,8 +106,11 @@ final class Stage implements AutoCloseable {
   }
 
   private Set<String> indexes(PlannedStatement statement) {
-    return Plan.parse(sandbox.text(statement.actor(), "EXPLAIN (FORMAT JSON) " + statement.sql())).nodes().stream()
-        .flatMap(node -> node.text("Index Name").stream()).collect(toSet());
+    return Plan.parse(sandbox.text(statement.actor(), "EXPLAIN (FORMAT JSON) " + statement.sql()))
+        .nodes()
+        .stream()
+        .flatMap(node -> node.text("Index Name").stream())
+        .collect(toSet());
   }
 
   private void create(Index index, String name) {

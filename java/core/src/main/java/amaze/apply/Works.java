@@ -129,9 +129,12 @@ public final class Works {
   }
 
   /** Under which the caller's own CREATE INDEX would be read, whoever reads it. */
-  String searchPath() { return searchPath(session); }
+  String searchPath() {
+    return searchPath(session);
+  }
 
- static String searchPath(Session session) { return session
+  static String searchPath(Session session) {
+    return session
         .caller()
         .searchPath()
         .replace("\"$user\"", Quoting.name(session.caller().role()));

@@ -108,8 +108,11 @@ public final class Overlaps {
 
   /** How many times as common a column's most common value is as its mean one. */
   public double skew(Table table, Column column) {
-    return statistics.distribution(role, table, column).filter(found -> !found.common().isEmpty())
-        .map(found -> Math.max(1, found.common().get(0).share() * found.distinct())).orElse(1.0);
+    return statistics
+        .distribution(role, table, column)
+        .filter(found -> !found.common().isEmpty())
+        .map(found -> Math.max(1, found.common().get(0).share() * found.distinct()))
+        .orElse(1.0);
   }
 
   private Optional<Distribution> distribution(Side side) {

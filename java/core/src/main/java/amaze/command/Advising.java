@@ -1,16 +1,15 @@
 package amaze.command;
 
-import amaze.advisor.Risk;
-import amaze.text.Json;
-import amaze.apply.Rehearsal;
 import amaze.advisor.Advisor;
 import amaze.advisor.Limits;
 import amaze.advisor.Problem;
 import amaze.advisor.Ranking;
 import amaze.advisor.Reason;
+import amaze.advisor.Risk;
 import amaze.advisor.Worth;
 import amaze.agent.AgentAdvisor;
 import amaze.apply.Bars;
+import amaze.apply.Rehearsal;
 import amaze.baseline.BaselineAdvisor;
 import amaze.baseline.LlmIdxAdvis;
 import amaze.baseline.Sizes;
@@ -26,6 +25,7 @@ import amaze.index.Index;
 import amaze.index.IndexNames;
 import amaze.llm.LlmSettings;
 import amaze.llm.ModelSource;
+import amaze.text.Json;
 import amaze.whatif.Effect;
 import amaze.whatif.WhatIf;
 import amaze.whatif.size.SizeModel;
@@ -42,7 +42,14 @@ import java.util.function.Predicate;
 /** The way from a workload to ranked rows of DDL, which amaze_recommend and a night share. */
 final class Advising {
   static final List<String> OPTIONS =
-      List.of("tables", "skip_tables", "max_columns", "min_saving_pct", "max_steps", "connections", IndicatorSource.OPTION);
+      List.of(
+          "tables",
+          "skip_tables",
+          "max_columns",
+          "min_saving_pct",
+          "max_steps",
+          "connections",
+          IndicatorSource.OPTION);
   static final Duration DEFAULT_TIME_LIMIT = Duration.ofMinutes(5);
 
   /**
@@ -142,10 +149,15 @@ final class Advising {
       WorkloadSource.Loaded loaded,
       Problem problem,
       Predicate<Table> wanted,
-      String within, Optional<Rehearsal.Scope> measuring) { WhatIf whatIf = problem.whatIf();
+      String within,
+      Optional<Rehearsal.Scope> measuring) {
+    WhatIf whatIf = problem.whatIf();
     Advisor.Advice advice = advisor(problem, wanted).advise(problem);
     IndexNames names = new IndexNames(problem.server().catalog()::isTaken);
-    Optional<Rehearsal> rehearsal = measuring.filter(any -> !advice.indexes().isEmpty()).map(scope -> rehearse(problem, advice.indexes(), scope));
+    Optional<Rehearsal> rehearsal =
+        measuring
+            .filter(any -> !advice.indexes().isEmpty())
+            .map(scope -> rehearse(problem, advice.indexes(), scope));
     List<Index> set = rehearsal.map(Rehearsal::kept).orElse(advice.indexes());
     for (Ranking ranking : Ranking.of(set, whatIf)) {
       Index index = ranking.index();
@@ -154,7 +166,11 @@ final class Advising {
           problem.sizes().size(index).expected(),
           loaded.workload().share(ranking.effect().net()),
           Risk.of(index, set, whatIf),
-          Reason.of(ranking, set, whatIf) + rehearsal.map(done -> done.findings().get(index)).map(found -> " " + found).orElse(""));
+          Reason.of(ranking, set, whatIf)
+              + rehearsal
+                  .map(done -> done.findings().get(index))
+                  .map(found -> " " + found)
+                  .orElse(""));
     }
     advice.curve().stream()
         .filter(offer -> !offer.indexes().isEmpty())
@@ -179,20 +195,31 @@ final class Advising {
     Summary summary =
         advice.indexes().isEmpty()
             ? whyNothing(loaded, problem)
-            : new Summary(loaded, set.isEmpty() ? "no index is advised, because none has helped when it was measured" : run.outcome() + ", within " + within, Optional.empty());
+            : new Summary(
+                loaded,
+                set.isEmpty()
+                    ? "no index is advised, because none has helped when it was measured"
+                    : run.outcome() + ", within " + within,
+                Optional.empty());
     return run.finish(
         loaded, Optional.of(problem.limits().budget()), advice.steps(), summary, problem.events());
   }
 
   private static Rehearsal rehearse(Problem problem, List<Index> indexes, Rehearsal.Scope scope) {
-    List<Index> ranked = Ranking.of(indexes, problem.whatIf()).stream().map(Ranking::index).toList();
-    Rehearsal rehearsal = new Rehearsal(problem, ranked, scope, Changes.care(new Arguments(Json.object()), Changes.PATIENCE));
+    List<Index> ranked =
+        Ranking.of(indexes, problem.whatIf()).stream().map(Ranking::index).toList();
+    Rehearsal rehearsal =
+        new Rehearsal(
+            problem, ranked, scope, Changes.care(new Arguments(Json.object()), Changes.PATIENCE));
     rehearsal.run();
-    rehearsal.findings().forEach((index, found) -> {
-      if (!rehearsal.kept().contains(index)) {
-        problem.events().notice("left out " + index + ". " + found, null);
-      }
-    });
+    rehearsal
+        .findings()
+        .forEach(
+            (index, found) -> {
+              if (!rehearsal.kept().contains(index)) {
+                problem.events().notice("left out " + index + ". " + found, null);
+              }
+            });
     return rehearsal;
   }
 

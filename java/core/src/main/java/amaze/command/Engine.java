@@ -70,7 +70,7 @@ public final class Engine {
       case "unschedule" -> Schedule.remove(arguments);
       case "report" -> new WriteReport(arguments);
       case "train" -> new Train(arguments);
- case "init" -> Engine::init;
+      case "init" -> Engine::init;
       default ->
           throw AmazeException.invalid(
               "unknown command " + Phrases.quoted(name),

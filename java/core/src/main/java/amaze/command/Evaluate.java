@@ -1,10 +1,10 @@
 package amaze.command;
 
-import amaze.advisor.Risk;
 import static java.util.Objects.requireNonNull;
 
 import amaze.advisor.Ranking;
 import amaze.advisor.Reason;
+import amaze.advisor.Risk;
 import amaze.catalog.Bytes;
 import amaze.catalog.Catalog;
 import amaze.catalog.Table;
@@ -35,7 +35,7 @@ final class Evaluate implements Command {
   private final Arguments arguments;
   private final List<String> definitions;
   private final WorkloadSource source;
- private final IndicatorSource indicator;
+  private final IndicatorSource indicator;
 
   Evaluate(Arguments arguments) {
     this.arguments = arguments;
@@ -99,7 +99,8 @@ final class Evaluate implements Command {
           requireNonNull(simulated.get(ranking.index())),
           requireNonNull(built.get(ranking.index())),
           loaded.workload().share(ranking.effect().net()),
-          Risk.of(ranking.index(), set, loaded.whatIf()), Reason.of(ranking, set, loaded.whatIf()));
+          Risk.of(ranking.index(), set, loaded.whatIf()),
+          Reason.of(ranking, set, loaded.whatIf()));
     }
     others.forEach(Runnable::run);
     Summary summary =

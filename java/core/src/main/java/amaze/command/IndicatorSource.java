@@ -1,23 +1,27 @@
 package amaze.command;
 
-import java.nio.file.Path;
-import java.io.InputStream;
-import java.nio.file.InvalidPathException;
-import amaze.host.SqlState;
-import java.util.Optional;
 import amaze.db.Session;
 import amaze.history.History;
-import amaze.host.AmazeException;
 import amaze.history.Learning;
-import java.io.IOException;
+import amaze.host.AmazeException;
 import amaze.host.Events;
-import java.util.function.Supplier;
-import java.nio.file.Files;
-import amaze.regression.ModelFile;
+import amaze.host.SqlState;
 import amaze.regression.Indicator;
+import amaze.regression.ModelFile;
 import amaze.text.Phrases;
 import amaze.workload.Server;
-/** Which regression indicator serves: a file that the command names, this database's, or the shipped one. */
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/**
+ * Which regression indicator serves: a file that the command names, this database's, or the shipped
+ * one.
+ */
 final class IndicatorSource {
   static final String OPTION = "indicator";
 
@@ -52,11 +56,13 @@ final class IndicatorSource {
         events);
   }
 
-  private static Optional<Indicator> usable(Supplier<Indicator> model, String name, String hint, Events events) {
+  private static Optional<Indicator> usable(
+      Supplier<Indicator> model, String name, String hint, Events events) {
     try {
       return Optional.of(model.get());
     } catch (AmazeException failure) {
-      events.warning(name + " cannot be used, so the shipped one serves: " + failure.message(), hint);
+      events.warning(
+          name + " cannot be used, so the shipped one serves: " + failure.message(), hint);
       return Optional.empty();
     }
   }

@@ -41,7 +41,8 @@ final class ModelOptions {
       throw AmazeException.invalid(
           "preview and replay do not go together", "Leave one of them out.");
     }
-    if (teamwork.isExperiment()) { require("these options need");
+    if (teamwork.isExperiment()) {
+      require("these options need");
     }
   }
 

@@ -184,7 +184,8 @@ final class Night {
             loaded,
             problem.within(room),
             wanted,
-            "the " + room + " that the budget has room for", Optional.empty());
+            "the " + room + " that the budget has room for",
+            Optional.empty());
     runId = run.id();
     long id =
         runId.orElseThrow(

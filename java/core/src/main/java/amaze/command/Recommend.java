@@ -1,20 +1,20 @@
 package amaze.command;
 
-import amaze.text.Phrases;
-import amaze.host.AmazeException;
-import amaze.apply.Rehearsal;
-import java.util.Optional;
 import amaze.advisor.Budget;
 import amaze.advisor.Problem;
 import amaze.apply.Bars;
+import amaze.apply.Rehearsal;
 import amaze.catalog.Bytes;
 import amaze.catalog.Table;
 import amaze.db.Session;
+import amaze.host.AmazeException;
 import amaze.host.Deadline;
 import amaze.host.Events;
 import amaze.llm.LlmSettings;
+import amaze.text.Phrases;
 import amaze.workload.Server;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -26,8 +26,8 @@ final class Recommend implements Command {
   private final TableFilter tables;
   private final Advising advising;
   private final Deadline deadline;
- private final IndicatorSource indicator;
- private final Optional<Rehearsal.Scope> measuring;
+  private final IndicatorSource indicator;
+  private final Optional<Rehearsal.Scope> measuring;
 
   Recommend(Arguments arguments, LlmSettings llm) {
     this.arguments = arguments;
@@ -44,15 +44,15 @@ final class Recommend implements Command {
                 .toList());
     advising = new Advising(options, advisor, maxIndexes, llm);
     tables = new TableFilter(options);
- indicator = new IndicatorSource(arguments, options);
- measuring = scope(options);
+    indicator = new IndicatorSource(arguments, options);
+    measuring = scope(options);
   }
 
   @Override
   public Result run(Session session, Events events) {
     Run run = new Run("recommend", arguments);
     Server server = indicator.equip(source.connect(session), events);
- measuring.ifPresent(any -> Rehearsal.require(session));
+    measuring.ifPresent(any -> Rehearsal.require(session));
     Predicate<Table> wanted = tables.resolve(server.catalog());
     Bytes bytes = budget.resolve(server.catalog()::sizeOfTables);
     WorkloadSource.Loaded loaded = source.load(server, deadline, events);
@@ -60,13 +60,15 @@ final class Recommend implements Command {
     return advising.answer(run, loaded, problem, wanted, "a budget of " + bytes, measuring);
   }
 
-
   private static Optional<Rehearsal.Scope> scope(Arguments options) {
     return switch (options.text("measure").orElse("false")) {
       case "false" -> Optional.empty();
       case "true" -> Optional.of(Rehearsal.Scope.RISKY);
       case "all" -> Optional.of(Rehearsal.Scope.ALL);
-      default -> throw AmazeException.invalid("invalid measure " + Phrases.line(options.json().path("measure").toString(), 40), "Use true, false or \"all\".");
+      default ->
+          throw AmazeException.invalid(
+              "invalid measure " + Phrases.line(options.json().path("measure").toString(), 40),
+              "Use true, false or \"all\".");
     };
   }
 }

@@ -1,8 +1,6 @@
 package amaze.command;
 
-import java.math.RoundingMode;
 import amaze.advisor.Risk;
-import java.math.BigDecimal;
 import amaze.advisor.Step;
 import amaze.catalog.Bytes;
 import amaze.db.Session;
@@ -18,6 +16,8 @@ import amaze.text.Json;
 import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -48,9 +48,14 @@ final class Run {
   }
 
   /** Adds an index that was simulated, with the share of workload time that it saves. */
-  void add(CreateIndex statement, Bytes built, double share, Optional<Risk> risk, String reason) { names.put(statement.index(), statement.name().orElseThrow());
- ObjectNode row = addSized(statement, built, share, reason);
- risk.ifPresent(its -> row.put("regression_risk", BigDecimal.valueOf(its.slower()).setScale(2, RoundingMode.HALF_UP)));
+  void add(CreateIndex statement, Bytes built, double share, Optional<Risk> risk, String reason) {
+    names.put(statement.index(), statement.name().orElseThrow());
+    ObjectNode row = addSized(statement, built, share, reason);
+    risk.ifPresent(
+        its ->
+            row.put(
+                "regression_risk",
+                BigDecimal.valueOf(its.slower()).setScale(2, RoundingMode.HALF_UP)));
   }
 
   /** Adds an index that another one makes pointless. */
@@ -60,7 +65,8 @@ final class Run {
 
   private ObjectNode addSized(CreateIndex statement, Bytes built, double share, String reason) {
     size = size.plus(built);
-    saving += share; return addUnplanned(statement, reason)
+    saving += share;
+    return addUnplanned(statement, reason)
         .put("size_bytes", built.value())
         .put("saving_pct", RunRecord.percent(share));
   }

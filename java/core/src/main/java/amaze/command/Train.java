@@ -1,20 +1,21 @@
 package amaze.command;
 
-import java.util.NavigableMap;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
 import amaze.db.Session;
-import amaze.text.Json;
-import java.util.List;
-import amaze.regression.Outcome;
 import amaze.history.History;
-import java.math.RoundingMode;
 import amaze.history.Learning;
 import amaze.host.Events;
-import amaze.regression.ModelFile;
-import amaze.regression.Indicator;
 import amaze.regression.Adaptation;
+import amaze.regression.Indicator;
+import amaze.regression.ModelFile;
+import amaze.regression.Outcome;
+import amaze.text.Json;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+
 /** amaze_train: adapts the regression indicator to what verification has measured here. */
 final class Train implements Command {
   private static final String COLUMNS = "outcomes held_out loss_before loss_after kept";
@@ -32,10 +33,12 @@ final class Train implements Command {
     Optional<Indicator> own = stored.flatMap(model -> IndicatorSource.usable(model, events));
     long last = own.isPresent() ? stored.orElseThrow().lastOutcome() : 0;
     List<Outcome> fresh = List.copyOf(outcomes.tailMap(last, false).values());
-    ObjectNode row = Json.object().put("outcomes", outcomes.size()).put("held_out", 0).put("kept", false);
+    ObjectNode row =
+        Json.object().put("outcomes", outcomes.size()).put("held_out", 0).put("kept", false);
     if (Adaptation.statements(fresh) < Adaptation.FEWEST_STATEMENTS) {
       events.notice(
-          ("the model stays as it is, because a test needs new outcomes of " + Adaptation.FEWEST_STATEMENTS)
+          ("the model stays as it is, because a test needs new outcomes of "
+                  + Adaptation.FEWEST_STATEMENTS)
               + (" statements, and has those of " + Adaptation.statements(fresh)),
           "amaze_verify() and amaze_tune() record one for each statement that reads a new index of amaze's.");
       return Result.of(COLUMNS, List.of(row));
@@ -43,7 +46,11 @@ final class Train implements Command {
     events.progress("training", 0, 0);
     Indicator shipped = ModelFile.shipped();
     Adaptation adaptation =
-        Adaptation.of(shipped, own.orElse(shipped), List.copyOf(outcomes.headMap(last, true).values()), fresh);
+        Adaptation.of(
+            shipped,
+            own.orElse(shipped),
+            List.copyOf(outcomes.headMap(last, true).values()),
+            fresh);
     adaptation.better().ifPresent(model -> learning.keep(model, outcomes.lastKey()));
     events.notice(
         adaptation.better().isPresent()

@@ -20,7 +20,7 @@ final class Tune implements Command {
 
   private final Budget budget;
   private final Care care;
- private final IndicatorSource indicator;
+  private final IndicatorSource indicator;
   private final Duration keep;
   private final Night.Orders orders;
 
@@ -41,7 +41,7 @@ final class Tune implements Command {
             new TableFilter(options),
             options.duration("time_limit").orElse(Advising.DEFAULT_TIME_LIMIT),
             options.duration("retire_after").orElse(Duration.ofDays(30)));
- indicator = new IndicatorSource(arguments, options);
+    indicator = new IndicatorSource(arguments, options);
   }
 
   @Override

@@ -1,22 +1,23 @@
 package amaze.history;
 
-import amaze.text.Json;
-import amaze.regression.Outcome;
-import java.util.Base64;
-import amaze.text.Resources;
-import amaze.workload.PlannedStatement;
-import java.util.Optional;
-import amaze.regression.Indicator;
-import java.util.NavigableMap;
-import amaze.plan.Sketch;
-import amaze.plan.Estimate;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.TreeMap;
+import amaze.db.Database;
 import amaze.db.Row;
 import amaze.db.Session;
-import amaze.db.Database;
+import amaze.plan.Estimate;
+import amaze.plan.Sketch;
+import amaze.regression.Indicator;
 import amaze.regression.ModelFile;
+import amaze.regression.Outcome;
+import amaze.text.Json;
+import amaze.text.Resources;
+import amaze.workload.PlannedStatement;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Base64;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+
 /** The outcomes that verification has measured, and the model that was fitted to them. */
 public final class Learning {
   private static final int MOST_OUTCOMES = 5000;
@@ -44,7 +45,8 @@ public final class Learning {
 
   /** It counts only if all the indexes of the plan that the run foresaw were built. */
   public void record(long runId, long queryId, String role, double ratio) {
-    database.change(Resources.sql(Learning.class, "outcome.sql"), Double.toString(ratio), runId, queryId, role);
+    database.change(
+        Resources.sql(Learning.class, "outcome.sql"), Double.toString(ratio), runId, queryId, role);
     database.change(
         "DELETE FROM amaze.outcomes WHERE outcome_id <= (SELECT outcome_id FROM amaze.outcomes"
             + " ORDER BY outcome_id DESC OFFSET ?::integer LIMIT 1)",
@@ -54,7 +56,8 @@ public final class Learning {
   /** By their ids. */
   public NavigableMap<Long, Outcome> outcomes() {
     NavigableMap<Long, Outcome> outcomes = new TreeMap<>();
-    for (Row row : database.query("SELECT outcome_id, queryid, sketches, ratio FROM amaze.outcomes")) {
+    for (Row row :
+        database.query("SELECT outcome_id, queryid, sketches, ratio FROM amaze.outcomes")) {
       JsonNode sketches = row.json("sketches");
       Optional<Sketch> before = Sketch.read(sketches.path("before"));
       Optional<Sketch> after = Sketch.read(sketches.path("after"));
@@ -62,8 +65,11 @@ public final class Learning {
         outcomes.put(
             row.integer("outcome_id"),
             new Outcome(
-                row.text("queryid"), before.get(), after.get(),
-                Sketch.figure(sketches.path("promised").asDouble()), Double.parseDouble(row.text("ratio"))));
+                row.text("queryid"),
+                before.get(),
+                after.get(),
+                Sketch.figure(sketches.path("promised").asDouble()),
+                Double.parseDouble(row.text("ratio"))));
       }
     }
     return outcomes;
@@ -71,7 +77,9 @@ public final class Learning {
 
   public Optional<Stored> model() {
     return database
-        .query("SELECT encode(substr(model, 1, ?::integer), 'base64') AS model, last_outcome_id FROM amaze.model", ModelFile.LARGEST)
+        .query(
+            "SELECT encode(substr(model, 1, ?::integer), 'base64') AS model, last_outcome_id FROM amaze.model",
+            ModelFile.LARGEST)
         .stream()
         .findFirst()
         .map(row -> new Stored(row.text("model"), row.integer("last_outcome_id")));

@@ -50,7 +50,8 @@ public record RunRecord(
                   Json.array(Stream.concat(advised, after.existing().stream()).toList()));
       if (!after.used().isEmpty() && plans++ < MOST_PLANS) {
         row.put("plan_before", planned.today().outline().text(names))
-            .put("plan_after", after.outline().text(names)).set("sketches", Learning.sketches(planned, after));
+            .put("plan_after", after.outline().text(names))
+            .set("sketches", Learning.sketches(planned, after));
       }
       // Its values were drawn with the rights of the statement's role.
       if (session.hasRightsOf(session.caller().role(), planned.actor().role())) {

@@ -1,6 +1,5 @@
 package amaze.night;
 
-import amaze.history.Learning;
 import static java.util.Objects.requireNonNull;
 
 import amaze.apply.Build;
@@ -10,6 +9,7 @@ import amaze.apply.Ledger;
 import amaze.apply.Owned;
 import amaze.apply.Verdict;
 import amaze.apply.Works;
+import amaze.history.Learning;
 import amaze.history.RunRecord;
 import amaze.text.Json;
 import amaze.traffic.Traffic;
@@ -180,11 +180,20 @@ public final class Verification {
                 .put("verdict", verdict.toString())
                 .put("verified_pct", RunRecord.percent(trial.share(measured))));
     if (!works.care().dryRun()) {
-      trial.shifts().forEach((key, shift) -> {
-        if (trial.tie(key) == Ties.Kind.READS && (hasEnough(trial, key) || measured.containsKey(key))) {
-          new Learning(works.session()).record(trial.index().build().runId(), Traffic.queryIdIn(key), Traffic.roleIn(key), shift.ratio());
-        }
-      });
+      trial
+          .shifts()
+          .forEach(
+              (key, shift) -> {
+                if (trial.tie(key) == Ties.Kind.READS
+                    && (hasEnough(trial, key) || measured.containsKey(key))) {
+                  new Learning(works.session())
+                      .record(
+                          trial.index().build().runId(),
+                          Traffic.queryIdIn(key),
+                          Traffic.roleIn(key),
+                          shift.ratio());
+                }
+              });
     }
   }
 

@@ -24,9 +24,11 @@ public record Estimate(
     double earlyExitCost,
     Map<Index, Double> used,
     List<String> existing,
-    Outline outline, Sketch sketch) {
+    Outline outline,
+    Sketch sketch) {
 
-  public static Estimate of(Plan plan, double effort, Sketch sketch, Map<String, Index> hypothetical) {
+  public static Estimate of(
+      Plan plan, double effort, Sketch sketch, Map<String, Index> hypothetical) {
 
     Map<Index, Double> used = new LinkedHashMap<>();
     Set<String> existing = new LinkedHashSet<>();
@@ -46,7 +48,8 @@ public record Estimate(
         plan.earlyExitCost(),
         used,
         List.copyOf(existing),
-        Outline.of(plan, hypothetical), sketch);
+        Outline.of(plan, hypothetical),
+        sketch);
   }
 
   public Estimate withEffort(double changed) {

@@ -1,14 +1,15 @@
 package amaze.plan;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import amaze.text.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.math.BigDecimal;
 import java.math.MathContext;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.stream.IntStream;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
+
 /**
  * A plan as the regression indicator sees it: its steps and their figures, with no condition and so
  * no value from a table.
@@ -20,18 +21,24 @@ import java.util.Optional;
 public record Sketch(List<Node> nodes, double earlyExitCost, double rescanCost) {
   private static final MathContext DIGITS = new MathContext(4);
 
-  /** What can be said of a step besides its type. A stored sketch holds their positions. */
+  /** What can be said of a step besides its type. A stored sketch holds their bits. */
   public enum Trait {
-    INNER,
-    SUBPLAN,
-    SEMI_OR_ANTI,
-    HASHED,
-    FILTERS,
-    NEW_INDEX,
-    SEARCHES;
+    INNER(1),
+    SUBPLAN(2),
+    SEMI_OR_ANTI(4),
+    HASHED(8),
+    FILTERS(16),
+    NEW_INDEX(32),
+    SEARCHES(64);
+
+    private final int bit;
+
+    Trait(int bit) {
+      this.bit = bit;
+    }
 
     public int bit() {
-      return 1 << ordinal();
+      return bit;
     }
   }
 

@@ -1,12 +1,13 @@
 package amaze.regression;
 
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.Optional;
-import java.util.stream.IntStream;
-import java.util.List;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /**
  * Fits the shipped model's head to one database's outcomes, and tests whether that helps.
  *
@@ -29,10 +30,13 @@ public record Adaptation(int tested, double before, double after, Optional<Indic
   }
 
   /**
+   * Tests by cross-validation over the statements of the fresh outcomes.
+   *
    * @param seen the outcomes that the model in use was fitted to
    * @param fresh the later ones, of {@link #FEWEST_STATEMENTS} at least
    */
-  public static Adaptation of(Indicator shipped, Indicator inUse, List<Outcome> seen, List<Outcome> fresh) {
+  public static Adaptation of(
+      Indicator shipped, Indicator inUse, List<Outcome> seen, List<Outcome> fresh) {
     List<Outcome> all = Stream.concat(seen.stream(), fresh.stream()).toList();
     List<Example> examples = all.stream().map(shipped::example).toList();
     List<String> groups = fresh.stream().map(Outcome::group).distinct().toList();
@@ -44,8 +48,12 @@ public record Adaptation(int tested, double before, double after, Optional<Indic
         heldOut.add(groups.get(i));
       }
       Indicator trial =
-          fit(shipped,
-              IntStream.range(0, all.size()).filter(i -> !heldOut.contains(all.get(i).group())).mapToObj(examples::get).toList());
+          fit(
+              shipped,
+              IntStream.range(0, all.size())
+                  .filter(i -> !heldOut.contains(all.get(i).group()))
+                  .mapToObj(examples::get)
+                  .toList());
       for (int i = fold; i < groups.size(); i += FOLDS) {
         String group = groups.get(i);
         List<Outcome> own = fresh.stream().filter(each -> each.group().equals(group)).toList();
@@ -68,7 +76,8 @@ public record Adaptation(int tested, double before, double after, Optional<Indic
   }
 
   private static Indicator fit(Indicator shipped, List<Example> examples) {
-    return new Indicator(shipped.encoder(), HeadTrainer.train(shipped.head(), examples, RATE, EPOCHS));
+    return new Indicator(
+        shipped.encoder(), HeadTrainer.train(shipped.head(), examples, RATE, EPOCHS));
   }
 
   private static double loss(Indicator model, List<Outcome> outcomes) {

@@ -1,6 +1,7 @@
 package amaze.regression;
 
 import java.util.List;
+
 /**
  * Tree-biased attention, as in QueryFormer (Zhao et al., 2022): a node attends to itself and to the
  * nodes below it, with a learned bias for how far below they are.

@@ -1,8 +1,9 @@
 package amaze.regression;
 
 import amaze.plan.Sketch;
-import org.jspecify.annotations.Nullable;
 import java.util.IdentityHashMap;
+import org.jspecify.annotations.Nullable;
+
 /** The indicator's view of one statement's plans. Each is scored when it is first asked about. */
 public final class Caution {
   /** Every plan has about this chance of no gain, so only what lies above it tells plans apart. */
@@ -27,7 +28,9 @@ public final class Caution {
     return verdict(plan, promised).odds();
   }
 
-  /** A promised ratio of times, with the saving less its doubtful part, and a regression's price. */
+  /**
+   * A promised ratio of times, with the saving less its doubtful part, and a regression's price.
+   */
   public double discounted(Sketch plan, double promised) {
     return verdict(plan, promised).ratio();
   }
@@ -40,7 +43,12 @@ public final class Caution {
       }
       Odds odds = scorer.odds(plan, promised);
       double lost = beyondUsual(odds.fallsShort(promised)) * Math.max(0, 1 - promised);
-      known = new Verdict(odds, Math.max(promised, Math.min(promised, 1) + lost / 2 + USUAL_LOSS * beyondUsual(odds.slower())));
+      known =
+          new Verdict(
+              odds,
+              Math.max(
+                  promised,
+                  Math.min(promised, 1) + lost / 2 + USUAL_LOSS * beyondUsual(odds.slower())));
       verdicts.put(plan, known);
     }
     return known;

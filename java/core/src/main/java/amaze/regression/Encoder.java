@@ -1,9 +1,10 @@
 package amaze.regression;
 
-import java.util.stream.Stream;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiFunction;
-import java.util.Arrays;
+import java.util.stream.Stream;
+
 /** Turns a plan into one vector, which is that of its root: section 6.1 of the AMAZe paper. */
 public record Encoder(Layer embedding, Attention lower, Attention upper) {
   public static final int WIDTH = 16;

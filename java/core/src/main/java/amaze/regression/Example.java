@@ -1,6 +1,7 @@
 package amaze.regression;
 
 import java.util.List;
+
 /** What the {@link Head} reads of two plans, and the ratio of their times that was measured. */
 public final class Example {
   private final double[] input;

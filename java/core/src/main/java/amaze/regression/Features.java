@@ -1,8 +1,9 @@
 package amaze.regression;
 
-import java.util.function.ToDoubleFunction;
-import java.util.List;
 import amaze.plan.Sketch;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+
 /**
  * The numbers that the model reads. None names a table or a column, and work is counted in that of
  * today's plan, so that they mean the same in every database. A change here is a new format of the

@@ -1,7 +1,8 @@
 package amaze.regression;
 
-import java.util.function.BiFunction;
 import java.util.List;
+import java.util.function.BiFunction;
+
 /** The perceptron that tells from two plans' vectors how the time will change. */
 public record Head(Layer hidden, Layer output) {
   public static final int INPUTS = Encoder.WIDTH + Features.OF_A_CHANGE;

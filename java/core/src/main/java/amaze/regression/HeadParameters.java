@@ -1,18 +1,20 @@
 package amaze.regression;
 
-import java.util.stream.Stream;
-import java.util.List;
-import java.util.Iterator;
+import com.oracle.labs.mlrg.olcut.util.Pair;
 import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.Stream;
 import org.tribuo.math.FeedForwardParameters;
 import org.tribuo.math.la.DenseMatrix;
 import org.tribuo.math.la.DenseVector;
 import org.tribuo.math.la.SGDVector;
 import org.tribuo.math.la.Tensor;
 import org.tribuo.math.protos.ParametersProto;
-import com.oracle.labs.mlrg.olcut.util.Pair;
 
-/** A {@link Head} as Tribuo trains it: a matrix for each layer, with the biases as its last column. */
+/**
+ * A {@link Head} as Tribuo trains it: a matrix for each layer, with the biases as its last column.
+ */
 final class HeadParameters implements FeedForwardParameters {
   private static final long serialVersionUID = 1;
 

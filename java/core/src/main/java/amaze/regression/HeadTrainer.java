@@ -1,12 +1,13 @@
 package amaze.regression;
 
-import java.util.logging.Level;
+import com.oracle.labs.mlrg.olcut.util.Pair;
 import java.util.List;
-import java.util.stream.IntStream;
-import java.util.logging.Logger;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import java.util.stream.IntStream;
 import org.tribuo.Excuse;
 import org.tribuo.ImmutableFeatureMap;
 import org.tribuo.ImmutableOutputInfo;
@@ -22,7 +23,6 @@ import org.tribuo.impl.ArrayExample;
 import org.tribuo.math.optimisers.AdaGrad;
 import org.tribuo.provenance.ModelProvenance;
 import org.tribuo.provenance.SimpleDataSourceProvenance;
-import com.oracle.labs.mlrg.olcut.util.Pair;
 
 /** Trains a {@link Head} with Tribuo. The optimiser is AdaGrad, because its Adam is broken. */
 public final class HeadTrainer
@@ -49,9 +49,12 @@ public final class HeadTrainer
         new MutableDataset<>(new SimpleDataSourceProvenance("outcomes", labels), labels);
     // Tribuo orders features by their names.
     String[] names =
-        IntStream.range(1000, 1000 + Head.INPUTS).mapToObj(Integer::toString).toArray(String[]::new);
+        IntStream.range(1000, 1000 + Head.INPUTS)
+            .mapToObj(Integer::toString)
+            .toArray(String[]::new);
     for (Example example : examples) {
-      data.add(new ArrayExample<>(new Label(Integer.toString(example.label())), names, example.input()));
+      data.add(
+          new ArrayExample<>(new Label(Integer.toString(example.label())), names, example.input()));
     }
     return new HeadTrainer(start, rate, epochs).train(data).parameters.head();
   }

@@ -1,9 +1,13 @@
 package amaze.regression;
 
-import java.util.stream.Stream;
 import amaze.plan.Sketch;
 import java.util.List;
-/** The regression indicator of section 6.1 of the AMAZe paper (Li et al.), for one statement at a time. */
+import java.util.stream.Stream;
+
+/**
+ * The regression indicator of section 6.1 of the AMAZe paper (Li et al.), for one statement at a
+ * time.
+ */
 public record Indicator(Encoder encoder, Head head) {
   /** Scores the plans of one statement against its plan of today. */
   public final class Scorer {
@@ -34,7 +38,8 @@ public record Indicator(Encoder encoder, Head head) {
 
   /** What the head sees of an outcome's plans. */
   public Example example(Outcome outcome) {
-    return new Example(against(outcome.before()).input(outcome.after(), outcome.promised()), outcome.ratio());
+    return new Example(
+        against(outcome.before()).input(outcome.after(), outcome.promised()), outcome.ratio());
   }
 
   public List<Layer> layers() {

@@ -2,6 +2,7 @@ package amaze.regression;
 
 import java.util.Arrays;
 import java.util.Random;
+
 /** A linear map. Its weights are a row for each input, and then a row of biases. */
 public final class Layer {
   private final int inputs;

@@ -1,12 +1,14 @@
 package amaze.regression;
 
-import java.nio.ByteBuffer;
-import java.util.zip.CRC32;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import amaze.host.AmazeException;
 import amaze.host.SqlState;
-import java.util.Arrays;
 import amaze.text.Resources;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.zip.CRC32;
+
 /**
  * A model's bytes: the signature, the format as an int, the weights of {@link Indicator#layers} as
  * floats, and a CRC-32 of all that. Numbers are big-endian. The format fixes the layers' sizes and
@@ -35,7 +37,8 @@ public final class ModelFile {
 
   public static Indicator read(byte[] file) {
     int start = SIGNATURE.length;
-    if (file.length < start + Integer.BYTES || !Arrays.equals(file, 0, start, SIGNATURE, 0, start)) {
+    if (file.length < start + Integer.BYTES
+        || !Arrays.equals(file, 0, start, SIGNATURE, 0, start)) {
       throw unusable("it is no model of amaze's");
     }
     ByteBuffer bytes = ByteBuffer.wrap(file).position(start);
@@ -43,7 +46,8 @@ public final class ModelFile {
       throw unusable("it is damaged");
     }
     int format = bytes.getInt();
-    Indicator model = new Indicator(Encoder.of(Features.OF_A_NODE, Layer::new), Head.of(Layer::new));
+    Indicator model =
+        new Indicator(Encoder.of(Features.OF_A_NODE, Layer::new), Head.of(Layer::new));
     if (format != FORMAT || file.length != length(model)) {
       throw unusable(format > FORMAT ? "it is from a later amaze" : "it is damaged");
     }

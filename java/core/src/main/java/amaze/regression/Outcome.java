@@ -1,6 +1,7 @@
 package amaze.regression;
 
 import amaze.plan.Sketch;
+
 /**
  * What became of one statement when indexes were built.
  *

@@ -12,9 +12,12 @@ import java.io.UncheckedIOException;
 public final class Resources {
   private Resources() {}
 
-  public static String text(Class<?> owner, String name) { return new String(bytes(owner, name), UTF_8); }
+  public static String text(Class<?> owner, String name) {
+    return new String(bytes(owner, name), UTF_8);
+  }
 
-  public static byte[] bytes(Class<?> owner, String name) { try (InputStream in = requireNonNull(owner.getResourceAsStream(name), name)) {
+  public static byte[] bytes(Class<?> owner, String name) {
+    try (InputStream in = requireNonNull(owner.getResourceAsStream(name), name)) {
       return in.readAllBytes();
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);

@@ -1,7 +1,5 @@
 package amaze.workload;
 
-import amaze.regression.Odds;
-import amaze.regression.Caution;
 import amaze.catalog.Table;
 import amaze.db.Actor;
 import amaze.host.AmazeException;
@@ -16,6 +14,8 @@ import amaze.plan.SearchReader;
 import amaze.plan.TableAccess;
 import amaze.plan.effort.Effort;
 import amaze.plan.effort.JoinGraph;
+import amaze.regression.Caution;
+import amaze.regression.Odds;
 import amaze.text.Phrases;
 import java.util.Collections;
 import java.util.HashSet;
@@ -71,7 +71,7 @@ public final class PlannedStatement {
   private final double credibleEffort;
   private final Estimate today;
   private final double exposure;
- private final Optional<Caution> caution;
+  private final Optional<Caution> caution;
   private final List<TableAccess> accesses;
   private final List<Search> searches;
   private final boolean searchesWithin;
@@ -98,9 +98,10 @@ public final class PlannedStatement {
     this.guesses = instance.guesses();
     this.limited = plan.root().is("Limit");
     this.joins = new JoinGraph(plan, scans, server.overlaps());
-    Effort.Forecast effort = Effort.of(plan, joins, Set.of()); this.today = Estimate.of(plan, effort.expected(), effort.sketch(), Map.of());
+    Effort.Forecast effort = Effort.of(plan, joins, Set.of());
+    this.today = Estimate.of(plan, effort.expected(), effort.sketch(), Map.of());
     this.exposure = effort.exposure();
- this.caution = server.indicator().map(model -> new Caution(model, effort.sketch()));
+    this.caution = server.indicator().map(model -> new Caution(model, effort.sketch()));
     this.accesses = AccessReader.read(plan, scans);
     this.searches = SearchReader.read(plan, scans);
     this.searchesWithin =
@@ -191,7 +192,8 @@ public final class PlannedStatement {
 
   /** Another plan of it, whose hypothetical indexes go by these names. */
   public Estimate estimate(Plan plan, Map<String, Index> names) {
-    Effort.Forecast effort = Effort.of(plan, joins, names.keySet()); double risk = EXPOSURE_WEIGHT * Math.max(0, effort.exposure() - exposure);
+    Effort.Forecast effort = Effort.of(plan, joins, names.keySet());
+    double risk = EXPOSURE_WEIGHT * Math.max(0, effort.exposure() - exposure);
     return Estimate.of(plan, effort.expected() + risk, effort.sketch(), names);
   }
 
@@ -229,7 +231,8 @@ public final class PlannedStatement {
   }
 
   /**
-   * Its time under another plan: today's, scaled by the ratio of their efforts, as far as the indicator believes it.
+   * Its time under another plan: today's, scaled by the ratio of their efforts, as far as the
+   * indicator believes it.
    *
    * <p>Where a plan reads a table in a loop and takes far longer than its effort explains, the
    * planner has misjudged the number of turns. That excess goes away with the loop, whatever the

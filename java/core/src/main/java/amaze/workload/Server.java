@@ -1,7 +1,5 @@
 package amaze.workload;
 
-import java.util.Optional;
-import amaze.regression.Indicator;
 import amaze.catalog.Catalog;
 import amaze.catalog.Expressions;
 import amaze.catalog.Overlaps;
@@ -10,6 +8,8 @@ import amaze.catalog.Statistics;
 import amaze.db.Sandbox;
 import amaze.db.Session;
 import amaze.plan.Planner;
+import amaze.regression.Indicator;
+import java.util.Optional;
 
 /** One database, as the engine sees it during one request. */
 public record Server(
@@ -21,7 +21,8 @@ public record Server(
     Overlaps overlaps,
     Expressions expressions,
     Planner planner,
-    Lanes lanes, Optional<Indicator> indicator) {
+    Lanes lanes,
+    Optional<Indicator> indicator) {
 
   public static Server of(Session session) {
     return of(session, new Sandbox(session), Optional.empty());
@@ -29,9 +30,22 @@ public record Server(
 
   /** The same database with nothing remembered of it, for when its indexes have changed. */
   public Server afresh() {
-    return of(session, sandbox, indicator); }
+    return of(session, sandbox, indicator);
+  }
 
- public Server with(Indicator model) { return new Server(session, sandbox, catalog, statistics, probe, overlaps, expressions, planner, lanes, Optional.of(model)); }
+  public Server with(Indicator model) {
+    return new Server(
+        session,
+        sandbox,
+        catalog,
+        statistics,
+        probe,
+        overlaps,
+        expressions,
+        planner,
+        lanes,
+        Optional.of(model));
+  }
 
   private static Server of(Session session, Sandbox sandbox, Optional<Indicator> indicator) {
     Statistics statistics = new Statistics(sandbox);
@@ -45,6 +59,7 @@ public record Server(
         new Overlaps(sandbox, statistics, session.caller().role()),
         new Expressions(session, sandbox),
         planner,
-        new Lanes(session, sandbox, planner), indicator);
+        new Lanes(session, sandbox, planner),
+        indicator);
   }
 }

@@ -1,9 +1,11 @@
 package amaze.regression;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import java.util.List;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class AdaptationTest {
   private static final Indicator SHIPPED = ModelFile.shipped();
 
@@ -18,7 +20,9 @@ class AdaptationTest {
     assertThat(slower(SHIPPED, 5000)).isLessThan(0.3);
     assertThat(slower(model, 5000)).isGreaterThan(0.5);
     assertThat(slower(model, 5)).isLessThan(0.1);
-    assertThat(ModelFile.write(Adaptation.of(SHIPPED, SHIPPED, List.of(), here).better().orElseThrow()))
+    assertThat(
+            ModelFile.write(
+                Adaptation.of(SHIPPED, SHIPPED, List.of(), here).better().orElseThrow()))
         .isEqualTo(ModelFile.write(model));
   }
 

@@ -1,17 +1,18 @@
 package amaze.regression;
 
-import net.jqwik.api.ForAll;
-import java.util.List;
-import java.util.stream.Stream;
-import amaze.text.Json;
-import amaze.plan.Sketch;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import net.jqwik.api.Property;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+
+import amaze.plan.Sketch;
+import amaze.text.Json;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
+import java.util.stream.Stream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Size;
+import org.junit.jupiter.api.Test;
 
 class IndicatorTest {
   private static final Indicator SHIPPED = ModelFile.shipped();
@@ -30,7 +31,8 @@ class IndicatorTest {
     assertThat(odds.slower()).isCloseTo(0.3, within(1e-9));
     assertThat(odds.fallsShort(0.1)).isCloseTo(0.7, within(1e-9));
     assertThat(odds.above(1)).isCloseTo(0.4, within(1e-9));
-    assertThat(Stream.of(0.0, 1.0, 1.2, 1.21, 1e9).map(Odds::classOf)).containsExactly(0, 4, 4, 5, 6);
+    assertThat(Stream.of(0.0, 1.0, 1.2, 1.21, 1e9).map(Odds::classOf))
+        .containsExactly(0, 4, 4, 5, 6);
   }
 
   @Property(tries = 300, seed = "1")
@@ -46,7 +48,13 @@ class IndicatorTest {
 
   @Test
   void whatIsNoTreeIsNoSketch() {
-    assertThat(Stream.of("null", "{}", "{\"nodes\": [[1]]}", "{\"nodes\": [[0], [0]]}", "{\"nodes\": [[0], [2]]}"))
+    assertThat(
+            Stream.of(
+                "null",
+                "{}",
+                "{\"nodes\": [[1]]}",
+                "{\"nodes\": [[0], [0]]}",
+                "{\"nodes\": [[0], [2]]}"))
         .allMatch(json -> Sketch.read(Json.parse(json)).isEmpty());
   }
 

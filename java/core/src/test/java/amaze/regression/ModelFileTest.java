@@ -1,14 +1,15 @@
 package amaze.regression;
 
-import amaze.host.AmazeException;
-import net.jqwik.api.ForAll;
-import java.util.Arrays;
-import amaze.text.Resources;
-import net.jqwik.api.Property;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import amaze.host.AmazeException;
+import amaze.text.Resources;
+import java.util.Arrays;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
 
 class ModelFileTest {
   private static final byte[] FILE = Resources.bytes(ModelFile.class, "shipped.model");
@@ -33,6 +34,7 @@ class ModelFileTest {
   void aSoundFileWithAWeightThatIsNoNumberIsRefused() {
     Indicator model = ModelFile.shipped();
     model.head().output().weights()[3] = Double.NaN;
-    assertThatThrownBy(() -> ModelFile.read(ModelFile.write(model))).hasMessageContaining("damaged");
+    assertThatThrownBy(() -> ModelFile.read(ModelFile.write(model)))
+        .hasMessageContaining("damaged");
   }
 }

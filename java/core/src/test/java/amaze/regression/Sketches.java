@@ -2,6 +2,7 @@ package amaze.regression;
 
 import amaze.plan.Sketch;
 import java.util.List;
+
 /** Plans for the indicator's tests: a scan of a table, and a search of it. */
 final class Sketches {
   private static final float ROWS = 1_000_000;
@@ -27,6 +28,9 @@ final class Sketches {
         column.isEmpty()
             ? new Sketch.Source("t", "", ROWS, 10_000, 0, 0, 0)
             : new Sketch.Source("t", column, ROWS, 10_000, ROWS / rows, 1, 1);
-    return new Sketch(List.of(new Sketch.Node(0, type, traits, 1, cost, rows, rows, 1, 1, 1, cost, source)), 0, 0);
+    return new Sketch(
+        List.of(new Sketch.Node(0, type, traits, 1, cost, rows, rows, 1, 1, 1, cost, source)),
+        0,
+        0);
   }
 }

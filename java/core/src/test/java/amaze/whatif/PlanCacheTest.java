@@ -1,12 +1,12 @@
 package amaze.whatif;
 
-import amaze.plan.Sketch;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import amaze.Tables;
 import amaze.index.Index;
 import amaze.plan.Estimate;
 import amaze.plan.Outline;
+import amaze.plan.Sketch;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -58,8 +58,18 @@ class PlanCacheTest {
                     0,
                     Map.of(best, 1.0),
                     List.of(),
-                    new Outline(List.of()), new Sketch(List.of(), 0, 0)))
-        .orElse(new Estimate(100, 0, 0, 0, Map.of(), List.of(), new Outline(List.of()), new Sketch(List.of(), 0, 0)));
+                    new Outline(List.of()),
+                    new Sketch(List.of(), 0, 0)))
+        .orElse(
+            new Estimate(
+                100,
+                0,
+                0,
+                0,
+                Map.of(),
+                List.of(),
+                new Outline(List.of()),
+                new Sketch(List.of(), 0, 0)));
   }
 
   private static Set<Index> set(int bits) {

@@ -2,6 +2,7 @@ package amaze.lab;
 
 import amaze.regression.Layer;
 import java.util.List;
+
 /** The optimiser of Kingma and Ba (2015), with the weight decay of Loshchilov and Hutter (2019). */
 final class Adam {
   private static final double FIRST = 0.9;

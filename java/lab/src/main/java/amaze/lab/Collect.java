@@ -1,30 +1,31 @@
 package amaze.lab;
 
-import picocli.CommandLine.Mixin;
-import amaze.bench.OwnCluster;
-import amaze.bench.Tpch;
-import amaze.bench.Log;
-import amaze.bench.Digest;
-import amaze.bench.Target;
 import amaze.bench.Client;
-import amaze.bench.Queries;
+import amaze.bench.Digest;
 import amaze.bench.Journal;
-import java.util.Map;
-import picocli.CommandLine.Command;
-import amaze.workload.PlannedStatement;
+import amaze.bench.Log;
+import amaze.bench.OwnCluster;
+import amaze.bench.Queries;
+import amaze.bench.Target;
+import amaze.bench.Tpch;
 import amaze.host.AmazeException;
-import java.util.SplittableRandom;
-import java.nio.file.Files;
-import java.util.Optional;
-import java.util.EnumMap;
-import java.util.Random;
-import picocli.CommandLine.Option;
-import java.util.stream.Stream;
-import java.util.ArrayList;
-import java.util.List;
+import amaze.workload.PlannedStatement;
 import java.io.IOException;
-import java.util.concurrent.Callable;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
 /** The command that measures plans. Each round is kept as it ends, and is not measured again. */
 @Command(
     name = "collect",

@@ -1,10 +1,11 @@
 package amaze.lab;
 
-import java.util.Random;
-import java.util.Collections;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
+import java.util.Random;
+
 /** Seeded choices. */
 final class Draw {
   private Draw() {}

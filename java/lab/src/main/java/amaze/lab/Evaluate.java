@@ -1,26 +1,29 @@
 package amaze.lab;
 
-import java.util.concurrent.Callable;
-import java.nio.file.Path;
-import picocli.CommandLine.Command;
-import java.util.Optional;
-import java.util.LinkedHashMap;
-import java.util.stream.Stream;
-import java.util.stream.IntStream;
-import java.util.function.Function;
-import java.util.Locale;
-import java.util.List;
-import picocli.CommandLine.Mixin;
-import java.util.Map;
-import picocli.CommandLine.Option;
-import amaze.regression.Outcome;
-import org.jspecify.annotations.Nullable;
-import java.io.IOException;
 import static java.util.stream.Collectors.joining;
+
 import ai.onnxruntime.OrtException;
+import amaze.regression.Outcome;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /** The command that prints the figures of the model card. */
-@Command(name = "evaluate", description = "Tests the model on each database, trained on the others.")
+@Command(
+    name = "evaluate",
+    description = "Tests the model on each database, trained on the others.")
 final class Evaluate implements Callable<Integer> {
   private static final List<Double> BANDS = List.of(0.0, 0.05, 0.1, 0.2, 0.4, 0.6, 1.01);
   private static final int SEEDS = 3;
@@ -30,7 +33,8 @@ final class Evaluate implements Callable<Integer> {
   @Option(
       names = "--embeddings",
       paramLabel = "FOLDER",
-      description = "Compare names with statistics instead. It holds model.onnx and vocab.txt of all-MiniLM-L6-v2.")
+      description =
+          "Compare names with statistics instead. It holds model.onnx and vocab.txt of all-MiniLM-L6-v2.")
   private @Nullable Path embeddings;
 
   @Override
@@ -45,25 +49,46 @@ final class Evaluate implements Callable<Integer> {
     List<Fold> folds = Fold.all(View.SHIPPED, queries, 1);
     compare(folds);
     calibrate("a regression", folds.stream().flatMap(fold -> fold.slower().stream()).toList());
-    calibrate("under half of the saving", folds.stream().flatMap(fold -> fold.fallsShort().stream()).toList());
+    calibrate(
+        "under half of the saving",
+        folds.stream().flatMap(fold -> fold.fallsShort().stream()).toList());
     return 0;
   }
 
   private static void compare(List<Fold> folds) {
-    head(Stream.concat(Stream.of("ROC AUC"), Stream.concat(folds.stream().map(Fold::site), Stream.of("Mean"))));
+    head(
+        Stream.concat(
+            Stream.of("ROC AUC"),
+            Stream.concat(folds.stream().map(Fold::site), Stream.of("Mean"))));
     row("Plans", folds.stream().map(fold -> fold.outcomes().size()));
     row("Regressions", folds.stream().map(fold -> Scored.count(fold.slower())));
     areas("The model", folds, Fold::slower);
-    areas("The planner's cost ratio", folds, fold -> fold.slowerBy(each -> each.after().cost() / each.before().cost()));
-    areas("Logistic regression on flat plan features", folds, fold -> fold.slowerBy(new FlatBaseline(fold.learned(), false)::slower));
+    areas(
+        "The planner's cost ratio",
+        folds,
+        fold -> fold.slowerBy(each -> each.after().cost() / each.before().cost()));
+    areas(
+        "Logistic regression on flat plan features",
+        folds,
+        fold -> fold.slowerBy(new FlatBaseline(fold.learned(), false)::slower));
     areas("amaze's predicted ratio", folds, fold -> fold.slowerBy(Outcome::promised));
-    areas("Logistic regression with amaze's figures too", folds, fold -> fold.slowerBy(new FlatBaseline(fold.learned(), true)::slower));
+    areas(
+        "Logistic regression with amaze's figures too",
+        folds,
+        fold -> fold.slowerBy(new FlatBaseline(fold.learned(), true)::slower));
     areas("The model, where a saving was promised", folds, Fold::slowerThoughPromised);
     areas("The model, on savings of which under half came", folds, Fold::fallsShort);
   }
 
   private static void calibrate(String event, List<Scored> all) {
-    head(Stream.of("Score for " + event, "Plans", "Mean score", "Came true", "Precision from here", "Recall from here"));
+    head(
+        Stream.of(
+            "Score for " + event,
+            "Plans",
+            "Mean score",
+            "Came true",
+            "Precision from here",
+            "Recall from here"));
     for (int i = 1; i < BANDS.size(); i++) {
       double end = BANDS.get(i);
       List<Scored> warned = Scored.from(all, BANDS.get(i - 1));
@@ -85,10 +110,16 @@ final class Evaluate implements Callable<Integer> {
     views.put("embedded names", new View(false, Optional.of(names)));
     views.put("both", new View(true, Optional.of(names)));
     views.put("neither", new View(false, Optional.empty()));
-    head(Stream.concat(Stream.of("Mean ROC AUC with"), IntStream.rangeClosed(1, SEEDS).mapToObj(seed -> "Seed " + seed)));
+    head(
+        Stream.concat(
+            Stream.of("Mean ROC AUC with"),
+            IntStream.rangeClosed(1, SEEDS).mapToObj(seed -> "Seed " + seed)));
     views.forEach(
         (name, view) ->
-            row(name, IntStream.rangeClosed(1, SEEDS).mapToObj(seed -> mean(areas(Fold.all(view, queries, seed), Fold::slower)))));
+            row(
+                name,
+                IntStream.rangeClosed(1, SEEDS)
+                    .mapToObj(seed -> mean(areas(Fold.all(view, queries, seed), Fold::slower)))));
   }
 
   private static void areas(String name, List<Fold> folds, Function<Fold, List<Scored>> scores) {
@@ -106,13 +137,18 @@ final class Evaluate implements Callable<Integer> {
 
   private static void head(Stream<String> titles) {
     List<String> all = titles.toList();
-    System.out.println("\n| " + String.join(" | ", all) + " |\n|---|" + "--:|".repeat(all.size() - 1));
+    System.out.println(
+        "\n| " + String.join(" | ", all) + " |\n|---|" + "--:|".repeat(all.size() - 1));
   }
 
   private static void row(String name, Stream<? extends Number> cells) {
     System.out.println(
         cells
-            .map(cell -> cell instanceof Double ? String.format(Locale.ROOT, "%.3f", cell) : cell.toString())
+            .map(
+                cell ->
+                    cell instanceof Double share
+                        ? String.format(Locale.ROOT, "%.3f", share)
+                        : cell.toString())
             .collect(joining(" | ", "| " + name + " | ", " |")));
   }
 }

@@ -1,15 +1,15 @@
 package amaze.lab;
 
-import java.util.stream.DoubleStream;
-import amaze.regression.Features;
-import java.util.List;
-import java.util.stream.IntStream;
-import amaze.regression.Outcome;
 import amaze.plan.Sketch;
+import amaze.regression.Features;
+import amaze.regression.Outcome;
 import amaze.regression.Vectors;
 import java.util.Arrays;
-import org.tribuo.MutableDataset;
+import java.util.List;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 import org.tribuo.Model;
+import org.tribuo.MutableDataset;
 import org.tribuo.classification.Label;
 import org.tribuo.classification.LabelFactory;
 import org.tribuo.classification.sgd.linear.LinearSGDTrainer;
@@ -33,7 +33,8 @@ final class FlatBaseline {
   FlatBaseline(List<Outcome> outcomes, boolean withEffort) {
     this.withEffort = withEffort;
     LabelFactory labels = new LabelFactory();
-    MutableDataset<Label> data = new MutableDataset<>(new SimpleDataSourceProvenance("plans", labels), labels);
+    MutableDataset<Label> data =
+        new MutableDataset<>(new SimpleDataSourceProvenance("plans", labels), labels);
     outcomes.forEach(outcome -> data.add(example(outcome)));
     model = new LinearSGDTrainer(new LogMulticlass(), new AdaGrad(0.3), 30, 1).train(data);
   }
@@ -51,7 +52,8 @@ final class FlatBaseline {
             ? Features.ofChange(outcome.before(), outcome.after(), outcome.promised())
             : new double[] {Math.log((1 + outcome.after().cost()) / (1 + outcome.before().cost()))};
     double[] values = DoubleStream.concat(Arrays.stream(changes), Arrays.stream(whole)).toArray();
-    String[] names = IntStream.range(0, values.length).mapToObj(Integer::toString).toArray(String[]::new);
+    String[] names =
+        IntStream.range(0, values.length).mapToObj(Integer::toString).toArray(String[]::new);
     return new ArrayExample<>(outcome.isSlower() ? SLOWER : NOT, names, values);
   }
 

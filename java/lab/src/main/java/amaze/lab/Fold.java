@@ -1,12 +1,13 @@
 package amaze.lab;
 
-import java.util.function.ToDoubleFunction;
-import java.util.function.Predicate;
-import java.util.List;
-import java.util.stream.IntStream;
 import amaze.regression.Odds;
-import java.util.function.BiFunction;
 import amaze.regression.Outcome;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+
 /** One database's outcomes, as a model that was trained on the others scores them. */
 record Fold(String site, List<Outcome> learned, List<Outcome> outcomes, List<Odds> odds) {
   /** A saving counts as promised where the time should fall to this share. */
@@ -16,9 +17,15 @@ record Fold(String site, List<Outcome> learned, List<Outcome> outcomes, List<Odd
     return queries.stream().map(Query::site).distinct().toList().parallelStream()
         .map(
             site -> {
-              List<Query> own = queries.stream().filter(query -> query.site().equals(site)).toList();
-              List<Query> others = queries.stream().filter(query -> !query.site().equals(site)).toList();
-              return new Fold(site, Query.outcomes(others), Query.outcomes(own), new Training(view, others, seed).odds(own));
+              List<Query> own =
+                  queries.stream().filter(query -> query.site().equals(site)).toList();
+              List<Query> others =
+                  queries.stream().filter(query -> !query.site().equals(site)).toList();
+              return new Fold(
+                  site,
+                  Query.outcomes(others),
+                  Query.outcomes(own),
+                  new Training(view, others, seed).odds(own));
             })
         .toList();
   }
@@ -33,13 +40,18 @@ record Fold(String site, List<Outcome> learned, List<Outcome> outcomes, List<Odd
   }
 
   List<Scored> slowerBy(ToDoubleFunction<Outcome> baseline) {
-    return outcomes.stream().map(each -> new Scored(baseline.applyAsDouble(each), each.isSlower())).toList();
+    return outcomes.stream()
+        .map(each -> new Scored(baseline.applyAsDouble(each), each.isSlower()))
+        .toList();
   }
 
   List<Scored> fallsShort() {
     return scored(
         Fold::isPromised,
-        (outcome, its) -> new Scored(its.fallsShort(outcome.promised()), outcome.ratio() > Odds.halfOf(outcome.promised())));
+        (outcome, its) ->
+            new Scored(
+                its.fallsShort(outcome.promised()),
+                outcome.ratio() > Odds.halfOf(outcome.promised())));
   }
 
   private List<Scored> slower(Predicate<Outcome> counted) {

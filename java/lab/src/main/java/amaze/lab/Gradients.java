@@ -1,12 +1,13 @@
 package amaze.lab;
 
-import amaze.regression.Layer;
 import amaze.regression.Attention;
-import amaze.regression.Vectors;
-import amaze.regression.Head;
-import java.util.IdentityHashMap;
-import amaze.regression.Odds;
 import amaze.regression.Encoder;
+import amaze.regression.Head;
+import amaze.regression.Layer;
+import amaze.regression.Odds;
+import amaze.regression.Vectors;
+import java.util.IdentityHashMap;
+
 /** Sums the gradients of a loss by backpropagation, in the shape of the layers' weights. */
 final class Gradients {
   private final IdentityHashMap<Layer, double[]> sums = new IdentityHashMap<>();
@@ -28,14 +29,16 @@ final class Gradients {
   }
 
   void through(Encoder encoder, Encoder.Pass pass, Tree tree, double[] byRoot) {
-    double[][] byLower = through(encoder.upper(), pass.upper(), tree.depths(), new double[][] {byRoot.clone()});
+    double[][] byLower =
+        through(encoder.upper(), pass.upper(), tree.depths(), new double[][] {byRoot.clone()});
     double[][] byEmbedded = through(encoder.lower(), pass.lower(), tree.depths(), byLower);
     for (int i = 0; i < byEmbedded.length; i++) {
       add(encoder.embedding(), tree.features()[i], masked(byEmbedded[i], pass.lower().inputs[i]));
     }
   }
 
-  private double[][] through(Attention attention, Attention.Pass pass, int[] depths, double[][] byOutputs) {
+  private double[][] through(
+      Attention attention, Attention.Pass pass, int[] depths, double[][] byOutputs) {
     int count = pass.inputs.length;
     double[][] byInputs = new double[count][Encoder.WIDTH];
     double[][] byKeys = new double[count][Encoder.WIDTH];

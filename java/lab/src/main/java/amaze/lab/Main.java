@@ -1,9 +1,10 @@
 package amaze.lab;
-import java.util.logging.LogManager;
 
-import picocli.CommandLine.Option;
+import java.util.logging.LogManager;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
 /** The lab's command, which "make measurements" and "make model" run. */
 @Command(
     name = "amaze-lab",
@@ -23,7 +24,7 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
- LogManager.getLogManager().reset();
+    LogManager.getLogManager().reset();
     System.exit(amaze.bench.Main.execute(new Main(), arguments));
   }
 }

@@ -2,6 +2,7 @@ package amaze.lab;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
+
 /**
  * One query under one plan of today and under others, with real indexes and real times.
  *

@@ -1,16 +1,18 @@
 package amaze.lab;
 
-import java.util.zip.GZIPOutputStream;
-import java.util.List;
-import java.io.InputStream;
-import java.io.IOException;
-import java.io.OutputStream;
-import amaze.bench.Journal;
-import java.nio.file.Path;
-import picocli.CommandLine.Option;
-import java.util.zip.GZIPInputStream;
-import java.nio.file.Files;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import amaze.bench.Journal;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import picocli.CommandLine.Option;
+
 /** The file of measured queries, and its flag. It has a line of JSON for each, compressed. */
 final class Measurements {
   private static final String SHIPPED = "java/lab/measurements.jsonl.gz";
@@ -31,7 +33,9 @@ final class Measurements {
 
   List<Query> queries() throws IOException {
     try (InputStream in = new GZIPInputStream(Files.newInputStream(file))) {
-      return Journal.MAPPER.readerFor(Measured.class).<Measured>readValues(in).readAll().stream().map(Query::of).toList();
+      return Journal.MAPPER.readerFor(Measured.class).<Measured>readValues(in).readAll().stream()
+          .map(Query::of)
+          .toList();
     }
   }
 }

@@ -1,22 +1,22 @@
 package amaze.lab;
 
-import java.util.stream.Stream;
-import java.util.Locale;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.HashMap;
-import java.io.IOException;
-import amaze.regression.Vectors;
-import java.nio.file.Path;
-import java.util.Map;
-import java.util.stream.LongStream;
-import java.nio.file.Files;
-import java.util.Arrays;
-import java.util.Set;
 import ai.onnxruntime.OnnxTensor;
 import ai.onnxruntime.OrtEnvironment;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession;
+import amaze.regression.Vectors;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.tribuo.util.tokens.impl.wordpiece.Wordpiece;
 
 /** Names as all-MiniLM-L6-v2 embeds them: the mean of their tokens' vectors, at length 1. */
@@ -48,13 +48,16 @@ final class NameEmbeddings implements AutoCloseable {
 
   private double[] embed(String name) {
     List<String> tokens = new ArrayList<>(List.of("[CLS]"));
-    Stream.of(name.toLowerCase(Locale.ROOT).split("_")).map(pieces::wordpiece).forEach(tokens::addAll);
+    Stream.of(name.toLowerCase(Locale.ROOT).split("_"))
+        .map(pieces::wordpiece)
+        .forEach(tokens::addAll);
     tokens.add("[SEP]");
     try (OnnxTensor ids = tensor(tokens.stream().mapToLong(vocabulary::indexOf));
         OnnxTensor mask = tensor(tokens.stream().mapToLong(any -> 1));
         OnnxTensor types = tensor(tokens.stream().mapToLong(any -> 0));
         OrtSession.Result result =
-            session.run(Map.of("input_ids", ids, "attention_mask", mask, "token_type_ids", types))) {
+            session.run(
+                Map.of("input_ids", ids, "attention_mask", mask, "token_type_ids", types))) {
       double[] sum = new double[WIDTH];
       for (float[] token : ((float[][][]) result.get(0).getValue())[0]) {
         Arrays.setAll(sum, i -> sum[i] + token[i]);

@@ -1,14 +1,16 @@
 package amaze.lab;
 
-import amaze.bench.Client;
-import java.util.Collections;
-import java.util.Map;
-import java.util.function.Supplier;
-import java.util.TreeMap;
-import java.util.List;
-import amaze.sql.Quoting;
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
+
+import amaze.bench.Client;
+import amaze.sql.Quoting;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+
 /**
  * The indexes that have been built in a database of the lab's own cluster. They are marked invalid,
  * which hides them from the planner, so that one build serves many rounds.
@@ -27,10 +29,17 @@ final class Pool {
       String name = KEY + "_" + reference.parent();
       String columns = String.join(", ", reference.key());
       client.execute(
-          "CREATE UNIQUE INDEX IF NOT EXISTS " + name + " ON " + reference.parent() + " (" + columns + ")");
+          "CREATE UNIQUE INDEX IF NOT EXISTS "
+              + name
+              + " ON "
+              + reference.parent()
+              + " ("
+              + columns
+              + ")");
     }
     client
-        .rows("SELECT description, objoid::regclass FROM pg_description WHERE objoid >= 16384"
+        .rows(
+            "SELECT description, objoid::regclass FROM pg_description WHERE objoid >= 16384"
                 + " AND classoid = 'pg_class'::regclass AND objoid::regclass::text LIKE 'pool%'")
         .forEach(row -> names.put(row.get(0), row.get(1)));
   }
@@ -51,11 +60,18 @@ final class Pool {
   /** Whether the tables have the indexes of their primary keys, as most databases' do. */
   void showKeys(boolean shown) {
     client.execute(
-        "UPDATE pg_index SET indisvalid = " + shown + " WHERE indexrelid::regclass::text LIKE '" + KEY + "%'");
+        "UPDATE pg_index SET indisvalid = "
+            + shown
+            + " WHERE indexrelid::regclass::text LIKE '"
+            + KEY
+            + "%'");
   }
 
   <T> T with(List<String> definitions, Supplier<T> work) {
-    client.execute("BEGIN; " + mark(true, definitions.stream().map(each -> requireNonNull(names.get(each))).toList()));
+    client.execute(
+        "BEGIN; "
+            + mark(
+                true, definitions.stream().map(each -> requireNonNull(names.get(each))).toList()));
     try {
       return work.get();
     } finally {

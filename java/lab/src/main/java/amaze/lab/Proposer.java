@@ -2,31 +2,34 @@ package amaze.lab;
 
 import amaze.bench.Log;
 import amaze.bench.Target;
-import java.util.Map;
-import amaze.candidate.Width;
-import amaze.workload.PlannedStatement;
-import amaze.cli.connect.JdbcHost;
-import org.jspecify.annotations.Nullable;
-import java.util.LinkedHashMap;
-import amaze.workload.Workload;
-import amaze.workload.Server;
-import amaze.workload.GivenStatements;
-import amaze.plan.Estimate;
-import amaze.workload.WorkloadPlanner;
-import java.util.Random;
-import amaze.index.CreateIndex;
-import java.util.ArrayList;
 import amaze.candidate.Candidate;
-import java.util.List;
-import amaze.whatif.WhatIf;
 import amaze.candidate.CandidateSearch;
-import amaze.host.Events;
-import java.time.Duration;
+import amaze.candidate.Width;
+import amaze.cli.connect.JdbcHost;
 import amaze.db.Session;
 import amaze.host.Deadline;
+import amaze.host.Events;
+import amaze.index.CreateIndex;
 import amaze.index.Index;
+import amaze.plan.Estimate;
+import amaze.whatif.WhatIf;
+import amaze.workload.GivenStatements;
+import amaze.workload.PlannedStatement;
+import amaze.workload.Server;
+import amaze.workload.Workload;
+import amaze.workload.WorkloadPlanner;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
 import java.util.Set;
-/** Has amaze plan a round's queries under drawn sets of indexes, just as it does when it advises. */
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Has amaze plan a round's queries under drawn sets of indexes, just as it does when it advises.
+ */
 final class Proposer implements Events {
   private static final int NEW_INDEXES = 12;
   private static final int MOST_INDEXES = 200;

@@ -3,6 +3,7 @@ package amaze.lab;
 import amaze.plan.Sketch;
 import amaze.regression.Outcome;
 import java.util.List;
+
 /** A measured query, ready for training. Its outcomes share the plan of today. */
 record Query(String site, List<Outcome> outcomes) {
   static Query of(Measured measured) {

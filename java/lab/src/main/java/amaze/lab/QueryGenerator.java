@@ -1,16 +1,18 @@
 package amaze.lab;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import amaze.bench.Client;
-import java.util.Random;
-import java.util.stream.Stream;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
+import java.util.TreeMap;
 import java.util.function.Predicate;
-import static java.util.stream.Collectors.joining;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Stream;
+
 /** Draws queries that select, project, aggregate and join along a database's references. */
 final class QueryGenerator {
   private static final int MOST_TABLES = 6;
@@ -22,7 +24,17 @@ final class QueryGenerator {
     this.references = references;
     references.stream()
         .flatMap(each -> Stream.of(each.table(), each.parent()))
-        .forEach(table -> samples.computeIfAbsent(table, any -> new TableSample(client, table, references.stream().filter(each -> each.parent().equals(table)).findFirst())));
+        .forEach(
+            table ->
+                samples.computeIfAbsent(
+                    table,
+                    any ->
+                        new TableSample(
+                            client,
+                            table,
+                            references.stream()
+                                .filter(each -> each.parent().equals(table))
+                                .findFirst())));
   }
 
   String next(Random random) {

@@ -1,8 +1,10 @@
 package amaze.lab;
 
-import java.util.stream.IntStream;
-import java.util.List;
 import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.stream.IntStream;
+
 /** Columns of one table that refer to the key of another, as in "lines a,b > orders c,d". */
 record Reference(String table, List<String> columns, String parent, List<String> key) {
   static Reference parse(String line) {
@@ -19,8 +21,6 @@ record Reference(String table, List<String> columns, String parent, List<String>
         .mapToObj(i -> table + "." + columns.get(i) + " = " + parent + "." + key.get(i))
         .collect(joining(" AND "));
   }
-
-  
 
   List<String> columnsOf(String name) {
     return table.equals(name) ? columns : key;

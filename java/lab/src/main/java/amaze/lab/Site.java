@@ -1,13 +1,14 @@
 package amaze.lab;
 
+import amaze.bench.Benchmark;
+import amaze.bench.Loader;
 import amaze.bench.OwnCluster;
 import amaze.bench.Target;
-import amaze.bench.Loader;
-import amaze.bench.Benchmark;
-import java.io.IOException;
 import amaze.text.Resources;
-import java.util.Locale;
+import java.io.IOException;
 import java.util.List;
+import java.util.Locale;
+
 /** A database in which plans are measured. Its joins are in the resource NAME.joins. */
 enum Site {
   TPCH,

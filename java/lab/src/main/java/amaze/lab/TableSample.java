@@ -1,15 +1,16 @@
 package amaze.lab;
 
-import java.util.Optional;
 import amaze.bench.Client;
-import java.util.Random;
+import amaze.sql.Quoting;
 import amaze.text.Json;
-import java.util.stream.Stream;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.function.Predicate;
 import java.util.ArrayList;
 import java.util.List;
-import amaze.sql.Quoting;
+import java.util.Optional;
+import java.util.Random;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
 /** Some rows of a table, from which conditions take their values. */
 final class TableSample {
   private static final int ROWS = 300;
@@ -27,12 +28,19 @@ final class TableSample {
   private final List<JsonNode> rows;
 
   /** Half of them are drawn as often as they are referred to, since those are asked for most. */
- TableSample(Client client, String table, Optional<Reference> referring) {
+  TableSample(Client client, String table, Optional<Reference> referring) {
     this.table = table;
     client.execute("CREATE TEMP TABLE sample AS SELECT * FROM " + some(table));
-    referring.ifPresent(reference -> client.execute(
-        ("INSERT INTO sample SELECT " + table + ".* FROM " + table + ", " + some(reference.table()))
-            + (" WHERE " + reference.condition())));
+    referring.ifPresent(
+        reference ->
+            client.execute(
+                ("INSERT INTO sample SELECT "
+                        + table
+                        + ".* FROM "
+                        + table
+                        + ", "
+                        + some(reference.table()))
+                    + (" WHERE " + reference.condition())));
     rows = client.column("SELECT to_json(sample) FROM sample").stream().map(Json::parse).toList();
     for (List<String> column :
         client.rows(

@@ -3,15 +3,16 @@ package amaze.lab;
 import amaze.bench.Client;
 import amaze.bench.PlanShape;
 import amaze.host.AmazeException;
-import amaze.text.Json;
-import java.util.HashMap;
-import java.util.Map;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.ArrayList;
-import amaze.plan.Estimate;
-import java.util.List;
 import amaze.host.SqlState;
 import amaze.index.Index;
+import amaze.plan.Estimate;
+import amaze.text.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
 /** Runs a query without and with built indexes. Times are the server's, without planning. */
 final class Timer {
   private static final double SLOWEST_MS = 1200;
@@ -104,7 +105,8 @@ final class Timer {
           double planning = explain("SUMMARY, ").at("/0/Planning Time").asDouble();
           client.execute("SET LOCAL statement_timeout = " + (long) (limit + 2 * planning + 2));
           try {
-            return Math.min(limit, explain("ANALYZE, TIMING OFF, ").at("/0/Execution Time").asDouble());
+            return Math.min(
+                limit, explain("ANALYZE, TIMING OFF, ").at("/0/Execution Time").asDouble());
           } catch (AmazeException failure) {
             if (failure.is(SqlState.CANCELED)) {
               return limit;

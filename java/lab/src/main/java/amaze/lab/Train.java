@@ -1,20 +1,22 @@
 package amaze.lab;
 
-import amaze.regression.ModelFile;
-import java.util.concurrent.Callable;
-import java.util.List;
-import java.io.IOException;
-import picocli.CommandLine.Mixin;
-import java.nio.file.Path;
 import amaze.bench.Log;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 import amaze.host.AmazeException;
+import amaze.regression.ModelFile;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
 /** The command that makes a model file. */
 @Command(name = "train", description = "Trains the model. The same measurements give the same one.")
 final class Train implements Callable<Integer> {
-  private static final String SHIPPED = "java/core/src/main/resources/amaze/regression/shipped.model";
+  private static final String SHIPPED =
+      "java/core/src/main/resources/amaze/regression/shipped.model";
 
   @Mixin private Measurements measurements = new Measurements();
 
@@ -25,17 +27,22 @@ final class Train implements Callable<Integer> {
       description = "Databases to leave out, for a fair benchmark on them.")
   private List<Site> without = List.of();
 
-  @Option(names = "--out", paramLabel = "FILE", description = "The model (default: the shipped one).")
+  @Option(
+      names = "--out",
+      paramLabel = "FILE",
+      description = "The model (default: the shipped one).")
   private Path out = Path.of(SHIPPED);
 
   @Override
   public Integer call() throws IOException {
     List<Query> queries =
         measurements.queries().stream()
-            .filter(query -> without.stream().noneMatch(site -> site.toString().equals(query.site())))
+            .filter(
+                query -> without.stream().noneMatch(site -> site.toString().equals(query.site())))
             .toList();
     if (queries.isEmpty()) {
-      throw AmazeException.invalid("there is nothing to train on", "Run \"collect\", or leave fewer databases out.");
+      throw AmazeException.invalid(
+          "there is nothing to train on", "Run \"collect\", or leave fewer databases out.");
     }
     Files.write(out, ModelFile.write(new Training(View.SHIPPED, queries, 1).model()));
     Log.say("Wrote %s, from %d plans", out, Query.outcomes(queries).size());

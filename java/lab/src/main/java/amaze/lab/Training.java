@@ -1,28 +1,30 @@
 package amaze.lab;
 
-import java.util.Collections;
-import java.util.Iterator;
-import amaze.regression.HeadTrainer;
-import amaze.regression.Example;
-import amaze.regression.Indicator;
-import java.util.stream.Stream;
-import java.util.stream.IntStream;
-import amaze.regression.Head;
+import static java.util.Objects.requireNonNull;
+
 import amaze.plan.Sketch;
-import amaze.regression.Layer;
-import java.util.Comparator;
-import java.util.Random;
-import amaze.regression.Features;
-import java.util.List;
 import amaze.regression.Encoder;
+import amaze.regression.Example;
+import amaze.regression.Features;
+import amaze.regression.Head;
+import amaze.regression.HeadTrainer;
+import amaze.regression.Indicator;
+import amaze.regression.Layer;
 import amaze.regression.Odds;
-import java.util.Map;
 import amaze.regression.Outcome;
 import amaze.regression.Vectors;
-import java.util.stream.Collectors;
 import java.util.ArrayList;
 import java.util.Arrays;
-import static java.util.Objects.requireNonNull;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /**
  * Makes a model. The encoder learns together with a head, which Tribuo then trains further on the
  * finished vectors. Queries that neither has seen set how sure of itself it may be.
@@ -54,7 +56,9 @@ final class Training {
     Map<Boolean, List<Prepared>> kept =
         queries.stream()
             .map(this::prepare)
-            .collect(Collectors.partitioningBy(query -> query.outcomes().get(0).group().hashCode() % KEPT == 0));
+            .collect(
+                Collectors.partitioningBy(
+                    query -> query.outcomes().get(0).group().hashCode() % KEPT == 0));
     List<Prepared> learned = requireNonNull(kept.get(false));
     descend(new ArrayList<>(learned));
     head = HeadTrainer.train(head, examples(learned), HEAD_RATE, HEAD_EPOCHS);
@@ -84,7 +88,9 @@ final class Training {
       Collections.shuffle(queries, random);
       for (int from = 0; from < queries.size(); from += BATCH) {
         Gradients gradients = new Gradients();
-        queries.subList(from, Math.min(queries.size(), from + BATCH)).forEach(query -> learn(query, gradients));
+        queries
+            .subList(from, Math.min(queries.size(), from + BATCH))
+            .forEach(query -> learn(query, gradients));
         optimiser.step(gradients, RATE * (1 - (epoch + (double) from / queries.size()) / EPOCHS));
       }
     }
@@ -97,7 +103,9 @@ final class Training {
       Outcome outcome = query.outcomes().get(i);
       Encoder.Pass after = query.afters().get(i).through(encoder);
       double[] byAfter =
-          Arrays.copyOf(gradients.through(head, input(before, after, outcome), outcome.ratio()), Encoder.WIDTH);
+          Arrays.copyOf(
+              gradients.through(head, input(before, after, outcome), outcome.ratio()),
+              Encoder.WIDTH);
       gradients.through(encoder, after, query.afters().get(i), byAfter);
       Vectors.add(byBefore, -1, byAfter);
     }
@@ -117,7 +125,8 @@ final class Training {
     List<Example> examples = new ArrayList<>();
     for (Prepared query : queries) {
       Iterator<Outcome> outcomes = query.outcomes().iterator();
-      inputs(query).forEachOrdered(input -> examples.add(new Example(input, outcomes.next().ratio())));
+      inputs(query)
+          .forEachOrdered(input -> examples.add(new Example(input, outcomes.next().ratio())));
     }
     return examples;
   }
@@ -125,11 +134,14 @@ final class Training {
   private Stream<double[]> inputs(Prepared query) {
     Encoder.Pass before = query.before().through(encoder);
     return IntStream.range(0, query.outcomes().size())
-        .mapToObj(i -> input(before, query.afters().get(i).through(encoder), query.outcomes().get(i)));
+        .mapToObj(
+            i -> input(before, query.afters().get(i).through(encoder), query.outcomes().get(i)));
   }
 
   private static double[] input(Encoder.Pass before, Encoder.Pass after, Outcome outcome) {
     return Head.input(
-        before.root(), after.root(), Features.ofChange(outcome.before(), outcome.after(), outcome.promised()));
+        before.root(),
+        after.root(),
+        Features.ofChange(outcome.before(), outcome.after(), outcome.promised()));
   }
 }

@@ -1,6 +1,7 @@
 package amaze.lab;
 
 import amaze.regression.Encoder;
+
 /** A plan's nodes as the encoder takes them. */
 final class Tree {
   private final double[][] features;

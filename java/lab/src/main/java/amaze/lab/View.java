@@ -1,9 +1,10 @@
 package amaze.lab;
 
-import amaze.regression.Features;
 import amaze.plan.Sketch;
-import java.util.Optional;
+import amaze.regression.Features;
 import java.util.Arrays;
+import java.util.Optional;
+
 /**
  * What a model is told of each scan's table and column.
  *

@@ -1,15 +1,17 @@
 package amaze.lab;
 
-import java.util.List;
-import java.nio.file.Files;
-import org.junit.jupiter.api.AfterEach;
-import picocli.CommandLine;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import picocli.CommandLine;
+
 /** The built jar, on a small database. */
 class CollectIT {
   private static final Path ROOT = Path.of(System.getProperty("amaze.root"));
@@ -39,8 +41,14 @@ class CollectIT {
         new ArrayList<>(
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1", "-jar", ROOT.resolve("build/amaze-lab.jar").toString(),
-                "collect", "--sites=shop", "--size=0.1", "--work=" + folder, "--measurements=" + folder.resolve("all.gz")));
+                "-XX:TieredStopAtLevel=1",
+                "-jar",
+                ROOT.resolve("build/amaze-lab.jar").toString(),
+                "collect",
+                "--sites=shop",
+                "--size=0.1",
+                "--work=" + folder,
+                "--measurements=" + folder.resolve("all.gz")));
     command.addAll(List.of(flags));
     Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);

@@ -1,22 +1,24 @@
 package amaze.lab;
 
-import org.junit.jupiter.api.Test;
-import amaze.regression.Encoder;
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.List;
-import amaze.regression.Indicator;
-import amaze.regression.Features;
-import picocli.CommandLine;
-import amaze.regression.Head;
-import amaze.regression.ModelFile;
-import java.io.IOException;
-import amaze.regression.Outcome;
-import amaze.regression.Layer;
-import java.util.Random;
-import java.util.function.Supplier;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+
+import amaze.regression.Encoder;
+import amaze.regression.Features;
+import amaze.regression.Head;
+import amaze.regression.Indicator;
+import amaze.regression.Layer;
+import amaze.regression.ModelFile;
+import amaze.regression.Outcome;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import picocli.CommandLine;
+
 class TrainingTest {
   private static List<Query> queries;
 
@@ -32,17 +34,23 @@ class TrainingTest {
     Random random = new Random(1);
     Encoder encoder = Encoder.of(Features.OF_A_NODE, (in, out) -> Layer.random(in, out, random));
     Head head = Head.of((in, out) -> Layer.random(in, out, random));
-    Outcome outcome = Query.outcomes(queries).stream().filter(each -> each.after().nodes().size() > 8).findFirst().orElseThrow();
+    Outcome outcome =
+        Query.outcomes(queries).stream()
+            .filter(each -> each.after().nodes().size() > 8)
+            .findFirst()
+            .orElseThrow();
     Tree tree = View.SHIPPED.tree(outcome.after(), outcome.before());
     double[] change = Features.ofChange(outcome.before(), outcome.after(), outcome.promised());
-    Supplier<double[]> input = () -> Head.input(new double[Encoder.WIDTH], tree.through(encoder).root(), change);
+    Supplier<double[]> input =
+        () -> Head.input(new double[Encoder.WIDTH], tree.through(encoder).root(), change);
 
     Gradients gradients = new Gradients();
     double[] byInput = gradients.through(head, input.get(), outcome.ratio());
     gradients.through(encoder, tree.through(encoder), tree, Arrays.copyOf(byInput, Encoder.WIDTH));
 
     for (Layer layer : new Indicator(encoder, head).layers()) {
-      assertThat(Arrays.stream(gradients.of(layer))).anyMatch(gradient -> Math.abs(gradient) > 1e-5);
+      assertThat(Arrays.stream(gradients.of(layer)))
+          .anyMatch(gradient -> Math.abs(gradient) > 1e-5);
       for (int i = 0; i < layer.weights().length; i++) {
         double loss = head.odds(input.get()).surprise(outcome.ratio());
         layer.weights()[i] += 1e-7;
@@ -57,7 +65,12 @@ class TrainingTest {
   void aModelTellsRegressionsInADatabaseThatItHasNotSeen() {
     List<Query> own = queries.stream().filter(query -> query.site().equals("shop")).toList();
     List<Query> others = queries.stream().filter(query -> !own.contains(query)).toList();
-    Fold fold = new Fold("shop", List.of(), Query.outcomes(own), new Training(View.SHIPPED, others, 1).odds(own));
+    Fold fold =
+        new Fold(
+            "shop",
+            List.of(),
+            Query.outcomes(own),
+            new Training(View.SHIPPED, others, 1).odds(own));
 
     assertThat(Scored.auc(fold.slower())).isGreaterThan(0.8);
   }
@@ -68,16 +81,27 @@ class TrainingTest {
     Indicator shipped = ModelFile.shipped();
     List<Scored> scores =
         Query.outcomes(queries).stream()
-            .map(each -> new Scored(shipped.against(each.before()).odds(each.after(), each.promised()).slower(), each.isSlower()))
+            .map(
+                each ->
+                    new Scored(
+                        shipped.against(each.before()).odds(each.after(), each.promised()).slower(),
+                        each.isSlower()))
             .toList();
 
     assertThat(Scored.auc(scores)).isGreaterThan(0.85);
-    assertThat(scores.stream().mapToDouble(Scored::score).average().orElseThrow()).isCloseTo(Scored.share(scores), within(0.015));
+    assertThat(scores.stream().mapToDouble(Scored::score).average().orElseThrow())
+        .isCloseTo(Scored.share(scores), within(0.015));
   }
 
   @Test
   void aTieCountsHalfInTheArea() {
-    assertThat(Scored.auc(List.of(new Scored(0.9, true), new Scored(0.5, true), new Scored(0.5, false), new Scored(0.1, false))))
+    assertThat(
+            Scored.auc(
+                List.of(
+                    new Scored(0.9, true),
+                    new Scored(0.5, true),
+                    new Scored(0.5, false),
+                    new Scored(0.1, false))))
         .isEqualTo(0.875);
   }
 }

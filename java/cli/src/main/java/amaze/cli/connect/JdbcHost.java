@@ -1,17 +1,17 @@
 package amaze.cli.connect;
 
-import java.util.Optional;
-import java.util.function.Supplier;
-import amaze.db.Session;
 import amaze.command.Engine;
 import amaze.command.Result;
 import amaze.db.Login;
+import amaze.db.Session;
 import amaze.host.Events;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** What the command and the sidecar share: one request, on a connection of its own. */
 public final class JdbcHost {
@@ -40,7 +40,6 @@ public final class JdbcHost {
       opened.forEach(JdbcLink::close);
     }
   }
-
 
   /** For the lab, which works with the engine's parts. */
   public static <T> T inSession(Supplier<Connection> connect, Function<Session, T> work) {

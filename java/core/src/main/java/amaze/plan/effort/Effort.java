@@ -1,12 +1,12 @@
 package amaze.plan.effort;
 
-import amaze.plan.Sketch;
-import java.util.IdentityHashMap;
-import java.util.Set;
 import amaze.plan.Operand;
 import amaze.plan.Plan;
 import amaze.plan.PlanNode;
+import amaze.plan.Sketch;
 import amaze.sql.Tokens;
+import java.util.IdentityHashMap;
+import java.util.Set;
 
 /**
  * The work of running a plan, which follows time better than the planner's cost does. It takes the
@@ -49,7 +49,7 @@ public final class Effort {
 
   private final JoinGraph graph;
   private final double errorOfJoin;
- private final IdentityHashMap<Flow, Sketcher.Work> trace = new IdentityHashMap<>();
+  private final IdentityHashMap<Flow, Sketcher.Work> trace = new IdentityHashMap<>();
 
   private Effort(JoinGraph graph, double errorOfJoin) {
     this.graph = graph;
@@ -64,7 +64,9 @@ public final class Effort {
     double expected = counted.work(flow, 1, 1) / UNIT;
     boolean loops = plan.nodes().stream().anyMatch(node -> node.is("Nested Loop"));
     double exposure = loops ? feared.work(flow, 1, 1) / UNIT - expected : 0;
-    return new Forecast(expected, exposure,
+    return new Forecast(
+        expected,
+        exposure,
         new Sketcher(graph, newIndexes, counted.trace, feared.trace).sketch(plan, flow));
   }
 
@@ -77,8 +79,9 @@ public final class Effort {
     for (Flow subplan : flow.subplans()) {
       double calls =
           runsOnce(flow.node(), subplan.node()) ? 1 : runs * share * callers(flow, subplan.node());
-      work += work(subplan, Math.max(1, calls), 1); }
- trace.put(flow, new Sketcher.Work(runs, share, work / UNIT));
+      work += work(subplan, Math.max(1, calls), 1);
+    }
+    trace.put(flow, new Sketcher.Work(runs, share, work / UNIT));
     return work;
   }
 

@@ -1,6 +1,5 @@
 package amaze.plan.effort;
 
-import amaze.plan.Sketch;
 import amaze.catalog.Column;
 import amaze.catalog.Overlaps;
 import amaze.catalog.Overlaps.Side;
@@ -11,6 +10,7 @@ import amaze.plan.Operand.Reference;
 import amaze.plan.Plan;
 import amaze.plan.PlanNode;
 import amaze.plan.Scans;
+import amaze.plan.Sketch;
 import amaze.plan.effort.JoinTests.Equality;
 import amaze.sql.Tokens;
 import java.util.ArrayList;
@@ -45,7 +45,7 @@ public final class JoinGraph {
   private final Map<List<String>, JoinTests> parsed = new HashMap<>();
   private final Map<String, Optional<String>> searched = new HashMap<>();
   private final Map<String, Double> keys = new HashMap<>();
- private final Map<Reference, Sketch.Source> sources = new HashMap<>();
+  private final Map<Reference, Sketch.Source> sources = new HashMap<>();
 
   public JoinGraph(Plan plan, Scans scans, Overlaps overlaps) {
     this.overlaps = overlaps;
@@ -134,7 +134,8 @@ public final class JoinGraph {
   Sketch.Source source(PlanNode scan) {
     return sources.computeIfAbsent(
         new Reference(scan.alias(), firstSearched(scan).orElse("")),
-        key -> table(key.alias()).map(table -> source(table, column(key))).orElse(Sketch.Source.NONE));
+        key ->
+            table(key.alias()).map(table -> source(table, column(key))).orElse(Sketch.Source.NONE));
   }
 
   private Sketch.Source source(Table table, Optional<Column> column) {

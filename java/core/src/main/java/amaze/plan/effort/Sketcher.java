@@ -1,14 +1,14 @@
 package amaze.plan.effort;
 
-import java.util.IdentityHashMap;
 import amaze.plan.Plan;
-import java.util.Map;
+import amaze.plan.PlanNode;
+import amaze.plan.Sketch;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
-import amaze.plan.PlanNode;
+import java.util.IdentityHashMap;
 import java.util.List;
-import amaze.plan.Sketch;
 import java.util.Set;
+
 /** Writes down what {@link Effort} has worked out for each step of a plan. */
 final class Sketcher {
   /** How a node runs, and its effort with that of its children. */
@@ -23,7 +23,10 @@ final class Sketcher {
   private final List<Sketch.Node> nodes = new ArrayList<>();
 
   Sketcher(
-      JoinGraph graph, Set<String> newIndexes, IdentityHashMap<Flow, Work> expected, IdentityHashMap<Flow, Work> feared) {
+      JoinGraph graph,
+      Set<String> newIndexes,
+      IdentityHashMap<Flow, Work> expected,
+      IdentityHashMap<Flow, Work> feared) {
     this.graph = graph;
     this.newIndexes = newIndexes;
     this.expected = expected;
@@ -75,7 +78,9 @@ final class Sketcher {
       case INNER -> node.role().equals("Inner");
       case SUBPLAN -> json.has("Subplan Name");
       case SEMI_OR_ANTI ->
-          node.text("Join Type").filter(type -> type.endsWith("Semi") || type.endsWith("Anti")).isPresent();
+          node.text("Join Type")
+              .filter(type -> type.endsWith("Semi") || type.endsWith("Anti"))
+              .isPresent();
       case HASHED -> json.path("Strategy").asText().equals("Hashed");
       case FILTERS -> json.has("Filter") || json.has("Join Filter");
       case NEW_INDEX -> node.scansTable() && readsNewIndex(node);

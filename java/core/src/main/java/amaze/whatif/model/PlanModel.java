@@ -76,7 +76,8 @@ public final class PlanModel {
         earlyExit,
         used,
         kept.existing(),
-        kept.outline().withModelled(modelled), kept.sketch());
+        kept.outline().withModelled(modelled),
+        kept.sketch());
   }
 
   /**
