@@ -84,7 +84,7 @@ class ReportIT {
               MARKUP,
               "Seq Scan on " + TABLE,
               "using amaze_",
-              "would raise the saving",
+              "would raise the saving", "risk of a slowdown",
               "selection",
               "\"missing\" does not exist",
               "not verified yet");
