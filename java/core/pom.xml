@@ -25,7 +25,7 @@
       <artifactId>okhttp-jvm</artifactId>
       <version>${okhttp.version}</version>
     </dependency>
-    <!-- Without what reads data files and configurations, and exports models. -->
+    <!-- Without what reads data files and configurations. -->
     <dependency>
       <groupId>org.tribuo</groupId>
       <artifactId>tribuo-classification-sgd</artifactId>
@@ -38,10 +38,6 @@
         <exclusion>
           <groupId>org.tribuo</groupId>
           <artifactId>tribuo-json</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>org.tribuo</groupId>
-          <artifactId>tribuo-util-onnx</artifactId>
         </exclusion>
         <exclusion>
           <groupId>com.oracle.labs.olcut</groupId>

@@ -22,6 +22,18 @@
       <version>${project.version}</version>
       <scope>provided</scope>
     </dependency>
+    <!-- Tribuo's linear models load it. -->
+    <dependency>
+      <groupId>com.oracle.labs.olcut</groupId>
+      <artifactId>olcut-config-protobuf</artifactId>
+      <version>5.3.1</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>com.microsoft.onnxruntime</groupId>
       <artifactId>onnxruntime</artifactId>

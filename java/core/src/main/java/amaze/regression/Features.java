@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.function.ToDoubleFunction;
 
 /**
- * The numbers that the model reads. None names a table or a column, and work is counted in that of
- * today's plan, so that they mean the same in every database. A change here is a new format of the
+ * The numbers that the encoder reads of each node. None names a table or a column, and work is counted in that of
+ * today's plan, so that they mean the same in every database. A change here or in {@link Profile} is a new format of the
  * {@link ModelFile}.
  */
 public final class Features {
@@ -33,7 +33,6 @@ public final class Features {
   public static final int OF_A_SOURCE = 6;
 
   public static final int OF_A_NODE = OPERATORS.size() + TRAITS.size() + FIGURES + OF_A_SOURCE;
-  public static final int OF_A_CHANGE = 16;
 
   private Features() {}
 
@@ -45,29 +44,6 @@ public final class Features {
     double effort = 1 + today.effort();
     double cost = 1 + today.cost();
     return plan.nodes().stream().map(node -> of(node, effort, cost)).toArray(double[][]::new);
-  }
-
-  public static double[] ofChange(Sketch before, Sketch after, double promised) {
-    double effort = 1 + before.effort();
-    double cost = 1 + before.cost();
-    return new double[] {
-      log(promised),
-      Math.min(2, promised),
-      log(after.cost() / cost),
-      Math.min(2, after.cost() / cost),
-      log(after.effort() / effort),
-      log(sum(after, Features::feared) / effort),
-      log(sum(before, Features::feared) / effort),
-      log(sum(after, Features::unlimited) / effort),
-      log(sum(before, Features::unlimited) / effort),
-      part(sum(after, Features::looped) / effort),
-      part(sum(before, Features::looped) / effort),
-      part(sum(after, node -> node.has(Sketch.Trait.NEW_INDEX) ? node.effort() : 0) / effort),
-      part(after.earlyExitCost() / cost),
-      part(before.earlyExitCost() / cost),
-      part(after.rescanCost() / cost),
-      part(before.rescanCost() / cost),
-    };
   }
 
   /** Its place among the operators, which is one past the last for a rare one. */
@@ -115,34 +91,13 @@ public final class Features {
     return features;
   }
 
-  private static double sum(Sketch plan, ToDoubleFunction<Sketch.Node> figure) {
-    double sum = 0;
-    for (Sketch.Node node : plan.nodes()) {
-      sum += figure.applyAsDouble(node);
-    }
-    return sum;
-  }
-
-  private static double feared(Sketch.Node node) {
-    return node.effort() * (node.feared() + 1e-9) / (node.runs() + 1e-9);
-  }
-
-  /** If no LIMIT ended it early. */
-  private static double unlimited(Sketch.Node node) {
-    return node.effort() / Math.max(1e-6, node.share());
-  }
-
-  private static double looped(Sketch.Node node) {
-    return node.has(Sketch.Trait.INNER) && !node.type().equals("Hash") ? node.effort() : 0;
-  }
-
   /** Of a ratio, within 3 powers of ten. */
-  private static double log(double ratio) {
+  static double log(double ratio) {
     return ratio > 1e-3 ? Math.log(Math.min(1e3, ratio)) / 3 : Math.log(1e-3) / 3;
   }
 
   /** Of a share: 0 for none, and about 1 for the whole. */
-  private static double part(double share) {
+  static double part(double share) {
     return share > 0 ? Math.log1p(1000 * Math.min(100, share)) / 7 : 0;
   }
 

@@ -1,11 +1,12 @@
 package amaze.regression;
+import java.util.Arrays;
 
 import java.util.List;
 import java.util.function.BiFunction;
 
 /** The perceptron that tells from two plans' vectors how the time will change. */
 public record Head(Layer hidden, Layer output) {
-  public static final int INPUTS = Encoder.WIDTH + Features.OF_A_CHANGE;
+  public static final int INPUTS = Encoder.WIDTH + Profile.OF_A_CHANGE;
   private static final int HIDDEN = 32;
 
   /** The source is as for {@link Encoder#of}. */
@@ -13,14 +14,13 @@ public record Head(Layer hidden, Layer output) {
     return new Head(source.apply(INPUTS, HIDDEN), source.apply(HIDDEN, Odds.CLASSES));
   }
 
-  /** The difference of the two vectors, and then the features of the change as a whole. */
-  public static double[] input(double[] before, double[] after, double[] change) {
-    double[] input = new double[INPUTS];
+  /** The difference of the two vectors, the features of the change as a whole, and last the {@link Forest}'s votes, which pass the layers by. */
+public static double[] input(double[] before, double[] after, double[] change, double[] votes) { double[] input = new double[INPUTS + Odds.CLASSES];
     for (int i = 0; i < Encoder.WIDTH; i++) {
       input[i] = after[i] - before[i];
     }
     System.arraycopy(change, 0, input, Encoder.WIDTH, change.length);
-    return input;
+    System.arraycopy(votes, 0, input, INPUTS, votes.length); return input;
   }
 
   public List<Layer> layers() {
@@ -28,6 +28,8 @@ public record Head(Layer hidden, Layer output) {
   }
 
   public Odds odds(double[] input) {
-    return new Odds(Vectors.softmax(output.apply(Vectors.rectify(hidden.apply(input)))));
+    double[] scores = output.apply(Vectors.rectify(hidden.apply(input)));
+Vectors.add(scores, 1, Arrays.copyOfRange(input, INPUTS, input.length));
+return new Odds(Vectors.softmax(scores));
   }
 }

@@ -42,7 +42,9 @@ final class HeadParameters implements FeedForwardParameters {
 
   @Override
   public DenseVector predict(SGDVector example) {
-    return matrices[1].leftMultiply(hidden(example));
+    DenseVector scores = matrices[1].leftMultiply(hidden(example));
+for (int i = 0; i < Odds.CLASSES; i++) { scores.add(i, example.get(Head.INPUTS + i)); }
+return scores;
   }
 
   /** Tribuo's gradients point uphill on the likelihood. */
@@ -53,7 +55,7 @@ final class HeadParameters implements FeedForwardParameters {
     double[] active = new double[hidden.size() - 1];
     Arrays.setAll(active, i -> hidden.get(i) > 0 ? back.get(i) : 0);
     return new Tensor[] {
-      DenseVector.createDenseVector(active).outer(example), score.getB().outer(hidden)
+      DenseVector.createDenseVector(active).outer(withoutVotes(example)), score.getB().outer(hidden)
     };
   }
 
@@ -106,13 +108,19 @@ final class HeadParameters implements FeedForwardParameters {
 
   /** With a last 1 for the next layer's biases, as Tribuo gives one to each example. */
   private DenseVector hidden(SGDVector example) {
-    double[] values = Vectors.rectify(matrices[0].leftMultiply(example).toArray());
+    double[] values = Vectors.rectify(matrices[0].leftMultiply(withoutVotes(example)).toArray());
     double[] extended = Arrays.copyOf(values, values.length + 1);
     extended[values.length] = 1;
     return DenseVector.createDenseVector(extended);
   }
 
-  private static DenseMatrix[] matrices(Head head) {
+  private static DenseVector withoutVotes(SGDVector example) {
+double[] inputs = Arrays.copyOf(example.toArray(), Head.INPUTS + 1);
+inputs[Head.INPUTS] = 1;
+return DenseVector.createDenseVector(inputs);
+}
+
+private static DenseMatrix[] matrices(Head head) {
     return head.layers().stream().map(HeadParameters::matrix).toArray(DenseMatrix[]::new);
   }
 

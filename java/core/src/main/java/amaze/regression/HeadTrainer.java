@@ -49,7 +49,7 @@ public final class HeadTrainer
         new MutableDataset<>(new SimpleDataSourceProvenance("outcomes", labels), labels);
     // Tribuo orders features by their names.
     String[] names =
-        IntStream.range(1000, 1000 + Head.INPUTS)
+        IntStream.range(1000, 1000 + Head.INPUTS + Odds.CLASSES)
             .mapToObj(Integer::toString)
             .toArray(String[]::new);
     for (Example example : examples) {

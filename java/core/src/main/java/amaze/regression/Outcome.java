@@ -13,4 +13,6 @@ public record Outcome(String group, Sketch before, Sketch after, double promised
   public boolean isSlower() {
     return ratio > Odds.SLOWER;
   }
+
+public double[] change() { return new Profile(before).change(new Profile(after), promised); }
 }

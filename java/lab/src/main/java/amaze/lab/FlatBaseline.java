@@ -49,7 +49,7 @@ final class FlatBaseline {
     Vectors.add(changes, -1, byOperator(outcome.before()));
     double[] whole =
         withEffort
-            ? Features.ofChange(outcome.before(), outcome.after(), outcome.promised())
+            ? outcome.change()
             : new double[] {Math.log((1 + outcome.after().cost()) / (1 + outcome.before().cost()))};
     double[] values = DoubleStream.concat(Arrays.stream(changes), Arrays.stream(whole)).toArray();
     String[] names =

@@ -9,26 +9,31 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
 /** One database's outcomes, as a model that was trained on the others scores them. */
-record Fold(String site, List<Outcome> learned, List<Outcome> outcomes, List<Odds> odds) {
+record Fold(List<Query> own, List<Query> others, Training model, List<Odds> odds) {
   /** A saving counts as promised where the time should fall to this share. */
   private static final double PROMISE = 0.8;
 
   static List<Fold> all(View view, List<Query> queries, long seed) {
-    return queries.stream().map(Query::site).distinct().toList().parallelStream()
-        .map(
-            site -> {
-              List<Query> own =
-                  queries.stream().filter(query -> query.site().equals(site)).toList();
-              List<Query> others =
-                  queries.stream().filter(query -> !query.site().equals(site)).toList();
-              return new Fold(
-                  site,
-                  Query.outcomes(others),
-                  Query.outcomes(own),
-                  new Training(view, others, seed).odds(own));
-            })
-        .toList();
+    return queries.stream().map(Query::site).distinct().toList().parallelStream().map(site -> of(site, view, queries, seed)).toList();
   }
+
+  static Fold of(String site, View view, List<Query> queries, long seed) {
+    List<Query> own = queries.stream().filter(query -> query.site().equals(site)).toList();
+    List<Query> others = queries.stream().filter(query -> !query.site().equals(site)).toList();
+    Training model = new Training(view, others, seed);
+    return new Fold(own, others, model, model.odds(own, Training.FOREST_SAY));
+  }
+
+  /** With another share of the say for the forest. */
+  Fold with(double say) {
+    return new Fold(own, others, model, model.odds(own, say));
+  }
+
+  String site() { return own.get(0).site(); }
+
+  List<Outcome> learned() { return Query.outcomes(others); }
+
+  List<Outcome> outcomes() { return Query.outcomes(own); }
 
   List<Scored> slower() {
     return slower(any -> true);
@@ -40,7 +45,7 @@ record Fold(String site, List<Outcome> learned, List<Outcome> outcomes, List<Odd
   }
 
   List<Scored> slowerBy(ToDoubleFunction<Outcome> baseline) {
-    return outcomes.stream()
+    return outcomes().stream()
         .map(each -> new Scored(baseline.applyAsDouble(each), each.isSlower()))
         .toList();
   }
@@ -59,6 +64,7 @@ record Fold(String site, List<Outcome> learned, List<Outcome> outcomes, List<Odd
   }
 
   private List<Scored> scored(Predicate<Outcome> counted, BiFunction<Outcome, Odds, Scored> score) {
+    List<Outcome> outcomes = outcomes();
     return IntStream.range(0, outcomes.size())
         .filter(i -> counted.test(outcomes.get(i)))
         .mapToObj(i -> score.apply(outcomes.get(i), odds.get(i)))

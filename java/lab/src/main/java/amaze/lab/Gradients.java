@@ -1,4 +1,5 @@
 package amaze.lab;
+import java.util.Arrays;
 
 import amaze.regression.Attention;
 import amaze.regression.Encoder;
@@ -23,8 +24,7 @@ final class Gradients {
     byScores[Odds.classOf(ratio)] -= 1;
     double[] byHidden = new double[hidden.length];
     through(head.output(), hidden, byScores, byHidden);
-    double[] byInput = new double[input.length];
-    through(head.hidden(), input, masked(byHidden, hidden), byInput);
+    double[] byInput = new double[Head.INPUTS]; through(head.hidden(), Arrays.copyOf(input, Head.INPUTS), masked(byHidden, hidden), byInput);
     return byInput;
   }
 

@@ -1,4 +1,5 @@
 package amaze.lab;
+import amaze.regression.Forest;
 
 import static java.util.Objects.requireNonNull;
 
@@ -27,10 +28,11 @@ import java.util.stream.Stream;
 
 /**
  * Makes a model. The encoder learns together with a head, which Tribuo then trains further on the
- * finished vectors. Queries that neither has seen set how sure of itself it may be.
+ * finished vectors. The forest learns apart from them. Queries that none has seen set how sure of itself the whole may be.
  */
 final class Training {
-  private static final int EPOCHS = Integer.getInteger("epochs", 20);
+  static final double FOREST_SAY = Double.parseDouble(System.getProperty("say", "0.6"));
+private static final int EPOCHS = Integer.getInteger("epochs", 20);
   private static final int BATCH = 8;
   private static final double RATE = Double.parseDouble(System.getProperty("rate", "0.006"));
   private static final double DECAY = Double.parseDouble(System.getProperty("decay", "0.1"));
@@ -41,62 +43,64 @@ final class Training {
   private static final int KEPT = 8;
 
   /** A query's plans as the encoder takes them. */
-  private record Prepared(Tree before, List<Tree> afters, List<Outcome> outcomes) {}
+  private record Prepared(Tree before, List<Tree> afters, List<double[]> changes, List<Outcome> outcomes) {}
 
   private final View view;
   private final Random random;
   private final Encoder encoder;
-  private Head head;
+  private final Head network; private final Forest trees; private final double sureness;
 
   Training(View view, List<Query> queries, long seed) {
     this.view = view;
     random = new Random(seed);
     encoder = Encoder.of(view.features(), (in, out) -> Layer.random(in, out, random));
-    head = Head.of((in, out) -> Layer.random(in, out, random));
-    Map<Boolean, List<Prepared>> kept =
-        queries.stream()
-            .map(this::prepare)
-            .collect(
-                Collectors.partitioningBy(
-                    query -> query.outcomes().get(0).group().hashCode() % KEPT == 0));
-    List<Prepared> learned = requireNonNull(kept.get(false));
-    descend(new ArrayList<>(learned));
-    head = HeadTrainer.train(head, examples(learned), HEAD_RATE, HEAD_EPOCHS);
-    calibrate(examples(requireNonNull(kept.get(true))));
+    Head first = Head.of((in, out) -> Layer.random(in, out, random));
+    Map<Boolean, List<Query>> parts = queries.stream().collect(Collectors.partitioningBy(query -> query.outcomes().get(0).group().hashCode() % KEPT == 0));
+    List<Query> learned = requireNonNull(parts.get(false));
+    List<Prepared> prepared = learned.stream().map(this::prepare).toList();
+    descend(first, new ArrayList<>(prepared));
+    Forest trial = Grower.grow(Query.outcomes(learned), random);
+    network = HeadTrainer.train(first, examples(prepared, trial.weighted(0)), HEAD_RATE, HEAD_EPOCHS);
+    sureness = calibrate(requireNonNull(parts.get(true)).stream().map(this::prepare).toList(), trial);
+    trees = Grower.grow(Query.outcomes(queries), random);
   }
 
   /** It reads the features of the shipped view. */
   Indicator model() {
-    return new Indicator(encoder, head);
+    return new Indicator(encoder, head(sureness * (1 - FOREST_SAY)), trees.weighted(sureness * FOREST_SAY));
   }
 
-  List<Odds> odds(List<Query> queries) {
-    return queries.stream().map(this::prepare).flatMap(this::inputs).map(head::odds).toList();
+  /** With this share of the say for the forest. */
+  List<Odds> odds(List<Query> queries, double say) {
+    Forest forest = trees.weighted(sureness * say);
+    return queries.stream().map(this::prepare).flatMap(query -> inputs(query, forest)).map(head(sureness * (1 - say))::odds).toList();
+  }
+
+  private Head head(double say) {
+    return new Head(network.hidden(), network.output().times(say));
   }
 
   private Prepared prepare(Query query) {
     Sketch before = query.outcomes().get(0).before();
     return new Prepared(
         view.tree(before, before),
-        query.outcomes().stream().map(each -> view.tree(each.after(), before)).toList(),
-        query.outcomes());
+        query.outcomes().stream().map(each -> view.tree(each.after(), before)).toList(), query.outcomes().stream().map(Outcome::change).toList(), query.outcomes());
   }
 
-  private void descend(List<Prepared> queries) {
-    Adam optimiser = new Adam(model().layers(), DECAY);
+  private void descend(Head head, List<Prepared> queries) { Adam optimiser = new Adam(Indicator.layers(encoder, head), DECAY);
     for (int epoch = 0; epoch < EPOCHS; epoch++) {
       Collections.shuffle(queries, random);
       for (int from = 0; from < queries.size(); from += BATCH) {
         Gradients gradients = new Gradients();
         queries
             .subList(from, Math.min(queries.size(), from + BATCH))
-            .forEach(query -> learn(query, gradients));
+            .forEach(query -> learn(head, query, gradients));
         optimiser.step(gradients, RATE * (1 - (epoch + (double) from / queries.size()) / EPOCHS));
       }
     }
   }
 
-  private void learn(Prepared query, Gradients gradients) {
+  private void learn(Head head, Prepared query, Gradients gradients) {
     Encoder.Pass before = query.before().through(encoder);
     double[] byBefore = new double[Encoder.WIDTH];
     for (int i = 0; i < query.outcomes().size(); i++) {
@@ -104,7 +108,7 @@ final class Training {
       Encoder.Pass after = query.afters().get(i).through(encoder);
       double[] byAfter =
           Arrays.copyOf(
-              gradients.through(head, input(before, after, outcome), outcome.ratio()),
+              gradients.through(head, Head.input(before.root(), after.root(), query.changes().get(i), new double[Odds.CLASSES]), outcome.ratio()),
               Encoder.WIDTH);
       gradients.through(encoder, after, query.afters().get(i), byAfter);
       Vectors.add(byBefore, -1, byAfter);
@@ -112,36 +116,25 @@ final class Training {
     gradients.through(encoder, before, query.before(), byBefore);
   }
 
-  /** Temperature scaling (Guo et al., 2017), which only ever makes it less sure. */
-  private void calibrate(List<Example> unseen) {
-    head =
-        IntStream.range(0, 12)
-            .mapToObj(step -> new Head(head.hidden(), head.output().times(1 - 0.05 * step)))
-            .min(Comparator.comparingDouble(each -> Example.meanSurprise(each, unseen)))
-            .orElseThrow();
+  /** Temperature scaling (Guo et al., 2017). Another database is harder, so it never gets surer. */
+  private double calibrate(List<Prepared> unseen, Forest forest) {
+    return Stream.of(1.0, 0.9, 0.8, 0.7, 0.6)
+        .min(Comparator.comparingDouble(factor -> Example.meanSurprise(head(factor * (1 - FOREST_SAY)), examples(unseen, forest.weighted(factor * FOREST_SAY)))))
+        .orElseThrow();
   }
 
-  private List<Example> examples(List<Prepared> queries) {
+  private List<Example> examples(List<Prepared> queries, Forest forest) {
     List<Example> examples = new ArrayList<>();
     for (Prepared query : queries) {
       Iterator<Outcome> outcomes = query.outcomes().iterator();
-      inputs(query)
-          .forEachOrdered(input -> examples.add(new Example(input, outcomes.next().ratio())));
+      inputs(query, forest).forEachOrdered(input -> examples.add(new Example(input, outcomes.next().ratio())));
     }
     return examples;
   }
 
-  private Stream<double[]> inputs(Prepared query) {
-    Encoder.Pass before = query.before().through(encoder);
+  private Stream<double[]> inputs(Prepared query, Forest forest) {
+    double[] before = query.before().through(encoder).root();
     return IntStream.range(0, query.outcomes().size())
-        .mapToObj(
-            i -> input(before, query.afters().get(i).through(encoder), query.outcomes().get(i)));
-  }
-
-  private static double[] input(Encoder.Pass before, Encoder.Pass after, Outcome outcome) {
-    return Head.input(
-        before.root(),
-        after.root(),
-        Features.ofChange(outcome.before(), outcome.after(), outcome.promised()));
+        .mapToObj(i -> Head.input(before, query.afters().get(i).through(encoder).root(), query.changes().get(i), forest.votes(query.changes().get(i))));
   }
 }

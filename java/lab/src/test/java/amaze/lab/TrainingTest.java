@@ -1,4 +1,5 @@
 package amaze.lab;
+import amaze.regression.Odds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
@@ -40,15 +41,15 @@ class TrainingTest {
             .findFirst()
             .orElseThrow();
     Tree tree = View.SHIPPED.tree(outcome.after(), outcome.before());
-    double[] change = Features.ofChange(outcome.before(), outcome.after(), outcome.promised());
+    double[] change = outcome.change();
     Supplier<double[]> input =
-        () -> Head.input(new double[Encoder.WIDTH], tree.through(encoder).root(), change);
+        () -> Head.input(new double[Encoder.WIDTH], tree.through(encoder).root(), change, new double[Odds.CLASSES]);
 
     Gradients gradients = new Gradients();
     double[] byInput = gradients.through(head, input.get(), outcome.ratio());
     gradients.through(encoder, tree.through(encoder), tree, Arrays.copyOf(byInput, Encoder.WIDTH));
 
-    for (Layer layer : new Indicator(encoder, head).layers()) {
+    for (Layer layer : Indicator.layers(encoder, head)) {
       assertThat(Arrays.stream(gradients.of(layer)))
           .anyMatch(gradient -> Math.abs(gradient) > 1e-5);
       for (int i = 0; i < layer.weights().length; i++) {
@@ -63,16 +64,8 @@ class TrainingTest {
 
   @Test
   void aModelTellsRegressionsInADatabaseThatItHasNotSeen() {
-    List<Query> own = queries.stream().filter(query -> query.site().equals("shop")).toList();
-    List<Query> others = queries.stream().filter(query -> !own.contains(query)).toList();
-    Fold fold =
-        new Fold(
-            "shop",
-            List.of(),
-            Query.outcomes(own),
-            new Training(View.SHIPPED, others, 1).odds(own));
-
-    assertThat(Scored.auc(fold.slower())).isGreaterThan(0.8);
+    Fold fold = Fold.of("tpcds", View.SHIPPED, queries, 1);
+    assertThat(Scored.auc(fold.slower())).isGreaterThan(0.8).isGreaterThan(Scored.auc(fold.slowerBy(Outcome::promised)));
   }
 
   /** Fails if the features have changed and the model was not trained again. */
