@@ -31,11 +31,13 @@ import java.util.stream.Stream;
  * finished vectors. The forest learns apart from them. Queries that none has seen set how sure of itself the whole may be.
  */
 final class Training {
-  static final double FOREST_SAY = Double.parseDouble(System.getProperty("say", "0.6"));
-private static final int EPOCHS = Integer.getInteger("epochs", 20);
+  /** The forest's share in the mean of the two logarithms of each chance. */
+static final double FOREST_SAY = 0.6;
+
+private static final int EPOCHS = 20;
   private static final int BATCH = 8;
-  private static final double RATE = Double.parseDouble(System.getProperty("rate", "0.006"));
-  private static final double DECAY = Double.parseDouble(System.getProperty("decay", "0.1"));
+  private static final double RATE = 0.006;
+  private static final double DECAY = 0.1;
   private static final double HEAD_RATE = 0.01;
   private static final int HEAD_EPOCHS = 5;
 
