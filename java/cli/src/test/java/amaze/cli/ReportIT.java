@@ -84,7 +84,8 @@ class ReportIT {
               MARKUP,
               "Seq Scan on " + TABLE,
               "using amaze_",
-              "would raise the saving", "risk of a slowdown",
+              "would raise the saving",
+              "risk of a slowdown",
               "selection",
               "\"missing\" does not exist",
               "not verified yet");

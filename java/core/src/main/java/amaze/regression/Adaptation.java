@@ -77,7 +77,9 @@ public record Adaptation(int tested, double before, double after, Optional<Indic
 
   private static Indicator fit(Indicator shipped, List<Example> examples) {
     return new Indicator(
-        shipped.encoder(), HeadTrainer.train(shipped.head(), examples, RATE, EPOCHS), shipped.forest());
+        shipped.encoder(),
+        HeadTrainer.train(shipped.head(), examples, RATE, EPOCHS),
+        shipped.forest());
   }
 
   private static double loss(Indicator model, List<Outcome> outcomes) {

@@ -2,12 +2,11 @@ package amaze.regression;
 
 import amaze.plan.Sketch;
 import java.util.List;
-import java.util.function.ToDoubleFunction;
 
 /**
- * The numbers that the encoder reads of each node. None names a table or a column, and work is counted in that of
- * today's plan, so that they mean the same in every database. A change here or in {@link Profile} is a new format of the
- * {@link ModelFile}.
+ * The numbers that the encoder reads of each node. None names a table or a column, and work is
+ * counted in that of today's plan, so that they mean the same in every database. A change here or
+ * in {@link Profile} is a new format of the {@link ModelFile}.
  */
 public final class Features {
   private static final List<List<String>> OPERATORS =

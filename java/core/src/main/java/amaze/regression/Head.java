@@ -1,6 +1,6 @@
 package amaze.regression;
-import java.util.Arrays;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiFunction;
 
@@ -14,13 +14,18 @@ public record Head(Layer hidden, Layer output) {
     return new Head(source.apply(INPUTS, HIDDEN), source.apply(HIDDEN, Odds.CLASSES));
   }
 
-  /** The difference of the two vectors, the features of the change as a whole, and last the {@link Forest}'s votes, which pass the layers by. */
-public static double[] input(double[] before, double[] after, double[] change, double[] votes) { double[] input = new double[INPUTS + Odds.CLASSES];
+  /**
+   * The difference of the two vectors, the features of the change as a whole, and last the {@link
+   * Forest}'s votes, which pass the layers by.
+   */
+  public static double[] input(double[] before, double[] after, double[] change, double[] votes) {
+    double[] input = new double[INPUTS + Odds.CLASSES];
     for (int i = 0; i < Encoder.WIDTH; i++) {
       input[i] = after[i] - before[i];
     }
     System.arraycopy(change, 0, input, Encoder.WIDTH, change.length);
-    System.arraycopy(votes, 0, input, INPUTS, votes.length); return input;
+    System.arraycopy(votes, 0, input, INPUTS, votes.length);
+    return input;
   }
 
   public List<Layer> layers() {
@@ -29,7 +34,7 @@ public static double[] input(double[] before, double[] after, double[] change, d
 
   public Odds odds(double[] input) {
     double[] scores = output.apply(Vectors.rectify(hidden.apply(input)));
-Vectors.add(scores, 1, Arrays.copyOfRange(input, INPUTS, input.length));
-return new Odds(Vectors.softmax(scores));
+    Vectors.add(scores, 1, Arrays.copyOfRange(input, INPUTS, input.length));
+    return new Odds(Vectors.softmax(scores));
   }
 }

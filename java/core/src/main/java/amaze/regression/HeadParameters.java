@@ -43,8 +43,10 @@ final class HeadParameters implements FeedForwardParameters {
   @Override
   public DenseVector predict(SGDVector example) {
     DenseVector scores = matrices[1].leftMultiply(hidden(example));
-for (int i = 0; i < Odds.CLASSES; i++) { scores.add(i, example.get(Head.INPUTS + i)); }
-return scores;
+    for (int i = 0; i < Odds.CLASSES; i++) {
+      scores.add(i, example.get(Head.INPUTS + i));
+    }
+    return scores;
   }
 
   /** Tribuo's gradients point uphill on the likelihood. */
@@ -115,12 +117,12 @@ return scores;
   }
 
   private static DenseVector withoutVotes(SGDVector example) {
-double[] inputs = Arrays.copyOf(example.toArray(), Head.INPUTS + 1);
-inputs[Head.INPUTS] = 1;
-return DenseVector.createDenseVector(inputs);
-}
+    double[] inputs = Arrays.copyOf(example.toArray(), Head.INPUTS + 1);
+    inputs[Head.INPUTS] = 1;
+    return DenseVector.createDenseVector(inputs);
+  }
 
-private static DenseMatrix[] matrices(Head head) {
+  private static DenseMatrix[] matrices(Head head) {
     return head.layers().stream().map(HeadParameters::matrix).toArray(DenseMatrix[]::new);
   }
 

@@ -12,11 +12,13 @@ public record Indicator(Encoder encoder, Head head, Forest forest) {
   /** Scores the plans of one statement against its plan of today. */
   public final class Scorer {
     private final Sketch today;
-    private final double[] vector; private final Profile profile;
+    private final double[] vector;
+    private final Profile profile;
 
     private Scorer(Sketch today) {
       this.today = today;
-      this.vector = encode(today); this.profile = new Profile(today);
+      this.vector = encode(today);
+      this.profile = new Profile(today);
     }
 
     public Odds odds(Sketch plan, double promised) {
@@ -24,7 +26,8 @@ public record Indicator(Encoder encoder, Head head, Forest forest) {
     }
 
     double[] input(Sketch plan, double promised) {
-      double[] change = profile.change(new Profile(plan), promised); return Head.input(vector, encode(plan), change, forest.votes(change));
+      double[] change = profile.change(new Profile(plan), promised);
+      return Head.input(vector, encode(plan), change, forest.votes(change));
     }
 
     private double[] encode(Sketch plan) {
@@ -42,7 +45,11 @@ public record Indicator(Encoder encoder, Head head, Forest forest) {
         against(outcome.before()).input(outcome.after(), outcome.promised()), outcome.ratio());
   }
 
-  public List<Layer> layers() { return layers(encoder, head); }
+  public List<Layer> layers() {
+    return layers(encoder, head);
+  }
 
-public static List<Layer> layers(Encoder encoder, Head head) { return Stream.concat(encoder.layers().stream(), head.layers().stream()).toList(); }
+  public static List<Layer> layers(Encoder encoder, Head head) {
+    return Stream.concat(encoder.layers().stream(), head.layers().stream()).toList();
+  }
 }

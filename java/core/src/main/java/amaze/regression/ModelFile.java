@@ -1,5 +1,4 @@
 package amaze.regression;
-import java.util.List;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,12 +7,13 @@ import amaze.host.SqlState;
 import amaze.text.Resources;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.zip.CRC32;
 
 /**
  * A model's bytes: the signature, the format as an int, the weights of {@link Indicator#layers} as
- * floats, the {@link Forest}, and a CRC-32 of all that. Numbers are big-endian. The format fixes the layers' sizes and
- * the features.
+ * floats, the {@link Forest}, and a CRC-32 of all that. Numbers are big-endian. The format fixes
+ * the layers' sizes and the features.
  */
 public final class ModelFile {
   public static final int LARGEST = 2 << 20;
@@ -29,11 +29,15 @@ public final class ModelFile {
   }
 
   public static byte[] write(Indicator model) {
-    ByteBuffer bytes = ByteBuffer.allocate(length(model.layers()) + model.forest().length()).put(SIGNATURE).putInt(FORMAT);
+    ByteBuffer bytes =
+        ByteBuffer.allocate(length(model.layers()) + model.forest().length())
+            .put(SIGNATURE)
+            .putInt(FORMAT);
     for (Layer layer : model.layers()) {
       Arrays.stream(layer.weights()).forEach(weight -> bytes.putFloat((float) weight));
     }
-    model.forest().write(bytes); return bytes.putInt(checksum(bytes.array())).array();
+    model.forest().write(bytes);
+    return bytes.putInt(checksum(bytes.array())).array();
   }
 
   public static Indicator read(byte[] file) {
@@ -48,21 +52,26 @@ public final class ModelFile {
     }
     int format = bytes.getInt();
     Encoder encoder = Encoder.of(Features.OF_A_NODE, Layer::new);
-Head head = Head.of(Layer::new);
-List<Layer> layers = Indicator.layers(encoder, head);
-if (format != FORMAT || file.length < length(layers)) {
+    Head head = Head.of(Layer::new);
+    List<Layer> layers = Indicator.layers(encoder, head);
+    if (format != FORMAT || file.length < length(layers)) {
       throw unusable(format > FORMAT ? "it is from a later amaze" : "it is damaged");
     }
-    for (Layer layer : layers) { Arrays.setAll(layer.weights(), any -> bytes.getFloat());
+    for (Layer layer : layers) {
+      Arrays.setAll(layer.weights(), any -> bytes.getFloat());
       if (!Arrays.stream(layer.weights()).allMatch(weight -> Math.abs(weight) < LARGEST_WEIGHT)) {
         throw unusable("it is damaged");
       }
     }
-    Forest forest = Forest.read(bytes.limit(file.length - Integer.BYTES)).orElseThrow(() -> unusable("it is damaged"));
-return new Indicator(encoder, head, forest); }
+    Forest forest =
+        Forest.read(bytes.limit(file.length - Integer.BYTES))
+            .orElseThrow(() -> unusable("it is damaged"));
+    return new Indicator(encoder, head, forest);
+  }
 
   /** Of all but the forest. */
-private static int length(List<Layer> layers) { int weights = layers.stream().mapToInt(layer -> layer.weights().length).sum();
+  private static int length(List<Layer> layers) {
+    int weights = layers.stream().mapToInt(layer -> layer.weights().length).sum();
     return SIGNATURE.length + 2 * Integer.BYTES + weights * Float.BYTES;
   }
 

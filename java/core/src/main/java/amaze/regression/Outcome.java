@@ -14,5 +14,7 @@ public record Outcome(String group, Sketch before, Sketch after, double promised
     return ratio > Odds.SLOWER;
   }
 
-public double[] change() { return new Profile(before).change(new Profile(after), promised); }
+  public double[] change() {
+    return new Profile(before).change(new Profile(after), promised);
+  }
 }

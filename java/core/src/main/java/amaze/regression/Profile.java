@@ -3,7 +3,9 @@ package amaze.regression;
 import amaze.plan.Sketch;
 import java.util.List;
 
-/** A whole plan in a few sums: where its effort lies, and what becomes of it under {@link Stress}. */
+/**
+ * A whole plan in a few sums: where its effort lies, and what becomes of it under {@link Stress}.
+ */
 public final class Profile {
   /** Keeps a plan with next to no effort from giving wild ratios. */
   private static final double CALL_EFFORT = 20;

@@ -4,8 +4,8 @@ import amaze.plan.Sketch;
 import java.util.List;
 
 /**
- * One way in which a plan's row counts may be too low. The error of a scan is carried up through the
- * joins, and multiplies the work of each loop that it feeds.
+ * One way in which a plan's row counts may be too low. The error of a scan is carried up through
+ * the joins, and multiplies the work of each loop that it feeds.
  *
  * @param correlation from 0, where a scan's conditions are independent, to 1, where they are one
  * @param guess from 0 to 1, where a filter that the planner has no statistics for keeps every row

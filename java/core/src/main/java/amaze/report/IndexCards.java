@@ -1,8 +1,8 @@
 package amaze.report;
-import com.fasterxml.jackson.databind.JsonNode;
 
 import amaze.text.Json;
 import amaze.text.Phrases;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Optional;
@@ -35,14 +35,15 @@ final class IndexCards {
                     each.path("run_id").asLong() == index.path("run_id").asLong()
                         && each.path("ddl").equals(index.path("ddl")))
             .reduce((earlier, later) -> later);
-JsonNode risk = index.path("regression_risk");
+    JsonNode risk = index.path("regression_risk");
     return Html.of(
         "<article><header><h3>{}</h3>{}<span class=\"figures\">saves <b>{}</b> for <b>{}</b>{}</span></header>\n<pre class=\"ddl\">{}</pre>\n<p>{}</p>\n{}{}</article>\n",
         index.path("index_name"),
         build.map(Nights::badge).orElse(Html.NOTHING),
         Cells.percent(index.path("saving_pct")),
         Cells.size(index.path("size_bytes")),
-Html.of(", risk of a slowdown <b>{}%</b>", Math.round(100 * risk.asDouble())).onlyIf(risk.isNumber()),
+        Html.of(", risk of a slowdown <b>{}%</b>", Math.round(100 * risk.asDouble()))
+            .onlyIf(risk.isNumber()),
         index.path("ddl"),
         index.path("reason"),
         Html.each(

@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import amaze.host.AmazeException;
 import amaze.text.Resources;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.constraints.DoubleRange;
 import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
 
@@ -36,5 +38,27 @@ class ModelFileTest {
     model.head().output().weights()[3] = Double.NaN;
     assertThatThrownBy(() -> ModelFile.read(ModelFile.write(model)))
         .hasMessageContaining("damaged");
+  }
+
+  @Property(tries = 300, seed = "1")
+  void aForestOfAnyBytesIsRefusedOrGivesFiniteVotes(
+      @ForAll @IntRange(max = 60) int place,
+      @ForAll byte value,
+      @ForAll @DoubleRange(min = -2, max = 2) double feature) {
+    long leaf = Forest.leaf(new double[] {0, 0, 0.5, 0.5, 0, 0, 0});
+    Forest forest =
+        new Forest(
+            new int[] {0, 1},
+            new long[] {Forest.split(0, 0, 4), Forest.split(3, 1, 2), leaf, leaf, leaf},
+            1);
+    ByteBuffer bytes = ByteBuffer.allocate(forest.length());
+    forest.write(bytes);
+    assertThat(Forest.read(bytes.flip())).isPresent();
+    double[] change = new double[Profile.OF_A_CHANGE];
+    Arrays.fill(change, feature);
+
+    Forest.read(bytes.put(place % forest.length(), value).rewind())
+        .ifPresent(
+            read -> assertThat(Arrays.stream(read.votes(change))).allMatch(Double::isFinite));
   }
 }

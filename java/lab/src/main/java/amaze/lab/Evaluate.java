@@ -63,8 +63,8 @@ final class Evaluate implements Callable<Integer> {
     row("Plans", folds.stream().map(fold -> fold.outcomes().size()));
     row("Regressions", folds.stream().map(fold -> Scored.count(fold.slower())));
     areas("The model", folds, Fold::slower);
-areas("Its network alone", folds, fold -> fold.with(0).slower());
-areas("Its forest alone", folds, fold -> fold.with(1).slower());
+    areas("Its network alone", folds, fold -> fold.with(0).slower());
+    areas("Its forest alone", folds, fold -> fold.with(1).slower());
     areas(
         "The planner's cost ratio",
         folds,
@@ -121,7 +121,12 @@ areas("Its forest alone", folds, fold -> fold.with(1).slower());
             row(
                 name,
                 IntStream.rangeClosed(1, SEEDS)
-                    .mapToObj(seed -> mean(areas(Fold.all(view, queries, seed), fold -> fold.with(0).slower())))));
+                    .mapToObj(
+                        seed ->
+                            mean(
+                                areas(
+                                    Fold.all(view, queries, seed),
+                                    fold -> fold.with(0).slower())))));
   }
 
   private static void areas(String name, List<Fold> folds, Function<Fold, List<Scored>> scores) {

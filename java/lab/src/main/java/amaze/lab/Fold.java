@@ -14,7 +14,9 @@ record Fold(List<Query> own, List<Query> others, Training model, List<Odds> odds
   private static final double PROMISE = 0.8;
 
   static List<Fold> all(View view, List<Query> queries, long seed) {
-    return queries.stream().map(Query::site).distinct().toList().parallelStream().map(site -> of(site, view, queries, seed)).toList();
+    return queries.stream().map(Query::site).distinct().toList().parallelStream()
+        .map(site -> of(site, view, queries, seed))
+        .toList();
   }
 
   static Fold of(String site, View view, List<Query> queries, long seed) {
@@ -29,11 +31,17 @@ record Fold(List<Query> own, List<Query> others, Training model, List<Odds> odds
     return new Fold(own, others, model, model.odds(own, say));
   }
 
-  String site() { return own.get(0).site(); }
+  String site() {
+    return own.get(0).site();
+  }
 
-  List<Outcome> learned() { return Query.outcomes(others); }
+  List<Outcome> learned() {
+    return Query.outcomes(others);
+  }
 
-  List<Outcome> outcomes() { return Query.outcomes(own); }
+  List<Outcome> outcomes() {
+    return Query.outcomes(own);
+  }
 
   List<Scored> slower() {
     return slower(any -> true);

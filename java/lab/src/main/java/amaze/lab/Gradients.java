@@ -1,5 +1,4 @@
 package amaze.lab;
-import java.util.Arrays;
 
 import amaze.regression.Attention;
 import amaze.regression.Encoder;
@@ -7,6 +6,7 @@ import amaze.regression.Head;
 import amaze.regression.Layer;
 import amaze.regression.Odds;
 import amaze.regression.Vectors;
+import java.util.Arrays;
 import java.util.IdentityHashMap;
 
 /** Sums the gradients of a loss by backpropagation, in the shape of the layers' weights. */
@@ -24,7 +24,8 @@ final class Gradients {
     byScores[Odds.classOf(ratio)] -= 1;
     double[] byHidden = new double[hidden.length];
     through(head.output(), hidden, byScores, byHidden);
-    double[] byInput = new double[Head.INPUTS]; through(head.hidden(), Arrays.copyOf(input, Head.INPUTS), masked(byHidden, hidden), byInput);
+    double[] byInput = new double[Head.INPUTS];
+    through(head.hidden(), Arrays.copyOf(input, Head.INPUTS), masked(byHidden, hidden), byInput);
     return byInput;
   }
 

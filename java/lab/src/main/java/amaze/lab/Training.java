@@ -1,12 +1,11 @@
 package amaze.lab;
-import amaze.regression.Forest;
 
 import static java.util.Objects.requireNonNull;
 
 import amaze.plan.Sketch;
 import amaze.regression.Encoder;
 import amaze.regression.Example;
-import amaze.regression.Features;
+import amaze.regression.Forest;
 import amaze.regression.Head;
 import amaze.regression.HeadTrainer;
 import amaze.regression.Indicator;
@@ -28,13 +27,14 @@ import java.util.stream.Stream;
 
 /**
  * Makes a model. The encoder learns together with a head, which Tribuo then trains further on the
- * finished vectors. The forest learns apart from them. Queries that none has seen set how sure of itself the whole may be.
+ * finished vectors. The forest learns apart from them. Queries that none has seen set how sure of
+ * itself the whole may be.
  */
 final class Training {
   /** The forest's share in the mean of the two logarithms of each chance. */
-static final double FOREST_SAY = 0.6;
+  static final double FOREST_SAY = 0.6;
 
-private static final int EPOCHS = 20;
+  private static final int EPOCHS = 20;
   private static final int BATCH = 8;
   private static final double RATE = 0.006;
   private static final double DECAY = 0.1;
@@ -45,37 +45,51 @@ private static final int EPOCHS = 20;
   private static final int KEPT = 8;
 
   /** A query's plans as the encoder takes them. */
-  private record Prepared(Tree before, List<Tree> afters, List<double[]> changes, List<Outcome> outcomes) {}
+  private record Prepared(
+      Tree before, List<Tree> afters, List<double[]> changes, List<Outcome> outcomes) {}
 
   private final View view;
   private final Random random;
   private final Encoder encoder;
-  private final Head network; private final Forest trees; private final double sureness;
+  private final Head network;
+  private final Forest trees;
+  private final double sureness;
 
   Training(View view, List<Query> queries, long seed) {
     this.view = view;
     random = new Random(seed);
     encoder = Encoder.of(view.features(), (in, out) -> Layer.random(in, out, random));
     Head first = Head.of((in, out) -> Layer.random(in, out, random));
-    Map<Boolean, List<Query>> parts = queries.stream().collect(Collectors.partitioningBy(query -> query.outcomes().get(0).group().hashCode() % KEPT == 0));
+    Map<Boolean, List<Query>> parts =
+        queries.stream()
+            .collect(
+                Collectors.partitioningBy(
+                    query -> query.outcomes().get(0).group().hashCode() % KEPT == 0));
     List<Query> learned = requireNonNull(parts.get(false));
     List<Prepared> prepared = learned.stream().map(this::prepare).toList();
     descend(first, new ArrayList<>(prepared));
     Forest trial = Grower.grow(Query.outcomes(learned), random);
-    network = HeadTrainer.train(first, examples(prepared, trial.weighted(0)), HEAD_RATE, HEAD_EPOCHS);
-    sureness = calibrate(requireNonNull(parts.get(true)).stream().map(this::prepare).toList(), trial);
+    network =
+        HeadTrainer.train(first, examples(prepared, trial.weighted(0)), HEAD_RATE, HEAD_EPOCHS);
+    sureness =
+        calibrate(requireNonNull(parts.get(true)).stream().map(this::prepare).toList(), trial);
     trees = Grower.grow(Query.outcomes(queries), random);
   }
 
   /** It reads the features of the shipped view. */
   Indicator model() {
-    return new Indicator(encoder, head(sureness * (1 - FOREST_SAY)), trees.weighted(sureness * FOREST_SAY));
+    return new Indicator(
+        encoder, head(sureness * (1 - FOREST_SAY)), trees.weighted(sureness * FOREST_SAY));
   }
 
   /** With this share of the say for the forest. */
   List<Odds> odds(List<Query> queries, double say) {
     Forest forest = trees.weighted(sureness * say);
-    return queries.stream().map(this::prepare).flatMap(query -> inputs(query, forest)).map(head(sureness * (1 - say))::odds).toList();
+    return queries.stream()
+        .map(this::prepare)
+        .flatMap(query -> inputs(query, forest))
+        .map(head(sureness * (1 - say))::odds)
+        .toList();
   }
 
   private Head head(double say) {
@@ -86,10 +100,13 @@ private static final int EPOCHS = 20;
     Sketch before = query.outcomes().get(0).before();
     return new Prepared(
         view.tree(before, before),
-        query.outcomes().stream().map(each -> view.tree(each.after(), before)).toList(), query.outcomes().stream().map(Outcome::change).toList(), query.outcomes());
+        query.outcomes().stream().map(each -> view.tree(each.after(), before)).toList(),
+        query.outcomes().stream().map(Outcome::change).toList(),
+        query.outcomes());
   }
 
-  private void descend(Head head, List<Prepared> queries) { Adam optimiser = new Adam(Indicator.layers(encoder, head), DECAY);
+  private void descend(Head head, List<Prepared> queries) {
+    Adam optimiser = new Adam(Indicator.layers(encoder, head), DECAY);
     for (int epoch = 0; epoch < EPOCHS; epoch++) {
       Collections.shuffle(queries, random);
       for (int from = 0; from < queries.size(); from += BATCH) {
@@ -110,7 +127,14 @@ private static final int EPOCHS = 20;
       Encoder.Pass after = query.afters().get(i).through(encoder);
       double[] byAfter =
           Arrays.copyOf(
-              gradients.through(head, Head.input(before.root(), after.root(), query.changes().get(i), new double[Odds.CLASSES]), outcome.ratio()),
+              gradients.through(
+                  head,
+                  Head.input(
+                      before.root(),
+                      after.root(),
+                      query.changes().get(i),
+                      new double[Odds.CLASSES]),
+                  outcome.ratio()),
               Encoder.WIDTH);
       gradients.through(encoder, after, query.afters().get(i), byAfter);
       Vectors.add(byBefore, -1, byAfter);
@@ -121,7 +145,12 @@ private static final int EPOCHS = 20;
   /** Temperature scaling (Guo et al., 2017). Another database is harder, so it never gets surer. */
   private double calibrate(List<Prepared> unseen, Forest forest) {
     return Stream.of(1.0, 0.9, 0.8, 0.7, 0.6)
-        .min(Comparator.comparingDouble(factor -> Example.meanSurprise(head(factor * (1 - FOREST_SAY)), examples(unseen, forest.weighted(factor * FOREST_SAY)))))
+        .min(
+            Comparator.comparingDouble(
+                factor ->
+                    Example.meanSurprise(
+                        head(factor * (1 - FOREST_SAY)),
+                        examples(unseen, forest.weighted(factor * FOREST_SAY)))))
         .orElseThrow();
   }
 
@@ -129,7 +158,8 @@ private static final int EPOCHS = 20;
     List<Example> examples = new ArrayList<>();
     for (Prepared query : queries) {
       Iterator<Outcome> outcomes = query.outcomes().iterator();
-      inputs(query, forest).forEachOrdered(input -> examples.add(new Example(input, outcomes.next().ratio())));
+      inputs(query, forest)
+          .forEachOrdered(input -> examples.add(new Example(input, outcomes.next().ratio())));
     }
     return examples;
   }
@@ -137,6 +167,12 @@ private static final int EPOCHS = 20;
   private Stream<double[]> inputs(Prepared query, Forest forest) {
     double[] before = query.before().through(encoder).root();
     return IntStream.range(0, query.outcomes().size())
-        .mapToObj(i -> Head.input(before, query.afters().get(i).through(encoder).root(), query.changes().get(i), forest.votes(query.changes().get(i))));
+        .mapToObj(
+            i ->
+                Head.input(
+                    before,
+                    query.afters().get(i).through(encoder).root(),
+                    query.changes().get(i),
+                    forest.votes(query.changes().get(i))));
   }
 }

@@ -1,5 +1,4 @@
 package amaze.lab;
-import amaze.regression.Odds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
@@ -10,6 +9,7 @@ import amaze.regression.Head;
 import amaze.regression.Indicator;
 import amaze.regression.Layer;
 import amaze.regression.ModelFile;
+import amaze.regression.Odds;
 import amaze.regression.Outcome;
 import java.io.IOException;
 import java.util.Arrays;
@@ -43,7 +43,12 @@ class TrainingTest {
     Tree tree = View.SHIPPED.tree(outcome.after(), outcome.before());
     double[] change = outcome.change();
     Supplier<double[]> input =
-        () -> Head.input(new double[Encoder.WIDTH], tree.through(encoder).root(), change, new double[Odds.CLASSES]);
+        () ->
+            Head.input(
+                new double[Encoder.WIDTH],
+                tree.through(encoder).root(),
+                change,
+                new double[Odds.CLASSES]);
 
     Gradients gradients = new Gradients();
     double[] byInput = gradients.through(head, input.get(), outcome.ratio());
@@ -65,7 +70,9 @@ class TrainingTest {
   @Test
   void aModelTellsRegressionsInADatabaseThatItHasNotSeen() {
     Fold fold = Fold.of("tpcds", View.SHIPPED, queries, 1);
-    assertThat(Scored.auc(fold.slower())).isGreaterThan(0.8).isGreaterThan(Scored.auc(fold.slowerBy(Outcome::promised)));
+    assertThat(Scored.auc(fold.slower()))
+        .isGreaterThan(0.8)
+        .isGreaterThan(Scored.auc(fold.slowerBy(Outcome::promised)));
   }
 
   /** Fails if the features have changed and the model was not trained again. */
