@@ -7,10 +7,10 @@ import org.jspecify.annotations.Nullable;
 /** The indicator's view of one statement's plans. Each is scored when it is first asked about. */
 public final class Caution {
   /** Every plan has about this chance of no gain, so only what lies above it tells plans apart. */
-  private static final double USUAL_DOUBT = Double.parseDouble(System.getProperty("doubt", "0.1"));
+  private static final double USUAL_DOUBT = 0.1;
 
   /** What a regression is taken to add to a statement's time. */
-  private static final double USUAL_LOSS = Double.parseDouble(System.getProperty("loss", "1"));
+  private static final double USUAL_LOSS = 1;
 
   private record Verdict(Odds odds, double ratio) {}
 
