@@ -193,6 +193,16 @@ class NormalisedTextIT {
   }
 
   @Test
+  void aRangeThatReturnedMostRowsIsNotTakenForAThirdOfThem() {
+    try (Client dba = Client.withAmaze(Client.ORDERS)) {
+      dba.run("SELECT * FROM orders WHERE placed > '2020-07-01'");
+
+      assertThat(dba.advice("'2GB'")).isEmpty();
+      assertThat(dba.value("SELECT planned_as FROM amaze_explain()")).contains("'2020-0");
+    }
+  }
+
+  @Test
   void findsATableThatOnlyTheApplicationsSearchPathShowed() {
     try (Client dba =
         Client.withAmaze("CREATE SCHEMA billing; SET search_path = billing", Client.ORDERS)) {

@@ -31,8 +31,11 @@ final class Instantiation {
   /** Before PostgreSQL 17 a plan calls its subplans' results $0, $1 and so on as well. */
   private static final int FIRST_PARAMETER = 200;
 
-  /** An estimate within this factor of the rows that calls really had needs no second try. */
-  private static final double CLOSE_ENOUGH = 3;
+  /**
+   * An estimate within this factor of the rows that calls really had needs no second try. It must
+   * tell the third of a table that an open range is taken for from most of it.
+   */
+  private static final double CLOSE_ENOUGH = 1.5;
 
   private static final Pattern LOOKS_BACK =
       Pattern.compile("(?i)(now\\(\\)|current_date|current_timestamp|localtimestamp)\\s*-");
