@@ -40,6 +40,10 @@ final class Solver {
   private final Choice choice;
   private final BitSet pinned;
   private final int mostItems;
+
+  /** A set's value is a running sum, so a change that is undone leaves up to this much behind. */
+  private final double rounding;
+
   private final Map<Integer, List<Integer>> bundlesWith = new HashMap<>();
   private final Frontier<BitSet> frontier = new Frontier<>();
   private long tried;
@@ -50,12 +54,25 @@ final class Solver {
     this.pinned = pinned;
     this.choice = new Choice(menu, pinned);
     this.mostItems = mostItems;
+    this.rounding = 1e-11 * largestTerms(menu);
     for (int bundle = 0; bundle < menu.bundles().length; bundle++) {
       for (int item : menu.bundles()[bundle]) {
         bundlesWith.computeIfAbsent(item, any -> new ArrayList<>()).add(bundle);
       }
     }
     record();
+  }
+
+  private static double largestTerms(Menu menu) {
+    return menu.items().stream().mapToDouble(item -> item.fee() + item.upkeep()).sum()
+        + menu.statements().stream()
+            .mapToDouble(
+                options ->
+                    options.stream()
+                        .mapToDouble(option -> option.burden().milliseconds())
+                        .max()
+                        .orElse(0))
+            .sum();
   }
 
   /**
@@ -164,7 +181,7 @@ final class Solver {
               double gain = then.value() - now.value();
               double price =
                   (double) (then.bytes() - now.bytes()) + itemBytes * (then.count() - now.count());
-              if (gain > 1e-9 * Math.abs(now.value())) {
+              if (gain > rounding) {
                 offers.add(new Offer(bundle, then, gain, gain / Math.max(LEAST_BYTES, price)));
               }
             });
@@ -176,7 +193,7 @@ final class Solver {
     double value = choice.score().value();
     choice.add(menu.bundles()[bundle]);
     choice.tidy();
-    if (choice.score().value() <= value + 1e-9 * Math.abs(value)) {
+    if (choice.score().value() <= value + rounding) {
       choice.become(before);
       return false;
     }

@@ -18,6 +18,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 class SolverTest {
   private static final long EFFORT = 100_000;
@@ -40,6 +41,33 @@ class SolverTest {
       assertThat(point.value()).isCloseTo(saving(menu, point.set()), within(1e-6));
     }
     assertThat(points).extracting(Point::value).isSorted();
+  }
+
+  /** Each item gains a little, comes in, and is thrown out as too slight. That leaves rounding. */
+  @Test
+  @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void roundingIsNoGain() {
+    Random random = new Random(1);
+    for (int round = 0; round < 500; round++) {
+      List<Item> items =
+          Stream.generate(
+                  () ->
+                      new Item(UNIT, 0, random.nextDouble(), new Worth.Bar(1e9, 1e9), new BitSet()))
+              .limit(3)
+              .toList();
+      List<List<Option>> statements =
+          Stream.generate(
+                  () ->
+                      plans(
+                          100 * random.nextDouble(1, 9),
+                          option(random.nextDouble(90), random.nextInt(3))))
+              .limit(6)
+              .toList();
+
+      assertThat(solve(Menu.of(items, statements), 9 * UNIT, 9))
+          .singleElement()
+          .satisfies(point -> assertThat(point.set().isEmpty()).isTrue());
+    }
   }
 
   @Test
