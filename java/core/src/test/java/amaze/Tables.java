@@ -24,7 +24,7 @@ public final class Tables {
           "public.t",
           "owner",
           true,
-          new Table.Storage(100_000, 1_000, false, 1, false, true, Optional.empty()),
+          new Table.Storage(100_000, 100_000, 1_000, false, 1, false, true, Optional.empty()),
           List.of(
               column("a", 5000),
               column("b", 500),

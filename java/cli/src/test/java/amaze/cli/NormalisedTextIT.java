@@ -203,6 +203,20 @@ class NormalisedTextIT {
   }
 
   @Test
+  void anUpdateOfAllRowsIsNotTakenForAFewOfABloatedTable() {
+    try (Client dba =
+        Client.withAmaze(
+            "CREATE TABLE tally AS SELECT g AS id, 0 AS hits FROM generate_series(1, 10000) g",
+            "ANALYZE tally")) {
+      dba.repeat(8, "UPDATE tally SET hits = hits + %d WHERE id > 0");
+
+      assertThat(dba.advice("'2GB'")).isEmpty();
+      assertThat(dba.value("SELECT planned_as FROM amaze_explain()"))
+          .containsPattern("id > .*'\\d{1,3}'");
+    }
+  }
+
+  @Test
   void findsATableThatOnlyTheApplicationsSearchPathShowed() {
     try (Client dba =
         Client.withAmaze("CREATE SCHEMA billing; SET search_path = billing", Client.ORDERS)) {

@@ -134,6 +134,7 @@ public final class Catalog {
         row.isTrue("readable"),
         new Table.Storage(
             rows,
+            row.number("live_rows"),
             row.integer("pages"),
             row.isTrue("partitioned"),
             (int) row.integer("partitions"),

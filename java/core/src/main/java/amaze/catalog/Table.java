@@ -27,11 +27,14 @@ public record Table(
   /**
    * What the table holds, over all its partitions.
    *
+   * @param rows as the planner counts them, to which a page of dead rows is as full as any
+   * @param liveRows as far as ANALYZE and the counters of writes tell
    * @param toasted whether some value is so wide that it is stored apart
    * @param statisticsAge the time since ANALYZE, where the server still knows it
    */
   public record Storage(
       double rows,
+      double liveRows,
       long pages,
       boolean partitioned,
       int partitions,

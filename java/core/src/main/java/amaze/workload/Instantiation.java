@@ -40,6 +40,7 @@ final class Instantiation {
   private static final Pattern LOOKS_BACK =
       Pattern.compile("(?i)(now\\(\\)|current_date|current_timestamp|localtimestamp)\\s*-");
 
+  private static final double LARGE_SHARE = 0.05;
   private static final double USUAL_LIMIT = 20;
   private static final double FAR_LIMIT = 10_000;
 
@@ -145,7 +146,18 @@ final class Instantiation {
   }
 
   private double rowsToEstimate(Instance instance) {
-    return Math.max(1, rowsPerCall.orElseThrow()) / Math.max(1, instance.plan().rows());
+    return Math.max(1, asPlanned(rowsPerCall.orElseThrow())) / Math.max(1, instance.plan().rows());
+  }
+
+  /** A large share of a bloated table must be the same share of the rows that the planner sees. */
+  private double asPlanned(double rows) {
+    if (tables.size() != 1) {
+      return rows;
+    }
+    Table.Storage storage = tables.iterator().next().storage();
+    return storage.liveRows() > 0 && rows >= LARGE_SHARE * storage.liveRows()
+        ? rows * Math.max(1, storage.rows() / storage.liveRows())
+        : rows;
   }
 
   private Map<Integer, String> draw(double rowFactor) {

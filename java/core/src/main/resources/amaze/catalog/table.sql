@@ -15,6 +15,7 @@ CROSS JOIN LATERAL (
     SELECT coalesce(sum(CASE WHEN leaf.reltuples > 0 AND leaf.relpages > 0
                              THEN leaf.reltuples::float8 / leaf.relpages * size.pages
                              ELSE greatest(pg_stat_get_live_tuples(leaf.oid), size.pages) END), 0) AS rows,
+           coalesce(sum(greatest(leaf.reltuples, pg_stat_get_live_tuples(leaf.oid))), 0) AS live_rows,
            coalesce(sum(size.pages), 0) AS pages,
            count(*) AS partitions,
            bool_or(leaf.reltoastrelid <> 0 AND pg_relation_size(leaf.reltoastrelid) > 0) AS toasted,
