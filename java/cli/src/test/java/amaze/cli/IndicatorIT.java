@@ -109,7 +109,7 @@ class IndicatorIT {
     assertThat(reasons)
         .noneMatch(reason -> reason.startsWith("public.facts"))
         .anyMatch(reason -> reason.matches(".*customer_id.*Measured: 1 statement went from.*"))
-        .anyMatch(reason -> reason.matches(".*placed.*It could not be measured."));
+        .anyMatch(reason -> reason.matches(".*placed.*It could not be measured: no SELECT.*"));
     assertThat(Builds.indexes(dba)).isEmpty();
     assertThat(dba.value("SELECT count(*) FROM orders")).isEqualTo("50000");
   }
@@ -133,6 +133,22 @@ class IndicatorIT {
     assertThat(dba.value("SELECT is_called FROM ticks")).isEqualTo("f");
     assertThat(dba.error("SELECT amaze_recommend('1GB', options => '{\"measure\": 1}')").getHint())
         .contains("true, false");
+  }
+
+  @Test
+  void measuringBuildsOnEveryPartition() {
+    dba.run(
+        ApplyIT.PARTITIONED,
+        "INSERT INTO logs SELECT g % 20, g % 9973, 'x' FROM generate_series(1, 100000) g",
+        "ANALYZE logs");
+
+    assertThat(
+            dba.column(
+                "SELECT reason FROM amaze_recommend('1GB', ARRAY['SELECT * FROM logs WHERE kind = 5000'], options => '{\"measure\": \"all\"}')"))
+        .singleElement()
+        .asString()
+        .contains("Measured: 1 statement went from");
+    assertThat(dba.rows("SELECT FROM pg_indexes WHERE tablename LIKE 'logs%'")).isEmpty();
   }
 
   private String risk(String options) {

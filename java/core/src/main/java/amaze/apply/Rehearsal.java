@@ -86,7 +86,10 @@ public final class Rehearsal {
           .events()
           .notice(
               "no index is in doubt that could be measured, so none was built",
-              "Only a SELECT is run, and only on tables that you own. {\"measure\": \"all\"} tries the safe indexes too.");
+              "Only a SELECT is run, and only on tables that you own."
+                  + (doubted.size() < advised.size()
+                      ? " {\"measure\": \"all\"} tries the safe indexes too."
+                      : ""));
     } else {
       problem
           .events()
@@ -99,7 +102,35 @@ public final class Rehearsal {
               null);
       rehearse(needed);
     }
-    doubted.keySet().forEach(index -> findings.putIfAbsent(index, "It could not be measured."));
+    doubted
+        .keySet()
+        .forEach(
+            index ->
+                findings.computeIfAbsent(
+                    index, any -> "It could not be measured: " + obstacle(index) + "."));
+  }
+
+  private String obstacle(Index index) {
+    if (!mayActFor(index.table().owner())) {
+      return "its table is another role's";
+    }
+    if (!isOnColumns(index)) {
+      return "it is on an expression";
+    }
+    List<PlannedStatement> statements = requireNonNull(doubted.get(index));
+    if (statements.isEmpty()) {
+      return "no SELECT that you may run uses it";
+    }
+    if (problem.deadline().passed()) {
+      return "the time limit was reached";
+    }
+    return statements.stream().anyMatch(times::containsKey)
+        ? "the trial could not tell its effect"
+        : "its statements could not be run";
+  }
+
+  private static boolean isOnColumns(Index index) {
+    return index.keys().stream().allMatch(key -> key.column().isPresent());
   }
 
   public List<Index> kept() {
@@ -190,7 +221,7 @@ public final class Rehearsal {
   /** An expression's index would need an ANALYZE, some of whose figures no rollback takes back. */
   private boolean isNeeded(Index index) {
     return mayActFor(index.table().owner())
-        && index.keys().stream().allMatch(key -> key.column().isPresent())
+        && isOnColumns(index)
         && doubted.values().stream()
             .flatMap(List::stream)
             .anyMatch(statement -> whatIf.estimate(statement, advised).uses(index));

@@ -62,7 +62,8 @@ final class Stage implements AutoCloseable {
   boolean isUsable(String name) {
     return database
         .query(
-            "SELECT FROM pg_index i JOIN pg_class c ON c.oid = indexrelid WHERE relname = ?::name AND indcheckxmin",
+            "SELECT FROM pg_index, pg_class c WHERE relname = ?::name AND indcheckxmin"
+                + " AND (indexrelid = c.oid OR indexrelid IN (SELECT relid FROM pg_partition_tree(c.oid)))",
             name)
         .isEmpty();
   }
@@ -116,7 +117,7 @@ final class Stage implements AutoCloseable {
   private void create(Index index, String name) {
     try {
       ddl.concurrently(
-          CreateIndex.of(index).ddlOn(index.table().sql(), name, false),
+          CreateIndex.of(index).blockingDdl(name),
           "building " + index + " to measure it",
           Optional::empty);
     } catch (AmazeException failure) {

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -80,6 +81,8 @@ final class IndicatorSource {
   private static Indicator read(String file) {
     try (InputStream in = Files.newInputStream(Path.of(file))) {
       return ModelFile.read(in.readNBytes(ModelFile.LARGEST));
+    } catch (NoSuchFileException failure) {
+      throw new AmazeException(SqlState.FILE, "it does not exist", null);
     } catch (IOException | InvalidPathException failure) {
       throw new AmazeException(SqlState.FILE, "it could not be read", null);
     }

@@ -51,6 +51,14 @@ public record CreateIndex(Optional<String> name, boolean unique, Index index, St
         + index.definition(storage).substring(index.table().sql().length());
   }
 
+  /** For a transaction block. It locks out writes, and a partitioned table gets it throughout. */
+  public String blockingDdl(String quotedName) {
+    return (unique ? "CREATE UNIQUE INDEX " : "CREATE INDEX ")
+        + quotedName
+        + " ON "
+        + index.definition(storage);
+  }
+
   /** The tables are found by their names as SQL spells them. */
   public static CreateIndex parse(String sql, Function<String, Table> tables) {
     List<String> statements = Script.statements(sql);

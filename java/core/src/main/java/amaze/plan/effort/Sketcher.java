@@ -42,6 +42,11 @@ final class Sketcher {
     PlanNode node = flow.node();
     List<Flow> children = new ArrayList<>(flow.inputs());
     children.addAll(flow.subplans());
+    // A write is judged by its search, which is all that a role that may only read can plan.
+    if (node.is("ModifyTable", "LockRows") && children.size() == 1) {
+      add(children.get(0), depth);
+      return;
+    }
     Work work = expected.getOrDefault(flow, Work.NONE);
     double own = work.effort();
     for (Flow child : children) {
