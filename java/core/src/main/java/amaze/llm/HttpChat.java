@@ -149,7 +149,12 @@ public final class HttpChat implements ChatModel {
     if (status == 407) {
       return ChatModel.spent(why, "Put the proxy's user and password into amaze.llm_proxy.");
     }
-    return denied || status == 404
+    if (denied) {
+      return ChatModel.spent(
+          why,
+          "The service refuses the key, or wants one. Check amaze.llm_api_key_file and amaze.llm_provider.");
+    }
+    return status == 404
         ? ChatModel.spent(why, CHECK_SETTINGS)
         : ChatModel.unavailable(why, CHECK_SETTINGS);
   }
