@@ -115,7 +115,9 @@ CREATE VIEW amaze.savings AS
 SELECT run_id, role_name, min(built_at) AS built_at, count(*) AS indexes,
        count(*) FILTER (WHERE fate = 'reverted') AS reverted,
        sum(predicted_pct) AS predicted_pct, sum(verified_pct) AS verified_pct
-FROM amaze.builds WHERE built_at IS NOT NULL GROUP BY run_id, role_name;
+FROM (SELECT DISTINCT ON (run_id, ddl) * FROM amaze.builds WHERE built_at IS NOT NULL
+      ORDER BY run_id, ddl, built_at DESC) AS latest
+GROUP BY run_id, role_name;
 
 CREATE VIEW amaze.status AS
 SELECT night.started_at AS last_night_at, night.outcome, night.summary, night.budget_bytes, owned.*

@@ -2,6 +2,7 @@ package amaze.cli;
 
 import amaze.command.Result;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -98,6 +99,12 @@ final class BuildSubcommands {
             "For all of amaze's indexes together: a size such as 2GB, or a share such as 10%%.")
     private String budget = "";
 
+    @Option(
+        names = "--time-limit",
+        paramLabel = "TIME",
+        description = "For the search (default: 5min).")
+    private @Nullable String timeLimit;
+
     @Mixin private ModelFlags model = new ModelFlags();
 
     Tune() {
@@ -107,6 +114,9 @@ final class BuildSubcommands {
     @Override
     void describe(ObjectNode request, ObjectNode arguments) {
       super.describe(request, arguments.put("budget", budget));
+      if (timeLimit != null && arguments.get("options") instanceof ObjectNode options) {
+        options.put("time_limit", timeLimit);
+      }
       model.describe(request);
     }
   }

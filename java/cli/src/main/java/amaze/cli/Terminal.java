@@ -104,6 +104,9 @@ final class Terminal implements Events {
   }
 
   private static String inCommandTerms(String hint) {
+    if (hint.startsWith("The options are ")) {
+      return hint;
+    }
     return Pattern.compile("(?:amaze\\.(llm_\\w+)|\\b(time_limit|run_id))")
         .matcher(hint.replaceAll("amaze_(\\w+)\\(\\)", "\"amaze $1\""))
         .replaceAll(

@@ -45,7 +45,7 @@ class BadInputIT {
           amaze_evaluate(ARRAY['DROP TABLE orders'])                  | not one CREATE INDEX       | CREATE INDEX ON
           amaze_evaluate(ARRAY['CREATE INDEX ON orders (nope)'])      | column "nope"              | quotes
           amaze_evaluate(NULL)                                        | no index to evaluate       | CREATE INDEX ON
-          amaze_explain(999999)                                       | run 999999 does not exist  | latest
+          amaze_explain(999999)                                       | run 999999 does not exist  | member
           amaze_unused('{"min_age": "soon"}')                         | invalid min_age "soon"     | its unit
           amaze_workload_save(NULL)                                   | invalid workload name      | 1 to 200
           amaze_workload_add('w', 'DROP TABLE orders')                | is no query                | SELECT

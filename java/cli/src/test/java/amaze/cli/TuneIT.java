@@ -33,6 +33,8 @@ class TuneIT {
   @Test
   void waitsForEvidenceAndThenLeavesASettledWorkloadAlone() {
     dba.repeat(30, BY_CUSTOMER);
+    // No index could save this time, so it is no part of a share.
+    dba.run("SELECT pg_sleep(1)");
     dba.run("CALL amaze_tune('10MB', '{\"dry_run\": true}')");
     assertThat(dba.messages()).anyMatch(message -> message.contains("[dry run] built"));
     assertThat(
@@ -196,9 +198,18 @@ class TuneIT {
     dba.run(
         "CALL amaze_tune('10MB', '{\"window\": \"" + closed + "\"}')",
         "CALL amaze_tune('10MB', '{\"skip_tables\": [\"orders\"]}')");
+    assertThat(dba.messages())
+        .anyMatch(message -> message.contains("every table of the workload is to be left alone"));
     assertThat(dba.column("SELECT outcome FROM amaze.nights ORDER BY night_id"))
         .containsExactly("outside window", "done");
     assertThat(Builds.indexes(dba)).isEmpty();
+
+    dba.run("CALL amaze_tune('10MB', '{\"dry_run\": true, \"window\": \"" + closed + "\"}')");
+    assertThat(dba.messages())
+        .anyMatch(message -> message.contains("what would be done within it"))
+        .anyMatch(message -> message.contains("[dry run] built"));
+    assertThat(dba.error("CALL amaze_tune('10MB', '{\"skip_tables\": [\"gone\"]}')").getMessage())
+        .startsWith("skip_tables: ");
 
     dba.run("CALL amaze_tune('10MB', '{\"window\": \"1h\"}')");
     dba.run(
@@ -209,6 +220,36 @@ class TuneIT {
             dba.error("CALL amaze_tune('1GB', '{\"window\": \"01:00-02:00 Mars/Olympus\"}')")
                 .getHint())
         .contains("Europe/Berlin");
+  }
+
+  @Test
+  void warnsARoleThatOwnsNoneOfTheTables() {
+    dba.run(
+        "CREATE ROLE night_guest LOGIN IN ROLE pg_read_all_stats",
+        "GRANT SELECT ON orders TO night_guest",
+        "GRANT EXECUTE ON PROCEDURE amaze_tune TO night_guest");
+    try (Client guest = dba.as("night_guest")) {
+      guest.repeat(20, BY_CUSTOMER);
+      guest.run("CALL amaze_tune('10MB')");
+      assertThat(guest.messages())
+          .anyMatch(message -> message.matches("WARNING: left alone, .*public.orders.*"));
+    }
+    assertThat(Builds.indexes(dba)).isEmpty();
+  }
+
+  @Test
+  void countsAnIndexOnceHoweverOftenItWasBuilt() {
+    dba.repeat(20, BY_CUSTOMER);
+    String run = Builds.apply(dba, "twice ON orders (customer_id)");
+    var once = dba.rows("SELECT indexes, predicted_pct FROM amaze.savings");
+    dba.run(
+        "CALL amaze_revert(" + run + ")",
+        "CALL amaze_apply(" + run + ", '{\"indexes\": [\"twice\"]}')");
+
+    assertThat(dba.rows("TABLE amaze.builds")).hasSize(2);
+    assertThat(dba.rows("SELECT indexes, predicted_pct FROM amaze.savings"))
+        .hasSize(1)
+        .isEqualTo(once);
   }
 
   @Test
@@ -227,6 +268,8 @@ class TuneIT {
         owner.run(Client.ORDERS);
         assertThat(amaze.apply("tune --budget 10MB").err()).contains("amaze init");
         amaze.apply("init").text();
+        assertThat(amaze.apply("tune --budget 10MB --time-limit soon").err())
+            .contains("invalid time_limit");
         for (int night = 0; night < 2; night++) {
           owner.repeat(20, BY_CUSTOMER);
           owner.repeat(5, INSERT);

@@ -100,7 +100,7 @@ public final class Application {
       throw new AmazeException(
           SqlState.NO_PRIVILEGE,
           "must be owner of table " + row.path("table_name").asText(),
-          "Call as "
+          "Recommend and apply as "
               + Quoting.name(owner.get())
               + ", or name the indexes of your own tables in the option \"indexes\".");
     }

@@ -63,6 +63,13 @@ public final class Works {
   /** After {@link #require}. */
   public static Works run(Session session, Care care, Events events, Consumer<Works> job) {
     Works works = new Works(session, care, events);
+    if (care.dryRun() && works.closing.filter(Deadline::passed).isPresent()) {
+      events.notice(
+          "it is outside the window "
+              + care.window().orElseThrow()
+              + ", so this is what would be done within it",
+          null);
+    }
     try {
       boolean records =
           Prerequisite.ofServer(session.database()).stream().allMatch(Prerequisite::allowsReading);
@@ -120,8 +127,9 @@ public final class Works {
     return session.hasRightsOf(session.caller().role(), owner);
   }
 
+  /** A dry run never is, so that a night can be tried by day. */
   public boolean isOutsideWindow() {
-    return closing.filter(Deadline::passed).isPresent();
+    return closing.filter(Deadline::passed).isPresent() && !care.dryRun();
   }
 
   Patience patience() {
@@ -146,7 +154,7 @@ public final class Works {
       return Optional.of(new AmazeException(SqlState.CANCELED, "the call was canceled", null));
     }
     return isOutsideWindow()
-        ? Optional.of(Patience.putOff("the window has closed"))
+        ? Optional.of(Patience.putOff("it is outside the window " + care.window().orElseThrow()))
         : Optional.empty();
   }
 

@@ -194,7 +194,7 @@ final class Advising {
     }
     Summary summary =
         advice.indexes().isEmpty()
-            ? whyNothing(loaded, problem)
+            ? whyNothing(loaded, problem, wanted)
             : new Summary(
                 loaded,
                 set.isEmpty()
@@ -254,9 +254,17 @@ final class Advising {
         .orElseGet(() -> new LlmIdxAdvis(source.orElseThrow(), wanted, width, countedIn));
   }
 
-  private Summary whyNothing(WorkloadSource.Loaded loaded, Problem problem) {
+  private Summary whyNothing(
+      WorkloadSource.Loaded loaded, Problem problem, Predicate<Table> wanted) {
     if (loaded.workload().planned().isEmpty()) {
       return Summary.ofNothingPlanned(loaded);
+    }
+    if (!loaded.workload().tables().isEmpty()
+        && loaded.workload().tables().stream().noneMatch(wanted)) {
+      return new Summary(
+          loaded,
+          "no index is advised, because every table of the workload is to be left alone",
+          Optional.empty());
     }
     if (baseline) {
       String why = Advisors.whyNothing(advisor, problem.limits(), hurried);

@@ -45,7 +45,9 @@ final class Changes {
       throw new AmazeException(
           SqlState.PUT_OFF,
           summary + works.journal().firstSetback().map(why -> " (" + why + ")").orElse(""),
-          "Not everything could be done. What was done stays, and the next call goes on from there. See amaze.journal.");
+          works.care().dryRun()
+              ? "Not everything could be done if this were no dry run. Nothing was changed."
+              : "Not everything could be done. What was done stays, and the next call goes on from there. See amaze.journal.");
     }
     works.events().notice(summary, null);
     return Result.of("action table_name index_name detail run_id", works.journal().outcomes());

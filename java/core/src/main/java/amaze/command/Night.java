@@ -77,18 +77,13 @@ final class Night {
     LongPredicate tables = orders.tables().resolveOids(server.catalog());
     Predicate<Owned> changeable =
         index -> tables.test(index.tableOid()) && works.actsFor(index.owner());
-    Predicate<Owned> droppable = changeable.and(index -> !index.isUnique());
-    Estate estate = new Estate(works, budget, droppable);
+    Estate estate = new Estate(works, budget, droppable(changeable));
     Traffic traffic = works.trafficLog().traffic();
     WorkloadSource.reportHidden(Blend.hidden(works, traffic), works.session(), works.events());
 
     WorkloadSource.Loaded loaded = load(works, traffic, Deadline.after(orders.timeLimit()));
-    Ageing ageing = new Ageing(works, traffic);
-    Map<Build, Long> scans = ageing.noteUse(loaded.workload());
-    ageing.liftBars(loaded.workload());
-    new Verification(works, traffic, loaded.whatIf()).run(changeable);
-    ageing.retire(droppable, orders.retireAfter());
-    estate.shrink(new Valuation(server, loaded.whatIf(), traffic, scans));
+    Map<Build, Long> scans = review(works, traffic, loaded, estate, changeable);
+    reportForeign(works, loaded, tables);
 
     Routine routine = Routine.of(loaded.workload(), traffic);
     Optional<Routine> settled =
@@ -140,6 +135,51 @@ final class Night {
 
   Optional<Long> runId() {
     return runId;
+  }
+
+  /** Verifies, retires and shrinks. It returns the new scans of each index. */
+  private Map<Build, Long> review(
+      Works works,
+      Traffic traffic,
+      WorkloadSource.Loaded loaded,
+      Estate estate,
+      Predicate<Owned> changeable) {
+    int before = works.ledger().present().size();
+    Ageing ageing = new Ageing(works, traffic);
+    Map<Build, Long> scans = ageing.noteUse(loaded.workload());
+    ageing.liftBars(loaded.workload());
+    new Verification(works, traffic, loaded.whatIf()).run(changeable);
+    ageing.retire(droppable(changeable), orders.retireAfter());
+    estate.shrink(new Valuation(server, loaded.whatIf(), traffic, scans));
+
+    if (works.care().dryRun() && works.ledger().present().size() < before) {
+      works
+          .events()
+          .notice(
+              "a dry run plans with the indexes that it would have dropped, so a real night may build others",
+              null);
+    }
+    return scans;
+  }
+
+  /** A job that can never do anything must not look healthy. */
+  private static void reportForeign(
+      Works works, WorkloadSource.Loaded loaded, LongPredicate wanted) {
+    List<Table> tables =
+        loaded.workload().tables().stream().filter(table -> wanted.test(table.oid())).toList();
+    List<String> foreign =
+        tables.stream().filter(table -> !works.actsFor(table.owner())).map(Table::sql).toList();
+    if (foreign.isEmpty()) {
+      return;
+    }
+    String message =
+        "left alone, because a night changes only its caller's tables: " + Phrases.some(foreign, 5);
+    String hint = "Call or schedule it as their owner, or as a member of that role.";
+    if (foreign.size() == tables.size()) {
+      works.events().warning(message, hint);
+    } else {
+      works.events().notice(message, hint);
+    }
   }
 
   /** New indexes are built before old ones go, so that a build that fails has cost nothing. */
@@ -222,6 +262,10 @@ final class Night {
     ArrayNode terms = Json.array();
     Advising.OPTIONS.forEach(name -> terms.add(options.get(name)));
     return terms;
+  }
+
+  private static Predicate<Owned> droppable(Predicate<Owned> changeable) {
+    return changeable.and(index -> !index.isUnique());
   }
 
   private static Bytes atLeastZero(Bytes bytes) {

@@ -2,6 +2,7 @@ package amaze.command;
 
 import amaze.catalog.Catalog;
 import amaze.catalog.Table;
+import amaze.host.AmazeException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.LongPredicate;
@@ -27,12 +28,19 @@ final class TableFilter {
   }
 
   LongPredicate resolveOids(Catalog catalog) {
-    Optional<List<Long>> included = only.map(names -> oids(names, catalog));
-    List<Long> excluded = oids(skipped, catalog);
+    Optional<List<Long>> included = only.map(names -> oids("tables", names, catalog));
+    List<Long> excluded = oids("skip_tables", skipped, catalog);
     return oid -> included.map(oids -> oids.contains(oid)).orElse(true) && !excluded.contains(oid);
   }
 
-  private static List<Long> oids(List<String> names, Catalog catalog) {
-    return names.stream().map(name -> catalog.named(name).oid()).toList();
+  /** A table that is missing may have been renamed, and must not lose its protection unseen. */
+  private static List<Long> oids(String option, List<String> names, Catalog catalog) {
+    try {
+      return names.stream().map(name -> catalog.named(name).oid()).toList();
+    } catch (AmazeException failure) {
+      failure.throwIfFatal();
+      throw new AmazeException(
+          failure.sqlState(), option + ": " + failure.message(), failure.hint().orElse(null));
+    }
   }
 }

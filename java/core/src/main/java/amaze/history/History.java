@@ -213,7 +213,7 @@ public final class History {
       throw new AmazeException(
           SqlState.UNDEFINED_OBJECT,
           "run " + id + " does not exist, or is another role's",
-          "Take the run_id of a row of amaze_recommend(). A function that only reads takes your latest run if you name none.");
+          "Take the run_id of a row of amaze_recommend(), called by you or by a role that you are a member of.");
     }
     return id;
   }

@@ -14,6 +14,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** The statements' figures on both sides of one build. */
@@ -76,11 +77,17 @@ final class Trial {
     return other.shifts.containsKey(key) && earlier.latest(key).equals(other.earlier.latest(key));
   }
 
-  /** Milliseconds saved per call, as a share of the workload's time before the build. */
-  double share(Map<String, Double> gains) {
+  /**
+   * Milliseconds saved per call, as a share of the workload's time before the build.
+   *
+   * @param workload the statements that a prediction's share is of, too
+   */
+  double share(Map<String, Double> gains, Set<String> workload) {
     double all = 0;
     double saved = 0;
-    for (Map.Entry<String, Double> calls : earlier.blendedCalls().entrySet()) {
+    Map<String, Double> counted = earlier.blendedCalls();
+    counted.keySet().removeIf(key -> !workload.contains(key) && !gains.containsKey(key));
+    for (Map.Entry<String, Double> calls : counted.entrySet()) {
       all +=
           calls.getValue()
               * earlier.latestOfAnyKind(calls.getKey()).figures().millisecondsPerCall();

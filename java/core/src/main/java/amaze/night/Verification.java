@@ -14,14 +14,19 @@ import amaze.history.RunRecord;
 import amaze.text.Json;
 import amaze.traffic.Traffic;
 import amaze.whatif.WhatIf;
+import amaze.workload.PlannedStatement;
+import amaze.workload.SkippedStatement;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Weighs what each new index has done to the statements, and drops those that have done harm. */
 public final class Verification {
@@ -45,6 +50,7 @@ public final class Verification {
   private final Traffic traffic;
 
   private final Map<String, Double> calls;
+  private final Set<String> workload;
   private final List<Trial> trials;
 
   public Verification(Works works, Traffic traffic, WhatIf whatIf) {
@@ -52,6 +58,12 @@ public final class Verification {
     this.traffic = traffic;
 
     this.calls = traffic.blendedCalls();
+    this.workload =
+        Stream.concat(
+                whatIf.workload().planned().stream().map(PlannedStatement::statement),
+                whatIf.workload().missed().stream().map(SkippedStatement::statement))
+            .flatMap(statement -> Traffic.key(statement).stream())
+            .collect(Collectors.toSet());
     this.trials =
         works.ledger().owned().stream()
             .filter(
@@ -178,7 +190,7 @@ public final class Verification {
             trial.index().build(),
             changes
                 .put("verdict", verdict.toString())
-                .put("verified_pct", RunRecord.percent(trial.share(measured))));
+                .put("verified_pct", RunRecord.percent(trial.share(measured, workload))));
     if (!works.care().dryRun()) {
       trial
           .shifts()

@@ -103,12 +103,16 @@ final class Nights {
   }
 
   private static List<Round> rounds(List<ObjectNode> built) {
+    Map<List<JsonNode>, ObjectNode> latest = new LinkedHashMap<>();
+    built.forEach(build -> latest.put(List.of(build.path("run_id"), build.path("ddl")), build));
     Map<String, List<ObjectNode>> byRun = new LinkedHashMap<>();
-    built.forEach(
-        build ->
-            byRun
-                .computeIfAbsent(build.path("run_id").asText(), any -> new ArrayList<>())
-                .add(build));
+    latest
+        .values()
+        .forEach(
+            build ->
+                byRun
+                    .computeIfAbsent(build.path("run_id").asText(), any -> new ArrayList<>())
+                    .add(build));
     return byRun.entrySet().stream()
         .skip(Math.max(0, byRun.size() - MOST_BARS))
         .map(
