@@ -11,6 +11,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * The search, and the time model that it rests on, on a small warehouse whose joins the planner
@@ -37,6 +39,11 @@ class SearchIT {
   private static final String LOOP =
       "SELECT max((SELECT name FROM buyers WHERE buyers.buyer = sales.buyer))"
           + " FROM sales JOIN refunds USING (ticket, item, buyer) WHERE shop = 3 AND refunds.day < 9100";
+
+  /** The same, because it takes one day's month for any month of a long calendar. */
+  private static final String RELAYED_LOOP =
+      "SELECT max((SELECT name FROM buyers WHERE buyers.buyer = sales.buyer))"
+          + " FROM sales JOIN days USING (day) JOIN days chosen USING (month) WHERE shop = 3 AND chosen.day = 9100";
 
   private static final String QUERIES =
       "ARRAY[$$"
@@ -150,14 +157,15 @@ class SearchIT {
         .containsExactly("public.log USING brin (ordered)");
   }
 
-  @Test
-  void aLoopThatThePlannerThinksRunsOnceIsMended() {
+  @ParameterizedTest
+  @ValueSource(strings = {LOOP, RELAYED_LOOP})
+  void aLoopThatThePlannerThinksRunsOnceIsMended(String query) {
 
     double saving =
         Double.parseDouble(
             dba.value(
                 "SELECT saving_pct FROM amaze_evaluate(ARRAY['CREATE INDEX ON buyers (buyer)'], ARRAY[$$"
-                    + LOOP
+                    + query
                     + "$$])"));
     double byCost =
         Double.parseDouble(

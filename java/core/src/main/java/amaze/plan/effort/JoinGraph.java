@@ -38,7 +38,23 @@ public final class JoinGraph {
   private static final String[] JOIN_CONDITIONS = {"Hash Cond", "Merge Cond", "Join Filter"};
   private static final String[] SCAN_CONDITIONS = {"Index Cond", "Recheck Cond", "Filter"};
 
+  /**
+   * A narrow filter that reaches a key through a second scan of its table, as a day's does the
+   * other days of its week.
+   *
+   * @param aliases both scans, and the relation that refers to the key
+   * @param share of the key's values, those in use
+   */
+  private record Relay(List<String> aliases, double share) {
+    boolean meetsIn(Set<String> outer, Set<String> inner) {
+      return aliases.stream().allMatch(alias -> outer.contains(alias) || inner.contains(alias))
+          && !outer.containsAll(aliases)
+          && !inner.containsAll(aliases);
+    }
+  }
+
   private final Overlaps overlaps;
+  private final List<Relay> relays;
   private final Map<String, Table> tables = new HashMap<>();
   private final Map<String, Double> filteredRows = new HashMap<>();
   private final Map<Reference, Set<Reference>> equal = new HashMap<>();
@@ -63,6 +79,7 @@ public final class JoinGraph {
     }
     // A verbose plan spells its conditions as no later plan will.
     parsed.clear();
+    relays = tables.keySet().stream().flatMap(alias -> relay(alias).stream()).toList();
   }
 
   JoinTests joinTests(PlanNode join) {
@@ -173,9 +190,52 @@ public final class JoinGraph {
       }
     }
     double independent = independent(known);
-    return Math.min(
-        1 / unknown,
-        known.size() > 1 ? Math.max(independent, asOneKey(known, outer, inner)) : independent);
+    double selectivity =
+        Math.min(
+            1 / unknown,
+            known.size() > 1 ? Math.max(independent, asOneKey(known, outer, inner)) : independent);
+    for (Relay relay : relays) {
+      selectivity /= relay.meetsIn(outer, inner) ? relay.share() : 1;
+    }
+    return Math.min(1, selectivity);
+  }
+
+  /** At most one for each relation that has no filter of its own. */
+  private Optional<Relay> relay(String alias) {
+    Table table = tables.get(alias);
+    if (table == null || filteredRows(alias).orElse(0.0) < table.storage().rows() / 2) {
+      return Optional.empty();
+    }
+    List<Equality> tests =
+        equal.keySet().stream()
+            .filter(own -> own.alias().equals(alias))
+            .flatMap(
+                own ->
+                    equal.getOrDefault(own, Set.of()).stream()
+                        .map(other -> new Equality(own, other)))
+            .filter(
+                test ->
+                    !test.right().alias().equals(alias)
+                        && distinct(test.left()) > 0
+                        && distinct(test.right()) > 0)
+            .sorted(Comparator.comparing(Equality::toString))
+            .toList();
+    return tests.stream()
+        .filter(
+            twin ->
+                table.equals(tables.get(twin.right().alias()))
+                    && twin.left().column().equals(twin.right().column()))
+        .flatMap(
+            twin ->
+                tests.stream()
+                    .filter(key -> !key.left().equals(twin.left()))
+                    .map(
+                        key ->
+                            new Relay(
+                                List.of(alias, twin.right().alias(), key.right().alias()),
+                                shareInUse(key.left(), key.right(), twin.right().alias()))))
+        .filter(relay -> relay.share() < 1)
+        .findFirst();
   }
 
   /** As the planner has it, but for keys of which only a part is in use. */
@@ -184,15 +244,16 @@ public final class JoinGraph {
     for (Equality test : tests) {
       boolean leftIsKey = distinct(test.left()) >= distinct(test.right());
       Reference key = leftIsKey ? test.left() : test.right();
-      selectivity /= distinct(key) * shareInUse(key, leftIsKey ? test.right() : test.left());
+      selectivity /=
+          distinct(key) * shareInUse(key, leftIsKey ? test.right() : test.left(), key.alias());
     }
     return selectivity;
   }
 
   /** Nobody asks for the sales of a year in which there were none, so a narrow filter hits. */
-  private double shareInUse(Reference key, Reference referring) {
+  private double shareInUse(Reference key, Reference referring, String filtered) {
     double least = distinct(referring) / distinct(key);
-    Optional<Double> kept = filteredRows(key.alias());
+    Optional<Double> kept = filteredRows(filtered);
     if (least * MOSTLY_UNUSED > 1 || kept.isEmpty()) {
       return 1;
     }
