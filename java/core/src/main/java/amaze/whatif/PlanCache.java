@@ -4,6 +4,7 @@ import amaze.index.Index;
 import amaze.plan.Estimate;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -21,7 +22,10 @@ final class PlanCache {
   /** A plan, and the sets among which it has won. */
   private record Entry(Estimate estimate, List<Set<Index>> offers) {}
 
-  /** Cheapest first, one for each set of indexes in use. */
+  /**
+   * One for each set of indexes in use. The cheapest come first, unless they were seen to lose: the
+   * planner takes costs within 1% for equal, and does not try every order of a wide join.
+   */
   private final List<Entry> entries = new ArrayList<>();
 
   private final Set<Index> used = new LinkedHashSet<>();
@@ -40,6 +44,7 @@ final class PlanCache {
             .findFirst()
             .orElseGet(() -> insert(estimate));
     entry.offers().add(offered);
+    overtake(entry, offered);
     answered.put(offered, entry.estimate());
     return entry.estimate();
   }
@@ -79,9 +84,25 @@ final class PlanCache {
     while (place < entries.size() - 1 && entries.get(place).estimate().cost() <= estimate.cost()) {
       place++;
     }
-    entries.add(place, new Entry(estimate, new ArrayList<>()));
+    Entry entry = new Entry(estimate, new ArrayList<>());
+    for (int later = place; later < entries.size() - 1; later++) {
+      if (entries.get(later).offers().stream().anyMatch(offered -> isPossible(entry, offered))) {
+        place = later + 1;
+      }
+    }
+    entries.add(place, entry);
     used.addAll(estimate.used().keySet());
-    return entries.get(place);
+    return entry;
+  }
+
+  /** The plans that have just lost go behind the winner, but not behind today's. */
+  private void overtake(Entry winner, Set<Index> offered) {
+    int place = entries.indexOf(winner);
+    if (place < entries.size() - 1) {
+      entries
+          .subList(0, place + 1)
+          .sort(Comparator.comparing(other -> !other.equals(winner) && isPossible(other, offered)));
+    }
   }
 
   private @Nullable Estimate derive(Set<Index> indexes) {

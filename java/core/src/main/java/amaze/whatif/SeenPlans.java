@@ -27,7 +27,7 @@ public final class SeenPlans {
     this.upkeep = upkeep;
   }
 
-  /** The different plans of a statement, in the planner's order: cheapest first. */
+  /** The different plans of a statement, in the order in which the planner prefers them. */
   public List<Estimate> of(PlannedStatement statement) {
     return cache(statement).plans();
   }
@@ -40,6 +40,12 @@ public final class SeenPlans {
   /** The plan that the planner would take of those that a set allows. */
   public Estimate best(PlannedStatement statement, Set<Index> set) {
     return cache(statement).bestSeen(set);
+  }
+
+  /** The same, but for what the planner is known to have answered. */
+  public Estimate likely(PlannedStatement statement, Collection<Index> set) {
+    Set<Index> relevant = relevant(statement, set);
+    return cache(statement).known(relevant).orElseGet(() -> best(statement, relevant));
   }
 
   /** The milliseconds that an index adds to a set that lacks it. */

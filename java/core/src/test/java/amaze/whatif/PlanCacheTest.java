@@ -44,6 +44,17 @@ class PlanCacheTest {
     assertThat(cache.known(set(0b01000))).isEmpty();
   }
 
+  @Test
+  void aCheaperPlanThatWasSeenToLoseIsNotExpectedToWin() {
+    for (List<Integer> order : List.of(List.of(0b01, 0b11), List.of(0b11, 0b01))) {
+      PlanCache cache = new PlanCache(plan(set(0)));
+      order.forEach(bits -> cache.add(set(bits), plan(set(Integer.highestOneBit(bits)))));
+
+      assertThat(cache.plans()).containsExactly(plan(set(0b10)), plan(set(0b01)), plan(set(0)));
+      assertThat(cache.bestSeen(set(0b111))).isEqualTo(plan(set(0b10)));
+    }
+  }
+
   /** A planner for which each index is better than those after it. */
   private static Estimate plan(Set<Index> indexes) {
     return INDEXES.stream()

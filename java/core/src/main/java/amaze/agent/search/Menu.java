@@ -31,8 +31,8 @@ record Menu(List<Item> items, List<List<Option>> statements, int[][] bundles) {
   record Item(long bytes, double upkeep, double fee, Worth.Bar bar, BitSet rivals) {}
 
   /**
-   * A plan of a statement. Its options come in the planner's order, cheapest first, and the last
-   * needs no candidate.
+   * A plan of a statement. Its options come in the planner's order, and the last needs no
+   * candidate.
    *
    * @param needs the numbers of the candidates in it, ascending
    */

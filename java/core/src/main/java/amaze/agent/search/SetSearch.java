@@ -184,7 +184,15 @@ public final class SetSearch {
       new Survey(whatIf).settle(sets);
       checked.addAll(sets);
       sets.forEach(set -> check(care.leavesOut() ? withoutNeedless(set) : set));
-      wary = !wary && isSetback(open.get(open.size() - 1));
+      boolean setback = !open.isEmpty() && isSetback(open.get(open.size() - 1));
+      if (setback) {
+        List<Index> repaired = new Repair(whatIf).of(sets.get(sets.size() - 1));
+        if (checked.add(repaired)) {
+          new Survey(whatIf).settle(List.of(repaired));
+          check(care.leavesOut() ? withoutNeedless(repaired) : repaired);
+        }
+      }
+      wary = !wary && setback;
     }
     publish();
   }
