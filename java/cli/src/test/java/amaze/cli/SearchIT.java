@@ -137,6 +137,19 @@ class SearchIT {
   }
 
   @Test
+  void aLoopOverAWholeIndexIsForeseen() {
+    String query =
+        "SELECT max(line) FROM sales JOIN refunds USING (ticket, item, buyer) JOIN log ON astray = ticket WHERE shop = 3";
+
+    assertThat(
+            dba.value(
+                "SELECT reason FROM amaze_evaluate(ARRAY['CREATE INDEX ON log (ordered, astray)'], ARRAY[$$"
+                    + query
+                    + "$$])"))
+        .contains("It leads to slower plans.");
+  }
+
+  @Test
   void aPartialIndexThatIsReadInOrderIsNotTakenForTheWholeTable() {
     String saving =
         dba.value(

@@ -8,6 +8,7 @@ import amaze.host.Deadline;
 import amaze.host.Events;
 import amaze.index.Condition;
 import amaze.index.Index;
+import amaze.plan.ColumnUse;
 import amaze.plan.Estimate;
 import amaze.plan.Planner;
 import amaze.plan.Search;
@@ -118,7 +119,8 @@ public final class WhatIf {
   }
 
   /**
-   * The statements whose plans this index could change: those that use a column that leads into it.
+   * The statements whose plans this index could change: those that use a column that leads into it,
+   * and those that could read all of it in a loop.
    */
   public Set<PlannedStatement> affectedBy(Index index) {
     return affected.computeIfAbsent(
@@ -227,7 +229,12 @@ public final class WhatIf {
     List<Column> entries = entryColumns(index);
     return statement.accesses().stream()
         .filter(access -> access.table().equals(index.table()))
-        .anyMatch(access -> entries.stream().anyMatch(access::uses));
+        .anyMatch(
+            access ->
+                entries.stream().anyMatch(access::uses)
+                    || (statement.invitesLoops()
+                        && !Collections.disjoint(
+                            access.columns(ColumnUse.Kind.JOIN), index.columns())));
   }
 
   /** The first column and, from PostgreSQL 18 on, those that a scan can skip to over few values. */

@@ -59,6 +59,16 @@ public final class PlannedStatement {
 
   private static final int MANY_RELATIONS = 8;
 
+  /**
+   * An index is seldom so much smaller than its table that more passes over it would be cheaper.
+   */
+  private static final double FEW_TURNS = 10;
+
+  /** The default of geqo_threshold. */
+  private static final int GENETIC_SEARCH = 12;
+
+  private static final double DRAWN_ORDER_WEIGHT = 0.25;
+
   private static final Pattern ERASED_FIELD = Pattern.compile("(?i)extract\\s*\\(\\s*\\$");
 
   private final Statement statement;
@@ -67,6 +77,7 @@ public final class PlannedStatement {
   private final List<Guess> guesses;
   private final boolean limited;
   private final int widestJoin;
+  private final boolean invitesLoops;
   private final JoinGraph joins;
   private final double credibleEffort;
   private final Estimate today;
@@ -116,6 +127,9 @@ public final class PlannedStatement {
     }
     this.writes = writes;
     this.widestJoin = plan.widestJoin();
+    this.invitesLoops =
+        plan.nodes().stream()
+            .anyMatch(node -> node.json().has("Join Type") && node.rows() <= FEW_TURNS);
     this.scannedWhole =
         scans.all().stream()
             .filter(scan -> scan.node().is("Seq Scan"))
@@ -221,6 +235,11 @@ public final class PlannedStatement {
     return widestJoin >= MANY_RELATIONS;
   }
 
+  /** Whether the planner expects so few rows of a join that it may read a whole index for each. */
+  public boolean invitesLoops() {
+    return invitesLoops;
+  }
+
   int widestJoin() {
     return widestJoin;
   }
@@ -263,9 +282,16 @@ public final class PlannedStatement {
     return caution.map(its -> its.odds(plan.sketch(), effortRatio(plan)));
   }
 
-  /** The effort of another plan over that of today's. */
+  /**
+   * The effort of another plan over that of today's. Where the planner draws its join order by lot,
+   * the built index will get another order than the hypothetical one, at about the same cost.
+   */
   public double effortRatio(Estimate plan) {
-    return believedEffort(plan) / believedEffort(today);
+    double ratio = believedEffort(plan) / believedEffort(today);
+    return widestJoin < GENETIC_SEARCH
+        ? ratio
+        : DRAWN_ORDER_WEIGHT * ratio
+            + (1 - DRAWN_ORDER_WEIGHT) * plan.cost() / Math.max(1, today.cost());
   }
 
   /** Warns that a later plan of it has failed, unless the failure ends the run. */
