@@ -6,8 +6,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The indicator's view of one statement's plans. Each is scored when it is first asked about. */
 public final class Caution {
-  /** Every plan has about this chance of no gain, so only what lies above it tells plans apart. */
-  private static final double USUAL_DOUBT = 0.1;
+  /** Below these chances, the scores of like plans differ by noise, which a search would chase. */
+  private static final double USUAL_RISK = 0.2;
+
+  private static final double USUAL_DOUBT = 0.4;
 
   /** What a regression is taken to add to a statement's time. */
   private static final double USUAL_LOSS = 1;
@@ -42,19 +44,21 @@ public final class Caution {
         scorer = indicator.against(today);
       }
       Odds odds = scorer.odds(plan, promised);
-      double lost = beyondUsual(odds.fallsShort(promised)) * Math.max(0, 1 - promised);
+      double lost = beyond(USUAL_DOUBT, odds.fallsShort(promised)) * Math.max(0, 1 - promised);
       known =
           new Verdict(
               odds,
               Math.max(
                   promised,
-                  Math.min(promised, 1) + lost / 2 + USUAL_LOSS * beyondUsual(odds.slower())));
+                  Math.min(promised, 1)
+                      + lost / 2
+                      + USUAL_LOSS * beyond(USUAL_RISK, odds.slower())));
       verdicts.put(plan, known);
     }
     return known;
   }
 
-  private static double beyondUsual(double chance) {
-    return Math.max(0, chance - USUAL_DOUBT) / (1 - USUAL_DOUBT);
+  private static double beyond(double usual, double chance) {
+    return Math.max(0, chance - usual) / (1 - usual);
   }
 }
