@@ -25,7 +25,7 @@ public class PlanJmh {
           "public.t",
           "owner",
           true,
-          new Table.Storage(1_000_000, 10_000, false, 1, false, true, Optional.empty()),
+          new Table.Storage(1_000_000, 1_000_000, 10_000, false, 1, false, true, Optional.empty()),
           Stream.of("a", "b", "c", "d", "e")
               .map(name -> new Column(name, name, "integer", 4, 4, 4, 1000, 0, true, true, false))
               .toList(),
