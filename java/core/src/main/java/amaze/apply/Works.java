@@ -64,11 +64,7 @@ public final class Works {
   public static Works run(Session session, Care care, Events events, Consumer<Works> job) {
     Works works = new Works(session, care, events);
     if (care.dryRun() && works.closing.filter(Deadline::passed).isPresent()) {
-      events.notice(
-          "it is outside the window "
-              + care.window().orElseThrow()
-              + ", so this is what would be done within it",
-          null);
+      events.notice(works.outsideWindow() + ", so this is what would be done within it", null);
     }
     try {
       boolean records =
@@ -132,6 +128,11 @@ public final class Works {
     return closing.filter(Deadline::passed).isPresent() && !care.dryRun();
   }
 
+  /** The words for that. There must be a window. */
+  public String outsideWindow() {
+    return "it is outside the window " + care.window().orElseThrow();
+  }
+
   Patience patience() {
     return patience;
   }
@@ -153,9 +154,7 @@ public final class Works {
     if (events.stop().isRequested()) {
       return Optional.of(new AmazeException(SqlState.CANCELED, "the call was canceled", null));
     }
-    return isOutsideWindow()
-        ? Optional.of(Patience.putOff("it is outside the window " + care.window().orElseThrow()))
-        : Optional.empty();
+    return isOutsideWindow() ? Optional.of(Patience.putOff(outsideWindow())) : Optional.empty();
   }
 
   private void endPeriod() {

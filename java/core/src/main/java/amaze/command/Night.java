@@ -68,10 +68,7 @@ final class Night {
 
   NightLog.Outcome run(Works works, NightLog log, Bytes budget) {
     if (works.isOutsideWindow()) {
-      summary =
-          "it is outside the window "
-              + works.care().window().orElseThrow()
-              + ", so nothing is done";
+      summary = works.outsideWindow() + ", so nothing is done";
       return NightLog.Outcome.OUTSIDE_WINDOW;
     }
     LongPredicate tables = orders.tables().resolveOids(server.catalog());

@@ -33,7 +33,7 @@ public record CreateIndex(Optional<String> name, boolean unique, Index index, St
 
   /** On one line. PostgreSQL cannot build a partitioned index concurrently. */
   public String ddl() {
-    return (unique ? "CREATE UNIQUE INDEX " : "CREATE INDEX ")
+    return verb()
         + (index.table().storage().partitioned() ? "" : "CONCURRENTLY ")
         + name.map(
                 word ->
@@ -45,7 +45,7 @@ public record CreateIndex(Optional<String> name, boolean unique, Index index, St
 
   /** The same index under another name, on its table or one of its partitions. Both as SQL. */
   public String ddlOn(String relation, String quotedName, boolean concurrently) {
-    return (unique ? "CREATE UNIQUE INDEX " : "CREATE INDEX ")
+    return verb()
         + (concurrently ? "CONCURRENTLY " + quotedName + " ON " : quotedName + " ON ONLY ")
         + relation
         + index.definition(storage).substring(index.table().sql().length());
@@ -53,10 +53,7 @@ public record CreateIndex(Optional<String> name, boolean unique, Index index, St
 
   /** For a transaction block. It locks out writes, and a partitioned table gets it throughout. */
   public String blockingDdl(String quotedName) {
-    return (unique ? "CREATE UNIQUE INDEX " : "CREATE INDEX ")
-        + quotedName
-        + " ON "
-        + index.definition(storage);
+    return verb() + quotedName + " ON " + index.definition(storage);
   }
 
   /** The tables are found by their names as SQL spells them. */
@@ -120,6 +117,10 @@ public record CreateIndex(Optional<String> name, boolean unique, Index index, St
         .filter(built -> built.getValue().covers(index))
         .map(Map.Entry::getKey)
         .findFirst();
+  }
+
+  private String verb() {
+    return unique ? "CREATE UNIQUE INDEX " : "CREATE INDEX ";
   }
 
   private static Key key(Tokens tokens, Table table, String sql) {
