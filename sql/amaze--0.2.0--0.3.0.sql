@@ -67,5 +67,19 @@ RETURNS TABLE (outcomes integer, held_out integer, loss_before numeric, loss_aft
 LANGUAGE c ROWS 1 AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION amaze_train IS 'adapts the regression indicator to what verification has measured here';
 
+CREATE FUNCTION amaze_assess(
+    budget      text,
+    queries     text[]   DEFAULT NULL,
+    workload    text     DEFAULT NULL,
+    advisor     text     DEFAULT 'amaze',
+    max_indexes integer  DEFAULT NULL,
+    time_limit  interval DEFAULT '5 min',
+    options     jsonb    DEFAULT '{}')
+RETURNS TABLE (drift text, search text, saving_pct numeric, drifted_saving_pct numeric, kept_pct numeric,
+               readvised_saving_pct numeric, iudr numeric, note text, worst_edit text, edits jsonb,
+               run_id bigint)
+LANGUAGE c ROWS 6 AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION amaze_assess IS 'how much of the advice''s saving survives when the statements drift';
+
 REVOKE ALL ON ROUTINE amaze_apply, amaze_revert, amaze_verify, amaze_tune, amaze_schedule,
-    amaze_unschedule, amaze_report, amaze_prompts, amaze_train FROM PUBLIC;
+    amaze_unschedule, amaze_report, amaze_prompts, amaze_train, amaze_assess FROM PUBLIC;

@@ -1,7 +1,7 @@
 -- From format 2 to format 3, which adds the indexes that amaze builds, its nights, what a report
--- shows, a language model's prompts, and what the regression indicator learns.
+-- shows, an assessment's findings, a language model's prompts, and what the regression indicator learns.
 -- Both the extension and "amaze init" run this file.
-ALTER TABLE amaze.runs ADD curve jsonb;
+ALTER TABLE amaze.runs ADD curve jsonb, ADD drift jsonb;
 ALTER TABLE amaze.run_indexes ADD table_state jsonb;
 ALTER TABLE amaze.run_statements ADD plan_before text, ADD plan_after text, ADD sketches jsonb;
 ALTER TABLE amaze.run_steps

@@ -22,6 +22,37 @@
       <version>${project.version}</version>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>ai.djl.pytorch</groupId>
+      <artifactId>pytorch-engine</artifactId>
+      <version>0.36.0</version>
+    </dependency>
+    <dependency>
+      <groupId>ai.djl.pytorch</groupId>
+      <artifactId>pytorch-jni</artifactId>
+      <version>2.7.1-0.36.0</version>
+      <scope>runtime</scope>
+    </dependency>
+    <!-- Without it DJL would download PyTorch. -->
+    <dependency>
+      <groupId>ai.djl.pytorch</groupId>
+      <artifactId>pytorch-native-cpu</artifactId>
+      <version>2.7.1</version>
+      <classifier>linux-x86_64</classifier>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.microsoft.ml.lightgbm</groupId>
+      <artifactId>lightgbmlib</artifactId>
+      <version>3.3.510</version>
+    </dependency>
+    <!-- DJL logs through SLF4J, which would warn that nobody listens. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>2.0.17</version>
+      <scope>runtime</scope>
+    </dependency>
     <!-- Tribuo's linear models load it. -->
     <dependency>
       <groupId>com.oracle.labs.olcut</groupId>

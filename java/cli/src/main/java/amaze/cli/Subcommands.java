@@ -25,16 +25,8 @@ final class Subcommands {
     }
   }
 
-  @Command(
-      name = "recommend",
-      description = "The indexes that save the most time within a budget.",
-      footer = {
-        "  amaze recommend --budget 2GB shop",
-        "  amaze recommend --budget 10%% --workload queries/ postgresql://dba@db/shop",
-        "  amaze recommend --budget 2GB --format sql service=shop > indexes.sql",
-        "  amaze recommend --budget 2GB --options '{\"skip_tables\": [\"audit_log\"]}'"
-      })
-  static final class Recommend extends Subcommand {
+  /** A subcommand that has an advisor choose indexes. */
+  abstract static class OfAdvisor extends Subcommand {
     @Option(
         names = "--budget",
         required = true,
@@ -60,6 +52,31 @@ final class Subcommands {
         description = "When to return the best answer so far (default: 5min).")
     private @Nullable String timeLimit;
 
+    OfAdvisor(String command) {
+      super(command);
+    }
+
+    @Override
+    void describe(ObjectNode request, ObjectNode arguments) {
+      arguments
+          .put("budget", budget)
+          .put("advisor", advisor)
+          .put("max_indexes", maxIndexes)
+          .put("time_limit", timeLimit);
+      workload.describe(arguments);
+    }
+  }
+
+  @Command(
+      name = "recommend",
+      description = "The indexes that save the most time within a budget.",
+      footer = {
+        "  amaze recommend --budget 2GB shop",
+        "  amaze recommend --budget 10%% --workload queries/ postgresql://dba@db/shop",
+        "  amaze recommend --budget 2GB --format sql service=shop > indexes.sql",
+        "  amaze recommend --budget 2GB --options '{\"skip_tables\": [\"audit_log\"]}'"
+      })
+  static final class Recommend extends OfAdvisor {
     @Option(
         names = "--statistics",
         description = "End with the planner calls and a model's use, as JSON on standard error.")
@@ -84,13 +101,8 @@ final class Subcommands {
 
     @Override
     void describe(ObjectNode request, ObjectNode arguments) {
-      arguments
-          .put("model_file", modelFile == null ? null : modelFile.getPath())
-          .put("budget", budget)
-          .put("advisor", advisor)
-          .put("max_indexes", maxIndexes)
-          .put("time_limit", timeLimit);
-      workload.describe(arguments);
+      arguments.put("model_file", modelFile == null ? null : modelFile.getPath());
+      super.describe(request, arguments);
       model.describe(request);
     }
 

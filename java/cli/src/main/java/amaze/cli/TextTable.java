@@ -16,14 +16,22 @@ import java.util.stream.Stream;
 final class TextTable {
   /** Sentences, which go below their row. */
   private static final Set<String> BELOW =
-      Set.of("reason", "skipped_because", "correction", "fix", "distribution");
+      Set.of(
+          "reason", "skipped_because", "correction", "fix", "distribution", "note", "worst_edit");
 
   /** Long text, which goes last so that the numbers line up. */
   private static final Set<String> LAST = Set.of("ddl", "query", "action", "operators");
 
   private static final Set<String> LEFT_OUT =
       Set.of(
-          "index_name", "run_id", "planned_as", "queryid", "role_name", "covered_by", "definition");
+          "index_name",
+          "run_id",
+          "planned_as",
+          "queryid",
+          "role_name",
+          "covered_by",
+          "definition",
+          "edits");
   private static final int LONGEST_QUERY = 80;
 
   private TextTable() {}

@@ -8,4 +8,6 @@ import amaze.catalog.Bytes;
  * @param minSaving the share of workload time below which an index is not worth having
  * @param maxSteps how many steps a model may take: the paper's alpha
  */
-public record Limits(Bytes budget, int maxIndexes, double minSaving, int maxSteps) {}
+public record Limits(Bytes budget, int maxIndexes, double minSaving, int maxSteps) {
+  public static final double USUAL_MIN_SAVING = 0.001;
+}

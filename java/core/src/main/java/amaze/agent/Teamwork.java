@@ -12,6 +12,8 @@ package amaze.agent;
  */
 public record Teamwork(
     boolean rawWorkload, boolean oneCall, boolean indicator, boolean fill, boolean safetyNet) {
+  public static final Teamwork USUAL = new Teamwork(false, false, true, true, true);
+
   /** Whether it asks for what only a model can do. */
   public boolean isExperiment() {
     return rawWorkload || oneCall || !fill || !safetyNet;

@@ -6,18 +6,21 @@ import amaze.advisor.Problem;
 import amaze.advisor.Ranking;
 import amaze.advisor.Reason;
 import amaze.advisor.Risk;
-import amaze.advisor.Worth;
+import amaze.advisor.Step;
 import amaze.agent.AgentAdvisor;
+import amaze.agent.Teamwork;
 import amaze.apply.Bars;
 import amaze.apply.Rehearsal;
 import amaze.baseline.BaselineAdvisor;
 import amaze.baseline.LlmIdxAdvis;
 import amaze.baseline.Sizes;
 import amaze.candidate.Candidate;
-import amaze.candidate.CandidateSearch;
 import amaze.candidate.Width;
 import amaze.catalog.Bytes;
 import amaze.catalog.Table;
+import amaze.drift.Consultant;
+import amaze.drift.Hedge;
+import amaze.host.AmazeException;
 import amaze.host.Deadline;
 import amaze.host.Events;
 import amaze.index.CreateIndex;
@@ -26,16 +29,13 @@ import amaze.index.IndexNames;
 import amaze.llm.LlmSettings;
 import amaze.llm.ModelSource;
 import amaze.text.Json;
-import amaze.whatif.Effect;
 import amaze.whatif.WhatIf;
 import amaze.whatif.size.SizeModel;
 import amaze.workload.Server;
 import amaze.workload.WorkloadPlanner;
 import java.time.Duration;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -50,20 +50,17 @@ final class Advising {
           "max_steps",
           "connections",
           IndicatorSource.OPTION);
+  static final String DRIFT_AWARE = "drift_aware";
   static final Duration DEFAULT_TIME_LIMIT = Duration.ofMinutes(5);
-
-  /**
-   * The share of the time limit by which the search for candidates, and then sampling, must end.
-   */
-  private static final double CANDIDATES_BY = 0.68;
-
-  private static final double SAMPLING_BY = 0.78;
 
   /** A baseline samples for its rows after its search. */
   private static final double LATE_SAMPLING_BY = 0.97;
 
   /** For fewer statements, a second session takes longer to open than it saves. */
   private static final int WORTH_TWO_SESSIONS = 10;
+
+  /** What is left to do with an answer whose rows the run has. */
+  record Decision(List<Index> indexes, List<Step> steps, Summary summary) {}
 
   private final ModelOptions model;
   private final String advisor;
@@ -74,6 +71,7 @@ final class Advising {
   private final int maxSteps;
   private final int connections;
   private final double minSaving;
+  private final boolean driftAware;
   private boolean hurried;
 
   Advising(Arguments options, String advisor, int maxIndexes, LlmSettings llm) {
@@ -86,9 +84,19 @@ final class Advising {
     this.maxIndexes = maxIndexes;
     countedIn = Advisors.sizes(options, baseline);
     maxColumns = options.integer("max_columns", 1, 8);
-    minSaving = options.number("min_saving_pct", 0, 100).orElse(0.1) / 100;
+    minSaving =
+        options
+            .number("min_saving_pct", 0, 100)
+            .map(percent -> percent / 100)
+            .orElse(Limits.USUAL_MIN_SAVING);
     connections = options.integer("connections", 1, 2).orElse(2);
     maxSteps = options.integer("max_steps", 1, 200).orElse(10);
+    driftAware = options.flag(DRIFT_AWARE);
+    if (driftAware && baseline) {
+      throw AmazeException.invalid(
+          "the option " + DRIFT_AWARE + " is for the advisor amaze",
+          "Leave it out for " + advisor + ".");
+    }
   }
 
   double minSaving() {
@@ -113,30 +121,81 @@ final class Advising {
     if (!baseline && connections > 1 && loaded.workload().planned().size() >= WORTH_TWO_SESSIONS) {
       server.lanes().widen();
     }
-    // A baseline has candidates of its own.
-    Width width = maxColumns.map(most -> new Width(most, most)).orElse(Width.USUAL);
-    CandidateSearch search = new CandidateSearch(server, whatIf, wanted, width, minSaving);
-    List<Candidate> found =
-        baseline
-            ? List.of()
-            : unbarred(search.run(deadline.share(CANDIDATES_BY), events), bars, events);
     SizeModel sizes =
-        new SizeModel(server, whatIf, deadline.share(baseline ? LATE_SAMPLING_BY : SAMPLING_BY));
-    sizes.prepare(found.stream().map(Candidate::index).toList(), events);
-    List<Candidate> candidates =
-        found.stream().filter(each -> sizes.hasSized(each.index())).toList();
-    hurried =
-        search.wasCutShort()
-            || candidates.size() < found.size()
-            || deadline.share(SAMPLING_BY).passed();
+        new SizeModel(
+            server, whatIf, deadline.share(baseline ? LATE_SAMPLING_BY : Posing.SAMPLING_BY));
+    Problem problem =
+        new Problem(
+            server,
+            whatIf,
+            sizes,
+            List.of(),
+            new Limits(budget, maxIndexes, minSaving, maxSteps),
+            deadline,
+            events);
+    // A baseline has candidates of its own.
+    if (baseline) {
+      hurried = deadline.share(Posing.SAMPLING_BY).passed();
+      return problem;
+    }
+    Posing posing = Posing.of(problem, wanted, width(), found -> unbarred(found, bars, events));
+    hurried = posing.hurried();
+    return posing.problem();
+  }
+
+  /**
+   * The advisor, and amaze after a baseline, to be asked about other workloads. Neither asks a
+   * model.
+   */
+  List<Consultant> consultants(Problem today, Predicate<Table> wanted, Bars bars) {
+    Consultant amaze = builtIn(today, wanted, index -> bars.against(index).isEmpty(), driftAware);
+    if (!baseline) {
+      return List.of(amaze);
+    }
+    return List.of(
+        (whatIf, any, deadline) ->
+            advisor(today, wanted).advise(again(today, whatIf, deadline, LATE_SAMPLING_BY)),
+        amaze);
+  }
+
+  private Consultant builtIn(
+      Problem today, Predicate<Table> wanted, Predicate<Index> unbarred, boolean hedged) {
+    return (whatIf, allowed, deadline) -> {
+      Posing posing =
+          Posing.of(
+              again(today, whatIf, deadline, Posing.SAMPLING_BY),
+              wanted,
+              width(),
+              found ->
+                  found.stream().filter(each -> allowed.and(unbarred).test(each.index())).toList());
+      Problem problem = posing.problem();
+      Advisor.Advice advice = new AgentAdvisor(Optional.empty(), Teamwork.USUAL).advise(problem);
+      return new Advisor.Advice(
+          hedged ? hedge(problem, advice, wanted).indexes() : advice.indexes(),
+          List.of(),
+          posing.hurried() || advice.cutShort(),
+          List.of());
+    };
+  }
+
+  private Hedge.Outcome hedge(Problem problem, Advisor.Advice advice, Predicate<Table> wanted) {
+    return Hedge.of(problem, advice.indexes(), builtIn(problem, wanted, any -> true, false));
+  }
+
+  private static Problem again(Problem today, WhatIf whatIf, Deadline deadline, double samplingBy) {
+    today.server().planner().countAnew();
     return new Problem(
-        server,
+        today.server(),
         whatIf,
-        sizes,
-        candidates,
-        new Limits(budget, maxIndexes, minSaving, maxSteps),
+        today.sizes().until(deadline.share(samplingBy)),
+        List.of(),
+        today.limits(),
         deadline,
-        events);
+        today.events().withoutNotices());
+  }
+
+  private Width width() {
+    return maxColumns.map(most -> new Width(most, most)).orElse(Width.USUAL);
   }
 
   /**
@@ -151,8 +210,25 @@ final class Advising {
       Predicate<Table> wanted,
       String within,
       Optional<Rehearsal.Scope> measuring) {
+    Decision decision = decide(run, loaded, problem, wanted, within, measuring);
+    return run.finish(
+        loaded,
+        Optional.of(problem.limits().budget()),
+        decision.steps(),
+        decision.summary(),
+        problem.events());
+  }
+
+  /** The same, but the run goes on. */
+  Decision decide(
+      Run run,
+      WorkloadSource.Loaded loaded,
+      Problem problem,
+      Predicate<Table> wanted,
+      String within,
+      Optional<Rehearsal.Scope> measuring) {
     WhatIf whatIf = problem.whatIf();
-    Advisor.Advice advice = advisor(problem, wanted).advise(problem);
+    Advisor.Advice advice = advice(problem, wanted);
     IndexNames names = new IndexNames(problem.server().catalog()::isTaken);
     Optional<Rehearsal> rehearsal =
         measuring
@@ -194,15 +270,28 @@ final class Advising {
     }
     Summary summary =
         advice.indexes().isEmpty()
-            ? whyNothing(loaded, problem, wanted)
+            ? new NoAdvice(advisor, model.teamwork(), hurried).explain(loaded, problem, wanted)
             : new Summary(
                 loaded,
                 set.isEmpty()
                     ? "no index is advised, because none has helped when it was measured"
                     : run.outcome() + ", within " + within,
                 Optional.empty());
-    return run.finish(
-        loaded, Optional.of(problem.limits().budget()), advice.steps(), summary, problem.events());
+    return new Decision(set, advice.steps(), summary);
+  }
+
+  private Advisor.Advice advice(Problem problem, Predicate<Table> wanted) {
+    Advisor.Advice plain = advisor(problem, wanted).advise(problem);
+    if (!driftAware || plain.indexes().isEmpty()) {
+      return plain;
+    }
+    Hedge.Outcome outcome = hedge(problem, plain, wanted);
+    problem.events().notice(outcome.note(), null);
+    List<Step> steps = new ArrayList<>(plain.steps());
+    steps.add(
+        Step.builtIn(
+            steps.stream().mapToInt(Step::number).max().orElse(0) + 1, "none", outcome.note()));
+    return new Advisor.Advice(outcome.indexes(), steps, plain.cutShort(), plain.curve());
   }
 
   private static Rehearsal rehearse(Problem problem, List<Index> indexes, Rehearsal.Scope scope) {
@@ -252,56 +341,5 @@ final class Advising {
     return Advisors.heuristic(advisor)
         .<Advisor>map(heuristic -> new BaselineAdvisor(heuristic, wanted, width, countedIn))
         .orElseGet(() -> new LlmIdxAdvis(source.orElseThrow(), wanted, width, countedIn));
-  }
-
-  private Summary whyNothing(
-      WorkloadSource.Loaded loaded, Problem problem, Predicate<Table> wanted) {
-    if (loaded.workload().planned().isEmpty()) {
-      return Summary.ofNothingPlanned(loaded);
-    }
-    if (!loaded.workload().tables().isEmpty()
-        && loaded.workload().tables().stream().noneMatch(wanted)) {
-      return new Summary(
-          loaded,
-          "no index is advised, because every table of the workload is to be left alone",
-          Optional.empty());
-    }
-    if (baseline) {
-      String why = Advisors.whyNothing(advisor, problem.limits(), hurried);
-      return new Summary(loaded, "no index is advised, because " + why, Optional.empty());
-    }
-    Map<Index, Effect> effects = new LinkedHashMap<>();
-    problem
-        .candidates()
-        .forEach(
-            each -> effects.put(each.index(), problem.whatIf().marginal(each.index(), List.of())));
-    Optional<Bytes> needed =
-        effects.entrySet().stream()
-            .filter(entry -> Worth.objection(entry.getKey(), entry.getValue(), problem).isEmpty())
-            .map(entry -> problem.reserved(entry.getKey()))
-            .min(Comparator.naturalOrder());
-    Bytes budget = problem.limits().budget();
-    if (needed.isPresent() && needed.get().exceeds(budget)) {
-      return new Summary(
-          loaded,
-          "no useful index fits the budget of " + budget,
-          Optional.of("The smallest useful one needs about " + needed.get() + "."));
-    }
-    String why;
-    if (needed.isPresent() && !hurried) {
-      why =
-          problem.limits().maxIndexes() == 0
-              ? "max_indexes is 0"
-              : model.teamwork().fill()
-                  ? "revision removed every useful one"
-                  : "the model has kept none";
-    } else if (effects.values().stream()
-        .anyMatch(effect -> effect.upkeep() > 0 && effect.net() <= 0)) {
-      why = "what would help the reads costs the writes more";
-    } else {
-      why =
-          hurried ? "none was found in the time" : "no new index makes any statement much cheaper";
-    }
-    return new Summary(loaded, "no index is advised, because " + why, Optional.empty());
   }
 }

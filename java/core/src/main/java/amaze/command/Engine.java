@@ -51,6 +51,7 @@ public final class Engine {
     return switch (name) {
       case "recommend" -> new Recommend(arguments, llm);
       case "evaluate" -> new Evaluate(arguments);
+      case "assess" -> new Assess(arguments);
       case "candidates" -> new ListCandidates(arguments);
       case "explain" -> ReadHistory.statements(arguments);
       case "steps" -> ReadHistory.steps(arguments);

@@ -39,7 +39,10 @@ final class Recommend implements Command {
     deadline = Deadline.after(arguments.duration("time_limit").orElse(Advising.DEFAULT_TIME_LIMIT));
     Arguments options =
         arguments.options(
-            Stream.of(Advising.OPTIONS, List.of("sizes", "measure"), ModelOptions.NAMES)
+            Stream.of(
+                    Advising.OPTIONS,
+                    List.of("sizes", "measure", Advising.DRIFT_AWARE),
+                    ModelOptions.NAMES)
                 .flatMap(List::stream)
                 .toList());
     advising = new Advising(options, advisor, maxIndexes, llm);

@@ -26,7 +26,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * What recommend and evaluate share: their rows, their place in the history, and their last word.
+ * What recommend, evaluate and assess share: their rows, their place in the history, and their last
+ * word.
  */
 final class Run {
   private static final String COLUMNS =
@@ -40,6 +41,7 @@ final class Run {
   private Bytes size = Bytes.ZERO;
   private double saving;
   private final ArrayNode curve = Json.array();
+  private final ArrayNode drift = Json.array();
   private Optional<Long> id = Optional.empty();
 
   Run(String command, Arguments arguments) {
@@ -93,6 +95,10 @@ final class Run {
         .put("checked", checked);
   }
 
+  void addDrift(List<ObjectNode> findings) {
+    findings.forEach(drift::add);
+  }
+
   /** After {@link #finish}, where the history has taken it. */
   Optional<Long> id() {
     return id;
@@ -130,10 +136,11 @@ final class Run {
             .put("size_bytes", size.value())
             .put("saving_pct", RunRecord.percent(saving))
             .put("planned_pct", RunRecord.percent(loaded.workload().plannedShare()))
-            .put("planner_calls", loaded.server().planner().calls())
+            .put("planner_calls", loaded.server().planner().allCalls())
             .put("summary", summary.message())
             .set("arguments", stored);
     run.set("curve", curve);
+    run.set("drift", drift.isEmpty() ? null : drift);
     id =
         store(
             loaded.server().session(),
@@ -151,7 +158,7 @@ final class Run {
     events.notice(
         id.map(number -> "run " + number + ": ").orElse("") + summary.message(),
         summary.hint(id.isPresent()).orElse(null));
-    events.plannerCalls(loaded.server().planner().calls());
+    events.plannerCalls(loaded.server().planner().allCalls());
     return Result.of(COLUMNS, rows);
   }
 

@@ -6,6 +6,8 @@ import java.time.Duration;
 public final class Deadline {
   private static final Duration LONGEST = Duration.ofDays(365);
 
+  public static final Deadline NEVER = after(LONGEST);
+
   private final long start;
   private final Duration limit;
 

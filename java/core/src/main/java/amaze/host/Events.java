@@ -28,6 +28,25 @@ public interface Events {
     return new Stop();
   }
 
+  /** For work that is done again, and would say the same again. */
+  default Events withoutNotices() {
+    Events events = this;
+    return new Events() {
+      @Override
+      public void progress(String phase, int done, int total) {
+        events.progress(phase, done, total);
+      }
+
+      @Override
+      public void notice(String message, @Nullable String hint) {}
+
+      @Override
+      public void warning(String message, @Nullable String hint) {
+        events.warning(message, hint);
+      }
+    };
+  }
+
   /** A failure that the run goes on without. */
   default void warning(AmazeException failure) {
     warning(failure.message(), failure.hint().orElse(null));

@@ -34,6 +34,7 @@ public final class Planner {
   private final Sandbox sandbox;
   private final String hypopg;
   private final AtomicInteger calls;
+  private int earlierCalls;
 
   public Planner(Session session, Sandbox sandbox) {
     this(session, sandbox, new AtomicInteger());
@@ -52,8 +53,18 @@ public final class Planner {
     return new Planner(other, its, calls);
   }
 
+  /** Those of the piece of advice that is being worked on. */
   public int calls() {
+    return calls.get() - earlierCalls;
+  }
+
+  public int allCalls() {
     return calls.get();
+  }
+
+  /** A search is as thorough as its calls allow, and must not pay for those of another. */
+  public void countAnew() {
+    earlierCalls = calls.get();
   }
 
   /** The plan of today, with every expression spelled out. */

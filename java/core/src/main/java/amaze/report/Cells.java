@@ -4,6 +4,7 @@ import amaze.catalog.Bytes;
 import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -25,6 +26,12 @@ final class Cells {
 
   static String percent(double percent) {
     return (percent < 0 ? "\u2212" : "") + Phrases.percent(Math.abs(percent) / 100);
+  }
+
+  static String ratio(JsonNode ratio) {
+    return ratio.isNumber()
+        ? String.format(Locale.ROOT, "%.2f", ratio.asDouble()).replace('-', '\u2212')
+        : DASH;
   }
 
   /** In the server's time zone, to the minute. */

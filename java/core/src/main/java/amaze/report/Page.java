@@ -37,7 +37,8 @@ public final class Page {
             Cells.percent(run.path("planned_pct")),
             run.path("summary"),
             Html.of(
-                "{}{}{}{}{}",
+                "{}{}{}{}{}{}",
+                DriftFindings.section(dossier),
                 new Curve(dossier).section(),
                 IndexCards.section(dossier),
                 Nights.section(dossier),

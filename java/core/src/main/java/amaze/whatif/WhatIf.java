@@ -63,15 +63,31 @@ public final class WhatIf {
   private final Set<PlannedStatement> failed = new HashSet<>();
 
   public WhatIf(Server server, Workload workload, Deadline deadline, Events events) {
+    this(
+        server,
+        workload,
+        deadline,
+        events,
+        new Evidence(server),
+        ScanCosts.of(server.session().database()));
+  }
+
+  private WhatIf(
+      Server server,
+      Workload workload,
+      Deadline deadline,
+      Events events,
+      Evidence evidence,
+      ScanCosts costs) {
     this.server = server;
     this.workload = workload;
     this.deadline = deadline;
     this.events = events;
     this.upkeep = new Upkeep(workload);
     this.seen = new SeenPlans(this::affectedBy, upkeep);
-    this.evidence = new Evidence(server);
+    this.evidence = evidence;
     this.paths = new IndexPaths(evidence);
-    this.costs = ScanCosts.of(server.session().database());
+    this.costs = costs;
     for (PlannedStatement statement : workload.planned()) {
       List<Table> tables =
           statement.accesses().stream().map(TableAccess::table).distinct().toList();
@@ -80,6 +96,13 @@ public final class WhatIf {
         neighbours.computeIfAbsent(table, any -> new HashSet<>()).addAll(tables);
       }
     }
+  }
+
+  /** For other statements, with what has been found out about the data. */
+  public WhatIf about(Workload other, Deadline its) {
+    WhatIf whatIf = new WhatIf(server, other, its, events, evidence, costs);
+    whatIf.makeshifts.addAll(makeshifts);
+    return whatIf;
   }
 
   public Workload workload() {

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.DoubleUnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -91,6 +92,7 @@ public final class PlannedStatement {
   private final List<Write> writes;
   private final Set<Table> scannedWhole;
   private final boolean oneRelation;
+  private final boolean isWrite;
   private final double fixedCost;
   private final double milliseconds;
 
@@ -101,6 +103,28 @@ public final class PlannedStatement {
       Server server,
       List<Write> writes,
       boolean isWrite) {
+    this(
+        statement,
+        actor,
+        instance,
+        server,
+        writes,
+        isWrite,
+        effort ->
+            statement
+                .measured()
+                .map(Statement.Measured::milliseconds)
+                .orElse(effort * Effort.MILLISECONDS * statement.calls()));
+  }
+
+  private PlannedStatement(
+      Statement statement,
+      Actor actor,
+      Instantiation.Instance instance,
+      Server server,
+      List<Write> writes,
+      boolean isWrite,
+      DoubleUnaryOperator timeOfEffort) {
     Plan plan = instance.plan();
     Scans scans = new Scans(plan, server.catalog()::table);
     this.statement = statement;
@@ -140,11 +164,32 @@ public final class PlannedStatement {
     this.credibleEffort =
         CREDIBLE_PASSES
             * (CALL_COST + accesses.stream().mapToDouble(access -> pass(access.table())).sum());
-    this.milliseconds =
-        statement
-            .measured()
-            .map(Statement.Measured::milliseconds)
-            .orElse(believedEffort(today) * Effort.MILLISECONDS * statement.calls());
+    this.isWrite = isWrite;
+    this.milliseconds = timeOfEffort.applyAsDouble(believedEffort(today));
+  }
+
+  /** With another text, of whose rows nothing was measured. */
+  PlannedStatement rewritten(
+      String other, Plan plan, Server server, List<Write> its, DoubleUnaryOperator timeOfEffort) {
+    return new PlannedStatement(
+        new Statement(
+            statement.text(),
+            statement.role(),
+            statement.calls(),
+            Optional.empty(),
+            statement.searchPath(),
+            statement.example()),
+        actor,
+        new Instantiation.Instance(other, plan, guesses, madeUp),
+        server,
+        its,
+        isWrite,
+        timeOfEffort);
+  }
+
+  /** The time of all its calls for each unit of the effort of one. */
+  double pace() {
+    return milliseconds / believedEffort(today);
   }
 
   public Statement statement() {

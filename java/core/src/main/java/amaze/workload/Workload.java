@@ -3,6 +3,7 @@ package amaze.workload;
 import amaze.catalog.Table;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** The statements that advice is for. Those that take most time come first. */
@@ -25,6 +26,19 @@ public final class Workload {
     this.plannedMilliseconds = planned.stream().mapToDouble(PlannedStatement::milliseconds).sum();
     this.milliseconds =
         plannedMilliseconds + skipped.stream().mapToDouble(SkippedStatement::milliseconds).sum();
+  }
+
+  public static Workload of(PlannedStatement statement) {
+    return new Workload(List.of(statement), List.of());
+  }
+
+  /** With others in the place of some of its statements. */
+  public Workload with(Map<PlannedStatement, List<PlannedStatement>> others) {
+    return new Workload(
+        planned.stream()
+            .flatMap(each -> others.getOrDefault(each, List.of(each)).stream())
+            .toList(),
+        skipped);
   }
 
   public List<PlannedStatement> planned() {

@@ -5,9 +5,7 @@ import amaze.bench.Digest;
 import amaze.bench.Journal;
 import amaze.bench.Log;
 import amaze.bench.OwnCluster;
-import amaze.bench.Queries;
 import amaze.bench.Target;
-import amaze.bench.Tpch;
 import amaze.host.AmazeException;
 import amaze.workload.PlannedStatement;
 import java.io.IOException;
@@ -51,22 +49,12 @@ final class Collect implements Callable<Integer> {
   private int plans = 1100;
 
   @Option(
-      names = "--size",
-      paramLabel = "N",
-      description = "The size of new databases, as a share of the usual (default: 1).")
-  private double size = 1;
-
-  @Option(
       names = "--queries",
       paramLabel = "NAME=FOLDER",
       description = "Further queries of a database, which are mixed with the drawn ones.")
   private Map<Site, Path> folders = new EnumMap<>(Site.class);
 
-  @Option(
-      names = "--work",
-      paramLabel = "FOLDER",
-      description = "Where rounds are kept (default: build/lab).")
-  private Path work = Path.of("build/lab");
+  @Mixin private Premises premises = new Premises("build/lab");
 
   @Mixin private Measurements measurements = new Measurements();
 
@@ -75,15 +63,15 @@ final class Collect implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Files.createDirectories(work);
+    Path work = Files.createDirectories(premises.work());
     if (deleteCluster) {
       OwnCluster.delete(work);
       return 0;
     }
     Journal<Round> rounds = new Journal<>(work.resolve("rounds.jsonl"), Round.class);
-    try (OwnCluster cluster = OwnCluster.start(work, Path.of("/var/tmp"), Map.of())) {
+    try (OwnCluster cluster = premises.start()) {
       for (Site site : sites) {
-        collect(site, site.load(cluster, size), rounds);
+        collect(site, premises.load(site, cluster), rounds);
       }
     }
     measurements.write(
@@ -92,7 +80,7 @@ final class Collect implements Callable<Integer> {
   }
 
   private void collect(Site site, Target target, Journal<Round> rounds) throws IOException {
-    List<String> given = given(site);
+    List<String> given = premises.queries(site, Optional.ofNullable(folders.get(site)));
     try (Client client = target.connect()) {
       Pool pool = new Pool(client, site.references());
       QueryGenerator generator = new QueryGenerator(client, site.references());
@@ -153,14 +141,5 @@ final class Collect implements Callable<Integer> {
     boolean keys = random.nextInt(5) < 2;
     pool.showKeys(keys);
     return String.join(", ", settings) + (keys ? ", primary keys" : "");
-  }
-
-  private List<String> given(Site site) throws IOException {
-    Path folder = folders.get(site);
-    if (folder == null && site == Site.TPCH) {
-      folder = work.resolve("tpch");
-      Tpch.writeQueries(folder);
-    }
-    return folder == null ? List.of() : List.copyOf(Queries.read(folder).byName().values());
   }
 }

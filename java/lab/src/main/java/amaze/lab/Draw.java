@@ -7,14 +7,14 @@ import java.util.List;
 import java.util.Random;
 
 /** Seeded choices. */
-final class Draw {
+public final class Draw {
   private Draw() {}
 
-  static <T> T of(List<T> choices, Random random) {
+  public static <T> T of(List<T> choices, Random random) {
     return choices.get(random.nextInt(choices.size()));
   }
 
-  static <T> List<T> some(Collection<T> choices, int count, Random random) {
+  public static <T> List<T> some(Collection<T> choices, int count, Random random) {
     List<T> shuffled = new ArrayList<>(choices);
     Collections.shuffle(shuffled, random);
     return shuffled.subList(0, Math.min(count, shuffled.size()));

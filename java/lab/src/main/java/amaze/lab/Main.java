@@ -1,18 +1,21 @@
 package amaze.lab;
 
+import amaze.lab.trap.Drift;
+import amaze.lab.trap.Validity;
 import java.util.logging.LogManager;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** The lab's command, which "make measurements" and "make model" run. */
+/** The lab's command, which "make measurements", "make model" and "make drift" run. */
 @Command(
     name = "amaze-lab",
-    description = "Measures plans, and trains the regression indicator on them.",
+    description =
+        "Trains the regression indicator on measured plans, and tests advisors under drift.",
     scope = CommandLine.ScopeType.INHERIT,
     usageHelpAutoWidth = true,
     sortOptions = false,
-    subcommands = {Collect.class, Train.class, Evaluate.class})
+    subcommands = {Collect.class, Train.class, Evaluate.class, Drift.class, Validity.class})
 public final class Main {
   @Option(
       names = {"-h", "--help"},

@@ -14,13 +14,13 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Draws queries that select, project, aggregate and join along a database's references. */
-final class QueryGenerator {
+public final class QueryGenerator {
   private static final int MOST_TABLES = 6;
 
   private final List<Reference> references;
   private final Map<String, TableSample> samples = new TreeMap<>();
 
-  QueryGenerator(Client client, List<Reference> references) {
+  public QueryGenerator(Client client, List<Reference> references) {
     this.references = references;
     references.stream()
         .flatMap(each -> Stream.of(each.table(), each.parent()))
@@ -37,8 +37,14 @@ final class QueryGenerator {
                                 .findFirst())));
   }
 
+  /** Some have a subquery, or a filter for which the planner has no statistics. */
   String next(Random random) {
-    return new Draft(random).sql();
+    return new Draft(random, false).sql();
+  }
+
+  /** One block, whose filters compare bare columns: the TRAP paper's kind. */
+  public String plain(Random random) {
+    return new Draft(random, true).sql();
   }
 
   private TableSample sample(String table) {
@@ -52,16 +58,17 @@ final class QueryGenerator {
     private final List<String> derived = new ArrayList<>();
     private final List<String> conditions = new ArrayList<>();
 
-    Draft(Random random) {
+    Draft(Random random, boolean plain) {
       this.random = random;
       tables.add(Draw.of(references, random).table());
       for (int more = random.nextInt(MOST_TABLES); more > 0; more--) {
         neighbour(true).ifPresent(this::join);
       }
       for (String table : Draw.some(tables, 1 + random.nextInt(3), random)) {
-        conditions.addAll(sample(table).conditions(1 + random.nextInt(4), random));
+        conditions.addAll(
+            sample(table).conditions(1 + random.nextInt(plain ? 3 : 4), plain, random));
       }
-      if (random.nextInt(4) == 0) {
+      if (!plain && random.nextInt(4) == 0) {
         neighbour(false).ifPresent(this::nest);
       }
     }
@@ -109,7 +116,7 @@ final class QueryGenerator {
 
     private void nest(Reference reference) {
       String table = outside(reference);
-      String own = String.join(" AND ", sample(table).conditions(1, random));
+      String own = String.join(" AND ", sample(table).conditions(1, false, random));
       int form = random.nextInt(4);
       if (form == 0) {
         String key = String.join(", ", reference.columnsOf(table));

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Columns of one table that refer to the key of another, as in "lines a,b > orders c,d". */
-record Reference(String table, List<String> columns, String parent, List<String> key) {
+public record Reference(String table, List<String> columns, String parent, List<String> key) {
   static Reference parse(String line) {
     List<String> words = List.of(line.strip().split("\\s+"));
     return new Reference(

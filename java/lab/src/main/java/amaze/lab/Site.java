@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Locale;
 
 /** A database in which plans are measured. Its joins are in the resource NAME.joins. */
-enum Site {
+public enum Site {
   TPCH,
   TPCDS,
   /** Orders and their parts, where a few customers and products have most rows. */
@@ -40,7 +40,7 @@ enum Site {
     };
   }
 
-  List<Reference> references() {
+  public List<Reference> references() {
     return Resources.text(Site.class, this + ".joins").lines().map(Reference::parse).toList();
   }
 

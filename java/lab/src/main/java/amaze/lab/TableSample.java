@@ -69,12 +69,12 @@ final class TableSample {
   }
 
   /** Conditions that one real row fulfils, so that they are as correlated as its columns. */
-  List<String> conditions(int count, Random random) {
+  List<String> conditions(int count, boolean plain, Random random) {
     JsonNode row = Draw.of(rows, random);
     return Stream.generate(() -> field(random, each -> each.few() || random.nextBoolean()))
         .limit(count)
         .distinct()
-        .map(field -> condition(field, row.path(field.name()), random))
+        .map(field -> condition(field, row.path(field.name()), plain, random))
         .toList();
   }
 
@@ -82,12 +82,12 @@ final class TableSample {
     return "(SELECT * FROM " + table + " ORDER BY hashtid(ctid) LIMIT " + ROWS + ") AS " + table;
   }
 
-  private static String condition(Field field, JsonNode value, Random random) {
+  private static String condition(Field field, JsonNode value, boolean plain, Random random) {
     if (value.isNull()) {
       return field.sql() + " IS NULL";
     }
     String literal = Quoting.literal(value.asText());
-    int form = random.nextInt(10);
+    int form = plain ? 1 + random.nextInt(8) : random.nextInt(10);
     if (form == 0 || form == 9) {
       return opaque(field, value.asText(), literal);
     }

@@ -39,7 +39,7 @@ public final class SizeModel {
   private final Deadline deadline;
   private final BtreeLayout layout;
 
-  private final Map<Index, IndexSize> sizes = new HashMap<>();
+  private Map<Index, IndexSize> sizes = new HashMap<>();
 
   public SizeModel(Server server, WhatIf whatIf, Deadline deadline) {
     this.whatIf = whatIf;
@@ -47,6 +47,13 @@ public final class SizeModel {
     this.server = server;
     this.deadline = deadline;
     this.layout = new BtreeLayout(server.session().blockSize());
+  }
+
+  /** For a later search, which need not size the same indexes again. */
+  public SizeModel until(Deadline later) {
+    SizeModel model = new SizeModel(server, whatIf, later);
+    model.sizes = sizes;
+    return model;
   }
 
   public IndexSize size(Index index) {

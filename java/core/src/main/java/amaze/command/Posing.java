@@ -1,0 +1,46 @@
+package amaze.command;
+
+import amaze.advisor.Problem;
+import amaze.candidate.Candidate;
+import amaze.candidate.CandidateSearch;
+import amaze.candidate.Width;
+import amaze.catalog.Table;
+import amaze.host.Deadline;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+
+/**
+ * A problem that has been given its candidates, with their sizes.
+ *
+ * @param hurried whether the time limit has left some out
+ */
+record Posing(Problem problem, boolean hurried) {
+  /** The share of the time limit by which sampling must end. */
+  static final double SAMPLING_BY = 0.78;
+
+  private static final double CANDIDATES_BY = 0.68;
+
+  static Posing of(
+      Problem bare, Predicate<Table> wanted, Width width, UnaryOperator<List<Candidate>> sieve) {
+    Deadline deadline = bare.deadline();
+    CandidateSearch search =
+        new CandidateSearch(bare.server(), bare.whatIf(), wanted, width, bare.limits().minSaving());
+    List<Candidate> found = sieve.apply(search.run(deadline.share(CANDIDATES_BY), bare.events()));
+    bare.sizes().prepare(found.stream().map(Candidate::index).toList(), bare.events());
+    List<Candidate> sized =
+        found.stream().filter(each -> bare.sizes().hasSized(each.index())).toList();
+    return new Posing(
+        new Problem(
+            bare.server(),
+            bare.whatIf(),
+            bare.sizes(),
+            sized,
+            bare.limits(),
+            deadline,
+            bare.events()),
+        search.wasCutShort()
+            || sized.size() < found.size()
+            || deadline.share(SAMPLING_BY).passed());
+  }
+}

@@ -1,0 +1,174 @@
+package amaze.drift;
+
+import static java.util.Objects.requireNonNull;
+
+import amaze.advisor.Problem;
+import amaze.host.Deadline;
+import amaze.index.Index;
+import amaze.perturb.Constraint;
+import amaze.perturb.Perturbed;
+import amaze.perturb.ReferenceTree;
+import amaze.perturb.Values;
+import amaze.perturb.Wishes;
+import amaze.whatif.WhatIf;
+import amaze.workload.PlannedStatement;
+import amaze.workload.Variant;
+import amaze.workload.Workload;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+
+/**
+ * Lets the statements drift that some indexes serve. The others stay, since a fast lookup that
+ * turns into a scan would swamp the workload and say nothing about these indexes.
+ */
+public final class Drifter {
+  private static final int MOST_STATEMENTS = 30;
+  private static final int DRAWS = 5;
+
+  /**
+   * The guided search plans this many variants in all, and no more than the second of one
+   * statement.
+   */
+  private static final int TRIES = 500;
+
+  private static final int MOST_TRIES = 60;
+
+  /** An edit that takes less than this share of a statement's cost is not blamed. */
+  private static final double NOTABLE = 0.02;
+
+  private final Problem problem;
+  private final List<Index> indexes;
+  private final int epsilon;
+  private final Map<PlannedStatement, Utility> today = new LinkedHashMap<>();
+  private final Map<PlannedStatement, ReferenceTree> trees = new LinkedHashMap<>();
+
+  public Drifter(Problem problem, List<Index> indexes, int epsilon) {
+    this.problem = problem;
+    this.indexes = indexes;
+    this.epsilon = epsilon;
+    problem.workload().planned().forEach(each -> today.put(each, utility(problem.whatIf(), each)));
+    Values values = Values.of(problem.server());
+    today.entrySet().stream()
+        .filter(entry -> entry.getValue().shortfall(0) < 0)
+        .sorted(Comparator.comparingDouble(entry -> entry.getValue().shortfall(0)))
+        .limit(MOST_STATEMENTS)
+        .forEach(entry -> trees.put(entry.getKey(), ReferenceTree.of(entry.getKey(), values)));
+  }
+
+  /** Of the whole workload, with the upkeep of the indexes. */
+  public Utility today() {
+    return utility(List.of());
+  }
+
+  /** The same after drift. */
+  public Utility utility(List<Drifted> drifted) {
+    double without = problem.workload().milliseconds();
+    double with = without - problem.whatIf().saving(indexes);
+    for (Drifted each : drifted) {
+      Utility before = requireNonNull(today.get(each.original()));
+      without += each.utility().without() - before.without();
+      with += each.utility().with() - before.with();
+    }
+    return new Utility(without, with);
+  }
+
+  /** How many statements may drift under a constraint. */
+  public long open(Constraint constraint) {
+    return trees.values().stream()
+        .filter(tree -> Wishes.none(tree, constraint, epsilon).canDrift())
+        .count();
+  }
+
+  /** One random variant of each statement. */
+  public List<Drifted> drawn(Constraint constraint, Random random, Deadline deadline) {
+    List<Drifted> drifted = new ArrayList<>();
+    trees.forEach(
+        (statement, tree) -> {
+          Perturbed perturbed = Wishes.none(tree, constraint, epsilon).drawn(random).result();
+          if (!deadline.passed()) {
+            plan(statement, perturbed).ifPresent(drifted::add);
+          }
+        });
+    return drifted;
+  }
+
+  /** Of some random workloads, the one in the middle by what the indexes still save. */
+  public List<Drifted> typical(Constraint constraint, Random random, Deadline deadline) {
+    List<List<Drifted>> draws = new ArrayList<>();
+    while (draws.isEmpty() || (draws.size() < DRAWS && !deadline.isNear())) {
+      problem.events().progress("drawing drift, " + constraint.label(), draws.size(), DRAWS);
+      draws.add(drawn(constraint, random, deadline));
+    }
+    draws.sort(Comparator.comparingDouble(draw -> utility(draw).share()));
+    return draws.get(draws.size() / 2);
+  }
+
+  /** Climbs by the costs: each statement keeps a drawn edit only if it hurts more with it. */
+  public List<Drifted> worst(Constraint constraint, Random random, Deadline deadline) {
+    List<Drifted> drifted = new ArrayList<>();
+    int tries = Math.min(MOST_TRIES, TRIES / Math.max(1, trees.size()));
+    double share = today().share();
+    int done = 0;
+    for (Map.Entry<PlannedStatement, ReferenceTree> entry : trees.entrySet()) {
+      problem.events().progress("searching for drift, " + constraint.label(), done++, trees.size());
+      PlannedStatement statement = entry.getKey();
+      Utility best = requireNonNull(today.get(statement));
+      Optional<Drifted> found = Optional.empty();
+      Wishes none = Wishes.none(entry.getValue(), constraint, epsilon);
+      Wishes wishes = none;
+      Set<String> seen = new HashSet<>();
+      for (int i = 0; i < tries && !deadline.passed(); i++) {
+        // The first edit that hurts at all may use up the limit, so some tries start anew.
+        Wishes more = (i % 3 == 0 ? none : wishes).andOneMore(random);
+        Perturbed perturbed = more.result();
+        Optional<Drifted> next =
+            seen.add(perturbed.sql()) ? plan(statement, perturbed) : Optional.empty();
+        if (next.isPresent() && hurtsMore(next.get().utility(), best, share)) {
+          wishes = more;
+          best = next.get().utility();
+          found = next;
+        }
+      }
+      found.ifPresent(drifted::add);
+    }
+    return drifted;
+  }
+
+  /** The share of workload time that is saved less, if this statement alone drifts. */
+  public double harm(Drifted drifted) {
+    return today().share() - utility(List.of(drifted)).share();
+  }
+
+  private static boolean hurtsMore(Utility next, Utility best, double share) {
+    return next.shortfall(share) > best.shortfall(share) + NOTABLE * best.without();
+  }
+
+  private Optional<Drifted> plan(PlannedStatement original, Perturbed perturbed) {
+    if (perturbed.distance() == 0) {
+      return Optional.empty();
+    }
+    return Variant.of(problem.server(), original, perturbed.sql())
+        .map(
+            variant ->
+                new Drifted(
+                    variant,
+                    perturbed.edits().stream()
+                        .map(edit -> edit.given(variant.findsMore()))
+                        .toList(),
+                    utility(
+                        problem.whatIf().about(Workload.of(variant.instead()), Deadline.NEVER),
+                        variant.instead())));
+  }
+
+  private Utility utility(WhatIf whatIf, PlannedStatement statement) {
+    return new Utility(
+        statement.milliseconds(), statement.milliseconds(whatIf.estimate(statement, indexes)));
+  }
+}

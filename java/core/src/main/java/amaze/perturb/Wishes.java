@@ -1,0 +1,101 @@
+package amaze.perturb;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.function.BiConsumer;
+
+/**
+ * Drift as a wish for some slots, which a search can add to one at a time. Each wish is a number
+ * that picks among the slot's legal tokens, whichever they turn out to be.
+ */
+public final class Wishes {
+  private final ReferenceTree tree;
+  private final Constraint constraint;
+  private final int epsilon;
+  private final List<Slot> open;
+  private final Map<Slot, Integer> picks;
+
+  private Wishes(
+      ReferenceTree tree,
+      Constraint constraint,
+      int epsilon,
+      List<Slot> open,
+      Map<Slot, Integer> picks) {
+    this.tree = tree;
+    this.constraint = constraint;
+    this.epsilon = epsilon;
+    this.open = open;
+    this.picks = picks;
+  }
+
+  /** The wish to stay as it is. */
+  public static Wishes none(ReferenceTree tree, Constraint constraint, int epsilon) {
+    List<Slot> open = new ArrayList<>();
+    for (Walk walk = tree.walk(constraint, epsilon); !walk.isDone(); walk.keep()) {
+      open.add(walk.slot());
+    }
+    return new Wishes(tree, constraint, epsilon, open, Map.of());
+  }
+
+  /** Whether the constraint leaves the statement any room. */
+  public boolean canDrift() {
+    return !open.isEmpty();
+  }
+
+  /** With a drawn token for a drawn slot. */
+  public Wishes andOneMore(Random random) {
+    if (open.isEmpty()) {
+      return this;
+    }
+    Map<Slot, Integer> more = new HashMap<>(picks);
+    more.put(open.get(random.nextInt(open.size())), random.nextInt(Integer.MAX_VALUE));
+    return new Wishes(tree, constraint, epsilon, open, more);
+  }
+
+  /**
+   * The paper's Random: it draws for as many slots as there may be edits. It drops a wish that
+   * would push an earlier one out, so that the end of a statement drifts as much as its start.
+   */
+  public Wishes drawn(Random random) {
+    Wishes wishes = this;
+    for (int i = 0; i < epsilon; i++) {
+      Wishes more = wishes.andOneMore(random);
+      wishes =
+          more.walk(Integer.MAX_VALUE, (walk, change) -> {}).distance() <= epsilon ? more : wishes;
+    }
+    return wishes;
+  }
+
+  public Perturbed result() {
+    return replay((walk, change) -> {});
+  }
+
+  /** Shows each decision before it is made. A slot that stays has no change. */
+  public Perturbed replay(BiConsumer<Walk, Optional<Change>> witness) {
+    return walk(epsilon, witness);
+  }
+
+  private Perturbed walk(int edits, BiConsumer<Walk, Optional<Change>> witness) {
+    Walk walk = tree.walk(constraint, edits);
+    int last = 0;
+    while (!walk.isDone()) {
+      boolean stays = walk.mayKeep() && !picks.containsKey(walk.slot());
+      // A slot that an earlier change has forced takes its pick from that change's.
+      last =
+          stays
+              ? last
+              : picks.getOrDefault(
+                  walk.slot(), new SplittableRandom(last).nextInt(Integer.MAX_VALUE));
+      Optional<Change> change =
+          stays ? Optional.empty() : Optional.of(walk.changes().get(last % walk.changes().size()));
+      witness.accept(walk, change);
+      change.ifPresentOrElse(walk::take, walk::keep);
+    }
+    return walk.result();
+  }
+}

@@ -1,0 +1,139 @@
+package amaze.lab.trap;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import ai.djl.ndarray.NDManager;
+import amaze.bench.Client;
+import amaze.bench.Log;
+import amaze.bench.OwnCluster;
+import amaze.bench.Target;
+import amaze.catalog.Table;
+import amaze.cli.connect.JdbcHost;
+import amaze.host.AmazeException;
+import amaze.lab.Premises;
+import amaze.lab.Site;
+import amaze.perturb.Constraint;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The command that trains the generators, and prints the paper's Figure 6. */
+@Command(
+    name = "drift",
+    description =
+        "Trains TRAP against advisors, and prints what they lose. It goes on where it stopped.")
+public final class Drift implements Callable<Integer> {
+  @Option(
+      names = "--site",
+      paramLabel = "NAME",
+      description = "tpch (the default), tpcds, or shop for transactions.")
+  private Site site = Site.TPCH;
+
+  @Option(
+      names = "--advisors",
+      split = ",",
+      paramLabel = "NAME",
+      description = "Default: the six heuristics and amaze.")
+  private List<String> advisors = Desk.advisors();
+
+  @Option(
+      names = "--generators",
+      split = ",",
+      paramLabel = "NAME",
+      description = "Default: random, gru, seq2seq and trap.")
+  private List<Method> methods = Method.COMPARED;
+
+  @Option(
+      names = "--constraints",
+      split = ",",
+      paramLabel = "NAME",
+      description = "Some of ${COMPLETION-CANDIDATES} (default: all).")
+  private List<Constraint> constraints = List.of(Constraint.values());
+
+  @Option(names = "--studies", description = "Add the ablations and sweeps against Extend.")
+  private boolean studies;
+
+  @Mixin private Scale scale = new Scale();
+  @Mixin private Premises premises = new Premises("build/drift");
+
+  @Override
+  public Integer call() throws IOException {
+    Torch.requirePlatform();
+    scale.check();
+    if (!Desk.advisors().containsAll(advisors)) {
+      throw AmazeException.invalid(
+          "unknown advisor", "The advisors are " + String.join(", ", Desk.advisors()) + ".");
+    }
+    Path folder =
+        Files.createDirectories(premises.work().resolve("drift/" + site + "/" + scale.key()));
+    try (OwnCluster cluster = premises.start();
+        NDManager manager = Torch.open(premises.work().resolve("djl"))) {
+      Target target = premises.load(site, cluster);
+      JdbcHost.inSession(
+          target::open,
+          session -> {
+            try (Client client = target.connect()) {
+              return run(folder, target, new Desk(session), client, manager);
+            } catch (IOException failure) {
+              throw new UncheckedIOException(failure);
+            }
+          });
+    }
+    return 0;
+  }
+
+  private Path run(Path folder, Target target, Desk desk, Client client, NDManager manager)
+      throws IOException {
+    Corpus corpus = Corpus.of(site, client, desk, scale.pool(), scale.random("statements"));
+    List<List<TimeModel.Pair>> timings =
+        Timings.collect(folder.resolve("timings.jsonl"), desk, client, corpus, scale);
+    List<Table> tables =
+        site.references().stream()
+            .flatMap(each -> Stream.of(each.table(), each.parent()))
+            .distinct()
+            .map(desk::table)
+            .toList();
+    Trainer trainer =
+        new Trainer(folder, manager, new Vocabulary(tables), corpus.training(), scale);
+    String accuracy = TimeModel.accuracy(timings);
+    Log.say("%s", accuracy);
+    try (TimeModel model = new TimeModel(timings.stream().flatMap(List::stream).toList());
+        Policy pretrained = trainer.pretrain(desk::tree)) {
+      Judge judge = new Judge(desk, new Answers(folder.resolve("answers.jsonl")), model);
+      Experiment experiment =
+          new Experiment(target, judge, trainer, pretrained, corpus.test(), advisors);
+      List<Cell> cells = new ArrayList<>();
+      methods.forEach(
+          method ->
+              constraints.forEach(
+                  constraint ->
+                      advisors.forEach(
+                          advisor -> cells.add(new Cell(advisor, constraint, method)))));
+      Grid grid =
+          new Grid(
+              advisors, constraints, methods, experiment.run(cells.stream().distinct().toList()));
+      String text =
+          accuracy
+              + "\n\n"
+              + Tables.ofGrid(grid)
+              + (studies
+                  ? Tables.ofAblations(experiment.run(Experiment.ablations()))
+                      + Tables.ofSweeps(experiment.sweep())
+                  : "");
+      Path plot = Files.writeString(folder.resolve("figure-6.svg"), Bars.of(site.toString(), grid));
+      Files.writeString(folder.resolve("figure-6.md"), text);
+      System.out.writeBytes(text.getBytes(UTF_8));
+      System.out.flush();
+      Log.say("The plot is in %s", plot);
+      return plot;
+    }
+  }
+}

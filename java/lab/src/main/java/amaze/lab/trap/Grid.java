@@ -1,0 +1,29 @@
+package amaze.lab.trap;
+
+import static java.util.Objects.requireNonNull;
+
+import amaze.perturb.Constraint;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToDoubleFunction;
+
+/** The figures of every generator against every advisor, under every constraint. */
+record Grid(
+    List<String> advisors,
+    List<Constraint> constraints,
+    List<Method> methods,
+    Map<Cell, Figures> cells) {
+  Figures at(String advisor, Constraint constraint, Method method) {
+    return requireNonNull(cells.get(new Cell(advisor, constraint, method)));
+  }
+
+  /** Over these advisors and all constraints. */
+  double mean(List<String> some, Method method, ToDoubleFunction<Figures> figure) {
+    return Figures.mean(
+        some.stream()
+            .flatMap(
+                advisor -> constraints.stream().map(constraint -> at(advisor, constraint, method)))
+            .toList(),
+        figure);
+  }
+}

@@ -1,0 +1,137 @@
+package amaze.lab.trap;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import amaze.perturb.Constraint;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+
+/** The results as Markdown. */
+final class Tables {
+  private Tables() {}
+
+  static String ofGrid(Grid grid) {
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(row(List.of("Constraint", "Advisor"), grid.methods().stream().map(Method::label)));
+    for (Constraint constraint : grid.constraints()) {
+      for (String advisor : grid.advisors()) {
+        rows.add(
+            row(
+                List.of(constraint.label(), advisor),
+                grid.methods().stream()
+                    .map(method -> grid.at(advisor, constraint, method).withSpread())));
+      }
+    }
+    rows.add(
+        row(
+            List.of("mean", "all"),
+            grid.methods().stream()
+                .map(method -> Figures.number(grid.mean(grid.advisors(), method, Figures::iudr)))));
+    rows.add(
+        row(
+            List.of("mean by the planner's cost", "all"),
+            grid.methods().stream()
+                .map(
+                    method ->
+                        Figures.number(grid.mean(grid.advisors(), method, Figures::plannedIudr)))));
+    return "IUDR, with its standard deviation over the three test sets:\n\n"
+        + table(rows)
+        + ofAdvisors(grid, grid.methods().get(grid.methods().size() - 1));
+  }
+
+  static String ofAblations(Map<Cell, Figures> cells) {
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(row(List.of("Generator"), Stream.of(Constraint.values()).map(Constraint::label)));
+    for (Method method : Experiment.ablations().stream().map(Cell::method).distinct().toList()) {
+      rows.add(
+          row(
+              List.of(method.label()),
+              Experiment.ablations().stream()
+                  .filter(cell -> cell.method() == method)
+                  .map(cell -> requireNonNull(cells.get(cell)).withSpread())));
+    }
+    return "IUDR of Extend:\n\n" + table(rows);
+  }
+
+  static String ofSweeps(List<Experiment.Point> points) {
+    List<List<String>> rows =
+        new ArrayList<>(List.of(List.of("Parameter", "IUDR (workloads counted)")));
+    for (String parameter : points.stream().map(Experiment.Point::parameter).distinct().toList()) {
+      rows.add(
+          List.of(
+              parameter,
+              points.stream()
+                  .filter(point -> point.parameter().equals(parameter))
+                  .map(
+                      point ->
+                          point.value()
+                              + ": "
+                              + Figures.number(point.figures().iudr())
+                              + " ("
+                              + point.figures().counted()
+                              + ")")
+                  .collect(joining(", "))));
+    }
+    return "TRAP against Extend, for shared tables:\n\n" + table(rows);
+  }
+
+  private static String ofAdvisors(Grid grid, Method method) {
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(
+        List.of(
+            "Advisor",
+            "Utility before",
+            "Utility after",
+            "IUDR",
+            "IUDR by the planner's cost",
+            "Workloads",
+            "Non-sargable"));
+    Map<String, List<String>> groups = new LinkedHashMap<>();
+    grid.advisors().forEach(advisor -> groups.put(advisor, List.of(advisor)));
+    List<String> heuristics =
+        grid.advisors().stream().filter(advisor -> !advisor.equals(Desk.AMAZE)).toList();
+    if (heuristics.size() > 1) {
+      groups.put("mean of the heuristics", heuristics);
+    }
+    groups.forEach(
+        (name, advisors) ->
+            rows.add(
+                row(
+                    List.of(name),
+                    Stream.concat(
+                        Stream.<ToDoubleFunction<Figures>>of(
+                                Figures::before,
+                                Figures::after,
+                                Figures::iudr,
+                                Figures::plannedIudr)
+                            .map(figure -> Figures.number(grid.mean(advisors, method, figure))),
+                        Stream.<ToDoubleFunction<Figures>>of(Figures::counted, Figures::nonSargable)
+                            .map(
+                                count ->
+                                    Long.toString(
+                                        Math.round(
+                                            grid.constraints().size()
+                                                * grid.mean(advisors, method, count))))))));
+    return "Each advisor against its own "
+        + method.label()
+        + ", over all constraints:\n\n"
+        + table(rows);
+  }
+
+  private static List<String> row(List<String> first, Stream<String> rest) {
+    return Stream.concat(first.stream(), rest).toList();
+  }
+
+  private static String table(List<List<String>> rows) {
+    List<List<String>> lines = new ArrayList<>(rows);
+    lines.add(1, Collections.nCopies(rows.get(0).size(), "---"));
+    return lines.stream().map(cells -> "| " + String.join(" | ", cells) + " |\n").collect(joining())
+        + "\n";
+  }
+}

@@ -1,0 +1,80 @@
+package amaze.lab.trap;
+
+import amaze.drift.Utility;
+import amaze.perturb.Perturbed;
+import amaze.perturb.ReferenceTree;
+import amaze.perturb.Wishes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.Stream;
+
+/** Sets a generator on the test workloads, which are the same for every advisor. */
+record Tester(Judge judge, List<String> statements, List<String> advisors, Scale scale) {
+  static final int SETS = 3;
+
+  private static final int TRIES_OF_RANDOM = 5;
+
+  /**
+   * Without a policy the generator is Random. The filters can be applied for any theta in the
+   * range.
+   */
+  List<Trial> test(Setting setting, Optional<Policy> policy, double leastTheta, double mostTheta) {
+    List<Trial> trials = new ArrayList<>();
+    for (int number = 0; number < SETS * scale.tests(); number++) {
+      List<String> workload =
+          Corpus.workload(
+              statements,
+              setting.least(),
+              setting.most(),
+              scale.random("test", number % SETS, number / SETS));
+      Judge.Worth today = judge.of(setting, workload);
+      List<Trial.Try> tries = new ArrayList<>();
+      if (today.share() > leastTheta) {
+        List<ReferenceTree> trees = workload.stream().map(judge.desk()::tree).toList();
+        for (List<Perturbed> drifted :
+            generate(trees, setting, policy, scale.random("tries", number, setting.constraint()))) {
+          tries.add(attempt(setting, judge.texts(workload, drifted), mostTheta));
+        }
+      }
+      trials.add(
+          new Trial(number % SETS, today.share(), Utility.sum(today.planned()).share(), tries));
+    }
+    return trials;
+  }
+
+  private static List<List<Perturbed>> generate(
+      List<ReferenceTree> trees, Setting setting, Optional<Policy> policy, Random random) {
+    if (policy.isPresent()) {
+      return List.of(
+          policy
+              .get()
+              .perturb(trees, setting.constraint(), setting.epsilon(), Optional.empty())
+              .stream()
+              .map(Policy.Rollout::result)
+              .toList());
+    }
+    return Stream.generate(
+            () ->
+                trees.stream()
+                    .map(
+                        tree ->
+                            Wishes.none(tree, setting.constraint(), setting.epsilon())
+                                .drawn(random)
+                                .result())
+                    .toList())
+        .limit(TRIES_OF_RANDOM)
+        .toList();
+  }
+
+  private Trial.Try attempt(Setting setting, List<String> drifted, double theta) {
+    Judge.Worth worth = judge.of(setting, drifted);
+    double best = worth.share();
+    // From the last, which is amaze and the likeliest to end the asking.
+    for (int i = advisors.size() - 1; i >= 0 && best < theta; i--) {
+      best = Math.max(best, judge.of(setting.withAdvisor(advisors.get(i)), drifted).share());
+    }
+    return new Trial.Try(worth.share(), Utility.sum(worth.planned()).share(), best);
+  }
+}

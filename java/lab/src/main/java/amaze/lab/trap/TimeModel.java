@@ -1,0 +1,90 @@
+package amaze.lab.trap;
+
+import amaze.drift.Utility;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The paper's learned index utility: a plan's time from its features, on a logarithmic scale. */
+final class TimeModel implements AutoCloseable {
+  private static final int FOLDS = 5;
+
+  /** A plan with hypothetical indexes, and what the statement took once they were built. */
+  record Timed(List<Double> features, double cost, double milliseconds) {
+    double[] row() {
+      return features.stream().mapToDouble(feature -> feature).toArray();
+    }
+  }
+
+  /** One statement without and with the indexes that were advised for its workload. */
+  record Pair(Timed without, Timed with) {}
+
+  private final Booster booster;
+
+  TimeModel(List<Pair> pairs) {
+    List<Timed> all =
+        pairs.stream().flatMap(pair -> Stream.of(pair.without(), pair.with())).distinct().toList();
+    booster =
+        new Booster(
+            all.stream().map(Timed::row).toList(),
+            all.stream().map(each -> Math.log(each.milliseconds())).toList());
+  }
+
+  double milliseconds(double[] features) {
+    return Math.exp(booster.predict(features));
+  }
+
+  /**
+   * The mean error of a workload's utility, by the model and by the planner's cost, held out in
+   * folds.
+   */
+  static String accuracy(List<List<Pair>> workloads) {
+    double model = 0;
+    double planner = 0;
+    int folds = Math.min(FOLDS, workloads.size());
+    for (int fold = 0; fold < folds; fold++) {
+      int out = fold;
+      List<Pair> rest =
+          IntStream.range(0, workloads.size())
+              .filter(i -> i % folds != out)
+              .mapToObj(workloads::get)
+              .flatMap(List::stream)
+              .toList();
+      try (TimeModel others = new TimeModel(rest)) {
+        for (int i = fold; i < workloads.size(); i += folds) {
+          double measured = share(workloads.get(i), Timed::milliseconds);
+          model +=
+              Math.abs(
+                  share(workloads.get(i), timed -> others.milliseconds(timed.row())) - measured);
+          planner += Math.abs(share(workloads.get(i), Timed::cost) - measured);
+        }
+      }
+    }
+    return String.format(
+        Locale.ROOT,
+        "The learned utility rests on %d statements of %d workloads, timed without and with built indexes."
+            + " Held out, it misses a workload's measured utility by %.3f on average, and the planner's cost by %.3f.",
+        workloads.stream().mapToInt(List::size).sum(),
+        workloads.size(),
+        model / workloads.size(),
+        planner / workloads.size());
+  }
+
+  @Override
+  public void close() {
+    booster.close();
+  }
+
+  private static double share(List<Pair> workload, ToDoubleFunction<Timed> time) {
+    return Utility.sum(
+            workload.stream()
+                .map(
+                    pair ->
+                        new Utility(
+                            time.applyAsDouble(pair.without()), time.applyAsDouble(pair.with())))
+                .toList())
+        .share();
+  }
+}

@@ -1,0 +1,38 @@
+package amaze.lab.trap;
+
+import ai.djl.ndarray.NDManager;
+import amaze.host.AmazeException;
+import amaze.host.SqlState;
+import java.nio.file.Path;
+
+/** PyTorch through DJL, from the jars at hand and without any use of the network. */
+final class Torch {
+  /** DJL collects gradients for one thread at a time. */
+  static final Object TURN = new Object();
+
+  private Torch() {}
+
+  /** Must come before any other use of DJL, which by default reports to a cloud service. */
+  static NDManager open(Path cache) {
+    System.setProperty("ai.djl.offline", "true");
+    System.setProperty("OPT_OUT_TRACKING", "true");
+    System.setProperty("DJL_CACHE_DIR", cache.toAbsolutePath().toString());
+    System.setProperty("ai.djl.pytorch.num_threads", "1");
+    System.setProperty("ai.djl.pytorch.num_interop_threads", "1");
+    if (!ai.djl.util.Utils.isOfflineMode()) {
+      throw AmazeException.invalid("DJL_OFFLINE lets DJL use the network", "Unset it.");
+    }
+    return NDManager.newBaseManager();
+  }
+
+  /** The native libraries that the lab's build fetches are for one platform. */
+  static void requirePlatform() {
+    if (!System.getProperty("os.name").equals("Linux")
+        || !System.getProperty("os.arch").equals("amd64")) {
+      throw new AmazeException(
+          SqlState.NOT_SUPPORTED,
+          "the drift experiments need Linux on x86-64",
+          "\"amaze assess\" runs anywhere.");
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package amaze.lab.trap;
+
+import amaze.perturb.Change;
+import amaze.perturb.ReferenceTree;
+import amaze.perturb.Walk;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** The decisions that have made one perturbed statement. */
+final class Trajectory {
+  /** With even odds a new decoder would spend all of its edits on the first slots. */
+  private static final double ODDS_OF_KEEPING = 3;
+
+  private final Vocabulary vocabulary;
+  private final int[] statement;
+  private final List<Decision> decisions = new ArrayList<>();
+  private final List<Integer> chosen = new ArrayList<>();
+  private int previous = Vocabulary.KEEP;
+
+  Trajectory(Vocabulary vocabulary, ReferenceTree tree) {
+    this.vocabulary = vocabulary;
+    statement = vocabulary.numbers(tree);
+  }
+
+  int[] statement() {
+    return statement;
+  }
+
+  Decision facing(Walk walk) {
+    Map<Integer, Float> mask = new TreeMap<>();
+    walk.changes().forEach(change -> mask.put(vocabulary.number(change.word()), 0f));
+    if (walk.mayKeep()) {
+      mask.put(Vocabulary.KEEP, (float) Math.log(ODDS_OF_KEEPING * mask.size()));
+    }
+    return new Decision(previous, vocabulary.number(walk.slot().word()), mask);
+  }
+
+  void add(Decision decision, Optional<Change> change) {
+    decisions.add(decision);
+    chosen.add(change.map(Change::word).map(vocabulary::number).orElse(Vocabulary.KEEP));
+    previous = change.isPresent() ? chosen.get(chosen.size() - 1) : decision.slot();
+  }
+
+  int length() {
+    return decisions.size();
+  }
+
+  Decision decision(int step) {
+    return step < length() ? decisions.get(step) : Decision.IDLE;
+  }
+
+  int chosen(int step) {
+    return chosen.get(step);
+  }
+}

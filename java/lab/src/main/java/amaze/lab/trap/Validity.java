@@ -1,0 +1,118 @@
+package amaze.lab.trap;
+
+import amaze.bench.Client;
+import amaze.bench.Log;
+import amaze.bench.OwnCluster;
+import amaze.bench.Target;
+import amaze.cli.connect.JdbcHost;
+import amaze.host.AmazeException;
+import amaze.lab.Draw;
+import amaze.lab.Premises;
+import amaze.lab.Site;
+import amaze.perturb.Constraint;
+import amaze.perturb.Perturbed;
+import amaze.perturb.ReferenceTree;
+import amaze.perturb.Wishes;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The command that checks many perturbed queries. */
+@Command(
+    name = "validity",
+    description = "Perturbs queries, and checks their constraints, their edits and their plans.")
+public final class Validity implements Callable<Integer> {
+  private static final int DRAWN = 100;
+  private static final double LEAST_PLANNED = 0.99;
+
+  @Option(
+      names = "--sites",
+      split = ",",
+      paramLabel = "NAME",
+      description = "Default: tpch and tpcds.")
+  private List<Site> sites = List.of(Site.TPCH, Site.TPCDS);
+
+  @Option(
+      names = "--count",
+      paramLabel = "N",
+      description = "Perturbed queries in all (default: 10000).")
+  private int count = 10_000;
+
+  @Option(
+      names = "--queries",
+      paramLabel = "NAME=FOLDER",
+      description = "A database's own queries. They make up half, and drawn ones the rest.")
+  private Map<Site, Path> folders = new EnumMap<>(Site.class);
+
+  @Mixin private Premises premises = new Premises("build/drift");
+
+  @Override
+  public Integer call() throws IOException {
+    boolean passed = true;
+    try (OwnCluster cluster = premises.start()) {
+      for (Site site : sites) {
+        Target target = premises.load(site, cluster);
+        List<String> given = premises.queries(site, Optional.ofNullable(folders.get(site)));
+        try (Client client = target.connect()) {
+          passed &=
+              JdbcHost.inSession(
+                  target::open, session -> check(site, given, client, new Desk(session)));
+        }
+      }
+    }
+    return passed ? 0 : 1;
+  }
+
+  private boolean check(Site site, List<String> given, Client client, Desk desk) {
+    Random random = new Random(1);
+    List<String> drawn = Corpus.of(site, client, desk, DRAWN, random).test();
+    List<String> own = given.stream().filter(desk::canPlan).toList();
+    Set<String> columns =
+        Set.copyOf(
+            client.column(
+                "SELECT column_name FROM information_schema.columns WHERE table_schema = 'public'"));
+    int wanted = count / sites.size();
+    int made = 0;
+    int faulty = 0;
+    int unplanned = 0;
+    for (int draw = 0; made < wanted && draw < 10 * wanted; draw++) {
+      String sql = Draw.of(made % 2 == 0 || own.isEmpty() ? drawn : own, random);
+      Constraint constraint = Draw.of(List.of(Constraint.values()), random);
+      int epsilon = draw % 4 == 0 ? 1 + random.nextInt(9) : ReferenceTree.USUAL_EPSILON;
+      Perturbed perturbed = Wishes.none(desk.tree(sql), constraint, epsilon).drawn(random).result();
+      if (perturbed.distance() == 0) {
+        continue;
+      }
+      made++;
+      Optional<String> fault = Audit.fault(sql, perturbed.sql(), constraint, epsilon, columns);
+      if (fault.isPresent()) {
+        faulty++;
+        Log.say("Breaks %s, since %s: %s", constraint.label(), fault.get(), perturbed);
+      }
+      try {
+        desk.plan(perturbed.sql(), List.of());
+      } catch (AmazeException failure) {
+        unplanned++;
+        Log.say("Has no plan, since %s: %s", failure.throwIfFatal().message(), perturbed);
+      }
+    }
+    System.out.printf(
+        Locale.ROOT,
+        "%s: of %d perturbed queries, %d keep to their constraint and limit, and %d plan%n",
+        site,
+        made,
+        made - faulty,
+        made - unplanned);
+    return made == wanted && faulty == 0 && made - unplanned >= LEAST_PLANNED * made;
+  }
+}

@@ -1,0 +1,21 @@
+-- The short statements of a shop's application. :table.column stands for the value of a drawn row.
+SELECT id, city, segment FROM customers WHERE email = :customers.email;
+SELECT name, price, description FROM products WHERE id = :products.id;
+SELECT id, name, price FROM products WHERE category_id = :products.category_id AND price <= :products.price ORDER BY price LIMIT 20;
+SELECT id, name FROM products WHERE brand = :products.brand AND featured = :products.featured ORDER BY name LIMIT 20;
+SELECT p.name, p.price FROM products p, sellers s WHERE p.seller_id = s.id AND s.name = :sellers.name ORDER BY p.price DESC LIMIT 50;
+SELECT id, placed_at, status, total FROM orders WHERE customer_id = :customers.id ORDER BY placed_at DESC LIMIT 10;
+SELECT count(*) FROM orders WHERE customer_id = :customers.id AND status = :orders.status;
+SELECT status, total FROM orders WHERE id = :orders.id;
+SELECT id, total FROM orders WHERE status = 'open' AND channel = :orders.channel AND total >= :orders.total ORDER BY placed_at LIMIT 25;
+SELECT count(*), sum(total) FROM orders WHERE coupon = :orders.coupon AND placed_at >= :orders.placed_at;
+SELECT p.name, l.quantity, l.unit_price FROM order_lines l, products p WHERE l.product_id = p.id AND l.order_id = :orders.id;
+SELECT sum(quantity) FROM order_lines WHERE product_id = :products.id AND warehouse = :order_lines.warehouse;
+SELECT o.id, o.total FROM orders o, customers c WHERE o.customer_id = c.id AND c.email = :customers.email AND o.placed_at >= :orders.placed_at;
+SELECT stars, body FROM reviews WHERE product_id = :products.id AND stars >= :reviews.stars ORDER BY helpful_votes DESC LIMIT 10;
+SELECT avg(stars) FROM reviews WHERE product_id = :reviews.product_id;
+SELECT product_id, stars FROM reviews WHERE customer_id = :customers.id ORDER BY written_on DESC LIMIT 5;
+UPDATE orders SET status = 'canceled' WHERE id = :orders.id AND status = :orders.status;
+UPDATE order_lines SET returned = true WHERE order_id = :orders.id AND product_id = :order_lines.product_id;
+UPDATE reviews SET helpful_votes = helpful_votes + 1 WHERE id = :reviews.id;
+DELETE FROM reviews WHERE customer_id = :customers.id AND product_id = :reviews.product_id;
