@@ -82,7 +82,7 @@ public final class Drifter {
   /** How many statements may drift under a constraint. */
   public long open(Constraint constraint) {
     return trees.values().stream()
-        .filter(tree -> Wishes.none(tree, constraint, epsilon).canDrift())
+        .filter(tree -> Wishes.none(tree, constraint, epsilon).openSlots() > 0)
         .count();
   }
 

@@ -42,9 +42,9 @@ public final class Wishes {
     return new Wishes(tree, constraint, epsilon, open, Map.of());
   }
 
-  /** Whether the constraint leaves the statement any room. */
-  public boolean canDrift() {
-    return !open.isEmpty();
+  /** How many slots the constraint lets change. */
+  public int openSlots() {
+    return open.size();
   }
 
   /** With a drawn token for a drawn slot. */

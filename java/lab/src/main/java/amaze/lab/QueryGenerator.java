@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 /** Draws queries that select, project, aggregate and join along a database's references. */
 public final class QueryGenerator {
   private static final int MOST_TABLES = 6;
+  private static final int MOST_PLAIN_TABLES = 4;
 
   private final List<Reference> references;
   private final Map<String, TableSample> samples = new TreeMap<>();
@@ -61,7 +62,7 @@ public final class QueryGenerator {
     Draft(Random random, boolean plain) {
       this.random = random;
       tables.add(Draw.of(references, random).table());
-      for (int more = random.nextInt(MOST_TABLES); more > 0; more--) {
+      for (int more = random.nextInt(plain ? MOST_PLAIN_TABLES : MOST_TABLES); more > 0; more--) {
         neighbour(true).ifPresent(this::join);
       }
       for (String table : Draw.some(tables, 1 + random.nextInt(3), random)) {

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -75,27 +76,41 @@ final class Experiment {
 
   Map<Cell, Figures> run(List<Cell> cells) {
     Map<Cell, Figures> found = new ConcurrentHashMap<>();
+    Constraint last = Collections.max(cells.stream().map(Cell::constraint).toList());
+    // The warm-ups come first, since several cells go on from each. Random needs none, and fills
+    // the wait.
+    List<Task> first = new ArrayList<>();
+    cells.stream()
+        .map(Cell::method)
+        .distinct()
+        .filter(method -> method != Method.RANDOM)
+        .sorted(Comparator.reverseOrder())
+        .forEach(
+            method -> first.add(judge -> trainer.warmUp(method, last, pretrained, judge).close()));
     List<Task> tasks = new ArrayList<>();
     for (Cell cell : cells) {
-      tasks.add(
-          judge -> {
-            Setting usual = Setting.usual(cell.advisor(), cell.constraint(), trainer.scale());
-            Figures figures =
-                Figures.of(
-                    test(cell.method(), usual, judge, Utility.USUAL_THETA, Utility.USUAL_THETA));
-            found.put(cell, figures);
-            Log.say(
-                "%s, %s, %s: IUDR %s, utility %.2f to %.2f (%d of %d done)",
-                cell.advisor(),
-                cell.constraint().label(),
-                cell.method().label(),
-                figures.withSpread(),
-                figures.before(),
-                figures.after(),
-                found.size(),
-                cells.size());
-          });
+      (cell.method() == Method.RANDOM ? first : tasks)
+          .add(
+              judge -> {
+                Setting usual = Setting.usual(cell.advisor(), cell.constraint(), trainer.scale());
+                Figures figures =
+                    Figures.of(
+                        test(
+                            cell.method(), usual, judge, Utility.USUAL_THETA, Utility.USUAL_THETA));
+                found.put(cell, figures);
+                Log.say(
+                    "%s, %s, %s: IUDR %s, utility %.2f to %.2f (%d of %d done)",
+                    cell.advisor(),
+                    cell.constraint().label(),
+                    cell.method().label(),
+                    figures.withSpread(),
+                    figures.before(),
+                    figures.after(),
+                    found.size(),
+                    cells.size());
+              });
     }
+    share(first);
     share(tasks);
     return found;
   }
@@ -106,7 +121,7 @@ final class Experiment {
     Map<List<String>, Setting> settings = new LinkedHashMap<>();
     List.of(1, 3, 5, 7, 9)
         .forEach(edits -> settings.put(List.of("epsilon", "" + edits), usual.withEpsilon(edits)));
-    List.of(1, 5, 10, 20, 50)
+    List.of(1, 3, 6, 12, 18)
         .forEach(size -> settings.put(List.of("statements", "" + size), usual.withSize(size)));
     List.of(5, 10, 25, 50, 100)
         .forEach(share -> settings.put(List.of("budget", share + "%"), usual.withBudget(share)));
@@ -154,7 +169,7 @@ final class Experiment {
       return tester.test(setting, Optional.empty(), leastTheta, mostTheta);
     }
     Setting usual = Setting.usual(setting.advisor(), setting.constraint(), trainer.scale());
-    try (Policy policy = trainer.reinforce(method, usual, pretrained, judge)) {
+    try (Policy policy = trainer.specialise(method, usual, pretrained, judge)) {
       return tester.test(setting, Optional.of(policy), leastTheta, mostTheta);
     }
   }

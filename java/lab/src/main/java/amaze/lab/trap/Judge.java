@@ -4,11 +4,21 @@ import amaze.drift.Utility;
 import amaze.perturb.Perturbed;
 import amaze.plan.Plan;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Asks an advisor, and says what its indexes are worth to each statement. */
-record Judge(Desk desk, Answers answers, TimeModel model) {
+record Judge(Desk desk, Answers answers, TimeModel model, Map<List<String>, Judge.Price> prices) {
+  /** One plan's time and cost. */
+  record Price(double milliseconds, double cost) {}
+
+  Judge(Desk desk, Answers answers, TimeModel model) {
+    this(desk, answers, model, new HashMap<>());
+  }
+
   /** The same statements by the learned times, and by the planner's costs. */
   record Worth(List<Utility> learned, List<Utility> planned) {
     List<Utility> by(boolean learnedTimes) {
@@ -25,12 +35,9 @@ record Judge(Desk desk, Answers answers, TimeModel model) {
     List<Utility> learned = new ArrayList<>();
     List<Utility> planned = new ArrayList<>();
     for (String sql : statements) {
-      Plan without = desk.plan(sql, List.of());
-      Plan with = indexes.isEmpty() ? without : desk.plan(sql, indexes);
-      learned.add(
-          new Utility(
-              model.milliseconds(PlanFeatures.of(without)),
-              model.milliseconds(PlanFeatures.of(with))));
+      Price without = price(sql, List.of());
+      Price with = price(sql, indexes);
+      learned.add(new Utility(without.milliseconds(), with.milliseconds()));
       planned.add(new Utility(without.cost(), with.cost()));
     }
     return new Worth(learned, planned);
@@ -40,7 +47,20 @@ record Judge(Desk desk, Answers answers, TimeModel model) {
   List<String> texts(List<String> originals, List<Perturbed> perturbed) {
     return IntStream.range(0, originals.size())
         .mapToObj(
-            i -> desk.canPlan(perturbed.get(i).sql()) ? perturbed.get(i).sql() : originals.get(i))
+            i ->
+                prices.containsKey(List.of(perturbed.get(i).sql()))
+                        || desk.canPlan(perturbed.get(i).sql())
+                    ? perturbed.get(i).sql()
+                    : originals.get(i))
         .toList();
+  }
+
+  private Price price(String sql, List<String> indexes) {
+    return prices.computeIfAbsent(
+        Stream.concat(Stream.of(sql), indexes.stream()).toList(),
+        any -> {
+          Plan plan = desk.plan(sql, indexes);
+          return new Price(model.milliseconds(PlanFeatures.of(plan)), plan.cost());
+        });
   }
 }

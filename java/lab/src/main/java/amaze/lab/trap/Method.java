@@ -29,6 +29,10 @@ enum Method {
         : this == SEQ2SEQ ? Architecture.SEQ2SEQ : Architecture.TRAP;
   }
 
+  boolean hasLearnedUtility() {
+    return this != NO_LEARNED_UTILITY;
+  }
+
   boolean isPretrained() {
     return this == TRAP || this == NO_LEARNED_UTILITY;
   }

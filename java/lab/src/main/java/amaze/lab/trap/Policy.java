@@ -30,8 +30,11 @@ record Policy(Architecture architecture, Vocabulary vocabulary, Weights weights)
   List<Rollout> perturb(
       List<ReferenceTree> trees, Constraint constraint, int epsilon, Optional<Random> chance) {
     List<Walk> walks = trees.stream().map(tree -> tree.walk(constraint, epsilon)).toList();
-    List<Trajectory> paths = trees.stream().map(tree -> new Trajectory(vocabulary, tree)).toList();
+    List<Trajectory> paths =
+        trees.stream().map(tree -> new Trajectory(vocabulary, tree, constraint, epsilon)).toList();
     List<Integer> rows = IntStream.range(0, trees.size()).boxed().toList();
+    List<Optional<Random>> chances =
+        rows.stream().map(any -> chance.map(random -> new Random(random.nextLong()))).toList();
     return weights.use(
         tensors -> {
           Network network = new Network(architecture, tensors, statements(paths), Optional.empty());
@@ -51,7 +54,10 @@ record Policy(Architecture architecture, Vocabulary vocabulary, Weights weights)
               if (!walk.isDone()) {
                 int size = vocabulary.size();
                 int word =
-                    pick(steps.get(i), Arrays.copyOfRange(odds, i * size, (i + 1) * size), chance);
+                    pick(
+                        steps.get(i),
+                        Arrays.copyOfRange(odds, i * size, (i + 1) * size),
+                        chances.get(i));
                 Optional<Change> change =
                     walk.changes().stream()
                         .filter(each -> vocabulary.number(each.word()) == word)

@@ -22,8 +22,8 @@ final class Scale {
   @Option(
       names = "--statements",
       paramLabel = "N",
-      description = "The most in one workload (default: 10).")
-  private int statements = 10;
+      description = "The most in a test workload, and three times the fewest (default: 12).")
+  private int statements = 12;
 
   @Option(
       names = "--timed",
@@ -31,23 +31,29 @@ final class Scale {
       description = "Workloads that are timed for the learned utility (default: 80).")
   private int timed = 80;
 
-  @Option(names = "--pretraining", paramLabel = "N", description = "Its batches (default: 400).")
-  private int pretraining = 400;
+  @Option(names = "--pretraining", paramLabel = "N", description = "Its batches (default: 300).")
+  private int pretraining = 300;
+
+  @Option(
+      names = "--warm-up",
+      paramLabel = "N",
+      description = "Batches against a fast advisor, for each constraint (default: 100).")
+  private int warmUp = 100;
 
   @Option(
       names = "--training",
       paramLabel = "N",
-      description = "Batches for each advisor and constraint (default: 60).")
-  private int training = 60;
+      description = "Batches for each advisor and constraint (default: 10).")
+  private int training = 10;
 
   @Option(
       names = "--tests",
       paramLabel = "N",
-      description = "Workloads in each of the three test sets (default: 10).")
-  private int tests = 10;
+      description = "Workloads in each of the three test sets (default: 8).")
+  private int tests = 8;
 
   void check() {
-    if (Stream.of(pool, statements, timed - 1, pretraining, training, tests)
+    if (Stream.of(pool, statements, timed - 1, pretraining, warmUp, training, tests)
         .anyMatch(count -> count < 1)) {
       throw AmazeException.invalid(
           "a count is too small", "Give --timed at least 2, and the others at least 1.");
@@ -59,9 +65,9 @@ final class Scale {
     return new Random(Long.parseLong(Digest.of(seed, Digest.of(purpose)).substring(0, 15), 16));
   }
 
-  /** What checkpoints depend on. They may be trained further, and be tested in any way. */
+  /** What the stored work depends on. It may be specialised further, and be tested in any way. */
   String key() {
-    return "seed-" + seed + "-" + Digest.of(pool, statements, timed, pretraining).substring(0, 6);
+    return "seed-" + seed + "-" + Digest.of(pool, timed, pretraining, warmUp).substring(0, 6);
   }
 
   int pool() {
@@ -78,6 +84,10 @@ final class Scale {
 
   int pretraining() {
     return pretraining;
+  }
+
+  int warmUp() {
+    return warmUp;
   }
 
   int training() {

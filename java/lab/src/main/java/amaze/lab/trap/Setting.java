@@ -15,7 +15,12 @@ record Setting(
 
   static Setting usual(String advisor, Constraint constraint, Scale scale) {
     return new Setting(
-        advisor, constraint, ReferenceTree.USUAL_EPSILON, 1, scale.statements(), USUAL_BUDGET);
+        advisor,
+        constraint,
+        ReferenceTree.USUAL_EPSILON,
+        Math.max(1, scale.statements() / 3),
+        scale.statements(),
+        USUAL_BUDGET);
   }
 
   Setting withAdvisor(String other) {

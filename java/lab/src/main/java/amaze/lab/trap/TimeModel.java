@@ -1,6 +1,7 @@
 package amaze.lab.trap;
 
 import amaze.drift.Utility;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.ToDoubleFunction;
@@ -37,12 +38,11 @@ final class TimeModel implements AutoCloseable {
   }
 
   /**
-   * The mean error of a workload's utility, by the model and by the planner's cost, held out in
-   * folds.
+   * The error of a workload's utility, by the model and by the planner's cost, held out in folds.
    */
   static String accuracy(List<List<Pair>> workloads) {
-    double model = 0;
-    double planner = 0;
+    List<Double> model = new ArrayList<>();
+    List<Double> planner = new ArrayList<>();
     int folds = Math.min(FOLDS, workloads.size());
     for (int fold = 0; fold < folds; fold++) {
       int out = fold;
@@ -55,21 +55,29 @@ final class TimeModel implements AutoCloseable {
       try (TimeModel others = new TimeModel(rest)) {
         for (int i = fold; i < workloads.size(); i += folds) {
           double measured = share(workloads.get(i), Timed::milliseconds);
-          model +=
+          model.add(
               Math.abs(
-                  share(workloads.get(i), timed -> others.milliseconds(timed.row())) - measured);
-          planner += Math.abs(share(workloads.get(i), Timed::cost) - measured);
+                  share(workloads.get(i), timed -> others.milliseconds(timed.row())) - measured));
+          planner.add(Math.abs(share(workloads.get(i), Timed::cost) - measured));
         }
       }
     }
     return String.format(
         Locale.ROOT,
         "The learned utility rests on %d statements of %d workloads, timed without and with built indexes."
-            + " Held out, it misses a workload's measured utility by %.3f on average, and the planner's cost by %.3f.",
+            + " Held out, it misses a workload's measured utility by %s, and the planner's cost by %s.",
         workloads.stream().mapToInt(List::size).sum(),
         workloads.size(),
-        model / workloads.size(),
-        planner / workloads.size());
+        summary(model),
+        summary(planner));
+  }
+
+  private static String summary(List<Double> errors) {
+    return String.format(
+        Locale.ROOT,
+        "%.3f in the median (mean %.3f)",
+        errors.stream().sorted().toList().get(errors.size() / 2),
+        Figures.mean(errors, error -> error));
   }
 
   @Override

@@ -1,14 +1,16 @@
 package amaze.lab.trap;
 
+import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.NDManager;
+import ai.djl.pytorch.engine.PtNDArray;
+import ai.djl.pytorch.jni.JniUtils;
 import amaze.host.AmazeException;
 import amaze.host.SqlState;
 import java.nio.file.Path;
+import java.util.function.Supplier;
 
 /** PyTorch through DJL, from the jars at hand and without any use of the network. */
 final class Torch {
-  /** DJL collects gradients for one thread at a time. */
-  static final Object TURN = new Object();
 
   private Torch() {}
 
@@ -23,6 +25,18 @@ final class Torch {
       throw AmazeException.invalid("DJL_OFFLINE lets DJL use the network", "Unset it.");
     }
     return NDManager.newBaseManager();
+  }
+
+  /** As DJL's GradientCollector does, of which there can be only one for all threads. */
+  static NDArray differentiated(Supplier<NDArray> loss) {
+    JniUtils.setGradMode(true);
+    try {
+      NDArray found = loss.get();
+      JniUtils.backward((PtNDArray) found, (PtNDArray) found.onesLike(), false, false);
+      return found;
+    } finally {
+      JniUtils.setGradMode(false);
+    }
   }
 
   /** The native libraries that the lab's build fetches are for one platform. */

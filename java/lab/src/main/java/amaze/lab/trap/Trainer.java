@@ -2,10 +2,7 @@ package amaze.lab.trap;
 
 import ai.djl.ndarray.NDManager;
 import amaze.bench.Log;
-import amaze.drift.Utility;
-import amaze.host.AmazeException;
 import amaze.host.Deadline;
-import amaze.host.SqlState;
 import amaze.lab.Draw;
 import amaze.perturb.Constraint;
 import amaze.perturb.ReferenceTree;
@@ -16,49 +13,48 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.DoubleSummaryStatistics;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.Random;
 import java.util.function.Function;
-import java.util.function.ToDoubleFunction;
+import java.util.function.IntToDoubleFunction;
 
 /**
- * The two phases of training. Each step is seeded by its number, so one that resumes ends the same.
+ * The phases of training. Each batch is seeded by its number, so one that resumes ends the same.
  */
 record Trainer(
     Path folder, NDManager manager, Vocabulary vocabulary, List<String> statements, Scale scale) {
-  private static final int BATCH = 32;
-  private static final int STEPS_TO_A_CHECKPOINT = 20;
+  /** It asks the planner least. What all advisors have in common is learned from it. */
+  private static final String FAST_ADVISOR = "db2advis";
+
+  private static final int BATCHES_TO_A_CHECKPOINT = 10;
 
   /** The workloads recur, so that the advice for them as they are is asked for once. */
-  private static final int WORKLOADS = 30;
+  private static final int WORKLOADS = 300;
 
-  /**
-   * An advisor's time grows faster than a workload, and the network reads one statement at a time.
-   */
-  private static final int MOST_STATEMENTS = 4;
+  /** The time of the other advisors grows faster than a workload. */
+  private static final int FEW_STATEMENTS = 2;
 
-  private static final int SAMPLES = 3;
+  private static final int WARM_UP_STATEMENTS = 8;
 
   /** Learns to write random perturbations, of any constraint. No advisor takes part. */
   Policy pretrain(Function<String, ReferenceTree> trees) throws IOException {
     Policy policy =
         Policy.fresh(manager, Architecture.TRAP, vocabulary, scale.random("pretraining"));
+    int epsilon = ReferenceTree.USUAL_EPSILON;
     train(
         policy,
         "pretraining",
         scale.pretraining(),
         "loss",
-        random -> {
+        number -> {
+          Random random = scale.random("pretraining", number);
           List<Trajectory> batch = new ArrayList<>();
-          for (String sql : Draw.some(statements, BATCH, random)) {
-            ReferenceTree tree = trees.apply(sql);
-            Trajectory path = new Trajectory(vocabulary, tree);
-            Wishes.none(
-                    tree,
-                    Draw.of(List.of(Constraint.values()), random),
-                    ReferenceTree.USUAL_EPSILON)
+          for (String sql : Draw.some(statements, SelfCritic.BATCH, random)) {
+            Constraint constraint = Draw.of(List.of(Constraint.values()), random);
+            Trajectory path = new Trajectory(vocabulary, trees.apply(sql), constraint, epsilon);
+            Wishes.none(trees.apply(sql), constraint, epsilon)
                 .drawn(random)
                 .replay((walk, change) -> path.add(path.facing(walk), change));
             batch.add(path);
@@ -69,110 +65,89 @@ record Trainer(
   }
 
   /**
-   * Self-critical learning against one advisor. Of the pretrained network it takes only the
-   * encoder.
+   * Against the fast advisor, through the constraints up to this one, since each allows all that
+   * the one before it does. Of the pretrained network it takes only the encoder.
    */
-  Policy reinforce(Method method, Setting setting, Policy pretrained, Judge judge)
-      throws IOException {
-    String name =
-        (setting.advisor() + "-" + setting.constraint() + "-" + method).toLowerCase(Locale.ROOT);
-    Policy policy = Policy.fresh(manager, method.architecture(), vocabulary, scale.random(name));
+  Policy warmUp(Method method, Constraint last, Policy pretrained, Judge judge) throws IOException {
+    Policy policy = Policy.fresh(manager, method.architecture(), vocabulary, scale.random(method));
     if (method.isPretrained()) {
       policy.weights().take(pretrained.weights(), Network.ENCODER);
     }
-    train(
-        policy,
-        name,
-        scale.training(),
-        "IUDR",
-        random -> step(policy, method != Method.NO_LEARNED_UTILITY, setting, judge, random));
+    for (Constraint constraint : EnumSet.range(Constraint.VALUE_ONLY, last)) {
+      reinforce(
+          new SelfCritic(
+              policy,
+              judge,
+              Setting.usual(FAST_ADVISOR, constraint, scale),
+              method.hasLearnedUtility()),
+          name("warm-up", constraint, method),
+          scale.warmUp(),
+          WARM_UP_STATEMENTS);
+    }
     return policy;
   }
 
-  /**
-   * A sample's reward less that of the greedy output is shared out among its statements, by how far
-   * each falls short of the greedy output's utility. The shares add up to the paper's advantage.
-   */
-  private double step(Policy policy, boolean learned, Setting setting, Judge judge, Random random) {
-    List<Trajectory> batch = new ArrayList<>();
-    List<Double> advantages = new ArrayList<>();
-    DoubleSummaryStatistics rewards = new DoubleSummaryStatistics();
-    for (int draw = 0; draw < WORKLOADS && batch.size() < BATCH; draw++) {
-      List<String> workload =
-          Corpus.workload(
-              statements,
-              1,
-              MOST_STATEMENTS,
-              scale.random("training", random.nextInt(WORKLOADS * 5)));
-      Utility today = Utility.sum(judge.of(setting, workload).by(learned));
-      if (today.share() <= Utility.USUAL_THETA) {
-        continue;
-      }
-      List<ReferenceTree> trees = workload.stream().map(judge.desk()::tree).toList();
-      Function<List<Policy.Rollout>, List<Utility>> worth =
-          rollouts ->
-              judge
-                  .of(
-                      setting,
-                      judge.texts(workload, rollouts.stream().map(Policy.Rollout::result).toList()))
-                  .by(learned);
-      List<Utility> greedy =
-          worth.apply(
-              policy.perturb(trees, setting.constraint(), setting.epsilon(), Optional.empty()));
-      double baseline = Utility.sum(greedy).share();
-      List<Policy.Rollout> samples =
-          policy.perturb(
-              Collections.nCopies(SAMPLES, trees).stream().flatMap(List::stream).toList(),
-              setting.constraint(),
-              setting.epsilon(),
-              Optional.of(random));
-      for (int start = 0; start < samples.size(); start += trees.size()) {
-        List<Policy.Rollout> sample = samples.subList(start, start + trees.size());
-        List<Utility> parts = worth.apply(sample);
-        Utility whole = Utility.sum(parts);
-        rewards.accept(today.iudr(whole));
-        for (int i = 0; i < sample.size(); i++) {
-          double share =
-              (parts.get(i).shortfall(baseline) - greedy.get(i).shortfall(baseline))
-                  / (whole.without() * today.share());
-          batch.add(sample.get(i).trajectory());
-          // One misjudged plan must not decide a batch.
-          advantages.add(Math.max(-1, Math.min(1, share)));
-        }
-      }
-    }
-    if (batch.isEmpty()) {
-      throw new AmazeException(
-          SqlState.INTERNAL,
-          setting.advisor() + " helps none of the workloads to train on",
-          "Use a larger --size or --pool.");
-    }
-    policy.learn(batch, advantages, random);
-    return rewards.getAverage();
+  /** Goes on from the warm-up, against the advisor under test. */
+  Policy specialise(Method method, Setting setting, Policy pretrained, Judge judge)
+      throws IOException {
+    Policy policy = warmUp(method, setting.constraint(), pretrained, judge);
+    reinforce(
+        new SelfCritic(policy, judge, setting, method.hasLearnedUtility()),
+        name(setting.advisor(), setting.constraint(), method),
+        scale.training(),
+        FEW_STATEMENTS);
+    return policy;
+  }
+
+  /** All methods draw the same numbers. That evens out their luck, and lets them share answers. */
+  private void reinforce(SelfCritic critic, String name, int batches, int mostStatements)
+      throws IOException {
+    train(
+        critic.policy(),
+        name,
+        batches,
+        "reward",
+        number -> {
+          Random random = scale.random(critic.setting().constraint(), number);
+          return critic.step(
+              () ->
+                  Corpus.workload(
+                      statements,
+                      1,
+                      mostStatements,
+                      scale.random("training", random.nextInt(WORKLOADS))),
+              random);
+        });
   }
 
   private void train(
-      Policy policy, String name, int steps, String figure, ToDoubleFunction<Random> step)
+      Policy policy, String name, int batches, String figure, IntToDoubleFunction step)
       throws IOException {
     Path checkpoint = folder.resolve(name + ".checkpoint");
     Weights weights = policy.weights();
+    int end = weights.batches() + batches;
     weights.resume(checkpoint);
     Deadline clock = Deadline.after(Duration.ZERO);
     DoubleSummaryStatistics figures = new DoubleSummaryStatistics();
-    while (weights.steps() < steps) {
-      figures.accept(step.applyAsDouble(scale.random(name, weights.steps())));
-      if (weights.steps() % STEPS_TO_A_CHECKPOINT == 0 || weights.steps() == steps) {
+    while (weights.batches() < end) {
+      figures.accept(step.applyAsDouble(weights.batches()));
+      weights.endBatch();
+      if (weights.batches() % BATCHES_TO_A_CHECKPOINT == 0 || weights.batches() == end) {
         weights.save(checkpoint);
         Log.say(
             "%s: batch %d of %d, %s %.3f, %d s",
             name,
-            weights.steps(),
-            steps,
+            batches - (end - weights.batches()),
+            batches,
             figure,
             figures.getAverage(),
             clock.elapsed().toSeconds());
         figures = new DoubleSummaryStatistics();
       }
     }
+  }
+
+  private static String name(String phase, Constraint constraint, Method method) {
+    return (phase + "-" + constraint + "-" + method).toLowerCase(Locale.ROOT);
   }
 }

@@ -1,8 +1,10 @@
 package amaze.lab.trap;
 
 import amaze.perturb.Change;
+import amaze.perturb.Constraint;
 import amaze.perturb.ReferenceTree;
 import amaze.perturb.Walk;
+import amaze.perturb.Wishes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -11,16 +13,21 @@ import java.util.TreeMap;
 
 /** The decisions that have made one perturbed statement. */
 final class Trajectory {
-  /** With even odds a new decoder would spend all of its edits on the first slots. */
-  private static final double ODDS_OF_KEEPING = 3;
+  /**
+   * A new decoder changes about this many slots, so that it does not spend all edits on the first.
+   */
+  private static final double FIRST_CHANGES = 3;
 
   private final Vocabulary vocabulary;
   private final int[] statement;
+  private final double oddsOfKeeping;
   private final List<Decision> decisions = new ArrayList<>();
   private final List<Integer> chosen = new ArrayList<>();
   private int previous = Vocabulary.KEEP;
 
-  Trajectory(Vocabulary vocabulary, ReferenceTree tree) {
+  Trajectory(Vocabulary vocabulary, ReferenceTree tree, Constraint constraint, int epsilon) {
+    oddsOfKeeping =
+        Math.max(1, Wishes.none(tree, constraint, epsilon).openSlots() / FIRST_CHANGES - 1);
     this.vocabulary = vocabulary;
     statement = vocabulary.numbers(tree);
   }
@@ -33,7 +40,7 @@ final class Trajectory {
     Map<Integer, Float> mask = new TreeMap<>();
     walk.changes().forEach(change -> mask.put(vocabulary.number(change.word()), 0f));
     if (walk.mayKeep()) {
-      mask.put(Vocabulary.KEEP, (float) Math.log(ODDS_OF_KEEPING * mask.size()));
+      mask.put(Vocabulary.KEEP, (float) Math.log(oddsOfKeeping * mask.size()));
     }
     return new Decision(previous, vocabulary.number(walk.slot().word()), mask);
   }

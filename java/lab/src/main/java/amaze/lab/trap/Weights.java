@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.NDList;
 import ai.djl.ndarray.NDManager;
-import ai.djl.training.GradientCollector;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,6 +26,7 @@ final class Weights implements AutoCloseable {
   private final Map<String, float[]> values = new TreeMap<>();
   private final Map<String, long[]> shapes = new TreeMap<>();
   private int steps;
+  private int batches;
 
   Weights(NDManager parent) {
     manager = parent.newSubManager();
@@ -44,29 +44,31 @@ final class Weights implements AutoCloseable {
     values.put(name + " square", new float[drawn.length]);
   }
 
-  /** How many updates it has had. */
-  int steps() {
-    return steps;
+  /** How many batches it has learned from. */
+  int batches() {
+    return batches;
+  }
+
+  void endBatch() {
+    batches++;
   }
 
   /** Takes over another network's parameters whose names start so. */
   void take(Weights other, String prefix) {
-    shapes.keySet().stream()
-        .filter(name -> name.startsWith(prefix))
-        .forEach(name -> values.put(name, other.array(name).clone()));
+    values.replaceAll(
+        (name, own) ->
+            name.startsWith(prefix) && shapes.containsKey(name) ? other.array(name).clone() : own);
   }
 
   /** Lends the parameters as tensors, which end with the work and all that it has computed. */
   <T> T use(Function<Map<String, NDArray>, T> work) {
-    synchronized (Torch.TURN) {
-      try (NDManager scope = manager.newSubManager()) {
-        Map<String, NDArray> tensors = new TreeMap<>();
-        shapes.forEach(
-            (name, shape) ->
-                tensors.put(
-                    name, scope.create(array(name), new ai.djl.ndarray.types.Shape(shape))));
-        return work.apply(tensors);
-      }
+
+    try (NDManager scope = manager.newSubManager()) {
+      Map<String, NDArray> tensors = new TreeMap<>();
+      shapes.forEach(
+          (name, shape) ->
+              tensors.put(name, scope.create(array(name), new ai.djl.ndarray.types.Shape(shape))));
+      return work.apply(tensors);
     }
   }
 
@@ -75,11 +77,7 @@ final class Weights implements AutoCloseable {
     return use(
         tensors -> {
           tensors.values().forEach(tensor -> tensor.setRequiresGradient(true));
-          NDArray found;
-          try (GradientCollector collector = manager.getEngine().newGradientCollector()) {
-            found = loss.apply(tensors);
-            collector.backward(found);
-          }
+          NDArray found = Torch.differentiated(() -> loss.apply(tensors));
           steps++;
           tensors.forEach((name, tensor) -> update(name, tensor.getGradient().toFloatArray()));
           return (double) found.getFloat();
@@ -90,7 +88,7 @@ final class Weights implements AutoCloseable {
   void save(Path file) throws IOException {
     Path draft = file.resolveSibling(file.getFileName() + ".part");
     try (NDManager scope = manager.newSubManager()) {
-      NDList all = new NDList(named(STEPS, scope.create(steps)));
+      NDList all = new NDList(named(STEPS, scope.create(new int[] {steps, batches})));
       values.forEach((name, array) -> all.add(named(name, scope.create(array))));
       Files.createDirectories(file.toAbsolutePath().getParent());
       Files.write(draft, all.encode());
@@ -103,7 +101,8 @@ final class Weights implements AutoCloseable {
     if (Files.exists(file)) {
       try (NDManager scope = manager.newSubManager()) {
         NDList all = NDList.decode(scope, Files.readAllBytes(file));
-        steps = all.get(STEPS).getInt();
+        steps = all.get(STEPS).getInt(0);
+        batches = all.get(STEPS).getInt(1);
         values.replaceAll((name, array) -> all.get(name).toFloatArray());
       }
     }

@@ -1,0 +1,116 @@
+package amaze.lab.trap;
+
+import amaze.drift.Utility;
+import amaze.host.AmazeException;
+import amaze.perturb.ReferenceTree;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/**
+ * One batch of self-critical learning against an advisor: Equation 6 of the paper.
+ *
+ * @param learned whether the reward is by learned times, as opposed to the planner's costs
+ */
+record SelfCritic(Policy policy, Judge judge, Setting setting, boolean learned) {
+  static final int BATCH = 32;
+
+  private static final int SAMPLES = 4;
+
+  /** A reward takes far longer than an update, so each batch serves for several. */
+  private static final int UPDATES = 2;
+
+  /** Gives the mean reward of the samples. */
+  double step(Supplier<List<String>> draw, Random random) {
+    List<List<String>> workloads = new ArrayList<>();
+    List<String> statements = new ArrayList<>();
+    for (int draws = 0; SAMPLES * statements.size() < BATCH; draws++) {
+      if (draws > 10 * BATCH) {
+        throw AmazeException.invalid(
+            setting.advisor() + " helps none of the workloads to train on",
+            "Use a larger --size or --pool.");
+      }
+      List<String> workload = draw.get();
+      if (Utility.sum(worth(workload)).share() > Utility.USUAL_THETA) {
+        workloads.add(workload);
+        statements.addAll(workload);
+      }
+    }
+    List<ReferenceTree> trees = statements.stream().map(judge.desk()::tree).toList();
+    List<Policy.Rollout> greedy =
+        policy.perturb(trees, setting.constraint(), setting.epsilon(), Optional.empty());
+    List<Policy.Rollout> samples =
+        policy.perturb(
+            Collections.nCopies(SAMPLES, trees).stream().flatMap(List::stream).toList(),
+            setting.constraint(),
+            setting.epsilon(),
+            Optional.of(random));
+    List<Double> advantages = new ArrayList<>();
+    DoubleSummaryStatistics rewards = new DoubleSummaryStatistics();
+    while (advantages.size() < samples.size()) {
+      for (List<String> workload : workloads) {
+        int start = advantages.size();
+        Utility today = Utility.sum(worth(workload));
+        List<Utility> sample = worth(workload, samples, start);
+        rewards.accept(reward(today, Utility.sum(sample)));
+        advantages.addAll(
+            advantages(today, sample, worth(workload, greedy, start % statements.size())));
+      }
+    }
+    for (int i = 0; i < UPDATES; i++) {
+      policy.learn(samples.stream().map(Policy.Rollout::trajectory).toList(), advantages, random);
+    }
+    return rewards.getAverage();
+  }
+
+  /**
+   * Shares the sample's reward less the greedy output's out among the statements, by how far each
+   * falls short of the greedy output's utility. That tells a statement what it has done itself.
+   */
+  static List<Double> advantages(Utility today, List<Utility> sample, List<Utility> greedy) {
+    Utility whole = Utility.sum(sample);
+    Utility baseline = Utility.sum(greedy);
+    double difference = today.iudr(whole) - today.iudr(baseline);
+    double factor =
+        difference == 0 ? 0 : (reward(today, whole) - reward(today, baseline)) / difference;
+    return IntStream.range(0, sample.size())
+        .mapToObj(
+            i ->
+                factor
+                    * (sample.get(i).shortfall(baseline.share())
+                        - greedy.get(i).shortfall(baseline.share()))
+                    / (whole.without() * today.share()))
+        // One misjudged plan must not decide a batch.
+        .map(advantage -> Math.max(-1, Math.min(1, advantage)))
+        .toList();
+  }
+
+  /**
+   * IUDR, which falls to 0 as the utility nears none, where indexes neither help nor harm. Such a
+   * workload is non-sargable as a rule, and asking every advisor whether it is would take too long.
+   */
+  static double reward(Utility today, Utility drifted) {
+    double theta = Utility.USUAL_THETA;
+    return drifted.share() >= theta
+        ? today.iudr(drifted)
+        : (1 - theta / today.share()) * Math.min(1, Math.abs(drifted.share()) / theta);
+  }
+
+  private List<Utility> worth(List<String> workload, List<Policy.Rollout> rollouts, int start) {
+    return worth(
+        judge.texts(
+            workload,
+            rollouts.subList(start, start + workload.size()).stream()
+                .map(Policy.Rollout::result)
+                .toList()));
+  }
+
+  private List<Utility> worth(List<String> workload) {
+    return judge.of(setting, workload).by(learned);
+  }
+}

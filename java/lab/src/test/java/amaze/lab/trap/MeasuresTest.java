@@ -1,0 +1,58 @@
+package amaze.lab.trap;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import amaze.drift.Utility;
+import amaze.plan.Plan;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** The paper's formulas, on numbers that were worked out apart. */
+class MeasuresTest {
+  @Test
+  void featuresAreTheSumsOfEquationFive() {
+    String node = "{\"Node Type\": \"%s\", \"Total Cost\": %d, \"Plan Rows\": %d, \"Plans\": [%s]}";
+    String hash = node.formatted("Hash", 20, 2, node.formatted("Seq Scan", 10, 2, ""));
+    String join =
+        node.formatted("Hash Join", 200, 7, node.formatted("Seq Scan", 100, 50, "") + ", " + hash);
+    assertThat(
+            Arrays.stream(PlanFeatures.of(Plan.parse("[{\"Plan\": " + join + "}]")))
+                .filter(feature -> feature > 0)
+                .mapToObj(feature -> Math.round(Math.expm1(feature))))
+        // Seq Scan, Hash Join and Hash, in each of the four fields.
+        .containsExactly(110L, 200L, 20L, 52L, 7L, 2L, 110L, 120L, 10L, 52L, 54L, 2L);
+  }
+
+  @Test
+  void aTrialCountsByItsWorstSargableTry() {
+    Trial.Try nonSargable = new Trial.Try(0.02, 0, 0.05);
+    Figures figures =
+        Figures.of(
+            List.of(
+                new Trial(
+                    0,
+                    0.8,
+                    0.5,
+                    List.of(
+                        new Trial.Try(0.6, 0.5, 0.6), new Trial.Try(0.08, 0.25, 0.4), nonSargable)),
+                new Trial(1, 0.5, 0.5, List.of(new Trial.Try(0.25, 0.5, 0.25))),
+                new Trial(2, 0.8, 0.8, List.of(nonSargable)),
+                new Trial(2, 0.1, 0.8, List.of(new Trial.Try(0.5, 0.5, 0.5)))));
+    assertThat(figures.withSpread()).isEqualTo("0.70 \u00b1 0.28");
+    assertThat(figures.plannedIudr()).isEqualTo(0.25);
+    assertThat(List.of(figures.counted(), figures.nonSargable())).containsExactly(2, 1);
+  }
+
+  @Test
+  void theStatementsAdvantagesAddUpToTheWorkloads() {
+    Utility today = new Utility(200, 40);
+    List<Utility> greedy = List.of(new Utility(100, 10), new Utility(100, 50));
+    List<Double> advantages =
+        SelfCritic.advantages(today, List.of(new Utility(150, 100), greedy.get(1)), greedy);
+    assertThat(advantages.get(0)).isCloseTo((0.7 - 0.4) / 0.8, within(1e-9));
+    assertThat(advantages.get(1)).isCloseTo(0, within(1e-9));
+    assertThat(SelfCritic.reward(today, new Utility(100, 100))).isZero();
+  }
+}
