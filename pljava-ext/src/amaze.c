@@ -118,6 +118,7 @@ procedure(const char *command, FunctionCallInfo fcinfo)
 AMAZE_COMMAND(recommend, rows);
 AMAZE_COMMAND(candidates, rows);
 AMAZE_COMMAND(evaluate, rows);
+AMAZE_COMMAND(assess, rows);
 AMAZE_COMMAND(explain, rows);
 AMAZE_COMMAND(steps, rows);
 AMAZE_COMMAND(prompts, rows);

@@ -55,12 +55,13 @@ final class DriftRows {
                 .iudr()
                 .map(iudr -> BigDecimal.valueOf(iudr).setScale(2, RoundingMode.HALF_UP))
                 .orElse(null));
-    ArrayNode edits = row.putArray("edits");
+    ArrayNode edits = Json.array();
     finding.statements().stream()
         .filter(entry -> entry.getValue() >= NOTABLE)
         .limit(MOST_STATEMENTS)
         .forEach(entry -> edits.add(statement(entry.getKey(), entry.getValue(), session)));
     if (!edits.isEmpty()) {
+ row.set("edits", edits);
       row.put(
           "worst_edit",
           edits.get(0).path("changes").valueStream().map(DriftRows::phrase).collect(joining("; "))

@@ -126,12 +126,12 @@ public final class EventWriter implements Events {
     write(event("done"));
   }
 
-  /** As the input function of the column's type wants it. */
+  /** As the input function of the column's type wants it. A list of objects is JSON. */
   private static String text(JsonNode value) {
-    if (value.isArray()) {
+    if (value.isArray() && !value.path(0).isObject()) {
       return Quoting.array(Json.texts(value));
     }
-    return value.isObject() ? value.toString() : value.asText();
+    return value.isContainerNode() ? value.toString() : value.asText();
   }
 
   private synchronized void write(ObjectNode event) {
