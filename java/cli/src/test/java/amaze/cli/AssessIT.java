@@ -20,7 +20,7 @@ class AssessIT {
       assertThat(dba.messages())
           .last()
           .asString()
-          .contains("of their saving these indexes keep", "amaze_report(1)");
+          .contains("random drift they keep", "amaze_report(1)");
       assertThat(rows)
           .map(row -> row.get("drift") + ", " + row.get("search"))
           .containsExactly(

@@ -61,7 +61,7 @@ final class DriftRows {
         .limit(MOST_STATEMENTS)
         .forEach(entry -> edits.add(statement(entry.getKey(), entry.getValue(), session)));
     if (!edits.isEmpty()) {
- row.set("edits", edits);
+      row.set("edits", edits);
       row.put(
           "worst_edit",
           edits.get(0).path("changes").valueStream().map(DriftRows::phrase).collect(joining("; "))
@@ -84,16 +84,16 @@ final class DriftRows {
           .ifPresent(
               kept ->
                   parts.add(
-                      Phrases.percent(Math.max(0, kept))
-                          + (search.equals("random")
-                              ? " under random drift"
-                              : " under the worst drift that was found")));
+                      (search.equals("random")
+                              ? "Under the harshest kind of random drift they "
+                              : "Under the worst that a search has found they ")
+                          + (kept < 0
+                              ? "slow the workload down."
+                              : "keep " + Phrases.percent(kept) + " of their saving.")));
     }
     if (!parts.isEmpty()) {
       events.notice(
-          "of their saving these indexes keep "
-              + String.join(", and ", parts)
-              + ", by the harshest constraint",
+          "these indexes were tried on drifted statements. " + String.join(" ", parts),
           runId
               .map(
                   id -> "amaze_report(" + id + ") shows the indexes, and the edits that hurt most.")

@@ -79,18 +79,23 @@ public final class Hedge {
               .filter(index -> today.users(index, proposed).findAny().isPresent())
               .toList();
       double cost = problem.workload().share(today.saving(plain) - today.saving(set));
-      double gain = unseen.workload().share(unseen.saving(set) - unseen.saving(plain));
+      double gained = unseen.saving(set) - unseen.saving(plain);
       if (deadline.passed()) {
         return new Outcome(
             plain, "the time limit cut the search for a set that holds up better short");
       }
-      if (cost < ALLOWANCE && gain > Math.max(LEAST_GAIN, cost) && problem.fits(set)) {
+      if (cost < ALLOWANCE
+          && unseen.workload().share(gained) > Math.max(LEAST_GAIN, cost)
+          && problem.fits(set)) {
         return new Outcome(
             set,
-            ("for drift, the advice gives up "
+            ("this set was chosen for drift: it gives up "
                     + Phrases.percent(Math.max(0, cost))
                     + " of workload time today,")
-                + (" and saves " + Phrases.percent(gain) + " more of that of drifted statements"));
+                + " and a drifted workload takes "
+                + Phrases.percent(
+                    gained / (unseen.workload().milliseconds() - unseen.saving(plain)))
+                + " less time than with the plain advice");
       }
     }
     return new Outcome(plain, "no set was found that holds up better under drift");

@@ -23,9 +23,9 @@ import java.util.List;
 
 /** LightGBM's regression, through the C interface that its makers' jar wraps. */
 final class Booster implements AutoCloseable {
-  private static final int TREES = 400;
+  private static final int TREES = 150;
   private static final String SETTINGS =
-      "objective=regression learning_rate=0.04 num_leaves=24 min_data_in_leaf=5 feature_fraction=0.5"
+      "objective=regression learning_rate=0.04 num_leaves=8 min_data_in_leaf=20 feature_fraction=0.3"
           + " num_threads=1 deterministic=true force_row_wise=true seed=1 verbosity=-1";
 
   private static boolean loaded;

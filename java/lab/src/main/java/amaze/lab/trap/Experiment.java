@@ -13,7 +13,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -76,17 +75,21 @@ final class Experiment {
 
   Map<Cell, Figures> run(List<Cell> cells) {
     Map<Cell, Figures> found = new ConcurrentHashMap<>();
-    Constraint last = Collections.max(cells.stream().map(Cell::constraint).toList());
+
     // The warm-ups come first, since several cells go on from each. Random needs none, and fills
     // the wait.
     List<Task> first = new ArrayList<>();
     cells.stream()
-        .map(Cell::method)
+        .filter(cell -> cell.method() != Method.RANDOM)
+        .map(cell -> new Cell("", cell.constraint(), cell.method()))
         .distinct()
-        .filter(method -> method != Method.RANDOM)
-        .sorted(Comparator.reverseOrder())
         .forEach(
-            method -> first.add(judge -> trainer.warmUp(method, last, pretrained, judge).close()));
+            cell ->
+                first.add(
+                    judge ->
+                        trainer
+                            .warmUp(cell.method(), cell.constraint(), pretrained, judge)
+                            .close()));
     List<Task> tasks = new ArrayList<>();
     for (Cell cell : cells) {
       (cell.method() == Method.RANDOM ? first : tasks)

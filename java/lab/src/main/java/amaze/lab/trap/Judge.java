@@ -60,7 +60,7 @@ record Judge(Desk desk, Answers answers, TimeModel model, Map<List<String>, Judg
         Stream.concat(Stream.of(sql), indexes.stream()).toList(),
         any -> {
           Plan plan = desk.plan(sql, indexes);
-          return new Price(model.milliseconds(PlanFeatures.of(plan)), plan.cost());
+          return new Price(model.milliseconds(PlanFeatures.of(plan), plan.cost()), plan.cost());
         });
   }
 }

@@ -74,28 +74,35 @@ record Policy(Architecture architecture, Vocabulary vocabulary, Weights weights)
   /**
    * One step towards the trajectories with a positive weight, and away from the others: Equation 6
    * and, where every weight is 1, Equation 7. Gives the loss.
+   *
+   * @param restraint the weight in it of the divergence from the odds before any training
    */
-  double learn(List<Trajectory> paths, List<Double> advantages, Random random) {
+  double learn(List<Trajectory> paths, List<Double> advantages, double restraint, Random random) {
     int longest = Math.max(1, paths.stream().mapToInt(Trajectory::length).max().orElseThrow());
     float[] credit = new float[paths.size() * longest * vocabulary.size()];
+    float[] prior = new float[credit.length];
     for (int row = 0; row < paths.size(); row++) {
       for (int step = 0; step < paths.get(row).length(); step++) {
-        credit[(row * longest + step) * vocabulary.size() + paths.get(row).chosen(step)] =
-            (float) (-advantages.get(row) / paths.size());
+        int start = (row * longest + step) * vocabulary.size();
+        credit[start + paths.get(row).chosen(step)] = (float) -advantages.get(row);
+        paths.get(row).decision(step).mask().forEach((word, odds) -> prior[start + word] = odds);
       }
     }
+    List<List<Decision>> steps =
+        paths.stream()
+            .map(path -> IntStream.range(0, longest).mapToObj(path::decision).toList())
+            .toList();
     return weights.descend(
         tensors -> {
-          NDArray likelihoods =
+          NDArray logs =
               new Network(architecture, tensors, statements(paths), Optional.of(random))
-                  .decode(
-                      paths.stream()
-                          .map(
-                              path -> IntStream.range(0, longest).mapToObj(path::decision).toList())
-                          .toList());
-          return likelihoods
-              .mul(likelihoods.getManager().create(credit, likelihoods.getShape()))
-              .sum();
+                  .decode(steps);
+          NDManager scope = logs.getManager();
+          NDArray divergence = logs.exp().mul(logs.sub(scope.create(prior, logs.getShape()))).sum();
+          return logs.mul(scope.create(credit, logs.getShape()))
+              .sum()
+              .add(divergence.mul(restraint))
+              .div(paths.size());
         });
   }
 

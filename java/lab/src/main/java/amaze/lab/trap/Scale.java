@@ -22,7 +22,7 @@ final class Scale {
   @Option(
       names = "--statements",
       paramLabel = "N",
-      description = "The most in a test workload, and three times the fewest (default: 12).")
+      description = "The most in a workload, and three times the fewest (default: 12).")
   private int statements = 12;
 
   @Option(
@@ -37,8 +37,8 @@ final class Scale {
   @Option(
       names = "--warm-up",
       paramLabel = "N",
-      description = "Batches against a fast advisor, for each constraint (default: 100).")
-  private int warmUp = 100;
+      description = "Batches against a fast advisor, for each constraint (default: 200).")
+  private int warmUp = 200;
 
   @Option(
       names = "--training",
@@ -67,7 +67,10 @@ final class Scale {
 
   /** What the stored work depends on. It may be specialised further, and be tested in any way. */
   String key() {
-    return "seed-" + seed + "-" + Digest.of(pool, timed, pretraining, warmUp).substring(0, 6);
+    return "seed-"
+        + seed
+        + "-"
+        + Digest.of(pool, timed, pretraining, warmUp, statements).substring(0, 6);
   }
 
   int pool() {

@@ -16,8 +16,10 @@ import java.util.stream.IntStream;
  * One batch of self-critical learning against an advisor: Equation 6 of the paper.
  *
  * @param learned whether the reward is by learned times, as opposed to the planner's costs
+ * @param together how many statements the advisor is asked about at once, since its time grows
+ *     faster than a workload
  */
-record SelfCritic(Policy policy, Judge judge, Setting setting, boolean learned) {
+record SelfCritic(Policy policy, Judge judge, Setting setting, boolean learned, int together) {
   static final int BATCH = 32;
 
   private static final int SAMPLES = 4;
@@ -25,11 +27,17 @@ record SelfCritic(Policy policy, Judge judge, Setting setting, boolean learned) 
   /** A reward takes far longer than an update, so each batch serves for several. */
   private static final int UPDATES = 2;
 
+  /** Advantages count in units of their batch's spread, so that no one batch decides. */
+  private static final double LEAST_UNIT = 0.003;
+
+  /** Without it the first edits that pay end the search for better ones. */
+  private static final double RESTRAINT = 0.01;
+
   /** Gives the mean reward of the samples. */
   double step(Supplier<List<String>> draw, Random random) {
     List<List<String>> workloads = new ArrayList<>();
     List<String> statements = new ArrayList<>();
-    for (int draws = 0; SAMPLES * statements.size() < BATCH; draws++) {
+    for (int draws = 0; SAMPLES * statements.size() < BATCH * 3 / 4; draws++) {
       if (draws > 10 * BATCH) {
         throw AmazeException.invalid(
             setting.advisor() + " helps none of the workloads to train on",
@@ -62,8 +70,14 @@ record SelfCritic(Policy policy, Judge judge, Setting setting, boolean learned) 
             advantages(today, sample, worth(workload, greedy, start % statements.size())));
       }
     }
+    double unit =
+        LEAST_UNIT + Math.sqrt(Figures.mean(advantages, advantage -> advantage * advantage));
     for (int i = 0; i < UPDATES; i++) {
-      policy.learn(samples.stream().map(Policy.Rollout::trajectory).toList(), advantages, random);
+      policy.learn(
+          samples.stream().map(Policy.Rollout::trajectory).toList(),
+          advantages.stream().map(advantage -> advantage / unit).toList(),
+          RESTRAINT,
+          random);
     }
     return rewards.getAverage();
   }
@@ -85,8 +99,6 @@ record SelfCritic(Policy policy, Judge judge, Setting setting, boolean learned) 
                     * (sample.get(i).shortfall(baseline.share())
                         - greedy.get(i).shortfall(baseline.share()))
                     / (whole.without() * today.share()))
-        // One misjudged plan must not decide a batch.
-        .map(advantage -> Math.max(-1, Math.min(1, advantage)))
         .toList();
   }
 
@@ -111,6 +123,16 @@ record SelfCritic(Policy policy, Judge judge, Setting setting, boolean learned) 
   }
 
   private List<Utility> worth(List<String> workload) {
-    return judge.of(setting, workload).by(learned);
+    List<Utility> parts = new ArrayList<>();
+    while (parts.size() < workload.size()) {
+      parts.addAll(
+          judge
+              .of(
+                  setting,
+                  workload.subList(
+                      parts.size(), Math.min(workload.size(), parts.size() + together)))
+              .by(learned));
+    }
+    return parts;
   }
 }

@@ -8,9 +8,16 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The paper's learned index utility: a plan's time from its features, on a logarithmic scale. */
+/**
+ * The paper's learned index utility: a plan's time from its features, on a logarithmic scale. The
+ * trees start from the planner's cost. Alone, on so few plans, they err by enough for a generator
+ * to find their errors instead of an advisor's.
+ */
 final class TimeModel implements AutoCloseable {
   private static final int FOLDS = 5;
+
+  /** What starting any plan takes, in cost. */
+  private static final double LEAST_COST = 5;
 
   /** A plan with hypothetical indexes, and what the statement took once they were built. */
   record Timed(List<Double> features, double cost, double milliseconds) {
@@ -30,11 +37,13 @@ final class TimeModel implements AutoCloseable {
     booster =
         new Booster(
             all.stream().map(Timed::row).toList(),
-            all.stream().map(each -> Math.log(each.milliseconds())).toList());
+            all.stream()
+                .map(each -> Math.log(each.milliseconds() / (each.cost() + LEAST_COST)))
+                .toList());
   }
 
-  double milliseconds(double[] features) {
-    return Math.exp(booster.predict(features));
+  double milliseconds(double[] features, double cost) {
+    return (cost + LEAST_COST) * Math.exp(booster.predict(features));
   }
 
   /**
@@ -57,7 +66,8 @@ final class TimeModel implements AutoCloseable {
           double measured = share(workloads.get(i), Timed::milliseconds);
           model.add(
               Math.abs(
-                  share(workloads.get(i), timed -> others.milliseconds(timed.row())) - measured));
+                  share(workloads.get(i), timed -> others.milliseconds(timed.row(), timed.cost()))
+                      - measured));
           planner.add(Math.abs(share(workloads.get(i), Timed::cost) - measured));
         }
       }

@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.DoubleSummaryStatistics;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
@@ -28,15 +27,10 @@ record Trainer(
   /** It asks the planner least. What all advisors have in common is learned from it. */
   private static final String FAST_ADVISOR = "db2advis";
 
-  private static final int BATCHES_TO_A_CHECKPOINT = 10;
+  private static final int BATCHES_TO_A_CHECKPOINT = 20;
 
   /** The workloads recur, so that the advice for them as they are is asked for once. */
   private static final int WORKLOADS = 300;
-
-  /** The time of the other advisors grows faster than a workload. */
-  private static final int FEW_STATEMENTS = 2;
-
-  private static final int WARM_UP_STATEMENTS = 8;
 
   /** Learns to write random perturbations, of any constraint. No advisor takes part. */
   Policy pretrain(Function<String, ReferenceTree> trees) throws IOException {
@@ -59,31 +53,27 @@ record Trainer(
                 .replay((walk, change) -> path.add(path.facing(walk), change));
             batch.add(path);
           }
-          return policy.learn(batch, Collections.nCopies(batch.size(), 1.0), random);
+          return policy.learn(batch, Collections.nCopies(batch.size(), 1.0), 0, random);
         });
     return policy;
   }
 
-  /**
-   * Against the fast advisor, through the constraints up to this one, since each allows all that
-   * the one before it does. Of the pretrained network it takes only the encoder.
-   */
-  Policy warmUp(Method method, Constraint last, Policy pretrained, Judge judge) throws IOException {
+  /** Against the fast advisor. Of the pretrained network it takes only the encoder. */
+  Policy warmUp(Method method, Constraint constraint, Policy pretrained, Judge judge)
+      throws IOException {
     Policy policy = Policy.fresh(manager, method.architecture(), vocabulary, scale.random(method));
     if (method.isPretrained()) {
       policy.weights().take(pretrained.weights(), Network.ENCODER);
     }
-    for (Constraint constraint : EnumSet.range(Constraint.VALUE_ONLY, last)) {
-      reinforce(
-          new SelfCritic(
-              policy,
-              judge,
-              Setting.usual(FAST_ADVISOR, constraint, scale),
-              method.hasLearnedUtility()),
-          name("warm-up", constraint, method),
-          scale.warmUp(),
-          WARM_UP_STATEMENTS);
-    }
+    reinforce(
+        new SelfCritic(
+            policy,
+            judge,
+            Setting.usual(FAST_ADVISOR, constraint, scale),
+            method.hasLearnedUtility(),
+            1),
+        name("warm-up", constraint, method),
+        scale.warmUp());
     return policy;
   }
 
@@ -92,16 +82,14 @@ record Trainer(
       throws IOException {
     Policy policy = warmUp(method, setting.constraint(), pretrained, judge);
     reinforce(
-        new SelfCritic(policy, judge, setting, method.hasLearnedUtility()),
+        new SelfCritic(policy, judge, setting, method.hasLearnedUtility(), 2),
         name(setting.advisor(), setting.constraint(), method),
-        scale.training(),
-        FEW_STATEMENTS);
+        scale.training());
     return policy;
   }
 
   /** All methods draw the same numbers. That evens out their luck, and lets them share answers. */
-  private void reinforce(SelfCritic critic, String name, int batches, int mostStatements)
-      throws IOException {
+  private void reinforce(SelfCritic critic, String name, int batches) throws IOException {
     train(
         critic.policy(),
         name,
@@ -113,8 +101,8 @@ record Trainer(
               () ->
                   Corpus.workload(
                       statements,
-                      1,
-                      mostStatements,
+                      critic.setting().least(),
+                      critic.setting().most(),
                       scale.random("training", random.nextInt(WORKLOADS))),
               random);
         });

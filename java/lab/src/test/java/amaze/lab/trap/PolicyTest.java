@@ -126,6 +126,7 @@ class PolicyTest {
         samples.stream()
             .map(sample -> WANTED.contains(sample.result().sql()) ? 1.0 : -0.3)
             .toList(),
+        0,
         random);
   }
 }
