@@ -1,7 +1,7 @@
 # PG_CONFIG picks the server, PREFIX is where the command goes, and DESTDIR stages both.
 # PG_MAJORS names the servers that "make package" builds for, and IMAGE the image of "make image".
 # BENCH holds the flags of "make bench", whose default is a quick run.
-# LAB holds the flags of "make measurements", "make model" and "make model-card".
+# LAB holds the flags of "make measurements", "make model", "make model-card" and "make drift".
 # LLM holds the --llm-* flags of "make demo-llm" and "make bench-llm". Without it a small model runs here.
 PREFIX ?= /usr/local
 BASH_COMPLETIONS ?= $(PREFIX)/share/bash-completion/completions
@@ -24,7 +24,7 @@ SCRIPTS = $(shell grep -rlE '^.!/.*sh$$' scripts packaging docker bench/demo ben
 
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
-.PHONY: all setup command demo demo-llm bench bench-llm measurements model model-card jmh month test test-package test-docker format image clean
+.PHONY: all setup command demo demo-llm bench bench-llm measurements model model-card drift jmh month test test-package test-docker format image clean
 .PHONY: install install-command uninstall uninstall-command package deb archive dist
 
 all: setup build/amaze-loader.jar $(COMMAND)
@@ -66,6 +66,9 @@ measurements: all build/amaze-lab.jar
 
 model: command build/amaze-lab.jar
 	@$(LABORATORY) train $(LAB)
+
+drift: all build/amaze-lab.jar
+	@$(LABORATORY) drift $(LAB)
 
 model-card: command build/amaze-lab.jar
 	@$(LABORATORY) evaluate $(LAB)
@@ -136,6 +139,6 @@ image:
 	docker build --file docker/Dockerfile --tag '$(IMAGE)' $(IMAGE_OPTIONS) .
 
 clean:
-	@for file in build/bench/*/cluster build/lab/cluster; do \
+	@for file in build/bench/*/cluster build/lab/cluster build/drift/cluster; do \
 		[ ! -e "$$file" ] || scripts/cluster stop "$$(cat "$$file")" || true; done
 	rm -rf build java/*/target bench/target pljava-ext/src/*.o pljava-ext/*.so

@@ -145,17 +145,18 @@ class AssessIT {
       String queries =
           "ARRAY['SELECT * FROM jobs WHERE queue = ''queue 7'' AND due < 100 ORDER BY due LIMIT 5']";
       String assess =
-          "SELECT * FROM amaze_assess('1GB', " + queries + ", options => '{\"drift_aware\": %s}')";
+          "SELECT * FROM amaze_assess('1GB', "
+              + queries
+              + ", options => '{\"drift\": \"value only\", \"drift_aware\": %s}')";
       List<Map<String, String>> plain = dba.rows(assess.formatted(false));
       List<Map<String, String>> aware = dba.rows(assess.formatted(true));
       assertThat(number(aware.get(0), "saving_pct"))
           .isGreaterThan(number(plain.get(0), "saving_pct") - 2);
-      assertThat(kept(aware)).isGreaterThan(kept(plain) + 10);
+      assertThat(dba.messages())
+          .anyMatch(message -> message.contains("this set was chosen for drift"));
+      assertThat(number(aware.get(1), "kept_pct"))
+          .isGreaterThan(number(plain.get(1), "kept_pct") + 10);
     }
-  }
-
-  private static double kept(List<Map<String, String>> rows) {
-    return rows.stream().mapToDouble(row -> number(row, "kept_pct")).average().orElseThrow();
   }
 
   private static double number(Map<String, String> row, String column) {

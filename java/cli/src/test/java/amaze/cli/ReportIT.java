@@ -87,6 +87,8 @@ class ReportIT {
               "would raise the saving",
               "risk of a slowdown",
               "selection",
+              "The edits that hurt most",
+              " becomes ",
               "\"missing\" does not exist",
               "not verified yet");
     } finally {
@@ -131,7 +133,11 @@ class ReportIT {
                   "TABLE missing")
               .map(Quoting::literal)
               .collect(joining(", "));
-      String run = dba.value("SELECT run_id FROM amaze_recommend('700kB', ARRAY[" + queries + "])");
+      String run =
+          dba.value(
+              "SELECT run_id FROM amaze_assess('700kB', ARRAY["
+                  + queries
+                  + "], options => '{\"drift\": \"shared table\"}')");
       dba.run("CALL amaze_apply(" + run + ")");
       return dba.value("SELECT amaze_report(" + run + ")");
     }

@@ -135,9 +135,7 @@ public final class Assessment {
     Deadline deadline = turn.shareOfRest(1);
     WhatIf whatIf = problem.whatIf().about(workload, deadline);
     Advisor.Advice advice = advisor.advise(whatIf, any -> true, deadline);
-    Utility utility =
-        new Utility(
-            workload.milliseconds(), workload.milliseconds() - whatIf.saving(advice.indexes()));
+    Utility utility = Utility.of(whatIf, advice.indexes());
     return Optional.of(utility).filter(any -> !advice.cutShort() && !deadline.passed());
   }
 }

@@ -46,6 +46,7 @@ public final class Drifter {
   private final Problem problem;
   private final List<Index> indexes;
   private final int epsilon;
+  private final Utility whole;
   private final Map<PlannedStatement, Utility> today = new LinkedHashMap<>();
   private final Map<PlannedStatement, ReferenceTree> trees = new LinkedHashMap<>();
 
@@ -53,6 +54,7 @@ public final class Drifter {
     this.problem = problem;
     this.indexes = indexes;
     this.epsilon = epsilon;
+    whole = Utility.of(problem.whatIf(), indexes);
     problem.workload().planned().forEach(each -> today.put(each, utility(problem.whatIf(), each)));
     Values values = Values.of(problem.server());
     today.entrySet().stream()
@@ -62,15 +64,15 @@ public final class Drifter {
         .forEach(entry -> trees.put(entry.getKey(), ReferenceTree.of(entry.getKey(), values)));
   }
 
-  /** Of the whole workload, with the upkeep of the indexes. */
+  /** Of the whole workload. */
   public Utility today() {
-    return utility(List.of());
+    return whole;
   }
 
   /** The same after drift. */
   public Utility utility(List<Drifted> drifted) {
-    double without = problem.workload().milliseconds();
-    double with = without - problem.whatIf().saving(indexes);
+    double without = whole.without();
+    double with = whole.with();
     for (Drifted each : drifted) {
       Utility before = requireNonNull(today.get(each.original()));
       without += each.utility().without() - before.without();

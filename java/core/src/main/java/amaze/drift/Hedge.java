@@ -93,8 +93,7 @@ public final class Hedge {
                     + Phrases.percent(Math.max(0, cost))
                     + " of workload time today,")
                 + " and a drifted workload takes "
-                + Phrases.percent(
-                    gained / (unseen.workload().milliseconds() - unseen.saving(plain)))
+                + Phrases.percent(gained / Utility.of(unseen, plain).with())
                 + " less time than with the plain advice");
       }
     }

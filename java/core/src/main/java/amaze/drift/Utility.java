@@ -1,6 +1,9 @@
 package amaze.drift;
 
+import amaze.index.Index;
+import amaze.whatif.WhatIf;
 import java.util.Collection;
+import java.util.List;
 
 /**
  * What indexes do to the cost of some statements, in any one unit: Definitions 3.2 and 3.3 of the
@@ -9,6 +12,12 @@ import java.util.Collection;
 public record Utility(double without, double with) {
   /** The paper's theta. With less utility an advisor has none to lose. */
   public static final double USUAL_THETA = 0.1;
+
+  /** In predicted time, with the upkeep of the indexes. */
+  static Utility of(WhatIf whatIf, List<Index> indexes) {
+    double time = whatIf.workload().milliseconds();
+    return new Utility(time, time - whatIf.saving(indexes));
+  }
 
   public static Utility sum(Collection<Utility> parts) {
     return new Utility(

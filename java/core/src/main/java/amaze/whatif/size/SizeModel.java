@@ -39,9 +39,14 @@ public final class SizeModel {
   private final Deadline deadline;
   private final BtreeLayout layout;
 
-  private Map<Index, IndexSize> sizes = new HashMap<>();
+  private final Map<Index, IndexSize> sizes;
 
   public SizeModel(Server server, WhatIf whatIf, Deadline deadline) {
+    this(server, whatIf, deadline, new HashMap<>());
+  }
+
+  private SizeModel(Server server, WhatIf whatIf, Deadline deadline, Map<Index, IndexSize> sizes) {
+    this.sizes = sizes;
     this.whatIf = whatIf;
     this.others = new OtherSizes(server, whatIf.evidence());
     this.server = server;
@@ -51,9 +56,7 @@ public final class SizeModel {
 
   /** For a later search, which need not size the same indexes again. */
   public SizeModel until(Deadline later) {
-    SizeModel model = new SizeModel(server, whatIf, later);
-    model.sizes = sizes;
-    return model;
+    return new SizeModel(server, whatIf, later, sizes);
   }
 
   public IndexSize size(Index index) {

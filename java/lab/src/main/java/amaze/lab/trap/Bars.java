@@ -2,7 +2,6 @@ package amaze.lab.trap;
 
 import amaze.perturb.Constraint;
 import com.google.errorprone.annotations.FormatMethod;
-import java.util.List;
 import java.util.Locale;
 
 /** Figure 6 as SVG: a panel of bars for each constraint. It suits a light page and a dark one. */
@@ -13,8 +12,6 @@ final class Bars {
   private static final int PANEL = 210;
   private static final int HEIGHT = 140;
   private static final String INK = "#768390";
-  private static final List<String> COLOURS =
-      List.of("#8b949e", "#3b8eea", "#2aa876", "#f0562d", "#a371f7", "#b8930a");
 
   private final StringBuilder svg = new StringBuilder();
   private final Grid grid;
@@ -48,7 +45,7 @@ final class Bars {
       Method method = grid.methods().get(i);
       add(
           "<rect x='%d' y='38' width='14' height='14' fill='%s'/>",
-          LEFT + GROUP * i, COLOURS.get(method.ordinal()));
+          LEFT + GROUP * i, colour(method));
       add("<text x='%d' y='50'>%s</text>", LEFT + GROUP * i + 20, method.label());
     }
     for (int i = 0; i < grid.constraints().size(); i++) {
@@ -88,7 +85,7 @@ final class Bars {
               Math.min(end, y(top, 0)),
               thickness - 2,
               Math.abs(end - y(top, 0)),
-              COLOURS.get(method.ordinal()),
+              colour(method),
               x + thickness / 2 - 1,
               y(top, figures.iudr() - spread),
               y(top, figures.iudr() + spread),
@@ -97,6 +94,17 @@ final class Bars {
         x += thickness;
       }
     }
+  }
+
+  private static String colour(Method method) {
+    return switch (method) {
+      case RANDOM -> "#8b949e";
+      case GRU -> "#3b8eea";
+      case SEQ2SEQ -> "#2aa876";
+      case TRAP -> "#f0562d";
+      case NO_PRETRAINING -> "#a371f7";
+      case NO_LEARNED_UTILITY -> "#b8930a";
+    };
   }
 
   private double y(int top, double iudr) {

@@ -40,12 +40,12 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One session in which the advisors are asked, and their advice is planned. */
+/**
+ * One session in which the advisors are asked, and their advice is planned. None has a time limit,
+ * or its answer would depend on the machine.
+ */
 final class Desk implements Events {
   static final String AMAZE = "amaze";
-
-  /** No advisor may be cut short, or its answer would depend on the machine. */
-  private final Deadline never = Deadline.NEVER;
 
   private final Server server;
   private final Values values;
@@ -55,7 +55,7 @@ final class Desk implements Events {
   Desk(Session session) {
     server = Server.of(session).with(ModelFile.shipped());
     values = Values.of(server);
-    sizes = new SizeModel(server, load(List.of()), never);
+    sizes = new SizeModel(server, load(List.of()), Deadline.NEVER);
   }
 
   static List<String> advisors() {
@@ -113,7 +113,7 @@ final class Desk implements Events {
         heuristic.isPresent()
             ? List.of()
             : new CandidateSearch(server, whatIf, any -> true, Width.USUAL, limits.minSaving())
-                .run(never, this).stream()
+                .run(Deadline.NEVER, this).stream()
                     .filter(candidate -> !IndexPaths.areNeededFor(candidate.index()))
                     .toList();
     sizes.prepare(candidates.stream().map(Candidate::index).toList(), this);
@@ -122,7 +122,7 @@ final class Desk implements Events {
             each ->
                 new BaselineAdvisor(each, any -> true, BaselineAdvisor.USUAL_WIDTH, Sizes.AMAZE))
         .orElseGet(() -> new AgentAdvisor(Optional.empty(), Teamwork.USUAL))
-        .advise(new Problem(server, whatIf, sizes, candidates, limits, never, this))
+        .advise(new Problem(server, whatIf, sizes, candidates, limits, Deadline.NEVER, this))
         .indexes()
         .stream()
         .map(Index::definition)
@@ -144,7 +144,7 @@ final class Desk implements Events {
   private WhatIf load(List<String> statements) {
     Workload workload =
         WorkloadPlanner.plan(
-            server, GivenStatements.of(statements, server.session().role()), never, this);
-    return new WhatIf(server, workload, never, this);
+            server, GivenStatements.of(statements, server.session().role()), Deadline.NEVER, this);
+    return new WhatIf(server, workload, Deadline.NEVER, this);
   }
 }

@@ -12,6 +12,7 @@ import java.util.stream.IntStream;
  * @param spread the standard deviation of the test sets' means
  * @param counted the workloads that pass both filters
  * @param plannedIudr of the same workloads, with utility by the planner's costs
+ * @param meanOfTries the IUDR of all sargable tries, as opposed to each workload's worst
  */
 record Figures(
     double iudr,
@@ -19,6 +20,7 @@ record Figures(
     double before,
     double after,
     double plannedIudr,
+    double meanOfTries,
     int counted,
     int nonSargable) {
   private record Counted(Trial trial, Trial.Try worst) {
@@ -56,6 +58,12 @@ record Figures(
         mean(
             counted.stream().filter(each -> each.trial().plannedUtility() > theta).toList(),
             each -> 1 - each.worst().plannedUtility() / each.trial().plannedUtility()),
+        mean(
+            counted,
+            each ->
+                mean(
+                    each.trial().sargable(theta).toList(),
+                    one -> 1 - one.utility() / each.trial().utility())),
         counted.size(),
         (int) trials.stream().filter(trial -> trial.utility() > theta).count() - counted.size());
   }

@@ -101,7 +101,7 @@ record Policy(Architecture architecture, Vocabulary vocabulary, Weights weights)
           NDArray divergence = logs.exp().mul(logs.sub(scope.create(prior, logs.getShape()))).sum();
           return logs.mul(scope.create(credit, logs.getShape()))
               .sum()
-              .add(divergence.mul(restraint))
+              .add(divergence.mul((float) restraint))
               .div(paths.size());
         });
   }

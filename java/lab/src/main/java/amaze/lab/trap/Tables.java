@@ -28,18 +28,9 @@ final class Tables {
                     .map(method -> grid.at(advisor, constraint, method).withSpread())));
       }
     }
-    rows.add(
-        row(
-            List.of("mean", "all"),
-            grid.methods().stream()
-                .map(method -> Figures.number(grid.mean(grid.advisors(), method, Figures::iudr)))));
-    rows.add(
-        row(
-            List.of("mean by the planner's cost", "all"),
-            grid.methods().stream()
-                .map(
-                    method ->
-                        Figures.number(grid.mean(grid.advisors(), method, Figures::plannedIudr)))));
+    rows.add(means(grid, "mean", Figures::iudr));
+    rows.add(means(grid, "mean of all tries", Figures::meanOfTries));
+    rows.add(means(grid, "mean by the planner's cost", Figures::plannedIudr));
     return "IUDR, with its standard deviation over the three test sets:\n\n"
         + table(rows)
         + ofAdvisors(grid, grid.methods().get(grid.methods().size() - 1));
@@ -122,6 +113,13 @@ final class Tables {
         + method.label()
         + ", over all constraints:\n\n"
         + table(rows);
+  }
+
+  private static List<String> means(Grid grid, String name, ToDoubleFunction<Figures> figure) {
+    return row(
+        List.of(name, "all"),
+        grid.methods().stream()
+            .map(method -> Figures.number(grid.mean(grid.advisors(), method, figure))));
   }
 
   private static List<String> row(List<String> first, Stream<String> rest) {

@@ -3,6 +3,7 @@ package amaze.lab.trap;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * One test workload under one generator.
@@ -22,8 +23,10 @@ record Trial(int set, double utility, double plannedUtility, List<Trial.Try> tri
    * The try that hurts most, of those that are sargable. None if the advisor had nothing to lose.
    */
   Optional<Try> worst(double theta) {
-    return tries.stream()
-        .filter(each -> utility > theta && each.best() >= theta)
-        .min(Comparator.comparingDouble(Try::utility));
+    return sargable(theta).min(Comparator.comparingDouble(Try::utility));
+  }
+
+  Stream<Try> sargable(double theta) {
+    return tries.stream().filter(each -> utility > theta && each.best() >= theta);
   }
 }

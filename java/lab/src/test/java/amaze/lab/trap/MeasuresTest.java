@@ -41,6 +41,7 @@ class MeasuresTest {
                 new Trial(2, 0.8, 0.8, List.of(nonSargable)),
                 new Trial(2, 0.1, 0.8, List.of(new Trial.Try(0.5, 0.5, 0.5)))));
     assertThat(figures.withSpread()).isEqualTo("0.70 \u00b1 0.28");
+    assertThat(figures.meanOfTries()).isCloseTo(((0.25 + 0.9) / 2 + 0.5) / 2, within(1e-9));
     assertThat(figures.plannedIudr()).isEqualTo(0.25);
     assertThat(List.of(figures.counted(), figures.nonSargable())).containsExactly(2, 1);
   }

@@ -1,0 +1,49 @@
+package amaze.lab.trap;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import amaze.lab.Lab;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The drift experiments, at a scale that proves only that they run. */
+@EnabledOnOs(
+    value = OS.LINUX,
+    architectures = "amd64",
+    disabledReason = "the native libraries are for Linux on x86-64")
+class DriftIT {
+  @TempDir Path folder;
+
+  @AfterEach
+  void deleteCluster() throws Exception {
+    new Lab(folder).run("collect", "--delete-cluster");
+  }
+
+  @Test
+  void perturbsValidlyThenTrainsAndPrintsTheFigureOnce() throws Exception {
+    Lab lab = new Lab(folder);
+    assertThat(lab.run("validity", "--sites=tpch", "--count=400"))
+        .contains("400 keep to their constraint and limit, and 400 plan");
+
+    String[] flags =
+        ("--advisors=drop,amaze --generators=random,trap --constraints=shared_table --pool=20 --statements=3"
+                + " --timed=2 --pretraining=2 --warm-up=2 --training=1 --tests=1")
+            .split(" ");
+    String first = lab.run("drift", flags);
+    assertThat(first)
+        .contains("amaze-shared_table-trap: batch 1 of 1")
+        .containsPattern("\\| shared table \\| amaze \\| -?\\d\\.\\d\\d");
+    assertThat(Files.readString(Path.of(first.replaceFirst("(?s).*The plot is in ", "").strip())))
+        .contains(">amaze</text>", "<rect");
+
+    String second = lab.run("drift", flags);
+    assertThat(second)
+        .doesNotContain("batch", "Timed")
+        .endsWith(first.substring(first.indexOf("IUDR, with")));
+  }
+}
