@@ -39,7 +39,9 @@ class AssessIT {
           .isCloseTo(
               1 - number(rows.get(3), "readvised_saving_pct") / number(rows.get(3), "saving_pct"),
               within(0.011));
-      assertThat(rows.get(3).get("worst_edit")).contains("becomes orders.shop_id = ");
+      assertThat(rows.get(3).get("worst_edit"))
+          .contains("becomes orders.shop_id = ")
+          .doesNotContain("CAST");
       assertThat(number(rows.get(5), "kept_pct")).isLessThan(20);
       assertThat(dba.rows("SELECT * FROM amaze_assess('1GB')").get(4))
           .containsEntry("edits", rows.get(4).get("edits"));
@@ -77,6 +79,9 @@ class AssessIT {
           .containsEntry("kept_pct", null)
           .hasEntrySatisfying(
               "note", note -> assertThat(note).startsWith("Nothing that may change"));
+      assertThat(dba.rows("SELECT * FROM amaze_assess('1GB', " + HELD + ", time_limit => '1 ms')"))
+          .isEmpty();
+      assertThat(dba.messages()).last().asString().contains("nothing was assessed");
       assertThat(dba.rows("SELECT * FROM amaze_assess('1kB', " + HELD + ")")).isEmpty();
       assertThat(dba.messages()).anyMatch(message -> message.contains("no useful index fits"));
     }

@@ -32,9 +32,6 @@ final class Assess implements Command {
   private static final String COLUMNS =
       "drift search saving_pct drifted_saving_pct kept_pct readvised_saving_pct iudr note worst_edit edits run_id";
 
-  /** The share of the time limit by which today's advice must stand. */
-  private static final double ADVICE_BY = 0.25;
-
   private final Arguments arguments;
   private final Budget budget;
   private final WorkloadSource source;
@@ -78,10 +75,9 @@ final class Assess implements Command {
     Server server = indicator.equip(source.connect(session), events);
     Predicate<Table> wanted = tables.resolve(server.catalog());
     Bytes bytes = budget.resolve(server.catalog()::sizeOfTables);
-    Deadline first = deadline.share(ADVICE_BY);
-    WorkloadSource.Loaded loaded = source.load(server, first, events);
+    WorkloadSource.Loaded loaded = source.load(server, deadline, events);
     Bars bars = Bars.ofHarm(session);
-    Problem problem = advising.pose(loaded, wanted, bars, bytes, first, events);
+    Problem problem = advising.pose(loaded, wanted, bars, bytes, deadline, events);
     Advising.Decision decision =
         advising.decide(run, loaded, problem, wanted, "a budget of " + bytes, Optional.empty());
     List<ObjectNode> rows = new ArrayList<>();

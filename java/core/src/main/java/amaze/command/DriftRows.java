@@ -19,6 +19,7 @@ import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** The findings of an assessment as rows, which the history keeps too, and their last word. */
 final class DriftRows {
@@ -28,6 +29,8 @@ final class DriftRows {
 
   /** The share of workload time from which a statement's drift is worth a mention. */
   private static final double NOTABLE = 0.0005;
+
+  private static final Pattern CAST = Pattern.compile("CAST\\(('(?:[^']++|'')*+') AS [^()]*\\)");
 
   private DriftRows() {}
 
@@ -55,6 +58,11 @@ final class DriftRows {
                 .iudr()
                 .map(iudr -> BigDecimal.valueOf(iudr).setScale(2, RoundingMode.HALF_UP))
                 .orElse(null));
+    if (finding.iudr().isPresent()
+        && row.path("readvised_saving_pct").asDouble()
+            < row.path("drifted_saving_pct").asDouble() - 0.5) {
+      row.put("note", "Today's indexes do better here than the new advice.");
+    }
     ArrayNode edits = Json.array();
     finding.statements().stream()
         .filter(entry -> entry.getValue() >= NOTABLE)
@@ -64,15 +72,16 @@ final class DriftRows {
       row.set("edits", edits);
       row.put(
           "worst_edit",
-          edits.get(0).path("changes").valueStream().map(DriftRows::phrase).collect(joining("; "))
-              + (", in " + Phrases.quoted(edits.get(0).path("query").asText())));
+          phrase(edits.get(0).path("changes").valueStream().toList())
+              + ", in "
+              + Phrases.quoted(edits.get(0).path("query").asText()));
     }
     return row;
   }
 
   static void conclude(List<ObjectNode> rows, Optional<Long> runId, Events events) {
     if (rows.isEmpty()) {
-      events.notice("with no index advised, there is no saving to lose to drift", null);
+      events.notice("nothing was assessed, because no index is advised", null);
       return;
     }
     List<String> parts = new ArrayList<>();
@@ -85,11 +94,11 @@ final class DriftRows {
               kept ->
                   parts.add(
                       (search.equals("random")
-                              ? "Under the harshest kind of random drift they "
+                              ? "Under random drift they "
                               : "Under the worst that a search has found they ")
                           + (kept < 0
-                              ? "slow the workload down."
-                              : "keep " + Phrases.percent(kept) + " of their saving.")));
+                              ? "can slow the workload down."
+                              : "keep at least " + Phrases.percent(kept) + " of their saving.")));
     }
     if (!parts.isEmpty()) {
       events.notice(
@@ -114,29 +123,48 @@ final class DriftRows {
       changes
           .addObject()
           .put("kind", edit.kind().label())
-          .put(
-              "before",
-              visible && !edit.before().isEmpty()
-                  ? Phrases.line(edit.before(), LONGEST_EDIT)
-                  : null)
-          .put("after", visible ? Phrases.line(edit.after(), LONGEST_EDIT) : null);
+          .put("before", visible && !edit.before().isEmpty() ? readable(edit.before()) : null)
+          .put("after", visible ? readable(edit.after()) : null);
     }
     return json;
   }
 
-  private static String phrase(JsonNode change) {
-    if (!change.hasNonNull("after")) {
-      return change.path("kind").asText();
+  /** A changed conjunction shows the changes of its two sides already. */
+  private static String phrase(List<JsonNode> changes) {
+    if (!changes.get(0).hasNonNull("after")) {
+      return changes.stream()
+          .map(change -> change.path("kind").asText())
+          .distinct()
+          .collect(joining(", ", "edits that only the statement's role may read (", ")"));
     }
-    return (change.hasNonNull("before")
-            ? change.path("before").asText() + " becomes "
-            : "it gains ")
-        + change.path("after").asText();
+    List<String> all = changes.stream().map(change -> change.path("after").asText()).toList();
+    return changes.stream()
+        .filter(
+            change ->
+                all.stream().noneMatch(other -> isPartOf(change.path("after").asText(), other)))
+        .map(
+            change ->
+                (change.hasNonNull("before")
+                        ? change.path("before").asText() + " becomes "
+                        : "it gains ")
+                    + change.path("after").asText())
+        .collect(joining("; "));
+  }
+
+  private static boolean isPartOf(String filter, String pair) {
+    return pair.startsWith(filter + " OR ") || pair.endsWith(" OR " + filter);
+  }
+
+  /** Without the casts that amaze puts around the values that it draws. */
+  private static String readable(String sql) {
+    String shorter = CAST.matcher(sql).replaceAll("$1");
+    return shorter.equals(sql) ? Phrases.line(sql, LONGEST_EDIT) : readable(shorter);
   }
 
   private static String explain(Assessment.Gap gap, double theta) {
     return switch (gap) {
-      case NO_ROOM -> "Nothing that may change was found in the statements that the advice serves.";
+      case NO_ROOM ->
+          "Nothing that may change was found in the statements that the advice serves. Joins, expressions and views stay as they are.";
       case LITTLE_UTILITY ->
           "There is no IUDR for advice that saves " + Phrases.percent(theta) + " (theta) or less.";
       case NON_SARGABLE ->

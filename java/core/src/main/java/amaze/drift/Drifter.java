@@ -6,6 +6,7 @@ import amaze.advisor.Problem;
 import amaze.host.Deadline;
 import amaze.index.Index;
 import amaze.perturb.Constraint;
+import amaze.perturb.Edit;
 import amaze.perturb.Perturbed;
 import amaze.perturb.ReferenceTree;
 import amaze.perturb.Values;
@@ -161,9 +162,7 @@ public final class Drifter {
             variant ->
                 new Drifted(
                     variant,
-                    perturbed.edits().stream()
-                        .map(edit -> edit.given(variant.findsMore()))
-                        .toList(),
+                    Edit.classed(perturbed.edits(), variant.findsMore()),
                     utility(
                         problem.whatIf().about(Workload.of(variant.instead()), Deadline.NEVER),
                         variant.instead())));

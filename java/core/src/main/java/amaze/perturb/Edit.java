@@ -1,5 +1,8 @@
 package amaze.perturb;
 
+import java.util.EnumSet;
+import java.util.List;
+
 /**
  * One filter or output, before and after its tokens were changed.
  *
@@ -27,9 +30,23 @@ public record Edit(Kind kind, String before, String after) {
     }
   }
 
-  /** The text cannot tell whether a changed filter lets more rows through. Only a plan can. */
-  public Edit given(boolean moreRows) {
-    return kind == Kind.LARGER_RESULT && !moreRows ? new Edit(Kind.OTHER, before, after) : this;
+  /**
+   * Only a plan can tell whether a statement finds more rows. A changed filter is blamed for that
+   * unless an edit that widens by its kind explains it.
+   */
+  public static List<Edit> classed(List<Edit> edits, boolean moreRows) {
+    boolean blamed =
+        moreRows
+            && edits.stream()
+                .noneMatch(
+                    edit -> EnumSet.of(Kind.OR, Kind.NOT_EQUAL, Kind.RANGE).contains(edit.kind));
+    return edits.stream()
+        .map(
+            edit ->
+                edit.kind == Kind.LARGER_RESULT && !blamed
+                    ? new Edit(Kind.OTHER, edit.before, edit.after)
+                    : edit)
+        .toList();
   }
 
   @Override

@@ -146,7 +146,6 @@ final class Filter {
   }
 
   private Stream<Change> values(Walk walk, int number) {
-    Span constant = constants.get(number);
     Optional<String> today = today(walk, number);
     List<Values.Value> pool = values.of(field(walk));
     Stream<Values.Value> others =
@@ -159,7 +158,7 @@ final class Filter {
                   Change.to(
                       value,
                       Quoting.literal(Constants.patternLike(today.orElse("%"), value.text()))))
-          .filter(change -> !change.sql().equals(constant.tokens().text()));
+          .filter(change -> !change.sql().equals(Quoting.literal(today.orElse(""))));
     }
     Bound opposite = opposites.get(number);
     if (opposite == null || !isRangeWith(opposite.filter, walk)) {
@@ -170,7 +169,7 @@ final class Filter {
             .flatMap(Change::value)
             .map(Values.Value::text)
             .or(() -> opposite.filter.today(walk, opposite.number));
-    boolean first = constant.from() < opposite.slot().places().get(0).from();
+    boolean first = constants.get(number).from() < opposite.slot().places().get(0).from();
     // A range is not left empty: a first bound that passes the second takes that along.
     return others.flatMap(
         value -> {

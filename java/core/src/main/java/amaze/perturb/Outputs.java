@@ -57,7 +57,9 @@ final class Outputs {
       items.forEach(item -> addColumn(List.of(item), false));
       orders.forEach(key -> addColumn(List.of(key), true));
     }
-    if (grouped || !mayGroup(list)) {
+    if (grouped
+        || (!mayGroup(list)
+            && items.stream().noneMatch(item -> item.get(item.size() - 1).is("*")))) {
       addPayload(grouped);
     }
     return slots;

@@ -33,7 +33,7 @@ final class DriftFindings {
             .toList();
     return Html.of(
             "<section id=\"drift\"><h2>Under drift</h2>\n<p class=\"quiet\">The statements that these indexes serve were changed a little,"
-                + " and planned again. Random is a typical change, and guided the worst that a search has found."
+                + " and planned again. Random is the middle one of five draws, and guided the worst for these indexes that a search has found."
                 + " IUDR is the share of the saving that is lost even with new advice.</p>\n{}{}</section>\n",
             Cells.table(
                 List.of(

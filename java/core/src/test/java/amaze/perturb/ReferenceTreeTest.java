@@ -130,6 +130,16 @@ class ReferenceTreeTest {
   }
 
   @Test
+  void nothingChangesToWhatItIs() {
+    ReferenceTree pattern =
+        new ReferenceTree(
+            "DELETE FROM t WHERE a LIKE CAST('%x%' AS text)",
+            List.of(Tables.T), values(false, "xa", "xb"));
+    assertThat(all(pattern, VALUE_ONLY, 5)).isEmpty();
+    assertThat(all("SELECT * FROM t", SHARED_TABLE, 1)).isEmpty();
+  }
+
+  @Test
   void editsAreClassedByThePapersSixKinds() {
     Map<String, Edit.Kind> kinds = new HashMap<>();
     all(tree("SELECT a FROM t WHERE b = 10 AND c < 20 ORDER BY d"), SHARED_TABLE, 1)
@@ -146,8 +156,14 @@ class ReferenceTreeTest {
         .containsEntry("a > t.b", Edit.Kind.OTHER)
         .containsEntry("b = 10 AND c < 20 > b = 10 OR c < 20", Edit.Kind.OR)
         .containsEntry("d > t.e", Edit.Kind.ORDER);
-    assertThat(new Edit(Edit.Kind.LARGER_RESULT, "c < 20", "c < 10").given(false).kind())
-        .isEqualTo(Edit.Kind.OTHER);
+    Edit filter = new Edit(Edit.Kind.LARGER_RESULT, "c < 20", "c < 10");
+    assertThat(Edit.classed(List.of(filter), true)).containsExactly(filter);
+    assertThat(Edit.classed(List.of(filter), false))
+        .map(Edit::kind)
+        .containsExactly(Edit.Kind.OTHER);
+    assertThat(Edit.classed(List.of(filter, new Edit(Edit.Kind.RANGE, "b = 1", "b > 1")), true))
+        .map(Edit::kind)
+        .containsExactly(Edit.Kind.OTHER, Edit.Kind.RANGE);
   }
 
   @Property(tries = 300, seed = "9")

@@ -81,15 +81,13 @@ final class Experiment {
     List<Task> first = new ArrayList<>();
     cells.stream()
         .filter(cell -> cell.method() != Method.RANDOM)
-        .map(cell -> new Cell("", cell.constraint(), cell.method()))
+        .map(cell -> Map.entry(cell.method(), cell.constraint()))
         .distinct()
         .forEach(
-            cell ->
+            pair ->
                 first.add(
                     judge ->
-                        trainer
-                            .warmUp(cell.method(), cell.constraint(), pretrained, judge)
-                            .close()));
+                        trainer.warmUp(pair.getKey(), pair.getValue(), pretrained, judge).close()));
     List<Task> tasks = new ArrayList<>();
     for (Cell cell : cells) {
       (cell.method() == Method.RANDOM ? first : tasks)
@@ -122,11 +120,11 @@ final class Experiment {
   List<Point> sweep() {
     Setting usual = Setting.usual(SWEPT, Constraint.SHARED_TABLE, trainer.scale());
     Map<List<String>, Setting> settings = new LinkedHashMap<>();
-    List.of(1, 3, 5, 7, 9)
+    List.of(1, 3, 5, 9)
         .forEach(edits -> settings.put(List.of("epsilon", "" + edits), usual.withEpsilon(edits)));
-    List.of(1, 3, 6, 12, 18)
+    List.of(1, 4, 8, 16)
         .forEach(size -> settings.put(List.of("statements", "" + size), usual.withSize(size)));
-    List.of(5, 10, 25, 50, 100)
+    List.of(5, 20, 50)
         .forEach(share -> settings.put(List.of("budget", share + "%"), usual.withBudget(share)));
     List<Point> points = new ArrayList<>();
     share(
