@@ -12,6 +12,13 @@ import java.util.stream.Stream;
 final class Filter {
   static final List<String> OPERATORS = List.of("=", "<>", "<", "<=", ">", ">=");
 
+  /**
+   * What a constant is to its filter. A generator would hardly learn that from the tokens before
+   * it.
+   */
+  static final List<String> ROLES =
+      List.of("lower bound", "upper bound", "wanted value", "other value");
+
   private enum Form {
     COMPARISON,
     BETWEEN,
@@ -61,7 +68,11 @@ final class Filter {
       int number = constantSlots.size();
       constantSlots.add(
           new Slot(
-              Slot.Type.VALUE, "value", List.of(constant), whole, walk -> values(walk, number)));
+              Slot.Type.VALUE,
+              role(number),
+              List.of(constant),
+              whole,
+              walk -> values(walk, number)));
     }
     if (form == Form.BETWEEN) {
       oppose(new Bound(this, 0, true), new Bound(this, 1, false));
@@ -110,6 +121,16 @@ final class Filter {
         && lower != later.operator.startsWith(">")) {
       oppose(new Bound(this, 0, lower), new Bound(later, 0, !lower));
     }
+  }
+
+  private String role(int number) {
+    return switch (operator) {
+      case "between" -> ROLES.get(number);
+      case ">", ">=" -> ROLES.get(0);
+      case "<", "<=" -> ROLES.get(1);
+      case "=", "in" -> ROLES.get(2);
+      default -> ROLES.get(3);
+    };
   }
 
   private boolean isOpenEnd() {

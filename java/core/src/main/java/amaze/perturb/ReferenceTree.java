@@ -41,15 +41,9 @@ public final class ReferenceTree {
   public static Stream<String> vocabulary(Collection<Table> tables) {
     return Stream.of(
             Stream.of(
-                "and",
-                "or",
-                "value",
-                "no filter",
-                "no column",
-                "no operator",
-                "no value",
-                "no output"),
+                "and", "or", "no filter", "no column", "no operator", "no value", "no output"),
             Filter.OPERATORS.stream(),
+            Filter.ROLES.stream(),
             Outputs.AGGREGATES.stream(),
             Values.words(),
             tables.stream()

@@ -65,11 +65,8 @@ final class Experiment {
   }
 
   static List<Cell> ablations() {
-    return Stream.of(Constraint.values())
-        .flatMap(
-            constraint ->
-                Stream.of(Method.TRAP, Method.NO_PRETRAINING, Method.NO_LEARNED_UTILITY)
-                    .map(method -> new Cell(SWEPT, constraint, method)))
+    return Stream.of(Method.TRAP, Method.NO_PRETRAINING, Method.NO_LEARNED_UTILITY)
+        .map(method -> new Cell(SWEPT, Constraint.SHARED_TABLE, method))
         .toList();
   }
 

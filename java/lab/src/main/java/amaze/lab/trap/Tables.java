@@ -37,17 +37,14 @@ final class Tables {
   }
 
   static String ofAblations(Map<Cell, Figures> cells) {
-    List<List<String>> rows = new ArrayList<>();
-    rows.add(row(List.of("Generator"), Stream.of(Constraint.values()).map(Constraint::label)));
-    for (Method method : Experiment.ablations().stream().map(Cell::method).distinct().toList()) {
+    List<List<String>> rows = new ArrayList<>(List.of(List.of("Generator", "IUDR", "Workloads")));
+    for (Cell cell : Experiment.ablations()) {
+      Figures figures = requireNonNull(cells.get(cell));
       rows.add(
-          row(
-              List.of(method.label()),
-              Experiment.ablations().stream()
-                  .filter(cell -> cell.method() == method)
-                  .map(cell -> requireNonNull(cells.get(cell)).withSpread())));
+          List.of(
+              cell.method().label(), figures.withSpread(), Integer.toString(figures.counted())));
     }
-    return "IUDR of Extend:\n\n" + table(rows);
+    return "Ablations against Extend, for shared tables:\n\n" + table(rows);
   }
 
   static String ofSweeps(List<Experiment.Point> points) {
