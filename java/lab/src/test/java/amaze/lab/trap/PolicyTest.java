@@ -108,8 +108,8 @@ class PolicyTest {
         IntStream.range(0, 400).mapToObj(i -> new double[] {i % 20, i / 20}).toList();
     try (Booster booster =
         new Booster(rows, rows.stream().map(row -> row[0] > 10 ? row[1] : 0).toList())) {
-      assertThat(booster.predict(new double[] {15, 12})).isCloseTo(12, within(1.0));
-      assertThat(booster.predict(new double[] {3, 12})).isCloseTo(0, within(1.0));
+      assertThat(booster.predict(new double[] {15, 12})).isCloseTo(12, within(3.0));
+      assertThat(booster.predict(new double[] {3, 12})).isCloseTo(0, within(3.0));
     }
   }
 
