@@ -78,6 +78,12 @@ final class Experiment {
     List<Task> first = new ArrayList<>();
     cells.stream()
         .filter(cell -> cell.method() != Method.RANDOM)
+        // One warm-up includes the other, and two sessions must not write the same checkpoint.
+        .filter(
+            cell ->
+                cell.constraint() != Constraint.VALUE_ONLY
+                    || !cells.contains(
+                        new Cell(cell.advisor(), Constraint.COLUMN_CONSISTENT, cell.method())))
         .map(cell -> Map.entry(cell.method(), cell.constraint()))
         .distinct()
         .forEach(

@@ -58,12 +58,20 @@ record Trainer(
     return policy;
   }
 
-  /** Against the fast advisor. Of the pretrained network it takes only the encoder. */
+  /**
+   * Against the fast advisor. Of the pretrained network it takes only the encoder. Another column
+   * pays only with the right values, so that is learned after them.
+   */
   Policy warmUp(Method method, Constraint constraint, Policy pretrained, Judge judge)
       throws IOException {
-    Policy policy = Policy.fresh(manager, method.architecture(), vocabulary, scale.random(method));
-    if (method.isPretrained()) {
-      policy.weights().take(pretrained.weights(), Network.ENCODER);
+    Policy policy;
+    if (constraint == Constraint.COLUMN_CONSISTENT) {
+      policy = warmUp(method, Constraint.VALUE_ONLY, pretrained, judge);
+    } else {
+      policy = Policy.fresh(manager, method.architecture(), vocabulary, scale.random(method));
+      if (method.isPretrained()) {
+        policy.weights().take(pretrained.weights(), Network.ENCODER);
+      }
     }
     reinforce(
         new SelfCritic(
