@@ -58,7 +58,9 @@ public final class Drift implements Callable<Integer> {
       description = "Some of ${COMPLETION-CANDIDATES} (default: all).")
   private List<Constraint> constraints = List.of(Constraint.values());
 
-  @Option(names = "--studies", description = "Add the ablations and sweeps against Extend.")
+  @Option(
+      names = "--studies",
+      description = "Add the ablations and sweeps against Extend, and the bound on amaze's IUDR.")
   private boolean studies;
 
   @Mixin private Scale scale = new Scale();
@@ -127,6 +129,9 @@ public final class Drift implements Callable<Integer> {
               + (studies
                   ? Tables.ofAblations(experiment.run(Experiment.ablations()))
                       + Tables.ofSweeps(experiment.sweep())
+                      + "With the best advice of any advisor after drift, amaze's IUDR would be "
+                      + Figures.number(experiment.bestOfAll())
+                      + ".\n"
                   : "");
       Path plot = Files.writeString(folder.resolve("figure-6.svg"), Bars.of(site.toString(), grid));
       Files.writeString(folder.resolve("figure-6.md"), text);

@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -163,6 +164,28 @@ final class Experiment {
             name ->
                 points.add(new Point(name.get(0), name.get(1), requireNonNull(found.get(name)))));
     return points;
+  }
+
+  /** amaze's IUDR under TRAP, had it given the best advice of any advisor after each drift. */
+  double bestOfAll() {
+    Map<Constraint, Double> found = new ConcurrentHashMap<>();
+    List<Task> tasks = new ArrayList<>();
+    for (Constraint constraint : Constraint.values()) {
+      Setting usual = Setting.usual(Desk.AMAZE, constraint, trainer.scale());
+      tasks.add(
+          judge ->
+              found.put(
+                  constraint,
+                  Figures.mean(
+                      test(Method.TRAP, usual, judge, Utility.USUAL_THETA, 1),
+                      trial ->
+                          trial
+                              .worst(Utility.USUAL_THETA)
+                              .map(worst -> 1 - worst.best() / trial.utility())
+                              .orElse(Double.NaN))));
+    }
+    share(tasks);
+    return Figures.mean(List.copyOf(new TreeMap<>(found).values()), iudr -> iudr);
   }
 
   private List<Trial> test(
