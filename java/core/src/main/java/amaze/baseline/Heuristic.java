@@ -2,6 +2,7 @@ package amaze.baseline;
 
 import amaze.index.Index;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** A published way to choose indexes by the planner's cost. It keeps no state between runs. */
@@ -14,6 +15,10 @@ public interface Heuristic {
           new Drop(),
           new Relaxation(),
           new Anytime());
+
+  static Optional<Heuristic> named(String name) {
+    return ALL.stream().filter(heuristic -> heuristic.name().equals(name)).findFirst();
+  }
 
   /** Its name as an advisor. */
   String name();

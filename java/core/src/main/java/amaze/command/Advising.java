@@ -12,6 +12,7 @@ import amaze.agent.Teamwork;
 import amaze.apply.Bars;
 import amaze.apply.Rehearsal;
 import amaze.baseline.BaselineAdvisor;
+import amaze.baseline.Heuristic;
 import amaze.baseline.LlmIdxAdvis;
 import amaze.baseline.Sizes;
 import amaze.candidate.Candidate;
@@ -338,7 +339,7 @@ final class Advising {
       return new AgentAdvisor(source, model.teamwork());
     }
     int width = maxColumns.orElse(BaselineAdvisor.USUAL_WIDTH);
-    return Advisors.heuristic(advisor)
+    return Heuristic.named(advisor)
         .<Advisor>map(heuristic -> new BaselineAdvisor(heuristic, wanted, width, countedIn))
         .orElseGet(() -> new LlmIdxAdvis(source.orElseThrow(), wanted, width, countedIn));
   }

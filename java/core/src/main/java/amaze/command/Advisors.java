@@ -37,10 +37,6 @@ public final class Advisors {
                     "The advisors are " + String.join(", ", names()) + "."));
   }
 
-  static Optional<Heuristic> heuristic(String name) {
-    return Heuristic.ALL.stream().filter(heuristic -> heuristic.name().equals(name)).findFirst();
-  }
-
   static Sizes sizes(Arguments options, boolean baseline) {
     Optional<Sizes> given = options.text("sizes").map(Sizes::parse);
     if (!baseline && given.equals(Optional.of(Sizes.HYPOPG))) {

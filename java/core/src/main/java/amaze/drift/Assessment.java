@@ -101,7 +101,7 @@ public final class Assessment {
             ? Optional.empty()
             : drifted.isEmpty() ? Optional.of(today) : readvise(advisors.get(0), workload, turn);
     Optional<Gap> gap = Optional.empty();
-    if (drifter.open(constraint) == 0) {
+    if (!drifter.hasRoom(constraint)) {
       gap = Optional.of(Gap.NO_ROOM);
     } else if (readvised.isEmpty()) {
       gap = Optional.of(Gap.OUT_OF_TIME);

@@ -33,10 +33,7 @@ public final class Drifter {
   private static final int MOST_STATEMENTS = 30;
   private static final int DRAWS = 5;
 
-  /**
-   * The guided search plans this many variants in all, and no more than the second of one
-   * statement.
-   */
+  /** The guided search tries this many variants in all, and at most MOST_TRIES of one statement. */
   private static final int TRIES = 500;
 
   private static final int MOST_TRIES = 60;
@@ -82,11 +79,10 @@ public final class Drifter {
     return new Utility(without, with);
   }
 
-  /** How many statements may drift under a constraint. */
-  public long open(Constraint constraint) {
+  /** Whether any statement may drift under a constraint. */
+  public boolean hasRoom(Constraint constraint) {
     return trees.values().stream()
-        .filter(tree -> Wishes.none(tree, constraint, epsilon).openSlots() > 0)
-        .count();
+        .anyMatch(tree -> Wishes.none(tree, constraint, epsilon).openSlots() > 0);
   }
 
   /** One random variant of each statement. */

@@ -60,7 +60,7 @@ public final class Hedge {
   private Outcome improve(List<Index> plain, Consultant advisor) {
     Deadline deadline = problem.deadline().shareOfRest(0.9);
     List<Drifted> known = draw(deadline);
-    WhatIf unseen = mix(draw(deadline), 1, false, deadline);
+
     if (known.isEmpty()) {
       return new Outcome(
           plain,
@@ -68,6 +68,7 @@ public final class Hedge {
               ? "the time limit left no room to look at drift"
               : "no statement that the advice serves can drift");
     }
+    WhatIf unseen = mix(draw(deadline), 1, false, deadline);
     Set<Index> useful =
         problem.candidates().stream().map(Candidate::index).collect(Collectors.toSet());
     WhatIf today = problem.whatIf();

@@ -1,6 +1,5 @@
 package amaze.lab;
 
-import amaze.bench.Log;
 import amaze.bench.Target;
 import amaze.candidate.Candidate;
 import amaze.candidate.CandidateSearch;
@@ -8,7 +7,6 @@ import amaze.candidate.Width;
 import amaze.cli.connect.JdbcHost;
 import amaze.db.Session;
 import amaze.host.Deadline;
-import amaze.host.Events;
 import amaze.index.CreateIndex;
 import amaze.index.Index;
 import amaze.plan.Estimate;
@@ -25,12 +23,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Has amaze plan a round's queries under drawn sets of indexes, just as it does when it advises.
  */
-final class Proposer implements Events {
+final class Proposer {
   private static final int NEW_INDEXES = 12;
   private static final int MOST_INDEXES = 200;
   private static final int DRAWS = 16;
@@ -51,23 +48,13 @@ final class Proposer implements Events {
     return JdbcHost.inSession(target::open, session -> propose(session, queries));
   }
 
-  @Override
-  public void progress(String phase, int done, int total) {}
-
-  @Override
-  public void notice(String message, @Nullable String hint) {}
-
-  @Override
-  public void warning(String message, @Nullable String hint) {
-    Log.say("WARNING:  %s", message);
-  }
-
   private List<Proposal> propose(Session session, List<String> queries) {
     Server server = Server.of(session);
     Deadline deadline = Deadline.after(Duration.ofHours(1));
     Workload workload =
-        WorkloadPlanner.plan(server, GivenStatements.of(queries, session.role()), deadline, this);
-    WhatIf whatIf = new WhatIf(server, workload, deadline, this);
+        WorkloadPlanner.plan(
+            server, GivenStatements.of(queries, session.role()), deadline, Warnings.ONLY);
+    WhatIf whatIf = new WhatIf(server, workload, deadline, Warnings.ONLY);
     if (pool.definitions().size() < MOST_INDEXES) {
       grow(server, whatIf, deadline);
     }
@@ -89,7 +76,8 @@ final class Proposer implements Events {
   private void grow(Server server, WhatIf whatIf, Deadline deadline) {
     List<String> tickets = new ArrayList<>();
     for (Candidate candidate :
-        new CandidateSearch(server, whatIf, any -> true, Width.USUAL, 0).run(deadline, this)) {
+        new CandidateSearch(server, whatIf, any -> true, Width.USUAL, 0)
+            .run(deadline, Warnings.ONLY)) {
       Index index = candidate.index();
       if (index.keys().stream().allMatch(key -> key.column().isPresent())
           && !pool.definitions().contains(index.definition())) {

@@ -9,7 +9,6 @@ import amaze.agent.Teamwork;
 import amaze.baseline.BaselineAdvisor;
 import amaze.baseline.Heuristic;
 import amaze.baseline.Sizes;
-import amaze.bench.Log;
 import amaze.candidate.Candidate;
 import amaze.candidate.CandidateSearch;
 import amaze.candidate.Width;
@@ -18,9 +17,9 @@ import amaze.db.Actor;
 import amaze.db.Session;
 import amaze.host.AmazeException;
 import amaze.host.Deadline;
-import amaze.host.Events;
 import amaze.index.CreateIndex;
 import amaze.index.Index;
+import amaze.lab.Warnings;
 import amaze.perturb.ReferenceTree;
 import amaze.perturb.Values;
 import amaze.plan.Plan;
@@ -38,13 +37,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One session in which the advisors are asked, and their advice is planned. None has a time limit,
  * or its answer would depend on the machine.
  */
-final class Desk implements Events {
+final class Desk {
   static final String AMAZE = "amaze";
 
   private final Server server;
@@ -107,22 +105,22 @@ final class Desk implements Events {
             Integer.MAX_VALUE,
             Limits.USUAL_MIN_SAVING,
             1);
-    Optional<Heuristic> heuristic =
-        Heuristic.ALL.stream().filter(each -> each.name().equals(advisor)).findFirst();
+    Optional<Heuristic> heuristic = Heuristic.named(advisor);
     List<Candidate> candidates =
         heuristic.isPresent()
             ? List.of()
             : new CandidateSearch(server, whatIf, any -> true, Width.USUAL, limits.minSaving())
-                .run(Deadline.NEVER, this).stream()
+                .run(Deadline.NEVER, Warnings.ONLY).stream()
                     .filter(candidate -> !IndexPaths.areNeededFor(candidate.index()))
                     .toList();
-    sizes.prepare(candidates.stream().map(Candidate::index).toList(), this);
+    sizes.prepare(candidates.stream().map(Candidate::index).toList(), Warnings.ONLY);
     return heuristic
         .<Advisor>map(
             each ->
                 new BaselineAdvisor(each, any -> true, BaselineAdvisor.USUAL_WIDTH, Sizes.AMAZE))
         .orElseGet(() -> new AgentAdvisor(Optional.empty(), Teamwork.USUAL))
-        .advise(new Problem(server, whatIf, sizes, candidates, limits, Deadline.NEVER, this))
+        .advise(
+            new Problem(server, whatIf, sizes, candidates, limits, Deadline.NEVER, Warnings.ONLY))
         .indexes()
         .stream()
         .map(Index::definition)
@@ -130,21 +128,13 @@ final class Desk implements Events {
         .toList();
   }
 
-  @Override
-  public void progress(String phase, int done, int total) {}
-
-  @Override
-  public void notice(String message, @Nullable String hint) {}
-
-  @Override
-  public void warning(String message, @Nullable String hint) {
-    Log.say("WARNING:  %s", message);
-  }
-
   private WhatIf load(List<String> statements) {
     Workload workload =
         WorkloadPlanner.plan(
-            server, GivenStatements.of(statements, server.session().role()), Deadline.NEVER, this);
-    return new WhatIf(server, workload, Deadline.NEVER, this);
+            server,
+            GivenStatements.of(statements, server.session().role()),
+            Deadline.NEVER,
+            Warnings.ONLY);
+    return new WhatIf(server, workload, Deadline.NEVER, Warnings.ONLY);
   }
 }

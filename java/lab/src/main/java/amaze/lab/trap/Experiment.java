@@ -98,10 +98,7 @@ final class Experiment {
           .add(
               judge -> {
                 Setting usual = Setting.usual(cell.advisor(), cell.constraint(), trainer.scale());
-                Figures figures =
-                    Figures.of(
-                        test(
-                            cell.method(), usual, judge, Utility.USUAL_THETA, Utility.USUAL_THETA));
+                Figures figures = figures(cell.method(), usual, judge);
                 found.put(cell, figures);
                 Log.say(
                     "%s, %s, %s: IUDR %s, utility %.2f to %.2f (%d of %d done)",
@@ -146,15 +143,7 @@ final class Experiment {
         (name, setting) ->
             tasks.add(
                 judge -> {
-                  found.put(
-                      name,
-                      Figures.of(
-                          test(
-                              Method.TRAP,
-                              setting,
-                              judge,
-                              Utility.USUAL_THETA,
-                              Utility.USUAL_THETA)));
+                  found.put(name, figures(Method.TRAP, setting, judge));
                   Log.say("Swept %s", String.join(" ", name));
                 }));
     share(tasks);
@@ -186,6 +175,10 @@ final class Experiment {
     }
     share(tasks);
     return Figures.mean(List.copyOf(new TreeMap<>(found).values()), iudr -> iudr);
+  }
+
+  private Figures figures(Method method, Setting setting, Judge judge) throws IOException {
+    return Figures.of(test(method, setting, judge, Utility.USUAL_THETA, Utility.USUAL_THETA));
   }
 
   private List<Trial> test(

@@ -11,7 +11,7 @@ import amaze.perturb.ReferenceTree;
  */
 record Setting(
     String advisor, Constraint constraint, int epsilon, int least, int most, int budgetPercent) {
-  private static final int USUAL_BUDGET = 50;
+  static final int USUAL_BUDGET = 50;
 
   static Setting usual(String advisor, Constraint constraint, Scale scale) {
     return new Setting(

@@ -63,7 +63,8 @@ final class Timings {
             number % 2 == 0 ? Desk.AMAZE : advisors.get(number / 2 % (advisors.size() - 1));
         rounds.put(
             "round " + number,
-            new Timings(desk, client).time(statements, desk.advise(advisor, statements, 50)));
+            new Timings(desk, client)
+                .time(statements, desk.advise(advisor, statements, Setting.USUAL_BUDGET)));
         Log.say("Timed %d of %d workloads", number + 1, scale.timed());
       }
     }
