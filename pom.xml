@@ -6,7 +6,7 @@
 
   <groupId>amaze</groupId>
   <artifactId>amaze-parent</artifactId>
-  <version>0.3.0</version>
+  <version>0.4.0</version>
   <packaging>pom</packaging>
 
   <name>amaze</name>

@@ -7,7 +7,7 @@
   <parent>
     <groupId>amaze</groupId>
     <artifactId>amaze-parent</artifactId>
-    <version>0.3.0</version>
+    <version>0.4.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
 

@@ -15,12 +15,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
  * The finished runs, in schema amaze. A role sees its own and those of roles whose rights it has.
  */
 public final class History {
-  private static final int FORMAT = 3;
+  private static final int FORMAT = 4;
   private static final int BUILDS_SINCE = 3;
   private static final int PROMPTS_SINCE = 3;
 
@@ -116,7 +117,7 @@ public final class History {
   }
 
   public void requireBuilds() {
-    require(BUILDS_SINCE, "the indexes that amaze builds");
+    require(FORMAT, "the indexes that amaze builds");
   }
 
   /** An earlier format goes on working, except for what came later. */
@@ -132,7 +133,13 @@ public final class History {
   private static void migrate(Session session, long from) {
     String steps =
         LongStream.rangeClosed(from + 1, FORMAT)
-            .mapToObj(format -> Resources.sql(History.class, "history-" + format + ".sql"))
+            .mapToObj(Long::toString)
+            .flatMap(
+                format ->
+                    format.equals("4")
+                        ? Stream.of("4-use", "4-texts", "4-schemas", "4")
+                        : Stream.of(format))
+            .map(part -> Resources.sql(History.class, "history-" + part + ".sql"))
             .collect(joining("\n"));
     try {
       // One block, so that it is all or nothing.

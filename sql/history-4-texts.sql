@@ -1,0 +1,1 @@
+-- What format 4 changes in the statements' texts.
