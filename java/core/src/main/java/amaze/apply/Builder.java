@@ -82,7 +82,7 @@ public final class Builder {
       journal.warn(
           Journal.Subject.of(build),
           Fate.PUT_OFF.toString(),
-          "it is to be rebuilt, but " + failure.get().throwIfFatal().message(),
+          "it is to be rebuilt, but " + failure.get().throwIfFatal().withoutServerText(),
           null);
     } else {
       // So that growth that a rebuild cannot undo is not taken for slack again.
@@ -146,7 +146,11 @@ public final class Builder {
       dropper.drop(
           build,
           fateAfter(failure),
-          failure.is(SqlState.CANCELED) ? "the call was canceled" : failure.message());
+          failure.is(SqlState.CANCELED)
+              ? "the call was canceled"
+              : order.statement().index().isPlain()
+                  ? failure.withoutValues()
+                  : failure.withoutServerText());
       failure.throwIfFatal();
       return false;
     }
@@ -274,7 +278,7 @@ public final class Builder {
       works
           .events()
           .warning(
-              "could not analyze " + build.table() + ": " + failure.throwIfFatal().message(),
+              "could not analyze " + build.table() + ": " + failure.throwIfFatal().withoutValues(),
               "Run " + sql + ", or the planner may misjudge " + build.name() + ".");
     }
   }

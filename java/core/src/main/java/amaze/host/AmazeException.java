@@ -14,13 +14,21 @@ public final class AmazeException extends RuntimeException {
   private final String sqlState;
   private final @Nullable String hint;
   private final int position;
+  private final boolean fromServer;
 
   public AmazeException(String sqlState, String message, @Nullable String hint) {
-    this(sqlState, message, hint, -1);
+    this(sqlState, message, hint, -1, false);
   }
 
+  /** An error that the server has raised. */
   public AmazeException(String sqlState, String message, @Nullable String hint, int position) {
+    this(sqlState, message, hint, position, true);
+  }
+
+  private AmazeException(
+      String sqlState, String message, @Nullable String hint, int position, boolean fromServer) {
     super(message);
+    this.fromServer = fromServer;
     this.sqlState = sqlState;
     this.hint = hint;
     this.position = position;
@@ -40,7 +48,7 @@ public final class AmazeException extends RuntimeException {
   /** A user's function can raise any SQLSTATE, and none of them may end the run. */
   public static AmazeException ofStatement(String sqlState, String message, int position) {
     AmazeException failure = new AmazeException(sqlState, message, null, position);
-    return failure.endsRun() ? new AmazeException(SqlState.INTERNAL, message, null) : failure;
+    return failure.endsRun() ? new AmazeException(SqlState.INTERNAL, message, null, -1) : failure;
   }
 
   /** Any failure as one that a user may see, so that no stack trace reaches them. */
@@ -67,6 +75,16 @@ public final class AmazeException extends RuntimeException {
 
   public String message() {
     return requireNonNull(getMessage());
+  }
+
+  /** The message, or only the error's class where the server's words could quote a value. */
+  public String withoutValues() {
+    return SqlState.namesOnlyObjects(sqlState) ? message() : withoutServerText();
+  }
+
+  /** For an error that a user's function may have raised, with any SQLSTATE and any text. */
+  public String withoutServerText() {
+    return fromServer ? SqlState.condition(sqlState) + " (SQLSTATE " + sqlState + ")" : message();
   }
 
   public Optional<String> hint() {

@@ -1,5 +1,8 @@
 package amaze.host;
 
+import java.util.Map;
+import java.util.Set;
+
 /** The SQLSTATEs that amaze raises or looks for. A class is the first two characters. */
 public final class SqlState {
   public static final String CONNECTION_CLASS = "08";
@@ -41,5 +44,39 @@ public final class SqlState {
   public static final String FILE = "58030";
   public static final String INTERNAL = "XX000";
 
+  /** The server's messages of these classes name objects, limits and resources, and no values. */
+  private static final Set<String> ABOUT_OBJECTS =
+      Set.of("08", "0A", "25", "28", "2B", "3D", "3F", "40", "42", "53", "54", "55", "57", "58");
+
+  /** By SQLSTATE or by class, after the manual's appendix "PostgreSQL Error Codes". */
+  private static final Map<String, String> CONDITIONS =
+      Map.ofEntries(
+          Map.entry(DATA_CLASS, "a value is not valid"),
+          Map.entry("22003", "a numeric value is out of range"),
+          Map.entry("22007", "invalid date or time format"),
+          Map.entry("22008", "a date or time is out of range"),
+          Map.entry("22012", "division by zero"),
+          Map.entry("22P02", "invalid input syntax for a type"),
+          Map.entry("23", "an integrity constraint is violated"),
+          Map.entry("23505", "a value is not unique"),
+          Map.entry("42", "an object is missing or may not be used"),
+          Map.entry(SYNTAX, "syntax error"),
+          Map.entry("53", "the server is short of resources"),
+          Map.entry("53100", "the disk is full"),
+          Map.entry("54", "a limit, such as the size of an index entry, is exceeded"),
+          Map.entry("P0", "a PL/pgSQL function has raised an error"));
+
   private SqlState() {}
+
+  /** A syntax error quotes the token at which it was found, which may be a literal. */
+  static boolean namesOnlyObjects(String state) {
+    return ABOUT_OBJECTS.stream().anyMatch(state::startsWith) && !state.equals(SYNTAX);
+  }
+
+  static String condition(String state) {
+    return CONDITIONS.getOrDefault(
+        state,
+        CONDITIONS.getOrDefault(
+            state.substring(0, Math.min(2, state.length())), "the server has raised an error"));
+  }
 }
