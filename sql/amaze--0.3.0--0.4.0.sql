@@ -1,12 +1,31 @@
 \echo Use "ALTER EXTENSION amaze UPDATE" to load this file. \quit
 
+SET LOCAL search_path = pg_catalog, pg_temp;
+
+-- A history that "amaze init" made may have this format already, and the first script has checked who owns it.
 DO $migrate$
+DECLARE
+    member record;
 BEGIN
     IF (SELECT revision FROM amaze.history_format) = 3 THEN
 -- include: history-4-use.sql
 -- include: history-4-texts.sql
 -- include: history-4-schemas.sql
 -- include: history-4.sql
+    ELSE
+        FOR member IN
+            SELECT object.type, object.identity
+            FROM pg_class c, pg_identify_object(c.tableoid, c.oid, 0) AS object
+            WHERE c.relnamespace = to_regnamespace('amaze')::oid
+              AND c.relname IN ('held_indexes', 'approvals', 'held', 'build_members')
+        LOOP
+            EXECUTE 'ALTER EXTENSION amaze ADD ' || member.type || ' ' || member.identity;
+        END LOOP;
     END IF;
 END
 $migrate$;
+
+SELECT pg_extension_config_dump('amaze.held_indexes', '');
+SELECT pg_extension_config_dump('amaze.approvals', '');
+
+-- include: event-triggers.sql

@@ -7,6 +7,7 @@ import amaze.text.Json;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** How the command prints rows. */
 enum Format {
@@ -18,7 +19,14 @@ enum Format {
     return switch (this) {
       case TABLE -> TextTable.render(result);
       case SQL ->
-          result.rows().stream().map(row -> row.path("ddl").asText() + "\n").collect(joining());
+          result.rows().stream()
+              .flatMap(
+                  row ->
+                      row.has("script")
+                          ? Json.texts(row.get("script")).stream()
+                          : Stream.of(row.path("ddl").asText()))
+              .map(line -> line + "\n")
+              .collect(joining());
       case JSON -> json(result);
     };
   }

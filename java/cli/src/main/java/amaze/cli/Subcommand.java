@@ -29,7 +29,7 @@ abstract class Subcommand implements Callable<Integer> {
       names = "--format",
       order = 90,
       paramLabel = "FORMAT",
-      description = "table (the default), json, or sql: one statement a line and nothing else.")
+      description = "table (the default), json, or sql: one statement or comment a line.")
   private Format format = Format.TABLE;
 
   @Option(

@@ -31,6 +31,7 @@ final class TextTable {
           "role_name",
           "covered_by",
           "definition",
+          "hazard",
           "edits");
   private static final int LONGEST_QUERY = 80;
 

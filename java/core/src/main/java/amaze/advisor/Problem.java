@@ -27,6 +27,10 @@ public record Problem(
     return new Problem(server, whatIf, sizes, candidates, smaller, deadline, events);
   }
 
+  public Problem with(List<Candidate> others) {
+    return new Problem(server, whatIf, sizes, others, limits, deadline, events);
+  }
+
   public Workload workload() {
     return whatIf.workload();
   }

@@ -3,7 +3,6 @@ package amaze.advisor;
 import amaze.catalog.Table;
 import amaze.index.Condition;
 import amaze.index.Index;
-import amaze.index.Key;
 import amaze.plan.ColumnUse;
 import amaze.plan.Search;
 import amaze.text.Phrases;
@@ -84,7 +83,7 @@ public final class Reason {
     }
     if (index.table().storage().partitioned()) {
       reason.append(
-          " The table is partitioned, so this statement cannot be concurrent: it blocks writes until it is done.");
+          " The table is partitioned, so this statement cannot be concurrent: it blocks writes until it is done. amaze_apply and --format sql build it partition by partition instead.");
     }
     return reason.toString();
   }
@@ -109,9 +108,7 @@ public final class Reason {
             .anyMatch(Condition::hasValue)) {
       caveats.add("The value in its predicate was inferred from the table's statistics.");
     }
-    if (!users.isEmpty() && index.keys().stream().anyMatch(Key::mayFail)) {
-      caveats.add("Once it is built, a write on which its expression fails is refused.");
-    }
+
     if (!users.isEmpty() && index.keys().stream().anyMatch(key -> key.column().isEmpty())) {
       caveats.add("Run ANALYZE after the build, which gives the expression its statistics.");
     }

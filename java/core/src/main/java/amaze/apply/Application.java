@@ -9,6 +9,8 @@ import amaze.host.SqlState;
 import amaze.index.CreateIndex;
 import amaze.index.Index;
 import amaze.index.IndexNames;
+import amaze.index.hazard.Approval;
+import amaze.index.hazard.Hazard;
 import amaze.sql.Quoting;
 import amaze.text.Json;
 import amaze.text.Phrases;
@@ -16,7 +18,8 @@ import amaze.traffic.Traffic;
 import amaze.workload.Server;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Comparator;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,47 +27,111 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Builds the rows of a run, one at a time, as far as they still hold. */
 public final class Application {
   private final Works works;
   private final Server server;
+  private final Approvals approvals;
   private final long runId;
-  private final boolean advised;
+  private final String command;
   private final List<ObjectNode> rows;
   private final List<ObjectNode> statements;
 
-  public Application(Works works, Server server, History history, long runId) {
+  public Application(Works works, Server server, Approvals approvals, History history, long runId) {
     this.works = works;
     this.server = server;
+    this.approvals = approvals;
     this.runId = runId;
-    this.advised = !history.run(Optional.of(runId)).path("command").asText().equals("evaluate");
-    this.rows = history.read(History.Part.INDEXES, Optional.of(runId));
+    this.command = history.run(Optional.of(runId)).path("command").asText();
+    this.rows =
+        Stream.of(History.Part.INDEXES, History.Part.HELD)
+            .flatMap(part -> history.read(part, Optional.of(runId)).stream())
+            .toList();
     this.statements = history.read(History.Part.STATEMENTS, Optional.of(runId));
   }
 
   /**
-   * Builds all rows, or those of some names.
+   * Builds all rows, or those of some names. To name a row approves its hazards.
    *
    * @param room what the budget has left, asked before each build
    */
   public void run(Optional<List<String>> chosen, Supplier<Bytes> room) {
-    // A row that saves nothing by itself is there for others, and does harm without them.
-    List<ObjectNode> wanted =
-        pick(chosen).stream().sorted(Comparator.comparing(this::onlyHelpsOthers)).toList();
+    List<ObjectNode> wanted = pick(chosen);
     wanted.forEach(this::requireOwner);
-    boolean whole = true;
+    warnOfUnnamedNeeds(wanted);
+    Set<String> missing = new HashSet<>();
+    for (List<ObjectNode> group : IndexGroups.of(wanted, !command.equals("evaluate"))) {
+      boolean several = group.size() > 1;
+      Predicate<ObjectNode> build =
+          row -> {
+            String place =
+                wanted.size() == 1
+                    ? ""
+                    : ", index " + (wanted.indexOf(row) + 1) + " of " + wanted.size();
+            return persist(row, () -> apply(row, chosen.isPresent(), several, room.get(), place));
+          };
+      boolean whole =
+          several
+              ? works.events().stop().shielding(() -> buildTogether(group, missing, build))
+              : buildInTurn(group, missing, build);
+      if (!whole) {
+        group.forEach(row -> missing.add(name(row)));
+      }
+    }
+  }
+
+  /** After a failure that ends the call, the next call takes the group back. */
+  private boolean buildTogether(
+      List<ObjectNode> group, Set<String> missing, Predicate<ObjectNode> build) {
+    try {
+      if (buildInTurn(group, missing, build)) {
+        IndexGroups.markWhole(works);
+        return true;
+      }
+    } catch (AmazeException failure) {
+      if (failure.is(SqlState.CANCELED)) {
+        IndexGroups.takeBack(works);
+      }
+      throw failure;
+    }
+    IndexGroups.takeBack(works);
+    return false;
+  }
+
+  private boolean buildInTurn(
+      List<ObjectNode> group, Set<String> missing, Predicate<ObjectNode> build) {
+    boolean whole =
+        group.stream()
+            .allMatch(row -> Collections.disjoint(missing, Json.texts(row.path("needs"))));
+    for (ObjectNode row : group) {
+      whole =
+          whole
+              ? build.test(row)
+              : skip(row, "it helps only together with an index that was not built");
+    }
+    return whole;
+  }
+
+  private void warnOfUnnamedNeeds(List<ObjectNode> wanted) {
+    Set<String> there =
+        Stream.concat(
+                wanted.stream().map(Application::name),
+                works.ledger().present().stream().map(Build::name))
+            .collect(Collectors.toSet());
     for (ObjectNode row : wanted) {
-      if (!whole && chosen.isEmpty() && onlyHelpsOthers(row)) {
-        skip(row, "it helps only together with an index that was not built");
-      } else {
-        String place =
-            wanted.size() == 1
-                ? ""
-                : ", index " + (wanted.indexOf(row) + 1) + " of " + wanted.size();
-        whole &= persist(row, () -> apply(row, chosen.isPresent(), room.get(), place));
+      List<String> lacking =
+          Json.texts(row.path("needs")).stream().filter(name -> !there.contains(name)).toList();
+      if (!lacking.isEmpty()) {
+        works
+            .events()
+            .warning(
+                name(row) + " can make the workload slower without " + Phrases.some(lacking, 5),
+                "Name those in the option \"indexes\" too.");
       }
     }
   }
@@ -79,10 +146,6 @@ public final class Application {
       }
     }
     return rows.stream().filter(row -> chosen.orElse(names).contains(name(row))).toList();
-  }
-
-  private boolean onlyHelpsOthers(ObjectNode row) {
-    return advised && row.path("saving_pct").asDouble() < 0;
   }
 
   private void requireOwner(ObjectNode row) {
@@ -121,29 +184,40 @@ public final class Application {
   }
 
   /** Says whether the index, or one that does its job, is there afterwards. */
-  private boolean apply(ObjectNode row, boolean byName, Bytes room, String place) {
+  private boolean apply(ObjectNode row, boolean byName, boolean inGroup, Bytes room, String place) {
     String ddl = row.path("ddl").asText();
-    List<Build> earlier =
-        works.ledger().all().stream()
-            .filter(build -> build.runId() == runId && build.ddl().equals(ddl))
-            .toList();
-    if (earlier.stream().anyMatch(Build::isLive)) {
-      return skipAsPresent(row, "it is built already");
-    }
-    if (!byName && earlier.stream().anyMatch(build -> build.has(Fate.TOO_LARGE))) {
-      return skip(row, "it was too large for the budget");
-    }
     Order order;
     try {
       // With nothing remembered, since the last build may have taken hours.
-      CreateIndex statement = CreateIndex.parse(ddl, server.afresh().catalog()::named);
+      Server now = approvals.equip(server);
+      CreateIndex statement = CreateIndex.parse(ddl, now.catalog()::named);
+      List<Hazard> hazards = now.hazards().unapproved(statement.index());
+      if (byName) {
+        String role = works.session().caller().role();
+        hazards.forEach(
+            hazard -> approvals.add(Approval.of(role, statement.index().table(), hazard)));
+      }
+      if (builds(ddl).anyMatch(Build::isLive)) {
+        examine(ddl);
+        return skipAsPresent(row, "it is built already");
+      }
       Optional<String> twin = twin(statement);
       if (twin.isPresent()) {
         return skipAsPresent(row, "the index " + twin.get() + " does this already");
       }
+      if (!byName && !hazards.isEmpty() && command.equals("tune")) {
+        return hold(row, hazards);
+      }
       Optional<String> objection = objection(row, statement.index(), byName, room);
       if (objection.isPresent()) {
         return skip(row, objection.get());
+      }
+      if (!hazards.isEmpty()) {
+        works
+            .events()
+            .warning(
+                name(row) + " can change more than speed. " + Hazard.describe(hazards),
+                "CALL amaze_revert(" + runId + ") drops the indexes of its run.");
       }
       Optional<Double> saving =
           Optional.of(row.path("saving_pct")).filter(JsonNode::isNumber).map(JsonNode::asDouble);
@@ -154,25 +228,66 @@ public final class Application {
               statement,
               new Bytes(row.path("size_bytes").asLong()),
               saving,
-              gains(name(row)));
+              gains(name(row)),
+              inGroup);
     } catch (AmazeException failure) {
       if (failure.throwIfFatal().is(SqlState.LOCK_NOT_AVAILABLE)) {
         throw Patience.notNow("another session holds a lock on its table");
       }
-      return skip(row, "the advice no longer holds: " + failure.message());
+      return skip(row, "the advice no longer holds: " + failure.withoutValues());
     }
     Index index = order.statement().index();
     String name =
         server.catalog().isTaken(index.table(), name(row))
             ? new IndexNames(server.catalog()::isTaken).next(index)
             : name(row);
-    return works.builder().build(order, name, room, "building " + name + place);
+    boolean built = works.builder().build(order, name, room, "building " + name + place);
+    examine(ddl);
+    return built;
+  }
+
+  private Stream<Build> builds(String ddl) {
+    return works.ledger().all().stream()
+        .filter(build -> build.runId() == runId && build.ddl().equals(ddl));
+  }
+
+  private void examine(String ddl) {
+    builds(ddl)
+        .filter(Build::isLive)
+        .forEach(
+            build ->
+                new HazardReview(works, approvals.equip(server))
+                    .examine(build, !ddl.startsWith("CREATE UNIQUE")));
+  }
+
+  private boolean hold(ObjectNode row, List<Hazard> hazards) {
+    works
+        .journal()
+        .tell(
+            subject(row),
+            Journal.HELD,
+            "it would save "
+                + Phrases.percent(row.path("saving_pct").asDouble() / 100)
+                + " of workload time, and needs approval. "
+                + Hazard.describe(hazards),
+            "Approve it with "
+                + HazardReview.call("amaze_apply", runId, name(row))
+                + ". The option \"approve\" takes a column or a kind of hazard.");
+    return false;
   }
 
   private Optional<String> objection(ObjectNode row, Index index, boolean byName, Bytes room) {
     Bytes expected = new Bytes(row.path("size_bytes").asLong());
     return TableState.change(row.path("table_state"), index.table())
         .map(change -> "the table has changed since the run: " + change)
+        .or(
+            () ->
+                Optional.of("it was too large for the budget")
+                    .filter(
+                        any ->
+                            !byName
+                                && builds(row.path("ddl").asText())
+                                    .anyMatch(build -> build.has(Fate.TOO_LARGE))))
         .or(
             () ->
                 Bars.of(works.ledger())

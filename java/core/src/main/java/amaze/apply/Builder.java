@@ -1,6 +1,5 @@
 package amaze.apply;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import amaze.catalog.Bytes;
@@ -28,8 +27,6 @@ import java.util.stream.Collectors;
  * invalid.
  */
 public final class Builder {
-  /** What is left of a name beside a partition's oid. */
-  private static final int STEM_BYTES = 52;
 
   private final Works works;
   private final Ledger ledger;
@@ -134,6 +131,9 @@ public final class Builder {
   }
 
   private boolean attempt(Order order, Build build, Bytes room, String phase) {
+    if (order.inGroup()) {
+      ledger.update(build, Json.object().put("awaits_group", true));
+    }
     try {
       patience.with(
           build.name(),
@@ -237,9 +237,7 @@ public final class Builder {
     Map<String, String> indexes = new HashMap<>();
     for (Row member : members) {
       Optional<String> parent = member.optional("parent");
-      String name =
-          Quoting.name(
-              parent.isEmpty() ? build.name() : stem(build.name()) + "_" + member.text("oid"));
+      String name = Quoting.name(BuildScript.name(build.name(), member));
       String index = member.text("schema") + "." + name;
       indexes.put(member.text("oid"), index);
       statements.add(
@@ -262,7 +260,9 @@ public final class Builder {
             + Quoting.literal(requireNonNull(indexes.get(members.get(0).text("oid"))))
             + "::pg_catalog.regclass::pg_catalog.oid) THEN RAISE lock_not_available; END IF;";
     journal.step(build, members.size() == 1 ? "name" : "attach", statements.get(0));
-    ddl.asCaller(works.searchPath(), () -> ddl.briefly(statements, members.size(), check));
+    ddl.asCaller(
+        works.searchPath(),
+        () -> ddl.briefly(members.get(0).text("quoted"), statements, members.size(), check));
   }
 
   /** Only ANALYZE tells the planner how selective an expression is. */
@@ -310,13 +310,5 @@ public final class Builder {
 
   private static String partName(Build build, Row leaf) {
     return build.workName() + "_" + leaf.text("oid");
-  }
-
-  private static String stem(String name) {
-    String stem = name;
-    while (stem.getBytes(UTF_8).length > STEM_BYTES) {
-      stem = stem.substring(0, stem.offsetByCodePoints(stem.length(), -1));
-    }
-    return stem;
   }
 }

@@ -164,6 +164,30 @@ final class DdlSession {
   }
 
   /**
+   * The same on a table with its partitions. Autovacuum gives way only to a session that has waited
+   * for deadlock_timeout, so that wait comes first, for a lock that blocks no reader or writer.
+   */
+  void briefly(String table, List<String> statements, int relations, String check) {
+    if (relations == 1) {
+      briefly(statements, relations, check);
+      return;
+    }
+    session.database().command("BEGIN");
+    try {
+      concurrently(
+          "LOCK TABLE " + table + " IN SHARE UPDATE EXCLUSIVE MODE",
+          "locking " + table,
+          Optional::empty);
+      briefly(statements, relations, check);
+    } finally {
+      // After an error this rolls back.
+      if (!busy) {
+        session.database().command("COMMIT");
+      }
+    }
+  }
+
+  /**
    * Runs statements that do block the application, all or none of them, and gives up before that
    * would be felt.
    *
@@ -240,8 +264,9 @@ final class DdlSession {
       events.progress(phase + " (waiting for " + other + ")", 0, 0);
       // Giving up on an old transaction wastes the work so far, and waiting for it harms nobody.
       boolean forTable = lock.get().equals("relation");
+      boolean harmless = !forTable || state.isTrue("behind_autovacuum");
       Duration most =
-          forTable ? care.lockTimeout() : Collections.max(List.of(care.patience(), worked));
+          harmless ? Collections.max(List.of(care.patience(), worked)) : care.lockTimeout();
       return running.elapsed().minus(worked).compareTo(most) > 0
           ? Optional.of(
               Patience.notNow(

@@ -15,6 +15,12 @@ public enum Fate {
   VANISHED(30),
   /** It is the DBA's now. */
   HANDED_OVER(0),
+  /** By an event trigger, out of a migration's way. */
+  REMOVED(0),
+  /** A migration has given it a hazard, or has changed its function. */
+  UNSAFE(0),
+  /** The rest of its group was not built. */
+  TAKEN_BACK(0),
   TOO_LARGE(7),
   FAILED(7),
   PUT_OFF(0),

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Journal {
   public static final String BUILT = "built";
+  public static final String HELD = "held";
   public static final String SKIPPED = "skipped";
 
   private final Session session;
@@ -45,7 +46,11 @@ public final class Journal {
   }
 
   public void tell(Subject subject, String action, String detail) {
-    events.notice(outcome(subject, action, detail), null);
+    tell(subject, action, detail, null);
+  }
+
+  void tell(Subject subject, String action, String detail, @Nullable String hint) {
+    events.notice(outcome(subject, action, detail), hint);
   }
 
   public void warn(Subject subject, String action, String detail, @Nullable String hint) {

@@ -9,6 +9,7 @@ import java.util.Optional;
  * A row of a run, checked against the table as it is now.
  *
  * @param ddl the row's own text, which tells it from the run's other rows
+ * @param inGroup whether it helps only together with other rows
  * @param gains as {@link Build#gains}
  */
 record Order(
@@ -17,4 +18,5 @@ record Order(
     CreateIndex statement,
     Bytes expected,
     Optional<Double> savingPercent,
-    Map<String, Double> gains) {}
+    Map<String, Double> gains,
+    boolean inGroup) {}

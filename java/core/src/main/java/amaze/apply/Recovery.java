@@ -21,6 +21,13 @@ final class Recovery {
   void run() {
     if (!works.care().dryRun()) {
       ledger.present().stream().filter(build -> !build.isLive()).forEach(this::finish);
+      IndexGroups.takeBack(works);
+      // No other call is running, so a night that says so has died.
+      works
+          .session()
+          .database()
+          .change(
+              "UPDATE amaze.nights SET outcome = 'interrupted', finished_at = started_at WHERE finished_at IS NULL");
     }
     Map<Build, Owned> found = new HashMap<>();
     ledger.owned().forEach(index -> found.put(index.build(), index));

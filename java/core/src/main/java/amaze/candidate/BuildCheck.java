@@ -18,10 +18,12 @@ import java.util.Optional;
 
 /** Looks for a row on which the build of an index would fail. */
 public final class BuildCheck {
-  /** What such a row holds. */
+  /** Why a build would fail. */
   enum Obstacle {
     WIDE_VALUE,
-    FAILING_EXPRESSION
+    FAILING_EXPRESSION,
+    /** No row is at fault: a function's body names something without its schema. */
+    SEARCH_PATH
   }
 
   /** A B-tree row may take a third of a page. This leaves room for a second key. */
@@ -48,7 +50,7 @@ public final class BuildCheck {
         index.isBtree()
             && table.storage().toasted()
             && key.column().map(Column::unbounded).orElse(true);
-    return mayBeWide || key.mayFail()
+    return mayBeWide || server.hazards().canFail(table, key)
         ? known
             .computeIfAbsent(List.of(table, key.sql()), any -> search(table, key))
             .filter(found -> mayBeWide || found != Obstacle.WIDE_VALUE)
@@ -76,6 +78,10 @@ public final class BuildCheck {
       return Optional.of(Obstacle.WIDE_VALUE)
           .filter(any -> widest > session.blockSize() * PAGE_SHARE);
     } catch (AmazeException failure) {
+      if (failure.is(
+          SqlState.UNDEFINED_FUNCTION, SqlState.UNDEFINED_OBJECT, SqlState.UNDEFINED_TABLE)) {
+        return Optional.of(Obstacle.SEARCH_PATH);
+      }
       // Rights, locks and time say nothing about the rows.
       boolean unrelated =
           failure

@@ -224,6 +224,12 @@ public final class CandidateSearch {
                     + Phrases.some(keys, 5)
                     + ", because some values are too wide",
                 "A hash index takes values of any width, and serves equality.");
+          } else if (obstacle == BuildCheck.Obstacle.SEARCH_PATH) {
+            events.notice(
+                "no index is advised on "
+                    + Phrases.some(keys, 5)
+                    + ", because its function needs the application's search_path, which autovacuum and pg_restore do not have",
+                "Run ALTER FUNCTION ... SET search_path, or give each name in the function's body its schema. Then ask again.");
           } else {
             events.notice(
                 "no index can be built on "

@@ -80,13 +80,7 @@ final class Partial implements IndexKind {
       return List.of();
     }
     double nulls = found.get().nullShare();
-    List<Distribution.Frequency> common =
-        found.get().common().stream().filter(value -> value.share() >= COMMON_SHARE).toList();
-    boolean fewOthers =
-        nulls + common.stream().mapToDouble(Distribution.Frequency::share).sum() >= 1 - FEW_ROWS
-            && found.get().distinct() > common.size();
-    List<String> left =
-        fewOthers ? common.stream().map(Distribution.Frequency::value).toList() : List.of();
+    List<String> left = commonValues(found.get());
     List<Condition> same =
         List.of(new Condition(column.get(), search.operator(), Optional.empty()));
     List<Condition> notNull =
@@ -99,13 +93,28 @@ final class Partial implements IndexKind {
       case "", "IS TRUE", "IS NOT FALSE" -> left.equals(List.of("f")) ? same : List.of();
       case "NOT", "IS FALSE", "IS NOT TRUE" -> left.equals(List.of("t")) ? same : List.of();
       case "=", "<>" ->
-          notNull.isEmpty() && left.stream().allMatch(Partial::isPrintable)
-              ? left.stream()
-                  .map(value -> new Condition(column.get(), "<>", Optional.of(value)))
-                  .toList()
-              : notNull;
+          notNull.isEmpty() ? withoutCommonValues(column.get(), found.get()) : notNull;
       default -> List.of();
     };
+  }
+
+  /** A predicate that few rows pass, and that each search for a rare value implies. */
+  static List<Condition> withoutCommonValues(Column column, Distribution distribution) {
+    List<String> values = commonValues(distribution);
+    return values.stream().allMatch(Partial::isPrintable)
+        ? values.stream().map(value -> new Condition(column, "<>", Optional.of(value))).toList()
+        : List.of();
+  }
+
+  /** None unless they and NULL leave few rows, and those have other values. */
+  private static List<String> commonValues(Distribution distribution) {
+    List<Distribution.Frequency> common =
+        distribution.common().stream().filter(value -> value.share() >= COMMON_SHARE).toList();
+    boolean fewOthers =
+        distribution.nullShare() + common.stream().mapToDouble(Distribution.Frequency::share).sum()
+                >= 1 - FEW_ROWS
+            && distribution.distinct() > common.size();
+    return fewOthers ? common.stream().map(Distribution.Frequency::value).toList() : List.of();
   }
 
   private static boolean isPrintable(String value) {

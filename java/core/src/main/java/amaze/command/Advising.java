@@ -1,6 +1,7 @@
 package amaze.command;
 
 import amaze.advisor.Advisor;
+import amaze.advisor.Group;
 import amaze.advisor.Limits;
 import amaze.advisor.Problem;
 import amaze.advisor.Ranking;
@@ -36,6 +37,7 @@ import amaze.workload.WorkloadPlanner;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -213,27 +215,17 @@ final class Advising {
       Predicate<Table> wanted,
       String within,
       Optional<Rehearsal.Scope> measuring) {
-    WhatIf whatIf = problem.whatIf();
     Advisor.Advice advice = advice(problem, wanted);
-    IndexNames names = new IndexNames(problem.server().catalog()::isTaken);
     Optional<Rehearsal> rehearsal =
         measuring
             .filter(any -> !advice.indexes().isEmpty())
             .map(scope -> rehearse(problem, advice.indexes(), scope));
-    List<Index> set = rehearsal.map(Rehearsal::kept).orElse(advice.indexes());
-    for (Ranking ranking : Ranking.of(set, whatIf)) {
-      Index index = ranking.index();
-      run.add(
-          CreateIndex.of(index).named(names.next(index)),
-          problem.sizes().size(index).expected(),
-          loaded.workload().share(ranking.effect().net()),
-          Risk.of(index, set, whatIf),
-          Reason.of(ranking, set, whatIf)
-              + rehearsal
-                  .map(done -> done.findings().get(index))
-                  .map(found -> " " + found)
-                  .orElse(""));
-    }
+    List<Index> set =
+        addRows(
+            run,
+            problem,
+            rehearsal.map(Rehearsal::kept).orElse(advice.indexes()),
+            rehearsal.map(Rehearsal::findings).orElse(Map.of()));
     advice.curve().stream()
         .filter(offer -> !offer.indexes().isEmpty())
         .forEach(
@@ -260,10 +252,43 @@ final class Advising {
             : new Summary(
                 loaded,
                 set.isEmpty()
-                    ? "no index is advised, because none has helped when it was measured"
+                    ? "no index is advised, because none has helped"
+                        + (rehearsal.isPresent() ? " when it was measured" : "")
                     : run.outcome() + ", within " + within,
                 Optional.empty());
     return new Decision(set, advice.steps(), summary);
+  }
+
+  /** Ranks and groups a set, and gives the indexes that have got a row. */
+  private List<Index> addRows(
+      Run run, Problem problem, List<Index> indexes, Map<Index, String> findings) {
+    WhatIf whatIf = problem.whatIf();
+    // A baseline's set is shown as it is, with what it loses.
+    List<Group> groups =
+        Group.of(Ranking.of(indexes, whatIf), whatIf).stream()
+            .filter(group -> baseline || group.saving() >= 0)
+            .toList();
+    List<Index> set = groups.stream().flatMap(group -> group.indexes().stream()).toList();
+    IndexNames names = new IndexNames(problem.server().catalog()::isTaken);
+    for (Group group : groups) {
+      boolean shared = group.saving() > 0;
+      for (Ranking ranking : group.members()) {
+        Index index = ranking.index();
+        run.add(
+            CreateIndex.of(index).named(names.next(index)),
+            problem.sizes().size(index).expected(),
+            problem
+                .workload()
+                .share(shared ? group.saving() / group.members().size() : ranking.effect().net()),
+            Risk.of(index, set, whatIf),
+            Reason.of(ranking, set, whatIf)
+                + (findings.containsKey(index) ? " " + findings.get(index) : ""));
+      }
+      if (shared) {
+        run.tie(group);
+      }
+    }
+    return set;
   }
 
   private Advisor.Advice advice(Problem problem, Predicate<Table> wanted) {

@@ -1,6 +1,7 @@
 package amaze.command;
 
 import amaze.apply.Application;
+import amaze.apply.Approvals;
 import amaze.apply.Care;
 import amaze.apply.Works;
 import amaze.catalog.Bytes;
@@ -15,11 +16,13 @@ import java.util.Optional;
 final class Apply implements Command {
   private final long runId;
   private final Optional<List<String>> chosen;
+  private final List<String> approve;
   private final Care care;
 
   Apply(Arguments arguments) {
     runId = arguments.runId();
-    Arguments options = arguments.options(Changes.OPTIONS, "indexes");
+    Arguments options = arguments.options(Changes.OPTIONS, "indexes", "approve");
+    approve = options.texts("approve").orElse(List.of());
     chosen = options.texts("indexes");
     care = Changes.care(options, Changes.PATIENCE);
   }
@@ -35,12 +38,15 @@ final class Apply implements Command {
             session,
             care,
             events,
-            works ->
-                new Application(works, Server.of(session), history, runId)
-                    .run(
-                        chosen,
-                        () ->
-                            budget.minus(works.ledger().sizeOf(build -> build.runId() == runId))));
+            works -> {
+              Server server = Server.of(session);
+              Approvals approvals = new Approvals(works);
+              approvals.add(Approvals.parse(approve, server));
+              new Application(works, server, approvals, history, runId)
+                  .run(
+                      chosen,
+                      () -> budget.minus(works.ledger().sizeOf(build -> build.runId() == runId)));
+            });
     return Changes.finish(done, "run " + runId + ": " + Changes.summary(done), true);
   }
 }

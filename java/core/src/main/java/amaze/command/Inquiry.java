@@ -2,6 +2,7 @@ package amaze.command;
 
 import amaze.advisor.Budget;
 import amaze.advisor.Problem;
+import amaze.apply.Approvals;
 import amaze.apply.Bars;
 import amaze.apply.Rehearsal;
 import amaze.catalog.Bytes;
@@ -65,7 +66,8 @@ final class Inquiry {
   }
 
   Posed pose(Session session, Events events) {
-    Server server = indicator.equip(source.connect(session), events);
+    Server server =
+        indicator.equip(source.connect(session), events).with(Approvals.stored(session));
     Predicate<Table> wanted = tables.resolve(server.catalog());
     Bytes bytes = budget.resolve(server.catalog()::sizeOfTables);
     advising.permitSessions(server);

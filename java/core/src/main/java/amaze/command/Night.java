@@ -3,9 +3,11 @@ package amaze.command;
 import amaze.advisor.Problem;
 import amaze.agent.search.SetSearch;
 import amaze.apply.Application;
+import amaze.apply.Approvals;
 import amaze.apply.Bars;
 import amaze.apply.Build;
 import amaze.apply.Fate;
+import amaze.apply.HazardReview;
 import amaze.apply.Journal;
 import amaze.apply.Owned;
 import amaze.apply.Works;
@@ -30,26 +32,34 @@ import amaze.text.Phrases;
 import amaze.traffic.Traffic;
 import amaze.whatif.WhatIf;
 import amaze.workload.Server;
+import amaze.workload.SkippedStatement;
+import amaze.workload.Workload;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * One night's work, in its order: verify, retire, shrink to the budget, advise, build, make room.
  */
 final class Night {
+  /** A night that could plan less of the workload's time cannot vouch for the database. */
+  private static final double LEAST_PLANNED = 0.5;
+
   /** What the caller has asked for. */
   record Orders(
       Arguments arguments,
       Advising advising,
       TableFilter tables,
+      List<String> approve,
       Duration timeLimit,
       Duration retireAfter) {}
 
@@ -74,11 +84,17 @@ final class Night {
     LongPredicate tables = orders.tables().resolveOids(server.catalog());
     Predicate<Owned> changeable =
         index -> tables.test(index.tableOid()) && works.actsFor(index.owner());
+    Approvals approvals = new Approvals(works);
+    approvals.add(Approvals.parse(orders.approve(), server));
+    new HazardReview(works, approvals.equip(server)).run(droppable(changeable));
+    server = approvals.equip(server);
     Estate estate = new Estate(works, budget, droppable(changeable));
     Traffic traffic = works.trafficLog().traffic();
     WorkloadSource.reportHidden(Blend.hidden(works, traffic), works.session(), works.events());
 
     WorkloadSource.Loaded loaded = load(works, traffic, Deadline.after(orders.timeLimit()));
+    double planned = loaded.workload().plannedShare();
+    log.notePlanned(planned);
     Map<Build, Long> scans = review(works, traffic, loaded, estate, changeable);
     reportForeign(works, loaded, tables);
 
@@ -96,15 +112,17 @@ final class Night {
       log.keep(Optional.empty());
       improve(
           works,
+          approvals,
           traffic,
           scans,
           estate,
           table -> tables.test(table.oid()) && works.actsFor(table.owner()));
+      // A new index changes the plans, and the next search can find what this one could not.
       boolean conclusive =
           !orders.advising().wasHurried()
               && !works.journal().hasSetbacks()
-              && works.journal().count(Journal.SKIPPED) + works.journal().count(Fate.TOO_LARGE)
-                  == 0;
+              && Stream.of(Journal.BUILT, Journal.SKIPPED, Fate.TOO_LARGE)
+                  .allMatch(action -> works.journal().count(action) == 0);
       log.keep(Optional.of(routine.under(works, terms(), budget)).filter(any -> conclusive));
     }
     absorbGrowth(works, traffic, scans, estate);
@@ -118,8 +136,44 @@ final class Night {
             + estate.owned()
             + (estate.isOver() ? ", over" : ", within")
             + " the budget of "
-            + budget;
-    return complete ? NightLog.Outcome.DONE : NightLog.Outcome.INCOMPLETE;
+            + budget
+            + ". It planned "
+            + Phrases.percent(planned)
+            + " of workload time"
+            + heldCount(works);
+    if (planned < LEAST_PLANNED) {
+      warnOfBlindness(works, loaded.workload());
+    }
+    return !complete
+        ? NightLog.Outcome.INCOMPLETE
+        : planned < LEAST_PLANNED ? NightLog.Outcome.BLIND : NightLog.Outcome.DONE;
+  }
+
+  private static String heldCount(Works works) {
+    long held =
+        works.session().database().row("SELECT count(*) AS held FROM amaze.held").integer("held");
+    return held == 0 || works.care().dryRun()
+        ? ""
+        : ". amaze.held lists " + Phrases.indexes(held) + " for approval";
+  }
+
+  private static void warnOfBlindness(Works works, Workload workload) {
+    Optional<SkippedStatement> largest =
+        workload.missed().stream().max(Comparator.comparingDouble(SkippedStatement::milliseconds));
+    works
+        .events()
+        .warning(
+            "this night is blind: "
+                + largest
+                    .map(
+                        skipped ->
+                            "most of the workload could not be planned (for its largest part, "
+                                + Phrases.line(skipped.reason(), 200)
+                                + ")")
+                    .orElse("it has seen little or nothing of the application's statements"),
+            largest.isPresent()
+                ? "amaze_explain() gives each statement's reason."
+                : "Check that the application uses this database, that the role has pg_read_all_stats, and that pg_stat_statements is not reset before each night.");
   }
 
   String summary() {
@@ -182,6 +236,7 @@ final class Night {
   /** New indexes are built before old ones go, so that a build that fails has cost nothing. */
   private void improve(
       Works works,
+      Approvals approvals,
       Traffic traffic,
       Map<Build, Long> scans,
       Estate estate,
@@ -194,16 +249,18 @@ final class Night {
     List<Holding> holdings =
         estate.holdings(new Valuation(server, loaded.whatIf(), traffic, scans));
     Bytes free = estate.free();
-    Problem problem =
-        orders
-            .advising()
-            .pose(
-                loaded,
-                wanted,
-                Bars.of(works.ledger()),
-                atLeastZero(free.plus(Swap.size(holdings))),
-                deadline,
-                works.events());
+    HeldCandidates held =
+        new HeldCandidates(
+            orders
+                .advising()
+                .pose(
+                    loaded,
+                    wanted,
+                    Bars.of(works.ledger()),
+                    atLeastZero(free.plus(Swap.size(holdings))),
+                    deadline,
+                    works.events()));
+    Problem problem = held.safeProblem();
     Swap swap = Swap.none(free);
     if (!holdings.isEmpty()
         && problem
@@ -214,15 +271,25 @@ final class Night {
       swap = Swap.best(search.offers(), holdings, free);
     }
     Bytes room = atLeastZero(swap.room());
-    orders
-        .advising()
-        .answer(
-            run,
-            loaded,
-            problem.within(room),
-            wanted,
-            "the " + room + " that the budget has room for",
-            Optional.empty());
+    Advising.Decision decision =
+        orders
+            .advising()
+            .decide(
+                run,
+                loaded,
+                problem.within(room),
+                wanted,
+                "the " + room + " that the budget has room for",
+                Optional.empty());
+    boolean onlyHeld = held.hold(run, decision.indexes(), room) > 0 && decision.indexes().isEmpty();
+    run.finish(
+        loaded,
+        Optional.of(room),
+        decision.steps(),
+        onlyHeld
+            ? new Summary(loaded, "each index that would help has a hazard", Optional.empty())
+            : decision.summary(),
+        works.events());
     runId = run.id();
     long id =
         runId.orElseThrow(
@@ -232,7 +299,8 @@ final class Night {
                     "the advice could not be stored, so nothing is built",
                     "The warning above has the reason."));
     Bytes leaving = Swap.size(swap.leaving());
-    new Application(works, server, history, id)
+    history.storeHeld(id, run.held(), !works.care().dryRun());
+    new Application(works, server, approvals, history, id)
         .run(Optional.empty(), () -> atLeastZero(estate.free().plus(leaving)));
     estate.evict(
         swap.leaving(), "it makes room for the indexes of run " + id + ", which save more");

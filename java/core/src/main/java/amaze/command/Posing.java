@@ -3,6 +3,7 @@ package amaze.command;
 import amaze.advisor.Problem;
 import amaze.candidate.Candidate;
 import amaze.candidate.CandidateSearch;
+import amaze.candidate.SafeForms;
 import amaze.candidate.Width;
 import amaze.catalog.Table;
 import amaze.host.Deadline;
@@ -26,19 +27,14 @@ public record Posing(Problem problem, boolean hurried) {
     Deadline deadline = bare.deadline();
     CandidateSearch search =
         new CandidateSearch(bare.server(), bare.whatIf(), wanted, width, bare.limits().minSaving());
-    List<Candidate> found = sieve.apply(search.run(deadline.share(CANDIDATES_BY), bare.events()));
+    SafeForms forms = new SafeForms(bare.server(), bare.whatIf());
+    Deadline trying = deadline.share(CANDIDATES_BY);
+    List<Candidate> found = sieve.apply(forms.addTo(search.run(trying, bare.events()), trying));
     bare.sizes().prepare(found.stream().map(Candidate::index).toList(), bare.events());
     List<Candidate> sized =
         found.stream().filter(each -> bare.sizes().hasSized(each.index())).toList();
     return new Posing(
-        new Problem(
-            bare.server(),
-            bare.whatIf(),
-            bare.sizes(),
-            sized,
-            bare.limits(),
-            deadline,
-            bare.events()),
+        bare.with(forms.prefer(sized, index -> bare.sizes().size(index).expected())),
         search.wasCutShort()
             || sized.size() < found.size()
             || deadline.share(SAMPLING_BY).passed());

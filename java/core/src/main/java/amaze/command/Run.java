@@ -1,7 +1,9 @@
 package amaze.command;
 
+import amaze.advisor.Group;
 import amaze.advisor.Risk;
 import amaze.advisor.Step;
+import amaze.apply.BuildScript;
 import amaze.catalog.Bytes;
 import amaze.db.Session;
 import amaze.history.History;
@@ -12,6 +14,8 @@ import amaze.host.Events;
 import amaze.host.SqlState;
 import amaze.index.CreateIndex;
 import amaze.index.Index;
+import amaze.index.Key;
+import amaze.index.hazard.Hazard;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -24,6 +28,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What recommend, evaluate and assess share: their rows, their place in the history, and their last
@@ -31,12 +36,14 @@ import java.util.Optional;
  */
 final class Run {
   private static final String COLUMNS =
-      "ddl size_bytes saving_pct regression_risk reason table_name index_name run_id";
+      "ddl size_bytes saving_pct regression_risk reason table_name index_name run_id hazard";
 
   private final Instant started = Instant.now();
   private final String command;
   private final Arguments arguments;
   private final List<ObjectNode> rows = new ArrayList<>();
+  private final List<CreateIndex> definitions = new ArrayList<>();
+  private final List<ObjectNode> held = new ArrayList<>();
   private final Map<Index, String> names = new LinkedHashMap<>();
   private Bytes size = Bytes.ZERO;
   private double saving;
@@ -75,15 +82,91 @@ final class Run {
 
   /** Adds an index that no plan has seen. */
   ObjectNode addUnplanned(CreateIndex statement, String reason) {
-    ObjectNode row =
-        Json.object()
-            .put("ddl", statement.ddl())
-            .put("reason", reason)
-            .put("table_name", statement.index().table().sql())
-            .put("index_name", statement.name().orElseThrow())
-            .set("table_state", TableState.of(statement.index()));
+    ObjectNode row = row(statement, reason);
     rows.add(row);
+    definitions.add(statement);
     return row;
+  }
+
+  /** Adds an index that a night wanted and may not build. It is no part of the advice. */
+  void addHeld(
+      CreateIndex statement, Bytes built, double share, String reason, List<Hazard> hazards) {
+    held.add(
+        row(statement, reason)
+            .put("size_bytes", built.value())
+            .put("saving_pct", RunRecord.percent(share))
+            .put("hazard", Hazard.describe(hazards)));
+  }
+
+  /** Notes on each row of a group, which has been added, the other rows that it needs. */
+  void tie(Group group) {
+    List<ObjectNode> members = rows.subList(rows.size() - group.members().size(), rows.size());
+    for (ObjectNode row : members) {
+      List<String> needs =
+          Stream.concat(group.needs().stream(), group.indexes().stream())
+              .map(names::get)
+              .filter(name -> !row.path("index_name").asText().equals(name))
+              .toList();
+      row.set("needs", Json.array(needs));
+      if (!needs.isEmpty()) {
+        warn(
+            row,
+            "Build it only together with "
+                + String.join(", ", needs)
+                + (members.size() > 1 ? ". Their rows share the saving equally." : "."));
+      }
+    }
+  }
+
+  boolean hasIndex(String name) {
+    return names.containsValue(name);
+  }
+
+  List<ObjectNode> held() {
+    return held;
+  }
+
+  private static ObjectNode row(CreateIndex statement, String reason) {
+    return Json.object()
+        .put("ddl", statement.ddl())
+        .put("reason", reason)
+        .put("table_name", statement.index().table().sql())
+        .put("index_name", statement.name().orElseThrow())
+        .set("table_state", TableState.of(statement.index()));
+  }
+
+  /** A warning is a part of the reason, and a comment in a script. */
+  private static void warn(ObjectNode row, String sentences) {
+    row.put("reason", row.path("reason").asText() + " " + sentences);
+    row.withArrayProperty("script").add("-- " + Phrases.line(sentences, Integer.MAX_VALUE));
+  }
+
+  private static void addHazardsAndScript(
+      ObjectNode row, CreateIndex statement, WorkloadSource.Loaded loaded) {
+    Index index = statement.index();
+    List<Key> keys =
+        index.keys().stream()
+            .map(
+                key ->
+                    loaded.whatIf().isCallers(index)
+                        ? loaded.whatIf().evidence().spelled(index.table(), key)
+                        : key)
+            .toList();
+    try {
+      List<Hazard> hazards =
+          loaded
+              .server()
+              .hazards()
+              .of(
+                  new Index(
+                      index.table(), index.method(), keys, index.included(), index.predicate()));
+      hazards.forEach(hazard -> warn(row, hazard.toString()));
+      row.put("hazard", hazards.isEmpty() ? null : Hazard.describe(hazards));
+    } catch (AmazeException failure) {
+      warn(row, "Its hazards are not known: " + failure.throwIfFatal().withoutValues() + ".");
+    }
+    BuildScript.of(loaded.server().session().database(), statement)
+        .forEach(row.withArrayProperty("script")::add);
   }
 
   /** What a budget would save. The planner has checked the set, or it is an outlook. */
@@ -121,6 +204,9 @@ final class Run {
       Summary summary,
       Events events) {
 
+    for (int i = 0; i < rows.size(); i++) {
+      addHazardsAndScript(rows.get(i), definitions.get(i), loaded);
+    }
     ObjectNode stored = (ObjectNode) arguments.json().deepCopy();
     // The history's other tables hold these already.
     stored.remove(List.of("queries", "statements", "indexes"));

@@ -5,7 +5,6 @@ import amaze.apply.Works;
 import amaze.catalog.Bytes;
 import amaze.db.Session;
 import amaze.host.Events;
-import amaze.night.NightLog;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -25,7 +24,7 @@ record Tidy(Arguments arguments) implements Command {
           session,
           new Care(WAIT, WAIT, WAIT, Bytes.ZERO, Optional.empty(), false),
           events,
-          NightLog::endDead);
+          recovered -> {});
     }
     return new Result(List.of(), List.of());
   }

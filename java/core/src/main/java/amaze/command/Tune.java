@@ -1,6 +1,7 @@
 package amaze.command;
 
 import amaze.advisor.Budget;
+import amaze.apply.Approvals;
 import amaze.apply.Care;
 import amaze.apply.Window;
 import amaze.apply.Works;
@@ -9,10 +10,12 @@ import amaze.db.Session;
 import amaze.history.History;
 import amaze.host.AmazeException;
 import amaze.host.Events;
+import amaze.host.SqlState;
 import amaze.llm.LlmSettings;
 import amaze.night.NightLog;
 import amaze.workload.Server;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -33,7 +36,8 @@ final class Tune implements Command {
             Stream.concat(Changes.OPTIONS.stream(), Advising.OPTIONS.stream()).toList(),
             "time_limit",
             "retire_after",
-            "keep");
+            "keep",
+            "approve");
     care = Changes.care(options, PATIENCE);
     keep = options.duration("keep").orElse(Duration.ofDays(90));
     orders =
@@ -41,6 +45,7 @@ final class Tune implements Command {
             arguments,
             new Advising(options, Advisors.AMAZE, Integer.MAX_VALUE, llm),
             new TableFilter(options),
+            options.texts("approve").orElse(List.of()),
             options.duration("time_limit").orElse(Advising.DEFAULT_TIME_LIMIT),
             options.duration("retire_after").orElse(Duration.ofDays(30)));
     indicator = new IndicatorSource(arguments, options);
@@ -67,7 +72,9 @@ final class Tune implements Command {
   /** Throws now what a scheduled night would throw before it began. */
   void check(Session session, Events events) {
     Verify.require(session, events);
-    orders.tables().resolveOids(Server.of(session).catalog());
+    Server server = Server.of(session);
+    orders.tables().resolveOids(server.catalog());
+    Approvals.parse(orders.approve(), server);
     care.window().ifPresent(window -> window.closing(session.database()));
   }
 
@@ -76,10 +83,15 @@ final class Tune implements Command {
     try {
       log.expire(keep);
       log.end(night.run(works, log, bytes), night.summary(), bytes, night.runId());
-    } catch (RuntimeException caught) {
+    } catch (RuntimeException | OutOfMemoryError | StackOverflowError caught) {
       AmazeException failure = AmazeException.from(caught);
-      if (!failure.endsRun()) {
-        log.end(NightLog.Outcome.FAILED, failure.message(), bytes, night.runId());
+      // Without a connection, the next call closes the night.
+      if (!failure.endsRun() || failure.is(SqlState.CANCELED)) {
+        log.end(
+            failure.endsRun() ? NightLog.Outcome.INTERRUPTED : NightLog.Outcome.FAILED,
+            failure.withoutValues(),
+            bytes,
+            night.runId());
       }
       throw failure;
     }

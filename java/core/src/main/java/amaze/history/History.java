@@ -12,7 +12,6 @@ import amaze.text.Resources;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -27,9 +26,16 @@ public final class History {
 
   /** The tables that hold a run's details. */
   public enum Part {
-    INDEXES,
-    STATEMENTS,
-    STEPS
+    INDEXES("run_indexes"),
+    HELD("held_indexes"),
+    STATEMENTS("run_statements"),
+    STEPS("run_steps");
+
+    private final String table;
+
+    Part(String table) {
+      this.table = table;
+    }
   }
 
   /** What "amaze init" has found to do. */
@@ -108,6 +114,10 @@ public final class History {
     return format >= BUILDS_SINCE;
   }
 
+  public boolean isCurrent() {
+    return format >= FORMAT;
+  }
+
   public boolean keepsPrompts() {
     return format >= PROMPTS_SINCE;
   }
@@ -116,8 +126,15 @@ public final class History {
     require(PROMPTS_SINCE, "the prompts of a model");
   }
 
+  /**
+   * A history that "amaze init" made is updated here, so that a scheduled command goes on working.
+   */
   public void requireBuilds() {
-    require(FORMAT, "the indexes that amaze builds");
+    if (!isCurrent() && keepsBuilds() && !inExtension) {
+      migrate(session, format);
+    } else {
+      require(FORMAT, "the hazards of the indexes that amaze builds");
+    }
   }
 
   /** An earlier format goes on working, except for what came later. */
@@ -172,6 +189,18 @@ public final class History {
     return id;
   }
 
+  /**
+   * Stores what a night's run may not build.
+   *
+   * @param current whether these replace the caller's earlier rows in amaze.held
+   */
+  public void storeHeld(long id, List<ObjectNode> rows, boolean current) {
+    ArrayNode held = ranked(id, rows);
+    held.forEach(row -> ((ObjectNode) row).put("is_current", current));
+    database.change(
+        Resources.sql(History.class, "store-held.sql"), current, session.caller().role(), held);
+  }
+
   /** The row of amaze.runs of a run, or of the caller's latest. */
   public ObjectNode run(Optional<Long> runId) {
     long id = runId.map(this::visible).orElseGet(this::latest);
@@ -183,7 +212,7 @@ public final class History {
 
   /** One part of a run, or of the caller's latest. */
   public List<ObjectNode> read(Part part, Optional<Long> runId) {
-    String table = "amaze.run_" + part.name().toLowerCase(Locale.ROOT);
+    String table = "amaze." + part.table;
     long id = runId.map(this::visible).orElseGet(this::latest);
     return database
         .query(

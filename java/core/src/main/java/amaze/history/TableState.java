@@ -19,6 +19,7 @@ public final class TableState {
 
   public static ObjectNode of(Index index) {
     ObjectNode state = Json.object().put("rows", Math.rint(index.table().storage().rows()));
+    state.putArray("table").add(index.table().schema()).add(index.table().name());
     ObjectNode columns = state.putObject("columns");
     index.dependencies().forEach(column -> columns.put(column.name(), column.type()));
     return state;

@@ -35,12 +35,13 @@ public record CreateIndex(Optional<String> name, boolean unique, Index index, St
   public String ddl() {
     return verb()
         + (index.table().storage().partitioned() ? "" : "CONCURRENTLY ")
-        + name.map(
-                word ->
-                    (word.matches("amaze_[a-z0-9_]*") ? word : Quoting.oneLine(Quoting.name(word)))
-                        + " ")
-            .orElse("")
+        + name.map(word -> quotedName(word) + " ").orElse("")
         + ("ON " + index.definition(storage) + ";");
+  }
+
+  /** On one line. None of amaze's own names needs quotes. */
+  public static String quotedName(String name) {
+    return name.matches("amaze_[a-z0-9_]*") ? name : Quoting.oneLine(Quoting.name(name));
   }
 
   /** The same index under another name, on its table or one of its partitions. Both as SQL. */

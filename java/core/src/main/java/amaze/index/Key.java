@@ -1,9 +1,7 @@
 package amaze.index;
 
 import amaze.catalog.Column;
-import amaze.sql.Tokens;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /**
  * One key of an index.
@@ -30,16 +28,6 @@ public record Key(
   /** In ascending order, with this operator class. */
   public Key with(String operatorClass) {
     return new Key(sql, column, operatorClass, false, false);
-  }
-
-  /** Whether it casts to another type than text, divides, or calls a function that a user wrote. */
-  public boolean mayFail() {
-    Tokens tokens = Tokens.of(sql);
-    return IntStream.range(0, tokens.size())
-        .anyMatch(
-            i ->
-                tokens.get(i).is("/", "%", ".")
-                    || (tokens.reads(i, ")", "::") && !tokens.get(i + 2).is("text")));
   }
 
   public boolean servesPatterns() {

@@ -3,6 +3,7 @@ package amaze.night;
 import amaze.apply.Works;
 import amaze.catalog.Bytes;
 import amaze.db.Database;
+import amaze.history.RunRecord;
 import amaze.text.Resources;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -18,6 +19,8 @@ public final class NightLog {
     DONE,
     /** Something was put off or has failed, or the budget is exceeded. */
     INCOMPLETE,
+    /** Too little of the workload could be planned, or none was recorded. */
+    BLIND,
     OUTSIDE_WINDOW,
     FAILED,
     INTERRUPTED;
@@ -40,7 +43,7 @@ public final class NightLog {
       id = Optional.empty();
       return;
     }
-    endDead(works);
+
     id =
         Optional.of(
             database.row("SELECT nextval('amaze.nights_night_id_seq') AS id").integer("id"));
@@ -50,16 +53,6 @@ public final class NightLog {
         role(),
         Outcome.RUNNING,
         arguments);
-  }
-
-  /** No other call is running, so a night that says so has died. */
-  public static void endDead(Works works) {
-    works
-        .session()
-        .database()
-        .change(
-            "UPDATE amaze.nights SET outcome = ?, finished_at = started_at WHERE finished_at IS NULL",
-            Outcome.INTERRUPTED);
   }
 
   /** That of the caller's last full search, unless a later one was left unfinished. */
@@ -81,6 +74,16 @@ public final class NightLog {
                 own,
                 routine.map(Routine::json).orElse(null),
                 role(),
+                own));
+  }
+
+  /** The share of the workload's time that the night could plan. */
+  public void notePlanned(double share) {
+    id.ifPresent(
+        own ->
+            database.change(
+                "UPDATE amaze.nights SET planned_pct = ?::numeric WHERE night_id = ?::bigint",
+                RunRecord.percent(share),
                 own));
   }
 

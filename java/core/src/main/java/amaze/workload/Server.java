@@ -7,8 +7,11 @@ import amaze.catalog.Probe;
 import amaze.catalog.Statistics;
 import amaze.db.Sandbox;
 import amaze.db.Session;
+import amaze.index.hazard.Approval;
+import amaze.index.hazard.Hazards;
 import amaze.plan.Planner;
 import amaze.regression.Indicator;
+import java.util.List;
 import java.util.Optional;
 
 /** One database, as the engine sees it during one request. */
@@ -22,18 +25,27 @@ public record Server(
     Expressions expressions,
     Planner planner,
     Lanes lanes,
+    Hazards hazards,
     Optional<Indicator> indicator) {
 
   public static Server of(Session session) {
-    return of(session, new Sandbox(session), Optional.empty());
+    return of(session, new Sandbox(session), List.of(), Optional.empty());
   }
 
   /** The same database with nothing remembered of it, for when its indexes have changed. */
   public Server afresh() {
-    return of(session, sandbox, indicator);
+    return of(session, sandbox, hazards.approvals(), indicator);
   }
 
   public Server with(Indicator model) {
+    return with(hazards, Optional.of(model));
+  }
+
+  public Server with(List<Approval> approvals) {
+    return with(new Hazards(session, approvals), indicator);
+  }
+
+  private Server with(Hazards judged, Optional<Indicator> model) {
     return new Server(
         session,
         sandbox,
@@ -44,10 +56,12 @@ public record Server(
         expressions,
         planner,
         lanes,
-        Optional.of(model));
+        judged,
+        model);
   }
 
-  private static Server of(Session session, Sandbox sandbox, Optional<Indicator> indicator) {
+  private static Server of(
+      Session session, Sandbox sandbox, List<Approval> approvals, Optional<Indicator> indicator) {
     Statistics statistics = new Statistics(sandbox);
     Planner planner = new Planner(session, sandbox);
     return new Server(
@@ -60,6 +74,7 @@ public record Server(
         new Expressions(session, sandbox),
         planner,
         new Lanes(session, sandbox, planner),
+        new Hazards(session, approvals),
         indicator);
   }
 }

@@ -5,6 +5,9 @@ WITH waits AS MATERIALIZED (
 )
 SELECT own.locktype AS waits_for,
        CASE WHEN own.locktype IS NOT NULL THEN (pg_blocking_pids(build.pid))[1] END AS behind,
+       -- Autovacuum is the one process with a database and no role, which every role can see.
+       CASE WHEN own.locktype IS NOT NULL THEN (
+           SELECT bool_and(usesysid IS NULL) FROM pg_stat_activity WHERE pid = ANY (pg_blocking_pids(build.pid))) END AS behind_autovacuum,
        (SELECT min(pid) FROM waits
         WHERE locktype = 'relation' AND mode IN ('ShareLock', 'ShareRowExclusiveLock', 'ExclusiveLock', 'AccessExclusiveLock')
           AND build.pid = ANY (pg_blocking_pids(pid))) AS holds_up,

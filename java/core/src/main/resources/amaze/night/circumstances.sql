@@ -1,6 +1,21 @@
 -- Partitions come and go with their indexes, and a rebuild gives an index another oid.
-SELECT encode(sha256(convert_to(?::text || coalesce(string_agg(i.indrelid || ' ' || x.relname, ' ' ORDER BY i.indrelid, x.relname), ''),
-                                getdatabaseencoding())), 'hex') AS digest
-FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid
-WHERE i.indisvalid AND NOT x.relispartition AND x.relpersistence <> 't'
-  AND x.relnamespace <> 'pg_toast'::regnamespace
+-- An approval, a constraint or another type can release an index that is held.
+WITH held AS (
+    SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE jsonb_build_array(n.nspname, c.relname) IN (SELECT table_state -> 'table' FROM amaze.held_indexes WHERE is_current)
+), facts (fact) AS (
+    SELECT ?::text
+    UNION ALL
+    SELECT i.indrelid || ' ' || x.relname
+    FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid
+    WHERE i.indisvalid AND NOT x.relispartition AND x.relpersistence <> 't' AND x.relnamespace <> 'pg_toast'::regnamespace
+    UNION ALL
+    SELECT concat_ws(' ', role_name, hazard, table_name, column_name, expression) FROM amaze.approvals
+    UNION ALL
+    SELECT concat_ws(' ', attrelid, attnum, atttypid, atttypmod) FROM pg_attribute WHERE attrelid IN (TABLE held)
+    UNION ALL
+    SELECT oid::text FROM pg_constraint WHERE conrelid IN (TABLE held) OR contypid <> 0
+    UNION ALL
+    SELECT evtname || evtenabled::text FROM pg_event_trigger
+)
+SELECT encode(sha256(convert_to(string_agg(fact, ' ' ORDER BY fact), getdatabaseencoding())), 'hex') AS digest FROM facts

@@ -12,3 +12,4 @@ WITH given AS (
 DELETE FROM amaze.runs USING given
 WHERE role_name = given.role AND command = 'tune' AND finished_at < before
   AND run_id NOT IN (SELECT run_id FROM amaze.builds WHERE state <> 'gone')
+  AND run_id NOT IN (SELECT run_id FROM amaze.held_indexes WHERE is_current)

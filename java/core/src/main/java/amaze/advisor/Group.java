@@ -1,0 +1,57 @@
+package amaze.advisor;
+
+import amaze.index.Index;
+import amaze.whatif.Survey;
+import amaze.whatif.WhatIf;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Neighbours in a ranking that together save time, although the first of them saves none by itself.
+ * Most groups are one index.
+ *
+ * @param needs the indexes of earlier groups without which this one makes the workload slower
+ */
+public record Group(List<Ranking> members, List<Index> needs) {
+  /** The last group loses time if the ranking's last indexes never make up for what they cost. */
+  public static List<Group> of(List<Ranking> ranked, WhatIf whatIf) {
+    List<List<Ranking>> runs = new ArrayList<>();
+    int start = 0;
+    double saving = 0;
+    for (int i = 0; i < ranked.size(); i++) {
+      saving += ranked.get(i).effect().net();
+      if (saving > 0 || i == ranked.size() - 1) {
+        runs.add(ranked.subList(start, i + 1));
+        start = i + 1;
+        saving = 0;
+      }
+    }
+    new Survey(whatIf).settle(runs.stream().map(Group::indexes).toList());
+    return runs.stream().map(members -> new Group(members, needs(members, whatIf))).toList();
+  }
+
+  public List<Index> indexes() {
+    return indexes(members);
+  }
+
+  /** The milliseconds that it saves on top of the groups before it. */
+  public double saving() {
+    return members.stream().mapToDouble(member -> member.effect().net()).sum();
+  }
+
+  private static List<Index> indexes(List<Ranking> members) {
+    return members.stream().map(Ranking::index).toList();
+  }
+
+  private static List<Index> needs(List<Ranking> members, WhatIf whatIf) {
+    List<Index> own = indexes(members);
+    return whatIf.saving(own) >= 0
+        ? List.of()
+        : members.stream()
+            .flatMap(member -> member.effect().changes().stream())
+            .flatMap(change -> change.after().used().keySet().stream())
+            .filter(index -> !own.contains(index))
+            .distinct()
+            .toList();
+  }
+}

@@ -1,0 +1,135 @@
+package amaze.apply;
+
+import static java.util.stream.Collectors.joining;
+
+import amaze.catalog.Column;
+import amaze.catalog.Table;
+import amaze.db.Session;
+import amaze.history.History;
+import amaze.host.AmazeException;
+import amaze.host.Events;
+import amaze.host.SqlState;
+import amaze.index.hazard.Approval;
+import amaze.index.hazard.Hazard;
+import amaze.sql.Quoting;
+import amaze.sql.Tokens;
+import amaze.text.Phrases;
+import amaze.workload.Server;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** The table amaze.approvals. In a dry run a new approval is known to this object alone. */
+public final class Approvals {
+  private final Session session;
+  private final Events events;
+  private final boolean dryRun;
+  private final Set<Approval> approvals;
+
+  public Approvals(Works works) {
+    this.session = works.session();
+    this.events = works.events();
+    this.dryRun = works.care().dryRun();
+    this.approvals = new LinkedHashSet<>(read(session));
+  }
+
+  /** None where there is no history to read them from. */
+  public static List<Approval> stored(Session session) {
+    try {
+      return History.open(session).isCurrent() ? read(session) : List.of();
+    } catch (AmazeException noHistory) {
+      noHistory.throwIfFatal();
+      return List.of();
+    }
+  }
+
+  /** The option "approve": kinds of hazard, and columns as in SQL with their tables. */
+  public static List<Approval> parse(List<String> names, Server server) {
+    return names.stream().map(name -> parse(name.strip(), server)).toList();
+  }
+
+  /** The server with nothing remembered of it, and with the approvals as they are now. */
+  public Server equip(Server server) {
+    return server.afresh().with(List.copyOf(approvals));
+  }
+
+  public void add(List<Approval> more) {
+    for (Approval approval : more) {
+      if (!approvals.add(approval)) {
+        continue;
+      }
+      events.notice(
+          (dryRun ? "[dry run] " : "")
+              + "approved "
+              + approval.kind().map(kind -> "the hazard " + kind).orElse("every hazard")
+              + approval
+                  .expression()
+                  .or(() -> approval.column().map(Quoting::name))
+                  .map(subject -> " of " + Phrases.line(subject, 200))
+                  .orElse("")
+              + approval.table().map(table -> " on " + table).orElse(" on all of your tables")
+              + ", for later nights too",
+          "To withdraw that, delete its row from amaze.approvals.");
+      if (!dryRun) {
+        session
+            .database()
+            .change(
+                "INSERT INTO amaze.approvals VALUES (now(), ?, ?, ?, ?, ?)",
+                approval.role(),
+                approval.kind().orElse(null),
+                approval.table().orElse(null),
+                approval.column().orElse(null),
+                approval.expression().orElse(null));
+      }
+    }
+  }
+
+  private static Approval parse(String name, Server server) {
+    Session session = server.session();
+    String role = session.caller().role();
+    Optional<Hazard.Kind> kind = Hazard.Kind.named(name);
+    if (kind.isPresent()) {
+      return Approval.ofKind(role, kind.get());
+    }
+    Tokens tokens = Tokens.of(name);
+    AmazeException invalid =
+        AmazeException.invalid(
+            "cannot approve " + Phrases.quoted(name) + ", which is neither a hazard nor a column",
+            "Name a column as in 'public.visits.url', or one of the hazards "
+                + Arrays.stream(Hazard.Kind.values()).map(Object::toString).collect(joining(", "))
+                + ".");
+    if (tokens.size() < 3 || tokens.afterName(0) != tokens.size()) {
+      throw invalid;
+    }
+    Table table = server.catalog().named(tokens.slice(0, tokens.size() - 2).text());
+    Column column = table.column(tokens.get(tokens.size() - 1).name()).orElseThrow(() -> invalid);
+    if (!session.hasRightsOf(role, table.owner())) {
+      throw new AmazeException(
+          SqlState.NO_PRIVILEGE,
+          "must be owner of table " + table,
+          "Approve it as " + Quoting.name(table.owner()) + ".");
+    }
+    return Approval.ofColumn(role, table, column.name());
+  }
+
+  /** A row with a hazard that this version does not know approves nothing. */
+  private static List<Approval> read(Session session) {
+    return session.database().query("SELECT * FROM amaze.approvals").stream()
+        .filter(
+            row ->
+                row.optional("hazard")
+                    .map(name -> Hazard.Kind.named(name).isPresent())
+                    .orElse(true))
+        .map(
+            row ->
+                new Approval(
+                    row.text("role_name"),
+                    row.optional("hazard").flatMap(Hazard.Kind::named),
+                    row.optional("table_name"),
+                    row.optional("column_name"),
+                    row.optional("expression")))
+        .toList();
+  }
+}

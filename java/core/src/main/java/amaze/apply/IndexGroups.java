@@ -1,0 +1,66 @@
+package amaze.apply;
+
+import amaze.text.Json;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Indexes that help only together. A group is built whole or not at all, so that the workload is no
+ * slower wherever an apply stops. Until it is whole, its builds have the mark awaits_group.
+ */
+final class IndexGroups {
+  private IndexGroups() {}
+
+  /**
+   * Splits rows of a run, in their order. A group reaches to the last row that any member needs.
+   *
+   * @param advised whether the rows are advice, of which 0.3.0 stored only each one's saving
+   */
+  static List<List<ObjectNode>> of(List<ObjectNode> rows, boolean advised) {
+    List<String> names = rows.stream().map(row -> row.path("index_name").asText()).toList();
+    List<List<ObjectNode>> groups = new ArrayList<>();
+    int start = 0;
+    int end = 0;
+    double saving = 0;
+    for (int i = 0; i < rows.size(); i++) {
+      for (String name : Json.texts(rows.get(i).path("needs"))) {
+        end = Math.max(end, names.indexOf(name));
+      }
+      saving += advised ? rows.get(i).path("saving_pct").asDouble() : 0;
+      if ((i >= end && saving >= 0) || i == rows.size() - 1) {
+        groups.add(rows.subList(start, i + 1));
+        start = i + 1;
+        saving = 0;
+      }
+    }
+    return groups;
+  }
+
+  static void markWhole(Works works) {
+    unfinished(works)
+        .forEach(build -> works.ledger().update(build, Json.object().putNull("awaits_group")));
+  }
+
+  static void takeBack(Works works) {
+    for (Build build : unfinished(works)) {
+      works
+          .dropper()
+          .drop(build, Fate.TAKEN_BACK, "it helps only together with an index that was not built");
+    }
+  }
+
+  private static List<Build> unfinished(Works works) {
+    List<Long> ids =
+        works
+            .session()
+            .database()
+            .query("SELECT build_id FROM amaze.builds WHERE awaits_group")
+            .stream()
+            .map(row -> row.integer("build_id"))
+            .toList();
+    return works.ledger().present().stream()
+        .filter(build -> build.isLive() && ids.contains(build.id()))
+        .toList();
+  }
+}

@@ -1,0 +1,256 @@
+package amaze.candidate;
+
+import amaze.catalog.Bytes;
+import amaze.catalog.Column;
+import amaze.catalog.Distribution;
+import amaze.catalog.Probe;
+import amaze.catalog.Table;
+import amaze.host.AmazeException;
+import amaze.host.Deadline;
+import amaze.index.Condition;
+import amaze.index.ExistingIndexes;
+import amaze.index.Index;
+import amaze.index.Key;
+import amaze.index.hazard.Hazard;
+import amaze.plan.ColumnUse;
+import amaze.text.Resources;
+import amaze.whatif.WhatIf;
+import amaze.workload.PlannedStatement;
+import amaze.workload.Server;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * For a B-tree whose entries could be too large, the forms without that hazard. Where one of them
+ * serves as well, it takes the B-tree's place. Nothing here depends on the budget.
+ *
+ * <pre>
+ * (url)            ->  USING hash (url)
+ * (owner, title)   ->  (owner)
+ * (state, placed)  ->  (placed) WHERE state &lt;&gt; 'done'
+ * </pre>
+ */
+public final class SafeForms {
+  /** The share of each statement's gain that a form must keep, to serve as well. */
+  private static final double AS_WELL = 0.95;
+
+  /** A form that is this many times larger leaves the B-tree to the budgets that it exceeds. */
+  private static final double MOST_GROWTH = 3;
+
+  /** An insert into a hash index reads each page of its bucket, and equal values share a bucket. */
+  private static final double MOST_EQUAL_ROWS = 2_000;
+
+  /** A value that a sample has seen no more often may be rare. */
+  private static final int CHANCE_REPEATS = 10;
+
+  private final Server server;
+  private final WhatIf whatIf;
+  private final ExistingIndexes existing = new ExistingIndexes();
+  private final Map<Index, List<Index>> replacements = new HashMap<>();
+  private final Set<Index> needless = new HashSet<>();
+
+  public SafeForms(Server server, WhatIf whatIf) {
+    this.server = server;
+    this.whatIf = whatIf;
+  }
+
+  /** The candidates, and those of their safe forms that some plan would use. */
+  public List<Candidate> addTo(List<Candidate> candidates, Deadline deadline) {
+    Map<Index, Candidate> all = new LinkedHashMap<>();
+    candidates.forEach(candidate -> all.put(candidate.index(), candidate));
+    for (Candidate candidate : candidates) {
+      Index index = candidate.index();
+      if (deadline.passed() || !index.isBtree()) {
+        continue;
+      }
+      try {
+        for (Index form : usefulForms(index)) {
+          all.putIfAbsent(form, new Candidate("i" + (all.size() + 1), form, "safe form"));
+        }
+      } catch (AmazeException failure) {
+        failure.throwIfFatal();
+      }
+    }
+    return List.copyOf(all.values());
+  }
+
+  /** Without those that a safe form among them replaces. */
+  public List<Candidate> prefer(List<Candidate> candidates, Function<Index, Bytes> size) {
+    Set<Index> offered = candidates.stream().map(Candidate::index).collect(Collectors.toSet());
+    return candidates.stream()
+        .filter(each -> !needless.contains(each.index()))
+        .filter(
+            each ->
+                replacements.getOrDefault(each.index(), List.of()).stream()
+                    .filter(offered::contains)
+                    .allMatch(
+                        form ->
+                            size.apply(form).exceeds(size.apply(each.index()).times(MOST_GROWTH))))
+        .toList();
+  }
+
+  private List<Index> usefulForms(Index index) {
+    Set<Hazard.Kind> hazards = kinds(index);
+    if (!hazards.remove(Hazard.Kind.ENTRY_SIZE)) {
+      return List.of();
+    }
+    List<Key> oversized = server.hazards().assess(index).oversized();
+    List<PlannedStatement> users =
+        whatIf.affectedBy(index).stream()
+            .filter(
+                each ->
+                    whatIf.workload().isSmall() || whatIf.seen().indexesOf(each).contains(index))
+            .toList();
+    // An index-only scan is not worth a write that fails.
+    if (oversized.stream().allMatch(key -> isOnlyRead(index, key, users))) {
+      needless.add(index);
+    }
+    List<Index> useful = new ArrayList<>();
+    for (Index form : forms(index, oversized).toList()) {
+      if (!existing.cover(form)
+          && hazards.containsAll(kinds(form))
+          && users.stream().anyMatch(user -> whatIf.estimate(user, List.of(form)).uses(form))) {
+        useful.add(form);
+      }
+    }
+    if (users.stream().anyMatch(user -> gain(user, index) > 0)) {
+      replacements.put(
+          index,
+          useful.stream()
+              .filter(
+                  form ->
+                      users.stream()
+                          .allMatch(user -> gain(user, form) >= AS_WELL * gain(user, index)))
+              .toList());
+    }
+    return useful;
+  }
+
+  private Set<Hazard.Kind> kinds(Index index) {
+    return server.hazards().unapproved(index).stream()
+        .map(Hazard::kind)
+        .collect(Collectors.toCollection(HashSet::new));
+  }
+
+  private double gain(PlannedStatement statement, Index index) {
+    return statement.milliseconds(statement.today())
+        - statement.milliseconds(whatIf.estimate(statement, List.of(index)));
+  }
+
+  private static boolean isOnlyRead(Index index, Key key, List<PlannedStatement> users) {
+    return key.column().isPresent()
+        && !key.equals(index.keys().get(0))
+        && key.options().isEmpty()
+        && users.stream()
+            .flatMap(user -> user.accesses().stream())
+            .filter(access -> access.table().equals(index.table()))
+            .flatMap(access -> access.uses().stream())
+            .noneMatch(
+                use ->
+                    use.column().equals(key.column().get()) && use.kind() != ColumnUse.Kind.OTHER);
+  }
+
+  private Stream<Index> forms(Index index, List<Key> oversized) {
+    Table table = index.table();
+    List<Key> rest = index.keys().stream().filter(key -> !oversized.contains(key)).toList();
+    List<Column> included =
+        index.included().stream().filter(column -> !oversized.contains(Key.of(column))).toList();
+    Stream<Index> shorter =
+        Stream.of(rest)
+            .filter(keys -> !keys.isEmpty())
+            .map(
+                keys ->
+                    new Index(
+                        table,
+                        Index.BTREE,
+                        Index.btree(table, keys).keys(),
+                        included,
+                        index.predicate()));
+    Stream<Index> hashes =
+        oversized.stream()
+            .filter(
+                key ->
+                    index.keys().contains(key) && key.options().isEmpty() && suitsHash(table, key))
+            .map(
+                key ->
+                    new Index(table, "hash", List.of(key.with("")), List.of(), index.predicate()))
+            .filter(this::canBeBuilt);
+    return Stream.of(shorter, hashes, withPredicate(index, oversized, rest).stream())
+        .flatMap(forms -> forms);
+  }
+
+  /** With no other key, any small column will do: the predicate alone finds the rows. */
+  private Optional<Index> withPredicate(Index index, List<Key> oversized, List<Key> rest) {
+    Table table = index.table();
+    List<Condition> predicate =
+        new ArrayList<>(
+            index.predicate().flatMap(test -> Condition.allOf(table, test)).orElse(List.of()));
+    List<Condition> rare =
+        oversized.stream()
+            .flatMap(key -> key.column().stream())
+            .flatMap(
+                column ->
+                    distribution(table, column).stream()
+                        .flatMap(found -> Partial.withoutCommonValues(column, found).stream()))
+            .toList();
+    rare.stream().filter(condition -> !predicate.contains(condition)).forEach(predicate::add);
+    List<Key> keys =
+        rest.isEmpty()
+            ? Keys.of(
+                table.columns().stream()
+                    .filter(column -> column.length() > 0 && column.sortable())
+                    .limit(1)
+                    .toList())
+            : rest;
+    return rare.isEmpty() || keys.isEmpty()
+        ? Optional.empty()
+        : Optional.of(Index.btree(table, keys).where(predicate));
+  }
+
+  private boolean suitsHash(Table table, Key key) {
+    double rows = table.storage().rows();
+    if (key.column().isPresent()) {
+      return distribution(table, key.column().get())
+          .filter(found -> found.shareOfRareValue() * rows <= MOST_EQUAL_ROWS)
+          .filter(found -> found.common().isEmpty() || isRare(found.common().get(0).share(), rows))
+          .isPresent();
+    }
+    return server
+        .probe()
+        .ask(
+            whatIf.evidence().role(table, key),
+            table,
+            key.sql(),
+            Resources.sql(SafeForms.class, "commonest.sql"))
+        .filter(share -> isRare(share.asDouble(), rows))
+        .isPresent();
+  }
+
+  private static boolean isRare(double share, double rows) {
+    return share * rows <= MOST_EQUAL_ROWS || share * Probe.ROWS <= CHANCE_REPEATS;
+  }
+
+  /** Not every type that has an order has a hash function. */
+  private boolean canBeBuilt(Index hash) {
+    try {
+      server.planner().check(Index.using(hash.method(), hash.table(), hash.keys().get(0)));
+      return true;
+    } catch (AmazeException failure) {
+      failure.throwIfFatal();
+      return false;
+    }
+  }
+
+  private Optional<Distribution> distribution(Table table, Column column) {
+    return server.statistics().distribution(server.session().caller().role(), table, column);
+  }
+}

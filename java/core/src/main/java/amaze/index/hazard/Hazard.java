@@ -1,0 +1,45 @@
+package amaze.index.hazard;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * A way in which an index can change what succeeds, or what a query returns.
+ *
+ * @param columns the names of the columns that it arises from
+ * @param expression the key that it arises from, unless the columns' types alone cause it
+ * @param description whole sentences, with the constraint that would remove it if there is one
+ */
+public record Hazard(
+    Kind kind, List<String> columns, Optional<String> expression, String description) {
+  /** The unit in which a DBA approves hazards for a whole database. */
+  public enum Kind {
+    ENTRY_SIZE,
+    FAILING_EXPRESSION,
+    USER_FUNCTION,
+    TYPE_CHANGE;
+
+    public static Optional<Kind> named(String name) {
+      return Arrays.stream(values()).filter(kind -> kind.toString().equals(name)).findFirst();
+    }
+
+    /** As the history, the messages and the option "approve" spell it. */
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  public static String describe(List<Hazard> hazards) {
+    return hazards.stream().map(Hazard::toString).collect(joining(" "));
+  }
+
+  @Override
+  public String toString() {
+    return "Hazard " + kind + ": " + description;
+  }
+}

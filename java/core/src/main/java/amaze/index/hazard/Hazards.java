@@ -1,0 +1,227 @@
+package amaze.index.hazard;
+
+import amaze.catalog.Column;
+import amaze.catalog.Table;
+import amaze.db.Session;
+import amaze.index.Condition;
+import amaze.index.Index;
+import amaze.index.Key;
+import amaze.sql.Tokens;
+import amaze.text.Resources;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the hazards of indexes. They follow from types and constraints, and never from the rows
+ * that a table holds today.
+ */
+public final class Hazards {
+  private final Session session;
+  private final List<Approval> approvals;
+  private final Map<Table, TableLimits> tables = new HashMap<>();
+  private final Map<Index, IndexSafety> known = new HashMap<>();
+  private @Nullable Boolean hasEventTriggers;
+
+  public Hazards(Session session, List<Approval> approvals) {
+    this.session = session;
+    this.approvals = approvals;
+  }
+
+  public List<Approval> approvals() {
+    return approvals;
+  }
+
+  /** Those that keep a night from building the index. */
+  public List<Hazard> unapproved(Index index) {
+    return of(index).stream().filter(hazard -> !isApproved(index.table(), hazard)).toList();
+  }
+
+  /** Whether a kind of hazard would be approved, whichever of the index's columns it came from. */
+  public boolean approves(Index index, Hazard.Kind kind) {
+    return isApproved(
+        index.table(), new Hazard(kind, names(index.dependencies()), Optional.empty(), ""));
+  }
+
+  public List<Hazard> of(Index index) {
+    return assess(index).hazards();
+  }
+
+  /** The index's expressions must be spelled as pg_get_indexdef() spells them. */
+  public IndexSafety assess(Index index) {
+    return known.computeIfAbsent(index, this::examine);
+  }
+
+  /** Whether computing a key could raise an error. */
+  public boolean canFail(Table table, Key key) {
+    if (key.column().isPresent()) {
+      return false;
+    }
+    ExpressionAnalysis analysis = new ExpressionAnalysis(table, limits(table), key.sql());
+    return analysis.canFail() || !analysis.functions().isEmpty();
+  }
+
+  private boolean isApproved(Table table, Hazard hazard) {
+    List<String> columns = hazard.columns().isEmpty() ? List.of("") : hazard.columns();
+    return columns.stream()
+        .allMatch(
+            column ->
+                approvals.stream()
+                    .anyMatch(
+                        approval ->
+                            approval.covers(table, hazard, column)
+                                && session.hasRightsOf(approval.role(), table.owner())));
+  }
+
+  private TableLimits limits(Table table) {
+    return tables.computeIfAbsent(table, any -> new TableLimits(session.database(), table));
+  }
+
+  private IndexSafety examine(Index index) {
+    Table table = index.table();
+    if (index.isPlain() && index.columns().stream().allMatch(Hazards::isSmall)) {
+      return new IndexSafety(
+          typeChange(index).stream().toList(),
+          List.of(),
+          Set.of(),
+          EntrySize.spareBytes(index, session.blockSize()));
+    }
+    TableLimits limits = limits(table);
+    List<Hazard> hazards = new ArrayList<>();
+    Set<String> constraints = new TreeSet<>();
+    Map<Key, ExpressionAnalysis.Value> values = new LinkedHashMap<>();
+    Stream<Key> predicate = index.predicate().stream().map(sql -> Key.of(sql, Optional.empty()));
+    for (Key key : Stream.concat(index.stored(), predicate).toList()) {
+      ExpressionAnalysis analysis = new ExpressionAnalysis(table, limits, key.sql());
+      constraints.addAll(analysis.constraints());
+      Optional<Hazard> hazard = ofExpression(table, key, analysis);
+      hazard.ifPresent(hazards::add);
+      // Where the result's type is not known, the hazard just found covers its size too.
+      if (index.stored().anyMatch(key::equals)
+          && !(hazard.isPresent() && analysis.value().type().isEmpty())) {
+        values.put(key, analysis.value());
+      }
+    }
+    EntrySize size = new EntrySize(index, values, limits, session.blockSize());
+    size.boundedBy().ifPresent(constraints::add);
+    if (!size.oversized().isEmpty()) {
+      hazards.add(entrySize(table, size));
+    }
+    typeChange(index).ifPresent(hazards::add);
+    return new IndexSafety(List.copyOf(hazards), size.oversized(), constraints, size.spareBytes());
+  }
+
+  /** An index on such columns needs no look at its table's constraints. */
+  private static boolean isSmall(Column column) {
+    return column.length() > 0 && column.length() <= 32;
+  }
+
+  private static Optional<Hazard> ofExpression(Table table, Key key, ExpressionAnalysis analysis) {
+    String expression = Tokens.of(key.sql()).unwrapped().text();
+    List<String> columns = names(columnsOf(table, List.of(key)));
+    if (!analysis.functions().isEmpty()) {
+      return Optional.of(
+          new Hazard(
+              Hazard.Kind.USER_FUNCTION,
+              columns,
+              Optional.of(expression),
+              "it stores results of "
+                  + String.join(" and ", analysis.functions())
+                  + ". A write on which that fails is refused, and queries return wrong rows if its results ever change."));
+    }
+    return analysis.canFail()
+        ? Optional.of(
+            new Hazard(
+                Hazard.Kind.FAILING_EXPRESSION,
+                columns,
+                Optional.of(expression),
+                "a write fails if "
+                    + expression
+                    + " raises an error for its row. "
+                    + remedy(
+                        table, "(" + expression + ") IS NULL OR (" + expression + ") IS NOT NULL")))
+        : Optional.empty();
+  }
+
+  private static Hazard entrySize(Table table, EntrySize size) {
+    List<String> keys =
+        size.oversized().stream().map(key -> Tokens.of(key.sql()).unwrapped().text()).toList();
+    return new Hazard(
+        Hazard.Kind.ENTRY_SIZE,
+        names(columnsOf(table, size.oversized())),
+        Optional.empty(),
+        "a write fails if "
+            + String.join(" or ", keys)
+            + " is too long for an index entry. "
+            + remedy(table, size.check()));
+  }
+
+  private static String remedy(Table table, String test) {
+    return "With this constraint the table itself refuses such rows, and the index is safe: ALTER TABLE "
+        + table.sql()
+        + " ADD CHECK ("
+        + test
+        + ") NOT VALID;";
+  }
+
+  /**
+   * ALTER COLUMN TYPE builds each index again from its text. An expression, a constant, a named
+   * operator class or an access method for few types may then not fit the new type.
+   */
+  private Optional<Hazard> typeChange(Index index) {
+    Table table = index.table();
+    Stream<Key> keys =
+        index.keys().stream()
+            .filter(
+                key -> key.column().isEmpty() || !key.options().isEmpty() || index.isInverted());
+    Stream<Key> predicate =
+        index.predicate().filter(test -> !onlyTestsForNull(table, test)).stream()
+            .map(test -> Key.of(test, Optional.empty()));
+    List<Column> columns = columnsOf(table, Stream.concat(keys, predicate).toList());
+    return columns.isEmpty() || hasEventTriggers()
+        ? Optional.empty()
+        : Optional.of(
+            new Hazard(
+                Hazard.Kind.TYPE_CHANGE,
+                names(columns),
+                Optional.empty(),
+                "a migration that changes the type of "
+                    + String.join(" or ", columns.stream().map(Column::sql).toList())
+                    + " can fail until the index is dropped."));
+  }
+
+  private static boolean onlyTestsForNull(Table table, String predicate) {
+    return Condition.allOf(table, predicate)
+        .filter(all -> all.stream().allMatch(each -> each.operator().endsWith("NULL")))
+        .isPresent();
+  }
+
+  /** Those of the extension, which drop an index of amaze's before it blocks a migration. */
+  private boolean hasEventTriggers() {
+    if (hasEventTriggers == null) {
+      hasEventTriggers =
+          session
+              .database()
+              .row(Resources.sql(Hazards.class, "event-triggers.sql"))
+              .isTrue("enabled");
+    }
+    return hasEventTriggers;
+  }
+
+  private static List<Column> columnsOf(Table table, List<Key> keys) {
+    return List.copyOf(
+        new Index(table, Index.BTREE, keys, List.of(), Optional.empty()).dependencies());
+  }
+
+  private static List<String> names(Collection<Column> columns) {
+    return columns.stream().map(Column::name).toList();
+  }
+}
