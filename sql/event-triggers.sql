@@ -1,5 +1,6 @@
 -- The event triggers that keep amaze's indexes out of the way of an application's migrations.
 -- None of them fails the command that has fired it: each reports its own error, and lets the command go on.
+-- The recursive queries look costly to the planner, and JIT would compile them for seconds at each command.
 
 CREATE FUNCTION amaze.before_ddl() RETURNS event_trigger LANGUAGE c AS 'MODULE_PATHNAME', 'amaze_before_ddl';
 CREATE FUNCTION amaze.invalidate_index(oid) RETURNS void LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'amaze_invalidate_index';
@@ -102,7 +103,7 @@ END $$;
 
 -- With a standby it is left to the next call, which can wait for the queries there.
 CREATE FUNCTION amaze.drop_at_commit() RETURNS trigger
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET pg_stat_statements.track = 'none' AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET pg_stat_statements.track = 'none' SET jit = off AS $$
 BEGIN
     IF NOT EXISTS (SELECT FROM pg_stat_replication)
        AND (SELECT bool_and(amaze.drop_index(index_oid, '0')) FROM amaze.build_members WHERE build_id = NEW.build_id) THEN
@@ -122,7 +123,7 @@ EXECUTE FUNCTION amaze.drop_at_commit();
 --   growth   by how many bytes a value can be longer, or -1 for no limit
 --   methods  the access methods that have a default operator class for the new type
 CREATE FUNCTION amaze.before_type_change(relation oid, column_name name, alike boolean, growth bigint, methods oidvector)
-RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET pg_stat_statements.track = 'none' AS $$
+RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET pg_stat_statements.track = 'none' SET jit = off AS $$
 DECLARE
     affected record;
     -- A change of case can make a text half as long again.
@@ -161,7 +162,7 @@ END $$;
 
 -- A DROP without CASCADE fails while an index depends on the object, or on one that goes with it.
 CREATE FUNCTION amaze.before_drop(class oid, object oid)
-RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET pg_stat_statements.track = 'none' AS $$
+RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET pg_stat_statements.track = 'none' SET jit = off AS $$
 DECLARE
     id bigint;
 BEGIN
@@ -185,7 +186,7 @@ EXCEPTION WHEN OTHERS THEN
 END $$;
 
 CREATE FUNCTION amaze.after_function_change() RETURNS event_trigger
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET pg_stat_statements.track = 'none' AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET pg_stat_statements.track = 'none' SET jit = off AS $$
 DECLARE
     id bigint;
 BEGIN
@@ -197,7 +198,7 @@ EXCEPTION WHEN OTHERS THEN
 END $$;
 
 CREATE FUNCTION amaze.after_drop() RETURNS event_trigger
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET pg_stat_statements.track = 'none' AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET pg_stat_statements.track = 'none' SET jit = off AS $$
 DECLARE
     dropped record;
     build amaze.builds;
