@@ -122,10 +122,4 @@ FROM (SELECT coalesce(sum(size_bytes) FILTER (WHERE state <> 'gone'), 0)::bigint
       FROM amaze.builds) AS owned
 LEFT JOIN (SELECT * FROM amaze.nights ORDER BY night_id DESC LIMIT 1) AS night ON true;
 
--- Format 3 kept the server's message for a build that failed, which can quote a row's value.
-UPDATE amaze.journal SET detail = regexp_replace(detail, '(: |^value )".*', '\1(value removed)')
-WHERE action = 'failed' AND NOT is_step AND detail ~ '(: |^value )"';
-UPDATE amaze.builds SET detail = regexp_replace(detail, '(: |^value )".*', '\1(value removed)')
-WHERE fate = 'failed' AND detail ~ '(: |^value )"';
-
 CREATE OR REPLACE VIEW amaze.history_format AS SELECT 2 AS version, 4 AS revision;

@@ -25,7 +25,8 @@ class DumpIT {
       dba.repeat(20, "SELECT * FROM orders WHERE customer_id = %d");
       dba.run(
           "SELECT amaze_workload_save('monday')",
-          "CALL amaze_tune('1GB')",
+          "SELECT * FROM orders WHERE id + shop_id = 7",
+          "CALL amaze_tune('1GB', '{\"approve\": [\"entry_size\"]}')",
           "INSERT INTO amaze.outcomes VALUES (DEFAULT, now(), 1, 1, 'postgres', '{}', 0.5)",
           "INSERT INTO amaze.model VALUES (true, now(), 1, '\\x"
               + HexFormat.of().formatHex(ModelFile.write(ModelFile.shipped()))

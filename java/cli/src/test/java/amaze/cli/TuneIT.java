@@ -55,8 +55,11 @@ class TuneIT {
     assertThat(dba.column("SELECT verdict FROM amaze.indexes WHERE verified_pct > 50"))
         .containsExactly("helped");
     assertThat(Builds.steps(dba)).isEqualTo(steps);
-    assertThat(dba.column("SELECT outcome FROM amaze.nights WHERE run_id IS NULL"))
-        .containsExactly("done", "done");
+    // The night after a build searches again, since the plans have changed.
+    assertThat(
+            dba.column(
+                "SELECT outcome || ' ' || (run_id IS NOT NULL) FROM amaze.nights ORDER BY night_id"))
+        .containsExactly("done true", "done true", "done false");
   }
 
   @Test

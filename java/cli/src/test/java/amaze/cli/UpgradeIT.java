@@ -6,9 +6,11 @@ import amaze.history.History;
 import amaze.text.Resources;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * ALTER EXTENSION amaze UPDATE, from each earlier version. The resource history-VERSION.sql holds
@@ -97,8 +99,63 @@ class UpgradeIT {
       dba.run("CREATE EXTENSION amaze CASCADE");
 
       assertKept(history, dba);
-      assertThat(dba.value("SELECT revision FROM amaze.history_format")).isEqualTo("3");
+      assertThat(dba.value("SELECT revision FROM amaze.history_format")).isEqualTo("4");
       assertThat(dba.column(NOT_DUMPED)).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"update", "dump", "command"})
+  void whatTheLastReleaseBuiltIsKeptAndExamined(String way) {
+    try (Client dba = Client.ofEmptyDatabase(Cluster.shared())) {
+      if (way.equals("command")) {
+        dba.run("CREATE EXTENSION hypopg", "CREATE EXTENSION pg_stat_statements");
+        Stream.of(1, 2, 3)
+            .forEach(
+                format -> dba.run(Resources.text(History.class, "history-" + format + ".sql")));
+      } else {
+        dba.run(
+            "CREATE EXTENSION amaze "
+                + (way.equals("update") ? "VERSION '0.3.0' " : "")
+                + "CASCADE");
+      }
+      dba.run(Client.ORDERS, Resources.text(UpgradeIT.class, "history-0.3.0.sql"));
+      List<Map<String, String>> saved = dba.rows("SELECT * FROM amaze.savings ORDER BY 1");
+      if (way.equals("update")) {
+        assertThat(dba.error("CALL amaze_tune('1GB')").getHint())
+            .contains("ALTER EXTENSION amaze UPDATE");
+        dba.run("ALTER EXTENSION amaze UPDATE");
+      }
+      assertThat(dba.rows("SELECT * FROM amaze.savings ORDER BY 1")).isNotEmpty().isEqualTo(saved);
+      List<String> built = Builds.indexes(dba);
+
+      Cluster.shared().amaze(dba.database(), "tune", "--budget", "1GB").text();
+
+      assertThat(Builds.indexes(dba)).hasSize(4).isEqualTo(built);
+      assertThat(dba.column("SELECT index_name FROM amaze.held WHERE built"))
+          .containsExactlyInAnyOrder("amaze_visits_url", "amaze_visits_digits_phone");
+      assertThat(dba.column("SELECT detail FROM amaze.journal WHERE action = 'failed'"))
+          .singleElement()
+          .asString()
+          .contains("invalid input syntax")
+          .doesNotContain("SECRET");
+
+      Cluster.shared()
+          .amaze(
+              dba.database(),
+              "apply",
+              "--run-id",
+              "3",
+              "--options",
+              "{\"indexes\": [\"amaze_visits_url\"]}")
+          .text();
+      dba.run(
+          "CREATE OR REPLACE FUNCTION digits(t text) RETURNS text LANGUAGE sql IMMUTABLE AS 'SELECT t'");
+      Cluster.shared().amaze(dba.database(), "tune", "--budget", "1GB").text();
+
+      assertThat(dba.rows("SELECT FROM amaze.held WHERE built")).isEmpty();
+      assertThat(Builds.indexes(dba))
+          .containsExactly("amaze_visits_id", "amaze_visits_url", "by_hand");
     }
   }
 

@@ -15,19 +15,24 @@ import java.util.List;
 public record Group(List<Ranking> members, List<Index> needs) {
   /** The last group loses time if the ranking's last indexes never make up for what they cost. */
   public static List<Group> of(List<Ranking> ranked, WhatIf whatIf) {
-    List<List<Ranking>> runs = new ArrayList<>();
+    List<List<Ranking>> groups = split(ranked);
+    new Survey(whatIf).settle(groups.stream().map(Group::indexes).toList());
+    return groups.stream().map(members -> new Group(members, needs(members, whatIf))).toList();
+  }
+
+  static List<List<Ranking>> split(List<Ranking> ranked) {
+    List<List<Ranking>> groups = new ArrayList<>();
     int start = 0;
     double saving = 0;
     for (int i = 0; i < ranked.size(); i++) {
       saving += ranked.get(i).effect().net();
       if (saving > 0 || i == ranked.size() - 1) {
-        runs.add(ranked.subList(start, i + 1));
+        groups.add(ranked.subList(start, i + 1));
         start = i + 1;
         saving = 0;
       }
     }
-    new Survey(whatIf).settle(runs.stream().map(Group::indexes).toList());
-    return runs.stream().map(members -> new Group(members, needs(members, whatIf))).toList();
+    return groups;
   }
 
   public List<Index> indexes() {

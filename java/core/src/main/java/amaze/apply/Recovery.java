@@ -2,6 +2,7 @@ package amaze.apply;
 
 import amaze.db.Row;
 import amaze.host.AmazeException;
+import amaze.text.Resources;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -22,6 +23,7 @@ final class Recovery {
     if (!works.care().dryRun()) {
       ledger.present().stream().filter(build -> !build.isLive()).forEach(this::finish);
       IndexGroups.takeBack(works);
+      works.session().database().change(Resources.sql(Recovery.class, "remove-values.sql"));
       // No other call is running, so a night that says so has died.
       works
           .session()

@@ -190,7 +190,9 @@ final class ExpressionAnalysis {
     if (operator.is("/", "%") && isInteger(left) && isInteger(right) && isPositive(other)) {
       return Value.ofType("bigint");
     }
-    return left.bytes() <= SMALL ? failsSmall(tokens, left.type()) : fails(tokens, "");
+    return Math.max(left.bytes(), right.bytes()) <= 2 * SMALL
+        ? failsSmall(tokens, left.type())
+        : fails(tokens, "");
   }
 
   private static boolean isInteger(Value value) {

@@ -137,6 +137,12 @@ public final class Hazards {
                   + String.join(" and ", analysis.functions())
                   + ". A write on which that fails is refused, and queries return wrong rows if its results ever change."));
     }
+    // Either test computes the expression for each row. The first also limits a result of unknown
+    // size.
+    String test =
+        analysis.value().type().isEmpty()
+            ? "pg_column_size(" + expression + ") <= 500"
+            : "(" + expression + ") IS NULL OR (" + expression + ") IS NOT NULL";
     return analysis.canFail()
         ? Optional.of(
             new Hazard(
@@ -146,8 +152,7 @@ public final class Hazards {
                 "a write fails if "
                     + expression
                     + " raises an error for its row. "
-                    + remedy(
-                        table, "(" + expression + ") IS NULL OR (" + expression + ") IS NOT NULL")))
+                    + remedy(table, test)))
         : Optional.empty();
   }
 
