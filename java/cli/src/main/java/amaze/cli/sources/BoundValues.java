@@ -11,7 +11,7 @@ import java.util.Map;
 
 /** Puts the values that a log's DETAIL gives in the place of a statement's parameters. */
 final class BoundValues {
-  private static final String PREPARE = "prepare: ";
+  static final String PREPARE = "prepare: ";
 
   private BoundValues() {}
 

@@ -33,22 +33,23 @@ final class CsvLog {
     Csv.read(
         input,
         separator(input.head()).orElseThrow(),
-        record -> {
-          List<String> fields = record.getFields();
-          // A record that ends with its message may have been cut off inside it.
-          if (isEntry(fields) && fields.size() > DETAIL) {
-            entries.accept(
-                new LogEntry(
-                    new LogEntry.Login(fields.get(SESSION), fields.get(USER), fields.get(DATABASE)),
-                    fields.get(SEVERITY),
-                    fields.get(MESSAGE),
-                    fields.get(DETAIL),
-                    fields.size() > CONTEXT ? fields.get(CONTEXT) : "",
-                    fields.size() > STATEMENT ? fields.get(STATEMENT) : ""));
-          } else if (!fields.stream().allMatch(String::isBlank)) {
-            omissions.accept(Omission.DAMAGED);
-          }
-        });
+        record -> add(record.getFields(), entries, omissions));
+  }
+
+  static void add(List<String> fields, Consumer<LogEntry> entries, Consumer<Omission> omissions) {
+    // A record that ends with its message may have been cut off inside it.
+    if (isEntry(fields) && fields.size() > DETAIL) {
+      entries.accept(
+          new LogEntry(
+              new LogEntry.Login(fields.get(SESSION), fields.get(USER), fields.get(DATABASE)),
+              fields.get(SEVERITY),
+              fields.get(MESSAGE),
+              fields.get(DETAIL),
+              fields.size() > CONTEXT ? fields.get(CONTEXT) : "",
+              fields.size() > STATEMENT ? fields.get(STATEMENT) : ""));
+    } else if (!fields.stream().allMatch(String::isBlank)) {
+      omissions.accept(Omission.DAMAGED);
+    }
   }
 
   private static boolean isEntry(List<String> fields) {

@@ -9,7 +9,12 @@ enum Kind {
   EXPORT,
   JSONLOG,
   CSVLOG,
-  STDERR;
+  /** A JSON document with a log's lines or entries in it. */
+  JSON_DOWNLOAD,
+  /** A table with a log's lines or entries in one column. */
+  CSV_DOWNLOAD,
+  /** stderr or syslog, or any format behind a log shipper's prefix. */
+  LINES;
 
   /** The head decides, and the name only where that could be either of two kinds. */
   static Kind of(Input input, boolean foundInFolder) {
@@ -20,10 +25,16 @@ enum Kind {
             || !(head.startsWith("\t") || input.isNamed("csv", "tsv", "json", "log")))) {
       return SQL;
     }
+    if (Downloads.isJson(head)) {
+      return JSON_DOWNLOAD;
+    }
+    if (Downloads.csvSeparator(head).isPresent() && CsvLog.separator(head).isEmpty()) {
+      return CSV_DOWNLOAD;
+    }
     // Until the server has opened its CSV or JSON log, it writes those entries to stderr's file.
     double logShare = StderrLog.shareOfLines(head);
-    if (logShare > 0.5) {
-      return STDERR;
+    if (logShare > 0.5 || PrefixedCsvLog.isIn(head)) {
+      return LINES;
     }
     if (JsonLog.isIn(head)) {
       return JSONLOG;
@@ -36,7 +47,8 @@ enum Kind {
     if (StatisticsExport.isIn(head, wary)) {
       return EXPORT;
     }
-    return logShare > 0 && !wary ? STDERR : SQL;
+    // Other programs may have written most of a log.
+    return (!wary || input.isNamed("log", "json", "jsonl")) && LogLines.isIn(head) ? LINES : SQL;
   }
 
   boolean isLog() {

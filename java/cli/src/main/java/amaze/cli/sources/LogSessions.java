@@ -29,7 +29,7 @@ final class LogSessions {
     if (entry.message().startsWith("disconnection: ")
         || entry.message().startsWith("connection authorized: ")
         || entry.severity().equals("FATAL")) {
-      session.settle();
+      session.finish();
       return;
     }
     sessions.put(entry.login(), session);
@@ -50,6 +50,6 @@ final class LogSessions {
     LoggedSession oldest = oldestFirst.next();
     oldestFirst.remove();
     characters -= oldest.size();
-    oldest.settle();
+    oldest.finish();
   }
 }

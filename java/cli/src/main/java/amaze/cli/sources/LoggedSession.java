@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Follows one session through a log, and counts each query that it ran to the end. */
@@ -19,15 +20,25 @@ final class LoggedSession {
   private final LogEntry.Login login;
   private final Tally tally;
   private final LoggedSearchPath path = new LoggedSearchPath();
+  private final PlanMatcher plans;
 
   /** log_statement writes a statement when it starts. Its duration or its error comes later. */
   private @Nullable Message running;
 
+  /** The time in the plans that auto_explain has written for the running statement. */
+  private OptionalDouble explained = OptionalDouble.empty();
+
   private @Nullable Cursor cursor;
+
+  /** Whether the call that was counted last has declared that cursor. */
+  private boolean declared;
 
   LoggedSession(LogEntry.Login login, Tally tally) {
     this.login = login;
     this.tally = tally;
+    this.plans =
+        new PlanMatcher(
+            !login.session().isEmpty(), (plan, searchPath) -> count(plan, () -> searchPath));
   }
 
   void add(LogEntry entry) {
@@ -39,7 +50,7 @@ final class LoggedSession {
 
   private void add(Message message) {
     if (message.isPlan()) {
-      count(message);
+      addPlan(message);
       return;
     }
     if (message.type() == Message.Type.DURATION && running != null) {
@@ -54,17 +65,46 @@ final class LoggedSession {
     }
   }
 
-  /** Takes the running statement to have succeeded. */
-  void settle() {
-    if (running != null) {
-      count(running);
-      running = null;
+  private void addPlan(Message plan) {
+    if (plan.type() == Message.Type.NESTED_PLAN) {
+      count(plan, path::current);
+    } else if (running != null && running.textHash() == plan.textHash()) {
+      explained = OptionalDouble.of(explained.orElse(0) + plan.milliseconds().orElse(0));
+    } else {
+      plans.addPlan(plan, path.current());
     }
+  }
+
+  /** Counts all that has waited for more lines. */
+  void finish() {
+    settle();
+    plans.finish();
+  }
+
+  /** Takes the running statement to have succeeded. */
+  private void settle() {
+    if (running == null) {
+      return;
+    }
+    Message call = running.milliseconds().isPresent() ? running : running.taking(explained);
+    declared = false;
+    List<Totals.Key> keys = count(call, path::current);
+    if (call.type() == Message.Type.CALL && explained.isEmpty()) {
+      List<Totals.Key> untimed = call.milliseconds().isPresent() ? List.of() : keys;
+      plans.addCall(
+          call,
+          declared,
+          time ->
+              untimed.forEach(
+                  key -> tally.update(key, totals -> totals.addTime(time / untimed.size()))));
+    }
+    running = null;
+    explained = OptionalDouble.empty();
   }
 
   /** The characters that it holds on to. */
   int size() {
-    return (running == null ? 0 : running.size()) + path.current().length();
+    return (running == null ? 0 : running.size()) + path.current().length() + plans.size();
   }
 
   /** A statement that does not parse has its error logged, but not its start. */
@@ -77,6 +117,7 @@ final class LoggedSession {
                 : statement.equals(running.sql().strip()));
     if (wasRunning) {
       running = null;
+      explained = OptionalDouble.empty();
     }
     settle();
     if (wasRunning || !statement.isEmpty()) {
@@ -85,10 +126,10 @@ final class LoggedSession {
   }
 
   /** Several statements in one message have one duration, which their queries share evenly. */
-  private void count(Message message) {
+  private List<Totals.Key> count(Message message, Supplier<String> searchPath) {
     if (message.sql().length() > WorkloadPlanner.LONGEST_STATEMENT) {
       tally.omit(Omission.TOO_LONG);
-      return;
+      return List.of();
     }
     List<Query> queries = new ArrayList<>();
     for (Tokens written : Tokens.of(message.sql()).split(";")) {
@@ -96,7 +137,7 @@ final class LoggedSession {
       if (!message.isPlan()) {
         path.follow(statement);
       }
-      query(message, statement).ifPresent(queries::add);
+      query(message, statement, searchPath.get()).ifPresent(queries::add);
     }
     for (Query query : queries) {
       OptionalDouble share =
@@ -104,12 +145,13 @@ final class LoggedSession {
       if (!query.isCall()) {
         tally.update(query.key(), totals -> totals.addFetch(share.orElse(0)));
       } else {
-        tally.add(query.key(), totals -> totals.addCall(query.tokens(), share, message.isPlan()));
+        tally.add(query.key(), totals -> totals.addCall(query.tokens(), share));
       }
     }
+    return queries.stream().filter(Query::isCall).map(Query::key).toList();
   }
 
-  private Optional<Query> query(Message message, Tokens statement) {
+  private Optional<Query> query(Message message, Tokens statement, String searchPath) {
     Token command = statement.get(0);
     if (command.is("fetch", "move")) {
       return Optional.ofNullable(cursor)
@@ -128,19 +170,23 @@ final class LoggedSession {
                     : statement)
             .map(
                 tokens ->
-                    new Query(key(message, tokens), tokens, message.type() != Message.Type.FETCH));
-    if (command.is("declare") && query.isPresent()) {
+                    new Query(
+                        key(message, tokens, searchPath),
+                        tokens,
+                        message.type() != Message.Type.FETCH));
+    if (command.is("declare") && query.isPresent() && !message.isPlan()) {
       cursor = new Cursor(statement.get(1).text(), query.get().key());
+      declared = true;
     }
     return query;
   }
 
-  private Totals.Key key(Message message, Tokens query) {
+  private Totals.Key key(Message message, Tokens query, String searchPath) {
     return new Totals.Key(
         Shape.of(query),
         login.role(),
         login.database(),
-        path.current(),
+        searchPath,
         message.type() == Message.Type.NESTED_PLAN);
   }
 }

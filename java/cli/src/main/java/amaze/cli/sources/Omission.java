@@ -14,6 +14,31 @@ enum Omission {
       "of over " + WorkloadPlanner.LONGEST_STATEMENT + " characters",
       null),
   DAMAGED("log entry", "log entries", "that could not be read", "Was the log cut off, or edited?"),
+  BROKEN_JSON(
+      "download",
+      "downloads",
+      "from the place where its JSON breaks off",
+      "Was it cut off, or edited? Download it again."),
+  MISSING_CHUNK(
+      "statement",
+      "statements",
+      "of which syslog has lost a part",
+      "The numbers such as [12-3] have gaps. Raise the rate limit of syslog or journald, or use the server's own log file."),
+  UNINDENTED(
+      "statement",
+      "statements",
+      "whose next line may be more of it or another program's output",
+      "The server starts a statement's later lines with a tab, and this log has none. Keep leading white space when you ship it, or use the server's own log file."),
+  STRAY_LINE(
+      "line",
+      "lines",
+      "of SQL whose prefix matches no log entry, so the statement before may be cut short",
+      "Remove the log shipper's prefix from each line, or use the server's own log file."),
+  NO_MESSAGE(
+      "record",
+      "records",
+      "whose message is null, so the statement before may be cut short",
+      "journalctl -o json needs --all for a message of over 4096 bytes."),
   NOT_SQL("row", "rows", "of the export with no SQL in the column query", null),
   HIDDEN(
       "statement",
@@ -34,6 +59,11 @@ enum Omission {
   }
 
   void report(long count, Events events) {
-    events.notice("left out " + Phrases.count(count, singular, plural) + " " + why, hint);
+    String message = "left out " + Phrases.count(count, singular, plural) + " " + why;
+    switch (this) {
+      case BROKEN_JSON, MISSING_CHUNK, UNINDENTED, STRAY_LINE, NO_MESSAGE ->
+          events.warning(message, hint);
+      default -> events.notice(message, hint);
+    }
   }
 }

@@ -86,9 +86,9 @@ public record Sources(List<String> scripts, ArrayNode statements) {
       switch (kind) {
         case SQL -> scripts.add(SqlFiles.read(input));
         case EXPORT -> StatisticsExport.read(input, tally);
-        case JSONLOG -> JsonLog.read(input, sessions::add, tally::omit);
         case CSVLOG -> CsvLog.read(input, sessions::add, tally::omit);
-        case STDERR -> StderrLog.read(input, sessions::add);
+        case JSONLOG, JSON_DOWNLOAD, CSV_DOWNLOAD, LINES ->
+            LogLines.read(input, kind, sessions::add, tally::omit);
       }
     }
 

@@ -18,7 +18,7 @@ final class SqlFiles {
   private static final char ZERO_WIDTH_SPACE = 0x200b;
 
   /** What a copy from a terminal brings along. */
-  private static final Pattern COLOURS = Pattern.compile("\\e\\[[0-9;]*[mK]");
+  static final Pattern COLOURS = Pattern.compile("\\e\\[[0-9;]*[mK]");
 
   private SqlFiles() {}
 

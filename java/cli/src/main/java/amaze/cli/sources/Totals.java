@@ -29,8 +29,7 @@ final class Totals {
 
   private final Key key;
   private final Examples examples = new Examples();
-  private final Sum logged = new Sum();
-  private final Sum explained = new Sum();
+  private final Sum timed = new Sum();
   private final Sum rows = new Sum();
   private final Sum blocks = new Sum();
   private long calls;
@@ -44,19 +43,24 @@ final class Totals {
     return key;
   }
 
-  void addCall(Tokens query, OptionalDouble milliseconds, boolean fromAutoExplain) {
-    (fromAutoExplain ? explained : logged).add(1, milliseconds);
-    calls += fromAutoExplain ? 0 : 1;
+  void addCall(Tokens query, OptionalDouble milliseconds) {
+    timed.add(1, milliseconds);
+    calls++;
     examples.offer(query, milliseconds.orElse(0));
   }
 
+  /** For a call that was added without its time. */
+  void addTime(double milliseconds) {
+    timed.add(1, OptionalDouble.of(milliseconds));
+  }
+
   void addFetch(double milliseconds) {
-    logged.add(0, OptionalDouble.of(milliseconds));
+    timed.add(0, OptionalDouble.of(milliseconds));
   }
 
   void addExported(Exported row) {
     calls += row.calls();
-    logged.add(row.calls(), row.milliseconds());
+    timed.add(row.calls(), row.milliseconds());
     rows.add(row.calls(), row.rows());
     blocks.add(row.calls(), row.blocks());
     if (mostCalled == null || row.calls() > mostCalled.calls()) {
@@ -66,7 +70,7 @@ final class Totals {
 
   /** Its time, for choosing which statements to keep. */
   double weight() {
-    return timed().total + Math.max(0, calls - timed().calls) * UNTIMED_MILLISECONDS;
+    return timed.total + Math.max(0, calls - timed.calls) * UNTIMED_MILLISECONDS;
   }
 
   /** The characters that it holds. */
@@ -85,7 +89,6 @@ final class Totals {
    * calls were timed, so the others become a statement of their own whose time the engine guesses.
    */
   List<ObjectNode> json() {
-    Sum timed = timed();
     long untimed = Math.max(0, calls - timed.calls);
     List<ObjectNode> statements = new ArrayList<>();
     if (timed.calls > 0) {
@@ -119,11 +122,6 @@ final class Totals {
     putIfKnown(json, "database", key.database());
     putIfKnown(json, "search_path", key.searchPath());
     return json.put("toplevel", !key.nested());
-  }
-
-  /** auto_explain sees the same calls as the server's own logging. The one that saw more counts. */
-  private Sum timed() {
-    return explained.calls > logged.calls && explained.total >= logged.total ? explained : logged;
   }
 
   private static void putIfKnown(ObjectNode json, String name, String text) {

@@ -2,6 +2,11 @@ package amaze.cli.sources;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import net.jqwik.api.constraints.Size;
 import org.junit.jupiter.api.Test;
 
 class LoggedSessionTest {
@@ -79,7 +84,7 @@ class LoggedSessionTest {
   }
 
   @Test
-  void autoExplainCountsOnlyWhereItSawMore() {
+  void aPlanIsACallUnlessTheServerHasLoggedThatToo() {
     String log =
         """
         LOG:  duration: 8.0 ms  plan:
@@ -102,6 +107,31 @@ class LoggedSessionTest {
             "1 | 9.0 | true | ",
             "1 | 5.0 | true | SELECT * FROM b WHERE x = '3'",
             "1 | 2.0 | false | SELECT 1 FROM c");
+  }
+
+  /** Whichever threshold is lower, and whether a plan comes before its call's line or after it. */
+  @Property(seed = "1")
+  void aCallCountsOnceWithItsOwnTime(
+      @ForAll @Size(min = 1, max = 20) List<@IntRange(min = 1, max = 9) Integer> times,
+      @ForAll @IntRange(max = 9) int threshold,
+      @ForAll boolean explainsAll,
+      @ForAll boolean extended) {
+    StringBuilder log = new StringBuilder();
+    for (int time : times) {
+      String start = "[7] LOG:  duration: " + time + " ms  ";
+      String plan =
+          explainsAll || time >= threshold
+              ? start + "plan:\n\tQuery Text: TABLE a\n\tSeq Scan on a  (cost=0.00..1.00)\n"
+              : "";
+      String call =
+          !explainsAll || time >= threshold
+              ? start + (extended ? "execute <unnamed>" : "statement") + ": TABLE a\n"
+              : "";
+      log.append(extended ? call + plan : plan + call);
+    }
+
+    assertThat(Read.text(log.toString()).show("calls", "total_ms"))
+        .containsExactly(times.size() + " | " + times.stream().mapToDouble(each -> each).sum());
   }
 
   @Test

@@ -36,6 +36,14 @@ class SourcesFuzzTest {
           {"timestamp":"2026-03-01 10:00:00.123 UTC","user":"app","dbname":"shop","pid":71,"error_severity":"LOG","message":"duration: 1 ms  statement: TABLE t","detail":"parameters: $1 = '1'"}
           """,
           """
+          db-1 | 2026-03-01T10:00:02Z stderr P 2026-03-01 10:00:00.123 UTC,"app","shop",71,"[local]",6b2e85b2.47,5,"SELECT",,0/6,0,LOG,00000,"statement: TABLE
+          db-1 | 2026-03-01T10:00:01Z stderr F t",,,
+          {"log":"[71] LOG:  statement: TABLE\\n","stream":"stderr","split":{"index":0,"totalSplits":2}}
+          """,
+          """
+          {"events": [{"timestamp": 2, "MESSAGE": [9, 116]}, {"timestamp": 1, "message": "[71] LOG:  statement: TABLE"}], "rows": [[1, {"field": "x"}]]}
+          """,
+          """
           query;calls;total_exec_time;mean_time;rows;queryid;toplevel;dbid
           "SELECT * FROM t WHERE a = $1";1.234;"1 234,5";1e308;NaN;-9223372036854775808;t;5
           """);

@@ -60,6 +60,6 @@ class TallyTest {
     Tokens query = Tokens.of(sql);
     tally.add(
         new Totals.Key(Shape.of(query), "", "", "", false),
-        totals -> totals.addCall(query, OptionalDouble.of(milliseconds), false));
+        totals -> totals.addCall(query, OptionalDouble.of(milliseconds)));
   }
 }
