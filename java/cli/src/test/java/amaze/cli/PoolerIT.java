@@ -40,6 +40,9 @@ class PoolerIT {
                 "\n",
                 "[databases]",
                 "by_transaction = " + server + " pool_mode=transaction",
+                "unused_so_far = host="
+                    + folder
+                    + " user=postgres dbname=postgres pool_mode=transaction",
                 "by_statement = " + server + " pool_mode=statement",
                 "[pgbouncer]",
                 "auth_type = any",
@@ -77,6 +80,14 @@ class PoolerIT {
             + " (SELECT count(*) FROM pg_proc WHERE proname LIKE 'amaze%'), pg_sleep(0.3)";
     assertThat(Cluster.shared().shell(twice.formatted(leftOver)).lines())
         .containsExactly("0|0|0|0|", "0|0|0|0|");
+  }
+
+  /** The pool is empty, so the session that it lends is as new as a proxy's would be. */
+  @Test
+  void changesNoIndexEvenThroughANewSession() {
+    Outcome outcome = through("unused_so_far", "tune", "--budget", "1GB");
+
+    assertThat(outcome.err()).contains("cannot change indexes through a pooler");
   }
 
   @Test

@@ -25,11 +25,13 @@ public final class JdbcHost {
           Engine.execute(
               request,
               login -> {
+                long began = System.nanoTime();
                 JdbcLink link = new JdbcLink(connect.apply(login));
                 opened.add(link);
                 // The sidecar logs in to its own server, and asks nothing that leaves a trace.
                 if (!request.has("caller")) {
-                  link.stayInOneSession();
+                  link.stayInOneSession(
+                      began, opened.size() == 1 ? () -> connect.apply(login) : null);
                 }
                 return link;
               },

@@ -2,7 +2,6 @@ package amaze.cli.connect;
 
 import static java.util.Objects.requireNonNullElse;
 
-import amaze.db.Database;
 import amaze.db.Link;
 import amaze.db.Row;
 import amaze.host.AmazeException;
@@ -17,8 +16,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.PGConnection;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
@@ -37,12 +36,10 @@ final class JdbcLink implements Link, AutoCloseable {
     this.connection = connection;
   }
 
-  /** A pooler makes up the process id that a server announces at login. */
-  void stayInOneSession() {
+  /** The parameters are those of {@link Pooling#isPooled}. */
+  void stayInOneSession(long began, @Nullable Supplier<Connection> another) {
     try {
-      long announced = connection.unwrap(PGConnection.class).getBackendPID();
-      String question = "SELECT " + Database.MARK + " pg_catalog.pg_backend_pid() AS pid";
-      pooled = query(question, List.of()).get(0).integer("pid") != announced;
+      pooled = Pooling.isPooled(connection, began, another);
       if (pooled) {
         begin();
       }
