@@ -2,6 +2,7 @@ package amaze.command;
 
 import amaze.db.Actor;
 import amaze.db.Prerequisite;
+import amaze.db.Row;
 import amaze.db.Sandbox;
 import amaze.db.Session;
 import amaze.history.History;
@@ -15,11 +16,14 @@ import amaze.llm.HttpChat;
 import amaze.llm.LlmSettings;
 import amaze.llm.Prompt;
 import amaze.llm.Schemas;
+import amaze.sql.Quoting;
 import amaze.text.Json;
 import amaze.text.Phrases;
+import amaze.text.Resources;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** amaze_check: each prerequisite, with the fix for one that is missing. */
@@ -47,11 +51,23 @@ final class Check implements Command {
     if (!session.isInsideBackend()) {
       all.add(Prerequisite.met("login", "logged in as " + session.role()));
     }
+    if (session.isBorrowed() && !session.isInsideBackend()) {
+      all.add(
+          Prerequisite.met(
+              "pooler",
+              "this connection goes through one, so amaze can advise but not change indexes"));
+    }
     all.addAll(Prerequisite.ofServer(session.database()));
+    all.add(Prerequisite.met("statistics", statistics(session)));
     if (!session.isInsideBackend()) {
       all.add(attempt("temporary functions", () -> contain(session)));
     }
-    all.add(attempt("history", () -> history(session)));
+    List<Row> owned =
+        session
+            .database()
+            .query(Resources.sql(Check.class, "owned-tables.sql"), session.caller().role());
+    all.add(builds(session.caller().role(), owned));
+    all.add(attempt("history", () -> history(session, !owned.isEmpty())));
     IndicatorSource.check(session).ifPresent(all::add);
     all.add(
         attempt(
@@ -70,18 +86,54 @@ final class Check implements Command {
             .toList());
   }
 
+  private static String statistics(Session session) {
+    String role = session.caller().role();
+    return session.hasRightsOf(role, "pg_read_all_stats")
+        ? role + " sees the statements of all roles"
+        : role + " sees only its own statements, until it is granted pg_monitor";
+  }
+
   private static String contain(Session session) {
     return new Sandbox(session)
         .text(Actor.of(session.role()), "SELECT 'statements can be planned inside them'");
   }
 
-  private static String history(Session session) {
+  private static Prerequisite builds(String role, List<Row> owned) {
+    List<String> closed =
+        owned.stream()
+            .filter(row -> !row.isTrue("may_build"))
+            .map(row -> row.text("schema"))
+            .toList();
+    if (closed.isEmpty()) {
+      return Prerequisite.met(
+          "builds",
+          role
+              + (owned.isEmpty()
+                  ? " owns no table, so it can only advise"
+                  : " may index the tables that it owns"));
+    }
+    return new Prerequisite(
+        "builds",
+        role + " owns tables in " + Phrases.some(closed, 5) + ", but may not create indexes there",
+        Optional.of(
+            "Run GRANT USAGE, CREATE ON SCHEMA "
+                + String.join(", ", closed)
+                + " TO "
+                + Quoting.name(role)
+                + "."));
+  }
+
+  /** Only a build needs a history. */
+  private static String history(Session session, boolean ownsTables) {
     try {
       History.open(session);
       return "runs are kept in schema amaze";
     } catch (AmazeException failure) {
       if (failure.is(SqlState.UNDEFINED_OBJECT)) {
         return "runs are not kept until \"amaze init\" has been run";
+      }
+      if (failure.is(SqlState.NO_PRIVILEGE) && !ownsTables) {
+        return "runs are not kept, because " + failure.message();
       }
       throw failure;
     }

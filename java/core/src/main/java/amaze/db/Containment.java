@@ -26,4 +26,9 @@ public interface Containment {
 
   /** Whether it can become this role. If not, the role's tasks get the session's own rights. */
   boolean canBecome(String role);
+
+  /** Present where HypoPG's own schema is closed to some roles, and another stands in for it. */
+  default Optional<String> hypopgSchema() {
+    return Optional.empty();
+  }
 }

@@ -5,11 +5,13 @@ import amaze.host.SqlState;
 import amaze.text.Resources;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Something that amaze needs, and the fix if it is missing. */
 public record Prerequisite(String name, String detail, Optional<String> fix) {
   public static List<Prerequisite> ofServer(Database database) {
-    return database.query(Resources.sql(Prerequisite.class, "prerequisites.sql")).stream()
+    return Stream.of("prerequisites.sql", "extension-schemas.sql")
+        .flatMap(file -> database.query(Resources.sql(Prerequisite.class, file)).stream())
         .map(
             row ->
                 new Prerequisite(row.text("prerequisite"), row.text("detail"), row.optional("fix")))

@@ -70,6 +70,11 @@ public final class Sandbox {
     return standIns.containsKey(setting);
   }
 
+  /** The schema from which this sandbox's SQL can call hypopg_create_index and its get_indexdef. */
+  public synchronized String hypopgSchema() {
+    return containment.hypopgSchema().orElseGet(() -> session.schemaOf("hypopg"));
+  }
+
   /** Whether this role's SQL gets its own rights, as opposed to the session's. */
   public synchronized boolean canBecome(String role) {
     return containment.canBecome(role);

@@ -137,6 +137,11 @@ public final class Session implements AutoCloseable {
     return facts.json("extensions").path(extension).asText();
   }
 
+  /** Whether every role may use HypoPG's schema. */
+  boolean isHypopgPublic() {
+    return facts.isTrue("hypopg_public");
+  }
+
   public boolean exists(String role) {
     return roles.computeIfAbsent(
         role,

@@ -21,6 +21,7 @@ final class Wrappers implements Containment {
   private final Database database;
   private final Map<String, String> names = new HashMap<>();
   private final Map<String, Boolean> becomable = new HashMap<>();
+  private boolean hasHypopgCalls;
 
   Wrappers(Session session) {
     this.session = session;
@@ -73,6 +74,20 @@ final class Wrappers implements Containment {
                     && database
                         .row(Resources.sql(Wrappers.class, "may-hand-over.sql"), role)
                         .isTrue("may")));
+  }
+
+  @Override
+  public Optional<String> hypopgSchema() {
+    if (session.isHypopgPublic()) {
+      return Optional.empty();
+    }
+    if (!hasHypopgCalls) {
+      database.change(Resources.sql(Wrappers.class, "hypopg-calls.sql"));
+      session.beforeLeaving(
+          "DROP FUNCTION IF EXISTS pg_temp.hypopg_create_index, pg_temp.hypopg_get_indexdef");
+      hasHypopgCalls = true;
+    }
+    return Optional.of("pg_temp");
   }
 
   private String create(String owner) {

@@ -8,4 +8,5 @@ SELECT current_user AS role,
            AND version() ILIKE '%linux%' AS checks_client,
        (SELECT json_agg(name) FROM pg_settings
         WHERE name IN ('idle_session_timeout', 'idle_in_transaction_session_timeout', 'transaction_timeout')) AS timeouts,
+       (SELECT has_schema_privilege('public', extnamespace, 'USAGE') FROM pg_extension WHERE extname = 'hypopg') AS hypopg_public,
        (SELECT json_object_agg(extname, extnamespace::regnamespace::text) FROM pg_extension) AS extensions
