@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 
 @OnEveryHost
 class UnusedIT {
+  private static final String AT_ONCE = "amaze_unused('{\"min_age\": \"1ms\"}')";
   private static final String MARKED =
       "SELECT relname FROM pg_class WHERE relname ~ '^(invalid|duplicate|redundant|unused)_'";
 
@@ -20,7 +21,7 @@ class UnusedIT {
       dba.error("CREATE UNIQUE INDEX CONCURRENTLY invalid_build ON repeated (a)");
       scan(dba, "SELECT * FROM latest WHERE b = 1", "latest_b_idx");
 
-      List<Map<String, String>> rows = dba.rows("SELECT * FROM amaze_unused()");
+      List<Map<String, String>> rows = dba.rows("SELECT * FROM " + AT_ONCE);
       List<String> messages = dba.messages();
 
       assertThat(rows)
@@ -79,7 +80,7 @@ class UnusedIT {
       try (Client analyst = dba.as(role)) {
         assertThat(
                 analyst.column(
-                    "SELECT index_name FROM amaze_unused('{\"skip_tables\": [\"skipped\"]}')"))
+                    "SELECT index_name FROM amaze_unused('{\"skip_tables\": [\"skipped\"], \"min_age\": \"1ms\"}')"))
             .containsExactly("open_a_idx");
         assertThat(String.join("\n", analyst.messages()))
             .contains("under way on the table: public.rising", "public.locked, because of a lock")
@@ -104,12 +105,62 @@ class UnusedIT {
       Await.until(
           10, () -> dba.value("SELECT pg_stat_get_last_analyze_time('t'::regclass)") != null);
 
-      assertThat(dba.column("SELECT reason FROM amaze_unused() ORDER BY index_name"))
+      assertThat(dba.column("SELECT reason FROM " + AT_ONCE + " ORDER BY index_name"))
           .satisfiesExactly(
               old -> assertThat(old).contains("no scan on this server in the last"),
               young -> assertThat(young).contains("younger than the counters"));
       assertThat(dba.rows("SELECT * FROM amaze_unused('{\"min_age\": \"1 day\"}')")).isEmpty();
       assertThat(dba.messages().get(0)).contains("less than min_age: public.old, public.young");
+      assertThat(dba.rows("SELECT * FROM amaze_unused()")).isEmpty();
+    }
+  }
+
+  @Test
+  void neverReliesOnAnIndexThatAmazeMayDrop() {
+    try (Client dba =
+        Client.withAmaze(
+            "CREATE TABLE parent (id int PRIMARY KEY)",
+            "CREATE TABLE child (parent_id int REFERENCES parent, a int, b int, c int, d int)")) {
+      Builds.apply(
+          dba, "wider ON child (parent_id, b)", "twin ON child (a)", "rival ON child (d, c)");
+      dba.run(
+          "CREATE INDEX for_key ON child (parent_id)",
+          "CREATE INDEX same ON child (a)",
+          "CREATE INDEX displaced ON child (c)");
+      String listed = "SELECT index_name || ' ' || kind FROM " + AT_ONCE;
+
+      assertThat(dba.column(listed))
+          .containsExactlyInAnyOrder("twin duplicate", "wider unused", "rival unused");
+      assertThat(String.join("\n", dba.messages()))
+          .contains("foreign key: public.for_key ", "taken its scans: public.displaced ");
+
+      dba.run("COMMENT ON INDEX wider IS 'ours now'");
+      assertThat(dba.column(listed)).contains("for_key redundant");
+    }
+  }
+
+  @Test
+  void tellsThePlannersProbesFromScansAndAddsNone() throws InterruptedException {
+    try (Client dba =
+        Client.withAmaze(
+            "CREATE TABLE t AS SELECT g AS a, g AS b, g AS c, g AS d FROM generate_series(1, 5000) g",
+            "CREATE TABLE hidden AS TABLE t",
+            "CREATE FUNCTION look() RETURNS int LANGUAGE plpgsql AS 'BEGIN RETURN (SELECT b FROM hidden WHERE a = 9); END'",
+            "CREATE INDEX probed ON t (a); CREATE INDEX for_max ON t (b)",
+            "CREATE INDEX planned ON t (c); CREATE INDEX in_function ON hidden (a)",
+            "ANALYZE t, hidden")) {
+      dba.advice("'1GB', ARRAY['SELECT * FROM t WHERE c > 4999 AND d = 1']");
+      try (Client application = dba.as("postgres")) {
+        application.run(
+            "SELECT sum(d) FROM t WHERE a > 2 AND b > 2",
+            "SELECT max(b) FROM t",
+            "SELECT sum(d), look() FROM hidden WHERE a > 2");
+      }
+      String scans = "SELECT pg_stat_get_numscans('%s'::regclass)";
+      Await.until(10, () -> !dba.value(scans.formatted("in_function")).equals("0"));
+
+      assertThat(dba.column("SELECT index_name || ' ' || (scans > 0) FROM " + AT_ONCE))
+          .containsExactlyInAnyOrder("probed true", "planned false");
     }
   }
 

@@ -5,6 +5,7 @@ import amaze.catalog.Table;
 import amaze.host.AmazeException;
 import amaze.index.CreateIndex;
 import amaze.index.Index;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -110,6 +111,27 @@ public final class Build {
 
   public long scans() {
     return row.path("scans").asLong();
+  }
+
+  /** None where the statements behind the later scans are not all known. */
+  public Optional<Long> entriesRead() {
+    return Optional.of(row.path("entries_read")).filter(JsonNode::isNumber).map(JsonNode::asLong);
+  }
+
+  /** When {@link #scans} and {@link #entriesRead} were read. */
+  public Instant counted() {
+    return moment("counted_at").orElseGet(this::lastUsed);
+  }
+
+  /** Why its counters may lack a scan that came after a moment, if they may. */
+  public Optional<String> uncountedSince(Instant since) {
+    return moment("uncounted_at")
+        .filter(since::isBefore)
+        .map(any -> row.path("uncounted_because").asText());
+  }
+
+  long indexOid() {
+    return row.path("index_oid").asLong();
   }
 
   public Instant started() {

@@ -103,6 +103,7 @@ public final class Ledger {
                     + mark
                     + "). amaze may drop it, unless this comment is changed.")
             .put("state", Build.State.BUILDING.toString())
+            .put("entries_read", 0)
             .put("started_at", now().toString())
             .put("predicted_pct", order.savingPercent().orElse(null));
     row.set("gains", gains(order.gains()));
@@ -141,6 +142,12 @@ public final class Ledger {
             .put("detail", detail)
             .put("ended_at", now.toString())
             .put("barred_until", fate.bar().isZero() ? null : now.plus(fate.bar()).toString()));
+  }
+
+  /** Scans of this index up to now may be missing from its counters. */
+  public void noteUncounted(Build build, String why) {
+    update(
+        build, Json.object().put("uncounted_at", now().toString()).put("uncounted_because", why));
   }
 
   public void liftBar(Build build) {

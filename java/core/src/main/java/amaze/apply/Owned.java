@@ -49,6 +49,20 @@ public record Owned(Build build, Row facts) {
     return facts.integer("scans");
   }
 
+  /** The index entries that its scans have returned. */
+  public long entriesRead() {
+    return facts.integer("entries_read");
+  }
+
+  public long oid() {
+    return facts.integer("oid");
+  }
+
+  /** Whether a restore or somebody's REINDEX has put another index in its place. */
+  boolean isReplaced() {
+    return oid() != build.indexOid();
+  }
+
   /** The rows of its table, as VACUUM or ANALYZE last saw them. */
   public double tableRows() {
     return facts.number("table_rows");

@@ -1,6 +1,7 @@
 package amaze.apply;
 
 import amaze.db.Prerequisite;
+import amaze.db.Row;
 import amaze.db.Session;
 import amaze.history.History;
 import amaze.host.AmazeException;
@@ -8,7 +9,10 @@ import amaze.host.Deadline;
 import amaze.host.Events;
 import amaze.host.SqlState;
 import amaze.sql.Quoting;
+import amaze.text.Json;
 import amaze.traffic.TrafficLog;
+import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -26,6 +30,8 @@ public final class Works {
   private final Optional<Deadline> closing;
   private final Ledger ledger;
   private final Journal journal;
+  private final Instant began;
+  private final Servers servers;
   private final Dropper dropper;
   private final TrafficLog trafficLog;
   private final DdlSession ddl;
@@ -39,9 +45,11 @@ public final class Works {
     this.ddl = new DdlSession(session, care, events);
     this.patience = new Patience(care, events);
     this.ledger = new Ledger(session, care.dryRun());
+    this.began = ledger.now();
     this.journal = new Journal(session, events, care.dryRun());
-    this.dropper = new Dropper(session.database(), ledger, journal, ddl, patience, care.dryRun());
+    this.servers = new Servers(session.database(), care.dryRun());
     this.trafficLog = new TrafficLog(session, care.dryRun());
+    this.dropper = new Dropper(this, ddl);
   }
 
   /** The history, where this session can change indexes and keep track of them. */
@@ -72,6 +80,7 @@ public final class Works {
       if (records) {
         works.endPeriod();
       }
+      works.servers.observe(works.ledger);
       new Recovery(works).run();
       job.accept(works);
       if (records && works.journal.tookSteps()) {
@@ -104,6 +113,15 @@ public final class Works {
 
   public Journal journal() {
     return journal;
+  }
+
+  /** By the server's clock. */
+  public Instant began() {
+    return began;
+  }
+
+  public Servers servers() {
+    return servers;
   }
 
   public Dropper dropper() {
@@ -158,9 +176,17 @@ public final class Works {
   }
 
   private void endPeriod() {
+    String source = "SELECT source FROM amaze.traffic_reading";
+    List<Row> before = session.database().query(source);
     trafficLog.endPeriod(
         ledger.present().stream()
             .flatMap(build -> build.gains().keySet().stream())
             .collect(Collectors.toSet()));
+    if (!session.database().query(source).equals(before)) {
+      // pg_stat_statements was reset, so a statement that scanned an index may be lost.
+      ledger
+          .present()
+          .forEach(build -> ledger.update(build, Json.object().putNull("entries_read")));
+    }
   }
 }

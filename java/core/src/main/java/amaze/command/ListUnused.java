@@ -2,22 +2,29 @@ package amaze.command;
 
 import amaze.catalog.Bytes;
 import amaze.catalog.Catalog;
+import amaze.db.Prerequisite;
 import amaze.db.Sandbox;
 import amaze.db.Session;
 import amaze.host.AmazeException;
+import amaze.host.Deadline;
 import amaze.host.Events;
 import amaze.index.unused.BuiltIndex;
 import amaze.index.unused.BuiltIndexes;
 import amaze.index.unused.Counters;
 import amaze.index.unused.Finding;
 import amaze.index.unused.Review;
+import amaze.night.PlannerProbes;
 import amaze.text.Json;
 import amaze.text.Phrases;
+import amaze.workload.RecordedStatements;
+import amaze.workload.Server;
+import amaze.workload.WorkloadPlanner;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** amaze_unused: the indexes worth dropping, with the evidence. */
@@ -25,23 +32,21 @@ final class ListUnused implements Command {
   private static final String COLUMNS =
       "ddl size_bytes kind scans reason table_name index_name covered_by definition";
 
-  /** Younger counters may not have seen a job that runs once a month. */
-  private static final Duration LONG_ENOUGH = Duration.ofDays(32);
-
   private final TableFilter tables;
   private final Duration minAge;
 
   ListUnused(Arguments arguments) {
     Arguments options = arguments.options("tables", "skip_tables", "min_age");
     tables = new TableFilter(options);
-    minAge = options.duration("min_age").orElse(Duration.ZERO);
+    minAge = options.duration("min_age").orElse(Counters.LONG_ENOUGH);
   }
 
   @Override
   public Result run(Session session, Events events) {
     BuiltIndexes indexes = BuiltIndexes.read(session, wanted(session));
     Counters counters = new Counters(session);
-    Review review = new Review(indexes.all(), counters, minAge);
+    Review review =
+        new Review(indexes.all(), counters, minAge, onlyProbed(session, indexes, counters, events));
 
     if (!indexes.locked().isEmpty()) {
       events.warning(
@@ -57,6 +62,39 @@ final class ListUnused implements Command {
     List<Finding> findings = review.findings();
     events.notice(outcome(findings) + " " + counters.describe(), caution(findings, counters));
     return Result.of(COLUMNS, findings.stream().map(finding -> row(finding, counters)).toList());
+  }
+
+  /** It plans the recorded statements, if an index calls for that and this server allows it. */
+  private Predicate<BuiltIndex> onlyProbed(
+      Session session, BuiltIndexes indexes, Counters counters, Events events) {
+    Predicate<BuiltIndex> suspect =
+        index -> PlannerProbes.couldBe(index.scans(), index.entriesRead());
+    if (counters.age().compareTo(minAge) < 0
+        || indexes.all().stream().filter(BuiltIndex::mayBeUnused).noneMatch(suspect)
+        || !Prerequisite.ofServer(session.database()).stream()
+            .allMatch(Prerequisite::allowsReading)) {
+      return any -> false;
+    }
+    RecordedStatements recorded = RecordedStatements.read(session);
+    if (!recorded.hidden().isEmpty() || recorded.age().compareTo(minAge) < 0) {
+      return any -> false;
+    }
+    try {
+      WorkloadSource.spareStatistics(session, events);
+      Deadline deadline = Deadline.after(Advising.DEFAULT_TIME_LIMIT);
+      PlannerProbes probes =
+          new PlannerProbes(
+              session,
+              WorkloadPlanner.plan(Server.of(session), recorded.statements(), deadline, events),
+              List.of());
+      return suspect.and(index -> probes.explain(index.oid(), any -> true));
+    } catch (AmazeException failure) {
+      events.notice(
+          "could not tell the planner's own scans from real ones: "
+              + failure.throwIfFatal().message(),
+          null);
+      return any -> false;
+    }
   }
 
   /** Names are resolved in a temporary function, which a replica cannot have. */
@@ -101,8 +139,8 @@ final class ListUnused implements Command {
       return null;
     }
     return "Before you drop an unused index, check that \"amaze unused\" lists it on every server"
-        + (counters.age().compareTo(LONG_ENOUGH) < 0
-            ? ", and that no weekly or monthly job needs it."
+        + (counters.age().compareTo(Counters.LONG_ENOUGH) < 0
+            ? ", and that no monthly or quarterly job needs it."
             : ".");
   }
 
@@ -125,6 +163,10 @@ final class ListUnused implements Command {
               new Words(
                   "unused, but the only support of a foreign key",
                   "Without it, deleting a referenced row or changing its key scans the table.");
+          case REPLACED_BY_AMAZE ->
+              new Words(
+                  "unused, but an index that amaze may drop may have taken its scans",
+                  "To keep amaze's index for good, change its comment with COMMENT ON INDEX.");
           case TOO_YOUNG ->
               new Words(
                   "unused, but counted for less than min_age",

@@ -6,17 +6,23 @@ import amaze.apply.Fate;
 import amaze.apply.Journal;
 import amaze.apply.Owned;
 import amaze.apply.Works;
-import amaze.db.Row;
 import amaze.history.TableState;
 import amaze.text.Json;
 import amaze.text.Phrases;
+import amaze.traffic.Period;
 import amaze.traffic.Traffic;
+import amaze.traffic.TrafficLog;
 import amaze.workload.Workload;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /**
@@ -29,6 +35,9 @@ public final class Ageing {
 
   /** Twice the ratio below which an index is reverted, so that it does not come and go. */
   private static final double OUTWEIGHS = 4;
+
+  /** A period keeps no more statements than this. */
+  private static final int FULL_PERIOD = 2_000;
 
   private final Works works;
   private final Traffic traffic;
@@ -44,45 +53,97 @@ public final class Ageing {
     String now = works.ledger().now().toString();
     for (Owned index : works.ledger().owned()) {
       Build build = index.build();
-      // A counter that has fallen was reset, and what it had counted until then is not known.
-      scans.put(
-          build, index.scans() < build.scans() ? index.scans() : index.scans() - build.scans());
-      boolean planned =
-          Ties.readers(index, workload)
+      Set<String> called = new HashSet<>();
+      periodsSince(build.counted()).forEach(period -> called.addAll(period.figures().keySet()));
+      long scanned = newScans(index, workload, called);
+      scans.put(build, scanned);
+      ObjectNode changes =
+          Json.object()
+              .put("scans", index.scans())
+              .put("entries_read", index.entriesRead())
+              .put("counted_at", now);
+      // A session reports its scans late, and one without track_counts never does.
+      if (scanned > 0
+          || Ties.readers(index, workload)
+              .filter(each -> !PlannerProbes.readWholeTable(each))
               .flatMap(each -> Traffic.key(each.statement()).stream())
-              .anyMatch(key -> traffic.callsOfLast(1, key) > 0);
-      if (planned || index.scans() != build.scans()) {
-        works.ledger().update(build, Json.object().put("scans", index.scans()).put("used_at", now));
+              .anyMatch(called::contains)) {
+        changes.put("used_at", now);
       }
+      works.ledger().update(build, changes);
     }
     return scans;
   }
 
-  /** After {@link #noteUse}. */
+  /** Drops those whose counters have missed no scan for this long, and have counted none. */
   public void retire(Predicate<Owned> droppable, Duration after) {
     Instant now = works.ledger().now();
-    Row server =
-        works
-            .session()
-            .database()
-            .row(
-                "SELECT current_setting('track_counts') = 'on' AS counts, EXISTS (SELECT FROM pg_stat_replication) AS replicated");
     for (Owned index : works.ledger().owned()) {
       Build build = index.build();
       Duration idle = Duration.between(build.lastUsed(), now);
-      // A replica's scans are not counted here, so an index that was never used here may be for
-      // one.
-      boolean unseen =
-          server.isTrue("replicated") && build.built().equals(Optional.of(build.lastUsed()));
-      if (server.isTrue("counts")
-          && !unseen
-          && droppable.test(index)
-          && idle.compareTo(after) > 0) {
+      if (!droppable.test(index) || idle.compareTo(after) <= 0) {
+        continue;
+      }
+      // The counters were checked when this call began, which a very short time does not reach.
+      Instant since = Collections.min(List.of(now.minus(after), works.began()));
+      Optional<String> doubt = works.servers().whyUncounted().or(() -> build.uncountedSince(since));
+      if (doubt.isPresent()) {
+        works
+            .journal()
+            .tell(
+                Journal.Subject.of(build),
+                Estate.KEPT,
+                "no use was seen for "
+                    + Phrases.duration(idle)
+                    + ", but scans may have been missed in that time: "
+                    + doubt.get());
+        works.servers().explainOnce(works.events());
+      } else {
         works
             .dropper()
             .drop(build, Fate.RETIRED, "nothing has used it for " + Phrases.duration(idle));
       }
     }
+  }
+
+  private long newScans(Owned index, Workload workload, Set<String> called) {
+    Build build = index.build();
+    if (index.scans() < build.scans()) {
+      // Without a reset, it has lost a partition and that one's scans.
+      if (build.uncountedSince(build.counted()).isEmpty()) {
+        works.ledger().noteUncounted(build, "its counter fell");
+      }
+      return index.scans();
+    }
+    long scans = index.scans() - build.scans();
+    boolean probes =
+        build
+                .entriesRead()
+                .filter(before -> PlannerProbes.couldBe(scans, index.entriesRead() - before))
+                .isPresent()
+            && isRecordedSince(build.counted())
+            && new PlannerProbes(works.session(), workload, textsLeftOut(called))
+                .explain(
+                    index.oid(),
+                    statement -> Traffic.key(statement).map(called::contains).orElse(true));
+    return probes ? 0 : scans;
+  }
+
+  /** The workload leaves out a statement with very few calls in a long period. */
+  private List<String> textsLeftOut(Set<String> called) {
+    Set<String> keys = new HashSet<>(called);
+    keys.removeAll(traffic.blendedCalls().keySet());
+    return works.trafficLog().texts(keys).values().stream().map(TrafficLog.Text::query).toList();
+  }
+
+  private List<Period> periodsSince(Instant moment) {
+    return traffic.periods().stream().filter(period -> period.ended().isAfter(moment)).toList();
+  }
+
+  /** Whether the periods since then leave out no statement. */
+  private boolean isRecordedSince(Instant moment) {
+    return periodsSince(moment).stream().allMatch(period -> period.figures().size() < FULL_PERIOD)
+        && Blend.hidden(works, traffic).isEmpty();
   }
 
   /**

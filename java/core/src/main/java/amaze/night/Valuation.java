@@ -6,10 +6,14 @@ import amaze.apply.Owned;
 import amaze.host.AmazeException;
 import amaze.index.Index;
 import amaze.plan.effort.Effort;
+import amaze.traffic.Period;
 import amaze.traffic.Traffic;
 import amaze.whatif.WhatIf;
 import amaze.workload.PlannedStatement;
 import amaze.workload.Server;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,17 +23,73 @@ public final class Valuation {
   /** A plan without the index that is within this share of today's is as good. */
   private static final double NO_LOSS = 0.1;
 
+  /** Use within this time is tonight's, also where one call follows another at once. */
+  private static final Duration TONIGHT = Duration.ofHours(12);
+
+  /** Calls on so many days in a row are no monthly job, so their end means that they have ended. */
+  private static final int DAILY = 7;
+
   private final Server server;
   private final WhatIf whatIf;
   private final Map<Build, Long> scans;
+  private final Traffic traffic;
   private final Map<String, Double> calls;
+
+  /** Each statement's calls in its busiest period, which do not fade as the blended ones do. */
+  private final Map<String, Double> peaks = new HashMap<>();
 
   /** The scans are those since the last night. */
   public Valuation(Server server, WhatIf whatIf, Traffic traffic, Map<Build, Long> scans) {
     this.server = server;
     this.whatIf = whatIf;
     this.scans = scans;
+    this.traffic = traffic;
     this.calls = traffic.blendedCalls();
+    for (Period period : traffic.periods()) {
+      new Traffic(List.of(period))
+          .blendedCalls()
+          .forEach((key, count) -> peaks.merge(key, count, Math::max));
+    }
+  }
+
+  /** Why the workload does not tell what an index is worth, if it does not. */
+  Optional<String> whyUnknown(Owned index, Instant now) {
+    Build build = index.build();
+    Instant tonight = now.minus(TONIGHT);
+    boolean inUse =
+        build.lastUsed().isAfter(tonight)
+            && (scans.getOrDefault(build, 0L) > 0
+                || Ties.readers(index, whatIf.workload()).findAny().isPresent());
+    return build
+        .uncountedSince(inUse ? tonight : build.lastUsed())
+        .or(
+            () ->
+                Optional.of(
+                        "no use was seen since the last night, and a monthly or quarterly job may need it")
+                    .filter(any -> !inUse && !hadOnlyDailyUse(build)));
+  }
+
+  /** Whether each statement that it was seen to speed up ran daily until its last use. */
+  private boolean hadOnlyDailyUse(Build build) {
+    List<Period> periods =
+        traffic.until(build.lastUsed()).periods().stream().filter(Period::quiet).toList();
+    List<String> served = served(build).keySet().stream().toList();
+    return periods.size() >= DAILY
+        && !served.isEmpty()
+        && periods.stream()
+            .skip(periods.size() - DAILY)
+            .allMatch(period -> period.figures().keySet().containsAll(served));
+  }
+
+  private static Map<String, Double> served(Build build) {
+    Map<String, Double> gains = build.gains();
+    gains.values().removeIf(gain -> gain <= 0);
+    return gains;
+  }
+
+  /** A job that runs seldom counts with a whole run, however long ago that was. */
+  private double callsOf(String key) {
+    return Math.max(calls.getOrDefault(key, 0.0), peaks.getOrDefault(key, 0.0));
   }
 
   public Holding of(Owned index, List<Build> builds) {
@@ -40,13 +100,16 @@ public final class Valuation {
     for (PlannedStatement reader : readers) {
       Optional<String> key = Traffic.key(reader.statement());
       Optional<Double> known =
-          key.map(recorded::remove)
-              .map(gain -> gain * index.growth() * calls.getOrDefault(key.orElseThrow(), 0.0));
+          key.map(recorded::remove).map(gain -> gain * index.growth() * callsOf(key.orElseThrow()));
+      double toPeak =
+          key.filter(calls::containsKey)
+              .map(its -> callsOf(its) / calls.getOrDefault(its, 1.0))
+              .orElse(1.0);
       Optional<Double> hidden = lossWhenHidden(reader, index);
       boolean replaceable =
           hidden.filter(loss -> loss < NO_LOSS * reader.milliseconds()).isPresent();
-      value +=
-          replaceable ? 0 : known.or(() -> hidden).orElse(pass(index) * reader.statement().calls());
+      double estimated = toPeak * hidden.orElse(pass(index) * reader.statement().calls());
+      value += replaceable ? 0 : known.orElse(estimated);
     }
     long scanned = scans.getOrDefault(build, 0L);
     if (readers.isEmpty() && scanned > 0) {
@@ -56,6 +119,11 @@ public final class Valuation {
               .mapToDouble(gain -> gain.getValue() * calls.getOrDefault(gain.getKey(), 0.0))
               .sum();
       value = known > 0 ? known : pass(index) * scanned;
+    }
+    for (Map.Entry<String, Double> gain : served(build).entrySet()) {
+      if (!calls.containsKey(gain.getKey())) {
+        value += gain.getValue() * index.growth() * callsOf(gain.getKey());
+      }
     }
     Optional<Index> definition = Ties.definition(index, whatIf.workload());
     double upkeep = definition.map(each -> whatIf.seen().bestEffect(each).upkeep()).orElse(0.0);

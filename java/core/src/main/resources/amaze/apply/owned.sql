@@ -21,7 +21,7 @@ CROSS JOIN LATERAL (
         SELECT h.inhrelid, h.xmin FROM member JOIN pg_inherits h ON h.inhparent = member.oid
     )
     SELECT json_agg(c.relname) AS names, json_agg(c.oid::bigint) AS oids,
-           sum(pg_stat_get_numscans(c.oid)) AS scans,
+           sum(pg_stat_get_numscans(c.oid)) AS scans, sum(pg_stat_get_tuples_returned(c.oid)) AS entries_read,
            sum(CASE WHEN heap.relkind = 'p' THEN 0 ELSE greatest(heap.reltuples, 0) END) AS table_rows,
            sum(CASE WHEN c.oid IN (TABLE locked) THEN c.relpages * current_setting('block_size')::bigint
                     ELSE coalesce(pg_relation_size(c.oid), 0) END) AS size,

@@ -14,6 +14,13 @@ BEGIN
         END IF;
     END IF;
     BEGIN
+        -- The planner reads a column's minimum and maximum from an index, which would look used.
+        -- The rollback undoes this, so that autovacuum still hears of the writes to the history.
+        BEGIN
+            PERFORM set_config('track_counts', 'off', true);
+        EXCEPTION WHEN insufficient_privilege THEN
+            NULL;
+        END;
         PERFORM set_config('transaction_read_only', 'on', true);
         EXECUTE format('SELECT pg_temp.%I($1, $2, $3)', wrapper) INTO result USING settings, preparation, query;
         RAISE SQLSTATE 'AMZ00';

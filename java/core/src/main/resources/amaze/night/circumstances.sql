@@ -17,5 +17,8 @@ WITH held AS (
     SELECT oid::text FROM pg_constraint WHERE conrelid IN (TABLE held) OR contypid <> 0
     UNION ALL
     SELECT evtname || evtenabled::text FROM pg_event_trigger
+    UNION ALL
+    -- These may not make room for others tonight.
+    SELECT build_id::text FROM amaze.builds WHERE state = 'live' AND uncounted_at > now() - interval '12 hours'
 )
 SELECT encode(sha256(convert_to(string_agg(fact, ' ' ORDER BY fact), getdatabaseencoding())), 'hex') AS digest FROM facts

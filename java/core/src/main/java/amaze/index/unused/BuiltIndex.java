@@ -59,6 +59,21 @@ public final class BuiltIndex {
     return sum("scans");
   }
 
+  /** The index entries that its scans have returned. */
+  public long entriesRead() {
+    return sum("entries_read");
+  }
+
+  /** Whether only its scans decide that. */
+  public boolean mayBeUnused() {
+    return isValid() && !refusesDuplicates() && !isRequired();
+  }
+
+  /** Whether amaze has built it, and so may drop it. */
+  boolean isOfAmaze() {
+    return root.row.isTrue("of_amaze");
+  }
+
   static String qualified(Row row, String column) {
     return Quoting.oneLine(row.text("quoted_schema")) + "." + Quoting.oneLine(row.text(column));
   }
@@ -85,7 +100,7 @@ public final class BuiltIndex {
     return members.stream().filter(member -> !member.isPartitioned()).toList();
   }
 
-  long oid() {
+  public long oid() {
     return row.integer("oid");
   }
 

@@ -13,6 +13,9 @@ import java.util.Optional;
 
 /** For how long the server has been counting the scans of its indexes. */
 public final class Counters {
+  /** For how long an index must have had no scan to be unused: a quarter, and a week to spare. */
+  public static final Duration LONG_ENOUGH = Duration.ofDays(100);
+
   /** The age of the transaction of a table's last ANALYZE, which only a superuser may read. */
   private static final String ANALYZED =
       "SELECT min(age(s.xmin)) FROM pg_statistic s WHERE s.starelid = i.indrelid";
@@ -26,7 +29,7 @@ public final class Counters {
 
   public Counters(Session session) {
     Database database = session.database();
-    facts = database.row(Resources.sql(Counters.class, "counters.sql"));
+    facts = state(database);
     Duration counted = age(facts);
     if (!facts.isTrue("was_reset") && session.isSuperuser()) {
       Row created = database.row(Resources.sql(Counters.class, "database-age.sql"));
@@ -41,6 +44,11 @@ public final class Counters {
             Resources.sql(Counters.class, "index-ages.sql")
                 .replace(":analyzed", session.isSuperuser() ? ANALYZED : "0"))
         .forEach(row -> indexAges.put(row.integer("oid"), age(row)));
+  }
+
+  /** Its "identity" changes whenever counts are lost, and "counting" covers every role. */
+  public static Row state(Database database) {
+    return database.row(Resources.sql(Counters.class, "counters.sql"));
   }
 
   public Duration age() {

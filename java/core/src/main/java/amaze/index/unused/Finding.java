@@ -58,19 +58,27 @@ public record Finding(BuiltIndex index, Kind kind, Optional<BuiltIndex> coveredB
   }
 
   private String unused(Counters counters) {
-    return counters
-            .youth(index)
-            .map(
-                age ->
-                    "It is unused, but younger than the counters: no scan since it was built, at most "
-                        + Phrases.duration(age)
-                        + " ago.")
-            .orElse(
-                "It is unused: no scan on this server in the last "
-                    + Phrases.duration(counters.age())
-                    + ", or since it was built if that is later.")
+    return (index.scans() > 0
+            ? "It is unused: no recorded statement's plan reads it, and its "
+                + Phrases.count(index.scans(), "scan", "scans")
+                + " on this server read one entry each, as the planner does to find a column's minimum or maximum."
+            : neverScanned(counters))
         + (index.shape().hasExpression()
             ? " The planner may still use the statistics of its expression, which go with it."
             : "");
+  }
+
+  private String neverScanned(Counters counters) {
+    return counters
+        .youth(index)
+        .map(
+            age ->
+                "It is unused, but younger than the counters: no scan since it was built, at most "
+                    + Phrases.duration(age)
+                    + " ago.")
+        .orElse(
+            "It is unused: no scan on this server in the last "
+                + Phrases.duration(counters.age())
+                + ", or since it was built if that is later.");
   }
 }

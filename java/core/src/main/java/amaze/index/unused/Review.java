@@ -16,11 +16,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
  * Decides which indexes can go. An index that is the reason for dropping another one stays, so it
- * is safe to drop all of the findings, or any of them.
+ * is safe to drop all of the findings, or any of them. An index that amaze may drop is never such a
+ * reason.
  */
 public final class Review {
   /** Why an index that looks useless is no finding. */
@@ -29,12 +31,14 @@ public final class Review {
     PARTLY_ATTACHED,
     REFUSES_DUPLICATES,
     FOREIGN_KEY,
+    REPLACED_BY_AMAZE,
     TOO_YOUNG
   }
 
   /** Of two equal indexes the first stays. A parent's fate is settled before its partitions'. */
   private static final Comparator<BuiltIndex> KEEP_FIRST =
-      comparing((BuiltIndex index) -> index.row().integer("table_depth"))
+      comparing(BuiltIndex::isOfAmaze)
+          .thenComparing(index -> index.row().integer("table_depth"))
           .thenComparing(index -> -index.shape().keys().size())
           .thenComparing(index -> -index.shape().values().size())
           .thenComparing(index -> !index.refusesDuplicates())
@@ -49,8 +53,13 @@ public final class Review {
   private final Set<BuiltIndex> reliedOn = new HashSet<>();
   private final Map<Doubt, List<BuiltIndex>> doubts = new EnumMap<>(Doubt.class);
 
-  /** An index is unused only if its scans have been counted for the given time. */
-  public Review(List<BuiltIndex> all, Counters counters, Duration minAge) {
+  /**
+   * An index is unused only if its scans have been counted for the given time.
+   *
+   * @param onlyProbed whether all scans of an index were the planner's own
+   */
+  public Review(
+      List<BuiltIndex> all, Counters counters, Duration minAge, Predicate<BuiltIndex> onlyProbed) {
     indexes = all.stream().sorted(KEEP_FIRST).toList();
     byTable = indexes.stream().collect(groupingBy(BuiltIndex::tableOid));
 
@@ -59,7 +68,7 @@ public final class Review {
     open().filter(Review::onlyServesScans).forEach(this::findWider);
     if (counters.areCounting()) {
       open()
-          .filter(index -> onlyServesScans(index) && index.scans() == 0)
+          .filter(index -> onlyServesScans(index) && (index.scans() == 0 || onlyProbed.test(index)))
           .filter(index -> !index.leaves().isEmpty())
           // The largest first, so that a foreign key is left with the smallest.
           .sorted(comparing(BuiltIndex::size).reversed())
@@ -122,11 +131,18 @@ public final class Review {
     }
     if (index.members().stream().anyMatch(this::isBestForForeignKey)) {
       doubt(index, Doubt.FOREIGN_KEY);
+    } else if (!index.isOfAmaze() && index.members().stream().anyMatch(this::hasRivalOfAmaze)) {
+      doubt(index, Doubt.REPLACED_BY_AMAZE);
     } else if (tooYoung) {
       doubt(index, Doubt.TOO_YOUNG);
     } else {
       drop(index, Kind.UNUSED, Optional.empty());
     }
+  }
+
+  private boolean hasRivalOfAmaze(BuiltIndex index) {
+    return byTable.getOrDefault(index.tableOid(), List.of()).stream()
+        .anyMatch(other -> other.isOfAmaze() && other.shape().sharesKeyWith(index.shape()));
   }
 
   private boolean isBestForForeignKey(BuiltIndex index) {
@@ -152,10 +168,10 @@ public final class Review {
         .filter(index -> !findings.containsKey(index) && !reliedOn.contains(index));
   }
 
-  /** The other usable indexes of its table that have not been dropped. */
+  /** The other usable indexes of its table that neither this review nor amaze may drop. */
   private Stream<BuiltIndex> staying(BuiltIndex index) {
     return byTable.getOrDefault(index.tableOid(), List.of()).stream()
-        .filter(other -> !other.equals(index) && other.isValid())
+        .filter(other -> !other.equals(index) && other.isValid() && !other.isOfAmaze())
         .filter(other -> !findings.containsKey(other.root()));
   }
 

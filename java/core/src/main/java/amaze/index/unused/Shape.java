@@ -75,6 +75,13 @@ record Shape(
     return usable ? keys.stream().takeWhile(key -> foreignKey.contains(key.value())).count() : 0;
   }
 
+  /** Whether a search on one of the other's keys might use this one instead. */
+  boolean sharesKeyWith(Shape other) {
+    return keys.stream()
+        .map(Part::value)
+        .anyMatch(value -> other.keys.stream().map(Part::value).anyMatch(value::equals));
+  }
+
   boolean hasExpression() {
     return keys.stream().anyMatch(Part::expression);
   }

@@ -49,7 +49,10 @@ SELECT i.indexrelid AS oid, own.root, x.relname AS name, quote_ident(x.relname) 
        ARRAY(SELECT setting FROM unnest(x.reloptions) AS setting
              WHERE setting !~ '^(fillfactor|deduplicate_items|fastupdate|gin_pending_list_limit|autosummarize|buffering)='
              ORDER BY 1)::text AS settings,
-       pg_stat_get_numscans(i.indexrelid) AS scans,
+       pg_stat_get_numscans(i.indexrelid) AS scans, pg_stat_get_tuples_returned(i.indexrelid) AS entries_read,
+       -- By its comment, or its name while it is built, because not every role may read the history.
+       starts_with(x.relname, 'amaze_building_')
+           OR obj_description(x.oid, 'pg_class') LIKE 'Built by amaze for run % amaze may drop it, unless this comment is changed.' AS of_amaze,
        (SELECT json_agg((SELECT json_agg(quote_ident(attname)) FROM pg_attribute
                          WHERE attrelid = t.oid AND attnum = ANY (k.conkey)))
         FROM pg_constraint k WHERE k.conrelid = t.oid AND k.contype = 'f') AS foreign_keys,

@@ -1,0 +1,90 @@
+package amaze.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** What a night takes as evidence that an index can go, on a server without replicas. */
+class InUseIT {
+  private static final String BY_CUSTOMER = "SELECT * FROM orders WHERE customer_id = %d";
+  private static final String NIGHT = "CALL amaze_tune('10MB', '{\"min_saving_pct\": 100}')";
+
+  private Client dba;
+
+  @BeforeEach
+  void connect() {
+    dba = Client.withAmaze(Client.ORDERS);
+  }
+
+  @AfterEach
+  void disconnect() {
+    dba.close();
+  }
+
+  @Test
+  void retiresOnlyAfterAQuarterWithoutAGapInTheCounters() {
+    Builds.apply(dba, "idle ON orders (shop_id)");
+    Days.pass(dba, 95);
+    dba.run(NIGHT);
+    assertThat(Builds.indexes(dba)).containsExactly("idle");
+
+    keptAfter("SELECT pg_stat_reset_single_table_counters('idle'::regclass)", "were reset");
+    keptAfter("REINDEX INDEX CONCURRENTLY idle", "made anew");
+    // As version 0.3.0 leaves it.
+    keptAfter("DELETE FROM amaze.servers", "had not yet checked");
+    String role = "uncounted_" + dba.database();
+    dba.run("CREATE ROLE " + role);
+    keptAfter(
+        "ALTER ROLE " + role + " IN DATABASE " + dba.database() + " SET track_counts = off",
+        "track_counts is off");
+
+    dba.run("DROP ROLE " + role);
+    Days.pass(dba, 101);
+    dba.run(NIGHT);
+    assertThat(Builds.indexes(dba)).isEmpty();
+  }
+
+  @Test
+  void keepsAMonthlyJobsIndexAndBuildsNothingWhereOnlyThatCouldMakeRoom()
+      throws InterruptedException {
+    Days.traffic(dba, 5, BY_CUSTOMER);
+    Builds.apply(dba, "monthly ON orders (customer_id)");
+    Days.pass(dba, 20);
+    Days.traffic(dba, 100, "SELECT * FROM orders WHERE placed = date '2020-01-01' + %d");
+
+    dba.run("CALL amaze_tune('700kB')");
+    assertThat(dba.messages()).anyMatch(message -> message.matches(".*kept monthly.*quarterly.*"));
+    assertThat(Builds.indexes(dba)).containsExactly("monthly");
+
+    assertThat(dba.error("CALL amaze_tune('100kB')").getMessage()).contains("over the budget");
+    assertThat(Builds.indexes(dba)).containsExactly("monthly");
+  }
+
+  @Test
+  void takesLookupsButNotThePlannersProbesForUse() throws InterruptedException {
+    dba.run("ALTER TABLE orders DROP CONSTRAINT orders_pkey");
+    dba.run("CREATE TABLE lines AS TABLE orders", "ANALYZE lines");
+    dba.resetStatistics();
+    Builds.apply(dba, "probed ON orders (id)", "looked_up ON lines (id)");
+    Days.pass(dba, 101);
+    Days.traffic(dba, 5, "SELECT max(note) FROM orders WHERE id > %d");
+    Days.traffic(dba, 5, "SELECT max(note) FROM lines WHERE id > %d");
+    Days.traffic(dba, 1, "DO 'BEGIN PERFORM note FROM lines WHERE id = %d; END'");
+    Await.until(
+        10, () -> dba.value("SELECT pg_stat_get_numscans('probed'::regclass) > 0").equals("t"));
+
+    dba.run(NIGHT);
+
+    assertThat(Builds.indexes(dba)).containsExactly("looked_up");
+  }
+
+  private void keptAfter(String event, String reason) {
+    Days.pass(dba, 101);
+    dba.run(event, NIGHT);
+    assertThat(dba.messages())
+        .anyMatch(message -> message.matches(".*kept idle.*" + reason + ".*"));
+    assertThat(Builds.indexes(dba)).containsExactly("idle");
+  }
+}
