@@ -181,8 +181,8 @@ public final class Dropper {
         standbyQueries.awaitIdle(build.name());
         return;
       }
-      if (index.isTrue("valid")) {
-        // So that a drop which a long query puts off leaves the index as it was.
+      // A drop that a long query puts off leaves the index as it was, unless it must not be used.
+      if (index.isTrue("valid") && !build.has(Fate.UNSAFE) && !build.has(Fate.TAKEN_BACK)) {
         standbyQueries.awaitLong(build.name());
       }
       journal.step(build, "deactivate", drop);
