@@ -17,7 +17,7 @@ BEGIN
             SELECT object.type, object.identity
             FROM pg_class c, pg_identify_object(c.tableoid, c.oid, 0) AS object
             WHERE c.relnamespace = to_regnamespace('amaze')::oid
-              AND c.relname IN ('held_indexes', 'approvals', 'held', 'build_members')
+              AND c.relname IN ('held_indexes', 'approvals', 'held', 'build_members', 'servers')
         LOOP
             EXECUTE 'ALTER EXTENSION amaze ADD ' || member.type || ' ' || member.identity;
         END LOOP;
@@ -27,5 +27,6 @@ $migrate$;
 
 SELECT pg_extension_config_dump('amaze.held_indexes', '');
 SELECT pg_extension_config_dump('amaze.approvals', '');
+SELECT pg_extension_config_dump('amaze.servers', '');
 
 -- include: event-triggers.sql

@@ -125,6 +125,8 @@ run_contained(const char *sql, const char *role, List *settings, const char *pre
 	int			context;
 
 	set_local(AMAZE_GUARD, "on");
+	/* As in contain.sql: what amaze plans and samples must not make an index look used. */
+	set_config_option("track_counts", "off", PGC_SUSET, PGC_S_SESSION, GUC_ACTION_LOCAL, true, 0, false);
 	GetUserIdAndSecContext(&user, &context);
 	SetUserIdAndSecContext(get_role_oid(role, false), context | SECURITY_RESTRICTED_OPERATION);
 	set_local("transaction_read_only", "on");

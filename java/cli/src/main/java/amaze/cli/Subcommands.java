@@ -235,7 +235,7 @@ final class Subcommands {
       description = "The indexes worth dropping, with the evidence.",
       footer = {
         "  amaze unused shop",
-        "  amaze unused --options '{\"min_age\": \"30 days\"}' --format sql shop > drop.sql"
+        "  amaze unused --options '{\"min_age\": \"400 days\"}' --format sql shop > drop.sql"
       })
   static final class Unused extends Subcommand {
     Unused() {

@@ -178,7 +178,7 @@ class TuneIT {
     assertThat(Builds.indexes(dba)).containsExactly("idle", "own", "used");
 
     dba.run(
-        "UPDATE amaze.builds SET used_at = used_at - interval '31 days'",
+        "UPDATE amaze.builds SET used_at = used_at - interval '101 days'",
         "UPDATE amaze.nights SET finished_at = finished_at - interval '91 days'",
         "UPDATE amaze.runs SET finished_at = finished_at - interval '91 days'",
         "UPDATE amaze.journal SET noted_at = noted_at - interval '91 days'");

@@ -151,8 +151,9 @@ public final class Builder {
               : order.statement().index().isPlain()
                   ? failure.withoutValues()
                   : failure.withoutServerText());
-      failure.throwIfFatal();
-      return false;
+      // A GRANT mends that, and the next night should then build it.
+if (failure.throwIfFatal().is(SqlState.NO_PRIVILEGE)) { ledger.liftBar(build); }
+return false;
     }
     complete(
         ledger
@@ -285,7 +286,6 @@ public final class Builder {
 
   private Optional<AmazeException> reindex(Owned index) {
     Build build = index.build();
-    String sql = "REINDEX INDEX CONCURRENTLY " + index.sql();
     ledger.update(build, Ledger.in(Build.State.REBUILDING));
     Optional<AmazeException> failure = Optional.empty();
     try {
@@ -294,8 +294,7 @@ public final class Builder {
           works::objection,
           () -> {
             readiness.require(build.tableOid(), build.size());
-            journal.step(build, "rebuild", sql);
-            ddl.concurrently(sql, "rebuilding " + build.name(), works::objection);
+            dropper.reindex(index, works::objection);
           });
     } catch (AmazeException caught) {
       failure = Optional.of(caught);

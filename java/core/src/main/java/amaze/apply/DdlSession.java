@@ -164,12 +164,14 @@ final class DdlSession {
   }
 
   /**
-   * The same on a table with its partitions. Autovacuum gives way only to a session that has waited
+   * Runs statements that do block the application, all or none of them, and gives up before that would be felt. On a partitioned table, autovacuum gives way only to a session that has waited
    * for deadlock_timeout, so that wait comes first, for a lock that blocks no reader or writer.
-   */
-  void briefly(String table, List<String> statements, int relations, String check) {
+ *
+ * @param relations how many they lock
+ */
+ void briefly(String table, List<String> statements, int relations, String check) {
     if (relations == 1) {
-      briefly(statements, relations, check);
+      runWithinLimits(statements, relations, check);
       return;
     }
     session.database().command("BEGIN");
@@ -178,7 +180,7 @@ final class DdlSession {
           "LOCK TABLE " + table + " IN SHARE UPDATE EXCLUSIVE MODE",
           "locking " + table,
           Optional::empty);
-      briefly(statements, relations, check);
+      runWithinLimits(statements, relations, check);
     } finally {
       // After an error this rolls back.
       if (!busy) {
@@ -187,13 +189,7 @@ final class DdlSession {
     }
   }
 
-  /**
-   * Runs statements that do block the application, all or none of them, and gives up before that
-   * would be felt.
-   *
-   * @param relations how many they lock
-   */
-  void briefly(List<String> statements, int relations, String check) {
+  private void runWithinLimits(List<String> statements, int relations, String check) {
     Duration most = Duration.ofMillis(BRIEF_MILLISECONDS + BRIEF_MILLISECONDS_EACH * relations);
     limit(BRIEF_LOCK_TIMEOUT, most.toMillis());
     String body =

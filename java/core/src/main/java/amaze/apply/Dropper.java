@@ -159,7 +159,7 @@ public final class Dropper {
       warnOfUnreported(index.build());
       standbyQueries.awaitIdle(index.build().name());
       journal.step(index.build(), "drop", sql);
-      ddl.briefly(List.of(sql), index.oids().size(), "");
+      ddl.briefly(index.build().table(), List.of(sql), index.oids().size(), "");
     } else {
       dropConcurrently(index.build(), index.sql());
     }

@@ -11,6 +11,7 @@ import amaze.history.History;
 import amaze.host.AmazeException;
 import amaze.host.Events;
 import amaze.host.SqlState;
+import amaze.index.unused.Counters;
 import amaze.llm.LlmSettings;
 import amaze.night.NightLog;
 import amaze.workload.Server;
@@ -47,7 +48,7 @@ final class Tune implements Command {
             new TableFilter(options),
             options.texts("approve").orElse(List.of()),
             options.duration("time_limit").orElse(Advising.DEFAULT_TIME_LIMIT),
-            options.duration("retire_after").orElse(Duration.ofDays(30)));
+            options.duration("retire_after").orElse(Counters.LONG_ENOUGH));
     indicator = new IndicatorSource(arguments, options);
   }
 
