@@ -5,11 +5,14 @@ import amaze.db.Session;
 import amaze.index.Index;
 import amaze.llm.Prompt;
 import amaze.plan.Estimate;
+import amaze.sql.NormalisedText;
 import amaze.text.Json;
 import amaze.whatif.WhatIf;
+import amaze.workload.ImportedStatements;
 import amaze.workload.PlannedStatement;
 import amaze.workload.SkippedStatement;
 import amaze.workload.Statement;
+import amaze.workload.StatementText;
 import amaze.workload.Workload;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.math.BigDecimal;
@@ -55,7 +58,7 @@ public record RunRecord(
       }
       // Its values were drawn with the rights of the statement's role.
       if (session.hasRightsOf(session.caller().role(), planned.actor().role())) {
-        row.put("planned_as", planned.sql());
+        row.put("planned_as", plannedAs(planned));
       }
       if (workload.isMeasured()) {
         row.put("predicted_ms", rounded(planned.milliseconds(after)));
@@ -71,6 +74,34 @@ public record RunRecord(
     }
     rows.sort(Comparator.comparingDouble(row -> -row.path("time_pct").asDouble(-1)));
     return rows;
+  }
+
+  /**
+   * A row of amaze.run_statements as it may be shown. Version 0.3.0 stored the literals that the
+   * server had left in a recorded statement, also where it was planned or refused.
+   */
+  public static ObjectNode withoutLiterals(ObjectNode row) {
+    String query = row.path("query").asText();
+    boolean recorded = row.hasNonNull("total_ms") && !StatementText.isForeignKeyCheck(query);
+    String normalised = recorded ? ImportedStatements.normalised(row).text() : query;
+    if (normalised.equals(query)) {
+      return row;
+    }
+    ObjectNode shown = row.deepCopy().put("query", normalised);
+    if (row.hasNonNull("planned_as")) {
+      shown.put("planned_as", NormalisedText.of(row.path("planned_as").asText()).text());
+    }
+    if (row.hasNonNull("skipped_because")) {
+      shown.put("skipped_because", row.path("skipped_because").asText().replaceAll("(?s)\".*\"", "\"...\""));
+    }
+    return shown;
+  }
+
+  /** The values of a recorded statement come from its tables or from its real calls. */
+  private static String plannedAs(PlannedStatement planned) {
+    return StatementText.isGiven(planned.statement())
+        ? planned.sql()
+        : NormalisedText.of(planned.sql()).text();
   }
 
   public static ObjectNode stepRow(Step step) {

@@ -2,8 +2,10 @@ package amaze.history;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import amaze.sql.NormalisedText;
 import amaze.text.Json;
-import amaze.workload.Statement;
+import amaze.workload.ImportedStatements;
+import amaze.workload.ListLengths;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.security.MessageDigest;
@@ -11,6 +13,7 @@ import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A row of amaze.workload_statements. Two with the same digest are one statement, and add up. */
 record SavedStatement(ObjectNode row) {
@@ -29,13 +32,17 @@ record SavedStatement(ObjectNode row) {
                 text(given, "queryid").map(any -> given.get("queryid").asLong()).orElse(null));
     String query = text(given, "query").orElse("");
     // After a reset, pg_stat_statements may keep another spelling of the same statement.
+    // One that stands for several lengths of a list may also have another queryid.
+    ObjectNode identity =
+        ListLengths.isMerged(given)
+            ? row.deepCopy().put("queryid", given.path("shape").asText())
+            : row;
     String digest =
-        digest(row + (recorded ? "" : query) + TOTALS.stream().map(given::hasNonNull).toList());
+        digest(identity + (recorded ? "" : query) + TOTALS.stream().map(given::hasNonNull).toList());
     row.put("digest", digest)
         .put("query", query)
         .put(
-            "calls", Math.max(1, Math.min(given.path("calls").asLong(), SavedWorkloads.MOST_CALLS)))
-        .put("example", text(given, "example").orElse(null));
+            "calls", Math.max(1, Math.min(given.path("calls").asLong(), SavedWorkloads.MOST_CALLS)));
     TOTALS.forEach(total -> row.put(total, number(given, total).orElse(null)));
     return new SavedStatement(row);
   }
@@ -68,30 +75,36 @@ record SavedStatement(ObjectNode row) {
   SavedStatement plus(SavedStatement other) {
     ObjectNode sum =
         row.deepCopy()
-            .put("calls", row.path("calls").asLong() + other.row.path("calls").asLong())
-            .put("example", text(other.row, "example").or(() -> text(row, "example")).orElse(null));
+            .put("calls", row.path("calls").asLong() + other.row.path("calls").asLong());
     for (String total : TOTALS) {
       number(row, total).ifPresent(own -> sum.put(total, own + other.row.path(total).asDouble()));
     }
     return new SavedStatement(sum);
   }
 
-  Statement statement() {
-    return new Statement(
-        row.path("query").asText(),
-        role(),
-        row.path("calls").asLong(),
-        number(row, "total_ms")
-            .map(
-                milliseconds ->
-                    new Statement.Measured(
-                        text(row, "queryid").map(Long::parseLong),
-                        milliseconds,
-                        number(row, "rows"),
-                        number(row, "blocks"),
-                        !row.path("toplevel").asBoolean())),
-        text(row, "search_path"),
-        text(row, "example"));
+  /**
+   * Its text without the literals that version 0.3.0 may have stored. None for a statement that a
+   * user has added, which stays as it was given.
+   */
+  Optional<NormalisedText> normalised() {
+    return isRecorded() || Stream.of("total_ms", "queryid", "example").anyMatch(row::hasNonNull)
+        ? Optional.of(ImportedStatements.normalised(row))
+        : Optional.empty();
+  }
+
+  /** With a row that is an entry for {@link ListLengths#merge}. */
+  SavedStatement forPlanning(ListLengths lengths) {
+    ObjectNode entry = row.deepCopy().put("role", role());
+    normalised()
+        .ifPresent(
+            text -> {
+              if (isRecorded()) {
+                lengths.describe(entry, text);
+              } else {
+                entry.put("query", text.text());
+              }
+            });
+    return new SavedStatement(entry);
   }
 
   /** A file may hold a zero byte, which no text in PostgreSQL can. */

@@ -5,6 +5,7 @@ import amaze.db.Row;
 import amaze.db.Session;
 import amaze.host.AmazeException;
 import amaze.host.SqlState;
+import amaze.sql.NormalisedText;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import amaze.text.Resources;
@@ -90,7 +91,10 @@ public final class SavedWorkloads {
         });
   }
 
-  /** Adds what files hold, unless the very same was saved under this name before. */
+  /**
+   * Adds what files hold, unless the very same was saved under this name before. A statement's
+   * example counts for that, but is not stored.
+   */
   public long saveOnce(String name, List<JsonNode> statements) {
     String digest = SavedStatement.digest(statements.toString());
     ObjectNode source =
@@ -161,8 +165,25 @@ public final class SavedWorkloads {
     }
     ArrayNode rows = Json.array();
     merged.values().forEach(statement -> rows.add(statement.row()));
+    SavedWorkload.forEachBatch(database, caller, name, this::removeValues);
     database.change(Resources.sql(History.class, "save-workload.sql"), caller, name, sources, rows);
     return rows.valueStream().mapToLong(row -> row.path("calls").asLong()).sum();
+  }
+
+  /** Version 0.3.0 stored the literals of some recorded statements, and real calls from logs. */
+  private void removeValues(List<SavedStatement> statements) {
+    ArrayNode changed = Json.array();
+    for (SavedStatement statement : statements) {
+      ObjectNode row = statement.row();
+      statement
+          .normalised()
+          .map(NormalisedText::text)
+          .filter(text -> row.hasNonNull("example") || !text.equals(row.path("query").asText()))
+          .ifPresent(text -> changed.add(row.put("query", text)));
+    }
+    if (!changed.isEmpty()) {
+      database.change(Resources.sql(History.class, "normalise-workload.sql"), changed);
+    }
   }
 
   private static long retrying(Supplier<Long> save) {

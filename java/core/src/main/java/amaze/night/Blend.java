@@ -1,5 +1,7 @@
 package amaze.night;
 
+import static java.util.Objects.requireNonNull;
+
 import amaze.apply.Build;
 import amaze.apply.Fate;
 import amaze.apply.Works;
@@ -10,6 +12,7 @@ import amaze.traffic.TrafficLog;
 import amaze.workload.Statement;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +34,13 @@ public final class Blend {
   public static List<Statement> statements(Works works, Traffic traffic) {
     Map<String, Double> calls = traffic.blendedCalls();
     calls.keySet().removeIf(isReadable(works.session()).negate());
-    Map<String, TrafficLog.Text> texts = works.trafficLog().texts(calls.keySet());
+    Map<String, Traffic.Stretch> latest = new HashMap<>();
+    calls.keySet().forEach(key -> latest.put(key, traffic.latestOfAnyKind(key)));
+    Comparator<String> byTime =
+        Comparator.comparingDouble(
+            key -> -calls.getOrDefault(key, 0.0) * requireNonNull(latest.get(key)).figures().millisecondsPerCall());
+    Map<String, TrafficLog.Text> texts =
+        works.trafficLog().texts(calls.keySet().stream().sorted(byTime).toList());
     Map<Build, Map<String, Double>> gains = new LinkedHashMap<>();
     works.ledger().all().stream()
         .filter(build -> build.built().isPresent())
@@ -43,7 +52,7 @@ public final class Blend {
                 .ifPresent(
                     text ->
                         statements.add(
-                            statement(key, text, count, traffic.latestOfAnyKind(key), gains))));
+                            statement(key, text, count, requireNonNull(latest.get(key)), gains))));
     statements.sort(
         Comparator.comparingDouble(each -> -each.measured().orElseThrow().milliseconds()));
     return statements;

@@ -10,9 +10,9 @@ import java.util.regex.Pattern;
  */
 public final class Lexer {
   private static final String OPERATOR_CHARACTERS = "+-*/<>=~!@#%^&|`?";
+  private static final int PARAMETER_DIGITS = 9;
   private static final Pattern NUMBER =
-      Pattern.compile("0[xXoObB][0-9a-fA-F_]+|(?:\\d[\\d_]*\\.?\\d*|\\.\\d+)(?:[eE][-+]?\\d+)?");
-  private static final Pattern PARAMETER = Pattern.compile("\\$\\d{1,9}");
+      Pattern.compile("0[xXoObB][0-9a-fA-F_]+|(?:\\d[\\d_]*\\.?[\\d_]*|\\.\\d[\\d_]*)(?:[eE][-+]?\\d+)?");
   private static final Pattern DOLLAR_QUOTE =
       Pattern.compile("\\$(?:[A-Za-z_\\P{ASCII}][\\w\\P{ASCII}]*)?\\$");
 
@@ -103,7 +103,10 @@ public final class Lexer {
     if ((isDigit(first) || first == '.') && take(NUMBER)) {
       return Kind.NUMBER;
     }
-    if (first == '$' && take(PARAMETER)) {
+    if (first == '$' && isDigit(at(position + 1))) {
+      do {
+        position++;
+      } while (isDigit(at(position)) && position - start <= PARAMETER_DIGITS);
       return Kind.PARAMETER;
     }
     if (first == '$' && take(DOLLAR_QUOTE)) {

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import amaze.db.Database;
 import amaze.db.Row;
 import amaze.db.Session;
+import amaze.host.AmazeException;
+import amaze.sql.NormalisedText;
 import amaze.text.Json;
 import amaze.text.Resources;
 import amaze.workload.Reading;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns the counters of pg_stat_statements into periods, and keeps the last of them in the history.
@@ -35,7 +38,8 @@ public final class TrafficLog {
   private final Database database;
   private final boolean dryRun;
   private final List<Period> unstored = new ArrayList<>();
-  private final Map<String, Text> newTexts = new HashMap<>();
+  private @Nullable TrafficStatements statements;
+  private @Nullable AmazeException failure;
   private List<String> hidden = List.of();
 
   /** In a dry run a period is known to this object alone. */
@@ -46,12 +50,25 @@ public final class TrafficLog {
   }
 
   /**
-   * Ends a period with a new reading.
+   * Ends a period with a new reading. A failure does not keep the call from dropping or building an
+   * index: the period then goes on, and is not quiet. Only {@link #traffic} needs the reading.
    *
    * @param watched statements to keep, however little time they take
+   * @return why there is no reading, if there is none
    */
-  public void endPeriod(Set<String> watched) {
-    Reading reading = Reading.of(session, session.role());
+  public Optional<AmazeException> endPeriod(Set<String> watched) {
+    failure = null;
+    try {
+      read(watched);
+    } catch (RuntimeException | OutOfMemoryError | StackOverflowError caught) {
+      statements = null;
+      failure = AmazeException.from(caught).throwIfFatal();
+    }
+    return Optional.ofNullable(failure);
+  }
+
+  private void read(Set<String> watched) {
+    Reading reading = Reading.ofAnyTexts(session, session.role());
     hidden = reading.hidden();
     Optional<Row> last =
         database.query(Resources.sql(TrafficLog.class, "last-reading.sql")).stream().findFirst();
@@ -76,6 +93,9 @@ public final class TrafficLog {
   }
 
   public Traffic traffic() {
+    if (failure != null) {
+      throw failure;
+    }
     List<Period> periods = new ArrayList<>();
     // One at a time, to bound the memory.
     for (Row row : database.query(Resources.sql(TrafficLog.class, "periods.sql"))) {
@@ -85,7 +105,7 @@ public final class TrafficLog {
               "SELECT figures FROM amaze.traffic_periods WHERE ended_at = ?::timestamptz",
               instant(row.integer("ended")))
           .json("figures")
-          .forEachEntry((key, stored) -> figures.put(key, Figures.ofStored(stored)));
+          .forEachEntry((key, stored) -> figures.merge(statements().key(key), Figures.ofStored(stored), Figures::plus));
       periods.add(
           new Period(
               instant(row.integer("began")),
@@ -98,15 +118,14 @@ public final class TrafficLog {
     return new Traffic(periods);
   }
 
-  public Map<String, Text> texts(Collection<String> keys) {
-    Map<String, Text> texts = new HashMap<>(newTexts);
-    database
-        .query(
-            "SELECT * FROM amaze.traffic_statements WHERE key IN (SELECT json_array_elements_text(?::json))",
-            Json.array(keys))
-        .forEach(
-            row -> texts.put(row.text("key"), new Text(row.text("query"), row.isTrue("toplevel"))));
-    return texts;
+  /** Where they do not all fit in memory, the later keys get only the start of their texts. */
+  public Map<String, Text> texts(List<String> keys) {
+    return statements().texts(keys);
+  }
+
+  /** The key under which the periods have a statement of a run, which may be of another length. */
+  public String key(long queryId, String role, String query) {
+    return statements().key(Traffic.key(queryId, role), NormalisedText.of(query).shape());
   }
 
   /** The role of each entry that the session itself may not read. */
@@ -114,17 +133,21 @@ public final class TrafficLog {
     return hidden;
   }
 
-  private Map<String, Figures> figures(List<ObjectNode> entries, Set<String> watched) {
+  private TrafficStatements statements() {
+    if (statements == null) {
+      statements = new TrafficStatements(database, dryRun);
+    }
+    return statements;
+  }
+
+  private Map<String, Figures> figures(List<ObjectNode> called, Set<String> watched) {
+    statements().learn(called, watched);
     Map<String, Figures> figures = new HashMap<>();
-    for (ObjectNode entry :
-        entries.stream()
-            .sorted(Comparator.comparingDouble(each -> -each.path("total_ms").asDouble()))
-            .toList()) {
-      String key = Traffic.key(entry.path("queryid").asLong(), entry.path("role").asText());
-      if (figures.size() < MOST_STATEMENTS || watched.contains(key)) {
-        figures.merge(key, Figures.ofEntry(entry), Figures::plus);
-        newTexts.putIfAbsent(
-            key, new Text(entry.path("query").asText(), entry.path("toplevel").asBoolean()));
+    for (ObjectNode statement : called) {
+      String key = statements().key(statement);
+      if (figures.size() < MOST_STATEMENTS || watched.contains(key) || figures.containsKey(key)) {
+        figures.merge(key, Figures.ofEntry(statement), Figures::plus);
+        statements().keep(statement);
       }
     }
     return figures;
@@ -132,19 +155,7 @@ public final class TrafficLog {
 
   private void store(Period period, String source, Reading counters) {
     ObjectNode figures = Json.object();
-    ArrayNode texts = Json.array();
-    period
-        .figures()
-        .forEach(
-            (key, each) -> {
-              figures.set(key, each.stored());
-              Text text = requireNonNull(newTexts.get(key));
-              texts
-                  .addObject()
-                  .put("key", key)
-                  .put("query", text.query())
-                  .put("toplevel", text.toplevel());
-            });
+    period.figures().forEach((key, each) -> figures.set(key, each.stored()));
     ObjectNode row =
         Json.object()
             .put("only_row", true)
@@ -156,9 +167,8 @@ public final class TrafficLog {
             .put("source", source);
     row.set("figures", figures);
     row.set("counters", counters.json());
-    database.change(Resources.sql(TrafficLog.class, "store.sql"), row, texts);
+    database.change(Resources.sql(TrafficLog.class, "store.sql"), row, statements().takeUnstored());
     database.change(Resources.sql(TrafficLog.class, "expire.sql"), MOST_PERIODS);
-    newTexts.clear();
   }
 
   private static Instant instant(long microseconds) {

@@ -3,9 +3,11 @@ package amaze.workload;
 import amaze.db.Row;
 import amaze.db.Session;
 import amaze.host.Events;
+import amaze.sql.NormalisedText;
 import amaze.sql.Tokens;
 import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -59,16 +61,28 @@ public final class ImportedStatements {
         .sorted(Comparator.comparingDouble(each -> -each.path("total_ms").asDouble()))
         .map(
             each ->
-                new Statement(
-                    each.path("query").asText(),
+                statement(
+                    each.<ObjectNode>deepCopy().put("query", normalised(each).text()),
                     text(each, "role")
                         .filter(role -> session.exists(role) && session.hasRightsOf(caller, role))
-                        .orElse(caller),
-                    Math.max(1, each.path("calls").asLong()),
-                    number(each, "total_ms").map(milliseconds -> measured(each, milliseconds)),
-                    text(each, "search_path"),
-                    text(each, "example")))
+                        .orElse(caller)))
         .toList();
+  }
+
+  /** The query of one. Without a queryid it is from a log, where a JSON key is no value. */
+  public static NormalisedText normalised(JsonNode statement) {
+    return NormalisedText.of(statement.path("query").asText(), !statement.hasNonNull("queryid"));
+  }
+
+  /** One whose query is normalised. */
+  public static Statement statement(JsonNode json, String role) {
+    return new Statement(
+        json.path("query").asText(),
+        role,
+        Math.max(1, json.path("calls").asLong()),
+        number(json, "total_ms").map(milliseconds -> measured(json, milliseconds)),
+        text(json, "search_path"),
+        text(json, "example"));
   }
 
   /** The session's database. Where no statement names that, it is a copy, and all are kept. */

@@ -2,6 +2,8 @@ package amaze.workload;
 
 import amaze.db.Row;
 import amaze.db.Session;
+import amaze.host.AmazeException;
+import amaze.host.SqlState;
 import amaze.text.Json;
 import amaze.text.Resources;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,6 +11,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * The counters of pg_stat_statements at one moment. It is JSON, so that a host can carry it from a
@@ -20,8 +23,9 @@ import java.util.List;
  * reset      when they were last reset, in microseconds
  * began      the server's clock before the reading, in microseconds, and "ended" the one after it
  * entries    by a key of their own: the members of ImportedStatements, fastest, slowest, since,
- *            and squares: the sum of the squares of the calls' times
+ *            squares (the sum of the squares of the calls' times), and what ListLengths adds
  * hidden     the role of each entry that the caller may not read
+ * without_texts  true where the server could give the figures, but not the texts
  * </pre>
  */
 public record Reading(ObjectNode json) {
@@ -34,11 +38,15 @@ public record Reading(ObjectNode json) {
   }
 
   public static Reading of(Session session) {
-    return of(session, session.caller().role());
+    Reading reading = ofAnyTexts(session, session.caller().role());
+    if (reading.json.has("without_texts")) {
+      throw noTexts();
+    }
+    return reading;
   }
 
-  /** With the texts that this role may read. */
-  public static Reading of(Session session, String reader) {
+  /** With the entries that this role may read, even if the server cannot give their texts. */
+  public static Reading ofAnyTexts(Session session, String reader) {
     String schema = session.schemaOf("pg_stat_statements");
     String clock = Resources.sql(Reading.class, "reading.sql").replace(":schema", schema);
     Row before = session.database().row(clock);
@@ -48,30 +56,15 @@ public record Reading(ObjectNode json) {
             .put("server", before.text("server"))
             .put("reset", before.integer("reset"))
             .put("began", before.integer("now"));
-    ObjectNode entries = json.putObject("entries");
-    ArrayNode hidden = json.putArray("hidden");
-    for (Row row : RecordedStatements.entries(session, schema, reader)) {
-      if (row.optional("query").isEmpty()) {
-        hidden.add(row.text("role"));
-      } else if (RecordedStatements.isWorkload(row.text("query"))) {
-        entries
-            .putObject(
-                row.text("userid") + " " + row.text("queryid") + " " + row.isTrue("toplevel"))
-            .put("query", row.text("query"))
-            .put("role", row.text("role"))
-            .put("queryid", row.integer("queryid"))
-            .put("toplevel", row.isTrue("toplevel"))
-            .put("calls", row.integer("calls"))
-            .put("total_ms", row.number("milliseconds"))
-            .put("rows", row.number("rows"))
-            .put("blocks", row.number("blocks"))
-            .put("squares", row.number("squares"))
-            .put("fastest", row.number("fastest"))
-            .put("slowest", row.number("slowest"))
-            .put("since", row.optional("since").orElse(null));
-      }
-    }
+    RecordedEntries.addTo(json, session, reader);
     return new Reading(json.put("ended", session.database().row(clock).integer("now")));
+  }
+
+  static AmazeException noTexts() {
+    return new AmazeException(
+        SqlState.BAD_ENCODING,
+        "pg_stat_statements cannot be read here, because another database has put a text in it that this database's encoding cannot hold",
+        "Remove that database's entries with pg_stat_statements_reset(0, its oid, 0), or pass the statements as queries.");
   }
 
   public String source() {
@@ -93,6 +86,7 @@ public record Reading(ObjectNode json) {
 
   /**
    * The statements that have been called since an earlier reading, with the figures of that time.
+   * Those that differ only in the lengths of their lists are one. Those that took most time come first.
    */
   public List<ObjectNode> since(Reading earlier) {
     JsonNode entries = json.path("entries");
@@ -108,10 +102,12 @@ public record Reading(ObjectNode json) {
     boolean allReset = fates.contains(Fate.RESET) && !fates.contains(Fate.CONTINUED);
 
     List<ObjectNode> added = new ArrayList<>();
+    List<JsonNode> all = new ArrayList<>();
     entries.forEachEntry(
         (key, now) -> {
           JsonNode then = before.path(key);
-          ObjectNode statement = now.deepCopy();
+          ObjectNode statement = withShape(now, then);
+          all.add(statement);
           if (!allReset && fate(then, now) != Fate.RESET) {
             statement.put("calls", now.path("calls").asLong() - then.path("calls").asLong());
             TOTALS.forEach(total -> statement.put(total, growth(then, now, total)));
@@ -121,7 +117,7 @@ public record Reading(ObjectNode json) {
             added.add(statement);
           }
         });
-    return added;
+    return ListLengths.merge(added, all);
   }
 
   /** What the next reading is compared with. An entry that is hidden for now keeps its place. */
@@ -142,8 +138,17 @@ public record Reading(ObjectNode json) {
             (key, entry) ->
                 entries.set(
                     key,
-                    entry.<ObjectNode>deepCopy().remove(List.of("query", "queryid", "toplevel"))));
+                    withShape(entry, earlier.json.path("entries").path(key)).remove(List.of("query", "length", "queryid", "toplevel"))));
     return new Reading(kept);
+  }
+
+  /** A copy of an entry. If its text could not be read this time, it has the shape that it had. */
+  private static ObjectNode withShape(JsonNode now, JsonNode then) {
+    ObjectNode copy = now.deepCopy();
+    if (!now.has("shape")) {
+      Stream.of("shape", "repeats").filter(then::has).forEach(name -> copy.set(name, then.get(name)));
+    }
+    return copy;
   }
 
   private boolean isHidden(JsonNode entry) {

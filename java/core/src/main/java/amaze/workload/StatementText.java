@@ -1,8 +1,12 @@
 package amaze.workload;
 
 import amaze.db.Database;
+import amaze.sql.Lexer;
+import amaze.sql.NormalisedText;
+import amaze.sql.Token;
 import amaze.sql.Tokens;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Finds the query in a statement's text. */
@@ -18,14 +22,38 @@ public final class StatementText {
               + " savepoint security set show start truncate unlisten vacuum")
           .split(" ");
 
-  private static final String OWN_FUNCTIONS =
-      "amaze_(recommend|assess|evaluate|candidates|explain|steps|prompts|train|check|pljava_setup|unused|report"
-          + "|(un)?schedule|workload_(save|add|drop|list))";
+  private static final Pattern OWN_FUNCTIONS =
+      Pattern.compile("amaze_(recommend|assess|evaluate|candidates|explain|steps|prompts|train|check|pljava_setup|unused|report"
+          + "|(un)?schedule|workload_(save|add|drop|list))");
 
   private StatementText() {}
 
   public static boolean isQuery(String text) {
     return query(Tokens.of(text)).isPresent();
+  }
+
+  /** Whether a user has written it for amaze. The values of any other are never stored. */
+  public static boolean isGiven(Statement statement) {
+    return statement.measured().isEmpty()
+        && statement.example().isEmpty()
+        && !statement.isForeignKeyCheck();
+  }
+
+  /** Whether amaze has made this text for a foreign key. */
+  public static boolean isForeignKeyCheck(String text) {
+    return text.startsWith("/* " + KeyCheck.LABEL);
+  }
+
+  /** A recorded text in the form that may be kept, unless it has no query or is amaze's own. */
+  static Optional<NormalisedText> ofWorkload(String recorded) {
+    Token first = new Lexer(recorded).next();
+    if (!(first.is(PLANNABLE) || first.is("(", "prepare", "declare")) || recorded.contains(Database.MARK)) {
+      return Optional.empty();
+    }
+    NormalisedText normalised = NormalisedText.of(recorded);
+    Tokens tokens = Tokens.of(normalised.text());
+    boolean isQuery = !normalised.isComplete() || query(tokens).isPresent();
+    return isQuery && !isOwn(normalised.text(), tokens) ? Optional.of(normalised) : Optional.empty();
   }
 
   /** The query itself, or the one that PREPARE or DECLARE wraps. Other commands have none. */
@@ -53,6 +81,6 @@ public final class StatementText {
     return text.contains(Database.MARK)
         || IntStream.range(0, tokens.size())
             .anyMatch(
-                i -> tokens.get(i + 1).is("(") && tokens.get(i).name().matches(OWN_FUNCTIONS));
+                i -> tokens.get(i + 1).is("(") && OWN_FUNCTIONS.matcher(tokens.get(i).name()).matches());
   }
 }

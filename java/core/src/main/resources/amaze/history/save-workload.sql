@@ -24,4 +24,4 @@ FROM workload w, json_populate_recordset(NULL::amaze.workload_statements, ?::jso
 ON CONFLICT (owner_name, name, digest) DO UPDATE
 SET calls = earlier.calls + excluded.calls, total_ms = earlier.total_ms + excluded.total_ms,
     rows = earlier.rows + excluded.rows, blocks = earlier.blocks + excluded.blocks,
-    example = coalesce(excluded.example, earlier.example)
+    query = CASE WHEN starts_with(earlier.query, '/* incomplete: ') THEN excluded.query ELSE earlier.query END

@@ -2,9 +2,10 @@
 WITH given AS (
     SELECT ?::json AS json
 ), texts AS (
-    INSERT INTO amaze.traffic_statements
+    INSERT INTO amaze.traffic_statements AS earlier
     SELECT * FROM json_populate_recordset(NULL::amaze.traffic_statements, ?::json)
-    ON CONFLICT DO NOTHING
+    ON CONFLICT (key) DO UPDATE SET query = excluded.query, shape = excluded.shape, repeats = excluded.repeats
+    WHERE (earlier.query, earlier.repeats) IS DISTINCT FROM (excluded.query, excluded.repeats)
 ), period AS (
     INSERT INTO amaze.traffic_periods
     SELECT p.* FROM given, json_populate_record(NULL::amaze.traffic_periods, given.json) p WHERE p.figures <> '{}'

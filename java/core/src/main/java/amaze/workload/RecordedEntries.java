@@ -1,0 +1,146 @@
+package amaze.workload;
+
+import amaze.db.Database;
+import amaze.db.Row;
+import amaze.db.Session;
+import amaze.host.AmazeException;
+import amaze.host.SqlState;
+import amaze.sql.NormalisedText;
+import amaze.sql.Quoting;
+import amaze.text.Json;
+import amaze.text.Resources;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The one place where amaze reads the entries of pg_stat_statements. It takes the figures first,
+ * and then the texts in batches. No text leaves it without being normalised.
+ */
+final class RecordedEntries {
+  /** An entry takes up to this much of the heap, in its several forms. */
+  private static final int BYTES_PER_ENTRY = 8_000;
+
+  /** The server reads its whole file of texts for each batch. */
+  private static final int MOST_BATCHES = 40;
+
+  private final Database database;
+  private final String schema;
+  private final ObjectNode reading;
+  private final ObjectNode entries;
+  private final ListLengths lengths = new ListLengths();
+
+  private RecordedEntries(Session session, ObjectNode reading) {
+    this.database = session.database();
+    this.schema = session.schemaOf("pg_stat_statements");
+    this.reading = reading;
+    this.entries = reading.putObject("entries");
+  }
+
+  /** Adds "entries", "hidden" and perhaps "without_texts" to the JSON of a {@link Reading}. */
+  static void addTo(ObjectNode reading, Session session, String reader) {
+    new RecordedEntries(session, reading).read(reader);
+  }
+
+  private void read(String reader) {
+    long most = Runtime.getRuntime().maxMemory() / BYTES_PER_ENTRY;
+    Optional<List<Row>> withTexts = query("recorded.sql", true, reader, most);
+    List<Row> rows =
+        withTexts.or(() -> query("recorded.sql", false, reader, most)).orElseThrow(Reading::noTexts);
+    ArrayNode hidden = reading.putArray("hidden");
+    List<Row> readable = new ArrayList<>();
+    for (Row row : rows) {
+      if (row.isTrue("readable")) {
+        readable.add(row);
+      } else {
+        hidden.add(row.text("role"));
+      }
+    }
+    int batches = 0;
+    for (List<Row> batch : TextBatches.of(readable, row -> row.integer("bytes"))) {
+      if (batches++ >= MOST_BATCHES) {
+        addWithoutTexts(batch, "the texts of the statements that take more time are too long");
+      } else if (withTexts.isEmpty() || !addWithTexts(batch)) {
+        reading.put("without_texts", true);
+        addWithoutTexts(batch, Reading.noTexts().message());
+      }
+    }
+  }
+
+  private boolean addWithTexts(List<Row> batch) {
+    String keys = Quoting.array(batch.stream().map(row -> row.text("key")).toList());
+    Optional<List<Row>> rows = query("recorded-texts.sql", true, keys, TextBatches.BYTES);
+    if (rows.isEmpty()) {
+      return false;
+    }
+    Map<String, String> texts = new HashMap<>();
+    rows.get().forEach(row -> texts.put(row.text("key"), row.text("query")));
+    for (Row row : batch) {
+      String text = texts.get(row.text("key"));
+      if (text == null) {
+        add(row, NormalisedText.incomplete("", "pg_stat_statements has lost its text"));
+      } else {
+        StatementText.ofWorkload(text)
+            .map(whole -> row.integer("bytes") > TextBatches.BYTES ? cut(whole) : whole)
+            .ifPresent(normalised -> add(row, normalised));
+      }
+    }
+    return true;
+  }
+
+  private static NormalisedText cut(NormalisedText start) {
+    return start.isComplete()
+        ? NormalisedText.incomplete(
+            start.text(), "it is longer than " + TextBatches.BYTES + " bytes")
+        : start;
+  }
+
+  private void addWithoutTexts(List<Row> batch, String reason) {
+    NormalisedText none = NormalisedText.incomplete("", reason);
+    batch.forEach(row -> add(row, none));
+  }
+
+  private void add(Row row, NormalisedText text) {
+    ObjectNode entry =
+        Json.object()
+            .put("role", row.text("role").intern())
+            .put("queryid", row.integer("queryid"))
+            .put("toplevel", row.isTrue("toplevel"))
+            .put("calls", row.integer("calls"))
+            .put("total_ms", row.number("milliseconds"))
+            .put("rows", row.number("rows"))
+            .put("blocks", row.number("blocks"))
+            .put("squares", row.number("squares"))
+            .put("fastest", row.number("fastest"))
+            .put("slowest", row.number("slowest"))
+            .put("since", row.optional("since").orElse(null));
+    lengths.describe(entry, text);
+    entries.set(row.text("key"), entry);
+  }
+
+  /**
+   * A text or a role's name that has no form in UTF-8 must not hide all the others, so a second try
+   * replaces its characters. None where the view itself fails: it converts the texts of every
+   * database before it filters any.
+   */
+  private Optional<List<Row>> query(String file, boolean showText, Object first, Object second) {
+    String sql =
+        Resources.sql(RecordedEntries.class, file)
+            .replace(":sendable", Resources.sql(RecordedEntries.class, "sendable.sql"))
+            .replace(":entries", schema + ".pg_stat_statements" + (showText ? "" : "(false)"));
+    for (boolean replacing : List.of(false, true)) {
+      try {
+        return Optional.of(database.query(sql, replacing, first, second));
+      } catch (AmazeException failure) {
+        if (!failure.is(SqlState.DATA_CLASS)) {
+          throw failure;
+        }
+      }
+    }
+    return Optional.empty();
+  }
+}

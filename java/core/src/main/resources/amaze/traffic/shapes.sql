@@ -1,0 +1,1 @@
+SELECT key, shape, repeats, octet_length(query) AS bytes FROM amaze.traffic_statements
