@@ -91,7 +91,7 @@ class NormalisedTextIT {
     try (Client dba = Client.withAmaze(Client.ORDERS)) {
       dba.repeat(2, "SELECT id, note FROM orders WHERE status = 'shipped'");
       assertThat(dba.advice("'2GB'")).isEmpty();
-      assertThat(dba.value("SELECT planned_as FROM amaze_explain()")).contains("'shipped'");
+      assertThat(PlannedTexts.first(dba)).contains("'shipped'");
 
       dba.resetStatistics();
       dba.repeat(2, "SELECT id, note FROM orders WHERE status = 'held'");
@@ -198,7 +198,7 @@ class NormalisedTextIT {
       dba.run("SELECT * FROM orders WHERE placed > '2020-07-01'");
 
       assertThat(dba.advice("'2GB'")).isEmpty();
-      assertThat(dba.value("SELECT planned_as FROM amaze_explain()")).contains("'2020-0");
+      assertThat(PlannedTexts.first(dba)).contains("'2020-0");
     }
   }
 
@@ -211,8 +211,7 @@ class NormalisedTextIT {
       dba.repeat(8, "UPDATE tally SET hits = hits + %d WHERE id > 0");
 
       assertThat(dba.advice("'2GB'")).isEmpty();
-      assertThat(dba.value("SELECT planned_as FROM amaze_explain()"))
-          .containsPattern("id > .*'\\d{1,3}'");
+      assertThat(PlannedTexts.first(dba)).containsPattern("id > .*'\\d{1,3}'");
     }
   }
 

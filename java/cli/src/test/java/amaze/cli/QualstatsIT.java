@@ -52,11 +52,14 @@ class QualstatsIT {
 
       assertThat(dba.advice("'2GB'")).noneMatch(index -> index.matches(".*\\((status|placed).*"));
 
-      assertThat(dba.column("SELECT planned_as FROM amaze_explain()"))
+      assertThat(PlannedTexts.of(cluster, dba.database(), "postgres"))
           .contains(
               "SELECT sum(id) FROM orders WHERE status = 'shipped'",
               "SELECT count(note) FROM orders WHERE placed > date '2020-01-02' AND lower(note) <> 'x'",
               "SELECT min(note) FROM orders WHERE shop_id = '-7'");
+      assertThat(dba.column("SELECT planned_as FROM amaze.run_statements"))
+          .contains("SELECT sum(id) FROM orders WHERE status = $1")
+          .noneMatch(text -> text != null && text.contains("'"));
       assertThat(
               dba.rows(
                   "SELECT FROM pg_qualstats() WHERE lrelid = 'orders'::regclass AND lattnum = 2"))
@@ -76,7 +79,7 @@ class QualstatsIT {
         analyst.run("SELECT id FROM orders WHERE status = 'own' AND lower(note) = 'own'");
         analyst.advice("'2GB'");
 
-        assertThat(analyst.value("SELECT planned_as FROM amaze_explain()"))
+        assertThat(PlannedTexts.of(cluster, dba.database(), "analyst").get(0))
             .contains("status = 'own'")
             .doesNotContain("secret");
       }

@@ -59,10 +59,12 @@ final class Assess implements Command {
     List<ObjectNode> rows = new ArrayList<>();
     if (!decision.indexes().isEmpty()) {
       Drifter drifter = new Drifter(problem, decision.indexes(), epsilon);
-      new Assessment(problem, drifter, theta, inquiry.consultants(posed))
-          .run(constraints, seed, problem.deadline())
-          .forEach(finding -> rows.add(DriftRows.of(finding, theta, session)));
-      run.addDrift(rows);
+      List<Assessment.Finding> findings =
+          new Assessment(problem, drifter, theta, inquiry.consultants(posed))
+              .run(constraints, seed, problem.deadline());
+      findings.forEach(finding -> rows.add(DriftRows.of(finding, theta, session, false)));
+      run.addDrift(
+          findings.stream().map(each -> DriftRows.of(each, theta, session, true)).toList());
     }
     run.finish(
         posed.loaded(), Optional.of(posed.budget()), decision.steps(), decision.summary(), events);

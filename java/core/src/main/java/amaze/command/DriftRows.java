@@ -9,8 +9,11 @@ import amaze.drift.Utility;
 import amaze.history.RunRecord;
 import amaze.host.Events;
 import amaze.perturb.Edit;
+import amaze.sql.Token;
+import amaze.sql.Tokens;
 import amaze.text.Json;
 import amaze.text.Phrases;
+import amaze.workload.StatementText;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -19,6 +22,7 @@ import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /** The findings of an assessment as rows, which the history keeps too, and their last word. */
@@ -34,7 +38,8 @@ final class DriftRows {
 
   private DriftRows() {}
 
-  static ObjectNode of(Assessment.Finding finding, double theta, Session session) {
+  /** A row that is to be stored has no values in the edits of recorded statements. */
+  static ObjectNode of(Assessment.Finding finding, double theta, Session session, boolean stored) {
     double today = finding.today().share();
     ObjectNode row =
         Json.object()
@@ -67,7 +72,7 @@ final class DriftRows {
     finding.statements().stream()
         .filter(entry -> entry.getValue() >= NOTABLE)
         .limit(MOST_STATEMENTS)
-        .forEach(entry -> edits.add(statement(entry.getKey(), entry.getValue(), session)));
+        .forEach(entry -> edits.add(statement(entry.getKey(), entry.getValue(), session, stored)));
     if (!edits.isEmpty()) {
       row.set("edits", edits);
       row.put(
@@ -110,7 +115,8 @@ final class DriftRows {
     }
   }
 
-  private static ObjectNode statement(Drifted drifted, double harm, Session session) {
+  private static ObjectNode statement(
+      Drifted drifted, double harm, Session session, boolean stored) {
     // Its values were drawn with the rights of the statement's role.
     boolean visible =
         session.hasRightsOf(session.caller().role(), drifted.original().actor().role());
@@ -118,13 +124,15 @@ final class DriftRows {
         Json.object()
             .put("query", Phrases.line(drifted.original().statement().text(), LONGEST_STATEMENT))
             .put("lost_pct", RunRecord.percent(harm));
+    boolean erased = stored && !StatementText.isGiven(drifted.original().statement());
+    UnaryOperator<String> shown = sql -> erased ? withoutValues(readable(sql)) : readable(sql);
     ArrayNode changes = json.putArray("changes");
     for (Edit edit : drifted.edits()) {
       changes
           .addObject()
           .put("kind", edit.kind().label())
-          .put("before", visible && !edit.before().isEmpty() ? readable(edit.before()) : null)
-          .put("after", visible ? readable(edit.after()) : null);
+          .put("before", visible && !edit.before().isEmpty() ? shown.apply(edit.before()) : null)
+          .put("after", visible ? shown.apply(edit.after()) : null);
     }
     return json;
   }
@@ -153,6 +161,12 @@ final class DriftRows {
 
   private static boolean isPartOf(String filter, String pair) {
     return pair.startsWith(filter + " OR ") || pair.endsWith(" OR " + filter);
+  }
+
+  private static String withoutValues(String sql) {
+    return Tokens.of(sql)
+        .text(
+            token -> token.isLiteral() || token.kind() == Token.Kind.UNCLOSED ? "?" : token.text());
   }
 
   /** Without the casts that amaze puts around the values that it draws. */

@@ -92,7 +92,9 @@ public record RunRecord(
       shown.put("planned_as", NormalisedText.of(row.path("planned_as").asText()).text());
     }
     if (row.hasNonNull("skipped_because")) {
-      shown.put("skipped_because", row.path("skipped_because").asText().replaceAll("(?s)\".*\"", "\"...\""));
+      shown.put(
+          "skipped_because",
+          row.path("skipped_because").asText().replaceAll("(?s)\".*\"", "\"...\""));
     }
     return shown;
   }

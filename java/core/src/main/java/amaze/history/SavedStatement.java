@@ -38,11 +38,13 @@ record SavedStatement(ObjectNode row) {
             ? row.deepCopy().put("queryid", given.path("shape").asText())
             : row;
     String digest =
-        digest(identity + (recorded ? "" : query) + TOTALS.stream().map(given::hasNonNull).toList());
+        digest(
+            identity + (recorded ? "" : query) + TOTALS.stream().map(given::hasNonNull).toList());
     row.put("digest", digest)
         .put("query", query)
         .put(
-            "calls", Math.max(1, Math.min(given.path("calls").asLong(), SavedWorkloads.MOST_CALLS)));
+            "calls",
+            Math.max(1, Math.min(given.path("calls").asLong(), SavedWorkloads.MOST_CALLS)));
     TOTALS.forEach(total -> row.put(total, number(given, total).orElse(null)));
     return new SavedStatement(row);
   }
@@ -74,8 +76,7 @@ record SavedStatement(ObjectNode row) {
 
   SavedStatement plus(SavedStatement other) {
     ObjectNode sum =
-        row.deepCopy()
-            .put("calls", row.path("calls").asLong() + other.row.path("calls").asLong());
+        row.deepCopy().put("calls", row.path("calls").asLong() + other.row.path("calls").asLong());
     for (String total : TOTALS) {
       number(row, total).ifPresent(own -> sum.put(total, own + other.row.path(total).asDouble()));
     }

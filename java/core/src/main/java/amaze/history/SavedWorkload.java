@@ -39,10 +39,12 @@ public record SavedWorkload(
           summary.path("workload").asText(),
           batch -> {
             for (SavedStatement saved : batch) {
-              // A file can name any role, so its statements get no more rights than who saved them has.
+              // A file can name any role, so its statements get no more rights than who saved them
+              // has.
               String claimed = saved.role();
               boolean vouched =
-                  saved.isRecorded() || (session.exists(claimed) && session.hasRightsOf(owner, claimed));
+                  saved.isRecorded()
+                      || (session.exists(claimed) && session.hasRightsOf(owner, claimed));
               SavedStatement statement = (vouched ? saved : saved.as(owner)).forPlanning(lengths);
               merged.merge(
                   List.of(statement.digest(), statement.role()), statement, SavedStatement::plus);
@@ -79,7 +81,9 @@ public record SavedWorkload(
     String order = " ORDER BY total_ms DESC NULLS LAST, digest";
     List<Row> sizes =
         database.query(
-            "SELECT digest, octet_length(query) + coalesce(octet_length(example), 0) AS bytes" + rows + order,
+            "SELECT digest, octet_length(query) + coalesce(octet_length(example), 0) AS bytes"
+                + rows
+                + order,
             owner,
             name);
     for (List<Row> batch : TextBatches.of(sizes, row -> row.integer("bytes"))) {

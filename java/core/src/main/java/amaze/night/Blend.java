@@ -38,7 +38,9 @@ public final class Blend {
     calls.keySet().forEach(key -> latest.put(key, traffic.latestOfAnyKind(key)));
     Comparator<String> byTime =
         Comparator.comparingDouble(
-            key -> -calls.getOrDefault(key, 0.0) * requireNonNull(latest.get(key)).figures().millisecondsPerCall());
+            key ->
+                -calls.getOrDefault(key, 0.0)
+                    * requireNonNull(latest.get(key)).figures().millisecondsPerCall());
     Map<String, TrafficLog.Text> texts =
         works.trafficLog().texts(calls.keySet().stream().sorted(byTime).toList());
     Map<Build, Map<String, Double>> gains = new LinkedHashMap<>();

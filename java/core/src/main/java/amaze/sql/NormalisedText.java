@@ -33,13 +33,8 @@ public record NormalisedText(String text, String shape, int repeats) {
    * log are told apart by them.
    */
   public static NormalisedText of(String recorded, boolean keepJsonKeys) {
-    Optional<String> reason = whyIncomplete(recorded);
-    if (reason.isEmpty()) {
-      return new Normaliser(recorded, keepJsonKeys).run();
-    }
-    String start =
-        recorded.substring(INCOMPLETE.length() + reason.get().length() + END_OF_REASON.length());
-    return incomplete(new Normaliser(start, keepJsonKeys).run().text(), reason.get());
+    NormalisedText normalised = new Normaliser(withoutReason(recorded), keepJsonKeys).run();
+    return whyIncomplete(recorded).map(normalised::cut).orElse(normalised);
   }
 
   /** Stands for a statement that cannot be planned, by the start of its normalised text. */
@@ -63,6 +58,19 @@ public record NormalisedText(String text, String shape, int repeats) {
   public static Optional<String> whyIncomplete(String text) {
     int end = text.startsWith(INCOMPLETE) ? text.indexOf(END_OF_REASON, INCOMPLETE.length()) : -1;
     return end < 0 ? Optional.empty() : Optional.of(text.substring(INCOMPLETE.length(), end));
+  }
+
+  /** Only its start, with this reason in place of any other. */
+  public NormalisedText cut(String reason) {
+    return incomplete(withoutReason(text), reason);
+  }
+
+  private static String withoutReason(String text) {
+    return whyIncomplete(text)
+        .map(
+            reason ->
+                text.substring(INCOMPLETE.length() + reason.length() + END_OF_REASON.length()))
+        .orElse(text);
   }
 
   public boolean isComplete() {

@@ -25,12 +25,13 @@ final class Normaliser {
               + " timetz timestamp timestamptz interval second vector current_time"
               + " current_timestamp localtime localtimestamp");
   private static final Set<String> TAKE_UNIT = words("date_trunc date_part extract to_tsvector");
-  private static final Set<String> BEFORE_POSITION =
-      words("by , ( distinct all rollup cube sets");
+  private static final Set<String> BEFORE_POSITION = words("by , ( distinct all rollup cube sets");
   private static final Set<String> AFTER_POSITIONS =
-      words("select having window limit offset fetch for union intersect except returning rows range groups ;");
+      words(
+          "select having window limit offset fetch for union intersect except returning rows range groups ;");
   private static final Set<String> BEFORE_OPERAND =
-      words("( [ , : select where having on by and or not between when then else limit offset from for");
+      words(
+          "( [ , : select where having on by and or not between when then else limit offset from for");
   private static final Set<String> JSON_OPERATORS = words("-> ->> #> #>>");
   private static final Pattern POSITION = Pattern.compile("\\d{1,4}");
   private static final Pattern MODIFIER = Pattern.compile("\\d{1,8}");
@@ -181,8 +182,7 @@ final class Normaliser {
     boolean wasInTypeName = inTypeName;
     boolean startsType = word.equals("::") || (word.equals("as") && place == Place.CAST);
     inTypeName =
-        startsType
-            || (inTypeName && (word.equals(".") || (token.isName() && isBeforeTypeName())));
+        startsType || (inTypeName && (word.equals(".") || (token.isName() && isBeforeTypeName())));
     if (word.equals("(") || word.equals("[")) {
       outer.push(place);
       place = wasInTypeName || takesModifiers(word) ? Place.MODIFIERS : inside(word);

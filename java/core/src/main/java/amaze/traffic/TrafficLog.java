@@ -1,7 +1,5 @@
 package amaze.traffic;
 
-import static java.util.Objects.requireNonNull;
-
 import amaze.db.Database;
 import amaze.db.Row;
 import amaze.db.Session;
@@ -10,13 +8,10 @@ import amaze.sql.NormalisedText;
 import amaze.text.Json;
 import amaze.text.Resources;
 import amaze.workload.Reading;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -68,16 +63,18 @@ public final class TrafficLog {
   }
 
   private void read(Set<String> watched) {
-    Reading reading = Reading.ofAnyTexts(session, session.role());
-    hidden = reading.hidden();
     Optional<Row> last =
         database.query(Resources.sql(TrafficLog.class, "last-reading.sql")).stream().findFirst();
+    Reading stored =
+        new Reading(
+            last.map(row -> ((ObjectNode) row.json("counters")).put("source", row.text("source")))
+                .orElseGet(Json::object));
+    Reading reading = Reading.after(stored, session, session.role());
+    hidden = reading.hidden();
     Instant reset = instant(reading.json().path("reset").asLong());
     Instant ended = instant(reading.json().path("ended").asLong());
     Optional<Row> continued = last.filter(row -> row.text("source").equals(reading.source()));
-    Reading earlier =
-        new Reading(
-            continued.map(row -> (ObjectNode) row.json("counters")).orElseGet(Json::object));
+    Reading earlier = continued.isPresent() ? stored : new Reading(Json.object());
     Instant began = continued.map(row -> instant(row.integer("read_at"))).orElse(reset);
     // After a failover the counters are another server's, and may reach back past amaze's changes.
     boolean quiet =
@@ -105,7 +102,9 @@ public final class TrafficLog {
               "SELECT figures FROM amaze.traffic_periods WHERE ended_at = ?::timestamptz",
               instant(row.integer("ended")))
           .json("figures")
-          .forEachEntry((key, stored) -> figures.merge(statements().key(key), Figures.ofStored(stored), Figures::plus));
+          .forEachEntry(
+              (key, stored) ->
+                  figures.merge(statements().key(key), Figures.ofStored(stored), Figures::plus));
       periods.add(
           new Period(
               instant(row.integer("began")),

@@ -61,7 +61,8 @@ public final class ListLengths {
     Map<List<String>, List<JsonNode>> groups = new HashMap<>();
     all.stream()
         .filter(entry -> entry.has("shape"))
-        .forEach(entry -> groups.computeIfAbsent(group(entry), any -> new ArrayList<>()).add(entry));
+        .forEach(
+            entry -> groups.computeIfAbsent(group(entry), any -> new ArrayList<>()).add(entry));
     groups.values().removeIf(entries -> !differInLength(entries));
 
     List<ObjectNode> statements = new ArrayList<>();

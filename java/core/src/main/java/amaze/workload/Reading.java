@@ -7,7 +7,6 @@ import amaze.host.SqlState;
 import amaze.text.Json;
 import amaze.text.Resources;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,15 +37,18 @@ public record Reading(ObjectNode json) {
   }
 
   public static Reading of(Session session) {
-    Reading reading = ofAnyTexts(session, session.caller().role());
+    Reading reading = after(new Reading(Json.object()), session, session.caller().role());
     if (reading.json.has("without_texts")) {
       throw noTexts();
     }
     return reading;
   }
 
-  /** With the entries that this role may read, even if the server cannot give their texts. */
-  public static Reading ofAnyTexts(Session session, String reader) {
+  /**
+   * With the entries that this role may read, even if the server cannot give their texts. It has
+   * only the texts that {@link #since} needs for that earlier reading.
+   */
+  public static Reading after(Reading earlier, Session session, String reader) {
     String schema = session.schemaOf("pg_stat_statements");
     String clock = Resources.sql(Reading.class, "reading.sql").replace(":schema", schema);
     Row before = session.database().row(clock);
@@ -56,7 +58,9 @@ public record Reading(ObjectNode json) {
             .put("server", before.text("server"))
             .put("reset", before.integer("reset"))
             .put("began", before.integer("now"));
-    RecordedEntries.addTo(json, session, reader);
+    boolean continued = earlier.source().equals(before.text("source"));
+    RecordedEntries.addTo(
+        json, session, reader, continued ? earlier.json.path("entries") : Json.object());
     return new Reading(json.put("ended", session.database().row(clock).integer("now")));
   }
 
@@ -86,7 +90,8 @@ public record Reading(ObjectNode json) {
 
   /**
    * The statements that have been called since an earlier reading, with the figures of that time.
-   * Those that differ only in the lengths of their lists are one. Those that took most time come first.
+   * Those that differ only in the lengths of their lists are one. Those that took most time come
+   * first.
    */
   public List<ObjectNode> since(Reading earlier) {
     JsonNode entries = json.path("entries");
@@ -138,7 +143,8 @@ public record Reading(ObjectNode json) {
             (key, entry) ->
                 entries.set(
                     key,
-                    withShape(entry, earlier.json.path("entries").path(key)).remove(List.of("query", "length", "queryid", "toplevel"))));
+                    withShape(entry, earlier.json.path("entries").path(key))
+                        .remove(List.of("query", "length", "queryid", "toplevel"))));
     return new Reading(kept);
   }
 
@@ -146,7 +152,9 @@ public record Reading(ObjectNode json) {
   private static ObjectNode withShape(JsonNode now, JsonNode then) {
     ObjectNode copy = now.deepCopy();
     if (!now.has("shape")) {
-      Stream.of("shape", "repeats").filter(then::has).forEach(name -> copy.set(name, then.get(name)));
+      Stream.of("shape", "repeats")
+          .filter(then::has)
+          .forEach(name -> copy.set(name, then.get(name)));
     }
     return copy;
   }

@@ -9,6 +9,7 @@ import amaze.sql.NormalisedText;
 import amaze.sql.Quoting;
 import amaze.text.Json;
 import amaze.text.Resources;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
@@ -34,6 +35,9 @@ final class RecordedEntries {
   private final ObjectNode entries;
   private final ListLengths lengths = new ListLengths();
 
+  /** By shape. */
+  private final Map<String, Boolean> isWorkload = new HashMap<>();
+
   private RecordedEntries(Session session, ObjectNode reading) {
     this.database = session.database();
     this.schema = session.schemaOf("pg_stat_statements");
@@ -41,23 +45,31 @@ final class RecordedEntries {
     this.entries = reading.putObject("entries");
   }
 
-  /** Adds "entries", "hidden" and perhaps "without_texts" to the JSON of a {@link Reading}. */
-  static void addTo(ObjectNode reading, Session session, String reader) {
-    new RecordedEntries(session, reading).read(reader);
+  /**
+   * Adds "entries", "hidden" and perhaps "without_texts" to the JSON of a {@link Reading}.
+   *
+   * @param earlier the entries of the last reading. One that has had no call since needs no text
+   */
+  static void addTo(ObjectNode reading, Session session, String reader, JsonNode earlier) {
+    new RecordedEntries(session, reading).read(reader, earlier);
   }
 
-  private void read(String reader) {
+  private void read(String reader, JsonNode earlier) {
     long most = Runtime.getRuntime().maxMemory() / BYTES_PER_ENTRY;
     Optional<List<Row>> withTexts = query("recorded.sql", true, reader, most);
     List<Row> rows =
-        withTexts.or(() -> query("recorded.sql", false, reader, most)).orElseThrow(Reading::noTexts);
+        withTexts
+            .or(() -> query("recorded.sql", false, reader, most))
+            .orElseThrow(Reading::noTexts);
     ArrayNode hidden = reading.putArray("hidden");
     List<Row> readable = new ArrayList<>();
     for (Row row : rows) {
-      if (row.isTrue("readable")) {
-        readable.add(row);
-      } else {
+      if (!row.isTrue("readable")) {
         hidden.add(row.text("role"));
+      } else if (isUnchanged(row, earlier.path(row.text("key")))) {
+        add(row);
+      } else {
+        readable.add(row);
       }
     }
     int batches = 0;
@@ -69,6 +81,13 @@ final class RecordedEntries {
         addWithoutTexts(batch, Reading.noTexts().message());
       }
     }
+  }
+
+  private static boolean isUnchanged(Row row, JsonNode earlier) {
+    return earlier.has("shape")
+        && earlier.path("calls").asLong() == row.integer("calls")
+        && earlier.path("total_ms").asDouble() == row.number("milliseconds")
+        && earlier.path("slowest").asDouble() == row.number("slowest");
   }
 
   private boolean addWithTexts(List<Row> batch) {
@@ -83,20 +102,17 @@ final class RecordedEntries {
       String text = texts.get(row.text("key"));
       if (text == null) {
         add(row, NormalisedText.incomplete("", "pg_stat_statements has lost its text"));
-      } else {
-        StatementText.ofWorkload(text)
-            .map(whole -> row.integer("bytes") > TextBatches.BYTES ? cut(whole) : whole)
-            .ifPresent(normalised -> add(row, normalised));
+      } else if (StatementText.mayBeWorkload(text)) {
+        NormalisedText normalised = NormalisedText.of(text);
+        if (row.integer("bytes") > TextBatches.BYTES) {
+          add(row, normalised.cut("it is longer than " + TextBatches.BYTES + " bytes"));
+        } else if (isWorkload.computeIfAbsent(
+            normalised.shape(), any -> StatementText.isWorkload(normalised))) {
+          add(row, normalised);
+        }
       }
     }
     return true;
-  }
-
-  private static NormalisedText cut(NormalisedText start) {
-    return start.isComplete()
-        ? NormalisedText.incomplete(
-            start.text(), "it is longer than " + TextBatches.BYTES + " bytes")
-        : start;
   }
 
   private void addWithoutTexts(List<Row> batch, String reason) {
@@ -105,6 +121,10 @@ final class RecordedEntries {
   }
 
   private void add(Row row, NormalisedText text) {
+    lengths.describe(add(row), text);
+  }
+
+  private ObjectNode add(Row row) {
     ObjectNode entry =
         Json.object()
             .put("role", row.text("role").intern())
@@ -118,8 +138,8 @@ final class RecordedEntries {
             .put("fastest", row.number("fastest"))
             .put("slowest", row.number("slowest"))
             .put("since", row.optional("since").orElse(null));
-    lengths.describe(entry, text);
     entries.set(row.text("key"), entry);
+    return entry;
   }
 
   /**

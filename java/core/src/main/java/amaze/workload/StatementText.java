@@ -23,8 +23,9 @@ public final class StatementText {
           .split(" ");
 
   private static final Pattern OWN_FUNCTIONS =
-      Pattern.compile("amaze_(recommend|assess|evaluate|candidates|explain|steps|prompts|train|check|pljava_setup|unused|report"
-          + "|(un)?schedule|workload_(save|add|drop|list))");
+      Pattern.compile(
+          "amaze_(recommend|assess|evaluate|candidates|explain|steps|prompts|train|check|pljava_setup|unused|report"
+              + "|(un)?schedule|workload_(save|add|drop|list))");
 
   private StatementText() {}
 
@@ -44,16 +45,17 @@ public final class StatementText {
     return text.startsWith("/* " + KeyCheck.LABEL);
   }
 
-  /** A recorded text in the form that may be kept, unless it has no query or is amaze's own. */
-  static Optional<NormalisedText> ofWorkload(String recorded) {
+  /** A quick test that spares the normalising of other commands, and of what amaze has sent. */
+  static boolean mayBeWorkload(String recorded) {
     Token first = new Lexer(recorded).next();
-    if (!(first.is(PLANNABLE) || first.is("(", "prepare", "declare")) || recorded.contains(Database.MARK)) {
-      return Optional.empty();
-    }
-    NormalisedText normalised = NormalisedText.of(recorded);
-    Tokens tokens = Tokens.of(normalised.text());
-    boolean isQuery = !normalised.isComplete() || query(tokens).isPresent();
-    return isQuery && !isOwn(normalised.text(), tokens) ? Optional.of(normalised) : Optional.empty();
+    return (first.is(PLANNABLE) || first.is("(", "prepare", "declare"))
+        && !recorded.contains(Database.MARK);
+  }
+
+  /** Whether a recorded text holds a query, and is no call of amaze. */
+  static boolean isWorkload(NormalisedText recorded) {
+    Tokens tokens = Tokens.of(recorded.text());
+    return !recorded.isComplete() || (query(tokens).isPresent() && !isOwn(recorded.text(), tokens));
   }
 
   /** The query itself, or the one that PREPARE or DECLARE wraps. Other commands have none. */
@@ -81,6 +83,8 @@ public final class StatementText {
     return text.contains(Database.MARK)
         || IntStream.range(0, tokens.size())
             .anyMatch(
-                i -> tokens.get(i + 1).is("(") && OWN_FUNCTIONS.matcher(tokens.get(i).name()).matches());
+                i ->
+                    tokens.get(i + 1).is("(")
+                        && OWN_FUNCTIONS.matcher(tokens.get(i).name()).matches());
   }
 }
