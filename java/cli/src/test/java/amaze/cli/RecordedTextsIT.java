@@ -18,7 +18,7 @@ class RecordedTextsIT {
   private static final String PEOPLE =
       """
       CREATE TABLE people AS
-      SELECT g AS id, g % 500 AS team, 'SECRET' || g AS mail, '{}'::jsonb AS doc FROM generate_series(1, 20000) g;
+      SELECT g AS id, g % 250 AS team, 'SECRET' || g AS mail, '{}'::jsonb AS doc FROM generate_series(1, 10000) g;
       ANALYZE people
       """;
 
@@ -158,8 +158,7 @@ class RecordedTextsIT {
           "RESET pg_stat_statements.track",
           "SET amaze.max_memory = '96MB'");
       try {
-        dba.run("CALL amaze_tune('1GB', '{\"dry_run\": true}')");
-        dba.run("SELECT amaze_evaluate(ARRAY['CREATE INDEX ON people (team)'])");
+        dba.run("CALL amaze_tune('1GB')");
 
         assertThat(dba.column("SELECT calls FROM amaze_explain() WHERE query ~ 'id IN'"))
             .containsExactly("40");

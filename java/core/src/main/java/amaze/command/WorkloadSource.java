@@ -30,7 +30,7 @@ import java.util.TreeSet;
 
 /** Where a command's statements come from: its arguments, or else pg_stat_statements. */
 final class WorkloadSource {
-  /** Planning the statements may use this share of the time limit. */
+  /** Planning the statements may use this share of the time that their reading has left. */
   private static final double TIME_SHARE = 0.5;
 
   private static final String HIDDEN =
@@ -80,7 +80,7 @@ final class WorkloadSource {
     List<Statement> statements =
         recorded.map(RecordedStatements::statements).orElseGet(() -> named(session, events));
     Workload workload =
-        WorkloadPlanner.plan(server, statements, deadline.share(TIME_SHARE), events);
+        WorkloadPlanner.plan(server, statements, deadline.shareOfRest(TIME_SHARE), events);
 
     requireCommitted(session.caller(), workload);
 
@@ -98,7 +98,7 @@ final class WorkloadSource {
   /** For statements that come from elsewhere than a command's arguments. */
   static Loaded load(Server server, List<Statement> statements, Deadline deadline, Events events) {
     Workload workload =
-        WorkloadPlanner.plan(server, statements, deadline.share(TIME_SHARE), events);
+        WorkloadPlanner.plan(server, statements, deadline.shareOfRest(TIME_SHARE), events);
     reportGaps(server, workload, events);
     return new Loaded(
         server,

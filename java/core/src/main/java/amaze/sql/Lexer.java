@@ -58,6 +58,8 @@ public final class Lexer {
     while (position < text.length()) {
       if (isSpace(at(position))) {
         position++;
+      } else if (at(position) != '-' && at(position) != '/') {
+        break;
       } else if (text.startsWith("--", position)) {
         position = endOfLine(position);
       } else if (!text.startsWith("/*", position)) {
@@ -85,6 +87,16 @@ public final class Lexer {
 
   private Kind scan() {
     char first = at(position);
+    if (first == ',' || first == '(' || first == ')') {
+      position++;
+      return Kind.PUNCTUATION;
+    }
+    if (first == '$' && isDigit(at(position + 1))) {
+      do {
+        position++;
+      } while (isDigit(at(position)) && position - start <= PARAMETER_DIGITS);
+      return Kind.PARAMETER;
+    }
     boolean unicode = (first == 'u' || first == 'U') && at(position + 1) == '&';
     int quote = position + (unicode ? 2 : "eEbBxXnN".indexOf(first) >= 0 ? 1 : 0);
     if (at(quote) == '\'') {
@@ -103,12 +115,6 @@ public final class Lexer {
     }
     if ((isDigit(first) || first == '.') && take(NUMBER)) {
       return Kind.NUMBER;
-    }
-    if (first == '$' && isDigit(at(position + 1))) {
-      do {
-        position++;
-      } while (isDigit(at(position)) && position - start <= PARAMETER_DIGITS);
-      return Kind.PARAMETER;
     }
     if (first == '$' && take(DOLLAR_QUOTE)) {
       String tag = text.substring(start, position);
@@ -191,7 +197,7 @@ public final class Lexer {
   }
 
   private static boolean isSpace(char character) {
-    return " \t\n\r\f\u000b".indexOf(character) >= 0;
+    return character == ' ' || (character >= '\t' && character <= '\r');
   }
 
   private static boolean isDigit(char character) {

@@ -123,10 +123,10 @@ final class Normaliser {
 
   /** White space stays, so that a text without literals and comments is as the server has it. */
   private String space(int from, int to) {
-    String space = recorded.substring(from, to);
-    if (text.isEmpty() || space.isEmpty()) {
+    if (text.isEmpty() || from == to) {
       return "";
     }
+    String space = recorded.substring(from, to);
     return space.isBlank() || space.stripTrailing().equals(SQUASHED) ? space : " ";
   }
 
@@ -137,7 +137,11 @@ final class Normaliser {
     boolean glued = erased ? previous.isName() : afterNewParameter && token.isName();
     text.append(space.isEmpty() && glued ? " " : space);
     text.append(erased ? "$" + newParameter() : token.text());
-    follow(token, word);
+    if (token.isParameter() || word.equals(",")) {
+      inTypeName = false;
+    } else {
+      follow(token, word);
+    }
     afterNewParameter = erased;
     previous = token;
     beforeLast = last;

@@ -66,7 +66,10 @@ final class RepeatedMembers {
     }
     // Drivers make up the name of each cursor.
     boolean cursor = tokens++ == 1 && last.equals("declare");
-    if (isValue || cursor || isKeywordValue(word)) {
+    boolean inList = bracket.separator == Separator.COMMAS || bracket.separator == Separator.ROWS;
+    if (inList && word.equals(",")) {
+      separate(COMMA, word);
+    } else if (isValue || cursor || isKeywordValue(word)) {
       bracket.lists[AND].add(VALUE, false);
     } else if (!opensOrCloses(word) && !separates(word)) {
       add(word);
@@ -124,10 +127,6 @@ final class RepeatedMembers {
     }
     int level =
         switch (word) {
-          case "," ->
-              bracket.separator == Separator.COMMAS || bracket.separator == Separator.ROWS
-                  ? COMMA
-                  : WHOLE;
           case "when" -> bracket.separator == Separator.WHEN ? COMMA : WHOLE;
           case "union" -> UNION;
           case "or" -> OR;
@@ -136,11 +135,15 @@ final class RepeatedMembers {
         };
     bracket.inBetween = word.equals("between") || (bracket.inBetween && !word.equals("and"));
     if (level != WHOLE) {
-      bracket.endList(level + 1);
-      bracket.lists[level].endMember();
-      bracket.lists[level].separator = hash(word);
+      separate(level, word);
     }
     return level != WHOLE;
+  }
+
+  private void separate(int level, String word) {
+    bracket.endList(level + 1);
+    bracket.lists[level].endMember();
+    bracket.lists[level].separator = hash(word);
   }
 
   /** A keyword that ends lists is a part of the member that holds them. */
