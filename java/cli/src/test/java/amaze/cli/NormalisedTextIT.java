@@ -210,8 +210,8 @@ class NormalisedTextIT {
             "ANALYZE tally")) {
       dba.repeat(8, "UPDATE tally SET hits = hits + %d WHERE id > 0");
 
-      assertThat(dba.advice("'2GB'")).isEmpty();
       assertThat(PlannedTexts.first(dba)).containsPattern("id > .*'\\d{1,3}'");
+      assertThat(dba.advice("'2GB'")).isEmpty();
     }
   }
 

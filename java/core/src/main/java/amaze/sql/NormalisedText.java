@@ -20,7 +20,10 @@ public record NormalisedText(String text, String shape, int repeats) {
   public static final int LONGEST = 1_000_000;
 
   private static final String INCOMPLETE = "/* incomplete: ";
-  private static final String END_OF_REASON = " */ ";
+
+  /** The dots keep the start of a statement from being planned as if it were the whole. */
+  private static final String END_OF_REASON = " */ ... ";
+
   private static final int KEPT_OF_INCOMPLETE = 200;
 
   /** It accepts any text, and needs little memory beyond the text itself. */

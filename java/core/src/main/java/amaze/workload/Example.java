@@ -17,6 +17,9 @@ import java.util.stream.IntStream;
  * hold other statements too, or be cut short, and none of that is planned.
  */
 final class Example {
+  /** The repairs recurse into brackets. */
+  private static final int DEEPEST_NESTING = 1_000;
+
   private final String text;
   private final Tokens query;
 
@@ -75,6 +78,9 @@ final class Example {
     Tokens filled = edits.result();
     if (filled.parameters().isEmpty()) {
       return Optional.of(filled.text()).filter(any -> !values.isEmpty());
+    }
+    if (filled.depth() > DEEPEST_NESTING) {
+      return Optional.empty();
     }
     // The mark of a squashed list is a comment, which tokens do not keep.
     return values.isEmpty() || SquashedLists.areIn(text)

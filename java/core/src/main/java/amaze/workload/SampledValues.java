@@ -41,7 +41,7 @@ final class SampledValues {
     } catch (AmazeException failure) {
       events.notice(
           "pg_qualstats could not be read, so values come from statistics: "
-              + failure.throwIfFatal().message(),
+              + failure.throwIfFatal().withoutValues(),
           null);
       return none;
     }

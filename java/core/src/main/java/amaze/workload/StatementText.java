@@ -1,6 +1,7 @@
 package amaze.workload;
 
 import amaze.db.Database;
+import amaze.host.AmazeException;
 import amaze.sql.Lexer;
 import amaze.sql.NormalisedText;
 import amaze.sql.Token;
@@ -38,6 +39,11 @@ public final class StatementText {
     return statement.measured().isEmpty()
         && statement.example().isEmpty()
         && !statement.isForeignKeyCheck();
+  }
+
+  /** Why a statement could not be planned. The server's error may quote a value from a table. */
+  static String reason(Statement statement, AmazeException failure) {
+    return isGiven(statement) ? failure.message() : failure.withoutValues();
   }
 
   /** Whether amaze has made this text for a foreign key. */

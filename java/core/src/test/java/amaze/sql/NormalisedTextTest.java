@@ -41,7 +41,7 @@ class NormalisedTextTest {
           date_trunc('day', a), to_tsvector('word'::text) => date_trunc('day', a), to_tsvector($1::text)
           a ->> 'key' LIKE 'x' ESCAPE '\\'               => a ->> $1 LIKE $2 ESCAPE $3
           a IN ($1 /*, ... */) AND b                     => a IN ($1 /*, ... */) AND b
-          SELECT a, 'cut sh                              => /* incomplete: its text is cut short, or is not SQL */ SELECT a,
+          SELECT a, 'cut sh                              => /* incomplete: its text is cut short, or is not SQL */ ... SELECT a,
           """)
   void keepsOnlyWhatIsNoValue(String recorded, String expected) {
     assertThat(NormalisedText.of(recorded).text()).isEqualTo(expected);
