@@ -1,10 +1,11 @@
 -- The view hides a text from a session that may not read it. The sidecar is a superuser, so the
 -- same rule is applied here for the caller. The entries of a dropped role are left out.
+-- A name that cannot be sent is replaced whole, or it could become the name of another role.
 -- Before PostgreSQL 17 the view has no stats_since, and the name then means the outer NULL.
 SELECT entry.*
 FROM (SELECT ?::boolean AS replacing, ?::name AS role, NULL::timestamptz AS stats_since) AS given, LATERAL (
     SELECT s.userid || ' ' || s.queryid || ' ' || s.toplevel AS key,
-           :sendable AS role,
+           CASE WHEN (:sendable) = own.text THEN own.text ELSE 'OID ' || s.userid END AS role,
            s.userid, s.queryid, s.toplevel, s.calls, s.total_exec_time AS milliseconds,
            s.rows, s.shared_blks_hit + s.shared_blks_read AS blocks,
            s.calls * (s.mean_exec_time ^ 2 + s.stddev_exec_time ^ 2) AS squares,
