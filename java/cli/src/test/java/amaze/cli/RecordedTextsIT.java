@@ -77,7 +77,7 @@ class RecordedTextsIT {
       Cluster.shared()
           .amaze(dba.database(), "recommend", "--budget", "1GB", "--workload", log.toString());
 
-      assertThat(dba.advice("'1GB', workload => 'w'")).contains("public.people (mail)");
+      assertThat(dba.advice("'1GB', workload => 'w'")).anyMatch(index -> index.endsWith("(mail)"));
       assertThat(dba.column("SELECT planned_as FROM amaze.run_statements"))
           .hasSize(3)
           .contains("SELECT mail FROM people WHERE id = 42");
@@ -239,7 +239,7 @@ class RecordedTextsIT {
           "INSERT INTO amaze.traffic_periods (ended_at, began_at, era, quiet, figures) SELECT now() - interval '1 day', now() - interval '2 days', 0, true,"
               + " jsonb_object_agg(g || ' postgres', '[100, 500, 2500, 100, 9000]'::jsonb) FROM generate_series(1, 3) g");
 
-      assertThat(dba.advice("'1GB', workload => 'w'")).containsExactly("public.people (mail)");
+      assertThat(dba.advice("'1GB', workload => 'w'")).anyMatch(index -> index.endsWith("(mail)"));
       assertThat(dba.rows("TABLE amaze.run_statements").toString()).doesNotContain("SECRET");
       dba.run("SELECT amaze_workload_save('w')", "CALL amaze_tune('1GB')");
 

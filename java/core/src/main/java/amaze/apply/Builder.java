@@ -152,8 +152,10 @@ public final class Builder {
                   ? failure.withoutValues()
                   : failure.withoutServerText());
       // A GRANT mends that, and the next night should then build it.
-if (failure.throwIfFatal().is(SqlState.NO_PRIVILEGE)) { ledger.liftBar(build); }
-return false;
+      if (failure.throwIfFatal().is(SqlState.NO_PRIVILEGE)) {
+        ledger.liftBar(build);
+      }
+      return false;
     }
     complete(
         ledger

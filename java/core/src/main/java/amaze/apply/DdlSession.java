@@ -164,12 +164,13 @@ final class DdlSession {
   }
 
   /**
-   * Runs statements that do block the application, all or none of them, and gives up before that would be felt. On a partitioned table, autovacuum gives way only to a session that has waited
+   * Runs statements that do block the application, all or none of them, and gives up before that
+   * would be felt. On a partitioned table, autovacuum gives way only to a session that has waited
    * for deadlock_timeout, so that wait comes first, for a lock that blocks no reader or writer.
- *
- * @param relations how many they lock
- */
- void briefly(String table, List<String> statements, int relations, String check) {
+   *
+   * @param relations how many they lock
+   */
+  void briefly(String table, List<String> statements, int relations, String check) {
     if (relations == 1) {
       runWithinLimits(statements, relations, check);
       return;
