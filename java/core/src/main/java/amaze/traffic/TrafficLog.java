@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -118,8 +119,8 @@ public final class TrafficLog {
   }
 
   /** Where they do not all fit in memory, the later keys get only the start of their texts. */
-  public Map<String, Text> texts(List<String> keys) {
-    return statements().texts(keys);
+  public Map<String, Text> texts(Collection<String> keys) {
+    return statements().texts(List.copyOf(keys));
   }
 
   /** The key under which the periods have a statement of a run, which may be of another length. */
