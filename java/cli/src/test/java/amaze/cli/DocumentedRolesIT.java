@@ -75,6 +75,37 @@ class DocumentedRolesIT {
     assertThat(as("shop_owner", "check").exitCode()).isZero();
   }
 
+  @Test
+  void theExtensionsRolesAdviseBuildAndMonitor() throws IOException {
+    run(
+        "CREATE EXTENSION amaze SCHEMA extensions",
+        "CREATE ROLE analyst LOGIN",
+        "CREATE ROLE monitor LOGIN",
+        "GRANT CONNECT ON DATABASE shop TO analyst, monitor",
+        "SET search_path = extensions");
+    runDocumented("security.md", "GRANT .*");
+    runDocumented("nightly.md", "GRANT .*");
+
+    try (Client analyst = dba.as(named("analyst"));
+        Client owner = dba.as(named("shop_owner"));
+        Client monitor = dba.as(named("monitor"))) {
+      assertThat(analyst.column("SELECT ddl FROM extensions.amaze_recommend('1GB')")).hasSize(1);
+      owner.run("CALL extensions.amaze_tune('1GB')");
+      assertThat(monitor.value("SELECT indexes FROM amaze.status")).isEqualTo("1");
+    }
+  }
+
+  /** The expression is checked as the application's role, which may not use HypoPG's schema. */
+  @Test
+  void aSuperuserIsAdvisedAnExpressionIndex() {
+    try (Client web = dba.as(named("web"))) {
+      web.repeat(20, "SELECT * FROM sales.orders WHERE abs(shop_id) = %d");
+    }
+
+    assertThat(as("postgres", "recommend", "--budget=1GB", "--format=sql").text())
+        .contains("abs(shop_id)");
+  }
+
   private void runDocumented(String page, String wanted) throws IOException {
     List<String> statements =
         SQL_BLOCK

@@ -52,7 +52,7 @@ public final class Expressions {
     String table = question.table().sql();
     String query =
         RESOLVE.formatted(
-            session.schemaOf("hypopg"),
+            sandbox.hypopgSchema(),
             Quoting.literal("CREATE INDEX ON " + table + " (((" + question.text() + ") IS NULL))"),
             question.text(),
             table);
