@@ -56,7 +56,8 @@ class CommandIT {
             "reason",
             "table_name",
             "index_name",
-            "run_id");
+            "run_id",
+            "hazard");
     assertThat(row.get("size_bytes").isIntegralNumber()).isTrue();
     assertThat(row.get("run_id").isNull()).isTrue();
 

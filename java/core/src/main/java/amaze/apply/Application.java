@@ -155,7 +155,7 @@ public final class Application {
             .database()
             .query(
                 "SELECT pg_get_userbyid(relowner) AS owner FROM pg_class WHERE oid = to_regclass(?)",
-                row.path("table_name").asText())
+                Quoting.forRegclass(row.path("table_name").asText()))
             .stream()
             .findFirst()
             .map(found -> found.text("owner"));

@@ -2,6 +2,7 @@ package amaze.apply;
 
 import amaze.db.Row;
 import amaze.host.AmazeException;
+import amaze.sql.Quoting;
 import amaze.text.Resources;
 import java.util.HashMap;
 import java.util.Map;
@@ -83,9 +84,10 @@ final class Recovery {
             .database()
             .row(
                 "SELECT EXISTS (SELECT FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid"
-                    + " WHERE (x.oid = b.index_oid OR x.relname = b.index_name) AND i.indrelid IN (b.table_oid, to_regclass(b.table_name)::oid)) AS index,"
+                    + " WHERE (x.oid = b.index_oid OR x.relname = b.index_name) AND i.indrelid IN (b.table_oid, to_regclass(?)::oid)) AS index,"
                     + " EXISTS (SELECT FROM pg_class WHERE oid = b.table_oid) AS its_table"
                     + " FROM amaze.builds b WHERE build_id = ?::bigint",
+                Quoting.forRegclass(build.table()),
                 build.id());
     if (left.isTrue("index")) {
       dropper.handOver(build, "its comment has been changed");

@@ -20,6 +20,7 @@ import amaze.host.Deadline;
 import amaze.host.SqlState;
 import amaze.night.Ageing;
 import amaze.night.Blend;
+import amaze.night.Coverage;
 import amaze.night.Estate;
 import amaze.night.Holding;
 import amaze.night.NightLog;
@@ -32,13 +33,10 @@ import amaze.text.Phrases;
 import amaze.traffic.Traffic;
 import amaze.whatif.WhatIf;
 import amaze.workload.Server;
-import amaze.workload.SkippedStatement;
-import amaze.workload.Workload;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -51,9 +49,6 @@ import java.util.stream.Stream;
  * One night's work, in its order: verify, retire, shrink to the budget, advise, build, make room.
  */
 final class Night {
-  /** A night that could plan less of the workload's time cannot vouch for the database. */
-  private static final double LEAST_PLANNED = 0.5;
-
   /** What the caller has asked for. */
   record Orders(
       Arguments arguments,
@@ -93,8 +88,8 @@ final class Night {
     WorkloadSource.reportHidden(Blend.hidden(works, traffic), works.session(), works.events());
 
     WorkloadSource.Loaded loaded = load(works, traffic, Deadline.after(orders.timeLimit()));
-    double planned = loaded.workload().plannedShare();
-    log.notePlanned(planned);
+    Coverage coverage = new Coverage(works, traffic, loaded.workload());
+    log.notePlanned(coverage.plannedShare());
     Map<Build, Long> scans = review(works, traffic, loaded, estate, changeable);
     reportForeign(works, loaded, tables);
 
@@ -127,26 +122,29 @@ final class Night {
     }
     absorbGrowth(works, traffic, scans, estate);
     complete = !estate.isOver() && !works.journal().hasSetbacks();
-    summary =
-        Changes.summary(works)
-            + (settled.isPresent() ? ". The workload is as it was at the last search" : "")
-            + (works.care().dryRun() ? ". amaze would own " : ". amaze owns ")
-            + Phrases.indexes(works.ledger().present().size())
-            + " of "
-            + estate.owned()
-            + (estate.isOver() ? ", over" : ", within")
-            + " the budget of "
-            + budget
-            + ". It planned "
-            + Phrases.percent(planned)
-            + " of workload time"
-            + heldCount(works);
-    if (planned < LEAST_PLANNED) {
-      warnOfBlindness(works, loaded.workload());
+    summary = summarise(works, settled.isPresent(), estate, budget, coverage);
+    if (coverage.isBlind()) {
+      coverage.warn(works.events());
     }
-    return !complete
-        ? NightLog.Outcome.INCOMPLETE
-        : planned < LEAST_PLANNED ? NightLog.Outcome.BLIND : NightLog.Outcome.DONE;
+    NightLog.Outcome finished = coverage.isBlind() ? NightLog.Outcome.BLIND : NightLog.Outcome.DONE;
+    return complete ? finished : NightLog.Outcome.INCOMPLETE;
+  }
+
+  private static String summarise(
+      Works works, boolean settled, Estate estate, Bytes budget, Coverage coverage) {
+    return Changes.summary(works)
+        + (settled ? ". The workload is as it was at the last search" : "")
+        + (works.care().dryRun() ? ". amaze would own " : ". amaze owns ")
+        + Phrases.indexes(works.ledger().present().size())
+        + " of "
+        + estate.owned()
+        + (estate.isOver() ? ", over" : ", within")
+        + " the budget of "
+        + budget
+        + ". It planned "
+        + Phrases.percent(coverage.plannedShare())
+        + " of workload time"
+        + heldCount(works);
   }
 
   private static String heldCount(Works works) {
@@ -155,25 +153,6 @@ final class Night {
     return held == 0 || works.care().dryRun()
         ? ""
         : ". amaze.held lists " + Phrases.indexes(held) + " for approval";
-  }
-
-  private static void warnOfBlindness(Works works, Workload workload) {
-    Optional<SkippedStatement> largest =
-        workload.missed().stream().max(Comparator.comparingDouble(SkippedStatement::milliseconds));
-    works
-        .events()
-        .warning(
-            "this night is blind: "
-                + largest
-                    .map(
-                        skipped ->
-                            "most of the workload could not be planned (for its largest part, "
-                                + Phrases.line(skipped.reason(), 200)
-                                + ")")
-                    .orElse("it has seen little or nothing of the application's statements"),
-            largest.isPresent()
-                ? "amaze_explain() gives each statement's reason."
-                : "Check that the application uses this database, that the role has pg_read_all_stats, and that pg_stat_statements is not reset before each night.");
   }
 
   String summary() {

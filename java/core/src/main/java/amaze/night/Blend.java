@@ -69,6 +69,21 @@ public final class Blend {
     return Stream.concat(stored, works.trafficLog().hidden().stream()).toList();
   }
 
+  /** The share of the time that goes to statements which the caller may read. */
+  static double readableShare(Works works, Traffic traffic) {
+    Predicate<String> isReadable = isReadable(works.session());
+    double all = 0;
+    double readable = 0;
+    for (Map.Entry<String, Double> calls : traffic.blendedCalls().entrySet()) {
+      double time =
+          calls.getValue()
+              * traffic.latestOfAnyKind(calls.getKey()).figures().millisecondsPerCall();
+      all += time;
+      readable += isReadable.test(calls.getKey()) ? time : 0;
+    }
+    return (all > 0 ? readable / all : 1) * (1 - works.trafficLog().hiddenShare());
+  }
+
   /** By the rule of pg_stat_statements. */
   private static Predicate<String> isReadable(Session session) {
     String caller = session.caller().role();

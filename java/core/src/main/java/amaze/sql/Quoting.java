@@ -42,6 +42,12 @@ public final class Quoting {
     return escaped.toString();
   }
 
+  /** A name as SQL spells it, in the form that regclass reads. That type knows no U&"...". */
+  public static String forRegclass(String sqlName) {
+    return Tokens.of(sqlName)
+        .text(token -> token.kind() == Token.Kind.QUOTED_NAME ? name(token.name()) : token.text());
+  }
+
   private static boolean breaksLine(int character) {
     return Character.isISOControl(character) || character == 0x2028 || character == 0x2029;
   }

@@ -1,5 +1,9 @@
 package amaze.sql;
 
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /**
  * One token of SQL.
  *
@@ -8,6 +12,10 @@ package amaze.sql;
 public record Token(Kind kind, String text, boolean spaced) {
   /** What {@link Tokens#get} gives past either end, so that looking around needs no checks. */
   public static final Token END = new Token(Kind.END, "", false);
+
+  /** In a name that is written U&"...". */
+  private static final Pattern UNICODE_ESCAPE =
+      Pattern.compile("\\\\(?:\\\\|(\\p{XDigit}{4})|\\+((?:0\\p{XDigit}|10)\\p{XDigit}{4}))");
 
   /** The kinds that amaze tells apart. A keyword is a word. */
   public enum Kind {
@@ -69,12 +77,21 @@ public record Token(Kind kind, String text, boolean spaced) {
   /** The name as the catalog stores it. PostgreSQL folds only ASCII letters. */
   public String name() {
     if (kind == Kind.QUOTED_NAME) {
-      return text.substring(text.indexOf('"') + 1, text.length() - 1).replace("\"\"", "\"");
+      String name = text.substring(text.indexOf('"') + 1, text.length() - 1).replace("\"\"", "\"");
+      return text.startsWith("\"")
+          ? name
+          : UNICODE_ESCAPE.matcher(name).replaceAll(Token::unescaped);
     }
     char[] folded = text.toCharArray();
     for (int i = 0; i < folded.length; i++) {
       folded[i] = folded[i] < 128 ? Character.toLowerCase(folded[i]) : folded[i];
     }
     return new String(folded);
+  }
+
+  private static String unescaped(MatchResult escape) {
+    String digits = escape.group(1) == null ? escape.group(2) : escape.group(1);
+    return Matcher.quoteReplacement(
+        digits == null ? "\\" : Character.toString(Integer.parseInt(digits, 16)));
   }
 }

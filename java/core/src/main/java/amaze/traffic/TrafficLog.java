@@ -37,6 +37,7 @@ public final class TrafficLog {
   private @Nullable TrafficStatements statements;
   private @Nullable AmazeException failure;
   private List<String> hidden = List.of();
+  private double hiddenShare;
 
   /** In a dry run a period is known to this object alone. */
   public TrafficLog(Session session, boolean dryRun) {
@@ -72,6 +73,7 @@ public final class TrafficLog {
                 .orElseGet(Json::object));
     Reading reading = Reading.after(stored, session, session.role());
     hidden = reading.hidden();
+    hiddenShare = reading.hiddenShare();
     Instant reset = instant(reading.json().path("reset").asLong());
     Instant ended = instant(reading.json().path("ended").asLong());
     Optional<Row> continued = last.filter(row -> row.text("source").equals(reading.source()));
@@ -131,6 +133,11 @@ public final class TrafficLog {
   /** The role of each entry that the session itself may not read. */
   public List<String> hidden() {
     return hidden;
+  }
+
+  /** Their share of the recorded time. */
+  public double hiddenShare() {
+    return hiddenShare;
   }
 
   private TrafficStatements statements() {

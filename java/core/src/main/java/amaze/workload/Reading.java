@@ -83,6 +83,11 @@ public record Reading(ObjectNode json) {
     return Json.texts(json.path("hidden"));
   }
 
+  /** Their share of the time since the last reset. */
+  public double hiddenShare() {
+    return json.path("hidden_share").asDouble();
+  }
+
   /** Otherwise its counters may be the lower ones, which would look like a reset. */
   public boolean isAfter(Reading earlier) {
     return json.path("began").asLong() > earlier.json.path("ended").asLong();

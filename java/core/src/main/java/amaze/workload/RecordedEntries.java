@@ -46,7 +46,8 @@ final class RecordedEntries {
   }
 
   /**
-   * Adds "entries", "hidden" and perhaps "without_texts" to the JSON of a {@link Reading}.
+   * Adds "entries", "hidden", "hidden_share" and perhaps "without_texts" to the JSON of a {@link
+   * Reading}.
    *
    * @param earlier the entries of the last reading. One that has had no call since needs no text
    */
@@ -81,6 +82,14 @@ final class RecordedEntries {
         addWithoutTexts(batch, Reading.noTexts().message());
       }
     }
+    double unseen =
+        rows.stream()
+            .filter(row -> !row.isTrue("readable"))
+            .mapToDouble(row -> row.number("milliseconds"))
+            .sum();
+    double seen =
+        entries.valueStream().mapToDouble(entry -> entry.path("total_ms").asDouble()).sum();
+    reading.put("hidden_share", unseen > 0 ? unseen / (unseen + seen) : 0);
   }
 
   private static boolean isUnchanged(Row row, JsonNode earlier) {
