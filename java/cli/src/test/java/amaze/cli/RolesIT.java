@@ -146,6 +146,8 @@ class RolesIT {
   void aGuessedSchemaDoesNotLendItsOwnerTheRightsOfTheStatement() {
     try (Client earlier = dba.as("postgres")) {
       earlier.run("CREATE TEMP TABLE scratch (id int)", "SELECT * FROM scratch");
+      // The guess needs a scan of the view's table, which the end of this session reports.
+      earlier.run("SELECT FROM orders WHERE id = 1");
     }
     dba.run("CREATE SCHEMA lair AUTHORIZATION " + role);
     app.run(
@@ -154,6 +156,6 @@ class RolesIT {
 
     assertThat(dba.advice("'1GB'")).isEmpty();
     assertThat(dba.value("SELECT skipped_because FROM amaze_explain() WHERE query LIKE '%scratch'"))
-        .contains("does not exist");
+        .isEqualTo("in schema lair: permission denied for table salaries");
   }
 }

@@ -8,14 +8,17 @@ import amaze.apply.Owned;
 import amaze.traffic.Figures;
 import amaze.traffic.Period;
 import amaze.traffic.Traffic;
+import amaze.whatif.WhatIf;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** The statements' figures on both sides of one build. */
 final class Trial {
@@ -23,6 +26,11 @@ final class Trial {
   private static final int FEWEST_CONTROLS = 3;
 
   private final Owned index;
+  private final Scanned scanned;
+  private final Map<String, Double> gains;
+  private final Map<String, Double> weights;
+  private final Set<String> planned;
+  private final Map<String, Optional<Traffic.Stretch>> latest = new HashMap<>();
   private final Traffic traffic;
   private final Traffic earlier;
   private final Instant built;
@@ -30,9 +38,16 @@ final class Trial {
   private final Map<String, Shift> shifts = new TreeMap<>();
 
   /** The builds are all that the ledger has. */
-  Trial(Owned index, Map<String, Ties.Kind> ties, Traffic traffic, List<Build> builds) {
+  Trial(Owned index, Scanned scanned, WhatIf whatIf, Traffic traffic, List<Build> builds) {
     this.index = index;
-    this.ties = ties;
+    this.scanned = scanned;
+    this.ties = Ties.of(index, scanned, whatIf);
+    this.gains = Ties.gains(index, whatIf.workload());
+    this.weights = Ties.weights(index, whatIf.workload());
+    this.planned =
+        Ties.readers(index, whatIf.workload())
+            .flatMap(reader -> Traffic.key(reader.statement()).stream())
+            .collect(Collectors.toSet());
     this.traffic = traffic;
     this.earlier = traffic.until(index.build().started());
     this.built = index.build().built().orElseThrow();
@@ -60,6 +75,35 @@ final class Trial {
     return index;
   }
 
+  Scanned scanned() {
+    return scanned;
+  }
+
+  /**
+   * Whether a statement has become faster through scans that the counters may not show. They may
+   * have been reset, and a session reports its scans some seconds late.
+   */
+  boolean awaitsScans() {
+    return scanned != Scanned.YES
+        && shifts.entrySet().stream()
+            .filter(each -> each.getValue().isFaster())
+            .map(Map.Entry::getKey)
+            .anyMatch(
+                key ->
+                    planned.contains(key)
+                        || (scanned == Scanned.UNKNOWN && tie(key) != Ties.Kind.WRITES));
+  }
+
+  /** As {@link Ties#gains}. */
+  Map<String, Double> gains() {
+    return new TreeMap<>(gains);
+  }
+
+  /** Its claim to a statement's change, beside that of other indexes. */
+  double weight(String key) {
+    return weights.getOrDefault(key, 1.0);
+  }
+
   /** Of the statements that were called on both sides. */
   Map<String, Shift> shifts() {
     return shifts;
@@ -74,7 +118,11 @@ final class Trial {
    * change.
    */
   boolean shares(String key, Trial other) {
-    return other.shifts.containsKey(key) && earlier.latest(key).equals(other.earlier.latest(key));
+    return other.shifts.containsKey(key) && latest(key).equals(other.latest(key));
+  }
+
+  private Optional<Traffic.Stretch> latest(String key) {
+    return latest.computeIfAbsent(key, earlier::latest);
   }
 
   /**

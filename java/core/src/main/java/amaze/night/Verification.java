@@ -16,8 +16,9 @@ import amaze.traffic.Traffic;
 import amaze.whatif.WhatIf;
 import amaze.workload.PlannedStatement;
 import amaze.workload.SkippedStatement;
+import amaze.workload.TableScans;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Collections;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -46,11 +47,14 @@ public final class Verification {
    */
   private static final double SUSPECT_RATIO = 2;
 
+  private static final String NOT_SCANNED = "nothing has scanned it";
+
   private final Works works;
   private final Traffic traffic;
 
   private final Map<String, Double> calls;
   private final Set<String> workload;
+  private final Instant countedSince;
   private final List<Trial> trials;
 
   public Verification(Works works, Traffic traffic, WhatIf whatIf) {
@@ -64,12 +68,18 @@ public final class Verification {
                 whatIf.workload().missed().stream().map(SkippedStatement::statement))
             .flatMap(statement -> Traffic.key(statement).stream())
             .collect(Collectors.toSet());
+    this.countedSince = Scanned.countedSince(works.session().database());
     this.trials =
         works.ledger().owned().stream()
-            .filter(
+            .filter(this::isWatched)
+            .map(
                 index ->
-                    index.build().has(Verdict.WAITING) || nights(index.build()) <= WATCHED_NIGHTS)
-            .map(index -> new Trial(index, Ties.of(index, whatIf), traffic, works.ledger().all()))
+                    new Trial(
+                        index,
+                        Scanned.of(index, countedSince),
+                        whatIf,
+                        traffic,
+                        works.ledger().all()))
             .toList();
   }
 
@@ -78,12 +88,32 @@ public final class Verification {
     trials.stream()
         .filter(trial -> works.actsFor(trial.index().owner()))
         .forEach(trial -> judge(trial, changeable.test(trial.index())));
+    works.ledger().owned().stream()
+        .filter(index -> works.actsFor(index.owner()) && !isWatched(index))
+        .forEach(this::withdrawIfNeverScanned);
+    if (!works.care().dryRun()) {
+      TableScans.store(works.session().database());
+    }
+  }
+
+  private boolean isWatched(Owned index) {
+    return index.build().has(Verdict.WAITING) || nights(index.build()) <= WATCHED_NIGHTS;
+  }
+
+  /** Version 0.3.0 gave this verdict without looking at the scans. */
+  private void withdrawIfNeverScanned(Owned index) {
+    Build build = index.build();
+    if (build.has(Verdict.HELPED) && Scanned.of(index, countedSince) == Scanned.NO) {
+      String verdict = Verdict.NO_EFFECT.toString();
+      works.ledger().update(build, Json.object().put("verdict", verdict).put("verified_pct", 0));
+      works.journal().tell(Journal.Subject.of(build), verdict, NOT_SCANNED);
+    }
   }
 
   private void judge(Trial trial, boolean changeable) {
     Build build = trial.index().build();
     Map<String, Double> measured = measure(trial);
-    Map<String, Double> gains = build.gains();
+    Map<String, Double> gains = trial.gains();
     double hoped = total(gains, key -> true, 1);
     double covered = total(gains, key -> hasEnough(trial, key), 1);
     gains.putAll(measured);
@@ -96,7 +126,10 @@ public final class Verification {
     boolean seen =
         trial.shifts().keySet().stream()
             .anyMatch(key -> hasEnough(trial, key) && trial.tie(key) == Ties.Kind.READS);
-    boolean enough = covered >= COVERAGE * hoped && (seen || covered > 0);
+    boolean enough =
+        !trial.awaitsScans()
+            && ((covered >= COVERAGE * hoped && (seen || covered > 0))
+                || (trial.scanned() == Scanned.NO && build.has(Verdict.HELPED)));
     if (worst.isPresent() && LOSS_WEIGHT * loss > total(gains, key -> true, 1)) {
       conclude(trial, changes, Verdict.HARMED, measured);
       revert(trial.index(), story(trial, worst.get()), changeable);
@@ -110,39 +143,49 @@ public final class Verification {
           .tell(
               Journal.Subject.of(build),
               verdict.toString(),
-              "its statements have had too few calls, before the build or since");
+              trial.awaitsScans()
+                  ? "a statement is faster, but no scan of the index has been counted"
+                  : "its statements have had too few calls, before the build or since");
     }
   }
 
   /** This index's part of each statement's change. A loss that may be noise counts as none. */
   private Map<String, Double> measure(Trial trial) {
     int tests = trials.stream().mapToInt(each -> each.shifts().size()).sum();
+    boolean scanned = trial.scanned() == Scanned.YES;
+    boolean awaitsScans = trial.awaitsScans();
+    Map<String, Double> recorded = trial.gains();
     Map<String, Double> measured = new TreeMap<>();
     trial
         .shifts()
         .forEach(
             (key, shift) -> {
               Ties.Kind tie = trial.tie(key);
-              List<Ties.Kind> rivals =
-                  trials.stream()
-                      .filter(other -> trial.shares(key, other))
-                      .map(other -> other.tie(key))
-                      .toList();
+              List<Trial> rivals =
+                  trials.stream().filter(other -> trial.shares(key, other)).toList();
+              boolean closest =
+                  rivals.stream().allMatch(other -> other.tie(key).compareTo(tie) >= 0);
+              double part =
+                  trial.weight(key)
+                      / rivals.stream()
+                          .filter(other -> other.tie(key) == tie)
+                          .mapToDouble(other -> other.weight(key))
+                          .sum();
               double leastRatio =
                   tie == Ties.Kind.MAY_TOUCH
                       ? SUSPECT_RATIO * Math.max(1, trial.index().growth())
                       : 1;
               boolean faster =
-                  shift.isFaster()
+                  scanned
+                      && shift.isFaster()
                       && (tie == Ties.Kind.READS
                           || (tie == Ties.Kind.MAY_TOUCH
                               && !shift.after().worksLike(shift.before())));
-              boolean moved = faster || shift.isSlower(tests, leastRatio);
-              if (moved && Collections.min(rivals) == tie) {
-                measured.put(key, shift.gain() / Collections.frequency(rivals, tie));
-              } else if (hasEnough(trial, key) && trial.index().build().gains().containsKey(key)) {
+              if (closest && (faster || shift.isSlower(tests, leastRatio))) {
+                measured.put(key, shift.gain() * part);
+              } else if (!awaitsScans && hasEnough(trial, key) && recorded.containsKey(key)) {
                 measured.put(
-                    key, tie == Ties.Kind.READS ? Math.max(0, shift.gain()) / rivals.size() : 0);
+                    key, scanned && tie == Ties.Kind.READS ? Math.max(0, shift.gain()) * part : 0);
               }
             });
     return measured;
@@ -166,7 +209,10 @@ public final class Verification {
                 key ->
                     build.gains().getOrDefault(key, 0.0) >= 0 && trial.tie(key) != Ties.Kind.WRITES)
             .isPresent();
-    String detail = best.map(key -> story(trial, key)).orElse("no statement is measurably faster");
+    String detail =
+        best.map(key -> story(trial, key))
+            .orElse(
+                trial.scanned() == Scanned.NO ? NOT_SCANNED : "no statement is measurably faster");
     conclude(trial, changes, verdict, measured);
     if (news) {
       works.journal().tell(Journal.Subject.of(build), verdict.toString(), detail);
@@ -191,7 +237,7 @@ public final class Verification {
             changes
                 .put("verdict", verdict.toString())
                 .put("verified_pct", RunRecord.percent(trial.share(measured, workload))));
-    if (!works.care().dryRun()) {
+    if (!works.care().dryRun() && trial.scanned() == Scanned.YES) {
       trial
           .shifts()
           .forEach(

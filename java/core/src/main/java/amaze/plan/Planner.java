@@ -10,11 +10,16 @@ import amaze.db.Session;
 import amaze.index.Index;
 import amaze.sql.Quoting;
 import amaze.text.Json;
+import amaze.text.Resources;
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
@@ -30,9 +35,15 @@ public final class Planner {
     }
   }
 
+  private static final String CREATE_ALL = Resources.sql(Planner.class, "create-indexes.sql");
+
+  /** HypoPG has about 2,500 identifiers of its own. For more indexes it must take real OIDs. */
+  private static final int OWN_IDENTIFIERS = 2_000;
+
   private final Session session;
   private final Sandbox sandbox;
   private final String hypopg;
+  private final PartitionColumns partitions;
   private final AtomicInteger calls;
   private int earlierCalls;
 
@@ -45,6 +56,7 @@ public final class Planner {
     this.session = session;
     this.sandbox = sandbox;
     this.hypopg = session.schemaOf("hypopg");
+    this.partitions = new PartitionColumns(session.database());
     session.beforeLeaving("SELECT " + hypopg + ".hypopg_reset()");
   }
 
@@ -79,15 +91,30 @@ public final class Planner {
     // With NULL for every value, pruning would remove each partition from the plan.
     Actor generic =
         actor.with("plan_cache_mode", "force_generic_plan").with("enable_partition_pruning", "off");
-    String prepare =
-        "PREPARE " + Sandbox.PREPARED + "(" + String.join(", ", parameterTypes) + ") AS " + sql;
-
     String nulls = String.join(", ", Collections.nCopies(parameterTypes.size(), "NULL"));
     return Plan.parse(
         sandbox.text(
             generic,
-            prepare,
+            prepare(sql, parameterTypes),
             "EXPLAIN (VERBOSE, FORMAT JSON) EXECUTE " + Sandbox.PREPARED + "(" + nulls + ")"));
+  }
+
+  /**
+   * The query identifier that the server computes for a statement, if it computes any. The types
+   * are those of its parameters. It is no planner call of a search.
+   */
+  public OptionalLong queryId(Actor actor, String sql, List<String> parameterTypes) {
+    String explain = "EXPLAIN (VERBOSE, COSTS OFF, FORMAT JSON) ";
+    String nulls = String.join(", ", Collections.nCopies(parameterTypes.size(), "NULL"));
+    String json =
+        parameterTypes.isEmpty()
+            ? sandbox.text(actor, explain + sql)
+            : sandbox.text(
+                actor,
+                prepare(sql, parameterTypes),
+                explain + "EXECUTE " + Sandbox.PREPARED + "(" + nulls + ")");
+    JsonNode id = Json.parse(json).path(0).path("Query Identifier");
+    return id.isNumber() ? OptionalLong.of(id.asLong()) : OptionalLong.empty();
   }
 
   public Trial tryWith(Actor actor, String sql, List<Index> indexes) {
@@ -128,7 +155,7 @@ public final class Planner {
   /** Gives HypoPG's error where it cannot simulate an index. */
   public void check(Index index) {
     begin(List.of());
-    createAsOwner(index);
+    createAsOwner(index, ddl(index), false);
   }
 
   /** What HypoPG takes the size of an index on bare columns to be. It is no planner call. */
@@ -149,41 +176,45 @@ public final class Planner {
    */
   private Map<String, Index> begin(List<Index> indexes) {
     calls.incrementAndGet();
-    List<Index> plain = indexes.stream().filter(index -> !index.hasOwnSql()).toList();
-    List<Row> created =
-        session
-            .database()
-            .query(
-                "SELECT (SELECT indexname FROM "
-                    + hypopg
-                    + ".hypopg_create_index(ddl)) AS name FROM (SELECT "
-                    + hypopg
-                    + ".hypopg_reset() OFFSET 0) AS reset LEFT JOIN json_array_elements_text(?::json)"
-                    + " WITH ORDINALITY AS wanted (ddl, place) ON true ORDER BY place",
-                Json.array(plain.stream().map(Planner::ddl).toList()));
-    Map<String, Index> byName = new HashMap<>();
-    for (int i = 0; i < plain.size(); i++) {
-      byName.put(created.get(i).text("name"), plain.get(i));
-    }
+    Map<String, Index> plain = new LinkedHashMap<>();
+    Map<String, Index> withOwnSql = new LinkedHashMap<>();
     for (Index index : indexes) {
-      if (index.hasOwnSql()) {
-        byName.put(createAsOwner(index), index);
+      for (String relation : partitions.relationsFor(index)) {
+        (index.hasOwnSql() ? withOwnSql : plain).put(ddl(index, relation), index);
       }
     }
+    boolean realOids = plain.size() + withOwnSql.size() > OWN_IDENTIFIERS;
+    Iterator<Row> created =
+        session
+            .database()
+            .query(CREATE_ALL.replace(":hypopg", hypopg), realOids, Json.array(plain.keySet()))
+            .iterator();
+    Map<String, Index> byName = new HashMap<>();
+    plain.values().forEach(index -> byName.put(created.next().text("name"), index));
+    withOwnSql.forEach((ddl, index) -> byName.put(createAsOwner(index, ddl, realOids), index));
     return byName;
   }
 
-  private String createAsOwner(Index index) {
+  private String createAsOwner(Index index, String ddl, boolean realOids) {
     return sandbox.text(
-        session.forExpressionsOf(index.table().owner()),
-        "SELECT indexname FROM "
-            + hypopg
-            + ".hypopg_create_index("
-            + Quoting.literal(ddl(index))
-            + ")");
+        session
+            .forExpressionsOf(index.table().owner())
+            .with("hypopg.use_real_oids", Boolean.toString(realOids)),
+        "SELECT indexname FROM " + hypopg + ".hypopg_create_index(" + Quoting.literal(ddl) + ")");
+  }
+
+  private static String prepare(String sql, List<String> parameterTypes) {
+    return "PREPARE " + Sandbox.PREPARED + "(" + String.join(", ", parameterTypes) + ") AS " + sql;
   }
 
   private static String ddl(Index index) {
-    return "CREATE INDEX ON " + index.definition();
+    return ddl(index, index.table().sql());
+  }
+
+  /** On its table, or on one of that table's partitions. */
+  private static String ddl(Index index, String relation) {
+    return "CREATE INDEX ON "
+        + relation
+        + index.definition().substring(index.table().sql().length());
   }
 }

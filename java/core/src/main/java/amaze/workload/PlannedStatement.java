@@ -187,6 +187,22 @@ public final class PlannedStatement {
         timeOfEffort);
   }
 
+  /** With other totals for the same calls. The plan is today's. */
+  PlannedStatement measuredAs(Statement other, Plan plan, Server server) {
+    return new PlannedStatement(
+        other,
+        actor,
+        new Instantiation.Instance(sql, plan, guesses, madeUp),
+        server,
+        writes,
+        isWrite);
+  }
+
+  /** The effort of one call today. */
+  double effort() {
+    return believedEffort(today);
+  }
+
   /** The time of all its calls for each unit of the effort of one. */
   double pace() {
     return milliseconds / believedEffort(today);

@@ -3,11 +3,12 @@ package amaze.workload;
 import amaze.db.Actor;
 import amaze.db.Caller;
 import amaze.db.Row;
+import amaze.db.Sandbox;
 import amaze.db.Session;
-import amaze.sql.Token;
-import amaze.sql.Tokens;
+import amaze.sql.Quoting;
 import amaze.text.Json;
 import amaze.text.Resources;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -22,13 +23,21 @@ import java.util.Set;
  */
 final class SearchPaths {
   private static final String CONFIGURED = Resources.sql(SearchPaths.class, "configured-path.sql");
-  private static final String HOLDERS = Resources.sql(SearchPaths.class, "holding-schemas.sql");
+  private static final String OWNERS = Resources.sql(SearchPaths.class, "schema-owners.sql");
+  private static final String ROLE = Resources.sql(SearchPaths.class, "role-facts.sql");
+
+  private record Role(Set<String> schemas, String databaseOwner, boolean foreignCode) {}
 
   private final Session session;
+  private final Sandbox sandbox;
   private final Map<String, String> configured = new HashMap<>();
+  private final Map<Actor, List<String>> schemas = new HashMap<>();
+  private final Map<String, Row> owners = new HashMap<>();
+  private final Map<String, Role> roles = new HashMap<>();
 
-  SearchPaths(Session session) {
+  SearchPaths(Session session, Sandbox sandbox) {
     this.session = session;
+    this.sandbox = sandbox;
   }
 
   /** The role's own path and, where the caller has that role's rights anyway, the caller's. */
@@ -47,25 +56,73 @@ final class SearchPaths {
     return List.of(own, callers);
   }
 
+  /** Whether ALTER ROLE or ALTER DATABASE has set the path of this role. */
+  boolean isConfigured(String role) {
+    return !session.database().query(CONFIGURED, role).isEmpty();
+  }
+
+  /** The schemas that this actor's names are looked up in, in their order. */
+  List<String> schemasOf(Actor actor) {
+    return schemas.computeIfAbsent(
+        actor,
+        any ->
+            Json.texts(
+                Json.parse(
+                    sandbox.text(
+                        actor, "SELECT pg_catalog.to_json(pg_catalog.current_schemas(true))"))));
+  }
+
+  boolean mayUse(String role, String schema) {
+    return role(role).schemas().contains(schema);
+  }
+
   /**
-   * A known path, followed by the one schema that holds more of the statement's names than any
-   * other. Of the statement's role and the owner of what is there, the weaker one acts.
+   * A known path with one more schema, first or last. Of the statement's role and the owners of
+   * what is in that schema, the weakest acts. Where none is the weakest, the statement's role acts
+   * only if the owners can gain nothing by that.
    */
-  Optional<Actor> guess(Actor known, Tokens statement) {
-    List<String> names =
-        statement.list().stream().filter(Token::isName).map(Token::name).distinct().toList();
-    List<Row> schemas = session.database().query(HOLDERS, Json.array(names), known.role());
-    if (schemas.isEmpty()
-        || (schemas.size() > 1
-            && schemas.get(0).integer("held") == schemas.get(1).integer("held"))) {
+  Optional<Actor> adding(Actor known, String schema, boolean first) {
+    if (owners.isEmpty()) {
+      session.database().query(OWNERS).forEach(row -> owners.put(row.text("schema"), row));
+    }
+    Row row = owners.get(schema);
+    if (row == null) {
       return Optional.empty();
     }
-    Set<String> roles = new LinkedHashSet<>(List.of(known.role()));
-    roles.addAll(Json.texts(schemas.get(0).json("owners")));
-    String path =
-        (known.searchPath().isBlank() ? "" : known.searchPath() + ", ")
-            + schemas.get(0).text("schema");
-    return session.weakestOf(roles).map(weakest -> new Actor(weakest, path));
+    Role facts = role(known.role());
+    Set<String> all = new LinkedHashSet<>(List.of(known.role()));
+    all.addAll(Json.texts(row.json("owners")));
+    List<String> untrusted =
+        all.stream()
+            .filter(each -> each.equals(known.role()) || !each.equals(facts.databaseOwner()))
+            .toList();
+    List<String> parts = new ArrayList<>(List.of(known.searchPath()));
+    parts.removeIf(String::isBlank);
+    parts.add(first ? 0 : parts.size(), Quoting.name(schema));
+    String path = String.join(", ", parts);
+    return session
+        .weakestOf(all)
+        .or(() -> session.weakestOf(untrusted))
+        .or(
+            () ->
+                Optional.of(known.role())
+                    .filter(any -> row.isTrue("passive") && !facts.foreignCode()))
+        .map(role -> new Actor(role, path));
+  }
+
+  private Role role(String name) {
+    return roles.computeIfAbsent(
+        name,
+        any ->
+            session.database().query(ROLE, name).stream()
+                .map(
+                    row ->
+                        new Role(
+                            Set.copyOf(Json.texts(row.json("schemas"))),
+                            row.text("database_owner"),
+                            row.isTrue("foreign_code")))
+                .findFirst()
+                .orElse(new Role(Set.of(), "", true)));
   }
 
   /** The search path that a new session of this role would get. */

@@ -62,6 +62,26 @@ public record Statement(
             >= 0.9 * (double) scans.all().get(0).table().storage().pages();
   }
 
+  /** Some of its calls, with this share of its time. There is at least one. */
+  Statement portion(String itsText, double ofCalls, double ofTime) {
+    long some = Math.max(1, Math.round(ofCalls * (double) calls));
+    double factor = (double) some / (double) calls;
+    return new Statement(
+        itsText,
+        role,
+        some,
+        measured.map(
+            whole ->
+                new Measured(
+                    whole.queryId(),
+                    whole.milliseconds() * ofTime,
+                    whole.rows().map(rows -> rows * factor),
+                    whole.blocks().map(blocks -> blocks * factor),
+                    whole.nested())),
+        searchPath,
+        example.filter(any -> itsText.equals(text)));
+  }
+
   public boolean isForeignKeyCheck() {
     return text.startsWith("/* " + KeyCheck.LABEL);
   }

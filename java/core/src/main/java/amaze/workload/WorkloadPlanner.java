@@ -14,12 +14,16 @@ import amaze.sql.Tokens;
 import amaze.text.Phrases;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Plans each statement once, as its own role. One that fails is skipped with the reason. */
 public final class WorkloadPlanner {
@@ -37,36 +41,54 @@ public final class WorkloadPlanner {
 
   public static final String OUT_OF_TIME = "the time limit was reached before it was planned";
 
+  private static final String TOO_MANY = "amaze plans the first " + MOST_STATEMENTS + " statements";
+
+  private static final String TOO_FEW_CALLS =
+      "its entry stands for several schemas, and has too few calls to tell which ones ran it";
+
   private static final String LOOKS_UP_PARENT =
       "it is a foreign key's lookup of a unique key, whose time counts in the write that caused it";
 
   private final Server server;
   private final Templates templates;
   private final SearchPaths paths;
+  private final SchemaResolver schemas;
+  private final Deadline deadline;
   private final StatementPlanner statements;
   private final List<PlannedStatement> planned = new ArrayList<>();
   private final List<SkippedStatement> skipped = new ArrayList<>();
   private final boolean tracksNested;
   private final Set<PlannedStatement> plannedAsSelect = new HashSet<>();
 
-  private WorkloadPlanner(Server server, Templates templates, boolean tracksNested) {
+  private WorkloadPlanner(
+      Server server,
+      Templates templates,
+      SearchPaths paths,
+      SchemaResolver schemas,
+      Deadline deadline,
+      boolean tracksNested) {
     this.templates = templates;
     this.server = server;
-    this.paths = new SearchPaths(server.session());
+    this.paths = paths;
+    this.schemas = schemas;
+    this.deadline = deadline;
     this.statements = new StatementPlanner(server, templates);
     this.tracksNested = tracksNested;
   }
 
   public static Workload plan(
       Server server, List<Statement> statements, Deadline deadline, Events events) {
+    SearchPaths paths = new SearchPaths(server.session(), server.sandbox());
+    SchemaResolver schemas =
+        new SchemaResolver(server, paths, plannable(statements).toList(), deadline);
+    boolean tracksNested = statements.stream().anyMatch(Statement::isNested);
     try (Templates templates = new Templates(server.lanes())) {
-      return new WorkloadPlanner(
-              server, templates, statements.stream().anyMatch(Statement::isNested))
-          .plan(statements, deadline, events);
+      return new WorkloadPlanner(server, templates, paths, schemas, deadline, tracksNested)
+          .plan(statements, events);
     }
   }
 
-  private Workload plan(List<Statement> given, Deadline deadline, Events events) {
+  private Workload plan(List<Statement> given, Events events) {
     server.catalog().readAhead(names(given), deadline);
     SampledValues samples = SampledValues.read(server, given, events);
     ForeignKeyChecks checks = new ForeignKeyChecks(server, this::trial);
@@ -82,13 +104,13 @@ public final class WorkloadPlanner {
       if (deadline.passed()) {
         skip(statement, OUT_OF_TIME, true);
       } else if (i >= MOST_STATEMENTS) {
-        skip(statement, "amaze plans the first " + MOST_STATEMENTS + " statements", true);
+        skip(statement, TOO_MANY, true);
       } else if (statement.text().length() > LONGEST_STATEMENT) {
         skip(statement, "it is longer than " + LONGEST_STATEMENT + " characters", true);
       } else if (statement.isNested() && KeyCheck.isLookupOfParent(statement.text())) {
         skip(statement, LOOKS_UP_PARENT, false);
       } else if (!checks.claims(statement)) {
-        add(samples.addTo(statement));
+        add(samples.addTo(statement), () -> schemas.place(statement));
       }
     }
     checks.separateFrom(planned).forEach(this::replace);
@@ -119,7 +141,8 @@ public final class WorkloadPlanner {
       if (!whole.parameters().isEmpty()
           && whole.depth() <= DEEPEST_NESTING
           && StatementText.query(whole).isPresent()
-          && samples.addTo(statement).example().isEmpty()) {
+          && samples.addTo(statement).example().isEmpty()
+          && !schemas.mayMove(statement)) {
         templates.expect(paths.known(statement).get(0), StatementPlanner.repaired(statement));
       }
     } catch (RuntimeException | StackOverflowError failure) {
@@ -127,19 +150,23 @@ public final class WorkloadPlanner {
     }
   }
 
-  private static Set<String> names(List<Statement> statements) {
+  private static Stream<Statement> plannable(List<Statement> statements) {
     return statements.stream()
         .limit(MOST_STATEMENTS)
-        .map(Statement::text)
-        .filter(text -> text.length() <= LONGEST_STATEMENT)
-        .flatMap(text -> Tokens.of(text).list().stream())
+        .filter(statement -> statement.text().length() <= LONGEST_STATEMENT);
+  }
+
+  private static Set<String> names(List<Statement> statements) {
+    return plannable(statements)
+        .flatMap(statement -> Tokens.of(statement.text()).list().stream())
         .filter(Token::isName)
         .map(Token::name)
         .collect(Collectors.toCollection(TreeSet::new));
   }
 
   private Optional<PlannedStatement> trial(Statement statement) {
-    WorkloadPlanner apart = new WorkloadPlanner(server, templates, tracksNested);
+    WorkloadPlanner apart =
+        new WorkloadPlanner(server, templates, paths, schemas, deadline, tracksNested);
     apart.add(statement);
     return apart.planned.stream().findFirst();
   }
@@ -147,10 +174,14 @@ public final class WorkloadPlanner {
   private void replace(PlannedStatement old, Statement statement) {
     planned.remove(old);
     plannedAsSelect.remove(old);
-    add(statement);
+    add(statement, () -> Placement.of(statement, List.of(old.actor())));
   }
 
   private void add(Statement statement) {
+    add(statement, () -> schemas.place(statement));
+  }
+
+  private void add(Statement statement, Supplier<Placement> placement) {
     Tokens whole = Tokens.of(statement.text());
     if (StatementText.query(whole).isEmpty()) {
       boolean command = StatementText.isCommand(whole);
@@ -167,44 +198,114 @@ public final class WorkloadPlanner {
       return;
     }
     try {
-      addUnderSomePath(statement, StatementPlanner.repaired(statement));
+      addAt(statement, placement.get());
     } catch (StackOverflowError tooDeep) {
       skip(statement, "it is nested too deeply", true);
     } catch (RuntimeException failure) {
-      AmazeException error = AmazeException.from(failure).throwIfFatal();
-      boolean forWantOfRights =
-          error.is(SqlState.NO_PRIVILEGE) && !server.sandbox().canBecome(statement.role());
-      skip(
-          statement,
-          (forWantOfRights ? server.session().role() + " may not plan it: " : "") + error.message(),
-          true);
+      skip(statement, reason(statement, AmazeException.from(failure).throwIfFatal()), true);
     }
   }
 
-  private void addUnderSomePath(Statement statement, Tokens query) {
-    List<Actor> actors = new ArrayList<>(paths.known(statement));
-    int known = actors.size();
+  private void addAt(Statement statement, Placement placement) {
+    List<Placement.Part> parts = placement.parts();
+    if (parts.isEmpty()) {
+      skip(statement, placement.doubt(), true);
+    } else if (parts.size() == 1) {
+      Placement.Part only = parts.get(0);
+      keep(
+          attempt(
+              only.text().equals(statement.text())
+                  ? statement
+                  : statement.portion(only.text(), 1, 1),
+              only));
+    } else {
+      addDivided(statement, parts);
+    }
+  }
+
+  /**
+   * Plans it once for each schema. The counters give each one's calls, and the effort of its plan
+   * then gives its part of the time.
+   */
+  private void addDivided(Statement statement, List<Placement.Part> parts) {
+    Map<Placement.Part, StatementPlanner.Attempt> attempts = new LinkedHashMap<>();
+    Map<String, Double> unplanned = new LinkedHashMap<>();
+    for (Placement.Part part : parts) {
+      if (deadline.passed()) {
+        unplanned.merge(OUT_OF_TIME, part.share(), Double::sum);
+      } else if (planned.size() + attempts.size() >= MOST_STATEMENTS) {
+        unplanned.merge(TOO_MANY, part.share(), Double::sum);
+      } else if (part.share() * (double) statement.calls() <= 0.5) {
+        unplanned.merge(TOO_FEW_CALLS, part.share(), Double::sum);
+      } else {
+        try {
+          attempts.put(
+              part, attempt(statement.portion(part.text(), part.share(), part.share()), part));
+        } catch (AmazeException failure) {
+          unplanned.merge(reason(statement, failure.throwIfFatal()), part.share(), Double::sum);
+        }
+      }
+    }
+    unplanned.forEach(
+        (why, share) -> skip(statement.portion(statement.text(), share, share), why, true));
+    double share = attempts.keySet().stream().mapToDouble(Placement.Part::share).sum();
+    double effort =
+        attempts.entrySet().stream()
+            .mapToDouble(each -> each.getKey().share() * each.getValue().result().effort())
+            .sum();
+    attempts.forEach(
+        (part, attempt) -> {
+          double ofTime = share * part.share() * attempt.result().effort() / effort;
+          Statement timed = statement.portion(part.text(), part.share(), ofTime);
+          keep(
+              new StatementPlanner.Attempt(
+                  attempt.result().measuredAs(timed, attempt.plan(), server),
+                  attempt.plan(),
+                  attempt.asSelect()));
+        });
+  }
+
+  /** As the first of the actors for whom its names resolve. */
+  private StatementPlanner.Attempt attempt(Statement statement, Placement.Part part) {
+    if (part.actors().isEmpty()) {
+      throw new AmazeException(
+          SqlState.NOT_SUPPORTED,
+          Placement.unsafe(part.schema(), statement.role()),
+          "Set that role's search_path with ALTER ROLE.");
+    }
+    Tokens query = StatementPlanner.repaired(statement);
+    List<Actor> actors = new ArrayList<>(part.actors());
     List<AmazeException> failures = new ArrayList<>();
     for (int i = 0; i < actors.size(); i++) {
       try {
-        addAs(actors.get(i), statement, query);
-        return;
+        return statements.plan(actors.get(i), statement, query);
       } catch (AmazeException failure) {
+        if (!failure.endsRun() && !part.schema().isEmpty()) {
+          throw new AmazeException(
+              failure.sqlState(), "in schema " + part.schema() + ": " + failure.message(), null);
+        }
         if (failure.endsRun() || (i == 0 && !isAboutNames(failure))) {
           throw failure;
         }
         failures.add(failure);
-        if (i == known - 1) {
-          paths.guess(actors.get(0), query).ifPresent(actors::add);
+        if (i == part.actors().size() - 1 && part.schema().isEmpty()) {
+          schemas.withSchemaOfItsTables(statement).ifPresent(actors::add);
         }
       }
     }
     throw failures.get(0);
   }
 
-  private void addAs(Actor actor, Statement statement, Tokens query) {
-    StatementPlanner.Attempt attempt = statements.plan(actor, statement, query);
+  private String reason(Statement statement, AmazeException error) {
+    boolean forWantOfRights =
+        error.is(SqlState.NO_PRIVILEGE) && !server.sandbox().canBecome(statement.role());
+    return (forWantOfRights ? server.session().role() + " may not plan it: " : "")
+        + error.message();
+  }
+
+  private void keep(StatementPlanner.Attempt attempt) {
     PlannedStatement result = attempt.result();
+    Statement statement = result.statement();
 
     // Its plan tells about tables that the statement's role may read, and the caller may not.
     Optional<Table> unreadable =

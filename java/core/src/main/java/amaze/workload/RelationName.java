@@ -1,0 +1,143 @@
+package amaze.workload;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import amaze.sql.Quoting;
+import amaze.sql.Token;
+import amaze.sql.Tokens;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CodingErrorAction;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * A table or view as a statement names it. The lexer alone finds these, because the server cannot
+ * parse the statement until its schema is known.
+ *
+ * @param schema the one that is written before it
+ * @param inserted whether the statement inserts into it, which scans nothing
+ */
+record RelationName(Optional<String> schema, String name, boolean inserted) {
+  /** In bytes. */
+  private static final int LONGEST_NAME = 63;
+
+  private static final String[] END_OF_FROM = {
+    "select",
+    "where",
+    "group",
+    "having",
+    "window",
+    "order",
+    "limit",
+    "offset",
+    "for",
+    "set",
+    "values",
+    "returning",
+    "when"
+  };
+
+  private static final String[] NO_RELATION = {
+    "select", "with", "values", "table", "set", "of", "nowait", "skip"
+  };
+
+  /** Each once, in the order of the text. */
+  static List<RelationName> allIn(Tokens query) {
+    List<RelationName> found = new ArrayList<>();
+    Set<String> commonTables = new HashSet<>();
+    // For each open bracket, whether a comma in it separates relations.
+    Deque<Boolean> inFrom = new ArrayDeque<>(List.of(false));
+    boolean expected = false;
+    for (int i = 0; i < query.size(); i++) {
+      Token token = query.get(i);
+      Token before = query.get(i - 1);
+      if (namesCommonTable(query, i)) {
+        commonTables.add(token.name());
+      }
+      if (token.is("(", "[")) {
+        inFrom.push(expected);
+      } else if (token.is(")", "]") && inFrom.size() > 1) {
+        inFrom.pop();
+        expected = false;
+      } else if (expected && token.isName() && !token.is(NO_RELATION)) {
+        expected = token.is("only", "lateral");
+        if (!expected && (before.is("into") || !query.get(query.afterName(i)).is("("))) {
+          found.add(at(query, i));
+        }
+      } else if (!before.is(".")) {
+        boolean opens = opensList(query, i);
+        if (opens || token.is(END_OF_FROM)) {
+          inFrom.pop();
+          inFrom.push(opens);
+        }
+        expected =
+            opens
+                || token.is("join", "into", "update", "table")
+                || (token.is(",") && inFrom.element());
+      }
+    }
+    return found.stream()
+        .filter(each -> each.schema.isPresent() || !commonTables.contains(each.name))
+        .distinct()
+        .toList();
+  }
+
+  /** The same name in another schema, or in none. */
+  RelationName in(Optional<String> other) {
+    return new RelationName(other, name, inserted);
+  }
+
+  /** The statement with another schema before each of its names that have this one. */
+  static String moved(Tokens query, String schema, String other) {
+    List<Token> tokens = new ArrayList<>(query.list());
+    for (int i = 0; i < tokens.size(); i++) {
+      Token token = tokens.get(i);
+      if (token.isName() && token.name().equals(schema) && query.get(i + 1).is(".")) {
+        tokens.set(i, new Token(Token.Kind.QUOTED_NAME, Quoting.name(other), token.spaced()));
+      }
+    }
+    return Tokens.of(tokens).text();
+  }
+
+  private static RelationName at(Tokens query, int start) {
+    int last = query.afterName(start) - 1;
+    return new RelationName(
+        last > start ? Optional.of(query.get(last - 2).name()) : Optional.empty(),
+        truncated(query.get(last).name()),
+        query.reads(start - 2, "insert", "into"));
+  }
+
+  /** As the server cuts a name that is too long. */
+  private static String truncated(String name) {
+    CharBuffer characters = CharBuffer.wrap(name);
+    UTF_8
+        .newEncoder()
+        .onMalformedInput(CodingErrorAction.REPLACE)
+        .encode(characters, ByteBuffer.allocate(LONGEST_NAME), true);
+    return name.substring(0, characters.position());
+  }
+
+  /** The FROM of IS DISTINCT FROM and of extract opens none, nor does USING (a). */
+  private static boolean opensList(Tokens query, int i) {
+    if (query.get(i).is("using")) {
+      return !query.get(i + 1).is("(");
+    }
+    return query.get(i).is("from")
+        && !(query.get(i - 1).is("distinct") && query.get(i - 2).is("is", "not"))
+        && !query.reads(i - 3, "extract", "(");
+  }
+
+  private static boolean namesCommonTable(Tokens query, int i) {
+    int as = query.get(i + 1).is("(") ? query.after(i + 1) : i + 1;
+    return query.get(i).isName()
+        && query.get(i - 1).is("with", "recursive", ",")
+        && query.get(as).is("as")
+        && query.get(as + 1).is("(", "materialized", "not");
+  }
+}

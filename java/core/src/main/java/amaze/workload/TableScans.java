@@ -1,0 +1,118 @@
+package amaze.workload;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import amaze.db.Database;
+import amaze.db.Row;
+import amaze.text.Json;
+import amaze.text.Resources;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * Which schemas have a relation of some name, and how much each has been used.
+ *
+ * <p>The server's counters can reach back years, to when other tenants were busy. So each night
+ * stores them, and from the second night on only their growth counts, that of earlier nights less
+ * and less.
+ */
+public final class TableScans {
+  private static final String COUNTERS = Resources.sql(TableScans.class, "table-scans.sql");
+
+  /** As for the calls of a statement in a night's workload. */
+  private static final double FADING = 0.75;
+
+  /** Growth by this share of the counters stands for a whole night's. */
+  private static final double TELLING_GROWTH = 0.05;
+
+  private record Use(double scans, double inserts) {}
+
+  private final Map<String, Map<String, Use>> byName = new HashMap<>();
+
+  private TableScans() {}
+
+  static TableScans read(Database database, Collection<String> names) {
+    TableScans read = new TableScans();
+    List<Row> rows = database.query(COUNTERS, false, Json.array(names));
+    JsonNode stored = stored(database);
+    for (List<Row> copies : rows.stream().collect(groupingBy(row -> row.text("name"))).values()) {
+      JsonNode base = hasGrown(copies, stored) ? stored : Json.object();
+      for (Row row : copies) {
+        read.byName
+            .computeIfAbsent(row.text("name"), any -> new TreeMap<>())
+            .put(
+                row.text("schema"),
+                new Use(
+                    earlier(row, base, "scans") + growth(row, base, "scans"),
+                    earlier(row, base, "inserts") + growth(row, base, "inserts")));
+      }
+    }
+
+    return read;
+  }
+
+  /** Ends a night's period. The history must have a reading of pg_stat_statements. */
+  public static void store(Database database) {
+    JsonNode stored = stored(database);
+    ObjectNode next = Json.object();
+    for (Row row : database.query(COUNTERS, true, Json.array())) {
+      ObjectNode table = next.putObject(row.text("oid"));
+      for (String counter : List.of("scans", "inserts")) {
+        double recent =
+            stored.isEmpty()
+                ? 0
+                : FADING * earlier(row, stored, counter) + growth(row, stored, counter);
+        table.putArray(counter).add(row.integer(counter)).add((float) recent);
+      }
+    }
+    database.change("UPDATE amaze.traffic_reading SET table_scans = ?::json", next);
+  }
+
+  /** In the order of their names. */
+  Set<String> schemasWith(String name) {
+    return byName.getOrDefault(name, Map.of()).keySet();
+  }
+
+  /** The scans of that relation in a schema or, for the target of an INSERT, its new rows. */
+  double uses(RelationName relation, String schema) {
+    Use use = byName.getOrDefault(relation.name(), Map.of()).getOrDefault(schema, new Use(0, 0));
+    return relation.inserted() ? use.inserts() : use.scans();
+  }
+
+  /** By a table's OID and a counter's name: its value then, and what is left of its growth. */
+  private static JsonNode stored(Database database) {
+    if (database.query(Resources.sql(TableScans.class, "scans-are-stored.sql")).isEmpty()) {
+      return Json.object();
+    }
+    return database.query("SELECT table_scans FROM amaze.traffic_reading").stream()
+        .findFirst()
+        .map(row -> row.json("table_scans"))
+        .orElseGet(Json::object);
+  }
+
+  /** Just after the first night has stored them, the growth is that of a few moments. */
+  private static boolean hasGrown(List<Row> copies, JsonNode stored) {
+    double all = copies.stream().mapToDouble(row -> row.number("scans")).sum();
+    double grown = copies.stream().mapToDouble(row -> growth(row, stored, "scans")).sum();
+    return grown >= TELLING_GROWTH * all + ScanShares.MAINTENANCE_SCANS * copies.size()
+        || copies.stream()
+            .anyMatch(row -> earlier(row, stored, "scans") > ScanShares.MAINTENANCE_SCANS);
+  }
+
+  private static double earlier(Row row, JsonNode stored, String counter) {
+    return stored.path(row.text("oid")).path(counter).path(1).asDouble();
+  }
+
+  /** A counter that has fallen was reset, so all that it shows is new. */
+  private static double growth(Row row, JsonNode stored, String counter) {
+    double now = row.number(counter);
+    double then = stored.path(row.text("oid")).path(counter).path(0).asDouble();
+    return now < then ? now : now - then;
+  }
+}
