@@ -160,6 +160,10 @@ final class Client implements AutoCloseable {
   }
 
   private List<Map<String, String>> execute(String sql) throws SQLException {
+    // A session reports its scans up to ten seconds late, and a verdict needs them.
+    if (sql.matches("CALL amaze_(tune|verify)\\(.*") && serverVersion() >= 15) {
+      execute("DO 'BEGIN PERFORM pg_stat_force_next_flush(); END'");
+    }
     messages.clear();
     try (Statement statement = connection.createStatement()) {
       statement.setEscapeProcessing(false);
