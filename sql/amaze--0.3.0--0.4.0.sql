@@ -8,9 +8,6 @@ DECLARE
     member record;
 BEGIN
     IF (SELECT revision FROM amaze.history_format) = 3 THEN
--- include: history-4-use.sql
--- include: history-4-texts.sql
--- include: history-4-schemas.sql
 -- include: history-4.sql
     ELSE
         FOR member IN

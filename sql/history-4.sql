@@ -1,4 +1,5 @@
--- From format 3 to format 4, which adds hazards, their approval, and how much of the workload a night has seen.
+-- From format 3 to format 4, which adds hazards and their approval, the evidence that an index is in use,
+-- and how much of the workload a night has seen.
 -- Both the extension and "amaze init" run this file, with only pg_catalog in the search path.
 
 -- The other rows of its run without which an index makes the workload slower.
@@ -15,6 +16,31 @@ ALTER TABLE amaze.builds
     ADD constraints text[],
     ADD spare_bytes bigint,
     ADD function_digest text;
+
+-- "scans" and "entries_read" are the index's counters at "counted_at". Scans before "uncounted_at" may
+-- be missing from them. "entries_read" is NULL where statements since then may be unrecorded.
+ALTER TABLE amaze.builds
+    ADD entries_read bigint, ADD counted_at timestamptz, ADD uncounted_at timestamptz, ADD uncounted_because text;
+
+-- The servers that may scan this database's indexes: the primary, and each replica that amaze has found.
+-- A DBA may add, change and delete the rows of replicas. "counters" and "starts" are the primary's:
+-- what identifies its scan counters, and each start of the server that amaze has seen.
+CREATE TABLE amaze.servers (
+    name         text PRIMARY KEY,
+    kind         text NOT NULL DEFAULT 'standby' CHECK (kind IN ('primary', 'standby', 'slot', 'workload')),
+    serves_reads boolean NOT NULL DEFAULT true,
+    seen_at      timestamptz,
+    counters     text,
+    starts       text[]
+);
+
+-- Texts with one shape differ only in their values and in the lengths of their lists. "repeats" is
+-- that length, or NULL for a row that stands for all lengths. A row without a shape is from format 3,
+-- and the next reading of pg_stat_statements normalises its text.
+ALTER TABLE amaze.traffic_statements ADD shape text, ADD repeats integer;
+
+-- The scan counters of the tables whose name is in several schemas, as the last night read them.
+ALTER TABLE amaze.traffic_reading ADD table_scans json;
 
 -- What a night wanted and may not build unattended. Only the latest search of each role is current.
 CREATE TABLE amaze.held_indexes (

@@ -100,7 +100,13 @@ class ForeignKeysIT {
               .amaze(dba.database(), "recommend", "--budget=2GB", "--format=sql", "user=" + reader)
               .text();
 
-      assertThat(firstKeys(advice.lines().map(ddl -> ddl.replaceFirst(".*? ON ", "")).toList()))
+      assertThat(
+              firstKeys(
+                  advice
+                      .lines()
+                      .filter(line -> line.startsWith("CREATE") && !line.matches(".*_\\d+ ON .*"))
+                      .map(ddl -> ddl.replaceFirst(".*? ON (ONLY )?", ""))
+                      .toList()))
           .containsExactlyInAnyOrder(INDEXES);
     }
   }

@@ -62,6 +62,60 @@ class NightStatusIT {
   }
 
   @Test
+  void isBlindWhenTheStatisticsHaveBeenResetBeforeIt() {
+    dba.repeat(5, "SELECT * FROM orders WHERE id = %d");
+    dba.run(NIGHT);
+    assertThat(dba.value(OUTCOME)).isEqualTo("done");
+
+    dba.run(
+        "UPDATE amaze.traffic_periods SET ended_at = ended_at - interval '1 day', began_at = began_at - interval '1 day'");
+    dba.resetStatistics();
+    dba.run(NIGHT);
+
+    assertThat(dba.value(OUTCOME)).isEqualTo("blind");
+  }
+
+  @Test
+  void isBlindForARoleThatMayNotReadMostStatements() {
+    String role = "owner_" + dba.database();
+    dba.run(
+        "CREATE ROLE " + role + " LOGIN",
+        "ALTER TABLE orders OWNER TO " + role,
+        "GRANT EXECUTE ON PROCEDURE amaze_tune TO " + role);
+    dba.repeat(30, BY_CUSTOMER);
+    try (Client owner = dba.as(role)) {
+      owner.run("SELECT * FROM orders WHERE id = 1", NIGHT);
+      assertThat(owner.messages())
+          .anyMatch(message -> message.contains("blind, because it may not read"));
+    }
+    assertThat(dba.column(OUTCOME + " WHERE planned_pct < 10")).containsExactly("blind");
+  }
+
+  @Test
+  void worksWithLineBreaksAndBackslashesInNames() {
+    String table = "\"odd\\ \"\"one\n\".\"sales\r\n2024\"";
+    String column = "\"a\tb\\0041\"";
+    dba.run(
+        "CREATE SCHEMA \"odd\\ \"\"one\n\"",
+        "CREATE TABLE " + table + " AS SELECT id AS " + column + ", note FROM orders",
+        "ANALYZE");
+    dba.resetStatistics();
+    dba.repeat(10, "SELECT * FROM " + table + " WHERE " + column + " = %d");
+    dba.repeat(10, BY_CUSTOMER);
+
+    dba.run(NIGHT);
+    assertThat(dba.value("SELECT outcome || ' ' || indexes FROM amaze.status")).isEqualTo("done 2");
+
+    dba.run(
+        "DROP INDEX "
+            + dba.value(
+                "SELECT index_oid::oid::regclass FROM amaze.builds WHERE table_name LIKE 'U&%'"),
+        NIGHT);
+    assertThat(dba.column("SELECT fate FROM amaze.builds WHERE state = 'gone'"))
+        .containsExactly("vanished");
+  }
+
+  @Test
   void attachesAndDropsBesideAutovacuumOnOnePartition() throws InterruptedException {
     try (Cluster cluster = new Cluster("autovacuum_naptime=1s", "deadlock_timeout=300ms");
         Client owner = Client.ofEmptyDatabase(cluster)) {

@@ -249,6 +249,47 @@ class RecordedTextsIT {
     }
   }
 
+  @Test
+  void aReasonQuotesNoValueAndAnEarlierVersionsRunIsShownWithoutItsLiterals() {
+    try (Client dba = Client.withAmaze(PEOPLE)) {
+      String function =
+          "CREATE OR REPLACE FUNCTION chosen() RETURNS int IMMUTABLE LANGUAGE plpgsql AS $$ BEGIN %s; END $$";
+      dba.run(
+          function.formatted("RETURN 1"),
+          "SELECT mail FROM people WHERE id = chosen()",
+          "SET standard_conforming_strings = off",
+          "DECLARE c CURSOR WITH HOLD FOR SELECT id FROM people WHERE mail = 'a\\'b'",
+          "RESET standard_conforming_strings",
+          function.formatted("RETURN (SELECT min(mail) FROM public.people)::int"));
+      dba.advice("'1GB'");
+
+      assertThat(dba.column("SELECT skipped_because FROM amaze_explain() WHERE query ~ 'people'"))
+          .containsExactlyInAnyOrder(
+              "invalid input syntax for a type (SQLSTATE 22P02)",
+              "the end of a string in it depends on standard_conforming_strings");
+
+      dba.run(
+          "UPDATE amaze.run_statements SET query = $$SELECT 'SECRET'$$, planned_as = $$SELECT 'SECRET'$$");
+      assertThat(dba.rows("SELECT *, amaze_report(1) FROM amaze_explain(1)").toString())
+          .contains("SELECT $1")
+          .doesNotContain("SECRET");
+    }
+  }
+
+  @Test
+  void aRunThatSawOtherLengthsIsAppliedUnderTheKeyOfTheNights() {
+    try (Client dba = Client.withAmaze(PEOPLE)) {
+      lookUpTeams(dba, 2, 3);
+      dba.run("CALL amaze_verify()");
+      lookUpTeams(dba, 1, 1);
+      dba.advice("'1GB'");
+      dba.run("CALL amaze_apply(1)");
+
+      assertThat(dba.column("SELECT jsonb_object_keys(gains) FROM amaze.builds"))
+          .isEqualTo(dba.column("SELECT key FROM amaze.traffic_statements WHERE query ~ 'people'"));
+    }
+  }
+
   private static void lookUpTeams(Client dba, int shortest, int longest) {
     IntStream.rangeClosed(shortest, longest)
         .forEach(length -> dba.repeat(20, IN_TEAMS + list(length, "%d", ", ") + ")"));

@@ -19,6 +19,7 @@ import amaze.workload.Server;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -329,21 +330,34 @@ public final class Application {
   /** A statement's predicted gain goes in equal parts to the run's indexes in its plan. */
   private Map<String, Double> gains(String name) {
     Set<String> names = rows.stream().map(Application::name).collect(Collectors.toSet());
-    Map<String, Double> gains = new TreeMap<>();
+    Map<String, Double> saved = new TreeMap<>();
+    // One entry of pg_stat_statements has a row for each schema that shares it.
+    Map<String, Double> calls = new HashMap<>();
+    for (ObjectNode statement : statements) {
+      if (!statement.hasNonNull("queryid")) {
+        continue;
+      }
+      String entry =
+          Traffic.key(statement.path("queryid").asLong(), statement.path("role_name").asText());
+      calls.merge(entry, statement.path("calls").asDouble(), Double::sum);
+    }
     for (ObjectNode statement : statements) {
       List<String> used =
           Json.texts(statement.path("indexes_used")).stream().filter(names::contains).toList();
       if (used.contains(name)
           && statement.hasNonNull("queryid")
           && statement.hasNonNull("predicted_ms")) {
-        double saved =
+        long queryId = statement.path("queryid").asLong();
+        String role = statement.path("role_name").asText();
+        double gain =
             statement.path("total_ms").asDouble() - statement.path("predicted_ms").asDouble();
-        gains.put(
-            Traffic.key(statement.path("queryid").asLong(), statement.path("role_name").asText()),
-            Math.max(0, saved) / statement.path("calls").asDouble() / used.size());
+        saved.merge(
+            works.trafficLog().key(queryId, role, statement.path("query").asText()),
+            Math.max(0, gain) / calls.getOrDefault(Traffic.key(queryId, role), 1.0) / used.size(),
+            Double::sum);
       }
     }
-    return gains;
+    return saved;
   }
 
   private boolean skipAsPresent(ObjectNode row, String why) {

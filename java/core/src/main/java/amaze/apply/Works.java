@@ -178,10 +178,16 @@ public final class Works {
   private void endPeriod() {
     String source = "SELECT source FROM amaze.traffic_reading";
     List<Row> before = session.database().query(source);
-    trafficLog.endPeriod(
-        ledger.present().stream()
-            .flatMap(build -> build.gains().keySet().stream())
-            .collect(Collectors.toSet()));
+    trafficLog
+        .endPeriod(
+            ledger.present().stream()
+                .flatMap(build -> build.gains().keySet().stream())
+                .collect(Collectors.toSet()))
+        .ifPresent(
+            failure ->
+                events.warning(
+                    "pg_stat_statements could not be read: " + failure.withoutValues(),
+                    failure.hint().orElse(null)));
     if (!session.database().query(source).equals(before)) {
       // pg_stat_statements was reset, so a statement that scanned an index may be lost.
       ledger

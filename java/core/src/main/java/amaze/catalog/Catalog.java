@@ -98,7 +98,7 @@ public final class Catalog {
                   new Actor(caller.role(), caller.searchPath()),
                   "SELECT pg_catalog.to_json(object_names) FROM"
                       + " pg_catalog.pg_identify_object_as_address('pg_catalog.pg_class'::pg_catalog.regclass, "
-                      + Quoting.literal(sqlName)
+                      + Quoting.literal(Quoting.forRegclass(sqlName))
                       + "::pg_catalog.regclass, 0)"));
     } catch (AmazeException failure) {
       throw new AmazeException(failure.sqlState(), failure.message(), hint);

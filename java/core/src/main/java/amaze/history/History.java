@@ -14,7 +14,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 
 /**
  * The finished runs, in schema amaze. A role sees its own and those of roles whose rights it has.
@@ -150,13 +149,7 @@ public final class History {
   private static void migrate(Session session, long from) {
     String steps =
         LongStream.rangeClosed(from + 1, FORMAT)
-            .mapToObj(Long::toString)
-            .flatMap(
-                format ->
-                    format.equals("4")
-                        ? Stream.of("4-use", "4-texts", "4-schemas", "4")
-                        : Stream.of(format))
-            .map(part -> Resources.sql(History.class, "history-" + part + ".sql"))
+            .mapToObj(format -> Resources.sql(History.class, "history-" + format + ".sql"))
             .collect(joining("\n"));
     try {
       // One block, so that it is all or nothing.
@@ -222,6 +215,7 @@ public final class History {
             id)
         .stream()
         .map(row -> (ObjectNode) row.json("json"))
+        .map(row -> part == Part.STATEMENTS ? RunRecord.withoutLiterals(row) : row)
         .toList();
   }
 

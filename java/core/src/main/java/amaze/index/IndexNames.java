@@ -6,19 +6,21 @@ import amaze.catalog.Table;
 import amaze.sql.Tokens;
 import java.text.Normalizer;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Names for new indexes, such as amaze_orders_customer_id. None needs quoting or is in use. */
+/**
+ * Names for new indexes, such as amaze_orders_customer_id. None needs quoting or is in use. A run
+ * knows its rows by their names, so none is given twice, even for another schema.
+ */
 public final class IndexNames {
   private static final int LONGEST = 63;
 
   private final BiPredicate<Table, String> taken;
-  private final Set<List<String>> given = new HashSet<>();
+  private final Set<String> given = new HashSet<>();
 
   public IndexNames(BiPredicate<Table, String> taken) {
     this.taken = taken;
@@ -43,7 +45,8 @@ public final class IndexNames {
       String suffix = attempt == 1 ? "" : "_" + attempt;
       String start = stem.substring(0, Math.min(stem.length(), LONGEST - suffix.length()));
       String name = start.replaceFirst("_$", "") + suffix;
-      if (!taken.test(index.table(), name) && given.add(List.of(index.table().schema(), name))) {
+      if (!given.contains(name) && !taken.test(index.table(), name)) {
+        given.add(name);
         return name;
       }
     }

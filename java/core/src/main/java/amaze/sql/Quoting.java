@@ -44,8 +44,12 @@ public final class Quoting {
 
   /** A name as SQL spells it, in the form that regclass reads. That type knows no U&"...". */
   public static String forRegclass(String sqlName) {
-    return Tokens.of(sqlName)
-        .text(token -> token.kind() == Token.Kind.QUOTED_NAME ? name(token.name()) : token.text());
+    return !sqlName.toUpperCase(Locale.ROOT).contains("U&\"")
+        ? sqlName
+        : Tokens.of(sqlName)
+            .text(
+                token ->
+                    token.kind() == Token.Kind.QUOTED_NAME ? name(token.name()) : token.text());
   }
 
   private static boolean breaksLine(int character) {

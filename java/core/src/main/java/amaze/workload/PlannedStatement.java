@@ -359,7 +359,9 @@ public final class PlannedStatement {
   public void giveUp(AmazeException failure, Events events) {
     failure.throwIfFatal();
     events.warning(
-        Phrases.quoted(statement.text()) + " can no longer be planned: " + failure.message(),
+        Phrases.quoted(statement.text())
+            + " can no longer be planned: "
+            + StatementText.reason(statement, failure),
         "The advice rests on the plans that were seen until now.");
   }
 

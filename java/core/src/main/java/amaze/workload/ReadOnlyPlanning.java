@@ -75,7 +75,7 @@ final class ReadOnlyPlanning {
             actor,
             "SELECT (relkind OPERATOR(pg_catalog.<>) 'v')::pg_catalog.text FROM pg_catalog.pg_class"
                 + " WHERE oid OPERATOR(pg_catalog.=) "
-                + Quoting.literal(name)
+                + Quoting.literal(Quoting.forRegclass(name))
                 + "::pg_catalog.regclass::pg_catalog.oid")
         .equals("true");
   }

@@ -9,6 +9,7 @@ import amaze.host.SqlState;
 import amaze.plan.Plan;
 import amaze.plan.PlanNode;
 import amaze.plan.TableAccess;
+import amaze.sql.NormalisedText;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
 import amaze.text.Phrases;
@@ -101,7 +102,10 @@ public final class WorkloadPlanner {
           && !deadline.passed()) {
         foresee(given.get(i + Templates.AHEAD), samples);
       }
-      if (deadline.passed()) {
+      Optional<String> incomplete = NormalisedText.whyIncomplete(statement.text());
+      if (incomplete.isPresent()) {
+        skip(statement, incomplete.get(), true);
+      } else if (deadline.passed()) {
         skip(statement, OUT_OF_TIME, true);
       } else if (i >= MOST_STATEMENTS) {
         skip(statement, TOO_MANY, true);
@@ -201,7 +205,7 @@ public final class WorkloadPlanner {
       addAt(statement, placement.get());
     } catch (StackOverflowError tooDeep) {
       skip(statement, "it is nested too deeply", true);
-    } catch (RuntimeException failure) {
+    } catch (RuntimeException | OutOfMemoryError failure) {
       skip(statement, reason(statement, AmazeException.from(failure).throwIfFatal()), true);
     }
   }
@@ -282,7 +286,9 @@ public final class WorkloadPlanner {
       } catch (AmazeException failure) {
         if (!failure.endsRun() && !part.schema().isEmpty()) {
           throw new AmazeException(
-              failure.sqlState(), "in schema " + part.schema() + ": " + failure.message(), null);
+              failure.sqlState(),
+              "in schema " + part.schema() + ": " + StatementText.reason(statement, failure),
+              null);
         }
         if (failure.endsRun() || (i == 0 && !isAboutNames(failure))) {
           throw failure;
@@ -300,7 +306,7 @@ public final class WorkloadPlanner {
     boolean forWantOfRights =
         error.is(SqlState.NO_PRIVILEGE) && !server.sandbox().canBecome(statement.role());
     return (forWantOfRights ? server.session().role() + " may not plan it: " : "")
-        + error.message();
+        + StatementText.reason(statement, error);
   }
 
   private void keep(StatementPlanner.Attempt attempt) {

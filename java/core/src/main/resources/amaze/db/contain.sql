@@ -31,7 +31,9 @@ BEGIN
             IF uncaught THEN
                 RAISE;
             END IF;
-            state := SQLSTATE;
+            GET STACKED DIAGNOSTICS state = PG_EXCEPTION_CONTEXT;
+            -- A function's own text can quote a value, whichever SQLSTATE it has chosen.
+            state := CASE WHEN state OPERATOR(pg_catalog.~) '^[^\n]*\mRAISE\M' THEN 'P0001' ELSE SQLSTATE END;
             message := SQLERRM;
     END;
 END $$
