@@ -24,6 +24,6 @@ export SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-$(date +%s)}
 
 install_manual() {
   packaging/check-copyright
-  install -D -m 644 -t "$1" README.md packaging/copyright
+  install -D -m 644 -t "$1" README.md CHANGELOG.md packaging/copyright
   install -D -m 644 -t "$1/docs" docs/*.md
 }
