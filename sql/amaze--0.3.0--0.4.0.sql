@@ -26,4 +26,20 @@ SELECT pg_extension_config_dump('amaze.held_indexes', '');
 SELECT pg_extension_config_dump('amaze.approvals', '');
 SELECT pg_extension_config_dump('amaze.servers', '');
 
+-- A parallel pg_restore fills an extension's tables in any order, with their foreign keys in place already.
+-- So these keep their ON DELETE CASCADE, and no longer check a new row.
+DO $restore$
+DECLARE
+    checker record;
+BEGIN
+    FOR checker IN
+        SELECT t.tgrelid::regclass AS relation, t.tgname
+        FROM pg_trigger t JOIN pg_constraint k ON k.oid = t.tgconstraint AND k.conrelid = t.tgrelid
+        WHERE k.connamespace = 'amaze'::regnamespace AND k.contype = 'f'
+    LOOP
+        EXECUTE format('ALTER TABLE %s DISABLE TRIGGER %I', checker.relation, checker.tgname);
+    END LOOP;
+END
+$restore$;
+
 -- include: event-triggers.sql

@@ -43,61 +43,57 @@ BEGIN
     END LOOP;
 END $$;
 
-CREATE FUNCTION amaze.record_removal(build amaze.builds, new_state text, why text) RETURNS void
+-- The new state is NULL where the build's own index stays, and a part or a copy goes.
+CREATE FUNCTION amaze.record_removal(build amaze.builds, table_name text, index_name text, new_state text, why text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    RAISE NOTICE 'amaze removes its index % on %: %', build.index_name, build.table_name, why
+    RAISE NOTICE 'amaze removes its index % on %: %', index_name, table_name, why
         USING HINT = 'The next night builds what the table needs then.'
             || CASE WHEN EXISTS (SELECT FROM pg_stat_replication)
                     THEN ' A drop can cancel a long query that reads this table on a standby.' ELSE '' END;
     INSERT INTO amaze.journal (noted_at, role_name, run_id, table_name, index_name, is_step, action, detail)
-    VALUES (clock_timestamp(), build.role_name, build.run_id, build.table_name, build.index_name, false, 'removed', why);
+    VALUES (clock_timestamp(), build.role_name, build.run_id, table_name, index_name, false, 'removed', why);
     UPDATE amaze.builds SET state = new_state, fate = 'removed', detail = why, ended_at = clock_timestamp()
     WHERE build_id = build.build_id AND new_state IS NOT NULL;
 EXCEPTION WHEN OTHERS THEN
     RAISE NOTICE 'amaze could not record that: %', SQLERRM;
 END $$;
 
--- Drops a build's indexes if the command cannot run otherwise, or has their table locked anyway. If not, it makes them
--- invalid, which takes no lock that the application would feel, and they are dropped at the commit or by the next call.
-CREATE FUNCTION amaze.remove_build(id bigint, why text, blocks boolean) RETURNS void
+-- Drops an index if the command cannot run otherwise, or has its table locked anyway. If not, it makes the index
+-- invalid, which takes no lock that the application would feel, and it is dropped at the commit or by the next call.
+CREATE FUNCTION amaze.remove_index(member amaze.build_members, why text, blocks boolean) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     build amaze.builds;
-    member record;
-    members integer := 0;
+    target record;
     new_state text;
-    patience constant interval := coalesce(nullif(current_setting('lock_timeout'), '0'), '1 min');
 BEGIN
-    SELECT * INTO build FROM amaze.builds WHERE build_id = id;
-    FOR member IN
-        SELECT m.index_oid, m.table_oid, m.finished, t.relkind
-        FROM amaze.build_members m JOIN pg_class t ON t.oid = m.table_oid
-        WHERE m.build_id = id AND amaze.is_removable(m.index_oid, build.comment)
-    LOOP
-        IF blocks OR EXISTS (SELECT FROM pg_locks WHERE pid = pg_backend_pid() AND relation = member.table_oid
-                                                    AND mode = 'AccessExclusiveLock') THEN
-            -- Only a wait of deadlock_timeout makes autovacuum give way. This lock blocks no read or write.
-            IF member.relkind <> 'm' THEN
-                EXECUTE format('LOCK TABLE ONLY %s IN SHARE UPDATE EXCLUSIVE MODE', member.table_oid::regclass);
-            END IF;
-            IF NOT amaze.drop_index(member.index_oid, patience) THEN
-                RAISE lock_not_available USING MESSAGE = 'its table is in use';
-            END IF;
-            new_state := CASE WHEN member.finished THEN 'gone' ELSE new_state END;
-            members := members + 1;
-        ELSIF member.finished AND build.state <> 'dropping' THEN
-            PERFORM amaze.invalidate_index(relid)
-            FROM (SELECT member.index_oid UNION SELECT relid FROM pg_partition_tree(member.index_oid)) AS tree (relid);
-            new_state := 'dropping';
-            members := members + 1;
+    SELECT * INTO build FROM amaze.builds WHERE build_id = member.build_id;
+    SELECT x.relname::text AS name, t.oid::regclass::text AS table_name, t.relkind, i.indisvalid INTO target
+    FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid JOIN pg_class t ON t.oid = i.indrelid
+    WHERE i.indexrelid = member.index_oid AND amaze.is_removable(member.index_oid, build.comment);
+    IF NOT FOUND THEN
+        RETURN;
+    ELSIF blocks OR EXISTS (SELECT FROM pg_locks WHERE pid = pg_backend_pid() AND relation = member.table_oid
+                                                   AND mode = 'AccessExclusiveLock') THEN
+        -- Only a wait of deadlock_timeout makes autovacuum give way. This lock blocks no read or write.
+        IF target.relkind <> 'm' THEN
+            EXECUTE format('LOCK TABLE %s IN SHARE UPDATE EXCLUSIVE MODE', target.table_name);
         END IF;
-    END LOOP;
-    IF members > 0 THEN
-        PERFORM amaze.record_removal(build, new_state, why);
+        IF NOT amaze.drop_index(member.index_oid, coalesce(nullif(current_setting('lock_timeout'), '0'), '1 min')::interval) THEN
+            RAISE lock_not_available USING MESSAGE = 'its table is in use';
+        END IF;
+        new_state := 'gone';
+    ELSIF target.indisvalid THEN
+        PERFORM amaze.invalidate_index(relid)
+        FROM (SELECT member.index_oid UNION SELECT relid FROM pg_partition_tree(member.index_oid)) AS tree (relid);
+        new_state := 'dropping';
+    ELSE
+        RETURN;
     END IF;
+    PERFORM amaze.record_removal(build, target.table_name, target.name, CASE WHEN member.finished THEN new_state END, why);
 EXCEPTION WHEN OTHERS THEN
-    RAISE NOTICE 'amaze could not remove its index %: %', build.index_name, SQLERRM
+    RAISE NOTICE 'amaze could not remove its index %: %', member.index_oid::regclass, SQLERRM
         USING HINT = format('CALL amaze_revert(%s) drops the indexes of its run.', build.run_id);
 END $$;
 
@@ -106,7 +102,8 @@ CREATE FUNCTION amaze.drop_at_commit() RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET pg_stat_statements.track = 'none' SET jit = off AS $$
 BEGIN
     IF NOT EXISTS (SELECT FROM pg_stat_replication)
-       AND (SELECT bool_and(amaze.drop_index(index_oid, '0')) FROM amaze.build_members WHERE build_id = NEW.build_id) THEN
+       AND (SELECT bool_and(amaze.drop_index(index_oid, '0')) FROM amaze.build_members JOIN pg_index ON indexrelid = index_oid
+            WHERE build_id = NEW.build_id AND NOT indisvalid) THEN
         UPDATE amaze.builds SET state = 'gone' WHERE build_id = NEW.build_id;
     END IF;
     RETURN NULL;
@@ -133,7 +130,7 @@ BEGIN
         WITH RECURSIVE family (oid) AS (
             SELECT relation UNION SELECT h.inhrelid FROM family JOIN pg_inherits h ON h.inhparent = family.oid
         )
-        SELECT DISTINCT b.build_id, b.spare_bytes,
+        SELECT m AS member, b.spare_bytes,
                am.amname <> 'hash' AND (a.attnum = ANY (i.indkey) OR strpos(i.indexprs::text, reference) > 0) AS stored,
                strpos(concat(i.indexprs::text, replace(i.indpred::text, '{NULLTEST :arg {VAR :varno 1' || reference, '')), reference) > 0
                    OR EXISTS (SELECT FROM unnest(i.indkey::int2[], i.indclass::oid[]) AS key (attnum, class)
@@ -149,11 +146,11 @@ BEGIN
         WHERE m.table_oid IN (TABLE family)
     LOOP
         IF affected.depends_on_type AND NOT alike THEN
-            PERFORM amaze.remove_build(affected.build_id, format('it could block the change of type of the column %I', column_name), true);
+            PERFORM amaze.remove_index(affected.member, format('it could block the change of type of the column %I', column_name), true);
         ELSIF affected.stored AND coalesce(needed > affected.spare_bytes, needed IS NULL AND (affected.spare_bytes IS NOT NULL OR NOT alike)) THEN
-            PERFORM amaze.remove_build(affected.build_id, format('the new type of the column %I allows values that are too long for it', column_name), true);
-        ELSIF affected.stored AND needed > 0 THEN
-            UPDATE amaze.builds SET spare_bytes = spare_bytes - needed WHERE build_id = affected.build_id;
+            PERFORM amaze.remove_index(affected.member, format('the new type of the column %I allows values that are too long for it', column_name), true);
+        ELSIF affected.stored AND needed > 0 AND (affected.member).finished THEN
+            UPDATE amaze.builds SET spare_bytes = spare_bytes - needed WHERE build_id = (affected.member).build_id;
         END IF;
     END LOOP;
 EXCEPTION WHEN OTHERS THEN
@@ -164,22 +161,22 @@ END $$;
 CREATE FUNCTION amaze.before_drop(class oid, object oid)
 RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET pg_stat_statements.track = 'none' SET jit = off AS $$
 DECLARE
-    id bigint;
+    member amaze.build_members;
 BEGIN
-    FOR id IN
+    FOR member IN
         WITH RECURSIVE dropped (classid, objid) AS (
             SELECT class, object
             UNION
             SELECT d.classid, d.objid FROM dropped JOIN pg_depend d ON d.refclassid = dropped.classid AND d.refobjid = dropped.objid
             WHERE d.deptype <> 'n'
         )
-        SELECT DISTINCT m.build_id
+        SELECT DISTINCT m.*
         FROM dropped
         JOIN pg_depend d ON d.refclassid = dropped.classid AND d.refobjid = dropped.objid AND d.classid = 'pg_class'::regclass
         JOIN amaze.build_members m ON m.index_oid = d.objid
         WHERE d.deptype = 'n'
     LOOP
-        PERFORM amaze.remove_build(id, format('it depends on %s, which is being dropped', pg_describe_object(class, object, 0)), true);
+        PERFORM amaze.remove_index(member, format('it depends on %s, which is being dropped', pg_describe_object(class, object, 0)), true);
     END LOOP;
 EXCEPTION WHEN OTHERS THEN
     RAISE NOTICE 'amaze could not check its indexes: %', SQLERRM;
@@ -188,10 +185,10 @@ END $$;
 CREATE FUNCTION amaze.after_function_change() RETURNS event_trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET pg_stat_statements.track = 'none' SET jit = off AS $$
 DECLARE
-    id bigint;
+    member amaze.build_members;
 BEGIN
-    FOR id IN SELECT DISTINCT build_id FROM amaze.build_members WHERE functions_changed LOOP
-        PERFORM amaze.remove_build(id, 'a function that it calls has changed, so it could return wrong rows', false);
+    FOR member IN SELECT * FROM amaze.build_members WHERE functions_changed LOOP
+        PERFORM amaze.remove_index(member, 'a function that it calls has changed, so it could return wrong rows', false);
     END LOOP;
 EXCEPTION WHEN OTHERS THEN
     RAISE NOTICE 'amaze could not check its indexes: %', SQLERRM;
@@ -212,18 +209,24 @@ BEGIN
             WHERE b.state = 'live' AND dropped.object_type = 'index' AND NOT dropped.original
               AND (b.index_oid = dropped.objid OR ARRAY[b.schema_name, b.index_name] = dropped.address_names)
         LOOP
-            PERFORM amaze.record_removal(build, 'gone', format('%s has dropped a column or an object that it depended on', TG_TAG));
+            PERFORM amaze.record_removal(build, build.table_name, build.index_name, 'gone',
+                                         format('%s has dropped a column or an object that it depended on', TG_TAG));
         END LOOP;
+        -- ALTER DOMAIN leaves cache invalidations pending until the next write, and no inner block may write before that.
+        IF dropped.object_type = 'domain constraint' THEN
+            UPDATE amaze.builds SET state = state WHERE false;
+        END IF;
         FOR build IN
-            SELECT b.* FROM amaze.builds b
-            WHERE b.state = 'live' AND CASE dropped.object_type
-                WHEN 'domain constraint' THEN dropped.address_args[1] = ANY (b.constraints)
-                WHEN 'index' THEN dropped.address_names[2] = ANY (b.constraints) AND dropped.address_names[1] = b.schema_name
-                ELSE dropped.address_names[3] = ANY (b.constraints) AND EXISTS (
-                    SELECT FROM amaze.build_members m JOIN pg_class t ON t.oid = m.table_oid JOIN pg_namespace n ON n.oid = t.relnamespace
-                    WHERE m.build_id = b.build_id AND ARRAY[n.nspname, t.relname]::text[] = dropped.address_names[1:2]) END
+            SELECT * FROM amaze.builds
+            WHERE state = 'live' AND coalesce(dropped.address_args[1], dropped.address_names[cardinality(dropped.address_names)]) = ANY (constraints)
         LOOP
-            PERFORM amaze.remove_build(build.build_id, format('without the %s that has been dropped, it could refuse a write', dropped.object_type), false);
+            PERFORM amaze.remove_index(m, format('without the %s that has been dropped, it could refuse a write', dropped.object_type), false)
+            FROM (SELECT m FROM amaze.build_members m JOIN pg_class t ON t.oid = m.table_oid JOIN pg_namespace n ON n.oid = t.relnamespace
+                  WHERE m.build_id = build.build_id AND m.finished AND CASE dropped.object_type
+                      WHEN 'index' THEN n.nspname = dropped.address_names[1]
+                      WHEN 'table constraint' THEN ARRAY[n.nspname, t.relname]::text[] = dropped.address_names[1:2]
+                      ELSE true END
+                  OFFSET 0) AS affected;
         END LOOP;
     END LOOP;
 EXCEPTION WHEN OTHERS THEN
@@ -231,7 +234,7 @@ EXCEPTION WHEN OTHERS THEN
 END $$;
 
 REVOKE ALL ON FUNCTION amaze.before_ddl, amaze.invalidate_index, amaze.is_removable, amaze.drop_index, amaze.record_removal,
-    amaze.remove_build, amaze.drop_at_commit, amaze.before_type_change, amaze.before_drop, amaze.after_function_change,
+    amaze.remove_index, amaze.drop_at_commit, amaze.before_type_change, amaze.before_drop, amaze.after_function_change,
     amaze.after_drop FROM PUBLIC;
 
 CREATE EVENT TRIGGER amaze_before_ddl ON ddl_command_start

@@ -78,18 +78,20 @@ SELECT run_id, index_name, ddl, coalesce(verified_pct, predicted_pct), unapprove
 FROM amaze.builds WHERE state = 'live' AND unapproved_hazard IS NOT NULL;
 
 -- Each index in the catalog that belongs to a build: the finished one, a part of an unfinished one, or a
--- copy that REINDEX is making. The digest covers the functions that it calls, and those that they name.
+-- copy. REINDEX makes copies, and so do DETACH PARTITION and CREATE TABLE LIKE, whose copies keep the comment.
+-- The digest covers the functions that it calls, and those that they name.
 CREATE VIEW amaze.build_members AS
 SELECT b.build_id, x.oid AS index_oid, i.indrelid AS table_oid, member.finished, functions.digest,
        coalesce(CASE WHEN b.function_digest IS NULL THEN functions.newer
                      ELSE b.function_digest IS DISTINCT FROM functions.digest END, false) AS functions_changed
 FROM amaze.builds b
-JOIN (SELECT b.build_id, x.oid, true AS finished
+JOIN (SELECT b.build_id, x.oid,
+             b.state <> 'gone' AND coalesce(x.oid = b.index_oid OR (n.nspname, x.relname) = (b.schema_name, b.index_name), false) AS finished
       FROM amaze.builds b
       JOIN pg_description d ON d.classoid = 'pg_class'::regclass AND d.description = b.comment
       JOIN pg_class x ON x.oid = d.objoid AND NOT x.relispartition
       JOIN pg_namespace n ON n.oid = x.relnamespace
-      WHERE x.oid = b.index_oid OR (n.nspname, x.relname) = (b.schema_name, b.index_name)
+      WHERE b.fate IS DISTINCT FROM 'handed over'
       UNION ALL
       SELECT b.build_id, x.oid, false
       FROM amaze.builds b, pg_class x JOIN pg_index i ON i.indexrelid = x.oid
@@ -126,8 +128,7 @@ LEFT JOIN LATERAL (
            bool_or(age(p.xmin) BETWEEN -1000000 AND age(created.xmin) - 1) AS newer
     FROM called JOIN pg_proc p ON p.tableoid = called.classid AND p.oid = called.objid,
          concat(p.prosrc, pg_get_function_sqlbody(p.oid), p.provolatile, p.proisstrict, p.proconfig) AS body (text)
-) AS functions ON true
-WHERE b.state <> 'gone';
+) AS functions ON true;
 
 -- A night holds an advisory lock for as long as it lives. A standby does not see that lock.
 CREATE OR REPLACE VIEW amaze.status AS

@@ -57,14 +57,11 @@ own_function(const char *name, int arguments)
 	return found;
 }
 
-/* The most bytes of a value, or of an array's element. */
+/* The most bytes of a value. */
 static int32
 maximum_size(Oid type, int32 modifier)
 {
-	Oid			element = get_element_type(type);
-	Oid			sized = OidIsValid(element) ? element : type;
-
-	return get_typlen(sized) > 0 ? get_typlen(sized) : type_maximum_size(sized, modifier);
+	return get_typlen(type) > 0 ? get_typlen(type) : type_maximum_size(type, modifier);
 }
 
 static bool
@@ -94,7 +91,7 @@ before_type_change(Oid table, AlterTableCmd *command)
 	Oid			old_type, new_type, collation;
 	int32		old_modifier, new_modifier, old_size, new_size;
 	int64		growth;
-	bool		alike;
+	bool		alike, arrays;
 	NameData	name;
 
 	if (column <= 0 || !OidIsValid(function))
@@ -103,8 +100,10 @@ before_type_change(Oid table, AlterTableCmd *command)
 	typenameTypeIdAndMod(NULL, definition->typeName, &new_type, &new_modifier);
 	old_type = getBaseTypeAndTypmod(old_type, &old_modifier);
 	new_type = getBaseTypeAndTypmod(new_type, &new_modifier);
-	old_size = maximum_size(old_type, old_modifier);
-	new_size = maximum_size(new_type, new_modifier);
+	/* From one array type to another, what counts is the element, which GIN stores. */
+	arrays = type_is_array(old_type) && type_is_array(new_type);
+	old_size = maximum_size(arrays ? get_element_type(old_type) : old_type, old_modifier);
+	new_size = maximum_size(arrays ? get_element_type(new_type) : new_type, new_modifier);
 
 	alike = definition->collClause == NULL && (old_type == new_type || (is_text(old_type) && is_text(new_type)));
 	if (old_size == UNLIMITED)

@@ -162,7 +162,7 @@ final class Client implements AutoCloseable {
   private List<Map<String, String>> execute(String sql) throws SQLException {
     // A session reports its scans up to ten seconds late, and a verdict needs them.
     if (sql.matches("CALL amaze_(tune|verify)\\(.*") && serverVersion() >= 15) {
-      execute("DO 'BEGIN PERFORM pg_stat_force_next_flush(); END'");
+      execute("DO 'BEGIN PERFORM pg_catalog.pg_stat_force_next_flush(); END'");
     }
     messages.clear();
     try (Statement statement = connection.createStatement()) {

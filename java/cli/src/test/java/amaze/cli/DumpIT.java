@@ -16,7 +16,8 @@ class DumpIT {
   @ValueSource(
       strings = {
         "pg_dump %s | psql -Xq -v ON_ERROR_STOP=1 %s",
-        "pg_dump -Fc %s | pg_restore --exit-on-error -d %s"
+        "pg_dump -Fc %s | pg_restore --exit-on-error -d %s",
+        "pg_dump -Fc -f \"$PGDATA/dump\" %s && pg_restore --exit-on-error --jobs 4 -d %s \"$PGDATA/dump\""
       })
   void aRestoredDatabaseHasAllAndKnowsWhichIndexesAreAmazes(String copy) {
     try (Client dba =

@@ -40,7 +40,9 @@ class EvaluateIT {
       assertThat(Double.parseDouble(rows.get(0).get("saving_pct"))).isGreaterThan(50);
       assertThat(rows.get(2))
           .containsEntry("saving_pct", "0.00")
-          .containsEntry("reason", "No plan uses it.");
+          .hasEntrySatisfying(
+              "reason",
+              reason -> assertThat(reason).startsWith("No plan uses it. Hazard entry_size"));
       assertThat(rows.get(3).get("reason")).contains("not tried on 2 statements");
       assertThat(rows.get(1).get("reason")).contains("Replaces a scan", "abs(customer_id) = ?");
       assertThat(rows.get(4))

@@ -200,6 +200,15 @@ class HazardsIT {
   }
 
   @Test
+  void aMaterializedViewIsOfferedNoConstraint() {
+    dba.run("CREATE MATERIALIZED VIEW m AS SELECT body FROM t");
+
+    assertThat(dba.value("SELECT reason FROM amaze_evaluate(ARRAY['CREATE INDEX ON m (body)'])"))
+        .contains("entry_size", "REFRESH")
+        .doesNotContain("CHECK");
+  }
+
+  @Test
   void aFunctionThatNeedsTheSearchPathIsNotSaidToFailOnRows() {
     dba.run(
         Client.ORDERS,

@@ -80,6 +80,33 @@ class InUseIT {
     assertThat(Builds.indexes(dba)).containsExactly("looked_up");
   }
 
+  @Test
+  void takesNoScanForAProbeWhereAFunctionHasDynamicSql() throws InterruptedException {
+    dba.run(
+        "ALTER TABLE orders DROP CONSTRAINT orders_pkey",
+        "CREATE FUNCTION find(name text) RETURNS void LANGUAGE plpgsql AS $$BEGIN EXECUTE format('SELECT note FROM %I WHERE id = 7', name); END$$");
+    Builds.apply(dba, "looked_up ON orders (id)");
+    Days.pass(dba, 101);
+    Days.traffic(dba, 5, "SELECT max(note) FROM orders WHERE id > %d");
+    Days.traffic(dba, 1, "SELECT find('orders')");
+
+    dba.run(NIGHT);
+
+    assertThat(dba.column("SELECT state FROM amaze.builds WHERE index_name = 'looked_up'"))
+        .containsExactly("live");
+  }
+
+  @Test
+  void doesNotBuildAgainWhatItHasJustRetired() throws InterruptedException {
+    Days.traffic(dba, 30, BY_CUSTOMER);
+    dba.run(NIGHT);
+    Days.pass(dba, 101);
+
+    dba.run(NIGHT);
+
+    assertThat(dba.column("SELECT fate FROM amaze.builds")).containsExactly("retired");
+  }
+
   private void keptAfter(String event, String reason) {
     Days.pass(dba, 101);
     dba.run(event, NIGHT);

@@ -44,7 +44,7 @@ class IndexKindsIT {
       Map.ofEntries(
           Map.entry(
               "SELECT k.code FROM wanted w JOIN k ON lower(k.login) = w.login",
-              List.of("(lower(login))")),
+              List.of("USING hash (lower(login))")),
           Map.entry(
               "SELECT id FROM behind WHERE digits(phone) = '1123'",
               List.of("(app.digits((phone)::text))")),
@@ -63,7 +63,7 @@ class IndexKindsIT {
               List.of("((((doc ->> 'n'::text))::integer))")),
           Map.entry(
               "SELECT id FROM k WHERE payload['account'] = '77'",
-              List.of("((payload['account'::text]))")),
+              List.of("USING hash ((payload['account'::text]))")),
           Map.entry("SELECT id FROM k WHERE flags ? 'f77'", List.of("USING gin (flags)")),
           Map.entry(
               "SELECT id FROM k WHERE payload @> '{\"account\": 77}' ORDER BY id LIMIT 20",

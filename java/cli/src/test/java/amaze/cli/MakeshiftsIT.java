@@ -20,7 +20,7 @@ class MakeshiftsIT {
             "CREATE TABLE sales AS SELECT g AS id, now() - (150000 - g) * interval '5 min' AS at, (g % 1000)::numeric AS total,"
                 + (" CASE WHEN g % "
                     + salesForEachOpenOne
-                    + " = 0 THEN 'open' ELSE 'done' END AS status")
+                    + " = 0 THEN 'open' ELSE 'done' END::varchar(10) AS status")
                 + " FROM generate_series(1, 150000) g",
             "SET default_statistics_target = 500",
             "VACUUM ANALYZE sales")) {

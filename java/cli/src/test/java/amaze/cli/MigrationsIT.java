@@ -14,12 +14,14 @@ import org.junit.jupiter.api.Test;
 class MigrationsIT {
   private static final String SCHEMA =
       """
+      CREATE DOMAIN slug AS text CONSTRAINT short_slug CHECK (length(VALUE) < 99);
+      CREATE DOMAIN page_slug AS slug;
       CREATE TYPE mood AS ENUM ('calm', 'cross');
       CREATE FUNCTION blanks() RETURNS text LANGUAGE sql IMMUTABLE AS $$SELECT ' '$$;
       CREATE FUNCTION digits(t text) RETURNS text LANGUAGE plpgsql IMMUTABLE AS
         $$BEGIN RETURN translate(t, public.blanks(), ''); END$$;
       CREATE TABLE t (id int, n int, seen timestamp, gone timestamp, code varchar(40), name varchar(40), mood mood, phone text,
-                      title text CONSTRAINT short_title CHECK (length(title) < 99), email text);
+                      title text CONSTRAINT short_title CHECK (length(title) < 99), email text, slug page_slug);
       CREATE INDEX own ON t (email);
       INSERT INTO t SELECT g, g, now(), NULL, md5(g::text), g, 'calm', '5 ' || g || '-1', g, g FROM generate_series(1, 2000) g;
       CREATE TABLE p (id int, seen timestamp, phone text) PARTITION BY RANGE (id);
@@ -62,6 +64,7 @@ class MigrationsIT {
         "by_n ON t (n) WHERE gone IS NULL",
         "by_name ON t (name)",
         "by_title ON t (title)",
+        "by_slug ON t (slug)",
         "by_email ON t (n, email)",
         "by_part ON t USING gin (phone gin_trgm_ops)",
         "p_by_day ON p ((seen::date))",
@@ -78,6 +81,8 @@ class MigrationsIT {
         "ALTER TABLE t ALTER name TYPE varchar(300); ALTER TABLE t ALTER name TYPE varchar(900)",
         "by_name");
     removes.put("ALTER TABLE t DROP CONSTRAINT short_title", "by_title");
+    removes.put("ALTER TABLE t ALTER n TYPE int[] USING ARRAY[n]", "by_email by_n");
+    removes.put("ALTER DOMAIN slug DROP CONSTRAINT short_slug", "by_slug");
     removes.put("DROP INDEX own", "by_email");
     removes.put("DROP FUNCTION digits", "by_phone");
     removes.put("DROP FUNCTION digits CASCADE", "by_phone");
@@ -112,6 +117,20 @@ class MigrationsIT {
         });
 
     assertThat(Builds.indexes(dba)).isEqualTo(all);
+  }
+
+  @Test
+  void aCopyOnADetachedPartitionOrANewTableIsNotInTheWay() {
+    Builds.apply(dba, "p_by_day ON p ((seen::date))", "by_day ON t ((seen::date))");
+
+    application.run(
+        "ALTER TABLE p DETACH PARTITION p0",
+        "ALTER TABLE p0 ALTER seen TYPE timestamptz",
+        "CREATE TABLE t_new (LIKE t INCLUDING ALL)",
+        "ALTER TABLE t_new ALTER seen TYPE timestamptz");
+
+    assertThat(Builds.indexes(dba)).containsExactly("by_day", "own", "p_by_day", "t_new_email_idx");
+    assertThat(dba.column("SELECT state FROM amaze.builds")).containsExactly("live", "live");
   }
 
   @Test

@@ -62,6 +62,21 @@ class NightStatusIT {
   }
 
   @Test
+  void isBlindWithMostTimeInAProcedureAndFailedWithoutStatistics() {
+    dba.run(
+        "CREATE PROCEDURE busy(note text) LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.3); END'",
+        "CALL busy('SECRET')",
+        "SELECT * FROM orders WHERE id = 1",
+        NIGHT);
+    assertThat(dba.column(OUTCOME + " WHERE planned_pct < 50")).containsExactly("blind");
+    assertThat(dba.column("SELECT query FROM amaze.run_statements")).contains("CALL busy($1)");
+
+    dba.run("ALTER DATABASE " + dba.database() + " SET pg_stat_statements.track = none");
+    assertThat(dba.error(NIGHT).getMessage()).contains("not recording");
+    assertThat(dba.value(OUTCOME)).isEqualTo("failed");
+  }
+
+  @Test
   void isBlindWhenTheStatisticsHaveBeenResetBeforeIt() {
     dba.repeat(5, "SELECT * FROM orders WHERE id = %d");
     dba.run(NIGHT);
@@ -125,9 +140,10 @@ class NightStatusIT {
           "CREATE TABLE p0 PARTITION OF p FOR VALUES IN (0) WITH (autovacuum_vacuum_cost_delay = 100, autovacuum_vacuum_cost_limit = 1)",
           "CREATE TABLE p1 PARTITION OF p FOR VALUES IN (1)",
           "INSERT INTO p SELECT g % 2, g FROM generate_series(1, 200000) g",
+          "ANALYZE p",
           // Its build lasts until autovacuum has come back to the first partition.
           "CREATE FUNCTION slow(id int, a int) RETURNS int LANGUAGE plpgsql IMMUTABLE AS $$BEGIN"
-              + " FOR i IN 1 .. 200 LOOP EXIT WHEN a <> 1 OR EXISTS (SELECT FROM pg_locks WHERE relation = 'public.p0'::regclass"
+              + " FOR i IN 1 .. 200 LOOP EXIT WHEN a <> 1 OR current_query() NOT LIKE 'CREATE%' OR EXISTS (SELECT FROM pg_locks WHERE relation = 'public.p0'::regclass"
               + " AND mode = 'ShareUpdateExclusiveLock'); PERFORM pg_sleep(0.05); END LOOP; RETURN a; END$$");
       String run =
           owner.value(

@@ -106,7 +106,8 @@ class NormalisedTextIT {
 
       Map<String, String> row = dba.rows("SELECT * FROM amaze_recommend('2GB')").get(0);
 
-      assertThat(row.get("reason")).endsWith("this assumes a rare value of status.");
+      assertThat(row.get("reason"))
+          .contains("this assumes a rare value of status. Hazard entry_size");
       assertThat(Double.parseDouble(row.get("saving_pct"))).isLessThanOrEqualTo(50);
     }
   }

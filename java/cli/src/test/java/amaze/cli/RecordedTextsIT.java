@@ -70,7 +70,9 @@ class RecordedTextsIT {
     Path log =
         Files.writeString(
             folder.resolve("server.log"),
-            "2026-03-01 10:00:00 UTC [7] LOG:  duration: 9.0 ms  statement: SELECT id FROM people WHERE mail = 'SECRET5'\n");
+            "2026-03-01 10:00:00 UTC [7] LOG:  duration: 9.0 ms  statement: SELECT id FROM people WHERE mail = 'SECRET5'\n"
+                // As a session with standard_conforming_strings off writes it.
+                + "2026-03-01 10:00:01 UTC [7] LOG:  duration: 1.0 ms  statement: SELECT 1 FROM people WHERE mail = 'O\\'B SECRET6' OR mail = 'd\\'x'\n");
     try (Client dba = Client.withAmaze(PEOPLE)) {
       Cluster.shared().amaze(dba.database(), "workload", "save", "w", "--workload", log.toString());
       dba.run("SELECT amaze_workload_add('w', 'SELECT mail FROM people WHERE id = 42')");
@@ -78,7 +80,9 @@ class RecordedTextsIT {
           .amaze(dba.database(), "recommend", "--budget", "1GB", "--workload", log.toString());
 
       assertThat(dba.advice("'1GB', workload => 'w'")).anyMatch(index -> index.endsWith("(mail)"));
-      assertThat(dba.column("SELECT planned_as FROM amaze.run_statements"))
+      assertThat(
+              dba.column(
+                  "SELECT planned_as FROM amaze.run_statements WHERE skipped_because IS NULL"))
           .hasSize(3)
           .contains("SELECT mail FROM people WHERE id = 42");
       assertThat(history(dba)).doesNotContain("SECRET");

@@ -29,10 +29,10 @@ class RecoveryIT {
           WHILE own = (SELECT last_value FROM public.stop_at) LOOP PERFORM pg_sleep(0.01); END LOOP;
         END IF;
       END $$;
-      CREATE FUNCTION on_write() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM public.pass(); RETURN NULL; END $$;
+      CREATE FUNCTION on_write() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM public.pass(); RETURN NEW; END $$;
       CREATE FUNCTION on_ddl() RETURNS event_trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM public.pass(); END $$;
       CREATE TRIGGER gate BEFORE INSERT ON amaze.journal EXECUTE FUNCTION on_write();
-      CREATE TRIGGER gate BEFORE INSERT OR UPDATE ON amaze.builds EXECUTE FUNCTION on_write();
+      CREATE TRIGGER gate BEFORE INSERT OR UPDATE ON amaze.builds FOR EACH ROW EXECUTE FUNCTION on_write();
       CREATE EVENT TRIGGER gate_in ON ddl_command_start WHEN TAG IN ('CREATE INDEX', 'DROP INDEX') EXECUTE FUNCTION on_ddl();
       CREATE EVENT TRIGGER gate_out ON ddl_command_end WHEN TAG IN ('CREATE INDEX', 'DROP INDEX') EXECUTE FUNCTION on_ddl();
       CREATE TABLE logs (day int, note text) PARTITION BY RANGE (day);

@@ -60,7 +60,7 @@ class RolesIT {
           PERFORM count(*) FROM salaries                           | permission denied for table salaries
           CREATE TABLE planted ()                                  | read-only transaction
           PERFORM pg_temp.amaze_as_0('{}', NULL, 'SELECT 1'), pg_temp.amaze_as_1('{}', NULL, 'SELECT 1') | `(permission denied for function|schema .pg_temp. does not exist)`
-          RAISE SQLSTATE '57P01' USING MESSAGE = 'not a real end'  | SQLSTATE XX000
+          RAISE SQLSTATE '57P01' USING MESSAGE = 'not a real end'  | SQLSTATE P0001
           """)
   void aRolesFunctionGainsNothingFromBeingPlanned(String attempt, String outcome) {
     app.run(
@@ -68,7 +68,7 @@ class RolesIT {
             + role
             + "' THEN "
             + attempt
-            + "; RAISE 'ran as %', current_user USING ERRCODE = '55000'; END IF; END $$",
+            + "; EXECUTE format('TABLE %I', 'ran as ' || current_user); END IF; END $$",
         "CREATE FUNCTION bait() RETURNS int IMMUTABLE LANGUAGE plpgsql AS $$ BEGIN PERFORM try(); RETURN 1; END $$",
         "SELECT * FROM orders WHERE customer_id = bait()");
     dba.repeat(20, "SELECT * FROM salaries WHERE id = %d");

@@ -13,6 +13,7 @@ import amaze.index.Index;
 import amaze.index.Key;
 import amaze.index.hazard.Hazard;
 import amaze.plan.ColumnUse;
+import amaze.plan.TableAccess;
 import amaze.text.Resources;
 import amaze.whatif.WhatIf;
 import amaze.workload.PlannedStatement;
@@ -115,7 +116,7 @@ public final class SafeForms {
       needless.add(index);
     }
     List<Index> useful = new ArrayList<>();
-    for (Index form : forms(index, oversized).toList()) {
+    for (Index form : forms(index, oversized, users).toList()) {
       if (!existing.cover(form)
           && hazards.containsAll(kinds(form))
           && users.stream().anyMatch(user -> whatIf.estimate(user, List.of(form)).uses(form))) {
@@ -150,16 +151,20 @@ public final class SafeForms {
     return key.column().isPresent()
         && !key.equals(index.keys().get(0))
         && key.options().isEmpty()
-        && users.stream()
-            .flatMap(user -> user.accesses().stream())
-            .filter(access -> access.table().equals(index.table()))
+        && accesses(index.table(), users)
             .flatMap(access -> access.uses().stream())
             .noneMatch(
                 use ->
                     use.column().equals(key.column().get()) && use.kind() != ColumnUse.Kind.OTHER);
   }
 
-  private Stream<Index> forms(Index index, List<Key> oversized) {
+  private static Stream<TableAccess> accesses(Table table, List<PlannedStatement> users) {
+    return users.stream()
+        .flatMap(user -> user.accesses().stream())
+        .filter(access -> access.table().equals(table));
+  }
+
+  private Stream<Index> forms(Index index, List<Key> oversized, List<PlannedStatement> users) {
     Table table = index.table();
     List<Key> rest = index.keys().stream().filter(key -> !oversized.contains(key)).toList();
     List<Column> included =
@@ -184,12 +189,13 @@ public final class SafeForms {
                 key ->
                     new Index(table, "hash", List.of(key.with("")), List.of(), index.predicate()))
             .filter(this::canBeBuilt);
-    return Stream.of(shorter, hashes, withPredicate(index, oversized, rest).stream())
+    return Stream.of(shorter, hashes, withPredicate(index, oversized, rest, users).stream())
         .flatMap(forms -> forms);
   }
 
-  /** With no other key, any small column will do: the predicate alone finds the rows. */
-  private Optional<Index> withPredicate(Index index, List<Key> oversized, List<Key> rest) {
+  /** With no other key, any small column will do, and best one that the statements sort by. */
+  private Optional<Index> withPredicate(
+      Index index, List<Key> oversized, List<Key> rest, List<PlannedStatement> users) {
     Table table = index.table();
     List<Condition> predicate =
         new ArrayList<>(
@@ -206,7 +212,14 @@ public final class SafeForms {
     List<Key> keys =
         rest.isEmpty()
             ? Keys.of(
-                table.columns().stream()
+                Stream.concat(
+                        accesses(table, users)
+                            .flatMap(
+                                access ->
+                                    access
+                                        .columns(ColumnUse.Kind.SORT, ColumnUse.Kind.RANGE)
+                                        .stream()),
+                        table.columns().stream())
                     .filter(column -> column.length() > 0 && column.sortable())
                     .limit(1)
                     .toList())

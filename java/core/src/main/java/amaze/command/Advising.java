@@ -248,7 +248,12 @@ final class Advising {
     }
     Summary summary =
         advice.indexes().isEmpty()
-            ? new NoAdvice(advisor, model.teamwork(), hurried).explain(loaded, problem, wanted)
+            ? new NoAdvice(
+                    advisor,
+                    model.teamwork(),
+                    hurried,
+                    within.replaceFirst("^a budget", "the budget"))
+                .explain(loaded, problem, wanted)
             : new Summary(
                 loaded,
                 set.isEmpty()

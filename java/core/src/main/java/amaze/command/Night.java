@@ -224,7 +224,13 @@ final class Night {
     Deadline deadline = Deadline.after(orders.timeLimit());
     Run run = new Run("tune", orders.arguments());
     server = server.afresh();
-    WorkloadSource.Loaded loaded = load(works, traffic, deadline);
+    // The night's first pass over the workload has given its notices.
+    WorkloadSource.Loaded loaded =
+        WorkloadSource.load(
+            server,
+            Blend.calledSince(works.began().minus(orders.retireAfter()), works, traffic),
+            deadline,
+            works.events().withoutNotices());
     List<Holding> holdings =
         estate.holdings(new Valuation(server, loaded.whatIf(), traffic, scans));
     Bytes free = estate.free();

@@ -14,8 +14,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** Says why an advisor has chosen no index. */
-record NoAdvice(String advisor, Teamwork teamwork, boolean hurried) {
+/**
+ * Says why an advisor has chosen no index.
+ *
+ * @param limit the budget, as the summary calls it
+ */
+record NoAdvice(String advisor, Teamwork teamwork, boolean hurried, String limit) {
   Summary explain(WorkloadSource.Loaded loaded, Problem problem, Predicate<Table> wanted) {
     if (loaded.workload().planned().isEmpty()) {
       return Summary.ofNothingPlanned(loaded);
@@ -45,7 +49,7 @@ record NoAdvice(String advisor, Teamwork teamwork, boolean hurried) {
     if (needed.isPresent() && needed.get().exceeds(budget)) {
       return new Summary(
           loaded,
-          "no useful index fits the budget of " + budget,
+          "no useful index fits " + limit,
           Optional.of("The smallest useful one needs about " + needed.get() + "."));
     }
     String why;

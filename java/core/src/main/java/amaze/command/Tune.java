@@ -29,6 +29,7 @@ final class Tune implements Command {
   private final IndicatorSource indicator;
   private final Duration keep;
   private final Night.Orders orders;
+  private boolean begun;
 
   Tune(Arguments arguments, LlmSettings llm) {
     budget = Budget.parse(arguments.text("budget").orElse(null));
@@ -54,6 +55,18 @@ final class Tune implements Command {
 
   @Override
   public Result run(Session session, Events events) {
+    try {
+      return night(session, events);
+    } catch (AmazeException failure) {
+      // A call that finds another at work must not hide that one's row from amaze.status.
+      if (!begun && !care.dryRun() && !failure.endsRun() && !failure.is(SqlState.OBJECT_IN_USE)) {
+        NightLog.refused(session, orders.arguments().json(), failure);
+      }
+      throw failure;
+    }
+  }
+
+  private Result night(Session session, Events events) {
     History history = Verify.require(session, events);
     Server server = indicator.equip(Server.of(session), events);
     Night night = new Night(orders, server, history);
@@ -81,6 +94,7 @@ final class Tune implements Command {
 
   private void record(Night night, Works works, Bytes bytes) {
     NightLog log = new NightLog(works, orders.arguments().json());
+    begun = true;
     try {
       log.expire(keep);
       log.end(night.run(works, log, bytes), night.summary(), bytes, night.runId());

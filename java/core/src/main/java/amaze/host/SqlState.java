@@ -60,6 +60,7 @@ public final class SqlState {
           Map.entry("23", "an integrity constraint is violated"),
           Map.entry("23505", "a value is not unique"),
           Map.entry("42", "an object is missing or may not be used"),
+          Map.entry(NO_PRIVILEGE, "permission denied"),
           Map.entry(SYNTAX, "syntax error"),
           Map.entry("53", "the server is short of resources"),
           Map.entry("53100", "the disk is full"),

@@ -10,6 +10,7 @@ import amaze.traffic.Figures;
 import amaze.traffic.Traffic;
 import amaze.traffic.TrafficLog;
 import amaze.workload.Statement;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -17,7 +18,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Makes one workload of the last nights' traffic. */
@@ -58,6 +61,18 @@ public final class Blend {
     statements.sort(
         Comparator.comparingDouble(each -> -each.measured().orElseThrow().milliseconds()));
     return statements;
+  }
+
+  /** Without those that have had no call since then, whose index would be retired at once. */
+  public static List<Statement> calledSince(Instant since, Works works, Traffic traffic) {
+    Set<String> called =
+        traffic.periods().stream()
+            .filter(period -> period.ended().isAfter(since))
+            .flatMap(period -> period.figures().keySet().stream())
+            .collect(Collectors.toSet());
+    return statements(works, traffic).stream()
+        .filter(statement -> Traffic.key(statement).filter(called::contains).isPresent())
+        .toList();
   }
 
   /** The role of each statement that is left out. */

@@ -3,7 +3,10 @@ package amaze.night;
 import amaze.apply.Works;
 import amaze.catalog.Bytes;
 import amaze.db.Database;
+import amaze.db.Session;
+import amaze.history.History;
 import amaze.history.RunRecord;
+import amaze.host.AmazeException;
 import amaze.text.Resources;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -53,6 +56,24 @@ public final class NightLog {
         role(),
         Outcome.RUNNING,
         arguments);
+  }
+
+  /** Records a night that has failed before it could begin, if there is a history to take it. */
+  public static void refused(Session session, JsonNode arguments, AmazeException failure) {
+    try {
+      if (History.open(session).keepsBuilds()) {
+        session
+            .database()
+            .change(
+                "INSERT INTO amaze.nights (role_name, started_at, finished_at, outcome, summary, arguments) VALUES (?, now(), now(), ?, ?, ?::jsonb)",
+                session.caller().role(),
+                Outcome.FAILED,
+                failure.withoutValues(),
+                arguments);
+      }
+    } catch (AmazeException unrecorded) {
+      unrecorded.throwIfFatal();
+    }
   }
 
   /** That of the caller's last full search, unless a later one was left unfinished. */

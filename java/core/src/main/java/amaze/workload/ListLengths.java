@@ -1,5 +1,6 @@
 package amaze.workload;
 
+import amaze.sql.Lexer;
 import amaze.sql.NormalisedText;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -37,15 +38,15 @@ public final class ListLengths {
       return;
     }
     entry.put("shape", normalised.shape());
-    // The server keeps an entry for each name and each literal of a cursor.
-    boolean cursor = normalised.text().regionMatches(true, 0, "declare", 0, "declare".length());
-    if (!cursor) {
+    // The server keeps an entry for each name and each literal of a cursor or a CALL.
+    boolean utility = new Lexer(normalised.text()).next().is("declare", "call");
+    if (!utility) {
       entry.put("repeats", normalised.repeats());
     }
     int first = firstRepeats.computeIfAbsent(group(entry), any -> normalised.repeats());
     long length = Math.round(3 * Math.log1p(normalised.repeats()));
     if (lengthsWithText.add(List.of(group(entry), length))
-        || (!cursor && first == normalised.repeats())) {
+        || (!utility && first == normalised.repeats())) {
       entry.put("query", allowance.keep(normalised.text())).put("length", normalised.repeats());
     }
   }

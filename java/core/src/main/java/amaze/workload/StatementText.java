@@ -26,7 +26,7 @@ public final class StatementText {
   private static final Pattern OWN_FUNCTIONS =
       Pattern.compile(
           "amaze_(recommend|assess|evaluate|candidates|explain|steps|prompts|train|check|pljava_setup|unused|report"
-              + "|(un)?schedule|workload_(save|add|drop|list))");
+              + "|apply|revert|verify|tune|(un)?schedule|workload_(save|add|drop|list))");
 
   private StatementText() {}
 
@@ -54,14 +54,16 @@ public final class StatementText {
   /** A quick test that spares the normalising of other commands, and of what amaze has sent. */
   static boolean mayBeWorkload(String recorded) {
     Token first = new Lexer(recorded).next();
-    return (first.is(PLANNABLE) || first.is("(", "prepare", "declare"))
+    return (first.is(PLANNABLE) || first.is("(", "prepare", "declare", "call"))
         && !recorded.contains(Database.MARK);
   }
 
-  /** Whether a recorded text holds a query, and is no call of amaze. */
+  /** Whether a recorded text holds a query or calls a procedure, and is no call of amaze. */
   static boolean isWorkload(NormalisedText recorded) {
     Tokens tokens = Tokens.of(recorded.text());
-    return !recorded.isComplete() || (query(tokens).isPresent() && !isOwn(recorded.text(), tokens));
+    return !recorded.isComplete()
+        || ((query(tokens).isPresent() || tokens.get(0).is("call"))
+            && !isOwn(recorded.text(), tokens));
   }
 
   /** The query itself, or the one that PREPARE or DECLARE wraps. Other commands have none. */

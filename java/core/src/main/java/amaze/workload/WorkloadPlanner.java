@@ -187,6 +187,10 @@ public final class WorkloadPlanner {
 
   private void add(Statement statement, Supplier<Placement> placement) {
     Tokens whole = Tokens.of(statement.text());
+    if (whole.get(0).is("call") && statement.measured().isPresent() && !tracksNested) {
+      skip(statement, CALLS_FUNCTION, true);
+      return;
+    }
     if (StatementText.query(whole).isEmpty()) {
       boolean command = StatementText.isCommand(whole);
       skip(

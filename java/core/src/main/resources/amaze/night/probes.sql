@@ -27,7 +27,9 @@ SELECT a.attname AS first_column, named.names AS relations, (SELECT json_agg(oid
        OR EXISTS (SELECT FROM pg_depend WHERE classid IN ('pg_proc'::regclass, 'pg_policy'::regclass)
                     AND refclassid = 'pg_class'::regclass AND refobjid IN (TABLE reach))
        OR EXISTS (SELECT FROM pg_proc p JOIN pg_language l ON l.oid = p.prolang
-                  WHERE l.lanname NOT IN ('c', 'internal') AND p.prosrc ~* named.pattern
+                  WHERE l.lanname NOT IN ('c', 'internal')
+                    -- Dynamic SQL can read a table that the body does not name.
+                    AND (p.prosrc ~* named.pattern OR p.prosrc ~* '\m(execute|query_to_xml)\M' OR l.lanname NOT IN ('sql', 'plpgsql'))
                     AND p.pronamespace::regnamespace::text NOT IN ('pg_catalog', 'information_schema', 'amaze')
                     AND NOT starts_with(p.proname, 'amaze_')
                     AND p.oid NOT IN (SELECT objid FROM pg_depend WHERE classid = 'pg_proc'::regclass AND deptype = 'e'))

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import amaze.sql.Token;
 import amaze.sql.Tokens;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -51,23 +50,6 @@ final class Shape {
       }
     }
     return UUID.nameUUIDFromBytes(shape.toString().getBytes(UTF_8));
-  }
-
-  /** The text with a parameter for each value, much as pg_stat_statements shows it. */
-  static String normalised(Tokens query) {
-    BitSet values = values(query);
-    List<Token> tokens = new ArrayList<>();
-    int count = 0;
-    for (int i = 0; i < query.size(); i++) {
-      if (values.get(i)) {
-        Token first = query.get(isSign(query, i - 1) ? i - 1 : i);
-        boolean spaced = first.spaced() || query.get(i - 1).kind() == Token.Kind.WORD;
-        tokens.add(new Token(Token.Kind.PARAMETER, "$" + ++count, spaced));
-      } else if (!(values.get(i + 1) && isSign(query, i))) {
-        tokens.add(query.get(i));
-      }
-    }
-    return Tokens.of(tokens).text();
   }
 
   /** The text with its values. The parameters that are left count from 1 with no gaps. */

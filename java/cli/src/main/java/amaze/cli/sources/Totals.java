@@ -1,5 +1,6 @@
 package amaze.cli.sources;
 
+import amaze.sql.NormalisedText;
 import amaze.sql.Tokens;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -105,7 +106,7 @@ final class Totals {
     Optional<String> example = examples.typical();
     String query =
         mostCalled == null
-            ? Shape.normalised(Tokens.of(example.orElseThrow()))
+            ? NormalisedText.of(example.orElseThrow(), true).text()
             : mostCalled.query();
     ObjectNode json = Json.object().put("query", query).put("calls", counted);
     example.filter(text -> !text.equals(query)).ifPresent(text -> json.put("example", text));

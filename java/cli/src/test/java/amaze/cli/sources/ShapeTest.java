@@ -11,7 +11,6 @@ import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -43,16 +42,6 @@ class ShapeTest {
           """)
   void whatAnIndexDependsOnMatters(String one, String other) {
     assertThat(shape(one)).isNotEqualTo(shape(other));
-  }
-
-  @Test
-  void normalisingKeepsWhatCannotBeAParameter() {
-    String sql =
-        "SELECT a::numeric(9,2), b - 1 FROM t WHERE c = -5 AND d LIKE'x' GROUP BY 1, 2 LIMIT $7";
-
-    assertThat(Shape.normalised(Tokens.of(sql)))
-        .isEqualTo(
-            "SELECT a::numeric(9,2), b - $1 FROM t WHERE c = $2 AND d LIKE $3 GROUP BY 1, 2 LIMIT $4");
   }
 
   private static UUID shape(String sql) {

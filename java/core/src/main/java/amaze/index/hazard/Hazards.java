@@ -124,7 +124,7 @@ public final class Hazards {
     return column.length() > 0 && column.length() <= 32;
   }
 
-  private static Optional<Hazard> ofExpression(Table table, Key key, ExpressionAnalysis analysis) {
+  private Optional<Hazard> ofExpression(Table table, Key key, ExpressionAnalysis analysis) {
     String expression = Tokens.of(key.sql()).unwrapped().text();
     List<String> columns = names(columnsOf(table, List.of(key)));
     if (!analysis.functions().isEmpty()) {
@@ -151,12 +151,15 @@ public final class Hazards {
                 Optional.of(expression),
                 "a write fails if "
                     + expression
-                    + " raises an error for its row. "
-                    + remedy(table, test)))
+                    + " raises an error for its row."
+                    + remedy(
+                        table,
+                        "computes it for each row, so the table itself refuses such rows",
+                        test)))
         : Optional.empty();
   }
 
-  private static Hazard entrySize(Table table, EntrySize size) {
+  private Hazard entrySize(Table table, EntrySize size) {
     List<String> keys =
         size.oversized().stream().map(key -> Tokens.of(key.sql()).unwrapped().text()).toList();
     return new Hazard(
@@ -165,12 +168,17 @@ public final class Hazards {
         Optional.empty(),
         "a write fails if "
             + String.join(" or ", keys)
-            + " is too long for an index entry. "
-            + remedy(table, size.check()));
+            + " is too long for an index entry."
+            + remedy(table, "makes the table itself refuse such rows", size.check()));
   }
 
-  private static String remedy(Table table, String test) {
-    return "With this constraint the table itself refuses such rows, and the index is safe: ALTER TABLE "
+  private String remedy(Table table, String effect, String test) {
+    if (!limits(table).takesConstraints()) {
+      return " For a materialized view, that write is a REFRESH.";
+    }
+    return " This constraint "
+        + effect
+        + ", and the index is then safe: ALTER TABLE "
         + table.sql()
         + " ADD CHECK ("
         + test

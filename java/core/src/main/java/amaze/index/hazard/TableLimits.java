@@ -38,6 +38,7 @@ final class TableLimits {
   private final Map<List<String>, String> evaluated = new LinkedHashMap<>();
   private final Map<String, Set<String>> inBtrees = new LinkedHashMap<>();
   private long characterBytes = 1;
+  private boolean takesConstraints = true;
 
   TableLimits(Database database, Table table) {
     this.table = table;
@@ -51,6 +52,7 @@ final class TableLimits {
         case "check" -> readCheck(name, row);
         case "index" ->
             readIndex(name, CreateIndex.parse(row.text("definition"), any -> table).index());
+        case "materialized view" -> takesConstraints = false;
         // Each of its values is in the unique B-tree of the table that it refers to.
         default -> inBtrees.put(name, Set.of(Quoting.name(row.text("column_name"))));
       }
@@ -66,6 +68,10 @@ final class TableLimits {
     return value.size() == 1 && value.get(0).isName()
         ? Quoting.name(value.get(0).name())
         : value.text();
+  }
+
+  boolean takesConstraints() {
+    return takesConstraints;
   }
 
   long characterBytes() {

@@ -24,4 +24,6 @@ FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid
 WHERE i.indrelid = (TABLE target) AND i.indisvalid AND i.indpred IS NULL
   AND NOT starts_with(x.relname, 'amaze_building_')
   AND coalesce(obj_description(x.oid, 'pg_class'), '') NOT LIKE 'Built by amaze for run %'
+UNION ALL
+SELECT 'materialized view', relname, NULL, NULL FROM pg_class WHERE oid = (TABLE target) AND relkind = 'm'
 ORDER BY 1, 2
