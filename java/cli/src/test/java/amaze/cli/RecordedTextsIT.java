@@ -107,7 +107,8 @@ class RecordedTextsIT {
       forms.forEach(form -> IntStream.rangeClosed(1, 9).mapToObj(form).forEach(dba::run));
       String recorded =
           dba.value(
-              "SELECT sum(total_exec_time) FROM pg_stat_statements WHERE query ~ '\\mpeople\\M'");
+              "SELECT sum(total_exec_time) FROM pg_stat_statements WHERE query ~ '\\mpeople\\M'"
+                  + " AND dbid = (SELECT oid FROM pg_database WHERE datname = current_database())");
       dba.run("SELECT amaze_evaluate(ARRAY['CREATE INDEX ON people (team)'])");
 
       assertThat(

@@ -88,7 +88,7 @@ final class Normaliser {
         copied = lexer.end();
         next = lexer.next();
       }
-      Optional<String> fault = fault(token);
+      Optional<String> fault = fault(token, copied);
       if (fault.isPresent()) {
         return NormalisedText.incomplete(text, fault.get());
       }
@@ -100,14 +100,16 @@ final class Normaliser {
         : new NormalisedText(text.toString(), shape, lists.repeats());
   }
 
-  private Optional<String> fault(Token token) {
+  private Optional<String> fault(Token token, int end) {
     if (token.kind() == Kind.UNCLOSED || token.kind() == Kind.META_COMMAND) {
       return Optional.of("its text is cut short, or is not SQL");
     }
-    // With standard_conforming_strings off the string goes on, and its rest would be kept as SQL.
+    // With standard_conforming_strings off the string goes on to a later quote, and its rest would
+    // be kept as SQL.
     if (token.kind() == Kind.STRING
         && "'nN".indexOf(token.text().charAt(0)) >= 0
         && token.text().contains("\\'")
+        && recorded.indexOf('\'', end) >= 0
         && !(last.equals("escape") && token.text().equals("'\\'"))) {
       return Optional.of("the end of a string in it depends on standard_conforming_strings");
     }
