@@ -14,18 +14,15 @@ import amaze.index.hazard.Hazard;
 import amaze.sql.Quoting;
 import amaze.text.Json;
 import amaze.text.Phrases;
-import amaze.traffic.Traffic;
 import amaze.workload.Server;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
@@ -41,7 +38,7 @@ public final class Application {
   private final long runId;
   private final String command;
   private final List<ObjectNode> rows;
-  private final List<ObjectNode> statements;
+  private final PredictedGains gains;
 
   public Application(Works works, Server server, Approvals approvals, History history, long runId) {
     this.works = works;
@@ -53,7 +50,11 @@ public final class Application {
         Stream.of(History.Part.INDEXES, History.Part.HELD)
             .flatMap(part -> history.read(part, Optional.of(runId)).stream())
             .toList();
-    this.statements = history.read(History.Part.STATEMENTS, Optional.of(runId));
+    this.gains =
+        new PredictedGains(
+            works.trafficLog(),
+            history.read(History.Part.STATEMENTS, Optional.of(runId)),
+            rows.stream().map(Application::name).collect(Collectors.toSet()));
   }
 
   /**
@@ -222,6 +223,12 @@ public final class Application {
       }
       Optional<Double> saving =
           Optional.of(row.path("saving_pct")).filter(JsonNode::isNumber).map(JsonNode::asDouble);
+      ObjectNode columns = Json.object().put("awaits_group", inGroup);
+      // Then a hazard that a migration adds during the build counts as new, and the index is
+      // dropped.
+      if (command.equals("tune")) {
+        columns.set("hazards", Json.array(Hazard.kinds(now.hazards().of(statement.index()))));
+      }
       order =
           new Order(
               runId,
@@ -229,8 +236,8 @@ public final class Application {
               statement,
               new Bytes(row.path("size_bytes").asLong()),
               saving,
-              gains(name(row)),
-              inGroup);
+              gains.of(name(row)),
+              columns);
     } catch (AmazeException failure) {
       if (failure.throwIfFatal().is(SqlState.LOCK_NOT_AVAILABLE)) {
         throw Patience.notNow("another session holds a lock on its table");
@@ -325,39 +332,6 @@ public final class Application {
                         || Likeness.areAlike(built.getValue(), statement.index()))
         .map(Map.Entry::getKey)
         .findFirst();
-  }
-
-  /** A statement's predicted gain goes in equal parts to the run's indexes in its plan. */
-  private Map<String, Double> gains(String name) {
-    Set<String> names = rows.stream().map(Application::name).collect(Collectors.toSet());
-    Map<String, Double> saved = new TreeMap<>();
-    // One entry of pg_stat_statements has a row for each schema that shares it.
-    Map<String, Double> calls = new HashMap<>();
-    for (ObjectNode statement : statements) {
-      if (!statement.hasNonNull("queryid")) {
-        continue;
-      }
-      String entry =
-          Traffic.key(statement.path("queryid").asLong(), statement.path("role_name").asText());
-      calls.merge(entry, statement.path("calls").asDouble(), Double::sum);
-    }
-    for (ObjectNode statement : statements) {
-      List<String> used =
-          Json.texts(statement.path("indexes_used")).stream().filter(names::contains).toList();
-      if (used.contains(name)
-          && statement.hasNonNull("queryid")
-          && statement.hasNonNull("predicted_ms")) {
-        long queryId = statement.path("queryid").asLong();
-        String role = statement.path("role_name").asText();
-        double gain =
-            statement.path("total_ms").asDouble() - statement.path("predicted_ms").asDouble();
-        saved.merge(
-            works.trafficLog().key(queryId, role, statement.path("query").asText()),
-            Math.max(0, gain) / calls.getOrDefault(Traffic.key(queryId, role), 1.0) / used.size(),
-            Double::sum);
-      }
-    }
-    return saved;
   }
 
   private boolean skipAsPresent(ObjectNode row, String why) {

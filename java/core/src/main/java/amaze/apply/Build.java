@@ -96,6 +96,15 @@ public final class Build {
     return row.path("verdict").asText().equals(verdict.toString());
   }
 
+  /** Whether it helps only together with an index that is still to be built. */
+  boolean awaitsGroup() {
+    return row.path("awaits_group").asBoolean();
+  }
+
+  boolean hasUnapprovedHazard() {
+    return row.hasNonNull("unapproved_hazard");
+  }
+
   public String detail() {
     return row.path("detail").asText("");
   }

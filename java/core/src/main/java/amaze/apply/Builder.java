@@ -131,9 +131,7 @@ public final class Builder {
   }
 
   private boolean attempt(Order order, Build build, Bytes room, String phase) {
-    if (order.inGroup()) {
-      ledger.update(build, Json.object().put("awaits_group", true));
-    }
+
     try {
       patience.with(
           build.name(),

@@ -36,17 +36,10 @@ public final class HazardReview {
       }
     }
     // Whoever drops an index for its hazard has nothing against a safe form of it.
-    List<Long> dropped =
-        works
-            .session()
-            .database()
-            .query(
-                "SELECT build_id FROM amaze.builds WHERE unapproved_hazard IS NOT NULL AND fate IN ('undone', 'vanished')")
-            .stream()
-            .map(row -> row.integer("build_id"))
-            .toList();
     Bars.of(works.ledger()).builds().stream()
-        .filter(build -> dropped.contains(build.id()))
+        .filter(
+            build ->
+                build.hasUnapprovedHazard() && (build.has(Fate.UNDONE) || build.has(Fate.VANISHED)))
         .forEach(works.ledger()::liftBar);
   }
 
@@ -109,10 +102,7 @@ public final class HazardReview {
             .put("spare_bytes", anySize ? null : safety.spareBytes().orElse(null))
             .set("constraints", Json.array(anyRow ? List.of() : safety.constraints()));
     if (open.isEmpty()) {
-      changes.set(
-          "hazards",
-          Json.array(
-              safety.hazards().stream().map(each -> each.kind().toString()).distinct().toList()));
+      changes.set("hazards", Json.array(Hazard.kinds(safety.hazards())));
     } else {
       // It may be in use, so the DBA decides.
       works

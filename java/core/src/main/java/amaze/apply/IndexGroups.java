@@ -39,7 +39,7 @@ final class IndexGroups {
 
   static void markWhole(Works works) {
     unfinished(works)
-        .forEach(build -> works.ledger().update(build, Json.object().putNull("awaits_group")));
+        .forEach(build -> works.ledger().update(build, Json.object().put("awaits_group", false)));
   }
 
   static void takeBack(Works works) {
@@ -51,16 +51,8 @@ final class IndexGroups {
   }
 
   private static List<Build> unfinished(Works works) {
-    List<Long> ids =
-        works
-            .session()
-            .database()
-            .query("SELECT build_id FROM amaze.builds WHERE awaits_group")
-            .stream()
-            .map(row -> row.integer("build_id"))
-            .toList();
     return works.ledger().present().stream()
-        .filter(build -> build.isLive() && ids.contains(build.id()))
+        .filter(build -> build.isLive() && build.awaitsGroup())
         .toList();
   }
 }

@@ -107,6 +107,7 @@ public final class Ledger {
             .put("started_at", now().toString())
             .put("predicted_pct", order.savingPercent().orElse(null));
     row.set("gains", gains(order.gains()));
+    row.setAll(order.columns());
     if (!dryRun) {
       database.change(
           "INSERT INTO amaze.builds SELECT * FROM json_populate_record(NULL::amaze.builds, ?::json)",

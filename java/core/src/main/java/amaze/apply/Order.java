@@ -2,6 +2,7 @@ package amaze.apply;
 
 import amaze.catalog.Bytes;
 import amaze.index.CreateIndex;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Map;
 import java.util.Optional;
 
@@ -9,7 +10,7 @@ import java.util.Optional;
  * A row of a run, checked against the table as it is now.
  *
  * @param ddl the row's own text, which tells it from the run's other rows
- * @param inGroup whether it helps only together with other rows
+ * @param columns further columns of its row in amaze.builds
  * @param gains as {@link Build#gains}
  */
 record Order(
@@ -19,4 +20,4 @@ record Order(
     Bytes expected,
     Optional<Double> savingPercent,
     Map<String, Double> gains,
-    boolean inGroup) {}
+    ObjectNode columns) {}

@@ -18,6 +18,7 @@ import amaze.history.History;
 import amaze.host.AmazeException;
 import amaze.host.Deadline;
 import amaze.host.SqlState;
+import amaze.index.Index;
 import amaze.night.Ageing;
 import amaze.night.Blend;
 import amaze.night.Coverage;
@@ -246,15 +247,7 @@ final class Night {
                     deadline,
                     works.events()));
     Problem problem = held.safeProblem();
-    Swap swap = Swap.none(free);
-    if (!holdings.isEmpty()
-        && problem
-            .reserved(problem.candidates().stream().map(Candidate::index).toList())
-            .exceeds(free)) {
-      SetSearch search = new SetSearch(problem, List.of(), Set.of());
-      search.best();
-      swap = Swap.best(search.offers(), holdings, free);
-    }
+    Swap swap = swap(problem, holdings, free);
     Bytes room = atLeastZero(swap.room());
     Advising.Decision decision =
         orders
@@ -289,6 +282,17 @@ final class Night {
         .run(Optional.empty(), () -> atLeastZero(estate.free().plus(leaving)));
     estate.evict(
         swap.leaving(), "it makes room for the indexes of run " + id + ", which save more");
+  }
+
+  /** Nothing has to go while the free part of the budget holds every candidate. */
+  private static Swap swap(Problem problem, List<Holding> holdings, Bytes free) {
+    List<Index> candidates = problem.candidates().stream().map(Candidate::index).toList();
+    if (holdings.isEmpty() || !problem.reserved(candidates).exceeds(free)) {
+      return Swap.none(free);
+    }
+    SetSearch search = new SetSearch(problem, List.of(), Set.of());
+    search.best();
+    return Swap.best(search.offers(), holdings, free);
   }
 
   /** A night may take hours, and the writes go on meanwhile. */

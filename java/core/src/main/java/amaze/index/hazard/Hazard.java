@@ -38,6 +38,11 @@ public record Hazard(
     return hazards.stream().map(Hazard::toString).collect(joining(" "));
   }
 
+  /** As amaze.builds stores them. */
+  public static List<String> kinds(List<Hazard> hazards) {
+    return hazards.stream().map(each -> each.kind().toString()).distinct().toList();
+  }
+
   @Override
   public String toString() {
     return "Hazard " + kind + ": " + description;
