@@ -2,7 +2,6 @@ package amaze.catalog;
 
 import amaze.db.Actor;
 import amaze.db.Sandbox;
-import amaze.db.Session;
 import amaze.host.AmazeException;
 import amaze.sql.Quoting;
 import amaze.sql.Tokens;
@@ -31,12 +30,10 @@ public final class Expressions {
 
   private static final String RESOLVE = Resources.sql(Expressions.class, "expression.sql");
 
-  private final Session session;
   private final Sandbox sandbox;
   private final Map<Question, Optional<Expression>> known = new HashMap<>();
 
-  public Expressions(Session session, Sandbox sandbox) {
-    this.session = session;
+  public Expressions(Sandbox sandbox) {
     this.sandbox = sandbox;
   }
 

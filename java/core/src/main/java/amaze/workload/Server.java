@@ -71,7 +71,7 @@ public record Server(
         statistics,
         new Probe(sandbox),
         new Overlaps(sandbox, statistics, session.caller().role()),
-        new Expressions(session, sandbox),
+        new Expressions(sandbox),
         planner,
         new Lanes(session, sandbox, planner),
         new Hazards(session, approvals),
