@@ -87,7 +87,7 @@ final class StderrLog {
         && (line.contains(" #011")
             || line.contains("#012#011")
             || SYSLOG_TAG.matcher(line).lookingAt())) {
-      for (String each : ESCAPED_BREAK.split(line)) {
+      for (String each : ESCAPED_BREAK.splitAsStream(line).toList()) {
         addUnescaped(each.replace("#011", "\t").replace("#015", ""));
       }
     } else {
