@@ -121,6 +121,7 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <forkCount>${amaze.forks}</forkCount>
           <systemPropertyVariables>
             <amaze.root>${amaze.root}</amaze.root>
           </systemPropertyVariables>

@@ -150,7 +150,7 @@ class UpgradeIT {
               "{\"indexes\": [\"amaze_visits_url\"]}")
           .text();
       dba.run(
-          "CREATE OR REPLACE FUNCTION digits(t text) RETURNS text LANGUAGE sql IMMUTABLE AS 'SELECT reverse(t)'");
+          "CREATE OR REPLACE FUNCTION digits(t text) RETURNS text LANGUAGE plpgsql IMMUTABLE AS 'BEGIN RETURN t; END'");
       Cluster.shared().amaze(dba.database(), "tune", "--budget", "1GB").text();
 
       assertThat(dba.rows("SELECT FROM amaze.held WHERE built")).isEmpty();
