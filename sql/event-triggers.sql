@@ -59,7 +59,7 @@ EXCEPTION WHEN OTHERS THEN
     RAISE NOTICE 'amaze could not record that: %', SQLERRM;
 END $$;
 
--- Drops an index if the command cannot run otherwise, or has its table locked anyway. If not, it makes the index
+-- Drops an index if it blocks the command or later writes, or if its table is locked anyway. If not, it makes the index
 -- invalid, which takes no lock that the application would feel, and it is dropped at the commit or by the next call.
 CREATE FUNCTION amaze.remove_index(member amaze.build_members, why text, blocks boolean) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -161,22 +161,22 @@ END $$;
 CREATE FUNCTION amaze.before_drop(class oid, object oid)
 RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET pg_stat_statements.track = 'none' SET jit = off AS $$
 DECLARE
-    member amaze.build_members;
+    affected record;
 BEGIN
-    FOR member IN
+    FOR affected IN
         WITH RECURSIVE dropped (classid, objid) AS (
             SELECT class, object
             UNION
             SELECT d.classid, d.objid FROM dropped JOIN pg_depend d ON d.refclassid = dropped.classid AND d.refobjid = dropped.objid
             WHERE d.deptype <> 'n'
         )
-        SELECT DISTINCT m.*
+        SELECT DISTINCT m AS member
         FROM dropped
         JOIN pg_depend d ON d.refclassid = dropped.classid AND d.refobjid = dropped.objid AND d.classid = 'pg_class'::regclass
         JOIN amaze.build_members m ON m.index_oid = d.objid
         WHERE d.deptype = 'n'
     LOOP
-        PERFORM amaze.remove_index(member, format('it depends on %s, which is being dropped', pg_describe_object(class, object, 0)), true);
+        PERFORM amaze.remove_index(affected.member, format('it depends on %s, which is being dropped', pg_describe_object(class, object, 0)), true);
     END LOOP;
 EXCEPTION WHEN OTHERS THEN
     RAISE NOTICE 'amaze could not check its indexes: %', SQLERRM;
@@ -185,10 +185,10 @@ END $$;
 CREATE FUNCTION amaze.after_function_change() RETURNS event_trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET pg_stat_statements.track = 'none' SET jit = off AS $$
 DECLARE
-    member amaze.build_members;
+    affected record;
 BEGIN
-    FOR member IN SELECT * FROM amaze.build_members WHERE functions_changed LOOP
-        PERFORM amaze.remove_index(member, 'a function that it calls has changed, so it could return wrong rows', false);
+    FOR affected IN SELECT m AS member FROM amaze.build_members m WHERE functions_changed LOOP
+        PERFORM amaze.remove_index(affected.member, 'a function that it calls has changed, so it could return wrong rows', false);
     END LOOP;
 EXCEPTION WHEN OTHERS THEN
     RAISE NOTICE 'amaze could not check its indexes: %', SQLERRM;
@@ -220,7 +220,7 @@ BEGIN
             SELECT * FROM amaze.builds
             WHERE state = 'live' AND coalesce(dropped.address_args[1], dropped.address_names[cardinality(dropped.address_names)]) = ANY (constraints)
         LOOP
-            PERFORM amaze.remove_index(m, format('without the %s that has been dropped, it could refuse a write', dropped.object_type), false)
+            PERFORM amaze.remove_index(m, format('without the %s that has been dropped, it could refuse a write', dropped.object_type), true)
             FROM (SELECT m FROM amaze.build_members m JOIN pg_class t ON t.oid = m.table_oid JOIN pg_namespace n ON n.oid = t.relnamespace
                   WHERE m.build_id = build.build_id AND m.finished AND CASE dropped.object_type
                       WHEN 'index' THEN n.nspname = dropped.address_names[1]

@@ -99,10 +99,10 @@ class InUseIT {
   @Test
   void doesNotBuildAgainWhatItHasJustRetired() throws InterruptedException {
     Days.traffic(dba, 30, BY_CUSTOMER);
-    dba.run(NIGHT);
+    dba.run("CALL amaze_tune('10MB')");
     Days.pass(dba, 101);
 
-    dba.run(NIGHT);
+    dba.run("CALL amaze_tune('10MB')");
 
     assertThat(dba.column("SELECT fate FROM amaze.builds")).containsExactly("retired");
   }

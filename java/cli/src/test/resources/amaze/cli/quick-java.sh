@@ -12,9 +12,10 @@ cp "$3" "$folder/amaze.jar"
 ln -s "$2/lib" "$folder/lib"
 
 psql -Xq -c 'CREATE EXTENSION amaze CASCADE' -c 'CREATE TABLE t AS SELECT generate_series(1, 20000) AS n' -c ANALYZE
-echo 'SELECT * FROM t WHERE n = 1' >"$folder/workload.sql"
+# A night loads the classes of advice, and those of builds too.
+psql -Xq -o /dev/null -c 'SELECT * FROM t WHERE n = 1'
 "$java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ArchiveClassesAtExit="$folder/classes" \
-  -jar "$folder/amaze.jar" recommend --budget 1GB --workload "$folder/workload.sql"
+  -jar "$folder/amaze.jar" tune --budget 1GB
 
 # An archive holds for one path of the jar, and each cluster has a copy of its own.
 cat >"$folder/bin/java" <<END
