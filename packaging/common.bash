@@ -25,5 +25,5 @@ export SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-$(date +%s)}
 install_manual() {
   packaging/check-copyright
   install -D -m 644 -t "$1" README.md CHANGELOG.md packaging/copyright
-  install -D -m 644 -t "$1/docs" docs/*.md
+  find docs -type f ! -name '.*' -exec install -D -m 644 {} "$1/{}" ';'
 }
