@@ -3,7 +3,7 @@ package amaze.bench;
 import static java.util.Objects.requireNonNullElse;
 
 import amaze.advisor.Budget;
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param effort null for a set from a file
  */
-record Advice(String advisor, String budget, List<Item> indexes, @Nullable Effort effort) {
+record Advice(String advisor, String budget, List<Item> indexes, @Nullable AdviceCost effort) {
   private static final Pattern FILE_FLAG = Pattern.compile("(?s)(?:([^@=]+)@)?([^@=]+)=(.+)");
 
   record Item(String ddl, @Nullable Long predictedBytes, @Nullable Double predictedSavingPct) {}
@@ -33,7 +33,7 @@ record Advice(String advisor, String budget, List<Item> indexes, @Nullable Effor
    * @param cutShort whether it reached its time limit
    * @param remarks what the report must say about it
    */
-  record Effort(
+  record AdviceCost(
       String build,
       String terms,
       double seconds,

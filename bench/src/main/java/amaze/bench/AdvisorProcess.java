@@ -15,13 +15,13 @@ import java.util.stream.Stream;
 record AdvisorProcess(
     Target target, Queries queries, Path folder, WorkLock lock, Flags flags, LabCommands lab) {
   /** Whether there is a model now. The lab says how it gets on. */
-  boolean train(Contender contender) throws IOException {
-    return run(new ProcessBuilder(lab.train(contender)).inheritIO()) == 0;
+  boolean train(BenchmarkedAdvisor advisor) throws IOException {
+    return run(new ProcessBuilder(lab.train(advisor)).inheritIO()) == 0;
   }
 
   /** Empty if it failed, which has then been said. */
   Optional<Advice> ask(
-      Contender contender,
+      BenchmarkedAdvisor advisor,
       String budget,
       Optional<Duration> limit,
       String terms,
@@ -31,13 +31,11 @@ record AdvisorProcess(
     Path err = folder.resolve("advisor.err");
     ProcessBuilder builder =
         new ProcessBuilder(
-                contender.learns()
-                    ? lab.advise(contender, budget)
-                    : command(contender, budget, limit))
+                advisor.learns() ? lab.advise(advisor, budget) : command(advisor, budget, limit))
             .redirectOutput(out.toFile())
             .redirectError(err.toFile());
-    builder.environment().put("AMAZE_JAVA_OPTIONS", contender.heap());
-    String build = Checkout.build();
+    builder.environment().put("AMAZE_JAVA_OPTIONS", advisor.heap());
+    String build = SourceTree.build();
 
     long start = System.nanoTime();
     int exitCode = run(builder);
@@ -49,11 +47,11 @@ record AdvisorProcess(
     if (exitCode != 0 || rows.isEmpty() || statistics.isEmpty()) {
       Log.say(
           "%s at %s failed with exit code %d:%n%s",
-          contender.name(), budget, exitCode, messages.text());
+          advisor.name(), budget, exitCode, messages.text());
       return Optional.empty();
     }
-    Advice.Effort effort =
-        new Advice.Effort(
+    Advice.AdviceCost effort =
+        new Advice.AdviceCost(
             build,
             terms,
             seconds,
@@ -61,12 +59,13 @@ record AdvisorProcess(
             messages.wasCutShort(),
             Stream.concat(remarks.stream(), modelTrouble(messages.lines())).toList(),
             statistics.get().has("llm")
-                ? Journal.MAPPER.treeToValue(statistics.get().get("llm"), Advice.ModelUse.class)
+                ? JsonLinesStore.MAPPER.treeToValue(
+                    statistics.get().get("llm"), Advice.ModelUse.class)
                 : null,
-            contender.learns() ? statistics.get().path("training_seconds").asDouble() : null);
+            advisor.learns() ? statistics.get().path("training_seconds").asDouble() : null);
     return Optional.of(
         new Advice(
-            contender.name(),
+            advisor.name(),
             budget,
             rows.get().valueStream().map(AdvisorProcess::item).toList(),
             effort));
@@ -78,29 +77,29 @@ record AdvisorProcess(
     return process.onExit().join().exitValue();
   }
 
-  private List<String> command(Contender contender, String budget, Optional<Duration> limit)
+  private List<String> command(BenchmarkedAdvisor advisor, String budget, Optional<Duration> limit)
       throws IOException {
     List<String> command =
-        new ArrayList<>(List.of(Checkout.file("scripts/amaze").toString(), "recommend"));
+        new ArrayList<>(List.of(SourceTree.file("scripts/amaze").toString(), "recommend"));
     command.addAll(
         List.of(
             "--advisor",
-            contender.algorithm(),
+            advisor.algorithm(),
             "--budget",
             budget,
             "--format",
             "json",
             "--statistics"));
-    if (!contender.equals(Contender.RECORDED)) {
+    if (!advisor.equals(BenchmarkedAdvisor.RECORDED)) {
       Path workload =
-          contender.equals(Contender.MULTIPLIED)
+          advisor.equals(BenchmarkedAdvisor.MULTIPLIED)
               ? Variants.write(queries, folder.resolve("variants.sql"))
               : queries.folder();
       command.addAll(List.of("--workload", workload.toAbsolutePath().toString()));
     }
     limit.ifPresent(time -> command.addAll(List.of("--time-limit", time.toMillis() + "ms")));
-    command.addAll(List.of("--options", contender.options().toString()));
-    if (contender.hasModel()) {
+    command.addAll(List.of("--options", advisor.options().toString()));
+    if (advisor.hasModel()) {
       command.addAll(flags.model.arguments());
     }
     if (flags.modelFile != null) {

@@ -2,8 +2,8 @@ package amaze.bench;
 
 import static java.util.stream.Collectors.joining;
 
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 import amaze.sql.Quoting;
 import amaze.text.Resources;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ final class Builder {
   private record Layer(IndexDefinition index, List<Entry> entries) {}
 
   private final Client client;
-  private final Cache cache;
+  private final Prewarmer prewarmer;
   private final List<Layer> layers = new ArrayList<>();
 
   Builder(Client client, String memory) {
@@ -35,13 +35,13 @@ final class Builder {
     client.execute(
         "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL maintenance_work_mem = "
             + Quoting.literal(memory));
-    for (String table : Cache.tables(client)) {
+    for (String table : Prewarmer.tables(client)) {
       if (shield(table)) {
         count(table);
       }
     }
-    cache = new Cache(client);
-    cache.warmTables();
+    prewarmer = new Prewarmer(client);
+    prewarmer.warmTables();
     client.execute("SAVEPOINT layer_0");
   }
 
@@ -107,7 +107,7 @@ final class Builder {
             null);
       }
       analyzeExpressions(entry.oid());
-      cache.warm(entry.oid());
+      prewarmer.warm(entry.oid());
     }
     layers.add(new Layer(index, made));
     client.execute("SAVEPOINT layer_" + layers.size());

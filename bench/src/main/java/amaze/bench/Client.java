@@ -3,8 +3,8 @@ package amaze.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 import java.io.BufferedWriter;
 import java.io.OutputStreamWriter;
 import java.io.Writer;

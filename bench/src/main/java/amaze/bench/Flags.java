@@ -2,7 +2,7 @@ package amaze.bench;
 
 import static java.util.Objects.requireNonNullElse;
 
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import amaze.text.Durations;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -120,7 +120,7 @@ final class Flags {
       names = "--work",
       paramLabel = "FOLDER",
       description = "Where results are kept (default: build/bench).")
-  Path work = Checkout.file("build/bench");
+  Path work = SourceTree.file("build/bench");
 
   @Option(
       names = "--cluster-in",
@@ -163,16 +163,17 @@ final class Flags {
               + (database == null ? " The TPC's dsqgen writes them from its templates." : ""));
     }
     budgets = budgets.stream().map(Advice::spelled).distinct().toList();
-    if (!contenders().containsAll(Contender.named(redo))) {
+    if (!contenders().containsAll(BenchmarkedAdvisor.named(redo))) {
       throw AmazeException.invalid(
           "--redo names an advisor that this run does not ask", "Add it to --advisors.");
     }
-    if (!model.isSet() && contenders().stream().anyMatch(Contender::hasModel)) {
+    if (!model.isSet() && contenders().stream().anyMatch(BenchmarkedAdvisor::hasModel)) {
       throw AmazeException.invalid(
           "some of these advisors need a language model",
           "Name one with --llm-url and --llm-model.");
     }
-    if (stages.contains(Stage.ADVISE) && contenders().stream().anyMatch(Contender::learns)) {
+    if (stages.contains(Stage.ADVISE)
+        && contenders().stream().anyMatch(BenchmarkedAdvisor::learns)) {
       LabCommands.require();
     }
     searchLimit();
@@ -201,31 +202,31 @@ final class Flags {
     return Durations.parse("--time-limit", timeLimit);
   }
 
-  Method method() {
+  TimingPolicy method() {
     boolean many = benchmark == Benchmark.TPCDS;
-    return new Method(
+    return new TimingPolicy(
         Durations.parse("--cap", requireNonNullElse(cap, many ? "10s" : "20s")),
         requireNonNullElse(runs, many ? 1 : 2));
   }
 
   /** What a user's server has recorded may have nothing to do with the queries. */
-  List<Contender> contenders() {
+  List<BenchmarkedAdvisor> contenders() {
     if (advisors.isEmpty() && model.isSet()) {
-      return Contender.named(
+      return BenchmarkedAdvisor.named(
           model.standIn
-              ? List.of("amaze", "amaze+llm+alone", Contender.MULTIPLIED.name())
+              ? List.of("amaze", "amaze+llm+alone", BenchmarkedAdvisor.MULTIPLIED.name())
               : List.of("amaze", "llm"));
     }
     return advisors.isEmpty()
-        ? Contender.all().stream()
+        ? BenchmarkedAdvisor.all().stream()
             .filter(
                 each ->
                     !each.hasOurSizes()
                         && !each.hasModel()
                         && !each.learns()
-                        && !each.equals(Contender.UNWARNED)
-                        && !(database != null && each.equals(Contender.RECORDED)))
+                        && !each.equals(BenchmarkedAdvisor.UNWARNED)
+                        && !(database != null && each.equals(BenchmarkedAdvisor.RECORDED)))
             .toList()
-        : Contender.named(advisors);
+        : BenchmarkedAdvisor.named(advisors);
   }
 }

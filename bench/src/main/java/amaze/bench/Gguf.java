@@ -2,7 +2,7 @@ package amaze.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.JsonNode;

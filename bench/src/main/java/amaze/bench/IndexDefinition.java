@@ -1,6 +1,6 @@
 package amaze.bench;
 
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import amaze.sql.Script;
 import amaze.sql.Tokens;
 import amaze.text.Phrases;

@@ -1,6 +1,6 @@
 package amaze.bench;
 
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,7 +15,7 @@ record LabCommands(Target target, Queries queries, Path models, Flags flags) {
   private static final String JAR = "build/amaze-lab.jar";
 
   static void require() {
-    if (!Files.exists(Checkout.file(JAR))) {
+    if (!Files.exists(SourceTree.file(JAR))) {
       throw AmazeException.invalid(
           "the advisors that learn need the lab, which is not built",
           "Run \"make bench-learned\" in place of \"make bench\".");
@@ -25,11 +25,11 @@ record LabCommands(Target target, Queries queries, Path models, Flags flags) {
   /**
    * It trains on mixes of the benchmark's own queries, as SWIRL's authors do, if there is no model.
    */
-  List<String> train(Contender contender) {
+  List<String> train(BenchmarkedAdvisor advisor) {
     List<String> command =
         lab(
             "learn",
-            "--advisors=" + contender.name(),
+            "--advisors=" + advisor.name(),
             "--database=" + target.connection(),
             "--queries=" + queries.folder(),
             "--sizes=hypopg",
@@ -38,16 +38,16 @@ record LabCommands(Target target, Queries queries, Path models, Flags flags) {
     if (flags.games != null) {
       command.add("--games=" + flags.games);
     }
-    if (Contender.named(flags.redo).contains(contender)) {
+    if (BenchmarkedAdvisor.named(flags.redo).contains(advisor)) {
       command.add("--again");
     }
     return command;
   }
 
-  List<String> advise(Contender contender, String budget) {
+  List<String> advise(BenchmarkedAdvisor advisor, String budget) {
     return lab(
         "advise",
-        "--model=" + models.resolve(contender.name() + ".model"),
+        "--model=" + models.resolve(advisor.name() + ".model"),
         "--workload=" + queries.folder(),
         "--budget=" + budget,
         "--",
@@ -62,7 +62,7 @@ record LabCommands(Target target, Queries queries, Path models, Flags flags) {
                 java,
                 "-XX:+UseSerialGC",
                 "-jar",
-                Checkout.file(JAR).toString(),
+                SourceTree.file(JAR).toString(),
                 subcommand,
                 "--work=" + flags.work));
     command.addAll(List.of(arguments));

@@ -1,6 +1,6 @@
 package amaze.bench;
 
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import com.google.errorprone.annotations.FormatMethod;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;

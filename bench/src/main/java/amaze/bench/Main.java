@@ -3,9 +3,9 @@ package amaze.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import amaze.bench.scale.Growth;
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
+import amaze.bench.scale.ScaleBenchmark;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -26,7 +26,7 @@ import picocli.CommandLine.Parameters;
     scope = CommandLine.ScopeType.INHERIT,
     usageHelpAutoWidth = true,
     sortOptions = false,
-    subcommands = {Run.class, Growth.class})
+    subcommands = {Run.class, ScaleBenchmark.class})
 public final class Main {
   @Option(
       names = {"-h", "--help"},

@@ -236,12 +236,12 @@ final class Markdown {
     return Optional.ofNullable(row.unseen());
   }
 
-  private static Optional<Advice.Effort> effort(Row row) {
+  private static Optional<Advice.AdviceCost> effort(Row row) {
     return Optional.ofNullable(row.advice().effort());
   }
 
   private static Optional<Advice.ModelUse> llm(Row row) {
-    return effort(row).map(Advice.Effort::llm);
+    return effort(row).map(Advice.AdviceCost::llm);
   }
 
   private static Optional<String> number(@Nullable Double value, int decimals) {

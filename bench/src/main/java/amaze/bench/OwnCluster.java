@@ -2,8 +2,8 @@ package amaze.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 import com.sun.management.OperatingSystemMXBean;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -106,7 +106,7 @@ public final class OwnCluster implements AutoCloseable {
   }
 
   private static String script(List<String> arguments) {
-    List<String> command = new ArrayList<>(List.of(Checkout.file("scripts/cluster").toString()));
+    List<String> command = new ArrayList<>(List.of(SourceTree.file("scripts/cluster").toString()));
     command.addAll(arguments);
     try {
       Process process =

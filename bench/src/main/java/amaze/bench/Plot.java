@@ -22,7 +22,7 @@ final class Plot {
           "#a9795a", "#5c6bc0", "#00897b", "#c0587e");
 
   private final Svg svg;
-  private final List<Contender> contenders;
+  private final List<BenchmarkedAdvisor> contenders;
   private final List<Row> rows;
   private final List<String> budgets;
   private final int step;
@@ -35,7 +35,7 @@ final class Plot {
     step = 20 * (int) Math.ceil(most / 160);
     highest = most * 1.04;
     contenders =
-        Stream.concat(Contender.all().stream(), rows.stream().map(Row::contender))
+        Stream.concat(BenchmarkedAdvisor.all().stream(), rows.stream().map(Row::contender))
             .distinct()
             .filter(each -> rows.stream().anyMatch(row -> row.contender().equals(each)))
             .toList();
@@ -80,8 +80,8 @@ final class Plot {
             : "");
   }
 
-  private void series(Contender contender, String colour, int legend) {
-    boolean ours = contender.equals(Contender.AMAZE);
+  private void series(BenchmarkedAdvisor advisor, String colour, int legend) {
+    boolean ours = advisor.equals(BenchmarkedAdvisor.AMAZE);
     double radius = ours ? 5.5 : 3;
     String stroke =
         String.format(
@@ -89,8 +89,8 @@ final class Plot {
             "fill='none' stroke='%s' stroke-width='%s' stroke-linejoin='round'%s",
             colour,
             ours ? "4" : "1.6",
-            ours || contender.isPeer() ? "" : " stroke-dasharray='6 4'");
-    List<Row> own = rows.stream().filter(row -> row.contender().equals(contender)).toList();
+            ours || advisor.isPeer() ? "" : " stroke-dasharray='6 4'");
+    List<Row> own = rows.stream().filter(row -> row.contender().equals(advisor)).toList();
     svg.add(
         "<polyline points='%s' %s/>",
         own.stream()
@@ -114,7 +114,7 @@ final class Plot {
         RIGHT + 64,
         legend + 5,
         ours ? " font-weight='bold' fill='" + colour + "'" : "",
-        Svg.escaped(contender.name()));
+        Svg.escaped(advisor.name()));
   }
 
   private void ring(double x, double y, String colour) {
@@ -122,18 +122,20 @@ final class Plot {
   }
 
   /** A baseline has the same colour in every plot, with either size model. */
-  private static String colour(Contender contender, List<Contender> all) {
-    if (contender.isAmaze()) {
+  private static String colour(BenchmarkedAdvisor advisor, List<BenchmarkedAdvisor> all) {
+    if (advisor.isAmaze()) {
       return AMAZE;
     }
-    List<Contender> others =
+    List<BenchmarkedAdvisor> others =
         all.stream()
-            .filter(each -> each.hasModel() || each.learns() || !Contender.all().contains(each))
+            .filter(
+                each ->
+                    each.hasModel() || each.learns() || !BenchmarkedAdvisor.all().contains(each))
             .toList();
     int place =
-        others.contains(contender)
-            ? Contender.BASELINES.size() + others.indexOf(contender)
-            : Contender.BASELINES.indexOf(contender.algorithm());
+        others.contains(advisor)
+            ? BenchmarkedAdvisor.BASELINES.size() + others.indexOf(advisor)
+            : BenchmarkedAdvisor.BASELINES.indexOf(advisor.algorithm());
     return COLOURS.get(place % COLOURS.size());
   }
 

@@ -1,6 +1,6 @@
 package amaze.bench;
 
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,8 +25,8 @@ record Recording(String contents, List<String> remarks) {
     if (!target.own()) {
       return List.of("pg_stat_statements was read as it was");
     }
-    Journal<Recording> journal =
-        new Journal<>(flags.folder().resolve("recordings.jsonl"), Recording.class);
+    JsonLinesStore<Recording> journal =
+        new JsonLinesStore<>(flags.folder().resolve("recordings.jsonl"), Recording.class);
     String key = Digest.of(store.adviceScope(), flags.method().cap());
     try (Client client = target.connect()) {
       Optional<Recording> kept =
@@ -43,10 +43,10 @@ record Recording(String contents, List<String> remarks) {
 
   /** A cancelled statement is not recorded, and the usual cause is a loop over a whole table. */
   private static List<String> run(Client client, Queries queries, Duration cap) {
-    Stopwatch stopwatch = new Stopwatch(client, new Method(cap, 1));
+    QueryTimer stopwatch = new QueryTimer(client, new TimingPolicy(cap, 1));
     List<String> remarks = new ArrayList<>();
     client.execute("BEGIN");
-    new Cache(client).warmTables();
+    new Prewarmer(client).warmTables();
     // Before tracking starts, or each entry would have the text of its EXPLAIN.
     Map<String, String> planned = new LinkedHashMap<>(queries.byName());
     planned.values().removeIf(sql -> !isQuery(stopwatch, sql));
@@ -68,7 +68,7 @@ record Recording(String contents, List<String> remarks) {
   }
 
   /** What cannot be planned, such as a COMMIT, must not run. */
-  private static boolean isQuery(Stopwatch stopwatch, String sql) {
+  private static boolean isQuery(QueryTimer stopwatch, String sql) {
     try {
       stopwatch.plan(sql);
       return true;

@@ -27,7 +27,8 @@ record Report(
     Summary summary,
     List<String> remarks) {
 
-  static Report of(String title, Store store, List<Queries> folders, Method method, String build) {
+  static Report of(
+      String title, Store store, List<Queries> folders, TimingPolicy method, String build) {
     Set<String> remarks = new LinkedHashSet<>();
     for (Queries queries : folders) {
       String which = queries.equals(folders.get(0)) ? "" : "unseen ";
@@ -59,7 +60,9 @@ record Report(
         Comparator.comparingLong(Row::budgetBytes)
             .thenComparing(row -> row.advice().budget())
             .thenComparingInt(
-                row -> Math.floorMod(Contender.all().indexOf(row.contender()), Integer.MAX_VALUE))
+                row ->
+                    Math.floorMod(
+                        BenchmarkedAdvisor.all().indexOf(row.contender()), Integer.MAX_VALUE))
             .thenComparing(row -> row.advice().advisor()));
     return new Report(
         title,
@@ -92,10 +95,10 @@ record Report(
   private static List<String> remarks(Advice advice, Optional<Measurement> measured, String build) {
     List<String> remarks = new ArrayList<>();
     String row = advice.advisor() + " at " + advice.budget();
-    Advice.Effort effort = advice.effort();
+    Advice.AdviceCost effort = advice.effort();
     if (effort != null) {
       effort.remarks().forEach(remark -> remarks.add("For " + advice.advisor() + ", " + remark));
-      if (new Contender(advice.advisor()).isAmaze() && !effort.build().equals(build)) {
+      if (new BenchmarkedAdvisor(advice.advisor()).isAmaze() && !effort.build().equals(build)) {
         remarks.add("The advice of " + row + " is from another build");
       }
     }

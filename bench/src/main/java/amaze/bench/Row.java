@@ -47,7 +47,9 @@ record Row(
     return new Row(
         advice,
         budget.value(),
-        advice.effort() == null || new Contender(advice.advisor()).learns() ? null : saving,
+        advice.effort() == null || new BenchmarkedAdvisor(advice.advisor()).learns()
+            ? null
+            : saving,
         bytes.orElse(null),
         bytes.orElse(0L) > budget.value(),
         worst,
@@ -56,7 +58,7 @@ record Row(
         unseen.orElse(null));
   }
 
-  Contender contender() {
-    return new Contender(advice.advisor());
+  BenchmarkedAdvisor contender() {
+    return new BenchmarkedAdvisor(advice.advisor());
   }
 }

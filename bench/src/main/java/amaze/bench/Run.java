@@ -1,6 +1,6 @@
 package amaze.bench;
 
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -87,7 +87,7 @@ final class Run implements Callable<Integer> {
     boolean complete = true;
     if (flags.stages.contains(Flags.Stage.ADVISE)) {
       complete =
-          new Advising(
+          new AdviceStage(
                   flags,
                   store,
                   new AdvisorProcess(
@@ -120,7 +120,7 @@ final class Run implements Callable<Integer> {
   private boolean isChosen(Advice advice) {
     return flags.budgets.contains(advice.budget())
         && (flags.advisors.isEmpty()
-            || flags.contenders().contains(new Contender(advice.advisor())));
+            || flags.contenders().contains(new BenchmarkedAdvisor(advice.advisor())));
   }
 
   private Snapshot snapshot(Target target) throws IOException {
@@ -128,7 +128,7 @@ final class Run implements Callable<Integer> {
     try (Client client = target.connect()) {
       now = Snapshot.of(client, target.own());
     }
-    Journal<Snapshot> journal = snapshots();
+    JsonLinesStore<Snapshot> journal = snapshots();
     Optional<Snapshot> before = journal.get(LATEST);
     if (!before.equals(Optional.of(now))) {
       before
@@ -143,8 +143,8 @@ final class Run implements Callable<Integer> {
   }
 
   /** The report needs no server, so it takes the database as it was last seen. */
-  private Journal<Snapshot> snapshots() throws IOException {
-    return new Journal<>(flags.folder().resolve("snapshots.jsonl"), Snapshot.class);
+  private JsonLinesStore<Snapshot> snapshots() throws IOException {
+    return new JsonLinesStore<>(flags.folder().resolve("snapshots.jsonl"), Snapshot.class);
   }
 
   private void report(List<Queries> folders) throws IOException {
@@ -163,11 +163,11 @@ final class Run implements Callable<Integer> {
             new Store(folder, snapshot, folders.get(0), flags.method()),
             folders,
             flags.method(),
-            Checkout.build());
+            SourceTree.build());
     String markdown = Markdown.of(report);
     Files.writeString(folder.resolve("report.md"), markdown);
     Files.writeString(folder.resolve("report.svg"), Plot.of(report.title(), report.rows()));
-    Journal.MAPPER
+    JsonLinesStore.MAPPER
         .writerWithDefaultPrettyPrinter()
         .writeValue(folder.resolve("report.json").toFile(), report);
     System.out.print(markdown);

@@ -15,19 +15,19 @@ final class Store {
   private final Snapshot snapshot;
   private final String adviceScope;
   private final String timingScope;
-  private final Journal<Advice> advice;
-  private final Journal<Timed> plans;
-  private final Journal<Repeat> repeats;
-  private final Journal<Measurement> measurements;
+  private final JsonLinesStore<Advice> advice;
+  private final JsonLinesStore<Timed> plans;
+  private final JsonLinesStore<Repeat> repeats;
+  private final JsonLinesStore<Measurement> measurements;
 
-  Store(Path folder, Snapshot snapshot, Queries seen, Method method) throws IOException {
+  Store(Path folder, Snapshot snapshot, Queries seen, TimingPolicy method) throws IOException {
     this.snapshot = snapshot;
     adviceScope = Digest.of(snapshot.key(), seen.key());
     timingScope = Digest.of(snapshot.key(), method.cap(), method.runs());
-    advice = new Journal<>(folder.resolve("advice.jsonl"), Advice.class);
-    plans = new Journal<>(folder.resolve("plans.jsonl"), Timed.class);
-    repeats = new Journal<>(folder.resolve("repeats.jsonl"), Repeat.class);
-    measurements = new Journal<>(folder.resolve("sets.jsonl"), Measurement.class);
+    advice = new JsonLinesStore<>(folder.resolve("advice.jsonl"), Advice.class);
+    plans = new JsonLinesStore<>(folder.resolve("plans.jsonl"), Timed.class);
+    repeats = new JsonLinesStore<>(folder.resolve("repeats.jsonl"), Repeat.class);
+    measurements = new JsonLinesStore<>(folder.resolve("sets.jsonl"), Measurement.class);
   }
 
   Snapshot snapshot() {
@@ -57,7 +57,7 @@ final class Store {
     return Digest.of(timingScope, query, shape);
   }
 
-  Journal<Timed> plans() {
+  JsonLinesStore<Timed> plans() {
     return plans;
   }
 

@@ -45,13 +45,13 @@ record Summary(
     double fromTexts = 0;
     double fromRecords = 0;
     for (Row amaze :
-        rows.stream().filter(row -> row.contender().equals(Contender.AMAZE)).toList()) {
+        rows.stream().filter(row -> row.contender().equals(BenchmarkedAdvisor.AMAZE)).toList()) {
       List<Row> rivals =
           rows.stream()
               .filter(row -> row.advice().budget().equals(amaze.advice().budget()))
               .toList();
       Score texts = amaze.seen();
-      Score records = find(rivals, Contender.RECORDED).map(Row::seen).orElse(null);
+      Score records = find(rivals, BenchmarkedAdvisor.RECORDED).map(Row::seen).orElse(null);
       Double share = null;
       if (texts != null && records != null) {
         fromTexts += texts.improvementPct();
@@ -59,7 +59,7 @@ record Summary(
         share = ratio(records.improvementPct(), texts.improvementPct());
       }
       Double advice =
-          find(rivals, Contender.EXTEND)
+          find(rivals, BenchmarkedAdvisor.EXTEND)
               .map(row -> row.advice().effort())
               .map(
                   extend ->
@@ -106,8 +106,8 @@ record Summary(
         .orElse(null);
   }
 
-  private static Optional<Row> find(List<Row> rows, Contender contender) {
-    return rows.stream().filter(row -> row.contender().equals(contender)).findFirst();
+  private static Optional<Row> find(List<Row> rows, BenchmarkedAdvisor advisor) {
+    return rows.stream().filter(row -> row.contender().equals(advisor)).findFirst();
   }
 
   private static @Nullable Double ratio(double part, double whole) {

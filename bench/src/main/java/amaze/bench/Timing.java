@@ -1,6 +1,6 @@
 package amaze.bench;
 
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.util.LinkedHashMap;
@@ -21,12 +21,12 @@ final class Timing {
   private final Store store;
   private final List<Queries> folders;
   private final Builder builder;
-  private final Stopwatch stopwatch;
+  private final QueryTimer stopwatch;
 
   /** The queries of the present set that finished, by plan key, which is as good as random. */
   private final Map<String, String> finished = new TreeMap<>();
 
-  private Timing(Store store, List<Queries> folders, Builder builder, Stopwatch stopwatch) {
+  private Timing(Store store, List<Queries> folders, Builder builder, QueryTimer stopwatch) {
     this.store = store;
     this.folders = folders;
     this.builder = builder;
@@ -67,7 +67,7 @@ final class Timing {
               store,
               folders,
               new Builder(client, flags.buildMemory),
-              new Stopwatch(client, flags.method()));
+              new QueryTimer(client, flags.method()));
       int number = 0;
       for (List<IndexDefinition> set : Builder.order(due.keySet())) {
         Log.say("Timing set %d of %d: %s", ++number, due.size(), due.get(Set.copyOf(set)));

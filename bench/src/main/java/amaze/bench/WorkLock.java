@@ -1,7 +1,7 @@
 package amaze.bench;
 
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

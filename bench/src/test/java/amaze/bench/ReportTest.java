@@ -111,7 +111,7 @@ class ReportTest {
             advisor,
             budget,
             List.of(),
-            new Advice.Effort("", "", adviceSeconds, 0, false, List.of(), null, null)),
+            new Advice.AdviceCost("", "", adviceSeconds, 0, false, List.of(), null, null)),
         new Bytes(MB),
         Optional.of(with),
         Optional.of(Score.of(measured(0, 10), with)),

@@ -40,7 +40,8 @@ public class PlanJmh {
 
   @Benchmark
   public List<Index> buildCandidates() {
-    return AccessReader.read(plan, new Scans(plan, (schema, name) -> Optional.of(table))).stream()
+    return AccessReader.read(plan, new PlanRelations(plan, (schema, name) -> Optional.of(table)))
+        .stream()
         .flatMap(access -> CombinationRule.ALL.stream().flatMap(rule -> rule.keys(access)))
         .filter(keys -> !keys.isEmpty())
         .map(keys -> Index.btree(table, keys))

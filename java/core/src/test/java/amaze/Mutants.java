@@ -2,8 +2,8 @@ package amaze;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

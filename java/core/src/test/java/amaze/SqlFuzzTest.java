@@ -3,19 +3,19 @@ package amaze;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import amaze.advisor.Budget;
-import amaze.apply.Window;
+import amaze.apply.MaintenanceWindow;
 import amaze.catalog.Bytes;
-import amaze.catalog.Distribution;
+import amaze.catalog.ColumnStatistics;
+import amaze.drift.perturb.Constraint;
+import amaze.drift.perturb.PerturbationPlan;
+import amaze.drift.perturb.ReferenceTree;
+import amaze.drift.perturb.ValueCandidates;
 import amaze.index.Condition;
 import amaze.index.CreateIndex;
-import amaze.perturb.Constraint;
-import amaze.perturb.ReferenceTree;
-import amaze.perturb.Values;
-import amaze.perturb.Wishes;
 import amaze.plan.TableAccess;
 import amaze.sql.Tokens;
 import amaze.text.Durations;
-import amaze.workload.GivenStatements;
+import amaze.workload.SqlTextSource;
 import amaze.workload.repair.TextRepair;
 import com.fasterxml.jackson.databind.node.TextNode;
 import java.util.List;
@@ -28,18 +28,23 @@ import net.jqwik.api.Provide;
 
 /** The parsers of SQL, of plans' expressions and of arguments. None may fail by itself. */
 class SqlFuzzTest {
-  private static final Values VALUES =
-      new Values(
+  private static final ValueCandidates VALUES =
+      new ValueCandidates(
           (table, column) ->
-              Optional.of(new Distribution(0, 100, 0, List.of(), List.of("1", "2", "3"), true)));
+              Optional.of(
+                  new ColumnStatistics(0, 100, 0, List.of(), List.of("1", "2", "3"), true)));
 
   @Property(seed = "1")
   void statements(@ForAll("queries") String sql, @ForAll long seed) {
-    Mutants.readOrRefuse(() -> GivenStatements.of(List.of(sql), "role"));
+    Mutants.readOrRefuse(() -> SqlTextSource.of(List.of(sql), "role"));
     Mutants.readOrRefuse(() -> TextRepair.applyAll(Tokens.of(sql)));
     ReferenceTree tree = new ReferenceTree(sql, List.of(Tables.T), VALUES);
     for (Constraint constraint : Constraint.values()) {
-      assertThat(Wishes.none(tree, constraint, 5).drawn(new Random(seed)).result().distance())
+      assertThat(
+              PerturbationPlan.none(tree, constraint, 5)
+                  .drawn(new Random(seed))
+                  .result()
+                  .distance())
           .isLessThanOrEqualTo(5);
     }
   }
@@ -67,7 +72,7 @@ class SqlFuzzTest {
         () ->
             assertThat(Budget.parse(text).resolve(() -> new Bytes(1000)).value()).isNotNegative());
     Mutants.readOrRefuse(() -> assertThat(Durations.parse("time", text).isNegative()).isFalse());
-    Mutants.readOrRefuse(() -> Window.parse(text));
+    Mutants.readOrRefuse(() -> MaintenanceWindow.parse(text));
   }
 
   @Provide

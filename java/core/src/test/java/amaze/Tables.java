@@ -6,7 +6,7 @@ import amaze.index.CreateIndex;
 import amaze.index.Index;
 import amaze.plan.AccessReader;
 import amaze.plan.Plan;
-import amaze.plan.Scans;
+import amaze.plan.PlanRelations;
 import amaze.plan.TableAccess;
 import amaze.sql.Quoting;
 import java.util.List;
@@ -51,7 +51,8 @@ public final class Tables {
                     + scanMembers
                     + "}]}}]")
                 .replace('`', '"'));
-    return AccessReader.read(plan, new Scans(plan, (schema, name) -> Optional.of(T))).get(0);
+    return AccessReader.read(plan, new PlanRelations(plan, (schema, name) -> Optional.of(T)))
+        .get(0);
   }
 
   private static Column column(String name, double distinct) {

@@ -2,7 +2,7 @@ package amaze.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;

@@ -2,9 +2,9 @@ package amaze.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import amaze.host.AmazeException;
-import amaze.host.Events;
-import amaze.host.Stop;
+import amaze.spi.AmazeException;
+import amaze.spi.CancellationToken;
+import amaze.spi.EventListener;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Messages on standard error, as psql shows them, and a progress bar if that is a terminal. */
-final class Terminal implements Events {
+final class Terminal implements EventListener {
   private static final int BAR_WIDTH = 24;
   private static final long REDRAW_NANOS = 50_000_000;
   private static final String ERASE_LINE = "\r\u001b[K";
@@ -21,7 +21,7 @@ final class Terminal implements Events {
   /** The launcher sets this, because Java cannot tell. */
   private final boolean interactive = Boolean.getBoolean("amaze.terminal");
 
-  private final Stop stop = new Stop();
+  private final CancellationToken stop = new CancellationToken();
   private String shownPhase = "";
   private long shownAt;
   private final ObjectNode statistics = Json.object().put("planner_calls", 0);
@@ -48,7 +48,7 @@ final class Terminal implements Events {
   }
 
   @Override
-  public Stop stop() {
+  public CancellationToken stop() {
     return stop;
   }
 

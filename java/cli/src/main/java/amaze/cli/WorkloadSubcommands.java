@@ -1,6 +1,6 @@
 package amaze.cli;
 
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import org.jspecify.annotations.Nullable;

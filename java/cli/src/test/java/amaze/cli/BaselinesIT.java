@@ -3,7 +3,7 @@ package amaze.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import amaze.cli.connect.JdbcHost;
-import amaze.host.Events;
+import amaze.spi.EventListener;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.sql.Connection;
@@ -18,7 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The published heuristics, with the real planner. Most run in this JVM, which saves its start. */
-class BaselinesIT implements Events {
+class BaselinesIT implements EventListener {
   private static final List<String> QUERIES =
       List.of(
           "SELECT 1 FROM orders WHERE customer_id = 7",

@@ -8,7 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import amaze.cli.connect.ConnectionSettings;
 import amaze.cli.connect.Connector;
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -2,7 +2,7 @@ package amaze.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import amaze.regression.ModelFile;
+import amaze.indicator.ModelFile;
 import java.util.HexFormat;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;

@@ -3,9 +3,9 @@ package amaze.cli;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import amaze.plan.Estimate;
 import amaze.plan.Plan;
-import amaze.plan.Sketch;
+import amaze.plan.PlanEstimate;
+import amaze.plan.PlanFeatures;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -125,7 +125,9 @@ class IndexKindsIT {
                 Plan real = plan(dba, statement);
                 double saved = 1 - real.cost() / before.get(statement);
                 String used =
-                    Estimate.of(real, 0, new Sketch(List.of(), 0, 0), Map.of()).existing().stream()
+                    PlanEstimate.of(real, 0, new PlanFeatures(List.of(), 0, 0), Map.of())
+                        .existing()
+                        .stream()
                         .sorted()
                         .collect(joining(",", "{", "}"));
                 assertThat(predicted)

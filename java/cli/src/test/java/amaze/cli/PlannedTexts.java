@@ -1,11 +1,11 @@
 package amaze.cli;
 
 import amaze.cli.connect.JdbcHost;
-import amaze.host.Deadline;
-import amaze.host.Events;
+import amaze.spi.Deadline;
+import amaze.spi.EventListener;
+import amaze.workload.DatabaseContext;
 import amaze.workload.PlannedStatement;
-import amaze.workload.RecordedStatements;
-import amaze.workload.Server;
+import amaze.workload.StatStatementsSource;
 import amaze.workload.WorkloadPlanner;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -13,8 +13,8 @@ import java.util.List;
 
 /** The recorded statements with the values that amaze plans them with, which no output shows. */
 final class PlannedTexts {
-  private static final Events IGNORED =
-      new Events() {
+  private static final EventListener IGNORED =
+      new EventListener() {
         @Override
         public void progress(String phase, int done, int total) {}
 
@@ -37,8 +37,8 @@ final class PlannedTexts {
         () -> connect(cluster, database, role),
         session ->
             WorkloadPlanner.plan(
-                    Server.of(session),
-                    RecordedStatements.read(session).statements(),
+                    DatabaseContext.of(session),
+                    StatStatementsSource.read(session).statements(),
                     Deadline.NEVER,
                     IGNORED)
                 .planned()

@@ -2,7 +2,7 @@ package amaze.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import amaze.host.Deadline;
+import amaze.spi.Deadline;
 import amaze.text.Phrases;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import amaze.catalog.Bytes;
 import amaze.index.Index;
-import amaze.whatif.Effect;
+import amaze.whatif.ConfigurationDelta;
 import amaze.whatif.WhatIf;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -18,11 +18,12 @@ public final class Additions {
   private Additions() {}
 
   /** Together they fit the problem's budget, whatever the chosen set takes of it. */
-  public static List<Ranking> to(List<Index> chosen, List<Index> offered, Problem problem) {
+  public static List<RankedIndex> to(
+      List<Index> chosen, List<Index> offered, TuningProblem problem) {
     WhatIf whatIf = problem.whatIf();
     List<Index> set = new ArrayList<>(chosen);
-    List<Ranking> added = new ArrayList<>();
-    Map<Index, Effect> rest = new LinkedHashMap<>();
+    List<RankedIndex> added = new ArrayList<>();
+    Map<Index, ConfigurationDelta> rest = new LinkedHashMap<>();
     offered.forEach(index -> rest.put(index, whatIf.marginal(index, set)));
     Bytes room = problem.limits().budget();
     while (!rest.isEmpty()) {
@@ -32,12 +33,14 @@ public final class Additions {
                   Comparator.comparingDouble(
                       entry ->
                           entry.getValue().net()
-                              * (1 - Worth.PRICE_OF_A_COLUMN * entry.getKey().stored().count())))
+                              * (1
+                                  - BenefitThreshold.PRICE_OF_A_COLUMN
+                                      * entry.getKey().stored().count())))
               .getKey();
-      Effect effect = requireNonNull(rest.remove(best));
+      ConfigurationDelta effect = requireNonNull(rest.remove(best));
       if (!problem.reserved(best).exceeds(room)
-          && Worth.objection(best, effect, problem).isEmpty()) {
-        added.add(new Ranking(best, effect));
+          && BenefitThreshold.objection(best, effect, problem).isEmpty()) {
+        added.add(new RankedIndex(best, effect));
         set.add(best);
         room = room.minus(problem.reserved(best));
         rest.keySet().removeIf(best::isRivalOf);

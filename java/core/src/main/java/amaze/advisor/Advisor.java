@@ -11,11 +11,12 @@ public interface Advisor {
    * @param cutShort whether the advisor stopped early to keep the time limit
    * @param curve the best sets for other budgets, if the advisor has looked at any
    */
-  record Advice(List<Index> indexes, List<Step> steps, boolean cutShort, List<Offer> curve) {
+  record Advice(
+      List<Index> indexes, List<Step> steps, boolean cutShort, List<FrontierPoint> curve) {
     public Advice(List<Index> indexes, List<Step> steps) {
       this(indexes, steps, false, List.of());
     }
   }
 
-  Advice advise(Problem problem);
+  Advice advise(TuningProblem problem);
 }

@@ -3,7 +3,7 @@ package amaze.advisor;
 import static java.util.Objects.requireNonNullElse;
 
 import amaze.catalog.Bytes;
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import amaze.text.Phrases;
 import java.math.BigDecimal;
 import java.util.Locale;

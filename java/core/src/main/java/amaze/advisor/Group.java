@@ -1,7 +1,7 @@
 package amaze.advisor;
 
 import amaze.index.Index;
-import amaze.whatif.Survey;
+import amaze.whatif.BatchPlanner;
 import amaze.whatif.WhatIf;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,16 +12,16 @@ import java.util.List;
  *
  * @param needs the indexes of earlier groups without which this one makes the workload slower
  */
-public record Group(List<Ranking> members, List<Index> needs) {
+public record Group(List<RankedIndex> members, List<Index> needs) {
   /** The last group loses time if the ranking's last indexes never make up for what they cost. */
-  public static List<Group> of(List<Ranking> ranked, WhatIf whatIf) {
-    List<List<Ranking>> groups = split(ranked);
-    new Survey(whatIf).settle(groups.stream().map(Group::indexes).toList());
+  public static List<Group> of(List<RankedIndex> ranked, WhatIf whatIf) {
+    List<List<RankedIndex>> groups = split(ranked);
+    new BatchPlanner(whatIf).settle(groups.stream().map(Group::indexes).toList());
     return groups.stream().map(members -> new Group(members, needs(members, whatIf))).toList();
   }
 
-  static List<List<Ranking>> split(List<Ranking> ranked) {
-    List<List<Ranking>> groups = new ArrayList<>();
+  static List<List<RankedIndex>> split(List<RankedIndex> ranked) {
+    List<List<RankedIndex>> groups = new ArrayList<>();
     int start = 0;
     double saving = 0;
     for (int i = 0; i < ranked.size(); i++) {
@@ -44,11 +44,11 @@ public record Group(List<Ranking> members, List<Index> needs) {
     return members.stream().mapToDouble(member -> member.effect().net()).sum();
   }
 
-  private static List<Index> indexes(List<Ranking> members) {
-    return members.stream().map(Ranking::index).toList();
+  private static List<Index> indexes(List<RankedIndex> members) {
+    return members.stream().map(RankedIndex::index).toList();
   }
 
-  private static List<Index> needs(List<Ranking> members, WhatIf whatIf) {
+  private static List<Index> needs(List<RankedIndex> members, WhatIf whatIf) {
     List<Index> own = indexes(members);
     return whatIf.saving(own) >= 0
         ? List.of()

@@ -1,7 +1,7 @@
 package amaze.advisor;
 
 import amaze.llm.ChatModel;
-import amaze.llm.Exchange;
+import amaze.llm.PromptRecord;
 import java.util.Optional;
 
 /**
@@ -18,7 +18,7 @@ public record Step(
     Optional<String> model,
     String action,
     Optional<String> correction,
-    Optional<Exchange> exchange) {
+    Optional<PromptRecord> exchange) {
   /** The action of a model's answer of which nothing could be used. */
   public static final String NOT_TAKEN = "not taken";
 
@@ -31,6 +31,6 @@ public record Step(
   }
 
   public ChatModel.Usage usage() {
-    return exchange.map(Exchange::usage).orElse(ChatModel.Usage.NONE);
+    return exchange.map(PromptRecord::usage).orElse(ChatModel.Usage.NONE);
   }
 }

@@ -1,14 +1,14 @@
 package amaze.agent;
 
 import amaze.advisor.Advisor;
-import amaze.advisor.Problem;
-import amaze.agent.search.SetSearch;
-import amaze.host.AmazeException;
-import amaze.host.Deadline;
+import amaze.advisor.TuningProblem;
 import amaze.index.Index;
 import amaze.llm.Conversation;
 import amaze.llm.ModelSource;
-import amaze.llm.Veil;
+import amaze.llm.PromptRedactor;
+import amaze.search.ConfigurationSearch;
+import amaze.spi.AmazeException;
+import amaze.spi.Deadline;
 import amaze.text.Phrases;
 import amaze.whatif.WhatIf;
 import java.util.List;
@@ -30,24 +30,27 @@ public final class AgentAdvisor implements Advisor {
   public static final String NET_USED = "so the built-in mind's are returned";
 
   private final Optional<ModelSource> source;
-  private final Teamwork teamwork;
+  private final AblationOptions ablation;
 
-  public AgentAdvisor(Optional<ModelSource> source, Teamwork teamwork) {
+  public AgentAdvisor(Optional<ModelSource> source, AblationOptions ablation) {
     this.source = source;
-    this.teamwork = teamwork;
+    this.ablation = ablation;
   }
 
   @Override
-  public Advice advise(Problem problem) {
+  public Advice advise(TuningProblem problem) {
 
-    SetSearch search = new SetSearch(problem, List.of(), Set.of());
-    Board board = new Board(problem, search.best());
-    Consultation agents =
-        new Consultation(
-            Optional.empty(), Optional.of(CostRules.MIND), problem.deadline(), problem.events());
-    new AgentLoop(board, agents).run(BUILT_IN_STEPS);
+    ConfigurationSearch search = new ConfigurationSearch(problem, List.of(), Set.of());
+    AgentState state = new AgentState(problem, search.best());
+    FallbackPolicy agents =
+        new FallbackPolicy(
+            Optional.empty(),
+            Optional.of(SearchReplayPolicy.MIND),
+            problem.deadline(),
+            problem.events());
+    new AgentLoop(state, agents).run(BUILT_IN_STEPS);
     Advice builtIn =
-        new Advice(board.chosen(), agents.steps(), search.wasCutShort(), search.curve());
+        new Advice(state.chosen(), agents.steps(), search.wasCutShort(), search.curve());
     if (source.isEmpty() || builtIn.indexes().isEmpty()) {
       return builtIn;
     }
@@ -55,7 +58,7 @@ public final class AgentAdvisor implements Advisor {
     try {
       conversation = source.get().open(modelDeadline(problem), problem.events());
     } catch (AmazeException failure) {
-      if (!teamwork.fill()) {
+      if (!ablation.fill()) {
         throw failure;
       }
       problem
@@ -65,48 +68,50 @@ public final class AgentAdvisor implements Advisor {
       return builtIn;
     }
     try (conversation) {
-      Briefing briefing =
-          new Briefing(
-              problem, new Veil(source.get().settings(), problem.workload().tables()), teamwork);
-      Mind mind = new ModelAgents(conversation, briefing, teamwork.oneCall()).mind();
+      PromptBuilder prompts =
+          new PromptBuilder(
+              problem,
+              new PromptRedactor(source.get().settings(), problem.workload().tables()),
+              ablation);
+      AgentPolicy policy = new LlmPolicy(conversation, prompts, ablation.oneCall()).mind();
       Advice advice =
-          withModel(problem, new Consultation.Model(conversation, mind), builtIn.indexes());
+          withModel(problem, new FallbackPolicy.Model(conversation, policy), builtIn.indexes());
       return new Advice(advice.indexes(), advice.steps(), builtIn.cutShort(), builtIn.curve());
     }
   }
 
   /** The built-in mind needs a little time after the model, to fill what is left of the budget. */
-  private static Deadline modelDeadline(Problem problem) {
+  private static Deadline modelDeadline(TuningProblem problem) {
     return problem.deadline().share(0.9);
   }
 
-  private Advice withModel(Problem problem, Consultation.Model model, List<Index> builtIn) {
-    Board board = new Board(problem, builtIn);
-    Consultation agents =
-        new Consultation(
+  private Advice withModel(TuningProblem problem, FallbackPolicy.Model model, List<Index> builtIn) {
+    AgentState state = new AgentState(problem, builtIn);
+    FallbackPolicy agents =
+        new FallbackPolicy(
             Optional.of(model),
-            Optional.of(CostRules.DEPUTY).filter(any -> teamwork.fill()),
+            Optional.of(SearchReplayPolicy.FALLBACK).filter(any -> ablation.fill()),
             modelDeadline(problem),
             problem.events());
-    AgentLoop loop = new AgentLoop(board, agents);
-    if (teamwork.oneCall()) {
+    AgentLoop loop = new AgentLoop(state, agents);
+    if (ablation.oneCall()) {
       loop.runInOneCall();
     } else {
       loop.run(problem.limits().maxSteps());
     }
-    if (teamwork.fill()) {
+    if (ablation.fill()) {
       agents.handOverToBuiltIn();
       agents.note("the built-in mind fills what is left of the budget");
       loop.run(BUILT_IN_STEPS);
     }
 
     WhatIf whatIf = problem.whatIf();
-    double reached = whatIf.saving(board.chosen()) / whatIf.saving(builtIn);
-    if (reached >= GOOD_ENOUGH || !teamwork.safetyNet()) {
-      return new Advice(board.chosen(), agents.steps());
+    double reached = whatIf.saving(state.chosen()) / whatIf.saving(builtIn);
+    if (reached >= GOOD_ENOUGH || !ablation.safetyNet()) {
+      return new Advice(state.chosen(), agents.steps());
     }
-    List<Index> kept = builtIn.stream().filter(index -> !board.wasRemoved(index)).toList();
-    boolean replace = whatIf.saving(kept) > whatIf.saving(board.chosen());
+    List<Index> kept = builtIn.stream().filter(index -> !state.wasRemoved(index)).toList();
+    boolean replace = whatIf.saving(kept) > whatIf.saving(state.chosen());
     String verdict =
         "the model's indexes predict "
             + Phrases.percent(reached)
@@ -120,6 +125,6 @@ public final class AgentAdvisor implements Advisor {
         .notice(
             verdict,
             "amaze_steps() shows what the model did. Unset amaze.llm_url to do without it.");
-    return new Advice(replace ? kept : board.chosen(), agents.steps());
+    return new Advice(replace ? kept : state.chosen(), agents.steps());
   }
 }

@@ -2,13 +2,13 @@ package amaze.agent;
 
 import static java.util.stream.Collectors.joining;
 
-import amaze.agent.Consultation.Answer;
+import amaze.agent.FallbackPolicy.Answer;
 import amaze.candidate.Candidate;
-import amaze.host.AmazeException;
-import amaze.host.Deadline;
-import amaze.host.SqlState;
 import amaze.index.Index;
 import amaze.llm.ChatModel;
+import amaze.spi.AmazeException;
+import amaze.spi.Deadline;
+import amaze.spi.SqlState;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -23,11 +23,11 @@ final class AgentLoop {
 
   private static final Duration OVERTIME = Duration.ofMillis(500);
 
-  private final Board board;
-  private final Consultation agents;
+  private final AgentState state;
+  private final FallbackPolicy agents;
 
-  AgentLoop(Board board, Consultation agents) {
-    this.board = board;
+  AgentLoop(AgentState state, FallbackPolicy agents) {
+    this.state = state;
     this.agents = agents;
   }
 
@@ -35,26 +35,27 @@ final class AgentLoop {
     // Past the deadline the loop goes on with the plans that it has, but only for a moment.
     Deadline overtime =
         Deadline.after(
-            Collections.max(List.of(Duration.ZERO, board.problem().deadline().remaining()))
+            Collections.max(List.of(Duration.ZERO, state.problem().deadline().remaining()))
                 .plus(OVERTIME));
-    List<Turn> turns = new ArrayList<>();
+    List<LoopIteration> turns = new ArrayList<>();
     Suggestion suggestion = Suggestion.NONE;
     while (turns.size() < maxSteps && !overtime.passed()) {
-      board.problem().events().progress("choosing indexes", agents.nextTurn(), 0);
-      List<Index> before = board.chosen();
+      state.problem().events().progress("choosing indexes", agents.nextTurn(), 0);
+      List<Index> before = state.chosen();
       int failuresBefore = agents.failures();
 
       Action action = plan(suggestion).orElse(Action.STOP);
       switch (action) {
-        case SELECTION -> add(action.agent(), Mind::selection, List.of(action));
-        case COMBINATION -> add(action.agent(), Mind::combination, List.of(action));
-        case REVISION -> agents.ask("revision", mind -> remove(mind.revision().revise(board)));
+        case SELECTION -> add(action.agent(), AgentPolicy::selection, List.of(action));
+        case COMBINATION -> add(action.agent(), AgentPolicy::combination, List.of(action));
+        case REVISION -> agents.ask("revision", policy -> remove(policy.revision().revise(state)));
         case STOP -> {
           return;
         }
       }
       turns.add(
-          new Turn(action, !board.chosen().equals(before), agents.failures() > failuresBefore));
+          new LoopIteration(
+              action, !state.chosen().equals(before), agents.failures() > failuresBefore));
       suggestion = reflect(turns).orElse(Suggestion.NONE);
     }
   }
@@ -62,15 +63,15 @@ final class AgentLoop {
   /** The paper's ablation of the loop. */
   void runInOneCall() {
     agents.nextTurn();
-    add(ONE_CALL, Mind::selection, List.of(Action.SELECTION, Action.COMBINATION));
+    add(ONE_CALL, AgentPolicy::selection, List.of(Action.SELECTION, Action.COMBINATION));
   }
 
   private Optional<Action> plan(Suggestion suggestion) {
     return agents.ask(
         "planning",
-        mind -> {
-          Action action = mind.planning().plan(board, suggestion);
-          if (!board.isPossible(action)) {
+        policy -> {
+          Action action = policy.planning().plan(state, suggestion);
+          if (!state.isPossible(action)) {
             throw ChatModel.nonsense(
                 "it chose " + action.label() + ", which has nothing left to do");
           }
@@ -78,8 +79,9 @@ final class AgentLoop {
         });
   }
 
-  private void add(String agent, Function<Mind, Mind.Choice> role, List<Action> actions) {
-    agents.ask(agent, mind -> add(actions, role.apply(mind).choose(board, actions)));
+  private void add(
+      String agent, Function<AgentPolicy, AgentPolicy.Selection> role, List<Action> actions) {
+    agents.ask(agent, policy -> add(actions, role.apply(policy).choose(state, actions)));
   }
 
   /** Each index faces the guards on top of those before it. An answer fails only if none passes. */
@@ -88,7 +90,7 @@ final class AgentLoop {
     List<String> refusals = new ArrayList<>();
     for (Candidate candidate : wanted) {
       try {
-        List<Index> displaced = board.add(actions, candidate);
+        List<Index> displaced = state.add(actions, candidate);
         added.add(
             "added "
                 + candidate
@@ -111,7 +113,7 @@ final class AgentLoop {
   }
 
   private Answer<List<Candidate>> remove(List<Candidate> unwanted) {
-    board.remove(unwanted);
+    state.remove(unwanted);
     return new Answer<>(
         unwanted,
         unwanted.isEmpty()
@@ -119,11 +121,11 @@ final class AgentLoop {
             : "removed " + list(unwanted.stream().map(Candidate::index)));
   }
 
-  private Optional<Suggestion> reflect(List<Turn> turns) {
+  private Optional<Suggestion> reflect(List<LoopIteration> turns) {
     return agents.ask(
         "reflection",
-        mind -> {
-          Suggestion suggestion = mind.reflection().reflect(board, turns);
+        policy -> {
+          Suggestion suggestion = policy.reflection().reflect(state, turns);
           return new Answer<>(suggestion, suggestion.describe());
         });
   }

@@ -6,15 +6,15 @@ import amaze.catalog.Column;
 import amaze.catalog.Table;
 import amaze.db.Session;
 import amaze.history.History;
-import amaze.host.AmazeException;
-import amaze.host.Events;
-import amaze.host.SqlState;
 import amaze.index.hazard.Approval;
 import amaze.index.hazard.Hazard;
+import amaze.spi.AmazeException;
+import amaze.spi.EventListener;
+import amaze.spi.SqlState;
 import amaze.sql.Quoting;
 import amaze.sql.Tokens;
 import amaze.text.Phrases;
-import amaze.workload.Server;
+import amaze.workload.DatabaseContext;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -24,14 +24,14 @@ import java.util.Set;
 /** The table amaze.approvals. In a dry run a new approval is known to this object alone. */
 public final class Approvals {
   private final Session session;
-  private final Events events;
+  private final EventListener events;
   private final boolean dryRun;
   private final Set<Approval> approvals;
 
-  public Approvals(Works works) {
-    this.session = works.session();
-    this.events = works.events();
-    this.dryRun = works.care().dryRun();
+  public Approvals(DdlJob job) {
+    this.session = job.session();
+    this.events = job.events();
+    this.dryRun = job.care().dryRun();
     this.approvals = new LinkedHashSet<>(read(session));
   }
 
@@ -46,12 +46,12 @@ public final class Approvals {
   }
 
   /** The option "approve": kinds of hazard, and columns as in SQL with their tables. */
-  public static List<Approval> parse(List<String> names, Server server) {
+  public static List<Approval> parse(List<String> names, DatabaseContext server) {
     return names.stream().map(name -> parse(name.strip(), server)).toList();
   }
 
   /** The server with nothing remembered of it, and with the approvals as they are now. */
-  public Server equip(Server server) {
+  public DatabaseContext equip(DatabaseContext server) {
     return server.afresh().with(List.copyOf(approvals));
   }
 
@@ -86,7 +86,7 @@ public final class Approvals {
     }
   }
 
-  private static Approval parse(String name, Server server) {
+  private static Approval parse(String name, DatabaseContext server) {
     Session session = server.session();
     String role = session.caller().role();
     Optional<Hazard.Kind> kind = Hazard.Kind.named(name);

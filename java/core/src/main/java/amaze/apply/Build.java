@@ -2,9 +2,9 @@ package amaze.apply;
 
 import amaze.catalog.Bytes;
 import amaze.catalog.Table;
-import amaze.host.AmazeException;
 import amaze.index.CreateIndex;
 import amaze.index.Index;
+import amaze.spi.AmazeException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
@@ -84,8 +84,8 @@ public final class Build {
     return state() == State.LIVE;
   }
 
-  public boolean has(Fate fate) {
-    return row.path("fate").asText().equals(fate.toString());
+  public boolean has(DropReason dropReason) {
+    return row.path("fate").asText().equals(dropReason.toString());
   }
 
   public String fate() {

@@ -31,7 +31,8 @@ public final class BuildScript {
     if (!table.storage().partitioned()) {
       return List.of(statement.ddl());
     }
-    List<Row> members = database.query(Resources.sql(Builder.class, "members.sql"), table.oid());
+    List<Row> members =
+        database.query(Resources.sql(IndexBuilder.class, "members.sql"), table.oid());
     if (members.stream().anyMatch(member -> member.text("kind").equals("f"))) {
       return List.of(
           "-- A partition is a foreign table, so this cannot be concurrent: it blocks writes until it is done.",

@@ -3,13 +3,13 @@ package amaze.apply;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import amaze.db.Actor;
+import amaze.db.ExecutionRole;
 import amaze.db.Row;
 import amaze.db.Session;
-import amaze.host.AmazeException;
-import amaze.host.Deadline;
-import amaze.host.Events;
-import amaze.host.SqlState;
+import amaze.spi.AmazeException;
+import amaze.spi.Deadline;
+import amaze.spi.EventListener;
+import amaze.spi.SqlState;
 import amaze.sql.Quoting;
 import amaze.text.Resources;
 import java.time.Duration;
@@ -46,15 +46,15 @@ final class DdlSession {
 
   private final Session watcher;
   private final Session session;
-  private final Care care;
-  private final Events events;
+  private final DdlOptions ddlOptions;
+  private final EventListener events;
   private final long pid;
   private boolean busy;
 
-  DdlSession(Session watcher, Care care, Events events) {
+  DdlSession(Session watcher, DdlOptions ddlOptions, EventListener events) {
     this.watcher = watcher;
     this.session = watcher.another();
-    this.care = care;
+    this.ddlOptions = ddlOptions;
     this.events = events;
     this.pid = session.database().row("SELECT pg_backend_pid() AS pid").integer("pid");
     limit("0", 0);
@@ -84,7 +84,7 @@ final class DdlSession {
             "Wait until that call has ended. amaze.journal shows how far it has got.");
       }
       events.progress("waiting for another call that changes indexes", 0, 0);
-      Patience.rest(Deadline.after(BETWEEN_TRIES), Optional::empty);
+      RetryPolicy.rest(Deadline.after(BETWEEN_TRIES), Optional::empty);
     }
   }
 
@@ -112,8 +112,8 @@ final class DdlSession {
       if (!busy) {
         session.set(
             other
-                ? Map.of("role", "none", "search_path", Actor.SAFE_PATH)
-                : Map.of("search_path", Actor.SAFE_PATH));
+                ? Map.of("role", "none", "search_path", ExecutionRole.SAFE_PATH)
+                : Map.of("search_path", ExecutionRole.SAFE_PATH));
       }
     }
   }
@@ -202,7 +202,7 @@ final class DdlSession {
       boolean late =
           failure.is(SqlState.LOCK_NOT_AVAILABLE)
               || (failure.is(SqlState.CANCELED) && timeout.passed());
-      throw late ? Patience.notNow("its table is in use") : failure;
+      throw late ? RetryPolicy.notNow("its table is in use") : failure;
     }
   }
 
@@ -233,7 +233,7 @@ final class DdlSession {
       Row state = watcher.database().row(Resources.sql(DdlSession.class, "watch.sql"), pid);
       if (state.optional("holds_up").isPresent()) {
         return Optional.of(
-            Patience.notNow("process " + state.text("holds_up") + " needs its table"));
+            RetryPolicy.notNow("process " + state.text("holds_up") + " needs its table"));
       }
       Optional<String> lock = state.optional("waits_for");
       if (lock.isEmpty()) {
@@ -263,10 +263,12 @@ final class DdlSession {
       boolean forTable = lock.get().equals("relation");
       boolean harmless = !forTable || state.isTrue("behind_autovacuum");
       Duration most =
-          harmless ? Collections.max(List.of(care.patience(), worked)) : care.lockTimeout();
+          harmless
+              ? Collections.max(List.of(ddlOptions.patience(), worked))
+              : ddlOptions.lockTimeout();
       return running.elapsed().minus(worked).compareTo(most) > 0
           ? Optional.of(
-              Patience.notNow(
+              RetryPolicy.notNow(
                   other + (forTable ? " holds a lock on its table" : " is in a long transaction")))
           : Optional.empty();
     }

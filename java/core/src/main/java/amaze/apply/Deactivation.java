@@ -2,7 +2,7 @@ package amaze.apply;
 
 import amaze.db.Database;
 import amaze.db.Session;
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -79,7 +79,7 @@ final class Deactivation {
       boolean waits = waitsForHolder(pid);
       if (deadIndexes(table) > deadBefore) {
         dead = true;
-        return Optional.of(Patience.notNow("the index is dead"));
+        return Optional.of(RetryPolicy.notNow("the index is dead"));
       }
       if (waits) {
         holders.get(1).lock(table);

@@ -1,15 +1,15 @@
 package amaze.apply;
 
 import amaze.db.Row;
-import amaze.host.AmazeException;
 import amaze.index.CreateIndex;
 import amaze.index.Index;
 import amaze.index.hazard.Hazard;
 import amaze.index.hazard.IndexSafety;
+import amaze.spi.AmazeException;
 import amaze.sql.Quoting;
 import amaze.text.Json;
 import amaze.text.Resources;
-import amaze.workload.Server;
+import amaze.workload.DatabaseContext;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.function.Predicate;
@@ -19,35 +19,35 @@ import java.util.function.Predicate;
  * triggers go by, and drops one that a migration has made unsafe where they could not act.
  */
 public final class HazardReview {
-  private final Works works;
-  private final Server server;
+  private final DdlJob job;
+  private final DatabaseContext server;
 
   /** The server must not remember the tables from before the last build. */
-  public HazardReview(Works works, Server server) {
-    this.works = works;
+  public HazardReview(DdlJob job, DatabaseContext server) {
+    this.job = job;
     this.server = server;
   }
 
   /** All indexes on the caller's tables. */
-  public void run(Predicate<Owned> droppable) {
-    for (Owned index : works.ledger().owned()) {
-      if (works.actsFor(index.owner())) {
+  public void run(Predicate<ManagedIndex> droppable) {
+    for (ManagedIndex index : job.ledger().owned()) {
+      if (job.actsFor(index.owner())) {
         examine(index.build(), droppable.test(index));
       }
     }
     // Whoever drops an index for its hazard has nothing against a safe form of it.
-    Bars.of(works.ledger()).builds().stream()
+    IndexBlocklist.of(job.ledger()).builds().stream()
         .filter(
             build ->
-                build.hasUnapprovedHazard() && (build.has(Fate.UNDONE) || build.has(Fate.VANISHED)))
-        .forEach(works.ledger()::liftBar);
+                build.hasUnapprovedHazard()
+                    && (build.has(DropReason.UNDONE) || build.has(DropReason.VANISHED)))
+        .forEach(job.ledger()::liftBar);
   }
 
   void examine(Build build, boolean droppable) {
     try {
       for (Row state :
-          works
-              .session()
+          job.session()
               .database()
               .query(Resources.sql(HazardReview.class, "hazard-state.sql"), build.id())) {
         server
@@ -57,8 +57,7 @@ public final class HazardReview {
             .ifPresent(index -> judge(build, index, state, droppable));
       }
     } catch (AmazeException failure) {
-      works
-          .events()
+      job.events()
           .warning(
               "could not check "
                   + build.name()
@@ -105,8 +104,7 @@ public final class HazardReview {
       changes.set("hazards", Json.array(Hazard.kinds(safety.hazards())));
     } else {
       // It may be in use, so the DBA decides.
-      works
-          .journal()
+      job.journal()
           .warn(
               Journal.Subject.of(build),
               Journal.HELD,
@@ -117,7 +115,7 @@ public final class HazardReview {
                   + call("amaze_revert", build.runId(), build.name())
                   + ". A night then builds a safe form, if one serves.");
     }
-    works.ledger().update(build, changes);
+    job.ledger().update(build, changes);
   }
 
   /** The CALL that names one index of a run. */
@@ -128,11 +126,10 @@ public final class HazardReview {
 
   private void remove(Build build, String why, boolean droppable) {
     if (droppable) {
-      works.dropper().drop(build, Fate.UNSAFE, why);
+      job.dropper().drop(build, DropReason.UNSAFE, why);
     } else {
-      works.ledger().update(build, Json.object().put("unapproved_hazard", why));
-      works
-          .journal()
+      job.ledger().update(build, Json.object().put("unapproved_hazard", why));
+      job.journal()
           .warn(
               Journal.Subject.of(build),
               Journal.HELD,

@@ -37,21 +37,23 @@ final class IndexGroups {
     return groups;
   }
 
-  static void markWhole(Works works) {
-    unfinished(works)
-        .forEach(build -> works.ledger().update(build, Json.object().put("awaits_group", false)));
+  static void markWhole(DdlJob job) {
+    unfinished(job)
+        .forEach(build -> job.ledger().update(build, Json.object().put("awaits_group", false)));
   }
 
-  static void takeBack(Works works) {
-    for (Build build : unfinished(works)) {
-      works
-          .dropper()
-          .drop(build, Fate.TAKEN_BACK, "it helps only together with an index that was not built");
+  static void takeBack(DdlJob job) {
+    for (Build build : unfinished(job)) {
+      job.dropper()
+          .drop(
+              build,
+              DropReason.TAKEN_BACK,
+              "it helps only together with an index that was not built");
     }
   }
 
-  private static List<Build> unfinished(Works works) {
-    return works.ledger().present().stream()
+  private static List<Build> unfinished(DdlJob job) {
+    return job.ledger().present().stream()
         .filter(build -> build.isLive() && build.awaitsGroup())
         .toList();
   }

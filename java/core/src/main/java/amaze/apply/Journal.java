@@ -3,7 +3,7 @@ package amaze.apply;
 import static java.util.stream.Collectors.joining;
 
 import amaze.db.Session;
-import amaze.host.Events;
+import amaze.spi.EventListener;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -22,7 +22,7 @@ public final class Journal {
   public static final String SKIPPED = "skipped";
 
   private final Session session;
-  private final Events events;
+  private final EventListener events;
   private final boolean dryRun;
   private final List<ObjectNode> outcomes = new ArrayList<>();
   private boolean tookSteps;
@@ -34,7 +34,7 @@ public final class Journal {
     }
   }
 
-  Journal(Session session, Events events, boolean dryRun) {
+  Journal(Session session, EventListener events, boolean dryRun) {
     this.session = session;
     this.events = events;
     this.dryRun = dryRun;
@@ -88,7 +88,7 @@ public final class Journal {
     return outcomes.stream()
         .filter(
             entry ->
-                List.of(Fate.PUT_OFF.toString(), Fate.FAILED.toString())
+                List.of(DropReason.PUT_OFF.toString(), DropReason.FAILED.toString())
                     .contains(entry.path("action").asText()))
         .map(
             entry ->

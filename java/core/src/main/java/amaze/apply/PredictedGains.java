@@ -1,8 +1,8 @@
 package amaze.apply;
 
+import amaze.history.statements.StatementHistory;
+import amaze.history.statements.StatementHistoryStore;
 import amaze.text.Json;
-import amaze.traffic.Traffic;
-import amaze.traffic.TrafficLog;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.HashMap;
 import java.util.List;
@@ -12,7 +12,7 @@ import java.util.TreeMap;
 
 /** What a run predicts that each of its indexes saves one call of each statement. */
 final class PredictedGains {
-  private final TrafficLog trafficLog;
+  private final StatementHistoryStore historyStore;
   private final List<ObjectNode> statements;
   private final Set<String> indexes;
 
@@ -20,8 +20,9 @@ final class PredictedGains {
   private final Map<String, Double> callsOfEntry = new HashMap<>();
 
   /** The run's rows of amaze.run_statements, and the names of its indexes. */
-  PredictedGains(TrafficLog trafficLog, List<ObjectNode> statements, Set<String> indexes) {
-    this.trafficLog = trafficLog;
+  PredictedGains(
+      StatementHistoryStore historyStore, List<ObjectNode> statements, Set<String> indexes) {
+    this.historyStore = historyStore;
     this.statements = statements.stream().filter(row -> row.hasNonNull("queryid")).toList();
     this.indexes = indexes;
     this.statements.forEach(
@@ -40,7 +41,7 @@ final class PredictedGains {
       if (used.contains(index) && row.hasNonNull("predicted_ms")) {
         double saved = row.path("total_ms").asDouble() - row.path("predicted_ms").asDouble();
         gains.merge(
-            trafficLog.key(
+            historyStore.key(
                 row.path("queryid").asLong(),
                 row.path("role_name").asText(),
                 row.path("query").asText()),
@@ -52,6 +53,6 @@ final class PredictedGains {
   }
 
   private static String entry(ObjectNode row) {
-    return Traffic.key(row.path("queryid").asLong(), row.path("role_name").asText());
+    return StatementHistory.key(row.path("queryid").asLong(), row.path("role_name").asText());
   }
 }

@@ -1,7 +1,7 @@
 package amaze.apply;
 
 import amaze.db.Row;
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import amaze.sql.Quoting;
 import amaze.text.Resources;
 import java.util.HashMap;
@@ -10,31 +10,30 @@ import java.util.Optional;
 
 /** Brings the ledger and the catalog to agree, after a call that died or a DBA's own changes. */
 final class Recovery {
-  private final Works works;
-  private final Ledger ledger;
-  private final Dropper dropper;
+  private final DdlJob job;
+  private final BuildStore buildStore;
+  private final IndexDropper dropper;
 
-  Recovery(Works works) {
-    this.works = works;
-    this.ledger = works.ledger();
-    this.dropper = works.dropper();
+  Recovery(DdlJob job) {
+    this.job = job;
+    this.buildStore = job.ledger();
+    this.dropper = job.dropper();
   }
 
   void run() {
-    if (!works.care().dryRun()) {
-      ledger.present().stream().filter(build -> !build.isLive()).forEach(this::finish);
-      IndexGroups.takeBack(works);
-      works.session().database().change(Resources.sql(Recovery.class, "remove-values.sql"));
+    if (!job.care().dryRun()) {
+      buildStore.present().stream().filter(build -> !build.isLive()).forEach(this::finish);
+      IndexGroups.takeBack(job);
+      job.session().database().change(Resources.sql(Recovery.class, "remove-values.sql"));
       // No other call is running, so a night that says so has died.
-      works
-          .session()
+      job.session()
           .database()
           .change(
               "UPDATE amaze.nights SET outcome = 'interrupted', finished_at = started_at WHERE finished_at IS NULL");
     }
-    Map<Build, Owned> found = new HashMap<>();
-    ledger.owned().forEach(index -> found.put(index.build(), index));
-    for (Build build : ledger.present()) {
+    Map<Build, ManagedIndex> found = new HashMap<>();
+    buildStore.owned().forEach(index -> found.put(index.build(), index));
+    for (Build build : buildStore.present()) {
       if (build.isLive()) {
         Optional.ofNullable(found.get(build)).ifPresentOrElse(this::refresh, () -> forget(build));
       }
@@ -45,42 +44,40 @@ final class Recovery {
     try {
       switch (build.state()) {
         case BUILDING ->
-            ledger
+            buildStore
                 .find(build)
                 .ifPresentOrElse(
-                    works.builder()::complete,
+                    job.builder()::complete,
                     () ->
                         dropper.drop(
                             build,
-                            Fate.INTERRUPTED,
+                            DropReason.INTERRUPTED,
                             "an earlier call ended while building it, and what that left is dropped"));
-        case REBUILDING -> works.builder().endRebuild(build);
+        case REBUILDING -> job.builder().endRebuild(build);
         default -> dropper.finish(build);
       }
     } catch (AmazeException failure) {
-      works
-          .journal()
+      job.journal()
           .warn(
               Journal.Subject.of(build),
-              Fate.PUT_OFF.toString(),
+              DropReason.PUT_OFF.toString(),
               "an earlier call has left it unfinished, and " + failure.throwIfFatal().message(),
               null);
     }
   }
 
-  private void refresh(Owned index) {
-    ledger.update(index.build(), index.columns());
+  private void refresh(ManagedIndex index) {
+    buildStore.update(index.build(), index.columns());
     if (index.need().isPresent()) {
       dropper.handOver(index.build(), index.need().get());
     } else if (!index.isValid()) {
-      dropper.drop(index.build(), Fate.VANISHED, "somebody has begun to drop it");
+      dropper.drop(index.build(), DropReason.VANISHED, "somebody has begun to drop it");
     }
   }
 
   private void forget(Build build) {
     Row left =
-        works
-            .session()
+        job.session()
             .database()
             .row(
                 "SELECT EXISTS (SELECT FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid"
@@ -94,10 +91,10 @@ final class Recovery {
       return;
     }
     String why = left.isTrue("its_table") ? "somebody else has dropped it" : "its table is gone";
-    ledger.decide(build, Build.State.GONE, Fate.VANISHED, why);
+    buildStore.decide(build, Build.State.GONE, DropReason.VANISHED, why);
     if (!left.isTrue("its_table")) {
-      ledger.liftBar(build);
+      buildStore.liftBar(build);
     }
-    works.journal().tell(Journal.Subject.of(build), Fate.VANISHED.toString(), why);
+    job.journal().tell(Journal.Subject.of(build), DropReason.VANISHED.toString(), why);
   }
 }

@@ -2,8 +2,8 @@ package amaze.apply;
 
 import amaze.db.Database;
 import amaze.db.Row;
-import amaze.host.Events;
-import amaze.index.unused.Counters;
+import amaze.index.unused.StatsAge;
+import amaze.spi.EventListener;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import amaze.text.Resources;
@@ -41,13 +41,13 @@ public final class Servers {
       return Optional.of(
           "a replica's scans are not counted here (" + Phrases.some(replicas, 3) + ")");
     }
-    return Counters.state(database).isTrue("counting")
+    return StatsAge.state(database).isTrue("counting")
         ? Optional.empty()
         : Optional.of("track_counts is off");
   }
 
   /** Tells the caller what replicas mean for the indexes, if there are any. */
-  public void explainOnce(Events events) {
+  public void explainOnce(EventListener events) {
     if (!explained && !replicas().isEmpty()) {
       events.notice(
           "while a replica may read them, amaze drops no index for its age or for the budget",
@@ -60,17 +60,17 @@ public final class Servers {
    * Remembers the replicas, and marks each index whose counters may have missed a scan since the
    * last call. It must run before {@link Recovery}, which updates the indexes' oids.
    */
-  void observe(Ledger ledger) {
-    String counters = Counters.state(database).text("identity");
+  void observe(BuildStore buildStore) {
+    String counters = StatsAge.state(database).text("identity");
     Optional<String> earlier =
         database.query("SELECT counters FROM amaze.servers WHERE kind = 'primary'").stream()
             .findFirst()
             .flatMap(row -> row.optional("counters"));
     Optional<String> forAll = whyUncounted().or(() -> whyDiscontinued(earlier, counters));
-    for (Owned index : ledger.owned()) {
+    for (ManagedIndex index : buildStore.owned()) {
       forAll
           .or(() -> Optional.of("it was made anew").filter(any -> index.isReplaced()))
-          .ifPresent(why -> ledger.noteUncounted(index.build(), why));
+          .ifPresent(why -> buildStore.noteUncounted(index.build(), why));
     }
     if (!dryRun) {
       ArrayNode found = Json.array();

@@ -2,9 +2,9 @@ package amaze.apply;
 
 import amaze.db.Database;
 import amaze.db.Row;
-import amaze.host.AmazeException;
-import amaze.host.Deadline;
-import amaze.host.Events;
+import amaze.spi.AmazeException;
+import amaze.spi.Deadline;
+import amaze.spi.EventListener;
 import amaze.text.Phrases;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -33,16 +33,16 @@ final class StandbyQueries {
   private final Database database;
   private final Servers servers;
   private final Duration patience;
-  private final Events events;
+  private final EventListener events;
   private Deadline clearUntil = Deadline.after(Duration.ZERO);
 
   /** The transaction that an earlier wait of this call has given up on. */
   private Optional<String> givenUpOn = Optional.empty();
 
-  StandbyQueries(Database database, Servers servers, Care care, Events events) {
+  StandbyQueries(Database database, Servers servers, DdlOptions ddlOptions, EventListener events) {
     this.database = database;
     this.servers = servers;
-    this.patience = Collections.max(List.of(care.patience(), SHORTEST_WAIT));
+    this.patience = Collections.max(List.of(ddlOptions.patience(), SHORTEST_WAIT));
     this.events = events;
   }
 
@@ -60,7 +60,7 @@ final class StandbyQueries {
         : servers.replicas();
   }
 
-  /** Until the queries that run now have ended. Throws {@link Patience#putOff}. */
+  /** Until the queries that run now have ended. Throws {@link RetryPolicy#putOff}. */
   void awaitRunning(String index) {
     await(index, false);
   }
@@ -85,7 +85,7 @@ final class StandbyQueries {
         .flatMap(this::behind)
         .ifPresent(
             why -> {
-              throw Patience.putOff(why);
+              throw RetryPolicy.putOff(why);
             });
     Deadline end = Deadline.after(patience);
     Deque<String> markers = new ArrayDeque<>(List.of(commit()));
@@ -95,14 +95,14 @@ final class StandbyQueries {
         why = behind(markers.getFirst())) {
       if (end.passed() || events.stop().isRequested()) {
         givenUpOn = Optional.of(markers.getFirst());
-        throw Patience.putOff(why.get());
+        throw RetryPolicy.putOff(why.get());
       }
       if (!told && end.elapsed().compareTo(SHORTEST_WAIT) > 0) {
         told = true;
         events.notice(index + " must wait, because " + why.get(), null);
       }
       events.progress("waiting for the queries on standbys before dropping " + index, 0, 0);
-      Patience.rest(Deadline.after(PAUSE), Optional::<AmazeException>empty);
+      RetryPolicy.rest(Deadline.after(PAUSE), Optional::<AmazeException>empty);
       if (laterOnesToo) {
         markers.addLast(commit());
         if (markers.size() > CURRENT.dividedBy(PAUSE)) {

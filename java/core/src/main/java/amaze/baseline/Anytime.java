@@ -28,10 +28,10 @@ final class Anytime implements Heuristic {
   }
 
   @Override
-  public Set<Index> choose(Selection selection) {
-    Room room = selection.room();
-    Set<Index> candidates = room.affordable(withMerges(selection, selection.ideals()));
-    Set<Index> best = Greedy.grow(Set.of(), candidates, room, selection::cost);
+  public Set<Index> choose(HeuristicRun selection) {
+    RemainingBudget remaining = selection.room();
+    Set<Index> candidates = remaining.affordable(withMerges(selection, selection.ideals()));
+    Set<Index> best = Greedy.grow(Set.of(), candidates, remaining, selection::cost);
     double lowest = selection.cost(best);
     selection.note("chooses greedily among " + Phrases.indexes(candidates.size()), lowest);
 
@@ -40,9 +40,9 @@ final class Anytime implements Heuristic {
             .sorted(Comparator.comparingDouble(index -> selection.cost(Set.of(index))))
             .toList();
     for (Index seed : seeds) {
-      Set<Index> grown = Greedy.grow(Set.of(seed), candidates, room, selection::cost);
+      Set<Index> grown = Greedy.grow(Set.of(seed), candidates, remaining, selection::cost);
       double cost = selection.cost(grown);
-      if (cost < lowest - Selection.NOISE) {
+      if (cost < lowest - HeuristicRun.NOISE) {
         best = grown;
         lowest = cost;
         selection.note("does better when it starts from " + seed, cost);
@@ -51,12 +51,12 @@ final class Anytime implements Heuristic {
     return best;
   }
 
-  private static Set<Index> withMerges(Selection selection, Set<Index> indexes) {
-    Set<Index> all = Shapes.sorted(indexes);
+  private static Set<Index> withMerges(HeuristicRun selection, Set<Index> indexes) {
+    Set<Index> all = IndexTransformations.sorted(indexes);
     for (Index index : indexes) {
       selection.checkTime();
-      Shapes.siblings(index, indexes).stream()
-          .map(other -> Shapes.merge(index, other, selection.width()))
+      IndexTransformations.siblings(index, indexes).stream()
+          .map(other -> IndexTransformations.merge(index, other, selection.width()))
           .filter(selection::admits)
           .forEach(all::add);
     }

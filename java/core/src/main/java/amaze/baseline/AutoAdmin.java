@@ -30,13 +30,13 @@ final class AutoAdmin implements Heuristic {
   }
 
   @Override
-  public Set<Index> choose(Selection selection) {
+  public Set<Index> choose(HeuristicRun selection) {
     Set<Index> chosen = Set.of();
     Set<Index> admissible = selection.singles();
     for (int width = 1; width <= selection.width(); width++) {
       if (width > 1) {
-        admissible = Shapes.sorted(chosen);
-        for (Index index : Shapes.replace(chosen, List.of(), selection.built())) {
+        admissible = IndexTransformations.sorted(chosen);
+        for (Index index : IndexTransformations.replace(chosen, List.of(), selection.built())) {
           admissible.addAll(selection.extensions(index));
         }
       }
@@ -49,8 +49,8 @@ final class AutoAdmin implements Heuristic {
     return chosen;
   }
 
-  private static Set<Index> candidates(Selection selection, Set<Index> admissible) {
-    Set<Index> candidates = Shapes.sorted(List.of());
+  private static Set<Index> candidates(HeuristicRun selection, Set<Index> admissible) {
+    Set<Index> candidates = IndexTransformations.sorted(List.of());
     for (Query query : selection.queries()) {
       List<Index> own = admissible.stream().filter(query::namesAllOf).toList();
       candidates.addAll(selection.offer(query, own.stream()).used());
@@ -61,27 +61,27 @@ final class AutoAdmin implements Heuristic {
     return candidates;
   }
 
-  private static Set<Index> enumerate(Selection selection, Set<Index> candidates) {
-    Room room = selection.room();
-    Set<Index> plain = Greedy.grow(Set.of(), candidates, room, selection::cost);
+  private static Set<Index> enumerate(HeuristicRun selection, Set<Index> candidates) {
+    RemainingBudget remaining = selection.room();
+    Set<Index> plain = Greedy.grow(Set.of(), candidates, remaining, selection::cost);
     List<Index> list = List.copyOf(candidates);
     Set<Index> seed = Set.of();
     double lowest = selection.cost(seed);
     for (int i = 0; i < list.size(); i++) {
       // The two are the same at first, so that a pair must beat its first index alone.
       for (int j = i; j < list.size(); j++) {
-        Set<Index> pair = Shapes.sorted(List.of(list.get(i), list.get(j)));
-        double cost = room.fits(pair) ? selection.cost(pair) : lowest;
-        if (cost < lowest - Selection.NOISE) {
+        Set<Index> pair = IndexTransformations.sorted(List.of(list.get(i), list.get(j)));
+        double cost = remaining.fits(pair) ? selection.cost(pair) : lowest;
+        if (cost < lowest - HeuristicRun.NOISE) {
           seed = pair;
           lowest = cost;
         }
       }
     }
-    return cheaper(selection, plain, Greedy.grow(seed, candidates, room, selection::cost));
+    return cheaper(selection, plain, Greedy.grow(seed, candidates, remaining, selection::cost));
   }
 
-  private static Set<Index> cheaper(Selection selection, Set<Index> first, Set<Index> second) {
-    return selection.cost(second) < selection.cost(first) - Selection.NOISE ? second : first;
+  private static Set<Index> cheaper(HeuristicRun selection, Set<Index> first, Set<Index> second) {
+    return selection.cost(second) < selection.cost(first) - HeuristicRun.NOISE ? second : first;
   }
 }

@@ -1,12 +1,12 @@
 package amaze.baseline;
 
 import amaze.advisor.Advisor;
-import amaze.advisor.Problem;
 import amaze.advisor.Step;
+import amaze.advisor.TuningProblem;
 import amaze.catalog.Bytes;
 import amaze.catalog.Table;
-import amaze.host.Deadline;
 import amaze.index.Index;
+import amaze.spi.Deadline;
 import amaze.text.Phrases;
 import amaze.whatif.WhatIf;
 import java.util.ArrayList;
@@ -22,7 +22,7 @@ import java.util.function.Predicate;
  * @param interaction whether indexes are costed together, as they are in every published method
  */
 public record BaselineAdvisor(
-    Heuristic heuristic, Predicate<Table> wanted, int width, Sizes sizes, boolean interaction)
+    Heuristic heuristic, Predicate<Table> wanted, int width, SizeSource sizes, boolean interaction)
     implements Advisor {
   public static final int USUAL_WIDTH = 2;
 
@@ -34,23 +34,26 @@ public record BaselineAdvisor(
   private static final String NO_AGENT = "none";
 
   @Override
-  public Advice advise(Problem problem) {
+  public Advice advise(TuningProblem problem) {
     ServerOptimizer optimizer = new ServerOptimizer(problem, sizes);
-    Room room = new Room(optimizer, problem.limits().budget(), problem.limits().maxIndexes());
-    Selection selection = new Selection(optimizer, optimizer.queries(wanted), room, width);
+    RemainingBudget remaining =
+        new RemainingBudget(optimizer, problem.limits().budget(), problem.limits().maxIndexes());
+    HeuristicRun selection =
+        new HeuristicRun(optimizer, optimizer.queries(wanted), remaining, width);
     if (!interaction) {
       selection.ignoreInteraction();
     }
     Deadline deadline = problem.deadline();
-    Selection.Outcome outcome =
+    HeuristicRun.Outcome outcome =
         selection.run(
             heuristic, deadline.share(SEARCH_BY)::passed, deadline.share(CUT_DOWN_BY)::passed);
 
     int calls = problem.server().planner().calls();
-    List<Index> indexes = described(List.copyOf(Shapes.sorted(outcome.indexes())), problem);
+    List<Index> indexes =
+        described(List.copyOf(IndexTransformations.sorted(outcome.indexes())), problem);
     selection.note(
         ("returns " + Phrases.indexes(indexes.size()) + ", which count as ")
-            + (new Bytes(room.size(indexes)) + " of the budget, after ")
+            + (new Bytes(remaining.size(indexes)) + " of the budget, after ")
             + (calls + " planner calls"));
     problem.sizes().prepare(indexes, problem.events());
     List<Step> steps = new ArrayList<>();
@@ -66,7 +69,7 @@ public record BaselineAdvisor(
    * the whole set come first. If even they are too late, an index that none was seen to use is left
    * out, since nothing true could be said of it.
    */
-  static List<Index> described(List<Index> indexes, Problem problem) {
+  static List<Index> described(List<Index> indexes, TuningProblem problem) {
     WhatIf whatIf = problem.whatIf();
     problem.workload().planned().forEach(statement -> whatIf.estimate(statement, indexes));
     return problem.deadline().passed()

@@ -1,6 +1,6 @@
 package amaze.baseline;
 
-import amaze.baseline.Optimizer.Answer;
+import amaze.baseline.WhatIfOptimizer.Answer;
 import amaze.index.Index;
 import amaze.text.Phrases;
 import java.util.HashMap;
@@ -31,7 +31,7 @@ final class Db2Advis implements Heuristic {
   }
 
   @Override
-  public Set<Index> choose(Selection selection) {
+  public Set<Index> choose(HeuristicRun selection) {
     Map<Index, Double> benefits = new HashMap<>();
     for (Query query : selection.queries()) {
       Answer ideal = selection.ideal(query);
@@ -44,11 +44,11 @@ final class Db2Advis implements Heuristic {
   }
 
   /** An index takes over the benefit of each of its prefixes that has less per byte. */
-  private static void absorbPrefixes(Map<Index, Double> benefits, Room room) {
-    List<Index> ranked = room.rank(benefits.keySet(), benefits, true);
+  private static void absorbPrefixes(Map<Index, Double> benefits, RemainingBudget remaining) {
+    List<Index> ranked = remaining.rank(benefits.keySet(), benefits, true);
     for (int i = 0; i < ranked.size(); i++) {
       Index index = ranked.get(i);
-      for (Index prefix : Shapes.prefixes(index)) {
+      for (Index prefix : IndexTransformations.prefixes(index)) {
         if (benefits.containsKey(index)
             && benefits.containsKey(prefix)
             && ranked.indexOf(prefix) > i) {

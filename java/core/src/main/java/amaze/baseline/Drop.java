@@ -27,9 +27,9 @@ final class Drop implements Heuristic {
   }
 
   @Override
-  public Set<Index> choose(Selection selection) {
-    Room room = selection.room();
-    Set<Index> kept = room.affordable(selection.singles());
+  public Set<Index> choose(HeuristicRun selection) {
+    RemainingBudget remaining = selection.room();
+    Set<Index> kept = remaining.affordable(selection.singles());
     selection.note("starts with " + Phrases.indexes(kept.size()));
     while (true) {
       selection.hold(kept);
@@ -38,22 +38,22 @@ final class Drop implements Heuristic {
         selection.note(
             "drops " + Phrases.indexes(kept.size() - used.size()) + " that no plan uses");
         kept = used;
-      } else if (room.fits(kept)) {
+      } else if (remaining.fits(kept)) {
         return kept;
       } else {
         Index dropped = leastMissed(selection, kept);
-        kept = Shapes.replace(kept, List.of(dropped), List.of());
+        kept = IndexTransformations.replace(kept, List.of(dropped), List.of());
         selection.note("drops " + dropped, selection.cost(kept));
       }
     }
   }
 
-  private static Index leastMissed(Selection selection, Set<Index> kept) {
+  private static Index leastMissed(HeuristicRun selection, Set<Index> kept) {
     double now = selection.cost(kept);
     Index least = kept.iterator().next();
     double lowest = Double.POSITIVE_INFINITY;
     for (Index index : kept) {
-      Set<Index> rest = Shapes.replace(kept, List.of(index), List.of());
+      Set<Index> rest = IndexTransformations.replace(kept, List.of(index), List.of());
       double loss = (selection.cost(rest) - now) / (double) selection.room().relief(kept, rest);
       if (loss < lowest) {
         least = index;

@@ -1,17 +1,18 @@
 package amaze.baseline;
 
-import amaze.advisor.Problem;
+import amaze.advisor.TuningProblem;
 import amaze.catalog.Bytes;
 import java.util.List;
 
 /** Many workloads that are drawn from one problem's statements, and share its cache of costs. */
 public final class Environment {
-  private final Selection whole;
+  private final HeuristicRun whole;
 
-  public Environment(Problem problem, Sizes sizes, int width) {
+  public Environment(TuningProblem problem, SizeSource sizes, int width) {
     ServerOptimizer optimizer = new ServerOptimizer(problem, sizes);
-    Room room = new Room(optimizer, problem.limits().budget(), problem.limits().maxIndexes());
-    whole = new Selection(optimizer, optimizer.queries(any -> true), room, width);
+    RemainingBudget remaining =
+        new RemainingBudget(optimizer, problem.limits().budget(), problem.limits().maxIndexes());
+    whole = new HeuristicRun(optimizer, optimizer.queries(any -> true), remaining, width);
   }
 
   /** In the order of the problem's planned statements. */
@@ -26,7 +27,7 @@ public final class Environment {
 
   /** The share of their cost that a heuristic saves. */
   public double saving(Heuristic heuristic, List<Query> workload, Bytes budget) {
-    Selection part = whole.part(workload, budget);
+    HeuristicRun part = whole.part(workload, budget);
     return part.today() > 0 ? 1 - part.cost(heuristic.choose(part)) / part.today() : 0;
   }
 }

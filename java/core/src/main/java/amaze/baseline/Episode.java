@@ -1,6 +1,6 @@
 package amaze.baseline;
 
-import amaze.baseline.Optimizer.Answer;
+import amaze.baseline.WhatIfOptimizer.Answer;
 import amaze.index.Index;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -15,21 +15,21 @@ import java.util.stream.IntStream;
  * one or makes one wider. No move is taken back.
  */
 public final class Episode {
-  private final Selection selection;
+  private final HeuristicRun selection;
   private final Set<Index> chosen;
   private final long size;
 
   /** One for each statement. A rollout needs none before its end, so they are found late. */
   private final List<Answer> answers;
 
-  private Episode(Selection selection, Set<Index> chosen, List<Answer> answers) {
+  private Episode(HeuristicRun selection, Set<Index> chosen, List<Answer> answers) {
     this.selection = selection;
     this.chosen = chosen;
     this.answers = new ArrayList<>(answers);
     size = selection.room().size(chosen);
   }
 
-  public static Episode start(Selection selection) {
+  public static Episode start(HeuristicRun selection) {
     return new Episode(selection, Set.of(), List.of());
   }
 
@@ -58,18 +58,18 @@ public final class Episode {
 
   /** Whether an admitted index fits, and no chosen one starts with it. */
   public boolean allows(Index index) {
-    Room room = selection.room();
+    RemainingBudget remaining = selection.room();
     Optional<Index> narrower = narrower(index);
-    return room.fits(
+    return remaining.fits(
             chosen.size() + (narrower.isPresent() ? 0 : 1),
-            size + room.size(index) - narrower.map(room::size).orElse(0L))
-        && chosen.stream().noneMatch(other -> Shapes.startsWith(other, index));
+            size + remaining.size(index) - narrower.map(remaining::size).orElse(0L))
+        && chosen.stream().noneMatch(other -> IndexTransformations.startsWith(other, index));
   }
 
   /** The chosen index that this one would replace, as (a, b) does (a). */
   public Optional<Index> narrower(Index index) {
     return chosen.stream()
-        .filter(other -> !other.equals(index) && Shapes.startsWith(index, other))
+        .filter(other -> !other.equals(index) && IndexTransformations.startsWith(index, other))
         .findFirst();
   }
 
@@ -90,7 +90,7 @@ public final class Episode {
       Query query = queries().get(i);
       Answer now = answers().get(i);
       if (query.namesAnyOf(lead) || !next.containsAll(now.used())) {
-        Set<Index> offered = Shapes.with(now.used(), index);
+        Set<Index> offered = IndexTransformations.with(now.used(), index);
         offered.retainAll(next);
         later.add(selection.answer(query, offered));
       } else {
@@ -125,7 +125,7 @@ public final class Episode {
   }
 
   private Set<Index> next(Index index) {
-    return Shapes.replace(chosen, narrower(index).stream().toList(), List.of(index));
+    return IndexTransformations.replace(chosen, narrower(index).stream().toList(), List.of(index));
   }
 
   private List<Answer> answers() {

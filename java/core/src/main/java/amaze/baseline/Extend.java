@@ -27,7 +27,7 @@ final class Extend implements Heuristic {
   /** A new index, in place of the one that it widens if that was chosen. */
   private record Move(Index added, List<Index> replaced) {
     Set<Index> applyTo(Set<Index> set) {
-      return Shapes.replace(set, replaced, List.of(added));
+      return IndexTransformations.replace(set, replaced, List.of(added));
     }
   }
 
@@ -37,7 +37,7 @@ final class Extend implements Heuristic {
   }
 
   @Override
-  public Set<Index> choose(Selection selection) {
+  public Set<Index> choose(HeuristicRun selection) {
     Set<Index> singles = selection.singles();
     Set<Index> built = selection.built();
     Set<Index> chosen = Set.of();
@@ -47,7 +47,7 @@ final class Extend implements Heuristic {
         return chosen;
       }
       Set<Index> next = move.get().applyTo(chosen);
-      singles.removeIf(single -> !selection.room().fits(Shapes.with(next, single)));
+      singles.removeIf(single -> !selection.room().fits(IndexTransformations.with(next, single)));
       chosen = next;
       selection.note(
           (move.get().replaced().isEmpty() ? "adds " : "widens an index to ") + move.get().added(),
@@ -56,10 +56,10 @@ final class Extend implements Heuristic {
   }
 
   private static List<Move> moves(
-      Selection selection, Set<Index> chosen, Set<Index> singles, Set<Index> built) {
+      HeuristicRun selection, Set<Index> chosen, Set<Index> singles, Set<Index> built) {
     List<Move> moves = new ArrayList<>();
     singles.forEach(single -> moves.add(new Move(single, List.of())));
-    for (Index index : Shapes.replace(chosen, List.of(), built)) {
+    for (Index index : IndexTransformations.replace(chosen, List.of(), built)) {
       List<Index> replaced = chosen.contains(index) ? List.of(index) : List.of();
       selection.extensions(index).forEach(wider -> moves.add(new Move(wider, replaced)));
     }
@@ -67,19 +67,19 @@ final class Extend implements Heuristic {
     return moves;
   }
 
-  private static Optional<Move> best(Selection selection, Set<Index> chosen, List<Move> moves) {
-    Room room = selection.room();
+  private static Optional<Move> best(HeuristicRun selection, Set<Index> chosen, List<Move> moves) {
+    RemainingBudget remaining = selection.room();
     double now = selection.cost(chosen);
-    room.measure(moves.stream().map(Move::added).toList());
+    remaining.measure(moves.stream().map(Move::added).toList());
     Optional<Move> best = Optional.empty();
     double bestRatio = 0;
     for (Move move : moves) {
       Set<Index> next = move.applyTo(chosen);
       double cost = selection.cost(next);
       // A second column can fit into padding, and so add no byte.
-      long bytes = Math.max(1, room.size(move.added()) - room.size(move.replaced()));
+      long bytes = Math.max(1, remaining.size(move.added()) - remaining.size(move.replaced()));
       double ratio = (now - cost) / (double) bytes;
-      if (cost * LEAST_IMPROVEMENT < now && ratio > bestRatio && room.fits(next)) {
+      if (cost * LEAST_IMPROVEMENT < now && ratio > bestRatio && remaining.fits(next)) {
         best = Optional.of(move);
         bestRatio = ratio;
       }

@@ -11,17 +11,20 @@ final class Greedy {
 
   /** Adds whichever candidate fits and lowers the cost most, until none does. */
   static Set<Index> grow(
-      Set<Index> seed, Collection<Index> candidates, Room room, ToDoubleFunction<Set<Index>> cost) {
+      Set<Index> seed,
+      Collection<Index> candidates,
+      RemainingBudget remaining,
+      ToDoubleFunction<Set<Index>> cost) {
     Set<Index> best = seed;
     double lowest = cost.applyAsDouble(seed);
     Set<Index> chosen;
     do {
       chosen = best;
       for (Index candidate : candidates) {
-        Set<Index> larger = Shapes.with(chosen, candidate);
-        if (larger.size() > chosen.size() && room.fits(larger)) {
+        Set<Index> larger = IndexTransformations.with(chosen, candidate);
+        if (larger.size() > chosen.size() && remaining.fits(larger)) {
           double tried = cost.applyAsDouble(larger);
-          if (tried < lowest - Selection.NOISE) {
+          if (tried < lowest - HeuristicRun.NOISE) {
             best = larger;
             lowest = tried;
           }

@@ -28,5 +28,5 @@ public interface Heuristic {
    * A set that {@link Selection#fits}. At the time limit the selection breaks this call off, and
    * answers from what it has seen.
    */
-  Set<Index> choose(Selection selection);
+  Set<Index> choose(HeuristicRun selection);
 }

@@ -3,21 +3,21 @@ package amaze.baseline;
 import static java.util.stream.Collectors.joining;
 
 import amaze.advisor.Advisor;
-import amaze.advisor.Problem;
 import amaze.advisor.Step;
+import amaze.advisor.TuningProblem;
 import amaze.catalog.Bytes;
 import amaze.catalog.Table;
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
 import amaze.index.Index;
 import amaze.llm.ChatModel;
 import amaze.llm.Conversation;
 import amaze.llm.ModelSource;
 import amaze.llm.Prompt;
+import amaze.llm.PromptRedactor;
 import amaze.llm.Schemas;
-import amaze.llm.Sheet;
+import amaze.llm.TokenBoundedText;
 import amaze.llm.TokenCount;
-import amaze.llm.Veil;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import amaze.text.Resources;
@@ -42,7 +42,7 @@ import java.util.stream.Stream;
  * @param wanted the tables that may get an index
  * @param width the most columns in one index
  */
-public record LlmIdxAdvis(ModelSource source, Predicate<Table> wanted, int width, Sizes sizes)
+public record LlmIdxAdvis(ModelSource source, Predicate<Table> wanted, int width, SizeSource sizes)
     implements Advisor {
   public static final String NAME = "llmidxadvis";
 
@@ -54,7 +54,7 @@ public record LlmIdxAdvis(ModelSource source, Predicate<Table> wanted, int width
   private static final double ANSWERS_BY = 0.9;
 
   @Override
-  public Advice advise(Problem problem) {
+  public Advice advise(TuningProblem problem) {
     try (Conversation conversation =
         source.open(problem.deadline().share(ANSWERS_BY), problem.events())) {
       return new Attempt(problem, conversation).run();
@@ -65,28 +65,29 @@ public record LlmIdxAdvis(ModelSource source, Predicate<Table> wanted, int width
 
   /** One run. */
   private final class Attempt {
-    private final Problem problem;
+    private final TuningProblem problem;
     private final Conversation conversation;
-    private final Veil veil;
-    private final Room room;
-    private final Selection whole;
+    private final PromptRedactor redactor;
+    private final RemainingBudget remaining;
+    private final HeuristicRun whole;
     private final Map<Index, Double> features;
     private final List<Index> columns;
     private final List<Example> examples = new ArrayList<>();
     private final Set<Index> chosen = new LinkedHashSet<>();
 
-    Attempt(Problem problem, Conversation conversation) {
+    Attempt(TuningProblem problem, Conversation conversation) {
       this.problem = problem;
       this.conversation = conversation;
-      veil = new Veil(source.settings(), problem.workload().tables());
+      redactor = new PromptRedactor(source.settings(), problem.workload().tables());
       ServerOptimizer optimizer = new ServerOptimizer(problem, sizes);
-      room = new Room(optimizer, problem.limits().budget(), problem.limits().maxIndexes());
-      whole = new Selection(optimizer, optimizer.queries(wanted), room, width);
+      remaining =
+          new RemainingBudget(optimizer, problem.limits().budget(), problem.limits().maxIndexes());
+      whole = new HeuristicRun(optimizer, optimizer.queries(wanted), remaining, width);
       features = Demonstrations.features(whole.queries());
       columns = ranked(features);
       BooleanSupplier late = problem.deadline().share(LABELS_BY)::passed;
       for (List<Query> part : Demonstrations.nearest(whole.queries(), EXAMPLES)) {
-        Selection selection = new Selection(optimizer, part, room, width);
+        HeuristicRun selection = new HeuristicRun(optimizer, part, remaining, width);
         examples.add(
             new Example(
                 Demonstrations.features(part), selection.run(new Extend(), late, late).indexes()));
@@ -152,7 +153,7 @@ public record LlmIdxAdvis(ModelSource source, Predicate<Table> wanted, int width
 
     private boolean add(Index index) {
       return whole.admits(index)
-          && room.fits(Stream.concat(chosen.stream(), Stream.of(index)).toList())
+          && remaining.fits(Stream.concat(chosen.stream(), Stream.of(index)).toList())
           && chosen.add(index);
     }
 
@@ -178,7 +179,8 @@ public record LlmIdxAdvis(ModelSource source, Predicate<Table> wanted, int width
 
     private Prompt prompt(int tokens) {
       String instructions = Resources.text(LlmIdxAdvis.class, NAME + ".txt").strip();
-      Sheet stable = new Sheet((int) (0.8 * tokens) - TokenCount.of(instructions));
+      TokenBoundedText stable =
+          new TokenBoundedText((int) (0.8 * tokens) - TokenCount.of(instructions));
       for (Example example : examples) {
         List<Index> used = ranked(example.features());
         stable.list(
@@ -197,9 +199,10 @@ public record LlmIdxAdvis(ModelSource source, Predicate<Table> wanted, int width
               this::line,
               1,
               8);
-      Sheet state = new Sheet((int) (0.1 * tokens));
+      TokenBoundedText state = new TokenBoundedText((int) (0.1 * tokens));
       state.list("Chosen", List.copyOf(chosen), this::ids, 1, 0);
-      state.line("Free budget: " + problem.limits().budget().minus(new Bytes(room.size(chosen))));
+      state.line(
+          "Free budget: " + problem.limits().budget().minus(new Bytes(remaining.size(chosen))));
       Map<String, String> legend = new LinkedHashMap<>();
       listed.forEach(column -> legend.put(id(column), column.definition()));
       JsonNode index = Schemas.listOf(Schemas.oneOf(legend.keySet()), false, width);
@@ -216,10 +219,10 @@ public record LlmIdxAdvis(ModelSource source, Predicate<Table> wanted, int width
       return String.join(
           "|",
           id(column),
-          veil.sql(column.definition()),
+          redactor.sql(column.definition()),
           Phrases.percent(features.getOrDefault(column, 0.0)),
           Phrases.rounded(column.columns().get(0).distinct()),
-          whole.admits(column) ? new Bytes(room.size(column)).toString() : "");
+          whole.admits(column) ? new Bytes(remaining.size(column)).toString() : "");
     }
 
     private String ids(Index index) {

@@ -59,7 +59,7 @@ final class Mcts implements Heuristic {
   }
 
   @Override
-  public Set<Index> choose(Selection selection) {
+  public Set<Index> choose(HeuristicRun selection) {
     Set<Index> found = selection.ideals();
     selection
         .queries()
@@ -76,7 +76,7 @@ final class Mcts implements Heuristic {
         node.visits++;
         node.worth = Math.max(node.worth, end.saving());
       }
-      if (end.cost() < best.cost() - Selection.NOISE) {
+      if (end.cost() < best.cost() - HeuristicRun.NOISE) {
         best = end;
         selection.note("does better in rollout " + rollout, end.cost());
       }

@@ -29,7 +29,7 @@ public record Query(int number, long calls, double today, Map<Table, List<Column
   Stream<Index> extensions(Index index) {
     return columnsOf(index).stream()
         .filter(column -> !index.columns().contains(column))
-        .map(column -> Shapes.append(index, column));
+        .map(column -> IndexTransformations.append(index, column));
   }
 
   public boolean namesAnyOf(Index index) {

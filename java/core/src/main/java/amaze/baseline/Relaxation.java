@@ -27,7 +27,7 @@ import java.util.Set;
 final class Relaxation implements Heuristic {
   private record Change(String verb, List<Index> removed, List<Index> added) {
     Set<Index> applyTo(Set<Index> set) {
-      return Shapes.replace(set, removed, added);
+      return IndexTransformations.replace(set, removed, added);
     }
   }
 
@@ -37,7 +37,7 @@ final class Relaxation implements Heuristic {
   }
 
   @Override
-  public Set<Index> choose(Selection selection) {
+  public Set<Index> choose(HeuristicRun selection) {
     Set<Index> kept = selection.ideals();
     selection.room().measure(kept);
     double ideal = selection.cost(kept);
@@ -55,15 +55,15 @@ final class Relaxation implements Heuristic {
     return kept;
   }
 
-  private static Change mildest(Selection selection, Set<Index> kept, double ideal) {
-    Room room = selection.room();
+  private static Change mildest(HeuristicRun selection, Set<Index> kept, double ideal) {
+    RemainingBudget remaining = selection.room();
     List<Change> changes = changes(selection, kept);
-    room.measure(changes.stream().flatMap(change -> change.added().stream()).toList());
+    remaining.measure(changes.stream().flatMap(change -> change.added().stream()).toList());
     Change mildest = changes.get(0);
     double lowest = Double.POSITIVE_INFINITY;
     for (Change change : changes) {
       Set<Index> relaxed = change.applyTo(kept);
-      double relief = (double) room.relief(kept, relaxed);
+      double relief = (double) remaining.relief(kept, relaxed);
       if (relief > 0) {
         double loss = selection.cost(relaxed) - ideal;
         // Dividing a gain would favour the change that frees least.
@@ -78,19 +78,22 @@ final class Relaxation implements Heuristic {
   }
 
   /** Removals come first: one of them always brings relief. */
-  private static List<Change> changes(Selection selection, Set<Index> kept) {
+  private static List<Change> changes(HeuristicRun selection, Set<Index> kept) {
     List<Change> changes = new ArrayList<>();
     kept.forEach(index -> changes.add(new Change("removes", List.of(index), List.of())));
     for (Index index : kept) {
       selection.checkTime();
-      for (Index prefix : Shapes.prefixes(index)) {
+      for (Index prefix : IndexTransformations.prefixes(index)) {
         changes.add(new Change("shortens", List.of(index), List.of(prefix)));
       }
-      for (Index other : Shapes.siblings(index, kept)) {
+      for (Index other : IndexTransformations.siblings(index, kept)) {
         List<Index> both = List.of(index, other);
         changes.add(
-            new Change("merges", both, List.of(Shapes.merge(index, other, selection.width()))));
-        changes.add(new Change("splits", both, Shapes.split(index, other)));
+            new Change(
+                "merges",
+                both,
+                List.of(IndexTransformations.merge(index, other, selection.width()))));
+        changes.add(new Change("splits", both, IndexTransformations.split(index, other)));
       }
     }
     return changes.stream()

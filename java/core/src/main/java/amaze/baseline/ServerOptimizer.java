@@ -1,17 +1,17 @@
 package amaze.baseline;
 
-import amaze.advisor.Problem;
+import amaze.advisor.TuningProblem;
 import amaze.candidate.BuildCheck;
 import amaze.catalog.Bytes;
 import amaze.catalog.Column;
 import amaze.catalog.Table;
-import amaze.host.AmazeException;
 import amaze.index.ExistingIndexes;
 import amaze.index.Index;
-import amaze.plan.Planner;
+import amaze.plan.ExplainClient;
 import amaze.plan.TableAccess;
+import amaze.spi.AmazeException;
+import amaze.workload.DatabaseContext;
 import amaze.workload.PlannedStatement;
-import amaze.workload.Server;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -21,15 +21,15 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /** The heuristics' questions, put to PostgreSQL and HypoPG. */
-final class ServerOptimizer implements Optimizer {
+final class ServerOptimizer implements WhatIfOptimizer {
 
-  private final Problem problem;
-  private final Server server;
-  private final Sizes sizes;
+  private final TuningProblem problem;
+  private final DatabaseContext server;
+  private final SizeSource sizes;
   private final ExistingIndexes existing = new ExistingIndexes();
   private final Map<Index, Integer> widths = new HashMap<>();
 
-  ServerOptimizer(Problem problem, Sizes sizes) {
+  ServerOptimizer(TuningProblem problem, SizeSource sizes) {
     this.problem = problem;
     this.server = problem.server();
     this.sizes = sizes;
@@ -56,7 +56,8 @@ final class ServerOptimizer implements Optimizer {
     PlannedStatement statement = problem.workload().planned().get(query.number());
     problem.events().progress("trying indexes", server.planner().calls(), 0);
     try {
-      Planner.Trial trial = server.planner().tryWith(statement.actor(), statement.sql(), offered);
+      ExplainClient.HypotheticalPlan trial =
+          server.planner().tryWith(statement.actor(), statement.sql(), offered);
       return Optional.of(new Answer(trial.plan().cost(), trial.used()));
     } catch (AmazeException failure) {
       statement.giveUp(failure, problem.events());
@@ -67,7 +68,7 @@ final class ServerOptimizer implements Optimizer {
   @Override
   public List<Bytes> sizes(List<Index> indexes) {
     Map<Index, Bytes> found = new HashMap<>();
-    if (sizes == Sizes.HYPOPG) {
+    if (sizes == SizeSource.HYPOPG) {
       indexes.forEach(index -> hypotheticalSize(index).ifPresent(size -> found.put(index, size)));
     }
     List<Index> rest = indexes.stream().filter(index -> !found.containsKey(index)).toList();

@@ -1,16 +1,16 @@
 package amaze.candidate;
 
-import amaze.catalog.Blocks;
+import amaze.catalog.BlockSample;
 import amaze.catalog.Column;
 import amaze.catalog.Table;
-import amaze.db.Actor;
+import amaze.db.ExecutionRole;
 import amaze.db.Session;
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
 import amaze.index.Index;
 import amaze.index.Key;
-import amaze.whatif.model.Evidence;
-import amaze.workload.Server;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
+import amaze.whatif.simulated.PredicateSelectivity;
+import amaze.workload.DatabaseContext;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,13 +32,13 @@ public final class BuildCheck {
   /** A table with more pages is not searched to its end. */
   private static final int MOST_PAGES = 50_000;
 
-  private final Server server;
-  private final Evidence evidence;
+  private final DatabaseContext server;
+  private final PredicateSelectivity selectivity;
   private final Map<List<Object>, Optional<Obstacle>> known = new HashMap<>();
 
-  BuildCheck(Server server, Evidence evidence) {
+  BuildCheck(DatabaseContext server, PredicateSelectivity selectivity) {
     this.server = server;
-    this.evidence = evidence;
+    this.selectivity = selectivity;
   }
 
   /**
@@ -58,20 +58,20 @@ public final class BuildCheck {
   }
 
   /** The most bytes that a value takes. It throws where the value fails on some row. */
-  public static int widest(Server server, String role, Table table, String value) {
+  public static int widest(DatabaseContext server, String role, Table table, String value) {
     double fraction = Math.min(1, MOST_PAGES / Math.max(1.0, (double) table.storage().pages()));
     String query =
         "SELECT coalesce(max(pg_column_size("
             + value
             + ")), 0) FROM "
-            + Blocks.sample(table, fraction, 0);
+            + BlockSample.sample(table, fraction, 0);
 
-    return Integer.parseInt(server.sandbox().text(Actor.of(role), query));
+    return Integer.parseInt(server.sandbox().text(ExecutionRole.of(role), query));
   }
 
   private Optional<Obstacle> search(Table table, Key key) {
     Session session = server.session();
-    String role = key.column().isPresent() ? session.caller().role() : evidence.role(table, key);
+    String role = key.column().isPresent() ? session.caller().role() : selectivity.role(table, key);
     try {
       int widest = widest(server, role, table, key.sql());
 

@@ -1,16 +1,16 @@
 package amaze.candidate;
 
 import amaze.catalog.Table;
-import amaze.host.Deadline;
-import amaze.host.Events;
 import amaze.index.Index;
 import amaze.index.Key;
+import amaze.spi.Deadline;
+import amaze.spi.EventListener;
 import amaze.text.Phrases;
-import amaze.whatif.Survey;
+import amaze.whatif.BatchPlanner;
 import amaze.whatif.WhatIf;
-import amaze.workload.Lanes;
+import amaze.workload.DatabaseContext;
 import amaze.workload.PlannedStatement;
-import amaze.workload.Server;
+import amaze.workload.PlannerSessionPool;
 import amaze.workload.Workload;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -41,33 +41,37 @@ public final class CandidateSearch {
   private static final double FOREMOST_SHARE = 0.95;
 
   private final WhatIf whatIf;
-  private final Lanes lanes;
-  private final Survey survey;
+  private final PlannerSessionPool sessions;
+  private final BatchPlanner batch;
 
-  private final Proposals proposer;
+  private final StatementCandidates proposer;
   private final BuildCheck buildCheck;
   private final Map<BuildCheck.Obstacle, Set<String>> obstacles =
       new EnumMap<>(BuildCheck.Obstacle.class);
   private final Map<Index, String> origins = new LinkedHashMap<>();
   private final Set<Index> useful = new LinkedHashSet<>();
 
-  private final Demand demand;
+  private final CandidatePruner pruner;
   private boolean cutShort;
 
   /**
    * @param minSaving the share of workload time below which an index is not worth having
    */
   public CandidateSearch(
-      Server server, WhatIf whatIf, Predicate<Table> wanted, Width width, double minSaving) {
-    this.demand = new Demand(whatIf.workload(), minSaving);
+      DatabaseContext server,
+      WhatIf whatIf,
+      Predicate<Table> wanted,
+      IndexWidthLimit width,
+      double minSaving) {
+    this.pruner = new CandidatePruner(whatIf.workload(), minSaving);
     this.whatIf = whatIf;
-    this.lanes = server.lanes();
-    this.survey = new Survey(whatIf);
-    this.proposer = new Proposals(server, whatIf.evidence(), wanted, width);
+    this.sessions = server.sessionPool();
+    this.batch = new BatchPlanner(whatIf);
+    this.proposer = new StatementCandidates(server, whatIf.evidence(), wanted, width);
     this.buildCheck = new BuildCheck(server, whatIf.evidence());
   }
 
-  public List<Candidate> run(Deadline deadline, Events events) {
+  public List<Candidate> run(Deadline deadline, EventListener events) {
 
     List<PlannedStatement> statements = whatIf.workload().planned();
     Map<PlannedStatement, Set<Index>> proposals = new LinkedHashMap<>();
@@ -81,7 +85,7 @@ public final class CandidateSearch {
             rows.computeIfAbsent(
                 statement,
                 any ->
-                    demand.worthTrying(
+                    pruner.worthTrying(
                         proposals.computeIfAbsent(statement, this::propose), statement));
     inTurn(
         foremost(),
@@ -96,13 +100,18 @@ public final class CandidateSearch {
         "trying more indexes",
         each -> {
           // With all of its proposals, one plan of a wide join can take a second.
-          if (each.isDearToPlan() && deadline.isNear()) {
+          if (each.isExpensiveToPlan() && deadline.isNear()) {
             cutShort = true;
           } else {
             screen(each, row.apply(each));
           }
         });
-    inTurn(statements, deadline, events, "trying indexes for little room", this::screenMakeshifts);
+    inTurn(
+        statements,
+        deadline,
+        events,
+        "trying indexes for little room",
+        this::screenFallbackIndexes);
 
     statements.forEach(this::keepUsed);
     reportObstacles(events);
@@ -135,11 +144,11 @@ public final class CandidateSearch {
   private void inTurn(
       List<PlannedStatement> statements,
       Deadline deadline,
-      Events events,
+      EventListener events,
       String phase,
       Consumer<PlannedStatement> trial) {
     AtomicInteger done = new AtomicInteger();
-    lanes.each(
+    sessions.each(
         statements,
         statement -> {
           events.progress(phase, done.getAndIncrement(), statements.size());
@@ -156,7 +165,7 @@ public final class CandidateSearch {
     proposals.forEach(
         (index, origin) -> {
           origins.putIfAbsent(index, origin);
-          demand.add(index, statement);
+          pruner.add(index, statement);
         });
     return proposals.keySet();
   }
@@ -167,22 +176,22 @@ public final class CandidateSearch {
 
   private void screen(PlannedStatement statement, List<Index> row) {
 
-    survey.walk(statement, row);
+    batch.walk(statement, row);
     int rounds = rounds(statement);
-    survey.peel(statement, row, rounds);
+    batch.peel(statement, row, rounds);
     // Wider keys win most rounds, and would hide the single columns that a small budget needs.
-    survey.peel(statement, singles(row), rounds);
+    batch.peel(statement, singles(row), rounds);
   }
 
   /** Apart from the others, which they would hide, because they are smaller and serve as well. */
-  private void screenMakeshifts(PlannedStatement statement) {
-    Map<Index, String> makeshifts = proposer.makeshifts(statement);
-    makeshifts.keySet().removeIf(demand::has);
-    makeshifts.forEach(origins::putIfAbsent);
-    makeshifts.keySet().forEach(whatIf::takeAsMakeshift);
-    List<Index> row = demand.worthTrying(makeshifts.keySet(), statement);
+  private void screenFallbackIndexes(PlannedStatement statement) {
+    Map<Index, String> fallbackIndexes = proposer.fallbackIndexes(statement);
+    fallbackIndexes.keySet().removeIf(pruner::has);
+    fallbackIndexes.forEach(origins::putIfAbsent);
+    fallbackIndexes.keySet().forEach(whatIf::markAsFallback);
+    List<Index> row = pruner.worthTrying(fallbackIndexes.keySet(), statement);
 
-    survey.peel(statement, row, Math.max(2, rounds(statement)));
+    batch.peel(statement, row, Math.max(2, rounds(statement)));
   }
 
   private int rounds(PlannedStatement statement) {
@@ -190,7 +199,7 @@ public final class CandidateSearch {
     if (workload.isSmall()) {
       return MOST_ROUNDS;
     }
-    return statement.isDearToPlan()
+    return statement.isExpensiveToPlan()
         ? 1
         : (int) Math.min(MOST_ROUNDS, 1 + SPARE_ROUNDS * workload.share(statement.milliseconds()));
   }
@@ -215,7 +224,7 @@ public final class CandidateSearch {
     }
   }
 
-  private void reportObstacles(Events events) {
+  private void reportObstacles(EventListener events) {
     obstacles.forEach(
         (obstacle, keys) -> {
           if (obstacle == BuildCheck.Obstacle.WIDE_VALUE) {

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import amaze.catalog.Bytes;
 import amaze.catalog.Column;
-import amaze.catalog.Distribution;
+import amaze.catalog.ColumnStatistics;
 import amaze.catalog.Statistics;
 import amaze.catalog.Table;
 import amaze.index.Index;
@@ -12,7 +12,7 @@ import amaze.plan.ColumnUse;
 import amaze.plan.TableAccess;
 import amaze.text.Json;
 import amaze.text.Phrases;
-import amaze.whatif.Effect;
+import amaze.whatif.ConfigurationDelta;
 import amaze.workload.PlannedStatement;
 import amaze.workload.Workload;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -66,7 +66,7 @@ public record ColumnCandidate(Table table, Column column, List<String> operators
   }
 
   /** Planner cost saved per byte of index, over all calls: Definition 5.1 of the paper. */
-  public static double utility(Effect effect, Bytes size) {
+  public static double utility(ConfigurationDelta effect, Bytes size) {
     double saved =
         effect.changes().stream()
             .mapToDouble(
@@ -97,7 +97,7 @@ public record ColumnCandidate(Table table, Column column, List<String> operators
     return json;
   }
 
-  private static void addValues(Distribution distribution, ObjectNode json) {
+  private static void addValues(ColumnStatistics distribution, ObjectNode json) {
     distribution.quantile(0).ifPresent(value -> json.put("min", Phrases.line(value, 60)));
     distribution.quantile(1).ifPresent(value -> json.put("max", Phrases.line(value, 60)));
     ArrayNode quartiles = json.putArray("quartiles");

@@ -12,13 +12,13 @@ import java.util.stream.Stream;
 public interface CombinationRule {
   List<CombinationRule> ALL =
       List.of(
-          new Selections(),
+          new FilterColumnsRule(),
           new SelectionsThenJoins(),
           new GroupingThenSelections(),
           new SortOrder(),
           new JoinsThenSelections(),
           new JoinPairs(),
-          new IndexOnly());
+          new IndexOnlyScanRule());
 
   /** As the agents' steps and prompts cite it. */
   String name();

@@ -20,8 +20,10 @@ final class GroupingThenSelections implements CombinationRule {
   @Override
   public Stream<List<Key>> keys(TableAccess access) {
     List<Key> rest =
-        Keys.concat(
-            Keys.of(access.columns(Kind.EQUALITY, Kind.RANGE)), Keys.of(access.columns(Kind.JOIN)));
-    return access.groupings().stream().map(grouping -> Keys.concat(Keys.of(grouping), rest));
+        KeyBuilders.concat(
+            KeyBuilders.of(access.columns(Kind.EQUALITY, Kind.RANGE)),
+            KeyBuilders.of(access.columns(Kind.JOIN)));
+    return access.groupings().stream()
+        .map(grouping -> KeyBuilders.concat(KeyBuilders.of(grouping), rest));
   }
 }

@@ -11,18 +11,19 @@ import java.util.stream.Stream;
 interface IndexKind {
   List<IndexKind> ALL =
       List.of(
-          new OnExpressions(),
-          new ForPrefixes(),
-          new Inverted(),
-          new Partial(),
-          new BlockRanges(),
-          new Covering());
+          new ExpressionIndexRule(),
+          new PatternOpsRule(),
+          new GinGistRule(),
+          new PartialIndexRule(),
+          new BrinRule(),
+          new IncludeColumnsRule());
 
   /** The kinds that propose more where room is short. */
-  List<IndexKind> WITH_MAKESHIFTS = List.of(new ForPrefixes(), new Partial(), new BlockRanges());
+  List<IndexKind> WITH_FALLBACK_INDEXES =
+      List.of(new PatternOpsRule(), new PartialIndexRule(), new BrinRule());
 
   /** As the agents' steps and prompts cite it. */
   String name();
 
-  Stream<Index> propose(Opening opening);
+  Stream<Index> propose(TableAccessContext context);
 }

@@ -37,6 +37,6 @@ final class JoinPairs implements CombinationRule {
             first ->
                 columns.stream()
                     .filter(second -> !second.equals(first))
-                    .map(second -> Keys.of(List.of(first, second))));
+                    .map(second -> KeyBuilders.of(List.of(first, second))));
   }
 }

@@ -19,9 +19,10 @@ final class JoinsThenSelections implements CombinationRule {
 
   @Override
   public Stream<List<Key>> keys(TableAccess access) {
-    return Keys.joins(access)
+    return KeyBuilders.joins(access)
         .flatMap(
             join ->
-                Keys.each(access, Kind.EQUALITY, Kind.RANGE).map(last -> Keys.concat(join, last)));
+                KeyBuilders.each(access, Kind.EQUALITY, Kind.RANGE)
+                    .map(last -> KeyBuilders.concat(join, last)));
   }
 }

@@ -2,11 +2,9 @@ package amaze.candidate;
 
 import amaze.catalog.Bytes;
 import amaze.catalog.Column;
-import amaze.catalog.Distribution;
-import amaze.catalog.Probe;
+import amaze.catalog.ColumnStatistics;
+import amaze.catalog.SelectivitySampler;
 import amaze.catalog.Table;
-import amaze.host.AmazeException;
-import amaze.host.Deadline;
 import amaze.index.Condition;
 import amaze.index.ExistingIndexes;
 import amaze.index.Index;
@@ -14,10 +12,12 @@ import amaze.index.Key;
 import amaze.index.hazard.Hazard;
 import amaze.plan.ColumnUse;
 import amaze.plan.TableAccess;
+import amaze.spi.AmazeException;
+import amaze.spi.Deadline;
 import amaze.text.Resources;
 import amaze.whatif.WhatIf;
+import amaze.workload.DatabaseContext;
 import amaze.workload.PlannedStatement;
-import amaze.workload.Server;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -53,13 +53,13 @@ public final class SafeForms {
   /** A value that a sample has seen no more often may be rare. */
   private static final int CHANCE_REPEATS = 10;
 
-  private final Server server;
+  private final DatabaseContext server;
   private final WhatIf whatIf;
   private final ExistingIndexes existing = new ExistingIndexes();
   private final Map<Index, List<Index>> replacements = new HashMap<>();
   private final Set<Index> needless = new HashSet<>();
 
-  public SafeForms(Server server, WhatIf whatIf) {
+  public SafeForms(DatabaseContext server, WhatIf whatIf) {
     this.server = server;
     this.whatIf = whatIf;
   }
@@ -206,12 +206,13 @@ public final class SafeForms {
             .flatMap(
                 column ->
                     distribution(table, column).stream()
-                        .flatMap(found -> Partial.withoutCommonValues(column, found).stream()))
+                        .flatMap(
+                            found -> PartialIndexRule.withoutCommonValues(column, found).stream()))
             .toList();
     rare.stream().filter(condition -> !predicate.contains(condition)).forEach(predicate::add);
     List<Key> keys =
         rest.isEmpty()
-            ? Keys.of(
+            ? KeyBuilders.of(
                 Stream.concat(
                         accesses(table, users)
                             .flatMap(
@@ -249,7 +250,7 @@ public final class SafeForms {
   }
 
   private static boolean isRare(double share, double rows) {
-    return share * rows <= MOST_EQUAL_ROWS || share * Probe.ROWS <= CHANCE_REPEATS;
+    return share * rows <= MOST_EQUAL_ROWS || share * SelectivitySampler.ROWS <= CHANCE_REPEATS;
   }
 
   /** Not every type that has an order has a hash function. */
@@ -263,7 +264,7 @@ public final class SafeForms {
     }
   }
 
-  private Optional<Distribution> distribution(Table table, Column column) {
+  private Optional<ColumnStatistics> distribution(Table table, Column column) {
     return server.statistics().distribution(server.session().caller().role(), table, column);
   }
 }

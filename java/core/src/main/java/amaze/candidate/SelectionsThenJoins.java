@@ -18,6 +18,7 @@ final class SelectionsThenJoins implements CombinationRule {
 
   @Override
   public Stream<List<Key>> keys(TableAccess access) {
-    return Keys.joins(access).map(join -> Keys.concat(Keys.equalities(access), join));
+    return KeyBuilders.joins(access)
+        .map(join -> KeyBuilders.concat(KeyBuilders.equalities(access), join));
   }
 }

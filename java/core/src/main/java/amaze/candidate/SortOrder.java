@@ -18,16 +18,16 @@ final class SortOrder implements CombinationRule {
 
   @Override
   public Stream<List<Key>> keys(TableAccess access) {
-    return Stream.concat(access.orders().stream(), access.groupings().stream().map(Keys::of))
+    return Stream.concat(access.orders().stream(), access.groupings().stream().map(KeyBuilders::of))
         .map(SortOrder::upright)
         .flatMap(
             order ->
                 Stream.of(
                         Stream.of(List.<Key>of()),
-                        Keys.equalityPrefixes(access),
-                        Keys.joins(access))
+                        KeyBuilders.equalityPrefixes(access),
+                        KeyBuilders.joins(access))
                     .flatMap(prefixes -> prefixes)
-                    .map(prefix -> Keys.concat(prefix, order)));
+                    .map(prefix -> KeyBuilders.concat(prefix, order)));
   }
 
   /** A backward scan serves DESC, so the key that other statements would want too comes first. */

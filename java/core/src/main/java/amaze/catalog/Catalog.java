@@ -2,15 +2,15 @@ package amaze.catalog;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import amaze.db.Actor;
 import amaze.db.Caller;
 import amaze.db.Database;
+import amaze.db.ExecutionRole;
 import amaze.db.Row;
 import amaze.db.Sandbox;
 import amaze.db.Session;
-import amaze.host.AmazeException;
-import amaze.host.Deadline;
-import amaze.host.SqlState;
+import amaze.spi.AmazeException;
+import amaze.spi.Deadline;
+import amaze.spi.SqlState;
 import amaze.sql.Quoting;
 import amaze.text.Json;
 import amaze.text.Phrases;
@@ -95,7 +95,7 @@ public final class Catalog {
       found =
           Json.parse(
               sandbox.text(
-                  new Actor(caller.role(), caller.searchPath()),
+                  new ExecutionRole(caller.role(), caller.searchPath()),
                   "SELECT pg_catalog.to_json(object_names) FROM"
                       + " pg_catalog.pg_identify_object_as_address('pg_catalog.pg_class'::pg_catalog.regclass, "
                       + Quoting.literal(Quoting.forRegclass(sqlName))

@@ -1,9 +1,9 @@
 package amaze.catalog;
 
-import amaze.db.Actor;
+import amaze.db.ExecutionRole;
 import amaze.db.Sandbox;
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 import amaze.sql.Quoting;
 import amaze.text.Json;
 import amaze.text.Resources;
@@ -28,17 +28,17 @@ public final class Statistics {
   private record Request(String role, Table table, Column column) {}
 
   private final Sandbox sandbox;
-  private final Map<Request, Optional<Distribution>> known = new HashMap<>();
+  private final Map<Request, Optional<ColumnStatistics>> known = new HashMap<>();
 
   public Statistics(Sandbox sandbox) {
     this.sandbox = sandbox;
   }
 
-  public Optional<Distribution> distribution(String role, Table table, Column column) {
+  public Optional<ColumnStatistics> distribution(String role, Table table, Column column) {
     return known.computeIfAbsent(new Request(role, table, column), this::load);
   }
 
-  private Optional<Distribution> load(Request request) {
+  private Optional<ColumnStatistics> load(Request request) {
     String relations = request.table().storage().partitioned() ? ROOT_AND_LARGEST : ITSELF;
     String query =
         DISTRIBUTION
@@ -47,7 +47,7 @@ public final class Statistics {
             .replace(":column", Quoting.literal(request.column().name()));
     JsonNode found;
     try {
-      found = Json.parse(sandbox.text(Actor.of(request.role()), query));
+      found = Json.parse(sandbox.text(ExecutionRole.of(request.role()), query));
     } catch (AmazeException failure) {
       // A SQL_ASCII database can hold bytes that are no text. Such a column gets no drawn values.
       if (failure.is(SqlState.DATA_CLASS)) {
@@ -62,14 +62,14 @@ public final class Statistics {
     List<String> histogram = Json.texts(found.path("histogram"));
     double distinct = found.path("n_distinct").asDouble();
     return Optional.of(
-        new Distribution(
+        new ColumnStatistics(
             found.path("null_frac").asDouble(),
             distinct < 0 ? -distinct * request.table().storage().rows() : distinct,
             found.path("correlation").asDouble(),
             IntStream.range(0, values.size())
                 .mapToObj(
                     i ->
-                        new Distribution.Frequency(
+                        new ColumnStatistics.Frequency(
                             values.get(i), found.path("shares").path(i).asDouble()))
                 .toList(),
             histogram,

@@ -3,8 +3,8 @@ package amaze.command;
 import amaze.advisor.Limits;
 import amaze.baseline.Heuristic;
 import amaze.baseline.LlmIdxAdvis;
-import amaze.baseline.Sizes;
-import amaze.host.AmazeException;
+import amaze.baseline.SizeSource;
+import amaze.spi.AmazeException;
 import amaze.text.Phrases;
 import java.util.List;
 import java.util.Optional;
@@ -37,14 +37,14 @@ public final class Advisors {
                     "The advisors are " + String.join(", ", names()) + "."));
   }
 
-  static Sizes sizes(Arguments options, boolean baseline) {
-    Optional<Sizes> given = options.text("sizes").map(Sizes::parse);
-    if (!baseline && given.equals(Optional.of(Sizes.HYPOPG))) {
+  static SizeSource sizes(Arguments options, boolean baseline) {
+    Optional<SizeSource> given = options.text("sizes").map(SizeSource::parse);
+    if (!baseline && given.equals(Optional.of(SizeSource.HYPOPG))) {
       throw AmazeException.invalid(
           "the advisor amaze cannot count its budget in HypoPG's sizes",
           "Leave the option sizes out, or choose a baseline such as the advisor extend.");
     }
-    return given.orElse(baseline ? Sizes.HYPOPG : Sizes.AMAZE);
+    return given.orElse(baseline ? SizeSource.HYPOPG : SizeSource.AMAZE);
   }
 
   static String whyNothing(String baseline, Limits limits, boolean hurried) {

@@ -1,14 +1,14 @@
 package amaze.command;
 
-import amaze.apply.Application;
 import amaze.apply.Approvals;
-import amaze.apply.Care;
-import amaze.apply.Works;
+import amaze.apply.DdlJob;
+import amaze.apply.DdlOptions;
+import amaze.apply.RunApplier;
 import amaze.catalog.Bytes;
 import amaze.db.Session;
 import amaze.history.History;
-import amaze.host.Events;
-import amaze.workload.Server;
+import amaze.spi.EventListener;
+import amaze.workload.DatabaseContext;
 import java.util.List;
 import java.util.Optional;
 
@@ -17,36 +17,37 @@ final class Apply implements Command {
   private final long runId;
   private final Optional<List<String>> chosen;
   private final List<String> approve;
-  private final Care care;
+  private final DdlOptions ddlOptions;
 
   Apply(Arguments arguments) {
     runId = arguments.runId();
-    Arguments options = arguments.options(Changes.OPTIONS, "indexes", "approve");
+    Arguments options = arguments.options(DdlCommandSupport.OPTIONS, "indexes", "approve");
     approve = options.texts("approve").orElse(List.of());
     chosen = options.texts("indexes");
-    care = Changes.care(options, Changes.PATIENCE);
+    ddlOptions = DdlCommandSupport.care(options, DdlCommandSupport.PATIENCE);
   }
 
   @Override
-  public Result run(Session session, Events events) {
-    History history = Works.require(session);
+  public Result run(Session session, EventListener events) {
+    History history = DdlJob.require(session);
     // A run of amaze_evaluate has no budget.
     Bytes budget =
         new Bytes(history.run(Optional.of(runId)).path("budget_bytes").asLong(Long.MAX_VALUE));
-    Works done =
-        Works.run(
+    DdlJob done =
+        DdlJob.run(
             session,
-            care,
+            ddlOptions,
             events,
-            works -> {
-              Server server = Server.of(session);
-              Approvals approvals = new Approvals(works);
+            job -> {
+              DatabaseContext server = DatabaseContext.of(session);
+              Approvals approvals = new Approvals(job);
               approvals.add(Approvals.parse(approve, server));
-              new Application(works, server, approvals, history, runId)
+              new RunApplier(job, server, approvals, history, runId)
                   .run(
                       chosen,
-                      () -> budget.minus(works.ledger().sizeOf(build -> build.runId() == runId)));
+                      () -> budget.minus(job.ledger().sizeOf(build -> build.runId() == runId)));
             });
-    return Changes.finish(done, "run " + runId + ": " + Changes.summary(done), true);
+    return DdlCommandSupport.finish(
+        done, "run " + runId + ": " + DdlCommandSupport.summary(done), true);
   }
 }

@@ -1,6 +1,6 @@
 package amaze.command;
 
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import amaze.text.Durations;
 import amaze.text.Json;
 import amaze.text.Phrases;

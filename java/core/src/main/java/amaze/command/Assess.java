@@ -2,17 +2,17 @@ package amaze.command;
 
 import static java.util.stream.Collectors.joining;
 
-import amaze.advisor.Problem;
+import amaze.advisor.TuningProblem;
 import amaze.baseline.LlmIdxAdvis;
 import amaze.db.Session;
 import amaze.drift.Assessment;
-import amaze.drift.Drifter;
+import amaze.drift.DriftGenerator;
 import amaze.drift.Utility;
-import amaze.host.AmazeException;
-import amaze.host.Events;
+import amaze.drift.perturb.Constraint;
+import amaze.drift.perturb.ReferenceTree;
 import amaze.llm.LlmSettings;
-import amaze.perturb.Constraint;
-import amaze.perturb.ReferenceTree;
+import amaze.spi.AmazeException;
+import amaze.spi.EventListener;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -26,7 +26,7 @@ final class Assess implements Command {
       "drift search saving_pct drifted_saving_pct kept_pct readvised_saving_pct iudr note worst_edit edits run_id";
 
   private final Arguments arguments;
-  private final Inquiry inquiry;
+  private final RecommendRequest request;
   private final List<Constraint> constraints;
   private final int epsilon;
   private final double theta;
@@ -34,16 +34,16 @@ final class Assess implements Command {
 
   Assess(Arguments arguments) {
     this.arguments = arguments;
-    String advisor = Inquiry.advisor(arguments);
+    String advisor = RecommendRequest.advisor(arguments);
     if (advisor.equals(LlmIdxAdvis.NAME)) {
       throw AmazeException.invalid(
           "an assessment asks no language model, which " + advisor + " needs",
           "Choose amaze, or a heuristic such as extend.");
     }
-    inquiry =
-        new Inquiry(
+    request =
+        new RecommendRequest(
             arguments, LlmSettings.of(Json.object()), List.of("drift", "epsilon", "theta", "seed"));
-    Arguments options = inquiry.options();
+    Arguments options = request.options();
     constraints = constraints(options);
     epsilon = options.integer("epsilon", 1, 20).orElse(ReferenceTree.USUAL_EPSILON);
     theta = options.number("theta", 0, 1).orElse(Utility.USUAL_THETA);
@@ -51,16 +51,16 @@ final class Assess implements Command {
   }
 
   @Override
-  public Result run(Session session, Events events) {
-    Run run = new Run("assess", arguments);
-    Inquiry.Posed posed = inquiry.pose(session, events);
-    Problem problem = posed.problem();
-    Advising.Decision decision = inquiry.decide(run, posed);
+  public Result run(Session session, EventListener events) {
+    RunRecorder run = new RunRecorder("assess", arguments);
+    RecommendRequest.Posed posed = request.pose(session, events);
+    TuningProblem problem = posed.problem();
+    RecommendationPipeline.Decision decision = request.decide(run, posed);
     List<ObjectNode> rows = new ArrayList<>();
     if (!decision.indexes().isEmpty()) {
-      Drifter drifter = new Drifter(problem, decision.indexes(), epsilon);
+      DriftGenerator drifter = new DriftGenerator(problem, decision.indexes(), epsilon);
       List<Assessment.Finding> findings =
-          new Assessment(problem, drifter, theta, inquiry.consultants(posed))
+          new Assessment(problem, drifter, theta, request.consultants(posed))
               .run(constraints, seed, problem.deadline());
       findings.forEach(finding -> rows.add(DriftRows.of(finding, theta, session, false)));
       run.addDrift(

@@ -1,21 +1,21 @@
 package amaze.command;
 
-import amaze.db.Actor;
+import amaze.db.ExecutionRole;
 import amaze.db.Prerequisite;
 import amaze.db.Row;
 import amaze.db.Sandbox;
 import amaze.db.Session;
 import amaze.history.History;
-import amaze.host.AmazeException;
-import amaze.host.Deadline;
-import amaze.host.Events;
-import amaze.host.SqlState;
 import amaze.llm.ChatModel;
 import amaze.llm.Conversation;
 import amaze.llm.HttpChat;
 import amaze.llm.LlmSettings;
 import amaze.llm.Prompt;
 import amaze.llm.Schemas;
+import amaze.spi.AmazeException;
+import amaze.spi.Deadline;
+import amaze.spi.EventListener;
+import amaze.spi.SqlState;
 import amaze.sql.Quoting;
 import amaze.text.Json;
 import amaze.text.Phrases;
@@ -36,7 +36,7 @@ final class Check implements Command {
   }
 
   @Override
-  public Result run(Session session, Events events) {
+  public Result run(Session session, EventListener events) {
     List<Prerequisite> all = new ArrayList<>();
     if (session.isInsideBackend()) {
       all.add(Prerequisite.met("host", "PL/Java, inside this session"));
@@ -95,7 +95,7 @@ final class Check implements Command {
 
   private static String contain(Session session) {
     return new Sandbox(session)
-        .text(Actor.of(session.role()), "SELECT 'statements can be planned inside them'");
+        .text(ExecutionRole.of(session.role()), "SELECT 'statements can be planned inside them'");
   }
 
   private static Prerequisite builds(String role, List<Row> owned) {
@@ -140,7 +140,7 @@ final class Check implements Command {
   }
 
   /** One question with one legal answer, and nothing from the database in it. */
-  private static String model(LlmSettings settings, Events events) {
+  private static String model(LlmSettings settings, EventListener events) {
     Deadline deadline = Deadline.after(settings.timeout());
     Prompt prompt =
         new Prompt(

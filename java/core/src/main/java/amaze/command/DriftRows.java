@@ -4,11 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import amaze.db.Session;
 import amaze.drift.Assessment;
-import amaze.drift.Drifted;
+import amaze.drift.DriftedStatementCost;
 import amaze.drift.Utility;
+import amaze.drift.perturb.Edit;
 import amaze.history.RunRecord;
-import amaze.host.Events;
-import amaze.perturb.Edit;
+import amaze.spi.EventListener;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
 import amaze.text.Json;
@@ -84,7 +84,7 @@ final class DriftRows {
     return row;
   }
 
-  static void conclude(List<ObjectNode> rows, Optional<Long> runId, Events events) {
+  static void conclude(List<ObjectNode> rows, Optional<Long> runId, EventListener events) {
     if (rows.isEmpty()) {
       events.notice("nothing was assessed, because no index is advised", null);
       return;
@@ -116,7 +116,7 @@ final class DriftRows {
   }
 
   private static ObjectNode statement(
-      Drifted drifted, double harm, Session session, boolean stored) {
+      DriftedStatementCost drifted, double harm, Session session, boolean stored) {
     // Its values were drawn with the rights of the statement's role.
     boolean visible =
         session.hasRightsOf(session.caller().role(), drifted.original().actor().role());

@@ -1,13 +1,13 @@
 package amaze.command;
 
 import amaze.db.Caller;
-import amaze.db.Link;
-import amaze.db.Login;
+import amaze.db.ConnectionRequest;
+import amaze.db.ServerConnection;
 import amaze.db.Session;
 import amaze.history.History;
-import amaze.host.AmazeException;
-import amaze.host.Events;
 import amaze.llm.LlmSettings;
+import amaze.spi.AmazeException;
+import amaze.spi.EventListener;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -33,7 +33,8 @@ public final class Engine {
   private Engine() {}
 
   /** Throws nothing but {@link AmazeException}. */
-  public static Result execute(JsonNode request, Function<Login, Link> link, Events events) {
+  public static Result execute(
+      JsonNode request, Function<ConnectionRequest, ServerConnection> link, EventListener events) {
     try {
       Command command = command(request);
       try (Session session = new Session(link, caller(request.path("caller")))) {
@@ -71,7 +72,7 @@ public final class Engine {
       case "unschedule" -> Schedule.remove(arguments);
       case "report" -> new WriteReport(arguments);
       case "train" -> new Train(arguments);
-      case "tidy" -> new Tidy(arguments);
+      case "tidy" -> new CrashCleanup(arguments);
       case "init" -> Engine::init;
       default ->
           throw AmazeException.invalid(
@@ -80,7 +81,7 @@ public final class Engine {
     };
   }
 
-  private static Result init(Session session, Events events) {
+  private static Result init(Session session, EventListener events) {
     events.notice(
         switch (History.prepare(session)) {
           case CREATED ->

@@ -2,25 +2,25 @@ package amaze.command;
 
 import static java.util.Objects.requireNonNull;
 
-import amaze.advisor.Ranking;
-import amaze.advisor.Reason;
-import amaze.advisor.Risk;
+import amaze.advisor.Explanation;
+import amaze.advisor.RankedIndex;
+import amaze.advisor.RegressionRisk;
 import amaze.catalog.Bytes;
 import amaze.catalog.Catalog;
 import amaze.catalog.Table;
 import amaze.db.Session;
-import amaze.host.AmazeException;
-import amaze.host.Deadline;
-import amaze.host.Events;
-import amaze.host.SqlState;
 import amaze.index.CreateIndex;
 import amaze.index.Index;
 import amaze.index.IndexNames;
 import amaze.index.Key;
+import amaze.spi.AmazeException;
+import amaze.spi.Deadline;
+import amaze.spi.EventListener;
+import amaze.spi.SqlState;
 import amaze.sql.Script;
-import amaze.whatif.model.Evidence;
+import amaze.whatif.simulated.PredicateSelectivity;
 import amaze.whatif.size.SizeModel;
-import amaze.workload.Server;
+import amaze.workload.DatabaseContext;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -57,10 +57,10 @@ final class Evaluate implements Command {
   }
 
   @Override
-  public Result run(Session session, Events events) {
-    Run run = new Run("evaluate", arguments);
-    Deadline deadline = Deadline.after(Advising.DEFAULT_TIME_LIMIT);
-    Server server = indicator.equip(source.connect(session), events);
+  public Result run(Session session, EventListener events) {
+    RunRecorder run = new RunRecorder("evaluate", arguments);
+    Deadline deadline = Deadline.after(RecommendationPipeline.DEFAULT_TIME_LIMIT);
+    DatabaseContext server = indicator.equip(source.connect(session), events);
     List<CreateIndex> statements = parse(server.catalog());
     WorkloadSource.Loaded loaded = source.load(server, deadline, events);
     SizeModel sizes = new SizeModel(server, loaded.whatIf(), deadline);
@@ -94,13 +94,13 @@ final class Evaluate implements Command {
     }
 
     List<Index> set = List.copyOf(simulated.keySet());
-    for (Ranking ranking : Ranking.of(set, loaded.whatIf())) {
+    for (RankedIndex ranking : RankedIndex.of(set, loaded.whatIf())) {
       run.add(
           requireNonNull(simulated.get(ranking.index())),
           requireNonNull(built.get(ranking.index())),
           loaded.workload().share(ranking.effect().net()),
-          Risk.of(ranking.index(), set, loaded.whatIf()),
-          Reason.of(ranking, set, loaded.whatIf()));
+          RegressionRisk.of(ranking.index(), set, loaded.whatIf()),
+          Explanation.of(ranking, set, loaded.whatIf()));
     }
     others.forEach(Runnable::run);
     Summary summary =
@@ -111,13 +111,16 @@ final class Evaluate implements Command {
   }
 
   /** HypoPG refuses what a build would refuse, for the methods that it has. */
-  private static void requireBuildable(Server server, Evidence evidence, Index index) {
+  private static void requireBuildable(
+      DatabaseContext server, PredicateSelectivity selectivity, Index index) {
     if (!index.isInverted()) {
       server.planner().check(index);
       return;
     }
     for (Key key : index.keys()) {
-      if (evidence.operatorClasses(index.table(), evidence.spelled(index.table(), key)).stream()
+      if (selectivity
+          .operatorClasses(index.table(), selectivity.spelled(index.table(), key))
+          .stream()
           .noneMatch(each -> each.method().equals(index.method()) && each.isNamed(key.options()))) {
         throw new AmazeException(
             SqlState.UNDEFINED_OBJECT,

@@ -3,14 +3,14 @@ package amaze.command;
 import amaze.db.Prerequisite;
 import amaze.db.Session;
 import amaze.history.History;
-import amaze.history.Learning;
-import amaze.host.AmazeException;
-import amaze.host.Events;
-import amaze.host.SqlState;
-import amaze.regression.Indicator;
-import amaze.regression.ModelFile;
+import amaze.history.TrainingDataStore;
+import amaze.indicator.ModelFile;
+import amaze.indicator.RegressionIndicator;
+import amaze.spi.AmazeException;
+import amaze.spi.EventListener;
+import amaze.spi.SqlState;
 import amaze.text.Phrases;
-import amaze.workload.Server;
+import amaze.workload.DatabaseContext;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -39,11 +39,11 @@ final class IndicatorSource {
     file = arguments.text("model_file");
   }
 
-  Server equip(Server server, Events events) {
+  DatabaseContext equip(DatabaseContext server, EventListener events) {
     if (!wanted) {
       return server;
     }
-    Optional<Indicator> own =
+    Optional<RegressionIndicator> own =
         file.isPresent()
             ? usable(
                 () -> read(file.get()),
@@ -54,7 +54,8 @@ final class IndicatorSource {
     return server.with(own.orElseGet(ModelFile::shipped));
   }
 
-  static Optional<Indicator> usable(Learning.Stored model, Events events) {
+  static Optional<RegressionIndicator> usable(
+      TrainingDataStore.Stored model, EventListener events) {
     return usable(model::read, STORED, MEND, events);
   }
 
@@ -74,8 +75,8 @@ final class IndicatorSource {
             });
   }
 
-  private static Optional<Indicator> usable(
-      Supplier<Indicator> model, String name, String hint, Events events) {
+  private static Optional<RegressionIndicator> usable(
+      Supplier<RegressionIndicator> model, String name, String hint, EventListener events) {
     try {
       return Optional.of(model.get());
     } catch (AmazeException failure) {
@@ -86,16 +87,18 @@ final class IndicatorSource {
   }
 
   /** What is wrong with the history is told when the run is stored. */
-  private static Optional<Learning.Stored> stored(Session session) {
+  private static Optional<TrainingDataStore.Stored> stored(Session session) {
     try {
-      return History.open(session).keepsBuilds() ? new Learning(session).model() : Optional.empty();
+      return History.open(session).keepsBuilds()
+          ? new TrainingDataStore(session).model()
+          : Optional.empty();
     } catch (AmazeException failure) {
       failure.throwIfFatal();
       return Optional.empty();
     }
   }
 
-  private static Indicator read(String file) {
+  private static RegressionIndicator read(String file) {
     try (InputStream in = Files.newInputStream(Path.of(file))) {
       return ModelFile.read(in.readNBytes(ModelFile.LARGEST));
     } catch (NoSuchFileException failure) {

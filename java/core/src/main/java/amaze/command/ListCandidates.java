@@ -5,15 +5,15 @@ import amaze.catalog.Bytes;
 import amaze.catalog.Table;
 import amaze.db.Session;
 import amaze.history.RunRecord;
-import amaze.host.Deadline;
-import amaze.host.Events;
 import amaze.index.CreateIndex;
 import amaze.index.Index;
+import amaze.spi.Deadline;
+import amaze.spi.EventListener;
 import amaze.text.Json;
 import amaze.text.Phrases;
-import amaze.whatif.Effect;
+import amaze.whatif.ConfigurationDelta;
 import amaze.whatif.size.SizeModel;
-import amaze.workload.Server;
+import amaze.workload.DatabaseContext;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -35,9 +35,9 @@ final class ListCandidates implements Command {
   }
 
   @Override
-  public Result run(Session session, Events events) {
-    Deadline deadline = Deadline.after(Advising.DEFAULT_TIME_LIMIT);
-    Server server = source.connect(session);
+  public Result run(Session session, EventListener events) {
+    Deadline deadline = Deadline.after(RecommendationPipeline.DEFAULT_TIME_LIMIT);
+    DatabaseContext server = source.connect(session);
     Predicate<Table> wanted = tables.resolve(server.catalog());
     WorkloadSource.Loaded loaded = source.load(server, deadline, events);
     List<ColumnCandidate> columns = ColumnCandidate.of(loaded.workload(), wanted);
@@ -65,10 +65,11 @@ final class ListCandidates implements Command {
 
   private static ObjectNode row(
       ColumnCandidate candidate, Bytes size, WorkloadSource.Loaded loaded) {
-    Server server = loaded.server();
+    DatabaseContext server = loaded.server();
     Index index = candidate.index();
     boolean built = CreateIndex.builtCover(index).isPresent();
-    Effect effect = loaded.whatIf().effect(List.of(), built ? List.of() : List.of(index));
+    ConfigurationDelta effect =
+        loaded.whatIf().effect(List.of(), built ? List.of() : List.of(index));
     ObjectNode distribution =
         candidate.distribution(server.statistics(), server.session().caller().role());
     ObjectNode row =

@@ -1,23 +1,23 @@
 package amaze.command;
 
+import amaze.autotune.PlannerProbes;
 import amaze.catalog.Bytes;
 import amaze.catalog.Catalog;
 import amaze.db.Prerequisite;
 import amaze.db.Sandbox;
 import amaze.db.Session;
-import amaze.host.AmazeException;
-import amaze.host.Deadline;
-import amaze.host.Events;
 import amaze.index.unused.BuiltIndex;
 import amaze.index.unused.BuiltIndexes;
-import amaze.index.unused.Counters;
-import amaze.index.unused.Finding;
-import amaze.index.unused.Review;
-import amaze.night.PlannerProbes;
+import amaze.index.unused.DropCandidate;
+import amaze.index.unused.StatsAge;
+import amaze.index.unused.UnusedIndexAnalyzer;
+import amaze.spi.AmazeException;
+import amaze.spi.Deadline;
+import amaze.spi.EventListener;
 import amaze.text.Json;
 import amaze.text.Phrases;
-import amaze.workload.RecordedStatements;
-import amaze.workload.Server;
+import amaze.workload.DatabaseContext;
+import amaze.workload.StatStatementsSource;
 import amaze.workload.WorkloadPlanner;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
@@ -38,15 +38,16 @@ final class ListUnused implements Command {
   ListUnused(Arguments arguments) {
     Arguments options = arguments.options("tables", "skip_tables", "min_age");
     tables = new TableFilter(options);
-    minAge = options.duration("min_age").orElse(Counters.LONG_ENOUGH);
+    minAge = options.duration("min_age").orElse(StatsAge.LONG_ENOUGH);
   }
 
   @Override
-  public Result run(Session session, Events events) {
+  public Result run(Session session, EventListener events) {
     BuiltIndexes indexes = BuiltIndexes.read(session, wanted(session));
-    Counters counters = new Counters(session);
-    Review review =
-        new Review(indexes.all(), counters, minAge, onlyProbed(session, indexes, counters, events));
+    StatsAge counters = new StatsAge(session);
+    UnusedIndexAnalyzer review =
+        new UnusedIndexAnalyzer(
+            indexes.all(), counters, minAge, onlyProbed(session, indexes, counters, events));
 
     if (!indexes.locked().isEmpty()) {
       events.warning(
@@ -59,14 +60,14 @@ final class ListUnused implements Command {
           "Turn it on, and ask again when the application has run for a while.");
     }
     review.doubts().forEach((doubt, kept) -> explain(doubt, kept, events));
-    List<Finding> findings = review.findings();
+    List<DropCandidate> findings = review.findings();
     events.notice(outcome(findings) + " " + counters.describe(), caution(findings, counters));
     return Result.of(COLUMNS, findings.stream().map(finding -> row(finding, counters)).toList());
   }
 
   /** It plans the recorded statements, if an index calls for that and this server allows it. */
   private Predicate<BuiltIndex> onlyProbed(
-      Session session, BuiltIndexes indexes, Counters counters, Events events) {
+      Session session, BuiltIndexes indexes, StatsAge counters, EventListener events) {
     Predicate<BuiltIndex> suspect =
         index -> PlannerProbes.couldBe(index.scans(), index.entriesRead());
     if (counters.age().compareTo(minAge) < 0
@@ -75,17 +76,18 @@ final class ListUnused implements Command {
             .allMatch(Prerequisite::allowsReading)) {
       return any -> false;
     }
-    RecordedStatements recorded = RecordedStatements.read(session);
+    StatStatementsSource recorded = StatStatementsSource.read(session);
     if (!recorded.hidden().isEmpty() || recorded.age().compareTo(minAge) < 0) {
       return any -> false;
     }
     try {
       WorkloadSource.spareStatistics(session, events);
-      Deadline deadline = Deadline.after(Advising.DEFAULT_TIME_LIMIT);
+      Deadline deadline = Deadline.after(RecommendationPipeline.DEFAULT_TIME_LIMIT);
       PlannerProbes probes =
           new PlannerProbes(
               session,
-              WorkloadPlanner.plan(Server.of(session), recorded.statements(), deadline, events),
+              WorkloadPlanner.plan(
+                  DatabaseContext.of(session), recorded.statements(), deadline, events),
               List.of());
       return suspect.and(index -> probes.explain(index.oid(), any -> true));
     } catch (AmazeException failure) {
@@ -112,7 +114,7 @@ final class ListUnused implements Command {
     }
   }
 
-  private static ObjectNode row(Finding finding, Counters counters) {
+  private static ObjectNode row(DropCandidate finding, StatsAge counters) {
     BuiltIndex index = finding.index();
     return Json.object()
         .put("ddl", index.drop())
@@ -126,7 +128,7 @@ final class ListUnused implements Command {
         .put("definition", index.definition());
   }
 
-  private static String outcome(List<Finding> findings) {
+  private static String outcome(List<DropCandidate> findings) {
     Bytes size =
         findings.stream().map(finding -> finding.index().size()).reduce(Bytes.ZERO, Bytes::plus);
     return findings.isEmpty()
@@ -134,17 +136,18 @@ final class ListUnused implements Command {
         : Phrases.indexes(findings.size()) + " of " + size + " can be dropped.";
   }
 
-  private static @Nullable String caution(List<Finding> findings, Counters counters) {
-    if (findings.stream().noneMatch(finding -> finding.kind() == Finding.Kind.UNUSED)) {
+  private static @Nullable String caution(List<DropCandidate> findings, StatsAge counters) {
+    if (findings.stream().noneMatch(finding -> finding.kind() == DropCandidate.Kind.UNUSED)) {
       return null;
     }
     return "Before you drop an unused index, check that \"amaze unused\" lists it on every server"
-        + (counters.age().compareTo(Counters.LONG_ENOUGH) < 0
+        + (counters.age().compareTo(StatsAge.LONG_ENOUGH) < 0
             ? ", and that no monthly or quarterly job needs it."
             : ".");
   }
 
-  private static void explain(Review.Doubt doubt, List<BuiltIndex> kept, Events events) {
+  private static void explain(
+      UnusedIndexAnalyzer.Doubt doubt, List<BuiltIndex> kept, EventListener events) {
     record Words(String what, String hint) {}
     Words words =
         switch (doubt) {

@@ -1,15 +1,15 @@
 package amaze.command;
 
-import amaze.agent.Teamwork;
+import amaze.agent.AblationOptions;
 import amaze.baseline.LlmIdxAdvis;
 import amaze.db.Session;
 import amaze.history.History;
-import amaze.host.AmazeException;
-import amaze.host.Events;
+import amaze.llm.DryRunChatModel;
 import amaze.llm.LlmSettings;
 import amaze.llm.ModelSource;
-import amaze.llm.Preview;
-import amaze.llm.Replay;
+import amaze.llm.ReplayChatModel;
+import amaze.spi.AmazeException;
+import amaze.spi.EventListener;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.HashMap;
 import java.util.List;
@@ -22,7 +22,7 @@ final class ModelOptions {
       List.of("preview", "replay", "fill", "safety_net", "raw_workload", "one_call");
 
   private final LlmSettings settings;
-  private final Teamwork teamwork;
+  private final AblationOptions ablation;
   private final boolean preview;
   private final Optional<Long> replay;
 
@@ -30,8 +30,8 @@ final class ModelOptions {
     this.settings = settings;
     preview = options.flag("preview");
     replay = options.integer("replay", 1, Integer.MAX_VALUE).map(Integer::longValue);
-    teamwork =
-        new Teamwork(
+    ablation =
+        new AblationOptions(
             options.flag("raw_workload"),
             options.flag("one_call"),
             options.flag(IndicatorSource.OPTION, true),
@@ -41,7 +41,7 @@ final class ModelOptions {
       throw AmazeException.invalid(
           "preview and replay do not go together", "Leave one of them out.");
     }
-    if (teamwork.isExperiment()) {
+    if (ablation.isExperiment()) {
       require("these options need");
     }
   }
@@ -60,20 +60,20 @@ final class ModelOptions {
     if (asks) {
       require("the advisor " + advisor + " needs");
     }
-    if ((!asks && (preview || replay.isPresent())) || teamwork.isExperiment()) {
+    if ((!asks && (preview || replay.isPresent())) || ablation.isExperiment()) {
       throw AmazeException.invalid(
           "the advisor " + advisor + " does not take these options for a language model",
           "Leave them out, or choose the advisor amaze.");
     }
   }
 
-  Teamwork teamwork() {
-    return teamwork;
+  AblationOptions teamwork() {
+    return ablation;
   }
 
-  Optional<ModelSource> source(Session session, Events events) {
+  Optional<ModelSource> source(Session session, EventListener events) {
     if (preview) {
-      return Optional.of(new ModelSource(settings, any -> new Preview()));
+      return Optional.of(new ModelSource(settings, any -> new DryRunChatModel()));
     }
     if (replay.isEmpty()) {
       return ModelSource.of(settings);
@@ -92,17 +92,19 @@ final class ModelOptions {
                     AmazeException.invalid(
                         "run " + replay.get() + " holds no reply of a model",
                         "Name a run for which amaze_prompts() shows replies."));
-    List<Replay.Stored> stored = asked.stream().map(ModelOptions::stored).toList();
+    List<ReplayChatModel.Stored> stored = asked.stream().map(ModelOptions::stored).toList();
     return Optional.of(
         new ModelSource(
             settings,
-            any -> new Replay(model + " (replay of run " + replay.get() + ")", stored, events)));
+            any ->
+                new ReplayChatModel(
+                    model + " (replay of run " + replay.get() + ")", stored, events)));
   }
 
-  private static Replay.Stored stored(ObjectNode step) {
+  private static ReplayChatModel.Stored stored(ObjectNode step) {
     Map<String, String> legend = new HashMap<>();
     step.path("legend").forEachEntry((id, meaning) -> legend.put(id, meaning.asText()));
-    return new Replay.Stored(
+    return new ReplayChatModel.Stored(
         step.path("agent").asText(),
         step.path("prompt").asText(),
         legend,

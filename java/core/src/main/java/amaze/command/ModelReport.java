@@ -2,9 +2,9 @@ package amaze.command;
 
 import amaze.advisor.Step;
 import amaze.agent.AgentAdvisor;
-import amaze.host.Events;
-import amaze.llm.Exchange;
 import amaze.llm.Prompt;
+import amaze.llm.PromptRecord;
+import amaze.spi.EventListener;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -48,12 +48,12 @@ final class ModelReport {
   }
 
   /** Where no history keeps a preview's prompts, they are printed. */
-  static void tellOfPreview(List<Step> steps, BooleanSupplier kept, Events events) {
+  static void tellOfPreview(List<Step> steps, BooleanSupplier kept, EventListener events) {
     List<Prompt> unsent =
         steps.stream()
             .filter(step -> step.model().isEmpty())
             .flatMap(step -> step.exchange().stream())
-            .map(Exchange::prompt)
+            .map(PromptRecord::prompt)
             .toList();
     if (unsent.isEmpty()) {
       return;

@@ -2,7 +2,7 @@ package amaze.command;
 
 import amaze.db.Session;
 import amaze.history.History;
-import amaze.host.Events;
+import amaze.spi.EventListener;
 import java.util.Optional;
 
 /** amaze_explain, amaze_steps and amaze_prompts. */
@@ -51,7 +51,7 @@ final class ReadHistory implements Command {
   }
 
   @Override
-  public Result run(Session session, Events events) {
+  public Result run(Session session, EventListener events) {
     return Result.of(columns, History.open(session).read(part, runId));
   }
 }

@@ -1,10 +1,10 @@
 package amaze.command;
 
-import amaze.apply.Rehearsal;
+import amaze.apply.TrialBuild;
 import amaze.db.Session;
-import amaze.host.AmazeException;
-import amaze.host.Events;
 import amaze.llm.LlmSettings;
+import amaze.spi.AmazeException;
+import amaze.spi.EventListener;
 import amaze.text.Phrases;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -12,31 +12,31 @@ import java.util.stream.Stream;
 /** amaze_recommend. */
 final class Recommend implements Command {
   private final Arguments arguments;
-  private final Inquiry inquiry;
-  private final Optional<Rehearsal.Scope> measuring;
+  private final RecommendRequest request;
+  private final Optional<TrialBuild.Scope> measuring;
 
   Recommend(Arguments arguments, LlmSettings llm) {
     this.arguments = arguments;
-    inquiry =
-        new Inquiry(
+    request =
+        new RecommendRequest(
             arguments,
             llm,
             Stream.concat(Stream.of("measure"), ModelOptions.NAMES.stream()).toList());
-    measuring = scope(inquiry.options());
+    measuring = scope(request.options());
   }
 
   @Override
-  public Result run(Session session, Events events) {
-    Run run = new Run("recommend", arguments);
-    measuring.ifPresent(any -> Rehearsal.require(session));
-    return inquiry.answer(run, inquiry.pose(session, events), measuring);
+  public Result run(Session session, EventListener events) {
+    RunRecorder run = new RunRecorder("recommend", arguments);
+    measuring.ifPresent(any -> TrialBuild.require(session));
+    return request.answer(run, request.pose(session, events), measuring);
   }
 
-  private static Optional<Rehearsal.Scope> scope(Arguments options) {
+  private static Optional<TrialBuild.Scope> scope(Arguments options) {
     return switch (options.text("measure").orElse("false")) {
       case "false" -> Optional.empty();
-      case "true" -> Optional.of(Rehearsal.Scope.RISKY);
-      case "all" -> Optional.of(Rehearsal.Scope.ALL);
+      case "true" -> Optional.of(TrialBuild.Scope.RISKY);
+      case "all" -> Optional.of(TrialBuild.Scope.ALL);
       default ->
           throw AmazeException.invalid(
               "invalid measure " + Phrases.line(options.json().path("measure").toString(), 40),

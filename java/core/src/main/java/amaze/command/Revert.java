@@ -1,16 +1,16 @@
 package amaze.command;
 
 import amaze.apply.Build;
-import amaze.apply.Care;
-import amaze.apply.Fate;
+import amaze.apply.DdlJob;
+import amaze.apply.DdlOptions;
+import amaze.apply.DropReason;
 import amaze.apply.Journal;
-import amaze.apply.Owned;
-import amaze.apply.Works;
+import amaze.apply.ManagedIndex;
 import amaze.db.Session;
 import amaze.history.History;
-import amaze.host.AmazeException;
-import amaze.host.Events;
-import amaze.host.SqlState;
+import amaze.spi.AmazeException;
+import amaze.spi.EventListener;
+import amaze.spi.SqlState;
 import amaze.sql.Quoting;
 import amaze.text.Phrases;
 import java.util.List;
@@ -21,25 +21,26 @@ import java.util.function.Predicate;
 final class Revert implements Command {
   private final long runId;
   private final Optional<List<String>> chosen;
-  private final Care care;
+  private final DdlOptions ddlOptions;
 
   Revert(Arguments arguments) {
     runId = arguments.runId();
     Arguments options = arguments.options("dry_run", "lock_timeout", "patience", "indexes");
     chosen = options.texts("indexes");
-    care = Changes.care(options, Changes.PATIENCE);
+    ddlOptions = DdlCommandSupport.care(options, DdlCommandSupport.PATIENCE);
   }
 
   @Override
-  public Result run(Session session, Events events) {
-    History history = Works.require(session);
-    Works done = Works.run(session, care, events, works -> revert(works, history));
-    return Changes.finish(done, "run " + runId + ": " + Changes.summary(done), true);
+  public Result run(Session session, EventListener events) {
+    History history = DdlJob.require(session);
+    DdlJob done = DdlJob.run(session, ddlOptions, events, job -> revert(job, history));
+    return DdlCommandSupport.finish(
+        done, "run " + runId + ": " + DdlCommandSupport.summary(done), true);
   }
 
-  private void revert(Works works, History history) {
+  private void revert(DdlJob job, History history) {
     List<Build> builds =
-        works.ledger().all().stream().filter(build -> build.runId() == runId).toList();
+        job.ledger().all().stream().filter(build -> build.runId() == runId).toList();
     if (builds.isEmpty()) {
       // For its error, if there is no such run.
       history.run(Optional.of(runId));
@@ -54,10 +55,10 @@ final class Revert implements Command {
     }
     Predicate<Build> wanted =
         build -> build.runId() == runId && chosen.orElse(names).contains(build.name());
-    List<Owned> indexes =
-        works.ledger().owned().stream().filter(index -> wanted.test(index.build())).toList();
-    for (Owned index : indexes) {
-      if (!works.actsFor(index.owner())) {
+    List<ManagedIndex> indexes =
+        job.ledger().owned().stream().filter(index -> wanted.test(index.build())).toList();
+    for (ManagedIndex index : indexes) {
+      if (!job.actsFor(index.owner())) {
         throw new AmazeException(
             SqlState.NO_PRIVILEGE,
             "must be owner of table " + index.build().table(),
@@ -66,16 +67,15 @@ final class Revert implements Command {
     }
     builds.stream()
         .filter(wanted)
-        .filter(build -> build.has(Fate.HANDED_OVER))
+        .filter(build -> build.has(DropReason.HANDED_OVER))
         .forEach(
             build ->
-                works
-                    .journal()
+                job.journal()
                     .tell(
                         Journal.Subject.of(build),
                         Journal.SKIPPED,
                         "it is no longer amaze's, because " + build.detail()));
     indexes.forEach(
-        index -> works.dropper().drop(index.build(), Fate.UNDONE, "amaze_revert was called"));
+        index -> job.dropper().drop(index.build(), DropReason.UNDONE, "amaze_revert was called"));
   }
 }

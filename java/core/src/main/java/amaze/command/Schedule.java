@@ -1,9 +1,9 @@
 package amaze.command;
 
+import amaze.autotune.PgCronJob;
 import amaze.db.Row;
-import amaze.host.AmazeException;
 import amaze.llm.LlmSettings;
-import amaze.night.Cron;
+import amaze.spi.AmazeException;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 
@@ -34,9 +34,9 @@ final class Schedule {
               .row("SELECT current_database() AS name, current_setting('port') AS port");
       String otherwise =
           "Or put this line in the crontab of a user who can log in as you: "
-              + Cron.crontabLine(
+              + PgCronJob.crontabLine(
                   schedule, budget, options, here.text("name"), here.integer("port"));
-      Cron cron = Cron.open(session, otherwise);
+      PgCronJob cron = PgCronJob.open(session, otherwise);
       Result job = Result.of(COLUMNS, cron.schedule(schedule, budget, options, events));
       tune.window().ifPresent(window -> cron.warnIfOutside(window, schedule, events));
       return job;
@@ -48,7 +48,7 @@ final class Schedule {
     return (session, events) ->
         Result.of(
             COLUMNS,
-            Cron.open(session, "If a crontab runs \"amaze tune\", remove its line there.")
+            PgCronJob.open(session, "If a crontab runs \"amaze tune\", remove its line there.")
                 .unschedule(events));
   }
 }

@@ -1,6 +1,6 @@
 package amaze.command;
 
-import amaze.host.Events;
+import amaze.spi.EventListener;
 import amaze.text.Phrases;
 import amaze.workload.SkippedStatement;
 import amaze.workload.Workload;
@@ -39,7 +39,7 @@ final class Summary {
   }
 
   /** Where there is no history, this is the only place that the reasons can show. */
-  static void listSkipped(Workload workload, Events events) {
+  static void listSkipped(Workload workload, EventListener events) {
     List<SkippedStatement> listed = workload.isMeasured() ? workload.missed() : workload.skipped();
     for (SkippedStatement skipped : listed.stream().limit(MOST_SKIPPED_LISTED).toList()) {
       events.notice(

@@ -2,7 +2,7 @@ package amaze.command;
 
 import amaze.catalog.Catalog;
 import amaze.catalog.Table;
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.LongPredicate;

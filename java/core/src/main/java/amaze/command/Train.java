@@ -2,12 +2,12 @@ package amaze.command;
 
 import amaze.db.Session;
 import amaze.history.History;
-import amaze.history.Learning;
-import amaze.host.Events;
-import amaze.regression.Adaptation;
-import amaze.regression.Indicator;
-import amaze.regression.ModelFile;
-import amaze.regression.Outcome;
+import amaze.history.TrainingDataStore;
+import amaze.indicator.FineTuner;
+import amaze.indicator.MeasuredPlanPair;
+import amaze.indicator.ModelFile;
+import amaze.indicator.RegressionIndicator;
+import amaze.spi.EventListener;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.math.BigDecimal;
@@ -25,33 +25,34 @@ final class Train implements Command {
   }
 
   @Override
-  public Result run(Session session, Events events) {
+  public Result run(Session session, EventListener events) {
     History.open(session).requireBuilds();
-    Learning learning = new Learning(session);
-    NavigableMap<Long, Outcome> outcomes = learning.outcomes();
-    Optional<Learning.Stored> stored = learning.model();
-    Optional<Indicator> own = stored.flatMap(model -> IndicatorSource.usable(model, events));
+    TrainingDataStore trainingData = new TrainingDataStore(session);
+    NavigableMap<Long, MeasuredPlanPair> outcomes = trainingData.outcomes();
+    Optional<TrainingDataStore.Stored> stored = trainingData.model();
+    Optional<RegressionIndicator> own =
+        stored.flatMap(model -> IndicatorSource.usable(model, events));
     long last = own.isPresent() ? stored.orElseThrow().lastOutcome() : 0;
-    List<Outcome> fresh = List.copyOf(outcomes.tailMap(last, false).values());
+    List<MeasuredPlanPair> fresh = List.copyOf(outcomes.tailMap(last, false).values());
     ObjectNode row =
         Json.object().put("outcomes", outcomes.size()).put("held_out", 0).put("kept", false);
-    if (Adaptation.statements(fresh) < Adaptation.FEWEST_STATEMENTS) {
+    if (FineTuner.statements(fresh) < FineTuner.FEWEST_STATEMENTS) {
       events.notice(
           ("the model stays as it is, because a test needs new outcomes of "
-                  + Adaptation.FEWEST_STATEMENTS)
-              + (" statements, and has those of " + Adaptation.statements(fresh)),
+                  + FineTuner.FEWEST_STATEMENTS)
+              + (" statements, and has those of " + FineTuner.statements(fresh)),
           "amaze_verify() and amaze_tune() record one for each statement that reads a new index of amaze's.");
       return Result.of(COLUMNS, List.of(row));
     }
     events.progress("training", 0, 0);
-    Indicator shipped = ModelFile.shipped();
-    Adaptation adaptation =
-        Adaptation.of(
+    RegressionIndicator shipped = ModelFile.shipped();
+    FineTuner adaptation =
+        FineTuner.of(
             shipped,
             own.orElse(shipped),
             List.copyOf(outcomes.headMap(last, true).values()),
             fresh);
-    adaptation.better().ifPresent(model -> learning.keep(model, outcomes.lastKey()));
+    adaptation.better().ifPresent(model -> trainingData.keep(model, outcomes.lastKey()));
     events.notice(
         adaptation.better().isPresent()
             ? "the new model foresees the held-out outcomes better, and serves from now on"

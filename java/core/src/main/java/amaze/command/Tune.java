@@ -2,19 +2,19 @@ package amaze.command;
 
 import amaze.advisor.Budget;
 import amaze.apply.Approvals;
-import amaze.apply.Care;
-import amaze.apply.Window;
-import amaze.apply.Works;
+import amaze.apply.DdlJob;
+import amaze.apply.DdlOptions;
+import amaze.apply.MaintenanceWindow;
+import amaze.autotune.TuningRunLog;
 import amaze.catalog.Bytes;
 import amaze.db.Session;
 import amaze.history.History;
-import amaze.host.AmazeException;
-import amaze.host.Events;
-import amaze.host.SqlState;
-import amaze.index.unused.Counters;
+import amaze.index.unused.StatsAge;
 import amaze.llm.LlmSettings;
-import amaze.night.NightLog;
-import amaze.workload.Server;
+import amaze.spi.AmazeException;
+import amaze.spi.EventListener;
+import amaze.spi.SqlState;
+import amaze.workload.DatabaseContext;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -25,85 +25,90 @@ final class Tune implements Command {
   private static final Duration PATIENCE = Duration.ofMinutes(10);
 
   private final Budget budget;
-  private final Care care;
+  private final DdlOptions ddlOptions;
   private final IndicatorSource indicator;
   private final Duration keep;
-  private final Night.Orders orders;
+  private final TuningCycle.TuneOptions orders;
   private boolean begun;
 
   Tune(Arguments arguments, LlmSettings llm) {
     budget = Budget.parse(arguments.text("budget").orElse(null));
     Arguments options =
         arguments.options(
-            Stream.concat(Changes.OPTIONS.stream(), Advising.OPTIONS.stream()).toList(),
+            Stream.concat(
+                    DdlCommandSupport.OPTIONS.stream(), RecommendationPipeline.OPTIONS.stream())
+                .toList(),
             "time_limit",
             "retire_after",
             "keep",
             "approve");
-    care = Changes.care(options, PATIENCE);
+    ddlOptions = DdlCommandSupport.care(options, PATIENCE);
     keep = options.duration("keep").orElse(Duration.ofDays(90));
     orders =
-        new Night.Orders(
+        new TuningCycle.TuneOptions(
             arguments,
-            new Advising(options, Advisors.AMAZE, Integer.MAX_VALUE, llm),
+            new RecommendationPipeline(options, Advisors.AMAZE, Integer.MAX_VALUE, llm),
             new TableFilter(options),
             options.texts("approve").orElse(List.of()),
-            options.duration("time_limit").orElse(Advising.DEFAULT_TIME_LIMIT),
-            options.duration("retire_after").orElse(Counters.LONG_ENOUGH));
+            options.duration("time_limit").orElse(RecommendationPipeline.DEFAULT_TIME_LIMIT),
+            options.duration("retire_after").orElse(StatsAge.LONG_ENOUGH));
     indicator = new IndicatorSource(arguments, options);
   }
 
   @Override
-  public Result run(Session session, Events events) {
+  public Result run(Session session, EventListener events) {
     try {
       return night(session, events);
     } catch (AmazeException failure) {
       // A call that finds another at work must not hide that one's row from amaze.status.
-      if (!begun && !care.dryRun() && !failure.endsRun() && !failure.is(SqlState.OBJECT_IN_USE)) {
-        NightLog.refused(session, orders.arguments().json(), failure);
+      if (!begun
+          && !ddlOptions.dryRun()
+          && !failure.endsRun()
+          && !failure.is(SqlState.OBJECT_IN_USE)) {
+        TuningRunLog.refused(session, orders.arguments().json(), failure);
       }
       throw failure;
     }
   }
 
-  private Result night(Session session, Events events) {
+  private Result night(Session session, EventListener events) {
     History history = Verify.require(session, events);
-    Server server = indicator.equip(Server.of(session), events);
-    Night night = new Night(orders, server, history);
-    Works done =
-        Works.run(
+    DatabaseContext server = indicator.equip(DatabaseContext.of(session), events);
+    TuningCycle night = new TuningCycle(orders, server, history);
+    DdlJob done =
+        DdlJob.run(
             session,
-            care,
+            ddlOptions,
             events,
-            works -> record(night, works, budget.resolve(server.catalog()::sizeOfTables)));
-    return Changes.finish(done, night.summary(), night.isComplete());
+            job -> record(night, job, budget.resolve(server.catalog()::sizeOfTables)));
+    return DdlCommandSupport.finish(done, night.summary(), night.isComplete());
   }
 
-  Optional<Window> window() {
-    return care.window();
+  Optional<MaintenanceWindow> window() {
+    return ddlOptions.window();
   }
 
   /** Throws now what a scheduled night would throw before it began. */
-  void check(Session session, Events events) {
+  void check(Session session, EventListener events) {
     Verify.require(session, events);
-    Server server = Server.of(session);
+    DatabaseContext server = DatabaseContext.of(session);
     orders.tables().resolveOids(server.catalog());
     Approvals.parse(orders.approve(), server);
-    care.window().ifPresent(window -> window.closing(session.database()));
+    ddlOptions.window().ifPresent(window -> window.closing(session.database()));
   }
 
-  private void record(Night night, Works works, Bytes bytes) {
-    NightLog log = new NightLog(works, orders.arguments().json());
+  private void record(TuningCycle night, DdlJob job, Bytes bytes) {
+    TuningRunLog log = new TuningRunLog(job, orders.arguments().json());
     begun = true;
     try {
       log.expire(keep);
-      log.end(night.run(works, log, bytes), night.summary(), bytes, night.runId());
+      log.end(night.run(job, log, bytes), night.summary(), bytes, night.runId());
     } catch (RuntimeException | OutOfMemoryError | StackOverflowError caught) {
       AmazeException failure = AmazeException.from(caught);
       // Without a connection, the next call closes the night.
       if (!failure.endsRun() || failure.is(SqlState.CANCELED)) {
         log.end(
-            failure.endsRun() ? NightLog.Outcome.INTERRUPTED : NightLog.Outcome.FAILED,
+            failure.endsRun() ? TuningRunLog.Outcome.INTERRUPTED : TuningRunLog.Outcome.FAILED,
             failure.withoutValues(),
             bytes,
             night.runId());

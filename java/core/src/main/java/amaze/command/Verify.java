@@ -1,50 +1,53 @@
 package amaze.command;
 
-import amaze.apply.Care;
-import amaze.apply.Works;
+import amaze.apply.DdlJob;
+import amaze.apply.DdlOptions;
+import amaze.autotune.DecayedWorkload;
+import amaze.autotune.IndexVerifier;
 import amaze.db.Prerequisite;
 import amaze.db.Session;
 import amaze.history.History;
-import amaze.host.Deadline;
-import amaze.host.Events;
-import amaze.night.Blend;
-import amaze.night.Verification;
-import amaze.traffic.Traffic;
-import amaze.workload.Server;
+import amaze.history.statements.StatementHistory;
+import amaze.spi.Deadline;
+import amaze.spi.EventListener;
+import amaze.workload.DatabaseContext;
 
 /** amaze_verify: a night's first step, for those who apply by hand. */
 final class Verify implements Command {
-  private final Care care;
+  private final DdlOptions ddlOptions;
 
   Verify(Arguments arguments) {
-    care = Changes.care(arguments.options("dry_run", "lock_timeout", "patience"), Changes.PATIENCE);
+    ddlOptions =
+        DdlCommandSupport.care(
+            arguments.options("dry_run", "lock_timeout", "patience"), DdlCommandSupport.PATIENCE);
   }
 
   @Override
-  public Result run(Session session, Events events) {
+  public Result run(Session session, EventListener events) {
     require(session, events);
-    Works done =
-        Works.run(
+    DdlJob done =
+        DdlJob.run(
             session,
-            care,
+            ddlOptions,
             events,
-            works -> {
-              Traffic traffic = works.trafficLog().traffic();
-              WorkloadSource.reportHidden(Blend.hidden(works, traffic), session, events);
+            job -> {
+              StatementHistory statementHistory = job.trafficLog().traffic();
+              WorkloadSource.reportHidden(
+                  DecayedWorkload.hidden(job, statementHistory), session, events);
               WorkloadSource.Loaded loaded =
                   WorkloadSource.load(
-                      Server.of(session),
-                      Blend.statements(works, traffic),
-                      Deadline.after(Advising.DEFAULT_TIME_LIMIT),
+                      DatabaseContext.of(session),
+                      DecayedWorkload.statements(job, statementHistory),
+                      Deadline.after(RecommendationPipeline.DEFAULT_TIME_LIMIT),
                       events);
-              new Verification(works, traffic, loaded.whatIf()).run(any -> true);
+              new IndexVerifier(job, statementHistory, loaded.whatIf()).run(any -> true);
             });
-    return Changes.finish(done, Changes.summary(done), true);
+    return DdlCommandSupport.finish(done, DdlCommandSupport.summary(done), true);
   }
 
   /** What a build needs, and pg_stat_statements too. */
-  static History require(Session session, Events events) {
-    History history = Works.require(session);
+  static History require(Session session, EventListener events) {
+    History history = DdlJob.require(session);
     Prerequisite.ofServer(session.database()).forEach(Prerequisite::require);
     WorkloadSource.spareStatistics(session, events);
     return history;

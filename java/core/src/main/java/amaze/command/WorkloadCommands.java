@@ -3,13 +3,13 @@ package amaze.command;
 import amaze.db.Prerequisite;
 import amaze.db.Session;
 import amaze.history.SavedWorkloads;
-import amaze.host.AmazeException;
-import amaze.host.Events;
+import amaze.spi.AmazeException;
+import amaze.spi.EventListener;
 import amaze.text.Json;
 import amaze.text.Phrases;
-import amaze.workload.GivenStatements;
-import amaze.workload.ImportedStatements;
-import amaze.workload.Reading;
+import amaze.workload.JsonStatementSource;
+import amaze.workload.SqlTextSource;
+import amaze.workload.StatStatementsSnapshot;
 import amaze.workload.Statement;
 import amaze.workload.StatementText;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -35,9 +35,9 @@ final class WorkloadCommands {
     return (session, events) -> {
       SavedWorkloads workloads = new SavedWorkloads(session);
       if (imported.isArray() || queries.isPresent()) {
-        ImportedStatements.reportDatabases(imported, session, events);
+        JsonStatementSource.reportDatabases(imported, session, events);
         List<JsonNode> statements = new ArrayList<>();
-        ImportedStatements.of(imported, session).forEach(each -> statements.add(json(each)));
+        JsonStatementSource.of(imported, session).forEach(each -> statements.add(json(each)));
         statements.addAll(given(queries.orElse(List.of()), 1, session));
         if (statements.isEmpty()) {
           throw AmazeException.invalid(
@@ -46,9 +46,10 @@ final class WorkloadCommands {
         long calls = workloads.saveOnce(name, statements);
         return report(workloads, name, calls, "The same statements were saved before.", events);
       }
-      Reading reading = elsewhere.isObject() ? new Reading((ObjectNode) elsewhere) : read(session);
-      WorkloadSource.reportHidden(reading.hidden(), session, events);
-      long calls = workloads.save(name, reading);
+      StatStatementsSnapshot snapshot =
+          elsewhere.isObject() ? new StatStatementsSnapshot((ObjectNode) elsewhere) : read(session);
+      WorkloadSource.reportHidden(snapshot.hidden(), session, events);
+      long calls = workloads.save(name, snapshot);
       return report(workloads, name, calls, "pg_stat_statements has counted nothing new.", events);
     };
   }
@@ -67,7 +68,7 @@ final class WorkloadCommands {
           "invalid calls " + arguments.text("calls").orElse("NULL"),
           "Use a number from 1 to " + SavedWorkloads.MOST_CALLS + ".");
     }
-    if (GivenStatements.of(query, "").stream()
+    if (SqlTextSource.of(query, "").stream()
         .map(Statement::text)
         .noneMatch(StatementText::isQuery)) {
       throw AmazeException.invalid(
@@ -113,16 +114,16 @@ final class WorkloadCommands {
   }
 
   /** It needs neither HypoPG nor a primary, and what was counted before tracking stopped counts. */
-  private static Reading read(Session session) {
+  private static StatStatementsSnapshot read(Session session) {
     Prerequisite.ofServer(session.database()).stream()
         .filter(each -> each.name().matches("server version|pg_stat_statements (?!tracking).*"))
         .forEach(Prerequisite::require);
-    return Reading.of(session);
+    return StatStatementsSnapshot.of(session);
   }
 
   /** With the caller's search path, so that the names mean later what they mean now. */
   private static List<JsonNode> given(List<String> texts, long times, Session session) {
-    return GivenStatements.of(texts, session.caller().role()).stream()
+    return SqlTextSource.of(texts, session.caller().role()).stream()
         .<JsonNode>map(
             statement ->
                 json(statement)
@@ -154,7 +155,7 @@ final class WorkloadCommands {
   }
 
   private static Result report(
-      SavedWorkloads workloads, String name, long calls, String whyNone, Events events) {
+      SavedWorkloads workloads, String name, long calls, String whyNone, EventListener events) {
     events.notice(
         "added " + Phrases.count(calls, "call", "calls") + " to " + Phrases.quoted(name),
         calls == 0 ? whyNone : null);

@@ -6,17 +6,17 @@ import amaze.db.Prerequisite;
 import amaze.db.Session;
 import amaze.history.SavedWorkload;
 import amaze.history.SavedWorkloads;
-import amaze.host.Deadline;
-import amaze.host.Events;
+import amaze.spi.Deadline;
+import amaze.spi.EventListener;
 import amaze.sql.Quoting;
 import amaze.sql.Tokens;
 import amaze.text.Phrases;
 import amaze.whatif.WhatIf;
-import amaze.workload.GivenStatements;
-import amaze.workload.ImportedStatements;
-import amaze.workload.RecordedStatements;
-import amaze.workload.Server;
+import amaze.workload.DatabaseContext;
+import amaze.workload.JsonStatementSource;
 import amaze.workload.SkippedStatement;
+import amaze.workload.SqlTextSource;
+import amaze.workload.StatStatementsSource;
 import amaze.workload.Statement;
 import amaze.workload.Workload;
 import amaze.workload.WorkloadPlanner;
@@ -42,7 +42,7 @@ final class WorkloadSource {
    * @param age the time that pg_stat_statements has been counting, if it is the source
    */
   record Loaded(
-      Server server, WhatIf whatIf, Optional<Duration> age, Optional<String> hintIfEmpty) {
+      DatabaseContext server, WhatIf whatIf, Optional<Duration> age, Optional<String> hintIfEmpty) {
     Workload workload() {
       return whatIf.workload();
     }
@@ -62,23 +62,23 @@ final class WorkloadSource {
   }
 
   /** Checks the prerequisites that this source has. */
-  Server connect(Session session) {
+  DatabaseContext connect(Session session) {
     for (Prerequisite prerequisite : Prerequisite.ofServer(session.database())) {
       if (!prerequisite.isAboutRecording() || (isLive() && !prerequisite.allowsReading())) {
 
         prerequisite.require();
       }
     }
-    return Server.of(session);
+    return DatabaseContext.of(session);
   }
 
-  Loaded load(Server server, Deadline deadline, Events events) {
+  Loaded load(DatabaseContext server, Deadline deadline, EventListener events) {
     Session session = server.session();
     spareStatistics(session, events);
-    Optional<RecordedStatements> recorded =
-        isLive() ? Optional.of(RecordedStatements.read(session)) : Optional.empty();
+    Optional<StatStatementsSource> recorded =
+        isLive() ? Optional.of(StatStatementsSource.read(session)) : Optional.empty();
     List<Statement> statements =
-        recorded.map(RecordedStatements::statements).orElseGet(() -> named(session, events));
+        recorded.map(StatStatementsSource::statements).orElseGet(() -> named(session, events));
     Workload workload =
         WorkloadPlanner.plan(server, statements, deadline.shareOfRest(TIME_SHARE), events);
 
@@ -89,14 +89,15 @@ final class WorkloadSource {
     return new Loaded(
         server,
         new WhatIf(server, workload, deadline, events),
-        recorded.map(RecordedStatements::age),
+        recorded.map(StatStatementsSource::age),
         recorded
             .filter(any -> workload.planned().isEmpty())
             .map(read -> read.hidden().isEmpty() ? howToRecord(session) : HIDDEN));
   }
 
   /** For statements that come from elsewhere than a command's arguments. */
-  static Loaded load(Server server, List<Statement> statements, Deadline deadline, Events events) {
+  static Loaded load(
+      DatabaseContext server, List<Statement> statements, Deadline deadline, EventListener events) {
     Workload workload =
         WorkloadPlanner.plan(server, statements, deadline.shareOfRest(TIME_SHARE), events);
     reportGaps(server, workload, events);
@@ -107,7 +108,7 @@ final class WorkloadSource {
         Optional.of("Let the application run against this database for a while."));
   }
 
-  static void spareStatistics(Session session, Events events) {
+  static void spareStatistics(Session session, EventListener events) {
     if (!session.spareStatistics()) {
       events.warning(
           "pg_stat_statements.track is all, so the statements that amaze plans take up entries there",
@@ -118,7 +119,7 @@ final class WorkloadSource {
   }
 
   /** Takes the role of each statement. */
-  static void reportHidden(List<String> hidden, Session session, Events events) {
+  static void reportHidden(List<String> hidden, Session session, EventListener events) {
     if (!hidden.isEmpty()) {
       events.notice(
           "left out "
@@ -137,7 +138,7 @@ final class WorkloadSource {
   }
 
   /** All that the arguments name, together. */
-  private List<Statement> named(Session session, Events events) {
+  private List<Statement> named(Session session, EventListener events) {
     List<Statement> statements = new ArrayList<>();
     if (saved.isPresent()) {
       SavedWorkload workload = new SavedWorkloads(session).read(saved.get());
@@ -153,9 +154,9 @@ final class WorkloadSource {
             "A statement is planned with its own role's rights. Create the role, and let it read the tables.");
       }
     }
-    ImportedStatements.reportDatabases(imported, session, events);
-    statements.addAll(ImportedStatements.of(imported, session));
-    statements.addAll(GivenStatements.of(queries.orElse(List.of()), session.caller().role()));
+    JsonStatementSource.reportDatabases(imported, session, events);
+    statements.addAll(JsonStatementSource.of(imported, session));
+    statements.addAll(SqlTextSource.of(queries.orElse(List.of()), session.caller().role()));
     return statements;
   }
 
@@ -172,7 +173,7 @@ final class WorkloadSource {
     }
   }
 
-  private static void reportGaps(Server server, Workload workload, Events events) {
+  private static void reportGaps(DatabaseContext server, Workload workload, EventListener events) {
     Set<String> notAssumed = server.sandbox().rolesNotAssumed();
     if (!notAssumed.isEmpty()) {
       events.notice(

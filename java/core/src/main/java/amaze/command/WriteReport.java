@@ -1,9 +1,9 @@
 package amaze.command;
 
 import amaze.db.Session;
-import amaze.host.Events;
-import amaze.report.Dossier;
-import amaze.report.Page;
+import amaze.report.ReportData;
+import amaze.report.ReportPage;
+import amaze.spi.EventListener;
 import amaze.text.Json;
 import java.util.List;
 import java.util.Optional;
@@ -18,8 +18,8 @@ final class WriteReport implements Command {
   }
 
   @Override
-  public Result run(Session session, Events events) {
+  public Result run(Session session, EventListener events) {
     return Result.of(
-        "html", List.of(Json.object().put("html", Page.of(Dossier.read(session, runId)))));
+        "html", List.of(Json.object().put("html", ReportPage.of(ReportData.read(session, runId)))));
   }
 }

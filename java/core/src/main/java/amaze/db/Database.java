@@ -9,9 +9,9 @@ public final class Database {
   /** In each of amaze's statements, so that it knows them in pg_stat_statements. */
   public static final String MARK = "/* amaze */";
 
-  private final Link link;
+  private final ServerConnection link;
 
-  Database(Link link) {
+  Database(ServerConnection link) {
     this.link = link;
   }
 

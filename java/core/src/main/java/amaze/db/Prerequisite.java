@@ -1,7 +1,7 @@
 package amaze.db;
 
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 import amaze.text.Resources;
 import java.util.List;
 import java.util.Optional;

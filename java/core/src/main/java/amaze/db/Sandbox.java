@@ -1,8 +1,8 @@
 package amaze.db;
 
-import amaze.host.AmazeException;
-import amaze.host.Deadline;
-import amaze.host.SqlState;
+import amaze.spi.AmazeException;
+import amaze.spi.Deadline;
+import amaze.spi.SqlState;
 import amaze.sql.Quoting;
 import amaze.text.Json;
 import amaze.text.Phrases;
@@ -14,14 +14,14 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentSkipListMap;
 
-/** Runs SQL for an {@link Actor}, inside the session's {@link Containment}. */
+/** Runs SQL for an {@link ExecutionRole}, inside the session's {@link Containment}. */
 public final class Sandbox {
   /** The one name under which a statement is prepared. A rollback would leave others behind. */
   public static final String PREPARED = "amaze_probe";
 
   private final Session session;
   private final Containment containment;
-  private final ForeignCode foreignCode;
+  private final ExecutionRolePolicy foreignCode;
   private final Map<String, String> standIns;
   private final Set<String> notAssumed = new TreeSet<>();
 
@@ -32,8 +32,9 @@ public final class Sandbox {
   private Sandbox(Session session, Map<String, String> standIns) {
     this.standIns = standIns;
     this.session = session;
-    this.foreignCode = new ForeignCode(session);
-    this.containment = session.ownContainment().orElseGet(() -> new Wrappers(session));
+    this.foreignCode = new ExecutionRolePolicy(session);
+    this.containment =
+        session.ownContainment().orElseGet(() -> new SecurityDefinerContainment(session));
   }
 
   /** A sandbox in another session, which shares the stand-ins for settings. */
@@ -42,17 +43,17 @@ public final class Sandbox {
   }
 
   /** The first value of the query's first row. The query is one statement, or it is refused. */
-  public String text(Actor actor, String query) {
+  public String text(ExecutionRole actor, String query) {
     return run(actor, Optional.empty(), query, false);
   }
 
   /** The same, after a PREPARE. */
-  public String text(Actor actor, String prepare, String query) {
+  public String text(ExecutionRole actor, String prepare, String query) {
     return run(actor, Optional.of(prepare), query, false);
   }
 
   /** Runs a PREPARE, and gives its error with a position. */
-  public Optional<AmazeException> locateError(Actor actor, String prepare) {
+  public Optional<AmazeException> locateError(ExecutionRole actor, String prepare) {
     try {
       run(actor, Optional.of(prepare), "SELECT ''", true);
       return Optional.empty();
@@ -86,7 +87,7 @@ public final class Sandbox {
   }
 
   private synchronized String run(
-      Actor actor, Optional<String> prepare, String query, boolean locate) {
+      ExecutionRole actor, Optional<String> prepare, String query, boolean locate) {
     String usual = actor.role();
     if (!canBecome(usual)) {
       notAssumed.add(usual);

@@ -1,7 +1,7 @@
 package amaze.db;
 
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import amaze.text.Resources;
@@ -25,8 +25,8 @@ public final class Session implements AutoCloseable {
       "SELECT pg_catalog.count(pg_catalog.set_config(key, value, ?::boolean))"
           + " FROM pg_catalog.json_each_text(?::pg_catalog.json)";
 
-  private final Function<Login, Link> links;
-  private final Link link;
+  private final Function<ConnectionRequest, ServerConnection> links;
+  private final ServerConnection link;
   private final Database database;
   private final Caller caller;
   private final Row facts;
@@ -35,9 +35,9 @@ public final class Session implements AutoCloseable {
   private final List<String> cleanUps = new ArrayList<>();
 
   /** With no caller, the engine works for the role that the connection has. */
-  public Session(Function<Login, Link> links, Optional<Caller> caller) {
+  public Session(Function<ConnectionRequest, ServerConnection> links, Optional<Caller> caller) {
     this.links = links;
-    this.link = links.apply(Login.USUAL);
+    this.link = links.apply(ConnectionRequest.USUAL);
     this.database = new Database(link);
     stopTracking();
     Row own =
@@ -84,7 +84,7 @@ public final class Session implements AutoCloseable {
   }
 
   /** A bare connection to the same server, which the host closes after the run. */
-  public Database logIn(Login login) {
+  public Database logIn(ConnectionRequest login) {
     return new Database(links.apply(login));
   }
 
@@ -174,8 +174,8 @@ public final class Session implements AutoCloseable {
    * Who runs the expressions of an index that the caller has written: the table's owner, as in a
    * real build, unless that would give the caller more rights.
    */
-  public Actor forExpressionsOf(String owner) {
-    return new Actor(
+  public ExecutionRole forExpressionsOf(String owner) {
+    return new ExecutionRole(
         hasRightsOf(caller.role(), owner) ? owner : caller.role(), caller.searchPath());
   }
 
@@ -230,7 +230,7 @@ public final class Session implements AutoCloseable {
   /** A role's or a caller's own values of these would change what amaze sends or reads back. */
   private static Map<String, String> safeSettings() {
     return Map.ofEntries(
-        Map.entry("search_path", Actor.SAFE_PATH),
+        Map.entry("search_path", ExecutionRole.SAFE_PATH),
         Map.entry("standard_conforming_strings", "on"),
         Map.entry("array_nulls", "on"),
         Map.entry("quote_all_identifiers", "off"),

@@ -1,9 +1,9 @@
 package amaze.drift;
 
 import amaze.advisor.Advisor;
-import amaze.advisor.Problem;
-import amaze.host.Deadline;
-import amaze.perturb.Constraint;
+import amaze.advisor.TuningProblem;
+import amaze.drift.perturb.Constraint;
+import amaze.spi.Deadline;
 import amaze.whatif.WhatIf;
 import amaze.workload.PlannedStatement;
 import amaze.workload.Workload;
@@ -45,19 +45,20 @@ public final class Assessment {
       Utility kept,
       Optional<Utility> readvised,
       Optional<Gap> gap,
-      List<Map.Entry<Drifted, Double>> statements) {
+      List<Map.Entry<DriftedStatementCost, Double>> statements) {
     public Optional<Double> iudr() {
       return readvised.filter(any -> gap.isEmpty()).map(today::iudr);
     }
   }
 
-  private final Problem problem;
-  private final Drifter drifter;
+  private final TuningProblem problem;
+  private final DriftGenerator drifter;
   private final double theta;
-  private final List<Consultant> advisors;
+  private final List<Readvisor> advisors;
 
   /** The first advisor is the one under test. The others only tell whether any index can help. */
-  public Assessment(Problem problem, Drifter drifter, double theta, List<Consultant> advisors) {
+  public Assessment(
+      TuningProblem problem, DriftGenerator drifter, double theta, List<Readvisor> advisors) {
     this.problem = problem;
     this.drifter = drifter;
     this.theta = theta;
@@ -75,7 +76,7 @@ public final class Assessment {
                 new SplittableRandom(List.of(seed, constraint.label(), guided).hashCode())
                     .nextLong());
         Deadline search = turn.share(SEARCH_SHARE);
-        List<Drifted> drifted =
+        List<DriftedStatementCost> drifted =
             guided
                 ? drifter.worst(constraint, random, search)
                 : drifter.typical(constraint, random, search);
@@ -88,7 +89,7 @@ public final class Assessment {
   private Finding finding(
       Constraint constraint,
       boolean guided,
-      List<Drifted> drifted,
+      List<DriftedStatementCost> drifted,
       boolean hurried,
       Deadline turn) {
     Utility today = drifter.today();
@@ -126,12 +127,12 @@ public final class Assessment {
         gap,
         drifted.stream()
             .map(each -> Map.entry(each, drifter.harm(each)))
-            .sorted(Map.Entry.<Drifted, Double>comparingByValue().reversed())
+            .sorted(Map.Entry.<DriftedStatementCost, Double>comparingByValue().reversed())
             .toList());
   }
 
   /** None where the advisor was cut short, since that would count as a loss to drift. */
-  private Optional<Utility> readvise(Consultant advisor, Workload workload, Deadline turn) {
+  private Optional<Utility> readvise(Readvisor advisor, Workload workload, Deadline turn) {
     Deadline deadline = turn.shareOfRest(1);
     WhatIf whatIf = problem.whatIf().about(workload, deadline);
     Advisor.Advice advice = advisor.advise(whatIf, any -> true, deadline);

@@ -4,11 +4,11 @@ import amaze.advisor.Step;
 import amaze.db.Session;
 import amaze.index.Index;
 import amaze.llm.Prompt;
-import amaze.plan.Estimate;
+import amaze.plan.PlanEstimate;
 import amaze.sql.NormalisedText;
 import amaze.text.Json;
 import amaze.whatif.WhatIf;
-import amaze.workload.ImportedStatements;
+import amaze.workload.JsonStatementSource;
 import amaze.workload.PlannedStatement;
 import amaze.workload.SkippedStatement;
 import amaze.workload.Statement;
@@ -40,7 +40,7 @@ public record RunRecord(
     List<ObjectNode> rows = new ArrayList<>();
     int plans = 0;
     for (PlannedStatement planned : workload.planned()) {
-      Estimate after = whatIf.estimate(planned, names.keySet());
+      PlanEstimate after = whatIf.estimate(planned, names.keySet());
       Stream<String> advised =
           after.used().keySet().stream().map(index -> names.getOrDefault(index, ""));
       ObjectNode row =
@@ -54,7 +54,7 @@ public record RunRecord(
       if (!after.used().isEmpty() && plans++ < MOST_PLANS) {
         row.put("plan_before", planned.today().outline().text(names))
             .put("plan_after", after.outline().text(names))
-            .set("sketches", Learning.sketches(planned, after));
+            .set("sketches", TrainingDataStore.featureLists(planned, after));
       }
       // Its values were drawn with the rights of the statement's role.
       if (session.hasRightsOf(session.caller().role(), planned.actor().role())) {
@@ -83,7 +83,7 @@ public record RunRecord(
   public static ObjectNode withoutLiterals(ObjectNode row) {
     String query = row.path("query").asText();
     boolean recorded = row.hasNonNull("total_ms") && !StatementText.isForeignKeyCheck(query);
-    String normalised = recorded ? ImportedStatements.normalised(row).text() : query;
+    String normalised = recorded ? JsonStatementSource.normalised(row).text() : query;
     if (normalised.equals(query)) {
       return row;
     }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import amaze.sql.NormalisedText;
 import amaze.text.Json;
-import amaze.workload.ImportedStatements;
+import amaze.workload.JsonStatementSource;
 import amaze.workload.ListLengths;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -89,7 +89,7 @@ record SavedStatement(ObjectNode row) {
    */
   Optional<NormalisedText> normalised() {
     return isRecorded() || Stream.of("total_ms", "queryid", "example").anyMatch(row::hasNonNull)
-        ? Optional.of(ImportedStatements.normalised(row))
+        ? Optional.of(JsonStatementSource.normalised(row))
         : Optional.empty();
   }
 

@@ -4,7 +4,7 @@ import amaze.db.Database;
 import amaze.db.Row;
 import amaze.db.Session;
 import amaze.sql.Quoting;
-import amaze.workload.ImportedStatements;
+import amaze.workload.JsonStatementSource;
 import amaze.workload.ListLengths;
 import amaze.workload.Statement;
 import amaze.workload.TextBatches;
@@ -61,7 +61,7 @@ public record SavedWorkload(
       if (!session.exists(role)) {
         orphaned.add(role);
       } else if (readsAll || session.hasRightsOf(caller, role)) {
-        statements.add(ImportedStatements.statement(entry, role));
+        statements.add(JsonStatementSource.statement(entry, role));
       } else {
         hidden.add(role);
       }

@@ -3,13 +3,13 @@ package amaze.history;
 import amaze.db.Database;
 import amaze.db.Row;
 import amaze.db.Session;
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 import amaze.sql.NormalisedText;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import amaze.text.Resources;
-import amaze.workload.Reading;
+import amaze.workload.StatStatementsSnapshot;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -71,23 +71,23 @@ public final class SavedWorkloads {
   }
 
   /** Adds what has been counted since the last save from that source, and says how many calls. */
-  public long save(String name, Reading reading) {
+  public long save(String name, StatStatementsSnapshot snapshot) {
     return retrying(
         () -> {
-          Optional<Row> last = source(name, reading.source());
-          Reading earlier =
-              new Reading(
+          Optional<Row> last = source(name, snapshot.source());
+          StatStatementsSnapshot earlier =
+              new StatStatementsSnapshot(
                   last.map(row -> (ObjectNode) row.json("counters")).orElseGet(Json::object));
-          if (!reading.isAfter(earlier)) {
+          if (!snapshot.isAfter(earlier)) {
             return 0L;
           }
           ObjectNode source =
               Json.object()
-                  .put("source", reading.source())
-                  .put("server", reading.server())
+                  .put("source", snapshot.source())
+                  .put("server", snapshot.server())
                   .put("revision", last.map(row -> row.integer("revision")).orElse(0L) + 1)
-                  .set("counters", reading.withoutTexts(earlier).json());
-          return store(name, Json.array().add(source), reading.since(earlier), true);
+                  .set("counters", snapshot.withoutTexts(earlier).json());
+          return store(name, Json.array().add(source), snapshot.since(earlier), true);
         });
   }
 

@@ -2,8 +2,8 @@ package amaze.index;
 
 import amaze.catalog.Column;
 import amaze.catalog.Table;
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 import amaze.sql.Quoting;
 import amaze.sql.Script;
 import amaze.sql.Token;

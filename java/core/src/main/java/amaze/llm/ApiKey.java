@@ -2,8 +2,8 @@ package amaze.llm;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 import amaze.text.Phrases;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,7 +1,7 @@
 package amaze.llm;
 
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 
 /** A language model, or something in its place, that answers one question at a time. */
 public interface ChatModel extends AutoCloseable {

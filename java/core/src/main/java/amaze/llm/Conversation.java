@@ -1,8 +1,8 @@
 package amaze.llm;
 
-import amaze.host.AmazeException;
-import amaze.host.Events;
-import amaze.host.SqlState;
+import amaze.spi.AmazeException;
+import amaze.spi.EventListener;
+import amaze.spi.SqlState;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Optional;
 import java.util.function.IntFunction;
@@ -21,12 +21,12 @@ public final class Conversation implements AutoCloseable {
   private static final int LEAST_ROOM = 1024;
 
   private final ChatModel model;
-  private final Events events;
+  private final EventListener events;
   private int context;
   private int left;
-  private Optional<Exchange> last = Optional.empty();
+  private Optional<PromptRecord> last = Optional.empty();
 
-  public Conversation(ChatModel model, LlmSettings settings, Events events) {
+  public Conversation(ChatModel model, LlmSettings settings, EventListener events) {
     this.model = model;
     this.events = events;
     this.context = settings.context();
@@ -52,7 +52,7 @@ public final class Conversation implements AutoCloseable {
         throw ChatModel.spent(
             "the run has reached its cap on tokens", "Raise amaze.llm_max_tokens.");
       }
-      last = Optional.of(new Exchange(prompt, Optional.empty(), usage));
+      last = Optional.of(new PromptRecord(prompt, Optional.empty(), usage));
       int limit = Math.min(LONGEST_REPLY, Math.min(context, left) - estimate);
       ChatModel.Reply reply = model.ask(prompt, Math.max(SHORTEST_REPLY, limit));
       usage = usage.plus(reply.usage());
@@ -62,17 +62,17 @@ public final class Conversation implements AutoCloseable {
               ? reply.usage().input() + reply.usage().output()
               : estimate + TokenCount.of(reply.text());
       if (reply.ending() != ChatModel.Ending.OVERFLOW) {
-        last = Optional.of(new Exchange(prompt, Optional.of(kept(reply.text())), usage));
+        last = Optional.of(new PromptRecord(prompt, Optional.of(kept(reply.text())), usage));
         return read(reply);
       }
-      last = Optional.of(new Exchange(prompt, Optional.empty(), usage));
+      last = Optional.of(new PromptRecord(prompt, Optional.empty(), usage));
       narrow(estimate);
     }
   }
 
   /** The last question, once. */
-  public Optional<Exchange> take() {
-    Optional<Exchange> taken = last;
+  public Optional<PromptRecord> take() {
+    Optional<PromptRecord> taken = last;
     last = Optional.empty();
     return taken;
   }

@@ -1,7 +1,7 @@
 package amaze.llm;
 
-import amaze.host.AmazeException;
-import amaze.host.Deadline;
+import amaze.spi.AmazeException;
+import amaze.spi.Deadline;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.JsonNode;

@@ -1,6 +1,6 @@
 package amaze.llm;
 
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 

@@ -1,7 +1,7 @@
 package amaze.llm;
 
-import amaze.host.Deadline;
-import amaze.host.Events;
+import amaze.spi.Deadline;
+import amaze.spi.EventListener;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -18,7 +18,7 @@ public record ModelSource(LlmSettings settings, Function<Deadline, ChatModel> op
         : Optional.empty();
   }
 
-  public Conversation open(Deadline deadline, Events events) {
+  public Conversation open(Deadline deadline, EventListener events) {
     return new Conversation(opener.apply(deadline), settings, events);
   }
 }

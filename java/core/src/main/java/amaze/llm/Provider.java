@@ -1,6 +1,6 @@
 package amaze.llm;
 
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;

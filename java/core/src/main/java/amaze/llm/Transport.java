@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import amaze.catalog.Bytes;
-import amaze.host.AmazeException;
-import amaze.host.Deadline;
+import amaze.spi.AmazeException;
+import amaze.spi.Deadline;
 import amaze.text.Phrases;
 import java.io.IOException;
 import java.time.Duration;
@@ -58,7 +58,7 @@ final class Transport implements AutoCloseable {
     this.key = key;
     this.timeout = settings.timeout();
     this.deadline = deadline;
-    this.client = Routes.client(settings);
+    this.client = ProxyAndTrustConfig.client(settings);
   }
 
   /**

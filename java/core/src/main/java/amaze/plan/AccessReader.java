@@ -5,8 +5,8 @@ import amaze.index.CreateIndex;
 import amaze.index.Index;
 import amaze.index.Key;
 import amaze.plan.ColumnUse.Kind;
-import amaze.plan.Scans.Scan;
-import amaze.plan.Scans.ScanColumn;
+import amaze.plan.PlanRelations.Scan;
+import amaze.plan.PlanRelations.ScanColumn;
 import amaze.sql.Tokens;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -32,14 +32,14 @@ public final class AccessReader {
     private final Set<Column> read = new LinkedHashSet<>();
   }
 
-  private final Scans scans;
+  private final PlanRelations scans;
   private final Map<String, Findings> findings = new HashMap<>();
 
-  private AccessReader(Scans scans) {
+  private AccessReader(PlanRelations scans) {
     this.scans = scans;
   }
 
-  public static List<TableAccess> read(Plan plan, Scans scans) {
+  public static List<TableAccess> read(Plan plan, PlanRelations scans) {
     AccessReader reader = new AccessReader(scans);
     for (PlanNode node : plan.nodes()) {
       node.conditions().forEach(reader::readCondition);

@@ -1,7 +1,7 @@
 package amaze.plan;
 
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;

@@ -14,8 +14,8 @@ final class DriftFindings {
 
   private DriftFindings() {}
 
-  static Html section(Dossier dossier) {
-    List<JsonNode> findings = dossier.run().path("drift").valueStream().toList();
+  static Html section(ReportData data) {
+    List<JsonNode> findings = data.run().path("drift").valueStream().toList();
     // The guided search keeps only edits that hurt. Each statement shows once for each constraint.
     List<Culprit> culprits =
         findings.stream()
@@ -35,7 +35,7 @@ final class DriftFindings {
             "<section id=\"drift\"><h2>Under drift</h2>\n<p class=\"quiet\">The statements that these indexes serve were changed a little,"
                 + " and planned again. Random is the middle one of five draws, and guided the worst for these indexes that a search has found."
                 + " IUDR is the share of the saving that is lost even with new advice.</p>\n{}{}</section>\n",
-            Cells.table(
+            ValueFormatter.table(
                 List.of(
                     "Drift",
                     "Search",
@@ -49,14 +49,14 @@ final class DriftFindings {
                     List.of(
                         row.path("drift"),
                         row.path("search"),
-                        Cells.percent(row.path("drifted_saving_pct")),
-                        Cells.percent(row.path("kept_pct")),
-                        Cells.percent(row.path("readvised_saving_pct")),
-                        Cells.ratio(row.path("iudr")),
+                        ValueFormatter.percent(row.path("drifted_saving_pct")),
+                        ValueFormatter.percent(row.path("kept_pct")),
+                        ValueFormatter.percent(row.path("readvised_saving_pct")),
+                        ValueFormatter.ratio(row.path("iudr")),
                         row.path("note"))),
             Html.of(
                     "<h3>The edits that hurt most</h3>\n{}",
-                    Cells.table(
+                    ValueFormatter.table(
                         List.of("#Points lost", "Drift", "Edits"), culprits, DriftFindings::cells))
                 .onlyIf(!culprits.isEmpty()))
         .onlyIf(!findings.isEmpty());

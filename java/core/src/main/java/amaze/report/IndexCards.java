@@ -13,23 +13,23 @@ final class IndexCards {
 
   private IndexCards() {}
 
-  static Html section(Dossier dossier) {
+  static Html section(ReportData data) {
     return Html.of(
             "<section id=\"indexes\"><h2>Indexes</h2>\n{}</section>\n",
-            Html.each(dossier.indexes(), index -> card(index, dossier)))
-        .onlyIf(!dossier.indexes().isEmpty());
+            Html.each(data.indexes(), index -> card(index, data)))
+        .onlyIf(!data.indexes().isEmpty());
   }
 
-  private static Html card(ObjectNode index, Dossier dossier) {
+  private static Html card(ObjectNode index, ReportData data) {
     List<ObjectNode> users =
-        dossier.statements().stream()
+        data.statements().stream()
             .filter(
                 statement ->
                     Json.texts(statement.path("indexes_used"))
                         .contains(index.path("index_name").asText()))
             .toList();
     Optional<ObjectNode> build =
-        dossier.builds().stream()
+        data.builds().stream()
             .filter(
                 each ->
                     each.path("run_id").asLong() == index.path("run_id").asLong()
@@ -39,19 +39,19 @@ final class IndexCards {
     return Html.of(
         "<article><header><h3>{}</h3>{}<span class=\"figures\">saves <b>{}</b> for <b>{}</b>{}</span></header>\n<pre class=\"ddl\">{}</pre>\n<p>{}</p>\n{}{}</article>\n",
         index.path("index_name"),
-        build.map(Nights::badge).orElse(Html.NOTHING),
-        Cells.percent(index.path("saving_pct")),
-        Cells.size(index.path("size_bytes")),
+        build.map(TuningHistorySection::badge).orElse(Html.NOTHING),
+        ValueFormatter.percent(index.path("saving_pct")),
+        ValueFormatter.size(index.path("size_bytes")),
         Html.of(", risk of a slowdown <b>{}%</b>", Math.round(100 * risk.asDouble()))
             .onlyIf(risk.isNumber()),
         index.path("ddl"),
         index.path("reason"),
         Html.each(
-            Cells.first(MOST_STATEMENTS, users),
+            ValueFormatter.first(MOST_STATEMENTS, users),
             statement ->
                 statement(
                     statement, index.path("rank").asInt() == 1 && statement.equals(users.get(0)))),
-        Cells.rest(users.size(), MOST_STATEMENTS, "amaze_explain()"));
+        ValueFormatter.rest(users.size(), MOST_STATEMENTS, "amaze_explain()"));
   }
 
   private static Html statement(ObjectNode row, boolean open) {
@@ -75,10 +75,11 @@ final class IndexCards {
         "<details{}><summary><code>{}</code><span class=\"figures\">{} of time, {}, {}</span></summary>\n{}{}</details>\n",
         open ? " open" : "",
         line,
-        Cells.percent(row.path("time_pct")),
+        ValueFormatter.percent(row.path("time_pct")),
         Phrases.rounded(calls) + (calls == 1 ? " call" : " calls"),
         change,
-        Html.of("<pre>{}</pre>", Cells.statement(row)).onlyIf(!line.equals(Cells.statement(row))),
+        Html.of("<pre>{}</pre>", ValueFormatter.statement(row))
+            .onlyIf(!line.equals(ValueFormatter.statement(row))),
         plans.onlyIf(row.hasNonNull("plan_before")));
   }
 }

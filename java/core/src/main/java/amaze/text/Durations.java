@@ -1,6 +1,6 @@
 package amaze.text;
 
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.regex.Matcher;

@@ -1,7 +1,7 @@
 package amaze.text;
 
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;

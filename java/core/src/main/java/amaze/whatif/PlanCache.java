@@ -1,7 +1,7 @@
 package amaze.whatif;
 
 import amaze.index.Index;
-import amaze.plan.Estimate;
+import amaze.plan.PlanEstimate;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PlanCache {
   /** A plan, and the sets among which it has won. */
-  private record Entry(Estimate estimate, List<Set<Index>> offers) {}
+  private record Entry(PlanEstimate estimate, List<Set<Index>> offers) {}
 
   /**
    * One for each set of indexes in use. The cheapest come first, unless they were seen to lose: the
@@ -29,14 +29,14 @@ final class PlanCache {
   private final List<Entry> entries = new ArrayList<>();
 
   private final Set<Index> used = new LinkedHashSet<>();
-  private final Map<Set<Index>, Estimate> answered = new HashMap<>();
+  private final Map<Set<Index>, PlanEstimate> answered = new HashMap<>();
 
-  PlanCache(Estimate today) {
+  PlanCache(PlanEstimate today) {
     add(Set.of(), today);
   }
 
   /** Gives the plan that stands from now on: the first that was seen with the same indexes. */
-  Estimate add(Set<Index> offered, Estimate estimate) {
+  PlanEstimate add(Set<Index> offered, PlanEstimate estimate) {
     Set<Index> needs = estimate.used().keySet();
     Entry entry =
         entries.stream()
@@ -50,12 +50,12 @@ final class PlanCache {
   }
 
   /** The plan that the planner would pick, if that follows from those seen. */
-  Optional<Estimate> known(Set<Index> indexes) {
+  Optional<PlanEstimate> known(Set<Index> indexes) {
     return Optional.ofNullable(answered.computeIfAbsent(indexes, this::derive));
   }
 
   /** The cheapest plan seen that these indexes allow. The planner's own choice is no worse. */
-  Estimate bestSeen(Set<Index> indexes) {
+  PlanEstimate bestSeen(Set<Index> indexes) {
     int first = 0;
     while (!isPossible(entries.get(first), indexes)) {
       first++;
@@ -63,7 +63,7 @@ final class PlanCache {
     return entries.get(first).estimate();
   }
 
-  List<Estimate> plans() {
+  List<PlanEstimate> plans() {
     return entries.stream().map(Entry::estimate).toList();
   }
 
@@ -72,14 +72,14 @@ final class PlanCache {
   }
 
   /** The plans seen that use this index, with whatever others. */
-  Stream<Estimate> using(Index index) {
+  Stream<PlanEstimate> using(Index index) {
     return used.contains(index)
         ? entries.stream().map(Entry::estimate).filter(estimate -> estimate.uses(index))
         : Stream.of();
   }
 
   /** Today's plan stays last, even if the planner has preferred one of the same cost or more. */
-  private Entry insert(Estimate estimate) {
+  private Entry insert(PlanEstimate estimate) {
     int place = 0;
     while (place < entries.size() - 1 && entries.get(place).estimate().cost() <= estimate.cost()) {
       place++;
@@ -105,7 +105,7 @@ final class PlanCache {
     }
   }
 
-  private @Nullable Estimate derive(Set<Index> indexes) {
+  private @Nullable PlanEstimate derive(Set<Index> indexes) {
     for (Entry entry : entries) {
       if (isPossible(entry, indexes)) {
         for (Set<Index> offered : entry.offers()) {

@@ -3,23 +3,23 @@ package amaze.whatif;
 import amaze.catalog.Column;
 import amaze.catalog.Table;
 import amaze.db.Session;
-import amaze.host.AmazeException;
-import amaze.host.Deadline;
-import amaze.host.Events;
 import amaze.index.Condition;
 import amaze.index.Index;
 import amaze.plan.ColumnUse;
-import amaze.plan.Estimate;
-import amaze.plan.Planner;
-import amaze.plan.Search;
+import amaze.plan.ExplainClient;
+import amaze.plan.PlanEstimate;
+import amaze.plan.ScanPredicate;
 import amaze.plan.TableAccess;
-import amaze.whatif.model.Evidence;
-import amaze.whatif.model.IndexPaths;
-import amaze.whatif.model.PlanModel;
-import amaze.whatif.model.ScanCosts;
-import amaze.workload.Lanes;
+import amaze.spi.AmazeException;
+import amaze.spi.Deadline;
+import amaze.spi.EventListener;
+import amaze.whatif.simulated.IndexPaths;
+import amaze.whatif.simulated.PredicateSelectivity;
+import amaze.whatif.simulated.ScanCosts;
+import amaze.whatif.simulated.SimulatedIndexPlanner;
+import amaze.workload.DatabaseContext;
 import amaze.workload.PlannedStatement;
-import amaze.workload.Server;
+import amaze.workload.PlannerSessionPool;
 import amaze.workload.Workload;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -44,49 +44,50 @@ public final class WhatIf {
   private static final int SKIP_SCANS_SINCE = 18;
 
   /** A makeshift's gain counts this much less, so that an ordinary index wins where it fits. */
-  private static final double MAKESHIFT_DOUBT = 0.03;
+  private static final double FALLBACK_DISCOUNT = 0.03;
 
-  private final Server server;
+  private final DatabaseContext server;
   private final Workload workload;
   private final Deadline deadline;
-  private final Events events;
-  private final Upkeep upkeep;
-  private final Evidence evidence;
+  private final EventListener events;
+  private final MaintenanceCost maintenance;
+  private final PredicateSelectivity selectivity;
   private final IndexPaths paths;
   private final ScanCosts costs;
   private final Set<Index> callersOwn = new HashSet<>();
-  private final Set<Index> makeshifts = new HashSet<>();
+  private final Set<Index> fallbackIndexes = new HashSet<>();
   private final Map<Table, List<PlannedStatement>> readers = new HashMap<>();
   private final Map<Table, Set<Table>> neighbours = new HashMap<>();
   private final Map<Index, Set<PlannedStatement>> affected = new HashMap<>();
-  private final SeenPlans seen;
+  private final WorkloadPlanCache seen;
   private final Set<PlannedStatement> failed = new HashSet<>();
 
-  public WhatIf(Server server, Workload workload, Deadline deadline, Events events) {
+  public WhatIf(
+      DatabaseContext server, Workload workload, Deadline deadline, EventListener events) {
     this(
         server,
         workload,
         deadline,
         events,
-        new Evidence(server),
+        new PredicateSelectivity(server),
         ScanCosts.of(server.session().database()));
   }
 
   private WhatIf(
-      Server server,
+      DatabaseContext server,
       Workload workload,
       Deadline deadline,
-      Events events,
-      Evidence evidence,
+      EventListener events,
+      PredicateSelectivity selectivity,
       ScanCosts costs) {
     this.server = server;
     this.workload = workload;
     this.deadline = deadline;
     this.events = events;
-    this.upkeep = new Upkeep(workload);
-    this.seen = new SeenPlans(this::affectedBy, upkeep);
-    this.evidence = evidence;
-    this.paths = new IndexPaths(evidence);
+    this.maintenance = new MaintenanceCost(workload);
+    this.seen = new WorkloadPlanCache(this::affectedBy, maintenance);
+    this.selectivity = selectivity;
+    this.paths = new IndexPaths(selectivity);
     this.costs = costs;
     for (PlannedStatement statement : workload.planned()) {
       List<Table> tables =
@@ -100,8 +101,8 @@ public final class WhatIf {
 
   /** For other statements, with what has been found out about the data. */
   public WhatIf about(Workload other, Deadline its) {
-    WhatIf whatIf = new WhatIf(server, other, its, events, evidence, costs);
-    whatIf.makeshifts.addAll(makeshifts);
+    WhatIf whatIf = new WhatIf(server, other, its, events, selectivity, costs);
+    whatIf.fallbackIndexes.addAll(fallbackIndexes);
     return whatIf;
   }
 
@@ -109,12 +110,12 @@ public final class WhatIf {
     return workload;
   }
 
-  Lanes lanes() {
-    return server.lanes();
+  PlannerSessionPool lanes() {
+    return server.sessionPool();
   }
 
-  public Evidence evidence() {
-    return evidence;
+  public PredicateSelectivity evidence() {
+    return selectivity;
   }
 
   /** Says that the caller has written an index, so that its SQL is the caller's to run. */
@@ -123,12 +124,12 @@ public final class WhatIf {
   }
 
   /** Says that an index is small at the price of serving fewer statements than it seems to. */
-  public void takeAsMakeshift(Index index) {
-    makeshifts.add(index);
+  public void markAsFallback(Index index) {
+    fallbackIndexes.add(index);
   }
 
-  public boolean isMakeshift(Index index) {
-    return makeshifts.contains(index);
+  public boolean isFallback(Index index) {
+    return fallbackIndexes.contains(index);
   }
 
   public boolean isCallers(Index index) {
@@ -136,7 +137,7 @@ public final class WhatIf {
   }
 
   /** What an index answers in a statement, where it is amaze's model and not HypoPG that tells. */
-  public List<Search> modelledSearches(Index index, PlannedStatement statement) {
+  public List<ScanPredicate> modelledSearches(Index index, PlannedStatement statement) {
     return IndexPaths.areNeededFor(index) ? paths.served(index, statement) : List.of();
   }
 
@@ -158,7 +159,7 @@ public final class WhatIf {
                 .collect(Collectors.toCollection(LinkedHashSet::new)));
   }
 
-  public Estimate estimate(PlannedStatement statement, Collection<Index> indexes) {
+  public PlanEstimate estimate(PlannedStatement statement, Collection<Index> indexes) {
     Set<Index> relevant = seen.relevant(statement, indexes);
     PlanCache cache = seen.cache(statement);
     return cache
@@ -167,24 +168,25 @@ public final class WhatIf {
         .orElseGet(() -> cache.bestSeen(relevant));
   }
 
-  public SeenPlans seen() {
+  public WorkloadPlanCache seen() {
     return seen;
   }
 
-  public Effect effect(Collection<Index> before, Collection<Index> after) {
+  public ConfigurationDelta effect(Collection<Index> before, Collection<Index> after) {
     List<Index> changed = new ArrayList<>(difference(after, before));
     changed.addAll(difference(before, after));
     List<Index> nearBefore = near(changed, before);
     List<Index> nearAfter = near(changed, after);
-    List<Effect.Change> changes =
+    List<ConfigurationDelta.Change> changes =
         changed.stream()
             .flatMap(index -> affectedBy(index).stream())
             .distinct()
             .map(
                 each ->
-                    new Effect.Change(each, estimate(each, nearBefore), estimate(each, nearAfter)))
+                    new ConfigurationDelta.Change(
+                        each, estimate(each, nearBefore), estimate(each, nearAfter)))
             .toList();
-    return new Effect(changes, upkeep.of(nearAfter) - upkeep.of(nearBefore));
+    return new ConfigurationDelta(changes, maintenance.of(nearAfter) - maintenance.of(nearBefore));
   }
 
   /** Those of a set whose worth can depend on these indexes: their tables meet in a statement. */
@@ -198,7 +200,7 @@ public final class WhatIf {
   }
 
   /** What one index adds to the others of a set, whether or not it is in that set. */
-  public Effect marginal(Index index, Collection<Index> set) {
+  public ConfigurationDelta marginal(Index index, Collection<Index> set) {
     List<Index> others =
         near(List.of(index), set).stream().filter(other -> !other.equals(index)).toList();
     return effect(others, Stream.concat(others.stream(), Stream.of(index)).toList());
@@ -277,7 +279,8 @@ public final class WhatIf {
     return columns.subList(0, count);
   }
 
-  private Optional<Estimate> ask(PlannedStatement statement, Set<Index> indexes, PlanCache cache) {
+  private Optional<PlanEstimate> ask(
+      PlannedStatement statement, Set<Index> indexes, PlanCache cache) {
     if (deadline.passed() || failed.contains(statement)) {
       return Optional.empty();
     }
@@ -286,20 +289,20 @@ public final class WhatIf {
       List<Index> sorted =
           indexes.stream().sorted(Comparator.comparing(Index::definition)).toList();
       List<Index> shown = sorted.stream().filter(index -> canSimulate(index, statement)).toList();
-      Planner.Trial trial =
+      ExplainClient.HypotheticalPlan trial =
           server
-              .lanes()
+              .sessionPool()
               .onServer(lane -> lane.planner().tryWith(statement.actor(), statement.sql(), shown));
 
       List<Index> modelled = sorted.stream().filter(IndexPaths::areNeededFor).toList();
-      Estimate estimate =
+      PlanEstimate estimate =
           modelled.isEmpty()
               ? statement.estimate(trial.plan(), trial.names())
-              : new PlanModel(costs, paths, statement, modelled)
+              : new SimulatedIndexPlanner(costs, paths, statement, modelled)
                   .estimate(trial.plan(), trial.names());
-      if (!Collections.disjoint(makeshifts, estimate.used().keySet())) {
+      if (!Collections.disjoint(fallbackIndexes, estimate.used().keySet())) {
         double gain = Math.max(0, statement.today().effort() - estimate.effort());
-        estimate = estimate.withEffort(estimate.effort() + MAKESHIFT_DOUBT * gain);
+        estimate = estimate.withEffort(estimate.effort() + FALLBACK_DISCOUNT * gain);
       }
       return Optional.of(cache.add(indexes, estimate));
     } catch (AmazeException failure) {

@@ -1,8 +1,8 @@
 package amaze.workload;
 
 import amaze.db.Row;
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 import amaze.text.Resources;
 import java.util.List;
 import java.util.function.Supplier;
@@ -21,9 +21,9 @@ final class ApplicationSettings {
   private static final List<String> STAND_INS =
       List.of("1", "00000000-0000-0000-0000-000000000001");
 
-  private final Server server;
+  private final DatabaseContext server;
 
-  ApplicationSettings(Server server) {
+  ApplicationSettings(DatabaseContext server) {
     this.server = server;
   }
 

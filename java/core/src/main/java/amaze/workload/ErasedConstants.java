@@ -1,9 +1,9 @@
 package amaze.workload;
 
-import amaze.catalog.Probe;
+import amaze.catalog.SelectivitySampler;
 import amaze.catalog.Table;
 import amaze.index.Index;
-import amaze.plan.Search;
+import amaze.plan.ScanPredicate;
 import amaze.sql.Quoting;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
@@ -51,12 +51,12 @@ final class ErasedConstants {
   private static final List<String> LENGTHS =
       IntStream.rangeClosed(1, 12).mapToObj(Integer::toString).toList();
 
-  private final Probe probe;
+  private final SelectivitySampler sampler;
   private final String role;
   private final int offset;
   private final Optional<Double> rowsFound;
   private final Map<Integer, String> values = new TreeMap<>();
-  private final List<Guess> guesses = new ArrayList<>();
+  private final List<ValueAssumption> guesses = new ArrayList<>();
 
   /**
    * The plan is a generic one, whose parameters have numbers this much higher than the statement's.
@@ -64,8 +64,12 @@ final class ErasedConstants {
    * @param rowsFound the rows of a call, where they are those that its conditions let through
    */
   ErasedConstants(
-      Probe probe, String role, List<Search> searches, int offset, Optional<Double> rowsFound) {
-    this.probe = probe;
+      SelectivitySampler sampler,
+      String role,
+      List<ScanPredicate> searches,
+      int offset,
+      Optional<Double> rowsFound) {
+    this.sampler = sampler;
     this.role = role;
     this.offset = offset;
     this.rowsFound = rowsFound;
@@ -77,12 +81,12 @@ final class ErasedConstants {
     return values;
   }
 
-  List<Guess> guesses() {
+  List<ValueAssumption> guesses() {
     return guesses;
   }
 
-  private void infer(Search search) {
-    Tokens expression = Tokens.of(search.key().sql());
+  private void infer(ScanPredicate predicate) {
+    Tokens expression = Tokens.of(predicate.key().sql());
     List<Integer> parameters = expression.parameters();
     if (parameters.isEmpty()
         || parameters.stream()
@@ -97,7 +101,7 @@ final class ErasedConstants {
             choices.stream()
                 .flatMap(
                     earlier ->
-                        possible(search.table(), expression, place, earlier).stream()
+                        possible(predicate.table(), expression, place, earlier).stream()
                             .map(
                                 value ->
                                     with(earlier, expression.get(place).parameterNumber(), value)))
@@ -105,34 +109,36 @@ final class ErasedConstants {
                 .toList();
       }
     }
-    best(search, expression, choices)
+    best(predicate, expression, choices)
         .ifPresent(
             chosen -> {
               chosen.forEach((number, value) -> values.put(number - offset, value));
-              Index.btree(search.table(), List.of(search.key())).dependencies().stream()
+              Index.btree(predicate.table(), List.of(predicate.key())).dependencies().stream()
                   .findFirst()
                   .ifPresent(
                       column ->
-                          guesses.add(new Guess(search.table(), column, Guess.Kind.CONSTANT)));
+                          guesses.add(
+                              new ValueAssumption(
+                                  predicate.table(), column, ValueAssumption.Kind.CONSTANT)));
             });
   }
 
   /** None where two choices fit alike: an index on the wrong one would serve nothing. */
   private Optional<Map<Integer, String>> best(
-      Search search, Tokens expression, List<Map<Integer, String>> choices) {
+      ScanPredicate predicate, Tokens expression, List<Map<Integer, String>> choices) {
     if (choices.size() <= 1) {
       return choices.stream().findFirst();
     }
-    Optional<Double> wanted = rowsFound.filter(any -> search.operator().equals("="));
+    Optional<Double> wanted = rowsFound.filter(any -> predicate.operator().equals("="));
     // A choice that fails on some row, as a cast to a number can, is not the one.
     Map<Map<Integer, String>, Double> misfits = new LinkedHashMap<>();
     for (Map<Integer, String> choice : choices) {
-      probe
-          .rowsPerValue(role, search.table(), filled(expression, choice))
+      sampler
+          .rowsPerValue(role, predicate.table(), filled(expression, choice))
           .filter(
               rows ->
                   wanted.isPresent()
-                      || rows <= Math.max(1, SELECTIVE_SHARE * search.table().storage().rows()))
+                      || rows <= Math.max(1, SELECTIVE_SHARE * predicate.table().storage().rows()))
           .ifPresent(
               rows ->
                   misfits.put(
@@ -192,7 +198,7 @@ final class ErasedConstants {
   }
 
   private List<String> paths(Table table, String document, boolean nested, boolean inner) {
-    return probe
+    return sampler
         .ask(
             role,
             table,
@@ -210,7 +216,7 @@ final class ErasedConstants {
 
   private List<String> language(Table table, Tokens text) {
     String sample = text.text(token -> token.isParameter() ? "' '" : token.text());
-    return probe
+    return sampler
         .ask(role, table, sample, Resources.sql(ErasedConstants.class, "language.sql"))
         .stream()
         .map(JsonNode::asText)

@@ -2,7 +2,7 @@ package amaze.workload;
 
 import amaze.catalog.Table;
 import amaze.plan.TableAccess;
-import amaze.workload.Cascade.Step;
+import amaze.workload.ForeignKeyCascade.Step;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -32,24 +32,25 @@ final class ForeignKeyChecks {
   /** A check's plan of today. */
   private record Price(double cost, double blocks) {}
 
-  private final Server server;
+  private final DatabaseContext server;
   private final Function<Statement, Optional<PlannedStatement>> planning;
-  private final Map<KeyCheck, List<Statement>> recorded = new LinkedHashMap<>();
-  private final Map<KeyCheck, Usage> inferred = new LinkedHashMap<>();
-  private final Map<KeyCheck, Optional<Price>> prices = new HashMap<>();
+  private final Map<ForeignKeyCheckQuery, List<Statement>> recorded = new LinkedHashMap<>();
+  private final Map<ForeignKeyCheckQuery, StatementTotals> inferred = new LinkedHashMap<>();
+  private final Map<ForeignKeyCheckQuery, Optional<Price>> prices = new HashMap<>();
   private Optional<List<ForeignKey>> keys = Optional.empty();
 
   /** The function plans a statement, without adding it to the workload. */
-  ForeignKeyChecks(Server server, Function<Statement, Optional<PlannedStatement>> planning) {
+  ForeignKeyChecks(
+      DatabaseContext server, Function<Statement, Optional<PlannedStatement>> planning) {
     this.server = server;
     this.planning = planning;
   }
 
   /** Keeps a statement for {@link #statements} if it is the server's own record of a check. */
   boolean claims(Statement statement) {
-    Optional<KeyCheck> check =
-        statement.measured().isPresent() && KeyCheck.mayBe(statement.text())
-            ? KeyCheck.recordedAs(statement.text(), keys())
+    Optional<ForeignKeyCheckQuery> check =
+        statement.measured().isPresent() && ForeignKeyCheckQuery.mayBe(statement.text())
+            ? ForeignKeyCheckQuery.recordedAs(statement.text(), keys())
             : Optional.empty();
     check.ifPresent(
         found -> recorded.computeIfAbsent(found, any -> new ArrayList<>()).add(statement));
@@ -60,9 +61,10 @@ final class ForeignKeyChecks {
   Map<PlannedStatement, Statement> separateFrom(List<PlannedStatement> planned) {
     List<PlannedStatement> writers =
         planned.stream().filter(statement -> !statement.writes().isEmpty()).toList();
-    Cascade cascade = new Cascade(server.catalog(), writers.isEmpty() ? List.of() : keys());
+    ForeignKeyCascade cascade =
+        new ForeignKeyCascade(server.catalog(), writers.isEmpty() ? List.of() : keys());
     Map<PlannedStatement, List<Step>> steps = new LinkedHashMap<>();
-    Map<KeyCheck, Double> expected = new HashMap<>();
+    Map<ForeignKeyCheckQuery, Double> expected = new HashMap<>();
     for (PlannedStatement writer : writers) {
       List<Step> caused = cascade.of(writer);
       steps.put(writer, caused);
@@ -71,7 +73,7 @@ final class ForeignKeyChecks {
     Map<PlannedStatement, Statement> remainders = new LinkedHashMap<>();
     steps.forEach(
         (writer, caused) -> {
-          Usage taken = separate(writer, caused, expected);
+          StatementTotals taken = separate(writer, caused, expected);
           if (taken.milliseconds() > 0) {
             remainders.put(writer, taken.takenFrom(writer.statement()));
           }
@@ -81,8 +83,10 @@ final class ForeignKeyChecks {
 
   /** One statement for each check. Where nothing has measured it, its time is left to a guess. */
   List<Statement> statements() {
-    Map<KeyCheck, Usage> totals = new LinkedHashMap<>(inferred);
-    recorded.keySet().forEach(check -> totals.merge(check, recorded(check, false), Usage::plus));
+    Map<ForeignKeyCheckQuery, StatementTotals> totals = new LinkedHashMap<>(inferred);
+    recorded
+        .keySet()
+        .forEach(check -> totals.merge(check, recorded(check, false), StatementTotals::plus));
     List<Statement> statements = new ArrayList<>();
     totals.forEach(
         (check, usage) -> {
@@ -106,12 +110,12 @@ final class ForeignKeyChecks {
     return statements;
   }
 
-  private Usage separate(
-      PlannedStatement writer, List<Step> steps, Map<KeyCheck, Double> expected) {
-    Usage taken = Usage.NONE;
+  private StatementTotals separate(
+      PlannedStatement writer, List<Step> steps, Map<ForeignKeyCheckQuery, Double> expected) {
+    StatementTotals taken = StatementTotals.NONE;
     List<Step> unrecorded = new ArrayList<>();
     for (Step step : steps) {
-      KeyCheck check = step.check();
+      ForeignKeyCheckQuery check = step.check();
       double calls = expected.getOrDefault(check, step.calls());
       if (!check.isDeferred()) {
         taken = taken.plus(recorded(check, true).times(step.calls() / calls));
@@ -121,12 +125,12 @@ final class ForeignKeyChecks {
         unrecorded.add(step);
       }
     }
-    Usage left = Usage.of(taken.takenFrom(writer.statement()));
+    StatementTotals left = StatementTotals.of(taken.takenFrom(writer.statement()));
     return taken.plus(share(writer, left, borneOut(writer, left, unrecorded)));
   }
 
   /** A scan that has run shows in the statement's blocks, so those limit the uncertain calls. */
-  private List<Step> borneOut(PlannedStatement writer, Usage left, List<Step> steps) {
+  private List<Step> borneOut(PlannedStatement writer, StatementTotals left, List<Step> steps) {
     if (writer.statement().blocksPerCall().isEmpty()) {
       return steps;
     }
@@ -143,23 +147,23 @@ final class ForeignKeyChecks {
   }
 
   /** Books the checks that an index could serve, and gives the part of the time that is theirs. */
-  private Usage share(PlannedStatement writer, Usage left, List<Step> steps) {
+  private StatementTotals share(PlannedStatement writer, StatementTotals left, List<Step> steps) {
     double cost = writer.today().cost() * left.calls() + ROW_COST * writtenRows(writer);
     for (Step step : steps) {
       cost += step.check().isDeferred() ? 0 : cost(step) + step.calls() * step.rows() * ROW_COST;
     }
-    Usage taken = Usage.NONE;
+    StatementTotals taken = StatementTotals.NONE;
     for (Step step : steps) {
       if (mayScan(step) && step.calls() >= 0.5) {
         // A check that cannot be planned leaves its time where it is.
         Optional<Price> price = price(step).filter(any -> !step.check().isDeferred());
-        Usage usage =
-            new Usage(
+        StatementTotals usage =
+            new StatementTotals(
                 step.calls(),
                 price.isPresent() ? left.milliseconds() * cost(step) / Math.max(1, cost) : 0,
                 step.calls() * step.rows(),
                 step.calls() * price.map(Price::blocks).orElse(0.0));
-        inferred.merge(step.check(), usage, Usage::plus);
+        inferred.merge(step.check(), usage, StatementTotals::plus);
         taken = taken.plus(usage);
       }
     }
@@ -207,11 +211,11 @@ final class ForeignKeyChecks {
     return Math.min(pages, statement.today().cost());
   }
 
-  private Usage recorded(KeyCheck check, boolean nestedOnly) {
+  private StatementTotals recorded(ForeignKeyCheckQuery check, boolean nestedOnly) {
     return recorded.getOrDefault(check, List.of()).stream()
         .filter(statement -> statement.isNested() || !nestedOnly)
-        .map(Usage::of)
-        .reduce(Usage.NONE, Usage::plus);
+        .map(StatementTotals::of)
+        .reduce(StatementTotals.NONE, StatementTotals::plus);
   }
 
   private List<ForeignKey> keys() {

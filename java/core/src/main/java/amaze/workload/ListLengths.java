@@ -17,7 +17,7 @@ import java.util.Set;
  * Makes one statement of the entries that differ only in the lengths of their lists. Entries with
  * the very same text stay apart, since they read different tables, such as those of two schemas.
  *
- * <p>An entry has the members of {@link ImportedStatements}, and the shape and repeats of its
+ * <p>An entry has the members of {@link JsonStatementSource}, and the shape and repeats of its
  * {@link NormalisedText}. One without repeats stands for all lengths of its shape.
  */
 public final class ListLengths {

@@ -1,9 +1,9 @@
 package amaze.workload;
 
-import amaze.db.Actor;
+import amaze.db.ExecutionRole;
 import amaze.db.Sandbox;
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
 import amaze.text.Json;
@@ -47,17 +47,17 @@ final class ParameterTypes {
   record Typed(Tokens statement, List<Type> types) {}
 
   private final Sandbox sandbox;
-  private final Actor actor;
+  private final ExecutionRole actor;
   private final Tokens statement;
   private final Map<Integer, String> casts = new HashMap<>();
 
   /** A cast can be revised, but each is taken only once, which rules out circles. */
   private final Set<String> taken = new HashSet<>();
 
-  private Optional<Complaint> complaint = Optional.empty();
+  private Optional<PrepareError> complaint = Optional.empty();
   private int attempts;
 
-  ParameterTypes(Sandbox sandbox, Actor actor, Tokens statement) {
+  ParameterTypes(Sandbox sandbox, ExecutionRole actor, Tokens statement) {
     this.sandbox = sandbox;
     this.actor = actor;
     this.statement = statement;
@@ -81,7 +81,7 @@ final class ParameterTypes {
   private Typed describe() {
     String sql = statement.text(token -> spelling(token, casts));
     List<Type> types =
-        Json.parse(sandbox.text(actor, Complaint.PREPARE + sql, TYPES))
+        Json.parse(sandbox.text(actor, PrepareError.PREPARE + sql, TYPES))
             .valueStream()
             .map(type -> new Type(type.path(0).asText(), type.path(1).asText()))
             .toList();
@@ -89,17 +89,17 @@ final class ParameterTypes {
   }
 
   /** Adds a cast that settles this complaint. */
-  private void answer(Complaint current) {
+  private void answer(PrepareError current) {
     List<Integer> feeding = new ArrayList<>();
     List<Integer> usedElsewhere = new ArrayList<>();
     for (int place : suspects(current)) {
       int parameter = statement.get(place).parameterNumber();
       String marker = isArray(parameter) ? MARKER + "[]" : MARKER;
-      Optional<Complaint> marked = complaintWith(Map.of(parameter, marker));
+      Optional<PrepareError> marked = complaintWith(Map.of(parameter, marker));
       if (marked.filter(current::same).isPresent()) {
         continue;
       }
-      Optional<Complaint> refusal = marked.filter(it -> it.error().message().contains(MARKER));
+      Optional<PrepareError> refusal = marked.filter(it -> it.error().message().contains(MARKER));
       if (refusal.filter(it -> it.token() != current.token()).isPresent()) {
         usedElsewhere.add(place);
       } else if (cast(
@@ -126,7 +126,7 @@ final class ParameterTypes {
    * Keeps the first type for these parameters that leaves no complaint, or one that is accepted.
    */
   private boolean cast(
-      List<Integer> parameters, Complaint current, BiPredicate<String, Complaint> accepted) {
+      List<Integer> parameters, PrepareError current, BiPredicate<String, PrepareError> accepted) {
     for (String type : TypeGuesses.after(current.error())) {
       if (taken.contains(parameters + type)
           || (isArray(parameters.get(0)) && !type.endsWith("[]"))) {
@@ -134,7 +134,7 @@ final class ParameterTypes {
       }
       Map<Integer, String> more = new HashMap<>();
       parameters.forEach(parameter -> more.put(parameter, type));
-      Optional<Complaint> next = complaintWith(more);
+      Optional<PrepareError> next = complaintWith(more);
       if (next.isEmpty() || (canFollow(next.get().error()) && accepted.test(type, next.get()))) {
         taken.add(parameters + type);
         casts.putAll(more);
@@ -151,7 +151,7 @@ final class ParameterTypes {
 
   /** A wrong type is refused as the marker was. The next complaint may read just like the last. */
   private static boolean isNew(
-      Complaint next, Complaint last, Optional<Complaint> refusal, String type) {
+      PrepareError next, PrepareError last, Optional<PrepareError> refusal, String type) {
     if (refusal.isEmpty() || next.token() != last.token()) {
       return !next.same(last);
     }
@@ -162,7 +162,7 @@ final class ParameterTypes {
   }
 
   /** A wrong cast leaves the complaint where it was, or draws a new one right beside itself. */
-  private boolean isProgress(Complaint before, Complaint after, int place) {
+  private boolean isProgress(PrepareError before, PrepareError after, int place) {
     if (after.error().is(SqlState.UNTYPED_PARAMETER)) {
       return !after.same(before);
     }
@@ -170,7 +170,7 @@ final class ParameterTypes {
   }
 
   /** The places of the parameters that may be to blame, the likeliest first. */
-  private List<Integer> suspects(Complaint complaint) {
+  private List<Integer> suspects(PrepareError complaint) {
     Matcher named = NUMBER.matcher(complaint.error().message());
     String blamed = named.find() ? named.group() : "";
     return IntStream.range(0, statement.size())
@@ -200,13 +200,13 @@ final class ParameterTypes {
             && after.kind() != Token.Kind.OPERATOR);
   }
 
-  private Optional<Complaint> complaintWith(Map<Integer, String> more) {
+  private Optional<PrepareError> complaintWith(Map<Integer, String> more) {
     if (++attempts > MOST_ATTEMPTS) {
       throw complaint.orElseThrow().error();
     }
     Map<Integer, String> all = new HashMap<>(casts);
     all.putAll(more);
-    return Complaint.about(sandbox, actor, statement, token -> spelling(token, all));
+    return PrepareError.about(sandbox, actor, statement, token -> spelling(token, all));
   }
 
   private static String spelling(Token token, Map<Integer, String> casts) {

@@ -1,11 +1,11 @@
 package amaze.workload;
 
-import amaze.catalog.Distribution;
+import amaze.catalog.ColumnStatistics;
 import amaze.catalog.Table;
 import amaze.plan.Comparison;
 import amaze.plan.Plan;
-import amaze.plan.Scans;
-import amaze.plan.Scans.ScanColumn;
+import amaze.plan.PlanRelations;
+import amaze.plan.PlanRelations.ScanColumn;
 import amaze.sql.Quoting;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -31,7 +31,7 @@ final class ParameterValues {
   private static final int PATTERN_LENGTH = 5;
 
   /** The tests of one column, in one scan, against bare parameters. */
-  private record Tested(ScanColumn target, Distribution distribution, List<Comparison> tests) {}
+  private record Tested(ScanColumn target, ColumnStatistics distribution, List<Comparison> tests) {}
 
   private final List<Tested> columns = new ArrayList<>();
   private final Set<Integer> compared = new HashSet<>();
@@ -45,10 +45,10 @@ final class ParameterValues {
    */
   ParameterValues(
       Plan generic,
-      Scans scans,
+      PlanRelations scans,
       int offset,
       boolean looksBack,
-      Function<ScanColumn, Optional<Distribution>> statistics) {
+      Function<ScanColumn, Optional<ColumnStatistics>> statistics) {
     this.offset = offset;
     this.looksBack = looksBack;
     Map<List<String>, Tested> byColumn = new LinkedHashMap<>();
@@ -104,7 +104,7 @@ final class ParameterValues {
     Map<Integer, String> values = new HashMap<>();
     double factor = Math.pow(rowFactor, 1.0 / columns());
     for (Tested column : columns) {
-      Distribution distribution = column.distribution();
+      ColumnStatistics distribution = column.distribution();
       List<String> known = distribution.valuesNear(distribution.typicalShare() * factor);
       int taken = 0;
       for (Comparison test : known.isEmpty() ? List.<Comparison>of() : column.tests()) {
@@ -131,15 +131,17 @@ final class ParameterValues {
   }
 
   /** The typical values that could be far from the real ones. */
-  List<Guess> guesses() {
-    List<Guess> guesses = new ArrayList<>();
+  List<ValueAssumption> guesses() {
+    List<ValueAssumption> guesses = new ArrayList<>();
     for (Tested column : columns) {
       Table table = column.target().scan().table();
-      List<Distribution.Frequency> common = column.distribution().common();
+      List<ColumnStatistics.Frequency> common = column.distribution().common();
       if (column.tests().stream().anyMatch(Comparison::isRange)) {
-        guesses.add(new Guess(table, column.target().column(), Guess.Kind.RANGE));
+        guesses.add(
+            new ValueAssumption(table, column.target().column(), ValueAssumption.Kind.RANGE));
       } else if (!common.isEmpty() && common.get(0).share() > DOMINANT_SHARE) {
-        guesses.add(new Guess(table, column.target().column(), Guess.Kind.RARE_VALUE));
+        guesses.add(
+            new ValueAssumption(table, column.target().column(), ValueAssumption.Kind.RARE_VALUE));
       }
     }
     return guesses;
@@ -159,7 +161,7 @@ final class ParameterValues {
             .anyMatch(other -> other.isRange() && other.operator().startsWith(">") != lower);
     boolean recent =
         looksBack && lower && column.target().column().type().matches("date|timestamp.*");
-    double share = Math.min(1, factor * Guess.shareOfRange(bounded || recent));
+    double share = Math.min(1, factor * ValueAssumption.shareOfRange(bounded || recent));
     double upper = bounded ? 0.5 + share / 2 : share;
     return column.distribution().quantile(lower ? 1 - upper : upper);
   }

@@ -1,6 +1,6 @@
 package amaze.workload;
 
-import amaze.db.Actor;
+import amaze.db.ExecutionRole;
 import java.util.List;
 
 /**
@@ -17,9 +17,9 @@ record Placement(List<Part> parts, String doubt) {
    * @param actors those to try in turn. There is none where no role may safely plan it
    * @param share of the statement's calls
    */
-  record Part(String schema, String text, List<Actor> actors, double share) {}
+  record Part(String schema, String text, List<ExecutionRole> actors, double share) {}
 
-  static Placement of(Statement statement, List<Actor> actors) {
+  static Placement of(Statement statement, List<ExecutionRole> actors) {
     return of(new Part("", statement.text(), actors, 1));
   }
 

@@ -1,21 +1,21 @@
 package amaze.workload;
 
 import amaze.catalog.Table;
-import amaze.db.Actor;
-import amaze.host.AmazeException;
-import amaze.host.Events;
+import amaze.cost.CostCalculator;
+import amaze.cost.JoinGraph;
+import amaze.db.ExecutionRole;
 import amaze.index.Index;
+import amaze.indicator.RatioDistribution;
+import amaze.indicator.RiskAdjustment;
 import amaze.plan.AccessReader;
-import amaze.plan.Estimate;
 import amaze.plan.Plan;
-import amaze.plan.Scans;
-import amaze.plan.Search;
-import amaze.plan.SearchReader;
+import amaze.plan.PlanEstimate;
+import amaze.plan.PlanRelations;
+import amaze.plan.ScanPredicate;
+import amaze.plan.ScanPredicateReader;
 import amaze.plan.TableAccess;
-import amaze.plan.effort.Effort;
-import amaze.plan.effort.JoinGraph;
-import amaze.regression.Caution;
-import amaze.regression.Odds;
+import amaze.spi.AmazeException;
+import amaze.spi.EventListener;
 import amaze.text.Phrases;
 import java.util.Collections;
 import java.util.HashSet;
@@ -32,7 +32,7 @@ import java.util.stream.Stream;
 public final class PlannedStatement {
 
   /** A gain that somebody waits for counts, however much other time the workload has. */
-  public static final double FELT_MILLISECONDS = 100;
+  public static final double LATENCY_SIGNIFICANT_MILLISECONDS = 100;
 
   /** The part of a call that no index removes, in cost: starting up, and writing each row. */
   private static final double CALL_COST = 20;
@@ -73,19 +73,19 @@ public final class PlannedStatement {
   private static final Pattern ERASED_FIELD = Pattern.compile("(?i)extract\\s*\\(\\s*\\$");
 
   private final Statement statement;
-  private final Actor actor;
+  private final ExecutionRole actor;
   private final String sql;
-  private final List<Guess> guesses;
+  private final List<ValueAssumption> guesses;
   private final boolean limited;
   private final int widestJoin;
   private final boolean invitesLoops;
   private final JoinGraph joins;
   private final double credibleEffort;
-  private final Estimate today;
+  private final PlanEstimate today;
   private final double exposure;
-  private final Optional<Caution> caution;
+  private final Optional<RiskAdjustment> caution;
   private final List<TableAccess> accesses;
-  private final List<Search> searches;
+  private final List<ScanPredicate> predicates;
   private final boolean searchesWithin;
   private final Optional<Double> rowsFound;
   private final Set<String> madeUp;
@@ -98,9 +98,9 @@ public final class PlannedStatement {
 
   PlannedStatement(
       Statement statement,
-      Actor actor,
-      Instantiation.Instance instance,
-      Server server,
+      ExecutionRole actor,
+      ParameterBinder.Instance instance,
+      DatabaseContext server,
       List<Write> writes,
       boolean isWrite) {
     this(
@@ -114,35 +114,37 @@ public final class PlannedStatement {
             statement
                 .measured()
                 .map(Statement.Measured::milliseconds)
-                .orElse(effort * Effort.MILLISECONDS * statement.calls()));
+                .orElse(effort * CostCalculator.MILLISECONDS * statement.calls()));
   }
 
   private PlannedStatement(
       Statement statement,
-      Actor actor,
-      Instantiation.Instance instance,
-      Server server,
+      ExecutionRole actor,
+      ParameterBinder.Instance instance,
+      DatabaseContext server,
       List<Write> writes,
       boolean isWrite,
       DoubleUnaryOperator timeOfEffort) {
     Plan plan = instance.plan();
-    Scans scans = new Scans(plan, server.catalog()::table);
+    PlanRelations scans = new PlanRelations(plan, server.catalog()::table);
     this.statement = statement;
     this.actor = actor;
     this.sql = instance.sql();
     this.guesses = instance.guesses();
     this.limited = plan.root().is("Limit");
-    this.joins = new JoinGraph(plan, scans, server.overlaps());
-    Effort.Forecast effort = Effort.of(plan, joins, Set.of());
-    this.today = Estimate.of(plan, effort.expected(), effort.sketch(), Map.of());
+    this.joins = new JoinGraph(plan, scans, server.sampledStatistics());
+    CostCalculator.CostEstimate effort = CostCalculator.of(plan, joins, Set.of());
+    this.today = PlanEstimate.of(plan, effort.expected(), effort.features(), Map.of());
     this.exposure = effort.exposure();
-    this.caution = server.indicator().map(model -> new Caution(model, effort.sketch()));
+    this.caution = server.indicator().map(model -> new RiskAdjustment(model, effort.features()));
     this.accesses = AccessReader.read(plan, scans);
-    this.searches = SearchReader.read(plan, scans);
+    this.predicates = ScanPredicateReader.read(plan, scans);
     this.searchesWithin =
-        searches.stream()
+        predicates.stream()
             .anyMatch(
-                search -> search.place() != Search.Place.ORDER && search.needsOperatorClass());
+                predicate ->
+                    predicate.place() != ScanPredicate.Place.ORDER
+                        && predicate.needsOperatorClass());
     this.rowsFound = statement.rowsFound(plan, scans);
     // The repair of extract($1 FROM x) has made up its field.
     this.madeUp = new HashSet<>(instance.madeUp());
@@ -157,7 +159,7 @@ public final class PlannedStatement {
     this.scannedWhole =
         scans.all().stream()
             .filter(scan -> scan.node().is("Seq Scan"))
-            .map(Scans.Scan::table)
+            .map(PlanRelations.Scan::table)
             .collect(Collectors.toSet());
     this.oneRelation = plan.hasOneRelation();
     this.fixedCost = CALL_COST + (isWrite ? plan.rows() * WRITTEN_ROW_COST : 0);
@@ -170,7 +172,11 @@ public final class PlannedStatement {
 
   /** With another text, of whose rows nothing was measured. */
   PlannedStatement rewritten(
-      String other, Plan plan, Server server, List<Write> its, DoubleUnaryOperator timeOfEffort) {
+      String other,
+      Plan plan,
+      DatabaseContext server,
+      List<Write> its,
+      DoubleUnaryOperator timeOfEffort) {
     return new PlannedStatement(
         new Statement(
             statement.text(),
@@ -180,7 +186,7 @@ public final class PlannedStatement {
             statement.searchPath(),
             statement.example()),
         actor,
-        new Instantiation.Instance(other, plan, guesses, madeUp),
+        new ParameterBinder.Instance(other, plan, guesses, madeUp),
         server,
         its,
         isWrite,
@@ -188,11 +194,11 @@ public final class PlannedStatement {
   }
 
   /** With other totals for the same calls. The plan is today's. */
-  PlannedStatement measuredAs(Statement other, Plan plan, Server server) {
+  PlannedStatement measuredAs(Statement other, Plan plan, DatabaseContext server) {
     return new PlannedStatement(
         other,
         actor,
-        new Instantiation.Instance(sql, plan, guesses, madeUp),
+        new ParameterBinder.Instance(sql, plan, guesses, madeUp),
         server,
         writes,
         isWrite);
@@ -212,7 +218,7 @@ public final class PlannedStatement {
     return statement;
   }
 
-  public Actor actor() {
+  public ExecutionRole actor() {
     return actor;
   }
 
@@ -221,11 +227,11 @@ public final class PlannedStatement {
     return sql;
   }
 
-  public List<Guess> guesses() {
+  public List<ValueAssumption> guesses() {
     return guesses;
   }
 
-  public Estimate today() {
+  public PlanEstimate today() {
     return today;
   }
 
@@ -233,8 +239,8 @@ public final class PlannedStatement {
     return accesses;
   }
 
-  public List<Search> searches() {
-    return searches;
+  public List<ScanPredicate> predicates() {
+    return predicates;
   }
 
   /** The rows of a call, where they tell how many its conditions let through. */
@@ -266,10 +272,10 @@ public final class PlannedStatement {
   }
 
   /** Another plan of it, whose hypothetical indexes go by these names. */
-  public Estimate estimate(Plan plan, Map<String, Index> names) {
-    Effort.Forecast effort = Effort.of(plan, joins, names.keySet());
+  public PlanEstimate estimate(Plan plan, Map<String, Index> names) {
+    CostCalculator.CostEstimate effort = CostCalculator.of(plan, joins, names.keySet());
     double risk = EXPOSURE_WEIGHT * Math.max(0, effort.exposure() - exposure);
-    return Estimate.of(plan, effort.expected() + risk, effort.sketch(), names);
+    return PlanEstimate.of(plan, effort.expected() + risk, effort.features(), names);
   }
 
   /**
@@ -292,7 +298,7 @@ public final class PlannedStatement {
   }
 
   /** Whether it joins so many relations that one plan of it takes as long as dozens of others. */
-  public boolean isDearToPlan() {
+  public boolean isExpensiveToPlan() {
     return widestJoin >= MANY_RELATIONS;
   }
 
@@ -318,10 +324,10 @@ public final class PlannedStatement {
    * planner has misjudged the number of turns. That excess goes away with the loop, whatever the
    * costs say.
    */
-  public double milliseconds(Estimate plan) {
+  public double milliseconds(PlanEstimate plan) {
     double ratio = effortRatio(plan);
     if (caution.isPresent() && !plan.used().isEmpty()) {
-      ratio = caution.get().discounted(plan.sketch(), ratio);
+      ratio = caution.get().discounted(plan.features(), ratio);
     }
     if (ratio > 1) {
       return milliseconds * (1 + SLOWDOWN_WEIGHT * (ratio - 1));
@@ -330,7 +336,7 @@ public final class PlannedStatement {
       ratio = (1 + ratio) / 2;
     }
     double explained =
-        SLOWEST_PLAUSIBLE * Effort.MILLISECONDS * believedEffort(today) * statement.calls();
+        SLOWEST_PLAUSIBLE * CostCalculator.MILLISECONDS * believedEffort(today) * statement.calls();
     if (milliseconds <= explained || today.rescanCost() < today.cost() * NOTABLE_RESCAN) {
       return milliseconds * ratio;
     }
@@ -339,15 +345,15 @@ public final class PlannedStatement {
   }
 
   /** What the indicator expects of another plan, if it is on. */
-  public Optional<Odds> odds(Estimate plan) {
-    return caution.map(its -> its.odds(plan.sketch(), effortRatio(plan)));
+  public Optional<RatioDistribution> odds(PlanEstimate plan) {
+    return caution.map(its -> its.odds(plan.features(), effortRatio(plan)));
   }
 
   /**
    * The effort of another plan over that of today's. Where the planner draws its join order by lot,
    * the built index will get another order than the hypothetical one, at about the same cost.
    */
-  public double effortRatio(Estimate plan) {
+  public double effortRatio(PlanEstimate plan) {
     double ratio = believedEffort(plan) / believedEffort(today);
     return widestJoin < GENETIC_SEARCH
         ? ratio
@@ -356,7 +362,7 @@ public final class PlannedStatement {
   }
 
   /** Warns that a later plan of it has failed, unless the failure ends the run. */
-  public void giveUp(AmazeException failure, Events events) {
+  public void giveUp(AmazeException failure, EventListener events) {
     failure.throwIfFatal();
     events.warning(
         Phrases.quoted(statement.text())
@@ -366,14 +372,14 @@ public final class PlannedStatement {
   }
 
   /** An aggregate may as well be over the common value, where the index would do nothing. */
-  private boolean hangsOnRareValue(Estimate plan) {
+  private boolean hangsOnRareValue(PlanEstimate plan) {
     return !limited
         && guesses.stream()
-            .filter(guess -> guess.kind() == Guess.Kind.RARE_VALUE)
+            .filter(guess -> guess.kind() == ValueAssumption.Kind.RARE_VALUE)
             .anyMatch(
                 guess ->
                     plan.used().keySet().stream()
-                        .anyMatch(index -> guess.decides(index, searches)));
+                        .anyMatch(index -> guess.decides(index, predicates)));
   }
 
   private static double pass(Table table) {
@@ -383,7 +389,7 @@ public final class PlannedStatement {
   /**
    * One misjudged plan can hold nearly all of a workload's effort, so its excess counts for less.
    */
-  private double believedEffort(Estimate plan) {
+  private double believedEffort(PlanEstimate plan) {
     double effort = plan.effort() + plan.earlyExitCost() * earlyExitRisk() + fixedCost;
     return effort <= credibleEffort
         ? effort

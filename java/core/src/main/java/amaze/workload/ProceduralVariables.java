@@ -1,8 +1,8 @@
 package amaze.workload;
 
-import amaze.db.Actor;
+import amaze.db.ExecutionRole;
 import amaze.db.Sandbox;
-import amaze.host.SqlState;
+import amaze.spi.SqlState;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
 import amaze.workload.repair.Edits;
@@ -19,10 +19,10 @@ final class ProceduralVariables {
 
   private ProceduralVariables() {}
 
-  static Tokens replace(Sandbox sandbox, Actor actor, Tokens statement) {
+  static Tokens replace(Sandbox sandbox, ExecutionRole actor, Tokens statement) {
     Tokens current = statement;
     for (int i = 0; i < MOST_VARIABLES; i++) {
-      Optional<Complaint> complaint = Complaint.about(sandbox, actor, current, Token::text);
+      Optional<PrepareError> complaint = PrepareError.about(sandbox, actor, current, Token::text);
       if (complaint.isEmpty() || !isVariable(complaint.get(), current)) {
         break;
       }
@@ -36,13 +36,13 @@ final class ProceduralVariables {
   /**
    * A record's field draws the error of a missing table, as does a table that is really missing.
    */
-  private static boolean isVariable(Complaint complaint, Tokens statement) {
-    int start = complaint.token();
+  private static boolean isVariable(PrepareError error, Tokens statement) {
+    int start = error.token();
     boolean dotted = statement.get(start + 1).is(".");
     return statement.get(start).isName()
         && !statement.get(start - 1).is("join", "into", "update", "using", "only", "table", "set")
         && (dotted
-            ? complaint.error().is(SqlState.UNDEFINED_TABLE) && !statement.get(start - 1).is("from")
-            : complaint.error().is(SqlState.UNDEFINED_COLUMN));
+            ? error.error().is(SqlState.UNDEFINED_TABLE) && !statement.get(start - 1).is("from")
+            : error.error().is(SqlState.UNDEFINED_COLUMN));
   }
 }

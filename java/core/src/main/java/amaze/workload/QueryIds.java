@@ -1,9 +1,9 @@
 package amaze.workload;
 
-import amaze.db.Actor;
-import amaze.host.AmazeException;
-import amaze.host.Deadline;
-import amaze.host.SqlState;
+import amaze.db.ExecutionRole;
+import amaze.spi.AmazeException;
+import amaze.spi.Deadline;
+import amaze.spi.SqlState;
 import amaze.sql.Tokens;
 import amaze.workload.repair.Edits;
 import java.util.ArrayList;
@@ -52,14 +52,14 @@ final class QueryIds {
   /** A statement that has the identifier of the recorded one, if the binding is right. */
   private record Probe(String sql, List<String> parameterTypes) {}
 
-  private final Server server;
+  private final DatabaseContext server;
   private final ApplicationSettings settings;
   private final Deadline deadline;
 
   /** The one that matched last comes first, since an application keeps to its driver. */
   private final List<Binding> bindings = new ArrayList<>();
 
-  QueryIds(Server server, Deadline deadline) {
+  QueryIds(DatabaseContext server, Deadline deadline) {
     this.server = server;
     this.settings = new ApplicationSettings(server);
     this.deadline = deadline;
@@ -75,8 +75,8 @@ final class QueryIds {
   }
 
   /** The actor of each of these identifiers that some actor has. The likeliest should be first. */
-  Map<Long, Actor> find(Tokens query, Set<Long> recorded, List<Actor> actors) {
-    Map<Long, Actor> found = new HashMap<>();
+  Map<Long, ExecutionRole> find(Tokens query, Set<Long> recorded, List<ExecutionRole> actors) {
+    Map<Long, ExecutionRole> found = new HashMap<>();
     Map<Probe, Binding> probes = probes(query, actors);
     Map<List<Object>, OptionalLong> computed = new HashMap<>();
     int mostMisses = FIRST_PATHS * probes.size() + 2 * actors.size();
@@ -88,7 +88,7 @@ final class QueryIds {
           if (found.size() == recorded.size() || deadline.passed()) {
             return found;
           }
-          Actor actor = actors.get(i);
+          ExecutionRole actor = actors.get(i);
           misses += matches || computed.containsKey(List.of(probe, actor)) ? 0 : 1;
           OptionalLong id =
               computed.computeIfAbsent(List.of(probe, actor), any -> id(actor, probe));
@@ -105,9 +105,9 @@ final class QueryIds {
   }
 
   /** None if the statement cannot be parsed under any of the likeliest paths. */
-  private Map<Probe, Binding> probes(Tokens query, List<Actor> actors) {
+  private Map<Probe, Binding> probes(Tokens query, List<ExecutionRole> actors) {
     Map<Probe, Binding> probes = new LinkedHashMap<>();
-    for (Actor actor : actors.subList(0, Math.min(actors.size(), FIRST_PATHS))) {
+    for (ExecutionRole actor : actors.subList(0, Math.min(actors.size(), FIRST_PATHS))) {
       try {
         ParameterTypes.Typed typed = new ParameterTypes(server.sandbox(), actor, query).infer();
         bindings.forEach(binding -> probes.putIfAbsent(probe(query, typed, binding), binding));
@@ -119,7 +119,7 @@ final class QueryIds {
     return probes;
   }
 
-  private OptionalLong id(Actor actor, Probe probe) {
+  private OptionalLong id(ExecutionRole actor, Probe probe) {
     try {
       return settings.supplying(
           actor.role(), () -> server.planner().queryId(actor, probe.sql(), probe.parameterTypes()));

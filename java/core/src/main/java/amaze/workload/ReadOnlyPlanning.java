@@ -1,10 +1,10 @@
 package amaze.workload;
 
 import amaze.catalog.Table;
-import amaze.db.Actor;
+import amaze.db.ExecutionRole;
 import amaze.plan.Plan;
 import amaze.plan.PlanNode;
-import amaze.plan.Scans;
+import amaze.plan.PlanRelations;
 import amaze.sql.Quoting;
 import amaze.sql.Tokens;
 import java.util.ArrayList;
@@ -13,12 +13,12 @@ import java.util.Optional;
 
 /** Plans a write for a role that may only read, and keeps what it would have written. */
 final class ReadOnlyPlanning {
-  private final Server server;
-  private final Actor actor;
+  private final DatabaseContext server;
+  private final ExecutionRole actor;
   private final Tokens written;
   private final WriteAsSelect converted;
 
-  ReadOnlyPlanning(Server server, Actor actor, Tokens written) {
+  ReadOnlyPlanning(DatabaseContext server, ExecutionRole actor, Tokens written) {
     this.server = server;
     this.actor = actor;
     this.written = written;
@@ -29,7 +29,7 @@ final class ReadOnlyPlanning {
     return converted.differs();
   }
 
-  Actor actor() {
+  ExecutionRole actor() {
     return converted.planner(actor);
   }
 
@@ -37,7 +37,7 @@ final class ReadOnlyPlanning {
     return converted.select();
   }
 
-  PlannedStatement planned(Statement statement, Instantiation.Instance instance) {
+  PlannedStatement planned(Statement statement, ParameterBinder.Instance instance) {
     Plan plan = instance.plan();
     List<Write> writes = new ArrayList<>();
     for (WriteAsSelect.Target target : converted.targets()) {
@@ -65,7 +65,7 @@ final class ReadOnlyPlanning {
   /** Through a view, which is written to as its one table. */
   private Optional<Table> tableBehind(String name) {
     Plan plan = server.planner().plan(actor, "SELECT FROM " + name);
-    return new Scans(plan, server.catalog()::table).tables().stream().findFirst();
+    return new PlanRelations(plan, server.catalog()::table).tables().stream().findFirst();
   }
 
   private boolean hasRowAddress(String name) {

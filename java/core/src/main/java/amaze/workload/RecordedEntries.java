@@ -3,8 +3,8 @@ package amaze.workload;
 import amaze.db.Database;
 import amaze.db.Row;
 import amaze.db.Session;
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 import amaze.sql.NormalisedText;
 import amaze.sql.Quoting;
 import amaze.text.Json;
@@ -47,7 +47,7 @@ final class RecordedEntries {
 
   /**
    * Adds "entries", "hidden", "hidden_share" and perhaps "without_texts" to the JSON of a {@link
-   * Reading}.
+   * StatStatementsSnapshot}.
    *
    * @param earlier the entries of the last reading. One that has had no call since needs no text
    */
@@ -61,7 +61,7 @@ final class RecordedEntries {
     List<Row> rows =
         withTexts
             .or(() -> query("recorded.sql", false, reader, most))
-            .orElseThrow(Reading::noTexts);
+            .orElseThrow(StatStatementsSnapshot::noTexts);
     ArrayNode hidden = reading.putArray("hidden");
     List<Row> readable = new ArrayList<>();
     for (Row row : rows) {
@@ -79,7 +79,7 @@ final class RecordedEntries {
         addWithoutTexts(batch, "the texts of the statements that take more time are too long");
       } else if (withTexts.isEmpty() || !addWithTexts(batch)) {
         reading.put("without_texts", true);
-        addWithoutTexts(batch, Reading.noTexts().message());
+        addWithoutTexts(batch, StatStatementsSnapshot.noTexts().message());
       }
     }
     double unseen =

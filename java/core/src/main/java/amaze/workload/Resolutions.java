@@ -1,6 +1,6 @@
 package amaze.workload;
 
-import amaze.db.Actor;
+import amaze.db.ExecutionRole;
 import amaze.workload.Resolution.Way;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -120,7 +120,7 @@ final class Resolutions {
         .toList();
   }
 
-  private Map<RelationName, String> resolve(List<RelationName> names, Actor actor) {
+  private Map<RelationName, String> resolve(List<RelationName> names, ExecutionRole actor) {
     return resolve(names, paths.schemasOf(actor));
   }
 

@@ -2,9 +2,9 @@ package amaze.workload;
 
 import static java.util.stream.Collectors.toSet;
 
-import amaze.db.Actor;
-import amaze.host.AmazeException;
-import amaze.host.Deadline;
+import amaze.db.ExecutionRole;
+import amaze.spi.AmazeException;
+import amaze.spi.Deadline;
 import amaze.sql.Tokens;
 import amaze.text.Phrases;
 import amaze.workload.Resolution.Way;
@@ -37,7 +37,7 @@ final class SchemaResolver {
 
   private record Parsed(Twin twin, List<RelationName> names) {}
 
-  private final Server server;
+  private final DatabaseContext server;
   private final SearchPaths paths;
   private final QueryIds queryIds;
   private final TableScans tables;
@@ -55,7 +55,8 @@ final class SchemaResolver {
   private final Set<String> unqualified = new HashSet<>();
 
   /** The statements are those that take most time first. */
-  SchemaResolver(Server server, SearchPaths paths, List<Statement> statements, Deadline deadline) {
+  SchemaResolver(
+      DatabaseContext server, SearchPaths paths, List<Statement> statements, Deadline deadline) {
     this.server = server;
     this.paths = paths;
     this.queryIds = new QueryIds(server, deadline);
@@ -98,10 +99,10 @@ final class SchemaResolver {
   }
 
   /** For a statement that lacks a function or a type: the one other schema that has its tables. */
-  Optional<Actor> withSchemaOfItsTables(Statement statement) {
+  Optional<ExecutionRole> withSchemaOfItsTables(Statement statement) {
     Set<String> schemas =
         Set.copyOf(resolutions.known(statement, names(statement)).schemas().values());
-    Actor known = paths.known(statement).get(0);
+    ExecutionRole known = paths.known(statement).get(0);
     List<String> others =
         schemas.stream().filter(schema -> !paths.schemasOf(known).contains(schema)).toList();
     return others.size() == 1 ? paths.adding(known, others.get(0), false) : Optional.empty();
@@ -219,7 +220,7 @@ final class SchemaResolver {
 
   private Map<Long, Resolution> prove(List<Statement> twins, Map<Resolution, Double> uses) {
     Statement statement = twins.get(0);
-    Map<Actor, Resolution> byActor = new LinkedHashMap<>();
+    Map<ExecutionRole, Resolution> byActor = new LinkedHashMap<>();
     uses.keySet().stream()
         .sorted(
             Comparator.comparing((Resolution each) -> !each.isKnown())
@@ -301,8 +302,8 @@ final class SchemaResolver {
     return new Placement.Part(resolution.schema(), text, actors(statement, resolution), share);
   }
 
-  private List<Actor> actors(Statement statement, Resolution resolution) {
-    List<Actor> known = paths.known(statement);
+  private List<ExecutionRole> actors(Statement statement, Resolution resolution) {
+    List<ExecutionRole> known = paths.known(statement);
     return resolution.isKnown()
         ? known
         : paths

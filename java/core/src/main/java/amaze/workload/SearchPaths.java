@@ -1,7 +1,7 @@
 package amaze.workload;
 
-import amaze.db.Actor;
 import amaze.db.Caller;
+import amaze.db.ExecutionRole;
 import amaze.db.Row;
 import amaze.db.Sandbox;
 import amaze.db.Session;
@@ -31,7 +31,7 @@ final class SearchPaths {
   private final Session session;
   private final Sandbox sandbox;
   private final Map<String, String> configured = new HashMap<>();
-  private final Map<Actor, List<String>> schemas = new HashMap<>();
+  private final Map<ExecutionRole, List<String>> schemas = new HashMap<>();
   private final Map<String, Row> owners = new HashMap<>();
   private final Map<String, Role> roles = new HashMap<>();
 
@@ -41,14 +41,15 @@ final class SearchPaths {
   }
 
   /** The role's own path and, where the caller has that role's rights anyway, the caller's. */
-  List<Actor> known(Statement statement) {
+  List<ExecutionRole> known(Statement statement) {
     Caller caller = session.caller();
-    Actor callers = new Actor(statement.role(), statement.searchPath().orElse(caller.searchPath()));
+    ExecutionRole callers =
+        new ExecutionRole(statement.role(), statement.searchPath().orElse(caller.searchPath()));
     if (statement.measured().isEmpty() || statement.searchPath().isPresent()) {
       return List.of(callers);
     }
-    Actor own =
-        new Actor(
+    ExecutionRole own =
+        new ExecutionRole(
             statement.role(), configured.computeIfAbsent(statement.role(), this::configuredPath));
     if (own.equals(callers) || !session.hasRightsOf(caller.role(), statement.role())) {
       return List.of(own);
@@ -62,7 +63,7 @@ final class SearchPaths {
   }
 
   /** The schemas that this actor's names are looked up in, in their order. */
-  List<String> schemasOf(Actor actor) {
+  List<String> schemasOf(ExecutionRole actor) {
     return schemas.computeIfAbsent(
         actor,
         any ->
@@ -81,7 +82,7 @@ final class SearchPaths {
    * what is in that schema, the weakest acts. Where none is the weakest, the statement's role acts
    * only if the owners can gain nothing by that.
    */
-  Optional<Actor> adding(Actor known, String schema, boolean first) {
+  Optional<ExecutionRole> adding(ExecutionRole known, String schema, boolean first) {
     if (owners.isEmpty()) {
       session.database().query(OWNERS).forEach(row -> owners.put(row.text("schema"), row));
     }
@@ -107,7 +108,7 @@ final class SearchPaths {
             () ->
                 Optional.of(known.role())
                     .filter(any -> row.isTrue("passive") && !facts.foreignCode()))
-        .map(role -> new Actor(role, path));
+        .map(role -> new ExecutionRole(role, path));
   }
 
   private Role role(String name) {

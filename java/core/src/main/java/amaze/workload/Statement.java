@@ -1,7 +1,7 @@
 package amaze.workload;
 
 import amaze.plan.Plan;
-import amaze.plan.Scans;
+import amaze.plan.PlanRelations;
 import java.util.Optional;
 
 /**
@@ -42,7 +42,7 @@ public record Statement(
   /**
    * The rows of a call, where they are all that the conditions on the plan's one table let through.
    */
-  Optional<Double> rowsFound(Plan plan, Scans scans) {
+  Optional<Double> rowsFound(Plan plan, PlanRelations scans) {
     return rowsPerCall()
         .filter(
             any ->
@@ -54,7 +54,7 @@ public record Statement(
    * Whether its calls read a whole table, where a LIMIT would have stopped them had there been the
    * rows.
    */
-  boolean exhaustsLimit(Plan plan, Scans scans) {
+  boolean exhaustsLimit(Plan plan, PlanRelations scans) {
     return plan.root().is("Limit")
         && plan.nodes().size() == 2
         && scans.tables().size() == 1
@@ -83,7 +83,7 @@ public record Statement(
   }
 
   public boolean isForeignKeyCheck() {
-    return text.startsWith("/* " + KeyCheck.LABEL);
+    return text.startsWith("/* " + ForeignKeyCheckQuery.LABEL);
   }
 
   public boolean isNested() {

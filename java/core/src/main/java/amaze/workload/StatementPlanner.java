@@ -1,10 +1,10 @@
 package amaze.workload;
 
-import amaze.db.Actor;
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
+import amaze.db.ExecutionRole;
 import amaze.plan.Plan;
 import amaze.plan.PlanNode;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 import amaze.sql.Tokens;
 import amaze.workload.repair.SquashedLists;
 import amaze.workload.repair.TextRepair;
@@ -21,11 +21,11 @@ final class StatementPlanner {
    */
   record Attempt(PlannedStatement result, Plan plan, boolean asSelect) {}
 
-  private final Server server;
+  private final DatabaseContext server;
   private final ApplicationSettings settings;
-  private final Templates templates;
+  private final GenericPlanPrefetcher templates;
 
-  StatementPlanner(Server server, Templates templates) {
+  StatementPlanner(DatabaseContext server, GenericPlanPrefetcher templates) {
     this.templates = templates;
     this.server = server;
     this.settings = new ApplicationSettings(server);
@@ -36,13 +36,13 @@ final class StatementPlanner {
     return repaired(statement, SquashedLists.USUAL_LENGTH);
   }
 
-  Attempt plan(Actor actor, Statement statement, Tokens query) {
+  Attempt plan(ExecutionRole actor, Statement statement, Tokens query) {
     return withRealValues(actor, statement)
         .orElseGet(() -> withDrawnValues(actor, statement, query));
   }
 
   /** An example that cannot be planned, such as one with a value cut short, is passed over. */
-  private Optional<Attempt> withRealValues(Actor actor, Statement statement) {
+  private Optional<Attempt> withRealValues(ExecutionRole actor, Statement statement) {
     try {
       return statement
           .example()
@@ -55,7 +55,7 @@ final class StatementPlanner {
     }
   }
 
-  private Attempt withDrawnValues(Actor actor, Statement statement, Tokens query) {
+  private Attempt withDrawnValues(ExecutionRole actor, Statement statement, Tokens query) {
     Attempt usual = attempt(actor, statement, query);
     // Where the length of a list was erased, only the rows of a call can tell it.
     double factor = statement.rowsPerCall().orElse(0.0) / Math.max(1, usual.plan().rows());
@@ -67,7 +67,7 @@ final class StatementPlanner {
 
   /** With no policy for the role that stands in for the statement's, the planner sees no rows. */
   boolean isHiddenByRowSecurity(Attempt attempt) {
-    Actor actor = attempt.result().actor();
+    ExecutionRole actor = attempt.result().actor();
     if (server.sandbox().canBecome(actor.role())
         || attempt.plan().nodes().stream().noneMatch(PlanNode::rejectsEveryRow)) {
       return false;
@@ -87,9 +87,9 @@ final class StatementPlanner {
     return normalised ? TextRepair.applyAll(query) : query;
   }
 
-  private Attempt attempt(Actor actor, Statement statement, Tokens query) {
+  private Attempt attempt(ExecutionRole actor, Statement statement, Tokens query) {
     try {
-      Instantiation.Instance instance = instantiate(actor, statement, query);
+      ParameterBinder.Instance instance = instantiate(actor, statement, query);
       Plan plan = instance.plan();
       PlannedStatement result =
           new PlannedStatement(
@@ -108,24 +108,27 @@ final class StatementPlanner {
       if (!readOnly.applies()) {
         throw failure;
       }
-      Instantiation.Instance instance = instantiate(readOnly.actor(), statement, readOnly.select());
+      ParameterBinder.Instance instance =
+          instantiate(readOnly.actor(), statement, readOnly.select());
       return new Attempt(readOnly.planned(statement, instance), instance.plan(), true);
     }
   }
 
-  private Instantiation.Instance instantiate(Actor actor, Statement statement, Tokens written) {
+  private ParameterBinder.Instance instantiate(
+      ExecutionRole actor, Statement statement, Tokens written) {
     return settings.supplying(actor.role(), () -> withValues(actor, statement, written));
   }
 
-  private Instantiation.Instance withValues(Actor actor, Statement statement, Tokens written) {
+  private ParameterBinder.Instance withValues(
+      ExecutionRole actor, Statement statement, Tokens written) {
     Tokens query =
         statement.isNested()
             ? ProceduralVariables.replace(server.sandbox(), actor, written)
             : written;
     if (query.parameters().isEmpty()) {
-      return new Instantiation.Instance(
+      return new ParameterBinder.Instance(
           query.text(), server.planner().plan(actor, query.text()), List.of(), Set.of());
     }
-    return new Instantiation(server, actor, templates.of(actor, query), statement).instantiate();
+    return new ParameterBinder(server, actor, templates.of(actor, query), statement).instantiate();
   }
 }

@@ -1,7 +1,7 @@
 package amaze.workload;
 
 import amaze.db.Database;
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import amaze.sql.Lexer;
 import amaze.sql.NormalisedText;
 import amaze.sql.Token;
@@ -48,7 +48,7 @@ public final class StatementText {
 
   /** Whether amaze has made this text for a foreign key. */
   public static boolean isForeignKeyCheck(String text) {
-    return text.startsWith("/* " + KeyCheck.LABEL);
+    return text.startsWith("/* " + ForeignKeyCheckQuery.LABEL);
   }
 
   /** A quick test that spares the normalising of other commands, and of what amaze has sent. */

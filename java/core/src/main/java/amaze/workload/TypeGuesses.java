@@ -1,6 +1,6 @@
 package amaze.workload;
 
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;

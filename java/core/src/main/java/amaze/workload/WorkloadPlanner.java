@@ -1,14 +1,14 @@
 package amaze.workload;
 
 import amaze.catalog.Table;
-import amaze.db.Actor;
-import amaze.host.AmazeException;
-import amaze.host.Deadline;
-import amaze.host.Events;
-import amaze.host.SqlState;
+import amaze.db.ExecutionRole;
 import amaze.plan.Plan;
 import amaze.plan.PlanNode;
 import amaze.plan.TableAccess;
+import amaze.spi.AmazeException;
+import amaze.spi.Deadline;
+import amaze.spi.EventListener;
+import amaze.spi.SqlState;
 import amaze.sql.NormalisedText;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
@@ -50,8 +50,8 @@ public final class WorkloadPlanner {
   private static final String LOOKS_UP_PARENT =
       "it is a foreign key's lookup of a unique key, whose time counts in the write that caused it";
 
-  private final Server server;
-  private final Templates templates;
+  private final DatabaseContext server;
+  private final GenericPlanPrefetcher templates;
   private final SearchPaths paths;
   private final SchemaResolver schemas;
   private final Deadline deadline;
@@ -62,8 +62,8 @@ public final class WorkloadPlanner {
   private final Set<PlannedStatement> plannedAsSelect = new HashSet<>();
 
   private WorkloadPlanner(
-      Server server,
-      Templates templates,
+      DatabaseContext server,
+      GenericPlanPrefetcher templates,
       SearchPaths paths,
       SchemaResolver schemas,
       Deadline deadline,
@@ -78,29 +78,29 @@ public final class WorkloadPlanner {
   }
 
   public static Workload plan(
-      Server server, List<Statement> statements, Deadline deadline, Events events) {
+      DatabaseContext server, List<Statement> statements, Deadline deadline, EventListener events) {
     SearchPaths paths = new SearchPaths(server.session(), server.sandbox());
     SchemaResolver schemas =
         new SchemaResolver(server, paths, plannable(statements).toList(), deadline);
     boolean tracksNested = statements.stream().anyMatch(Statement::isNested);
-    try (Templates templates = new Templates(server.lanes())) {
+    try (GenericPlanPrefetcher templates = new GenericPlanPrefetcher(server.sessionPool())) {
       return new WorkloadPlanner(server, templates, paths, schemas, deadline, tracksNested)
           .plan(statements, events);
     }
   }
 
-  private Workload plan(List<Statement> given, Events events) {
+  private Workload plan(List<Statement> given, EventListener events) {
     server.catalog().readAhead(names(given), deadline);
-    SampledValues samples = SampledValues.read(server, given, events);
+    QualstatsValues samples = QualstatsValues.read(server, given, events);
     ForeignKeyChecks checks = new ForeignKeyChecks(server, this::trial);
-    boolean looksAhead = given.size() >= WORTH_LOOKING_AHEAD && server.lanes().widen();
+    boolean looksAhead = given.size() >= WORTH_LOOKING_AHEAD && server.sessionPool().widen();
     for (int i = 0; i < given.size(); i++) {
       events.progress("planning statements", i, given.size());
       Statement statement = given.get(i);
       if (looksAhead
-          && i + Templates.AHEAD < Math.min(given.size(), MOST_STATEMENTS)
+          && i + GenericPlanPrefetcher.AHEAD < Math.min(given.size(), MOST_STATEMENTS)
           && !deadline.passed()) {
-        foresee(given.get(i + Templates.AHEAD), samples);
+        foresee(given.get(i + GenericPlanPrefetcher.AHEAD), samples);
       }
       Optional<String> incomplete = NormalisedText.whyIncomplete(statement.text());
       if (incomplete.isPresent()) {
@@ -111,7 +111,7 @@ public final class WorkloadPlanner {
         skip(statement, TOO_MANY, true);
       } else if (statement.text().length() > LONGEST_STATEMENT) {
         skip(statement, "it is longer than " + LONGEST_STATEMENT + " characters", true);
-      } else if (statement.isNested() && KeyCheck.isLookupOfParent(statement.text())) {
+      } else if (statement.isNested() && ForeignKeyCheckQuery.isLookupOfParent(statement.text())) {
         skip(statement, LOOKS_UP_PARENT, false);
       } else if (!checks.claims(statement)) {
         add(samples.addTo(statement), () -> schemas.place(statement));
@@ -136,7 +136,7 @@ public final class WorkloadPlanner {
   }
 
   /** Only for a plain statement. What is wrong with any other is told when its turn has come. */
-  private void foresee(Statement statement, SampledValues samples) {
+  private void foresee(Statement statement, QualstatsValues samples) {
     if (statement.isNested() || statement.text().length() > LONGEST_STATEMENT) {
       return;
     }
@@ -282,7 +282,7 @@ public final class WorkloadPlanner {
           "Set that role's search_path with ALTER ROLE.");
     }
     Tokens query = StatementPlanner.repaired(statement);
-    List<Actor> actors = new ArrayList<>(part.actors());
+    List<ExecutionRole> actors = new ArrayList<>(part.actors());
     List<AmazeException> failures = new ArrayList<>();
     for (int i = 0; i < actors.size(); i++) {
       try {

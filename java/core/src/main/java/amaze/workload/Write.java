@@ -5,7 +5,7 @@ import amaze.catalog.Column;
 import amaze.catalog.Table;
 import amaze.plan.Plan;
 import amaze.plan.PlanNode;
-import amaze.plan.Scans;
+import amaze.plan.PlanRelations;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
 import java.util.ArrayList;
@@ -29,7 +29,7 @@ public record Write(
     for (PlanNode node : plan.nodes()) {
       String operation = node.is("ModifyTable") ? node.text("Operation").orElse("") : "";
       Optional<Table> table =
-          operation.isEmpty() ? Optional.empty() : Scans.table(node, catalog::table);
+          operation.isEmpty() ? Optional.empty() : PlanRelations.table(node, catalog::table);
       if (table.isPresent()) {
         double estimated = node.input().map(PlanNode::rows).orElse(1.0);
         double perCall =

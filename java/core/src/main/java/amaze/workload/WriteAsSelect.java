@@ -2,7 +2,7 @@ package amaze.workload;
 
 import static java.util.stream.Collectors.joining;
 
-import amaze.db.Actor;
+import amaze.db.ExecutionRole;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
 import java.util.ArrayList;
@@ -70,8 +70,8 @@ final class WriteAsSelect {
   }
 
   /** A write is never parallel, and it visits each row in its table even where no ctid says so. */
-  Actor planner(Actor actor) {
-    Actor serial = actor.with("max_parallel_workers_per_gather", "0");
+  ExecutionRole planner(ExecutionRole actor) {
+    ExecutionRole serial = actor.with("max_parallel_workers_per_gather", "0");
     return locksRows || targets.stream().anyMatch(target -> target.cte().isPresent())
         ? serial.with("enable_indexonlyscan", "off")
         : serial;

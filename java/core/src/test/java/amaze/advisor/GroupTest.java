@@ -2,7 +2,7 @@ package amaze.advisor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import amaze.whatif.Effect;
+import amaze.whatif.ConfigurationDelta;
 import java.util.List;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -12,14 +12,16 @@ class GroupTest {
   @Property(seed = "1")
   void eachGroupGainsAndNoStartOfOneDoes(
       @ForAll List<@IntRange(min = -20, max = 30) Integer> savings) {
-    List<Ranking> ranked =
-        savings.stream().map(saving -> new Ranking(null, new Effect(List.of(), -saving))).toList();
+    List<RankedIndex> ranked =
+        savings.stream()
+            .map(saving -> new RankedIndex(null, new ConfigurationDelta(List.of(), -saving)))
+            .toList();
 
-    List<List<Ranking>> groups = Group.split(ranked);
+    List<List<RankedIndex>> groups = Group.split(ranked);
 
     assertThat(groups.stream().flatMap(List::stream)).containsExactlyElementsOf(ranked);
     for (int i = 0; i < groups.size(); i++) {
-      List<Ranking> group = groups.get(i);
+      List<RankedIndex> group = groups.get(i);
       if (i < groups.size() - 1) {
         assertThat(saving(group)).isPositive();
       }
@@ -29,7 +31,7 @@ class GroupTest {
     }
   }
 
-  private static double saving(List<Ranking> members) {
+  private static double saving(List<RankedIndex> members) {
     return new Group(members, List.of()).saving();
   }
 }

@@ -74,7 +74,7 @@ class HeuristicTest {
   void answersFromThePlansItHasSeenWhenNoTimeIsLeft(@ForAll("all") Heuristic heuristic) {
     World world = new World().query("a", 1).plan(100, "a").query("b", 1).plan(500, "b");
     world.query("c", 1).plan(900, "c");
-    Selection.Outcome outcome =
+    HeuristicRun.Outcome outcome =
         world.selection(10, 9, 2).run(heuristic, () -> world.requests().size() >= 2, () -> true);
 
     assertThat(outcome.cutShort()).isTrue();

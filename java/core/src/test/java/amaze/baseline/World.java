@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  * A database of one table, whose planner picks the cheapest of a few given plans. An index is
  * written as its columns, as in "ab", and takes the sum of their sizes.
  */
-final class World implements Optimizer {
+final class World implements WhatIfOptimizer {
   static final double SCAN = 1000;
   private static final String COLUMNS = "abcde";
 
@@ -95,8 +95,9 @@ final class World implements Optimizer {
     return requests;
   }
 
-  Selection selection(int budget, int maxIndexes, int width) {
-    return new Selection(this, queries, new Room(this, new Bytes(budget), maxIndexes), width);
+  HeuristicRun selection(int budget, int maxIndexes, int width) {
+    return new HeuristicRun(
+        this, queries, new RemainingBudget(this, new Bytes(budget), maxIndexes), width);
   }
 
   List<String> advice(Heuristic heuristic, int budget) {

@@ -15,7 +15,7 @@ class CombinationRuleTest {
 
   @Test
   void eachRuleOrdersTheColumnsItsOwnWay() {
-    assertThat(keys(new Selections(), ACCESS)).contains("[b, c]").doesNotContain("[c, b]");
+    assertThat(keys(new FilterColumnsRule(), ACCESS)).contains("[b, c]").doesNotContain("[c, b]");
     assertThat(keys(new SelectionsThenJoins(), ACCESS)).containsExactly("[b, a]");
     assertThat(keys(new GroupingThenSelections(), ACCESS)).containsExactly("[d, b, c, a]");
     assertThat(keys(new SortOrder(), ACCESS)).contains("[e]", "[b, e]", "[a, e]", "[b, d]");
@@ -29,8 +29,8 @@ class CombinationRuleTest {
             "`Node Type`: `Aggregate`, `Output`: [`sum(a)`]",
             "`Filter`: `((t.c > 2) AND (t.b = 1))`");
 
-    assertThat(keys(new IndexOnly(), access)).containsExactly("[b, c, a]");
-    assertThat(keys(new IndexOnly(), ACCESS)).isEmpty();
+    assertThat(keys(new IndexOnlyScanRule(), access)).containsExactly("[b, c, a]");
+    assertThat(keys(new IndexOnlyScanRule(), ACCESS)).isEmpty();
   }
 
   @Test
@@ -41,7 +41,7 @@ class CombinationRuleTest {
 
     assertThat(
             CombinationRule.ALL.stream()
-                .filter(rule -> !(rule instanceof IndexOnly || rule instanceof JoinPairs))
+                .filter(rule -> !(rule instanceof IndexOnlyScanRule || rule instanceof JoinPairs))
                 .flatMap(rule -> keys(rule, access).stream())
                 .distinct())
         .containsExactlyInAnyOrder("[a]", "[b]", "[c]", "[a, b]");

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import amaze.SqlText;
 import amaze.Tables;
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import amaze.sql.Script;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;

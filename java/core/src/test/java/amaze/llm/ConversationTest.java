@@ -3,10 +3,10 @@ package amaze.llm;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import amaze.host.Events;
 import amaze.llm.ChatModel.Ending;
 import amaze.llm.ChatModel.Reply;
 import amaze.llm.ChatModel.Usage;
+import amaze.spi.EventListener;
 import amaze.text.Json;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -21,8 +21,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ConversationTest {
   private final List<String> notices = new ArrayList<>();
-  private final Events events =
-      new Events() {
+  private final EventListener events =
+      new EventListener() {
         @Override
         public void progress(String phase, int done, int total) {}
 
@@ -92,15 +92,15 @@ class ConversationTest {
 
   @Test
   void aReplayTakesEachIdToTodaysIdOfItsIndex() {
-    Replay.Stored then =
-        new Replay.Stored(
+    ReplayChatModel.Stored then =
+        new ReplayChatModel.Stored(
             "selection",
             "other",
             Map.of("i7", "t (a)", "i1", "t (b)"),
             Optional.of("{\"indexes\": [\"i7\", \"i1\"]}"));
 
     try (Conversation conversation =
-        new Conversation(new Replay("m", List.of(then), events), Settings.of(), events)) {
+        new Conversation(new ReplayChatModel("m", List.of(then), events), Settings.of(), events)) {
       assertThat(Json.texts(conversation.ask(ConversationTest::filling).path("indexes")))
           .containsExactly("i1", "gone");
       assertThatThrownBy(() -> conversation.ask(ConversationTest::filling))

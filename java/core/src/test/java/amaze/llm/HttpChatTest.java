@@ -3,10 +3,10 @@ package amaze.llm;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import amaze.host.AmazeException;
-import amaze.host.Deadline;
 import amaze.llm.ChatModel.Ending;
 import amaze.llm.ChatModel.Reply;
+import amaze.spi.AmazeException;
+import amaze.spi.Deadline;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import amaze.Tables;
 import amaze.index.Index;
-import amaze.plan.Estimate;
-import amaze.plan.Outline;
-import amaze.plan.Sketch;
+import amaze.plan.PlanEstimate;
+import amaze.plan.PlanFeatures;
+import amaze.plan.PlanSummary;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -29,7 +29,7 @@ class PlanCacheTest {
       @ForAll @IntRange(max = 31) int asked) {
     PlanCache cache = new PlanCache(plan(set(0)));
     seen.forEach(bits -> cache.add(set(bits), plan(set(bits))));
-    Estimate truth = plan(set(asked));
+    PlanEstimate truth = plan(set(asked));
 
     cache.known(set(asked)).ifPresent(known -> assertThat(known).isEqualTo(truth));
     assertThat(cache.bestSeen(set(asked)).cost()).isGreaterThanOrEqualTo(truth.cost());
@@ -56,31 +56,31 @@ class PlanCacheTest {
   }
 
   /** A planner for which each index is better than those after it. */
-  private static Estimate plan(Set<Index> indexes) {
+  private static PlanEstimate plan(Set<Index> indexes) {
     return INDEXES.stream()
         .filter(indexes::contains)
         .findFirst()
         .map(
             best ->
-                new Estimate(
+                new PlanEstimate(
                     INDEXES.indexOf(best),
                     0,
                     0,
                     0,
                     Map.of(best, 1.0),
                     List.of(),
-                    new Outline(List.of()),
-                    new Sketch(List.of(), 0, 0)))
+                    new PlanSummary(List.of()),
+                    new PlanFeatures(List.of(), 0, 0)))
         .orElse(
-            new Estimate(
+            new PlanEstimate(
                 100,
                 0,
                 0,
                 0,
                 Map.of(),
                 List.of(),
-                new Outline(List.of()),
-                new Sketch(List.of(), 0, 0)));
+                new PlanSummary(List.of()),
+                new PlanFeatures(List.of(), 0, 0)));
   }
 
   private static Set<Index> set(int bits) {

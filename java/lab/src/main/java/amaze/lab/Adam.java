@@ -1,6 +1,6 @@
 package amaze.lab;
 
-import amaze.regression.Layer;
+import amaze.indicator.Layer;
 import java.util.List;
 
 /** The optimiser of Kingma and Ba (2015), with the weight decay of Loshchilov and Hutter (2019). */

@@ -2,11 +2,11 @@ package amaze.lab;
 
 import amaze.bench.Client;
 import amaze.bench.Digest;
-import amaze.bench.Journal;
+import amaze.bench.JsonLinesStore;
 import amaze.bench.Log;
 import amaze.bench.OwnCluster;
 import amaze.bench.Target;
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import amaze.workload.PlannedStatement;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -40,7 +40,7 @@ final class Collect implements Callable<Integer> {
       split = ",",
       paramLabel = "NAME",
       description = "Some of ${COMPLETION-CANDIDATES} (default: all).")
-  private List<Site> sites = List.of(Site.values());
+  private List<BenchmarkDatabase> sites = List.of(BenchmarkDatabase.values());
 
   @Option(
       names = "--plans",
@@ -52,9 +52,9 @@ final class Collect implements Callable<Integer> {
       names = "--queries",
       paramLabel = "NAME=FOLDER",
       description = "Further queries of a database, which are mixed with the drawn ones.")
-  private Map<Site, Path> folders = new EnumMap<>(Site.class);
+  private Map<BenchmarkDatabase, Path> folders = new EnumMap<>(BenchmarkDatabase.class);
 
-  @Mixin private Premises premises = new Premises("build/lab");
+  @Mixin private LabClusterOptions clusterOptions = new LabClusterOptions("build/lab");
 
   @Mixin private Measurements measurements = new Measurements();
 
@@ -63,15 +63,15 @@ final class Collect implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Path work = Files.createDirectories(premises.work());
+    Path work = Files.createDirectories(clusterOptions.work());
     if (deleteCluster) {
       OwnCluster.delete(work);
       return 0;
     }
-    Journal<Round> rounds = new Journal<>(work.resolve("rounds.jsonl"), Round.class);
-    try (OwnCluster cluster = premises.start()) {
-      for (Site site : sites) {
-        collect(site, premises.load(site, cluster), rounds);
+    JsonLinesStore<Round> rounds = new JsonLinesStore<>(work.resolve("rounds.jsonl"), Round.class);
+    try (OwnCluster cluster = clusterOptions.start()) {
+      for (BenchmarkDatabase database : sites) {
+        collect(database, clusterOptions.load(database, cluster), rounds);
       }
     }
     measurements.write(
@@ -79,23 +79,26 @@ final class Collect implements Callable<Integer> {
     return 0;
   }
 
-  private void collect(Site site, Target target, Journal<Round> rounds) throws IOException {
-    List<String> given = premises.queries(site, Optional.ofNullable(folders.get(site)));
+  private void collect(BenchmarkDatabase database, Target target, JsonLinesStore<Round> rounds)
+      throws IOException {
+    List<String> given =
+        clusterOptions.queries(database, Optional.ofNullable(folders.get(database)));
     try (Client client = target.connect()) {
-      Pool pool = new Pool(client, site.references());
-      QueryGenerator generator = new QueryGenerator(client, site.references());
+      BuiltIndexes pool = new BuiltIndexes(client, database.references());
+      QueryGenerator generator = new QueryGenerator(client, database.references());
       long changed = 0;
       // The bound ends the work in a database whose queries are all too fast.
       for (int number = 0; changed < plans && number < plans; number++) {
-        String key = site + "/" + number;
+        String key = database + "/" + number;
         if (rounds.get(key).isEmpty()) {
           Random random = new Random(new SplittableRandom(key.hashCode()).nextLong());
-          List<String> queries = new ArrayList<>(Draw.some(given, GIVEN_QUERIES, random));
+          List<String> queries = new ArrayList<>(SeededRandom.some(given, GIVEN_QUERIES, random));
           Stream.generate(() -> generator.next(random)).limit(DRAWN_QUERIES).forEach(queries::add);
-          String settings = vary(site, client, pool, random);
+          String settings = vary(database, client, pool, random);
           List<Measured> measured = new ArrayList<>();
-          for (Proposer.Proposal each : new Proposer(pool, random).propose(target, queries)) {
-            measure(site, settings, new Timer(client, pool, each.statement().sql()), each)
+          for (PlanPairGenerator.Proposal each :
+              new PlanPairGenerator(pool, random).propose(target, queries)) {
+            measure(database, settings, new Timer(client, pool, each.statement().sql()), each)
                 .ifPresent(measured::add);
           }
           rounds.put(key, new Round(measured));
@@ -111,7 +114,10 @@ final class Collect implements Callable<Integer> {
   }
 
   private static Optional<Measured> measure(
-      Site site, String settings, Timer timer, Proposer.Proposal proposal) {
+      BenchmarkDatabase database,
+      String settings,
+      Timer timer,
+      PlanPairGenerator.Proposal proposal) {
     PlannedStatement statement = proposal.statement();
     try {
       return Optional.of(timer.measure(proposal))
@@ -119,10 +125,10 @@ final class Collect implements Callable<Integer> {
           .map(
               changes ->
                   new Measured(
-                      site.toString(),
+                      database.toString(),
                       Digest.of(statement.sql()),
                       settings,
-                      statement.today().sketch().json(),
+                      statement.today().features().json(),
                       changes));
     } catch (AmazeException failure) {
       Log.say("Skipped a query: %s", Client.reason(failure));
@@ -130,13 +136,14 @@ final class Collect implements Callable<Integer> {
     }
   }
 
-  private static String vary(Site site, Client client, Pool pool, Random random) {
+  private static String vary(
+      BenchmarkDatabase database, Client client, BuiltIndexes pool, Random random) {
     List<String> settings =
         List.of(
-            "random_page_cost = " + Draw.of(List.of(1.1, 1.1, 2, 4), random),
-            "work_mem = '" + Draw.of(List.of(4, 16, 64), random) + "MB'");
+            "random_page_cost = " + SeededRandom.of(List.of(1.1, 1.1, 2, 4), random),
+            "work_mem = '" + SeededRandom.of(List.of(4, 16, 64), random) + "MB'");
     for (String setting : settings) {
-      client.execute("SET " + setting + "; ALTER DATABASE " + site + " SET " + setting);
+      client.execute("SET " + setting + "; ALTER DATABASE " + database + " SET " + setting);
     }
     boolean keys = random.nextInt(5) < 2;
     pool.showKeys(keys);

@@ -22,22 +22,28 @@ public record Corpus(List<String> training, List<String> test) {
    * TPC-H and TPC-DS get drawn queries, and the shop its transactions with drawn values. The
    * training has so many times the size of the test.
    */
-  public static Corpus of(Site site, Client client, Desk desk, int size, int pools, Random random) {
+  public static Corpus of(
+      BenchmarkDatabase database,
+      Client client,
+      AdvisorSession session,
+      int size,
+      int pools,
+      Random random) {
     Supplier<String> source;
-    if (site == Site.SHOP) {
+    if (database == BenchmarkDatabase.SHOP) {
       List<String> templates = Script.statements(Resources.text(Corpus.class, "transactions.sql"));
       Map<String, List<String>> samples = new HashMap<>();
       Function<String, List<String>> sample =
           column -> samples.computeIfAbsent(column, any -> sample(column, client));
-      source = () -> withDrawnValues(Draw.of(templates, random), sample, random);
+      source = () -> withDrawnValues(SeededRandom.of(templates, random), sample, random);
     } else {
-      QueryGenerator generator = new QueryGenerator(client, site.references());
+      QueryGenerator generator = new QueryGenerator(client, database.references());
       source = () -> generator.plain(random);
     }
     List<String> all =
         Stream.generate(source)
             .distinct()
-            .filter(desk::canPlan)
+            .filter(session::canPlan)
             .limit((1L + pools) * size)
             .toList();
     List<String> test = all.subList(size, 2 * size);
@@ -46,7 +52,7 @@ public record Corpus(List<String> training, List<String> test) {
   }
 
   public static <T> List<T> workload(List<T> pool, int least, int most, Random random) {
-    return List.copyOf(Draw.some(pool, least + random.nextInt(most - least + 1), random));
+    return List.copyOf(SeededRandom.some(pool, least + random.nextInt(most - least + 1), random));
   }
 
   /** A place such as :orders.status takes the value of a drawn row. */
@@ -55,7 +61,8 @@ public record Corpus(List<String> training, List<String> test) {
     return PLACE
         .matcher(Tokens.of(template).text())
         .replaceAll(
-            place -> Matcher.quoteReplacement(Draw.of(sample.apply(place.group(1)), random)));
+            place ->
+                Matcher.quoteReplacement(SeededRandom.of(sample.apply(place.group(1)), random)));
   }
 
   private static List<String> sample(String column, Client client) {

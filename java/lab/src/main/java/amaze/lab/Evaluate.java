@@ -3,7 +3,7 @@ package amaze.lab;
 import static java.util.stream.Collectors.joining;
 
 import ai.onnxruntime.OrtException;
-import amaze.regression.Outcome;
+import amaze.indicator.MeasuredPlanPair;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -46,7 +46,7 @@ final class Evaluate implements Callable<Integer> {
       }
       return 0;
     }
-    List<Fold> folds = Fold.all(View.SHIPPED, queries, 1);
+    List<Fold> folds = Fold.all(NodeFeatureSet.SHIPPED, queries, 1);
     compare(folds);
     calibrate("a regression", folds.stream().flatMap(fold -> fold.slower().stream()).toList());
     calibrate(
@@ -73,7 +73,7 @@ final class Evaluate implements Callable<Integer> {
         "Logistic regression on flat plan features",
         folds,
         fold -> fold.slowerBy(new FlatBaseline(fold.learned(), false)::slower));
-    areas("amaze's predicted ratio", folds, fold -> fold.slowerBy(Outcome::promised));
+    areas("amaze's predicted ratio", folds, fold -> fold.slowerBy(MeasuredPlanPair::promised));
     areas(
         "Logistic regression with amaze's figures too",
         folds,
@@ -107,17 +107,17 @@ final class Evaluate implements Callable<Integer> {
   }
 
   private static void ablate(List<Query> queries, NameEmbeddings names) {
-    Map<String, View> views = new LinkedHashMap<>();
-    views.put("statistics", View.SHIPPED);
-    views.put("embedded names", new View(false, Optional.of(names)));
-    views.put("both", new View(true, Optional.of(names)));
-    views.put("neither", new View(false, Optional.empty()));
+    Map<String, NodeFeatureSet> views = new LinkedHashMap<>();
+    views.put("statistics", NodeFeatureSet.SHIPPED);
+    views.put("embedded names", new NodeFeatureSet(false, Optional.of(names)));
+    views.put("both", new NodeFeatureSet(true, Optional.of(names)));
+    views.put("neither", new NodeFeatureSet(false, Optional.empty()));
     head(
         Stream.concat(
             Stream.of("The network's mean ROC AUC with"),
             IntStream.rangeClosed(1, SEEDS).mapToObj(seed -> "Seed " + seed)));
     views.forEach(
-        (name, view) ->
+        (name, featureSet) ->
             row(
                 name,
                 IntStream.rangeClosed(1, SEEDS)
@@ -125,7 +125,7 @@ final class Evaluate implements Callable<Integer> {
                         seed ->
                             mean(
                                 areas(
-                                    Fold.all(view, queries, seed),
+                                    Fold.all(featureSet, queries, seed),
                                     fold -> fold.with(0).slower())))));
   }
 

@@ -1,9 +1,9 @@
 package amaze.lab;
 
-import amaze.plan.Sketch;
-import amaze.regression.Features;
-import amaze.regression.Outcome;
-import amaze.regression.Vectors;
+import amaze.indicator.Features;
+import amaze.indicator.MeasuredPlanPair;
+import amaze.indicator.Vectors;
+import amaze.plan.PlanFeatures;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.DoubleStream;
@@ -30,7 +30,7 @@ final class FlatBaseline {
   private final Model<Label> model;
 
   /** With effort it also gets amaze's own figures for the change as a whole, as the model does. */
-  FlatBaseline(List<Outcome> outcomes, boolean withEffort) {
+  FlatBaseline(List<MeasuredPlanPair> outcomes, boolean withEffort) {
     this.withEffort = withEffort;
     LabelFactory labels = new LabelFactory();
     MutableDataset<Label> data =
@@ -39,12 +39,12 @@ final class FlatBaseline {
     model = new LinearSGDTrainer(new LogMulticlass(), new AdaGrad(0.3), 30, 1).train(data);
   }
 
-  double slower(Outcome outcome) {
+  double slower(MeasuredPlanPair outcome) {
     Label label = model.predict(example(outcome)).getOutputScores().get(SLOWER.getLabel());
     return label == null ? 0 : label.getScore();
   }
 
-  private ArrayExample<Label> example(Outcome outcome) {
+  private ArrayExample<Label> example(MeasuredPlanPair outcome) {
     double[] changes = byOperator(outcome.after());
     Vectors.add(changes, -1, byOperator(outcome.before()));
     double[] whole =
@@ -57,9 +57,9 @@ final class FlatBaseline {
     return new ArrayExample<>(outcome.isSlower() ? SLOWER : NOT, names, values);
   }
 
-  private static double[] byOperator(Sketch plan) {
+  private static double[] byOperator(PlanFeatures plan) {
     double[] sums = new double[3 * Features.operators()];
-    for (Sketch.Node node : plan.nodes()) {
+    for (PlanFeatures.Node node : plan.nodes()) {
       int at = 3 * Features.operator(node);
       sums[at]++;
       sums[at + 1] += node.cost();

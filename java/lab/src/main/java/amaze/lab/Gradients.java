@@ -1,11 +1,11 @@
 package amaze.lab;
 
-import amaze.regression.Attention;
-import amaze.regression.Encoder;
-import amaze.regression.Head;
-import amaze.regression.Layer;
-import amaze.regression.Odds;
-import amaze.regression.Vectors;
+import amaze.indicator.Attention;
+import amaze.indicator.ClassifierHead;
+import amaze.indicator.Encoder;
+import amaze.indicator.Layer;
+import amaze.indicator.RatioDistribution;
+import amaze.indicator.Vectors;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 
@@ -18,18 +18,22 @@ final class Gradients {
   }
 
   /** Adds one example's logarithmic loss, and gives its gradient by the head's input. */
-  double[] through(Head head, double[] input, double ratio) {
+  double[] through(ClassifierHead head, double[] input, double ratio) {
     double[] hidden = Vectors.rectify(head.hidden().apply(input));
     double[] byScores = Vectors.softmax(head.output().apply(hidden));
-    byScores[Odds.classOf(ratio)] -= 1;
+    byScores[RatioDistribution.classOf(ratio)] -= 1;
     double[] byHidden = new double[hidden.length];
     through(head.output(), hidden, byScores, byHidden);
-    double[] byInput = new double[Head.INPUTS];
-    through(head.hidden(), Arrays.copyOf(input, Head.INPUTS), masked(byHidden, hidden), byInput);
+    double[] byInput = new double[ClassifierHead.INPUTS];
+    through(
+        head.hidden(),
+        Arrays.copyOf(input, ClassifierHead.INPUTS),
+        masked(byHidden, hidden),
+        byInput);
     return byInput;
   }
 
-  void through(Encoder encoder, Encoder.Pass pass, Tree tree, double[] byRoot) {
+  void through(Encoder encoder, Encoder.Pass pass, EncoderInput tree, double[] byRoot) {
     double[][] byLower =
         through(encoder.upper(), pass.upper(), tree.depths(), new double[][] {byRoot.clone()});
     double[][] byEmbedded = through(encoder.lower(), pass.lower(), tree.depths(), byLower);

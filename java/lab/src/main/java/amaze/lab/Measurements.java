@@ -2,7 +2,7 @@ package amaze.lab;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import amaze.bench.Journal;
+import amaze.bench.JsonLinesStore;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -26,14 +26,18 @@ final class Measurements {
   void write(List<Measured> queries) throws IOException {
     try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(file))) {
       for (Measured query : queries) {
-        out.write((Journal.MAPPER.writeValueAsString(query) + "\n").getBytes(UTF_8));
+        out.write((JsonLinesStore.MAPPER.writeValueAsString(query) + "\n").getBytes(UTF_8));
       }
     }
   }
 
   List<Query> queries() throws IOException {
     try (InputStream in = new GZIPInputStream(Files.newInputStream(file))) {
-      return Journal.MAPPER.readerFor(Measured.class).<Measured>readValues(in).readAll().stream()
+      return JsonLinesStore.MAPPER
+          .readerFor(Measured.class)
+          .<Measured>readValues(in)
+          .readAll()
+          .stream()
           .map(Query::of)
           .toList();
     }

@@ -4,7 +4,7 @@ import ai.onnxruntime.OnnxTensor;
 import ai.onnxruntime.OrtEnvironment;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession;
-import amaze.regression.Vectors;
+import amaze.indicator.Vectors;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

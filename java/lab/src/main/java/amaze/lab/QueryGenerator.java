@@ -61,11 +61,11 @@ public final class QueryGenerator {
 
     Draft(Random random, boolean plain) {
       this.random = random;
-      tables.add(Draw.of(references, random).table());
+      tables.add(SeededRandom.of(references, random).table());
       for (int more = random.nextInt(plain ? MOST_PLAIN_TABLES : MOST_TABLES); more > 0; more--) {
         neighbour(true).ifPresent(this::join);
       }
-      for (String table : Draw.some(tables, 1 + random.nextInt(3), random)) {
+      for (String table : SeededRandom.some(tables, 1 + random.nextInt(3), random)) {
         conditions.addAll(
             sample(table).conditions(1 + random.nextInt(plain ? 3 : 4), plain, random));
       }
@@ -81,7 +81,7 @@ public final class QueryGenerator {
       String sum = "sum(" + number() + ")";
       String group = column(field -> field.few() || random.nextInt(8) == 0);
       String order = column(field -> !field.few()) + (random.nextBoolean() ? " DESC" : "");
-      String limit = " LIMIT " + Draw.of(List.of(1, 10, 20, 100), random);
+      String limit = " LIMIT " + SeededRandom.of(List.of(1, 10, 20, 100), random);
       String columns = column(any -> true) + ", " + column(any -> true);
       String grouped = from + " GROUP BY " + group;
       return "SELECT "
@@ -103,7 +103,7 @@ public final class QueryGenerator {
               .filter(each -> tables.contains(each.table()) != tables.contains(each.parent()))
               .filter(each -> !toJoin || tables.contains(each.table()) || random.nextInt(6) == 0)
               .toList();
-      return open.isEmpty() ? Optional.empty() : Optional.of(Draw.of(open, random));
+      return open.isEmpty() ? Optional.empty() : Optional.of(SeededRandom.of(open, random));
     }
 
     private String outside(Reference reference) {
@@ -134,7 +134,7 @@ public final class QueryGenerator {
     }
 
     private String column(Predicate<TableSample.Field> preferred) {
-      return sample(Draw.of(tables, random)).field(random, preferred).sql();
+      return sample(SeededRandom.of(tables, random)).field(random, preferred).sql();
     }
 
     private String number() {

@@ -65,12 +65,12 @@ final class TableSample {
 
   Field field(Random random, Predicate<Field> preferred) {
     List<Field> fitting = fields.stream().filter(preferred).toList();
-    return Draw.of(fitting.isEmpty() ? fields : fitting, random);
+    return SeededRandom.of(fitting.isEmpty() ? fields : fitting, random);
   }
 
   /** Conditions that one real row fulfils, so that they are as correlated as its columns. */
   List<String> conditions(int count, boolean plain, Random random) {
-    JsonNode row = Draw.of(rows, random);
+    JsonNode row = SeededRandom.of(rows, random);
     return Stream.generate(() -> field(random, each -> each.few() || random.nextBoolean()))
         .limit(count)
         .distinct()
@@ -92,7 +92,7 @@ final class TableSample {
       return opaque(field, value.asText(), literal);
     }
     if (form == 1) {
-      return field.sql() + " IN (" + literal + ", " + Draw.of(field.sorted(), random) + ")";
+      return field.sql() + " IN (" + literal + ", " + SeededRandom.of(field.sorted(), random) + ")";
     }
     if (field.few() || form == 2) {
       return field.sql() + " = " + literal;

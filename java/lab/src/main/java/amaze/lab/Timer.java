@@ -2,10 +2,10 @@ package amaze.lab;
 
 import amaze.bench.Client;
 import amaze.bench.PlanShape;
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
 import amaze.index.Index;
-import amaze.plan.Estimate;
+import amaze.plan.PlanEstimate;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
@@ -36,17 +36,17 @@ final class Timer {
   }
 
   private final Client client;
-  private final Pool pool;
+  private final BuiltIndexes pool;
   private final String sql;
 
-  Timer(Client client, Pool pool, String sql) {
+  Timer(Client client, BuiltIndexes pool, String sql) {
     this.client = client;
     this.pool = pool;
     this.sql = sql;
   }
 
   /** None for a query that is too slow or too fast to tell anything in reasonable time. */
-  List<Measured.Change> measure(Proposer.Proposal proposal) {
+  List<Measured.Change> measure(PlanPairGenerator.Proposal proposal) {
     double first = run(List.of(), SLOWEST_MS);
     if (first >= SLOWEST_MS || first < FASTEST_MS) {
       return List.of();
@@ -55,7 +55,7 @@ final class Timer {
     String shapeOfToday = shape(List.of());
     Map<String, Pair> times = new HashMap<>(Map.of(shapeOfToday, new Pair(today, today, false)));
     List<Measured.Change> changes = new ArrayList<>();
-    for (Estimate plan : proposal.plans()) {
+    for (PlanEstimate plan : proposal.plans()) {
       List<String> indexes = plan.used().keySet().stream().map(Index::definition).toList();
       String shape = shape(indexes);
       boolean changed = !shape.equals(shapeOfToday);
@@ -65,7 +65,7 @@ final class Timer {
         changes.add(
             new Measured.Change(
                 indexes,
-                plan.sketch().json(),
+                plan.features().json(),
                 proposal.statement().effortRatio(plan),
                 pair.before(),
                 pair.after(),

@@ -1,8 +1,8 @@
 package amaze.lab;
 
 import amaze.bench.Log;
-import amaze.host.AmazeException;
-import amaze.regression.ModelFile;
+import amaze.indicator.ModelFile;
+import amaze.spi.AmazeException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,7 +16,7 @@ import picocli.CommandLine.Option;
 @Command(name = "train", description = "Trains the model. The same measurements give the same one.")
 final class Train implements Callable<Integer> {
   private static final String SHIPPED =
-      "java/core/src/main/resources/amaze/regression/shipped.model";
+      "java/core/src/main/resources/amaze/indicator/shipped.model";
 
   @Mixin private Measurements measurements = new Measurements();
 
@@ -25,7 +25,7 @@ final class Train implements Callable<Integer> {
       split = ",",
       paramLabel = "NAME",
       description = "Databases to leave out, for a fair benchmark on them.")
-  private List<Site> without = List.of();
+  private List<BenchmarkDatabase> without = List.of();
 
   @Option(
       names = "--out",
@@ -38,13 +38,15 @@ final class Train implements Callable<Integer> {
     List<Query> queries =
         measurements.queries().stream()
             .filter(
-                query -> without.stream().noneMatch(site -> site.toString().equals(query.site())))
+                query ->
+                    without.stream()
+                        .noneMatch(database -> database.toString().equals(query.site())))
             .toList();
     if (queries.isEmpty()) {
       throw AmazeException.invalid(
           "there is nothing to train on", "Run \"collect\", or leave fewer databases out.");
     }
-    Files.write(out, ModelFile.write(new Training(View.SHIPPED, queries, 1).model()));
+    Files.write(out, ModelFile.write(new Training(NodeFeatureSet.SHIPPED, queries, 1).model()));
     Log.say("Wrote %s, from %d plans", out, Query.outcomes(queries).size());
     return 0;
   }

@@ -2,17 +2,17 @@ package amaze.lab;
 
 import static java.util.Objects.requireNonNull;
 
-import amaze.plan.Sketch;
-import amaze.regression.Encoder;
-import amaze.regression.Example;
-import amaze.regression.Forest;
-import amaze.regression.Head;
-import amaze.regression.HeadTrainer;
-import amaze.regression.Indicator;
-import amaze.regression.Layer;
-import amaze.regression.Odds;
-import amaze.regression.Outcome;
-import amaze.regression.Vectors;
+import amaze.indicator.ClassifierHead;
+import amaze.indicator.Encoder;
+import amaze.indicator.Forest;
+import amaze.indicator.HeadTrainer;
+import amaze.indicator.Layer;
+import amaze.indicator.MeasuredPlanPair;
+import amaze.indicator.RatioDistribution;
+import amaze.indicator.RegressionIndicator;
+import amaze.indicator.TrainingExample;
+import amaze.indicator.Vectors;
+import amaze.plan.PlanFeatures;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -46,20 +46,23 @@ final class Training {
 
   /** A query's plans as the encoder takes them. */
   private record Prepared(
-      Tree before, List<Tree> afters, List<double[]> changes, List<Outcome> outcomes) {}
+      EncoderInput before,
+      List<EncoderInput> afters,
+      List<double[]> changes,
+      List<MeasuredPlanPair> outcomes) {}
 
-  private final View view;
+  private final NodeFeatureSet featureSet;
   private final Random random;
   private final Encoder encoder;
-  private final Head network;
+  private final ClassifierHead network;
   private final Forest trees;
   private final double sureness;
 
-  Training(View view, List<Query> queries, long seed) {
-    this.view = view;
+  Training(NodeFeatureSet featureSet, List<Query> queries, long seed) {
+    this.featureSet = featureSet;
     random = new Random(seed);
-    encoder = Encoder.of(view.features(), (in, out) -> Layer.random(in, out, random));
-    Head first = Head.of((in, out) -> Layer.random(in, out, random));
+    encoder = Encoder.of(featureSet.features(), (in, out) -> Layer.random(in, out, random));
+    ClassifierHead first = ClassifierHead.of((in, out) -> Layer.random(in, out, random));
     Map<Boolean, List<Query>> parts =
         queries.stream()
             .collect(
@@ -68,22 +71,22 @@ final class Training {
     List<Query> learned = requireNonNull(parts.get(false));
     List<Prepared> prepared = learned.stream().map(this::prepare).toList();
     descend(first, new ArrayList<>(prepared));
-    Forest trial = Grower.grow(Query.outcomes(learned), random);
+    Forest trial = ExtraTreesTrainer.grow(Query.outcomes(learned), random);
     network =
         HeadTrainer.train(first, examples(prepared, trial.weighted(0)), HEAD_RATE, HEAD_EPOCHS);
     sureness =
         calibrate(requireNonNull(parts.get(true)).stream().map(this::prepare).toList(), trial);
-    trees = Grower.grow(Query.outcomes(queries), random);
+    trees = ExtraTreesTrainer.grow(Query.outcomes(queries), random);
   }
 
   /** It reads the features of the shipped view. */
-  Indicator model() {
-    return new Indicator(
+  RegressionIndicator model() {
+    return new RegressionIndicator(
         encoder, head(sureness * (1 - FOREST_SAY)), trees.weighted(sureness * FOREST_SAY));
   }
 
   /** With this share of the say for the forest. */
-  List<Odds> odds(List<Query> queries, double say) {
+  List<RatioDistribution> odds(List<Query> queries, double say) {
     Forest forest = trees.weighted(sureness * say);
     return queries.stream()
         .map(this::prepare)
@@ -92,21 +95,21 @@ final class Training {
         .toList();
   }
 
-  private Head head(double say) {
-    return new Head(network.hidden(), network.output().times(say));
+  private ClassifierHead head(double say) {
+    return new ClassifierHead(network.hidden(), network.output().times(say));
   }
 
   private Prepared prepare(Query query) {
-    Sketch before = query.outcomes().get(0).before();
+    PlanFeatures before = query.outcomes().get(0).before();
     return new Prepared(
-        view.tree(before, before),
-        query.outcomes().stream().map(each -> view.tree(each.after(), before)).toList(),
-        query.outcomes().stream().map(Outcome::change).toList(),
+        featureSet.tree(before, before),
+        query.outcomes().stream().map(each -> featureSet.tree(each.after(), before)).toList(),
+        query.outcomes().stream().map(MeasuredPlanPair::change).toList(),
         query.outcomes());
   }
 
-  private void descend(Head head, List<Prepared> queries) {
-    Adam optimiser = new Adam(Indicator.layers(encoder, head), DECAY);
+  private void descend(ClassifierHead head, List<Prepared> queries) {
+    Adam optimiser = new Adam(RegressionIndicator.layers(encoder, head), DECAY);
     for (int epoch = 0; epoch < EPOCHS; epoch++) {
       Collections.shuffle(queries, random);
       for (int from = 0; from < queries.size(); from += BATCH) {
@@ -119,21 +122,21 @@ final class Training {
     }
   }
 
-  private void learn(Head head, Prepared query, Gradients gradients) {
+  private void learn(ClassifierHead head, Prepared query, Gradients gradients) {
     Encoder.Pass before = query.before().through(encoder);
     double[] byBefore = new double[Encoder.WIDTH];
     for (int i = 0; i < query.outcomes().size(); i++) {
-      Outcome outcome = query.outcomes().get(i);
+      MeasuredPlanPair outcome = query.outcomes().get(i);
       Encoder.Pass after = query.afters().get(i).through(encoder);
       double[] byAfter =
           Arrays.copyOf(
               gradients.through(
                   head,
-                  Head.input(
+                  ClassifierHead.input(
                       before.root(),
                       after.root(),
                       query.changes().get(i),
-                      new double[Odds.CLASSES]),
+                      new double[RatioDistribution.CLASSES]),
                   outcome.ratio()),
               Encoder.WIDTH);
       gradients.through(encoder, after, query.afters().get(i), byAfter);
@@ -148,18 +151,19 @@ final class Training {
         .min(
             Comparator.comparingDouble(
                 factor ->
-                    Example.meanSurprise(
+                    TrainingExample.meanSurprise(
                         head(factor * (1 - FOREST_SAY)),
                         examples(unseen, forest.weighted(factor * FOREST_SAY)))))
         .orElseThrow();
   }
 
-  private List<Example> examples(List<Prepared> queries, Forest forest) {
-    List<Example> examples = new ArrayList<>();
+  private List<TrainingExample> examples(List<Prepared> queries, Forest forest) {
+    List<TrainingExample> examples = new ArrayList<>();
     for (Prepared query : queries) {
-      Iterator<Outcome> outcomes = query.outcomes().iterator();
+      Iterator<MeasuredPlanPair> outcomes = query.outcomes().iterator();
       inputs(query, forest)
-          .forEachOrdered(input -> examples.add(new Example(input, outcomes.next().ratio())));
+          .forEachOrdered(
+              input -> examples.add(new TrainingExample(input, outcomes.next().ratio())));
     }
     return examples;
   }
@@ -169,7 +173,7 @@ final class Training {
     return IntStream.range(0, query.outcomes().size())
         .mapToObj(
             i ->
-                Head.input(
+                ClassifierHead.input(
                     before,
                     query.afters().get(i).through(encoder).root(),
                     query.changes().get(i),

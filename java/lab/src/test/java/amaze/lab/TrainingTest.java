@@ -3,14 +3,14 @@ package amaze.lab;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import amaze.regression.Encoder;
-import amaze.regression.Features;
-import amaze.regression.Head;
-import amaze.regression.Indicator;
-import amaze.regression.Layer;
-import amaze.regression.ModelFile;
-import amaze.regression.Odds;
-import amaze.regression.Outcome;
+import amaze.indicator.ClassifierHead;
+import amaze.indicator.Encoder;
+import amaze.indicator.Features;
+import amaze.indicator.Layer;
+import amaze.indicator.MeasuredPlanPair;
+import amaze.indicator.ModelFile;
+import amaze.indicator.RatioDistribution;
+import amaze.indicator.RegressionIndicator;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -34,27 +34,27 @@ class TrainingTest {
   void gradientsAreThoseOfTheLoss() {
     Random random = new Random(1);
     Encoder encoder = Encoder.of(Features.OF_A_NODE, (in, out) -> Layer.random(in, out, random));
-    Head head = Head.of((in, out) -> Layer.random(in, out, random));
-    Outcome outcome =
+    ClassifierHead head = ClassifierHead.of((in, out) -> Layer.random(in, out, random));
+    MeasuredPlanPair outcome =
         Query.outcomes(queries).stream()
             .filter(each -> each.after().nodes().size() > 8)
             .findFirst()
             .orElseThrow();
-    Tree tree = View.SHIPPED.tree(outcome.after(), outcome.before());
+    EncoderInput tree = NodeFeatureSet.SHIPPED.tree(outcome.after(), outcome.before());
     double[] change = outcome.change();
     Supplier<double[]> input =
         () ->
-            Head.input(
+            ClassifierHead.input(
                 new double[Encoder.WIDTH],
                 tree.through(encoder).root(),
                 change,
-                new double[Odds.CLASSES]);
+                new double[RatioDistribution.CLASSES]);
 
     Gradients gradients = new Gradients();
     double[] byInput = gradients.through(head, input.get(), outcome.ratio());
     gradients.through(encoder, tree.through(encoder), tree, Arrays.copyOf(byInput, Encoder.WIDTH));
 
-    for (Layer layer : Indicator.layers(encoder, head)) {
+    for (Layer layer : RegressionIndicator.layers(encoder, head)) {
       assertThat(Arrays.stream(gradients.of(layer)))
           .anyMatch(gradient -> Math.abs(gradient) > 1e-5);
       for (int i = 0; i < layer.weights().length; i++) {
@@ -69,16 +69,16 @@ class TrainingTest {
 
   @Test
   void aModelTellsRegressionsInADatabaseThatItHasNotSeen() {
-    Fold fold = Fold.of("tpcds", View.SHIPPED, queries, 1);
+    Fold fold = Fold.of("tpcds", NodeFeatureSet.SHIPPED, queries, 1);
     assertThat(Scored.auc(fold.slower()))
         .isGreaterThan(0.8)
-        .isGreaterThan(Scored.auc(fold.slowerBy(Outcome::promised)));
+        .isGreaterThan(Scored.auc(fold.slowerBy(MeasuredPlanPair::promised)));
   }
 
   /** Fails if the features have changed and the model was not trained again. */
   @Test
   void theShippedModelFitsTheMeasurements() {
-    Indicator shipped = ModelFile.shipped();
+    RegressionIndicator shipped = ModelFile.shipped();
     List<Scored> scores =
         Query.outcomes(queries).stream()
             .map(

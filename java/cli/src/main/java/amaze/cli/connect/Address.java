@@ -1,6 +1,6 @@
 package amaze.cli.connect;
 
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Files;

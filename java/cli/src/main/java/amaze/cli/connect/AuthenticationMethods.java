@@ -1,6 +1,6 @@
 package amaze.cli.connect;
 
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import java.util.List;
 
 /** libpq's require_auth: the ways in which a server may ask amaze to log in. */

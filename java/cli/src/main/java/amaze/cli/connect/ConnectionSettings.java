@@ -1,6 +1,6 @@
 package amaze.cli.connect;
 
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;

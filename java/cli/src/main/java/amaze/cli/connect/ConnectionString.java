@@ -3,7 +3,7 @@ package amaze.cli.connect;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

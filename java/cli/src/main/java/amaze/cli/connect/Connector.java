@@ -1,8 +1,8 @@
 package amaze.cli.connect;
 
 import amaze.db.Database;
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 import amaze.text.Phrases;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -80,13 +80,13 @@ public final class Connector {
       Connection connection =
           new Driver().connect(DriverProperties.url(settings, address), properties);
       if (connection == null) {
-        throw Refusals.of("that is no valid host", null);
+        throw ConnectionErrors.of("that is no valid host", null);
       }
       try {
         if (settings.is("sslcertmode", "require") && !tls.hasShownCertificate()) {
-          throw Refusals.of(
+          throw ConnectionErrors.of(
               "the server took no client certificate, and sslcertmode is require",
-              Refusals.CERTIFICATE_HINT);
+              ConnectionErrors.CERTIFICATE_HINT);
         }
         if (!wanted.equals("any")) {
           requireRole(connection, wanted);
@@ -97,7 +97,7 @@ public final class Connector {
         throw unfit;
       }
     } catch (SQLException failure) {
-      throw Refusals.explain(failure, settings, address);
+      throw ConnectionErrors.explain(failure, settings, address);
     } finally {
       TlsSocketFactory.takeBack(tls);
     }
@@ -111,7 +111,7 @@ public final class Connector {
       String role = row.getBoolean(1) ? "standby" : "primary";
       String access = row.getBoolean(2) ? "read-only" : "read-write";
       if (!wanted.equals(role) && !wanted.equals(access)) {
-        throw Refusals.of(
+        throw ConnectionErrors.of(
             "the server is a "
                 + access
                 + " "

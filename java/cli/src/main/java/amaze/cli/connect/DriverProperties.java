@@ -29,7 +29,7 @@ final class DriverProperties {
             ? "localhost"
             : address.host().contains(":") ? "[" + address.host() + "]" : address.host();
     if (!host.matches("[^/?,]+")) {
-      throw Refusals.of("that is no valid host", null);
+      throw ConnectionErrors.of("that is no valid host", null);
     }
     return "jdbc:postgresql://"
         + host
@@ -68,7 +68,7 @@ final class DriverProperties {
             });
     if (settings.is("gssencmode", "require")
         && (address.isSocket() || settings.is("sslnegotiation", "direct"))) {
-      throw Refusals.of(
+      throw ConnectionErrors.of(
           "gssencmode=require cannot be met over a socket, or with sslnegotiation=direct",
           "Change gssencmode or PGGSSENCMODE, or name a host.");
     }

@@ -2,9 +2,9 @@ package amaze.cli.connect;
 
 import amaze.command.Engine;
 import amaze.command.Result;
-import amaze.db.Login;
+import amaze.db.ConnectionRequest;
 import amaze.db.Session;
-import amaze.host.Events;
+import amaze.spi.EventListener;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.sql.Connection;
 import java.util.ArrayList;
@@ -18,7 +18,7 @@ public final class JdbcHost {
   private JdbcHost() {}
 
   public static Result execute(
-      JsonNode request, Function<Login, Connection> connect, Events events) {
+      JsonNode request, Function<ConnectionRequest, Connection> connect, EventListener events) {
     List<JdbcLink> opened = new ArrayList<>();
     try {
       Result result =

@@ -2,10 +2,10 @@ package amaze.cli.connect;
 
 import static java.util.Objects.requireNonNullElse;
 
-import amaze.db.Link;
 import amaze.db.Row;
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
+import amaze.db.ServerConnection;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -28,7 +28,7 @@ import org.postgresql.util.ServerErrorMessage;
  * indexes, settings and temporary functions belong to one. Behind a pooler the whole run is
  * therefore one transaction, with a savepoint around each statement.
  */
-final class JdbcLink implements Link, AutoCloseable {
+final class JdbcLink implements ServerConnection, AutoCloseable {
   private final Connection connection;
   private boolean pooled;
 

@@ -2,7 +2,7 @@ package amaze.cli.connect;
 
 import static java.util.Map.entry;
 
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import amaze.text.Phrases;
 import java.util.HashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package amaze.cli.connect;
 
 import amaze.db.Database;
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import amaze.text.Resources;
 import java.sql.Connection;
 import java.sql.PreparedStatement;

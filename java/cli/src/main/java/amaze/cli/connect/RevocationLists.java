@@ -69,12 +69,12 @@ record RevocationLists(List<X509CRL> lists) {
               .filter(list -> isCurrentAndWhole(list) && isSignedBy(list, issuer))
               .toList();
       if (current.isEmpty()) {
-        throw Refusals.of(
+        throw ConnectionErrors.of(
             "there is no current revocation list from " + certificate.getIssuerX500Principal(),
             HINT);
       }
       if (current.stream().anyMatch(list -> list.isRevoked(certificate))) {
-        throw Refusals.of(
+        throw ConnectionErrors.of(
             "the certificate of " + certificate.getSubjectX500Principal() + " has been revoked",
             "The server needs a new certificate.");
       }

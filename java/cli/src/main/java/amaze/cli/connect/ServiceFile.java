@@ -1,6 +1,6 @@
 package amaze.cli.connect;
 
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import amaze.text.Phrases;
 import java.nio.file.Files;
 import java.nio.file.Path;

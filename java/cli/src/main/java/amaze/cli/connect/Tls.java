@@ -1,6 +1,6 @@
 package amaze.cli.connect;
 
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import java.io.IOException;
 import java.net.Socket;
 import java.security.GeneralSecurityException;
@@ -24,7 +24,7 @@ final class Tls implements X509TrustManager {
   private final ConnectionSettings settings;
   private final String host;
   private final String mode;
-  private final Optional<Authorities> authorities;
+  private final Optional<RootCertificates> authorities;
   private final Optional<ClientCertificate> client;
   private volatile @Nullable SSLSocket socket;
 
@@ -36,9 +36,11 @@ final class Tls implements X509TrustManager {
     try {
       // Where plain text would do, there is nothing to gain by refusing a certificate.
       authorities =
-          isRequired() ? Authorities.find(settings, mode.startsWith("verify")) : Optional.empty();
+          isRequired()
+              ? RootCertificates.find(settings, mode.startsWith("verify"))
+              : Optional.empty();
     } catch (GeneralSecurityException failure) {
-      throw Refusals.of(
+      throw ConnectionErrors.of(
           "Java's store of authorities cannot be read: " + failure.getMessage(),
           "Set sslrootcert to a file.");
     }
@@ -111,8 +113,8 @@ final class Tls implements X509TrustManager {
       SSLSocket current = socket;
       if (settings.is("sslnegotiation", "direct")
           && (current == null || !"postgresql".equals(current.getHandshakeApplicationProtocol()))) {
-        throw Refusals.of(
-            "the server did not agree to PostgreSQL's protocol", Refusals.DIRECT_HINT);
+        throw ConnectionErrors.of(
+            "the server did not agree to PostgreSQL's protocol", ConnectionErrors.DIRECT_HINT);
       }
     } catch (AmazeException refusal) {
       throw new CertificateException(refusal);
@@ -136,7 +138,7 @@ final class Tls implements X509TrustManager {
 
   private void checkName(CertificateNames names) {
     if (!names.cover(host)) {
-      throw Refusals.of(
+      throw ConnectionErrors.of(
           "the server's certificate is for " + names.comparedWith(host) + ", not for " + host,
           "Set host to a name in the certificate. If that name does not lead to the server, add its"
               + " address as hostaddr.");

@@ -22,7 +22,7 @@ public final class UnixSocketFactory extends ConnectedSocketFactory {
     if (!peer.equals(requiredPeer)) {
       socket.close();
       throw new IOException(
-          Refusals.of(
+          ConnectionErrors.of(
               peer.isEmpty()
                   ? "this system does not tell who runs the server"
                   : "the server is run by \"" + peer + "\", not by \"" + requiredPeer + "\"",

@@ -2,8 +2,8 @@ package amaze.cli.connect;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;

@@ -1,11 +1,11 @@
 package amaze.cli.events;
 
 import amaze.command.Result;
-import amaze.host.AmazeException;
-import amaze.host.Deadline;
-import amaze.host.Events;
-import amaze.host.SqlState;
-import amaze.host.Stop;
+import amaze.spi.AmazeException;
+import amaze.spi.CancellationToken;
+import amaze.spi.Deadline;
+import amaze.spi.EventListener;
+import amaze.spi.SqlState;
 import amaze.sql.Quoting;
 import amaze.text.Json;
 import amaze.text.Phrases;
@@ -21,19 +21,19 @@ import org.jspecify.annotations.Nullable;
  * Events as the extension's events.c reads them: one JSON object a line, with strings for values. A
  * row's members are its columns, each behind a dot.
  */
-public final class EventWriter implements Events {
+public final class EventWriter implements EventListener {
   /** A run that is over by the first shows no progress. The gaps then double, up to the last. */
   private static final long FIRST_GAP_SECONDS = 5;
 
   private static final long LAST_GAP_SECONDS = 40;
 
   private final Consumer<ObjectNode> out;
-  private final Stop stop;
+  private final CancellationToken stop;
 
   private final Deadline clock = Deadline.after(Duration.ZERO);
   private volatile String progress = "starting";
 
-  private EventWriter(Consumer<ObjectNode> out, Stop stop) {
+  private EventWriter(Consumer<ObjectNode> out, CancellationToken stop) {
     this.out = out;
     this.stop = stop;
   }
@@ -42,8 +42,8 @@ public final class EventWriter implements Events {
   public static void answer(
       String request,
       Consumer<ObjectNode> out,
-      Stop stop,
-      BiFunction<JsonNode, Events, Result> engine) {
+      CancellationToken stop,
+      BiFunction<JsonNode, EventListener, Result> engine) {
     EventWriter writer = new EventWriter(out, stop);
     // On a thread of its own, so that a slow model or a slow plan does not look like a hang.
     Thread reporter = new Thread(writer::reportProgress, "amaze progress");
@@ -91,7 +91,7 @@ public final class EventWriter implements Events {
   }
 
   @Override
-  public Stop stop() {
+  public CancellationToken stop() {
     return stop;
   }
 

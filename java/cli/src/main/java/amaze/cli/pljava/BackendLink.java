@@ -2,11 +2,11 @@ package amaze.cli.pljava;
 
 import amaze.cli.events.EventWriter;
 import amaze.db.Containment;
-import amaze.db.Link;
 import amaze.db.Row;
+import amaze.db.ServerConnection;
 import amaze.db.Session;
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 import amaze.sql.Tokens;
 import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -22,7 +22,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Statements for the caller's own backend, as the extension's statement.c reads them. */
-final class BackendLink implements Link, Containment {
+final class BackendLink implements ServerConnection, Containment {
   private final Function<ObjectNode, JsonNode> backend;
   private final Map<String, String> standIns;
 

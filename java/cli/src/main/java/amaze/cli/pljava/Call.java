@@ -2,9 +2,9 @@ package amaze.cli.pljava;
 
 import amaze.cli.events.EventWriter;
 import amaze.command.Engine;
-import amaze.db.Link;
-import amaze.host.AmazeException;
-import amaze.host.Stop;
+import amaze.db.ServerConnection;
+import amaze.spi.AmazeException;
+import amaze.spi.CancellationToken;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -57,11 +57,11 @@ final class Call {
     engine.interrupt();
   }
 
-  private void run(String text, Link link) {
+  private void run(String text, ServerConnection link) {
     EventWriter.answer(
         text,
         events::add,
-        new Stop(),
+        new CancellationToken(),
         (request, writer) -> {
           // This is the caller's own session, so there is nobody to wait for and nothing unseen.
           ((ObjectNode) request.path("caller")).remove(List.of("pid", "created"));

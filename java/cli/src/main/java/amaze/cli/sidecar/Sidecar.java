@@ -7,11 +7,11 @@ import amaze.cli.connect.ConnectionSettings;
 import amaze.cli.connect.Connector;
 import amaze.cli.connect.JdbcHost;
 import amaze.cli.events.EventWriter;
-import amaze.db.Login;
-import amaze.host.AmazeException;
-import amaze.host.Events;
-import amaze.host.SqlState;
-import amaze.host.Stop;
+import amaze.db.ConnectionRequest;
+import amaze.spi.AmazeException;
+import amaze.spi.CancellationToken;
+import amaze.spi.EventListener;
+import amaze.spi.SqlState;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.BufferedReader;
@@ -50,7 +50,7 @@ public final class Sidecar {
     PrintStream out = new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);
 
     String line = input.readLine();
-    Stop stop = new Stop();
+    CancellationToken stop = new CancellationToken();
     Thread watcher = new Thread(() -> haltAtEnd(input, stop), "caller watcher");
     watcher.setDaemon(true);
     watcher.start();
@@ -80,7 +80,8 @@ public final class Sidecar {
    * The server's PG* variables say nothing about how amaze reaches it, so for its own login only
    * HOME is looked at.
    */
-  private static Connection connect(JsonNode connection, Login login, Events events) {
+  private static Connection connect(
+      JsonNode connection, ConnectionRequest login, EventListener events) {
     if (!login.own()) {
       ConnectionSettings settings = new ConnectionSettings("", System.getenv(), Map.of());
       login.keywords().forEach(settings::set);
@@ -99,7 +100,7 @@ public final class Sidecar {
   }
 
   /** The server notices the closed connection, and stops whatever statement is running. */
-  private static void haltAtEnd(BufferedReader input, Stop stop) {
+  private static void haltAtEnd(BufferedReader input, CancellationToken stop) {
     try {
       input.transferTo(Writer.nullWriter());
     } catch (IOException closed) {

@@ -28,7 +28,7 @@ final class CsvLog {
         .findFirst();
   }
 
-  static void read(Input input, Consumer<LogEntry> entries, Consumer<Omission> omissions)
+  static void read(Input input, Consumer<LogEntry> entries, Consumer<SkipReason> omissions)
       throws IOException {
     Csv.read(
         input,
@@ -36,7 +36,7 @@ final class CsvLog {
         record -> add(record.getFields(), entries, omissions));
   }
 
-  static void add(List<String> fields, Consumer<LogEntry> entries, Consumer<Omission> omissions) {
+  static void add(List<String> fields, Consumer<LogEntry> entries, Consumer<SkipReason> omissions) {
     // A record that ends with its message may have been cut off inside it.
     if (isEntry(fields) && fields.size() > DETAIL) {
       entries.accept(
@@ -48,7 +48,7 @@ final class CsvLog {
               fields.size() > CONTEXT ? fields.get(CONTEXT) : "",
               fields.size() > STATEMENT ? fields.get(STATEMENT) : ""));
     } else if (!fields.stream().allMatch(String::isBlank)) {
-      omissions.accept(Omission.DAMAGED);
+      omissions.accept(SkipReason.DAMAGED);
     }
   }
 

@@ -42,7 +42,7 @@ final class Downloads {
                     && (start.get(1).startsWith("{") || Json.tryParse(start.get(0)).isPresent())));
     // The first string can be longer than the head.
     return !objectPerLine
-        && (head.contains("LOG:  ") || LogLines.isIn(sample(Kind.JSON_DOWNLOAD, head)));
+        && (head.contains("LOG:  ") || LogLines.isIn(sample(InputFormat.JSON_DOWNLOAD, head)));
   }
 
   /** The separator with which a text has a header, and a log in one of its columns. */
@@ -62,8 +62,8 @@ final class Downloads {
   }
 
   /** The lines that the head of a download gives. */
-  static List<String> sample(Kind kind, String head) {
-    if (kind == Kind.CSV_DOWNLOAD) {
+  static List<String> sample(InputFormat kind, String head) {
+    if (kind == InputFormat.CSV_DOWNLOAD) {
       return csvSample(head, csvSeparator(head).orElseThrow());
     }
     List<String> lines = new ArrayList<>();
@@ -76,7 +76,7 @@ final class Downloads {
   }
 
   static void readJson(
-      String head, Reader text, Consumer<String> lines, Consumer<Omission> omissions)
+      String head, Reader text, Consumer<String> lines, Consumer<SkipReason> omissions)
       throws IOException {
     for (int i = titleLength(head); i > 0; i--) {
       text.read();
@@ -84,7 +84,7 @@ final class Downloads {
     try (JsonParser parser = JSON.createParser(text)) {
       JsonRecords.read(parser, record -> lines.accept(record.json()));
     } catch (JsonProcessingException malformed) {
-      omissions.accept(Omission.BROKEN_JSON);
+      omissions.accept(SkipReason.BROKEN_JSON);
     }
   }
 

@@ -1,6 +1,6 @@
 package amaze.cli.sources;
 
-import amaze.host.Events;
+import amaze.spi.EventListener;
 import amaze.text.Phrases;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,13 +18,13 @@ import java.util.stream.Stream;
 final class Folder {
   private Folder() {}
 
-  static List<Path> files(Path folder, Events events) throws IOException {
-    Map<Path, Kind> kinds = new TreeMap<>();
+  static List<Path> files(Path folder, EventListener events) throws IOException {
+    Map<Path, InputFormat> kinds = new TreeMap<>();
     List<String> passedOver = new ArrayList<>();
     for (Path file : visibleFiles(folder)) {
       boolean named = file.getFileName().toString().matches("(?is).*\\.sql");
-      Kind kind = named ? Kind.SQL : kindOf(file);
-      if (named || kind != Kind.SQL) {
+      InputFormat kind = named ? InputFormat.SQL : kindOf(file);
+      if (named || kind != InputFormat.SQL) {
         kinds.put(file, kind);
       } else {
         passedOver.add(folder.relativize(file).toString());
@@ -36,7 +36,8 @@ final class Folder {
           "the folder holds no .sql file, and no log or CSV export that can be read",
           Input.KINDS);
     }
-    if (!passedOver.isEmpty() && kinds.values().stream().anyMatch(kind -> kind != Kind.SQL)) {
+    if (!passedOver.isEmpty()
+        && kinds.values().stream().anyMatch(kind -> kind != InputFormat.SQL)) {
       events.notice(
           "passed over " + Phrases.some(passedOver, 5) + " in " + Phrases.quoted(folder.toString()),
           "Name a file in --workload to read it, or to learn why it cannot be read.");
@@ -45,8 +46,8 @@ final class Folder {
   }
 
   /** A server with several destinations writes each entry to x.log, x.csv and x.json. */
-  private static List<Path> withEachLogOnce(Map<Path, Kind> kinds, Events events) {
-    Map<String, Kind> best = new HashMap<>();
+  private static List<Path> withEachLogOnce(Map<Path, InputFormat> kinds, EventListener events) {
+    Map<String, InputFormat> best = new HashMap<>();
     kinds.forEach(
         (file, kind) -> {
           if (kind.isLog()) {
@@ -75,11 +76,11 @@ final class Folder {
     return file.toString().replaceFirst("(\\.(log|csv|json))?(\\.gz)?$", "");
   }
 
-  private static Kind kindOf(Path file) {
+  private static InputFormat kindOf(Path file) {
     try (InputStream in = Files.newInputStream(file)) {
-      return Kind.of(new Input(file.toString(), in, count -> {}), true);
+      return InputFormat.of(new Input(file.toString(), in, count -> {}), true);
     } catch (IOException unreadable) {
-      return Kind.SQL;
+      return InputFormat.SQL;
     }
   }
 

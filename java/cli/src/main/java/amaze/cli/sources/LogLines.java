@@ -33,7 +33,7 @@ final class LogLines {
   private static final int DEEPEST = 4;
 
   private final Consumer<LogEntry> entries;
-  private final Consumer<Omission> omissions;
+  private final Consumer<SkipReason> omissions;
 
   /** The one that wrote last comes last. */
   private final Map<String, Source> sources = new LinkedHashMap<>(16, 0.75f, true);
@@ -43,7 +43,7 @@ final class LogLines {
   private String messageName = "";
   private boolean hasJson;
 
-  private LogLines(Consumer<LogEntry> entries, Consumer<Omission> omissions) {
+  private LogLines(Consumer<LogEntry> entries, Consumer<SkipReason> omissions) {
     this.entries = entries;
     this.omissions = omissions;
     this.last = new Source("");
@@ -62,10 +62,11 @@ final class LogLines {
     return found.stream().anyMatch(entry -> entry.severity().equals("LOG"));
   }
 
-  static void read(Input input, Kind kind, Consumer<LogEntry> entries, Consumer<Omission> omissions)
+  static void read(
+      Input input, InputFormat kind, Consumer<LogEntry> entries, Consumer<SkipReason> omissions)
       throws IOException {
     LogLines log = new LogLines(entries, omissions);
-    boolean download = kind == Kind.JSON_DOWNLOAD || kind == Kind.CSV_DOWNLOAD;
+    boolean download = kind == InputFormat.JSON_DOWNLOAD || kind == InputFormat.CSV_DOWNLOAD;
     String head = input.head();
     if (NewestFirst.isOrderOf(download ? Downloads.sample(kind, head) : head.lines().toList())) {
       try (NewestFirst reversed = new NewestFirst(input)) {
@@ -79,7 +80,7 @@ final class LogLines {
   }
 
   private static void lines(
-      Input input, Kind kind, Consumer<String> lines, Consumer<Omission> omissions)
+      Input input, InputFormat kind, Consumer<String> lines, Consumer<SkipReason> omissions)
       throws IOException {
     switch (kind) {
       case JSON_DOWNLOAD -> Downloads.readJson(input.head(), input.text(), lines, omissions);
@@ -124,7 +125,7 @@ final class LogLines {
       return;
     }
     if (record.lacksMessage()) {
-      omissions.accept(Omission.NO_MESSAGE);
+      omissions.accept(SkipReason.NO_MESSAGE);
       return;
     }
     if (record.message(messageName).isEmpty()) {
@@ -218,7 +219,8 @@ final class LogLines {
             line.startsWith("{\"timestamp\":", brace)
                 || (hasJson && brace == 0 && depth == 0 && name.isEmpty());
         if (damaged) {
-          omissions.accept(line.length() < Lines.LONGEST ? Omission.DAMAGED : Omission.TOO_LONG);
+          omissions.accept(
+              line.length() < Lines.LONGEST ? SkipReason.DAMAGED : SkipReason.TOO_LONG);
         }
         return damaged;
       }
@@ -238,7 +240,7 @@ final class LogLines {
 
     void finish() {
       if (!partial.isEmpty()) {
-        omissions.accept(Omission.DAMAGED);
+        omissions.accept(SkipReason.DAMAGED);
       }
       stderr.finish();
       csv.finish();

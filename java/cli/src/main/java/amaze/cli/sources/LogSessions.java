@@ -9,18 +9,18 @@ final class LogSessions {
   private static final int MOST_SESSIONS = 20_000;
   private static final int MOST_CHARACTERS = 8_000_000;
 
-  private final Tally tally;
+  private final TopStatements top;
   private final Map<LogEntry.Login, LoggedSession> sessions = new LinkedHashMap<>();
   private long characters;
 
-  LogSessions(Tally tally) {
-    this.tally = tally;
+  LogSessions(TopStatements top) {
+    this.top = top;
   }
 
   void add(LogEntry entry) {
     LoggedSession session = sessions.remove(entry.login());
     if (session == null) {
-      session = new LoggedSession(entry.login(), tally);
+      session = new LoggedSession(entry.login(), top);
     } else {
       characters -= session.size();
     }

@@ -2,7 +2,7 @@ package amaze.cli.sources;
 
 import amaze.sql.Token;
 import amaze.sql.Tokens;
-import amaze.workload.GivenStatements;
+import amaze.workload.SqlTextSource;
 import org.jspecify.annotations.Nullable;
 
 /** The search_path that a session's statements have set. It is empty where they have set none. */
@@ -19,7 +19,7 @@ final class LoggedSearchPath {
     int name = statement.get(1).is("local", "session") ? 2 : 1;
     if (command.is("set") && statement.get(name).is("search_path", "\"search_path\"", "schema")) {
       Tokens schemas = statement.from(name + (statement.get(name).is("schema") ? 1 : 2));
-      set(GivenStatements.searchPath(schemas).orElse(""), statement.get(1).is("local"));
+      set(SqlTextSource.searchPath(schemas).orElse(""), statement.get(1).is("local"));
     } else if (command.is("reset", "discard") && statement.get(1).is("search_path", "all")) {
       set("", false);
     } else if (command.is("commit", "end", "rollback", "abort")) {

@@ -2,7 +2,7 @@ package amaze.cli.sources;
 
 import amaze.sql.Token;
 import amaze.sql.Tokens;
-import amaze.workload.ImportedStatements;
+import amaze.workload.JsonStatementSource;
 import amaze.workload.WorkloadPlanner;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows one session through a log, and counts each query that it ran to the end. */
 final class LoggedSession {
-  private record Query(Totals.Key key, Tokens tokens, boolean isCall) {}
+  private record Query(ImportedTotals.Key key, Tokens tokens, boolean isCall) {}
 
-  private record Cursor(String name, Totals.Key key) {}
+  private record Cursor(String name, ImportedTotals.Key key) {}
 
   private final LogEntry.Login login;
-  private final Tally tally;
+  private final TopStatements top;
   private final LoggedSearchPath path = new LoggedSearchPath();
   private final PlanMatcher plans;
 
@@ -33,9 +33,9 @@ final class LoggedSession {
   /** Whether the call that was counted last has declared that cursor. */
   private boolean declared;
 
-  LoggedSession(LogEntry.Login login, Tally tally) {
+  LoggedSession(LogEntry.Login login, TopStatements top) {
     this.login = login;
-    this.tally = tally;
+    this.top = top;
     this.plans =
         new PlanMatcher(
             !login.session().isEmpty(), (plan, searchPath) -> count(plan, () -> searchPath));
@@ -88,15 +88,15 @@ final class LoggedSession {
     }
     Message call = running.milliseconds().isPresent() ? running : running.taking(explained);
     declared = false;
-    List<Totals.Key> keys = count(call, path::current);
+    List<ImportedTotals.Key> keys = count(call, path::current);
     if (call.type() == Message.Type.CALL && explained.isEmpty()) {
-      List<Totals.Key> untimed = call.milliseconds().isPresent() ? List.of() : keys;
+      List<ImportedTotals.Key> untimed = call.milliseconds().isPresent() ? List.of() : keys;
       plans.addCall(
           call,
           declared,
           time ->
               untimed.forEach(
-                  key -> tally.update(key, totals -> totals.addTime(time / untimed.size()))));
+                  key -> top.update(key, totals -> totals.addTime(time / untimed.size()))));
     }
     running = null;
     explained = OptionalDouble.empty();
@@ -121,14 +121,14 @@ final class LoggedSession {
     }
     settle();
     if (wasRunning || !statement.isEmpty()) {
-      tally.omit(Omission.FAILED);
+      top.omit(SkipReason.FAILED);
     }
   }
 
   /** Several statements in one message have one duration, which their queries share evenly. */
-  private List<Totals.Key> count(Message message, Supplier<String> searchPath) {
+  private List<ImportedTotals.Key> count(Message message, Supplier<String> searchPath) {
     if (message.sql().length() > WorkloadPlanner.LONGEST_STATEMENT) {
-      tally.omit(Omission.TOO_LONG);
+      top.omit(SkipReason.TOO_LONG);
       return List.of();
     }
     List<Query> queries = new ArrayList<>();
@@ -143,9 +143,9 @@ final class LoggedSession {
       OptionalDouble share =
           message.milliseconds().stream().map(time -> time / queries.size()).findAny();
       if (!query.isCall()) {
-        tally.update(query.key(), totals -> totals.addFetch(share.orElse(0)));
+        top.update(query.key(), totals -> totals.addFetch(share.orElse(0)));
       } else {
-        tally.add(query.key(), totals -> totals.addCall(query.tokens(), share));
+        top.add(query.key(), totals -> totals.addCall(query.tokens(), share));
       }
     }
     return queries.stream().filter(Query::isCall).map(Query::key).toList();
@@ -163,7 +163,7 @@ final class LoggedSession {
       return Optional.empty();
     }
     Optional<Query> query =
-        ImportedStatements.query(
+        JsonStatementSource.query(
                 message.sql(),
                 command.is("execute")
                     ? BoundValues.execute(statement, message.detail())
@@ -181,9 +181,9 @@ final class LoggedSession {
     return query;
   }
 
-  private Totals.Key key(Message message, Tokens query, String searchPath) {
-    return new Totals.Key(
-        Shape.of(query),
+  private ImportedTotals.Key key(Message message, Tokens query, String searchPath) {
+    return new ImportedTotals.Key(
+        QueryFingerprint.of(query),
         login.role(),
         login.database(),
         searchPath,

@@ -1,7 +1,7 @@
 package amaze.cli.sources;
 
 import amaze.sql.Tokens;
-import amaze.workload.ImportedStatements;
+import amaze.workload.JsonStatementSource;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -149,7 +149,7 @@ final class PlanMatcher {
     return sql.indexOf(';') < 0
         ? 1
         : Tokens.of(sql).split(";").stream()
-            .filter(statement -> ImportedStatements.query(sql, statement).isPresent())
+            .filter(statement -> JsonStatementSource.query(sql, statement).isPresent())
             .count();
   }
 }

@@ -12,12 +12,12 @@ final class PrefixedCsvLog {
           "\\d{4}-\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d\\.\\d{3} [^ ,]+,(?:[^,]*,){4}\\p{XDigit}+\\.\\p{XDigit}+,");
 
   private final Consumer<LogEntry> entries;
-  private final Consumer<Omission> omissions;
+  private final Consumer<SkipReason> omissions;
   private final StringBuilder record = new StringBuilder();
   private String prefix = "";
   private boolean inQuotes;
 
-  PrefixedCsvLog(Consumer<LogEntry> entries, Consumer<Omission> omissions) {
+  PrefixedCsvLog(Consumer<LogEntry> entries, Consumer<SkipReason> omissions) {
     this.entries = entries;
     this.omissions = omissions;
   }
@@ -66,7 +66,7 @@ final class PrefixedCsvLog {
 
   void finish() {
     if (inQuotes) {
-      omissions.accept(record.length() < Lines.LONGEST ? Omission.DAMAGED : Omission.TOO_LONG);
+      omissions.accept(record.length() < Lines.LONGEST ? SkipReason.DAMAGED : SkipReason.TOO_LONG);
     }
     inQuotes = false;
     record.setLength(0);

@@ -2,9 +2,9 @@ package amaze.cli.sources;
 
 import static java.util.Objects.requireNonNull;
 
-import amaze.host.AmazeException;
-import amaze.host.Events;
-import amaze.host.SqlState;
+import amaze.spi.AmazeException;
+import amaze.spi.EventListener;
+import amaze.spi.SqlState;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import java.io.EOFException;
 import java.io.IOException;
@@ -23,28 +23,29 @@ import java.util.zip.ZipException;
  * What the paths of --workload hold.
  *
  * @param scripts the text of each file of SQL
- * @param statements those of the logs and exports, as {@link amaze.workload.ImportedStatements}
+ * @param statements those of the logs and exports, as {@link amaze.workload.JsonStatementSource}
  *     takes them
  */
 public record Sources(List<String> scripts, ArrayNode statements) {
   /** Each name is a file, a folder, or - for standard input. */
-  public static Sources read(List<String> names, Events events) {
-    Reading reading = new Reading(events);
+  public static Sources read(List<String> names, EventListener events) {
+    Loaded reading = new Loaded(events);
     names.forEach(reading::add);
     return reading.finish();
   }
 
-  private static final class Reading {
-    private final Events events;
+  private static final class Loaded {
+    private final EventListener events;
     private final List<String> scripts = new ArrayList<>();
-    private final Tally tally = new Tally(Tally.MOST_STATEMENTS, Tally.MOST_CHARACTERS);
+    private final TopStatements top =
+        new TopStatements(TopStatements.MOST_STATEMENTS, TopStatements.MOST_CHARACTERS);
 
     /** One for all logs, since a session goes on in the next file. */
-    private final LogSessions sessions = new LogSessions(tally);
+    private final LogSessions sessions = new LogSessions(top);
 
     private boolean recorded;
 
-    Reading(Events events) {
+    Loaded(EventListener events) {
       this.events = events;
     }
 
@@ -81,20 +82,20 @@ public record Sources(List<String> scripts, ArrayNode statements) {
                   events.progress("reading the workload, MB", (int) (count >> 20), total);
                 }
               });
-      Kind kind = Kind.of(input, false);
-      recorded |= kind != Kind.SQL;
+      InputFormat kind = InputFormat.of(input, false);
+      recorded |= kind != InputFormat.SQL;
       switch (kind) {
         case SQL -> scripts.add(SqlFiles.read(input));
-        case EXPORT -> StatisticsExport.read(input, tally);
-        case CSVLOG -> CsvLog.read(input, sessions::add, tally::omit);
+        case EXPORT -> StatisticsExport.read(input, top);
+        case CSVLOG -> CsvLog.read(input, sessions::add, top::omit);
         case JSONLOG, JSON_DOWNLOAD, CSV_DOWNLOAD, LINES ->
-            LogLines.read(input, kind, sessions::add, tally::omit);
+            LogLines.read(input, kind, sessions::add, top::omit);
       }
     }
 
     Sources finish() {
       sessions.finish();
-      ArrayNode statements = tally.finish(events);
+      ArrayNode statements = top.finish(events);
       if (recorded && statements.isEmpty()) {
         String problem = "no log or export of the workload holds a query";
         String hint =

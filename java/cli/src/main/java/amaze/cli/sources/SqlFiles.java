@@ -4,7 +4,7 @@ import amaze.catalog.Bytes;
 import amaze.sql.Lexer;
 import amaze.sql.Script;
 import amaze.sql.Token;
-import amaze.workload.GivenStatements;
+import amaze.workload.SqlTextSource;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -49,7 +49,7 @@ final class SqlFiles {
     return statements.isEmpty()
         || statements.stream()
             .limit(atItsStart ? 1 : statements.size())
-            .anyMatch(GivenStatements::startsAsSql);
+            .anyMatch(SqlTextSource::startsAsSql);
   }
 
   static String decode(byte[] bytes) {

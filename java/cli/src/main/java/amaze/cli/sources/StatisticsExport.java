@@ -2,8 +2,8 @@ package amaze.cli.sources;
 
 import amaze.sql.Tokens;
 import amaze.text.Phrases;
-import amaze.workload.GivenStatements;
-import amaze.workload.ImportedStatements;
+import amaze.workload.JsonStatementSource;
+import amaze.workload.SqlTextSource;
 import amaze.workload.WorkloadPlanner;
 import de.siegmar.fastcsv.reader.CsvRecord;
 import java.io.IOException;
@@ -59,17 +59,17 @@ final class StatisticsExport {
   private static final char NO_SEPARATOR = 0x1f;
 
   private final Input input;
-  private final Tally tally;
+  private final TopStatements top;
   private final List<String> header;
-  private final Numbers numbers;
+  private final LocaleNumberParser numbers;
   private boolean pastHeader;
 
-  private StatisticsExport(Input input, Tally tally, Header header) {
+  private StatisticsExport(Input input, TopStatements top, Header header) {
     this.input = input;
-    this.tally = tally;
+    this.top = top;
     this.header = header.names();
     this.numbers =
-        new Numbers(
+        new LocaleNumberParser(
             Csv.first(Integer.MAX_VALUE, input.head(), header.separator()).stream()
                 .flatMap(row -> Stream.of(text(row, Column.TOTAL), text(row, Column.MEAN)))
                 .filter(value -> value.matches("\\d.*"))
@@ -81,10 +81,10 @@ final class StatisticsExport {
     return header(head).filter(header -> !needsStatistics || header.known() > 1).isPresent();
   }
 
-  static void read(Input input, Tally tally) throws IOException {
+  static void read(Input input, TopStatements top) throws IOException {
     Header header = header(input.head()).orElseThrow();
     char separator = header.names().size() == 1 ? NO_SEPARATOR : header.separator();
-    Csv.read(input, separator, new StatisticsExport(input, tally, header)::add);
+    Csv.read(input, separator, new StatisticsExport(input, top, header)::add);
   }
 
   private static Optional<Header> header(String head) {
@@ -116,15 +116,16 @@ final class StatisticsExport {
           "line " + record.getStartingLineNumber() + " has more fields than the header",
           "A query must be in double quotes, as psql --csv writes it.");
     } else if (query.equals("<insufficient privilege>")) {
-      tally.omit(Omission.HIDDEN);
+      top.omit(SkipReason.HIDDEN);
     } else if (query.length() > WorkloadPlanner.LONGEST_STATEMENT) {
-      tally.omit(Omission.TOO_LONG);
+      top.omit(SkipReason.TOO_LONG);
     } else {
       String sql = SqlFiles.cleaned(query);
-      if (GivenStatements.startsAsSql(sql)) {
-        ImportedStatements.query(sql, Tokens.of(sql)).ifPresent(tokens -> add(record, sql, tokens));
+      if (SqlTextSource.startsAsSql(sql)) {
+        JsonStatementSource.query(sql, Tokens.of(sql))
+            .ifPresent(tokens -> add(record, sql, tokens));
       } else if (!sql.isBlank() && !names(row).equals(header)) {
-        tally.omit(Omission.NOT_SQL);
+        top.omit(SkipReason.NOT_SQL);
       }
     }
   }
@@ -140,8 +141,8 @@ final class StatisticsExport {
     }
     OptionalDouble hit = number(record, Column.HIT);
     OptionalDouble read = number(record, Column.READ);
-    Totals.Exported exported =
-        new Totals.Exported(
+    ImportedTotals.Exported exported =
+        new ImportedTotals.Exported(
             query,
             calls,
             total.isPresent() ? total : mean.stream().map(each -> each * calls).findAny(),
@@ -152,9 +153,9 @@ final class StatisticsExport {
             queryId(text(row, Column.QUERY_ID)));
     String database = text(row, Column.DATABASE);
     String oid = text(row, Column.DATABASE_ID).replaceAll("\\.0+$|\\D", "");
-    tally.add(
-        new Totals.Key(
-            Shape.of(tokens),
+    top.add(
+        new ImportedTotals.Key(
+            QueryFingerprint.of(tokens),
             text(row, Column.ROLE),
             database.isEmpty() && !oid.isEmpty() ? "OID " + oid : database,
             "",

@@ -48,7 +48,7 @@ final class StderrLog {
   }
 
   private final Consumer<LogEntry> entries;
-  private final Consumer<Omission> omissions;
+  private final Consumer<SkipReason> omissions;
 
   /** The newest comes first. */
   private final Deque<StderrEntry> open = new ArrayDeque<>();
@@ -62,7 +62,7 @@ final class StderrLog {
   /** Whether the last line was another program's. journalctl indents the rest of its message. */
   private boolean inOtherOutput;
 
-  StderrLog(Consumer<LogEntry> entries, Consumer<Omission> omissions) {
+  StderrLog(Consumer<LogEntry> entries, Consumer<SkipReason> omissions) {
     this.entries = entries;
     this.omissions = omissions;
   }
@@ -244,7 +244,7 @@ final class StderrLog {
     boolean sameWriter = isWholePrefix(match.shared(), entry);
     if (INDENTED_CLAUSE.matcher(text).find() && !(sameWriter && lostTabs)) {
       if (tag(line).equals(tag(entry.prefix()))) {
-        omissions.accept(Omission.STRAY_LINE);
+        omissions.accept(SkipReason.STRAY_LINE);
       }
       return;
     }
@@ -281,7 +281,7 @@ final class StderrLog {
     LogEntry entry = oldest.finish();
     if ((oldest.isDoubtful() || oldest.lacksChunks())
         && Message.of(entry).filter(message -> !message.sql().isBlank()).isPresent()) {
-      omissions.accept(oldest.lacksChunks() ? Omission.MISSING_CHUNK : Omission.UNINDENTED);
+      omissions.accept(oldest.lacksChunks() ? SkipReason.MISSING_CHUNK : SkipReason.UNINDENTED);
       // A duration on a later line must not go to the session's previous statement.
       entry = new LogEntry(entry.login(), entry.severity(), "statement: ", "", "", "");
     }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.fail;
 
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.FileSystem;

@@ -1,6 +1,6 @@
 package amaze.cli.sources;
 
-import amaze.host.Events;
+import amaze.spi.EventListener;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** What the command would hand to the engine for some files, and what it would say. */
-public final class Read implements Events {
+public final class Read implements EventListener {
   private final List<String> messages = new ArrayList<>();
   private Sources sources;
 

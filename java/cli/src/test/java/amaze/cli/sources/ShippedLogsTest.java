@@ -3,7 +3,7 @@ package amaze.cli.sources;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import amaze.sql.Quoting;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,7 +2,7 @@ package amaze.cli.sources;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import amaze.host.AmazeException;
+import amaze.spi.AmazeException;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.charset.StandardCharsets;
 import java.util.List;

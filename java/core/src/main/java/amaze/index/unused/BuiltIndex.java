@@ -11,13 +11,13 @@ import java.util.regex.Pattern;
 /** An index that exists. On a partitioned table it stands for those of the partitions too. */
 public final class BuiltIndex {
   private final Row row;
-  private final Shape shape;
+  private final IndexSignature shape;
   private final List<BuiltIndex> members = new ArrayList<>();
   private BuiltIndex root = this;
 
   BuiltIndex(Row row) {
     this.row = row;
-    this.shape = Shape.of(row);
+    this.shape = IndexSignature.of(row);
     members.add(this);
   }
 
@@ -82,7 +82,7 @@ public final class BuiltIndex {
     return row;
   }
 
-  Shape shape() {
+  IndexSignature shape() {
     return shape;
   }
 

@@ -33,14 +33,14 @@ final class BtreeSize {
 
   private BtreeSize() {}
 
-  static IndexSize of(Index index, Sample sample, BtreeLayout layout) {
+  static IndexSize of(Index index, TableSample sample, BtreeLayout layout) {
     if (sample.rows() == 0 && sample.fraction() < 1) {
       return unseen(index, sample, layout);
     }
     Map<Shape, Integer> shapes = groups(index, sample).shapes();
     double[] seen = new double[5];
     shapes.forEach((shape, count) -> seen[Math.min(4, shape.blocks())] += count);
-    KeySpread spread = KeySpread.fit(sample.fraction(), seen[1], seen[2], seen[3]);
+    KeyBlockEstimator spread = KeyBlockEstimator.fit(sample.fraction(), seen[1], seen[2], seen[3]);
 
     Bytes expected = size(index, shapes, spread.likely(), layout);
     Bytes withMargin = expected.times(sample.fraction() >= 1 ? LAYOUT_MARGIN : SAMPLING_MARGIN);
@@ -50,7 +50,7 @@ final class BtreeSize {
   }
 
   /** Where no sampled block has a match, up to three blocks in as many as were read may be full. */
-  private static IndexSize unseen(Index index, Sample sample, BtreeLayout layout) {
+  private static IndexSize unseen(Index index, TableSample sample, BtreeLayout layout) {
     Bytes empty = total(index, layout, 0, 0);
     double blocks = sample.fraction() * (double) index.table().storage().pages();
     return new IndexSize(
@@ -58,7 +58,7 @@ final class BtreeSize {
   }
 
   private static Bytes size(
-      Index index, Map<Shape, Integer> shapes, KeySpread spread, BtreeLayout layout) {
+      Index index, Map<Shape, Integer> shapes, KeyBlockEstimator spread, BtreeLayout layout) {
     double leafBytes = 0;
     double tupleBytes = 0;
     double allRows = 0;
@@ -96,7 +96,7 @@ final class BtreeSize {
   }
 
   /** Column by column, since the sample is stored that way. */
-  private static KeyGroups groups(Index index, Sample sample) {
+  private static KeyGroups groups(Index index, TableSample sample) {
     boolean deduplicates = index.deduplicates();
     int count = sample.rows();
     long[] keys = new long[count];

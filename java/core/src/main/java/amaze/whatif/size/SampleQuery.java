@@ -2,7 +2,7 @@ package amaze.whatif.size;
 
 import static java.util.stream.Collectors.joining;
 
-import amaze.catalog.Blocks;
+import amaze.catalog.BlockSample;
 import amaze.catalog.Column;
 import amaze.catalog.Table;
 import amaze.index.Index;
@@ -15,8 +15,8 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * The SQL that reads a {@link Sample}. Its time goes with the number of fields, so a key has a hash
- * only where some index could store it once, and a width only where the hash does not tell it.
+ * The SQL that reads a {@link TableSample}. Its time goes with the number of fields, so a key has a
+ * hash only where some index could store it once, and a width only where the hash does not tell it.
  *
  * <p>The answer is hexadecimal, with semicolons between: the rows scanned for a predicate, each
  * row's place, and then the fields.
@@ -57,7 +57,7 @@ record SampleQuery(Table table, Set<Key> hashed, Set<Key> measured, Optional<Str
     }
     hashed.forEach(key -> fields.add(hash(key)));
     measured.forEach(key -> fields.add(unlessNull(key, width(key))));
-    String from = " FROM " + Blocks.sample(table, fraction, 0);
+    String from = " FROM " + BlockSample.sample(table, fraction, 0);
 
     return "SELECT array_to_string(ARRAY["
         + (predicate.isPresent() ? "(SELECT to_hex(count(*))" + from + "), " : "'', ")

@@ -4,15 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import amaze.catalog.Column;
 import amaze.catalog.Table;
-import amaze.db.Actor;
+import amaze.db.ExecutionRole;
 import amaze.db.Sandbox;
 import amaze.db.Session;
-import amaze.host.AmazeException;
-import amaze.host.Deadline;
-import amaze.host.Events;
 import amaze.index.Index;
+import amaze.spi.AmazeException;
+import amaze.spi.Deadline;
+import amaze.spi.EventListener;
 import amaze.whatif.WhatIf;
-import amaze.workload.Server;
+import amaze.workload.DatabaseContext;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -33,22 +33,23 @@ public final class SizeModel {
   /** Bounds the memory that one sample takes. */
   private static final int COLUMNS_PER_SAMPLE = 16;
 
-  private final Server server;
+  private final DatabaseContext server;
   private final WhatIf whatIf;
-  private final OtherSizes others;
+  private final NonBtreeSizeEstimator others;
   private final Deadline deadline;
   private final BtreeLayout layout;
 
   private final Map<Index, IndexSize> sizes;
 
-  public SizeModel(Server server, WhatIf whatIf, Deadline deadline) {
+  public SizeModel(DatabaseContext server, WhatIf whatIf, Deadline deadline) {
     this(server, whatIf, deadline, new HashMap<>());
   }
 
-  private SizeModel(Server server, WhatIf whatIf, Deadline deadline, Map<Index, IndexSize> sizes) {
+  private SizeModel(
+      DatabaseContext server, WhatIf whatIf, Deadline deadline, Map<Index, IndexSize> sizes) {
     this.sizes = sizes;
     this.whatIf = whatIf;
-    this.others = new OtherSizes(server, whatIf.evidence());
+    this.others = new NonBtreeSizeEstimator(server, whatIf.evidence());
     this.server = server;
     this.deadline = deadline;
     this.layout = new BtreeLayout(server.session().blockSize());
@@ -78,7 +79,7 @@ public final class SizeModel {
    * Sizes many indexes at once, so that those of one table share a sample. Where time is short, it
    * leaves out those of whose size the statistics say nothing.
    */
-  public void prepare(Collection<Index> indexes, Events events) {
+  public void prepare(Collection<Index> indexes, EventListener events) {
     Map<Table, List<Index>> byTable = new LinkedHashMap<>();
     List<List<Index>> batches = new ArrayList<>();
     for (Index index : indexes) {
@@ -104,7 +105,7 @@ public final class SizeModel {
     }
     AtomicInteger done = new AtomicInteger();
     server
-        .lanes()
+        .sessionPool()
         .each(
             batches,
             batch -> {
@@ -135,11 +136,11 @@ public final class SizeModel {
   }
 
   private Map<Index, IndexSize> measure(List<Index> indexes) {
-    Actor reader = reader(indexes.get(0));
-    Optional<Sample> sample =
+    ExecutionRole reader = reader(indexes.get(0));
+    Optional<TableSample> sample =
         deadline.passed()
             ? Optional.empty()
-            : server.lanes().onServer(lane -> sample(lane.sandbox(), reader, indexes));
+            : server.sessionPool().onServer(lane -> sample(lane.sandbox(), reader, indexes));
     Map<Index, IndexSize> found = new HashMap<>();
     for (Index index : indexes) {
       found.put(
@@ -152,23 +153,24 @@ public final class SizeModel {
   }
 
   /** None where the caller may not read every row, or the table is locked. */
-  private static Optional<Sample> sample(Sandbox sandbox, Actor reader, List<Index> indexes) {
+  private static Optional<TableSample> sample(
+      Sandbox sandbox, ExecutionRole reader, List<Index> indexes) {
     try {
-      return Sample.take(sandbox, reader, SampleQuery.of(indexes));
+      return TableSample.take(sandbox, reader, SampleQuery.of(indexes));
     } catch (AmazeException failure) {
       failure.throwIfFatal();
       return Optional.empty();
     }
   }
 
-  private Actor reader(Index index) {
+  private ExecutionRole reader(Index index) {
     Session session = server.session();
     if (index.isPlain()) {
-      return Actor.of(session.caller().role());
+      return ExecutionRole.of(session.caller().role());
     }
     return whatIf.isCallers(index)
         ? session.forExpressionsOf(index.table().owner())
-        : Actor.of(
+        : ExecutionRole.of(
             whatIf.evidence().role(index.table(), index.keys().get(index.keys().size() - 1)));
   }
 }

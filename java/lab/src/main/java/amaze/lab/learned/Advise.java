@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ai.djl.ndarray.NDManager;
 import amaze.advisor.Budget;
-import amaze.advisor.Problem;
-import amaze.bench.Journal;
+import amaze.advisor.TuningProblem;
+import amaze.bench.JsonLinesStore;
 import amaze.bench.Log;
 import amaze.bench.Queries;
 import amaze.bench.Target;
 import amaze.index.Index;
-import amaze.lab.Desk;
+import amaze.lab.AdvisorSession;
 import amaze.lab.Torch;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -61,14 +61,14 @@ public final class Advise implements Callable<Integer> {
     Model model = Model.read(file);
     List<String> statements = Queries.read(workload).texts();
     try (NDManager manager = Torch.open(work.resolve("djl"))) {
-      return Desk.at(
+      return AdvisorSession.at(
           new Target(connection, false),
-          desk -> print(model, manager, desk.pose(statements, limit)));
+          session -> print(model, manager, session.pose(statements, limit)));
     }
   }
 
-  private static int print(Model model, NDManager manager, Problem problem) {
-    ArrayNode rows = Journal.MAPPER.createArrayNode();
+  private static int print(Model model, NDManager manager, TuningProblem problem) {
+    ArrayNode rows = JsonLinesStore.MAPPER.createArrayNode();
     for (Index index : new LearnedAdvisor(model, manager).advise(problem).indexes()) {
       rows.addObject()
           .put("ddl", "CREATE INDEX CONCURRENTLY ON " + index.definition() + ";")

@@ -8,8 +8,8 @@ import java.util.Random;
  * Wang, Liu, Lin, Bao, Li and Wang, "Leveraging Dynamic and Heterogeneous Workload Knowledge to
  * Boost the Performance of Index Advisors" (PVLDB 2024). It has SWIRL's moves, mask and reward, and
  * adds {@link Transfer} from light advisors for other workloads, and a representation that is
- * learned by {@link Contrast}. This follows the authors' code and abstract, not the paper's full
- * text.
+ * learned by {@link ContrastiveEncoder}. This follows the authors' code and abstract, not the
+ * paper's full text.
  *
  * <p>Departures, beside SWIRL's:
  *
@@ -27,8 +27,8 @@ final class Balance extends Swirl {
   }
 
   @Override
-  public Lexicon lexicon(List<List<String>> plans, NDManager manager, Random random) {
-    return Contrast.of(plans, manager, random);
+  public OperatorEmbeddings lexicon(List<List<String>> plans, NDManager manager, Random random) {
+    return ContrastiveEncoder.of(plans, manager, random);
   }
 
   @Override

@@ -26,7 +26,7 @@ import java.util.stream.Stream;
  *   <li>It moves until nothing fits the budget or max_indexes. The paper limits one of the two.
  * </ul>
  */
-final class Dqn implements Recipe {
+final class Dqn implements RlAdvisorSpec {
   /** A step saves a few hundredths, and a network learns best near 1. */
   private static final double SCALE = 10;
 
@@ -36,17 +36,17 @@ final class Dqn implements Recipe {
   }
 
   @Override
-  public Predicate<Index> relevant(List<Query> workload, Course course) {
+  public Predicate<Index> relevant(List<Query> workload, TrainingProblem problem) {
     Set<Index> candidates =
         workload.stream()
-            .flatMap(query -> course.statement(query).accesses().stream())
+            .flatMap(query -> problem.statement(query).accesses().stream())
             .flatMap(Dqn::candidates)
             .collect(Collectors.toSet());
     return candidates::contains;
   }
 
   @Override
-  public double reward(Episode before, Episode after, Course course) {
+  public double reward(Episode before, Episode after, TrainingProblem problem) {
     return SCALE * (after.saving() - before.saving());
   }
 

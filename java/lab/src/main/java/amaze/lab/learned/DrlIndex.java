@@ -8,14 +8,14 @@ import amaze.baseline.Episode;
  * which columns the statements name and how often. Q-learning picks single columns, with no
  * pruning, and each move earns all that the set saves so far.
  *
- * <p>Departures, beside those of {@link Sight} and {@link QLearning}:
+ * <p>Departures, beside those of {@link ObservationEncoder} and {@link QLearning}:
  *
  * <ul>
  *   <li>There are no replicas, and so no reward for balancing them.
  *   <li>It moves until nothing fits the budget or max_indexes. The paper limits the count.
  * </ul>
  */
-final class DrlIndex implements Recipe {
+final class DrlIndex implements RlAdvisorSpec {
   @Override
   public String name() {
     return "drlindex";
@@ -37,7 +37,7 @@ final class DrlIndex implements Recipe {
   }
 
   @Override
-  public double reward(Episode before, Episode after, Course course) {
+  public double reward(Episode before, Episode after, TrainingProblem problem) {
     return after.saving();
   }
 

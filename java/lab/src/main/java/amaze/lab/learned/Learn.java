@@ -5,18 +5,18 @@ import static java.util.Objects.requireNonNullElse;
 
 import ai.djl.ndarray.NDManager;
 import amaze.advisor.Budget;
-import amaze.baseline.Sizes;
+import amaze.baseline.SizeSource;
 import amaze.bench.Log;
 import amaze.bench.OwnCluster;
 import amaze.bench.Queries;
 import amaze.bench.Target;
-import amaze.host.AmazeException;
+import amaze.lab.AdvisorSession;
+import amaze.lab.BenchmarkDatabase;
 import amaze.lab.Corpus;
-import amaze.lab.Desk;
-import amaze.lab.Drawing;
-import amaze.lab.Premises;
-import amaze.lab.Site;
+import amaze.lab.LabClusterOptions;
 import amaze.lab.Torch;
+import amaze.lab.WorkloadGenerationOptions;
+import amaze.spi.AmazeException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -52,13 +52,13 @@ public final class Learn implements Callable<Integer> {
       description =
           "swirl, balance, dqn, drlindex and mcts (the default), or one with +coarse, +fine or +unpruned.")
   private List<String> advisors =
-      Stream.concat(Design.published().stream(), Stream.of(MCTS)).toList();
+      Stream.concat(AdvisorVariant.published().stream(), Stream.of(MCTS)).toList();
 
   @Option(
       names = "--site",
       paramLabel = "NAME",
       description = "tpch (the default), tpcds or shop, with drawn statements.")
-  private Site site = Site.TPCH;
+  private BenchmarkDatabase site = BenchmarkDatabase.TPCH;
 
   @Option(
       names = "--database",
@@ -79,7 +79,7 @@ public final class Learn implements Callable<Integer> {
   private @Nullable Path unseen;
 
   @Option(names = "--sizes", paramLabel = "WHOSE", description = "amaze (the default) or hypopg.")
-  private Sizes sizes = Sizes.AMAZE;
+  private SizeSource sizes = SizeSource.AMAZE;
 
   @Option(
       names = "--games",
@@ -102,15 +102,19 @@ public final class Learn implements Callable<Integer> {
       description = "Where they go (default: learned/SITE in the work folder).")
   private @Nullable Path models;
 
-  @Mixin private Drawing drawing = new Drawing();
-  @Mixin private Premises premises = new Premises("build/drift");
+  @Mixin private WorkloadGenerationOptions generation = new WorkloadGenerationOptions();
+  @Mixin private LabClusterOptions clusterOptions = new LabClusterOptions("build/drift");
 
   @Override
   public Integer call() throws IOException {
     Torch.requirePlatform();
-    drawing.check();
-    List<Design> designs =
-        advisors.stream().filter(name -> !name.equals(MCTS)).distinct().map(Design::named).toList();
+    generation.check();
+    List<AdvisorVariant> designs =
+        advisors.stream()
+            .filter(name -> !name.equals(MCTS))
+            .distinct()
+            .map(AdvisorVariant::named)
+            .toList();
     if (games < 1 || exam < 0 || exam == 1) {
       throw AmazeException.invalid(
           "a count is too small", "Give --games at least 1, and --exam 0 or at least 2.");
@@ -129,40 +133,43 @@ public final class Learn implements Callable<Integer> {
     if (database != null) {
       return run(new Target(database, false), given, designs);
     }
-    try (OwnCluster cluster = premises.start()) {
-      return run(premises.load(site, cluster), given, designs);
+    try (OwnCluster cluster = clusterOptions.start()) {
+      return run(clusterOptions.load(site, cluster), given, designs);
     }
   }
 
-  private int run(Target target, Optional<Corpus> given, List<Design> designs) throws IOException {
+  private int run(Target target, Optional<Corpus> given, List<AdvisorVariant> designs)
+      throws IOException {
     Path folder =
         Files.createDirectories(
             requireNonNullElse(
-                models, premises.models(database == null ? site.toString() : "database")));
-    try (NDManager manager = Torch.open(premises.work().resolve("djl"))) {
-      return Desk.at(
+                models, clusterOptions.models(database == null ? site.toString() : "database")));
+    try (NDManager manager = Torch.open(clusterOptions.work().resolve("djl"))) {
+      return AdvisorSession.at(
           target,
-          desk -> {
-            Corpus corpus = given.orElseGet(() -> drawing.corpus(site, target, desk, POOLS));
-            int most = given.isPresent() ? MOST_GIVEN : drawing.statements();
+          session -> {
+            Corpus corpus = given.orElseGet(() -> generation.corpus(site, target, session, POOLS));
+            int most = given.isPresent() ? MOST_GIVEN : generation.statements();
             // Each advisor has a cache of its own, so that no training time profits from another's.
-            Supplier<School> schools =
+            Supplier<AdvisorTrainer> schools =
                 () ->
-                    new School(
-                        Lessons.of(desk.pose(corpus.training(), ALL), sizes, most),
+                    new AdvisorTrainer(
+                        TrainingStatements.of(session.pose(corpus.training(), ALL), sizes, most),
                         sizes,
                         manager,
                         folder,
-                        drawing.seed(),
+                        generation.seed(),
                         games);
             List<Model> trained = new ArrayList<>();
-            for (Design design : designs) {
+            for (AdvisorVariant design : designs) {
               trained.add(model(design, folder, schools));
             }
             if (exam > 0) {
               examine(
-                  new Exam(
-                      schools.get(), Lessons.of(desk.pose(corpus.test(), ALL), sizes, most), exam),
+                  new AdvisorEvaluator(
+                      schools.get(),
+                      TrainingStatements.of(session.pose(corpus.test(), ALL), sizes, most),
+                      exam),
                   trained);
             }
             return 0;
@@ -170,7 +177,8 @@ public final class Learn implements Callable<Integer> {
     }
   }
 
-  private Model model(Design design, Path folder, Supplier<School> schools) throws IOException {
+  private Model model(AdvisorVariant design, Path folder, Supplier<AdvisorTrainer> schools)
+      throws IOException {
     Path file = Model.file(folder, design.name());
     if (Files.exists(file) && !again) {
       Log.say("Keeping %s. --again would train it anew.", file);
@@ -181,7 +189,7 @@ public final class Learn implements Callable<Integer> {
     return model;
   }
 
-  private void examine(Exam paper, List<Model> trained) {
+  private void examine(AdvisorEvaluator paper, List<Model> trained) {
     trained.forEach(paper::add);
     if (advisors.contains(MCTS)) {
       paper.addMcts();

@@ -2,11 +2,11 @@ package amaze.lab.learned;
 
 import ai.djl.ndarray.NDManager;
 import amaze.advisor.Advisor;
-import amaze.advisor.Problem;
+import amaze.advisor.TuningProblem;
 import amaze.baseline.BaselineAdvisor;
 import amaze.baseline.Episode;
 import amaze.baseline.Heuristic;
-import amaze.baseline.Selection;
+import amaze.baseline.HeuristicRun;
 import amaze.index.Index;
 import java.util.List;
 import java.util.Set;
@@ -14,9 +14,9 @@ import java.util.Set;
 /** A trained model as an advisor. It keeps to the same limits as the heuristics do. */
 public record LearnedAdvisor(Model model, NDManager manager) implements Advisor {
   @Override
-  public Advice advise(Problem problem) {
-    Game game = model.game(new Course(problem));
-    try (Networks networks = model.networks(game, manager)) {
+  public Advice advise(TuningProblem problem) {
+    VectorizedEnvironment environment = model.game(new TrainingProblem(problem));
+    try (Networks networks = model.networks(environment, manager)) {
       Heuristic player =
           new Heuristic() {
             @Override
@@ -25,8 +25,9 @@ public record LearnedAdvisor(Model model, NDManager manager) implements Advisor 
             }
 
             @Override
-            public Set<Index> choose(Selection selection) {
-              return game.playBest(List.of(Episode.start(selection)), networks)
+            public Set<Index> choose(HeuristicRun selection) {
+              return environment
+                  .playBest(List.of(Episode.start(selection)), networks)
                   .get(0)
                   .end()
                   .chosen();

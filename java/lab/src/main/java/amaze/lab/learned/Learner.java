@@ -14,7 +14,7 @@ interface Learner extends AutoCloseable {
   int explore(float[] scores, BitSet legal, double progress, Random random);
 
   /** The games were played with the networks as they are. */
-  void learn(List<List<Turn>> games, double progress, Random random);
+  void learn(List<List<Transition>> games, double progress, Random random);
 
   @Override
   default void close() {}

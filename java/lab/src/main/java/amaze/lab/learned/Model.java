@@ -2,12 +2,12 @@ package amaze.lab.learned;
 
 import ai.djl.ndarray.NDManager;
 import amaze.baseline.Query;
-import amaze.baseline.Sizes;
-import amaze.bench.Journal;
+import amaze.baseline.SizeSource;
+import amaze.bench.JsonLinesStore;
 import amaze.catalog.Table;
-import amaze.host.AmazeException;
 import amaze.index.Index;
 import amaze.lab.WholeFile;
+import amaze.spi.AmazeException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -33,9 +33,9 @@ import java.util.zip.GZIPOutputStream;
 public record Model(
     int format,
     String advisor,
-    Sizes sizes,
+    SizeSource sizes,
     Schema schema,
-    Lexicon lexicon,
+    OperatorEmbeddings lexicon,
     double seconds,
     List<Model.Point> curve,
     String best,
@@ -50,9 +50,17 @@ public record Model(
   public record Point(int games, long moves, double seconds, double training, double validation) {}
 
   /** One that sees no plans yet, and has learned nothing. */
-  static Model blank(String advisor, Sizes sizes, List<Query> statements) {
+  static Model blank(String advisor, SizeSource sizes, List<Query> statements) {
     return new Model(
-        FORMAT, advisor, sizes, Schema.of(statements), Lexicon.NONE, 0, List.of(), "", "");
+        FORMAT,
+        advisor,
+        sizes,
+        Schema.of(statements),
+        OperatorEmbeddings.NONE,
+        0,
+        List.of(),
+        "",
+        "");
   }
 
   public static Path file(Path folder, String advisor) {
@@ -67,7 +75,7 @@ public record Model(
     byte[] bytes = Files.readAllBytes(file);
     try (InputStream json = new GZIPInputStream(new ByteArrayInputStream(bytes))) {
       Model model =
-          Journal.MAPPER
+          JsonLinesStore.MAPPER
               .readerFor(Model.class)
               .with(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
               .readValue(json.readAllBytes());
@@ -81,7 +89,7 @@ public record Model(
         file + " is damaged, or is no model of a learning advisor", "Delete it. " + hint);
   }
 
-  Model with(Lexicon words) {
+  Model with(OperatorEmbeddings words) {
     return new Model(format, advisor, sizes, schema, words, seconds, curve, best, latest);
   }
 
@@ -92,26 +100,26 @@ public record Model(
 
   void write(Path file) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    Journal.MAPPER.writeValue(new GZIPOutputStream(bytes), this);
+    JsonLinesStore.MAPPER.writeValue(new GZIPOutputStream(bytes), this);
     WholeFile.write(file, bytes.toByteArray());
   }
 
   /** The game on this course, whose database must have the columns that it was trained on. */
-  Game game(Course course) {
+  VectorizedEnvironment game(TrainingProblem problem) {
     List<Index> singles =
         schema.singles(
-            course.problem().server().catalog(), lack -> foreign("this database lacks " + lack));
+            problem.problem().server().catalog(), lack -> foreign("this database lacks " + lack));
     List<Table> large =
-        course.problem().workload().tables().stream().filter(Schema::isLarge).toList();
+        problem.problem().workload().tables().stream().filter(Schema::isLarge).toList();
     if (!large.isEmpty() && singles.stream().map(Index::table).noneMatch(large::contains)) {
       throw foreign("it knows none of the workload's large tables");
     }
-    return new Game(Design.named(advisor), course, singles, lexicon);
+    return new VectorizedEnvironment(AdvisorVariant.named(advisor), problem, singles, lexicon);
   }
 
   /** The best ones. */
-  Networks networks(Game game, NDManager manager) {
-    Networks networks = game.networks(manager, new Random(0));
+  Networks networks(VectorizedEnvironment environment, NDManager manager) {
+    Networks networks = environment.networks(manager, new Random(0));
     networks.weights().decode(Base64.getDecoder().decode(best));
     return networks;
   }

@@ -35,11 +35,11 @@ final class Ppo implements Learner {
 
   @Override
   public int explore(float[] scores, BitSet legal, double progress, Random random) {
-    return Moves.drawn(scores, legal, random);
+    return ActionSamplers.drawn(scores, legal, random);
   }
 
   @Override
-  public void learn(List<List<Turn>> games, double progress, Random random) {
+  public void learn(List<List<Transition>> games, double progress, Random random) {
     learnGuided(games, any -> new float[networks.moves()], random);
   }
 
@@ -48,10 +48,11 @@ final class Ppo implements Learner {
    *
    * @param guide gives that policy's chances at a turn, times the weight that they should have
    */
-  void learnGuided(List<List<Turn>> games, Function<Turn, float[]> guide, Random random) {
-    List<Turn> turns = games.stream().flatMap(List::stream).toList();
-    List<float[]> scores = networks.scores(Turn.states(turns));
-    float[] values = networks.values(Turn.states(turns));
+  void learnGuided(
+      List<List<Transition>> games, Function<Transition, float[]> guide, Random random) {
+    List<Transition> turns = games.stream().flatMap(List::stream).toList();
+    List<float[]> scores = networks.scores(Transition.states(turns));
+    float[] values = networks.values(Transition.states(turns));
     double[] advantages = advantages(games, values);
     double mean = Arrays.stream(advantages).average().orElseThrow();
     double spread =
@@ -63,11 +64,13 @@ final class Ppo implements Learner {
                     .orElseThrow());
     List<Sample> samples = new ArrayList<>();
     for (int i = 0; i < turns.size(); i++) {
-      Turn turn = turns.get(i);
+      Transition turn = turns.get(i);
       samples.add(
           new Sample(
               turn,
-              Math.log(Math.max(1e-30, Moves.chances(scores.get(i), turn.legal())[turn.move()])),
+              Math.log(
+                  Math.max(
+                      1e-30, ActionSamplers.chances(scores.get(i), turn.legal())[turn.move()])),
               (advantages[i] - mean) / spread,
               advantages[i] + values[i]));
     }
@@ -82,13 +85,13 @@ final class Ppo implements Learner {
   }
 
   /** Generalised advantage estimation. The values are those of all games' turns, in a row. */
-  static double[] advantages(List<List<Turn>> games, float[] values) {
+  static double[] advantages(List<List<Transition>> games, float[] values) {
     double[] advantages = new double[values.length];
     int start = 0;
-    for (List<Turn> game : games) {
+    for (List<Transition> game : games) {
       double later = 0;
       for (int i = game.size() - 1; i >= 0; i--) {
-        later = game.get(i).reward() + Recipe.GAMMA * later;
+        later = game.get(i).reward() + RlAdvisorSpec.GAMMA * later;
         advantages[start + i] = later - values[start + i];
         later = values[start + i] + LAMBDA * advantages[start + i];
       }
@@ -98,17 +101,18 @@ final class Ppo implements Learner {
   }
 
   private NDArray loss(
-      Map<String, NDArray> tensors, List<Sample> batch, Function<Turn, float[]> guide) {
-    List<Turn> turns = batch.stream().map(Sample::turn).toList();
+      Map<String, NDArray> tensors, List<Sample> batch, Function<Transition, float[]> guide) {
+    List<Transition> turns = batch.stream().map(Sample::turn).toList();
     int moves = networks.moves();
-    NDArray scores = Networks.ACTOR.apply(tensors, Turn.states(turns));
+    NDArray scores = Networks.ACTOR.apply(tensors, Transition.states(turns));
     NDArray logs =
         scores
             .add(
-                Perceptron.matrix(scores, turns, turn -> Moves.row(moves, turn.legal(), 0, MASKED)))
+                Perceptron.matrix(
+                    scores, turns, turn -> ActionSamplers.row(moves, turn.legal(), 0, MASKED)))
             .logSoftmax(1);
     NDArray ratio =
-        logs.mul(Perceptron.matrix(scores, turns, turn -> Moves.only(moves, turn.move())))
+        logs.mul(Perceptron.matrix(scores, turns, turn -> ActionSamplers.only(moves, turn.move())))
             .sum(new int[] {1}, true)
             .sub(Perceptron.column(scores, batch, Sample::logChance))
             .exp();
@@ -116,7 +120,7 @@ final class Ppo implements Learner {
     NDArray gain = ratio.mul(advantage).minimum(ratio.clip(1 - CLIP, 1 + CLIP).mul(advantage));
     NDArray error =
         Networks.CRITIC
-            .apply(tensors, Turn.states(turns))
+            .apply(tensors, Transition.states(turns))
             .sub(Perceptron.column(scores, batch, Sample::value));
     NDArray pulls = Torch.times(logs.exp(), ENTROPY).sub(Perceptron.matrix(scores, turns, guide));
     return Torch.times(error.square(), VALUE)
@@ -125,5 +129,5 @@ final class Ppo implements Learner {
         .mean();
   }
 
-  private record Sample(Turn turn, double logChance, double advantage, double value) {}
+  private record Sample(Transition turn, double logChance, double advantage, double value) {}
 }

@@ -1,7 +1,7 @@
 package amaze.lab.learned;
 
 import ai.djl.ndarray.NDArray;
-import amaze.lab.Draw;
+import amaze.lab.SeededRandom;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -28,10 +28,10 @@ final class QLearning implements Learner {
 
   private static final double LEAST_EXPLORATION = 0.1;
 
-  private record Transition(Turn turn, Optional<Turn> next) {}
+  private record Experience(Transition turn, Optional<Transition> next) {}
 
   private final Networks networks;
-  private final List<Transition> memory = new ArrayList<>();
+  private final List<Experience> memory = new ArrayList<>();
 
   QLearning(Networks networks) {
     this.networks = networks;
@@ -40,59 +40,61 @@ final class QLearning implements Learner {
   @Override
   public int explore(float[] scores, BitSet legal, double progress, Random random) {
     return random.nextDouble() < Math.max(LEAST_EXPLORATION, 1 - progress / EXPLORING)
-        ? Moves.any(legal, random)
-        : Moves.best(scores, legal);
+        ? ActionSamplers.any(legal, random)
+        : ActionSamplers.best(scores, legal);
   }
 
   @Override
-  public void learn(List<List<Turn>> games, double progress, Random random) {
+  public void learn(List<List<Transition>> games, double progress, Random random) {
     int before = memory.size();
-    for (List<Turn> game : games) {
+    for (List<Transition> game : games) {
       for (int i = 0; i < game.size(); i++) {
-        memory.add(new Transition(game.get(i), game.stream().skip(i + 1).findFirst()));
+        memory.add(new Experience(game.get(i), game.stream().skip(i + 1).findFirst()));
       }
     }
     int updates = 1 + (memory.size() - before) / MOVES_TO_AN_UPDATE;
     memory.subList(0, Math.max(0, memory.size() - MEMORY)).clear();
     try (Networks frozen = networks.copy()) {
       for (int i = 0; i < updates; i++) {
-        update(Stream.generate(() -> Draw.of(memory, random)).limit(BATCH).toList(), frozen);
+        update(
+            Stream.generate(() -> SeededRandom.of(memory, random)).limit(BATCH).toList(), frozen);
       }
     }
   }
 
-  private void update(List<Transition> batch, Networks frozen) {
-    List<Turn> later = batch.stream().map(each -> each.next().orElse(each.turn())).toList();
-    List<float[]> scores = networks.scores(Turn.states(later));
+  private void update(List<Experience> batch, Networks frozen) {
+    List<Transition> later = batch.stream().map(each -> each.next().orElse(each.turn())).toList();
+    List<float[]> scores = networks.scores(Transition.states(later));
     List<Integer> places = IntStream.range(0, batch.size()).boxed().toList();
     List<Integer> best =
-        places.stream().map(i -> Moves.best(scores.get(i), later.get(i).legal())).toList();
+        places.stream().map(i -> ActionSamplers.best(scores.get(i), later.get(i).legal())).toList();
     float[] ahead = frozen.weights().use(tensors -> worth(tensors, later, best).toFloatArray());
-    List<Turn> turns = batch.stream().map(Transition::turn).toList();
+    List<Transition> turns = batch.stream().map(Experience::turn).toList();
     ToDoubleFunction<Integer> aim =
         i ->
-            turns.get(i).reward() + (batch.get(i).next().isPresent() ? Recipe.GAMMA * ahead[i] : 0);
+            turns.get(i).reward()
+                + (batch.get(i).next().isPresent() ? RlAdvisorSpec.GAMMA * ahead[i] : 0);
     networks
         .weights()
         .descend(
             tensors -> {
-              NDArray worth = worth(tensors, turns, turns.stream().map(Turn::move).toList());
+              NDArray worth = worth(tensors, turns, turns.stream().map(Transition::move).toList());
               return worth.sub(Perceptron.column(worth, places, aim)).square().mean();
             });
   }
 
   /** Of one move at each turn: the state's value, and the move's lead over the mean legal one. */
-  private NDArray worth(Map<String, NDArray> tensors, List<Turn> turns, List<Integer> moves) {
-    NDArray scores = Networks.ACTOR.apply(tensors, Turn.states(turns));
+  private NDArray worth(Map<String, NDArray> tensors, List<Transition> turns, List<Integer> moves) {
+    NDArray scores = Networks.ACTOR.apply(tensors, Transition.states(turns));
     List<float[]> leads = new ArrayList<>();
     for (int i = 0; i < turns.size(); i++) {
       BitSet legal = turns.get(i).legal();
-      leads.add(Moves.row(networks.moves(), legal, -1f / legal.cardinality(), 0));
+      leads.add(ActionSamplers.row(networks.moves(), legal, -1f / legal.cardinality(), 0));
       leads.get(i)[moves.get(i)]++;
     }
     return scores
         .mul(Perceptron.matrix(scores, leads, row -> row))
         .sum(new int[] {1}, true)
-        .add(Networks.CRITIC.apply(tensors, Turn.states(turns)));
+        .add(Networks.CRITIC.apply(tensors, Transition.states(turns)));
   }
 }

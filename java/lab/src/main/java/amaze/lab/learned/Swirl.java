@@ -18,18 +18,19 @@ import java.util.function.Predicate;
  * per byte. A mask hides the indexes on columns that the workload does not name, and each wider one
  * until its prefix is chosen. It moves until nothing fits.
  *
- * <p>Departures, beside those of {@link Sight} and {@link Ppo}:
+ * <p>Departures, beside those of {@link ObservationEncoder} and {@link Ppo}:
  *
  * <ul>
  *   <li>An index has up to two columns, as for the other baselines. The paper goes up to three.
  *   <li>The reward is the logarithm of one plus the saving per byte, and an index counts as at
  *       least 0.2% of the tables. The paper scales rewards by their running spread, which tiny
  *       indexes then decide.
- *   <li>There are 100 topics in place of 50, since {@link Words} makes more words of a plan.
+ *   <li>There are 100 topics in place of 50, since {@link BagOfOperators} makes more words of a
+ *       plan.
  *   <li>A prefix that was made wider cannot be chosen again.
  * </ul>
  */
-class Swirl implements Recipe {
+class Swirl implements RlAdvisorSpec {
   private static final double LEAST_SIZE = 0.002;
 
   @Override
@@ -38,7 +39,7 @@ class Swirl implements Recipe {
   }
 
   @Override
-  public Predicate<Index> relevant(List<Query> workload, Course course) {
+  public Predicate<Index> relevant(List<Query> workload, TrainingProblem problem) {
     Map<Table, Set<Column>> named = new HashMap<>();
     workload.forEach(
         query ->
@@ -56,10 +57,10 @@ class Swirl implements Recipe {
   }
 
   @Override
-  public double reward(Episode before, Episode after, Course course) {
+  public double reward(Episode before, Episode after, TrainingProblem problem) {
     double perSize =
         (after.saving() - before.saving())
-            / Math.max(LEAST_SIZE, course.share(after.size() - before.size()));
+            / Math.max(LEAST_SIZE, problem.share(after.size() - before.size()));
     return Math.copySign(Math.log1p(Math.abs(perSize)), perSize);
   }
 

@@ -46,23 +46,23 @@ final class Transfer implements Learner {
   }
 
   @Override
-  public void learn(List<List<Turn>> games, double progress, Random random) {
-    List<Turn> turns = games.stream().flatMap(List::stream).toList();
+  public void learn(List<List<Transition>> games, double progress, Random random) {
+    List<Transition> turns = games.stream().flatMap(List::stream).toList();
     List<List<float[]>> advice =
-        sources.stream().map(source -> source.scores(Turn.states(turns))).toList();
+        sources.stream().map(source -> source.scores(Transition.states(turns))).toList();
     learnOptions(games, advice);
     List<float[]> worths =
-        options.use(tensors -> Perceptron.rows(OPTIONS.apply(tensors, Turn.states(turns))));
+        options.use(tensors -> Perceptron.rows(OPTIONS.apply(tensors, Transition.states(turns))));
     BitSet all = new BitSet();
     all.set(0, sources.size());
     float weight = (float) (WEIGHT * (1 + Math.tanh(3 - 3 * progress / HALVED_BY)) / 2);
-    IdentityHashMap<Turn, float[]> guide = new IdentityHashMap<>();
+    IdentityHashMap<Transition, float[]> guide = new IdentityHashMap<>();
     for (int i = 0; i < turns.size(); i++) {
       int source =
           random.nextDouble() < EXPLORATION
-              ? Moves.any(all, random)
-              : Moves.best(worths.get(i), all);
-      float[] chances = Moves.chances(advice.get(source).get(i), turns.get(i).legal());
+              ? ActionSamplers.any(all, random)
+              : ActionSamplers.best(worths.get(i), all);
+      float[] chances = ActionSamplers.chances(advice.get(source).get(i), turns.get(i).legal());
       turns.get(i).legal().stream().forEach(move -> chances[move] *= weight);
       guide.put(turns.get(i), chances);
     }
@@ -75,25 +75,27 @@ final class Transfer implements Learner {
     sources.forEach(Networks::close);
   }
 
-  private void learnOptions(List<List<Turn>> games, List<List<float[]>> advice) {
-    List<Turn> turns = games.stream().flatMap(List::stream).toList();
+  private void learnOptions(List<List<Transition>> games, List<List<float[]>> advice) {
+    List<Transition> turns = games.stream().flatMap(List::stream).toList();
     // Against values of 0, an advantage is the discounted return.
     double[] returns = Ppo.advantages(games, new float[turns.size()]);
     List<Integer> places = IntStream.range(0, turns.size()).boxed().toList();
     Function<Integer, float[]> agreeing =
         place -> {
-          Turn turn = turns.get(place);
+          Transition turn = turns.get(place);
           float[] row = new float[sources.size()];
           for (int source = 0; source < row.length; source++) {
             row[source] =
-                Moves.best(advice.get(source).get(place), turn.legal()) == turn.move() ? 1 : 0;
+                ActionSamplers.best(advice.get(source).get(place), turn.legal()) == turn.move()
+                    ? 1
+                    : 0;
           }
           return row;
         };
     for (int i = 0; i < UPDATES; i++) {
       options.descend(
           tensors -> {
-            NDArray worths = OPTIONS.apply(tensors, Turn.states(turns));
+            NDArray worths = OPTIONS.apply(tensors, Transition.states(turns));
             return worths
                 .sub(Perceptron.column(worths, places, place -> returns[place]))
                 .square()

@@ -25,7 +25,7 @@ final class Comparisons {
       List<Trial> counted =
           trials.stream().filter(trial -> trial.worst(THETA).isPresent()).toList();
       Mean iudr = Mean.of(trials.stream().mapToDouble(trial -> trial.iudrOfLead(THETA)));
-      Roster.baseline(advisor)
+      AdvisorRegistry.baseline(advisor)
           .ifPresent(
               baseline ->
                   rows.add(
@@ -49,7 +49,7 @@ final class Comparisons {
   static String ofSwitches(Grid grid, Method method) {
     List<List<String>> rows = new ArrayList<>();
     for (String advisor : grid.advisors()) {
-      String published = Roster.published(advisor);
+      String published = AdvisorRegistry.published(advisor);
       if (!published.equals(advisor) && grid.advisors().contains(published)) {
         rows.add(compare(advisor, grid.trials(published, method), grid.trials(advisor, method)));
       }
@@ -86,7 +86,7 @@ final class Comparisons {
                                     - figure.applyAsDouble(published.get(i)))));
     Function<List<Trial>, String> iudr =
         trials ->
-            Figures.number(
+            IudrStatistics.number(
                 Mean.of(Arrays.stream(both).mapToDouble(i -> trials.get(i).iudr(THETA))).value());
     return List.of(
         advisor,
@@ -102,13 +102,13 @@ final class Comparisons {
   private static String median(List<Trial> trials, ToDoubleFunction<Trial> figure) {
     double[] all =
         trials.stream().mapToDouble(figure).filter(each -> !Double.isNaN(each)).sorted().toArray();
-    return Figures.number(
+    return IudrStatistics.number(
         all.length == 0 ? Double.NaN : (all[(all.length - 1) / 2] + all[all.length / 2]) / 2);
   }
 
   private static String withError(Mean mean) {
-    return Figures.number(mean.value())
-        + (mean.count() > 1 ? " \u00b1 " + Figures.number(mean.error()) : "");
+    return IudrStatistics.number(mean.value())
+        + (mean.count() > 1 ? " \u00b1 " + IudrStatistics.number(mean.error()) : "");
   }
 
   private static String table(String caption, List<String> titles, List<List<String>> rows) {

@@ -9,12 +9,12 @@ import amaze.bench.Log;
 import amaze.bench.OwnCluster;
 import amaze.bench.Target;
 import amaze.catalog.Table;
+import amaze.drift.perturb.Constraint;
+import amaze.lab.AdvisorSession;
+import amaze.lab.BenchmarkDatabase;
 import amaze.lab.Corpus;
-import amaze.lab.Desk;
-import amaze.lab.Premises;
-import amaze.lab.Site;
+import amaze.lab.LabClusterOptions;
 import amaze.lab.Torch;
-import amaze.perturb.Constraint;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,7 +37,7 @@ public final class Drift implements Callable<Integer> {
       names = "--site",
       paramLabel = "NAME",
       description = "tpch (the default), tpcds, or shop for transactions.")
-  private Site site = Site.TPCH;
+  private BenchmarkDatabase database = BenchmarkDatabase.TPCH;
 
   @Option(
       names = "--advisors",
@@ -45,7 +45,7 @@ public final class Drift implements Callable<Integer> {
       paramLabel = "NAME",
       description =
           "Default: the six heuristics and amaze. Also mcts, those of \"learn\", and a heuristic with +no-interaction or +single-column.")
-  private List<String> advisors = Roster.USUAL;
+  private List<String> advisors = AdvisorRegistry.USUAL;
 
   @Option(
       names = "--referees",
@@ -74,8 +74,8 @@ public final class Drift implements Callable<Integer> {
       description = "Add the ablations and sweeps against Extend, and the bound on amaze's IUDR.")
   private boolean studies;
 
-  @Mixin private Scale scale = new Scale();
-  @Mixin private Premises premises = new Premises("build/drift");
+  @Mixin private ExperimentSizeOptions scale = new ExperimentSizeOptions();
+  @Mixin private LabClusterOptions clusterOptions = new LabClusterOptions("build/drift");
 
   @Override
   public Integer call() throws IOException {
@@ -83,46 +83,49 @@ public final class Drift implements Callable<Integer> {
     scale.check();
     List<String> all =
         Stream.concat(advisors.stream(), requireNonNullElse(referees, advisors).stream()).toList();
-    Roster.check(all);
+    AdvisorRegistry.check(all);
     Path folder =
-        Files.createDirectories(premises.work().resolve("drift/" + site + "/" + scale.key()));
-    try (NDManager manager = Torch.open(premises.work().resolve("djl"))) {
-      Roster roster = new Roster(all, premises.models(site.toString()), manager);
-      Answers answers = new Answers(folder.resolve("answers.jsonl"), roster);
-      try (OwnCluster cluster = premises.start()) {
-        Target target = premises.load(site, cluster);
-        Desk.at(target, desk -> run(folder, target, desk, answers, manager));
+        Files.createDirectories(
+            clusterOptions.work().resolve("drift/" + database + "/" + scale.key()));
+    try (NDManager manager = Torch.open(clusterOptions.work().resolve("djl"))) {
+      AdvisorRegistry registry =
+          new AdvisorRegistry(all, clusterOptions.models(database.toString()), manager);
+      AdviceCache answers = new AdviceCache(folder.resolve("answers.jsonl"), registry);
+      try (OwnCluster cluster = clusterOptions.start()) {
+        Target target = clusterOptions.load(database, cluster);
+        AdvisorSession.at(target, session -> run(folder, target, session, answers, manager));
       }
     }
     return 0;
   }
 
-  private Path run(Path folder, Target target, Desk desk, Answers answers, NDManager manager)
+  private Path run(
+      Path folder, Target target, AdvisorSession session, AdviceCache answers, NDManager manager)
       throws IOException {
-    Corpus corpus = scale.drawing().corpus(site, target, desk, 1);
+    Corpus corpus = scale.drawing().corpus(database, target, session, 1);
     List<List<TimeModel.Pair>> timings;
     try (Client client = target.connect()) {
       timings =
           Timings.collect(
-              folder.resolve("timings.jsonl"), answers.roster(), desk, client, corpus, scale);
+              folder.resolve("timings.jsonl"), answers.roster(), session, client, corpus, scale);
     }
     List<Table> tables =
-        site.references().stream()
+        database.references().stream()
             .flatMap(each -> Stream.of(each.table(), each.parent()))
             .distinct()
-            .map(desk::table)
+            .map(session::table)
             .toList();
     Trainer trainer =
         new Trainer(folder, manager, new Vocabulary(tables), corpus.training(), scale);
     String accuracy = TimeModel.accuracy(timings);
     Log.say("%s", accuracy);
     try (TimeModel model = new TimeModel(timings.stream().flatMap(List::stream).toList());
-        Policy pretrained = trainer.pretrain(desk::tree)) {
-      Judge judge = new Judge(desk, answers, model);
+        Policy pretrained = trainer.pretrain(session::tree)) {
+      UtilityEvaluator evaluator = new UtilityEvaluator(session, answers, model);
       Experiment experiment =
           new Experiment(
               target,
-              judge,
+              evaluator,
               trainer,
               pretrained,
               corpus.test(),
@@ -145,10 +148,11 @@ public final class Drift implements Callable<Integer> {
                   ? Tables.ofAblations(experiment.run(Experiment.ablations()))
                       + Tables.ofSweeps(experiment.sweep())
                       + "With the best advice of any advisor after drift, amaze's IUDR would be "
-                      + Figures.number(experiment.bestOfAll())
+                      + IudrStatistics.number(experiment.bestOfAll())
                       + ".\n"
                   : "");
-      Path plot = Files.writeString(folder.resolve("figure-6.svg"), Bars.of(site.toString(), grid));
+      Path plot =
+          Files.writeString(folder.resolve("figure-6.svg"), BarChart.of(database.toString(), grid));
       Files.writeString(folder.resolve("figure-6.md"), text);
       System.out.writeBytes(text.getBytes(UTF_8));
       System.out.flush();

@@ -6,9 +6,9 @@ import static java.util.Objects.requireNonNullElse;
 import amaze.bench.Log;
 import amaze.bench.Target;
 import amaze.drift.Utility;
-import amaze.host.AmazeException;
-import amaze.lab.Desk;
-import amaze.perturb.Constraint;
+import amaze.drift.perturb.Constraint;
+import amaze.lab.AdvisorSession;
+import amaze.spi.AmazeException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -34,14 +34,14 @@ final class Experiment {
 
   /** Work for whichever session is free. */
   private interface Task {
-    void run(Judge judge) throws IOException;
+    void run(UtilityEvaluator evaluator) throws IOException;
   }
 
   /** TRAP's figures against Extend at one value of one parameter. */
-  record Point(String parameter, String value, Figures figures) {}
+  record Point(String parameter, String value, IudrStatistics figures) {}
 
   private final Target target;
-  private final Answers answers;
+  private final AdviceCache answers;
   private final TimeModel model;
   private final Trainer trainer;
   private final Policy pretrained;
@@ -50,14 +50,14 @@ final class Experiment {
 
   Experiment(
       Target target,
-      Judge judge,
+      UtilityEvaluator evaluator,
       Trainer trainer,
       Policy pretrained,
       List<String> tests,
       List<String> referees) {
     this.target = target;
-    this.answers = judge.answers();
-    this.model = judge.model();
+    this.answers = evaluator.answers();
+    this.model = evaluator.model();
     this.trainer = trainer;
     this.pretrained = pretrained;
     this.tests = tests;
@@ -70,8 +70,8 @@ final class Experiment {
         .toList();
   }
 
-  Map<Cell, Figures> run(List<Cell> cells) {
-    Map<Cell, Figures> found = new ConcurrentHashMap<>();
+  Map<Cell, IudrStatistics> run(List<Cell> cells) {
+    Map<Cell, IudrStatistics> found = new ConcurrentHashMap<>();
 
     // The warm-ups come first, since several cells go on from each. Random needs none, and fills
     // the wait.
@@ -89,24 +89,27 @@ final class Experiment {
         .forEach(
             pair ->
                 first.add(
-                    judge ->
-                        trainer.warmUp(pair.getKey(), pair.getValue(), pretrained, judge).close()));
+                    evaluator ->
+                        trainer
+                            .warmUp(pair.getKey(), pair.getValue(), pretrained, evaluator)
+                            .close()));
     List<Task> tasks = new ArrayList<>();
     for (Cell cell : cells) {
       (cell.method() == Method.RANDOM ? first : tasks)
           .add(
-              judge -> {
-                Setting usual = Setting.usual(cell.advisor(), cell.constraint(), trainer.scale());
-                Figures figures = figures(cell.method(), usual, judge);
-                found.put(cell, figures);
+              evaluator -> {
+                TestConditions usual =
+                    TestConditions.usual(cell.advisor(), cell.constraint(), trainer.scale());
+                IudrStatistics stats = figures(cell.method(), usual, evaluator);
+                found.put(cell, stats);
                 Log.say(
                     "%s, %s, %s: IUDR %s, utility %.2f to %.2f (%d of %d done)",
                     cell.advisor(),
                     cell.constraint().label(),
                     cell.method().label(),
-                    figures.withSpread(),
-                    figures.before(),
-                    figures.after(),
+                    stats.withSpread(),
+                    stats.before(),
+                    stats.after(),
                     found.size(),
                     cells.size());
               });
@@ -118,8 +121,8 @@ final class Experiment {
 
   /** With the generator that was trained at the usual values, for shared tables. */
   List<Point> sweep() {
-    Setting usual = Setting.usual(SWEPT, Constraint.SHARED_TABLE, trainer.scale());
-    Map<List<String>, Setting> settings = new LinkedHashMap<>();
+    TestConditions usual = TestConditions.usual(SWEPT, Constraint.SHARED_TABLE, trainer.scale());
+    Map<List<String>, TestConditions> settings = new LinkedHashMap<>();
     List.of(1, 3, 5, 9)
         .forEach(edits -> settings.put(List.of("epsilon", "" + edits), usual.withEpsilon(edits)));
     List.of(1, 4, 8, 16)
@@ -129,20 +132,21 @@ final class Experiment {
     List<Point> points = new ArrayList<>();
     share(
         List.of(
-            judge -> {
+            evaluator -> {
               List<Trial> trials =
-                  test(Method.TRAP, usual, judge, THETAS.get(0), Collections.max(THETAS));
+                  test(Method.TRAP, usual, evaluator, THETAS.get(0), Collections.max(THETAS));
               THETAS.forEach(
                   theta ->
-                      points.add(new Point("theta", theta.toString(), Figures.of(trials, theta))));
+                      points.add(
+                          new Point("theta", theta.toString(), IudrStatistics.of(trials, theta))));
             }));
-    Map<List<String>, Figures> found = new ConcurrentHashMap<>();
+    Map<List<String>, IudrStatistics> found = new ConcurrentHashMap<>();
     List<Task> tasks = new ArrayList<>();
     settings.forEach(
         (name, setting) ->
             tasks.add(
-                judge -> {
-                  found.put(name, figures(Method.TRAP, setting, judge));
+                evaluator -> {
+                  found.put(name, figures(Method.TRAP, setting, evaluator));
                   Log.say("Swept %s", String.join(" ", name));
                 }));
     share(tasks);
@@ -159,13 +163,14 @@ final class Experiment {
     Map<Constraint, Double> found = new ConcurrentHashMap<>();
     List<Task> tasks = new ArrayList<>();
     for (Constraint constraint : Constraint.values()) {
-      Setting usual = Setting.usual(Roster.AMAZE, constraint, trainer.scale());
+      TestConditions usual =
+          TestConditions.usual(AdvisorRegistry.AMAZE, constraint, trainer.scale());
       tasks.add(
-          judge ->
+          evaluator ->
               found.put(
                   constraint,
-                  Figures.mean(
-                      test(Method.TRAP, usual, judge, Utility.USUAL_THETA, 1),
+                  IudrStatistics.mean(
+                      test(Method.TRAP, usual, evaluator, Utility.USUAL_THETA, 1),
                       trial ->
                           trial
                               .worst(Utility.USUAL_THETA)
@@ -173,22 +178,29 @@ final class Experiment {
                               .orElse(Double.NaN))));
     }
     share(tasks);
-    return Figures.mean(List.copyOf(new TreeMap<>(found).values()), iudr -> iudr);
+    return IudrStatistics.mean(List.copyOf(new TreeMap<>(found).values()), iudr -> iudr);
   }
 
-  private Figures figures(Method method, Setting setting, Judge judge) throws IOException {
-    return Figures.of(test(method, setting, judge, Utility.USUAL_THETA, Utility.USUAL_THETA));
+  private IudrStatistics figures(Method method, TestConditions setting, UtilityEvaluator evaluator)
+      throws IOException {
+    return IudrStatistics.of(
+        test(method, setting, evaluator, Utility.USUAL_THETA, Utility.USUAL_THETA));
   }
 
   private List<Trial> test(
-      Method method, Setting setting, Judge judge, double leastTheta, double mostTheta)
+      Method method,
+      TestConditions setting,
+      UtilityEvaluator evaluator,
+      double leastTheta,
+      double mostTheta)
       throws IOException {
-    Tester tester = new Tester(judge, tests, referees, trainer.scale());
+    Tester tester = new Tester(evaluator, tests, referees, trainer.scale());
     if (method == Method.RANDOM) {
       return tester.test(setting, Optional.empty(), leastTheta, mostTheta);
     }
-    Setting usual = Setting.usual(setting.advisor(), setting.constraint(), trainer.scale());
-    try (Policy policy = trainer.specialise(method, usual, pretrained, judge)) {
+    TestConditions usual =
+        TestConditions.usual(setting.advisor(), setting.constraint(), trainer.scale());
+    try (Policy policy = trainer.specialise(method, usual, pretrained, evaluator)) {
       return tester.test(setting, Optional.of(policy), leastTheta, mostTheta);
     }
   }
@@ -196,7 +208,7 @@ final class Experiment {
   private void share(List<Task> tasks) {
     ConcurrentLinkedQueue<Task> open = new ConcurrentLinkedQueue<>(tasks);
     ExecutorService threads = Executors.newFixedThreadPool(SESSIONS);
-    Callable<Boolean> drain = () -> Desk.at(target, desk -> drain(open, desk));
+    Callable<Boolean> drain = () -> AdvisorSession.at(target, session -> drain(open, session));
     try {
       for (Future<Boolean> thread : threads.invokeAll(Collections.nCopies(SESSIONS, drain))) {
         thread.get();
@@ -210,10 +222,11 @@ final class Experiment {
     }
   }
 
-  private boolean drain(ConcurrentLinkedQueue<Task> open, Desk desk) throws IOException {
+  private boolean drain(ConcurrentLinkedQueue<Task> open, AdvisorSession session)
+      throws IOException {
     try {
       for (Task task = open.poll(); task != null; task = open.poll()) {
-        task.run(new Judge(desk, answers, model));
+        task.run(new UtilityEvaluator(session, answers, model));
       }
       return true;
     } finally {

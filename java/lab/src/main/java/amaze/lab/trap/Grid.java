@@ -2,7 +2,7 @@ package amaze.lab.trap;
 
 import static java.util.Objects.requireNonNull;
 
-import amaze.perturb.Constraint;
+import amaze.drift.perturb.Constraint;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
@@ -12,8 +12,8 @@ record Grid(
     List<String> advisors,
     List<Constraint> constraints,
     List<Method> methods,
-    Map<Cell, Figures> cells) {
-  Figures at(String advisor, Constraint constraint, Method method) {
+    Map<Cell, IudrStatistics> cells) {
+  IudrStatistics at(String advisor, Constraint constraint, Method method) {
     return requireNonNull(cells.get(new Cell(advisor, constraint, method)));
   }
 
@@ -25,8 +25,8 @@ record Grid(
   }
 
   /** Over these advisors and all constraints. */
-  double mean(List<String> some, Method method, ToDoubleFunction<Figures> figure) {
-    return Figures.mean(
+  double mean(List<String> some, Method method, ToDoubleFunction<IudrStatistics> figure) {
+    return IudrStatistics.mean(
         some.stream()
             .flatMap(
                 advisor -> constraints.stream().map(constraint -> at(advisor, constraint, method)))

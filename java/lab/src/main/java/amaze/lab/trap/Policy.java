@@ -2,13 +2,13 @@ package amaze.lab.trap;
 
 import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.NDManager;
+import amaze.drift.perturb.Constraint;
+import amaze.drift.perturb.Perturbed;
+import amaze.drift.perturb.ReferenceTree;
+import amaze.drift.perturb.ReferenceTreeCursor;
+import amaze.drift.perturb.TokenEdit;
 import amaze.lab.Torch;
 import amaze.lab.Weights;
-import amaze.perturb.Change;
-import amaze.perturb.Constraint;
-import amaze.perturb.Perturbed;
-import amaze.perturb.ReferenceTree;
-import amaze.perturb.Walk;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -31,7 +31,8 @@ record Policy(Architecture architecture, Vocabulary vocabulary, Weights weights)
   /** It samples with a source of chance, and without one takes what is most likely. */
   List<Rollout> perturb(
       List<ReferenceTree> trees, Constraint constraint, int epsilon, Optional<Random> chance) {
-    List<Walk> walks = trees.stream().map(tree -> tree.walk(constraint, epsilon)).toList();
+    List<ReferenceTreeCursor> walks =
+        trees.stream().map(tree -> tree.walk(constraint, epsilon)).toList();
     List<Trajectory> paths =
         trees.stream().map(tree -> new Trajectory(vocabulary, tree, constraint, epsilon)).toList();
     List<Integer> rows = IntStream.range(0, trees.size()).boxed().toList();
@@ -40,7 +41,7 @@ record Policy(Architecture architecture, Vocabulary vocabulary, Weights weights)
     return weights.use(
         tensors -> {
           Network network = new Network(architecture, tensors, statements(paths), Optional.empty());
-          while (!walks.stream().allMatch(Walk::isDone)) {
+          while (!walks.stream().allMatch(ReferenceTreeCursor::isDone)) {
             List<Decision> steps =
                 rows.stream()
                     .map(
@@ -52,7 +53,7 @@ record Policy(Architecture architecture, Vocabulary vocabulary, Weights weights)
             float[] odds =
                 network.decode(steps.stream().map(List::of).toList()).exp().toFloatArray();
             for (int i : rows) {
-              Walk walk = walks.get(i);
+              ReferenceTreeCursor walk = walks.get(i);
               if (!walk.isDone()) {
                 int size = vocabulary.size();
                 int word =
@@ -60,7 +61,7 @@ record Policy(Architecture architecture, Vocabulary vocabulary, Weights weights)
                         steps.get(i),
                         Arrays.copyOfRange(odds, i * size, (i + 1) * size),
                         chances.get(i));
-                Optional<Change> change =
+                Optional<TokenEdit> change =
                     walk.changes().stream()
                         .filter(each -> vocabulary.number(each.word()) == word)
                         .findFirst();

@@ -1,8 +1,8 @@
 package amaze.lab.trap;
 
 import amaze.drift.Utility;
-import amaze.host.AmazeException;
-import amaze.perturb.ReferenceTree;
+import amaze.drift.perturb.ReferenceTree;
+import amaze.spi.AmazeException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.DoubleSummaryStatistics;
@@ -19,7 +19,8 @@ import java.util.stream.IntStream;
  * @param together how many statements the advisor is asked about at once, since its time grows
  *     faster than a workload
  */
-record SelfCritic(Policy policy, Judge judge, Setting setting, boolean learned, int together) {
+record SelfCritic(
+    Policy policy, UtilityEvaluator judge, TestConditions setting, boolean learned, int together) {
   static final int BATCH = 32;
 
   private static final int SAMPLES = 4;
@@ -71,7 +72,7 @@ record SelfCritic(Policy policy, Judge judge, Setting setting, boolean learned, 
       }
     }
     double unit =
-        LEAST_UNIT + Math.sqrt(Figures.mean(advantages, advantage -> advantage * advantage));
+        LEAST_UNIT + Math.sqrt(IudrStatistics.mean(advantages, advantage -> advantage * advantage));
     for (int i = 0; i < UPDATES; i++) {
       policy.learn(
           samples.stream().map(Policy.Rollout::trajectory).toList(),

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import amaze.bench.MarkdownTable;
-import amaze.perturb.Constraint;
+import amaze.drift.perturb.Constraint;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,9 +28,9 @@ final class Tables {
                     .map(method -> grid.at(advisor, constraint, method).withSpread())));
       }
     }
-    rows.add(means(grid, "mean", Figures::iudr));
-    rows.add(means(grid, "mean of all tries", Figures::meanOfTries));
-    rows.add(means(grid, "mean by the planner's cost", Figures::plannedIudr));
+    rows.add(means(grid, "mean", IudrStatistics::iudr));
+    rows.add(means(grid, "mean of all tries", IudrStatistics::meanOfTries));
+    rows.add(means(grid, "mean by the planner's cost", IudrStatistics::plannedIudr));
     Method last = grid.methods().get(grid.methods().size() - 1);
     return "IUDR, with its standard deviation over the three test sets:\n\n"
         + MarkdownTable.of(rows)
@@ -39,13 +39,12 @@ final class Tables {
         + Comparisons.ofSwitches(grid, last);
   }
 
-  static String ofAblations(Map<Cell, Figures> cells) {
+  static String ofAblations(Map<Cell, IudrStatistics> cells) {
     List<List<String>> rows = new ArrayList<>(List.of(List.of("Generator", "IUDR", "Workloads")));
     for (Cell cell : Experiment.ablations()) {
-      Figures figures = requireNonNull(cells.get(cell));
+      IudrStatistics stats = requireNonNull(cells.get(cell));
       rows.add(
-          List.of(
-              cell.method().label(), figures.withSpread(), Integer.toString(figures.counted())));
+          List.of(cell.method().label(), stats.withSpread(), Integer.toString(stats.counted())));
     }
     return "Ablations against Extend, for shared tables:\n\n" + MarkdownTable.of(rows);
   }
@@ -63,7 +62,7 @@ final class Tables {
                       point ->
                           point.value()
                               + ": "
-                              + Figures.number(point.figures().iudr())
+                              + IudrStatistics.number(point.figures().iudr())
                               + " ("
                               + point.figures().counted()
                               + ")")
@@ -85,7 +84,8 @@ final class Tables {
             "Non-sargable"));
     Map<String, List<String>> groups = new LinkedHashMap<>();
     grid.advisors().forEach(advisor -> groups.put(advisor, List.of(advisor)));
-    List<String> heuristics = grid.advisors().stream().filter(Roster.HEURISTICS::contains).toList();
+    List<String> heuristics =
+        grid.advisors().stream().filter(AdvisorRegistry.HEURISTICS::contains).toList();
     if (heuristics.size() > 1) {
       groups.put("mean of the heuristics", heuristics);
     }
@@ -95,13 +95,16 @@ final class Tables {
                 row(
                     List.of(name),
                     Stream.concat(
-                        Stream.<ToDoubleFunction<Figures>>of(
-                                Figures::before,
-                                Figures::after,
-                                Figures::iudr,
-                                Figures::plannedIudr)
-                            .map(figure -> Figures.number(grid.mean(advisors, method, figure))),
-                        Stream.<ToDoubleFunction<Figures>>of(Figures::counted, Figures::nonSargable)
+                        Stream.<ToDoubleFunction<IudrStatistics>>of(
+                                IudrStatistics::before,
+                                IudrStatistics::after,
+                                IudrStatistics::iudr,
+                                IudrStatistics::plannedIudr)
+                            .map(
+                                figure ->
+                                    IudrStatistics.number(grid.mean(advisors, method, figure))),
+                        Stream.<ToDoubleFunction<IudrStatistics>>of(
+                                IudrStatistics::counted, IudrStatistics::nonSargable)
                             .map(
                                 count ->
                                     Long.toString(
@@ -114,11 +117,12 @@ final class Tables {
         + MarkdownTable.of(rows);
   }
 
-  private static List<String> means(Grid grid, String name, ToDoubleFunction<Figures> figure) {
+  private static List<String> means(
+      Grid grid, String name, ToDoubleFunction<IudrStatistics> figure) {
     return row(
         List.of(name, "all"),
         grid.methods().stream()
-            .map(method -> Figures.number(grid.mean(grid.advisors(), method, figure))));
+            .map(method -> IudrStatistics.number(grid.mean(grid.advisors(), method, figure))));
   }
 
   private static List<String> row(List<String> first, Stream<String> rest) {

@@ -1,10 +1,10 @@
 package amaze.lab.trap;
 
 import amaze.drift.Utility;
+import amaze.drift.perturb.PerturbationPlan;
+import amaze.drift.perturb.Perturbed;
+import amaze.drift.perturb.ReferenceTree;
 import amaze.lab.Corpus;
-import amaze.perturb.Perturbed;
-import amaze.perturb.ReferenceTree;
-import amaze.perturb.Wishes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -12,7 +12,11 @@ import java.util.Random;
 import java.util.stream.Stream;
 
 /** Sets a generator on the test workloads, which are the same for every advisor. */
-record Tester(Judge judge, List<String> statements, List<String> referees, Scale scale) {
+record Tester(
+    UtilityEvaluator judge,
+    List<String> statements,
+    List<String> referees,
+    ExperimentSizeOptions scale) {
   static final int SETS = 3;
 
   private static final int TRIES_OF_RANDOM = 5;
@@ -21,7 +25,8 @@ record Tester(Judge judge, List<String> statements, List<String> referees, Scale
    * Without a policy the generator is Random. The filters can be applied for any theta in the
    * range.
    */
-  List<Trial> test(Setting setting, Optional<Policy> policy, double leastTheta, double mostTheta) {
+  List<Trial> test(
+      TestConditions setting, Optional<Policy> policy, double leastTheta, double mostTheta) {
     List<Trial> trials = new ArrayList<>();
     for (int number = 0; number < SETS * scale.tests(); number++) {
       List<String> workload =
@@ -30,7 +35,7 @@ record Tester(Judge judge, List<String> statements, List<String> referees, Scale
               setting.least(),
               setting.most(),
               scale.random("test", number % SETS, number / SETS));
-      Judge.Worth today = judge.of(setting, workload);
+      UtilityEvaluator.Benefit today = judge.of(setting, workload);
       double lead = lead(setting, workload, today);
       // A baseline is slow, and of Random's many tries only those are needed that can count.
       boolean compared = policy.isPresent() || lead > leastTheta;
@@ -50,7 +55,7 @@ record Tester(Judge judge, List<String> statements, List<String> referees, Scale
   }
 
   private static List<List<Perturbed>> generate(
-      List<ReferenceTree> trees, Setting setting, Optional<Policy> policy, Random random) {
+      List<ReferenceTree> trees, TestConditions setting, Optional<Policy> policy, Random random) {
     if (policy.isPresent()) {
       return List.of(
           policy
@@ -65,7 +70,7 @@ record Tester(Judge judge, List<String> statements, List<String> referees, Scale
                 trees.stream()
                     .map(
                         tree ->
-                            Wishes.none(tree, setting.constraint(), setting.epsilon())
+                            PerturbationPlan.none(tree, setting.constraint(), setting.epsilon())
                                 .drawn(random)
                                 .result())
                     .toList())
@@ -73,8 +78,9 @@ record Tester(Judge judge, List<String> statements, List<String> referees, Scale
         .toList();
   }
 
-  private Trial.Try attempt(Setting setting, List<String> drifted, double theta, boolean compared) {
-    Judge.Worth worth = judge.of(setting, drifted);
+  private Trial.Try attempt(
+      TestConditions setting, List<String> drifted, double theta, boolean compared) {
+    UtilityEvaluator.Benefit worth = judge.of(setting, drifted);
     double best = worth.share();
     // From the last, which is amaze and the likeliest to end the asking.
     for (int i = referees.size() - 1; i >= 0 && best < theta; i--) {
@@ -88,8 +94,8 @@ record Tester(Judge judge, List<String> statements, List<String> referees, Scale
   }
 
   /** The utility against the advisor's baseline, or NaN where it has none. */
-  private double lead(Setting setting, List<String> workload, Judge.Worth own) {
-    return Roster.baseline(setting.advisor())
+  private double lead(TestConditions setting, List<String> workload, UtilityEvaluator.Benefit own) {
+    return AdvisorRegistry.baseline(setting.advisor())
         .map(baseline -> judge.of(setting.withAdvisor(baseline), workload))
         .map(
             theirs ->

@@ -29,13 +29,13 @@ final class TimeModel implements AutoCloseable {
   /** One statement without and with the indexes that were advised for its workload. */
   record Pair(Timed without, Timed with) {}
 
-  private final Booster booster;
+  private final LightGbmRegressor booster;
 
   TimeModel(List<Pair> pairs) {
     List<Timed> all =
         pairs.stream().flatMap(pair -> Stream.of(pair.without(), pair.with())).distinct().toList();
     booster =
-        new Booster(
+        new LightGbmRegressor(
             all.stream().map(Timed::row).toList(),
             all.stream()
                 .map(each -> Math.log(each.milliseconds() / (each.cost() + LEAST_COST)))
@@ -87,7 +87,7 @@ final class TimeModel implements AutoCloseable {
         Locale.ROOT,
         "%.3f in the median (mean %.3f)",
         errors.stream().sorted().toList().get(errors.size() / 2),
-        Figures.mean(errors, error -> error));
+        IudrStatistics.mean(errors, error -> error));
   }
 
   @Override

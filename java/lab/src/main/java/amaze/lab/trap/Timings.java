@@ -1,17 +1,17 @@
 package amaze.lab.trap;
 
 import amaze.bench.Client;
-import amaze.bench.Journal;
+import amaze.bench.JsonLinesStore;
 import amaze.bench.Log;
-import amaze.host.AmazeException;
-import amaze.host.SqlState;
+import amaze.drift.perturb.Constraint;
+import amaze.drift.perturb.PerturbationPlan;
+import amaze.drift.perturb.ReferenceTree;
+import amaze.lab.AdvisorSession;
 import amaze.lab.Corpus;
-import amaze.lab.Desk;
-import amaze.lab.Draw;
-import amaze.perturb.Constraint;
-import amaze.perturb.ReferenceTree;
-import amaze.perturb.Wishes;
+import amaze.lab.SeededRandom;
 import amaze.plan.Plan;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 import amaze.text.Json;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -32,11 +32,11 @@ final class Timings {
   /** One workload. */
   record Round(List<TimeModel.Pair> pairs) {}
 
-  private final Desk desk;
+  private final AdvisorSession session;
   private final Client client;
 
-  private Timings(Desk desk, Client client) {
-    this.desk = desk;
+  private Timings(AdvisorSession session, Client client) {
+    this.session = session;
     this.client = client;
   }
 
@@ -45,31 +45,38 @@ final class Timings {
    * stopped.
    */
   static List<List<TimeModel.Pair>> collect(
-      Path file, Roster roster, Desk desk, Client client, Corpus corpus, Scale scale)
+      Path file,
+      AdvisorRegistry registry,
+      AdvisorSession session,
+      Client client,
+      Corpus corpus,
+      ExperimentSizeOptions scale)
       throws IOException {
-    Journal<Round> rounds = new Journal<>(file, Round.class);
+    JsonLinesStore<Round> rounds = new JsonLinesStore<>(file, Round.class);
 
     for (int number = 0; number < scale.timed(); number++) {
       if (rounds.get("round " + number).isEmpty()) {
         Random random = scale.random("timing", number);
         List<String> statements = new ArrayList<>();
         for (String sql : Corpus.workload(corpus.training(), STATEMENTS, STATEMENTS, random)) {
-          Constraint constraint = Draw.of(List.of(Constraint.values()), random);
+          Constraint constraint = SeededRandom.of(List.of(Constraint.values()), random);
           String drifted =
-              Wishes.none(desk.tree(sql), constraint, ReferenceTree.USUAL_EPSILON)
+              PerturbationPlan.none(session.tree(sql), constraint, ReferenceTree.USUAL_EPSILON)
                   .drawn(random)
                   .result()
                   .sql();
-          statements.add(random.nextBoolean() && desk.canPlan(drifted) ? drifted : sql);
+          statements.add(random.nextBoolean() && session.canPlan(drifted) ? drifted : sql);
         }
         String advisor =
             number % 2 == 0
-                ? Roster.AMAZE
-                : Roster.HEURISTICS.get(number / 2 % Roster.HEURISTICS.size());
+                ? AdvisorRegistry.AMAZE
+                : AdvisorRegistry.HEURISTICS.get(number / 2 % AdvisorRegistry.HEURISTICS.size());
         rounds.put(
             "round " + number,
-            new Timings(desk, client)
-                .time(statements, roster.advise(desk, advisor, statements, Setting.USUAL_BUDGET)));
+            new Timings(session, client)
+                .time(
+                    statements,
+                    registry.advise(session, advisor, statements, TestConditions.USUAL_BUDGET)));
         Log.say("Timed %d of %d workloads", number + 1, scale.timed());
       }
     }
@@ -77,8 +84,8 @@ final class Timings {
   }
 
   private Round time(List<String> statements, List<String> indexes) {
-    List<Plan> before = statements.stream().map(sql -> desk.plan(sql, List.of())).toList();
-    List<Plan> after = statements.stream().map(sql -> desk.plan(sql, indexes)).toList();
+    List<Plan> before = statements.stream().map(sql -> session.plan(sql, List.of())).toList();
+    List<Plan> after = statements.stream().map(sql -> session.plan(sql, indexes)).toList();
     client.execute("BEGIN");
     List<TimeModel.Timed> without =
         IntStream.range(0, statements.size())
@@ -87,7 +94,8 @@ final class Timings {
     indexes.forEach(index -> client.execute("CREATE INDEX ON " + index));
     List<TimeModel.Pair> pairs = new ArrayList<>();
     for (int i = 0; i < statements.size(); i++) {
-      boolean same = Arrays.equals(PlanFeatures.of(before.get(i)), PlanFeatures.of(after.get(i)));
+      boolean same =
+          Arrays.equals(OperatorFeatures.of(before.get(i)), OperatorFeatures.of(after.get(i)));
       pairs.add(
           new TimeModel.Pair(
               without.get(i), same ? without.get(i) : timed(statements.get(i), after.get(i))));
@@ -99,7 +107,7 @@ final class Timings {
   private TimeModel.Timed timed(String sql, Plan plan) {
     double first = run(sql);
     return new TimeModel.Timed(
-        Arrays.stream(PlanFeatures.of(plan)).boxed().toList(),
+        Arrays.stream(OperatorFeatures.of(plan)).boxed().toList(),
         plan.cost(),
         Math.max(0.01, first < QUICK_MS ? Math.min(first, run(sql)) : first));
   }

@@ -2,13 +2,13 @@ package amaze.lab.trap;
 
 import ai.djl.ndarray.NDManager;
 import amaze.bench.Log;
-import amaze.host.Deadline;
+import amaze.drift.perturb.Constraint;
+import amaze.drift.perturb.PerturbationPlan;
+import amaze.drift.perturb.ReferenceTree;
 import amaze.lab.Corpus;
-import amaze.lab.Draw;
+import amaze.lab.SeededRandom;
 import amaze.lab.Weights;
-import amaze.perturb.Constraint;
-import amaze.perturb.ReferenceTree;
-import amaze.perturb.Wishes;
+import amaze.spi.Deadline;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,7 +25,11 @@ import java.util.function.IntToDoubleFunction;
  * The phases of training. Each batch is seeded by its number, so one that resumes ends the same.
  */
 record Trainer(
-    Path folder, NDManager manager, Vocabulary vocabulary, List<String> statements, Scale scale) {
+    Path folder,
+    NDManager manager,
+    Vocabulary vocabulary,
+    List<String> statements,
+    ExperimentSizeOptions scale) {
   /** It asks the planner least. What all advisors have in common is learned from it. */
   private static final String FAST_ADVISOR = "db2advis";
 
@@ -47,10 +51,10 @@ record Trainer(
         number -> {
           Random random = scale.random("pretraining", number);
           List<Trajectory> batch = new ArrayList<>();
-          for (String sql : Draw.some(statements, SelfCritic.BATCH, random)) {
-            Constraint constraint = Draw.of(List.of(Constraint.values()), random);
+          for (String sql : SeededRandom.some(statements, SelfCritic.BATCH, random)) {
+            Constraint constraint = SeededRandom.of(List.of(Constraint.values()), random);
             Trajectory path = new Trajectory(vocabulary, trees.apply(sql), constraint, epsilon);
-            Wishes.none(trees.apply(sql), constraint, epsilon)
+            PerturbationPlan.none(trees.apply(sql), constraint, epsilon)
                 .drawn(random)
                 .replay((walk, change) -> path.add(path.facing(walk), change));
             batch.add(path);
@@ -64,11 +68,11 @@ record Trainer(
    * Against the fast advisor. Of the pretrained network it takes only the encoder. Another column
    * pays only with the right values, so that is learned after them.
    */
-  Policy warmUp(Method method, Constraint constraint, Policy pretrained, Judge judge)
+  Policy warmUp(Method method, Constraint constraint, Policy pretrained, UtilityEvaluator evaluator)
       throws IOException {
     Policy policy;
     if (constraint == Constraint.COLUMN_CONSISTENT) {
-      policy = warmUp(method, Constraint.VALUE_ONLY, pretrained, judge);
+      policy = warmUp(method, Constraint.VALUE_ONLY, pretrained, evaluator);
     } else {
       policy = Policy.fresh(manager, method.architecture(), vocabulary, scale.random(method));
       if (method.isPretrained()) {
@@ -78,8 +82,8 @@ record Trainer(
     reinforce(
         new SelfCritic(
             policy,
-            judge,
-            Setting.usual(FAST_ADVISOR, constraint, scale),
+            evaluator,
+            TestConditions.usual(FAST_ADVISOR, constraint, scale),
             method.hasLearnedUtility(),
             1),
         name("warm-up", constraint, method),
@@ -88,12 +92,13 @@ record Trainer(
   }
 
   /** Goes on from the warm-up, against the advisor under test. */
-  Policy specialise(Method method, Setting setting, Policy pretrained, Judge judge)
+  Policy specialise(
+      Method method, TestConditions setting, Policy pretrained, UtilityEvaluator evaluator)
       throws IOException {
-    Policy policy = warmUp(method, setting.constraint(), pretrained, judge);
+    Policy policy = warmUp(method, setting.constraint(), pretrained, evaluator);
     reinforce(
-        new SelfCritic(policy, judge, setting, method.hasLearnedUtility(), 2),
-        name(judge.answers().roster().key(setting.advisor()), setting.constraint(), method),
+        new SelfCritic(policy, evaluator, setting, method.hasLearnedUtility(), 2),
+        name(evaluator.answers().roster().key(setting.advisor()), setting.constraint(), method),
         scale.training());
     return policy;
   }

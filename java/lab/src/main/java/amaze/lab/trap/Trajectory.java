@@ -1,10 +1,10 @@
 package amaze.lab.trap;
 
-import amaze.perturb.Change;
-import amaze.perturb.Constraint;
-import amaze.perturb.ReferenceTree;
-import amaze.perturb.Walk;
-import amaze.perturb.Wishes;
+import amaze.drift.perturb.Constraint;
+import amaze.drift.perturb.PerturbationPlan;
+import amaze.drift.perturb.ReferenceTree;
+import amaze.drift.perturb.ReferenceTreeCursor;
+import amaze.drift.perturb.TokenEdit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +27,8 @@ final class Trajectory {
 
   Trajectory(Vocabulary vocabulary, ReferenceTree tree, Constraint constraint, int epsilon) {
     oddsOfKeeping =
-        Math.max(1, Wishes.none(tree, constraint, epsilon).openSlots() / FIRST_CHANGES - 1);
+        Math.max(
+            1, PerturbationPlan.none(tree, constraint, epsilon).openSlots() / FIRST_CHANGES - 1);
     this.vocabulary = vocabulary;
     statement = vocabulary.numbers(tree);
   }
@@ -36,7 +37,7 @@ final class Trajectory {
     return statement;
   }
 
-  Decision facing(Walk walk) {
+  Decision facing(ReferenceTreeCursor walk) {
     Map<Integer, Float> mask = new TreeMap<>();
     walk.changes().forEach(change -> mask.put(vocabulary.number(change.word()), 0f));
     if (walk.mayKeep()) {
@@ -45,9 +46,9 @@ final class Trajectory {
     return new Decision(previous, vocabulary.number(walk.slot().word()), mask);
   }
 
-  void add(Decision decision, Optional<Change> change) {
+  void add(Decision decision, Optional<TokenEdit> change) {
     decisions.add(decision);
-    chosen.add(change.map(Change::word).map(vocabulary::number).orElse(Vocabulary.KEEP));
+    chosen.add(change.map(TokenEdit::word).map(vocabulary::number).orElse(Vocabulary.KEEP));
     previous = change.isPresent() ? chosen.get(chosen.size() - 1) : decision.slot();
   }
 

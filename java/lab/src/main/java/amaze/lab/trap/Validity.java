@@ -4,16 +4,16 @@ import amaze.bench.Client;
 import amaze.bench.Log;
 import amaze.bench.OwnCluster;
 import amaze.bench.Target;
-import amaze.host.AmazeException;
+import amaze.drift.perturb.Constraint;
+import amaze.drift.perturb.PerturbationPlan;
+import amaze.drift.perturb.Perturbed;
+import amaze.drift.perturb.ReferenceTree;
+import amaze.lab.AdvisorSession;
+import amaze.lab.BenchmarkDatabase;
 import amaze.lab.Corpus;
-import amaze.lab.Desk;
-import amaze.lab.Draw;
-import amaze.lab.Premises;
-import amaze.lab.Site;
-import amaze.perturb.Constraint;
-import amaze.perturb.Perturbed;
-import amaze.perturb.ReferenceTree;
-import amaze.perturb.Wishes;
+import amaze.lab.LabClusterOptions;
+import amaze.lab.SeededRandom;
+import amaze.spi.AmazeException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.EnumMap;
@@ -41,7 +41,7 @@ public final class Validity implements Callable<Integer> {
       split = ",",
       paramLabel = "NAME",
       description = "Default: tpch and tpcds.")
-  private List<Site> sites = List.of(Site.TPCH, Site.TPCDS);
+  private List<BenchmarkDatabase> sites = List.of(BenchmarkDatabase.TPCH, BenchmarkDatabase.TPCDS);
 
   @Option(
       names = "--count",
@@ -53,29 +53,31 @@ public final class Validity implements Callable<Integer> {
       names = "--queries",
       paramLabel = "NAME=FOLDER",
       description = "A database's own queries. They make up half, and drawn ones the rest.")
-  private Map<Site, Path> folders = new EnumMap<>(Site.class);
+  private Map<BenchmarkDatabase, Path> folders = new EnumMap<>(BenchmarkDatabase.class);
 
-  @Mixin private Premises premises = new Premises("build/drift");
+  @Mixin private LabClusterOptions clusterOptions = new LabClusterOptions("build/drift");
 
   @Override
   public Integer call() throws IOException {
     boolean passed = true;
-    try (OwnCluster cluster = premises.start()) {
-      for (Site site : sites) {
-        Target target = premises.load(site, cluster);
-        List<String> given = premises.queries(site, Optional.ofNullable(folders.get(site)));
+    try (OwnCluster cluster = clusterOptions.start()) {
+      for (BenchmarkDatabase database : sites) {
+        Target target = clusterOptions.load(database, cluster);
+        List<String> given =
+            clusterOptions.queries(database, Optional.ofNullable(folders.get(database)));
         try (Client client = target.connect()) {
-          passed &= Desk.at(target, desk -> check(site, given, client, desk));
+          passed &= AdvisorSession.at(target, session -> check(database, given, client, session));
         }
       }
     }
     return passed ? 0 : 1;
   }
 
-  private boolean check(Site site, List<String> given, Client client, Desk desk) {
+  private boolean check(
+      BenchmarkDatabase database, List<String> given, Client client, AdvisorSession session) {
     Random random = new Random(1);
-    List<String> drawn = Corpus.of(site, client, desk, DRAWN, 1, random).test();
-    List<String> own = given.stream().filter(desk::canPlan).toList();
+    List<String> drawn = Corpus.of(database, client, session, DRAWN, 1, random).test();
+    List<String> own = given.stream().filter(session::canPlan).toList();
     Set<String> columns =
         Set.copyOf(
             client.column(
@@ -85,21 +87,23 @@ public final class Validity implements Callable<Integer> {
     int faulty = 0;
     int unplanned = 0;
     for (int draw = 0; made < wanted && draw < 10 * wanted; draw++) {
-      String sql = Draw.of(made % 2 == 0 || own.isEmpty() ? drawn : own, random);
-      Constraint constraint = Draw.of(List.of(Constraint.values()), random);
+      String sql = SeededRandom.of(made % 2 == 0 || own.isEmpty() ? drawn : own, random);
+      Constraint constraint = SeededRandom.of(List.of(Constraint.values()), random);
       int epsilon = draw % 4 == 0 ? 1 + random.nextInt(9) : ReferenceTree.USUAL_EPSILON;
-      Perturbed perturbed = Wishes.none(desk.tree(sql), constraint, epsilon).drawn(random).result();
+      Perturbed perturbed =
+          PerturbationPlan.none(session.tree(sql), constraint, epsilon).drawn(random).result();
       if (perturbed.distance() == 0) {
         continue;
       }
       made++;
-      Optional<String> fault = Audit.fault(sql, perturbed.sql(), constraint, epsilon, columns);
+      Optional<String> fault =
+          PerturbationValidator.fault(sql, perturbed.sql(), constraint, epsilon, columns);
       if (fault.isPresent()) {
         faulty++;
         Log.say("Breaks %s, since %s: %s", constraint.label(), fault.get(), perturbed);
       }
       try {
-        desk.plan(perturbed.sql(), List.of());
+        session.plan(perturbed.sql(), List.of());
       } catch (AmazeException failure) {
         unplanned++;
         Log.say("Has no plan, since %s: %s", failure.throwIfFatal().message(), perturbed);
@@ -108,7 +112,7 @@ public final class Validity implements Callable<Integer> {
     System.out.printf(
         Locale.ROOT,
         "%s: of %d perturbed queries, %d keep to their constraint and limit, and %d plan%n",
-        site,
+        database,
         made,
         made - faulty,
         made - unplanned);

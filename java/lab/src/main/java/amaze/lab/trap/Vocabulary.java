@@ -1,7 +1,7 @@
 package amaze.lab.trap;
 
 import amaze.catalog.Table;
-import amaze.perturb.ReferenceTree;
+import amaze.drift.perturb.ReferenceTree;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;

@@ -55,7 +55,8 @@ class LearnerTest {
 
   @Test
   void anAdvantageLooksAheadWithinItsOwnGame() {
-    List<List<Turn>> games = List.of(List.of(turn(0, 0, 1), turn(0, 0, 4)), List.of(turn(0, 0, 8)));
+    List<List<Transition>> games =
+        List.of(List.of(turn(0, 0, 1), turn(0, 0, 4)), List.of(turn(0, 0, 8)));
 
     assertThat(Ppo.advantages(games, new float[] {1, 2, 3}))
         .containsExactly(new double[] {(1 + 0.5 * 2 - 1) + 0.5 * 0.95 * 2, 2, 5}, within(1e-9));
@@ -66,7 +67,7 @@ class LearnerTest {
     try (Learner learner = way.apply(networks)) {
       for (int round = 0; round < 4; round++) {
         List<float[]> scores = networks.scores(STATES);
-        List<List<Turn>> games = new ArrayList<>();
+        List<List<Transition>> games = new ArrayList<>();
         for (int i = 0; i < 96; i++) {
           int move = learner.explore(scores.get(i % 2), LEGAL, 0, random);
           assertThat(move).isLessThan(2);
@@ -78,11 +79,13 @@ class LearnerTest {
     return networks;
   }
 
-  private static Turn turn(int state, int move, double reward) {
-    return new Turn(STATES.get(state), LEGAL, move, reward);
+  private static Transition turn(int state, int move, double reward) {
+    return new Transition(STATES.get(state), LEGAL, move, reward);
   }
 
   private static List<Integer> bestMoves(Networks networks) {
-    return networks.scores(STATES).stream().map(scores -> Moves.best(scores, LEGAL)).toList();
+    return networks.scores(STATES).stream()
+        .map(scores -> ActionSamplers.best(scores, LEGAL))
+        .toList();
   }
 }

@@ -3,8 +3,8 @@ package amaze.lab.learned;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import amaze.baseline.Sizes;
-import amaze.host.AmazeException;
+import amaze.baseline.SizeSource;
+import amaze.spi.AmazeException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,11 +20,11 @@ class ModelTest {
       new Model(
           Model.FORMAT,
           "swirl",
-          Sizes.AMAZE,
+          SizeSource.AMAZE,
           new Schema(
               List.of(
                   new Schema.Relation("public", "t", List.of(new Schema.Field("a", "integer"))))),
-          new Lexicon(1, Map.of("word", List.of(0.1f))),
+          new OperatorEmbeddings(1, Map.of("word", List.of(0.1f))),
           2.5,
           List.of(new Model.Point(64, 900, 2.5, 0.4, 0.5)),
           "AAAA",

@@ -29,7 +29,7 @@ class ReadingTest {
               {"Node Type": "Seq Scan", "Relation Name": "t", "Plan Rows": 10, "Filter": "((c > 5) AND (d = 'a'::text))"}]}}]
             """);
 
-    assertThat(Words.of(plan, List.of(TABLE)))
+    assertThat(BagOfOperators.of(plan, List.of(TABLE)))
         .containsExactly(
             "Seq Scan t",
             "Seq Scan t Filter c >",
@@ -41,8 +41,8 @@ class ReadingTest {
 
   @Test
   void topicsJoinWordsThatGoTogetherAndIgnoreUnknownOnes() {
-    Lexicon lexicon =
-        Topics.of(
+    OperatorEmbeddings embeddings =
+        LsiModel.of(
             List.of(
                 List.of("a", "b"),
                 List.of("a", "b"),
@@ -50,9 +50,9 @@ class ReadingTest {
                 List.of("c"),
                 List.of("c")));
 
-    assertThat(lexicon.vector(List.of("a", "new")))
-        .containsExactly(lexicon.vector(List.of("b")), within(1e-5f));
-    assertThat(lexicon.vector(List.of("c"))).isNotEqualTo(lexicon.vector(List.of("a")));
+    assertThat(embeddings.vector(List.of("a", "new")))
+        .containsExactly(embeddings.vector(List.of("b")), within(1e-5f));
+    assertThat(embeddings.vector(List.of("c"))).isNotEqualTo(embeddings.vector(List.of("a")));
   }
 
   @Test
@@ -77,10 +77,10 @@ class ReadingTest {
   void aSwitchChangesOneThing() {
     assertThat(
             Stream.of("swirl", "swirl+coarse", "dqn+unpruned", "drlindex", "drlindex+fine")
-                .map(Design::named)
+                .map(AdvisorVariant::named)
                 .map(design -> design.seesPlans() + " " + design.prunes()))
         .containsExactly("true true", "false true", "true false", "false false", "true false");
-    assertThatThrownBy(() -> Design.named("drlindex+unpruned"))
+    assertThatThrownBy(() -> AdvisorVariant.named("drlindex+unpruned"))
         .hasMessageContaining("no advisor that learns");
   }
 }

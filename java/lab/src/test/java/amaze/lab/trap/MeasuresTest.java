@@ -19,7 +19,7 @@ class MeasuresTest {
     String join =
         node.formatted("Hash Join", 200, 7, node.formatted("Seq Scan", 100, 50, "") + ", " + hash);
     assertThat(
-            Arrays.stream(PlanFeatures.of(Plan.parse("[{\"Plan\": " + join + "}]")))
+            Arrays.stream(OperatorFeatures.of(Plan.parse("[{\"Plan\": " + join + "}]")))
                 .filter(feature -> feature > 0)
                 .mapToObj(feature -> Math.round(Math.expm1(feature))))
         // Seq Scan, Hash Join and Hash, in each of the four fields.
@@ -29,8 +29,8 @@ class MeasuresTest {
   @Test
   void aTrialCountsByItsWorstSargableTry() {
     Trial.Try nonSargable = new Trial.Try(0.02, 0, 0.05, 0);
-    Figures figures =
-        Figures.of(
+    IudrStatistics stats =
+        IudrStatistics.of(
             List.of(
                 new Trial(
                     0,
@@ -44,10 +44,10 @@ class MeasuresTest {
                 new Trial(1, 0.5, 0.5, 0, List.of(new Trial.Try(0.25, 0.5, 0.25, 0))),
                 new Trial(2, 0.8, 0.8, 0, List.of(nonSargable)),
                 new Trial(2, 0.1, 0.8, 0, List.of(new Trial.Try(0.5, 0.5, 0.5, 0)))));
-    assertThat(figures.withSpread()).isEqualTo("0.70 \u00b1 0.28");
-    assertThat(figures.meanOfTries()).isCloseTo(((0.25 + 0.9) / 2 + 0.5) / 2, within(1e-9));
-    assertThat(figures.plannedIudr()).isEqualTo(0.25);
-    assertThat(List.of(figures.counted(), figures.nonSargable())).containsExactly(2, 1);
+    assertThat(stats.withSpread()).isEqualTo("0.70 \u00b1 0.28");
+    assertThat(stats.meanOfTries()).isCloseTo(((0.25 + 0.9) / 2 + 0.5) / 2, within(1e-9));
+    assertThat(stats.plannedIudr()).isEqualTo(0.25);
+    assertThat(List.of(stats.counted(), stats.nonSargable())).containsExactly(2, 1);
   }
 
   @Test

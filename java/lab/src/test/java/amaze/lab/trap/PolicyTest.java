@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import ai.djl.ndarray.NDManager;
-import amaze.catalog.Distribution;
+import amaze.catalog.ColumnStatistics;
 import amaze.catalog.Table;
+import amaze.drift.perturb.Constraint;
+import amaze.drift.perturb.ReferenceTree;
+import amaze.drift.perturb.ValueCandidates;
 import amaze.lab.Tables;
 import amaze.lab.Torch;
-import amaze.perturb.Constraint;
-import amaze.perturb.ReferenceTree;
-import amaze.perturb.Values;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,10 +44,10 @@ class PolicyTest {
                   new ReferenceTree(
                       sql,
                       List.of(TABLE),
-                      new Values(
+                      new ValueCandidates(
                           (table, column) ->
                               Optional.of(
-                                  new Distribution(
+                                  new ColumnStatistics(
                                       0, 100, 0, List.of(), List.of("1", "2", "3"), true)))))
           .toList();
 
@@ -94,8 +94,8 @@ class PolicyTest {
   void theBoosterFitsWhatDependsOnTwoFeatures() {
     List<double[]> rows =
         IntStream.range(0, 400).mapToObj(i -> new double[] {i % 20, i / 20}).toList();
-    try (Booster booster =
-        new Booster(rows, rows.stream().map(row -> row[0] > 10 ? row[1] : 0).toList())) {
+    try (LightGbmRegressor booster =
+        new LightGbmRegressor(rows, rows.stream().map(row -> row[0] > 10 ? row[1] : 0).toList())) {
       assertThat(booster.predict(new double[] {15, 12})).isCloseTo(12, within(3.0));
       assertThat(booster.predict(new double[] {3, 12})).isCloseTo(0, within(3.0));
     }

@@ -1,0 +1,152 @@
+package amaze.bench;
+
+import static java.util.stream.Collectors.joining;
+
+import amaze.spi.AmazeException;
+import amaze.text.Json;
+import amaze.text.Phrases;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** An advisor, and how the benchmark runs it. */
+record BenchmarkedAdvisor(String name) {
+  static final BenchmarkedAdvisor AMAZE = new BenchmarkedAdvisor("amaze");
+  static final BenchmarkedAdvisor RECORDED = new BenchmarkedAdvisor("amaze+recorded");
+  static final BenchmarkedAdvisor UNWARNED = new BenchmarkedAdvisor("amaze+no-indicator");
+  static final BenchmarkedAdvisor EXTEND = new BenchmarkedAdvisor("extend");
+  static final List<String> BASELINES =
+      List.of("extend", "db2advis", "autoadmin", "drop", "relaxation", "anytime", "mcts");
+
+  /** Those that the lab trains first. */
+  static final List<String> LEARNED = List.of("swirl", "balance", "dqn", "drlindex");
+
+  static final BenchmarkedAdvisor MULTIPLIED = new BenchmarkedAdvisor("amaze+llm+20x");
+  private static final String LLMIDXADVIS = "llmidxadvis";
+
+  /** Those that ask a language model. */
+  static final List<BenchmarkedAdvisor> WITH_MODEL =
+      Stream.of(
+              "amaze+llm",
+              "amaze+llm+alone",
+              "amaze+llm+raw",
+              "amaze+llm+one-call",
+              "amaze+llm+raw+one-call",
+              "amaze+llm+no-indicator",
+              MULTIPLIED.name(),
+              LLMIDXADVIS)
+          .map(BenchmarkedAdvisor::new)
+          .toList();
+
+  private static final String SIZES = "+sizes";
+  private static final Duration NO_PRACTICAL_LIMIT = Duration.ofHours(12);
+
+  static List<BenchmarkedAdvisor> all() {
+    return Stream.of(
+            Stream.of(AMAZE, RECORDED, UNWARNED),
+            BASELINES.stream()
+                .flatMap(name -> Stream.of(name, name + SIZES))
+                .map(BenchmarkedAdvisor::new),
+            LEARNED.stream().map(BenchmarkedAdvisor::new),
+            WITH_MODEL.stream())
+        .flatMap(some -> some)
+        .toList();
+  }
+
+  static List<BenchmarkedAdvisor> named(List<String> names) {
+    Set<BenchmarkedAdvisor> chosen = new LinkedHashSet<>();
+    for (String given : names) {
+      String name = given.strip().toLowerCase(Locale.ROOT);
+      if (name.equals("all")) {
+        all().stream().filter(each -> !each.hasModel() && !each.learns()).forEach(chosen::add);
+      } else if (name.equals("learned")) {
+        LEARNED.forEach(each -> chosen.add(new BenchmarkedAdvisor(each)));
+      } else if (name.equals("llm")) {
+        chosen.addAll(WITH_MODEL);
+      } else if (all().contains(new BenchmarkedAdvisor(name))) {
+        chosen.add(new BenchmarkedAdvisor(name));
+      } else if (!name.equals("none")) {
+        throw AmazeException.invalid(
+            "unknown advisor " + Phrases.quoted(given),
+            all().stream()
+                .map(BenchmarkedAdvisor::name)
+                .collect(joining(", ", "Use all, learned, llm, none, or some of ", ".")));
+      }
+    }
+    return List.copyOf(chosen);
+  }
+
+  /** Its name for --advisor. */
+  String algorithm() {
+    return name.replaceFirst("\\+.*", "");
+  }
+
+  boolean isAmaze() {
+    return equals(AMAZE) || equals(RECORDED) || equals(UNWARNED);
+  }
+
+  boolean hasOurSizes() {
+    return name.endsWith(SIZES);
+  }
+
+  boolean learns() {
+    return LEARNED.contains(name);
+  }
+
+  boolean hasModel() {
+    return WITH_MODEL.contains(this);
+  }
+
+  /**
+   * Its --options. The ablations run alone, since the built-in mind would hide what they change.
+   */
+  ObjectNode options() {
+    ObjectNode options = Json.object();
+    if (hasOurSizes()) {
+      options.put("sizes", "amaze");
+    }
+    if (name.startsWith("amaze+llm+")) {
+      options
+          .put("fill", false)
+          .put("safety_net", false)
+          .put("raw_workload", name.contains("+raw"))
+          .put("one_call", name.contains("+one-call"));
+    }
+    if (name.endsWith("+no-indicator")) {
+      options.put("indicator", false);
+    }
+    return options;
+  }
+
+  /** A baseline as it was published, or a set from a file. */
+  boolean isPeer() {
+    return BASELINES.contains(name)
+        || learns()
+        || name.equals(LLMIDXADVIS)
+        || !all().contains(this);
+  }
+
+  /** Empty for amaze, which runs with its defaults, and for those that only ask a network. */
+  Optional<Duration> timeLimit(Duration forSearches) {
+    if (hasModel()) {
+      return Optional.of(NO_PRACTICAL_LIMIT);
+    }
+    if (learns()) {
+      return Optional.empty();
+    }
+    return switch (algorithm()) {
+      case "amaze" -> Optional.empty();
+      case "extend", "db2advis" -> Optional.of(NO_PRACTICAL_LIMIT);
+      default -> Optional.of(forSearches);
+    };
+  }
+
+  String heap() {
+    return algorithm().equals(AMAZE.name()) ? "-Xmx256m" : "-Xmx2g";
+  }
+}

@@ -1,0 +1,57 @@
+package amaze.advisor;
+
+import amaze.candidate.Candidate;
+import amaze.catalog.Bytes;
+import amaze.index.Index;
+import amaze.spi.Deadline;
+import amaze.spi.EventListener;
+import amaze.whatif.WhatIf;
+import amaze.whatif.size.SizeModel;
+import amaze.workload.DatabaseContext;
+import amaze.workload.Workload;
+import java.util.Collection;
+import java.util.List;
+
+/** Everything that an advisor is given. */
+public record TuningProblem(
+    DatabaseContext server,
+    WhatIf whatIf,
+    SizeModel sizes,
+    List<Candidate> candidates,
+    Limits limits,
+    Deadline deadline,
+    EventListener events) {
+
+  public TuningProblem within(Bytes budget) {
+    Limits smaller = new Limits(budget, limits.maxIndexes(), limits.minSaving(), limits.maxSteps());
+    return new TuningProblem(server, whatIf, sizes, candidates, smaller, deadline, events);
+  }
+
+  public TuningProblem with(List<Candidate> others) {
+    return new TuningProblem(server, whatIf, sizes, others, limits, deadline, events);
+  }
+
+  public Workload workload() {
+    return whatIf.workload();
+  }
+
+  /** What a set is expected to take. */
+  public Bytes size(Collection<Index> indexes) {
+    return indexes.stream()
+        .map(index -> sizes.size(index).expected())
+        .reduce(Bytes.ZERO, Bytes::plus);
+  }
+
+  /** What an index takes from the budget. */
+  public Bytes reserved(Index index) {
+    return sizes.size(index).atMost();
+  }
+
+  public Bytes reserved(Collection<Index> indexes) {
+    return indexes.stream().map(this::reserved).reduce(Bytes.ZERO, Bytes::plus);
+  }
+
+  public boolean fits(Collection<Index> indexes) {
+    return indexes.size() <= limits.maxIndexes() && !reserved(indexes).exceeds(limits.budget());
+  }
+}

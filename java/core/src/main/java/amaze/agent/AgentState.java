@@ -1,0 +1,271 @@
+package amaze.agent;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import amaze.advisor.BenefitThreshold;
+import amaze.advisor.RevisionHeuristic;
+import amaze.advisor.TuningProblem;
+import amaze.candidate.Candidate;
+import amaze.index.Index;
+import amaze.llm.ChatModel;
+import amaze.search.ConfigurationSearch;
+import amaze.spi.AmazeException;
+import amaze.whatif.ConfigurationDelta;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * The indexes chosen so far, and the guards on changing them. Both minds see the same board, and
+ * nothing that either proposes takes effect unless it passes here.
+ */
+final class AgentState {
+  /** A chosen index, and what it adds to the others. */
+  record MarginalBenefit(
+      Candidate candidate, ConfigurationDelta effect, Optional<String> objection) {
+    Set<RevisionHeuristic> experience() {
+      return RevisionHeuristic.about(candidate.index(), effect);
+    }
+
+    boolean isDoubtful() {
+      return objection.isPresent() || BenefitThreshold.isDoubtful(candidate.index(), effect);
+    }
+  }
+
+  /** A menu has up to so many of the best set, and a few others. */
+  private static final int MOST_PLANNED = 60;
+
+  private static final int OTHERS = 5;
+
+  private final TuningProblem problem;
+  private final CandidateRanker moves;
+  private final Map<Index, Candidate> candidates = new LinkedHashMap<>();
+  private final Set<Index> removed = new HashSet<>();
+  private List<Index> chosen = List.of();
+  private boolean justRevised;
+
+  /** The best set that has been found. It holds for as long as the choice is a part of it. */
+  private List<Index> course;
+
+  /** Those that were chosen against the course of their time. */
+  private final Set<Index> outsiders = new HashSet<>();
+
+  /** What was offered for today's choice. An offer stands, whatever plans are seen after it. */
+  private final Map<List<Object>, List<CandidateAddition>> offered = new LinkedHashMap<>();
+
+  AgentState(TuningProblem problem, List<Index> best) {
+    this.problem = problem;
+    this.moves = new CandidateRanker(problem);
+    this.course = best;
+    problem.candidates().forEach(candidate -> candidates.put(candidate.index(), candidate));
+  }
+
+  static Action actionFor(Candidate candidate) {
+    return candidate.isSingleColumn() ? Action.SELECTION : Action.COMBINATION;
+  }
+
+  TuningProblem problem() {
+    return problem;
+  }
+
+  List<Index> chosen() {
+    return chosen;
+  }
+
+  List<Index> outsiders() {
+    return chosen.stream().filter(outsiders::contains).toList();
+  }
+
+  Candidate candidate(Index index) {
+    return requireNonNull(candidates.get(index));
+  }
+
+  /** Whether revision has taken this index out, for good. */
+  boolean wasRemoved(Index index) {
+    return removed.contains(index);
+  }
+
+  /** Whether it belongs to the best set that has been found. */
+  boolean isOnCourse(Index index) {
+    return course.contains(index);
+  }
+
+  /** What the best set that today's choice can grow into still lacks, best first. */
+  List<Candidate> stillToAdd() {
+    if (!holdsCourse()) {
+      course = new ConfigurationSearch(problem, chosen, removed).best();
+    }
+    return lacking();
+  }
+
+  /** The best moves for these actions, scored against today's choice. */
+  List<CandidateAddition> menu(List<Action> actions) {
+    List<Candidate> planned = stillToAdd();
+    return actions.stream()
+        .flatMap(action -> offers(action, MOST_PLANNED, OTHERS).stream())
+        .sorted(
+            Comparator.comparingInt(
+                move -> Math.floorMod(planned.indexOf(move.candidate()), planned.size() + 1)))
+        .toList();
+  }
+
+  /** Many candidates, in an order that tells nothing about them. */
+  List<Candidate> unranked(List<Action> actions) {
+    return moves.byPromise().stream()
+        .filter(
+            candidate -> actions.contains(actionFor(candidate)) && whyClosed(candidate).isEmpty())
+        .limit(MOST_PLANNED)
+        .sorted(Comparator.comparing(Candidate::toString))
+        .toList();
+  }
+
+  private List<CandidateAddition> offers(Action action, int planned, int others) {
+    return offered.computeIfAbsent(
+        List.of(action, planned, others), any -> findOffers(action, planned, others));
+  }
+
+  MarginalBenefit standing(Index index) {
+    ConfigurationDelta effect = problem.whatIf().marginal(index, chosen);
+    return new MarginalBenefit(
+        candidate(index), effect, BenefitThreshold.objection(index, effect, problem));
+  }
+
+  /** Revising the same set twice is how a model goes round in circles, so it is not on offer. */
+  boolean isPossible(Action action) {
+    return switch (action) {
+      case SELECTION, COMBINATION ->
+          (holdsCourse() && lacking().stream().anyMatch(each -> actionFor(each) == action))
+              || !offers(action, 1, 1).isEmpty();
+      case REVISION -> !chosen.isEmpty() && !justRevised;
+      case STOP -> true;
+    };
+  }
+
+  /** Adds a candidate, and gives the indexes that made way for it. */
+  List<Index> add(List<Action> actions, Candidate candidate) {
+    if (!actions.contains(actionFor(candidate))) {
+      throw refusal(candidate, "it is the " + actionFor(candidate).agent() + " agent's to choose");
+    }
+    List<Index> result;
+    if (holdsCourse() && lacking().contains(candidate)) {
+      result = Stream.concat(chosen.stream(), Stream.of(candidate.index())).toList();
+    } else {
+      result = checkedMove(candidate).result();
+      outsiders.add(candidate.index());
+    }
+    List<Index> displaced = chosen.stream().filter(index -> !result.contains(index)).toList();
+    change(result);
+    moves.reconsider(index -> index.covers(candidate.index()));
+    justRevised = false;
+    return displaced;
+  }
+
+  void remove(List<Candidate> unwanted) {
+    for (Candidate candidate : unwanted) {
+      if (!chosen.contains(candidate.index())) {
+        throw refusal(candidate, "it is not among the chosen indexes");
+      }
+    }
+    unwanted.forEach(candidate -> removed.add(candidate.index()));
+    change(chosen.stream().filter(index -> !removed.contains(index)).toList());
+    justRevised = unwanted.isEmpty();
+  }
+
+  private boolean holdsCourse() {
+    return new HashSet<>(course).containsAll(chosen) && Collections.disjoint(course, removed);
+  }
+
+  private List<Candidate> lacking() {
+    Set<Index> present = new HashSet<>(chosen);
+    return course.stream().filter(index -> !present.contains(index)).map(this::candidate).toList();
+  }
+
+  /** Those of the best set come first. One of them may save nothing until another is there. */
+  private List<CandidateAddition> findOffers(Action action, int mostPlanned, int count) {
+    List<CandidateAddition> planned =
+        lacking().stream()
+            .filter(candidate -> actionFor(candidate) == action && whyClosed(candidate).isEmpty())
+            .limit(mostPlanned)
+            .map(candidate -> moves.adding(candidate, chosen))
+            .filter(move -> holdsCourse() || allows(move))
+            .toList();
+    Set<Candidate> listed = planned.stream().map(CandidateAddition::candidate).collect(toSet());
+    Predicate<Candidate> open =
+        candidate ->
+            actionFor(candidate) == action
+                && !listed.contains(candidate)
+                && whyClosed(candidate).isEmpty();
+    List<CandidateAddition> others = moves.best(open, chosen, count, this::allows);
+    if (others.isEmpty()) {
+      moves.takeUpAgain();
+      others = moves.best(open, chosen, count, this::allows);
+    }
+    return Stream.concat(planned.stream(), others.stream()).toList();
+  }
+
+  private CandidateAddition checkedMove(Candidate candidate) {
+    Optional<String> closed = whyClosed(candidate);
+    if (closed.isPresent()) {
+      throw refusal(candidate, closed.get());
+    }
+    CandidateAddition move =
+        offered.values().stream()
+            .flatMap(List::stream)
+            .filter(offer -> offer.candidate().equals(candidate))
+            .findAny()
+            .orElseGet(() -> moves.adding(candidate, chosen));
+    Optional<String> objection = objection(move);
+    if (objection.isPresent()) {
+      throw refusal(candidate, objection.get());
+    }
+    return move;
+  }
+
+  private void change(List<Index> result) {
+    chosen = List.copyOf(result);
+    offered.clear();
+  }
+
+  /** The objections that need no plan. */
+  private Optional<String> whyClosed(Candidate candidate) {
+    Index index = candidate.index();
+    if (!problem.fits(List.of(index))) {
+      return Optional.of(doesNotFit());
+    }
+    if (removed.contains(index)) {
+      return Optional.of("revision has removed it");
+    }
+    return chosen.stream()
+        .filter(other -> other.covers(index))
+        .findFirst()
+        .map(other -> "it duplicates " + other);
+  }
+
+  private boolean allows(CandidateAddition move) {
+    return objection(move).isEmpty();
+  }
+
+  private Optional<String> objection(CandidateAddition move) {
+    return problem.fits(move.result())
+        ? BenefitThreshold.objection(move.candidate().index(), move.effect(), problem)
+        : Optional.of(doesNotFit());
+  }
+
+  private String doesNotFit() {
+    return "it does not fit the budget of "
+        + problem.limits().budget()
+        + (chosen.size() >= problem.limits().maxIndexes() ? " and max_indexes" : "");
+  }
+
+  private static AmazeException refusal(Candidate candidate, String why) {
+    return ChatModel.nonsense("it chose " + candidate + ", but " + why);
+  }
+}

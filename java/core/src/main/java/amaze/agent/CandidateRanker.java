@@ -1,0 +1,159 @@
+package amaze.agent;
+
+import amaze.advisor.BenefitThreshold;
+import amaze.advisor.Limits;
+import amaze.advisor.TuningProblem;
+import amaze.candidate.Candidate;
+import amaze.index.Index;
+import amaze.whatif.ConfigurationDelta;
+import amaze.whatif.WhatIf;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * Works out what adding a candidate to a set would do, and finds the best candidates to add.
+ *
+ * <p>A candidate seldom gains from another index being chosen. So the search is lazy: it keeps each
+ * one's last score, and asks the planner again only for those that could still be among the best.
+ */
+final class CandidateRanker {
+  /** Each index counts as at least this share of the limits, so that few good ones win. */
+  private static final double PRICE_OF_AN_INDEX = 0.01;
+
+  private final TuningProblem problem;
+  private final WhatIf whatIf;
+  private final IdentityHashMap<Candidate, Double> lastScores = new IdentityHashMap<>();
+  private final List<Candidate> order;
+  private final Set<Candidate> setAside = new HashSet<>();
+
+  CandidateRanker(TuningProblem problem) {
+    this.problem = problem;
+    this.whatIf = problem.whatIf();
+    this.order = new ArrayList<>(problem.candidates());
+  }
+
+  /** The move, whether or not it fits. Indexes that it leaves without a use give way. */
+  CandidateAddition adding(Candidate candidate, List<Index> chosen) {
+    List<Index> added = List.of(candidate.index());
+    List<Index> together =
+        Stream.concat(
+                chosen.stream().filter(other -> !candidate.index().covers(other)), added.stream())
+            .toList();
+
+    List<Index> idle =
+        whatIf.near(added, together).stream()
+            .filter(
+                other ->
+                    !other.equals(candidate.index())
+                        && whatIf.users(other, together).findAny().isEmpty())
+            .toList();
+
+    return between(
+        candidate, chosen, together.stream().filter(other -> !idle.contains(other)).toList());
+  }
+
+  private CandidateAddition between(Candidate candidate, List<Index> chosen, List<Index> result) {
+    ConfigurationDelta effect = whatIf.effect(chosen, result);
+    double gain =
+        effect.net()
+            * (1 - BenefitThreshold.PRICE_OF_A_COLUMN * (candidate.index().keys().size() - 1));
+    return new CandidateAddition(
+        candidate,
+        result,
+        effect,
+        gain / Math.max(PRICE_OF_AN_INDEX, price(result) - price(chosen)));
+  }
+
+  /** The share of the limits that a set uses up. */
+  private double price(Collection<Index> indexes) {
+    Limits limits = problem.limits();
+    return (double) problem.reserved(indexes).value() / Math.max(1, limits.budget().value())
+        + indexes.size() * Math.max(PRICE_OF_AN_INDEX, 1.0 / Math.max(1, limits.maxIndexes()));
+  }
+
+  /** The best moves that are allowed, best first. A candidate that is not allowed is set aside. */
+  List<CandidateAddition> best(
+      Predicate<Candidate> open,
+      List<Index> chosen,
+      int count,
+      Predicate<CandidateAddition> allowed) {
+    List<CandidateAddition> best = new ArrayList<>();
+    for (Candidate candidate : byPromise()) {
+      if (best.size() >= count && best.get(count - 1).score() >= promise(candidate)) {
+        break;
+      }
+      if (setAside.contains(candidate) || !open.test(candidate)) {
+        continue;
+      }
+      if (!couldFit(candidate, chosen)) {
+        setAside.add(candidate);
+        continue;
+      }
+      double hope = hope(candidate, chosen);
+      if (hope <= 0 || (best.size() >= count && best.get(count - 1).score() >= hope)) {
+        lastScores.put(candidate, hope);
+        continue;
+      }
+      CandidateAddition move = adding(candidate, chosen);
+      lastScores.put(candidate, move.score());
+      if (!allowed.test(move)) {
+        setAside.add(candidate);
+      } else {
+        best.add(move);
+        best.sort(Comparator.comparingDouble(CandidateAddition::score).reversed());
+      }
+    }
+    return best.subList(0, Math.min(count, best.size()));
+  }
+
+  /** A longer key is worth another look once its prefix is chosen: it can take over that space. */
+  void reconsider(Predicate<Index> changed) {
+    lastScores.replaceAll(
+        (candidate, score) -> changed.test(candidate.index()) ? Double.MAX_VALUE : score);
+    setAside.removeIf(candidate -> changed.test(candidate.index()));
+  }
+
+  /** When nothing else is left: some of those set aside may help now that others are chosen. */
+  void takeUpAgain() {
+    setAside.clear();
+  }
+
+  /** The order changes little between calls, which makes sorting it again cheap. */
+  List<Candidate> byPromise() {
+    order.sort(Comparator.comparingDouble(this::promise).reversed());
+    return List.copyOf(order);
+  }
+
+  /** Whether it fits in place of the indexes that start as it does. That takes no plan. */
+  private boolean couldFit(Candidate candidate, List<Index> chosen) {
+    Index index = candidate.index();
+    return problem.fits(
+        Stream.concat(
+                chosen.stream()
+                    .filter(
+                        other ->
+                            !other.table().equals(index.table())
+                                || !other.keys().get(0).searchesLike(index.keys().get(0))),
+                Stream.of(index))
+            .toList());
+  }
+
+  private double promise(Candidate candidate) {
+    return lastScores.computeIfAbsent(candidate, any -> hope(candidate, List.of()));
+  }
+
+  /** The score that the plans seen so far give hope for. It takes no new plan. */
+  private double hope(Candidate candidate, List<Index> chosen) {
+    Index index = candidate.index();
+    List<Index> prefixes = chosen.stream().filter(index::covers).toList();
+    return whatIf.seen().potential(index, Set.copyOf(chosen))
+        / Math.max(PRICE_OF_AN_INDEX, price(List.of(index)) - price(prefixes));
+  }
+}

@@ -1,0 +1,184 @@
+package amaze.apply;
+
+import static java.util.stream.Collectors.joining;
+
+import amaze.catalog.Bytes;
+import amaze.catalog.Table;
+import amaze.db.Database;
+import amaze.db.Row;
+import amaze.db.Session;
+import amaze.text.Json;
+import amaze.text.Resources;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.security.SecureRandom;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** The table amaze.builds. In a dry run its rows change in memory alone. */
+public final class BuildStore {
+  private final Session session;
+  private final Database database;
+  private final boolean dryRun;
+  private final List<Build> builds = new ArrayList<>();
+
+  public BuildStore(Session session, boolean dryRun) {
+    this.session = session;
+    this.database = session.database();
+    this.dryRun = dryRun;
+    database
+        .query("SELECT to_json(b) AS json FROM amaze.builds b ORDER BY build_id")
+        .forEach(row -> builds.add(new Build((ObjectNode) row.json("json"))));
+  }
+
+  /** Oldest first. */
+  public List<Build> all() {
+    return List.copyOf(builds);
+  }
+
+  /** Those whose index exists, or may. */
+  public List<Build> present() {
+    return builds.stream().filter(build -> build.state() != Build.State.GONE).toList();
+  }
+
+  public Bytes sizeOf(Predicate<Build> counted) {
+    return present().stream().filter(counted).map(Build::size).reduce(Bytes.ZERO, Bytes::plus);
+  }
+
+  /** By the server's clock, which the readings go by too. */
+  public Instant now() {
+    return OffsetDateTime.parse(
+            database.row("SELECT to_json(clock_timestamp()) AS now").json("now").asText())
+        .toInstant();
+  }
+
+  /** The live ones, as they are now. */
+  public List<ManagedIndex> owned() {
+    return find(builds.stream().filter(Build::isLive).toList());
+  }
+
+  /** Indexes grow while amaze works. A dry run keeps the sizes that it has imagined. */
+  public void measure() {
+    if (!dryRun) {
+      owned().forEach(index -> update(index.build(), index.columns()));
+    }
+  }
+
+  Optional<ManagedIndex> find(Build build) {
+    return find(List.of(build)).stream().findFirst();
+  }
+
+  Build begin(BuildRequest request, String name) {
+    Table table = request.statement().index().table();
+    String mark = String.format(Locale.ROOT, "%012x", new SecureRandom().nextLong() >>> 16);
+    ObjectNode row =
+        Json.object()
+            .put(
+                "build_id",
+                dryRun
+                    ? -1L - builds.size()
+                    : database
+                        .row("SELECT nextval('amaze.builds_build_id_seq') AS id")
+                        .integer("id"))
+            .put("run_id", request.runId())
+            .put("role_name", session.caller().role())
+            .put("schema_name", table.schema())
+            .put("table_name", table.sql())
+            .put("table_oid", table.oid())
+            .put("table_rows", table.storage().rows())
+            .put("index_name", name)
+            .put("ddl", request.ddl())
+            .put("work_name", "amaze_building_" + mark)
+            .put(
+                "comment",
+                "Built by amaze for run "
+                    + request.runId()
+                    + " ("
+                    + mark
+                    + "). amaze may drop it, unless this comment is changed.")
+            .put("state", Build.State.BUILDING.toString())
+            .put("entries_read", 0)
+            .put("started_at", now().toString())
+            .put("predicted_pct", request.savingPercent().orElse(null));
+    row.set("gains", gains(request.gains()));
+    row.setAll(request.columns());
+    if (!dryRun) {
+      database.change(
+          "INSERT INTO amaze.builds SELECT * FROM json_populate_record(NULL::amaze.builds, ?::json)",
+          row);
+    }
+    builds.add(new Build(row));
+    return builds.get(builds.size() - 1);
+  }
+
+  /** The members are named as the columns. */
+  public void update(Build build, ObjectNode changes) {
+    build.change(changes);
+    if (!dryRun) {
+      String columns = changes.propertyStream().map(Map.Entry::getKey).collect(joining(", "));
+      database.change(
+          "UPDATE amaze.builds b SET ("
+              + columns
+              + ") = (SELECT "
+              + columns
+              + " FROM json_populate_record(b, ?::json)) WHERE build_id = ?::bigint",
+          changes,
+          build.id());
+    }
+  }
+
+  /** Notes why an index goes, which also bars it for a time. */
+  void decide(Build build, Build.State state, DropReason dropReason, String detail) {
+    Instant now = now();
+    update(
+        build,
+        in(state)
+            .put("fate", dropReason.toString())
+            .put("detail", detail)
+            .put("ended_at", now.toString())
+            .put(
+                "barred_until",
+                dropReason.bar().isZero() ? null : now.plus(dropReason.bar()).toString()));
+  }
+
+  /** Scans of this index up to now may be missing from its counters. */
+  public void noteUncounted(Build build, String why) {
+    update(
+        build, Json.object().put("uncounted_at", now().toString()).put("uncounted_because", why));
+  }
+
+  public void liftBar(Build build) {
+    update(build, Json.object().putNull("barred_until"));
+  }
+
+  public static ObjectNode gains(Map<String, Double> gains) {
+    ObjectNode json = Json.object();
+    gains.forEach((key, gain) -> json.put(key, gain.floatValue()));
+    return json;
+  }
+
+  static ObjectNode in(Build.State state) {
+    return Json.object().put("state", state.toString());
+  }
+
+  private List<ManagedIndex> find(List<Build> wanted) {
+    Map<Long, Row> found = new HashMap<>();
+    database
+        .query(
+            Resources.sql(BuildStore.class, "owned.sql"), wanted.stream().map(Build::id).toList())
+        .forEach(row -> found.putIfAbsent(row.integer("build_id"), row));
+    return wanted.stream()
+        .flatMap(
+            build ->
+                Optional.ofNullable(found.get(build.id()))
+                    .map(row -> new ManagedIndex(build, row))
+                    .stream())
+        .toList();
+  }
+}

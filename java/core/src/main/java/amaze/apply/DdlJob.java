@@ -1,0 +1,199 @@
+package amaze.apply;
+
+import amaze.db.Prerequisite;
+import amaze.db.Row;
+import amaze.db.Session;
+import amaze.history.History;
+import amaze.history.statements.StatementHistoryStore;
+import amaze.spi.AmazeException;
+import amaze.spi.Deadline;
+import amaze.spi.EventListener;
+import amaze.spi.SqlState;
+import amaze.sql.Quoting;
+import amaze.text.Json;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/**
+ * What each call that changes indexes begins and ends with. It is the only one in its database, it
+ * first finishes what an earlier one has left, and it reads pg_stat_statements before and after.
+ */
+public final class DdlJob {
+  private static final String AGAIN = "Call it again, which finishes or cleans up what was begun.";
+
+  private final Session session;
+  private final DdlOptions ddlOptions;
+  private final EventListener events;
+  private final Optional<Deadline> closing;
+  private final BuildStore buildStore;
+  private final Journal journal;
+  private final Instant began;
+  private final Servers servers;
+  private final IndexDropper dropper;
+  private final StatementHistoryStore historyStore;
+  private final DdlSession ddl;
+  private final RetryPolicy retry;
+
+  private DdlJob(Session session, DdlOptions ddlOptions, EventListener events) {
+    this.session = session;
+    this.ddlOptions = ddlOptions;
+    this.events = events;
+    this.closing = ddlOptions.window().map(window -> window.closing(session.database()));
+    this.ddl = new DdlSession(session, ddlOptions, events);
+    this.retry = new RetryPolicy(ddlOptions, events);
+    this.buildStore = new BuildStore(session, ddlOptions.dryRun());
+    this.began = buildStore.now();
+    this.journal = new Journal(session, events, ddlOptions.dryRun());
+    this.servers = new Servers(session.database(), ddlOptions.dryRun());
+    this.historyStore = new StatementHistoryStore(session, ddlOptions.dryRun());
+    this.dropper = new IndexDropper(this, ddl);
+  }
+
+  /** The history, where this session can change indexes and keep track of them. */
+  public static History require(Session session) {
+    if (session.isBorrowed()) {
+      throw new AmazeException(
+          SqlState.NOT_SUPPORTED,
+          "amaze cannot change indexes through a pooler",
+          "Connect to the server itself. A concurrent build needs a session of its own.");
+    }
+    Prerequisite.ofServer(session.database()).stream()
+        .filter(each -> !each.isAboutRecording())
+        .forEach(Prerequisite::require);
+    History history = History.open(session);
+    history.requireBuilds();
+    return history;
+  }
+
+  /** After {@link #require}. */
+  public static DdlJob run(
+      Session session, DdlOptions ddlOptions, EventListener events, Consumer<DdlJob> job) {
+    DdlJob works = new DdlJob(session, ddlOptions, events);
+    if (ddlOptions.dryRun() && works.closing.filter(Deadline::passed).isPresent()) {
+      events.notice(works.outsideWindow() + ", so this is what would be done within it", null);
+    }
+    try {
+      boolean records =
+          Prerequisite.ofServer(session.database()).stream().allMatch(Prerequisite::allowsReading);
+      if (records) {
+        works.endPeriod();
+      }
+      works.servers.observe(works.buildStore);
+      new Recovery(works).run();
+      job.accept(works);
+      if (records && works.journal.tookSteps()) {
+        works.endPeriod();
+      }
+      return works;
+    } catch (RuntimeException caught) {
+      AmazeException failure = AmazeException.from(caught);
+      throw failure.endsRun() || failure.is(SqlState.INTERNAL)
+          ? new AmazeException(failure.sqlState(), failure.message(), AGAIN)
+          : failure;
+    }
+  }
+
+  public Session session() {
+    return session;
+  }
+
+  public DdlOptions care() {
+    return ddlOptions;
+  }
+
+  public EventListener events() {
+    return events;
+  }
+
+  public BuildStore ledger() {
+    return buildStore;
+  }
+
+  public Journal journal() {
+    return journal;
+  }
+
+  /** By the server's clock. */
+  public Instant began() {
+    return began;
+  }
+
+  public Servers servers() {
+    return servers;
+  }
+
+  public IndexDropper dropper() {
+    return dropper;
+  }
+
+  public IndexBuilder builder() {
+    return new IndexBuilder(this, ddl, retry);
+  }
+
+  public StatementHistoryStore trafficLog() {
+    return historyStore;
+  }
+
+  /** Whether the caller may change the indexes of this role's tables. */
+  public boolean actsFor(String owner) {
+    return session.hasRightsOf(session.caller().role(), owner);
+  }
+
+  /** A dry run never is, so that a night can be tried by day. */
+  public boolean isOutsideWindow() {
+    return closing.filter(Deadline::passed).isPresent() && !ddlOptions.dryRun();
+  }
+
+  /** The words for that. There must be a window. */
+  public String outsideWindow() {
+    return "it is outside the window " + ddlOptions.window().orElseThrow();
+  }
+
+  RetryPolicy patience() {
+    return retry;
+  }
+
+  /** Under which the caller's own CREATE INDEX would be read, whoever reads it. */
+  String searchPath() {
+    return searchPath(session);
+  }
+
+  static String searchPath(Session session) {
+    return session
+        .caller()
+        .searchPath()
+        .replace("\"$user\"", Quoting.name(session.caller().role()));
+  }
+
+  /** Why no build may begin or go on. */
+  Optional<AmazeException> objection() {
+    if (events.stop().isRequested()) {
+      return Optional.of(new AmazeException(SqlState.CANCELED, "the call was canceled", null));
+    }
+    return isOutsideWindow() ? Optional.of(RetryPolicy.putOff(outsideWindow())) : Optional.empty();
+  }
+
+  private void endPeriod() {
+    String source = "SELECT source FROM amaze.traffic_reading";
+    List<Row> before = session.database().query(source);
+    historyStore
+        .endPeriod(
+            buildStore.present().stream()
+                .flatMap(build -> build.gains().keySet().stream())
+                .collect(Collectors.toSet()))
+        .ifPresent(
+            failure ->
+                events.warning(
+                    "pg_stat_statements could not be read: " + failure.withoutValues(),
+                    failure.hint().orElse(null)));
+    if (!session.database().query(source).equals(before)) {
+      // pg_stat_statements was reset, so a statement that scanned an index may be lost.
+      buildStore
+          .present()
+          .forEach(build -> buildStore.update(build, Json.object().putNull("entries_read")));
+    }
+  }
+}

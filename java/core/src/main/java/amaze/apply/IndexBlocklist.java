@@ -1,0 +1,79 @@
+package amaze.apply;
+
+import amaze.db.Session;
+import amaze.history.History;
+import amaze.index.Index;
+import amaze.spi.AmazeException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/** The indexes that are not to be built again for now. */
+public final class IndexBlocklist {
+  public static final IndexBlocklist NONE = new IndexBlocklist(List.of(), List.of());
+
+  private final List<Build> barred;
+  private final List<Build> proven;
+
+  private IndexBlocklist(List<Build> barred, List<Build> proven) {
+    this.barred = barred;
+    this.proven = proven;
+  }
+
+  /** What no night builds. */
+  public static IndexBlocklist of(BuildStore buildStore) {
+    Instant now = buildStore.now();
+    return new IndexBlocklist(
+        buildStore.all().stream().filter(build -> build.isBarredAt(now)).toList(),
+        buildStore.all().stream()
+            .filter(build -> build.has(DropReason.EVICTED) && build.has(Verdict.HELPED))
+            .toList());
+  }
+
+  /** What is not even advised, because it has made things worse. */
+  public static IndexBlocklist ofHarm(Session session) {
+    try {
+      return History.open(session).keepsBuilds()
+          ? of(new BuildStore(session, true)).forHarm()
+          : NONE;
+    } catch (AmazeException noHistory) {
+      noHistory.throwIfFatal();
+      return NONE;
+    }
+  }
+
+  public IndexBlocklist forHarm() {
+    return new IndexBlocklist(
+        barred.stream().filter(build -> build.has(DropReason.REVERTED)).toList(), proven);
+  }
+
+  public List<Build> builds() {
+    return barred;
+  }
+
+  /**
+   * The build whose bar holds for an index. One that starts with the same key lures the planner and
+   * burdens the writes in the same way. Of one that could not be built, a narrower form may do. One
+   * that had helped, and then made way for the barred one, may come back.
+   */
+  public Optional<Build> against(Index index) {
+    boolean helped =
+        proven.stream()
+            .flatMap(build -> build.indexOn(index.table()).stream())
+            .anyMatch(earlier -> IndexDefinitionComparator.areAlike(index, earlier));
+    return barred.stream()
+        .filter(
+            build ->
+                build
+                    .indexOn(index.table())
+                    .filter(
+                        earlier -> !helped || IndexDefinitionComparator.areAlike(index, earlier))
+                    .filter(
+                        earlier ->
+                            (build.has(DropReason.TOO_LARGE) || build.has(DropReason.FAILED))
+                                ? index.covers(earlier)
+                                : IndexDefinitionComparator.startAlike(index, earlier))
+                    .isPresent())
+        .findFirst();
+  }
+}

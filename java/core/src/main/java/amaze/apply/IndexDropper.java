@@ -1,0 +1,216 @@
+package amaze.apply;
+
+import amaze.db.Database;
+import amaze.db.Row;
+import amaze.spi.AmazeException;
+import amaze.spi.EventListener;
+import amaze.text.Phrases;
+import amaze.text.Resources;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * Drops amaze's indexes, and the parts of unfinished ones. Nothing else in amaze drops anything.
+ */
+public final class IndexDropper {
+  private final Database database;
+  private final BuildStore buildStore;
+  private final Journal journal;
+  private final DdlSession ddl;
+  private final RetryPolicy retry;
+  private final EventListener events;
+  private final Servers servers;
+  private final StandbyQueries standbyQueries;
+  private final Deactivation deactivation;
+  private final Set<Build> warned = new HashSet<>();
+  private final boolean dryRun;
+
+  IndexDropper(DdlJob job, DdlSession ddl) {
+    this.database = job.session().database();
+    this.buildStore = job.ledger();
+    this.journal = job.journal();
+    this.ddl = ddl;
+    this.retry = job.patience();
+    this.events = job.events();
+    this.servers = job.servers();
+    this.standbyQueries = new StandbyQueries(database, servers, job.care(), events);
+    this.deactivation = new Deactivation(job.session(), ddl);
+    this.dryRun = job.care().dryRun();
+  }
+
+  /**
+   * A drop that must be put off stays decided, and the next call finishes it. An index that has
+   * harmed the primary is left to the DBA if a replica may gain from it.
+   */
+  public void drop(Build build, DropReason dropReason, String why) {
+    if (dropReason == DropReason.REVERTED && build.has(Verdict.HARMED) && mayHelpReplica(build)) {
+      journal.warn(
+          Journal.Subject.of(build),
+          Verdict.HARMED.toString(),
+          why + ", but it stays, because amaze cannot measure what it saves on a replica",
+          "CALL amaze_revert(" + build.runId() + ") drops the indexes of its run. " + Servers.HINT);
+      return;
+    }
+    buildStore.decide(build, Build.State.DROPPING, dropReason, why);
+    finish(build);
+  }
+
+  void finish(Build build) {
+    Journal.Subject subject = Journal.Subject.of(build);
+    try {
+      if (!dryRun) {
+        dropParts(build);
+        retry.with(
+            build.name(), Optional::empty, () -> buildStore.find(build).ifPresent(this::dropWhole));
+      }
+    } catch (AmazeException failure) {
+      failure.throwIfFatal();
+      journal.warn(
+          subject,
+          DropReason.PUT_OFF.toString(),
+          "it is to be dropped (" + build.detail() + "), but " + failure.message(),
+          "The next apply, revert or night drops it.");
+      return;
+    }
+    if (build.has(DropReason.HANDED_OVER)) {
+      return;
+    }
+    buildStore.update(
+        build, BuildStore.in(Build.State.GONE).put("ended_at", buildStore.now().toString()));
+    if (Stream.of(DropReason.REVERTED, DropReason.TOO_LARGE, DropReason.FAILED, DropReason.PUT_OFF)
+        .anyMatch(build::has)) {
+      journal.warn(subject, build.fate(), build.detail(), null);
+    } else {
+      journal.tell(subject, build.fate(), build.detail());
+    }
+  }
+
+  /** From now on it is the DBA's. */
+  void handOver(Build build, String why) {
+    buildStore.decide(build, Build.State.GONE, DropReason.HANDED_OVER, why);
+    journal.tell(
+        Journal.Subject.of(build),
+        DropReason.HANDED_OVER.toString(),
+        why + ", so amaze will never drop it");
+  }
+
+  /** Each index that a build has made, and not yet given its name. */
+  List<Row> parts(Build build) {
+    return database.query(Resources.sql(IndexDropper.class, "parts.sql"), build.workName());
+  }
+
+  void dropParts(Build build) {
+    parts(build)
+        .forEach(part -> retry.with(build.name(), Optional::empty, () -> dropPart(build, part)));
+  }
+
+  /** What a REINDEX CONCURRENTLY has left behind. */
+  void dropCopies(ManagedIndex index) {
+    database
+        .query(Resources.sql(IndexDropper.class, "reindex-leftovers.sql"), index.oids())
+        .forEach(
+            copy ->
+                retry.with(
+                    index.build().name(), Optional::empty, () -> dropPart(index.build(), copy)));
+  }
+
+  void dropPart(Build build, Row part) {
+    dropConcurrently(build, part.text("quoted"));
+  }
+
+  /** REINDEX CONCURRENTLY, which ends in a drop. {@link #dropCopies} must follow. */
+  void reindex(ManagedIndex index, Supplier<Optional<AmazeException>> objection) {
+    Build build = index.build();
+    String command = "REINDEX INDEX CONCURRENTLY ";
+    String phase = "rebuilding " + build.name();
+    warnOfUnreported(build);
+    journal.step(build, "rebuild", command + index.sql());
+    if (standbyQueries.areReported() && deactivation.isPossible()) {
+      for (Row leaf : leaves(index.sql())) {
+        deactivation.run(
+            leaf.text("quoted_table"), command + leaf.text("quoted"), phase, objection);
+      }
+    } else {
+      standbyQueries.awaitIdle(build.name());
+      ddl.concurrently(command + index.sql(), phase, objection);
+    }
+  }
+
+  private boolean mayHelpReplica(Build build) {
+    return !servers.replicas().isEmpty()
+        && database
+            .query(
+                Resources.sql(IndexDropper.class, "gains-elsewhere.sql"),
+                BuildStore.gains(build.gains()),
+                build.id())
+            .stream()
+            .anyMatch(row -> row.isTrue("possible"));
+  }
+
+  private void dropWhole(ManagedIndex index) {
+    if (index.need().isPresent()) {
+      handOver(index.build(), index.need().get());
+    } else if (index.isPartitioned()) {
+      // PostgreSQL cannot drop these concurrently.
+      String sql = "DROP INDEX " + index.sql();
+      warnOfUnreported(index.build());
+      standbyQueries.awaitIdle(index.build().name());
+      journal.step(index.build(), "drop", sql);
+      ddl.briefly(index.build().table(), List.of(sql), index.oids().size(), "");
+    } else {
+      dropConcurrently(index.build(), index.sql());
+    }
+  }
+
+  private void dropConcurrently(Build build, String quoted) {
+    String sql = "DROP INDEX CONCURRENTLY IF EXISTS " + quoted;
+    warnOfUnreported(build);
+    if (standbyQueries.areReported()) {
+      leaves(quoted).forEach(index -> outlastStandbyQueries(build, index, sql));
+    }
+    journal.step(build, "drop", sql);
+    ddl.unstoppably(sql, "dropping " + build.name());
+  }
+
+  private void outlastStandbyQueries(Build build, Row index, String drop) {
+    if (index.isTrue("live")) {
+      if (!deactivation.isPossible()) {
+        standbyQueries.awaitIdle(build.name());
+        return;
+      }
+      // A drop that a long query puts off leaves the index as it was, unless it must not be used.
+      if (index.isTrue("valid")
+          && !build.has(DropReason.UNSAFE)
+          && !build.has(DropReason.TAKEN_BACK)) {
+        standbyQueries.awaitLong(build.name());
+      }
+      journal.step(build, "deactivate", drop);
+      deactivation.run(
+          index.text("quoted_table"), drop, "dropping " + build.name(), Optional::empty);
+    }
+    standbyQueries.awaitRunning(build.name());
+  }
+
+  private void warnOfUnreported(Build build) {
+    Collection<String> replicas = standbyQueries.unreported();
+    if (!replicas.isEmpty() && warned.add(build)) {
+      String risk =
+          "may cancel a long query on a replica that sends no feedback ("
+              + Phrases.some(replicas, 3)
+              + ")";
+      journal.step(build, "warn", "the drop " + risk);
+      events.warning(
+          "dropping " + build.name() + " on " + build.table() + " " + risk,
+          "With hot_standby_feedback = on there, amaze waits for such queries.");
+    }
+  }
+
+  private List<Row> leaves(String quoted) {
+    return database.query(Resources.sql(IndexDropper.class, "leaves.sql"), quoted);
+  }
+}

@@ -1,0 +1,256 @@
+package amaze.apply;
+
+import static java.util.Objects.requireNonNull;
+
+import amaze.advisor.RegressionRisk;
+import amaze.advisor.TuningProblem;
+import amaze.db.Session;
+import amaze.index.Index;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
+import amaze.text.Phrases;
+import amaze.whatif.WhatIf;
+import amaze.workload.PlannedStatement;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * The option measure: builds the advised indexes in a transaction that is rolled back, one on top
+ * of the other, and leaves out each risky one that does not make its statements faster.
+ */
+public final class TrialBuild {
+  /**
+   * One statement's chance of a regression, or the index's of a small gain, from which it is tried.
+   */
+  private static final double WORTH_A_TRY = 0.1;
+
+  /** The share of its statements' time that an index must save. Less may be noise. */
+  private static final double LEAST_GAIN = 0.05;
+
+  private static final Duration LONGEST_RUN = Duration.ofSeconds(30);
+  private static final int PATIENCE = 3;
+
+  /** Which indexes are in doubt. */
+  public enum Scope {
+    RISKY,
+    ALL
+  }
+
+  private final TuningProblem problem;
+  private final WhatIf whatIf;
+  private final DdlOptions ddlOptions;
+  private final List<Index> advised;
+  private final Map<Index, List<PlannedStatement>> doubted = new LinkedHashMap<>();
+  private final Map<PlannedStatement, RollbackTransaction.Timing> times = new HashMap<>();
+  private final Map<Index, String> findings = new LinkedHashMap<>();
+  private final Set<Index> failed = new HashSet<>();
+
+  /** The indexes come best first. */
+  public TrialBuild(
+      TuningProblem problem, List<Index> advised, Scope scope, DdlOptions ddlOptions) {
+    this.problem = problem;
+    this.whatIf = problem.whatIf();
+    this.ddlOptions = ddlOptions;
+    this.advised = advised;
+    for (Index index : advised) {
+      boolean risky =
+          RegressionRisk.of(index, advised, whatIf)
+              .map(risk -> Math.max(risk.worst(), risk.fallsShort() / 2) >= WORTH_A_TRY)
+              .orElse(true);
+      if (risky || scope == Scope.ALL) {
+        doubted.put(index, whatIf.users(index, advised).filter(this::mayRun).toList());
+      }
+    }
+  }
+
+  /** Before any work is done. */
+  public static void require(Session session) {
+    if (session.isBorrowed()) {
+      throw new AmazeException(
+          SqlState.NOT_SUPPORTED,
+          "the option measure needs a session of its own",
+          "Connect to the server itself and not to a pooler. Under PL/Java, SET amaze.host = 'sidecar'.");
+    }
+  }
+
+  public void run() {
+    List<Index> needed = advised.stream().filter(this::isNeeded).toList();
+    if (needed.isEmpty()) {
+      problem
+          .events()
+          .notice(
+              "no index is in doubt that could be measured, so none was built",
+              "Only a SELECT is run, and only on tables that you own."
+                  + (doubted.size() < advised.size()
+                      ? " {\"measure\": \"all\"} tries the safe indexes too."
+                      : ""));
+    } else {
+      problem
+          .events()
+          .notice(
+              ("measuring: writes to "
+                      + Phrases.some(
+                          needed.stream().map(index -> index.table().sql()).distinct().toList(),
+                          10))
+                  + " are blocked until the trial is rolled back",
+              null);
+      rehearse(needed);
+    }
+    doubted
+        .keySet()
+        .forEach(
+            index ->
+                findings.computeIfAbsent(
+                    index, any -> "It could not be measured: " + obstacle(index) + "."));
+  }
+
+  private String obstacle(Index index) {
+    if (!mayActFor(index.table().owner())) {
+      return "its table is another role's";
+    }
+    if (!isOnColumns(index)) {
+      return "it is on an expression";
+    }
+    List<PlannedStatement> statements = requireNonNull(doubted.get(index));
+    if (statements.isEmpty()) {
+      return "no SELECT that you may run uses it";
+    }
+    if (problem.deadline().passed()) {
+      return "the time limit was reached";
+    }
+    return statements.stream().anyMatch(times::containsKey)
+        ? "the trial could not tell its effect"
+        : "its statements could not be run";
+  }
+
+  private static boolean isOnColumns(Index index) {
+    return index.keys().stream().allMatch(key -> key.column().isPresent());
+  }
+
+  public List<Index> kept() {
+    return advised.stream().filter(index -> !failed.contains(index)).toList();
+  }
+
+  /** A sentence on each index that was in doubt. */
+  public Map<Index, String> findings() {
+    return Collections.unmodifiableMap(findings);
+  }
+
+  private void rehearse(List<Index> needed) {
+    try (RollbackTransaction transaction =
+        new RollbackTransaction(problem.server(), ddlOptions, problem.events())) {
+      doubted.values().stream()
+          .flatMap(List::stream)
+          .distinct()
+          .forEach(
+              statement ->
+                  attempt(
+                      statement.sql(),
+                      () -> times.put(statement, transaction.time(statement, LONGEST_RUN))));
+      transaction.begin();
+      for (Index index : needed) {
+        String name = "amaze_trial_" + needed.indexOf(index);
+        attempt(
+            index.toString(),
+            () -> transaction.build(index, name, () -> helps(transaction, index, name)));
+      }
+    }
+  }
+
+  /** An index that no plan reads may need a later one, and is given the benefit of the doubt. */
+  private boolean helps(RollbackTransaction transaction, Index index, String name) {
+    Map<PlannedStatement, RollbackTransaction.Timing> after = new HashMap<>();
+    for (PlannedStatement statement : whatIf.affectedBy(index)) {
+      RollbackTransaction.Timing before = times.get(statement);
+      if (before != null) {
+        Duration limit = Duration.ofMillis(100 + (long) (PATIENCE * before.milliseconds()));
+        after.put(
+            statement,
+            transaction.timeIfChanged(
+                statement, before, Collections.min(List.of(limit, LONGEST_RUN))));
+      }
+    }
+    List<PlannedStatement> changed =
+        after.keySet().stream()
+            .filter(each -> !Objects.equals(after.get(each), times.get(each)))
+            .toList();
+    boolean awaitsOthers =
+        whatIf.marginal(index, advised.subList(0, advised.indexOf(index))).changes().stream()
+            .noneMatch(change -> change.after().uses(index));
+    double was = total(changed, times);
+    double is = total(changed, after);
+    boolean unknown =
+        (changed.isEmpty() && (awaitsOthers || after.isEmpty() || !transaction.isUsable(name)))
+            || (!changed.isEmpty()
+                && changed.stream()
+                    .allMatch(
+                        each ->
+                            requireNonNull(times.get(each)).stopped()
+                                && requireNonNull(after.get(each)).stopped()));
+    if (doubted.containsKey(index) && !unknown) {
+      findings.put(
+          index,
+          changed.isEmpty()
+              ? "Once it was built, no plan used it."
+              : "Measured: "
+                  + Phrases.statements(changed.size())
+                  + " went from "
+                  + Phrases.milliseconds(was)
+                  + " to "
+                  + Phrases.milliseconds(is)
+                  + " over all calls.");
+      if (is >= (1 - LEAST_GAIN) * was) {
+        failed.add(index);
+        return false;
+      }
+    }
+    times.putAll(after);
+    return true;
+  }
+
+  private static double total(
+      List<PlannedStatement> statements, Map<PlannedStatement, RollbackTransaction.Timing> times) {
+    return statements.stream()
+        .mapToDouble(
+            each -> requireNonNull(times.get(each)).milliseconds() * each.statement().calls())
+        .sum();
+  }
+
+  /** An expression's index would need an ANALYZE, some of whose figures no rollback takes back. */
+  private boolean isNeeded(Index index) {
+    return mayActFor(index.table().owner())
+        && isOnColumns(index)
+        && doubted.values().stream()
+            .flatMap(List::stream)
+            .anyMatch(statement -> whatIf.estimate(statement, advised).uses(index));
+  }
+
+  private boolean mayRun(PlannedStatement statement) {
+    return statement.writes().isEmpty() && mayActFor(statement.actor().role());
+  }
+
+  private boolean mayActFor(String role) {
+    Session session = problem.server().session();
+    return session.hasRightsOf(session.caller().role(), role);
+  }
+
+  private void attempt(String subject, Runnable work) {
+    try {
+      if (!problem.deadline().passed()) {
+        work.run();
+      }
+    } catch (AmazeException failure) {
+      failure.throwIfFatal();
+      problem
+          .events()
+          .warning(Phrases.quoted(subject) + " could not be measured: " + failure.message(), null);
+    }
+  }
+}

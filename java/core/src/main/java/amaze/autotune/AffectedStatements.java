@@ -1,0 +1,156 @@
+package amaze.autotune;
+
+import amaze.apply.ManagedIndex;
+import amaze.history.statements.StatementHistory;
+import amaze.index.Index;
+import amaze.sql.Tokens;
+import amaze.whatif.WhatIf;
+import amaze.workload.PlannedStatement;
+import amaze.workload.SkippedStatement;
+import amaze.workload.Statement;
+import amaze.workload.Workload;
+import amaze.workload.WorkloadPlanner;
+import amaze.workload.Write;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BinaryOperator;
+import java.util.stream.Stream;
+
+/** Which statements an index of amaze's can have changed, by {@link StatementHistory#key}. */
+final class AffectedStatements {
+  /** The closest first. */
+  enum Kind {
+    /** Its plan reads the index. */
+    READS,
+    /** It adds entries to the index. */
+    WRITES,
+    /** With other values, or inside a function or a foreign key's check, it may do either. */
+    MAY_TOUCH
+  }
+
+  /** An entry that stands for several schemas is planned once for each. */
+  private static final BinaryOperator<Kind> CLOSER =
+      BinaryOperator.minBy(Comparator.naturalOrder());
+
+  private AffectedStatements() {}
+
+  static Map<String, Kind> of(ManagedIndex index, Scanned counted, WhatIf whatIf) {
+    Map<String, Kind> ties = new TreeMap<>();
+    Workload workload = whatIf.workload();
+    boolean scanned = counted != Scanned.NO;
+    boolean servesCheck =
+        readers(index, workload).anyMatch(each -> each.statement().isForeignKeyCheck());
+    Set<PlannedStatement> could =
+        definition(index, workload).map(whatIf::affectedBy).orElse(Set.of());
+    // What was predicted at first, and then what was measured. A loss shows no read.
+    Map<String, Double> gains = gains(index, workload);
+    for (PlannedStatement planned : workload.planned()) {
+      StatementHistory.key(planned.statement())
+          .ifPresent(
+              key -> {
+                boolean reads = reads(planned, index);
+                if (scanned && (reads || gains.getOrDefault(key, 0.0) > 0)) {
+                  ties.put(key, Kind.READS);
+                } else if (planned.writes().stream()
+                    .anyMatch(
+                        write ->
+                            write.table().oid() == index.tableOid()
+                                && (write.inserts() || !write.assigned().isEmpty()))) {
+                  ties.merge(key, Kind.WRITES, CLOSER);
+                } else if (reads
+                    || gains.containsKey(key)
+                    || (scanned
+                        && (could.contains(planned)
+                            || (servesCheck
+                                && planned.writes().stream().anyMatch(Write::deletes))))) {
+                  ties.putIfAbsent(key, Kind.MAY_TOUCH);
+                }
+              });
+    }
+    for (SkippedStatement skipped : workload.missed()) {
+      if (skipped.reason().equals(WorkloadPlanner.CALLS_FUNCTION)
+          || names(skipped.statement(), index)) {
+        StatementHistory.key(skipped.statement())
+            .ifPresent(key -> ties.putIfAbsent(key, Kind.MAY_TOUCH));
+      }
+    }
+    return ties;
+  }
+
+  /**
+   * Its recorded gains, without those of statements that use a table of its name in another schema.
+   * A run knows its indexes by name, and tenants' indexes may share one.
+   */
+  static Map<String, Double> gains(ManagedIndex index, Workload workload) {
+    Set<String> own = new HashSet<>();
+    Set<String> foreign = new HashSet<>();
+    String name = tableName(index);
+    for (PlannedStatement planned : workload.planned()) {
+      planned
+          .tables()
+          .filter(table -> table.name().equals(name))
+          .forEach(
+              table ->
+                  StatementHistory.key(planned.statement())
+                      .ifPresent((table.oid() == index.tableOid() ? own : foreign)::add));
+    }
+    Map<String, Double> gains = index.build().gains();
+    gains.keySet().removeIf(key -> foreign.contains(key) && !own.contains(key));
+    return gains;
+  }
+
+  /**
+   * For each entry that is planned in several schemas, how much of its change an index on this
+   * table can account for: the calls there, times the table's rows.
+   */
+  static Map<String, Double> weights(ManagedIndex index, Workload workload) {
+    Map<String, Double> weights = new HashMap<>();
+    Set<String> seen = new HashSet<>();
+    Set<String> divided = new HashSet<>();
+    for (PlannedStatement planned : workload.planned()) {
+      Optional<String> key = StatementHistory.key(planned.statement());
+      key.filter(each -> !seen.add(each)).ifPresent(divided::add);
+      if (key.isPresent() && planned.tables().anyMatch(table -> table.oid() == index.tableOid())) {
+        weights.merge(
+            key.get(), planned.statement().calls() * Math.max(1, index.tableRows()), Double::sum);
+      }
+    }
+    weights.keySet().retainAll(divided);
+    return weights;
+  }
+
+  static Stream<PlannedStatement> readers(ManagedIndex index, Workload workload) {
+    return workload.planned().stream().filter(planned -> reads(planned, index));
+  }
+
+  /** There is none where no statement has its table. */
+  static Optional<Index> definition(ManagedIndex index, Workload workload) {
+    return workload.tables().stream()
+        .filter(table -> table.oid() == index.tableOid())
+        .findFirst()
+        .flatMap(index.build()::indexOn);
+  }
+
+  /** A plan names an index without its schema. */
+  private static boolean reads(PlannedStatement planned, ManagedIndex index) {
+    return planned.tables().anyMatch(table -> table.oid() == index.tableOid())
+        && !Collections.disjoint(planned.today().existing(), index.names());
+  }
+
+  private static boolean names(Statement statement, ManagedIndex index) {
+    String name = tableName(index);
+    return Tokens.of(statement.text()).list().stream()
+        .anyMatch(token -> token.isName() && token.name().equals(name));
+  }
+
+  private static String tableName(ManagedIndex index) {
+    Tokens table = Tokens.of(index.build().table());
+    return table.get(table.size() - 1).name();
+  }
+}

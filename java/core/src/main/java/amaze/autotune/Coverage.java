@@ -1,0 +1,78 @@
+package amaze.autotune;
+
+import amaze.apply.DdlJob;
+import amaze.history.statements.StatementHistory;
+import amaze.spi.EventListener;
+import amaze.text.Phrases;
+import amaze.workload.PlannedStatement;
+import amaze.workload.SkippedStatement;
+import amaze.workload.Workload;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** How much of the application's work a night has seen and planned. */
+public final class Coverage {
+  /** A night that could plan less of the workload's time cannot vouch for the database. */
+  private static final double LEAST_PLANNED = 0.5;
+
+  /** With no call in this long, the workload is only a memory of earlier nights. */
+  private static final Duration LONGEST_SILENCE = Duration.ofHours(12);
+
+  private final Workload workload;
+  private final double readable;
+  private final boolean silent;
+
+  public Coverage(DdlJob job, StatementHistory statementHistory, Workload workload) {
+    this.workload = workload;
+    this.readable = DecayedWorkload.readableShare(job, statementHistory);
+    Instant since = job.began().minus(LONGEST_SILENCE);
+    Set<String> keys =
+        Stream.concat(
+                workload.planned().stream().map(PlannedStatement::statement),
+                workload.missed().stream().map(SkippedStatement::statement))
+            .flatMap(statement -> StatementHistory.key(statement).stream())
+            .collect(Collectors.toSet());
+    this.silent =
+        statementHistory.periods().stream()
+            .filter(period -> period.ended().isAfter(since))
+            .allMatch(period -> Collections.disjoint(period.figures().keySet(), keys));
+  }
+
+  /** Statements that the caller may not read count as not planned. */
+  public double plannedShare() {
+    return silent ? 0 : readable * workload.plannedShare();
+  }
+
+  public boolean isBlind() {
+    return plannedShare() < LEAST_PLANNED;
+  }
+
+  /** Gives the main cause of a blind night. */
+  public void warn(EventListener events) {
+    String start = "this night is blind, because ";
+    Optional<SkippedStatement> largest =
+        workload.missed().stream().max(Comparator.comparingDouble(SkippedStatement::milliseconds));
+    if (readable < LEAST_PLANNED || (!silent && readable <= workload.plannedShare())) {
+      events.warning(
+          start + "it may not read the statements of other roles",
+          "A superuser can grant its role pg_monitor.");
+    } else if (silent || largest.isEmpty()) {
+      events.warning(
+          start + "pg_stat_statements has recorded no statement on a table since the last night",
+          "Check that the application uses this database, and that nothing resets the statistics before the night.");
+    } else {
+      events.warning(
+          start
+              + "most of the workload could not be planned (for the largest part, "
+              + Phrases.line(largest.get().reason(), 200)
+              + ")",
+          "amaze_explain() gives each statement's reason.");
+    }
+  }
+}

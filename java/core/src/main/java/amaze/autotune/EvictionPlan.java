@@ -1,0 +1,74 @@
+package amaze.autotune;
+
+import amaze.advisor.FrontierPoint;
+import amaze.catalog.Bytes;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ToDoubleFunction;
+
+/**
+ * Which indexes make way for better ones.
+ *
+ * @param leaving those that cost least for their size first
+ * @param room what new indexes may take once these have gone
+ */
+public record EvictionPlan(List<EvictionCandidate> leaving, Bytes room) {
+  public static EvictionPlan none(Bytes free) {
+    return new EvictionPlan(List.of(), free);
+  }
+
+  /** For the offer that saves most over what must go for it. Of equal ones the first wins. */
+  public static EvictionPlan best(
+      List<FrontierPoint> offers, List<EvictionCandidate> holdings, Bytes free) {
+    EvictionPlan best = none(free);
+    double most = 0;
+    for (FrontierPoint point : offers) {
+      ToDoubleFunction<EvictionCandidate> price = candidate -> candidate.price(point.indexes());
+      Optional<List<EvictionCandidate>> leaving =
+          cheapest(holdings, point.reserved().minus(free), price);
+      double net =
+          point.milliseconds() - leaving.orElse(List.of()).stream().mapToDouble(price).sum();
+      if (leaving.isPresent() && net > most) {
+        most = net;
+        best = new EvictionPlan(leaving.get(), free.plus(size(leaving.get())));
+      }
+    }
+    return best;
+  }
+
+  /** Those that free this much at a low price, unless all of them together do not. */
+  static Optional<List<EvictionCandidate>> cheapest(
+      List<EvictionCandidate> holdings, Bytes needed, ToDoubleFunction<EvictionCandidate> price) {
+    if (needed.exceeds(size(holdings))) {
+      return Optional.empty();
+    }
+    List<EvictionCandidate> sorted = new ArrayList<>(holdings);
+    sorted.sort(
+        Comparator.comparingDouble(
+                (EvictionCandidate each) ->
+                    price.applyAsDouble(each) / (double) Math.max(1, each.size().value()))
+            .thenComparingDouble(EvictionCandidate::perByte));
+    List<EvictionCandidate> taken = new ArrayList<>();
+    for (int i = 0; needed.exceeds(size(taken)); i++) {
+      taken.add(sorted.get(i));
+    }
+    // A large one that came last may have made smaller ones needless.
+    for (int i = taken.size() - 1; i >= 0; i--) {
+      if (!needed.exceeds(size(taken).minus(taken.get(i).size()))) {
+        taken.remove(i);
+      }
+    }
+    double together = taken.stream().mapToDouble(price).sum();
+    return sorted.stream()
+        .filter(one -> !needed.exceeds(one.size()) && price.applyAsDouble(one) < together)
+        .min(Comparator.comparingDouble(price))
+        .map(List::of)
+        .or(() -> Optional.of(taken));
+  }
+
+  public static Bytes size(List<EvictionCandidate> holdings) {
+    return holdings.stream().map(EvictionCandidate::size).reduce(Bytes.ZERO, Bytes::plus);
+  }
+}

@@ -1,0 +1,269 @@
+package amaze.autotune;
+
+import amaze.apply.MaintenanceWindow;
+import amaze.db.ConnectionRequest;
+import amaze.db.Database;
+import amaze.db.ExecutionRole;
+import amaze.db.Row;
+import amaze.db.Session;
+import amaze.spi.AmazeException;
+import amaze.spi.EventListener;
+import amaze.spi.SqlState;
+import amaze.sql.Quoting;
+import amaze.text.Phrases;
+import amaze.text.Resources;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.LocalTime;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** This database's job in pg_cron, wherever that extension lives. */
+public final class PgCronJob {
+  private static final int USUAL_PORT = 5432;
+  private static final Pattern ONCE_A_DAY =
+      Pattern.compile("([0-5]?\\d)\\s+([01]?\\d|2[0-3])(?:\\s+\\S+){3}");
+  private static final String AT_MIDNIGHT = "^@(midnight|daily|weekly|monthly|yearly|annually)$";
+  private static final String JOB =
+      "SELECT jobid AS job_id, schedule, command, username AS role_name FROM cron.job WHERE database = ? AND starts_with(jobname::text, 'amaze_tune_')";
+
+  private final Session session;
+  private final Row facts;
+  private final Database home;
+
+  private PgCronJob(Session session, Row facts, Database home) {
+    this.session = session;
+    this.facts = facts;
+    this.home = home;
+  }
+
+  /** The hint says what to do without pg_cron. */
+  public static PgCronJob open(Session session, String otherwise) {
+    Row facts =
+        session.database().row(Resources.sql(PgCronJob.class, "cron.sql"), session.caller().role());
+    String name =
+        facts
+            .optional("home")
+            .orElseThrow(
+                () ->
+                    new AmazeException(
+                        SqlState.MISSING_PREREQUISITE,
+                        "pg_cron is not loaded",
+                        "Install it (Debian: postgresql-"
+                            + session.version()
+                            + "-cron), add it to shared_preload_libraries and restart. "
+                            + otherwise));
+    Database home = session.logIn(new ConnectionRequest(Map.of("dbname", name), true));
+    // This session is a superuser's, and that database's owner may have set anything.
+    home.command("SET search_path = " + ExecutionRole.SAFE_PATH);
+    home.command("SET lock_timeout = '5s'");
+    Optional<Row> installed =
+        home
+            .query(Resources.sql(PgCronJob.class, "cron-installed.sql"), session.caller().role())
+            .stream()
+            .findFirst();
+    if (installed.isEmpty() || !installed.get().isTrue("recent")) {
+      throw new AmazeException(
+          SqlState.MISSING_PREREQUISITE,
+          "the database "
+              + Phrases.quoted(name)
+              + " lacks the extension pg_cron, in version 1.4 or later",
+          "Run "
+              + (installed.isEmpty()
+                  ? "CREATE EXTENSION pg_cron"
+                  : "ALTER EXTENSION pg_cron UPDATE")
+              + " there. "
+              + otherwise);
+    }
+    if (!installed.get().isTrue("allowed")) {
+      throw new AmazeException(
+          SqlState.NO_PRIVILEGE,
+          "permission denied for pg_cron",
+          "In the database "
+              + Phrases.quoted(name)
+              + ", a superuser can GRANT USAGE ON SCHEMA cron TO "
+              + Quoting.name(session.caller().role())
+              + ".");
+    }
+    return new PgCronJob(session, facts, home);
+  }
+
+  /** The line of a crontab that does the same through the amaze command. */
+  public static String crontabLine(
+      String schedule, String budget, JsonNode options, String database, long port) {
+    String keywords = "dbname='" + database.replaceAll("['\\\\]", "\\\\$0") + "'";
+    String connection =
+        port != USUAL_PORT
+            ? keywords + " port=" + port
+            : database.matches("\\w+") ? database : keywords;
+    String command =
+        "amaze tune --budget "
+            + word(budget)
+            + (options.isEmpty() ? "" : " --options " + word(options.toString()))
+            + " "
+            + word(connection);
+    // cron reads an unescaped % as the end of the command.
+    return Phrases.line(schedule, 200) + " " + command.replace("%", "\\%").replaceAll("\\R", " ");
+  }
+
+  /** Replaces the job, or changes nothing. */
+  public List<ObjectNode> schedule(
+      String schedule, String budget, JsonNode options, EventListener events) {
+    String role = session.caller().role();
+    if (!facts.isTrue("may_tune")) {
+      throw new AmazeException(
+          SqlState.NO_PRIVILEGE,
+          "permission denied for procedure amaze_tune",
+          "The job runs as you. A superuser can GRANT EXECUTE ON PROCEDURE amaze_tune TO "
+              + Quoting.name(role)
+              + ".");
+    }
+    requireOwn(jobs());
+    testLogin(events);
+    String command =
+        session
+            .database()
+            .row(Resources.sql(PgCronJob.class, "job.sql"), facts.text("schema"), budget, options)
+            .text("command");
+    try {
+      home.change(
+          "SELECT cron.schedule_in_database(?, ?, ?, ?, ?) FROM (SELECT count(cron.unschedule(job_id)) FROM ("
+              + JOB
+              + ") AS job) AS gone",
+          "amaze_tune_" + facts.text("oid"),
+          schedule.strip(),
+          command,
+          facts.text("database"),
+          role,
+          facts.text("database"));
+    } catch (AmazeException failure) {
+      throw failure.is(SqlState.INVALID_PARAMETER)
+          ? AmazeException.invalid(
+              "invalid schedule " + Phrases.quoted(schedule),
+              "Use cron's five fields, such as '0 3 * * *' for 03:00 each day.")
+          : failure;
+    }
+    events.notice(
+        "pg_cron will call amaze_tune at "
+            + Phrases.quoted(schedule)
+            + ", in the time zone "
+            + facts.text("zone"),
+        "The view amaze.status shows the last night.");
+    return jobs();
+  }
+
+  /** For a schedule with one time of day. Such a job would run each night, and never do a thing. */
+  public void warnIfOutside(MaintenanceWindow window, String schedule, EventListener events) {
+    Matcher fields = ONCE_A_DAY.matcher(schedule.strip().replaceFirst(AT_MIDNIGHT, "0 0 * * *"));
+    if (!fields.matches()) {
+      return;
+    }
+    Row start =
+        session
+            .database()
+            .row(
+                Resources.sql(PgCronJob.class, "job-time.sql"),
+                fields.group(2) + ":" + fields.group(1),
+                facts.text("zone"),
+                window.zone().orElse(null),
+                session.caller().role());
+    if (!window.isOpenAt(LocalTime.parse(start.text("time")))) {
+      events.warning(
+          "the job starts at "
+              + start.text("time")
+              + " "
+              + start.text("zone")
+              + ", outside the window "
+              + window
+              + ", so no night would build anything",
+          "Schedule it anew. The schedule is in pg_cron's time zone, and a window without a zone is in your role's.");
+    }
+  }
+
+  /** Gives the job that there was. */
+  public List<ObjectNode> unschedule(EventListener events) {
+    List<ObjectNode> jobs = jobs();
+    requireOwn(jobs);
+    jobs.forEach(job -> home.change("SELECT cron.unschedule(?::bigint)", job.path("job_id")));
+    events.notice(
+        jobs.isEmpty()
+            ? "no night is scheduled in this database"
+            : "no more nights are scheduled, and amaze's indexes stay",
+        null);
+    return jobs;
+  }
+
+  private List<ObjectNode> jobs() {
+    return home
+        .query("SELECT to_json(job) AS json FROM (" + JOB + ") AS job", facts.text("database"))
+        .stream()
+        .map(row -> (ObjectNode) row.json("json"))
+        .toList();
+  }
+
+  private void requireOwn(List<ObjectNode> jobs) {
+    for (ObjectNode job : jobs) {
+      String owner = job.path("role_name").asText();
+      if (!session.hasRightsOf(session.caller().role(), owner)) {
+        throw new AmazeException(
+            SqlState.NO_PRIVILEGE,
+            "this database's nights were scheduled by " + Phrases.quoted(owner),
+            "Call as that role, or as a superuser.");
+      }
+    }
+  }
+
+  /**
+   * A login that fails would otherwise show only in cron.job_run_details, after the first night.
+   */
+  private void testLogin(EventListener events) {
+    String role = session.caller().role();
+    if (facts.isTrue("uses_workers")) {
+      return;
+    }
+    Database job;
+    try {
+      String host = facts.text("host").isEmpty() ? facts.text("socket") : facts.text("host");
+      job =
+          session.logIn(
+              new ConnectionRequest(
+                  Map.of(
+                      "host",
+                      host,
+                      "port",
+                      facts.text("port"),
+                      "user",
+                      role,
+                      "dbname",
+                      facts.text("database")),
+                  false));
+    } catch (AmazeException failure) {
+      throw new AmazeException(
+          failure.sqlState(),
+          "pg_cron could not log in as " + Phrases.quoted(role) + ": " + failure.message(),
+          "It connects to cron.host, which is "
+              + Phrases.quoted(facts.text("host"))
+              + ". Allow that in pg_hba.conf or put the password in the server's ~/.pgpass."
+              + " Or set cron.use_background_workers = on and restart. Nothing was scheduled.");
+    }
+    String timeout =
+        job.row("SELECT pg_catalog.current_setting('statement_timeout') AS timeout")
+            .text("timeout");
+    if (!timeout.equals("0")) {
+      events.warning(
+          "statement_timeout will end each night after " + timeout,
+          "ALTER ROLE "
+              + Quoting.name(role)
+              + " IN DATABASE "
+              + Quoting.name(facts.text("database"))
+              + " SET statement_timeout = 0, and use the option \"window\" to bound a night.");
+    }
+  }
+
+  private static String word(String text) {
+    return text.matches("[\\w.]+") ? text : "'" + text.replace("'", "'\\''") + "'";
+  }
+}

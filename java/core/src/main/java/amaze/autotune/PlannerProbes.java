@@ -1,0 +1,108 @@
+package amaze.autotune;
+
+import amaze.db.Database;
+import amaze.db.Row;
+import amaze.db.Session;
+import amaze.plan.ColumnUse;
+import amaze.sql.Tokens;
+import amaze.text.Json;
+import amaze.text.Resources;
+import amaze.workload.PlannedStatement;
+import amaze.workload.SkippedStatement;
+import amaze.workload.Statement;
+import amaze.workload.Workload;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * Tells the planner's probes from real scans. To estimate a range or a merge join, the planner
+ * reads a column's minimum or maximum from an index, and that counts as a scan of one entry. So
+ * does a lookup of one row, and no counter separates the two. The statements decide, and in any
+ * doubt the scans are real.
+ */
+public final class PlannerProbes {
+  /** In a smaller table, a lookup reads about as many pages as a sequential scan. */
+  private static final int FEWEST_PAGES = 10;
+
+  private final Session session;
+  private final Workload workload;
+  private final List<String> otherTexts;
+
+  /**
+   * The texts are of the statements that ran while the scans were counted, and that the workload
+   * lacks.
+   */
+  public PlannerProbes(Session session, Workload workload, List<String> otherTexts) {
+    this.otherTexts = otherTexts;
+    this.session = session;
+    this.workload = workload;
+  }
+
+  public static boolean couldBe(long scans, long entriesRead) {
+    return scans > 0 && entriesRead == scans;
+  }
+
+  /**
+   * Whether planning some statement probes this index, and no statement can have read it.
+   *
+   * @param called whether a statement ran while the scans were counted
+   */
+  public boolean explain(long indexOid, Predicate<Statement> called) {
+    String sql =
+        Resources.sql(PlannerProbes.class, "probes.sql")
+            .replace(":schema", session.schemaOf("pg_stat_statements"));
+    return session.database().query(sql, indexOid, Database.MARK).stream()
+        .anyMatch(index -> !index.isTrue("has_unseen_readers") && explain(index, called));
+  }
+
+  /**
+   * Whether its recorded calls read as many pages as its one table has. An index in amaze's plan of
+   * it then comes from a guessed value, and is no sign of use.
+   */
+  static boolean readWholeTable(PlannedStatement statement) {
+    double pages =
+        statement.tables().distinct().mapToDouble(table -> (double) table.storage().pages()).sum();
+    return statement.hasOneRelation()
+        && pages >= FEWEST_PAGES
+        && statement.statement().blocksPerCall().filter(blocks -> blocks >= pages).isPresent();
+  }
+
+  private boolean explain(Row index, Predicate<Statement> called) {
+    List<PlannedStatement> readers =
+        workload.planned().stream().filter(each -> mayRead(each, index)).toList();
+    // amaze plans statements that no longer run, and may lack the right to turn track_counts off.
+    boolean probed =
+        workload.planned().stream()
+            .filter(each -> readers.isEmpty() || called.test(each.statement()))
+            .anyMatch(each -> uses(each, index, ColumnUse.Kind.RANGE, ColumnUse.Kind.JOIN));
+    List<String> relations = Json.texts(index.json("relations"));
+    Stream<String> unplanned =
+        workload.missed().stream()
+            .map(SkippedStatement::statement)
+            .filter(called)
+            .map(Statement::text);
+    return probed
+        && readers.stream().map(PlannedStatement::statement).noneMatch(called)
+        && Stream.concat(unplanned, otherTexts.stream())
+            .flatMap(text -> Tokens.of(text).list().stream())
+            .noneMatch(token -> token.isName() && relations.contains(token.name()));
+  }
+
+  /** With other values than amaze's, an equality or an order may read one entry too. */
+  private static boolean mayRead(PlannedStatement statement, Row index) {
+    boolean planned =
+        !Collections.disjoint(statement.today().existing(), Json.texts(index.json("indexes")));
+    return (planned && !readWholeTable(statement))
+        || uses(statement, index, ColumnUse.Kind.EQUALITY, ColumnUse.Kind.SORT);
+  }
+
+  private static boolean uses(PlannedStatement statement, Row index, ColumnUse.Kind... kinds) {
+    List<String> tables = Json.texts(index.json("tables"));
+    return statement.accesses().stream()
+        .filter(access -> tables.contains(Long.toString(access.table().oid())))
+        .flatMap(access -> access.columns(kinds).stream())
+        .anyMatch(column -> column.name().equals(index.text("first_column")));
+  }
+}

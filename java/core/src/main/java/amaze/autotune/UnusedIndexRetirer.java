@@ -1,0 +1,192 @@
+package amaze.autotune;
+
+import amaze.apply.Build;
+import amaze.apply.DdlJob;
+import amaze.apply.DropReason;
+import amaze.apply.IndexBlocklist;
+import amaze.apply.Journal;
+import amaze.apply.ManagedIndex;
+import amaze.history.TableFingerprint;
+import amaze.history.statements.SnapshotDelta;
+import amaze.history.statements.StatementHistory;
+import amaze.history.statements.StatementHistoryStore;
+import amaze.text.Json;
+import amaze.text.Phrases;
+import amaze.workload.Workload;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * What time does to amaze's indexes: it retires the unused, and lifts the bars that have lost their
+ * reason.
+ */
+public final class UnusedIndexRetirer {
+  /** Long enough to hold a statement that runs once a month. */
+  private static final int EVIDENCE_NIGHTS = 35;
+
+  /** Twice the ratio below which an index is reverted, so that it does not come and go. */
+  private static final double OUTWEIGHS = 4;
+
+  /** A period keeps no more statements than this. */
+  private static final int FULL_PERIOD = 2_000;
+
+  private final DdlJob job;
+  private final StatementHistory statementHistory;
+
+  public UnusedIndexRetirer(DdlJob job, StatementHistory statementHistory) {
+    this.job = job;
+    this.statementHistory = statementHistory;
+  }
+
+  /** Notes which indexes are in use, and gives each one's scans since the last night. */
+  public Map<Build, Long> noteUse(Workload workload) {
+    Map<Build, Long> scans = new HashMap<>();
+    String now = job.ledger().now().toString();
+    for (ManagedIndex index : job.ledger().owned()) {
+      Build build = index.build();
+      Set<String> called = new HashSet<>();
+      periodsSince(build.counted()).forEach(period -> called.addAll(period.figures().keySet()));
+      long scanned = newScans(index, workload, called);
+      scans.put(build, scanned);
+      ObjectNode changes =
+          Json.object()
+              .put("scans", index.scans())
+              .put("entries_read", index.entriesRead())
+              .put("counted_at", now);
+      // A session reports its scans late, and one without track_counts never does.
+      if (scanned > 0
+          || AffectedStatements.readers(index, workload)
+              .filter(each -> !PlannerProbes.readWholeTable(each))
+              .flatMap(each -> StatementHistory.key(each.statement()).stream())
+              .anyMatch(called::contains)) {
+        changes.put("used_at", now);
+      }
+      job.ledger().update(build, changes);
+    }
+    return scans;
+  }
+
+  /** Drops those whose counters have missed no scan for this long, and have counted none. */
+  public void retire(Predicate<ManagedIndex> droppable, Duration after) {
+    Instant now = job.ledger().now();
+    for (ManagedIndex index : job.ledger().owned()) {
+      Build build = index.build();
+      Duration idle = Duration.between(build.lastUsed(), now);
+      if (!droppable.test(index) || idle.compareTo(after) <= 0) {
+        continue;
+      }
+      // The counters were checked when this call began, which a very short time does not reach.
+      Instant since = Collections.min(List.of(now.minus(after), job.began()));
+      Optional<String> doubt = job.servers().whyUncounted().or(() -> build.uncountedSince(since));
+      if (doubt.isPresent()) {
+        job.journal()
+            .tell(
+                Journal.Subject.of(build),
+                IndexBudgetEnforcer.KEPT,
+                "no use was seen for "
+                    + Phrases.duration(idle)
+                    + ", but scans may have been missed in that time: "
+                    + doubt.get());
+        job.servers().explainOnce(job.events());
+      } else {
+        job.dropper()
+            .drop(build, DropReason.RETIRED, "nothing has used it for " + Phrases.duration(idle));
+      }
+    }
+  }
+
+  private long newScans(ManagedIndex index, Workload workload, Set<String> called) {
+    Build build = index.build();
+    if (index.scans() < build.scans()) {
+      // Without a reset, it has lost a partition and that one's scans.
+      if (build.uncountedSince(build.counted()).isEmpty()) {
+        job.ledger().noteUncounted(build, "its counter fell");
+      }
+      return index.scans();
+    }
+    long scans = index.scans() - build.scans();
+    boolean probes =
+        build
+                .entriesRead()
+                .filter(before -> PlannerProbes.couldBe(scans, index.entriesRead() - before))
+                .isPresent()
+            && isRecordedSince(build.counted())
+            && new PlannerProbes(job.session(), workload, textsLeftOut(called))
+                .explain(
+                    index.oid(),
+                    statement ->
+                        StatementHistory.key(statement).map(called::contains).orElse(true));
+    return probes ? 0 : scans;
+  }
+
+  /** The workload leaves out a statement with very few calls in a long period. */
+  private List<String> textsLeftOut(Set<String> called) {
+    Set<String> keys = new HashSet<>(called);
+    keys.removeAll(statementHistory.blendedCalls().keySet());
+    return job.trafficLog().texts(keys).values().stream()
+        .map(StatementHistoryStore.Text::query)
+        .toList();
+  }
+
+  private List<SnapshotDelta> periodsSince(Instant moment) {
+    return statementHistory.periods().stream()
+        .filter(period -> period.ended().isAfter(moment))
+        .toList();
+  }
+
+  /** Whether the periods since then leave out no statement. */
+  private boolean isRecordedSince(Instant moment) {
+    return periodsSince(moment).stream().allMatch(period -> period.figures().size() < FULL_PERIOD)
+        && DecayedWorkload.hidden(job, statementHistory).isEmpty();
+  }
+
+  /**
+   * A reverted index may be tried again once its table or its statements are no longer those that
+   * judged it.
+   */
+  public void liftBars(Workload workload) {
+    for (Build build : IndexBlocklist.of(job.ledger()).forHarm().builds()) {
+      if (build.state() == Build.State.GONE
+          && statementHistory.quietPeriodsSince(build.ended().orElseThrow()) > 0) {
+        newEvidence(build, workload)
+            .ifPresent(
+                why -> {
+                  job.ledger().liftBar(build);
+                  job.journal().tell(Journal.Subject.of(build), "allowed", why);
+                });
+      }
+    }
+  }
+
+  private Optional<String> newEvidence(Build build, Workload workload) {
+    if (workload.tables().stream()
+        .anyMatch(
+            table ->
+                table.sql().equals(build.table())
+                    && TableFingerprint.hasResized(build.tableRows(), table.storage().rows()))) {
+      return Optional.of("its table has another size than when it did harm");
+    }
+    double gain = 0;
+    double loss = 0;
+    for (Map.Entry<String, Double> each : build.gains().entrySet()) {
+      double total = each.getValue() * statementHistory.callsOfLast(EVIDENCE_NIGHTS, each.getKey());
+      gain += Math.max(0, total);
+      loss += Math.max(0, -total);
+    }
+    if (loss == 0) {
+      return Optional.of("the statements that it slowed are no longer called");
+    }
+    return gain >= OUTWEIGHS * loss
+        ? Optional.of("the statements that it sped up now far outweigh those that it slowed")
+        : Optional.empty();
+  }
+}

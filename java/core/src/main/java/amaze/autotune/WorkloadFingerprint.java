@@ -1,0 +1,128 @@
+package amaze.autotune;
+
+import amaze.apply.Build;
+import amaze.apply.DdlJob;
+import amaze.apply.IndexBlocklist;
+import amaze.catalog.Bytes;
+import amaze.history.statements.ExecutionStats;
+import amaze.history.statements.StatementHistory;
+import amaze.text.Json;
+import amaze.text.Resources;
+import amaze.workload.PlannedStatement;
+import amaze.workload.Workload;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * The workload and its circumstances at the last full search. While they hold, a night does not
+ * search: times are noisy, and a search on noise would sooner or later change something.
+ *
+ * <pre>
+ * circumstances  a digest of all else that the answer depends on
+ * statements     by {@link StatementHistory#key}: calls, milliseconds and pages per call
+ * </pre>
+ */
+public record WorkloadFingerprint(ObjectNode json) {
+  /** By this factor a statement's share of the calls, or its pages per call, must have moved. */
+  private static final double NEWS = 1.5;
+
+  /** Standard deviations of a count of random calls. */
+  private static final double BEYOND_CHANCE = 3;
+
+  public static WorkloadFingerprint of(Workload workload, StatementHistory statementHistory) {
+    ObjectNode json = Json.object();
+    ObjectNode statements = json.putObject("statements");
+    Map<String, Double> calls = statementHistory.blendedCalls();
+    for (PlannedStatement planned : workload.planned()) {
+      StatementHistory.key(planned.statement())
+          .ifPresent(
+              key -> {
+                ExecutionStats stats = statementHistory.latestOfAnyKind(key).figures();
+                double count = calls.getOrDefault(key, 0.0);
+                statements
+                    .putArray(key)
+                    .add((float) count)
+                    .add((float) (count * stats.millisecondsPerCall()))
+                    .add((float) stats.blocksPerCall());
+              });
+    }
+    return new WorkloadFingerprint(json);
+  }
+
+  /** With the indexes and the bars as they are now. */
+  public WorkloadFingerprint under(DdlJob job, JsonNode arguments, Bytes budget) {
+    String others =
+        arguments
+            + " "
+            + Math.round(8 * Math.log((double) budget.value() + 1))
+            + " "
+            + IndexBlocklist.of(job.ledger()).builds().stream().map(Build::id).toList();
+    String digest =
+        job.session()
+            .database()
+            .row(Resources.sql(WorkloadFingerprint.class, "circumstances.sql"), others)
+            .text("digest");
+    return new WorkloadFingerprint(json.deepCopy().put("circumstances", digest));
+  }
+
+  /**
+   * Whether a search could end otherwise now than it did then.
+   *
+   * @param notable the share of the time below which a statement does not matter
+   */
+  public boolean differsFrom(WorkloadFingerprint earlier, double notable) {
+    if (!json.path("circumstances").equals(earlier.json.path("circumstances"))) {
+      return true;
+    }
+    JsonNode now = json.path("statements");
+    JsonNode then = earlier.json.path("statements");
+    double scale = scale(now, then);
+    double least = notable * now.valueStream().mapToDouble(each -> each.path(1).asDouble()).sum();
+    return Stream.concat(now.propertyStream(), then.propertyStream())
+        .map(Map.Entry::getKey)
+        .anyMatch(
+            key -> {
+              double calls = now.path(key).path(0).asDouble();
+              double usual = scale * then.path(key).path(0).asDouble();
+              double time = now.path(key).path(1).asDouble();
+              boolean moved =
+                  !then.has(key)
+                      || (Math.max(calls, usual) > NEWS * Math.min(calls, usual)
+                          && Math.abs(calls - usual)
+                              > BEYOND_CHANCE * Math.sqrt(Math.max(1, scale) * usual));
+              boolean heavier =
+                  now.path(key).path(2).asDouble() > NEWS * then.path(key).path(2).asDouble() + 10;
+              boolean latencySignificant =
+                  calls > 0 && time / calls >= PlannedStatement.LATENCY_SIGNIFICANT_MILLISECONDS;
+              return (moved || heavier)
+                  && (latencySignificant
+                      || Math.max(time, scale * then.path(key).path(1).asDouble()) >= least);
+            });
+  }
+
+  /** By how much the traffic as a whole has grown: the median over all calls. */
+  private static double scale(JsonNode now, JsonNode then) {
+    NavigableMap<Double, Double> weights = new TreeMap<>();
+    then.forEachEntry(
+        (key, figures) -> {
+          if (now.has(key)) {
+            weights.merge(
+                now.path(key).path(0).asDouble() / figures.path(0).asDouble(),
+                figures.path(0).asDouble(),
+                Double::sum);
+          }
+        });
+    double half = weights.values().stream().mapToDouble(weight -> weight).sum() / 2;
+    for (Map.Entry<Double, Double> entry : weights.entrySet()) {
+      half -= entry.getValue();
+      if (half <= 0) {
+        return entry.getKey();
+      }
+    }
+    return 1;
+  }
+}

@@ -1,0 +1,62 @@
+package amaze.candidate;
+
+import amaze.catalog.Column;
+import amaze.catalog.ColumnStatistics;
+import amaze.catalog.Table;
+import amaze.index.Index;
+import amaze.index.Key;
+import amaze.plan.ScanPredicate;
+import amaze.plan.TableAccess;
+import amaze.whatif.simulated.PredicateSelectivity;
+import amaze.workload.DatabaseContext;
+import amaze.workload.PlannedStatement;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * One table in one statement, with all that an {@link IndexKind} goes by.
+ *
+ * @param btrees the plain B-trees that have been proposed for it
+ * @param shortOfRoom whether makeshifts are wanted too, for a budget that holds no ordinary index
+ */
+record TableAccessContext(
+    DatabaseContext server,
+    PredicateSelectivity evidence,
+    PlannedStatement statement,
+    Table table,
+    List<Index> btrees,
+    IndexWidthLimit width,
+    boolean shortOfRoom) {
+
+  Stream<ScanPredicate> searches() {
+    return evidence.of(statement).stream().filter(predicate -> predicate.table().equals(table));
+  }
+
+  Stream<TableAccess> accesses() {
+    return statement.accesses().stream().filter(access -> access.table().equals(table));
+  }
+
+  Optional<ColumnStatistics> distribution(Column column) {
+    return server.statistics().distribution(server.session().caller().role(), table, column);
+  }
+
+  /** A B-tree on this key alone, and one behind the plain columns that its scan fixes. */
+  Stream<Index> aloneAndAfterEqualities(ScanPredicate predicate, Key key) {
+    List<Key> fixed =
+        searches()
+            .filter(
+                other ->
+                    other.alias().equals(predicate.alias())
+                        && other.place() == ScanPredicate.Place.FILTER
+                        && other.operator().equals("="))
+            .flatMap(other -> other.key().column().filter(Column::sortable).stream())
+            .filter(column -> !column.sql().equals(key.sql()))
+            .distinct()
+            .map(Key::of)
+            .limit(width.keys() - 1)
+            .toList();
+    return Stream.of(List.of(key), KeyBuilders.concat(fixed, List.of(key)))
+        .map(keys -> Index.btree(table, keys));
+  }
+}

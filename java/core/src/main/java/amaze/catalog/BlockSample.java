@@ -1,0 +1,35 @@
+package amaze.catalog;
+
+/**
+ * A share of a table's blocks, the same ones each time.
+ *
+ * @param mostRows bounds the rows where the table has grown far past its statistics
+ */
+public record BlockSample(Table table, double fraction, long mostRows) {
+  private static final int MOST_BLOCKS = 2_000;
+
+  /**
+   * About this many rows, or fewer where they are wide. A table of which half is wanted is read
+   * whole.
+   */
+  static BlockSample holding(int rows, Table table) {
+    Table.Storage storage = table.storage();
+    double wanted =
+        Math.min(
+            rows / Math.max(1, storage.rows()),
+            MOST_BLOCKS / Math.max(1.0, (double) storage.pages()));
+    return new BlockSample(table, wanted > 0.5 ? 1 : wanted, 5L * rows);
+  }
+
+  /** What follows FROM. Another seed draws other blocks. */
+  String sql(int seed) {
+    return sample(table, fraction, seed) + " LIMIT " + mostRows;
+  }
+
+  /** The same with no bound on the rows. */
+  public static String sample(Table table, double fraction, int seed) {
+    return (table.storage().partitioned() ? "" : "ONLY ")
+        + table.sql()
+        + (" TABLESAMPLE SYSTEM (" + 100 * fraction + ") REPEATABLE (" + seed + ")");
+  }
+}

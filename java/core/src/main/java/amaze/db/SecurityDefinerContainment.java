@@ -1,0 +1,107 @@
+package amaze.db;
+
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
+import amaze.sql.Quoting;
+import amaze.text.Resources;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Containment through SQL alone: a temporary SECURITY DEFINER function that the role owns. The
+ * rollback happens inside the server, where a caught error also stays out of the log. Only an error
+ * that is not caught there has a position, and it is logged unless the session is a superuser's.
+ */
+final class SecurityDefinerContainment implements Containment {
+  private static final String CALL =
+      "SELECT * FROM pg_temp.amaze_contain(?::text, ?::json, ?::text, ?::text, ?::boolean)";
+
+  private final Session session;
+  private final Database database;
+  private final Map<String, String> names = new HashMap<>();
+  private final Map<String, Boolean> becomable = new HashMap<>();
+  private boolean hasHypopgCalls;
+
+  SecurityDefinerContainment(Session session) {
+    this.session = session;
+    this.database = session.database();
+    try {
+      database.change(Resources.sql(SecurityDefinerContainment.class, "contain.sql"));
+      database.change("REVOKE ALL ON FUNCTION pg_temp.amaze_contain FROM PUBLIC");
+    } catch (AmazeException failure) {
+      if (!failure.is(SqlState.NO_PRIVILEGE)) {
+        throw failure;
+      }
+      throw new AmazeException(
+          failure.sqlState(),
+          "amaze plans inside temporary functions, and cannot create them: " + failure.message(),
+          "GRANT TEMPORARY on this database to " + Quoting.name(session.role()) + ".");
+    }
+    // Only the sidecar is sure to be a superuser on a server with this version's guard.c.
+    if (session.caller().pid().isPresent()) {
+      database.change("LOAD '$libdir/amaze'");
+      database.change("ALTER FUNCTION pg_temp.amaze_contain SET amaze.guard_functions = on");
+    }
+    session.beforeLeaving(Resources.sql(SecurityDefinerContainment.class, "drop-wrappers.sql"));
+  }
+
+  @Override
+  public Optional<String> run(Task task) {
+    String wrapper =
+        names.computeIfAbsent(canBecome(task.role()) ? task.role() : session.role(), this::create);
+    Row answer =
+        database.row(
+            CALL,
+            wrapper,
+            task.settings(),
+            task.prepared().orElse(null),
+            task.query(),
+            task.locate());
+    if (answer.optional("state").isPresent()) {
+      throw AmazeException.ofStatement(answer.text("state"), answer.text("message"), -1);
+    }
+    return answer.optional("result");
+  }
+
+  @Override
+  public boolean canBecome(String role) {
+    return becomable.computeIfAbsent(
+        role,
+        any ->
+            session.isSuperuser()
+                || (session.hasRightsOf(session.role(), role)
+                    && database
+                        .row(
+                            Resources.sql(SecurityDefinerContainment.class, "may-hand-over.sql"),
+                            role)
+                        .isTrue("may")));
+  }
+
+  @Override
+  public Optional<String> hypopgSchema() {
+    if (session.isHypopgPublic()) {
+      return Optional.empty();
+    }
+    if (!hasHypopgCalls) {
+      database.change(Resources.sql(SecurityDefinerContainment.class, "hypopg-calls.sql"));
+      session.beforeLeaving(
+          "DROP FUNCTION IF EXISTS pg_temp.hypopg_create_index, pg_temp.hypopg_get_indexdef");
+      hasHypopgCalls = true;
+    }
+    return Optional.of("pg_temp");
+  }
+
+  private String create(String owner) {
+    String name = "amaze_as_" + names.size();
+    database.change(
+        Resources.sql(SecurityDefinerContainment.class, "wrapper.sql")
+            .replace("amaze_as_role", name));
+    // A DO block takes no parameters, and a role's name must not become part of the SQL.
+    session.set(Map.of("amaze_sandbox.owner", owner));
+    database.change(
+        Resources.sql(SecurityDefinerContainment.class, "hand-over.sql")
+            .replace("amaze_as_role", name));
+    return name;
+  }
+}

@@ -1,0 +1,129 @@
+package amaze.drift;
+
+import amaze.advisor.TuningProblem;
+import amaze.candidate.Candidate;
+import amaze.drift.perturb.Constraint;
+import amaze.index.Index;
+import amaze.spi.Deadline;
+import amaze.text.Phrases;
+import amaze.whatif.WhatIf;
+import amaze.workload.PlannedStatement;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Drift-aware advice. It asks again with variants of the statements beside them, and takes that
+ * answer if it holds up better on other variants and costs little today.
+ */
+public final class DriftAwareAdvisor {
+  /** The share of workload time that may be given up today. */
+  private static final double ALLOWANCE = 0.02;
+
+  private static final double LEAST_GAIN = 0.001;
+
+  /**
+   * What the variants of a statement weigh together, beside its own time. The second is a retreat.
+   */
+  private static final List<Double> WEIGHTS = List.of(1.0, 0.25);
+
+  /** Each is drawn for each constraint. Many light ones keep the advice from fitting any one. */
+  private static final int DRAWS = 2;
+
+  private static final int EDITS = 3;
+
+  /**
+   * The set to advise.
+   *
+   * @param note what the hedge has changed, and why
+   */
+  public record Outcome(List<Index> indexes, String note) {}
+
+  private final TuningProblem problem;
+  private final DriftGenerator drifter;
+  private final Random random = new Random(0);
+
+  private DriftAwareAdvisor(TuningProblem problem, List<Index> plain) {
+    this.problem = problem;
+    drifter = new DriftGenerator(problem, plain, EDITS);
+  }
+
+  /** Every index of the outcome serves a statement of today. */
+  public static Outcome of(TuningProblem problem, List<Index> plain, Readvisor advisor) {
+    return new DriftAwareAdvisor(problem, plain).improve(plain, advisor);
+  }
+
+  private Outcome improve(List<Index> plain, Readvisor advisor) {
+    Deadline deadline = problem.deadline().shareOfRest(0.9);
+    List<DriftedStatementCost> known = draw(deadline);
+
+    if (known.isEmpty()) {
+      return new Outcome(
+          plain,
+          deadline.passed()
+              ? "the time limit left no room to look at drift"
+              : "no statement that the advice serves can drift");
+    }
+    WhatIf unseen = mix(draw(deadline), 1, false, deadline);
+    Set<Index> useful =
+        problem.candidates().stream().map(Candidate::index).collect(Collectors.toSet());
+    WhatIf today = problem.whatIf();
+    for (double weight : WEIGHTS) {
+      List<Index> proposed =
+          advisor.advise(mix(known, weight, true, deadline), useful::contains, deadline).indexes();
+      List<Index> set =
+          proposed.stream()
+              .filter(index -> today.users(index, proposed).findAny().isPresent())
+              .toList();
+      double cost = problem.workload().share(today.saving(plain) - today.saving(set));
+      double gained = unseen.saving(set) - unseen.saving(plain);
+      if (deadline.passed()) {
+        return new Outcome(
+            plain, "the time limit cut the search for a set that holds up better short");
+      }
+      if (cost < ALLOWANCE
+          && unseen.workload().share(gained) > Math.max(LEAST_GAIN, cost)
+          && problem.fits(set)) {
+        return new Outcome(
+            set,
+            ("this set was chosen for drift: it gives up "
+                    + Phrases.percent(Math.max(0, cost))
+                    + " of workload time today,")
+                + " and a drifted workload takes "
+                + Phrases.percent(gained / Utility.of(unseen, plain).with())
+                + " less time than with the plain advice");
+      }
+    }
+    return new Outcome(plain, "no set was found that holds up better under drift");
+  }
+
+  private List<DriftedStatementCost> draw(Deadline deadline) {
+    List<DriftedStatementCost> drifted = new ArrayList<>();
+    for (Constraint constraint : Constraint.values()) {
+      for (int i = 0; i < DRAWS; i++) {
+        drifted.addAll(drifter.drawn(constraint, random, deadline));
+      }
+    }
+    return drifted;
+  }
+
+  /** A variant takes a part of its original's time, so that none decides by having become slow. */
+  private WhatIf mix(
+      List<DriftedStatementCost> drifted, double weight, boolean withToday, Deadline deadline) {
+    Map<PlannedStatement, List<PlannedStatement>> variants = new HashMap<>();
+    for (DriftedStatementCost each : drifted) {
+      PlannedStatement original = each.original();
+      variants
+          .computeIfAbsent(
+              original, any -> new ArrayList<>(withToday ? List.of(original) : List.of()))
+          .add(
+              each.variant()
+                  .beside(weight * original.milliseconds() / (DRAWS * Constraint.values().length)));
+    }
+    return problem.whatIf().about(problem.workload().with(variants), deadline);
+  }
+}

@@ -1,0 +1,235 @@
+package amaze.drift.perturb;
+
+import amaze.sql.Quoting;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A test of one column against constants, and its slots. */
+final class Filter {
+  static final List<String> OPERATORS = List.of("=", "<>", "<", "<=", ">", ">=");
+
+  /**
+   * What a constant is to its filter. A generator would hardly learn that from the tokens before
+   * it.
+   */
+  static final List<String> ROLES =
+      List.of("lower bound", "upper bound", "wanted value", "other value");
+
+  private enum Form {
+    COMPARISON,
+    BETWEEN,
+    LIST,
+    PATTERN,
+    NULL_TEST
+  }
+
+  /** A constant that limits a range from one side. */
+  private record Bound(Filter filter, int number, boolean lower) {
+    Slot slot() {
+      return filter.constantSlots.get(number);
+    }
+  }
+
+  private final QueryBlock block;
+  private final ValueCandidates values;
+  private final ColumnReference field;
+  private final Form form;
+  private final String operator;
+  private final List<TokenRange> constants;
+  private final Slot columnSlot;
+  private final Slot operatorSlot;
+  private final List<Slot> constantSlots = new ArrayList<>();
+  private final Map<Integer, Bound> opposites = new HashMap<>();
+
+  private Filter(
+      QueryBlock block,
+      ValueCandidates values,
+      TokenRange whole,
+      ColumnReference field,
+      Form form,
+      List<TokenRange> constants) {
+    int end = whole.tokens().afterName(0);
+    this.block = block;
+    this.values = values;
+    this.field = field;
+    this.form = form;
+    this.constants = constants;
+    operator = whole.get(end).is("!=") ? "<>" : whole.get(end).name();
+    columnSlot =
+        new Slot(
+            Slot.Type.COLUMN, field.word(), List.of(whole.slice(0, end)), whole, this::columns);
+    operatorSlot =
+        new Slot(
+            Slot.Type.OPERATOR,
+            operator,
+            List.of(whole.slice(end, end + 1)),
+            whole,
+            any -> operators());
+    for (TokenRange constant : constants) {
+      int number = constantSlots.size();
+      constantSlots.add(
+          new Slot(
+              Slot.Type.VALUE,
+              role(number),
+              List.of(constant),
+              whole,
+              walk -> values(walk, number)));
+    }
+    if (form == Form.BETWEEN) {
+      oppose(new Bound(this, 0, true), new Bound(this, 1, false));
+    }
+  }
+
+  /** None for a join, a subquery, or a test of an expression. */
+  static Optional<Filter> of(TokenRange whole, QueryBlock block, ValueCandidates values) {
+    int end = whole.tokens().afterName(0);
+    TokenRange test = whole.rest(whole.get(end).is("not") ? end + 1 : end);
+    TokenRange rest = test.rest(1);
+    Form form;
+    List<TokenRange> constants = List.of(rest);
+    if (test.get(0).isComparison()) {
+      form = Form.COMPARISON;
+    } else if (test.get(0).is("like", "ilike")) {
+      form = Form.PATTERN;
+    } else if (test.get(0).is("between") && rest.split("and").size() == 2) {
+      form = Form.BETWEEN;
+      constants = rest.split("and");
+    } else if (test.get(0).is("in") && rest.isBracketed()) {
+      form = Form.LIST;
+      constants = rest.inside().split(",");
+    } else if (test.get(0).is("is") && rest.size() <= 2 && rest.get(rest.size() - 1).is("null")) {
+      form = Form.NULL_TEST;
+      constants = List.of();
+    } else {
+      return Optional.empty();
+    }
+    Optional<ColumnReference> field = block.field(whole.slice(0, end));
+    return field.isPresent() && constants.stream().allMatch(FilterLiterals::isOne)
+        ? Optional.of(new Filter(block, values, whole, field.get(), form, constants))
+        : Optional.empty();
+  }
+
+  Stream<Slot> slots() {
+    return Stream.concat(Stream.of(columnSlot, operatorSlot), constantSlots.stream());
+  }
+
+  /** Takes a later filter of the same conjunction as the other end of a range, if it is that. */
+  void pairWith(Filter later) {
+    boolean lower = operator.startsWith(">");
+    if (field.equals(later.field)
+        && isOpenEnd()
+        && later.isOpenEnd()
+        && lower != later.operator.startsWith(">")) {
+      oppose(new Bound(this, 0, lower), new Bound(later, 0, !lower));
+    }
+  }
+
+  private String role(int number) {
+    return switch (operator) {
+      case "between" -> ROLES.get(number);
+      case ">", ">=" -> ROLES.get(0);
+      case "<", "<=" -> ROLES.get(1);
+      case "=", "in" -> ROLES.get(2);
+      default -> ROLES.get(3);
+    };
+  }
+
+  private boolean isOpenEnd() {
+    return form == Form.COMPARISON && operator.matches("[<>]=?") && opposites.isEmpty();
+  }
+
+  private static void oppose(Bound one, Bound other) {
+    one.filter.opposites.put(one.number, other);
+    other.filter.opposites.put(other.number, one);
+  }
+
+  private Stream<TokenEdit> columns(ReferenceTreeCursor walk) {
+    if (form == Form.PATTERN || form == Form.NULL_TEST) {
+      return Stream.of();
+    }
+    return block.fields(walk.constraint()).stream()
+        .filter(other -> !other.equals(field) && values.of(other).size() > 1)
+        .map(other -> TokenEdit.to(other, Edit.Kind.LARGER_RESULT).forcing(constantSlots));
+  }
+
+  private Stream<TokenEdit> operators() {
+    return OPERATORS.stream()
+        .filter(
+            other ->
+                form == Form.COMPARISON && field.column().sortable() && !other.equals(operator))
+        .map(other -> new TokenEdit(other, other, kindOf(other)));
+  }
+
+  private Edit.Kind kindOf(String other) {
+    if (other.equals("<>")) {
+      return Edit.Kind.NOT_EQUAL;
+    }
+    return operator.equals("=") ? Edit.Kind.RANGE : Edit.Kind.LARGER_RESULT;
+  }
+
+  private Stream<TokenEdit> values(ReferenceTreeCursor walk, int number) {
+    Optional<String> today = today(walk, number);
+    List<ValueCandidates.Value> pool = values.of(field(walk));
+    Stream<ValueCandidates.Value> others =
+        pool.stream()
+            .filter(value -> today.isEmpty() || !value.text().strip().equals(today.get().strip()));
+    if (form == Form.PATTERN) {
+      return others
+          .map(
+              value ->
+                  TokenEdit.to(
+                      value,
+                      Quoting.literal(FilterLiterals.patternLike(today.orElse("%"), value.text()))))
+          .filter(change -> !change.sql().equals(Quoting.literal(today.orElse(""))));
+    }
+    Bound opposite = opposites.get(number);
+    if (opposite == null || !isRangeWith(opposite.filter, walk)) {
+      return others.map(value -> TokenEdit.to(value, value.sql()));
+    }
+    Optional<String> limit =
+        walk.chosen(opposite.slot())
+            .flatMap(TokenEdit::value)
+            .map(ValueCandidates.Value::text)
+            .or(() -> opposite.filter.today(walk, opposite.number));
+    boolean first = constants.get(number).from() < opposite.slot().places().get(0).from();
+    // A range is not left empty: a first bound that passes the second takes that along.
+    return others.flatMap(
+        value -> {
+          TokenEdit change = TokenEdit.to(value, value.sql());
+          if (limit.isPresent() && isBeyond(value, limit.get(), !opposite.lower)) {
+            return Stream.of(change);
+          }
+          if (!first) {
+            return limit.isPresent() ? Stream.of() : Stream.of(change);
+          }
+          return pool.stream().anyMatch(other -> isBeyond(other, value.text(), opposite.lower))
+              ? Stream.of(change.forcing(List.of(opposite.slot())))
+              : Stream.of();
+        });
+  }
+
+  private static boolean isBeyond(ValueCandidates.Value value, String limit, boolean below) {
+    return below ? value.compareTo(limit) < 0 : value.compareTo(limit) > 0;
+  }
+
+  private boolean isRangeWith(Filter other, ReferenceTreeCursor walk) {
+    return other.equals(this)
+        || Stream.of(columnSlot, operatorSlot, other.columnSlot, other.operatorSlot)
+            .allMatch(slot -> walk.chosen(slot).isEmpty());
+  }
+
+  private ColumnReference field(ReferenceTreeCursor walk) {
+    return walk.chosen(columnSlot).flatMap(TokenEdit::field).orElse(field);
+  }
+
+  /** A constant says nothing of another column. */
+  private Optional<String> today(ReferenceTreeCursor walk, int number) {
+    return walk.chosen(columnSlot).isPresent()
+        ? Optional.empty()
+        : FilterLiterals.leading(constants.get(number));
+  }
+}

@@ -1,0 +1,215 @@
+package amaze.drift.perturb;
+
+import amaze.sql.Token;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The slots of the outermost SELECT's output list, GROUP BY and ORDER BY. */
+final class SelectListSlots {
+  static final List<String> AGGREGATES = List.of("count", "sum", "avg", "min", "max");
+
+  /** The only calls that are known not to group rows. Any other may be a user's aggregate. */
+  private static final String[] PLAIN_CALLS =
+      "cast coalesce nullif extract substr substring lower upper round date_trunc in and or"
+          .split(" ");
+
+  private final QueryBlock block;
+  private final TokenRange list;
+  private final List<TokenRange> items;
+  private final List<TokenRange> groups;
+  private final List<TokenRange> orders;
+  private final Set<ColumnReference> filtered;
+  private final List<Slot> slots = new ArrayList<>();
+
+  private SelectListSlots(QueryBlock block, TokenRange list) {
+    this.block = block;
+    this.list = list;
+    items = list.split(",").stream().map(SelectListSlots::withoutAlias).toList();
+    groups = keys("group");
+    orders = keys("order");
+    filtered = block.clause("where").map(block::named).orElse(Set.of());
+  }
+
+  static List<Slot> slotsOf(QueryBlock block) {
+    return block
+        .clause("select")
+        .filter(
+            list -> block.isOutermost() && list.size() > 0 && !list.get(0).is("distinct", "all"))
+        .map(list -> new SelectListSlots(block, list).find())
+        .orElse(List.of());
+  }
+
+  private List<Slot> find() {
+    boolean aggregates = items.stream().anyMatch(SelectListSlots::isAggregate);
+    boolean grouped = aggregates || !groups.isEmpty() || block.clause("having").isPresent();
+    items.stream().filter(SelectListSlots::isAggregate).forEach(this::addAggregate);
+    if (grouped) {
+      addGroupedColumns();
+    } else {
+      items.forEach(item -> addColumn(List.of(item), false));
+      orders.forEach(key -> addColumn(List.of(key), true));
+    }
+    if (grouped
+        || (!mayGroup(list)
+            && items.stream().noneMatch(item -> item.get(item.size() - 1).is("*")))) {
+      addPayload(grouped);
+    }
+    return slots;
+  }
+
+  private void addColumn(List<TokenRange> places, boolean isKey) {
+    TokenRange first = places.get(0);
+    // ORDER BY may call an output by a name that is ambiguous among the tables.
+    block
+        .field(first)
+        .filter(
+            field ->
+                orders.stream()
+                    .noneMatch(
+                        key ->
+                            key.get(0).name().equals(field.column().name())
+                                && block.field(key).isEmpty()))
+        .ifPresent(
+            field ->
+                slots.add(
+                    new Slot(
+                        Slot.Type.COLUMN,
+                        field.word(),
+                        places,
+                        first,
+                        walk ->
+                            others(walk, field)
+                                .map(
+                                    other ->
+                                        TokenEdit.to(
+                                            other,
+                                            isKey ? Edit.Kind.ORDER : kindOfOutput(other))))));
+  }
+
+  /** A grouped column changes wherever it stands, and so only if it is in no expression. */
+  private void addGroupedColumns() {
+    List<TokenRange> all = Stream.of(items, groups, orders).flatMap(List::stream).toList();
+    Map<ColumnReference, List<TokenRange>> places = new LinkedHashMap<>();
+    Set<ColumnReference> fixed =
+        new HashSet<>(block.clause("having").map(block::named).orElse(Set.of()));
+    for (TokenRange span : all) {
+      Optional<ColumnReference> field = block.field(span);
+      field.ifPresent(its -> places.computeIfAbsent(its, any -> new ArrayList<>()).add(span));
+      if (field.isEmpty() && !isAggregate(span)) {
+        fixed.addAll(block.named(span));
+      }
+    }
+    // Other columns can rest on a grouped key, without being grouped themselves.
+    boolean explicit =
+        groups.stream().anyMatch(key -> key.get(0).isLiteral())
+            || places.values().stream()
+                .allMatch(spans -> spans.stream().anyMatch(groups::contains));
+    places.forEach(
+        (field, spans) -> {
+          if (explicit && !fixed.contains(field)) {
+            addColumn(spans, true);
+          }
+        });
+  }
+
+  private void addAggregate(TokenRange call) {
+    TokenRange argument = call.rest(1).inside();
+    Optional<ColumnReference> found = block.field(argument);
+    if (found.isEmpty()) {
+      return;
+    }
+    ColumnReference field = found.get();
+    String name = call.get(0).name();
+    Slot aggregate =
+        new Slot(
+            Slot.Type.AGGREGATOR,
+            name,
+            List.of(call.slice(0, 1)),
+            call,
+            any ->
+                AGGREGATES.stream()
+                    .filter(other -> !other.equals(name) && field.suits(other))
+                    .map(other -> new TokenEdit(other, other, Edit.Kind.OTHER)));
+    slots.add(aggregate);
+    slots.add(
+        new Slot(
+            Slot.Type.COLUMN,
+            field.word(),
+            List.of(argument),
+            call,
+            walk ->
+                others(walk, field)
+                    .filter(
+                        other ->
+                            other.suits(walk.chosen(aggregate).map(TokenEdit::word).orElse(name)))
+                    .map(other -> TokenEdit.to(other, kindOfOutput(other)))));
+  }
+
+  /** Among groups the new column needs an aggregate, which is a second edit. */
+  private void addPayload(boolean grouped) {
+    Set<ColumnReference> shown = block.named(list);
+    Set<String> taken = new HashSet<>();
+    orders.forEach(key -> taken.add(key.get(0).name()));
+    slots.add(
+        new Slot(
+            Slot.Type.COLUMN,
+            "no output",
+            Collections.nCopies(grouped ? 2 : 1, list.end()),
+            list.end(),
+            walk ->
+                block.fields(walk.constraint()).stream()
+                    .filter(
+                        field ->
+                            walk.constraint() == Constraint.SHARED_TABLE && !shown.contains(field))
+                    .filter(field -> !taken.contains(grouped ? "count" : field.column().name()))
+                    .map(
+                        field ->
+                            TokenEdit.to(
+                                field,
+                                grouped ? ", count(" + field.sql() + ")" : ", " + field.sql(),
+                                kindOfOutput(field)))));
+  }
+
+  private Stream<ColumnReference> others(ReferenceTreeCursor walk, ColumnReference field) {
+    return block.fields(walk.constraint()).stream()
+        .filter(other -> !other.equals(field) && other.column().sortable());
+  }
+
+  private Edit.Kind kindOfOutput(ColumnReference field) {
+    return filtered.contains(field) ? Edit.Kind.OTHER : Edit.Kind.UNCOVERED;
+  }
+
+  private List<TokenRange> keys(String clause) {
+    return block.clause(clause).stream()
+        .flatMap(keys -> keys.split(",").stream())
+        .map(key -> key.split("asc", "desc", "nulls").get(0))
+        .toList();
+  }
+
+  private static TokenRange withoutAlias(TokenRange item) {
+    int end = item.tokens().afterName(0);
+    end = item.get(end).is("(") ? item.tokens().after(end) : end;
+    TokenRange rest = item.rest(item.get(end).is("as") ? end + 1 : end);
+    return rest.size() == 1 && rest.get(0).isName() ? item.slice(0, end) : item;
+  }
+
+  private static boolean isAggregate(TokenRange item) {
+    return item.get(0).kind() == Token.Kind.WORD
+        && AGGREGATES.contains(item.get(0).name())
+        && item.rest(1).isBracketed();
+  }
+
+  private static boolean mayGroup(TokenRange list) {
+    return IntStream.range(0, list.size())
+        .anyMatch(
+            i -> list.get(i).isName() && list.get(i + 1).is("(") && !list.get(i).is(PLAIN_CALLS));
+  }
+}

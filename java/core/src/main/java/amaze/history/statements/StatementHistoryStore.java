@@ -1,0 +1,191 @@
+package amaze.history.statements;
+
+import amaze.db.Database;
+import amaze.db.Row;
+import amaze.db.Session;
+import amaze.spi.AmazeException;
+import amaze.sql.NormalisedText;
+import amaze.text.Json;
+import amaze.text.Resources;
+import amaze.workload.StatStatementsSnapshot;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns the counters of pg_stat_statements into periods, and keeps the last of them in the history.
+ */
+public final class StatementHistoryStore {
+  private static final int MOST_PERIODS = 60;
+  private static final int MOST_STATEMENTS = 2_000;
+
+  /** A statement's text, and whether it runs outside any function. */
+  public record Text(String query, boolean toplevel) {}
+
+  private final Session session;
+  private final Database database;
+  private final boolean dryRun;
+  private final List<SnapshotDelta> unstored = new ArrayList<>();
+  private @Nullable TrafficStatements statements;
+  private @Nullable AmazeException failure;
+  private List<String> hidden = List.of();
+  private double hiddenShare;
+
+  /** In a dry run a period is known to this object alone. */
+  public StatementHistoryStore(Session session, boolean dryRun) {
+    this.session = session;
+    this.database = session.database();
+    this.dryRun = dryRun;
+  }
+
+  /**
+   * Ends a period with a new reading. A failure does not keep the call from dropping or building an
+   * index: the period then goes on, and is not quiet. Only {@link #traffic} needs the reading.
+   *
+   * @param watched statements to keep, however little time they take
+   * @return why there is no reading, if there is none
+   */
+  public Optional<AmazeException> endPeriod(Set<String> watched) {
+    failure = null;
+    try {
+      read(watched);
+    } catch (RuntimeException | OutOfMemoryError | StackOverflowError caught) {
+      statements = null;
+      failure = AmazeException.from(caught).throwIfFatal();
+    }
+    return Optional.ofNullable(failure);
+  }
+
+  private void read(Set<String> watched) {
+    Optional<Row> last =
+        database.query(Resources.sql(StatementHistoryStore.class, "last-reading.sql")).stream()
+            .findFirst();
+    StatStatementsSnapshot stored =
+        new StatStatementsSnapshot(
+            last.map(row -> ((ObjectNode) row.json("counters")).put("source", row.text("source")))
+                .orElseGet(Json::object));
+    StatStatementsSnapshot snapshot = StatStatementsSnapshot.after(stored, session, session.role());
+    hidden = snapshot.hidden();
+    hiddenShare = snapshot.hiddenShare();
+    Instant reset = instant(snapshot.json().path("reset").asLong());
+    Instant ended = instant(snapshot.json().path("ended").asLong());
+    Optional<Row> continued = last.filter(row -> row.text("source").equals(snapshot.source()));
+    StatStatementsSnapshot earlier =
+        continued.isPresent() ? stored : new StatStatementsSnapshot(Json.object());
+    Instant began = continued.map(row -> instant(row.integer("read_at"))).orElse(reset);
+    // After a failover the counters are another server's, and may reach back past amaze's changes.
+    boolean quiet =
+        last.map(row -> !row.isTrue("changed") && !began.isBefore(instant(row.integer("read_at"))))
+            .orElse(true);
+    long era = last.map(row -> row.integer("era")).orElse(0L) + (quiet ? 0 : 1);
+    SnapshotDelta period =
+        new SnapshotDelta(began, ended, era, quiet, figures(snapshot.since(earlier), watched));
+    if (!dryRun) {
+      store(period, snapshot.source(), snapshot.withoutTexts(earlier));
+    } else if (!period.figures().isEmpty()) {
+      unstored.add(period);
+    }
+  }
+
+  public StatementHistory traffic() {
+    if (failure != null) {
+      throw failure;
+    }
+    List<SnapshotDelta> periods = new ArrayList<>();
+    // One at a time, to bound the memory.
+    for (Row row : database.query(Resources.sql(StatementHistoryStore.class, "periods.sql"))) {
+      Map<String, ExecutionStats> figures = new HashMap<>();
+      database
+          .row(
+              "SELECT figures FROM amaze.traffic_periods WHERE ended_at = ?::timestamptz",
+              instant(row.integer("ended")))
+          .json("figures")
+          .forEachEntry(
+              (key, stored) ->
+                  figures.merge(
+                      statements().key(key),
+                      ExecutionStats.ofStored(stored),
+                      ExecutionStats::plus));
+      periods.add(
+          new SnapshotDelta(
+              instant(row.integer("began")),
+              instant(row.integer("ended")),
+              row.integer("era"),
+              row.isTrue("quiet"),
+              figures));
+    }
+    periods.addAll(unstored);
+    return new StatementHistory(periods);
+  }
+
+  /** Where they do not all fit in memory, the later keys get only the start of their texts. */
+  public Map<String, Text> texts(Collection<String> keys) {
+    return statements().texts(List.copyOf(keys));
+  }
+
+  /** The key under which the periods have a statement of a run, which may be of another length. */
+  public String key(long queryId, String role, String query) {
+    return statements().key(StatementHistory.key(queryId, role), NormalisedText.of(query).shape());
+  }
+
+  /** The role of each entry that the session itself may not read. */
+  public List<String> hidden() {
+    return hidden;
+  }
+
+  /** Their share of the recorded time. */
+  public double hiddenShare() {
+    return hiddenShare;
+  }
+
+  private TrafficStatements statements() {
+    if (statements == null) {
+      statements = new TrafficStatements(database, dryRun);
+    }
+    return statements;
+  }
+
+  private Map<String, ExecutionStats> figures(List<ObjectNode> called, Set<String> watched) {
+    statements().learn(called, watched);
+    Map<String, ExecutionStats> figures = new HashMap<>();
+    for (ObjectNode statement : called) {
+      String key = statements().key(statement);
+      if (figures.size() < MOST_STATEMENTS || watched.contains(key) || figures.containsKey(key)) {
+        figures.merge(key, ExecutionStats.ofEntry(statement), ExecutionStats::plus);
+        statements().keep(statement);
+      }
+    }
+    return figures;
+  }
+
+  private void store(SnapshotDelta period, String source, StatStatementsSnapshot counters) {
+    ObjectNode figures = Json.object();
+    period.figures().forEach((key, each) -> figures.set(key, each.stored()));
+    ObjectNode row =
+        Json.object()
+            .put("only_row", true)
+            .put("began_at", period.began().toString())
+            .put("ended_at", period.ended().toString())
+            .put("read_at", period.ended().toString())
+            .put("era", period.era())
+            .put("quiet", period.quiet())
+            .put("source", source);
+    row.set("figures", figures);
+    row.set("counters", counters.json());
+    database.change(
+        Resources.sql(StatementHistoryStore.class, "store.sql"), row, statements().takeUnstored());
+    database.change(Resources.sql(StatementHistoryStore.class, "expire.sql"), MOST_PERIODS);
+  }
+
+  private static Instant instant(long microseconds) {
+    return Instant.EPOCH.plus(microseconds, ChronoUnit.MICROS);
+  }
+}

@@ -1,0 +1,94 @@
+package amaze.index.unused;
+
+import amaze.db.Row;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * What decides which scans an index can serve.
+ *
+ * @param settings the storage parameters that change what the index holds
+ * @param values the keys and the INCLUDE columns
+ */
+record IndexSignature(
+    String method,
+    String settings,
+    List<Part> keys,
+    Set<String> values,
+    Optional<String> predicate) {
+  /** The bits of pg_index.indoption, DESC and NULLS FIRST. A backward scan flips both. */
+  private static final int BACKWARD = 3;
+
+  /**
+   * One key.
+   *
+   * @param comparison its operator class with that one's options, and its collation
+   */
+  record Part(String value, boolean expression, String comparison, int order) {
+    Part ordered(int flip) {
+      return new Part(value, expression, comparison, order ^ flip);
+    }
+  }
+
+  static IndexSignature of(Row row) {
+    List<Part> keys = new ArrayList<>();
+    Set<String> values = new HashSet<>();
+    for (JsonNode column : row.json("columns")) {
+      values.add(column.path("value").asText());
+      if (column.path("key").asBoolean()) {
+        keys.add(
+            new Part(
+                column.path("value").asText(),
+                column.path("expression").asBoolean(),
+                column.path("comparison").asText(),
+                column.path("order").asInt()));
+      }
+    }
+    return new IndexSignature(
+        row.text("method"), row.text("settings"), keys, values, row.optional("predicate"));
+  }
+
+  /** Whether it can serve every scan of the other, index-only and ordered ones too. */
+  boolean covers(IndexSignature other) {
+    return method.equals(other.method)
+        && settings.equals(other.settings)
+        && predicate.equals(other.predicate)
+        && values.containsAll(other.values)
+        && (method.equals("btree")
+            ? startsWith(other.keys, 0) || startsWith(other.keys, BACKWARD)
+            : keys.equals(other.keys));
+  }
+
+  /** How many of a foreign key's columns it can look up, when a referenced row changes. */
+  long columnsServed(List<String> foreignKey) {
+    boolean usable =
+        (method.equals("btree") || method.equals("hash"))
+            && predicate.stream()
+                .flatMap(text -> List.of(text.split(" AND ")).stream())
+                .map(condition -> condition.replaceAll("^\\(+| IS NOT NULL\\)+$", ""))
+                .allMatch(foreignKey::contains);
+    return usable ? keys.stream().takeWhile(key -> foreignKey.contains(key.value())).count() : 0;
+  }
+
+  /** Whether a search on one of the other's keys might use this one instead. */
+  boolean sharesKeyWith(IndexSignature other) {
+    return keys.stream()
+        .map(Part::value)
+        .anyMatch(value -> other.keys.stream().map(Part::value).anyMatch(value::equals));
+  }
+
+  boolean hasExpression() {
+    return keys.stream().anyMatch(Part::expression);
+  }
+
+  private boolean startsWith(List<Part> prefix, int flip) {
+    return prefix.size() <= keys.size()
+        && IntStream.range(0, prefix.size())
+            .allMatch(i -> keys.get(i).ordered(flip).equals(prefix.get(i)));
+  }
+}

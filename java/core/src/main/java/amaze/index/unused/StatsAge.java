@@ -1,0 +1,95 @@
+package amaze.index.unused;
+
+import amaze.db.Database;
+import amaze.db.Row;
+import amaze.db.Session;
+import amaze.text.Phrases;
+import amaze.text.Resources;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** For how long the server has been counting the scans of its indexes. */
+public final class StatsAge {
+  /** For how long an index must have had no scan to be unused: a quarter, and a week to spare. */
+  public static final Duration LONG_ENOUGH = Duration.ofDays(100);
+
+  /** The age of the transaction of a table's last ANALYZE, which only a superuser may read. */
+  private static final String ANALYZED =
+      "SELECT min(age(s.xmin)) FROM pg_statistic s WHERE s.starelid = i.indrelid";
+
+  private final Row facts;
+  private final Map<Long, Duration> indexAges = new HashMap<>();
+  private final Duration age;
+
+  /** Only a superuser can see whether the database is younger than the server's counters. */
+  private final boolean isUpperBound;
+
+  public StatsAge(Session session) {
+    Database database = session.database();
+    facts = state(database);
+    Duration counted = age(facts);
+    if (!facts.isTrue("was_reset") && session.isSuperuser()) {
+      Row created = database.row(Resources.sql(StatsAge.class, "database-age.sql"));
+      if (created.optional("age").isPresent() && age(created).compareTo(counted) < 0) {
+        counted = age(created);
+      }
+    }
+    age = counted;
+    isUpperBound = !facts.isTrue("was_reset") && !session.isSuperuser();
+    database
+        .query(
+            Resources.sql(StatsAge.class, "index-ages.sql")
+                .replace(":analyzed", session.isSuperuser() ? ANALYZED : "0"))
+        .forEach(row -> indexAges.put(row.integer("oid"), age(row)));
+  }
+
+  /** Its "identity" changes whenever counts are lost, and "counting" covers every role. */
+  public static Row state(Database database) {
+    return database.row(Resources.sql(StatsAge.class, "counters.sql"));
+  }
+
+  public Duration age() {
+    return age;
+  }
+
+  /** The age that they are known to have: where it is in doubt, that of their oldest entry. */
+  Duration certainAge() {
+    return isUpperBound
+        ? Duration.ofMillis(facts.optional("oldest_entry").map(Long::parseLong).orElse(0L))
+        : age;
+  }
+
+  public boolean areCounting() {
+    return facts.isTrue("counting");
+  }
+
+  /** Two sentences: how far back they go, and whose scans they miss. */
+  public String describe() {
+    long replicas = facts.integer("replicas");
+    return (facts.isTrue("was_reset")
+            ? "The scan counters cover the last "
+            : "The scan counters were never reset, and cover "
+                + (isUpperBound ? "at most" : "about")
+                + " the last ")
+        + Phrases.duration(age)
+        + (facts.isTrue("standby")
+            ? ". This is a replica: the primary and other replicas keep their own counters."
+            : ". Replicas keep their own counters"
+                + (replicas == 0 ? "." : ", and this server has " + replicas + " connected."));
+  }
+
+  /** The most that its age can be, where it is known to be younger than the counters. */
+  Optional<Duration> youth(BuiltIndex index) {
+    return index.leaves().stream()
+        .map(leaf -> indexAges.getOrDefault(leaf.oid(), age))
+        .max(Comparator.naturalOrder())
+        .filter(oldest -> oldest.compareTo(age) < 0);
+  }
+
+  private static Duration age(Row row) {
+    return Duration.ofMillis(Math.max(0, row.integer("age")));
+  }
+}

@@ -1,0 +1,117 @@
+package amaze.indicator;
+
+import amaze.plan.PlanFeatures;
+import java.util.List;
+
+/**
+ * A whole plan in a few sums: where its effort lies, and what becomes of it under {@link
+ * CardinalityErrorScenario}.
+ */
+public final class PlanAggregates {
+  /** Keeps a plan with next to no effort from giving wild ratios. */
+  private static final double CALL_EFFORT = 20;
+
+  /** The sums of effort, in the order in which the model reads them. */
+  private static final int SCANS = 0;
+
+  private static final int SEARCHES = 2;
+  private static final int WHOLE_INDEX = 4;
+  private static final int FILTERED_SEARCHES = 5;
+  private static final int JOIN_FILTERS = 6;
+  private static final int MERGES = 7;
+  private static final int MEMOS = 8;
+  private static final int BEYOND_LIMIT = 9;
+  private static final int NEW_INDEXES = 10;
+  private static final int FEARED = 11;
+  private static final int SUMS = 12;
+
+  private static final List<String> COUNTED = List.of("Nested Loop", "Hash Join", "Seq Scan");
+
+  public static final int OF_A_CHANGE =
+      7 + 2 * SUMS + 3 * CardinalityErrorScenario.ALL.size() + COUNTED.size() + 1;
+
+  private final PlanFeatures plan;
+  private final double effort;
+  private final double[] sums = new double[SUMS];
+  private final double[] stressed = new double[CardinalityErrorScenario.ALL.size()];
+
+  /** Of the counted types, and then of loops with a filter. */
+  private final int[] counts = new int[COUNTED.size() + 1];
+
+  public PlanAggregates(PlanFeatures plan) {
+    this.plan = plan;
+    effort = CALL_EFFORT + plan.effort();
+    for (int i = 0; i < stressed.length; i++) {
+      stressed[i] = CALL_EFFORT + CardinalityErrorScenario.ALL.get(i).effort(plan);
+    }
+    PlanFeatures.Node[] path = new PlanFeatures.Node[plan.nodes().size()];
+    boolean[] looped = new boolean[path.length];
+    for (PlanFeatures.Node node : plan.nodes()) {
+      int depth = node.depth();
+      path[depth] = node;
+      if (depth > 0 && !path[depth - 1].type().equals("Materialize")) {
+        looped[depth] = looped[depth - 1] || isRepeated(node, path[depth - 1]);
+      } else {
+        looped[depth] = false;
+      }
+      add(node, looped[depth]);
+    }
+  }
+
+  /** The features of a change from this plan to another. */
+  public double[] change(PlanAggregates after, double promised) {
+    double cost = 1 + plan.cost();
+    double[] features = new double[OF_A_CHANGE];
+    int at = 0;
+    features[at++] = Features.log(promised);
+    features[at++] = Math.min(2, promised);
+    features[at++] = Features.log(after.plan.cost() / cost);
+    for (PlanAggregates each : List.of(this, after)) {
+      features[at++] = Features.part(each.plan.earlyExitCost() / cost);
+      features[at++] = Features.part(each.plan.rescanCost() / cost);
+      for (double sum : each.sums) {
+        features[at++] = Features.part(sum / effort);
+      }
+    }
+    for (int i = 0; i < stressed.length; i++) {
+      features[at++] = Features.log(after.stressed[i] / stressed[i]);
+      features[at++] = Features.log(after.stressed[i] / effort);
+      features[at++] = Features.log(after.stressed[i] / after.effort);
+    }
+    for (int i = 0; i < counts.length; i++) {
+      features[at++] = Math.max(-3, Math.min(3, after.counts[i] - counts[i])) / 2.0;
+    }
+    return features;
+  }
+
+  private static boolean isRepeated(PlanFeatures.Node node, PlanFeatures.Node parent) {
+    return node.has(PlanFeatures.Trait.SUBPLAN)
+        ? node.runs() > 1
+        : node.has(PlanFeatures.Trait.INNER) && parent.type().equals("Nested Loop");
+  }
+
+  private void add(PlanFeatures.Node node, boolean looped) {
+    double own = node.effort();
+    double unlimited = own / Math.max(1e-6, node.share());
+    boolean filters = node.has(PlanFeatures.Trait.FILTERS);
+    String type = node.type();
+    if (COUNTED.contains(type)) {
+      counts[COUNTED.indexOf(type)]++;
+    }
+    if (type.equals("Seq Scan")) {
+      sums[SCANS + (looped ? 1 : 0)] += own;
+    } else if (node.source().rows() > 0) {
+      sums[SEARCHES + (looped ? 1 : 0)] += own;
+      sums[WHOLE_INDEX] += node.has(PlanFeatures.Trait.SEARCHES) ? 0 : unlimited;
+      sums[FILTERED_SEARCHES] += filters && type.equals("Index Scan") ? own : 0;
+    } else if (filters && type.equals("Nested Loop")) {
+      sums[JOIN_FILTERS] += own;
+      counts[COUNTED.size()]++;
+    }
+    sums[MERGES] += type.equals("Merge Join") ? own : 0;
+    sums[MEMOS] += type.equals("Memoize") ? own : 0;
+    sums[BEYOND_LIMIT] += unlimited - own;
+    sums[NEW_INDEXES] += node.has(PlanFeatures.Trait.NEW_INDEX) ? own : 0;
+    sums[FEARED] += own * (node.feared() + 1e-9) / (node.runs() + 1e-9);
+  }
+}

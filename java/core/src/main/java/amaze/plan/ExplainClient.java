@@ -1,0 +1,221 @@
+package amaze.plan;
+
+import amaze.catalog.Bytes;
+import amaze.catalog.Table;
+import amaze.db.Database;
+import amaze.db.ExecutionRole;
+import amaze.db.Row;
+import amaze.db.Sandbox;
+import amaze.db.Session;
+import amaze.index.Index;
+import amaze.sql.Quoting;
+import amaze.text.Json;
+import amaze.text.Resources;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+
+/** Asks PostgreSQL for plans, with HypoPG's hypothetical indexes in place. Nothing is run. */
+public final class ExplainClient {
+  /** A plan, and the hypothetical indexes by the names that they have in it. */
+  public record HypotheticalPlan(Plan plan, Map<String, Index> names) {
+    public Set<Index> used() {
+      return plan.nodes().stream()
+          .flatMap(node -> node.text("Index Name").map(names::get).stream())
+          .collect(Collectors.toSet());
+    }
+  }
+
+  private static final String CREATE_ALL = Resources.sql(ExplainClient.class, "create-indexes.sql");
+
+  /** HypoPG has about 2,500 identifiers of its own. For more indexes it must take real OIDs. */
+  private static final int OWN_IDENTIFIERS = 2_000;
+
+  private final Session session;
+  private final Sandbox sandbox;
+  private final String hypopg;
+  private final PartitionColumns partitions;
+  private final AtomicInteger calls;
+  private int earlierCalls;
+
+  public ExplainClient(Session session, Sandbox sandbox) {
+    this(session, sandbox, new AtomicInteger());
+  }
+
+  private ExplainClient(Session session, Sandbox sandbox, AtomicInteger calls) {
+    this.calls = calls;
+    this.session = session;
+    this.sandbox = sandbox;
+    this.hypopg = session.schemaOf("hypopg");
+    this.partitions = new PartitionColumns(session.database());
+    session.beforeLeaving("SELECT " + hypopg + ".hypopg_reset()");
+  }
+
+  /** A planner in another session, whose calls count as this one's. */
+  public ExplainClient copyIn(Session other, Sandbox its) {
+    return new ExplainClient(other, its, calls);
+  }
+
+  /** Those of the piece of advice that is being worked on. */
+  public int calls() {
+    return calls.get() - earlierCalls;
+  }
+
+  public int allCalls() {
+    return calls.get();
+  }
+
+  /** A search is as thorough as its calls allow, and must not pay for those of another. */
+  public void countAnew() {
+    earlierCalls = calls.get();
+  }
+
+  /** The plan of today, with every expression spelled out. */
+  public Plan plan(ExecutionRole actor, String sql) {
+    begin(List.of());
+    return Plan.parse(sandbox.text(actor, "EXPLAIN (VERBOSE, FORMAT JSON) " + sql));
+  }
+
+  /** The same for a statement with parameters, whose conditions then show them. */
+  public Plan genericPlan(ExecutionRole actor, String sql, List<String> parameterTypes) {
+    begin(List.of());
+    // With NULL for every value, pruning would remove each partition from the plan.
+    ExecutionRole generic =
+        actor.with("plan_cache_mode", "force_generic_plan").with("enable_partition_pruning", "off");
+    String nulls = String.join(", ", Collections.nCopies(parameterTypes.size(), "NULL"));
+    return Plan.parse(
+        sandbox.text(
+            generic,
+            prepare(sql, parameterTypes),
+            "EXPLAIN (VERBOSE, FORMAT JSON) EXECUTE " + Sandbox.PREPARED + "(" + nulls + ")"));
+  }
+
+  /**
+   * The query identifier that the server computes for a statement, if it computes any. The types
+   * are those of its parameters. It is no planner call of a search.
+   */
+  public OptionalLong queryId(ExecutionRole actor, String sql, List<String> parameterTypes) {
+    String explain = "EXPLAIN (VERBOSE, COSTS OFF, FORMAT JSON) ";
+    String nulls = String.join(", ", Collections.nCopies(parameterTypes.size(), "NULL"));
+    String json =
+        parameterTypes.isEmpty()
+            ? sandbox.text(actor, explain + sql)
+            : sandbox.text(
+                actor,
+                prepare(sql, parameterTypes),
+                explain + "EXECUTE " + Sandbox.PREPARED + "(" + nulls + ")");
+    JsonNode id = Json.parse(json).path(0).path("Query Identifier");
+    return id.isNumber() ? OptionalLong.of(id.asLong()) : OptionalLong.empty();
+  }
+
+  public HypotheticalPlan tryWith(ExecutionRole actor, String sql, List<Index> indexes) {
+    Map<String, Index> names = begin(indexes);
+    return new HypotheticalPlan(
+        Plan.parse(sandbox.text(actor, "EXPLAIN (FORMAT JSON) " + sql)), names);
+  }
+
+  /** The plan that there would be without these real indexes. Hiding them needs HypoPG 1.4. */
+  public Optional<Plan> planWithout(ExecutionRole actor, String sql, List<Long> indexes) {
+    Database database = session.database();
+    String unhide = hypopg + ".hypopg_unhide_all_indexes()";
+    if (!database.row("SELECT to_regprocedure(?) IS NOT NULL AS can", unhide).isTrue("can")) {
+      return Optional.empty();
+    }
+    try {
+      database.query(
+          "SELECT "
+              + hypopg
+              + ".hypopg_hide_index(value::oid) FROM json_array_elements_text(?::json)",
+          indexes);
+      return Optional.of(tryWith(actor, sql, List.of()).plan());
+    } finally {
+      database.query("SELECT " + unhide);
+    }
+  }
+
+  /** A test of a table's rows as the server prints it, with the type of each constant. */
+  public String spelled(ExecutionRole actor, Table table, String test) {
+    begin(List.of());
+    return sandbox.text(
+        actor,
+        ("SELECT " + hypopg + ".hypopg_get_indexdef(indexrelid) FROM ")
+            + (hypopg + ".hypopg_create_index(")
+            + Quoting.literal("CREATE INDEX ON " + table.sql() + " ((" + test + "))")
+            + ")");
+  }
+
+  /** Gives HypoPG's error where it cannot simulate an index. */
+  public void check(Index index) {
+    begin(List.of());
+    createAsOwner(index, ddl(index), false);
+  }
+
+  /** What HypoPG takes the size of an index on bare columns to be. It is no planner call. */
+  public Bytes size(Index index) {
+    if (index.hasOwnSql()) {
+      throw new IllegalArgumentException(index + " would run its SQL outside the sandbox");
+    }
+    String query =
+        ("SELECT (SELECT " + hypopg + ".hypopg_relation_size(indexrelid) FROM ")
+            + (hypopg + ".hypopg_create_index(ddl)) AS size FROM (SELECT ?::text AS ddl, ")
+            + (hypopg + ".hypopg_reset() OFFSET 0) AS reset");
+    return new Bytes(session.database().row(query, ddl(index)).integer("size"));
+  }
+
+  /**
+   * Hypothetical indexes outlive a rollback, and a user's function can add its own. So every plan
+   * starts from none, which also keeps HypoPG from running out of identifiers.
+   */
+  private Map<String, Index> begin(List<Index> indexes) {
+    calls.incrementAndGet();
+    Map<String, Index> plain = new LinkedHashMap<>();
+    Map<String, Index> withOwnSql = new LinkedHashMap<>();
+    for (Index index : indexes) {
+      for (String relation : partitions.relationsFor(index)) {
+        (index.hasOwnSql() ? withOwnSql : plain).put(ddl(index, relation), index);
+      }
+    }
+    boolean realOids = plain.size() + withOwnSql.size() > OWN_IDENTIFIERS;
+    Iterator<Row> created =
+        session
+            .database()
+            .query(CREATE_ALL.replace(":hypopg", hypopg), realOids, Json.array(plain.keySet()))
+            .iterator();
+    Map<String, Index> byName = new HashMap<>();
+    plain.values().forEach(index -> byName.put(created.next().text("name"), index));
+    withOwnSql.forEach((ddl, index) -> byName.put(createAsOwner(index, ddl, realOids), index));
+    return byName;
+  }
+
+  private String createAsOwner(Index index, String ddl, boolean realOids) {
+    return sandbox.text(
+        session
+            .forExpressionsOf(index.table().owner())
+            .with("hypopg.use_real_oids", Boolean.toString(realOids)),
+        "SELECT indexname FROM " + hypopg + ".hypopg_create_index(" + Quoting.literal(ddl) + ")");
+  }
+
+  private static String prepare(String sql, List<String> parameterTypes) {
+    return "PREPARE " + Sandbox.PREPARED + "(" + String.join(", ", parameterTypes) + ") AS " + sql;
+  }
+
+  private static String ddl(Index index) {
+    return ddl(index, index.table().sql());
+  }
+
+  /** On its table, or on one of that table's partitions. */
+  private static String ddl(Index index, String relation) {
+    return "CREATE INDEX ON "
+        + relation
+        + index.definition().substring(index.table().sql().length());
+  }
+}

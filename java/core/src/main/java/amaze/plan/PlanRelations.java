@@ -1,0 +1,102 @@
+package amaze.plan;
+
+import amaze.catalog.Column;
+import amaze.catalog.Table;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** The tables that a plan scans, under the aliases that its expressions use. */
+public final class PlanRelations {
+  /** One scan node. Each partition has its own, and all have the partitioned table. */
+  public record Scan(String alias, Table table, PlanNode node) {}
+
+  /** A column as one scan reads it. */
+  public record ScanColumn(Scan scan, Column column) {}
+
+  private static final Pattern NUMBERED = Pattern.compile("_\\d+$");
+
+  private final List<Scan> all = new ArrayList<>();
+  private final Map<String, List<Scan>> byAlias = new HashMap<>();
+  private final Map<String, List<Scan>> byStem = new HashMap<>();
+
+  public PlanRelations(Plan plan, BiFunction<String, String, Optional<Table>> tables) {
+    for (PlanNode node : plan.nodes()) {
+      Optional<String> alias = node.text("Alias").filter(any -> !node.is("ModifyTable"));
+      if (alias.isPresent()) {
+        List<Scan> scan =
+            table(node, tables).map(table -> new Scan(alias.get(), table, node)).stream().toList();
+        all.addAll(scan);
+        byAlias.put(alias.get(), scan);
+        byStem.computeIfAbsent(stem(alias.get()), any -> new ArrayList<>()).addAll(scan);
+      }
+    }
+  }
+
+  /** The table that a node reads or writes, if it can take an index. */
+  public static Optional<Table> table(
+      PlanNode node, BiFunction<String, String, Optional<Table>> tables) {
+    return node.text("Relation Name")
+        .flatMap(name -> tables.apply(node.text("Schema").orElse(""), name));
+  }
+
+  public List<Scan> all() {
+    return Collections.unmodifiableList(all);
+  }
+
+  public Set<Table> tables() {
+    return all.stream().map(Scan::table).collect(Collectors.toCollection(LinkedHashSet::new));
+  }
+
+  /**
+   * Its plan without the scans that only repeat, for another partition, an earlier one's
+   * conditions. That is enough for a reader who asks what is tested, and not how often.
+   */
+  public Plan withoutRepeats(Plan plan) {
+    Set<List<Object>> seen = new HashSet<>();
+    Set<JsonNode> repeats = Collections.newSetFromMap(new IdentityHashMap<>());
+    for (Scan scan : all) {
+      List<String> conditions =
+          PlanNode.CONDITIONS.stream()
+              .map(field -> scan.node().text(field).orElse("").replace(scan.alias() + ".", "."))
+              .toList();
+      if (scan.table().storage().partitioned()
+          && !seen.add(List.of(scan.table(), stem(scan.alias()), conditions))) {
+        repeats.add(scan.node().json());
+      }
+    }
+    return new Plan(plan.nodes().stream().filter(node -> !repeats.contains(node.json())).toList());
+  }
+
+  /** Above an Append, expressions name the parent (visits) of the scans (visits_1, visits_2). */
+  public List<ScanColumn> resolve(Operand.Reference reference) {
+    String alias = reference.alias();
+    return Optional.ofNullable(byAlias.get(alias))
+        .orElseGet(() -> byStem.getOrDefault(stem(alias), List.of()))
+        .stream()
+        .flatMap(
+            scan ->
+                scan.table().column(reference.column()).map(c -> new ScanColumn(scan, c)).stream())
+        .toList();
+  }
+
+  public List<ScanColumn> resolve(Operand operand) {
+    return operand.column().map(this::resolve).orElse(List.of());
+  }
+
+  /** The alias of the parent, if this is that of a partition. */
+  public static String stem(String alias) {
+    return NUMBERED.matcher(alias).replaceFirst("");
+  }
+}

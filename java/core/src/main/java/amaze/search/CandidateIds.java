@@ -1,0 +1,105 @@
+package amaze.search;
+
+import static java.util.Objects.requireNonNull;
+
+import amaze.advisor.BenefitThreshold;
+import amaze.advisor.TuningProblem;
+import amaze.candidate.Candidate;
+import amaze.catalog.Column;
+import amaze.index.Index;
+import amaze.whatif.ConfigurationDelta;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The candidates of one search, numbered as the items of its {@link PlanCostMatrix}s. */
+final class CandidateIds {
+  private final TuningProblem problem;
+  private final List<Index> indexes;
+  private final Map<Index, Integer> numbers = new HashMap<>();
+  private final List<PlanCostMatrix.Item> items;
+  private final BitSet pinned;
+
+  CandidateIds(TuningProblem problem, List<Index> pinned, Set<Index> banned) {
+    this.problem = problem;
+    this.indexes =
+        Stream.concat(
+                pinned.stream(),
+                problem.candidates().stream()
+                    .map(Candidate::index)
+                    .filter(
+                        index ->
+                            !banned.contains(index) && pinned.stream().noneMatch(index::isRivalOf)))
+            .distinct()
+            .toList();
+    indexes.forEach(index -> numbers.put(index, numbers.size()));
+    this.items = indexes.stream().map(this::item).toList();
+    this.pinned = numbered(pinned);
+  }
+
+  List<Index> all() {
+    return indexes;
+  }
+
+  /** Those that every set has. */
+  BitSet pinned() {
+    return pinned;
+  }
+
+  BitSet numbered(List<Index> set) {
+    BitSet bits = new BitSet();
+    set.forEach(index -> bits.set(requireNonNull(numbers.get(index))));
+    return bits;
+  }
+
+  List<Index> indexes(BitSet set) {
+    return set.stream().mapToObj(indexes::get).toList();
+  }
+
+  /** Of the plans seen so far that need no more than these bytes. */
+  PlanCostMatrix menu(long bytes) {
+    return PlanCostMatrix.of(numbers, items, problem.whatIf(), bytes);
+  }
+
+  PlanCostMatrix menuWithout(Set<Index> absent, long bytes) {
+    Map<Index, Integer> rest = new HashMap<>(numbers);
+    rest.keySet().removeAll(absent);
+    return PlanCostMatrix.of(rest, items, problem.whatIf(), bytes);
+  }
+
+  double fees(List<Index> set) {
+    return numbered(set).stream().mapToDouble(number -> items.get(number).fee()).sum();
+  }
+
+  private PlanCostMatrix.Item item(Index index) {
+    ConfigurationDelta best = problem.whatIf().seen().bestEffect(index);
+    double gain =
+        best.changes().stream()
+            .mapToDouble(change -> Math.max(0, change.saved()) / change.after().used().size())
+            .sum();
+    return new PlanCostMatrix.Item(
+        problem.reserved(index).value(),
+        best.maintenance(),
+        BenefitThreshold.least(problem) + feeShare(index) * gain,
+        BenefitThreshold.bar(index, best, problem),
+        numbered(indexes.stream().filter(index::isRivalOf).toList()));
+  }
+
+  /**
+   * Of two orders that serve alike, the one that starts with more values serves more searches. A
+   * makeshift pays for the columns of its predicate, which the ordinary index has as keys.
+   */
+  private double feeShare(Index index) {
+    List<Column> columns = index.columns();
+    boolean startsCoarse =
+        columns.size() > 1 && columns.get(0).distinct() < columns.get(1).distinct();
+    int width =
+        index.predicate().isPresent() && problem.whatIf().isFallback(index)
+            ? Math.max(index.keys().size(), index.dependencies().size())
+            : index.keys().size();
+    return BenefitThreshold.PRICE_OF_A_COLUMN * (width - 1 + (startsCoarse ? 0.2 : 0));
+  }
+}

@@ -1,0 +1,155 @@
+package amaze.search;
+
+import amaze.advisor.TuningProblem;
+import amaze.index.Index;
+import amaze.whatif.BatchPlanner;
+import amaze.whatif.WhatIf;
+import amaze.workload.PlannedStatement;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+
+/**
+ * Finds out what candidates would add to the best set so far. The plans seen say nothing of an
+ * index that has only ever been offered in other company, so no solver would choose it.
+ */
+final class CandidateProber {
+  /**
+   * A hope below this share of workload time is worth no call, and a dear call takes ten times it.
+   */
+  private static final double LEAST_HOPE = 0.0003;
+
+  private static final double DEAR = 10;
+
+  /** Trying a longer key in place of its prefix takes a call for each user of that prefix. */
+  private static final int REPLACEMENTS = 2;
+
+  private final TuningProblem problem;
+  private final WhatIf whatIf;
+  private final List<Index> indexes;
+  private final Map<Index, Integer> tries = new HashMap<>();
+
+  CandidateProber(TuningProblem problem, List<Index> indexes) {
+    this.problem = problem;
+    this.whatIf = problem.whatIf();
+    this.indexes = indexes;
+  }
+
+  /**
+   * Tries this many of the most promising candidates of up to this size, one by one. It gives the
+   * sets that are worth a check, though no single gain leads the solver there.
+   */
+  List<List<Index>> explore(List<Index> best, long bytes, int count) {
+    List<List<Index>> leaps = new ArrayList<>();
+    if (count == 0) {
+      return leaps;
+    }
+    tryHopefuls(best, bytes, count);
+    Set<Index> present = new LinkedHashSet<>(best);
+    List<Index> rivals =
+        open(present, bytes).stream()
+            .filter(index -> best.stream().anyMatch(index::isRivalOf))
+            .toList();
+    for (Index rival :
+        foremost(rivals, index -> whatIf.seen().gain(index, present), bytes, REPLACEMENTS)) {
+      List<Index> swapped =
+          with(best.stream().filter(other -> !rival.isRivalOf(other)).toList(), rival);
+      new BatchPlanner(whatIf).settle(List.of(swapped));
+      if (best.stream()
+          .anyMatch(other -> other.predicate().isPresent() && rival.isRivalOf(other))) {
+        withSuccessor(swapped, bytes, count).ifPresent(leaps::add);
+      }
+    }
+    return leaps;
+  }
+
+  /** A whole index that has put a partial one out serves its users badly, so they need another. */
+  private Optional<List<Index>> withSuccessor(List<Index> set, long bytes, int count) {
+    tryHopefuls(set, bytes, count);
+    Set<Index> present = new LinkedHashSet<>(set);
+    return open(present, bytes).stream()
+        .filter(index -> set.stream().noneMatch(index::isRivalOf))
+        .max(Comparator.comparingDouble(index -> whatIf.seen().gain(index, present)))
+        .map(successor -> with(set, successor));
+  }
+
+  private void tryHopefuls(List<Index> best, long bytes, int count) {
+    Set<Index> present = new LinkedHashSet<>(best);
+    Map<Index, Map<PlannedStatement, Double>> hopes = new LinkedHashMap<>();
+    List<Index> open = open(present, bytes);
+    open.forEach(index -> hopes.put(index, hopes(index, present)));
+    List<Index> hopefuls =
+        foremost(
+            open,
+            index ->
+                hopes.getOrDefault(index, Map.of()).values().stream().mapToDouble(ms -> ms).sum(),
+            bytes,
+            count);
+    problem
+        .server()
+        .sessionPool()
+        .each(
+            whatIf.workload().planned(),
+            statement ->
+                hopefuls.stream()
+                    .filter(index -> hopes.getOrDefault(index, Map.of()).containsKey(statement))
+                    .forEach(index -> whatIf.estimate(statement, with(best, index))));
+  }
+
+  private List<Index> open(Set<Index> present, long bytes) {
+    return indexes.stream()
+        .filter(index -> !present.contains(index) && size(index) <= bytes)
+        .toList();
+  }
+
+  /** The best for their size, and less so for each time that they have been tried. */
+  private List<Index> foremost(
+      List<Index> open, ToDoubleFunction<Index> gain, long bytes, int count) {
+    Map<Index, Double> ratios = new LinkedHashMap<>();
+    for (Index index : open) {
+      double milliseconds = gain.applyAsDouble(index);
+      if (milliseconds >= least()) {
+        ratios.put(
+            index,
+            milliseconds / (size(index) + bytes / 10.0) / (1 + tries.getOrDefault(index, 0)));
+      }
+    }
+    List<Index> foremost =
+        ratios.entrySet().stream()
+            .sorted(Map.Entry.<Index, Double>comparingByValue().reversed())
+            .limit(count)
+            .map(Map.Entry::getKey)
+            .toList();
+    foremost.forEach(index -> tries.merge(index, 1, Integer::sum));
+    return foremost;
+  }
+
+  private Map<PlannedStatement, Double> hopes(Index index, Set<Index> present) {
+    Map<PlannedStatement, Double> hopes = whatIf.seen().hopes(index, present);
+    hopes
+        .entrySet()
+        .removeIf(
+            hope -> hope.getValue() < least() * (hope.getKey().isExpensiveToPlan() ? DEAR : 1));
+    return hopes;
+  }
+
+  private double least() {
+    return LEAST_HOPE * whatIf.workload().milliseconds();
+  }
+
+  private long size(Index index) {
+    return problem.reserved(index).value();
+  }
+
+  private static List<Index> with(List<Index> set, Index index) {
+    return Stream.concat(set.stream(), Stream.of(index)).toList();
+  }
+}

@@ -1,0 +1,305 @@
+package amaze.search;
+
+import amaze.advisor.BenefitThreshold;
+import amaze.search.PlanCostMatrix.Item;
+import amaze.search.PlanCostMatrix.Option;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/**
+ * A set of a menu's items that can be changed quickly. Each statement takes the first plan that the
+ * set allows, as the planner would, whether or not that is its fastest.
+ *
+ * <p>The solver spends its time here, so the options of all statements are numbered in one row and
+ * kept in plain arrays.
+ */
+final class IncrementalConfiguration {
+  /**
+   * What a set is worth and takes.
+   *
+   * @param value the milliseconds that it saves, less upkeep and fees
+   */
+  record Score(double value, long bytes, int count) {}
+
+  private final PlanCostMatrix matrix;
+  private final BitSet pinned;
+  private final Option[] options;
+  private final int[][] needs;
+  private final int[] statementOf;
+  private final int[][] optionsUsing;
+
+  private final BitSet items = new BitSet();
+  private final boolean[] has;
+  private final int[] taken;
+  private final int[] users;
+
+  /** Items whose last user has left since this was last cleared. */
+  private final BitSet released = new BitSet();
+
+  /** The options that a trial has left, in their order. */
+  private int[] trail = new int[64];
+
+  private int trailLength;
+  private boolean onTrial;
+
+  private double value;
+  private long bytes;
+  private int count;
+
+  /** It starts with the pinned items, which never leave. */
+  IncrementalConfiguration(PlanCostMatrix matrix, BitSet pinned) {
+    this.matrix = matrix;
+    this.pinned = pinned;
+    this.options = matrix.statements().stream().flatMap(List::stream).toArray(Option[]::new);
+    this.needs = Arrays.stream(options).map(Option::needs).toArray(int[][]::new);
+    this.statementOf = new int[options.length];
+    this.taken = new int[matrix.statements().size()];
+    List<IntStream.Builder> using =
+        matrix.items().stream().map(any -> IntStream.builder()).toList();
+    int option = 0;
+    for (int statement = 0; statement < taken.length; statement++) {
+      for (Option each : matrix.statements().get(statement)) {
+        for (int item : each.needs()) {
+          using.get(item).add(option);
+        }
+        statementOf[option] = statement;
+        taken[statement] = option++;
+      }
+    }
+    this.optionsUsing = using.stream().map(each -> each.build().toArray()).toArray(int[][]::new);
+    this.has = new boolean[optionsUsing.length];
+    this.users = new int[optionsUsing.length];
+    pinned.stream().forEach(this::add);
+  }
+
+  Score score() {
+    return new Score(value, bytes, count);
+  }
+
+  BitSet items() {
+    return (BitSet) items.clone();
+  }
+
+  /** It becomes that set. */
+  double valueOf(BitSet set) {
+    become(set);
+    return value;
+  }
+
+  void become(BitSet wanted) {
+    BitSet different = items();
+    different.xor(wanted);
+    for (int item = different.nextSetBit(0); item >= 0; item = different.nextSetBit(item + 1)) {
+      if (has[item]) {
+        remove(item);
+      } else {
+        add(item);
+      }
+    }
+  }
+
+  /** Its items take the place of their rivals. */
+  void add(int[] bundle) {
+    for (int item : bundle) {
+      if (!has[item]) {
+        BitSet rivals = matrix.items().get(item).rivals();
+        for (int rival = rivals.nextSetBit(0); rival >= 0; rival = rivals.nextSetBit(rival + 1)) {
+          if (has[rival]) {
+            remove(rival);
+          }
+        }
+        add(item);
+      }
+    }
+  }
+
+  /** The score with a bundle more, and without the items that it leaves idle. Nothing changes. */
+  Score scoreWith(int[] bundle) {
+    BitSet different = items();
+    double before = value;
+    released.clear();
+    onTrial = true;
+    add(bundle);
+    onTrial = false;
+    for (int item : bundle) {
+      released.set(item);
+    }
+    released.and(items);
+
+    double worth = value;
+    long size = bytes;
+    int number = count;
+    for (int item = released.nextSetBit(0); item >= 0; item = released.nextSetBit(item + 1)) {
+      if (users[item] == 0 && !pinned.get(item)) {
+        Item idle = matrix.items().get(item);
+        worth += idle.fee() + idle.maintenance();
+        size -= idle.bytes();
+        number--;
+      }
+    }
+
+    while (trailLength > 0) {
+      take(trail[--trailLength]);
+    }
+    different.xor(items);
+    for (int item = different.nextSetBit(0); item >= 0; item = different.nextSetBit(item + 1)) {
+      hold(item, !has[item]);
+    }
+    value = before;
+    return new Score(worth, size, number);
+  }
+
+  /**
+   * Takes out the items that are not worth having, one at a time: two may stand in for each other.
+   */
+  void tidy() {
+    boolean changed = true;
+    while (changed) {
+      changed = false;
+      for (int item = items.nextSetBit(0); item >= 0; item = items.nextSetBit(item + 1)) {
+        if (!pinned.get(item) && !isWorthHaving(item)) {
+          remove(item);
+          changed = true;
+        }
+      }
+    }
+  }
+
+  /**
+   * Takes out the item that loses least for its size, if there is one outside those to be kept.
+   *
+   * @param itemBytes what each item counts as, on top of its size
+   */
+  boolean dropWeakest(int[] kept, double itemBytes) {
+    int weakest = -1;
+    double least = Double.POSITIVE_INFINITY;
+    for (int item = items.nextSetBit(0); item >= 0; item = items.nextSetBit(item + 1)) {
+      if (!pinned.get(item) && Arrays.binarySearch(kept, item) < 0) {
+        double before = value;
+        remove(item);
+        double loss = (before - value) / ((double) matrix.items().get(item).bytes() + itemBytes);
+        add(item);
+        value = before;
+        if (loss < least) {
+          least = loss;
+          weakest = item;
+        }
+      }
+    }
+    if (weakest >= 0) {
+      remove(weakest);
+      tidy();
+    }
+    return weakest >= 0;
+  }
+
+  /**
+   * The item whose plans most keep the planner from faster ones. No step that adds something finds
+   * those: the item must go first.
+   */
+  OptionalInt mostInTheWay() {
+    Map<Integer, Double> losses = new TreeMap<>();
+    for (int now : taken) {
+      for (int item : needs[now]) {
+        double fastest =
+            IntStream.range(now, options.length)
+                .takeWhile(option -> statementOf[option] == statementOf[now])
+                .filter(option -> Arrays.binarySearch(needs[option], item) < 0)
+                .mapToDouble(this::milliseconds)
+                .min()
+                .orElseThrow();
+        if (fastest < milliseconds(now) && !pinned.get(item)) {
+          losses.merge(item, milliseconds(now) - fastest, Double::sum);
+        }
+      }
+    }
+    return losses.entrySet().stream().max(Map.Entry.comparingByValue()).stream()
+        .mapToInt(Map.Entry::getKey)
+        .findAny();
+  }
+
+  private boolean isWorthHaving(int item) {
+    Item own = matrix.items().get(item);
+    BenefitThreshold.BenefitSum tally = new BenefitThreshold.BenefitSum(own.bar());
+    has[item] = false;
+    for (int option : optionsUsing[item]) {
+      if (taken[statementOf[option]] == option) {
+        tally.add(options[firstAllowed(option)].burden(), options[option].burden());
+      }
+    }
+    has[item] = true;
+    return tally.saved() > own.maintenance() + own.fee() && tally.isEnough(own.maintenance());
+  }
+
+  private void add(int item) {
+    hold(item, true);
+    for (int option : optionsUsing[item]) {
+      if (option < taken[statementOf[option]] && allows(option)) {
+        take(option);
+      }
+    }
+  }
+
+  private void remove(int item) {
+    hold(item, false);
+    for (int option : optionsUsing[item]) {
+      if (taken[statementOf[option]] == option) {
+        take(firstAllowed(option));
+      }
+    }
+  }
+
+  private void hold(int item, boolean held) {
+    items.set(item, held);
+    has[item] = held;
+    Item own = matrix.items().get(item);
+    int sign = held ? 1 : -1;
+    value -= sign * (own.fee() + own.maintenance());
+    bytes += sign * own.bytes();
+    count += sign;
+  }
+
+  private int firstAllowed(int from) {
+    int option = from;
+    while (!allows(option)) {
+      option++;
+    }
+    return option;
+  }
+
+  private boolean allows(int option) {
+    for (int item : needs[option]) {
+      if (!has[item]) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private void take(int option) {
+    int left = taken[statementOf[option]];
+    taken[statementOf[option]] = option;
+    if (onTrial) {
+      trail = trailLength < trail.length ? trail : Arrays.copyOf(trail, 2 * trailLength);
+      trail[trailLength++] = left;
+    }
+    value += milliseconds(left) - milliseconds(option);
+    for (int item : needs[option]) {
+      users[item]++;
+    }
+    for (int item : needs[left]) {
+      if (--users[item] == 0) {
+        released.set(item);
+      }
+    }
+  }
+
+  private double milliseconds(int option) {
+    return options[option].burden().milliseconds();
+  }
+}

@@ -1,0 +1,110 @@
+package amaze.search;
+
+import amaze.advisor.BenefitThreshold;
+import amaze.index.Index;
+import amaze.plan.PlanEstimate;
+import amaze.whatif.WhatIf;
+import amaze.workload.PlannedStatement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The candidates and the plans seen so far, as numbers. A search tries hundreds of thousands of
+ * sets on it, without the planner.
+ */
+@SuppressWarnings("ArrayRecordComponent") // never compared, and read too often to box
+record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] bundles) {
+  /** How many times the mean excess of the cheaper plans a wary menu adds to a plan's time. */
+  private static final double WARINESS = 1.5;
+
+  /**
+   * A candidate.
+   *
+   * @param fee the milliseconds that it must save to be of any use
+   * @param rivals the items that it cannot be in one set with
+   */
+  record Item(
+      long bytes, double maintenance, double fee, BenefitThreshold.Threshold bar, BitSet rivals) {}
+
+  /**
+   * A plan of a statement. Its options come in the planner's order, and the last needs no
+   * candidate.
+   *
+   * @param needs the numbers of the candidates in it, ascending
+   */
+  record Option(int[] needs, BenefitThreshold.StatementCost burden) {}
+
+  /** The bundles are each item that a plan uses, and all of each plan's together. */
+  static PlanCostMatrix of(List<Item> items, List<List<Option>> statements) {
+    Map<List<Integer>, int[]> bundles = new LinkedHashMap<>();
+    for (List<Option> options : statements) {
+      for (Option option : options.subList(0, options.size() - 1)) {
+        int[] needs = option.needs();
+        for (int item : needs) {
+          bundles.putIfAbsent(List.of(item), new int[] {item});
+        }
+        if (Arrays.stream(needs)
+            .noneMatch(item -> Arrays.stream(needs).anyMatch(items.get(item).rivals()::get))) {
+          bundles.putIfAbsent(Arrays.stream(needs).boxed().toList(), needs);
+        }
+      }
+    }
+    return new PlanCostMatrix(items, statements, bundles.values().toArray(int[][]::new));
+  }
+
+  /**
+   * The same menu for a pessimist. In new company a plan can lose to one that has not been seen,
+   * which is taken to be like the cheaper ones that have. So a plan that few can beat gains.
+   */
+  PlanCostMatrix wary() {
+    List<List<Option>> doubted = new ArrayList<>();
+    for (List<Option> options : statements) {
+      List<Option> own = new ArrayList<>();
+      for (Option option : options) {
+        BenefitThreshold.StatementCost burden = option.burden();
+        double excess =
+            options.subList(0, own.size()).stream()
+                .mapToDouble(
+                    other -> Math.max(0, other.burden().milliseconds() - burden.milliseconds()))
+                .sum();
+        own.add(
+            new Option(
+                option.needs(),
+                new BenefitThreshold.StatementCost(
+                    burden.milliseconds() + WARINESS * excess / (own.size() + 1),
+                    burden.effort(),
+                    burden.calls())));
+      }
+      doubted.add(own);
+    }
+    return new PlanCostMatrix(items, doubted, bundles);
+  }
+
+  /** Plans that need an index which has no number, or more than these bytes, are left out. */
+  static PlanCostMatrix of(
+      Map<Index, Integer> numbers, List<Item> items, WhatIf whatIf, long bytes) {
+    List<List<Option>> statements = new ArrayList<>();
+    for (PlannedStatement statement : whatIf.workload().planned()) {
+      List<Option> options = new ArrayList<>();
+      for (PlanEstimate plan : whatIf.seen().of(statement)) {
+        Set<Index> used = plan.used().keySet();
+        if (!used.isEmpty() && numbers.keySet().containsAll(used)) {
+          int[] needs =
+              used.stream().mapToInt(index -> numbers.getOrDefault(index, 0)).sorted().toArray();
+          if (Arrays.stream(needs).mapToLong(item -> items.get(item).bytes()).sum() <= bytes) {
+            options.add(new Option(needs, BenefitThreshold.StatementCost.of(statement, plan)));
+          }
+        }
+      }
+      options.add(
+          new Option(new int[0], BenefitThreshold.StatementCost.of(statement, statement.today())));
+      statements.add(options);
+    }
+    return of(items, statements);
+  }
+}

@@ -1,0 +1,57 @@
+package amaze.search;
+
+import amaze.index.Index;
+import amaze.whatif.WhatIf;
+import amaze.workload.PlannedStatement;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Takes out of a set the indexes that lure a statement to a much slower plan. The plans seen cannot
+ * tell which they are, since a wide join has many such plans. So it asks about that statement
+ * alone.
+ */
+final class RegressingIndexRemover {
+  /** The share of workload time that a statement must lose. */
+  private static final double LARGE_LOSS = 0.01;
+
+  private static final int MOST_REMOVALS = 4;
+
+  private final WhatIf whatIf;
+
+  RegressingIndexRemover(WhatIf whatIf) {
+    this.whatIf = whatIf;
+  }
+
+  List<Index> of(List<Index> set) {
+    List<Index> best = set;
+    List<Index> rest = set;
+    for (int removal = 0; removal < MOST_REMOVALS; removal++) {
+      List<Index> now = rest;
+      Optional<PlannedStatement> victim =
+          whatIf.workload().planned().stream()
+              .filter(each -> whatIf.workload().share(loss(each, now)) > LARGE_LOSS)
+              .max(Comparator.comparingDouble(each -> loss(each, now)));
+      if (victim.isEmpty()) {
+        break;
+      }
+      List<List<Index>> fewer =
+          whatIf.estimate(victim.get(), now).used().keySet().stream()
+              .map(index -> now.stream().filter(other -> !other.equals(index)).toList())
+              .toList();
+      fewer.forEach(each -> whatIf.estimate(victim.get(), each));
+      rest = fewer.stream().max(Comparator.comparingDouble(this::saving)).orElse(now);
+      best = saving(rest) > saving(best) ? rest : best;
+    }
+    return best;
+  }
+
+  private double saving(List<Index> set) {
+    return -whatIf.workload().planned().stream().mapToDouble(each -> loss(each, set)).sum();
+  }
+
+  private double loss(PlannedStatement statement, List<Index> set) {
+    return statement.milliseconds(whatIf.seen().likely(statement, set)) - statement.milliseconds();
+  }
+}

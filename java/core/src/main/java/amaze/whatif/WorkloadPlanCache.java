@@ -1,0 +1,159 @@
+package amaze.whatif;
+
+import amaze.index.Index;
+import amaze.plan.PlanEstimate;
+import amaze.workload.PlannedStatement;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** What follows from the plans that have been seen so far. Nothing here asks the planner. */
+public final class WorkloadPlanCache {
+  private final Function<Index, Set<PlannedStatement>> affectedBy;
+  private final MaintenanceCost maintenance;
+  private final Map<PlannedStatement, PlanCache> caches = new HashMap<>();
+
+  WorkloadPlanCache(
+      Function<Index, Set<PlannedStatement>> affectedBy, MaintenanceCost maintenance) {
+    this.affectedBy = affectedBy;
+    this.maintenance = maintenance;
+  }
+
+  /** The different plans of a statement, in the order in which the planner prefers them. */
+  public List<PlanEstimate> of(PlannedStatement statement) {
+    return cache(statement).plans();
+  }
+
+  /** The indexes that those plans use. */
+  public Set<Index> indexesOf(PlannedStatement statement) {
+    return cache(statement).used();
+  }
+
+  /** The plan that the planner would take of those that a set allows. */
+  public PlanEstimate best(PlannedStatement statement, Set<Index> set) {
+    return cache(statement).bestSeen(set);
+  }
+
+  /** The same, but for what the planner is known to have answered. */
+  public PlanEstimate likely(PlannedStatement statement, Collection<Index> set) {
+    Set<Index> relevant = relevant(statement, set);
+    return cache(statement).known(relevant).orElseGet(() -> best(statement, relevant));
+  }
+
+  /** The milliseconds that an index adds to a set that lacks it. */
+  public double gain(Index index, Set<Index> set) {
+    Set<Index> more = new HashSet<>(set);
+    more.add(index);
+    double gain = -maintenance.of(List.of(index));
+    for (PlannedStatement user : users(index)) {
+      gain += user.milliseconds(best(user, set)) - user.milliseconds(best(user, more));
+    }
+    return gain;
+  }
+
+  /**
+   * At most that: what the best plans with it would save, even those that need other indexes too.
+   */
+  public double potential(Index index, Set<Index> set) {
+    double potential = 0;
+    for (PlannedStatement user : users(index)) {
+      potential +=
+          Math.max(0, user.milliseconds(best(user, set)) - user.milliseconds(fastest(user, index)));
+    }
+    return potential;
+  }
+
+  /**
+   * What an index might add to a set in each statement whose plan with both is not known. A plan
+   * that needs other indexes too lends it an equal share of its gain.
+   */
+  public Map<PlannedStatement, Double> hopes(Index index, Set<Index> set) {
+    List<Index> more = Stream.concat(set.stream(), Stream.of(index)).toList();
+    Map<PlannedStatement, Double> hopes = new LinkedHashMap<>();
+    for (PlannedStatement user : users(index)) {
+      double now = user.milliseconds(best(user, set));
+      double hope =
+          cache(user)
+              .using(index)
+              .mapToDouble(
+                  plan ->
+                      (now - user.milliseconds(plan))
+                          / (double)
+                              plan.used().keySet().stream()
+                                  .filter(each -> !set.contains(each))
+                                  .count())
+              .max()
+              .orElse(0);
+      if (hope > 0 && known(user, more).isEmpty()) {
+        hopes.put(user, hope);
+      }
+    }
+    return hopes;
+  }
+
+  /** From today's plans to the fastest that use an index. */
+  public ConfigurationDelta bestEffect(Index index) {
+    return new ConfigurationDelta(
+        users(index).stream()
+            .map(user -> new ConfigurationDelta.Change(user, user.today(), fastest(user, index)))
+            .toList(),
+        maintenance.of(List.of(index)));
+  }
+
+  /** What is left of a set without the indexes that could change a plan which is not known. */
+  public List<Index> settledPart(List<Index> set) {
+    Set<Index> kept = new LinkedHashSet<>(set);
+    for (boolean shrunk = true; shrunk; ) {
+      shrunk = false;
+      for (PlannedStatement reader :
+          kept.stream().flatMap(index -> affectedBy.apply(index).stream()).distinct().toList()) {
+        if (known(reader, kept).isEmpty()) {
+          shrunk |= kept.removeAll(relevant(reader, kept));
+        }
+      }
+    }
+    return List.copyOf(kept);
+  }
+
+  /** The plan that the planner would pick, if that follows from those seen. */
+  Optional<PlanEstimate> known(PlannedStatement statement, Collection<Index> indexes) {
+    return cache(statement).known(relevant(statement, indexes));
+  }
+
+  /** Those that could change a statement's plan. */
+  Set<Index> relevant(PlannedStatement statement, Collection<Index> indexes) {
+    Set<Index> relevant = new LinkedHashSet<>();
+    for (Index index : indexes) {
+      if (affectedBy.apply(index).contains(statement)) {
+        relevant.add(index);
+      }
+    }
+    return relevant;
+  }
+
+  PlanCache cache(PlannedStatement statement) {
+    return caches.computeIfAbsent(statement, any -> new PlanCache(statement.today()));
+  }
+
+  private List<PlannedStatement> users(Index index) {
+    return affectedBy.apply(index).stream()
+        .filter(each -> indexesOf(each).contains(index))
+        .toList();
+  }
+
+  private PlanEstimate fastest(PlannedStatement statement, Index index) {
+    return cache(statement)
+        .using(index)
+        .min(Comparator.comparingDouble(statement::milliseconds))
+        .orElseThrow();
+  }
+}

@@ -1,0 +1,83 @@
+package amaze.workload;
+
+import amaze.catalog.Catalog;
+import amaze.catalog.ExpressionResolver;
+import amaze.catalog.SampledStatistics;
+import amaze.catalog.SelectivitySampler;
+import amaze.catalog.Statistics;
+import amaze.db.Sandbox;
+import amaze.db.Session;
+import amaze.index.hazard.Approval;
+import amaze.index.hazard.Hazards;
+import amaze.indicator.RegressionIndicator;
+import amaze.plan.ExplainClient;
+import java.util.List;
+import java.util.Optional;
+
+/** One database, as the engine sees it during one request. */
+public record DatabaseContext(
+    Session session,
+    Sandbox sandbox,
+    Catalog catalog,
+    Statistics statistics,
+    SelectivitySampler probe,
+    SampledStatistics sampledStatistics,
+    ExpressionResolver expressions,
+    ExplainClient planner,
+    PlannerSessionPool sessionPool,
+    Hazards hazards,
+    Optional<RegressionIndicator> indicator) {
+
+  public static DatabaseContext of(Session session) {
+    return of(session, new Sandbox(session), List.of(), Optional.empty());
+  }
+
+  /** The same database with nothing remembered of it, for when its indexes have changed. */
+  public DatabaseContext afresh() {
+    return of(session, sandbox, hazards.approvals(), indicator);
+  }
+
+  public DatabaseContext with(RegressionIndicator model) {
+    return with(hazards, Optional.of(model));
+  }
+
+  public DatabaseContext with(List<Approval> approvals) {
+    return with(new Hazards(session, approvals), indicator);
+  }
+
+  private DatabaseContext with(Hazards judged, Optional<RegressionIndicator> model) {
+    return new DatabaseContext(
+        session,
+        sandbox,
+        catalog,
+        statistics,
+        probe,
+        sampledStatistics,
+        expressions,
+        planner,
+        sessionPool,
+        judged,
+        model);
+  }
+
+  private static DatabaseContext of(
+      Session session,
+      Sandbox sandbox,
+      List<Approval> approvals,
+      Optional<RegressionIndicator> indicator) {
+    Statistics statistics = new Statistics(sandbox);
+    ExplainClient planner = new ExplainClient(session, sandbox);
+    return new DatabaseContext(
+        session,
+        sandbox,
+        new Catalog(session, sandbox),
+        statistics,
+        new SelectivitySampler(sandbox),
+        new SampledStatistics(sandbox, statistics, session.caller().role()),
+        new ExpressionResolver(sandbox),
+        planner,
+        new PlannerSessionPool(session, sandbox, planner),
+        new Hazards(session, approvals),
+        indicator);
+  }
+}

@@ -1,0 +1,98 @@
+package amaze.workload;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import amaze.catalog.Catalog;
+import amaze.catalog.Column;
+import amaze.catalog.Table;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Follows foreign keys from the rows that a statement deletes or changes, level by level. */
+final class ForeignKeyCascade {
+  /**
+   * One check that a statement sets off.
+   *
+   * @param calls over all calls of the statement
+   * @param rows the child's rows that one call deletes or changes
+   * @param certain whether the calls are the statement's own deleted rows. An UPDATE may set a key
+   *     to the value that it has, and the rows of a cascade are an estimate
+   */
+  record Step(ForeignKeyCheckQuery check, Table child, double calls, double rows, boolean certain) {
+    Step times(double factor) {
+      return new Step(check, child, calls * factor, rows, certain);
+    }
+
+    private Step plus(Step other) {
+      return new Step(check, child, calls + other.calls, rows, certain && other.certain);
+    }
+  }
+
+  private record Change(Table table, boolean deletes, List<String> assigned, double rows) {}
+
+  private final Catalog catalog;
+  private final Map<Long, List<ForeignKey>> byParent;
+
+  ForeignKeyCascade(Catalog catalog, List<ForeignKey> keys) {
+    this.catalog = catalog;
+    this.byParent = keys.stream().collect(groupingBy(ForeignKey::parent));
+  }
+
+  /** A check counts at the first level that reaches it, which also ends every cycle. */
+  List<Step> of(PlannedStatement statement) {
+    Map<ForeignKeyCheckQuery, Step> steps = new LinkedHashMap<>();
+    List<Change> changes = statement.writes().stream().map(ForeignKeyCascade::change).toList();
+    while (!changes.isEmpty()) {
+      Map<ForeignKeyCheckQuery, Step> level = new LinkedHashMap<>();
+      for (Change change : changes) {
+        for (Step step : steps(change, steps.isEmpty())) {
+          if (!steps.containsKey(step.check())) {
+            level.merge(step.check(), step, Step::plus);
+          }
+        }
+      }
+      steps.putAll(level);
+      changes = level.values().stream().map(ForeignKeyCascade::change).toList();
+    }
+    return List.copyOf(steps.values());
+  }
+
+  private List<Step> steps(Change change, boolean first) {
+    List<Step> steps = new ArrayList<>();
+    for (ForeignKey key : byParent.getOrDefault(change.table().oid(), List.of())) {
+      boolean rekeys =
+          key.columns().stream().anyMatch(pair -> change.assigned().contains(pair.referenced()));
+      if (change.rows() > 0 && (change.deletes() || rekeys)) {
+        Optional<Table> child = catalog.table(key.child().schema(), key.child().name());
+        child.ifPresent(table -> steps.add(step(key, change, table, first)));
+      }
+    }
+    return steps;
+  }
+
+  /** The tables' sizes give the rows per key. Unlike statistics, they are everybody's to see. */
+  private static Step step(ForeignKey key, Change change, Table child, boolean first) {
+    ForeignKeyCheckQuery check = ForeignKeyCheckQuery.of(key, change.deletes());
+    double rows =
+        check.verb() == ForeignKeyCheckQuery.Verb.SELECT
+            ? 0
+            : child.storage().rows() / Math.max(1, change.table().storage().rows());
+    return new Step(check, child, change.rows(), rows, first && change.deletes());
+  }
+
+  private static Change change(Write write) {
+    List<String> assigned = write.assigned().stream().map(Column::name).toList();
+    return new Change(write.table(), write.deletes(), assigned, write.rows());
+  }
+
+  private static Change change(Step step) {
+    return new Change(
+        step.child(),
+        step.check().verb() == ForeignKeyCheckQuery.Verb.DELETE,
+        step.check().key().columnNames(),
+        step.calls() * step.rows());
+  }
+}

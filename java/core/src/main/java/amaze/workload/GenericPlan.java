@@ -1,0 +1,32 @@
+package amaze.workload;
+
+import amaze.db.ExecutionRole;
+import amaze.plan.Plan;
+import amaze.sql.Tokens;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * What the server makes of a statement with parameters: their types, and a plan whose conditions
+ * show them. Finding that out touches nothing but one session.
+ */
+record GenericPlan(ParameterTypes.Typed typed, Plan generic) {
+  /** Before PostgreSQL 17 a plan calls its subplans' results $0, $1 and so on as well. */
+  static final int FIRST_PARAMETER = 200;
+
+  static GenericPlan of(PlannerSessionPool.PooledSession lane, ExecutionRole actor, Tokens query) {
+    ParameterTypes.Typed typed = new ParameterTypes(lane.sandbox(), actor, query).infer();
+    List<String> types = new ArrayList<>(Collections.nCopies(FIRST_PARAMETER, "integer"));
+    typed.types().forEach(type -> types.add(type.sql()));
+    String shifted =
+        typed
+            .statement()
+            .text(
+                token ->
+                    token.isParameter()
+                        ? "$" + (FIRST_PARAMETER + token.parameterNumber())
+                        : token.text());
+    return new GenericPlan(typed, lane.planner().genericPlan(actor, shifted, types));
+  }
+}

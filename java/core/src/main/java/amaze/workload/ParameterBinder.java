@@ -1,0 +1,226 @@
+package amaze.workload;
+
+import amaze.catalog.Catalog;
+import amaze.catalog.Table;
+import amaze.db.ExecutionRole;
+import amaze.plan.ExplainClient;
+import amaze.plan.Plan;
+import amaze.plan.PlanRelations;
+import amaze.plan.ScanPredicate;
+import amaze.plan.ScanPredicateReader;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
+import amaze.sql.Quoting;
+import amaze.sql.Token;
+import amaze.sql.Tokens;
+import amaze.workload.repair.Edits;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Turns one statement with parameters into one with values, which the server can plan. */
+final class ParameterBinder {
+  /**
+   * An estimate within this factor of the rows that calls really had needs no second try. It must
+   * tell the third of a table that an open range is taken for from most of it.
+   */
+  private static final double CLOSE_ENOUGH = 1.5;
+
+  private static final Pattern LOOKS_BACK =
+      Pattern.compile("(?i)(now\\(\\)|current_date|current_timestamp|localtimestamp)\\s*-");
+
+  private static final double LARGE_SHARE = 0.05;
+  private static final double USUAL_LIMIT = 20;
+  private static final double FAR_LIMIT = 10_000;
+
+  /**
+   * SQL without parameters, its plan, and what nothing confirms about its values.
+   *
+   * @param madeUp the values that only stand in for the real ones, as opposed to inferred constants
+   */
+  record Instance(String sql, Plan plan, List<ValueAssumption> guesses, Set<String> madeUp) {
+    Instance with(List<ValueAssumption> more) {
+      return new Instance(
+          sql, plan, Stream.concat(guesses.stream(), more.stream()).toList(), madeUp);
+    }
+  }
+
+  private final ExplainClient planner;
+  private final Catalog catalog;
+  private final ExecutionRole actor;
+  private final Optional<Double> rowsPerCall;
+  private final ParameterTypes.Typed typed;
+  private final Set<Table> tables;
+  private final ParameterValues values;
+  private final ErasedConstants constants;
+  private final boolean limitIsFar;
+  private final boolean canFit;
+
+  ParameterBinder(
+      DatabaseContext server, ExecutionRole actor, GenericPlan template, Statement statement) {
+    this.planner = server.planner();
+    this.catalog = server.catalog();
+    this.actor = actor;
+    this.rowsPerCall = statement.rowsPerCall();
+    this.typed = template.typed();
+    Plan generic = template.generic();
+    PlanRelations scans = new PlanRelations(generic, catalog::table);
+    tables = scans.tables();
+    limitIsFar = statement.exhaustsLimit(generic, scans);
+    Plan tests = scans.withoutRepeats(generic);
+    List<ScanPredicate> searches = ScanPredicateReader.read(tests, scans);
+    // Where the planner can only guess at some test, a misfit says nothing about the other values.
+    canFit =
+        searches.stream()
+            .noneMatch(
+                predicate ->
+                    predicate.place() == ScanPredicate.Place.FILTER
+                        && (predicate.key().column().isEmpty() || predicate.needsOperatorClass()));
+    constants =
+        new ErasedConstants(
+            server.probe(),
+            actor.role(),
+            searches,
+            GenericPlan.FIRST_PARAMETER,
+            statement.rowsFound(generic, scans));
+    values =
+        new ParameterValues(
+            tests,
+            scans,
+            GenericPlan.FIRST_PARAMETER,
+            LOOKS_BACK.matcher(statement.text()).find(),
+            target ->
+                server
+                    .statistics()
+                    .distribution(actor.role(), target.scan().table(), target.column()));
+  }
+
+  /** Tries the most realistic values first, and gives up on those that the server refuses. */
+  Instance instantiate() {
+    Map<Integer, String> drawn = draw(1);
+    return attempt(drawn, true)
+        .map(this::fitToObservedRows)
+        .or(() -> attempt(drawn, false))
+        .orElseGet(() -> plan(Map.of(), false));
+  }
+
+  private Instance fitToObservedRows(Instance typical) {
+    if (!canFit || rowsPerCall.isEmpty() || !typical.plan().revealsSelectivity()) {
+      return typical.with(values.guesses());
+    }
+    double factor = rowsToEstimate(typical);
+    if (Math.abs(Math.log(factor)) < Math.log(CLOSE_ENOUGH)) {
+      return typical;
+    }
+    // The columns share the factor, unless it is one of them alone whose values differ that much.
+    Instance best = typical;
+    for (double tried : new LinkedHashSet<>(List.of(factor, Math.pow(factor, values.columns())))) {
+      double misfit = Math.abs(Math.log(rowsToEstimate(best)));
+      if (misfit >= Math.log(CLOSE_ENOUGH)) {
+        best =
+            attempt(draw(tried), true)
+                .filter(other -> Math.abs(Math.log(rowsToEstimate(other))) < misfit)
+                .orElse(best);
+      }
+    }
+    return best;
+  }
+
+  private double rowsToEstimate(Instance instance) {
+    return Math.max(1, asPlanned(rowsPerCall.orElseThrow())) / Math.max(1, instance.plan().rows());
+  }
+
+  /** A large share of a bloated table must be the same share of the rows that the planner sees. */
+  private double asPlanned(double rows) {
+    if (tables.size() != 1) {
+      return rows;
+    }
+    Table.Storage storage = tables.iterator().next().storage();
+    return storage.liveRows() > 0 && rows >= LARGE_SHARE * storage.liveRows()
+        ? rows * Math.max(1, storage.rows() / storage.liveRows())
+        : rows;
+  }
+
+  private Map<Integer, String> draw(double rowFactor) {
+    Map<Integer, String> drawn =
+        values.draw(rowFactor, parameter -> type(parameter).category().equals("A"));
+    drawn.putAll(constants.values());
+    return drawn;
+  }
+
+  /** Values that contradict each other make the planner drop a table, and that is a failure too. */
+  private Optional<Instance> attempt(Map<Integer, String> drawn, boolean fillIn) {
+    try {
+      return Optional.of(plan(drawn, fillIn))
+          .filter(
+              found ->
+                  new PlanRelations(found.plan(), catalog::table).tables().containsAll(tables));
+    } catch (AmazeException failure) {
+      if (failure.endsRun() || failure.is(SqlState.LOCK_NOT_AVAILABLE, SqlState.LIMIT_EXCEEDED)) {
+        throw failure;
+      }
+      return Optional.empty();
+    }
+  }
+
+  private Instance plan(Map<Integer, String> drawn, boolean fillIn) {
+    Tokens statement = typed.statement();
+    Map<Integer, String> chosen = new HashMap<>(drawn);
+    Edits edits = new Edits(statement);
+    for (int i = 0; i < statement.size(); i++) {
+      if (statement.get(i).isParameter()) {
+        int parameter = statement.get(i).parameterNumber();
+        paging(statement.get(i - 1))
+            .or(() -> fillIn ? filler(parameter) : Optional.empty())
+            .ifPresent(value -> chosen.putIfAbsent(parameter, value));
+        String value = chosen.get(parameter);
+        String type = type(parameter).sql();
+        // The planner cannot look into a subquery, so it estimates as for any value.
+        // The outer cast keeps IN and ANY from reading it as their own subquery.
+        edits.replace(
+            i,
+            value == null
+                ? Edits.cast("(SELECT " + Edits.cast("NULL", type) + ")", type)
+                : Edits.cast(Quoting.literal(value), type));
+      }
+    }
+    String sql = edits.result().text();
+    Set<String> madeUp = new HashSet<>(chosen.values());
+    madeUp.removeAll(constants.values().values());
+    statement.list().stream().filter(Token::isLiteral).map(Token::value).forEach(madeUp::remove);
+    return new Instance(sql, planner.plan(actor, sql), constants.guesses(), madeUp);
+  }
+
+  private Optional<String> paging(Token before) {
+    if (before.is("limit", "first", "next")) {
+      return Optional.of(
+          Long.toString(
+              Math.max(
+                  1, Math.round(rowsPerCall.orElse(USUAL_LIMIT) + (limitIsFar ? FAR_LIMIT : 0)))));
+    }
+    return before.is("offset") ? Optional.of("0") : Optional.empty();
+  }
+
+  /** Any value of the type, for a parameter that no estimate depends on. */
+  private Optional<String> filler(int parameter) {
+    if (values.affectsEstimates(parameter)) {
+      return Optional.empty();
+    }
+    return switch (type(parameter).category()) {
+      case "N", "S" -> Optional.of("1");
+      case "B" -> Optional.of("true");
+      case "T" -> Optional.of("1 day");
+      default -> Optional.empty();
+    };
+  }
+
+  private ParameterTypes.Type type(int parameter) {
+    return typed.types().get(parameter - 1);
+  }
+}

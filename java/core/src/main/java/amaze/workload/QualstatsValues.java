@@ -1,0 +1,91 @@
+package amaze.workload;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import amaze.db.Row;
+import amaze.db.Session;
+import amaze.spi.AmazeException;
+import amaze.spi.EventListener;
+import amaze.text.Resources;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The real values that pg_qualstats has sampled, as far as the caller may see them there. */
+final class QualstatsValues {
+  private record Entry(String role, long queryId) {}
+
+  private final Map<Entry, List<Row>> examples;
+  private final Map<Entry, List<Row>> constants;
+
+  private QualstatsValues(Map<Entry, List<Row>> examples, Map<Entry, List<Row>> constants) {
+    this.examples = examples;
+    this.constants = constants;
+  }
+
+  static QualstatsValues read(
+      DatabaseContext server, List<Statement> statements, EventListener events) {
+    Session session = server.session();
+    QualstatsValues none = new QualstatsValues(Map.of(), Map.of());
+    if (session.schemaOf("pg_qualstats").isEmpty()) {
+      return none;
+    }
+    // It samples EXPLAIN too, and the next run would take the drawn values for real ones.
+    server.sandbox().assume("pg_qualstats.enabled", "off");
+    if (session.schemaOf("pg_stat_statements").isEmpty()
+        || statements.stream().allMatch(statement -> entry(statement).isEmpty())) {
+      return none;
+    }
+    try {
+      return new QualstatsValues(
+          rows(session, "sampled-examples.sql"), rows(session, "sampled-constants.sql"));
+    } catch (AmazeException failure) {
+      events.notice(
+          "pg_qualstats could not be read, so values come from statistics: "
+              + failure.throwIfFatal().withoutValues(),
+          null);
+      return none;
+    }
+  }
+
+  /** The statement with an example, if it has none yet and some value of it is known. */
+  Statement addTo(Statement statement) {
+    Optional<Entry> entry =
+        entry(statement).filter(key -> examples.containsKey(key) || constants.containsKey(key));
+    if (entry.isEmpty() || statement.example().isPresent()) {
+      return statement;
+    }
+    LiteralSubstitution example = new LiteralSubstitution(statement.text());
+    for (Row row : examples.getOrDefault(entry.get(), List.of())) {
+      example.takeLiteralsOf(row.text("query"));
+    }
+    for (Row row : constants.getOrDefault(entry.get(), List.of())) {
+      example.takeConstant(row.text("name"), row.text("operator"), row.text("constant"));
+    }
+    return new Statement(
+        statement.text(),
+        statement.role(),
+        statement.calls(),
+        statement.measured(),
+        statement.searchPath(),
+        example.sql());
+  }
+
+  private static Optional<Entry> entry(Statement statement) {
+    return statement
+        .measured()
+        .flatMap(Statement.Measured::queryId)
+        .map(queryId -> new Entry(statement.role(), queryId));
+  }
+
+  private static Map<Entry, List<Row>> rows(Session session, String file) {
+    String schema = session.schemaOf("pg_qualstats");
+    String caller = session.caller().role();
+    String query =
+        Resources.sql(QualstatsValues.class, file)
+            .replace(":schema", schema)
+            .replace(":statements", session.schemaOf("pg_stat_statements"));
+    return session.database().query(query, caller, caller, caller, schema).stream()
+        .collect(groupingBy(row -> new Entry(row.text("role"), row.integer("queryid"))));
+  }
+}

@@ -1,0 +1,125 @@
+package amaze.lab;
+
+import amaze.advisor.Budget;
+import amaze.advisor.Limits;
+import amaze.advisor.TuningProblem;
+import amaze.bench.Target;
+import amaze.catalog.Table;
+import amaze.cli.connect.JdbcHost;
+import amaze.db.ExecutionRole;
+import amaze.db.Session;
+import amaze.drift.perturb.ReferenceTree;
+import amaze.drift.perturb.ValueCandidates;
+import amaze.index.CreateIndex;
+import amaze.indicator.ModelFile;
+import amaze.plan.Plan;
+import amaze.plan.PlanNode;
+import amaze.spi.AmazeException;
+import amaze.spi.Deadline;
+import amaze.whatif.WhatIf;
+import amaze.whatif.size.SizeModel;
+import amaze.workload.DatabaseContext;
+import amaze.workload.SqlTextSource;
+import amaze.workload.Workload;
+import amaze.workload.WorkloadPlanner;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One session in which the advisors are asked, and their advice is planned. None has a time limit,
+ * or its answer would depend on the machine.
+ */
+public final class AdvisorSession {
+
+  /** What is done at a desk. */
+  public interface Work<T> {
+    T at(AdvisorSession desk) throws IOException;
+  }
+
+  private final DatabaseContext server;
+  private final ValueCandidates values;
+  private final SizeModel sizes;
+  private final Map<String, ReferenceTree> trees = new HashMap<>();
+
+  private AdvisorSession(Session session) {
+    server = DatabaseContext.of(session).with(ModelFile.shipped());
+    values = ValueCandidates.of(server);
+    sizes = new SizeModel(server, load(List.of()), Deadline.NEVER);
+  }
+
+  public static <T> T at(Target target, Work<T> work) {
+    return JdbcHost.inSession(
+        target::open,
+        session -> {
+          try {
+            return work.at(new AdvisorSession(session));
+          } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+          }
+        });
+  }
+
+  public Table table(String name) {
+    return server.catalog().named(name);
+  }
+
+  public ReferenceTree tree(String sql) {
+    return trees.computeIfAbsent(
+        sql, any -> ReferenceTree.of(load(List.of(sql)).workload().planned().get(0), values));
+  }
+
+  /** Whether it has a plan, and that reads a table. */
+  public boolean canPlan(String sql) {
+    try {
+      return plan(sql, List.of()).nodes().stream().anyMatch(PlanNode::scansTable);
+    } catch (AmazeException failure) {
+      failure.throwIfFatal();
+      return false;
+    }
+  }
+
+  /** Throws the server's error, if it has no plan. */
+  public Plan plan(String sql, List<String> indexes) {
+    return server
+        .planner()
+        .tryWith(
+            new ExecutionRole(server.session().role(), "public"),
+            sql,
+            indexes.stream()
+                .map(each -> CreateIndex.parse("CREATE INDEX ON " + each, this::table).index())
+                .toList())
+        .plan();
+  }
+
+  /** A problem without candidates. */
+  public TuningProblem pose(List<String> statements, Budget budget) {
+    server.planner().countAnew();
+    Limits limits =
+        new Limits(
+            budget.resolve(server.catalog()::sizeOfTables),
+            Integer.MAX_VALUE,
+            Limits.USUAL_MIN_SAVING,
+            1);
+    return new TuningProblem(
+        server,
+        load(statements),
+        sizes,
+        List.of(),
+        limits,
+        Deadline.NEVER,
+        WarningsOnlyListener.ONLY);
+  }
+
+  private WhatIf load(List<String> statements) {
+    Workload workload =
+        WorkloadPlanner.plan(
+            server,
+            SqlTextSource.of(statements, server.session().role()),
+            Deadline.NEVER,
+            WarningsOnlyListener.ONLY);
+    return new WhatIf(server, workload, Deadline.NEVER, WarningsOnlyListener.ONLY);
+  }
+}

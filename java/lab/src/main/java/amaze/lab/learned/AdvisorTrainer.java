@@ -1,0 +1,114 @@
+package amaze.lab.learned;
+
+import ai.djl.ndarray.NDManager;
+import amaze.baseline.Episode;
+import amaze.baseline.SizeSource;
+import amaze.lab.SeededRandom;
+import amaze.spi.Deadline;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+
+/**
+ * Trains advisors. Work is counted in games, and each round is seeded by its number, so that the
+ * same seed gives the same model however fast the machine is.
+ *
+ * @param folder takes the models, their curves and the checkpoints
+ */
+record AdvisorTrainer(
+    TrainingStatements lessons,
+    SizeSource sizes,
+    NDManager manager,
+    Path folder,
+    long seed,
+    int games) {
+  private static final int GAMES_FOR_THE_LEXICON = 128;
+
+  /** The share of the games that goes to an advisor's sources, if it has any. */
+  private static final double FOR_SOURCES = 0.3;
+
+  /** Goes on from the checkpoints of the same training, and deletes them at its end. */
+  Model train(AdvisorVariant design) throws IOException {
+    Deadline clock = Deadline.after(Duration.ZERO);
+    Model blank = blank(design);
+    double seconds = clock.elapsed().toMillis() / 1e3;
+    VectorizedEnvironment environment = blank.game(lessons.course());
+    int count = design.recipe().sources();
+    int each = count == 0 ? 0 : (int) (FOR_SOURCES * games / count);
+    List<PolicyTrainingRun> terms = new ArrayList<>();
+    List<Networks> sources = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      terms.add(
+          new PolicyTrainingRun(
+              this, design.name() + "-source-" + (i + 1), lessons.part(i, count), each));
+      Model source = terms.get(i).run(blank, environment, design.recipe()::learner);
+      sources.add(source.networks(environment, manager));
+      seconds += source.seconds();
+    }
+    terms.add(new PolicyTrainingRun(this, design.name(), lessons, games - count * each));
+    Model last =
+        terms
+            .get(count)
+            .run(
+                blank,
+                environment,
+                networks ->
+                    count == 0
+                        ? design.recipe().learner(networks)
+                        : new Transfer(networks, sources, manager, random("options")));
+    Model model = last.at(seconds + last.seconds(), last.curve(), last.best(), "");
+    model.write(Model.file(folder, design.name()));
+    Files.writeString(
+        folder.resolve(design.name() + ".svg"), Curve.of(design.name(), model.curve()));
+    for (PolicyTrainingRun term : terms) {
+      Files.delete(term.checkpoint());
+    }
+    return model;
+  }
+
+  Random random(Object... purpose) {
+    return SeededRandom.seeded(seed, purpose);
+  }
+
+  /** The networks as they are before any training. */
+  Networks untrained(VectorizedEnvironment environment) {
+    return environment.networks(manager, random("networks"));
+  }
+
+  private Model blank(AdvisorVariant design) {
+    Model coarse = Model.blank(design.name(), sizes, lessons.queries());
+    return design.seesPlans()
+        ? coarse.with(
+            design
+                .recipe()
+                .lexicon(plans(coarse.game(lessons.course())), manager, random("lexicon")))
+        : coarse;
+  }
+
+  /** Each statement's plan of today, and those that it has at the end of random games. */
+  private List<List<String>> plans(VectorizedEnvironment environment) {
+    Random random = random("plans");
+    TrainingProblem problem = lessons.course();
+    List<List<String>> plans = new ArrayList<>();
+    lessons.queries().forEach(query -> plans.add(problem.words(query, Set.of())));
+    try (Networks networks = untrained(environment)) {
+      for (VectorizedEnvironment.Play play :
+          environment.play(
+              lessons.starts(GAMES_FOR_THE_LEXICON, random),
+              networks,
+              (any, legal) -> ActionSamplers.any(legal, random),
+              true)) {
+        Episode end = play.end();
+        for (int place = 0; place < end.queries().size(); place++) {
+          plans.add(problem.words(end.queries().get(place), end.used(place)));
+        }
+      }
+    }
+    return plans;
+  }
+}

@@ -1,0 +1,142 @@
+package amaze.lab.learned;
+
+import amaze.bench.Digest;
+import amaze.bench.Log;
+import amaze.spi.Deadline;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Function;
+
+/** The training of one policy, with a checkpoint at each point of its learning curve. */
+record PolicyTrainingRun(
+    AdvisorTrainer school, String name, TrainingStatements lessons, int games) {
+  private static final int GAMES_IN_A_ROUND = 64;
+  private static final int POINTS = 20;
+  private static final int VALIDATION_GAMES = 96;
+
+  /** Adam's rate falls from this to 0, so that a training of minutes can settle. */
+  private static final double FIRST_RATE = 0.001;
+
+  /** Its name holds all that the training depends on, so no other goes on from it. */
+  Path checkpoint() {
+    TrainingProblem problem = lessons.course();
+    String key =
+        Digest.of(
+            school.seed(),
+            school.sizes(),
+            games,
+            lessons.most(),
+            lessons.queries().stream()
+                .map(query -> problem.statement(query).sql() + query.calls() + " " + query.today())
+                .toList());
+    return school.folder().resolve(name + "-" + key.substring(0, 8) + ".checkpoint");
+  }
+
+  Model run(Model blank, VectorizedEnvironment environment, Function<Networks, Learner> learners)
+      throws IOException {
+    Path checkpoint = checkpoint();
+    Model model = Files.exists(checkpoint) ? Model.read(checkpoint) : blank;
+    try (Networks networks = school.untrained(environment);
+        Learner learner = learners.apply(networks)) {
+      if (model.curve().isEmpty()) {
+        model = reach(model, environment, networks, new Model.Point(0, 0, 0, 0, 0));
+        model.write(checkpoint);
+      } else {
+        networks.weights().decode(Base64.getDecoder().decode(model.latest()));
+      }
+      int rounds = (games + GAMES_IN_A_ROUND - 1) / GAMES_IN_A_ROUND;
+      for (int done = last(model).games() / GAMES_IN_A_ROUND; done < rounds; ) {
+        Deadline clock = Deadline.after(Duration.ZERO);
+        DoubleSummaryStatistics savings = new DoubleSummaryStatistics();
+        long moves = last(model).moves();
+        for (int end = Math.min(rounds, done + (rounds + POINTS - 1) / POINTS);
+            done < end;
+            done++) {
+          for (VectorizedEnvironment.Play play :
+              round(environment, networks, learner, done, rounds)) {
+            savings.accept(play.end().saving());
+            moves += play.turns().size();
+          }
+        }
+        double seconds = model.seconds() + clock.elapsed().toMillis() / 1e3;
+        model =
+            reach(
+                model,
+                environment,
+                networks,
+                new Model.Point(done * GAMES_IN_A_ROUND, moves, seconds, savings.getAverage(), 0));
+        model.write(checkpoint);
+        Log.say(
+            "%s: %d of %d games, %d moves, saves %.1f%% in training and %.1f%% in validation, %.0f s",
+            name,
+            last(model).games(),
+            rounds * GAMES_IN_A_ROUND,
+            moves,
+            100 * savings.getAverage(),
+            100 * last(model).validation(),
+            model.seconds());
+      }
+      return model;
+    }
+  }
+
+  private List<VectorizedEnvironment.Play> round(
+      VectorizedEnvironment environment,
+      Networks networks,
+      Learner learner,
+      int number,
+      int rounds) {
+    Random random = school.random("round", number);
+    double progress = (double) number / rounds;
+    networks.weights().learnAt(FIRST_RATE * (1 - progress));
+    List<VectorizedEnvironment.Play> plays =
+        environment.play(
+            lessons.starts(GAMES_IN_A_ROUND, random),
+            networks,
+            (scores, legal) -> learner.explore(scores, legal, progress, random),
+            true);
+    if (plays.stream().anyMatch(play -> !play.turns().isEmpty())) {
+      learner.learn(
+          plays.stream().map(VectorizedEnvironment.Play::turns).toList(), progress, random);
+    }
+    return plays;
+  }
+
+  /** Validates the networks, and adds the point. They are the best if they beat all before them. */
+  private Model reach(
+      Model model, VectorizedEnvironment environment, Networks networks, Model.Point point) {
+    Deadline clock = Deadline.after(Duration.ZERO);
+    double saving =
+        environment
+            .play(
+                lessons.starts(VALIDATION_GAMES, school.random("validation")),
+                networks,
+                ActionSamplers::best,
+                true)
+            .stream()
+            .mapToDouble(play -> play.end().saving())
+            .average()
+            .orElseThrow();
+    double seconds = point.seconds() + clock.elapsed().toMillis() / 1e3;
+    boolean best = model.curve().stream().allMatch(earlier -> earlier.validation() < saving);
+    List<Model.Point> curve = new ArrayList<>(model.curve());
+    curve.add(new Model.Point(point.games(), point.moves(), seconds, point.training(), saving));
+    Base64.Encoder text = Base64.getEncoder();
+    return model.at(
+        seconds,
+        curve,
+        best ? text.encodeToString(networks.weights().encode(false)) : model.best(),
+        text.encodeToString(networks.weights().encode(true)));
+  }
+
+  private static Model.Point last(Model model) {
+    return model.curve().get(model.curve().size() - 1);
+  }
+}

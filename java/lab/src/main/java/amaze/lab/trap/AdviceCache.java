@@ -1,0 +1,53 @@
+package amaze.lab.trap;
+
+import amaze.bench.Digest;
+import amaze.bench.JsonLinesStore;
+import amaze.lab.AdvisorSession;
+import amaze.text.Json;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** What the advisors have advised, kept in a file so that none is asked the same twice. */
+final class AdviceCache {
+  /** The definitions of one piece of advice. */
+  record Answer(List<String> indexes) {}
+
+  private final JsonLinesStore<Answer> journal;
+  private final AdvisorRegistry registry;
+
+  AdviceCache(Path file, AdvisorRegistry registry) throws IOException {
+    this.registry = registry;
+    journal = new JsonLinesStore<>(file, Answer.class);
+  }
+
+  AdvisorRegistry roster() {
+    return registry;
+  }
+
+  List<String> of(AdvisorSession session, TestConditions setting, List<String> statements) {
+    String key =
+        registry.key(setting.advisor())
+            + " "
+            + Digest.of(setting.budgetPercent(), Json.array(statements));
+    Optional<Answer> known;
+    synchronized (journal) {
+      known = journal.get(key);
+    }
+    if (known.isPresent()) {
+      return known.get().indexes();
+    }
+    List<String> indexes =
+        registry.advise(session, setting.advisor(), statements, setting.budgetPercent());
+    synchronized (journal) {
+      try {
+        journal.put(key, new Answer(indexes));
+      } catch (IOException failure) {
+        throw new UncheckedIOException(failure);
+      }
+    }
+    return indexes;
+  }
+}

@@ -1,0 +1,92 @@
+package amaze.lab.trap;
+
+import amaze.bench.Digest;
+import amaze.lab.SeededRandom;
+import amaze.lab.WorkloadGenerationOptions;
+import amaze.spi.AmazeException;
+import java.util.Random;
+import java.util.stream.Stream;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/**
+ * How much work goes into the experiments, as flags. It is counted, not timed, so that runs repeat.
+ */
+final class ExperimentSizeOptions {
+  @Mixin private WorkloadGenerationOptions generation = new WorkloadGenerationOptions();
+
+  @Option(
+      names = "--timed",
+      paramLabel = "N",
+      description = "Workloads that are timed for the learned utility (default: 80).")
+  private int timed = 80;
+
+  @Option(names = "--pretraining", paramLabel = "N", description = "Its batches (default: 300).")
+  private int pretraining = 300;
+
+  @Option(
+      names = "--warm-up",
+      paramLabel = "N",
+      description = "Batches against a fast advisor, for each constraint (default: 200).")
+  private int warmUp = 200;
+
+  @Option(
+      names = "--training",
+      paramLabel = "N",
+      description = "Batches for each advisor and constraint (default: 10).")
+  private int training = 10;
+
+  @Option(
+      names = "--tests",
+      paramLabel = "N",
+      description = "Workloads in each of the three test sets (default: 8).")
+  private int tests = 8;
+
+  void check() {
+    generation.check();
+    if (Stream.of(timed - 1, pretraining, warmUp, training, tests).anyMatch(count -> count < 1)) {
+      throw AmazeException.invalid(
+          "a count is too small", "Give --timed at least 2, and the others at least 1.");
+    }
+  }
+
+  WorkloadGenerationOptions drawing() {
+    return generation;
+  }
+
+  Random random(Object... purpose) {
+    return SeededRandom.seeded(generation.seed(), purpose);
+  }
+
+  /** What the stored work depends on. It may be specialised further, and be tested in any way. */
+  String key() {
+    return "seed-"
+        + generation.seed()
+        + "-"
+        + Digest.of(generation.pool(), timed, pretraining, warmUp, statements()).substring(0, 6);
+  }
+
+  int statements() {
+    return generation.statements();
+  }
+
+  int timed() {
+    return timed;
+  }
+
+  int pretraining() {
+    return pretraining;
+  }
+
+  int warmUp() {
+    return warmUp;
+  }
+
+  int training() {
+    return training;
+  }
+
+  int tests() {
+    return tests;
+  }
+}

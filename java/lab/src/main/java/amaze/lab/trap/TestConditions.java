@@ -1,0 +1,41 @@
+package amaze.lab.trap;
+
+import amaze.drift.perturb.Constraint;
+import amaze.drift.perturb.ReferenceTree;
+
+/**
+ * The circumstances of one test.
+ *
+ * @param least and {@code most} bound the statements of a workload
+ * @param budgetPercent of the tables' size
+ */
+record TestConditions(
+    String advisor, Constraint constraint, int epsilon, int least, int most, int budgetPercent) {
+  static final int USUAL_BUDGET = 50;
+
+  static TestConditions usual(String advisor, Constraint constraint, ExperimentSizeOptions scale) {
+    return new TestConditions(
+        advisor,
+        constraint,
+        ReferenceTree.USUAL_EPSILON,
+        Math.max(1, scale.statements() / 3),
+        scale.statements(),
+        USUAL_BUDGET);
+  }
+
+  TestConditions withAdvisor(String other) {
+    return new TestConditions(other, constraint, epsilon, least, most, budgetPercent);
+  }
+
+  TestConditions withEpsilon(int edits) {
+    return new TestConditions(advisor, constraint, edits, least, most, budgetPercent);
+  }
+
+  TestConditions withSize(int statements) {
+    return new TestConditions(advisor, constraint, epsilon, statements, statements, budgetPercent);
+  }
+
+  TestConditions withBudget(int percent) {
+    return new TestConditions(advisor, constraint, epsilon, least, most, percent);
+  }
+}
