@@ -1,6 +1,5 @@
 package amaze.search;
 
-import amaze.advisor.BenefitThreshold;
 import amaze.search.ParetoFrontier.Point;
 import java.util.ArrayList;
 import java.util.BitSet;

@@ -3,13 +3,13 @@ package amaze.agent;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import amaze.advisor.BenefitThreshold;
-import amaze.advisor.RevisionHeuristic;
 import amaze.advisor.TuningProblem;
 import amaze.candidate.Candidate;
 import amaze.index.Index;
 import amaze.llm.ChatModel;
+import amaze.search.BenefitThreshold;
 import amaze.search.ConfigurationSearch;
+import amaze.search.RevisionHeuristic;
 import amaze.spi.AmazeException;
 import amaze.whatif.ConfigurationDelta;
 import java.util.Collections;

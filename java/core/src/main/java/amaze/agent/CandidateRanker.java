@@ -1,10 +1,10 @@
 package amaze.agent;
 
-import amaze.advisor.BenefitThreshold;
 import amaze.advisor.Limits;
 import amaze.advisor.TuningProblem;
 import amaze.candidate.Candidate;
 import amaze.index.Index;
+import amaze.search.BenefitThreshold;
 import amaze.whatif.ConfigurationDelta;
 import amaze.whatif.WhatIf;
 import java.util.ArrayList;

@@ -2,7 +2,6 @@ package amaze.agent;
 
 import amaze.advisor.Limits;
 import amaze.advisor.RegressionRisk;
-import amaze.advisor.RevisionHeuristic;
 import amaze.advisor.TuningProblem;
 import amaze.candidate.Candidate;
 import amaze.index.Index;
@@ -11,6 +10,7 @@ import amaze.llm.PromptRedactor;
 import amaze.llm.Schemas;
 import amaze.llm.TokenBoundedText;
 import amaze.llm.TokenCount;
+import amaze.search.RevisionHeuristic;
 import amaze.text.Phrases;
 import amaze.text.Resources;
 import amaze.whatif.ConfigurationDelta;

@@ -1,11 +1,11 @@
 package amaze.command;
 
-import amaze.advisor.BenefitThreshold;
 import amaze.advisor.TuningProblem;
 import amaze.agent.AblationOptions;
 import amaze.catalog.Bytes;
 import amaze.catalog.Table;
 import amaze.index.Index;
+import amaze.search.BenefitThreshold;
 import amaze.whatif.ConfigurationDelta;
 import java.util.Comparator;
 import java.util.LinkedHashMap;

@@ -1,6 +1,5 @@
 package amaze.command;
 
-import amaze.advisor.Additions;
 import amaze.advisor.Explanation;
 import amaze.advisor.RankedIndex;
 import amaze.advisor.TuningProblem;
@@ -9,6 +8,7 @@ import amaze.catalog.Bytes;
 import amaze.index.CreateIndex;
 import amaze.index.Index;
 import amaze.index.IndexNames;
+import amaze.search.Additions;
 import amaze.spi.AmazeException;
 import amaze.whatif.WhatIf;
 import java.util.ArrayList;

@@ -2,7 +2,6 @@ package amaze.search;
 
 import static java.util.Objects.requireNonNull;
 
-import amaze.advisor.BenefitThreshold;
 import amaze.advisor.TuningProblem;
 import amaze.candidate.Candidate;
 import amaze.catalog.Column;

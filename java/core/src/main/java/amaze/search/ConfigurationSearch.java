@@ -1,6 +1,5 @@
 package amaze.search;
 
-import amaze.advisor.BenefitThreshold;
 import amaze.advisor.FrontierPoint;
 import amaze.advisor.TuningProblem;
 import amaze.index.Index;

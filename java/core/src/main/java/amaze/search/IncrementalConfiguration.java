@@ -1,6 +1,5 @@
 package amaze.search;
 
-import amaze.advisor.BenefitThreshold;
 import amaze.search.PlanCostMatrix.Item;
 import amaze.search.PlanCostMatrix.Option;
 import java.util.Arrays;

@@ -1,6 +1,5 @@
 package amaze.search;
 
-import amaze.advisor.BenefitThreshold;
 import amaze.index.Index;
 import amaze.plan.PlanEstimate;
 import amaze.whatif.WhatIf;

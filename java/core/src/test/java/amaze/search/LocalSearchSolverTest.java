@@ -3,7 +3,6 @@ package amaze.search;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import amaze.advisor.BenefitThreshold;
 import amaze.search.ParetoFrontier.Point;
 import amaze.search.PlanCostMatrix.Item;
 import amaze.search.PlanCostMatrix.Option;

@@ -1,5 +1,7 @@
-package amaze.advisor;
+package amaze.search;
 
+import amaze.advisor.RegressionRisk;
+import amaze.advisor.TuningProblem;
 import amaze.index.Index;
 import amaze.plan.PlanEstimate;
 import amaze.whatif.ConfigurationDelta;

@@ -1,4 +1,4 @@
-package amaze.advisor;
+package amaze.search;
 
 import amaze.catalog.Column;
 import amaze.catalog.Table;

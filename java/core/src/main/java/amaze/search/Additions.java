@@ -1,7 +1,9 @@
-package amaze.advisor;
+package amaze.search;
 
 import static java.util.Objects.requireNonNull;
 
+import amaze.advisor.RankedIndex;
+import amaze.advisor.TuningProblem;
 import amaze.catalog.Bytes;
 import amaze.index.Index;
 import amaze.whatif.ConfigurationDelta;
