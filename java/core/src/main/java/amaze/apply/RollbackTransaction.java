@@ -110,7 +110,7 @@ final class RollbackTransaction implements AutoCloseable {
     return Plan.parse(sandbox.text(statement.actor(), "EXPLAIN (FORMAT JSON) " + statement.sql()))
         .nodes()
         .stream()
-        .flatMap(node -> node.text("Index Name").stream())
+        .flatMap(node -> node.index().stream())
         .collect(toSet());
   }
 

@@ -1,10 +1,13 @@
 package amaze.cost;
 
 import amaze.cost.JoinClauses.Equality;
+import amaze.plan.Clause;
+import amaze.plan.JoinType;
+import amaze.plan.NodeType;
 import amaze.plan.Operand;
 import amaze.plan.PlanNode;
 import amaze.plan.PlanRelations;
-import amaze.text.Json;
+import amaze.sql.SqlText;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -12,7 +15,6 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -53,11 +55,10 @@ final class CardinalityEstimator {
     List<EstimatedNode> subplans = new ArrayList<>();
     List<PlanNode> inputs = new ArrayList<>();
     for (PlanNode child : node.children()) {
-      Optional<String> name = child.text("Subplan Name");
-      if (name.isPresent()) {
+      if (child.isSubplan()) {
         EstimatedNode subplan = count(child, Set.of()).flow();
         subplans.add(subplan);
-        ctes.put(name.get(), subplan);
+        ctes.put(child.subplanName(), subplan);
       } else {
         inputs.add(child);
       }
@@ -65,7 +66,7 @@ final class CardinalityEstimator {
     if (node.scansTable()) {
       return scan(node, outer, subplans);
     }
-    return node.json().has("Join Type") && inputs.size() == 2
+    return node.isJoin() && inputs.size() == 2
         ? join(node, inputs, outer, subplans)
         : other(node, inputs.stream().map(input -> count(input, outer)).toList(), subplans);
   }
@@ -99,7 +100,7 @@ final class CardinalityEstimator {
       PlanNode node, List<PlanNode> sides, Set<String> above, List<EstimatedNode> subplans) {
     Counted outer = count(sides.get(0), above);
     Counted inner =
-        count(sides.get(1), node.is("Nested Loop") ? union(above, outer.aliases()) : above);
+        count(sides.get(1), node.is(NodeType.NESTED_LOOP) ? union(above, outer.aliases()) : above);
     JoinClauses own = graph.joinTests(node);
     Set<Equality> tests = new LinkedHashSet<>();
     own.equalities().forEach(test -> tests.add(test.from(outer.aliases())));
@@ -117,7 +118,7 @@ final class CardinalityEstimator {
         Math.min(
             own.computed() ? 1 / larger : 1,
             graph.selectivity(List.copyOf(tests), outer.aliases(), inner.aliases(), larger));
-    JoinClauses keyed = graph.tests(node, "Hash Cond", "Merge Cond");
+    JoinClauses keyed = graph.tests(node, Clause.HASH_COND, Clause.MERGE_COND);
     List<Equality> keys =
         keyed.equalities().stream().map(test -> test.from(outer.aliases())).toList();
     double byKeys =
@@ -127,8 +128,7 @@ final class CardinalityEstimator {
 
     double share = selectivity * (own.others() ? OTHER_TESTS : 1);
     double rows =
-        joined(node.text("Join Type").orElse(""), left, right, share)
-            * (node.json().has("Filter") ? OTHER_TESTS : 1);
+        joined(node.joinType(), left, right, share) * (node.has(Clause.FILTER) ? OTHER_TESTS : 1);
     return new Counted(
         new EstimatedNode(
             node,
@@ -143,16 +143,16 @@ final class CardinalityEstimator {
         outer.unbound() * (binds ? 1 : inner.unbound()));
   }
 
-  private static double joined(String type, double left, double right, double share) {
+  private static double joined(JoinType type, double left, double right, double share) {
     double pairs = left * right * share;
     return switch (type) {
-      case "Left" -> Math.max(left, pairs);
-      case "Right" -> Math.max(right, pairs);
-      case "Full" -> Math.max(left + right, pairs);
-      case "Semi" -> Math.min(left, pairs);
-      case "Right Semi" -> Math.min(right, pairs);
-      case "Anti" -> Math.max(left * LEAST_UNMATCHED, left - pairs);
-      case "Right Anti" -> Math.max(right * LEAST_UNMATCHED, right - pairs);
+      case LEFT -> Math.max(left, pairs);
+      case RIGHT -> Math.max(right, pairs);
+      case FULL -> Math.max(left + right, pairs);
+      case SEMI -> Math.min(left, pairs);
+      case RIGHT_SEMI -> Math.min(right, pairs);
+      case ANTI -> Math.max(left * LEAST_UNMATCHED, left - pairs);
+      case RIGHT_ANTI -> Math.max(right * LEAST_UNMATCHED, right - pairs);
       default -> pairs;
     };
   }
@@ -170,13 +170,13 @@ final class CardinalityEstimator {
       taken += input.flow().rows();
       planned += input.flow().node().rows();
     }
-    if (node.is("Append", "Merge Append")) {
+    if (node.is(NodeType.APPEND, NodeType.MERGE_APPEND)) {
       List.copyOf(aliases).forEach(alias -> aliases.add(PlanRelations.stem(alias)));
       pending = byParent(pending);
     }
-    EstimatedNode cte = ctes.get("CTE " + node.text("CTE Name").orElse(""));
+    EstimatedNode cte = ctes.get("CTE " + node.source().cte());
     double rows;
-    if (node.is("CTE Scan") && cte != null) {
+    if (node.is(NodeType.CTE_SCAN) && cte != null) {
       taken = cte.rows();
       rows = taken * Math.max(LEAST_OF_A_CTE, node.rows() / Math.max(1, cte.node().rows()));
     } else {
@@ -198,9 +198,9 @@ final class CardinalityEstimator {
 
   /** The planner loses a column's statistics above a subquery that groups. */
   private double mostGroups(PlanNode node) {
-    List<String> keys = Json.texts(node.json().path("Group Key"));
+    List<SqlText> keys = node.expressions(Clause.GROUP_KEY);
     double most = keys.isEmpty() ? Double.POSITIVE_INFINITY : 1;
-    for (String key : keys) {
+    for (SqlText key : keys) {
       double distinct = graph.distinct(key);
       most *= distinct > 0 ? distinct + 1 : Double.POSITIVE_INFINITY;
     }
@@ -210,14 +210,15 @@ final class CardinalityEstimator {
   /** The planner's rows, for an input of this many where it expected that many. */
   private static double scaled(PlanNode node, double taken, double planned) {
     double growth = taken / planned;
-    if (node.is("Limit")) {
+    if (node.is(NodeType.LIMIT)) {
       return node.rows() < planned ? Math.min(taken, node.rows()) : taken;
     }
-    if (node.text("Strategy").equals(Optional.of("Plain"))) {
+    if (node.operator().strategy() == PlanNode.Strategy.PLAIN) {
       return 1;
     }
     // Groups grow with the input only as far as it was the input that limited them.
-    boolean groups = node.is("Aggregate", "Group", "Unique", "SetOp") && growth > 1;
+    boolean groups =
+        node.is(NodeType.AGGREGATE, NodeType.GROUP, NodeType.UNIQUE, NodeType.SET_OP) && growth > 1;
     return node.rows()
         * (groups ? Math.pow(growth, Math.min(1, 3 * node.rows() / planned)) : growth);
   }

@@ -1,10 +1,12 @@
 package amaze.cost;
 
+import amaze.plan.Clause;
+import amaze.plan.NodeType;
 import amaze.plan.Operand;
 import amaze.plan.Plan;
 import amaze.plan.PlanFeatures;
 import amaze.plan.PlanNode;
-import amaze.sql.Tokens;
+import amaze.sql.SqlText;
 import java.util.IdentityHashMap;
 import java.util.Set;
 
@@ -63,7 +65,7 @@ public final class CostCalculator {
     CostCalculator counted = new CostCalculator(graph, 1);
     CostCalculator feared = new CostCalculator(graph, ERROR_OF_A_JOIN);
     double expected = counted.work(estimated, 1, 1) / UNIT;
-    boolean loops = plan.nodes().stream().anyMatch(node -> node.is("Nested Loop"));
+    boolean loops = plan.nodes().stream().anyMatch(node -> node.is(NodeType.NESTED_LOOP));
     double exposure = loops ? feared.work(estimated, 1, 1) / UNIT - expected : 0;
     return new CostEstimate(
         expected,
@@ -96,18 +98,17 @@ public final class CostCalculator {
     }
     double rows = estimated.rows();
     return switch (node.type()) {
-      case "Nested Loop" -> loop(estimated, runs, share);
-      case "Hash Join" -> hashJoin(estimated, runs, share);
-      case "Merge Join" -> mergeJoin(estimated, runs, share);
-      case "Hash" -> inputs(estimated, runs, 1) + runs * rows * HASHED_ROW;
-      case "Materialize" -> runs > 1 ? inputs(estimated, 1, 1) : inputs(estimated, runs, share);
-      case "Memoize" -> inputs(estimated, misses(node, runs), 1) + runs * MEMO_LOOKUP;
-      case "Sort" -> inputs(estimated, runs, 1) + runs * sort(rows, rows);
-      case "Incremental Sort" -> inputs(estimated, runs, share) + runs * share * sort(rows, 30);
-      case "ModifyTable", "LockRows" -> inputs(estimated, runs, share);
-      case "Limit" -> inputs(estimated, runs, share * limited(estimated));
-      case "Aggregate", "WindowAgg", "Group", "Unique", "SetOp" ->
-          aggregate(estimated, runs, share);
+      case NESTED_LOOP -> loop(estimated, runs, share);
+      case HASH_JOIN -> hashJoin(estimated, runs, share);
+      case MERGE_JOIN -> mergeJoin(estimated, runs, share);
+      case HASH -> inputs(estimated, runs, 1) + runs * rows * HASHED_ROW;
+      case MATERIALIZE -> runs > 1 ? inputs(estimated, 1, 1) : inputs(estimated, runs, share);
+      case MEMOIZE -> inputs(estimated, misses(node, runs), 1) + runs * MEMO_LOOKUP;
+      case SORT -> inputs(estimated, runs, 1) + runs * sort(rows, rows);
+      case INCREMENTAL_SORT -> inputs(estimated, runs, share) + runs * share * sort(rows, 30);
+      case MODIFY_TABLE, LOCK_ROWS -> inputs(estimated, runs, share);
+      case LIMIT -> inputs(estimated, runs, share * limited(estimated));
+      case AGGREGATE, WINDOW_AGG, GROUP, UNIQUE, SET_OP -> aggregate(estimated, runs, share);
       default ->
           inputs(estimated, runs, share)
               + runs * share * Math.max(estimated.taken() * PASSED_ROW, planned(estimated) * UNIT);
@@ -128,12 +129,7 @@ public final class CostCalculator {
     double error = Math.min(WORST_ERROR, Math.pow(errorOfJoin, outer.joins()));
     double turns = runs * Math.max(1, outer.rows() * error * share);
     double read = 1;
-    if (estimated.node().json().path("Inner Unique").asBoolean()
-        || estimated
-            .node()
-            .text("Join Type")
-            .filter(type -> type.matches("Semi|Anti"))
-            .isPresent()) {
+    if (estimated.node().operator().innerUnique() || estimated.node().joinType().isSemiOrAnti()) {
       double found = Math.min(1, estimated.matches());
       read = 1 - found + found / (1 + Math.max(1, estimated.matches()));
     }
@@ -167,8 +163,9 @@ public final class CostCalculator {
 
   /** The planner's cost for each row tells how many aggregates there are, and how dear. */
   private double aggregate(EstimatedNode estimated, double runs, double share) {
-    String strategy = estimated.node().text("Strategy").orElse("Sorted");
-    double part = strategy.equals("Sorted") ? share : 1;
+    PlanNode.Strategy strategy = estimated.node().operator().strategy();
+    double part =
+        strategy == PlanNode.Strategy.SORTED || strategy == PlanNode.Strategy.NONE ? share : 1;
     double plannedRows =
         estimated.inputs().stream().mapToDouble(input -> input.node().rows()).sum();
     double each =
@@ -176,7 +173,7 @@ public final class CostCalculator {
             + AGGREGATE_WEIGHT
                 * Math.min(0.1, planned(estimated) / Math.max(1, plannedRows))
                 * UNIT;
-    if (strategy.equals("Hashed") || strategy.equals("Mixed")) {
+    if (strategy == PlanNode.Strategy.HASHED || strategy == PlanNode.Strategy.MIXED) {
       each += GROUP_LOOKUP + missed(estimated.rows());
     }
 
@@ -185,9 +182,10 @@ public final class CostCalculator {
 
   private double misses(PlanNode memo, double runs) {
     double values = 1;
-    for (Operand.Reference key :
-        new Operand(Tokens.of(memo.text("Cache Key").orElse(""))).columns()) {
-      values *= graph.distinct(key);
+    for (SqlText key : memo.expressions(Clause.CACHE_KEY)) {
+      for (Operand.Reference column : new Operand(key.tokens()).columns()) {
+        values *= graph.distinct(column);
+      }
     }
     return values > 1 ? -values * Math.expm1(-runs / values) : runs;
   }
@@ -214,7 +212,7 @@ public final class CostCalculator {
   /** What the planner charges a node beyond its children, such as for a function or for workers. */
   private static double planned(EstimatedNode estimated) {
     PlanNode node = estimated.node();
-    return !estimated.callsSubplans() && !node.is("CTE Scan")
+    return !estimated.callsSubplans() && !node.is(NodeType.CTE_SCAN)
         ? Math.max(0, node.cost() - node.children().stream().mapToDouble(PlanNode::cost).sum())
         : 0;
   }
@@ -223,10 +221,11 @@ public final class CostCalculator {
   private static double callers(EstimatedNode estimated, PlanNode subplan) {
     PlanNode node = estimated.node();
     boolean inArgument =
-        node.is("Aggregate") && 2 * node.runsOf(subplan) >= estimated.inputs().get(0).node().rows();
-    return inArgument || node.json().has("Join Type")
+        node.is(NodeType.AGGREGATE)
+            && 2 * node.runsOf(subplan) >= estimated.inputs().get(0).node().rows();
+    return inArgument || node.isJoin()
         ? estimated.taken()
-        : estimated.rows() * (node.json().has("Filter") ? 3 : 1);
+        : estimated.rows() * (node.has(Clause.FILTER) ? 3 : 1);
   }
 
   private static boolean runsOnce(PlanNode node, PlanNode subplan) {

@@ -21,7 +21,7 @@ record EstimatedNode(
     List<EstimatedNode> subplans) {
   /** The joins that its rows have come through. */
   int joins() {
-    int joins = node.json().has("Join Type") ? 1 : 0;
+    int joins = node.isJoin() ? 1 : 0;
     for (EstimatedNode input : inputs) {
       joins += input.joins();
     }

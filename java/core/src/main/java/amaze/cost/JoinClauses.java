@@ -2,6 +2,7 @@ package amaze.cost;
 
 import amaze.plan.Comparison;
 import amaze.plan.Operand.Reference;
+import amaze.sql.SqlText;
 import amaze.sql.Tokens;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,11 +30,11 @@ record JoinClauses(List<Equality> equalities, boolean computed, boolean others) 
   }
 
   /** A scan's own columns have no alias, unless the plan is verbose. */
-  static JoinClauses parse(String condition, String ownAlias) {
+  static JoinClauses parse(SqlText condition, String ownAlias) {
     List<Equality> equalities = new ArrayList<>();
     boolean computed = false;
     boolean others = false;
-    for (Tokens test : Tokens.of(condition).unwrapped().split("and")) {
+    for (Tokens test : condition.tokens().unwrapped().split("and")) {
       List<Comparison> parts = Comparison.in(test);
       Optional<Equality> equality =
           parts.size() == 1 ? equality(parts.get(0), ownAlias) : Optional.empty();

@@ -5,14 +5,17 @@ import amaze.catalog.SampledStatistics;
 import amaze.catalog.SampledStatistics.Side;
 import amaze.catalog.Table;
 import amaze.cost.JoinClauses.Equality;
+import amaze.plan.Clause;
 import amaze.plan.Comparison;
+import amaze.plan.JoinType;
+import amaze.plan.NodeType;
 import amaze.plan.Operand;
 import amaze.plan.Operand.Reference;
 import amaze.plan.Plan;
 import amaze.plan.PlanFeatures;
 import amaze.plan.PlanNode;
 import amaze.plan.PlanRelations;
-import amaze.sql.Tokens;
+import amaze.sql.SqlText;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -35,8 +38,12 @@ public final class JoinGraph {
   /** A filter that keeps up to this many times the used part is taken to aim at that part. */
   private static final double AIMED = 1.3;
 
-  private static final String[] JOIN_CONDITIONS = {"Hash Cond", "Merge Cond", "Join Filter"};
-  private static final String[] SCAN_CONDITIONS = {"Index Cond", "Recheck Cond", "Filter"};
+  private static final Clause[] JOIN_CONDITIONS = {
+    Clause.HASH_COND, Clause.MERGE_COND, Clause.JOIN_FILTER
+  };
+  private static final Clause[] SCAN_CONDITIONS = {
+    Clause.INDEX_COND, Clause.RECHECK_COND, Clause.FILTER
+  };
 
   /**
    * A narrow filter that reaches a key through a second scan of its table, as a day's does the
@@ -59,8 +66,8 @@ public final class JoinGraph {
   private final Map<String, Double> filteredRows = new HashMap<>();
   private final Map<Reference, Set<Reference>> equal = new HashMap<>();
   private final Map<List<String>, JoinClauses> parsed = new HashMap<>();
-  private final Map<String, Optional<String>> searched = new HashMap<>();
-  private final Map<String, Double> keys = new HashMap<>();
+  private final Map<SqlText, Optional<String>> searched = new HashMap<>();
+  private final Map<SqlText, Double> keys = new HashMap<>();
   private final Map<Reference, PlanFeatures.Source> sources = new HashMap<>();
 
   public JoinGraph(Plan plan, PlanRelations scans, SampledStatistics sampled) {
@@ -73,7 +80,7 @@ public final class JoinGraph {
     }
     for (PlanNode node : plan.nodes()) {
       (node.scansTable() ? scanTests(node) : joinTests(node)).equalities().forEach(this::link);
-      if (node.is("Nested Loop")) {
+      if (node.is(NodeType.NESTED_LOOP)) {
         inferFilter(node);
       }
     }
@@ -90,16 +97,16 @@ public final class JoinGraph {
     return tests(scan, SCAN_CONDITIONS);
   }
 
-  JoinClauses tests(PlanNode node, String... fields) {
+  JoinClauses tests(PlanNode node, Clause... clauses) {
     JoinClauses all = JoinClauses.NONE;
-    for (String field : fields) {
-      Optional<String> text = node.text(field);
+    for (Clause clause : clauses) {
+      Optional<SqlText> text = node.condition(clause);
       if (text.isPresent()) {
         all =
             all.and(
                 parsed.computeIfAbsent(
-                    List.of(text.get(), node.alias()),
-                    key -> JoinClauses.parse(key.get(0), key.get(1))));
+                    List.of(text.get().text(), node.alias()),
+                    key -> JoinClauses.parse(text.get(), node.alias())));
       }
     }
     return all;
@@ -108,9 +115,11 @@ public final class JoinGraph {
   /** The name of the column that an index scan's search starts with. */
   Optional<String> firstSearched(PlanNode scan) {
     return searched.computeIfAbsent(
-        scan.text("Index Cond").or(() -> scan.text("Recheck Cond")).orElse(""),
+        scan.condition(Clause.INDEX_COND)
+            .or(() -> scan.condition(Clause.RECHECK_COND))
+            .orElse(new SqlText("")),
         condition ->
-            Comparison.in(Tokens.of(condition)).stream()
+            Comparison.in(condition.tokens()).stream()
                 .findFirst()
                 .flatMap(test -> test.left().column(scan.alias()))
                 .map(Reference::column));
@@ -131,11 +140,11 @@ public final class JoinGraph {
   }
 
   /** The same for an expression, which has statistics only if it is a column. */
-  double distinct(String expression) {
+  double distinct(SqlText expression) {
     return keys.computeIfAbsent(
         expression,
         any ->
-            new Operand(Tokens.of(expression))
+            new Operand(expression.tokens())
                 .column(tables.size() == 1 ? tables.keySet().iterator().next() : "")
                 .map(this::distinct)
                 .orElse(0.0));
@@ -315,13 +324,14 @@ public final class JoinGraph {
   /** A lookup shows at least one row, so what its filter keeps shows only in the loop's rows. */
   private void inferFilter(PlanNode loop) {
     List<PlanNode> sides = loop.inputs();
-    PlanNode inner = sides.get(1).is("Memoize") ? sides.get(1).inputs().get(0) : sides.get(1);
+    PlanNode inner =
+        sides.get(1).is(NodeType.MEMOIZE) ? sides.get(1).inputs().get(0) : sides.get(1);
     Table table = tables.get(inner.alias());
     if (table == null || filteredRows.containsKey(inner.alias())) {
       return;
     }
     double rows = inner.rows();
-    if (rows <= 1 && loop.text("Join Type").equals(Optional.of("Inner"))) {
+    if (rows <= 1 && loop.joinType() == JoinType.INNER) {
       rows = Math.min(1, loop.rows() / Math.max(1, sides.get(0).rows()));
     }
     JoinClauses tests = scanTests(inner);

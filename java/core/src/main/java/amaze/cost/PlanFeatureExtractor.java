@@ -1,9 +1,11 @@
 package amaze.cost;
 
+import amaze.plan.Clause;
+import amaze.plan.NodeType;
 import amaze.plan.Plan;
 import amaze.plan.PlanFeatures;
 import amaze.plan.PlanNode;
-import com.fasterxml.jackson.databind.JsonNode;
+import amaze.sql.SqlText;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -43,7 +45,7 @@ final class PlanFeatureExtractor {
     List<EstimatedNode> children = new ArrayList<>(estimated.inputs());
     children.addAll(estimated.subplans());
     // A write is judged by its search, which is all that a role that may only read can plan.
-    if (node.is("ModifyTable", "LockRows") && children.size() == 1) {
+    if (node.is(NodeType.MODIFY_TABLE, NodeType.LOCK_ROWS) && children.size() == 1) {
       add(children.get(0), depth);
       return;
     }
@@ -55,7 +57,7 @@ final class PlanFeatureExtractor {
     nodes.add(
         new PlanFeatures.Node(
             depth,
-            node.type().intern(),
+            node.typeName().intern(),
             traits(node),
             tests(node),
             PlanFeatures.figure(node.cost()),
@@ -78,33 +80,30 @@ final class PlanFeatureExtractor {
   }
 
   private boolean has(PlanNode node, PlanFeatures.Trait trait) {
-    JsonNode json = node.json();
+
     return switch (trait) {
-      case INNER -> node.role().equals("Inner");
-      case SUBPLAN -> json.has("Subplan Name");
-      case SEMI_OR_ANTI ->
-          node.text("Join Type")
-              .filter(type -> type.endsWith("Semi") || type.endsWith("Anti"))
-              .isPresent();
-      case HASHED -> json.path("Strategy").asText().equals("Hashed");
-      case FILTERS -> json.has("Filter") || json.has("Join Filter");
+      case INNER -> node.relationship() == PlanNode.Relationship.INNER;
+      case SUBPLAN -> node.isSubplan();
+      case SEMI_OR_ANTI -> node.joinType().isSemiOrAnti();
+      case HASHED -> node.operator().strategy() == PlanNode.Strategy.HASHED;
+      case FILTERS -> node.has(Clause.FILTER) || node.has(Clause.JOIN_FILTER);
       case NEW_INDEX -> node.scansTable() && readsNewIndex(node);
-      case SEARCHES -> json.has("Index Cond") || node.is("Bitmap Heap Scan");
+      case SEARCHES -> node.has(Clause.INDEX_COND) || node.is(NodeType.BITMAP_HEAP_SCAN);
     };
   }
 
   private boolean readsNewIndex(PlanNode node) {
     return node.fetchedRows().isPresent()
-        || newIndexes.contains(node.text("Index Name").orElse(""))
+        || newIndexes.contains(node.source().index())
         || node.inputs().stream().anyMatch(this::readsNewIndex);
   }
 
   /** The planner takes them for independent, so each is a chance for too few rows. */
   private static int tests(PlanNode node) {
     int tests = 0;
-    for (String field : PlanNode.CONDITIONS) {
-      String text = node.json().path(field).asText();
-      for (int at = text.isEmpty() ? -1 : 0; at >= 0; at = text.indexOf(" AND ", at + 1)) {
+    for (SqlText condition : node.conditions()) {
+      String text = condition.text();
+      for (int at = 0; at >= 0; at = text.indexOf(" AND ", at + 1)) {
         tests++;
       }
     }

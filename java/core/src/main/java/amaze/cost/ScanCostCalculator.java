@@ -1,6 +1,8 @@
 package amaze.cost;
 
 import amaze.catalog.Table;
+import amaze.plan.Clause;
+import amaze.plan.NodeType;
 import amaze.plan.PlanNode;
 import java.util.Optional;
 import java.util.Set;
@@ -40,16 +42,20 @@ record ScanCostCalculator(JoinGraph graph, EstimatedNode flow) {
     double cost = node.cost() - node.startupCost();
     Optional<Table> known = graph.table(node.alias());
     if (known.isEmpty()
-        || !node.is("Seq Scan", "Index Scan", "Index Only Scan", "Bitmap Heap Scan")) {
+        || !node.is(
+            NodeType.SEQ_SCAN,
+            NodeType.INDEX_SCAN,
+            NodeType.INDEX_ONLY_SCAN,
+            NodeType.BITMAP_HEAP_SCAN)) {
       return runs * share * cost * unit;
     }
     Table table = known.get();
-    if (node.is("Seq Scan")) {
+    if (node.is(NodeType.SEQ_SCAN)) {
       return runs * share * whole(table, cost, unit);
     }
     double each = INDEX_ENTRY;
-    if (!node.is("Index Only Scan") && table.storage().pages() > CACHED_PAGES) {
-      each += scatter(table) * (node.is("Index Scan") ? SCATTERED_ROW : SCATTERED_IN_BITMAP);
+    if (!node.is(NodeType.INDEX_ONLY_SCAN) && table.storage().pages() > CACHED_PAGES) {
+      each += scatter(table) * (node.is(NodeType.INDEX_SCAN) ? SCATTERED_ROW : SCATTERED_IN_BITMAP);
     }
     double descent = DESCENT_COMPARISON * Math.log(table.storage().rows() + 2) / Math.log(2);
     double fetched = fetched(table, cost);
@@ -90,18 +96,18 @@ record ScanCostCalculator(JoinGraph graph, EstimatedNode flow) {
     if (node.fetchedRows().isPresent()) {
       return node.fetchedRows().getAsDouble();
     }
-    if (node.is("Bitmap Heap Scan")) {
+    if (node.is(NodeType.BITMAP_HEAP_SCAN)) {
       return node.input().map(PlanNode::rows).orElse(node.rows());
     }
-    if (!node.json().has("Filter")) {
+    if (!node.has(Clause.FILTER)) {
       return node.rows();
     }
     double rows = table.storage().rows() / Math.max(1, table.storage().partitions());
-    if (!node.json().has("Index Cond")) {
+    if (!node.has(Clause.INDEX_COND)) {
       // Only its cost shows that an index is partial.
       return Math.max(node.rows(), Math.min(rows, cost / PLANNED_ROW_COST));
     }
-    JoinClauses tests = graph.tests(node, "Index Cond");
+    JoinClauses tests = graph.tests(node, Clause.INDEX_COND);
     for (JoinClauses.Equality test : tests.equalities()) {
       rows /= Math.max(1, graph.distinct(test.from(Set.of(node.alias())).left()));
     }

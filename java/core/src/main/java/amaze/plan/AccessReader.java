@@ -7,6 +7,7 @@ import amaze.index.Key;
 import amaze.plan.ColumnUse.Kind;
 import amaze.plan.PlanRelations.Scan;
 import amaze.plan.PlanRelations.ScanColumn;
+import amaze.sql.SqlText;
 import amaze.sql.Tokens;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -42,14 +43,14 @@ public final class AccessReader {
   public static List<TableAccess> read(Plan plan, PlanRelations scans) {
     AccessReader reader = new AccessReader(scans);
     for (PlanNode node : plan.nodes()) {
-      node.conditions().forEach(reader::readCondition);
-      reader.readOrder(node.expressions("Sort Key"));
-      reader.readGrouping(node.expressions("Group Key"));
+      node.conditions().forEach(condition -> reader.readCondition(condition.tokens()));
+      reader.readOrder(node.expressions(Clause.SORT_KEY));
+      reader.readGrouping(node.expressions(Clause.GROUP_KEY));
       if (!node.scansTable()) {
-        node.expressions("Output").forEach(reader::readOutput);
+        node.expressions(Clause.OUTPUT).forEach(output -> reader.readOutput(output.tokens()));
       }
     }
-    boolean limited = plan.nodes().stream().anyMatch(node -> node.is("Limit"));
+    boolean limited = plan.nodes().stream().anyMatch(node -> node.is(NodeType.LIMIT));
     for (Scan scan : scans.all()) {
       reader.readScanOutput(scan, plan);
       if (limited) {
@@ -107,10 +108,10 @@ public final class AccessReader {
   }
 
   /** An index can supply an order as far as its keys come from one table. */
-  private void readOrder(List<Tokens> sortKeys) {
+  private void readOrder(List<SqlText> sortKeys) {
     Map<String, List<Key>> orders = new LinkedHashMap<>();
     for (int position = 0; position < sortKeys.size(); position++) {
-      Tokens key = sortKeys.get(position);
+      Tokens key = sortKeys.get(position).tokens();
       noteRead(key);
       boolean descending = key.find("desc") < key.size();
       int nulls = key.find("nulls");
@@ -131,8 +132,8 @@ public final class AccessReader {
   private void readIndexOrder(Scan scan) {
     Optional<Index> index =
         scan.node()
-            .text("Index Name")
-            .filter(any -> scan.node().text("Filter").isPresent())
+            .index()
+            .filter(any -> scan.node().has(Clause.FILTER))
             .map(name -> CreateIndex.existing(scan.table()).get(name))
             .filter(found -> found.isBtree() && found.isPlain());
     if (index.isPresent()) {
@@ -149,9 +150,10 @@ public final class AccessReader {
     }
   }
 
-  private void readGrouping(List<Tokens> groupKeys) {
+  private void readGrouping(List<SqlText> groupKeys) {
     Map<String, List<Column>> groupings = new LinkedHashMap<>();
-    for (Tokens key : groupKeys) {
+    for (SqlText text : groupKeys) {
+      Tokens key = text.tokens();
       noteRead(key);
       for (ScanColumn target : scans.resolve(new Operand(key))) {
         of(target.scan()).uses.add(ColumnUse.of(target.column(), Kind.GROUP, "GROUP BY"));
@@ -180,9 +182,9 @@ public final class AccessReader {
 
   /** A scan below another node may list all columns, needed or not, to save itself a copy. */
   private void readScanOutput(Scan scan, Plan plan) {
-    List<Tokens> outputs = scan.node().expressions("Output");
+    List<SqlText> outputs = scan.node().expressions(Clause.OUTPUT);
     if (plan.nodes().size() == 1 || outputs.size() != scan.table().columns().size()) {
-      outputs.forEach(this::noteRead);
+      outputs.forEach(output -> noteRead(output.tokens()));
     }
   }
 

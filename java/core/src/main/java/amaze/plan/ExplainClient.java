@@ -30,7 +30,7 @@ public final class ExplainClient {
   public record HypotheticalPlan(Plan plan, Map<String, Index> names) {
     public Set<Index> used() {
       return plan.nodes().stream()
-          .flatMap(node -> node.text("Index Name").map(names::get).stream())
+          .flatMap(node -> node.index().map(names::get).stream())
           .collect(Collectors.toSet());
     }
   }

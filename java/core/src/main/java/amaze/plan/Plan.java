@@ -2,8 +2,7 @@ package amaze.plan;
 
 import amaze.spi.AmazeException;
 import amaze.spi.SqlState;
-import amaze.text.Json;
-import com.fasterxml.jackson.databind.JsonNode;
+import amaze.sql.SqlText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -16,12 +15,8 @@ import java.util.Optional;
 public record Plan(List<PlanNode> nodes) {
   public static Plan parse(String json) {
     List<PlanNode> nodes = new ArrayList<>();
-    // A rule can turn one statement into several plans, or into none.
-    for (JsonNode query : Json.parse(json)) {
-      if (query.has("Plan")) {
-        collect(new PlanNode(query.get("Plan")), nodes);
-      }
-    }
+
+    ExplainParser.roots(json).forEach(root -> collect(root, nodes));
     if (nodes.isEmpty()) {
       throw new AmazeException(SqlState.NOT_SUPPORTED, "it has no plan", null);
     }
@@ -29,7 +24,9 @@ public record Plan(List<PlanNode> nodes) {
   }
 
   public static Plan under(PlanNode root) {
-    return new Plan(root.withDescendants());
+    List<PlanNode> nodes = new ArrayList<>();
+    collect(root, nodes);
+    return new Plan(List.copyOf(nodes));
   }
 
   public PlanNode root() {
@@ -54,11 +51,11 @@ public record Plan(List<PlanNode> nodes) {
     double cost = 0;
     for (PlanNode limit : nodes) {
       Optional<PlanNode> below =
-          limit.is("Limit") ? limit.input().filter(Plan::filters) : Optional.empty();
+          limit.is(NodeType.LIMIT) ? limit.input().filter(Plan::filters) : Optional.empty();
       double spared =
           below.map(input -> 1 - limit.cost() / Math.max(0.01, input.cost())).orElse(0.0);
-      while (below.isPresent() && !below.get().is("Sort", "Hash", "Limit")) {
-        if (below.get().is("Index Scan", "Index Only Scan")) {
+      while (below.isPresent() && !below.get().is(NodeType.SORT, NodeType.HASH, NodeType.LIMIT)) {
+        if (below.get().is(NodeType.INDEX_SCAN, NodeType.INDEX_ONLY_SCAN)) {
           cost += below.get().cost() * Math.max(0, spared);
         }
         below = below.get().input();
@@ -69,16 +66,12 @@ public record Plan(List<PlanNode> nodes) {
 
   /** The most relations that are joined in one search for a join order. */
   public int widestJoin() {
-    return nodes.stream()
-        .filter(node -> node.json().has("Join Type"))
-        .mapToInt(Plan::joined)
-        .max()
-        .orElse(1);
+    return nodes.stream().filter(PlanNode::isJoin).mapToInt(Plan::joined).max().orElse(1);
   }
 
   /** The rows that pg_stat_statements would count for one call: returned, or written. */
   public double rows() {
-    return root().is("ModifyTable")
+    return root().is(NodeType.MODIFY_TABLE)
         ? root().input().map(PlanNode::rows).orElse(0.0)
         : root().rows();
   }
@@ -86,7 +79,15 @@ public record Plan(List<PlanNode> nodes) {
   /** Whether the rows of a call tell how many rows its conditions let through. */
   public boolean revealsSelectivity() {
     return nodes.stream()
-        .noneMatch(node -> node.is("Aggregate", "Group", "Limit", "Unique", "SetOp", "ProjectSet"));
+        .noneMatch(
+            node ->
+                node.is(
+                    NodeType.AGGREGATE,
+                    NodeType.GROUP,
+                    NodeType.LIMIT,
+                    NodeType.UNIQUE,
+                    NodeType.SET_OP,
+                    NodeType.PROJECT_SET));
   }
 
   /**
@@ -96,7 +97,8 @@ public record Plan(List<PlanNode> nodes) {
   public boolean hasOneRelation() {
     List<PlanNode> scans = nodes.stream().filter(PlanNode::scansTable).toList();
     return scans.size() == 1
-        && scans.get(0).expressions("Output").stream()
+        && scans.get(0).expressions(Clause.OUTPUT).stream()
+            .map(SqlText::tokens)
             .anyMatch(
                 output ->
                     output.size() == 1
@@ -106,24 +108,30 @@ public record Plan(List<PlanNode> nodes) {
   }
 
   private static double rescanCost(PlanNode node, boolean inLoop) {
-    double cost = inLoop && node.is("Seq Scan") ? node.cost() : 0;
+    double cost = inLoop && node.is(NodeType.SEQ_SCAN) ? node.cost() : 0;
     for (PlanNode child : node.children()) {
       boolean loops = child.isCalled() ? !node.hashes(child) : node.loopsOver(child);
-      boolean once = child.is("Hash") || child.role().equals("InitPlan");
+      boolean once =
+          child.is(NodeType.HASH) || child.relationship() == PlanNode.Relationship.INIT_PLAN;
       cost += rescanCost(child, loops || (inLoop && !once));
     }
     return cost;
   }
 
   private static int joined(PlanNode node) {
-    return node.json().has("Join Type")
-            || node.is("Hash", "Sort", "Materialize", "Memoize", "Gather")
+    return node.isJoin()
+            || node.is(
+                NodeType.HASH,
+                NodeType.SORT,
+                NodeType.MATERIALIZE,
+                NodeType.MEMOIZE,
+                NodeType.GATHER)
         ? node.inputs().stream().mapToInt(Plan::joined).sum()
         : 1;
   }
 
   private static boolean filters(PlanNode node) {
-    return node.text("Filter").isPresent() || node.children().stream().anyMatch(Plan::filters);
+    return node.has(Clause.FILTER) || node.children().stream().anyMatch(Plan::filters);
   }
 
   private static void collect(PlanNode node, List<PlanNode> nodes) {

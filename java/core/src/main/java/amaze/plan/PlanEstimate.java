@@ -33,7 +33,7 @@ public record PlanEstimate(
     Map<Index, Double> used = new LinkedHashMap<>();
     Set<String> existing = new LinkedHashSet<>();
     for (PlanNode node : plan.nodes()) {
-      node.text("Index Name")
+      node.index()
           .ifPresent(
               name ->
                   Optional.ofNullable(hypothetical.get(name))

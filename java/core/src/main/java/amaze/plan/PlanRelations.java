@@ -2,12 +2,11 @@ package amaze.plan;
 
 import amaze.catalog.Column;
 import amaze.catalog.Table;
-import com.fasterxml.jackson.databind.JsonNode;
+import amaze.sql.SqlText;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -33,13 +32,13 @@ public final class PlanRelations {
 
   public PlanRelations(Plan plan, BiFunction<String, String, Optional<Table>> tables) {
     for (PlanNode node : plan.nodes()) {
-      Optional<String> alias = node.text("Alias").filter(any -> !node.is("ModifyTable"));
-      if (alias.isPresent()) {
+      String alias = node.alias();
+      if (!alias.isEmpty() && !node.is(NodeType.MODIFY_TABLE)) {
         List<Scan> scan =
-            table(node, tables).map(table -> new Scan(alias.get(), table, node)).stream().toList();
+            table(node, tables).map(table -> new Scan(alias, table, node)).stream().toList();
         all.addAll(scan);
-        byAlias.put(alias.get(), scan);
-        byStem.computeIfAbsent(stem(alias.get()), any -> new ArrayList<>()).addAll(scan);
+        byAlias.put(alias, scan);
+        byStem.computeIfAbsent(stem(alias), any -> new ArrayList<>()).addAll(scan);
       }
     }
   }
@@ -47,8 +46,9 @@ public final class PlanRelations {
   /** The table that a node reads or writes, if it can take an index. */
   public static Optional<Table> table(
       PlanNode node, BiFunction<String, String, Optional<Table>> tables) {
-    return node.text("Relation Name")
-        .flatMap(name -> tables.apply(node.text("Schema").orElse(""), name));
+    return node.source().relation().isEmpty()
+        ? Optional.empty()
+        : tables.apply(node.source().schema(), node.source().relation());
   }
 
   public List<Scan> all() {
@@ -65,18 +65,19 @@ public final class PlanRelations {
    */
   public Plan withoutRepeats(Plan plan) {
     Set<List<Object>> seen = new HashSet<>();
-    Set<JsonNode> repeats = Collections.newSetFromMap(new IdentityHashMap<>());
+    Set<PlanNode> repeats = new HashSet<>();
     for (Scan scan : all) {
       List<String> conditions =
-          PlanNode.CONDITIONS.stream()
-              .map(field -> scan.node().text(field).orElse("").replace(scan.alias() + ".", "."))
+          Clause.CONDITIONS.stream()
+              .map(clause -> scan.node().condition(clause).map(SqlText::text).orElse(""))
+              .map(text -> text.replace(scan.alias() + ".", "."))
               .toList();
       if (scan.table().storage().partitioned()
           && !seen.add(List.of(scan.table(), stem(scan.alias()), conditions))) {
-        repeats.add(scan.node().json());
+        repeats.add(scan.node());
       }
     }
-    return new Plan(plan.nodes().stream().filter(node -> !repeats.contains(node.json())).toList());
+    return new Plan(plan.nodes().stream().filter(node -> !repeats.contains(node)).toList());
   }
 
   /** Above an Append, expressions name the parent (visits) of the scans (visits_1, visits_2). */

@@ -80,13 +80,13 @@ public record PlanSummary(List<Line> lines) {
   private static void add(
       PlanNode node, int depth, Map<String, Index> hypothetical, List<Line> lines) {
     if (lines.size() < MOST_LINES) {
-      String name = node.text("Index Name").orElse("");
+      String name = node.source().index();
       Index index = hypothetical.get(name);
       lines.add(
           new Line(
               depth,
-              node.type().intern(),
-              node.text("Relation Name").orElse("").intern(),
+              node.typeName().intern(),
+              node.source().relation().intern(),
               node.alias().intern(),
               index == null ? name.intern() : "",
               index == null ? List.of() : List.of(index),

@@ -4,6 +4,7 @@ import amaze.catalog.Column;
 import amaze.index.Key;
 import amaze.plan.PlanRelations.Scan;
 import amaze.plan.ScanPredicate.Place;
+import amaze.sql.SqlText;
 import amaze.sql.Tokens;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -47,10 +48,10 @@ public final class ScanPredicateReader {
   public static List<ScanPredicate> read(Plan plan, PlanRelations scans) {
     ScanPredicateReader reader = new ScanPredicateReader(scans);
     for (PlanNode node : plan.nodes()) {
-      for (Tokens condition : node.conditions()) {
-        condition.unwrapped().split("and").forEach(test -> reader.readTest(node, test));
+      for (SqlText condition : node.conditions()) {
+        condition.tokens().unwrapped().split("and").forEach(test -> reader.readTest(node, test));
       }
-      reader.readOrder(node.is("Sort") ? node.expressions("Sort Key") : List.of());
+      reader.readOrder(node.is(NodeType.SORT) ? node.expressions(Clause.SORT_KEY) : List.of());
     }
     return List.copyOf(reader.found);
   }
@@ -59,7 +60,7 @@ public final class ScanPredicateReader {
     List<Tokens> arms = conjunct.unwrapped().split("or");
     Place place =
         node.scansTable() ? (arms.size() > 1 ? Place.ALTERNATIVE : Place.FILTER) : Place.JOIN;
-    if (place == Place.JOIN && (arms.size() > 1 || !node.json().has("Join Type"))) {
+    if (place == Place.JOIN && (arms.size() > 1 || !node.isJoin())) {
       return;
     }
     groups++;
@@ -77,7 +78,7 @@ public final class ScanPredicateReader {
         bothWays(
             only,
             operator,
-            node.scansTable() ? node.text("Alias") : Optional.empty(),
+            node.scansTable() ? Optional.of(node.alias()) : Optional.empty(),
             place,
             arms.size(),
             Key::of);
@@ -85,11 +86,11 @@ public final class ScanPredicateReader {
     }
   }
 
-  private void readOrder(List<Tokens> sortKeys) {
+  private void readOrder(List<SqlText> sortKeys) {
     groups++;
     int before = found.size();
     for (int i = 0; i < sortKeys.size() && found.size() == before + i; i++) {
-      Tokens key = sortKeys.get(i);
+      Tokens key = sortKeys.get(i).tokens();
       boolean descending = key.find("desc") < key.size();
       int nulls = key.find("nulls");
       boolean nullsFirst = nulls < key.size() ? key.get(nulls + 1).is("first") : descending;

@@ -7,6 +7,7 @@ import amaze.plan.Plan;
 import amaze.plan.PlanRelations;
 import amaze.plan.PlanRelations.ScanColumn;
 import amaze.sql.Quoting;
+import amaze.sql.SqlText;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -54,6 +55,7 @@ final class ParameterValues {
     Map<List<String>, Tested> byColumn = new LinkedHashMap<>();
     generic.nodes().stream()
         .flatMap(node -> node.conditions().stream())
+        .map(SqlText::tokens)
         .flatMap(condition -> Comparison.in(condition).stream())
         .flatMap(test -> Stream.of(test, test.mirrored()))
         .filter(test -> !test.left().columns().isEmpty() && test.right().columns().isEmpty())

@@ -8,6 +8,7 @@ import amaze.index.Index;
 import amaze.indicator.RatioDistribution;
 import amaze.indicator.RiskAdjustment;
 import amaze.plan.AccessReader;
+import amaze.plan.NodeType;
 import amaze.plan.Plan;
 import amaze.plan.PlanEstimate;
 import amaze.plan.PlanRelations;
@@ -131,7 +132,7 @@ public final class PlannedStatement {
     this.actor = actor;
     this.sql = instance.sql();
     this.guesses = instance.guesses();
-    this.limited = plan.root().is("Limit");
+    this.limited = plan.root().is(NodeType.LIMIT);
     this.joins = new JoinGraph(plan, scans, server.sampledStatistics());
     CostCalculator.CostEstimate effort = CostCalculator.of(plan, joins, Set.of());
     this.today = PlanEstimate.of(plan, effort.expected(), effort.features(), Map.of());
@@ -154,11 +155,10 @@ public final class PlannedStatement {
     this.writes = writes;
     this.widestJoin = plan.widestJoin();
     this.invitesLoops =
-        plan.nodes().stream()
-            .anyMatch(node -> node.json().has("Join Type") && node.rows() <= FEW_TURNS);
+        plan.nodes().stream().anyMatch(node -> node.isJoin() && node.rows() <= FEW_TURNS);
     this.scannedWhole =
         scans.all().stream()
-            .filter(scan -> scan.node().is("Seq Scan"))
+            .filter(scan -> scan.node().is(NodeType.SEQ_SCAN))
             .map(PlanRelations.Scan::table)
             .collect(Collectors.toSet());
     this.oneRelation = plan.hasOneRelation();

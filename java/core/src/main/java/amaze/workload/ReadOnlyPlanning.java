@@ -56,7 +56,7 @@ final class ReadOnlyPlanning {
 
   private static double rowsOf(Plan plan, String cte) {
     return plan.nodes().stream()
-        .filter(node -> node.text("Subplan Name").equals(Optional.of("CTE " + cte)))
+        .filter(node -> node.subplanName().equals("CTE " + cte))
         .map(PlanNode::rows)
         .findFirst()
         .orElse(1.0);

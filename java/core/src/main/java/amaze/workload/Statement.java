@@ -1,5 +1,6 @@
 package amaze.workload;
 
+import amaze.plan.NodeType;
 import amaze.plan.Plan;
 import amaze.plan.PlanRelations;
 import java.util.Optional;
@@ -55,7 +56,7 @@ public record Statement(
    * rows.
    */
   boolean exhaustsLimit(Plan plan, PlanRelations scans) {
-    return plan.root().is("Limit")
+    return plan.root().is(NodeType.LIMIT)
         && plan.nodes().size() == 2
         && scans.tables().size() == 1
         && blocksPerCall().orElse(0.0)

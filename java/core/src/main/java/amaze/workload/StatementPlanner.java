@@ -1,6 +1,7 @@
 package amaze.workload;
 
 import amaze.db.ExecutionRole;
+import amaze.plan.NodeType;
 import amaze.plan.Plan;
 import amaze.plan.PlanNode;
 import amaze.spi.AmazeException;
@@ -98,7 +99,7 @@ final class StatementPlanner {
               instance,
               server,
               Write.in(plan, query, statement, server.catalog()),
-              plan.root().is("ModifyTable"));
+              plan.root().is(NodeType.MODIFY_TABLE));
       return new Attempt(result, plan, false);
     } catch (AmazeException failure) {
       if (!failure.is(SqlState.NO_PRIVILEGE)) {

@@ -2,6 +2,7 @@ package amaze.workload;
 
 import amaze.catalog.Table;
 import amaze.db.ExecutionRole;
+import amaze.plan.Clause;
 import amaze.plan.Plan;
 import amaze.plan.PlanNode;
 import amaze.plan.TableAccess;
@@ -10,6 +11,7 @@ import amaze.spi.Deadline;
 import amaze.spi.EventListener;
 import amaze.spi.SqlState;
 import amaze.sql.NormalisedText;
+import amaze.sql.SqlText;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
 import amaze.text.Phrases;
@@ -347,8 +349,11 @@ public final class WorkloadPlanner {
   private boolean callsUserFunction(Plan plan) {
     Set<String> names = new TreeSet<>();
     for (PlanNode node : plan.nodes()) {
-      node.text("Function Name").ifPresent(names::add);
-      for (Tokens output : node.expressions("Output")) {
+      if (!node.source().function().isEmpty()) {
+        names.add(node.source().function());
+      }
+      for (SqlText text : node.expressions(Clause.OUTPUT)) {
+        Tokens output = text.tokens();
         IntStream.range(0, output.size())
             .filter(i -> output.get(i).isName() && output.get(i + 1).is("("))
             .forEach(i -> names.add(output.get(i).name()));

@@ -3,6 +3,7 @@ package amaze.workload;
 import amaze.catalog.Catalog;
 import amaze.catalog.Column;
 import amaze.catalog.Table;
+import amaze.plan.NodeType;
 import amaze.plan.Plan;
 import amaze.plan.PlanNode;
 import amaze.plan.PlanRelations;
@@ -27,7 +28,7 @@ public record Write(
   static List<Write> in(Plan plan, Tokens sql, Statement statement, Catalog catalog) {
     List<Write> writes = new ArrayList<>();
     for (PlanNode node : plan.nodes()) {
-      String operation = node.is("ModifyTable") ? node.text("Operation").orElse("") : "";
+      String operation = node.is(NodeType.MODIFY_TABLE) ? node.operator().command() : "";
       Optional<Table> table =
           operation.isEmpty() ? Optional.empty() : PlanRelations.table(node, catalog::table);
       if (table.isPresent()) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import amaze.cost.JoinClauses.Equality;
 import amaze.plan.Operand.Reference;
 import amaze.sql.Quoting;
+import amaze.sql.SqlText;
 import java.util.List;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -17,7 +18,7 @@ class JoinClausesTest {
   @Test
   void findsEqualColumnsThroughCastsAndWithoutTheScansAlias() {
     JoinClauses tests =
-        JoinClauses.parse("((item = u.item) AND ((\"Odd t\".code)::text = (u.code)::text))", "t");
+        parse("((item = u.item) AND ((\"Odd t\".code)::text = (u.code)::text))", "t");
 
     assertThat(tests)
         .isEqualTo(
@@ -40,20 +41,22 @@ class JoinClausesTest {
         "(t.a = t.b)"
       })
   void takesNothingElseForAnEquality(String condition) {
-    assertThat(JoinClauses.parse(condition, "t").equalities()).isEmpty();
+    assertThat(parse(condition, "t").equalities()).isEmpty();
   }
 
   @Test
   void tellsAJoinOnExpressionsFromAFilter() {
-    assertThat(JoinClauses.parse("(substr(t.zip, 1, 2) = substr(u.zip, 1, 2))", ""))
+    assertThat(parse("(substr(t.zip, 1, 2) = substr(u.zip, 1, 2))", ""))
         .isEqualTo(new JoinClauses(List.of(), true, false));
   }
 
   @Property(seed = "1")
   void readsAnyText(@ForAll @StringLength(max = 40) String text) {
-    assertThat(
-            JoinClauses.parse("((t.a = u.a) AND (t.b = " + Quoting.literal(text) + "))", "")
-                .equalities())
+    assertThat(parse("((t.a = u.a) AND (t.b = " + Quoting.literal(text) + "))", "").equalities())
         .hasSize(1);
+  }
+
+  private static JoinClauses parse(String condition, String alias) {
+    return JoinClauses.parse(new SqlText(condition), alias);
   }
 }

@@ -2,6 +2,9 @@ package amaze.whatif.simulated;
 
 import amaze.catalog.Table;
 import amaze.index.Index;
+import amaze.plan.Clause;
+import amaze.plan.JoinType;
+import amaze.plan.NodeType;
 import amaze.plan.Plan;
 import amaze.plan.PlanEstimate;
 import amaze.plan.PlanNode;
@@ -66,7 +69,7 @@ public final class SimulatedIndexPlanner {
     }
     double left = Math.min(1, outcome.cost() / Math.max(0.01, plan.cost()));
     double earlyExit =
-        changed.nodes().stream().anyMatch(node -> node.is("Limit"))
+        changed.nodes().stream().anyMatch(node -> node.is(NodeType.LIMIT))
             ? plan.earlyExitCost() * left
             : 0;
     return new PlanEstimate(
@@ -99,7 +102,7 @@ public final class SimulatedIndexPlanner {
   private Outcome best(PlanNode node) {
     List<Outcome> ways = new ArrayList<>(List.of(fromChildren(node)));
     // A scan with no filter has an index for all that it searches for.
-    for (IndexPath path : node.text("Filter").isPresent() ? pathsOf(node) : List.<IndexPath>of()) {
+    for (IndexPath path : node.has(Clause.FILTER) ? pathsOf(node) : List.<IndexPath>of()) {
       double rows = rows(path, path.share());
       double part = part(node, path);
       double cost =
@@ -110,11 +113,12 @@ public final class SimulatedIndexPlanner {
                       + costs.fetch(path.table(), rows));
       ways.add(
           new Outcome(
-              SyntheticPlanNodes.scan(node, "Bitmap Heap Scan", cost, part * rows, node.rows()),
+              SyntheticPlanNodes.scan(
+                  node, NodeType.BITMAP_HEAP_SCAN, cost, part * rows, node.rows()),
               List.of(path)));
     }
 
-    if (node.is("Limit")) {
+    if (node.is(NodeType.LIMIT)) {
       // Against a plan that bets on an early exit, a path may cost what that bet does.
       double bet = Plan.under(ways.get(0).node()).earlyExitCost() * statement.earlyExitRisk();
 
@@ -123,7 +127,7 @@ public final class SimulatedIndexPlanner {
           .min(Comparator.comparingDouble(Outcome::cost))
           .orElse(ways.get(0));
     }
-    if (node.json().has("Join Type")) {
+    if (node.isJoin()) {
       ways.addAll(lookups(node));
     }
     return Collections.min(ways, Comparator.comparingDouble(Outcome::cost));
@@ -146,7 +150,9 @@ public final class SimulatedIndexPlanner {
     }
     // A LIMIT has not paid for all that was saved below it, and a cheap plan needs no workers.
     double cost =
-        node.is("Limit", "Gather", "Gather Merge") ? floor : Math.max(floor, node.cost() - saved);
+        node.is(NodeType.LIMIT, NodeType.GATHER, NodeType.GATHER_MERGE)
+            ? floor
+            : Math.max(floor, node.cost() - saved);
     return cost < node.cost()
         ? new Outcome(SyntheticPlanNodes.above(node, children, cost), used)
         : new Outcome(node, List.of());
@@ -159,14 +165,22 @@ public final class SimulatedIndexPlanner {
     boolean sorted = false;
     Optional<PlanNode> below = limit.input();
     while (below.isPresent()
-        && below.get().is("Sort", "LockRows", "Gather", "Gather Merge", "Result")) {
-      sorted |= below.get().is("Sort");
+        && below
+            .get()
+            .is(
+                NodeType.SORT,
+                NodeType.LOCK_ROWS,
+                NodeType.GATHER,
+                NodeType.GATHER_MERGE,
+                NodeType.RESULT)) {
+      sorted |= below.get().is(NodeType.SORT);
       below = below.get().input();
     }
     // An index scan may be there for its order.
-    sorted |= below.filter(scan -> scan.is("Index Scan", "Index Only Scan")).isPresent();
+    sorted |=
+        below.filter(scan -> scan.is(NodeType.INDEX_SCAN, NodeType.INDEX_ONLY_SCAN)).isPresent();
     List<Outcome> ways = new ArrayList<>();
-    boolean filters = below.flatMap(scan -> scan.text("Filter")).isPresent();
+    boolean filters = below.filter(scan -> scan.has(Clause.FILTER)).isPresent();
     for (IndexPath path : below.map(this::pathsOf).orElse(List.of())) {
       if (!filters && !path.ordered()) {
         continue;
@@ -186,7 +200,7 @@ public final class SimulatedIndexPlanner {
                   limit,
                   SyntheticPlanNodes.scan(
                       below.orElseThrow(),
-                      stops ? "Index Scan" : "Bitmap Heap Scan",
+                      stops ? NodeType.INDEX_SCAN : NodeType.BITMAP_HEAP_SCAN,
                       cost,
                       stops ? read : found,
                       limit.rows())),
@@ -204,9 +218,9 @@ public final class SimulatedIndexPlanner {
     List<PlanNode> sides = join.inputs();
     List<Outcome> ways = new ArrayList<>();
     for (int side = 0; side < sides.size() && sides.size() == 2; side++) {
-      String type = join.text("Join Type").orElse("");
+      JoinType type = join.joinType();
       boolean allowed =
-          type.equals("Inner") || (!type.equals("Full") && type.startsWith("Right") == (side == 0));
+          type == JoinType.INNER || (type != JoinType.FULL && type.isRight() == (side == 0));
       for (IndexPath path :
           allowed ? pathsOf(withoutBuffer(sides.get(side))) : List.<IndexPath>of()) {
         if (path.lookupShare().isPresent()) {
@@ -219,7 +233,11 @@ public final class SimulatedIndexPlanner {
           PlanNode scan = withoutBuffer(sides.get(side));
           PlanNode inner =
               SyntheticPlanNodes.scan(
-                  scan, "Index Scan", lookups / Math.max(1, outer.rows()), each, scan.rows());
+                  scan,
+                  NodeType.INDEX_SCAN,
+                  lookups / Math.max(1, outer.rows()),
+                  each,
+                  scan.rows());
           ways.add(
               new Outcome(
                   SyntheticPlanNodes.loop(join, other.node(), inner, other.cost() + lookups),
@@ -232,7 +250,7 @@ public final class SimulatedIndexPlanner {
   }
 
   private static PlanNode withoutBuffer(PlanNode node) {
-    return node.is("Hash", "Sort", "Materialize")
+    return node.is(NodeType.HASH, NodeType.SORT, NodeType.MATERIALIZE)
         ? node.input().map(SimulatedIndexPlanner::withoutBuffer).orElse(node)
         : node;
   }
@@ -244,7 +262,7 @@ public final class SimulatedIndexPlanner {
   /** The share of a partitioned table that one scan reads, as far as its cost tells. */
   private double part(PlanNode scan, IndexPath path) {
     Table table = path.table();
-    return table.storage().partitioned() && scan.is("Seq Scan")
+    return table.storage().partitioned() && scan.is(NodeType.SEQ_SCAN)
         ? Math.min(1, scan.cost() / Math.max(1, costs.wholeScan(table)))
         : 1.0 / Math.max(1, table.storage().partitions());
   }

@@ -1,8 +1,10 @@
 package amaze.lab.learned;
 
 import amaze.catalog.Table;
+import amaze.plan.Clause;
 import amaze.plan.Plan;
 import amaze.plan.PlanNode;
+import amaze.sql.SqlText;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
 import java.util.List;
@@ -24,7 +26,7 @@ final class BagOfOperators {
   /** Starts the words that tell of a filter's values, which only BALANCE reads. */
   static final String OF_VALUES = "selects ";
 
-  private static final List<String> KEYS = List.of("Sort Key", "Group Key");
+  private static final List<Clause> KEYS = List.of(Clause.SORT_KEY, Clause.GROUP_KEY);
   private static final int RAREST = 4;
 
   private BagOfOperators() {}
@@ -33,29 +35,32 @@ final class BagOfOperators {
     Set<String> words = new TreeSet<>();
     for (PlanNode node : plan.nodes()) {
       Optional<Table> scanned =
-          node.text("Relation Name")
-              .flatMap(
-                  name -> tables.stream().filter(table -> table.name().equals(name)).findFirst());
-      String head = node.type() + scanned.map(table -> " " + table.name()).orElse("");
+          tables.stream()
+              .filter(table -> table.name().equals(node.source().relation()))
+              .findFirst();
+      String head = node.typeName() + scanned.map(table -> " " + table.name()).orElse("");
       scanned.ifPresent(any -> words.add(head));
-      for (String field : PlanNode.CONDITIONS) {
-        Tokens condition = Tokens.of(node.text(field).orElse(""));
+      for (Clause clause : Clause.CONDITIONS) {
+        Tokens condition = node.condition(clause).map(SqlText::tokens).orElse(Tokens.of(""));
         for (int place : columns(condition, tables)) {
           String column = condition.get(place).name();
           Token next = condition.get(place + 1);
           boolean onTable = scanned.isPresent() && next.isComparison();
-          words.add(head + " " + field + " " + column + (onTable ? " " + next.text() : ""));
+          words.add(
+              head + " " + clause.label() + " " + column + (onTable ? " " + next.text() : ""));
           scanned
-              .filter(any -> field.equals("Filter"))
+              .filter(any -> clause == Clause.FILTER)
               .ifPresent(
                   table ->
                       words.add(
                           OF_VALUES + table.name() + " " + column + " " + rarity(node, table)));
         }
       }
-      for (String field : KEYS) {
-        for (Tokens key : node.expressions(field)) {
-          columns(key, tables).forEach(place -> words.add(field + " " + key.get(place).name()));
+      for (Clause clause : KEYS) {
+        for (SqlText text : node.expressions(clause)) {
+          Tokens key = text.tokens();
+          columns(key, tables)
+              .forEach(place -> words.add(clause.label() + " " + key.get(place).name()));
         }
       }
     }

@@ -40,7 +40,7 @@ final class OperatorFeatures {
                 1 + children.stream().mapToInt(Weighted::height).max().orElseThrow(),
                 children.stream().mapToDouble(child -> child.height() * child.cost()).sum(),
                 children.stream().mapToDouble(child -> child.height() * child.rows()).sum());
-    int type = TYPES.contains(node.type()) ? TYPES.indexOf(node.type()) : TYPES.size();
+    int type = TYPES.contains(node.typeName()) ? TYPES.indexOf(node.typeName()) : TYPES.size();
     sums[type] += node.cost();
     sums[FIELD + type] += node.rows();
     sums[2 * FIELD + type] += own.cost();
