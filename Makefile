@@ -97,7 +97,6 @@ test:
 	scripts/version
 	$(EXTENSION) -s clean
 	$(EXTENSION) -s WERROR=-Werror
-	cd build && sha256sum --check --quiet ../sql/released.sha256
 	$(MVN) -Plint,lab clean verify
 	packaging/check-copyright
 

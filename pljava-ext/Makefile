@@ -29,7 +29,10 @@ $(OBJS): src/amaze.h ../build/server-version
 # A line "-- include: FILE" stands for that file, which may be one that the amaze command also runs.
 $(DATA_built): ../build/%: ../sql/% $(wildcard ../sql/*.sql)
 	@mkdir -p $(@D)
-	awk '$$2 == "include:" { while ((getline line < ("../sql/" $$3)) > 0) print line; next } 1' $< >$@
+	awk 'function expand(file,  line) { \
+		while ((getline line < file) > 0) if (sub(/^-- include: /, "../sql/", line)) expand(line); else print line; \
+		if (close(file)) exit 1 } \
+		BEGIN { expand("$<") }' >$@
 
 install: install-jar
 uninstall: uninstall-jar

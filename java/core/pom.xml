@@ -79,7 +79,9 @@
         <directory>${amaze.root}/sql</directory>
         <targetPath>amaze/history</targetPath>
         <includes>
-          <include>history-*.sql</include>
+          <include>history-tables.sql</include>
+          <include>history-from-3.sql</include>
+          <include>history-views.sql</include>
         </includes>
       </resource>
       <resource>

@@ -65,6 +65,12 @@ final class ContainerMachine implements Machine {
   }
 
   @Override
+  public void addExtensionScript(String name, String content) {
+    container.copyFileToContainer(
+        Transferable.of(content), shell("pg_config --sharedir", "").text() + "/extension/" + name);
+  }
+
+  @Override
   public String addressOf(int port) {
     Testcontainers.exposeHostPorts(port);
     return "host.testcontainers.internal:" + port;

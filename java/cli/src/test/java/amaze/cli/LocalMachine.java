@@ -44,6 +44,16 @@ final class LocalMachine implements Machine {
   }
 
   @Override
+  public void addExtensionScript(String name, String content) {
+    try {
+      Files.writeString(
+          Path.of(shell("pg_config --sharedir", "").text(), "extension", name), content);
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  @Override
   public String addressOf(int port) {
     return "127.0.0.1:" + port;
   }

@@ -12,6 +12,9 @@ interface Machine extends AutoCloseable {
 
   String log();
 
+  /** Puts a file among the scripts of the server's extensions, where its own user cannot write. */
+  void addExtensionScript(String name, String content);
+
   /** The address at which the server reaches a loopback port of this machine. */
   String addressOf(int port);
 

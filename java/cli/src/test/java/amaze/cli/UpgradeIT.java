@@ -1,74 +1,100 @@
 package amaze.cli;
 
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import amaze.history.History;
 import amaze.text.Resources;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * ALTER EXTENSION amaze UPDATE, from each earlier version. The resource history-VERSION.sql holds
- * rows that the release itself wrote, from pg_dump --data-only --column-inserts.
+ * From version 0.3.0 to this one. The folder release-0.3.0 holds that release's install scripts,
+ * and rows that it wrote itself, from pg_dump --data-only --column-inserts.
  */
 class UpgradeIT {
+  private static final String INSTALL = "CREATE EXTENSION amaze CASCADE";
+  private static final String INSTALL_RELEASE = "CREATE EXTENSION amaze VERSION '0.3.0' CASCADE";
+  private static final String UPDATE = "ALTER EXTENSION amaze UPDATE";
   private static final String INTERFACE =
       "SELECT format('%s(%s) %s %s', oid::regproc, pg_get_function_arguments(oid), pg_get_function_result(oid), proacl)"
           + " FROM pg_proc WHERE proname LIKE 'amaze\\_%'";
   private static final String NOT_DUMPED =
-      "SELECT relname FROM pg_class c, pg_extension e WHERE extname = 'amaze' AND relkind = 'r'"
+      "SELECT relname FROM pg_class c, pg_extension e WHERE extname = 'amaze' AND relkind IN ('r', 'S')"
           + " AND relnamespace = 'amaze'::regnamespace AND c.oid <> ALL (extconfig)";
-  private static final List<String> TABLES =
-      List.of("runs", "run_indexes", "run_statements", "run_steps");
+  private static final String TABLES =
+      "SELECT oid::regclass FROM pg_class WHERE relnamespace = 'amaze'::regnamespace AND relkind = 'r'";
 
-  static List<String> earlierVersions() {
-    try (Client admin = new Client(Cluster.shared(), "postgres", "postgres")) {
-      return admin.column(
-          "SELECT version FROM pg_available_extension_versions JOIN pg_available_extensions USING (name)"
-              + " WHERE name = 'amaze' AND version <> default_version");
-    }
+  @BeforeAll
+  static void offerTheRelease() {
+    Cluster.shared().machine().addExtensionScript("amaze--0.3.0.sql", ofRelease("extension.sql"));
   }
 
   @ParameterizedTest
-  @MethodSource("earlierVersions")
-  void keepsTheHistoryTheInterfaceAndWhatWasBuiltOnThem(String version) {
+  @ValueSource(
+      strings = {
+        "old install, update",
+        "old init, install",
+        "init, install",
+        "old init, old install, update",
+        "init, old install, update"
+      })
+  void everyWayToTheExtensionGivesTheSameCatalog(String steps) {
+    assertThat(catalogAfter(steps))
+        .anyMatch(fact -> fact.startsWith("function CREATE OR REPLACE FUNCTION public.amaze_check"))
+        .containsExactlyInAnyOrderElementsOf(catalogAfter("install"));
+  }
+
+  @Test
+  void aMigratedHistoryHasTheSameCatalogAsANewOne() {
+    assertThat(catalogAfter("old init, init"))
+        .anyMatch(fact -> fact.startsWith("view amaze.held"))
+        .containsExactlyInAnyOrderElementsOf(catalogAfter("init"));
+  }
+
+  @Test
+  void keepsTheHistoryTheInterfaceAndWhatWasBuiltOnThem() {
     try (Client dba = Client.ofEmptyDatabase(Cluster.shared())) {
       String role = "analyst_" + dba.database();
       dba.run(
-          "CREATE EXTENSION amaze VERSION '" + version + "' CASCADE",
+          INSTALL_RELEASE,
           Client.ORDERS,
-          Resources.text(UpgradeIT.class, "history-" + version + ".sql"),
+          ofRelease("rows.sql"),
           "CREATE ROLE " + role,
           "GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA public TO " + role,
           "CREATE VIEW advice AS SELECT * FROM amaze_recommend('1GB', ARRAY['SELECT * FROM orders WHERE customer_id = 1'])",
+          "CREATE VIEW last_night AS SELECT * FROM amaze.status",
+          "GRANT SELECT ON amaze.status TO " + role,
           "CREATE VIEW health AS SELECT * FROM amaze_check()");
       // The new library serves the old functions until the DBA gets round to the update.
       List<Map<String, String>> explained = dba.rows("SELECT * FROM amaze_explain(1)");
       List<String> functions = dba.column(INTERFACE);
-      List<List<Map<String, String>>> history = history(dba);
-      assertThat(history).noneMatch(List::isEmpty);
+      dba.run(
+          "SELECT * FROM advice", "SELECT amaze_report(1)", "SELECT * FROM amaze_workload_list()");
+      assertThat(dba.messages()).noneMatch(message -> message.startsWith("WARNING"));
+      Map<String, List<Map<String, String>>> history = history(dba);
 
       assertThat(Cluster.shared().amaze(dba.database(), "init").err())
           .contains("ALTER EXTENSION amaze UPDATE");
 
-      dba.run("ALTER EXTENSION amaze UPDATE");
+      dba.run(UPDATE);
 
       assertThat(
               dba.value(
                   "SELECT installed_version = default_version FROM pg_available_extensions WHERE name = 'amaze'"))
           .isEqualTo("t");
       assertThat(dba.column(INTERFACE)).containsAll(functions);
+      assertThat(dba.value("SELECT has_table_privilege('" + role + "', 'amaze.status', 'SELECT')"))
+          .isEqualTo("t");
       assertKept(history, dba);
       assertThat(dba.value("SELECT amaze_report(1)")).contains("Saving against budget");
       assertThat(dba.rows("SELECT * FROM amaze_explain(1)")).isNotEmpty().isEqualTo(explained);
       assertThat(dba.rows("SELECT * FROM health WHERE NOT ok")).isEmpty();
       assertThat(dba.column("SELECT run_id FROM advice"))
-          .containsExactly(Integer.toString(history.get(0).size() + 1));
+          .containsExactly(Integer.toString(history.get("amaze.runs").size() + 1));
       assertThat(dba.value("SELECT calls FROM amaze_workload_add('w', 'TABLE orders', 3)"))
           .isEqualTo("3");
       assertThat(dba.column(NOT_DUMPED)).isEmpty();
@@ -76,31 +102,46 @@ class UpgradeIT {
   }
 
   @Test
-  void aHistoryOfTheFirstFormatWorksUntilInitMigratesIt() {
-    try (Client dba = withFirstFormat()) {
-      Outcome explained = Cluster.shared().amaze(dba.database(), "explain");
-      assertThat(explained.text()).contains("TABLE missing");
-      assertThat(Cluster.shared().amaze(dba.database(), "workload", "list").err())
-          .contains("has format 1", "amaze init");
+  void theHistoryOfTheCommandWorksUntilInitMigratesIt() {
+    try (Client dba = withHistoryOfRelease()) {
+      Outcome explained = Cluster.shared().amaze(dba.database(), "explain", "--run-id", "1");
+      assertThat(explained.text()).contains("SELECT");
 
       assertThat(Cluster.shared().amaze(dba.database(), "init").err()).contains("up to date");
 
-      assertThat(Cluster.shared().amaze(dba.database(), "explain")).isEqualTo(explained);
-      dba.run("CREATE EXTENSION amaze CASCADE");
+      assertThat(Cluster.shared().amaze(dba.database(), "explain", "--run-id", "1"))
+          .isEqualTo(explained);
+      dba.run(INSTALL);
       assertThat(dba.column(NOT_DUMPED)).isEmpty();
     }
   }
 
   @Test
-  void theExtensionAdoptsAndMigratesTheFirstFormat() {
-    try (Client dba = withFirstFormat()) {
-      List<List<Map<String, String>>> history = history(dba);
+  void theExtensionAdoptsAndMigratesTheHistoryOfTheCommand() {
+    try (Client dba = withHistoryOfRelease()) {
+      Map<String, List<Map<String, String>>> history = history(dba);
 
-      dba.run("CREATE EXTENSION amaze CASCADE");
+      dba.run(INSTALL);
 
       assertKept(history, dba);
       assertThat(dba.value("SELECT revision FROM amaze.history_format")).isEqualTo("4");
       assertThat(dba.column(NOT_DUMPED)).isEmpty();
+    }
+  }
+
+  @Test
+  void aDumpOfTheReleaseRestoresIntoThisVersion() {
+    try (Client dba = Client.ofEmptyDatabase(Cluster.shared());
+        Client restored = Client.ofEmptyDatabase(Cluster.shared())) {
+      dba.run(INSTALL_RELEASE, ofRelease("rows.sql"));
+
+      Cluster.shared()
+          .shell(
+              "pg_dump -Fc %s | pg_restore --exit-on-error -d %s"
+                  .formatted(dba.database(), restored.database()));
+
+      assertThat(restored.value("SELECT revision FROM amaze.history_format")).isEqualTo("4");
+      assertKept(history(dba), restored);
     }
   }
 
@@ -110,21 +151,16 @@ class UpgradeIT {
     try (Client dba = Client.ofEmptyDatabase(Cluster.shared())) {
       if (way.equals("command")) {
         dba.run("CREATE EXTENSION hypopg", "CREATE EXTENSION pg_stat_statements");
-        Stream.of(1, 2, 3)
-            .forEach(
-                format -> dba.run(Resources.text(History.class, "history-" + format + ".sql")));
+        dba.run(ofRelease("init.sql"));
       } else {
-        dba.run(
-            "CREATE EXTENSION amaze "
-                + (way.equals("update") ? "VERSION '0.3.0' " : "")
-                + "CASCADE");
+        dba.run(way.equals("update") ? INSTALL_RELEASE : INSTALL);
       }
-      dba.run(Client.ORDERS, Resources.text(UpgradeIT.class, "history-0.3.0.sql"));
+      dba.run(Client.ORDERS, ofRelease("rows.sql"));
       List<Map<String, String>> saved = dba.rows("SELECT * FROM amaze.savings ORDER BY 1");
       if (way.equals("update")) {
         assertThat(dba.error("CALL amaze_tune('1GB')").getHint())
             .contains("ALTER EXTENSION amaze UPDATE");
-        dba.run("ALTER EXTENSION amaze UPDATE");
+        dba.run(UPDATE);
       }
       assertThat(dba.rows("SELECT * FROM amaze.savings ORDER BY 1")).isNotEmpty().isEqualTo(saved);
       List<String> built = Builds.indexes(dba);
@@ -159,27 +195,46 @@ class UpgradeIT {
     }
   }
 
-  /** As "amaze init" of version 0.1.0 left it, after two runs. */
-  private static Client withFirstFormat() {
-    Client dba = Client.ofEmptyDatabase(Cluster.shared());
-    dba.run(
-        Resources.text(History.class, "history-1.sql"),
-        Resources.text(UpgradeIT.class, "history-0.1.0.sql"));
-    return dba;
-  }
-
-  private static void assertKept(List<List<Map<String, String>>> history, Client dba) {
-    List<List<Map<String, String>>> after = history(dba);
-    for (int table = 0; table < TABLES.size(); table++) {
-      assertThat(after.get(table))
-          .zipSatisfy(
-              history.get(table), (now, then) -> assertThat(now).containsAllEntriesOf(then));
+  private static List<String> catalogAfter(String steps) {
+    try (Client dba = Client.ofEmptyDatabase(Cluster.shared())) {
+      for (String step : steps.split(", ", -1)) {
+        switch (step) {
+          case "install" -> dba.run(INSTALL);
+          case "update" -> dba.run(UPDATE);
+          case "init" -> Cluster.shared().amaze(dba.database(), "init").text();
+          case "old install" -> dba.run(INSTALL_RELEASE);
+          case "old init" -> dba.run(ofRelease("init.sql"));
+          default -> throw new IllegalArgumentException(step);
+        }
+      }
+      return dba.column(Resources.text(UpgradeIT.class, "catalog.sql"));
     }
   }
 
-  private static List<List<Map<String, String>>> history(Client dba) {
-    return TABLES.stream()
-        .map(table -> dba.rows("SELECT * FROM amaze." + table + " ORDER BY 1, 2"))
-        .toList();
+  private static Client withHistoryOfRelease() {
+    Client dba = Client.ofEmptyDatabase(Cluster.shared());
+    dba.run(ofRelease("init.sql"), ofRelease("rows.sql"));
+    return dba;
+  }
+
+  private static String ofRelease(String file) {
+    return Resources.text(UpgradeIT.class, "release-0.3.0/" + file);
+  }
+
+  private static void assertKept(Map<String, List<Map<String, String>>> history, Client dba) {
+    Map<String, List<Map<String, String>>> after = history(dba);
+    assertThat(history.get("amaze.run_steps")).isNotEmpty();
+    history.forEach(
+        (table, rows) ->
+            assertThat(after.get(table))
+                .as(table)
+                .zipSatisfy(rows, (now, then) -> assertThat(now).containsAllEntriesOf(then)));
+  }
+
+  private static Map<String, List<Map<String, String>>> history(Client dba) {
+    return dba.column(TABLES).stream()
+        .collect(
+            toMap(
+                table -> table, table -> dba.rows("SELECT * FROM " + table + " ORDER BY 1, 2, 3")));
   }
 }

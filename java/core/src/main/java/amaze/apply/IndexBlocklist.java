@@ -33,9 +33,8 @@ public final class IndexBlocklist {
   /** What is not even advised, because it has made things worse. */
   public static IndexBlocklist ofHarm(Session session) {
     try {
-      return History.open(session).keepsBuilds()
-          ? of(new BuildStore(session, true)).forHarm()
-          : NONE;
+      History.open(session);
+      return of(new BuildStore(session, true)).forHarm();
     } catch (AmazeException noHistory) {
       noHistory.throwIfFatal();
       return NONE;

@@ -61,16 +61,15 @@ public final class TuningRunLog {
   /** Records a night that has failed before it could begin, if there is a history to take it. */
   public static void refused(Session session, JsonNode arguments, AmazeException failure) {
     try {
-      if (History.open(session).keepsBuilds()) {
-        session
-            .database()
-            .change(
-                "INSERT INTO amaze.nights (role_name, started_at, finished_at, outcome, summary, arguments) VALUES (?, now(), now(), ?, ?, ?::jsonb)",
-                session.caller().role(),
-                Outcome.FAILED,
-                failure.withoutValues(),
-                arguments);
-      }
+      History.open(session);
+      session
+          .database()
+          .change(
+              "INSERT INTO amaze.nights (role_name, started_at, finished_at, outcome, summary, arguments) VALUES (?, now(), now(), ?, ?, ?::jsonb)",
+              session.caller().role(),
+              Outcome.FAILED,
+              failure.withoutValues(),
+              arguments);
     } catch (AmazeException unrecorded) {
       unrecorded.throwIfFatal();
     }

@@ -89,9 +89,8 @@ final class IndicatorSource {
   /** What is wrong with the history is told when the run is stored. */
   private static Optional<TrainingDataStore.Stored> stored(Session session) {
     try {
-      return History.open(session).keepsBuilds()
-          ? new TrainingDataStore(session).model()
-          : Optional.empty();
+      History.open(session);
+      return new TrainingDataStore(session).model();
     } catch (AmazeException failure) {
       failure.throwIfFatal();
       return Optional.empty();

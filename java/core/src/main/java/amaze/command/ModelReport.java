@@ -10,7 +10,6 @@ import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
 
 /** What a run says about its model at the end. */
 final class ModelReport {
@@ -48,7 +47,7 @@ final class ModelReport {
   }
 
   /** Where no history keeps a preview's prompts, they are printed. */
-  static void tellOfPreview(List<Step> steps, BooleanSupplier kept, EventListener events) {
+  static void tellOfPreview(List<Step> steps, boolean stored, EventListener events) {
     List<Prompt> unsent =
         steps.stream()
             .filter(step -> step.model().isEmpty())
@@ -58,7 +57,7 @@ final class ModelReport {
     if (unsent.isEmpty()) {
       return;
     }
-    boolean stored = kept.getAsBoolean();
+
     if (!stored) {
       unsent.forEach(
           prompt ->

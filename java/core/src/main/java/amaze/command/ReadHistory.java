@@ -41,7 +41,7 @@ final class ReadHistory implements Command {
             "step agent instructions prompt reply_schema reply legend");
     return (session, events) -> {
       History history = History.open(session);
-      history.requirePrompts();
+
       return Result.of(
           steps.columns,
           history.read(steps.part, steps.runId).stream()

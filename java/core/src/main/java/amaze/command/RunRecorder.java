@@ -241,10 +241,7 @@ final class RunRecorder {
     if (id.isEmpty()) {
       Summary.listSkipped(loaded.workload(), events);
     }
-    ModelReport.tellOfPreview(
-        steps,
-        () -> id.isPresent() && History.open(loaded.server().session()).keepsPrompts(),
-        events);
+    ModelReport.tellOfPreview(steps, id.isPresent(), events);
     ModelReport.statistics(steps).ifPresent(events::modelUse);
     events.notice(
         id.map(number -> "run " + number + ": ").orElse("") + summary.message(),

@@ -1,7 +1,5 @@
 package amaze.history;
 
-import static java.util.stream.Collectors.joining;
-
 import amaze.db.Database;
 import amaze.db.Row;
 import amaze.db.Session;
@@ -13,15 +11,12 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.LongStream;
 
 /**
  * The finished runs, in schema amaze. A role sees its own and those of roles whose rights it has.
  */
 public final class History {
   private static final int FORMAT = 4;
-  private static final int BUILDS_SINCE = 3;
-  private static final int PROMPTS_SINCE = 3;
 
   /** The tables that hold a run's details. */
   public enum Part {
@@ -80,7 +75,13 @@ public final class History {
     }
     // A later format can be used for as long as it has only added things, which "version" tells.
     Row stated = session.database().row("SELECT * FROM amaze.history_format");
-    long format = Long.parseLong(stated.optional("revision").orElse(stated.text("version")));
+    if (stated.optional("revision").isEmpty()) {
+      throw new AmazeException(
+          SqlState.MISSING_PREREQUISITE,
+          "the schema \"amaze\" holds a history that no release of amaze has written",
+          "Rename or drop that schema.");
+    }
+    long format = stated.integer("revision");
     if (stated.integer("version") > FORMAT) {
       throw new AmazeException(
           SqlState.MISSING_PREREQUISITE,
@@ -93,74 +94,50 @@ public final class History {
   /** Makes the schema, or brings it to the current format. */
   public static Preparation prepare(Session session) {
     if (!state(session).isTrue("present")) {
-      migrate(session, 0);
+      create(session);
       return Preparation.CREATED;
     }
     History history = open(session);
-    if (history.format >= FORMAT) {
+    if (history.isCurrent()) {
       return Preparation.CURRENT;
     }
-    // Tables that are added from outside would be no part of the extension.
-    if (history.inExtension) {
-      history.require(FORMAT, "all that this amaze keeps");
-    }
-    migrate(session, history.format);
+    history.requireBuilds();
     return Preparation.MIGRATED;
   }
 
-  /** Whether it has a place for the indexes that amaze builds, and for the nights. */
-  public boolean keepsBuilds() {
-    return format >= BUILDS_SINCE;
-  }
-
+  /** False for the history of version 0.3.0, which serves all commands that change no index. */
   public boolean isCurrent() {
     return format >= FORMAT;
-  }
-
-  public boolean keepsPrompts() {
-    return format >= PROMPTS_SINCE;
-  }
-
-  public void requirePrompts() {
-    require(PROMPTS_SINCE, "the prompts of a model");
   }
 
   /**
    * A history that "amaze init" made is updated here, so that a scheduled command goes on working.
    */
   public void requireBuilds() {
-    if (!isCurrent() && keepsBuilds() && !inExtension) {
-      migrate(session, format);
-    } else {
-      require(FORMAT, "the hazards of the indexes that amaze builds");
+    if (isCurrent()) {
+      return;
     }
-  }
-
-  /** An earlier format goes on working, except for what came later. */
-  void require(int least, String feature) {
-    if (format < least) {
+    // Tables that are added from outside would be no part of the extension.
+    if (inExtension) {
       throw new AmazeException(
           SqlState.MISSING_PREREQUISITE,
-          "the history has format " + format + ", which has no place for " + feature,
-          inExtension ? "Run ALTER EXTENSION amaze UPDATE." : "Run \"amaze init\" to update it.");
+          "the history has format " + format + ", and this command needs format " + FORMAT,
+          "Run ALTER EXTENSION amaze UPDATE.");
+    }
+    try {
+      runScript(session, "history-from-3.sql");
+    } catch (AmazeException failure) {
+      throw new AmazeException(
+          failure.sqlState(),
+          "could not update the history: " + failure.message(),
+          "Connect to the primary as the history's owner.");
     }
   }
 
-  private static void migrate(Session session, long from) {
-    String steps =
-        LongStream.rangeClosed(from + 1, FORMAT)
-            .mapToObj(format -> Resources.sql(History.class, "history-" + format + ".sql"))
-            .collect(joining("\n"));
+  private static void create(Session session) {
     try {
-      // One block, so that it is all or nothing.
-      session.database().change("DO $history$ BEGIN " + steps + " END $history$");
+      runScript(session, "history-tables.sql");
     } catch (AmazeException failure) {
-      if (from > 0) {
-        throw new AmazeException(
-            failure.sqlState(),
-            "could not update the history: " + failure.message(),
-            "Connect to the primary as the history's owner.");
-      }
       throw new AmazeException(
           failure.sqlState(),
           "could not create the history: " + failure.message(),
@@ -168,6 +145,13 @@ public final class History {
               ? "amaze needs that name for itself. Rename the schema, or do without history."
               : "Connect to the primary as a role that may create schemas in this database.");
     }
+  }
+
+  /** The tables and then the views, in one block so that it is all or nothing. */
+  private static void runScript(Session session, String tables) {
+    String script =
+        Resources.sql(History.class, tables) + Resources.sql(History.class, "history-views.sql");
+    session.database().change("DO $history$ BEGIN " + script + " END $history$");
   }
 
   /** Stores a run whole or not at all, and gives its id. */

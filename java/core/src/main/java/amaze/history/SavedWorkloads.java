@@ -28,7 +28,6 @@ public final class SavedWorkloads {
   /** Far beyond any real statement, and low enough for sums to fit a bigint. */
   public static final long MOST_CALLS = 1_000_000_000_000L;
 
-  private static final int FIRST_FORMAT = 2;
   private static final int ATTEMPTS = 5;
 
   /** NOT NULL is how save-workload.sql refuses counters that another save has overtaken. */
@@ -38,12 +37,12 @@ public final class SavedWorkloads {
   private final Database database;
   private final String caller;
 
-  /** Fails where there is no history that can hold them. */
+  /** Fails where there is no history. */
   public SavedWorkloads(Session session) {
     this.session = session;
     this.database = session.database();
     this.caller = session.caller().role();
-    History.open(session).require(FIRST_FORMAT, "saved workloads");
+    History.open(session);
   }
 
   /** A summary of each one that the caller may read. */

@@ -25,7 +25,7 @@ public final class TableFingerprint {
     return state;
   }
 
-  /** How the table differs from a stored state. A run from before format 3 has none. */
+  /** How the table differs from a stored state. */
   public static Optional<String> change(JsonNode then, Table table) {
     for (Map.Entry<String, JsonNode> column : then.path("columns").properties()) {
       Optional<String> type = table.column(column.getKey()).map(Column::type);

@@ -31,7 +31,7 @@ public final class TrainingDataStore {
 
   private final Database database;
 
-  /** For a history that {@link History#keepsBuilds}. */
+  /** For a history that {@link History#open} accepts. */
   public TrainingDataStore(Session session) {
     this.database = session.database();
   }

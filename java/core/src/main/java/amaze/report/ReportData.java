@@ -30,8 +30,7 @@ public record ReportData(
     History history = History.open(session);
     ObjectNode run = history.run(runId);
     Optional<Long> id = Optional.of(run.path("run_id").asLong());
-    Function<String, List<ObjectNode>> rows =
-        query -> history.keepsBuilds() ? visible(session, query) : List.of();
+    Function<String, List<ObjectNode>> rows = query -> visible(session, query);
     return new ReportData(
         session.database().row("SELECT current_database() AS name").text("name"),
         run,

@@ -1,74 +1,23 @@
--- From format 3 to format 4, which adds hazards and their approval, the evidence that an index is in use,
--- and how much of the workload a night has seen.
--- Both the extension and "amaze init" run this file, with only pg_catalog in the search path.
+-- The views of the history. This file runs after history-tables.sql or history-from-3.sql, with only
+-- pg_catalog in the search path. Replacing a view keeps its grants and whatever depends on it.
 
--- The other rows of its run without which an index makes the workload slower.
-ALTER TABLE amaze.run_indexes ADD needs text[];
+-- "revision" is the format of the history. "version" rises only with a format that earlier programs cannot use.
+CREATE OR REPLACE VIEW amaze.history_format AS SELECT 2 AS version, 4 AS revision;
 
-ALTER TABLE amaze.nights ADD planned_pct numeric;
+CREATE OR REPLACE VIEW amaze.indexes AS
+SELECT table_name, index_name, run_id, state, verdict, size_bytes, built_at, used_at,
+       predicted_pct, verified_pct, detail
+FROM amaze.builds WHERE state <> 'gone';
 
-ALTER TABLE amaze.builds
-    ADD awaits_group boolean,
-    -- The kinds of hazard that it is allowed to have. NULL until amaze has examined it.
-    ADD hazards text[],
-    ADD unapproved_hazard text,
-    -- Why it has no other hazard: these constraints and indexes, and this much room in its largest entry.
-    ADD constraints text[],
-    ADD spare_bytes bigint,
-    ADD function_digest text;
+CREATE OR REPLACE VIEW amaze.savings AS
+SELECT run_id, role_name, min(built_at) AS built_at, count(*) AS indexes,
+       count(*) FILTER (WHERE fate = 'reverted') AS reverted,
+       sum(predicted_pct) AS predicted_pct, sum(verified_pct) AS verified_pct
+FROM (SELECT DISTINCT ON (run_id, ddl) * FROM amaze.builds WHERE built_at IS NOT NULL
+      ORDER BY run_id, ddl, built_at DESC) AS latest
+GROUP BY run_id, role_name;
 
--- "scans" and "entries_read" are the index's counters at "counted_at". Scans before "uncounted_at" may
--- be missing from them. "entries_read" is NULL where statements since then may be unrecorded.
-ALTER TABLE amaze.builds
-    ADD entries_read bigint, ADD counted_at timestamptz, ADD uncounted_at timestamptz, ADD uncounted_because text;
-
--- The servers that may scan this database's indexes: the primary, and each replica that amaze has found.
--- A DBA may add, change and delete the rows of replicas. "counters" and "starts" are the primary's:
--- what identifies its scan counters, and each start of the server that amaze has seen.
-CREATE TABLE amaze.servers (
-    name         text PRIMARY KEY,
-    kind         text NOT NULL DEFAULT 'standby' CHECK (kind IN ('primary', 'standby', 'slot', 'workload')),
-    serves_reads boolean NOT NULL DEFAULT true,
-    seen_at      timestamptz,
-    counters     text,
-    starts       text[]
-);
-
--- Texts with one shape differ only in their values and in the lengths of their lists. "repeats" is
--- that length, or NULL for a row that stands for all lengths. A row without a shape is from format 3,
--- and the next reading of pg_stat_statements normalises its text.
-ALTER TABLE amaze.traffic_statements ADD shape text, ADD repeats integer;
-
--- The scan counters of the tables whose name is in several schemas, as the last night read them.
-ALTER TABLE amaze.traffic_reading ADD table_scans json;
-
--- What a night wanted and may not build unattended. Only the latest search of each role is current.
-CREATE TABLE amaze.held_indexes (
-    run_id      bigint NOT NULL REFERENCES amaze.runs ON DELETE CASCADE,
-    rank        integer NOT NULL,
-    ddl         text NOT NULL,
-    size_bytes  bigint,
-    saving_pct  numeric,
-    hazard      text NOT NULL,
-    reason      text NOT NULL,
-    table_name  text NOT NULL,
-    index_name  text NOT NULL,
-    table_state jsonb,
-    is_current  boolean NOT NULL,
-    PRIMARY KEY (run_id, rank)
-);
-
--- A row allows nights to build indexes with a hazard on the tables that its role owns. NULL means any.
-CREATE TABLE amaze.approvals (
-    approved_at timestamptz NOT NULL,
-    role_name   text NOT NULL,
-    hazard      text,
-    table_name  text,
-    column_name text,
-    expression  text
-);
-
-CREATE VIEW amaze.held AS
+CREATE OR REPLACE VIEW amaze.held AS
 SELECT run_id, index_name, ddl, saving_pct, hazard, table_name, size_bytes, false AS built
 FROM amaze.held_indexes h
 WHERE is_current AND NOT EXISTS (
@@ -80,7 +29,7 @@ FROM amaze.builds WHERE state = 'live' AND unapproved_hazard IS NOT NULL;
 -- Each index in the catalog that belongs to a build: the finished one, a part of an unfinished one, or a
 -- copy. REINDEX makes copies, and so do DETACH PARTITION and CREATE TABLE LIKE, whose copies keep the comment.
 -- The digest covers the functions that it calls, and those that they name.
-CREATE VIEW amaze.build_members AS
+CREATE OR REPLACE VIEW amaze.build_members AS
 SELECT b.build_id, x.oid AS index_oid, i.indrelid AS table_oid, member.finished, functions.digest,
        coalesce(CASE WHEN b.function_digest IS NULL THEN functions.newer
                      ELSE b.function_digest IS DISTINCT FROM functions.digest END, false) AS functions_changed
@@ -148,5 +97,3 @@ FROM (SELECT coalesce(sum(size_bytes) FILTER (WHERE state <> 'gone'), 0)::bigint
              max(ended_at) FILTER (WHERE fate = 'reverted') AS last_revert_at
       FROM amaze.builds) AS owned
 LEFT JOIN (SELECT * FROM amaze.nights ORDER BY night_id DESC LIMIT 1) AS night ON true;
-
-CREATE OR REPLACE VIEW amaze.history_format AS SELECT 2 AS version, 4 AS revision;

@@ -1,0 +1,53 @@
+-- Turns the tables of history format 3 (version 0.3.0) into those of history-tables.sql, which explains them.
+-- Both the extension and "amaze init" run this file, and then history-views.sql.
+ALTER TABLE amaze.run_indexes ADD needs text[];
+
+ALTER TABLE amaze.nights ADD planned_pct numeric;
+
+ALTER TABLE amaze.builds
+    ADD awaits_group boolean,
+    ADD hazards text[],
+    ADD unapproved_hazard text,
+    ADD constraints text[],
+    ADD spare_bytes bigint,
+    ADD function_digest text;
+
+ALTER TABLE amaze.builds
+    ADD entries_read bigint, ADD counted_at timestamptz, ADD uncounted_at timestamptz, ADD uncounted_because text;
+
+CREATE TABLE amaze.servers (
+    name         text PRIMARY KEY,
+    kind         text NOT NULL DEFAULT 'standby' CHECK (kind IN ('primary', 'standby', 'slot', 'workload')),
+    serves_reads boolean NOT NULL DEFAULT true,
+    seen_at      timestamptz,
+    counters     text,
+    starts       text[]
+);
+
+ALTER TABLE amaze.traffic_statements ADD shape text, ADD repeats integer;
+
+ALTER TABLE amaze.traffic_reading ADD table_scans json;
+
+CREATE TABLE amaze.held_indexes (
+    run_id      bigint NOT NULL REFERENCES amaze.runs ON DELETE CASCADE,
+    rank        integer NOT NULL,
+    ddl         text NOT NULL,
+    size_bytes  bigint,
+    saving_pct  numeric,
+    hazard      text NOT NULL,
+    reason      text NOT NULL,
+    table_name  text NOT NULL,
+    index_name  text NOT NULL,
+    table_state jsonb,
+    is_current  boolean NOT NULL,
+    PRIMARY KEY (run_id, rank)
+);
+
+CREATE TABLE amaze.approvals (
+    approved_at timestamptz NOT NULL,
+    role_name   text NOT NULL,
+    hazard      text,
+    table_name  text,
+    column_name text,
+    expression  text
+);
