@@ -7,6 +7,7 @@ import amaze.plan.ColumnUse;
 import amaze.plan.ScanPredicate;
 import amaze.text.Phrases;
 import amaze.whatif.ConfigurationDelta;
+import amaze.whatif.PlanTimes;
 import amaze.whatif.WhatIf;
 import amaze.whatif.simulated.PredicateSelectivity;
 import amaze.workload.PlannedStatement;
@@ -50,7 +51,7 @@ public final class Explanation {
       Set<Index> others = new HashSet<>(set);
       others.remove(index);
       reason.append(
-          whatIf.seen().gain(index, others) > 0
+          whatIf.seen().gain(index, others, PlanTimes.PREDICTED) > 0
               ? " It leads to slower plans, unless the indexes further down are built too."
               : " It leads to slower plans.");
     }

@@ -3,6 +3,7 @@ package amaze.advisor;
 import amaze.index.Index;
 import amaze.whatif.BatchPlanner;
 import amaze.whatif.ConfigurationDelta;
+import amaze.whatif.PlanTimes;
 import amaze.whatif.WhatIf;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -49,7 +50,7 @@ public record RankedIndex(Index index, ConfigurationDelta effect) {
         index ->
             indexes.size() <= FEW
                 ? whatIf.marginal(index, above).net()
-                : whatIf.seen().gain(index, above);
+                : whatIf.seen().gain(index, above, PlanTimes.PREDICTED);
     Map<Index, Double> rest = new LinkedHashMap<>();
     indexes.forEach(index -> rest.put(index, gain.applyAsDouble(index)));
     while (!rest.isEmpty()) {

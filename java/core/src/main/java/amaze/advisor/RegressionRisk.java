@@ -21,7 +21,7 @@ public record RegressionRisk(double slower, double fallsShort, double worst) {
   private static final double LIKELY_SHORT = 0.5;
 
   /** None with the indicator off, or where no plan uses the index. */
-  public static Optional<RegressionRisk> of(Index index, ConfigurationDelta effect) {
+  public static Optional<RegressionRisk> of(Index index, ConfigurationDelta effect, WhatIf whatIf) {
     double time = 0;
     double slower = 0;
     double fallsShort = 0;
@@ -29,12 +29,14 @@ public record RegressionRisk(double slower, double fallsShort, double worst) {
     for (ConfigurationDelta.Change change : effect.changes()) {
       PlannedStatement statement = change.statement();
       Optional<RatioDistribution> odds =
-          change.after().uses(index) ? statement.odds(change.after()) : Optional.empty();
+          change.after().uses(index)
+              ? whatIf.indicatorScore(statement, change.after())
+              : Optional.empty();
       if (odds.isPresent()) {
         double weight = Math.max(1e-9, statement.milliseconds());
         time += weight;
         slower += weight * odds.get().slower();
-        fallsShort += weight * odds.get().fallsShort(statement.effortRatio(change.after()));
+        fallsShort += weight * odds.get().fallsShort(change.after().ratio());
         worst = Math.max(worst, odds.get().slower());
       }
     }
@@ -55,7 +57,8 @@ public record RegressionRisk(double slower, double fallsShort, double worst) {
                         new ConfigurationDelta.Change(
                             user, user.today(), whatIf.estimate(user, set)))
                 .toList(),
-            0));
+            0),
+        whatIf);
   }
 
   public boolean isHigh() {

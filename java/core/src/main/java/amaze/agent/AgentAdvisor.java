@@ -7,10 +7,10 @@ import amaze.llm.Conversation;
 import amaze.llm.ModelSource;
 import amaze.llm.PromptRedactor;
 import amaze.search.ConfigurationSearch;
+import amaze.search.RiskPolicy;
 import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
 import amaze.text.Phrases;
-import amaze.whatif.WhatIf;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -105,13 +105,13 @@ public final class AgentAdvisor implements Advisor {
       loop.run(BUILT_IN_STEPS);
     }
 
-    WhatIf whatIf = problem.whatIf();
-    double reached = whatIf.saving(state.chosen()) / whatIf.saving(builtIn);
+    RiskPolicy risk = new RiskPolicy(problem.whatIf());
+    double reached = risk.saving(state.chosen()) / risk.saving(builtIn);
     if (reached >= GOOD_ENOUGH || !ablation.safetyNet()) {
       return new Advice(state.chosen(), agents.steps());
     }
     List<Index> kept = builtIn.stream().filter(index -> !state.wasRemoved(index)).toList();
-    boolean replace = whatIf.saving(kept) > whatIf.saving(state.chosen());
+    boolean replace = risk.saving(kept) > risk.saving(state.chosen());
     String verdict =
         "the model's indexes predict "
             + Phrases.percent(reached)

@@ -30,13 +30,12 @@ import java.util.stream.Stream;
 final class AgentState {
   /** A chosen index, and what it adds to the others. */
   record MarginalBenefit(
-      Candidate candidate, ConfigurationDelta effect, Optional<String> objection) {
+      Candidate candidate,
+      ConfigurationDelta effect,
+      Optional<String> objection,
+      boolean isDoubtful) {
     Set<RevisionHeuristic> experience() {
       return RevisionHeuristic.about(candidate.index(), effect);
-    }
-
-    boolean isDoubtful() {
-      return objection.isPresent() || BenefitThreshold.isDoubtful(candidate.index(), effect);
     }
   }
 
@@ -134,8 +133,12 @@ final class AgentState {
 
   MarginalBenefit standing(Index index) {
     ConfigurationDelta effect = problem.whatIf().marginal(index, chosen);
+    Optional<String> objection = BenefitThreshold.objection(index, effect, problem);
     return new MarginalBenefit(
-        candidate(index), effect, BenefitThreshold.objection(index, effect, problem));
+        candidate(index),
+        effect,
+        objection,
+        objection.isPresent() || BenefitThreshold.isDoubtful(index, effect, problem));
   }
 
   /** Revising the same set twice is how a model goes round in circles, so it is not on offer. */

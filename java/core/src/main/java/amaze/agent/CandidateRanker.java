@@ -5,6 +5,7 @@ import amaze.advisor.TuningProblem;
 import amaze.candidate.Candidate;
 import amaze.index.Index;
 import amaze.search.BenefitThreshold;
+import amaze.search.RiskPolicy;
 import amaze.whatif.ConfigurationDelta;
 import amaze.whatif.WhatIf;
 import java.util.ArrayList;
@@ -62,7 +63,7 @@ final class CandidateRanker {
   private CandidateAddition between(Candidate candidate, List<Index> chosen, List<Index> result) {
     ConfigurationDelta effect = whatIf.effect(chosen, result);
     double gain =
-        effect.net()
+        new RiskPolicy(whatIf).net(effect)
             * (1 - BenefitThreshold.PRICE_OF_A_COLUMN * (candidate.index().keys().size() - 1));
     return new CandidateAddition(
         candidate,
@@ -153,7 +154,7 @@ final class CandidateRanker {
   private double hope(Candidate candidate, List<Index> chosen) {
     Index index = candidate.index();
     List<Index> prefixes = chosen.stream().filter(index::covers).toList();
-    return whatIf.seen().potential(index, Set.copyOf(chosen))
+    return whatIf.seen().potential(index, Set.copyOf(chosen), new RiskPolicy(whatIf))
         / Math.max(PRICE_OF_AN_INDEX, price(List.of(index)) - price(prefixes));
   }
 }

@@ -219,7 +219,7 @@ final class PromptBuilder {
     return ablation.indicator()
         ? Stream.of(
                 standing.experience().stream().map(RevisionHeuristic::describe),
-                RegressionRisk.of(standing.candidate().index(), standing.effect())
+                RegressionRisk.of(standing.candidate().index(), standing.effect(), problem.whatIf())
                     .map(RegressionRisk::describe)
                     .stream(),
                 standing.objection().stream())

@@ -11,6 +11,7 @@ import amaze.index.Index;
 import amaze.llm.PromptRedactor;
 import amaze.llm.TokenBoundedText;
 import amaze.text.Phrases;
+import amaze.whatif.PlanTimes;
 import amaze.workload.DatabaseContext;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -121,7 +122,8 @@ final class WorkloadSummaryPrompt {
       Index index = candidate.index();
       double own =
           ColumnCandidate.utility(
-              problem.whatIf().seen().bestEffect(index), problem.size(List.of(index)));
+              problem.whatIf().seen().bestEffect(index, PlanTimes.PREDICTED),
+              problem.size(List.of(index)));
       index
           .columns()
           .forEach(column -> utility.merge(Index.on(index.table(), column), own, Math::max));

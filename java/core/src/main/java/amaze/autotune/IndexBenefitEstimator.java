@@ -8,6 +8,7 @@ import amaze.history.statements.SnapshotDelta;
 import amaze.history.statements.StatementHistory;
 import amaze.index.Index;
 import amaze.spi.AmazeException;
+import amaze.whatif.PlanTimes;
 import amaze.whatif.WhatIf;
 import amaze.workload.DatabaseContext;
 import amaze.workload.PlannedStatement;
@@ -133,7 +134,9 @@ public final class IndexBenefitEstimator {
     }
     Optional<Index> definition = AffectedStatements.definition(index, whatIf.workload());
     double maintenance =
-        definition.map(each -> whatIf.seen().bestEffect(each).maintenance()).orElse(0.0);
+        definition
+            .map(each -> whatIf.seen().bestEffect(each, PlanTimes.PREDICTED).maintenance())
+            .orElse(0.0);
     long evictions =
         builds.stream()
             .filter(
@@ -152,8 +155,7 @@ public final class IndexBenefitEstimator {
           .planWithout(reader.actor(), reader.sql(), index.oids())
           .map(
               plan ->
-                  reader.milliseconds()
-                      * Math.max(0, reader.effortRatio(reader.estimate(plan, Map.of())) - 1));
+                  reader.milliseconds() * Math.max(0, reader.estimate(plan, Map.of()).ratio() - 1));
     } catch (AmazeException failure) {
       failure.throwIfFatal();
       return Optional.empty();

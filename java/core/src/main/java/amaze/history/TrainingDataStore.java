@@ -38,7 +38,7 @@ public final class TrainingDataStore {
 
   /** What a run stores of a statement, so that its outcome can be learned from. */
   static ObjectNode featureLists(PlannedStatement statement, PlanEstimate after) {
-    ObjectNode featureLists = Json.object().put("promised", statement.effortRatio(after));
+    ObjectNode featureLists = Json.object().put("promised", after.ratio());
     featureLists.set("before", statement.today().features().json());
     return featureLists.set("after", after.features().json());
   }

@@ -12,6 +12,8 @@ import java.util.Set;
  * What a plan costs and uses.
  *
  * @param effort the work that amaze expects it to be, in about the same unit
+ * @param ratio the statement's predicted time under it, over that of today
+ * @param sensitivity what that ratio would grow by if its joins gave more rows than estimated
  * @param rescanCost as {@link Plan#rescanCost}
  * @param earlyExitCost as {@link Plan#earlyExitCost}
  * @param used the hypothetical indexes in it, each with the most rows that one scan of it returns
@@ -20,6 +22,8 @@ import java.util.Set;
 public record PlanEstimate(
     double cost,
     double effort,
+    double ratio,
+    double sensitivity,
     double rescanCost,
     double earlyExitCost,
     Map<Index, Double> used,
@@ -44,6 +48,8 @@ public record PlanEstimate(
     return new PlanEstimate(
         plan.cost(),
         effort,
+        1,
+        0,
         plan.rescanCost(),
         plan.earlyExitCost(),
         used,
@@ -52,9 +58,18 @@ public record PlanEstimate(
         features);
   }
 
-  public PlanEstimate withEffort(double changed) {
+  public PlanEstimate withTimes(double itsRatio, double itsSensitivity) {
     return new PlanEstimate(
-        cost, changed, rescanCost, earlyExitCost, used, existing, outline, features);
+        cost,
+        effort,
+        itsRatio,
+        itsSensitivity,
+        rescanCost,
+        earlyExitCost,
+        used,
+        existing,
+        outline,
+        features);
   }
 
   public boolean uses(Index index) {

@@ -34,7 +34,7 @@ public final class Additions {
                   rest.entrySet(),
                   Comparator.comparingDouble(
                       entry ->
-                          entry.getValue().net()
+                          new RiskPolicy(whatIf).net(entry.getValue())
                               * (1
                                   - BenefitThreshold.PRICE_OF_A_COLUMN
                                       * entry.getKey().stored().count())))

@@ -33,8 +33,8 @@ public final class BenefitThreshold {
 
   /** A statement under one plan: the time of all its calls, and the effort of one. */
   public record StatementCost(double milliseconds, double effort, long calls) {
-    public static StatementCost of(PlannedStatement statement, PlanEstimate plan) {
-      double time = statement.milliseconds(plan);
+    public static StatementCost of(PlannedStatement statement, PlanEstimate plan, RiskPolicy risk) {
+      double time = risk.milliseconds(statement, plan);
       return new StatementCost(time, statement.effortOf(time), statement.statement().calls());
     }
   }
@@ -76,14 +76,16 @@ public final class BenefitThreshold {
 
   public static Threshold bar(Index index, ConfigurationDelta effect, TuningProblem problem) {
     return new Threshold(
-        isDoubtful(index, effect) ? CONVINCING_SHARE : NOTABLE_SHARE,
+        isDoubtful(index, effect, problem) ? CONVINCING_SHARE : NOTABLE_SHARE,
         problem.limits().minSaving() * problem.workload().milliseconds());
   }
 
   /** Whether experience or the regression indicator speaks against it. */
-  public static boolean isDoubtful(Index index, ConfigurationDelta effect) {
+  public static boolean isDoubtful(Index index, ConfigurationDelta effect, TuningProblem problem) {
     return RevisionHeuristic.doubts(RevisionHeuristic.about(index, effect))
-        || RegressionRisk.of(index, effect).filter(RegressionRisk::isHigh).isPresent();
+        || RegressionRisk.of(index, effect, problem.whatIf())
+            .filter(RegressionRisk::isHigh)
+            .isPresent();
   }
 
   /** No index is worth having that saves fewer milliseconds. */
@@ -99,14 +101,15 @@ public final class BenefitThreshold {
     if (effect.changes().stream().noneMatch(change -> change.after().uses(index))) {
       return Optional.of("no plan uses it");
     }
-    if (effect.net() <= 0 && effect.maintenance() > 0) {
+    RiskPolicy risk = new RiskPolicy(problem.whatIf());
+    if (risk.net(effect) <= 0 && effect.maintenance() > 0) {
       return Optional.of("it saves less than its upkeep costs the writes");
     }
     BenefitSum tally = new BenefitSum(bar(index, effect, problem));
     for (ConfigurationDelta.Change change : effect.changes()) {
       tally.add(
-          StatementCost.of(change.statement(), change.before()),
-          StatementCost.of(change.statement(), change.after()));
+          StatementCost.of(change.statement(), change.before(), risk),
+          StatementCost.of(change.statement(), change.after(), risk));
     }
     return tally.isEnough(effect.maintenance())
         ? Optional.empty()

@@ -74,10 +74,11 @@ final class CandidateIds {
   }
 
   private PlanCostMatrix.Item item(Index index) {
-    ConfigurationDelta best = problem.whatIf().seen().bestEffect(index);
+    RiskPolicy risk = new RiskPolicy(problem.whatIf());
+    ConfigurationDelta best = problem.whatIf().seen().bestEffect(index, risk);
     double gain =
         best.changes().stream()
-            .mapToDouble(change -> Math.max(0, change.saved()) / change.after().used().size())
+            .mapToDouble(change -> Math.max(0, risk.saved(change)) / change.after().used().size())
             .sum();
     return new PlanCostMatrix.Item(
         problem.reserved(index).value(),

@@ -34,12 +34,14 @@ final class CandidateProber {
 
   private final TuningProblem problem;
   private final WhatIf whatIf;
+  private final RiskPolicy risk;
   private final List<Index> indexes;
   private final Map<Index, Integer> tries = new HashMap<>();
 
   CandidateProber(TuningProblem problem, List<Index> indexes) {
     this.problem = problem;
     this.whatIf = problem.whatIf();
+    this.risk = new RiskPolicy(whatIf);
     this.indexes = indexes;
   }
 
@@ -59,7 +61,7 @@ final class CandidateProber {
             .filter(index -> best.stream().anyMatch(index::isRivalOf))
             .toList();
     for (Index rival :
-        foremost(rivals, index -> whatIf.seen().gain(index, present), bytes, REPLACEMENTS)) {
+        foremost(rivals, index -> whatIf.seen().gain(index, present, risk), bytes, REPLACEMENTS)) {
       List<Index> swapped =
           with(best.stream().filter(other -> !rival.isRivalOf(other)).toList(), rival);
       new BatchPlanner(whatIf).settle(List.of(swapped));
@@ -77,7 +79,7 @@ final class CandidateProber {
     Set<Index> present = new LinkedHashSet<>(set);
     return open(present, bytes).stream()
         .filter(index -> set.stream().noneMatch(index::isRivalOf))
-        .max(Comparator.comparingDouble(index -> whatIf.seen().gain(index, present)))
+        .max(Comparator.comparingDouble(index -> whatIf.seen().gain(index, present, risk)))
         .map(successor -> with(set, successor));
   }
 
@@ -133,7 +135,7 @@ final class CandidateProber {
   }
 
   private Map<PlannedStatement, Double> hopes(Index index, Set<Index> present) {
-    Map<PlannedStatement, Double> hopes = whatIf.seen().hopes(index, present);
+    Map<PlannedStatement, Double> hopes = whatIf.seen().hopes(index, present, risk);
     hopes
         .entrySet()
         .removeIf(

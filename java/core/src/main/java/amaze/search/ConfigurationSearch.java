@@ -60,6 +60,7 @@ public final class ConfigurationSearch {
 
   private final TuningProblem problem;
   private final WhatIf whatIf;
+  private final RiskPolicy risk;
   private final List<Index> pinned;
   private final CandidateIds items;
   private final long allBytes;
@@ -81,6 +82,7 @@ public final class ConfigurationSearch {
   public ConfigurationSearch(TuningProblem problem, List<Index> pinned, Set<Index> banned) {
     this.problem = problem;
     this.whatIf = problem.whatIf();
+    this.risk = new RiskPolicy(whatIf);
     this.pinned = pinned;
     this.items = new CandidateIds(problem, pinned, banned);
     this.allBytes = problem.reserved(items.all()).value();
@@ -118,7 +120,7 @@ public final class ConfigurationSearch {
             .filter(problem::fits)
             .reduce(pinned, (smaller, larger) -> larger);
     Map<Index, Double> most = new HashMap<>();
-    best.forEach(index -> most.put(index, whatIf.seen().bestEffect(index).net()));
+    best.forEach(index -> most.put(index, risk.net(whatIf.seen().bestEffect(index, risk))));
     return best.stream()
         .sorted(Comparator.comparing(index -> -most.getOrDefault(index, 0.0)))
         .toList();
@@ -228,7 +230,7 @@ public final class ConfigurationSearch {
   }
 
   private boolean isSetback(Point<List<Index>> hope) {
-    double reached = whatIf.saving(hope.set()) - items.fees(hope.set());
+    double reached = risk.saving(hope.set()) - items.fees(hope.set());
     return whatIf.workload().share(hope.value() - reached) > SETBACK;
   }
 
@@ -287,7 +289,7 @@ public final class ConfigurationSearch {
     Set<Index> used = new HashSet<>(pinned);
     effect.changes().forEach(change -> used.addAll(change.after().used().keySet()));
     List<Index> set = proposed.stream().filter(used::contains).toList();
-    double saving = set.size() == proposed.size() ? effect.net() : whatIf.saving(set);
+    double saving = set.size() == proposed.size() ? risk.net(effect) : risk.saving(set);
 
     long bytes = problem.reserved(set).value();
     double value = saving - items.fees(set);

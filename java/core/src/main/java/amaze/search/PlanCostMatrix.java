@@ -87,6 +87,7 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] b
   /** Plans that need an index which has no number, or more than these bytes, are left out. */
   static PlanCostMatrix of(
       Map<Index, Integer> numbers, List<Item> items, WhatIf whatIf, long bytes) {
+    RiskPolicy risk = new RiskPolicy(whatIf);
     List<List<Option>> statements = new ArrayList<>();
     for (PlannedStatement statement : whatIf.workload().planned()) {
       List<Option> options = new ArrayList<>();
@@ -96,12 +97,14 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] b
           int[] needs =
               used.stream().mapToInt(index -> numbers.getOrDefault(index, 0)).sorted().toArray();
           if (Arrays.stream(needs).mapToLong(item -> items.get(item).bytes()).sum() <= bytes) {
-            options.add(new Option(needs, BenefitThreshold.StatementCost.of(statement, plan)));
+            options.add(
+                new Option(needs, BenefitThreshold.StatementCost.of(statement, plan, risk)));
           }
         }
       }
       options.add(
-          new Option(new int[0], BenefitThreshold.StatementCost.of(statement, statement.today())));
+          new Option(
+              new int[0], BenefitThreshold.StatementCost.of(statement, statement.today(), risk)));
       statements.add(options);
     }
     return of(items, statements);

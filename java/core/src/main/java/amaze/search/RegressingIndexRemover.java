@@ -19,9 +19,11 @@ final class RegressingIndexRemover {
   private static final int MOST_REMOVALS = 4;
 
   private final WhatIf whatIf;
+  private final RiskPolicy risk;
 
   RegressingIndexRemover(WhatIf whatIf) {
     this.whatIf = whatIf;
+    this.risk = new RiskPolicy(whatIf);
   }
 
   List<Index> of(List<Index> set) {
@@ -52,6 +54,7 @@ final class RegressingIndexRemover {
   }
 
   private double loss(PlannedStatement statement, List<Index> set) {
-    return statement.milliseconds(whatIf.seen().likely(statement, set)) - statement.milliseconds();
+    return risk.milliseconds(statement, whatIf.seen().likely(statement, set))
+        - statement.milliseconds();
   }
 }

@@ -13,12 +13,12 @@ public record ConfigurationDelta(List<Change> changes, double maintenance) {
   /** One statement's plan under both sets. */
   public record Change(PlannedStatement statement, PlanEstimate before, PlanEstimate after) {
     public double saved() {
-      return statement.milliseconds(before) - statement.milliseconds(after);
+      return PlanTimes.PREDICTED.saved(this);
     }
   }
 
-  /** The time saved, less the upkeep. */
+  /** The predicted time saved, less the cost of index maintenance. */
   public double net() {
-    return changes.stream().mapToDouble(Change::saved).sum() - maintenance;
+    return PlanTimes.PREDICTED.net(this);
   }
 }

@@ -5,6 +5,7 @@ import amaze.catalog.Table;
 import amaze.db.Session;
 import amaze.index.Condition;
 import amaze.index.Index;
+import amaze.indicator.RatioDistribution;
 import amaze.plan.ColumnUse;
 import amaze.plan.ExplainClient;
 import amaze.plan.PlanEstimate;
@@ -43,9 +44,6 @@ import java.util.stream.Stream;
 public final class WhatIf {
   private static final int SKIP_SCANS_SINCE = 18;
 
-  /** A makeshift's gain counts this much less, so that an ordinary index wins where it fits. */
-  private static final double FALLBACK_DISCOUNT = 0.03;
-
   private final DatabaseContext server;
   private final Workload workload;
   private final Deadline deadline;
@@ -60,6 +58,7 @@ public final class WhatIf {
   private final Map<Table, Set<Table>> neighbours = new HashMap<>();
   private final Map<Index, Set<PlannedStatement>> affected = new HashMap<>();
   private final WorkloadPlanCache seen;
+  private final Optional<IndicatorScores> scores;
   private final Set<PlannedStatement> failed = new HashSet<>();
 
   public WhatIf(
@@ -89,6 +88,7 @@ public final class WhatIf {
     this.selectivity = selectivity;
     this.paths = new IndexPaths(selectivity);
     this.costs = costs;
+    this.scores = server.indicator().map(IndicatorScores::new);
     for (PlannedStatement statement : workload.planned()) {
       List<Table> tables =
           statement.accesses().stream().map(TableAccess::table).distinct().toList();
@@ -166,6 +166,11 @@ public final class WhatIf {
         .known(relevant)
         .or(() -> ask(statement, relevant, cache))
         .orElseGet(() -> cache.bestSeen(relevant));
+  }
+
+  /** None with the regression indicator off. */
+  public Optional<RatioDistribution> indicatorScore(PlannedStatement statement, PlanEstimate plan) {
+    return scores.map(each -> each.of(statement, plan));
   }
 
   public WorkloadPlanCache seen() {
@@ -300,10 +305,6 @@ public final class WhatIf {
               ? statement.estimate(trial.plan(), trial.names())
               : new SimulatedIndexPlanner(costs, paths, statement, modelled)
                   .estimate(trial.plan(), trial.names());
-      if (!Collections.disjoint(fallbackIndexes, estimate.used().keySet())) {
-        double gain = Math.max(0, statement.today().effort() - estimate.effort());
-        estimate = estimate.withEffort(estimate.effort() + FALLBACK_DISCOUNT * gain);
-      }
       return Optional.of(cache.add(indexes, estimate));
     } catch (AmazeException failure) {
       statement.giveUp(failure, events);

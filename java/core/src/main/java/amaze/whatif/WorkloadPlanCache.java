@@ -50,12 +50,13 @@ public final class WorkloadPlanCache {
   }
 
   /** The milliseconds that an index adds to a set that lacks it. */
-  public double gain(Index index, Set<Index> set) {
+  public double gain(Index index, Set<Index> set, PlanTimes times) {
     Set<Index> more = new HashSet<>(set);
     more.add(index);
     double gain = -maintenance.of(List.of(index));
     for (PlannedStatement user : users(index)) {
-      gain += user.milliseconds(best(user, set)) - user.milliseconds(best(user, more));
+      gain +=
+          times.milliseconds(user, best(user, set)) - times.milliseconds(user, best(user, more));
     }
     return gain;
   }
@@ -63,11 +64,14 @@ public final class WorkloadPlanCache {
   /**
    * At most that: what the best plans with it would save, even those that need other indexes too.
    */
-  public double potential(Index index, Set<Index> set) {
+  public double potential(Index index, Set<Index> set, PlanTimes times) {
     double potential = 0;
     for (PlannedStatement user : users(index)) {
       potential +=
-          Math.max(0, user.milliseconds(best(user, set)) - user.milliseconds(fastest(user, index)));
+          Math.max(
+              0,
+              times.milliseconds(user, best(user, set))
+                  - times.milliseconds(user, fastest(user, index, times)));
     }
     return potential;
   }
@@ -76,17 +80,17 @@ public final class WorkloadPlanCache {
    * What an index might add to a set in each statement whose plan with both is not known. A plan
    * that needs other indexes too lends it an equal share of its gain.
    */
-  public Map<PlannedStatement, Double> hopes(Index index, Set<Index> set) {
+  public Map<PlannedStatement, Double> hopes(Index index, Set<Index> set, PlanTimes times) {
     List<Index> more = Stream.concat(set.stream(), Stream.of(index)).toList();
     Map<PlannedStatement, Double> hopes = new LinkedHashMap<>();
     for (PlannedStatement user : users(index)) {
-      double now = user.milliseconds(best(user, set));
+      double now = times.milliseconds(user, best(user, set));
       double hope =
           cache(user)
               .using(index)
               .mapToDouble(
                   plan ->
-                      (now - user.milliseconds(plan))
+                      (now - times.milliseconds(user, plan))
                           / (double)
                               plan.used().keySet().stream()
                                   .filter(each -> !set.contains(each))
@@ -101,10 +105,12 @@ public final class WorkloadPlanCache {
   }
 
   /** From today's plans to the fastest that use an index. */
-  public ConfigurationDelta bestEffect(Index index) {
+  public ConfigurationDelta bestEffect(Index index, PlanTimes times) {
     return new ConfigurationDelta(
         users(index).stream()
-            .map(user -> new ConfigurationDelta.Change(user, user.today(), fastest(user, index)))
+            .map(
+                user ->
+                    new ConfigurationDelta.Change(user, user.today(), fastest(user, index, times)))
             .toList(),
         maintenance.of(List.of(index)));
   }
@@ -150,10 +156,10 @@ public final class WorkloadPlanCache {
         .toList();
   }
 
-  private PlanEstimate fastest(PlannedStatement statement, Index index) {
+  private PlanEstimate fastest(PlannedStatement statement, Index index, PlanTimes times) {
     return cache(statement)
         .using(index)
-        .min(Comparator.comparingDouble(statement::milliseconds))
+        .min(Comparator.comparingDouble(plan -> times.milliseconds(statement, plan)))
         .orElseThrow();
   }
 }

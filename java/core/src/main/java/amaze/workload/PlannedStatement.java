@@ -5,8 +5,6 @@ import amaze.cost.CostCalculator;
 import amaze.cost.JoinGraph;
 import amaze.db.ExecutionRole;
 import amaze.index.Index;
-import amaze.indicator.RatioDistribution;
-import amaze.indicator.RiskAdjustment;
 import amaze.plan.AccessReader;
 import amaze.plan.NodeType;
 import amaze.plan.Plan;
@@ -53,12 +51,6 @@ public final class PlannedStatement {
 
   private static final double EARLY_EXIT_RISK = 0.2;
 
-  /** A plan that looks slower counts doubly so: a loop that is misjudged errs far to one side. */
-  private static final double SLOWDOWN_WEIGHT = 2;
-
-  /** The share of a plan's exposure to misjudged joins, beyond today's, that counts as effort. */
-  private static final double EXPOSURE_WEIGHT = 0.1;
-
   private static final int MANY_RELATIONS = 8;
 
   /**
@@ -84,7 +76,7 @@ public final class PlannedStatement {
   private final double credibleEffort;
   private final PlanEstimate today;
   private final double exposure;
-  private final Optional<RiskAdjustment> caution;
+
   private final List<TableAccess> accesses;
   private final List<ScanPredicate> predicates;
   private final boolean searchesWithin;
@@ -137,7 +129,7 @@ public final class PlannedStatement {
     CostCalculator.CostEstimate effort = CostCalculator.of(plan, joins, Set.of());
     this.today = PlanEstimate.of(plan, effort.expected(), effort.features(), Map.of());
     this.exposure = effort.exposure();
-    this.caution = server.indicator().map(model -> new RiskAdjustment(model, effort.features()));
+
     this.accesses = AccessReader.read(plan, scans);
     this.predicates = ScanPredicateReader.read(plan, scans);
     this.searchesWithin =
@@ -267,6 +259,10 @@ public final class PlannedStatement {
     return scannedWhole.contains(table);
   }
 
+  public boolean hasLimit() {
+    return limited;
+  }
+
   public boolean hasOneRelation() {
     return oneRelation;
   }
@@ -274,8 +270,13 @@ public final class PlannedStatement {
   /** Another plan of it, whose hypothetical indexes go by these names. */
   public PlanEstimate estimate(Plan plan, Map<String, Index> names) {
     CostCalculator.CostEstimate effort = CostCalculator.of(plan, joins, names.keySet());
-    double risk = EXPOSURE_WEIGHT * Math.max(0, effort.exposure() - exposure);
-    return PlanEstimate.of(plan, effort.expected() + risk, effort.features(), names);
+    PlanEstimate estimate = PlanEstimate.of(plan, effort.expected(), effort.features(), names);
+    double ratio = predictedRatio(estimate);
+    double worse = effort.expected() + Math.max(0, effort.exposure() - exposure);
+    return estimate.withTimes(
+        ratio,
+        Math.max(
+            0, predictedRatio(PlanEstimate.of(plan, worse, effort.features(), names)) - ratio));
   }
 
   /**
@@ -316,44 +317,30 @@ public final class PlannedStatement {
     return milliseconds;
   }
 
-  /**
-   * Its time under another plan: today's, scaled by the ratio of their efforts, as far as the
-   * indicator believes it.
-   *
-   * <p>Where a plan reads a table in a loop and takes far longer than its effort explains, the
-   * planner has misjudged the number of turns. That excess goes away with the loop, whatever the
-   * costs say.
-   */
+  /** The predicted time of all its calls under another plan. */
   public double milliseconds(PlanEstimate plan) {
-    double ratio = effortRatio(plan);
-    if (caution.isPresent() && !plan.used().isEmpty()) {
-      ratio = caution.get().discounted(plan.features(), ratio);
-    }
-    if (ratio > 1) {
-      return milliseconds * (1 + SLOWDOWN_WEIGHT * (ratio - 1));
-    }
-    if (hangsOnRareValue(plan)) {
-      ratio = (1 + ratio) / 2;
-    }
-    double explained =
-        SLOWEST_PLAUSIBLE * CostCalculator.MILLISECONDS * believedEffort(today) * statement.calls();
-    if (milliseconds <= explained || today.rescanCost() < today.cost() * NOTABLE_RESCAN) {
-      return milliseconds * ratio;
-    }
-    double rescans = Math.min(1, plan.rescanCost() / Math.max(1, today.rescanCost()));
-    return explained * ratio + (milliseconds - explained) * Math.min(ratio, rescans);
+    return milliseconds * plan.ratio();
   }
 
-  /** What the indicator expects of another plan, if it is on. */
-  public Optional<RatioDistribution> odds(PlanEstimate plan) {
-    return caution.map(its -> its.odds(plan.features(), effortRatio(plan)));
+  public double predictedRatio(PlanEstimate plan) {
+    double ratio = effortRatio(plan);
+    double explained =
+        SLOWEST_PLAUSIBLE * CostCalculator.MILLISECONDS * believedEffort(today) * statement.calls();
+    if (ratio > 1
+        || milliseconds <= explained
+        || today.rescanCost() < today.cost() * NOTABLE_RESCAN) {
+      return ratio;
+    }
+    double rescans = Math.min(1, plan.rescanCost() / Math.max(1, today.rescanCost()));
+    return (explained * ratio + (milliseconds - explained) * Math.min(ratio, rescans))
+        / milliseconds;
   }
 
   /**
    * The effort of another plan over that of today's. Where the planner draws its join order by lot,
    * the built index will get another order than the hypothetical one, at about the same cost.
    */
-  public double effortRatio(PlanEstimate plan) {
+  private double effortRatio(PlanEstimate plan) {
     double ratio = believedEffort(plan) / believedEffort(today);
     return widestJoin < GENETIC_SEARCH
         ? ratio
@@ -369,17 +356,6 @@ public final class PlannedStatement {
             + " can no longer be planned: "
             + StatementText.reason(statement, failure),
         "The advice rests on the plans that were seen until now.");
-  }
-
-  /** An aggregate may as well be over the common value, where the index would do nothing. */
-  private boolean hangsOnRareValue(PlanEstimate plan) {
-    return !limited
-        && guesses.stream()
-            .filter(guess -> guess.kind() == ValueAssumption.Kind.RARE_VALUE)
-            .anyMatch(
-                guess ->
-                    plan.used().keySet().stream()
-                        .anyMatch(index -> guess.decides(index, predicates)));
   }
 
   private static double pass(Table table) {

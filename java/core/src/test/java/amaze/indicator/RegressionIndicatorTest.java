@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import amaze.plan.PlanFeatures;
+import amaze.search.RiskPolicy;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -20,9 +21,9 @@ class RegressionIndicatorTest {
   @Test
   void aSearchForAFewRowsIsSafeAndKeepsItsSaving() {
     MeasuredPlanPair few = SamplePlanFeatures.outcome(10, 0);
-    RiskAdjustment adjustment = new RiskAdjustment(SHIPPED, few.before());
-    assertThat(adjustment.odds(few.after(), few.promised()).slower()).isLessThan(0.03);
-    assertThat(adjustment.discounted(few.after(), few.promised())).isEqualTo(few.promised());
+    RatioDistribution score = SHIPPED.against(few.before()).odds(few.after(), few.promised());
+    assertThat(score.slower()).isLessThan(0.03);
+    assertThat(RiskPolicy.withScore(few.promised(), score)).isEqualTo(few.promised());
   }
 
   @Test
@@ -41,9 +42,9 @@ class RegressionIndicatorTest {
     PlanFeatures before = stored(figures.subList(0, 12));
     PlanFeatures after = stored(figures.subList(12, 24));
     double promised = PlanFeatures.figure(figures.get(24));
-    RiskAdjustment adjustment = new RiskAdjustment(SHIPPED, before);
-    assertThat(adjustment.odds(after, promised).slower()).isBetween(0.0, 1.0);
-    assertThat(adjustment.discounted(after, promised)).isFinite().isGreaterThanOrEqualTo(promised);
+    RatioDistribution score = SHIPPED.against(before).odds(after, promised);
+    assertThat(score.slower()).isBetween(0.0, 1.0);
+    assertThat(RiskPolicy.withScore(promised, score)).isFinite().isGreaterThanOrEqualTo(promised);
     assertThat(PlanFeatures.read(after.json()).orElseThrow().json()).isEqualTo(after.json());
   }
 

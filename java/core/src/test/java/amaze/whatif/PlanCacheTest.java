@@ -65,6 +65,8 @@ class PlanCacheTest {
                 new PlanEstimate(
                     INDEXES.indexOf(best),
                     0,
+                    1,
+                    0,
                     0,
                     0,
                     Map.of(best, 1.0),
@@ -74,6 +76,8 @@ class PlanCacheTest {
         .orElse(
             new PlanEstimate(
                 100,
+                0,
+                1,
                 0,
                 0,
                 0,

@@ -66,7 +66,7 @@ final class Timer {
             new Measured.Change(
                 indexes,
                 plan.features().json(),
-                proposal.statement().effortRatio(plan),
+                plan.ratio(),
                 pair.before(),
                 pair.after(),
                 changed,

@@ -72,15 +72,19 @@ public final class SimulatedIndexPlanner {
         changed.nodes().stream().anyMatch(node -> node.is(NodeType.LIMIT))
             ? plan.earlyExitCost() * left
             : 0;
-    return new PlanEstimate(
-        Math.rint(100 * outcome.cost()) / 100,
-        kept.effort(),
-        plan.rescanCost() * left,
-        earlyExit,
-        used,
-        kept.existing(),
-        kept.outline().withModelled(modelled),
-        kept.features());
+    PlanEstimate simulated =
+        new PlanEstimate(
+            Math.rint(100 * outcome.cost()) / 100,
+            kept.effort(),
+            1,
+            0,
+            plan.rescanCost() * left,
+            earlyExit,
+            used,
+            kept.existing(),
+            kept.outline().withModelled(modelled),
+            kept.features());
+    return simulated.withTimes(statement.predictedRatio(simulated), kept.sensitivity());
   }
 
   /**
