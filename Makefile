@@ -101,16 +101,16 @@ test:
 	packaging/check-copyright
 
 month: all
-	$(MVN) --quiet -pl java/cli -am verify -Damaze.full=true -Damaze.forks=1 -Dit.test=MonthIT,RecoveryIT -Dtest=ShiftTest \
+	$(MVN) --quiet -pl java/testing -am verify -Damaze.full=true -Damaze.forks=1 -Dit.test=MonthIT,RecoveryIT -Dtest=ShiftTest \
 		-Dsurefire.failIfNoSpecifiedTests=false -Dfailsafe.failIfNoSpecifiedTests=false
 
 soak: all
-	$(MVN) --quiet -pl java/cli -am verify -Damaze.faults=$(FAULTS) -Damaze.seed=$(SEED) -Dit.test=SoakIT -Dtest=None \
+	$(MVN) --quiet -pl java/testing -am verify -Damaze.faults=$(FAULTS) -Damaze.seed=$(SEED) -Dit.test=SoakIT -Dtest=None \
 		-Dsurefire.failIfNoSpecifiedTests=false -Dfailsafe.failIfNoSpecifiedTests=false
 
 fuzz:
 	@scripts/setup engine
-	$(MVN) --quiet -pl java/cli -am test -Djqwik.tries.default=$(TRIES) -Dtest='*FuzzTest' -Dsurefire.failIfNoSpecifiedTests=false
+	$(MVN) --quiet -pl java/hosts -am test -Djqwik.tries.default=$(TRIES) -Dtest='*FuzzTest' -Dsurefire.failIfNoSpecifiedTests=false
 
 test-package: package
 	@scripts/setup lintian

@@ -22,7 +22,9 @@
   <modules>
     <module>java/core</module>
     <module>java/loader</module>
-    <module>java/cli</module>
+    <module>java/ingest</module>
+    <module>java/hosts</module>
+    <module>java/testing</module>
     <module>bench</module>
   </modules>
 

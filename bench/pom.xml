@@ -17,8 +17,15 @@
   <dependencies>
     <dependency>
       <groupId>amaze</groupId>
-      <artifactId>amaze-cli</artifactId>
+      <artifactId>amaze-hosts</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>amaze</groupId>
+      <artifactId>amaze-core</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
     </dependency>
     <!-- pgJDBC's annotations, without which javac warns. -->
     <dependency>

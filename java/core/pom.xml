@@ -92,5 +92,24 @@
         </includes>
       </resource>
     </resources>
+    <plugins>
+      <!-- The tests of other modules use these tests' fixtures, so the jar must exist in every build. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <skip>false</skip>
+              <includes>
+                <include>amaze/**</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 </project>

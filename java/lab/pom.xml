@@ -23,6 +23,13 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>amaze</groupId>
+      <artifactId>amaze-core</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>ai.djl.pytorch</groupId>
       <artifactId>pytorch-engine</artifactId>
       <version>0.36.0</version>
