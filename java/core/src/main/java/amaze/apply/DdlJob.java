@@ -90,9 +90,7 @@ public final class DdlJob {
       return works;
     } catch (RuntimeException caught) {
       AmazeException failure = AmazeException.from(caught);
-      throw failure.endsRun() || failure.is(SqlState.INTERNAL)
-          ? new AmazeException(failure.sqlState(), failure.message(), AGAIN)
-          : failure;
+      throw failure.endsRun() || failure.is(SqlState.INTERNAL) ? failure.withHint(AGAIN) : failure;
     }
   }
 

@@ -69,11 +69,13 @@ public final class IndexDropper {
             build.name(), Optional::empty, () -> buildStore.find(build).ifPresent(this::dropWhole));
       }
     } catch (AmazeException failure) {
-      failure.throwIfFatal();
       journal.warn(
           subject,
           DropReason.PUT_OFF.toString(),
-          "it is to be dropped (" + build.detail() + "), but " + failure.message(),
+          "it is to be dropped ("
+              + build.detail()
+              + "), but "
+              + failure.throwIfFatal().withoutValues(),
           "The next apply, revert or night drops it.");
       return;
     }

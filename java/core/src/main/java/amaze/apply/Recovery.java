@@ -61,7 +61,8 @@ final class Recovery {
           .warn(
               Journal.Subject.of(build),
               DropReason.PUT_OFF.toString(),
-              "an earlier call has left it unfinished, and " + failure.throwIfFatal().message(),
+              "an earlier call has left it unfinished, and "
+                  + failure.throwIfFatal().withoutValues(),
               null);
     }
   }

@@ -152,7 +152,7 @@ public final class TrialBuild {
           .forEach(
               statement ->
                   attempt(
-                      statement.sql(),
+                      statement.statement().text(),
                       () -> times.put(statement, transaction.time(statement, LONGEST_RUN))));
       transaction.begin();
       for (Index index : needed) {
@@ -247,10 +247,8 @@ public final class TrialBuild {
         work.run();
       }
     } catch (AmazeException failure) {
-      failure.throwIfFatal();
-      problem
-          .events()
-          .warning(Phrases.quoted(subject) + " could not be measured: " + failure.message(), null);
+      String why = failure.throwIfFatal().withoutValues();
+      problem.events().warning(Phrases.quoted(subject) + " could not be measured: " + why, null);
     }
   }
 }

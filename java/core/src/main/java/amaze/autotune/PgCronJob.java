@@ -241,13 +241,13 @@ public final class PgCronJob {
                       facts.text("database")),
                   false));
     } catch (AmazeException failure) {
-      throw new AmazeException(
-          failure.sqlState(),
-          "pg_cron could not log in as " + Phrases.quoted(role) + ": " + failure.message(),
-          "It connects to cron.host, which is "
-              + Phrases.quoted(facts.text("host"))
-              + ". Allow that in pg_hba.conf or put the password in the server's ~/.pgpass."
-              + " Or set cron.use_background_workers = on and restart. Nothing was scheduled.");
+      throw failure
+          .reworded(why -> "pg_cron could not log in as " + Phrases.quoted(role) + ": " + why)
+          .withHint(
+              "It connects to cron.host, which is "
+                  + Phrases.quoted(facts.text("host"))
+                  + ". Allow that in pg_hba.conf or put the password in the server's ~/.pgpass."
+                  + " Or set cron.use_background_workers = on and restart. Nothing was scheduled.");
     }
     String timeout =
         job.row("SELECT pg_catalog.current_setting('statement_timeout') AS timeout")

@@ -101,7 +101,7 @@ public final class Catalog {
                       + Quoting.literal(Quoting.forRegclass(sqlName))
                       + "::pg_catalog.regclass, 0)"));
     } catch (AmazeException failure) {
-      throw new AmazeException(failure.sqlState(), failure.message(), hint);
+      throw failure.withHint(hint);
     }
     return table(found.path(0).asText(), found.path(1).asText())
         .orElseThrow(

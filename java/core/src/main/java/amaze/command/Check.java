@@ -158,10 +158,11 @@ final class Check implements Command {
           throw ChatModel.nonsense("its answer does not keep to the JSON schema");
         }
       } catch (AmazeException failure) {
-        throw new AmazeException(
-            failure.throwIfFatal().sqlState(),
-            "the model " + name + " has failed: " + failure.message(),
-            failure.hint().orElse("Use a model and a server that support structured output."));
+        throw failure
+            .throwIfFatal()
+            .reworded(why -> "the model " + name + " has failed: " + why)
+            .withHint(
+                failure.hint().orElse("Use a model and a server that support structured output."));
       }
     }
     return name + " has answered a test question in " + Phrases.duration(deadline.elapsed());

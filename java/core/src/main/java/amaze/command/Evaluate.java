@@ -89,7 +89,8 @@ final class Evaluate implements Command {
         failure.throwIfFatal();
         others.add(
             () ->
-                run.addUnplanned(statement, "It cannot be simulated: " + failure.message() + "."));
+                run.addUnplanned(
+                    statement, "It cannot be simulated: " + failure.withoutValues() + "."));
       }
     }
 

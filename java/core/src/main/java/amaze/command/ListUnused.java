@@ -93,7 +93,7 @@ final class ListUnused implements Command {
     } catch (AmazeException failure) {
       events.notice(
           "could not tell the planner's own scans from real ones: "
-              + failure.throwIfFatal().message(),
+              + failure.throwIfFatal().withoutValues(),
           null);
       return any -> false;
     }
@@ -107,9 +107,7 @@ final class ListUnused implements Command {
     try {
       return tables.resolveOids(new Catalog(session, new Sandbox(session)));
     } catch (AmazeException failure) {
-      throw new AmazeException(
-          failure.sqlState(),
-          failure.message(),
+      throw failure.withHint(
           failure.hint().orElse("On a replica, leave out the options tables and skip_tables."));
     }
   }

@@ -38,9 +38,7 @@ final class TableFilter {
     try {
       return names.stream().map(name -> catalog.named(name).oid()).toList();
     } catch (AmazeException failure) {
-      failure.throwIfFatal();
-      throw new AmazeException(
-          failure.sqlState(), option + ": " + failure.message(), failure.hint().orElse(null));
+      throw failure.throwIfFatal().reworded(why -> option + ": " + why);
     }
   }
 }

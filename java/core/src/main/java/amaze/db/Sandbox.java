@@ -121,10 +121,10 @@ public final class Sandbox {
             failure.sqlState(), "another session holds a lock on one of its tables", null);
       }
       if (failure.is(SqlState.NO_PRIVILEGE) && !role.equals(usual)) {
-        throw new AmazeException(
-            failure.sqlState(),
-            failure.message() + " (as " + Phrases.quoted(role) + ", whose functions it could run)",
-            "Let that role read the table, or give its functions to a role that may.");
+        throw failure
+            .reworded(
+                why -> why + " (as " + Phrases.quoted(role) + ", whose functions it could run)")
+            .withHint("Let that role read the table, or give its functions to a role that may.");
       }
       throw failure;
     }

@@ -33,10 +33,9 @@ final class SecurityDefinerContainment implements Containment {
       if (!failure.is(SqlState.NO_PRIVILEGE)) {
         throw failure;
       }
-      throw new AmazeException(
-          failure.sqlState(),
-          "amaze plans inside temporary functions, and cannot create them: " + failure.message(),
-          "GRANT TEMPORARY on this database to " + Quoting.name(session.role()) + ".");
+      throw failure
+          .reworded(why -> "amaze plans inside temporary functions, and cannot create them: " + why)
+          .withHint("GRANT TEMPORARY on this database to " + Quoting.name(session.role()) + ".");
     }
     // Only the sidecar is sure to be a superuser on a server with this version's guard.c.
     if (session.caller().pid().isPresent()) {

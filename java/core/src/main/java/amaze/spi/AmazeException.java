@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The one exception of amaze: an SQLSTATE, a message that names the cause, and a hint. */
@@ -14,21 +15,23 @@ public final class AmazeException extends RuntimeException {
   private final String sqlState;
   private final @Nullable String hint;
   private final int position;
-  private final boolean fromServer;
+
+  /** The message with the error's class in place of any text that amaze has not written. */
+  private final String redacted;
 
   public AmazeException(String sqlState, String message, @Nullable String hint) {
-    this(sqlState, message, hint, -1, false);
+    this(sqlState, message, hint, -1, message);
   }
 
   /** An error that the server has raised. */
   public AmazeException(String sqlState, String message, @Nullable String hint, int position) {
-    this(sqlState, message, hint, position, true);
+    this(sqlState, message, hint, position, SqlState.describe(sqlState));
   }
 
   private AmazeException(
-      String sqlState, String message, @Nullable String hint, int position, boolean fromServer) {
+      String sqlState, String message, @Nullable String hint, int position, String redacted) {
     super(message);
-    this.fromServer = fromServer;
+    this.redacted = redacted;
     this.sqlState = sqlState;
     this.hint = hint;
     this.position = position;
@@ -84,7 +87,20 @@ public final class AmazeException extends RuntimeException {
 
   /** For an error that a user's function may have raised, with any SQLSTATE and any text. */
   public String withoutServerText() {
-    return fromServer ? SqlState.condition(sqlState) + " (SQLSTATE " + sqlState + ")" : message();
+    return redacted;
+  }
+
+  /**
+   * The same failure in its context. Unlike a new exception made from {@link #message}, it still
+   * knows which of its words are the server's.
+   */
+  public AmazeException reworded(UnaryOperator<String> wording) {
+    return new AmazeException(
+        sqlState, wording.apply(message()), hint, position, wording.apply(redacted));
+  }
+
+  public AmazeException withHint(@Nullable String other) {
+    return new AmazeException(sqlState, message(), other, position, redacted);
   }
 
   public Optional<String> hint() {

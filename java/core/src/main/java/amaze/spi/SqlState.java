@@ -74,10 +74,9 @@ public final class SqlState {
     return ABOUT_OBJECTS.stream().anyMatch(state::startsWith) && !state.equals(SYNTAX);
   }
 
-  static String condition(String state) {
-    return CONDITIONS.getOrDefault(
-        state,
-        CONDITIONS.getOrDefault(
-            state.substring(0, Math.min(2, state.length())), "the server has raised an error"));
+  static String describe(String state) {
+    String itsClass = state.substring(0, Math.min(2, state.length()));
+    String general = CONDITIONS.getOrDefault(itsClass, "the server has raised an error");
+    return CONDITIONS.getOrDefault(state, general) + " (SQLSTATE " + state + ")";
   }
 }
