@@ -12,23 +12,30 @@ import amaze.workload.Workload;
 import java.util.Collection;
 import java.util.List;
 
-/** Everything that an advisor is given. */
+/**
+ * Everything that an advisor is given.
+ *
+ * @param cutShort whether the time limit has left out some candidates
+ */
 public record TuningProblem(
     DatabaseContext server,
     WhatIf whatIf,
     SizeModel sizes,
     List<Candidate> candidates,
+    boolean cutShort,
     Limits limits,
     Deadline deadline,
     EventListener events) {
 
   public TuningProblem within(Bytes budget) {
     Limits smaller = new Limits(budget, limits.maxIndexes(), limits.minSaving(), limits.maxSteps());
-    return new TuningProblem(server, whatIf, sizes, candidates, smaller, deadline, events);
+    return new TuningProblem(
+        server, whatIf, sizes, candidates, cutShort, smaller, deadline, events);
   }
 
-  public TuningProblem with(List<Candidate> others) {
-    return new TuningProblem(server, whatIf, sizes, others, limits, deadline, events);
+  public TuningProblem with(List<Candidate> others, boolean incomplete) {
+    return new TuningProblem(
+        server, whatIf, sizes, others, cutShort || incomplete, limits, deadline, events);
   }
 
   public Workload workload() {

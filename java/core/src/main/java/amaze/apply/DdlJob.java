@@ -11,10 +11,11 @@ import amaze.spi.EventListener;
 import amaze.spi.SqlState;
 import amaze.sql.Quoting;
 import amaze.text.Json;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
@@ -23,6 +24,9 @@ import java.util.stream.Collectors;
  */
 public final class DdlJob {
   private static final String AGAIN = "Call it again, which finishes or cleans up what was begun.";
+
+  /** The summary of a job, and whether it has reached its aim apart from the journal's failures. */
+  public record Report(String summary, boolean complete) {}
 
   private final Session session;
   private final DdlOptions ddlOptions;
@@ -60,7 +64,7 @@ public final class DdlJob {
           "amaze cannot change indexes through a pooler",
           "Connect to the server itself. A concurrent build needs a session of its own.");
     }
-    Prerequisite.ofServer(session.database()).stream()
+    session.prerequisites().stream()
         .filter(each -> !each.isAboutRecording())
         .forEach(Prerequisite::require);
     History history = History.open(session);
@@ -68,26 +72,49 @@ public final class DdlJob {
     return history;
   }
 
-  /** After {@link #require}. */
-  public static DdlJob run(
-      Session session, DdlOptions ddlOptions, EventListener events, Consumer<DdlJob> job) {
-    DdlJob works = new DdlJob(session, ddlOptions, events);
-    if (ddlOptions.dryRun() && works.closing.filter(Deadline::passed).isPresent()) {
-      events.notice(works.outsideWindow() + ", so this is what would be done within it", null);
+  /**
+   * After {@link #require}. Returns the journal's rows. A script must be able to tell that
+   * something is left to do, so that ends in an error.
+   */
+  public static List<ObjectNode> run(
+      Session session, DdlOptions options, EventListener events, Function<DdlJob, Report> work) {
+    DdlJob job = new DdlJob(session, options, events);
+    Report report = job.run(work);
+    Optional<String> failure = job.journal.firstSetback();
+    if (!report.complete() || failure.isPresent()) {
+      throw new AmazeException(
+          SqlState.PUT_OFF,
+          report.summary() + failure.map(why -> " (" + why + ")").orElse(""),
+          options.dryRun()
+              ? "Not everything could be done if this were no dry run. Nothing was changed."
+              : "Not everything could be done. What was done stays, and the next call goes on from there. See amaze.journal.");
+    }
+    events.notice(report.summary(), null);
+    return job.journal.outcomes();
+  }
+
+  /** Only finishes what an earlier call has left. */
+  public static void recover(Session session, DdlOptions options, EventListener events) {
+    require(session);
+    new DdlJob(session, options, events).run(job -> new Report("", true));
+  }
+
+  private Report run(Function<DdlJob, Report> work) {
+    if (ddlOptions.dryRun() && closing.filter(Deadline::passed).isPresent()) {
+      events.notice(outsideWindow() + ", so this is what would be done within it", null);
     }
     try {
-      boolean records =
-          Prerequisite.ofServer(session.database()).stream().allMatch(Prerequisite::allowsReading);
+      boolean records = session.prerequisites().stream().allMatch(Prerequisite::allowsReading);
       if (records) {
-        works.endPeriod();
+        endPeriod();
       }
-      works.servers.observe(works.buildStore);
-      new Recovery(works).run();
-      job.accept(works);
-      if (records && works.journal.tookSteps()) {
-        works.endPeriod();
+      servers.observe(buildStore);
+      new Recovery(this).run();
+      Report report = work.apply(this);
+      if (records && journal.tookSteps()) {
+        endPeriod();
       }
-      return works;
+      return report;
     } catch (RuntimeException caught) {
       AmazeException failure = AmazeException.from(caught);
       throw failure.endsRun() || failure.is(SqlState.INTERNAL) ? failure.withHint(AGAIN) : failure;

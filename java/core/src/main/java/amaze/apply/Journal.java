@@ -70,13 +70,13 @@ public final class Journal {
 
   /** As in "2 built, 1 reverted". */
   public String tally() {
-    return outcomes.isEmpty()
-        ? "nothing to do"
-        : outcomes.stream()
+    String counts =
+        outcomes.stream()
             .map(entry -> entry.path("action").asText())
             .distinct()
             .map(action -> count(action) + " " + action)
             .collect(joining(", "));
+    return (dryRun ? "[dry run] " : "") + (counts.isEmpty() ? "nothing to do" : counts);
   }
 
   /** Whether something that was meant to happen has not. */

@@ -2,12 +2,15 @@ package amaze.apply;
 
 import static java.util.Objects.requireNonNull;
 
+import amaze.advisor.RankedIndex;
 import amaze.advisor.RegressionRisk;
 import amaze.advisor.TuningProblem;
 import amaze.db.Session;
 import amaze.index.Index;
 import amaze.spi.AmazeException;
+import amaze.spi.EventListener;
 import amaze.spi.SqlState;
+import amaze.text.Arguments;
 import amaze.text.Phrases;
 import amaze.whatif.WhatIf;
 import amaze.workload.PlannedStatement;
@@ -39,13 +42,17 @@ public final class TrialBuild {
 
   /** Which indexes are in doubt. */
   public enum Scope {
+    NONE,
     RISKY,
     ALL
   }
 
+  /** The indexes that stay, and a sentence on each index that was in doubt. */
+  public record Findings(List<Index> kept, Map<Index, String> sentences) {}
+
   private final TuningProblem problem;
   private final WhatIf whatIf;
-  private final DdlOptions ddlOptions;
+
   private final List<Index> advised;
   private final Map<Index, List<PlannedStatement>> doubted = new LinkedHashMap<>();
   private final Map<PlannedStatement, RollbackTransaction.Timing> times = new HashMap<>();
@@ -53,11 +60,10 @@ public final class TrialBuild {
   private final Set<Index> failed = new HashSet<>();
 
   /** The indexes come best first. */
-  public TrialBuild(
-      TuningProblem problem, List<Index> advised, Scope scope, DdlOptions ddlOptions) {
+  private TrialBuild(TuningProblem problem, List<Index> advised, Scope scope) {
     this.problem = problem;
     this.whatIf = problem.whatIf();
-    this.ddlOptions = ddlOptions;
+
     this.advised = advised;
     for (Index index : advised) {
       boolean risky =
@@ -80,35 +86,41 @@ public final class TrialBuild {
     }
   }
 
-  public void run() {
+  public static Findings run(TuningProblem problem, List<Index> indexes, Scope scope) {
+    if (scope == Scope.NONE || indexes.isEmpty()) {
+      return new Findings(indexes, Map.of());
+    }
+    List<Index> ranked =
+        RankedIndex.of(indexes, problem.whatIf()).stream().map(RankedIndex::index).toList();
+    return new TrialBuild(problem, ranked, scope).run();
+  }
+
+  private Findings run() {
+    EventListener events = problem.events();
     List<Index> needed = advised.stream().filter(this::isNeeded).toList();
     if (needed.isEmpty()) {
-      problem
-          .events()
-          .notice(
-              "no index is in doubt that could be measured, so none was built",
-              "Only a SELECT is run, and only on tables that you own."
-                  + (doubted.size() < advised.size()
-                      ? " {\"measure\": \"all\"} tries the safe indexes too."
-                      : ""));
+      String others =
+          doubted.size() < advised.size()
+              ? " {\"measure\": \"all\"} tries the safe indexes too."
+              : "";
+      events.notice(
+          "no index is in doubt that could be measured, so none was built",
+          "Only a SELECT is run, and only on tables that you own." + others);
     } else {
-      problem
-          .events()
-          .notice(
-              ("measuring: writes to "
-                      + Phrases.some(
-                          needed.stream().map(index -> index.table().sql()).distinct().toList(),
-                          10))
-                  + " are blocked until the trial is rolled back",
-              null);
-      rehearse(needed);
+      String tables =
+          Phrases.some(needed.stream().map(index -> index.table().sql()).distinct().toList(), 10);
+      events.notice(
+          "measuring: writes to " + tables + " are blocked until the trial is rolled back", null);
+      measure(needed);
     }
-    doubted
-        .keySet()
-        .forEach(
-            index ->
-                findings.computeIfAbsent(
-                    index, any -> "It could not be measured: " + obstacle(index) + "."));
+    for (Index index : doubted.keySet()) {
+      findings.computeIfAbsent(index, any -> "It could not be measured: " + obstacle(index) + ".");
+      if (failed.contains(index)) {
+        events.notice("left out " + index + ". " + findings.get(index), null);
+      }
+    }
+    return new Findings(
+        advised.stream().filter(index -> !failed.contains(index)).toList(), Map.copyOf(findings));
   }
 
   private String obstacle(Index index) {
@@ -134,18 +146,10 @@ public final class TrialBuild {
     return index.keys().stream().allMatch(key -> key.column().isPresent());
   }
 
-  public List<Index> kept() {
-    return advised.stream().filter(index -> !failed.contains(index)).toList();
-  }
-
-  /** A sentence on each index that was in doubt. */
-  public Map<Index, String> findings() {
-    return Collections.unmodifiableMap(findings);
-  }
-
-  private void rehearse(List<Index> needed) {
+  private void measure(List<Index> needed) {
     try (RollbackTransaction transaction =
-        new RollbackTransaction(problem.server(), ddlOptions, problem.events())) {
+        new RollbackTransaction(
+            problem.server(), DdlOptions.parse(Arguments.NONE), problem.events())) {
       doubted.values().stream()
           .flatMap(List::stream)
           .distinct()

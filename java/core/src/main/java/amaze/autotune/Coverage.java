@@ -4,17 +4,13 @@ import amaze.apply.DdlJob;
 import amaze.history.statements.StatementHistory;
 import amaze.spi.EventListener;
 import amaze.text.Phrases;
-import amaze.workload.PlannedStatement;
 import amaze.workload.SkippedStatement;
 import amaze.workload.Workload;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** How much of the application's work a night has seen and planned. */
 public final class Coverage {
@@ -28,20 +24,11 @@ public final class Coverage {
   private final double readable;
   private final boolean silent;
 
-  public Coverage(DdlJob job, StatementHistory statementHistory, Workload workload) {
+  Coverage(DdlJob job, DecayedWorkload recent, Workload workload) {
     this.workload = workload;
-    this.readable = DecayedWorkload.readableShare(job, statementHistory);
-    Instant since = job.began().minus(LONGEST_SILENCE);
-    Set<String> keys =
-        Stream.concat(
-                workload.planned().stream().map(PlannedStatement::statement),
-                workload.missed().stream().map(SkippedStatement::statement))
-            .flatMap(statement -> StatementHistory.key(statement).stream())
-            .collect(Collectors.toSet());
-    this.silent =
-        statementHistory.periods().stream()
-            .filter(period -> period.ended().isAfter(since))
-            .allMatch(period -> Collections.disjoint(period.figures().keySet(), keys));
+    this.readable = recent.readableShare();
+    Set<String> called = recent.history().calledSince(job.began().minus(LONGEST_SILENCE));
+    this.silent = Collections.disjoint(called, StatementHistory.keys(workload));
   }
 
   /** Statements that the caller may not read count as not planned. */

@@ -9,6 +9,8 @@ import amaze.db.Session;
 import amaze.history.statements.ExecutionStats;
 import amaze.history.statements.StatementHistory;
 import amaze.history.statements.StatementHistoryStore;
+import amaze.pipeline.InputWorkload;
+import amaze.pipeline.WorkloadSource;
 import amaze.workload.Statement;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -20,7 +22,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Makes one workload of the last nights' traffic. */
@@ -28,17 +29,29 @@ public final class DecayedWorkload {
   /** However much an index is said to save, this share of a call's time is left. */
   private static final double LEAST_LEFT = 0.01;
 
-  private DecayedWorkload() {}
+  private final DdlJob job;
+  private final StatementHistory history;
+
+  /** Gives a notice if the caller may not read all statements. */
+  public DecayedWorkload(DdlJob job) {
+    this.job = job;
+    this.history = job.trafficLog().traffic();
+    WorkloadSource.reportHidden(hidden(), job.session(), job.events());
+  }
+
+  public StatementHistory history() {
+    return history;
+  }
 
   /**
    * The statements that the caller may read, those that take most time first. Each has the calls of
    * several nights, and the time that one call takes with the indexes of today.
    */
-  public static List<Statement> statements(DdlJob job, StatementHistory statementHistory) {
-    Map<String, Double> calls = statementHistory.blendedCalls();
+  public InputWorkload all() {
+    Map<String, Double> calls = history.blendedCalls();
     calls.keySet().removeIf(isReadable(job.session()).negate());
     Map<String, StatementHistory.Stretch> latest = new HashMap<>();
-    calls.keySet().forEach(key -> latest.put(key, statementHistory.latestOfAnyKind(key)));
+    calls.keySet().forEach(key -> latest.put(key, history.latestOfAnyKind(key)));
     Comparator<String> byTime =
         Comparator.comparingDouble(
             key ->
@@ -60,40 +73,38 @@ public final class DecayedWorkload {
                             statement(key, text, count, requireNonNull(latest.get(key)), gains))));
     statements.sort(
         Comparator.comparingDouble(each -> -each.measured().orElseThrow().milliseconds()));
-    return statements;
+    String hint = "Let the application run against this database for a while.";
+    return new InputWorkload(statements, Optional.empty(), Optional.of(hint));
   }
 
-  /** Without those that have had no call since then, whose index would be retired at once. */
-  public static List<Statement> calledSince(
-      Instant since, DdlJob job, StatementHistory statementHistory) {
-    Set<String> called =
-        statementHistory.periods().stream()
-            .filter(period -> period.ended().isAfter(since))
-            .flatMap(period -> period.figures().keySet().stream())
-            .collect(Collectors.toSet());
-    return statements(job, statementHistory).stream()
-        .filter(statement -> StatementHistory.key(statement).filter(called::contains).isPresent())
-        .toList();
+  /** Without the statements that have had no call since then. */
+  InputWorkload calledSince(Instant since, InputWorkload all) {
+    Set<String> called = history.calledSince(since);
+    List<Statement> statements =
+        all.statements().stream()
+            .filter(each -> StatementHistory.key(each).filter(called::contains).isPresent())
+            .toList();
+    return new InputWorkload(statements, all.age(), all.hintIfEmpty());
   }
 
   /** The role of each statement that is left out. */
-  public static List<String> hidden(DdlJob job, StatementHistory statementHistory) {
+  List<String> hidden() {
     Stream<String> stored =
-        statementHistory.blendedCalls().keySet().stream()
+        history.blendedCalls().keySet().stream()
             .filter(isReadable(job.session()).negate())
             .map(StatementHistory::roleIn);
     return Stream.concat(stored, job.trafficLog().hidden().stream()).toList();
   }
 
   /** The share of the time that goes to statements which the caller may read. */
-  static double readableShare(DdlJob job, StatementHistory statementHistory) {
+  double readableShare() {
     Predicate<String> isReadable = isReadable(job.session());
     double all = 0;
     double readable = 0;
-    for (Map.Entry<String, Double> calls : statementHistory.blendedCalls().entrySet()) {
+    for (Map.Entry<String, Double> calls : history.blendedCalls().entrySet()) {
       double time =
           calls.getValue()
-              * statementHistory.latestOfAnyKind(calls.getKey()).figures().millisecondsPerCall();
+              * history.latestOfAnyKind(calls.getKey()).figures().millisecondsPerCall();
       all += time;
       readable += isReadable.test(calls.getKey()) ? time : 0;
     }

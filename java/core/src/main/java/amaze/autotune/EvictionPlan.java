@@ -1,11 +1,16 @@
 package amaze.autotune;
 
 import amaze.advisor.FrontierPoint;
+import amaze.advisor.TuningProblem;
+import amaze.candidate.Candidate;
 import amaze.catalog.Bytes;
+import amaze.index.Index;
+import amaze.search.ConfigurationSearch;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.ToDoubleFunction;
 
 /**
@@ -15,14 +20,21 @@ import java.util.function.ToDoubleFunction;
  * @param room what new indexes may take once these have gone
  */
 public record EvictionPlan(List<EvictionCandidate> leaving, Bytes room) {
-  public static EvictionPlan none(Bytes free) {
-    return new EvictionPlan(List.of(), free);
+  /** Nothing has to go while the free part of the budget holds every candidate. */
+  static EvictionPlan of(TuningProblem problem, List<EvictionCandidate> holdings, Bytes free) {
+    List<Index> candidates = problem.candidates().stream().map(Candidate::index).toList();
+    if (holdings.isEmpty() || !problem.reserved(candidates).exceeds(free)) {
+      return new EvictionPlan(List.of(), free);
+    }
+    ConfigurationSearch search = new ConfigurationSearch(problem, List.of(), Set.of());
+    search.best();
+    return best(search.offers(), holdings, free);
   }
 
   /** For the offer that saves most over what must go for it. Of equal ones the first wins. */
   public static EvictionPlan best(
       List<FrontierPoint> offers, List<EvictionCandidate> holdings, Bytes free) {
-    EvictionPlan best = none(free);
+    EvictionPlan best = new EvictionPlan(List.of(), free);
     double most = 0;
     for (FrontierPoint point : offers) {
       ToDoubleFunction<EvictionCandidate> price = candidate -> candidate.price(point.indexes());

@@ -14,8 +14,6 @@ import amaze.history.TrainingDataStore;
 import amaze.history.statements.StatementHistory;
 import amaze.text.Json;
 import amaze.whatif.WhatIf;
-import amaze.workload.PlannedStatement;
-import amaze.workload.SkippedStatement;
 import amaze.workload.TableScans;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
@@ -26,8 +24,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Weighs what each new index has done to the statements, and drops those that have done harm. */
 public final class IndexVerifier {
@@ -62,12 +58,7 @@ public final class IndexVerifier {
     this.statementHistory = statementHistory;
 
     this.calls = statementHistory.blendedCalls();
-    this.workload =
-        Stream.concat(
-                whatIf.workload().planned().stream().map(PlannedStatement::statement),
-                whatIf.workload().missed().stream().map(SkippedStatement::statement))
-            .flatMap(statement -> StatementHistory.key(statement).stream())
-            .collect(Collectors.toSet());
+    this.workload = StatementHistory.keys(whatIf.workload());
     this.countedSince = Scanned.countedSince(job.session().database());
     this.trials =
         job.ledger().owned().stream()

@@ -13,6 +13,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** One night's row of amaze.nights. A dry run has none. */
 public final class TuningRunLog {
@@ -36,23 +37,21 @@ public final class TuningRunLog {
 
   private final DdlJob job;
   private final Database database;
-  private final Optional<Long> id;
+  private final Bytes budget;
+  private final long id;
 
-  /** Begins a night. */
-  public TuningRunLog(DdlJob job, JsonNode arguments) {
+  /** Begins a run. */
+  public TuningRunLog(DdlJob job, JsonNode arguments, Bytes budget) {
     this.job = job;
     this.database = job.session().database();
-    if (job.care().dryRun()) {
-      id = Optional.empty();
-      return;
-    }
-
-    id =
-        Optional.of(
-            database.row("SELECT nextval('amaze.nights_night_id_seq') AS id").integer("id"));
-    database.change(
+    this.budget = budget;
+    this.id =
+        job.care().dryRun()
+            ? 0
+            : database.row("SELECT nextval('amaze.nights_night_id_seq') AS id").integer("id");
+    change(
         "INSERT INTO amaze.nights (night_id, role_name, started_at, outcome, arguments) VALUES (?::bigint, ?, now(), ?, ?::jsonb)",
-        id.get(),
+        id,
         role(),
         Outcome.RUNNING,
         arguments);
@@ -76,7 +75,7 @@ public final class TuningRunLog {
   }
 
   /** That of the caller's last full search, unless a later one was left unfinished. */
-  public Optional<WorkloadFingerprint> routine() {
+  Optional<WorkloadFingerprint> lastFullSearch() {
     return database
         .query(
             "SELECT routine FROM amaze.nights WHERE role_name = ? AND routine IS NOT NULL", role())
@@ -85,47 +84,53 @@ public final class TuningRunLog {
         .map(row -> new WorkloadFingerprint((ObjectNode) row.json("routine")));
   }
 
-  /** Only the latest night keeps one. */
-  public void keep(Optional<WorkloadFingerprint> routine) {
-    id.ifPresent(
-        own ->
-            database.change(
-                "UPDATE amaze.nights SET routine = CASE WHEN night_id = ?::bigint THEN ?::json END WHERE role_name = ? AND (routine IS NOT NULL OR night_id = ?::bigint)",
-                own,
-                routine.map(WorkloadFingerprint::json).orElse(null),
-                role(),
-                own));
+  /** Only the latest run keeps one. */
+  void keep(Optional<WorkloadFingerprint> fingerprint) {
+    change(
+        "UPDATE amaze.nights SET routine = CASE WHEN night_id = ?::bigint THEN ?::json END WHERE role_name = ? AND (routine IS NOT NULL OR night_id = ?::bigint)",
+        id,
+        fingerprint.map(WorkloadFingerprint::json).orElse(null),
+        role(),
+        id);
   }
 
-  /** The share of the workload's time that the night could plan. */
-  public void notePlanned(double share) {
-    id.ifPresent(
-        own ->
-            database.change(
-                "UPDATE amaze.nights SET planned_pct = ?::numeric WHERE night_id = ?::bigint",
-                RunRecord.percent(share),
-                own));
+  Bytes budget() {
+    return budget;
   }
 
-  public void end(Outcome outcome, String summary, Bytes budget, Optional<Long> runId) {
-    id.ifPresent(
-        own ->
-            database.change(
-                "UPDATE amaze.nights SET finished_at = now(), outcome = ?, summary = ?, budget_bytes = ?::bigint, owned_bytes = ?::bigint, run_id = ?::bigint WHERE night_id = ?::bigint",
-                outcome,
-                summary,
-                budget.value(),
-                job.ledger().sizeOf(any -> true).value(),
-                runId.orElse(null),
-                own));
+  /** The share of the workload's time that the run could plan. */
+  void notePlanned(double share) {
+    change(
+        "UPDATE amaze.nights SET planned_pct = ?::numeric WHERE night_id = ?::bigint",
+        RunRecord.percent(share),
+        id);
   }
 
-  /** Deletes what the caller's nights have recorded before that time. */
-  public void expire(Duration keep) {
-    id.ifPresent(
-        any ->
-            database.change(
-                Resources.sql(TuningRunLog.class, "expire.sql"), role(), keep.toMillis()));
+  /** The row of amaze.runs that holds its advice. */
+  void noteRun(long runId) {
+    change("UPDATE amaze.nights SET run_id = ?::bigint WHERE night_id = ?::bigint", runId, id);
+  }
+
+  DdlJob.Report end(Outcome outcome, String summary) {
+    change(
+        "UPDATE amaze.nights SET finished_at = now(), outcome = ?, summary = ?, budget_bytes = ?::bigint, owned_bytes = ?::bigint WHERE night_id = ?::bigint",
+        outcome,
+        summary,
+        budget.value(),
+        job.ledger().sizeOf(any -> true).value(),
+        id);
+    return new DdlJob.Report(summary, outcome != Outcome.INCOMPLETE);
+  }
+
+  /** Deletes what the caller's runs have recorded before that time. */
+  void expire(Duration keep) {
+    change(Resources.sql(TuningRunLog.class, "expire.sql"), role(), keep.toMillis());
+  }
+
+  private void change(String sql, @Nullable Object... parameters) {
+    if (!job.care().dryRun()) {
+      database.change(sql, parameters);
+    }
   }
 
   private String role() {

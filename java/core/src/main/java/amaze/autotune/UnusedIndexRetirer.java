@@ -7,7 +7,6 @@ import amaze.apply.IndexBlocklist;
 import amaze.apply.Journal;
 import amaze.apply.ManagedIndex;
 import amaze.history.TableFingerprint;
-import amaze.history.statements.SnapshotDelta;
 import amaze.history.statements.StatementHistory;
 import amaze.history.statements.StatementHistoryStore;
 import amaze.text.Json;
@@ -36,15 +35,14 @@ public final class UnusedIndexRetirer {
   /** Twice the ratio below which an index is reverted, so that it does not come and go. */
   private static final double OUTWEIGHS = 4;
 
-  /** A period keeps no more statements than this. */
-  private static final int FULL_PERIOD = 2_000;
-
   private final DdlJob job;
+  private final DecayedWorkload recent;
   private final StatementHistory statementHistory;
 
-  public UnusedIndexRetirer(DdlJob job, StatementHistory statementHistory) {
+  public UnusedIndexRetirer(DdlJob job, DecayedWorkload recent) {
     this.job = job;
-    this.statementHistory = statementHistory;
+    this.recent = recent;
+    this.statementHistory = recent.history();
   }
 
   /** Notes which indexes are in use, and gives each one's scans since the last night. */
@@ -53,8 +51,7 @@ public final class UnusedIndexRetirer {
     String now = job.ledger().now().toString();
     for (ManagedIndex index : job.ledger().owned()) {
       Build build = index.build();
-      Set<String> called = new HashSet<>();
-      periodsSince(build.counted()).forEach(period -> called.addAll(period.figures().keySet()));
+      Set<String> called = statementHistory.calledSince(build.counted());
       long scanned = newScans(index, workload, called);
       scans.put(build, scanned);
       ObjectNode changes =
@@ -137,16 +134,11 @@ public final class UnusedIndexRetirer {
         .toList();
   }
 
-  private List<SnapshotDelta> periodsSince(Instant moment) {
-    return statementHistory.periods().stream()
-        .filter(period -> period.ended().isAfter(moment))
-        .toList();
-  }
-
   /** Whether the periods since then leave out no statement. */
   private boolean isRecordedSince(Instant moment) {
-    return periodsSince(moment).stream().allMatch(period -> period.figures().size() < FULL_PERIOD)
-        && DecayedWorkload.hidden(job, statementHistory).isEmpty();
+    return statementHistory.periodsSince(moment).stream()
+            .allMatch(period -> period.figures().size() < StatementHistoryStore.MOST_STATEMENTS)
+        && recent.hidden().isEmpty();
   }
 
   /**

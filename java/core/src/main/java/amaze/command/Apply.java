@@ -8,6 +8,7 @@ import amaze.catalog.Bytes;
 import amaze.db.Session;
 import amaze.history.History;
 import amaze.spi.EventListener;
+import amaze.text.Arguments;
 import amaze.workload.DatabaseContext;
 import java.util.List;
 import java.util.Optional;
@@ -21,10 +22,10 @@ final class Apply implements Command {
 
   Apply(Arguments arguments) {
     runId = arguments.runId();
-    Arguments options = arguments.options(DdlCommandSupport.OPTIONS, "indexes", "approve");
+    Arguments options = arguments.options(DdlOptions.NAMES, "indexes", "approve");
     approve = options.texts("approve").orElse(List.of());
     chosen = options.texts("indexes");
-    ddlOptions = DdlCommandSupport.care(options, DdlCommandSupport.PATIENCE);
+    ddlOptions = DdlOptions.parse(options);
   }
 
   @Override
@@ -33,21 +34,18 @@ final class Apply implements Command {
     // A run of amaze_evaluate has no budget.
     Bytes budget =
         new Bytes(history.run(Optional.of(runId)).path("budget_bytes").asLong(Long.MAX_VALUE));
-    DdlJob done =
-        DdlJob.run(
-            session,
-            ddlOptions,
-            events,
-            job -> {
-              DatabaseContext server = DatabaseContext.of(session);
-              Approvals approvals = new Approvals(job);
-              approvals.add(Approvals.parse(approve, server));
-              new RunApplier(job, server, approvals, history, runId)
-                  .run(
-                      chosen,
-                      () -> budget.minus(job.ledger().sizeOf(build -> build.runId() == runId)));
-            });
-    return DdlCommandSupport.finish(
-        done, "run " + runId + ": " + DdlCommandSupport.summary(done), true);
+    return Result.ofJob(
+        session,
+        ddlOptions,
+        events,
+        job -> {
+          DatabaseContext server = DatabaseContext.of(session);
+          Approvals approvals = new Approvals(job);
+          approvals.add(Approvals.parse(approve, server));
+          new RunApplier(job, server, approvals, history, runId)
+              .run(
+                  chosen, () -> budget.minus(job.ledger().sizeOf(build -> build.runId() == runId)));
+          return new DdlJob.Report("run " + runId + ": " + job.journal().tally(), true);
+        });
   }
 }

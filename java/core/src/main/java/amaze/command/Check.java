@@ -12,11 +12,13 @@ import amaze.llm.HttpChat;
 import amaze.llm.LlmSettings;
 import amaze.llm.Prompt;
 import amaze.llm.Schemas;
+import amaze.pipeline.IndicatorSource;
 import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
 import amaze.spi.EventListener;
 import amaze.spi.SqlState;
 import amaze.sql.Quoting;
+import amaze.text.Arguments;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import amaze.text.Resources;
@@ -57,7 +59,7 @@ final class Check implements Command {
               "pooler",
               "this connection goes through one, so amaze can advise but not change indexes"));
     }
-    all.addAll(Prerequisite.ofServer(session.database()));
+    all.addAll(session.prerequisites());
     all.add(Prerequisite.met("statistics", statistics(session)));
     if (!session.isInsideBackend()) {
       all.add(attempt("temporary functions", () -> contain(session)));

@@ -5,8 +5,8 @@ import amaze.apply.DdlOptions;
 import amaze.catalog.Bytes;
 import amaze.db.Session;
 import amaze.spi.EventListener;
+import amaze.text.Arguments;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 
 /**
@@ -19,13 +19,9 @@ record CrashCleanup(Arguments arguments) implements Command {
   @Override
   public Result run(Session session, EventListener events) {
     if (!arguments.json().at("/options/dry_run").asBoolean()) {
-      DdlJob.require(session);
-      DdlJob.run(
-          session,
-          new DdlOptions(WAIT, WAIT, WAIT, Bytes.ZERO, Optional.empty(), false),
-          events,
-          recovered -> {});
+      DdlOptions brief = new DdlOptions(WAIT, WAIT, WAIT, Bytes.ZERO, Optional.empty(), false);
+      DdlJob.recover(session, brief, events);
     }
-    return new Result(List.of(), List.of());
+    return Result.NONE;
   }
 }

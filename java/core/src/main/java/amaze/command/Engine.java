@@ -8,10 +8,10 @@ import amaze.history.History;
 import amaze.llm.LlmSettings;
 import amaze.spi.AmazeException;
 import amaze.spi.EventListener;
+import amaze.text.Arguments;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -90,7 +90,7 @@ public final class Engine {
           case CURRENT -> "this database keeps a history already";
         },
         null);
-    return new Result(List.of(), List.of());
+    return Result.NONE;
   }
 
   private static Optional<Caller> caller(JsonNode json) {

@@ -2,9 +2,8 @@ package amaze.command;
 
 import static java.util.Objects.requireNonNull;
 
-import amaze.advisor.Explanation;
+import amaze.advisor.Advisor;
 import amaze.advisor.RankedIndex;
-import amaze.advisor.RegressionRisk;
 import amaze.catalog.Bytes;
 import amaze.catalog.Catalog;
 import amaze.catalog.Table;
@@ -13,16 +12,22 @@ import amaze.index.CreateIndex;
 import amaze.index.Index;
 import amaze.index.IndexNames;
 import amaze.index.Key;
+import amaze.pipeline.AdviceOptions;
+import amaze.pipeline.IndexAdvice;
+import amaze.pipeline.IndicatorSource;
+import amaze.pipeline.Pipeline;
+import amaze.pipeline.PlannedWorkload;
+import amaze.pipeline.Recommendation;
+import amaze.pipeline.Summary;
+import amaze.pipeline.WorkloadSource;
 import amaze.spi.AmazeException;
-import amaze.spi.Deadline;
 import amaze.spi.EventListener;
 import amaze.spi.SqlState;
 import amaze.sql.Script;
+import amaze.text.Arguments;
 import amaze.whatif.simulated.PredicateSelectivity;
-import amaze.whatif.size.SizeModel;
 import amaze.workload.DatabaseContext;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,57 +63,46 @@ final class Evaluate implements Command {
 
   @Override
   public Result run(Session session, EventListener events) {
-    RunRecorder run = new RunRecorder("evaluate", arguments);
-    Deadline deadline = Deadline.after(RecommendationPipeline.DEFAULT_TIME_LIMIT);
     DatabaseContext server = indicator.equip(source.connect(session), events);
+    Pipeline pipeline = new Pipeline(server, AdviceOptions.DEFAULT.start(), events);
     List<CreateIndex> statements = parse(server.catalog());
-    WorkloadSource.Loaded loaded = source.load(server, deadline, events);
-    SizeModel sizes = new SizeModel(server, loaded.whatIf(), deadline);
+    PlannedWorkload plans = pipeline.plan(source.read(session, events));
 
     Map<Index, CreateIndex> simulated = new LinkedHashMap<>();
-    Map<Index, Bytes> built = new HashMap<>();
-    List<Runnable> others = new ArrayList<>();
+    List<IndexAdvice> others = new ArrayList<>();
     for (CreateIndex statement : statements) {
-      Index index = statement.index();
-      try {
-        loaded.whatIf().takeFromCaller(index);
-        requireBuildable(server, loaded.whatIf().evidence(), index);
-        Bytes size = sizes.size(index).expected();
-
-        Optional<String> twin = twin(index, simulated);
-        if (twin.isPresent()) {
-          others.add(
-              () ->
-                  run.addRedundant(
-                      statement, size, "The index " + twin.get() + " does this already."));
-        } else {
-          simulated.put(index, statement);
-          built.put(index, size);
-        }
-      } catch (AmazeException failure) {
-        failure.throwIfFatal();
-        others.add(
-            () ->
-                run.addUnplanned(
-                    statement, "It cannot be simulated: " + failure.withoutValues() + "."));
-      }
+      leftOut(statement, simulated, plans)
+          .ifPresentOrElse(others::add, () -> simulated.put(statement.index(), statement));
     }
-
-    List<Index> set = List.copyOf(simulated.keySet());
-    for (RankedIndex ranking : RankedIndex.of(set, loaded.whatIf())) {
-      run.add(
-          requireNonNull(simulated.get(ranking.index())),
-          requireNonNull(built.get(ranking.index())),
-          loaded.workload().share(ranking.effect().net()),
-          RegressionRisk.of(ranking.index(), set, loaded.whatIf()),
-          Explanation.of(ranking, set, loaded.whatIf()));
+    List<Index> indexes = List.copyOf(simulated.keySet());
+    List<IndexAdvice> rows = new ArrayList<>();
+    for (RankedIndex ranked : RankedIndex.of(indexes, plans.whatIf())) {
+      CreateIndex statement = requireNonNull(simulated.get(ranked.index()));
+      rows.add(IndexAdvice.of(statement, ranked, indexes, plans.whatIf(), plans.sizes()));
     }
-    others.forEach(Runnable::run);
-    Summary summary =
-        loaded.workload().planned().isEmpty()
-            ? Summary.ofNothingPlanned(loaded)
-            : new Summary(loaded, run.outcome(), Optional.empty());
-    return run.finish(loaded, Optional.empty(), List.of(), summary, events);
+    rows.addAll(others);
+    Summary summary = Summary.of(plans, IndexAdvice.total(rows));
+    Advisor.Advice advice = new Advisor.Advice(indexes, List.of());
+    Recommendation answer = new Recommendation(plans, Optional.empty(), advice, rows, summary);
+    return Result.of(pipeline.store("evaluate", arguments, answer, List.of()));
+  }
+
+  /** The row of an index that cannot be simulated, or whose job a built or earlier one does. */
+  private static Optional<IndexAdvice> leftOut(
+      CreateIndex statement, Map<Index, CreateIndex> earlier, PlannedWorkload plans) {
+    Index index = statement.index();
+    try {
+      plans.whatIf().takeFromCaller(index);
+      requireBuildable(plans.server(), plans.whatIf().evidence(), index);
+      Optional<Bytes> size = Optional.of(plans.sizes().size(index).expected());
+      return CreateIndex.builtCover(index)
+          .or(() -> Optional.ofNullable(earlier.get(index)).flatMap(CreateIndex::name))
+          .map(twin -> "The index " + twin + " does this already.")
+          .map(reason -> IndexAdvice.unplanned(statement, size, reason));
+    } catch (AmazeException failure) {
+      String reason = "It cannot be simulated: " + failure.throwIfFatal().withoutValues() + ".";
+      return Optional.of(IndexAdvice.unplanned(statement, Optional.empty(), reason));
+    }
   }
 
   /** HypoPG refuses what a build would refuse, for the methods that it has. */
@@ -149,11 +143,5 @@ final class Evaluate implements Command {
               : statement.named(names.next(statement.index())));
     }
     return statements;
-  }
-
-  /** The name of a built index that covers this one, or of the same index earlier in the list. */
-  private static Optional<String> twin(Index index, Map<Index, CreateIndex> earlier) {
-    return CreateIndex.builtCover(index)
-        .or(() -> Optional.ofNullable(earlier.get(index)).flatMap(CreateIndex::name));
   }
 }

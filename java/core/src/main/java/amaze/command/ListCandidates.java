@@ -7,12 +7,17 @@ import amaze.db.Session;
 import amaze.history.RunRecord;
 import amaze.index.CreateIndex;
 import amaze.index.Index;
-import amaze.spi.Deadline;
+import amaze.pipeline.AdviceOptions;
+import amaze.pipeline.Pipeline;
+import amaze.pipeline.PlannedWorkload;
+import amaze.pipeline.Summary;
+import amaze.pipeline.TableFilter;
+import amaze.pipeline.WorkloadSource;
 import amaze.spi.EventListener;
+import amaze.text.Arguments;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import amaze.whatif.ConfigurationDelta;
-import amaze.whatif.size.SizeModel;
 import amaze.workload.DatabaseContext;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
@@ -36,40 +41,33 @@ final class ListCandidates implements Command {
 
   @Override
   public Result run(Session session, EventListener events) {
-    Deadline deadline = Deadline.after(RecommendationPipeline.DEFAULT_TIME_LIMIT);
+
     DatabaseContext server = source.connect(session);
     Predicate<Table> wanted = tables.resolve(server.catalog());
-    WorkloadSource.Loaded loaded = source.load(server, deadline, events);
-    List<ColumnCandidate> columns = ColumnCandidate.of(loaded.workload(), wanted);
-    SizeModel sizes = new SizeModel(server, loaded.whatIf(), deadline);
-    sizes.prepare(columns.stream().map(ColumnCandidate::index).toList(), events);
+    Pipeline pipeline = new Pipeline(server, AdviceOptions.DEFAULT.start(), events);
+    PlannedWorkload plans = pipeline.plan(source.read(session, events));
+    List<ColumnCandidate> columns = ColumnCandidate.of(plans.workload(), wanted);
+    plans.sizes().prepare(columns.stream().map(ColumnCandidate::index).toList(), events);
 
     List<ObjectNode> rows = new ArrayList<>();
     for (ColumnCandidate column : columns) {
       events.progress("trying indexes", rows.size(), columns.size());
-      rows.add(row(column, sizes.size(column.index()).expected(), loaded));
+      rows.add(row(column, plans));
     }
     rows.sort(Comparator.comparingDouble(row -> -row.path("utility").asDouble()));
 
-    Summary.listSkipped(loaded.workload(), events);
-    Summary summary =
-        loaded.workload().planned().isEmpty()
-            ? Summary.ofNothingPlanned(loaded)
-            : new Summary(
-                loaded,
-                Phrases.count(rows.size(), "column candidate", "column candidates"),
-                Optional.empty());
-    events.notice(summary.message(), summary.hint(false).orElse(null));
+    Summary.of(plans, Phrases.count(rows.size(), "column candidate", "column candidates"))
+        .announce(plans, Optional.empty(), events);
     return Result.of(COLUMNS, rows);
   }
 
-  private static ObjectNode row(
-      ColumnCandidate candidate, Bytes size, WorkloadSource.Loaded loaded) {
-    DatabaseContext server = loaded.server();
+  private static ObjectNode row(ColumnCandidate candidate, PlannedWorkload plans) {
+    DatabaseContext server = plans.server();
     Index index = candidate.index();
+    Bytes size = plans.sizes().size(index).expected();
     boolean built = CreateIndex.builtCover(index).isPresent();
     ConfigurationDelta effect =
-        loaded.whatIf().effect(List.of(), built ? List.of() : List.of(index));
+        plans.whatIf().effect(List.of(), built ? List.of() : List.of(index));
     ObjectNode distribution =
         candidate.distribution(server.statistics(), server.session().caller().role());
     ObjectNode row =
@@ -78,7 +76,7 @@ final class ListCandidates implements Command {
             .put("column_name", candidate.column().name())
             .put("size_bytes", size.value())
             .put("utility", ColumnCandidate.utility(effect, size))
-            .put("saving_pct", RunRecord.percent(loaded.workload().share(effect.net())))
+            .put("saving_pct", RunRecord.percent(plans.workload().share(effect.net())))
             .put("statements", candidate.statements())
             .set("operators", Json.array(candidate.operators()));
     // There is none for a column that was never analyzed, or that the caller may not read.

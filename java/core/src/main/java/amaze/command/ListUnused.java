@@ -11,14 +11,19 @@ import amaze.index.unused.BuiltIndexes;
 import amaze.index.unused.DropCandidate;
 import amaze.index.unused.StatsAge;
 import amaze.index.unused.UnusedIndexAnalyzer;
+import amaze.pipeline.AdviceOptions;
+import amaze.pipeline.InputWorkload;
+import amaze.pipeline.Pipeline;
+import amaze.pipeline.TableFilter;
+import amaze.pipeline.WorkloadSource;
 import amaze.spi.AmazeException;
-import amaze.spi.Deadline;
 import amaze.spi.EventListener;
+import amaze.text.Arguments;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import amaze.workload.DatabaseContext;
 import amaze.workload.StatStatementsSource;
-import amaze.workload.WorkloadPlanner;
+import amaze.workload.Workload;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
 import java.util.List;
@@ -72,8 +77,7 @@ final class ListUnused implements Command {
         index -> PlannerProbes.couldBe(index.scans(), index.entriesRead());
     if (counters.age().compareTo(minAge) < 0
         || indexes.all().stream().filter(BuiltIndex::mayBeUnused).noneMatch(suspect)
-        || !Prerequisite.ofServer(session.database()).stream()
-            .allMatch(Prerequisite::allowsReading)) {
+        || !session.prerequisites().stream().allMatch(Prerequisite::allowsReading)) {
       return any -> false;
     }
     StatStatementsSource recorded = StatStatementsSource.read(session);
@@ -82,13 +86,14 @@ final class ListUnused implements Command {
     }
     try {
       WorkloadSource.spareStatistics(session, events);
-      Deadline deadline = Deadline.after(RecommendationPipeline.DEFAULT_TIME_LIMIT);
-      PlannerProbes probes =
-          new PlannerProbes(
-              session,
-              WorkloadPlanner.plan(
-                  DatabaseContext.of(session), recorded.statements(), deadline, events),
-              List.of());
+      Workload workload =
+          new Pipeline(
+                  DatabaseContext.of(session),
+                  AdviceOptions.DEFAULT.start(),
+                  events.withoutNotices())
+              .plan(InputWorkload.of(recorded.statements()))
+              .workload();
+      PlannerProbes probes = new PlannerProbes(session, workload, List.of());
       return suspect.and(index -> probes.explain(index.oid(), any -> true));
     } catch (AmazeException failure) {
       events.notice(

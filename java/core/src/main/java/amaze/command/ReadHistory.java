@@ -3,6 +3,7 @@ package amaze.command;
 import amaze.db.Session;
 import amaze.history.History;
 import amaze.spi.EventListener;
+import amaze.text.Arguments;
 import java.util.Optional;
 
 /** amaze_explain, amaze_steps and amaze_prompts. */

@@ -1,46 +1,67 @@
 package amaze.command;
 
+import amaze.advisor.Budget;
+import amaze.advisor.TuningProblem;
 import amaze.apply.TrialBuild;
+import amaze.catalog.Bytes;
 import amaze.db.Session;
 import amaze.llm.LlmSettings;
-import amaze.spi.AmazeException;
+import amaze.pipeline.AdviceOptions;
+import amaze.pipeline.AdvisorChoice;
+import amaze.pipeline.ModelOptions;
+import amaze.pipeline.Pipeline;
+import amaze.pipeline.PlannedWorkload;
+import amaze.pipeline.Recommendation;
+import amaze.pipeline.WorkloadSource;
+import amaze.spi.Deadline;
 import amaze.spi.EventListener;
-import amaze.text.Phrases;
-import java.util.Optional;
+import amaze.text.Arguments;
+import amaze.workload.DatabaseContext;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** amaze_recommend. */
 final class Recommend implements Command {
+  /** The options that amaze_assess takes too. */
+  static final List<String> OPTIONS =
+      Stream.concat(AdviceOptions.NAMES.stream(), AdvisorChoice.OPTIONS.stream()).toList();
+
   private final Arguments arguments;
-  private final RecommendRequest request;
-  private final Optional<TrialBuild.Scope> measuring;
+  private final Budget budget;
+  private final WorkloadSource source;
+  private final AdviceOptions options;
+  private final Deadline deadline;
+  private final TrialBuild.Scope measure;
 
   Recommend(Arguments arguments, LlmSettings llm) {
     this.arguments = arguments;
-    request =
-        new RecommendRequest(
-            arguments,
-            llm,
-            Stream.concat(Stream.of("measure"), ModelOptions.NAMES.stream()).toList());
-    measuring = scope(request.options());
+    budget = Budget.parse(arguments.text("budget").orElse(null));
+    source = new WorkloadSource(arguments);
+    Arguments given =
+        arguments.options(
+            Stream.concat(OPTIONS.stream(), ModelOptions.NAMES.stream()).toList(), "measure");
+    options = AdviceOptions.parse(arguments, given, llm);
+    deadline = options.start();
+    measure =
+        switch (given.text("measure").orElse("false")) {
+          case "false" -> TrialBuild.Scope.NONE;
+          case "true" -> TrialBuild.Scope.RISKY;
+          case "all" -> TrialBuild.Scope.ALL;
+          default -> throw given.invalid("measure", "Use true, false or \"all\".");
+        };
   }
 
   @Override
   public Result run(Session session, EventListener events) {
-    RunRecorder run = new RunRecorder("recommend", arguments);
-    measuring.ifPresent(any -> TrialBuild.require(session));
-    return request.answer(run, request.pose(session, events), measuring);
-  }
-
-  private static Optional<TrialBuild.Scope> scope(Arguments options) {
-    return switch (options.text("measure").orElse("false")) {
-      case "false" -> Optional.empty();
-      case "true" -> Optional.of(TrialBuild.Scope.RISKY);
-      case "all" -> Optional.of(TrialBuild.Scope.ALL);
-      default ->
-          throw AmazeException.invalid(
-              "invalid measure " + Phrases.line(options.json().path("measure").toString(), 40),
-              "Use true, false or \"all\".");
-    };
+    if (measure != TrialBuild.Scope.NONE) {
+      TrialBuild.require(session);
+    }
+    DatabaseContext server = source.connect(session);
+    Pipeline pipeline = Pipeline.open(server, options, deadline, events);
+    Bytes bytes = budget.resolve(server.catalog()::sizeOfTables);
+    PlannedWorkload plans = pipeline.plan(source.read(session, events));
+    TuningProblem problem = pipeline.candidates(plans, bytes);
+    Recommendation answer = pipeline.advise(plans, problem, measure, "the budget of " + bytes);
+    return Result.of(pipeline.store("recommend", arguments, answer, List.of()));
   }
 }

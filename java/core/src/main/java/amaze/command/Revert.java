@@ -12,6 +12,7 @@ import amaze.spi.AmazeException;
 import amaze.spi.EventListener;
 import amaze.spi.SqlState;
 import amaze.sql.Quoting;
+import amaze.text.Arguments;
 import amaze.text.Phrases;
 import java.util.List;
 import java.util.Optional;
@@ -27,18 +28,16 @@ final class Revert implements Command {
     runId = arguments.runId();
     Arguments options = arguments.options("dry_run", "lock_timeout", "patience", "indexes");
     chosen = options.texts("indexes");
-    ddlOptions = DdlCommandSupport.care(options, DdlCommandSupport.PATIENCE);
+    ddlOptions = DdlOptions.parse(options);
   }
 
   @Override
   public Result run(Session session, EventListener events) {
     History history = DdlJob.require(session);
-    DdlJob done = DdlJob.run(session, ddlOptions, events, job -> revert(job, history));
-    return DdlCommandSupport.finish(
-        done, "run " + runId + ": " + DdlCommandSupport.summary(done), true);
+    return Result.ofJob(session, ddlOptions, events, job -> revert(job, history));
   }
 
-  private void revert(DdlJob job, History history) {
+  private DdlJob.Report revert(DdlJob job, History history) {
     List<Build> builds =
         job.ledger().all().stream().filter(build -> build.runId() == runId).toList();
     if (builds.isEmpty()) {
@@ -77,5 +76,6 @@ final class Revert implements Command {
                         "it is no longer amaze's, because " + build.detail()));
     indexes.forEach(
         index -> job.dropper().drop(index.build(), DropReason.UNDONE, "amaze_revert was called"));
+    return new DdlJob.Report("run " + runId + ": " + job.journal().tally(), true);
   }
 }

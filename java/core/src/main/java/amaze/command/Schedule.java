@@ -2,8 +2,9 @@ package amaze.command;
 
 import amaze.autotune.PgCronJob;
 import amaze.db.Row;
-import amaze.llm.LlmSettings;
+import amaze.pipeline.ModelOptions;
 import amaze.spi.AmazeException;
+import amaze.text.Arguments;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 
@@ -22,7 +23,7 @@ final class Schedule {
                     AmazeException.invalid(
                         "the schedule must not be NULL",
                         "Use cron's five fields, such as '0 3 * * *' for 03:00 each day."));
-    Tune tune = new Tune(arguments, LlmSettings.of(Json.object()));
+    Tune tune = new Tune(arguments, ModelOptions.NO_MODEL);
     String budget = arguments.text("budget").orElseThrow();
     JsonNode options =
         arguments.json().hasNonNull("options") ? arguments.json().get("options") : Json.object();

@@ -5,115 +5,84 @@ import amaze.apply.Approvals;
 import amaze.apply.DdlJob;
 import amaze.apply.DdlOptions;
 import amaze.apply.MaintenanceWindow;
+import amaze.autotune.TuningCycle;
 import amaze.autotune.TuningRunLog;
 import amaze.catalog.Bytes;
 import amaze.db.Session;
 import amaze.history.History;
 import amaze.index.unused.StatsAge;
 import amaze.llm.LlmSettings;
+import amaze.pipeline.AdviceOptions;
 import amaze.spi.AmazeException;
 import amaze.spi.EventListener;
 import amaze.spi.SqlState;
+import amaze.text.Arguments;
 import amaze.workload.DatabaseContext;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** amaze_tune's arguments, and the record of its night. */
+/** amaze_tune. */
 final class Tune implements Command {
   private static final Duration PATIENCE = Duration.ofMinutes(10);
 
   private final Budget budget;
   private final DdlOptions ddlOptions;
-  private final IndicatorSource indicator;
-  private final Duration keep;
-  private final TuningCycle.TuneOptions orders;
+  private final TuningCycle.Options options;
   private boolean begun;
 
   Tune(Arguments arguments, LlmSettings llm) {
     budget = Budget.parse(arguments.text("budget").orElse(null));
-    Arguments options =
-        arguments.options(
-            Stream.concat(
-                    DdlCommandSupport.OPTIONS.stream(), RecommendationPipeline.OPTIONS.stream())
-                .toList(),
-            "time_limit",
-            "retire_after",
-            "keep",
-            "approve");
-    ddlOptions = DdlCommandSupport.care(options, PATIENCE);
-    keep = options.duration("keep").orElse(Duration.ofDays(90));
-    orders =
-        new TuningCycle.TuneOptions(
+    List<String> shared =
+        Stream.concat(DdlOptions.NAMES.stream(), AdviceOptions.NAMES.stream()).toList();
+    Arguments given = arguments.options(shared, "time_limit", "retire_after", "keep", "approve");
+    ddlOptions = DdlOptions.parse(given, PATIENCE);
+    options =
+        new TuningCycle.Options(
             arguments,
-            new RecommendationPipeline(options, Advisors.AMAZE, Integer.MAX_VALUE, llm),
-            new TableFilter(options),
-            options.texts("approve").orElse(List.of()),
-            options.duration("time_limit").orElse(RecommendationPipeline.DEFAULT_TIME_LIMIT),
-            options.duration("retire_after").orElse(StatsAge.LONG_ENOUGH));
-    indicator = new IndicatorSource(arguments, options);
+            AdviceOptions.parse(arguments, given, llm),
+            given.texts("approve").orElse(List.of()),
+            given.duration("retire_after").orElse(StatsAge.LONG_ENOUGH),
+            given.duration("keep").orElse(Duration.ofDays(90)));
   }
 
   @Override
   public Result run(Session session, EventListener events) {
     try {
-      return night(session, events);
+      History history = TuningCycle.require(session, events);
+      DatabaseContext server =
+          options.advice().indicator().equip(DatabaseContext.of(session), events);
+      return Result.ofJob(session, ddlOptions, events, job -> tune(job, server, history));
     } catch (AmazeException failure) {
       // A call that finds another at work must not hide that one's row from amaze.status.
       if (!begun
           && !ddlOptions.dryRun()
           && !failure.endsRun()
           && !failure.is(SqlState.OBJECT_IN_USE)) {
-        TuningRunLog.refused(session, orders.arguments().json(), failure);
+        TuningRunLog.refused(session, options.arguments().json(), failure);
       }
       throw failure;
     }
-  }
-
-  private Result night(Session session, EventListener events) {
-    History history = Verify.require(session, events);
-    DatabaseContext server = indicator.equip(DatabaseContext.of(session), events);
-    TuningCycle night = new TuningCycle(orders, server, history);
-    DdlJob done =
-        DdlJob.run(
-            session,
-            ddlOptions,
-            events,
-            job -> record(night, job, budget.resolve(server.catalog()::sizeOfTables)));
-    return DdlCommandSupport.finish(done, night.summary(), night.isComplete());
   }
 
   Optional<MaintenanceWindow> window() {
     return ddlOptions.window();
   }
 
-  /** Throws now what a scheduled night would throw before it began. */
+  /** Throws now what a scheduled run would throw before it began. */
   void check(Session session, EventListener events) {
-    Verify.require(session, events);
+    TuningCycle.require(session, events);
     DatabaseContext server = DatabaseContext.of(session);
-    orders.tables().resolveOids(server.catalog());
-    Approvals.parse(orders.approve(), server);
+    options.advice().tables().resolveOids(server.catalog());
+    Approvals.parse(options.approve(), server);
     ddlOptions.window().ifPresent(window -> window.closing(session.database()));
   }
 
-  private void record(TuningCycle night, DdlJob job, Bytes bytes) {
-    TuningRunLog log = new TuningRunLog(job, orders.arguments().json());
+  private DdlJob.Report tune(DdlJob job, DatabaseContext server, History history) {
+    Bytes bytes = budget.resolve(server.catalog()::sizeOfTables);
+    TuningRunLog log = new TuningRunLog(job, options.arguments().json(), bytes);
     begun = true;
-    try {
-      log.expire(keep);
-      log.end(night.run(job, log, bytes), night.summary(), bytes, night.runId());
-    } catch (RuntimeException | OutOfMemoryError | StackOverflowError caught) {
-      AmazeException failure = AmazeException.from(caught);
-      // Without a connection, the next call closes the night.
-      if (!failure.endsRun() || failure.is(SqlState.CANCELED)) {
-        log.end(
-            failure.endsRun() ? TuningRunLog.Outcome.INTERRUPTED : TuningRunLog.Outcome.FAILED,
-            failure.withoutValues(),
-            bytes,
-            night.runId());
-      }
-      throw failure;
-    }
+    return TuningCycle.run(job, log, options, server, history);
   }
 }

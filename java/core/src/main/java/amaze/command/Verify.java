@@ -4,52 +4,35 @@ import amaze.apply.DdlJob;
 import amaze.apply.DdlOptions;
 import amaze.autotune.DecayedWorkload;
 import amaze.autotune.IndexVerifier;
-import amaze.db.Prerequisite;
+import amaze.autotune.TuningCycle;
 import amaze.db.Session;
-import amaze.history.History;
-import amaze.history.statements.StatementHistory;
-import amaze.spi.Deadline;
+import amaze.pipeline.AdviceOptions;
+import amaze.pipeline.Pipeline;
+import amaze.pipeline.PlannedWorkload;
 import amaze.spi.EventListener;
+import amaze.text.Arguments;
 import amaze.workload.DatabaseContext;
 
-/** amaze_verify: a night's first step, for those who apply by hand. */
+/** amaze_verify: the first step of a tuning run, for those who apply by hand. */
 final class Verify implements Command {
   private final DdlOptions ddlOptions;
 
   Verify(Arguments arguments) {
-    ddlOptions =
-        DdlCommandSupport.care(
-            arguments.options("dry_run", "lock_timeout", "patience"), DdlCommandSupport.PATIENCE);
+    ddlOptions = DdlOptions.parse(arguments.options("dry_run", "lock_timeout", "patience"));
   }
 
   @Override
   public Result run(Session session, EventListener events) {
-    require(session, events);
-    DdlJob done =
-        DdlJob.run(
-            session,
-            ddlOptions,
-            events,
-            job -> {
-              StatementHistory statementHistory = job.trafficLog().traffic();
-              WorkloadSource.reportHidden(
-                  DecayedWorkload.hidden(job, statementHistory), session, events);
-              WorkloadSource.Loaded loaded =
-                  WorkloadSource.load(
-                      DatabaseContext.of(session),
-                      DecayedWorkload.statements(job, statementHistory),
-                      Deadline.after(RecommendationPipeline.DEFAULT_TIME_LIMIT),
-                      events);
-              new IndexVerifier(job, statementHistory, loaded.whatIf()).run(any -> true);
-            });
-    return DdlCommandSupport.finish(done, DdlCommandSupport.summary(done), true);
+    TuningCycle.require(session, events);
+    return Result.ofJob(session, ddlOptions, events, Verify::verify);
   }
 
-  /** What a build needs, and pg_stat_statements too. */
-  static History require(Session session, EventListener events) {
-    History history = DdlJob.require(session);
-    Prerequisite.ofServer(session.database()).forEach(Prerequisite::require);
-    WorkloadSource.spareStatistics(session, events);
-    return history;
+  private static DdlJob.Report verify(DdlJob job) {
+    DecayedWorkload recent = new DecayedWorkload(job);
+    PlannedWorkload plans =
+        new Pipeline(DatabaseContext.of(job.session()), AdviceOptions.DEFAULT.start(), job.events())
+            .plan(recent.all());
+    new IndexVerifier(job, recent.history(), plans.whatIf()).run(any -> true);
+    return new DdlJob.Report(job.journal().tally(), true);
   }
 }

@@ -3,8 +3,10 @@ package amaze.command;
 import amaze.db.Prerequisite;
 import amaze.db.Session;
 import amaze.history.SavedWorkloads;
+import amaze.pipeline.WorkloadSource;
 import amaze.spi.AmazeException;
 import amaze.spi.EventListener;
+import amaze.text.Arguments;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import amaze.workload.JsonStatementSource;
@@ -115,7 +117,7 @@ final class WorkloadCommands {
 
   /** It needs neither HypoPG nor a primary, and what was counted before tracking stopped counts. */
   private static StatStatementsSnapshot read(Session session) {
-    Prerequisite.ofServer(session.database()).stream()
+    session.prerequisites().stream()
         .filter(each -> each.name().matches("server version|pg_stat_statements (?!tracking).*"))
         .forEach(Prerequisite::require);
     return StatStatementsSnapshot.of(session);

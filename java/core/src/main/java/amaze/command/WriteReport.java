@@ -4,6 +4,7 @@ import amaze.db.Session;
 import amaze.report.ReportData;
 import amaze.report.ReportPage;
 import amaze.spi.EventListener;
+import amaze.text.Arguments;
 import amaze.text.Json;
 import java.util.List;
 import java.util.Optional;

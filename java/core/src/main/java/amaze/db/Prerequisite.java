@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 
 /** Something that amaze needs, and the fix if it is missing. */
 public record Prerequisite(String name, String detail, Optional<String> fix) {
-  public static List<Prerequisite> ofServer(Database database) {
+  static List<Prerequisite> ofServer(Database database) {
     return Stream.of("prerequisites.sql", "extension-schemas.sql")
         .flatMap(file -> database.query(Resources.sql(Prerequisite.class, file)).stream())
         .map(

@@ -33,6 +33,7 @@ public final class Session implements AutoCloseable {
   private final Map<List<String>, Boolean> rights = new HashMap<>();
   private final Map<String, Boolean> roles = new HashMap<>();
   private final List<String> cleanUps = new ArrayList<>();
+  private List<Prerequisite> prerequisites = List.of();
 
   /** With no caller, the engine works for the role that the connection has. */
   public Session(Function<ConnectionRequest, ServerConnection> links, Optional<Caller> caller) {
@@ -130,6 +131,14 @@ public final class Session implements AutoCloseable {
     return database
         .row("SELECT current_setting('pg_stat_statements.track') = 'none' AS off")
         .isTrue("off");
+  }
+
+  /** What amaze needs of the server, met or not. */
+  public List<Prerequisite> prerequisites() {
+    if (prerequisites.isEmpty()) {
+      prerequisites = Prerequisite.ofServer(database);
+    }
+    return prerequisites;
   }
 
   /** The quoted schema of hypopg or pg_stat_statements, once the prerequisites are met. */

@@ -1,5 +1,7 @@
 package amaze.drift;
 
+import amaze.advisor.Advisor;
+import amaze.advisor.Step;
 import amaze.advisor.TuningProblem;
 import amaze.candidate.Candidate;
 import amaze.drift.perturb.Constraint;
@@ -36,12 +38,8 @@ public final class DriftAwareAdvisor {
 
   private static final int EDITS = 3;
 
-  /**
-   * The set to advise.
-   *
-   * @param note what the hedge has changed, and why
-   */
-  public record Outcome(List<Index> indexes, String note) {}
+  /** The indexes to advise, and a sentence on what has changed and why. */
+  private record Choice(List<Index> indexes, String note) {}
 
   private final TuningProblem problem;
   private final DriftGenerator drifter;
@@ -52,17 +50,24 @@ public final class DriftAwareAdvisor {
     drifter = new DriftGenerator(problem, plain, EDITS);
   }
 
-  /** Every index of the outcome serves a statement of today. */
-  public static Outcome of(TuningProblem problem, List<Index> plain, Readvisor advisor) {
-    return new DriftAwareAdvisor(problem, plain).improve(plain, advisor);
+  /** Every index of the new advice serves a statement of today. */
+  public static Advisor.Advice improve(
+      TuningProblem problem, Advisor.Advice plain, Readvisor advisor) {
+    Choice choice =
+        new DriftAwareAdvisor(problem, plain.indexes()).choose(plain.indexes(), advisor);
+    problem.events().notice(choice.note(), null);
+    List<Step> steps = new ArrayList<>(plain.steps());
+    int last = steps.stream().mapToInt(Step::number).max().orElse(0);
+    steps.add(Step.builtIn(last + 1, "none", choice.note()));
+    return new Advisor.Advice(choice.indexes(), steps, plain.cutShort(), plain.curve());
   }
 
-  private Outcome improve(List<Index> plain, Readvisor advisor) {
+  private Choice choose(List<Index> plain, Readvisor advisor) {
     Deadline deadline = problem.deadline().shareOfRest(0.9);
     List<DriftedStatementCost> known = draw(deadline);
 
     if (known.isEmpty()) {
-      return new Outcome(
+      return new Choice(
           plain,
           deadline.passed()
               ? "the time limit left no room to look at drift"
@@ -82,13 +87,13 @@ public final class DriftAwareAdvisor {
       double cost = problem.workload().share(today.saving(plain) - today.saving(set));
       double gained = unseen.saving(set) - unseen.saving(plain);
       if (deadline.passed()) {
-        return new Outcome(
+        return new Choice(
             plain, "the time limit cut the search for a set that holds up better short");
       }
       if (cost < ALLOWANCE
           && unseen.workload().share(gained) > Math.max(LEAST_GAIN, cost)
           && problem.fits(set)) {
-        return new Outcome(
+        return new Choice(
             set,
             ("this set was chosen for drift: it gives up "
                     + Phrases.percent(Math.max(0, cost))
@@ -98,7 +103,7 @@ public final class DriftAwareAdvisor {
                 + " less time than with the plain advice");
       }
     }
-    return new Outcome(plain, "no set was found that holds up better under drift");
+    return new Choice(plain, "no set was found that holds up better under drift");
   }
 
   private List<DriftedStatementCost> draw(Deadline deadline) {

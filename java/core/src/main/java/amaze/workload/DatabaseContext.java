@@ -38,14 +38,20 @@ public record DatabaseContext(
   }
 
   public DatabaseContext with(RegressionIndicator model) {
-    return with(hazards, Optional.of(model));
+    return with(sessionPool, hazards, Optional.of(model));
   }
 
   public DatabaseContext with(List<Approval> approvals) {
-    return with(new Hazards(session, approvals), indicator);
+    return with(sessionPool, new Hazards(session, approvals), indicator);
   }
 
-  private DatabaseContext with(Hazards judged, Optional<RegressionIndicator> model) {
+  /** Lets the planner be asked in up to this many sessions at once. Otherwise there is one. */
+  public DatabaseContext withSessions(int most) {
+    return with(new PlannerSessionPool(session, sandbox, planner, most), hazards, indicator);
+  }
+
+  private DatabaseContext with(
+      PlannerSessionPool pool, Hazards judged, Optional<RegressionIndicator> model) {
     return new DatabaseContext(
         session,
         sandbox,
@@ -55,7 +61,7 @@ public record DatabaseContext(
         sampledStatistics,
         expressions,
         planner,
-        sessionPool,
+        pool,
         judged,
         model);
   }
@@ -76,7 +82,7 @@ public record DatabaseContext(
         new SampledStatistics(sandbox, statistics, session.caller().role()),
         new ExpressionResolver(sandbox),
         planner,
-        new PlannerSessionPool(session, sandbox, planner),
+        new PlannerSessionPool(session, sandbox, planner, 1),
         new Hazards(session, approvals),
         indicator);
   }

@@ -27,19 +27,16 @@ public final class PlannerSessionPool {
 
   private final Session session;
   private final PooledSession first;
+  private final int mostSessions;
   private final ReentrantLock turn = new ReentrantLock();
   private Optional<PooledSession> second = Optional.empty();
-  private boolean permitted;
+
   private volatile @Nullable Thread secondThread;
 
-  PlannerSessionPool(Session session, Sandbox sandbox, ExplainClient planner) {
+  PlannerSessionPool(Session session, Sandbox sandbox, ExplainClient planner, int mostSessions) {
     this.session = session;
+    this.mostSessions = mostSessions;
     this.first = new PooledSession(sandbox, planner);
-  }
-
-  /** Without this there is never a second session. */
-  public void permitSecond() {
-    permitted = true;
   }
 
   Optional<PooledSession> second() {
@@ -50,7 +47,7 @@ public final class PlannerSessionPool {
    * Opens the second session, if the host can and the server has room. Says whether it is there.
    */
   public boolean widen() {
-    if (!permitted || second.isPresent()) {
+    if (mostSessions < 2 || second.isPresent()) {
       return second.isPresent();
     }
     second =

@@ -1,7 +1,7 @@
 package amaze.cli;
 
-import amaze.command.Advisors;
 import amaze.command.Result;
+import amaze.pipeline.AdvisorChoice;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.File;
@@ -21,7 +21,7 @@ final class Subcommands {
   static final class AdvisorNames implements Iterable<String> {
     @Override
     public Iterator<String> iterator() {
-      return Advisors.names().iterator();
+      return AdvisorChoice.names().iterator();
     }
   }
 

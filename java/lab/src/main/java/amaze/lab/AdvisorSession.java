@@ -1,9 +1,9 @@
 package amaze.lab;
 
 import amaze.advisor.Budget;
-import amaze.advisor.Limits;
 import amaze.advisor.TuningProblem;
 import amaze.bench.Target;
+import amaze.catalog.Bytes;
 import amaze.catalog.Table;
 import amaze.cli.connect.JdbcHost;
 import amaze.db.ExecutionRole;
@@ -12,16 +12,16 @@ import amaze.drift.perturb.ReferenceTree;
 import amaze.drift.perturb.ValueCandidates;
 import amaze.index.CreateIndex;
 import amaze.indicator.ModelFile;
+import amaze.pipeline.InputWorkload;
+import amaze.pipeline.Pipeline;
+import amaze.pipeline.PlannedWorkload;
 import amaze.plan.Plan;
 import amaze.plan.PlanNode;
 import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
-import amaze.whatif.WhatIf;
 import amaze.whatif.size.SizeModel;
 import amaze.workload.DatabaseContext;
 import amaze.workload.SqlTextSource;
-import amaze.workload.Workload;
-import amaze.workload.WorkloadPlanner;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
@@ -41,13 +41,18 @@ public final class AdvisorSession {
 
   private final DatabaseContext server;
   private final ValueCandidates values;
+  private final Pipeline pipeline;
+
+  /** Shared by all problems, so that no index is sized twice. */
   private final SizeModel sizes;
+
   private final Map<String, ReferenceTree> trees = new HashMap<>();
 
   private AdvisorSession(Session session) {
     server = DatabaseContext.of(session).with(ModelFile.shipped());
     values = ValueCandidates.of(server);
-    sizes = new SizeModel(server, load(List.of()), Deadline.NEVER);
+    pipeline = new Pipeline(server, Deadline.NEVER, WarningsOnlyListener.ONLY);
+    sizes = plan(List.of()).sizes();
   }
 
   public static <T> T at(Target target, Work<T> work) {
@@ -68,7 +73,7 @@ public final class AdvisorSession {
 
   public ReferenceTree tree(String sql) {
     return trees.computeIfAbsent(
-        sql, any -> ReferenceTree.of(load(List.of(sql)).workload().planned().get(0), values));
+        sql, any -> ReferenceTree.of(plan(List.of(sql)).workload().planned().get(0), values));
   }
 
   /** Whether it has a plan, and that reads a table. */
@@ -95,31 +100,16 @@ public final class AdvisorSession {
   }
 
   /** A problem without candidates. */
-  public TuningProblem pose(List<String> statements, Budget budget) {
-    server.planner().countAnew();
-    Limits limits =
-        new Limits(
-            budget.resolve(server.catalog()::sizeOfTables),
-            Integer.MAX_VALUE,
-            Limits.USUAL_MIN_SAVING,
-            1);
-    return new TuningProblem(
-        server,
-        load(statements),
-        sizes,
-        List.of(),
-        limits,
-        Deadline.NEVER,
-        WarningsOnlyListener.ONLY);
+  public TuningProblem problem(List<String> statements, Budget budget) {
+    Bytes bytes = budget.resolve(server.catalog()::sizeOfTables);
+    return pipeline.problem(plan(statements).whatIf(), sizes, bytes);
   }
 
-  private WhatIf load(List<String> statements) {
-    Workload workload =
-        WorkloadPlanner.plan(
-            server,
-            SqlTextSource.of(statements, server.session().role()),
-            Deadline.NEVER,
-            WarningsOnlyListener.ONLY);
-    return new WhatIf(server, workload, Deadline.NEVER, WarningsOnlyListener.ONLY);
+  public Pipeline pipeline() {
+    return pipeline;
+  }
+
+  private PlannedWorkload plan(List<String> statements) {
+    return pipeline.plan(InputWorkload.of(SqlTextSource.of(statements, server.session().role())));
   }
 }

@@ -8,14 +8,14 @@ import amaze.cli.connect.JdbcHost;
 import amaze.db.Session;
 import amaze.index.CreateIndex;
 import amaze.index.Index;
+import amaze.pipeline.InputWorkload;
+import amaze.pipeline.Pipeline;
 import amaze.plan.PlanEstimate;
 import amaze.spi.Deadline;
 import amaze.whatif.WhatIf;
 import amaze.workload.DatabaseContext;
 import amaze.workload.PlannedStatement;
 import amaze.workload.SqlTextSource;
-import amaze.workload.Workload;
-import amaze.workload.WorkloadPlanner;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -51,10 +51,10 @@ final class PlanPairGenerator {
   private List<Proposal> propose(Session session, List<String> queries) {
     DatabaseContext server = DatabaseContext.of(session);
     Deadline deadline = Deadline.after(Duration.ofHours(1));
-    Workload workload =
-        WorkloadPlanner.plan(
-            server, SqlTextSource.of(queries, session.role()), deadline, WarningsOnlyListener.ONLY);
-    WhatIf whatIf = new WhatIf(server, workload, deadline, WarningsOnlyListener.ONLY);
+    WhatIf whatIf =
+        new Pipeline(server, deadline, WarningsOnlyListener.ONLY)
+            .plan(InputWorkload.of(SqlTextSource.of(queries, session.role())))
+            .whatIf();
     if (pool.definitions().size() < MOST_INDEXES) {
       grow(server, whatIf, deadline);
     }
@@ -63,7 +63,7 @@ final class PlanPairGenerator {
             .map(each -> CreateIndex.parse("CREATE INDEX ON " + each, server.catalog()::named))
             .map(CreateIndex::index)
             .toList();
-    return workload.planned().stream()
+    return whatIf.workload().planned().stream()
         .map(statement -> new Proposal(statement, plans(whatIf, statement, built)))
         .filter(proposal -> !proposal.plans().isEmpty())
         .toList();

@@ -63,6 +63,20 @@ class InUseIT {
   }
 
   @Test
+  void valuesAnIndexByItsStatementsFromBeforeRetireAfterToo() throws InterruptedException {
+    Days.traffic(dba, 300, BY_CUSTOMER);
+    Builds.apply(dba, "shared ON orders (customer_id)");
+    Days.pass(dba, 5);
+    Days.traffic(dba, 1, "SELECT note FROM orders WHERE customer_id = %d");
+    Days.traffic(dba, 20, "SELECT * FROM orders WHERE placed = date '2020-01-01' + %d");
+
+    dba.run("CALL amaze_tune('700kB', '{\"retire_after\": \"2d\"}')");
+
+    assertThat(dba.messages()).noneMatch(message -> message.contains("kept shared"));
+    assertThat(Builds.indexes(dba)).containsExactly("shared");
+  }
+
+  @Test
   void takesLookupsButNotThePlannersProbesForUse() throws InterruptedException {
     dba.run("ALTER TABLE orders DROP CONSTRAINT orders_pkey");
     dba.run("CREATE TABLE lines AS TABLE orders", "ANALYZE lines");

@@ -47,7 +47,7 @@ final class PlannedTexts {
                 .toList());
   }
 
-  private static Connection connect(Cluster cluster, String database, String role) {
+  static Connection connect(Cluster cluster, String database, String role) {
     try {
       return cluster.connect(database, role);
     } catch (SQLException failure) {

@@ -1,12 +1,20 @@
 package amaze.history.statements;
 
+import static java.util.stream.Collectors.toSet;
+
+import amaze.workload.PlannedStatement;
+import amaze.workload.SkippedStatement;
 import amaze.workload.Statement;
+import amaze.workload.Workload;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * The statements' figures over the last nights.
@@ -59,10 +67,31 @@ public record StatementHistory(List<SnapshotDelta> periods) {
         .map(id -> key(id, statement.role()));
   }
 
+  /** The keys of a workload's statements, planned or not. */
+  public static Set<String> keys(Workload workload) {
+    return Stream.concat(
+            workload.planned().stream().map(PlannedStatement::statement),
+            workload.missed().stream().map(SkippedStatement::statement))
+        .flatMap(statement -> key(statement).stream())
+        .collect(toSet());
+  }
+
   /** Without what came after a moment. */
   public StatementHistory until(Instant moment) {
     return new StatementHistory(
         periods.stream().filter(period -> !period.ended().isAfter(moment)).toList());
+  }
+
+  /** The periods that ended after a moment. */
+  public List<SnapshotDelta> periodsSince(Instant moment) {
+    return periods.stream().filter(period -> period.ended().isAfter(moment)).toList();
+  }
+
+  /** The keys of the statements that were called in those periods. */
+  public Set<String> calledSince(Instant moment) {
+    Set<String> keys = new HashSet<>();
+    periodsSince(moment).forEach(period -> keys.addAll(period.figures().keySet()));
+    return keys;
   }
 
   public long quietPeriodsSince(Instant moment) {

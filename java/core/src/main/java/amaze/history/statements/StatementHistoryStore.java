@@ -25,7 +25,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StatementHistoryStore {
   private static final int MOST_PERIODS = 60;
-  private static final int MOST_STATEMENTS = 2_000;
+
+  /** A period keeps no more statements than this, apart from those that builds refer to. */
+  public static final int MOST_STATEMENTS = 2_000;
 
   /** A statement's text, and whether it runs outside any function. */
   public record Text(String query, boolean toplevel) {}

@@ -63,7 +63,7 @@ public final class Advise implements Callable<Integer> {
     try (NDManager manager = Torch.open(work.resolve("djl"))) {
       return AdvisorSession.at(
           new Target(connection, false),
-          session -> print(model, manager, session.pose(statements, limit)));
+          session -> print(model, manager, session.problem(statements, limit)));
     }
   }
 

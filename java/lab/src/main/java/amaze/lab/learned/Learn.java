@@ -154,7 +154,7 @@ public final class Learn implements Callable<Integer> {
             Supplier<AdvisorTrainer> schools =
                 () ->
                     new AdvisorTrainer(
-                        TrainingStatements.of(session.pose(corpus.training(), ALL), sizes, most),
+                        TrainingStatements.of(session.problem(corpus.training(), ALL), sizes, most),
                         sizes,
                         manager,
                         folder,
@@ -168,7 +168,7 @@ public final class Learn implements Callable<Integer> {
               examine(
                   new AdvisorEvaluator(
                       schools.get(),
-                      TrainingStatements.of(session.pose(corpus.test(), ALL), sizes, most),
+                      TrainingStatements.of(session.problem(corpus.test(), ALL), sizes, most),
                       exam),
                   trained);
             }

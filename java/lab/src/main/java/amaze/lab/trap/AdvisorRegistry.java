@@ -6,19 +6,16 @@ import ai.djl.ndarray.NDManager;
 import amaze.advisor.Advisor;
 import amaze.advisor.Budget;
 import amaze.advisor.TuningProblem;
-import amaze.agent.AblationOptions;
-import amaze.agent.AgentAdvisor;
 import amaze.baseline.BaselineAdvisor;
 import amaze.baseline.Heuristic;
 import amaze.baseline.SizeSource;
 import amaze.bench.Digest;
-import amaze.candidate.IndexWidthLimit;
-import amaze.command.ProblemBuilder;
 import amaze.index.Index;
 import amaze.lab.AdvisorSession;
 import amaze.lab.learned.AdvisorVariant;
 import amaze.lab.learned.LearnedAdvisor;
 import amaze.lab.learned.Model;
+import amaze.pipeline.Pipeline;
 import amaze.spi.AmazeException;
 import amaze.text.Phrases;
 import amaze.whatif.simulated.IndexPaths;
@@ -30,6 +27,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -110,32 +108,25 @@ final class AdvisorRegistry {
   /** The definitions of an advisor's indexes. */
   List<String> advise(
       AdvisorSession session, String advisor, List<String> statements, int budgetPercent) {
-    TuningProblem problem = session.pose(statements, Budget.parse(budgetPercent + "%"));
-    return named(advisor).advise(problem).indexes().stream()
+    TuningProblem problem = session.problem(statements, Budget.parse(budgetPercent + "%"));
+    return named(advisor, session.pipeline()).advise(problem).indexes().stream()
         .map(Index::definition)
         .sorted()
         .toList();
   }
 
-  private Advisor named(String name) {
+  private Advisor named(String name, Pipeline pipeline) {
     Optional<Heuristic> heuristic = Heuristic.named(published(name));
     if (heuristic.isPresent()) {
       int width = name.endsWith(SINGLE) ? 1 : BaselineAdvisor.USUAL_WIDTH;
       return new BaselineAdvisor(
           heuristic.get(), any -> true, width, SizeSource.AMAZE, !name.endsWith(ALONE));
     }
-    return name.equals(AMAZE) ? AdvisorRegistry::amaze : requireNonNull(learned.get(name));
-  }
-
-  /** Without the kinds of index that only its own model can simulate, which would judge itself. */
-  private static Advisor.Advice amaze(TuningProblem bare) {
-    ProblemBuilder builder =
-        ProblemBuilder.of(
-            bare,
-            any -> true,
-            IndexWidthLimit.USUAL,
-            found ->
-                found.stream().filter(each -> !IndexPaths.areNeededFor(each.index())).toList());
-    return new AgentAdvisor(Optional.empty(), AblationOptions.USUAL).advise(builder.problem());
+    // Without the kinds of index that only amaze's own model can simulate, which would judge
+    // itself.
+    Predicate<Index> allowed = index -> !IndexPaths.areNeededFor(index);
+    return name.equals(AMAZE)
+        ? problem -> pipeline.search(pipeline.candidates(problem, allowed))
+        : requireNonNull(learned.get(name));
   }
 }

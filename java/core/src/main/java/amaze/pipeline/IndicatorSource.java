@@ -1,4 +1,4 @@
-package amaze.command;
+package amaze.pipeline;
 
 import amaze.db.Prerequisite;
 import amaze.db.Session;
@@ -9,6 +9,7 @@ import amaze.indicator.RegressionIndicator;
 import amaze.spi.AmazeException;
 import amaze.spi.EventListener;
 import amaze.spi.SqlState;
+import amaze.text.Arguments;
 import amaze.text.Phrases;
 import amaze.workload.DatabaseContext;
 import java.io.IOException;
@@ -24,8 +25,8 @@ import java.util.function.Supplier;
  * Which regression indicator serves: a file that the command names, this database's, or the shipped
  * one.
  */
-final class IndicatorSource {
-  static final String OPTION = "indicator";
+public final class IndicatorSource {
+  public static final String OPTION = "indicator";
 
   private static final String STORED = "the model in amaze.model";
   private static final String MEND =
@@ -34,12 +35,12 @@ final class IndicatorSource {
   private final boolean wanted;
   private final Optional<String> file;
 
-  IndicatorSource(Arguments arguments, Arguments options) {
+  public IndicatorSource(Arguments arguments, Arguments options) {
     wanted = options.flag(OPTION, true);
     file = arguments.text("model_file");
   }
 
-  DatabaseContext equip(DatabaseContext server, EventListener events) {
+  public DatabaseContext equip(DatabaseContext server, EventListener events) {
     if (!wanted) {
       return server;
     }
@@ -54,13 +55,13 @@ final class IndicatorSource {
     return server.with(own.orElseGet(ModelFile::shipped));
   }
 
-  static Optional<RegressionIndicator> usable(
+  public static Optional<RegressionIndicator> usable(
       TrainingDataStore.Stored model, EventListener events) {
     return usable(model::read, STORED, MEND, events);
   }
 
   /** There is nothing to check in a database that has no model of its own. */
-  static Optional<Prerequisite> check(Session session) {
+  public static Optional<Prerequisite> check(Session session) {
     return stored(session)
         .map(
             model -> {

@@ -1,9 +1,6 @@
-package amaze.command;
+package amaze.text;
 
 import amaze.spi.AmazeException;
-import amaze.text.Durations;
-import amaze.text.Json;
-import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -13,13 +10,15 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A request's arguments, or the options among them, checked as they are read. */
-record Arguments(JsonNode json) {
-  Optional<String> text(String name) {
+public record Arguments(JsonNode json) {
+  public static final Arguments NONE = new Arguments(Json.object());
+
+  public Optional<String> text(String name) {
     return json.hasNonNull(name) ? Optional.of(json.get(name).asText()) : Optional.empty();
   }
 
   /** An array of any depth, without its NULLs. */
-  Optional<List<String>> texts(String name) {
+  public Optional<List<String>> texts(String name) {
     if (!json.hasNonNull(name)) {
       return Optional.empty();
     }
@@ -28,14 +27,14 @@ record Arguments(JsonNode json) {
     return Optional.of(texts);
   }
 
-  Optional<Double> number(String name, double least, double most) {
+  public Optional<Double> number(String name, double least, double most) {
     if (!json.hasNonNull(name)) {
       return Optional.empty();
     }
     JsonNode value = json.get(name);
     if (!value.isNumber() || value.asDouble() < least || value.asDouble() > most) {
-      throw AmazeException.invalid(
-          "invalid " + name + " " + Phrases.line(value.toString(), 40),
+      throw invalid(
+          name,
           "Use a number from "
               + (long) least
               + (most >= Integer.MAX_VALUE ? " up." : " to " + (long) most + "."));
@@ -43,7 +42,7 @@ record Arguments(JsonNode json) {
     return Optional.of(value.asDouble());
   }
 
-  Optional<Integer> integer(String name, int least, int most) {
+  public Optional<Integer> integer(String name, int least, int most) {
     Optional<Double> number = number(name, least, most);
     if (number.isPresent() && number.get() % 1 != 0) {
       throw AmazeException.invalid("invalid " + name + " " + number.get(), "Use a whole number.");
@@ -51,21 +50,19 @@ record Arguments(JsonNode json) {
     return number.map(Double::intValue);
   }
 
-  boolean flag(String name) {
+  public boolean flag(String name) {
     if (json.hasNonNull(name) && !json.get(name).isBoolean()) {
-      throw AmazeException.invalid(
-          "invalid " + name + " " + Phrases.line(json.get(name).toString(), 40),
-          "Use true or false.");
+      throw invalid(name, "Use true or false.");
     }
     return json.path(name).asBoolean();
   }
 
-  boolean flag(String name, boolean usual) {
+  public boolean flag(String name, boolean usual) {
     return json.hasNonNull(name) ? flag(name) : usual;
   }
 
   /** For a command that changes something, and so never takes the latest run. */
-  long runId() {
+  public long runId() {
     return text("run_id")
         .map(Long::parseLong)
         .orElseThrow(
@@ -74,16 +71,16 @@ record Arguments(JsonNode json) {
                     "run_id must not be NULL", "Take it from a row of amaze_recommend()."));
   }
 
-  Optional<Duration> duration(String name) {
+  public Optional<Duration> duration(String name) {
     return text(name).map(text -> Durations.parse(name, text.strip()));
   }
 
   /** The options, which may hold only these keys. */
-  Arguments options(List<String> shared, String... own) {
+  public Arguments options(List<String> shared, String... own) {
     return options(Stream.concat(shared.stream(), Stream.of(own)).toArray(String[]::new));
   }
 
-  Arguments options(String... known) {
+  public Arguments options(String... known) {
     JsonNode options = json.hasNonNull("options") ? json.get("options") : Json.object();
     String hint =
         known.length == 0
@@ -99,6 +96,11 @@ record Arguments(JsonNode json) {
           }
         });
     return new Arguments(options);
+  }
+
+  public AmazeException invalid(String name, String hint) {
+    return AmazeException.invalid(
+        "invalid " + name + " " + Phrases.line(json.path(name).toString(), 40), hint);
   }
 
   private static void flatten(String name, JsonNode value, List<String> texts) {

@@ -1,33 +1,34 @@
-package amaze.command;
+package amaze.pipeline;
 
 import amaze.catalog.Catalog;
 import amaze.catalog.Table;
 import amaze.spi.AmazeException;
+import amaze.text.Arguments;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 
 /** The options tables and skip_tables: which tables a command is about. */
-final class TableFilter {
+public final class TableFilter {
   private final Optional<List<String>> only;
   private final List<String> skipped;
 
-  TableFilter(Arguments options) {
+  public TableFilter(Arguments options) {
     only = options.texts("tables");
     skipped = options.texts("skip_tables").orElse(List.of());
   }
 
-  boolean namesTables() {
+  public boolean namesTables() {
     return only.isPresent() || !skipped.isEmpty();
   }
 
-  Predicate<Table> resolve(Catalog catalog) {
+  public Predicate<Table> resolve(Catalog catalog) {
     LongPredicate wanted = resolveOids(catalog);
     return table -> wanted.test(table.oid());
   }
 
-  LongPredicate resolveOids(Catalog catalog) {
+  public LongPredicate resolveOids(Catalog catalog) {
     Optional<List<Long>> included = only.map(names -> oids("tables", names, catalog));
     List<Long> excluded = oids("skip_tables", skipped, catalog);
     return oid -> included.map(oids -> oids.contains(oid)).orElse(true) && !excluded.contains(oid);

@@ -1,4 +1,4 @@
-package amaze.command;
+package amaze.pipeline;
 
 import amaze.agent.AblationOptions;
 import amaze.baseline.LlmIdxAdvis;
@@ -10,6 +10,8 @@ import amaze.llm.ModelSource;
 import amaze.llm.ReplayChatModel;
 import amaze.spi.AmazeException;
 import amaze.spi.EventListener;
+import amaze.text.Arguments;
+import amaze.text.Json;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.HashMap;
 import java.util.List;
@@ -17,9 +19,11 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The options of amaze_recommend that concern a language model. */
-final class ModelOptions {
-  static final List<String> NAMES =
+public final class ModelOptions {
+  public static final List<String> NAMES =
       List.of("preview", "replay", "fill", "safety_net", "raw_workload", "one_call");
+
+  public static final LlmSettings NO_MODEL = LlmSettings.of(Json.object());
 
   private final LlmSettings settings;
   private final AblationOptions ablation;
@@ -54,7 +58,7 @@ final class ModelOptions {
     }
   }
 
-  /** A baseline has no team, and a heuristic no model. Neither must seem to have had one. */
+  /** A baseline has no agents, and a heuristic no model. Neither must seem to have had them. */
   void checkBaseline(String advisor) {
     boolean asks = advisor.equals(LlmIdxAdvis.NAME);
     if (asks) {
@@ -67,7 +71,7 @@ final class ModelOptions {
     }
   }
 
-  AblationOptions teamwork() {
+  AblationOptions ablation() {
     return ablation;
   }
 

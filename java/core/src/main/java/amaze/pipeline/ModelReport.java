@@ -1,4 +1,4 @@
-package amaze.command;
+package amaze.pipeline;
 
 import amaze.advisor.Step;
 import amaze.agent.AgentAdvisor;

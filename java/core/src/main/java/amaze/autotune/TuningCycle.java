@@ -1,0 +1,286 @@
+package amaze.autotune;
+
+import amaze.apply.Approvals;
+import amaze.apply.Build;
+import amaze.apply.DdlJob;
+import amaze.apply.DropReason;
+import amaze.apply.HazardReview;
+import amaze.apply.IndexBlocklist;
+import amaze.apply.Journal;
+import amaze.apply.ManagedIndex;
+import amaze.apply.RunApplier;
+import amaze.apply.TrialBuild;
+import amaze.catalog.Bytes;
+import amaze.catalog.Table;
+import amaze.db.Prerequisite;
+import amaze.db.Session;
+import amaze.history.History;
+import amaze.pipeline.AdviceOptions;
+import amaze.pipeline.CandidateScope;
+import amaze.pipeline.InputWorkload;
+import amaze.pipeline.Pipeline;
+import amaze.pipeline.PlannedWorkload;
+import amaze.pipeline.Recommendation;
+import amaze.pipeline.Summary;
+import amaze.pipeline.WorkloadSource;
+import amaze.spi.AmazeException;
+import amaze.spi.EventListener;
+import amaze.spi.SqlState;
+import amaze.text.Arguments;
+import amaze.text.Json;
+import amaze.text.Phrases;
+import amaze.workload.DatabaseContext;
+import amaze.workload.Workload;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.LongPredicate;
+import java.util.stream.Stream;
+
+/** One tuning run, in its order: verify, retire, shrink to the budget, advise, build, make room. */
+public final class TuningCycle {
+  /** What the caller has asked for, beside the budget. */
+  public record Options(
+      Arguments arguments,
+      AdviceOptions advice,
+      List<String> approve,
+      Duration retireAfter,
+      Duration keep) {}
+
+  private final DdlJob job;
+  private final TuningRunLog log;
+  private final Options options;
+  private final History history;
+  private final LongPredicate tables;
+  private final Approvals approvals;
+  private final DatabaseContext server;
+  private final IndexBudgetEnforcer enforcer;
+
+  private TuningCycle(
+      DdlJob job, TuningRunLog log, Options options, DatabaseContext server, History history) {
+    this.job = job;
+    this.log = log;
+    this.options = options;
+    this.history = history;
+    this.tables = options.advice().tables().resolveOids(server.catalog());
+    this.approvals = new Approvals(job);
+    approvals.add(Approvals.parse(options.approve(), server));
+    this.server = approvals.equip(server);
+    this.enforcer = new IndexBudgetEnforcer(job, log.budget(), this::mayDrop);
+  }
+
+  /** What a build needs, and pg_stat_statements too. */
+  public static History require(Session session, EventListener events) {
+    History history = DdlJob.require(session);
+    session.prerequisites().forEach(Prerequisite::require);
+    WorkloadSource.spareStatistics(session, events);
+    return history;
+  }
+
+  /** Closes the log's row, however the run ends. */
+  public static DdlJob.Report run(
+      DdlJob job, TuningRunLog log, Options options, DatabaseContext server, History history) {
+    try {
+      log.expire(options.keep());
+      if (job.isOutsideWindow()) {
+        return log.end(
+            TuningRunLog.Outcome.OUTSIDE_WINDOW, job.outsideWindow() + ", so nothing is done");
+      }
+      return new TuningCycle(job, log, options, server, history).run();
+    } catch (RuntimeException | OutOfMemoryError | StackOverflowError caught) {
+      AmazeException failure = AmazeException.from(caught);
+      // Without a connection, the next call closes the row.
+      if (!failure.endsRun() || failure.is(SqlState.CANCELED)) {
+        log.end(
+            failure.endsRun() ? TuningRunLog.Outcome.INTERRUPTED : TuningRunLog.Outcome.FAILED,
+            failure.withoutValues());
+      }
+      throw failure;
+    }
+  }
+
+  private DdlJob.Report run() {
+    new HazardReview(job, server).run(this::mayDrop);
+    DecayedWorkload recent = new DecayedWorkload(job);
+    PlannedWorkload plans = plan(recent.all(), job.events());
+    Coverage coverage = new Coverage(job, recent, plans.workload());
+    log.notePlanned(coverage.plannedShare());
+    Function<PlannedWorkload, IndexBenefitEstimator> estimator = review(recent, plans);
+    reportForeignTables(plans.workload());
+
+    WorkloadFingerprint workload = WorkloadFingerprint.of(plans.workload(), recent.history());
+    double notable = options.advice().minSaving();
+    Optional<WorkloadFingerprint> unchanged =
+        log.lastFullSearch().filter(last -> !now(workload).differsFrom(last, notable));
+    log.keep(unchanged);
+    if (unchanged.isEmpty() && improve(recent, estimator)) {
+      log.keep(Optional.of(now(workload)));
+    }
+
+    // A run may take hours, and the writes go on meanwhile.
+    boolean wasWithin = !enforcer.isOver();
+    job.ledger().measure();
+    if (wasWithin && enforcer.isOver()) {
+      enforcer.shrink(estimator.apply(plan(recent.all(), job.events())));
+    }
+
+    TuningRunLog.Outcome outcome = TuningRunLog.Outcome.DONE;
+    if (coverage.isBlind()) {
+      coverage.warn(job.events());
+      outcome = TuningRunLog.Outcome.BLIND;
+    }
+    if (enforcer.isOver() || job.journal().hasSetbacks()) {
+      outcome = TuningRunLog.Outcome.INCOMPLETE;
+    }
+    return log.end(outcome, summary(unchanged.isPresent(), coverage));
+  }
+
+  /** Verifies, retires and shrinks. The result values amaze's indexes by their new scans. */
+  private Function<PlannedWorkload, IndexBenefitEstimator> review(
+      DecayedWorkload recent, PlannedWorkload plans) {
+    int before = job.ledger().present().size();
+    UnusedIndexRetirer retirer = new UnusedIndexRetirer(job, recent);
+    Map<Build, Long> scans = retirer.noteUse(plans.workload());
+    Function<PlannedWorkload, IndexBenefitEstimator> estimator =
+        its -> new IndexBenefitEstimator(its.server(), its.whatIf(), recent.history(), scans);
+    retirer.liftBars(plans.workload());
+    new IndexVerifier(job, recent.history(), plans.whatIf()).run(this::mayChange);
+    retirer.retire(this::mayDrop, options.retireAfter());
+    enforcer.shrink(estimator.apply(plans));
+    if (job.care().dryRun() && job.ledger().present().size() < before) {
+      job.events()
+          .notice(
+              "a dry run plans with the indexes that it would have dropped, so a real night may build others",
+              null);
+    }
+    return estimator;
+  }
+
+  /**
+   * Searches, and builds the new indexes before the old ones go, so that a build that fails has
+   * cost nothing. Says whether another search would end the same way.
+   */
+  private boolean improve(
+      DecayedWorkload recent, Function<PlannedWorkload, IndexBenefitEstimator> estimator) {
+    // No index is built for a statement that has stopped, since it would be retired at once. But
+    // an index that is there keeps its worth to that statement, which may be a monthly job.
+    InputWorkload all = recent.all();
+    InputWorkload called = recent.calledSince(job.began().minus(options.retireAfter()), all);
+    Optional<PlannedWorkload> whole =
+        Optional.of(all)
+            .filter(any -> !all.equals(called))
+            .map(it -> plan(it, job.events().withoutNotices()));
+
+    // The drops have changed the plans, and waiting for them must not count against the time limit.
+    CandidateScope scope =
+        new CandidateScope(
+            table -> tables.test(table.oid()) && job.actsFor(table.owner()),
+            IndexBlocklist.of(job.ledger()));
+    Pipeline pipeline =
+        new Pipeline(
+            server.afresh(), options.advice(), scope, options.advice().start(), job.events());
+    PlannedWorkload plans = pipeline.withoutNotices().plan(called);
+    List<EvictionCandidate> evictable = enforcer.holdings(estimator.apply(whole.orElse(plans)));
+    Bytes free = enforcer.free();
+    HeldIndexes held =
+        new HeldIndexes(
+            pipeline.candidates(plans, atLeastZero(free.plus(EvictionPlan.size(evictable)))));
+    EvictionPlan eviction = EvictionPlan.of(held.safeProblem(), evictable, free);
+    Bytes room = atLeastZero(eviction.room());
+    Recommendation answer =
+        pipeline.advise(
+            plans,
+            held.safeProblem().within(room),
+            TrialBuild.Scope.NONE,
+            "the " + room + " that the budget has room for");
+    List<ObjectNode> heldRows = held.rows(answer, room);
+    if (answer.rows().isEmpty() && !heldRows.isEmpty()) {
+      answer = answer.with(Summary.of(plans, "each index that would help has a hazard"));
+    }
+    Optional<Long> stored = pipeline.store("tune", options.arguments(), answer, List.of()).id();
+    if (stored.isEmpty()) {
+      throw new AmazeException(
+          SqlState.MISSING_PREREQUISITE,
+          "the advice could not be stored, so nothing is built",
+          "The warning above has the reason.");
+    }
+    long id = stored.get();
+    log.noteRun(id);
+    history.storeHeld(id, heldRows, !job.care().dryRun());
+    Bytes leaving = EvictionPlan.size(eviction.leaving());
+    new RunApplier(job, plans.server(), approvals, history, id)
+        .run(Optional.empty(), () -> atLeastZero(enforcer.free().plus(leaving)));
+    enforcer.evict(
+        eviction.leaving(), "it makes room for the indexes of run " + id + ", which save more");
+    // A new index changes the plans, and the next search can find what this one could not.
+    return !answer.advice().cutShort()
+        && !job.journal().hasSetbacks()
+        && Stream.of(Journal.BUILT, Journal.SKIPPED, DropReason.TOO_LARGE)
+            .allMatch(action -> job.journal().count(action) == 0);
+  }
+
+  /** With the indexes as they are now. */
+  private PlannedWorkload plan(InputWorkload input, EventListener events) {
+    return new Pipeline(server.afresh(), options.advice().start(), events).plan(input);
+  }
+
+  /** The fingerprint with the options, the budget and the indexes as they are now. */
+  private WorkloadFingerprint now(WorkloadFingerprint workload) {
+    JsonNode given = options.arguments().json().path("options");
+    ArrayNode values = Json.array();
+    AdviceOptions.NAMES.forEach(name -> values.add(given.get(name)));
+    return workload.under(job, values, log.budget());
+  }
+
+  /** A job that can never do anything must not look healthy. */
+  private void reportForeignTables(Workload workload) {
+    List<Table> wanted =
+        workload.tables().stream().filter(table -> tables.test(table.oid())).toList();
+    List<String> foreign =
+        wanted.stream().filter(table -> !job.actsFor(table.owner())).map(Table::sql).toList();
+    if (foreign.isEmpty()) {
+      return;
+    }
+    String message =
+        "left alone, because a night changes only its caller's tables: " + Phrases.some(foreign, 5);
+    String hint = "Call or schedule it as their owner, or as a member of that role.";
+    if (foreign.size() == wanted.size()) {
+      job.events().warning(message, hint);
+    } else {
+      job.events().notice(message, hint);
+    }
+  }
+
+  private String summary(boolean unchanged, Coverage coverage) {
+    boolean dryRun = job.care().dryRun();
+    long held =
+        job.session().database().row("SELECT count(*) AS held FROM amaze.held").integer("held");
+    return job.journal().tally()
+        + (unchanged ? ". The workload is as it was at the last search" : "")
+        + (dryRun ? ". amaze would own " : ". amaze owns ")
+        + (Phrases.indexes(job.ledger().present().size()) + " of " + enforcer.owned())
+        + ((enforcer.isOver() ? ", over" : ", within") + " the budget of " + log.budget())
+        + (". It planned " + Phrases.percent(coverage.plannedShare()) + " of workload time")
+        + (held == 0 || dryRun
+            ? ""
+            : ". amaze.held lists " + Phrases.indexes(held) + " for approval");
+  }
+
+  private boolean mayChange(ManagedIndex index) {
+    return tables.test(index.tableOid()) && job.actsFor(index.owner());
+  }
+
+  private boolean mayDrop(ManagedIndex index) {
+    return mayChange(index) && !index.isUnique();
+  }
+
+  private static Bytes atLeastZero(Bytes bytes) {
+    return Collections.max(List.of(bytes, Bytes.ZERO));
+  }
+}

@@ -1,0 +1,62 @@
+package amaze.pipeline;
+
+import amaze.advisor.TuningProblem;
+import amaze.candidate.Candidate;
+import amaze.catalog.Bytes;
+import amaze.catalog.Table;
+import amaze.search.BenefitThreshold;
+import amaze.whatif.ConfigurationDelta;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * Says why an advisor has chosen no index.
+ *
+ * @param limit the budget, as the summary calls it
+ */
+record EmptyResultExplainer(AdvisorChoice advisor, boolean cutShort, String limit) {
+  private static final String OUT_OF_TIME = "none was found in the time";
+
+  Summary explain(PlannedWorkload plans, TuningProblem problem, Predicate<Table> wanted) {
+    List<Table> tables = plans.workload().tables();
+    if (tables.isEmpty()) {
+      return Summary.of(plans, "no index is advised");
+    }
+    if (tables.stream().noneMatch(wanted)) {
+      return Summary.noIndex("every table of the workload is to be left alone");
+    }
+    if (problem.limits().maxIndexes() == 0) {
+      return Summary.noIndex("max_indexes is 0");
+    }
+    if (advisor.isBaseline()) {
+      String none = " found none that lowers the planner's cost enough and fits " + limit;
+      return Summary.noIndex(cutShort ? OUT_OF_TIME : advisor.name() + none);
+    }
+    List<Bytes> useful = new ArrayList<>();
+    boolean slowsWrites = false;
+    for (Candidate candidate : problem.candidates()) {
+      ConfigurationDelta effect = problem.whatIf().marginal(candidate.index(), List.of());
+      slowsWrites |= effect.maintenance() > 0 && effect.net() <= 0;
+      if (BenefitThreshold.objection(candidate.index(), effect, problem).isEmpty()) {
+        useful.add(problem.reserved(candidate.index()));
+      }
+    }
+    if (!useful.isEmpty() && Collections.min(useful).exceeds(problem.limits().budget())) {
+      String hint = "The smallest useful one needs about " + Collections.min(useful) + ".";
+      return new Summary("no useful index fits " + limit, Optional.of(hint));
+    }
+    if (!useful.isEmpty() && !cutShort) {
+      boolean fills = advisor.model().ablation().fill();
+      return Summary.noIndex(
+          fills ? "revision removed every useful one" : "the model has kept none");
+    }
+    if (slowsWrites) {
+      return Summary.noIndex("what would help the reads costs the writes more");
+    }
+    return Summary.noIndex(
+        cutShort ? OUT_OF_TIME : "no new index makes any statement much cheaper");
+  }
+}

@@ -1,0 +1,181 @@
+package amaze.pipeline;
+
+import static java.util.Objects.requireNonNull;
+
+import amaze.advisor.Explanation;
+import amaze.advisor.Group;
+import amaze.advisor.RankedIndex;
+import amaze.advisor.RegressionRisk;
+import amaze.advisor.TuningProblem;
+import amaze.apply.BuildScript;
+import amaze.apply.TrialBuild;
+import amaze.catalog.Bytes;
+import amaze.history.RunRecord;
+import amaze.history.TableFingerprint;
+import amaze.index.CreateIndex;
+import amaze.index.Index;
+import amaze.index.IndexNames;
+import amaze.index.Key;
+import amaze.index.hazard.Hazard;
+import amaze.spi.AmazeException;
+import amaze.text.Json;
+import amaze.text.Phrases;
+import amaze.whatif.WhatIf;
+import amaze.whatif.size.SizeModel;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * One row of a run.
+ *
+ * @param size none if the index could not be simulated
+ * @param saving a share of workload time
+ * @param needs the names of the other rows without which it should not be built
+ * @param sharesSaving whether its saving is an equal part of its group's
+ */
+public record IndexAdvice(
+    CreateIndex statement,
+    Optional<Bytes> size,
+    double saving,
+    Optional<RegressionRisk> risk,
+    String reason,
+    List<String> needs,
+    boolean sharesSaving) {
+
+  /** For an index in its place within a configuration. */
+  public static IndexAdvice of(
+      CreateIndex statement,
+      RankedIndex ranked,
+      List<Index> configuration,
+      WhatIf whatIf,
+      SizeModel sizes) {
+    return new IndexAdvice(
+        statement,
+        Optional.of(sizes.size(ranked.index()).expected()),
+        whatIf.workload().share(ranked.effect().net()),
+        RegressionRisk.of(ranked.index(), configuration, whatIf),
+        Explanation.of(ranked, configuration, whatIf),
+        List.of(),
+        false);
+  }
+
+  /** For an index that no plan has been shown. */
+  public static IndexAdvice unplanned(CreateIndex statement, Optional<Bytes> size, String reason) {
+    return new IndexAdvice(statement, size, 0, Optional.empty(), reason, List.of(), false);
+  }
+
+  /** Names and ranks the indexes that a trial has kept. The members of a group share its saving. */
+  static List<IndexAdvice> rank(
+      TuningProblem problem, TrialBuild.Findings trial, boolean keepLosses) {
+    WhatIf whatIf = problem.whatIf();
+    List<Group> groups =
+        Group.of(RankedIndex.of(trial.kept(), whatIf), whatIf).stream()
+            .filter(group -> keepLosses || group.saving() >= 0)
+            .toList();
+    List<Index> all = groups.stream().flatMap(group -> group.indexes().stream()).toList();
+    IndexNames free = new IndexNames(problem.server().catalog()::isTaken);
+    Map<Index, String> names = new HashMap<>();
+    all.forEach(index -> names.put(index, free.next(index)));
+
+    List<IndexAdvice> rows = new ArrayList<>();
+    for (Group group : groups) {
+      for (RankedIndex ranked : group.members()) {
+        Index index = ranked.index();
+        CreateIndex statement = CreateIndex.of(index).named(requireNonNull(names.get(index)));
+        IndexAdvice alone = of(statement, ranked, all, whatIf, problem.sizes());
+        boolean saves = group.saving() > 0;
+        int members = group.members().size();
+        rows.add(
+            new IndexAdvice(
+                statement,
+                alone.size,
+                saves ? whatIf.workload().share(group.saving() / members) : alone.saving,
+                alone.risk,
+                (alone.reason + " " + trial.sentences().getOrDefault(index, "")).strip(),
+                Stream.concat(group.needs().stream(), group.indexes().stream())
+                    .filter(other -> saves && !other.equals(index))
+                    .map(names::get)
+                    .toList(),
+                saves && members > 1));
+      }
+    }
+    return List.copyOf(rows);
+  }
+
+  /** As in "3 indexes of 120 MB would save 41% of workload time". */
+  public static String total(List<IndexAdvice> rows) {
+    return "%s of %s would save %s of workload time"
+        .formatted(Phrases.indexes(rows.size()), size(rows), Phrases.percent(saving(rows)));
+  }
+
+  static Bytes size(List<IndexAdvice> rows) {
+    return rows.stream().flatMap(row -> row.size.stream()).reduce(Bytes.ZERO, Bytes::plus);
+  }
+
+  static double saving(List<IndexAdvice> rows) {
+    return rows.stream().mapToDouble(IndexAdvice::saving).sum();
+  }
+
+  public Index index() {
+    return statement.index();
+  }
+
+  public String name() {
+    return statement.name().orElseThrow();
+  }
+
+  /** The columns that amaze.run_indexes and amaze.held_indexes share. */
+  public ObjectNode json() {
+    return Json.object()
+        .put("ddl", statement.ddl())
+        .put("size_bytes", size.map(Bytes::value).orElse(null))
+        .put("saving_pct", size.isPresent() ? RunRecord.percent(saving) : null)
+        .put("reason", reason)
+        .put("table_name", index().table().sql())
+        .put("index_name", name())
+        .set("table_state", TableFingerprint.of(index()));
+  }
+
+  /** The whole row. Each warning is a part of the reason, and a comment in the script. */
+  ObjectNode json(PlannedWorkload plans) {
+    ObjectNode row = json().set("needs", Json.array(needs));
+    risk.map(its -> BigDecimal.valueOf(its.slower()).setScale(2, RoundingMode.HALF_UP))
+        .ifPresent(slower -> row.put("regression_risk", slower));
+    List<String> warnings = new ArrayList<>();
+    if (!needs.isEmpty()) {
+      warnings.add(
+          "Build it only together with "
+              + String.join(", ", needs)
+              + (sharesSaving ? ". Their rows share the saving equally." : "."));
+    }
+    try {
+      List<Hazard> hazards = plans.server().hazards().of(asTheServerSpellsIt(plans.whatIf()));
+      hazards.forEach(hazard -> warnings.add(hazard.toString()));
+      row.put("hazard", hazards.isEmpty() ? null : Hazard.describe(hazards));
+    } catch (AmazeException failure) {
+      warnings.add("Its hazards are not known: " + failure.throwIfFatal().withoutValues() + ".");
+    }
+    ArrayNode script = row.putArray("script");
+    warnings.forEach(warning -> script.add("-- " + Phrases.line(warning, Integer.MAX_VALUE)));
+    BuildScript.of(plans.server().session().database(), statement).forEach(script::add);
+    return row.put("reason", (reason + " " + String.join(" ", warnings)).strip());
+  }
+
+  private Index asTheServerSpellsIt(WhatIf whatIf) {
+    Index index = index();
+    if (!whatIf.isCallers(index)) {
+      return index;
+    }
+    List<Key> keys =
+        index.keys().stream().map(key -> whatIf.evidence().spelled(index.table(), key)).toList();
+    return new Index(index.table(), index.method(), keys, index.included(), index.predicate());
+  }
+}

@@ -1,0 +1,260 @@
+package amaze.pipeline;
+
+import amaze.advisor.Advisor;
+import amaze.advisor.TuningProblem;
+import amaze.apply.Approvals;
+import amaze.apply.IndexBlocklist;
+import amaze.apply.RunApplier;
+import amaze.apply.TrialBuild;
+import amaze.candidate.Candidate;
+import amaze.candidate.CandidateSearch;
+import amaze.candidate.SafeForms;
+import amaze.catalog.Bytes;
+import amaze.db.Session;
+import amaze.drift.DriftAwareAdvisor;
+import amaze.drift.Readvisor;
+import amaze.index.Index;
+import amaze.spi.Deadline;
+import amaze.spi.EventListener;
+import amaze.text.Arguments;
+import amaze.text.Json;
+import amaze.whatif.WhatIf;
+import amaze.whatif.size.SizeModel;
+import amaze.workload.DatabaseContext;
+import amaze.workload.Workload;
+import amaze.workload.WorkloadPlanner;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * The one way from a workload to advice. Each stage takes the value of the stage before it.
+ *
+ * <pre>
+ * {@link WorkloadSource#read}  gives an {@link InputWorkload}: statements as data
+ * {@link #plan}                gives a {@link PlannedWorkload}: their plans of today
+ * {@link #candidates}          gives a {@link TuningProblem}: limits, and candidates with their sizes
+ * {@link #search}              gives an {@link Advisor.Advice}: the indexes that the advisor chose
+ * {@link #advise}              gives a {@link Recommendation}: a row for each, after any trial build
+ * {@link #store}               gives a {@link StoredRun}, which {@link RunApplier} can build
+ * </pre>
+ */
+public final class Pipeline {
+  /** The share of the time that is left which planning the statements may take. */
+  private static final double PLANNING_SHARE = 0.5;
+
+  /** The shares of the time limit by which candidates must be found, and be sized. */
+  private static final double CANDIDATES_BY = 0.68;
+
+  private static final double SIZES_BY = 0.78;
+
+  /** A baseline has candidates of its own, and its indexes are sized after its search. */
+  private static final double BASELINE_SIZES_BY = 0.97;
+
+  /** For fewer statements, a second session takes longer to open than it saves. */
+  private static final int WORTH_TWO_SESSIONS = 10;
+
+  private final DatabaseContext server;
+  private final AdviceOptions options;
+  private final AdvisorChoice advisor;
+  private final CandidateScope scope;
+  private final Deadline deadline;
+  private final EventListener events;
+
+  /** With the default options, in one session. */
+  public Pipeline(DatabaseContext server, Deadline deadline, EventListener events) {
+    this(
+        server,
+        AdviceOptions.DEFAULT,
+        AdvisorChoice.builtIn(false),
+        CandidateScope.ALL,
+        deadline,
+        events);
+  }
+
+  public Pipeline(
+      DatabaseContext server,
+      AdviceOptions options,
+      CandidateScope scope,
+      Deadline deadline,
+      EventListener events) {
+    this(
+        server.withSessions(options.connections()),
+        options,
+        options.advisor(),
+        scope,
+        deadline,
+        events);
+  }
+
+  private Pipeline(
+      DatabaseContext server,
+      AdviceOptions options,
+      AdvisorChoice advisor,
+      CandidateScope scope,
+      Deadline deadline,
+      EventListener events) {
+    this.server = server;
+    this.options = options;
+    this.advisor = advisor;
+    this.scope = scope;
+    this.deadline = deadline;
+    this.events = events;
+  }
+
+  /** With the model, the approvals and the reverted indexes that this database's history holds. */
+  public static Pipeline open(
+      DatabaseContext server, AdviceOptions options, Deadline deadline, EventListener events) {
+    Session session = server.session();
+    return new Pipeline(
+        options.indicator().equip(server, events).with(Approvals.stored(session)),
+        options,
+        new CandidateScope(
+            options.tables().resolve(server.catalog()), IndexBlocklist.ofHarm(session)),
+        deadline,
+        events);
+  }
+
+  /** For a stage that is run again, and would give the same notices again. */
+  public Pipeline withoutNotices() {
+    return new Pipeline(server, options, advisor, scope, deadline, events.withoutNotices());
+  }
+
+  public PlannedWorkload plan(InputWorkload input) {
+    server.planner().countAnew();
+    Workload workload =
+        WorkloadPlanner.plan(
+            server, input.statements(), deadline.shareOfRest(PLANNING_SHARE), events);
+    WhatIf whatIf = new WhatIf(server, workload, deadline, events);
+    PlannedWorkload plans =
+        new PlannedWorkload(input, server, whatIf, new SizeModel(server, whatIf, deadline));
+    plans.reportGaps(events);
+    return plans;
+  }
+
+  /** The limits, with no candidates yet. */
+  public TuningProblem problem(WhatIf whatIf, SizeModel sizes, Bytes budget) {
+
+    SizeModel timed =
+        sizes.until(deadline.share(advisor.isBaseline() ? BASELINE_SIZES_BY : SIZES_BY));
+    return new TuningProblem(
+        server, whatIf, timed, List.of(), false, options.limits(budget), deadline, events);
+  }
+
+  public TuningProblem candidates(PlannedWorkload plans, Bytes budget) {
+    return candidates(problem(plans.whatIf(), plans.sizes(), budget), any -> true);
+  }
+
+  public TuningProblem candidates(TuningProblem problem, Predicate<Index> allowed) {
+    if (advisor.isBaseline()) {
+      return problem.with(List.of(), deadline.share(SIZES_BY).passed());
+    }
+    if (problem.workload().planned().size() >= WORTH_TWO_SESSIONS) {
+      server.sessionPool().widen();
+    }
+    CandidateSearch search =
+        new CandidateSearch(
+            server, problem.whatIf(), scope.tables(), options.width(), options.minSaving());
+    SafeForms forms = new SafeForms(server, problem.whatIf());
+    Deadline trying = deadline.share(CANDIDATES_BY);
+    List<Candidate> found = forms.addTo(search.run(trying, events), trying);
+    boolean cutShort = search.wasCutShort() || trying.passed();
+
+    List<Candidate> wanted = scope.keep(found, allowed, events);
+    SizeModel sizes = problem.sizes();
+    sizes.prepare(wanted.stream().map(Candidate::index).toList(), events);
+    List<Candidate> sized = wanted.stream().filter(each -> sizes.hasSized(each.index())).toList();
+    return problem.with(
+        forms.prefer(sized, index -> sizes.size(index).expected()),
+        cutShort || sized.size() < wanted.size() || deadline.share(SIZES_BY).passed());
+  }
+
+  /** For amaze, that is the configuration search and then the agents. */
+  public Advisor.Advice search(TuningProblem problem) {
+    Advisor.Advice advice =
+        advisor
+            .create(server.session(), scope.tables(), options.maxColumns(), events)
+            .advise(problem);
+    return advisor.driftAware() && !advice.indexes().isEmpty()
+        ? DriftAwareAdvisor.improve(
+            problem, advice, readvisor(AdvisorChoice.builtIn(false), problem))
+        : advice;
+  }
+
+  /**
+   * Searches, builds the indexes in doubt on trial if that is asked for, and ranks the rest.
+   *
+   * @param limit the budget, as the summary calls it
+   */
+  public Recommendation advise(
+      PlannedWorkload plans, TuningProblem problem, TrialBuild.Scope measure, String limit) {
+    Advisor.Advice advice = search(problem);
+    TrialBuild.Findings trial = TrialBuild.run(problem, advice.indexes(), measure);
+    // A baseline's indexes are shown as they are, with what they lose.
+    List<IndexAdvice> rows = IndexAdvice.rank(problem, trial, advisor.isBaseline());
+
+    boolean cutShort =
+        plans.wasCutShort() || problem.cutShort() || advice.cutShort() || deadline.passed();
+    if (cutShort) {
+      events.notice(
+          "the time limit cut the search short, so this is the best answer so far",
+          "Raise time_limit for a full search.");
+    }
+    Summary summary;
+    if (advice.indexes().isEmpty()) {
+      summary =
+          new EmptyResultExplainer(advisor, cutShort, limit)
+              .explain(plans, problem, scope.tables());
+    } else if (rows.isEmpty()) {
+      summary =
+          Summary.noIndex(
+              "none has helped"
+                  + (measure == TrialBuild.Scope.NONE ? "" : " when it was measured"));
+    } else {
+      summary = Summary.of(plans, IndexAdvice.total(rows) + ", within " + limit);
+    }
+    List<Index> indexes = rows.stream().map(IndexAdvice::index).toList();
+    return new Recommendation(
+        plans,
+        Optional.of(problem.limits().budget()),
+        new Advisor.Advice(indexes, advice.steps(), cutShort, advice.curve()),
+        rows,
+        summary);
+  }
+
+  /** Keeps the run in the history, and gives its closing notice. Only amaze_assess has drift. */
+  public StoredRun store(
+      String command, Arguments arguments, Recommendation recommendation, List<ObjectNode> drift) {
+    ObjectNode request = (ObjectNode) arguments.json().deepCopy();
+    // The history's other tables hold these already.
+    request.remove(List.of("queries", "statements", "indexes"));
+    ObjectNode run =
+        Json.object()
+            .put("command", command)
+            .put("started_at", Instant.now().minus(deadline.elapsed()).toString())
+            .set("arguments", request);
+    run.set("drift", drift.isEmpty() ? null : Json.array().addAll(drift));
+    return StoredRun.of(run, recommendation, events);
+  }
+
+  /** The advisor, and amaze after a baseline, to be asked about drifted workloads. */
+  public List<Readvisor> readvisors(TuningProblem today) {
+    Readvisor amaze = readvisor(AdvisorChoice.builtIn(advisor.driftAware()), today);
+    return advisor.isBaseline() ? List.of(readvisor(advisor, today), amaze) : List.of(amaze);
+  }
+
+  /** Takes another workload through the same stages, under the limits of today's problem. */
+  private Readvisor readvisor(AdvisorChoice choice, TuningProblem today) {
+    return (whatIf, allowed, until) -> {
+      server.planner().countAnew();
+      Pipeline again = new Pipeline(server, options, choice, scope, until, events.withoutNotices());
+      TuningProblem problem =
+          again.candidates(again.problem(whatIf, today.sizes(), today.limits().budget()), allowed);
+      Advisor.Advice advice = again.search(problem);
+      return new Advisor.Advice(
+          advice.indexes(), List.of(), problem.cutShort() || advice.cutShort(), List.of());
+    };
+  }
+}

@@ -1,0 +1,23 @@
+package amaze.pipeline;
+
+import amaze.advisor.Advisor;
+import amaze.catalog.Bytes;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The answer of a run.
+ *
+ * @param budget none for amaze_evaluate
+ * @param advice the indexes that the workload was planned with, and how they were found
+ */
+public record Recommendation(
+    PlannedWorkload plans,
+    Optional<Bytes> budget,
+    Advisor.Advice advice,
+    List<IndexAdvice> rows,
+    Summary summary) {
+  public Recommendation with(Summary other) {
+    return new Recommendation(plans, budget, advice, rows, other);
+  }
+}

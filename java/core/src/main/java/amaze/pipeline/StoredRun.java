@@ -1,0 +1,87 @@
+package amaze.pipeline;
+
+import amaze.advisor.FrontierPoint;
+import amaze.advisor.Step;
+import amaze.catalog.Bytes;
+import amaze.db.Session;
+import amaze.history.History;
+import amaze.history.RunRecord;
+import amaze.index.Index;
+import amaze.spi.AmazeException;
+import amaze.spi.EventListener;
+import amaze.spi.SqlState;
+import amaze.text.Json;
+import amaze.workload.Workload;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A run that has ended, with its rows as the caller gets them.
+ *
+ * @param id none if the history could not take it
+ */
+public record StoredRun(Optional<Long> id, List<ObjectNode> rows) {
+  /** Completes a row of amaze.runs, and stores it with the run's indexes, statements and steps. */
+  static StoredRun of(ObjectNode run, Recommendation answer, EventListener events) {
+    PlannedWorkload plans = answer.plans();
+    Session session = plans.server().session();
+    List<Step> steps = answer.advice().steps();
+    List<ObjectNode> rows = answer.rows().stream().map(row -> row.json(plans)).toList();
+    Map<Index, String> names = new LinkedHashMap<>();
+    answer.rows().forEach(row -> names.putIfAbsent(row.index(), row.name()));
+    names.keySet().retainAll(answer.advice().indexes());
+    List<ObjectNode> statements = RunRecord.statementRows(session, plans.whatIf(), names);
+    int plannerCalls = plans.server().planner().allCalls();
+    run.put("role_name", session.caller().role())
+        .put("finished_at", Instant.now().toString())
+        .put("budget_bytes", answer.budget().map(Bytes::value).orElse(null))
+        .put("size_bytes", IndexAdvice.size(answer.rows()).value())
+        .put("saving_pct", RunRecord.percent(IndexAdvice.saving(answer.rows())))
+        .put("planned_pct", RunRecord.percent(plans.workload().plannedShare()))
+        .put("planner_calls", plannerCalls)
+        .put("summary", answer.summary().message(plans))
+        .set("curve", curve(answer));
+    List<ObjectNode> stepRows = steps.stream().map(RunRecord::stepRow).toList();
+    Optional<Long> id = store(session, new RunRecord(run, rows, statements, stepRows), events);
+    id.ifPresent(number -> rows.forEach(row -> row.put("run_id", number)));
+
+    ModelReport.tellOfPreview(steps, id.isPresent(), events);
+    ModelReport.statistics(steps).ifPresent(events::modelUse);
+    answer.summary().announce(plans, id, events);
+    events.plannerCalls(plannerCalls);
+    return new StoredRun(id, rows);
+  }
+
+  /** What other budgets would save. */
+  private static ArrayNode curve(Recommendation answer) {
+    Workload workload = answer.plans().workload();
+    ArrayNode curve = Json.array();
+    for (FrontierPoint point : answer.advice().curve()) {
+      if (!point.indexes().isEmpty()) {
+        curve
+            .addObject()
+            .put("bytes", point.reserved().value())
+            .put("saving_pct", RunRecord.percent(workload.share(point.milliseconds())))
+            .put("checked", point.checked());
+      }
+    }
+    return curve;
+  }
+
+  /** The advice is not lost when it cannot be stored. */
+  private static Optional<Long> store(Session session, RunRecord record, EventListener events) {
+    try {
+      return Optional.of(History.open(session).store(record));
+    } catch (AmazeException failure) {
+      if (!failure.throwIfFatal().is(SqlState.UNDEFINED_OBJECT)) {
+        events.warning(failure.reworded(why -> "this run is not kept: " + why));
+      }
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,121 @@
+package amaze.pipeline;
+
+import amaze.db.Prerequisite;
+import amaze.db.Session;
+import amaze.history.SavedWorkload;
+import amaze.history.SavedWorkloads;
+import amaze.spi.EventListener;
+import amaze.sql.Quoting;
+import amaze.text.Arguments;
+import amaze.text.Phrases;
+import amaze.workload.DatabaseContext;
+import amaze.workload.JsonStatementSource;
+import amaze.workload.SqlTextSource;
+import amaze.workload.StatStatementsSource;
+import amaze.workload.Statement;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeSet;
+
+/** Where a command's statements come from: its arguments, or else pg_stat_statements. */
+public final class WorkloadSource {
+
+  private static final String HIDDEN =
+      "That is of the statements that you may read. For the others you need pg_read_all_stats.";
+
+  private final Optional<List<String>> queries;
+  private final JsonNode imported;
+  private final Optional<String> saved;
+
+  public WorkloadSource(Arguments arguments) {
+    imported = arguments.json().path("statements");
+    queries =
+        arguments
+            .texts("queries")
+            .or(() -> Optional.of(List.<String>of()).filter(any -> imported.isArray()));
+    saved = arguments.text("workload");
+  }
+
+  /** Checks the prerequisites that this source has. */
+  public DatabaseContext connect(Session session) {
+    for (Prerequisite prerequisite : session.prerequisites()) {
+      if (!prerequisite.isAboutRecording() || (isLive() && !prerequisite.allowsReading())) {
+        prerequisite.require();
+      }
+    }
+    return DatabaseContext.of(session);
+  }
+
+  public InputWorkload read(Session session, EventListener events) {
+    spareStatistics(session, events);
+    if (!isLive()) {
+      return InputWorkload.of(named(session, events));
+    }
+    StatStatementsSource recorded = StatStatementsSource.read(session);
+    reportHidden(recorded.hidden(), session, events);
+    String hint = recorded.hidden().isEmpty() ? howToRecord(session) : HIDDEN;
+    return new InputWorkload(recorded.statements(), Optional.of(recorded.age()), Optional.of(hint));
+  }
+
+  public static void spareStatistics(Session session, EventListener events) {
+    if (!session.spareStatistics()) {
+      events.warning(
+          "pg_stat_statements.track is all, so the statements that amaze plans take up entries there",
+          "A superuser can prevent that: ALTER ROLE "
+              + Quoting.name(session.role())
+              + " SET pg_stat_statements.track = 'none'.");
+    }
+  }
+
+  /** The list has the role of each hidden statement. */
+  public static void reportHidden(List<String> hidden, Session session, EventListener events) {
+    if (!hidden.isEmpty()) {
+      events.notice(
+          "left out "
+              + Phrases.statements(hidden.size())
+              + " of other roles ("
+              + Phrases.some(new TreeSet<>(hidden), 5)
+              + "), which you may not read",
+          "A superuser can GRANT pg_read_all_stats TO "
+              + Quoting.name(session.caller().role())
+              + ".");
+    }
+  }
+
+  private boolean isLive() {
+    return queries.isEmpty() && saved.isEmpty();
+  }
+
+  /** All that the arguments name, together. */
+  private List<Statement> named(Session session, EventListener events) {
+    List<Statement> statements = new ArrayList<>();
+    if (saved.isPresent()) {
+      SavedWorkload workload = new SavedWorkloads(session).read(saved.get());
+      statements.addAll(workload.statements());
+      reportHidden(workload.hidden(), session, events);
+      if (!workload.orphaned().isEmpty()) {
+        events.warning(
+            "left out "
+                + Phrases.statements(workload.orphaned().size())
+                + " of roles that do not exist ("
+                + Phrases.some(new TreeSet<>(workload.orphaned()), 5)
+                + ")",
+            "A statement is planned with its own role's rights. Create the role, and let it read the tables.");
+      }
+    }
+    JsonStatementSource.reportDatabases(imported, session, events);
+    statements.addAll(JsonStatementSource.of(imported, session));
+    statements.addAll(SqlTextSource.of(queries.orElse(List.of()), session.caller().role()));
+    return statements;
+  }
+
+  private static String howToRecord(Session session) {
+    return session.prerequisites().stream()
+        .flatMap(prerequisite -> prerequisite.fix().stream())
+        .findFirst()
+        .orElse(
+            "Let the application run against this database for a while, or pass its statements as queries.");
+  }
+}
