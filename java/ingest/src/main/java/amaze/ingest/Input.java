@@ -1,12 +1,9 @@
 package amaze.ingest;
 
-import static java.nio.charset.StandardCharsets.UTF_16BE;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import amaze.spi.AmazeException;
 import amaze.spi.SqlState;
 import amaze.text.Phrases;
+import com.ibm.icu.text.CharsetDetector;
 import java.io.BufferedInputStream;
 import java.io.FilterInputStream;
 import java.io.IOException;
@@ -24,12 +21,13 @@ import java.util.zip.GZIPInputStream;
 final class Input {
   static final String KINDS =
       "--workload takes SQL statements, a CSV export of pg_stat_statements or a server log, plain or gzipped, or a folder of them.";
-  static final Charset WINDOWS = Charset.forName("windows-1252");
 
   private static final int HEAD = 256 << 10;
   private static final int BUFFER = 64 << 10;
   private static final char MARK = 0xfeff;
-  private static final char UNDECODED = 0xfffd;
+
+  /** The confidence that ICU gives UTF-16 for any bytes at all. */
+  private static final int NO_EVIDENCE = 10;
 
   private final String name;
   private final InputStream bytes;
@@ -44,24 +42,18 @@ final class Input {
     boolean zipped = magic.length == 2 && magic[0] == 0x1f && magic[1] == (byte) 0x8b;
     bytes = zipped ? new BufferedInputStream(new GZIPInputStream(raw, BUFFER), BUFFER) : raw;
     byte[] start = peek(bytes, HEAD);
-    // A log holds whatever clients have sent, so one bad byte does not decide.
-    String unicode = new String(start, unicode(start));
-    long undecoded = unicode.chars().filter(each -> each == UNDECODED).count();
-    long decoded = unicode.chars().filter(each -> each >= 0x80).count() - undecoded;
-    boolean onlyCutOff = start.length == HEAD && undecoded == 1;
-    charset = undecoded > decoded && !onlyCutOff ? WINDOWS : unicode(start);
+    charset = charsetOf(start);
     head = new String(start, charset).replace(String.valueOf(MARK), "");
   }
 
-  /**
-   * A mark says which Unicode it is. Without one, NULs give UTF-16 away, since SQL is mostly ASCII.
-   */
-  static Charset unicode(byte[] bytes) {
-    int start = bytes.length < 2 ? -1 : (bytes[0] & 0xff) << 8 | (bytes[1] & 0xff);
-    if (start == 0xfeff || (start > 0 && start < 0x80)) {
-      return UTF_16BE;
-    }
-    return start == 0xfffe || (start > 0 && (start & 0x80ff) == 0) ? UTF_16LE : UTF_8;
+  /** ICU rates each encoding. Text that is not well-formed Unicode is Windows-1252. */
+  static Charset charsetOf(byte[] bytes) {
+    return Stream.of(new CharsetDetector().setText(bytes).detectAll())
+        .filter(
+            match -> match.getName().matches("UTF-(8|16.E)") && match.getConfidence() > NO_EVIDENCE)
+        .map(match -> Charset.forName(match.getName()))
+        .findFirst()
+        .orElse(Charset.forName("windows-1252"));
   }
 
   String head() {

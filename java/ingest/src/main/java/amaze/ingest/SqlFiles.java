@@ -6,8 +6,6 @@ import amaze.sql.Script;
 import amaze.sql.Token;
 import amaze.workload.SqlTextSource;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -53,13 +51,7 @@ final class SqlFiles {
   }
 
   static String decode(byte[] bytes) {
-    String text;
-    try {
-      text = Input.unicode(bytes).newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-    } catch (CharacterCodingException notUnicode) {
-      text = new String(bytes, Input.WINDOWS);
-    }
-    return cleaned(text);
+    return cleaned(new String(bytes, Input.charsetOf(bytes)));
   }
 
   /** Without what saving or copying has added. */

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import amaze.spi.AmazeException;
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -48,7 +49,7 @@ class SourcesTest {
 
   @Test
   void aLogFromWindowsKeepsItsLetters() {
-    byte[] log = LOG.replace("logged", "caf\u00e9").getBytes(Input.WINDOWS);
+    byte[] log = LOG.replace("logged", "caf\u00e9").getBytes(Charset.forName("windows-1252"));
 
     assertThat(Read.bytes(log, "").show("query")).containsExactly("TABLE caf\u00e9");
   }
