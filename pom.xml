@@ -118,6 +118,20 @@
                   <exclude>META-INF/MANIFEST.MF</exclude>
                 </excludes>
               </filter>
+              <!-- Of these two libraries, 22 MB in all, amaze uses the parsers and the charset detector. -->
+              <filter>
+                <artifact>org.bouncycastle:*</artifact>
+                <includes>
+                  <include>org/bouncycastle/asn1/**</include>
+                  <include>org/bouncycastle/util/**</include>
+                </includes>
+              </filter>
+              <filter>
+                <artifact>com.ibm.icu:icu4j</artifact>
+                <includes>
+                  <include>com/ibm/icu/text/Charset*</include>
+                </includes>
+              </filter>
             </filters>
           </configuration>
         </plugin>

@@ -214,6 +214,23 @@ class ConnectionIT {
     }
   }
 
+  /** The jar holds only a part of Bouncy Castle, while the other tests have all of it. */
+  @ParameterizedTest
+  @CsvSource({"rsa.crt, pkcs1-aes.key", "ec.crt, pkcs8-des.key", "rsa.crt, locked.pk8"})
+  void theCommandOpensAnEncryptedKey(String certificate, String key) {
+    String connection =
+        "user=holder sslcert=@/%s sslkey=@/%s sslpassword=secret-of-key"
+            .formatted(certificate, key);
+
+    Outcome outcome =
+        Outcome.of(
+            List.of(Cluster.ROOT + "/scripts/amaze", "candidates", inFolder(connection)),
+            environment(""),
+            "");
+
+    assertThat(outcome.err()).doesNotContain("WARNING").contains("is not installed");
+  }
+
   @Test
   void acceptsThePeerThatRunsTheServer() {
     String connection = inFolder("host=@/.. requirepeer=") + cluster.shell("id -un");

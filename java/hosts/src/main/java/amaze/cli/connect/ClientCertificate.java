@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.bouncycastle.util.io.pem.PemObject;
 import org.postgresql.ssl.BaseX509KeyManager;
 import org.postgresql.util.PSQLException;
 
@@ -76,9 +77,10 @@ final class ClientCertificate extends BaseX509KeyManager {
 
   private static PrivateKey readKey(Path file, PublicKey partner, ConnectionSettings settings) {
     String password = settings.get("sslpassword").orElse("");
-    List<Pem> blocks = Pem.blocks(readSecret(file, settings), ".*PRIVATE KEY");
+    byte[] bytes = readSecret(file, settings);
     String why = "it holds no private key";
     try {
+      List<PemObject> blocks = Pem.blocks(bytes, ".*PRIVATE KEY");
       if (!blocks.isEmpty()) {
         why =
             !PrivateKeys.isEncrypted(blocks.get(0))
@@ -98,7 +100,7 @@ final class ClientCertificate extends BaseX509KeyManager {
           "amaze does not know its encryption",
           "Convert it with \"openssl pkcs8 -topk8 -v2 aes-256-cbc\".");
     } catch (GeneralSecurityException | IOException | IllegalArgumentException wrong) {
-      // The JDK's message, such as one about padding, says less than the reason above.
+      // The library's message, such as one about padding, says less than the reason above.
     }
     throw UserFiles.unusable(KEY, file, why, KEY_HINT);
   }

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.bouncycastle.util.io.pem.PemObject;
 
 /** libpq's sslcrl and sslcrldir. Unlike the JDK's checker, this never asks the network. */
 record RevocationLists(List<X509CRL> lists) {
@@ -102,13 +103,13 @@ record RevocationLists(List<X509CRL> lists) {
   private static Stream<X509CRL> read(Path file) {
     List<X509CRL> lists = new ArrayList<>();
     try {
-      for (Pem block : Pem.blocks(UserFiles.read(KIND, file, HINT), "X509 CRL")) {
+      for (PemObject block : Pem.blocks(UserFiles.read(KIND, file, HINT), "X509 CRL")) {
         lists.add(
             (X509CRL)
                 CertificateFactory.getInstance("X.509")
-                    .generateCRL(new ByteArrayInputStream(block.bytes())));
+                    .generateCRL(new ByteArrayInputStream(block.getContent())));
       }
-    } catch (GeneralSecurityException | IllegalArgumentException malformed) {
+    } catch (GeneralSecurityException | IOException malformed) {
       throw UserFiles.unusable(KIND, file, "it is damaged, or holds no list", HINT);
     }
     return lists.stream();

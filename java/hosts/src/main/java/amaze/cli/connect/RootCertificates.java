@@ -25,6 +25,7 @@ import java.util.stream.Stream;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 import javax.security.auth.x500.X500Principal;
+import org.bouncycastle.asn1.ASN1OctetString;
 
 /**
  * The certificate authorities of sslrootcert. Java's trust manager believes whatever is in the file
@@ -129,7 +130,8 @@ record RootCertificates(
     X509Certificate root = chain.get(chain.size() - 1);
     byte[] constraints = root.getExtensionValue(NAME_CONSTRAINTS);
     X509CertSelector names = new X509CertSelector();
-    names.setNameConstraints(constraints == null ? null : Der.of(constraints).content());
+    names.setNameConstraints(
+        constraints == null ? null : ASN1OctetString.getInstance(constraints).getOctets());
     boolean tooLong =
         root.getBasicConstraints() >= 0 && chain.size() - 2 > root.getBasicConstraints();
     if (tooLong || !names.match(chain.get(0)) || !chain.stream().allMatch(purpose::match)) {

@@ -13,22 +13,13 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.Size;
+import org.bouncycastle.util.io.pem.PemObject;
 
-/** The readers of DER, PEM and private keys. ConnectionIT gives them what OpenSSL writes. */
+/** The readers of PEM and private keys. ConnectionIT gives them what OpenSSL writes. */
 class KeyFilesTest {
   @Property(seed = "1")
-  void aValueOfAnyLengthSurvivesDer(@ForAll @IntRange(max = 70_000) int length) {
-    Der whole =
-        Der.sequence(new Der(Der.OCTETS, new byte[length]), new Der(Der.INTEGER, new byte[] {7}));
-
-    Der read = Der.of(whole.encoded());
-
-    assertThat(read.part(0).content()).hasSize(length);
-    assertThat(read.part(1).hex()).isEqualTo("07");
-  }
-
-  @Property(seed = "1")
-  void aBlockIsFoundAmongOthers(@ForAll @Size(min = 1) byte[] content, @ForAll boolean windows) {
+  void aBlockIsFoundAmongOthers(@ForAll @Size(min = 1) byte[] content, @ForAll boolean windows)
+      throws IOException {
     String text =
         """
         Comment: - not a header
@@ -45,8 +36,8 @@ class KeyFilesTest {
 
     assertThat(Pem.blocks(text.replace("\n", windows ? "\r\n" : "\n").getBytes(UTF_8), ".*KEY"))
         .singleElement()
-        .matches(PrivateKeys::isEncrypted)
-        .extracting(Pem::bytes)
+        .satisfies(block -> assertThat(PrivateKeys.isEncrypted(block)).isTrue())
+        .extracting(PemObject::getContent)
         .isEqualTo(content);
   }
 
