@@ -59,11 +59,7 @@ public final class SqlTextSource {
     }
     return Optional.of(
         schemas.text(
-            token ->
-                token.text().matches("(?s)'.*'")
-                    ? Quoting.name(
-                        token.text().substring(1, token.text().length() - 1).replace("''", "'"))
-                    : token.text()));
+            token -> token.text().startsWith("'") ? Quoting.name(token.value()) : token.text()));
   }
 
   /** People paste a slow statement as they last ran it. */

@@ -4,7 +4,9 @@ import amaze.sql.Token;
 import amaze.sql.Tokens;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 
@@ -42,7 +44,7 @@ final class CallReservoir {
       size -= calls.remove((int) place).sql().length();
     }
     if (calls.size() < MOST) {
-      Call call = new Call(QueryFingerprint.renumbered(query), milliseconds);
+      Call call = new Call(renumbered(query), milliseconds);
       calls.add(call);
       size += call.sql().length();
     }
@@ -70,5 +72,15 @@ final class CallReservoir {
   /** The characters that it holds. */
   int size() {
     return size;
+  }
+
+  /** The text with its values. The parameters that are left count from 1 with no gaps. */
+  private static String renumbered(Tokens query) {
+    Map<Integer, Integer> numbers = new HashMap<>();
+    return query.text(
+        token ->
+            token.isParameter()
+                ? "$" + numbers.computeIfAbsent(token.parameterNumber(), any -> numbers.size() + 1)
+                : token.text());
   }
 }

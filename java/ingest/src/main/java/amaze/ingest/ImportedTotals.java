@@ -8,13 +8,20 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** All that is known of one statement, over all of its calls. */
 final class ImportedTotals {
   /** What makes calls those of one statement. A text is empty where it is not known. */
-  record Key(UUID shape, String role, String database, String searchPath, boolean nested) {}
+  record Key(String fingerprint, String role, String database, String searchPath, boolean nested) {}
+
+  /**
+   * What the calls of a statement have in common: all but its values and the lengths of its lists.
+   */
+  static String fingerprint(Tokens query) {
+    NormalisedText normalised = NormalisedText.of(query.text(), true);
+    return normalised.isComplete() ? normalised.shape() : normalised.text();
+  }
 
   /** A row of pg_stat_statements. */
   record Exported(

@@ -26,11 +26,10 @@ final class LoggedSearchPath {
       local = statement.find("to") < statement.size() ? local : null;
     } else if (command.is("select")) {
       Tokens call = statement.from(statement.reads(1, "pg_catalog", ".") ? 3 : 1);
-      String value = call.get(4).text();
-      if (call.reads(0, "set_config", "(", "'search_path'", ",") && value.matches("(?s)'.*'")) {
-        set(
-            value.substring(1, value.length() - 1).replace("''", "'"),
-            call.get(6).is("true", "'t'", "'true'"));
+
+      if (call.reads(0, "set_config", "(", "'search_path'", ",")
+          && call.get(4).text().startsWith("'")) {
+        set(call.get(4).value(), call.get(6).is("true", "'t'", "'true'"));
       }
     }
   }

@@ -183,7 +183,7 @@ final class LoggedSession {
 
   private ImportedTotals.Key key(Message message, Tokens query, String searchPath) {
     return new ImportedTotals.Key(
-        QueryFingerprint.of(query),
+        ImportedTotals.fingerprint(query),
         login.role(),
         login.database(),
         searchPath,

@@ -6,11 +6,14 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import amaze.text.Json;
+import java.io.BufferedOutputStream;
 import java.io.Closeable;
-import java.io.EOFException;
+import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -37,11 +40,14 @@ final class NewestFirst implements Closeable {
   /** Each record, followed by its length. Only this user can read it, and it has no name. */
   private final FileChannel file;
 
+  private final DataOutputStream out;
+
   private final StringBuilder record = new StringBuilder();
 
   NewestFirst(Input input) throws IOException {
     this.input = input;
     file = FileChannel.open(Files.createTempFile("amaze", ".log"), READ, WRITE, DELETE_ON_CLOSE);
+    out = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file)));
   }
 
   /** A few steps the other way are no order: sessions write at once, and files get joined. */
@@ -90,10 +96,14 @@ final class NewestFirst implements Closeable {
 
   void replay(Consumer<String> lines) throws IOException {
     store();
+    out.flush();
+    InputStream in = Channels.newInputStream(file);
     for (long end = file.size(); end > 0; ) {
-      int length = read(end - Integer.BYTES, Integer.BYTES).getInt(0);
+      file.position(end - Integer.BYTES);
+      int length = ByteBuffer.wrap(in.readNBytes(Integer.BYTES)).getInt();
       end -= length + Integer.BYTES;
-      new String(read(end, length).array(), UTF_8).lines().forEach(lines);
+      file.position(end);
+      new String(in.readNBytes(length), UTF_8).lines().forEach(lines);
     }
   }
 
@@ -105,25 +115,12 @@ final class NewestFirst implements Closeable {
   private void store() {
     byte[] bytes = record.toString().getBytes(UTF_8);
     record.setLength(0);
-    ByteBuffer buffer =
-        ByteBuffer.allocate(bytes.length + Integer.BYTES).put(bytes).putInt(bytes.length).flip();
     try {
-      while (buffer.hasRemaining()) {
-        file.write(buffer);
-      }
+      out.write(bytes);
+      out.writeInt(bytes.length);
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
-  }
-
-  private ByteBuffer read(long position, int length) throws IOException {
-    ByteBuffer buffer = ByteBuffer.allocate(length);
-    while (buffer.hasRemaining()) {
-      if (file.read(buffer, position + buffer.position()) < 0) {
-        throw new EOFException();
-      }
-    }
-    return buffer;
   }
 
   private static Optional<String> time(String line) {

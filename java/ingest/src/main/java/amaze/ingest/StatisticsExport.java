@@ -155,7 +155,7 @@ final class StatisticsExport {
     String oid = text(row, Column.DATABASE_ID).replaceAll("\\.0+$|\\D", "");
     top.add(
         new ImportedTotals.Key(
-            QueryFingerprint.of(tokens),
+            ImportedTotals.fingerprint(tokens),
             text(row, Column.ROLE),
             database.isEmpty() && !oid.isEmpty() ? "OID " + oid : database,
             "",

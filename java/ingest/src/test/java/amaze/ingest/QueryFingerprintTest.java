@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import amaze.sql.Tokens;
 import java.util.List;
-import java.util.UUID;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -44,8 +43,8 @@ class QueryFingerprintTest {
     assertThat(shape(one)).isNotEqualTo(shape(other));
   }
 
-  private static UUID shape(String sql) {
-    return QueryFingerprint.of(Tokens.of(sql));
+  private static String shape(String sql) {
+    return ImportedTotals.fingerprint(Tokens.of(sql));
   }
 
   @Provide

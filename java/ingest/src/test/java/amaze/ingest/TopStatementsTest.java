@@ -59,7 +59,7 @@ class TopStatementsTest {
   private static void add(TopStatements top, String sql, double milliseconds) {
     Tokens query = Tokens.of(sql);
     top.add(
-        new ImportedTotals.Key(QueryFingerprint.of(query), "", "", "", false),
+        new ImportedTotals.Key(ImportedTotals.fingerprint(query), "", "", "", false),
         totals -> totals.addCall(query, OptionalDouble.of(milliseconds)));
   }
 }
