@@ -34,7 +34,7 @@ public final class Database {
   }
 
   /** After the first word, because newer servers drop a leading comment from the recorded text. */
-  private static String marked(String sql) {
+  public static String marked(String sql) {
     int space = sql.indexOf(' ');
     return space < 0 ? sql + " " + MARK : sql.substring(0, space + 1) + MARK + sql.substring(space);
   }

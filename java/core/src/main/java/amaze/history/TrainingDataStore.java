@@ -73,7 +73,7 @@ public final class TrainingDataStore {
                 before.get(),
                 after.get(),
                 PlanFeatures.figure(featureLists.path("promised").asDouble()),
-                Double.parseDouble(row.text("ratio"))));
+                row.number("ratio")));
       }
     }
     return outcomes;

@@ -19,10 +19,6 @@ final class BuildSubcommands {
         description = "Say what would be done, and change no index.")
     private boolean dryRun;
 
-    Changing(String command) {
-      super(command);
-    }
-
     @Override
     void describe(ObjectNode request, ObjectNode arguments) {
       if (dryRun && arguments.get("options") instanceof ObjectNode options) {
@@ -40,10 +36,6 @@ final class BuildSubcommands {
     @Option(names = "--run-id", required = true, paramLabel = "ID", description = "The run.")
     private long runId;
 
-    OfRun(String command) {
-      super(command);
-    }
-
     @Override
     void describe(ObjectNode request, ObjectNode arguments) {
       super.describe(request, arguments.put("run_id", runId));
@@ -57,31 +49,19 @@ final class BuildSubcommands {
         "  amaze apply --run-id 12 shop",
         "  amaze apply --run-id 12 --options '{\"window\": \"2h\"}' shop"
       })
-  static final class Apply extends OfRun {
-    Apply() {
-      super("apply");
-    }
-  }
+  static final class Apply extends OfRun {}
 
   @Command(
       name = "revert",
       description = "Drop the indexes that amaze built for a run.",
       footer = {"  amaze revert --run-id 12 shop", "  amaze revert --run-id 12 --dry-run shop"})
-  static final class Revert extends OfRun {
-    Revert() {
-      super("revert");
-    }
-  }
+  static final class Revert extends OfRun {}
 
   @Command(
       name = "verify",
       description = "Measure what amaze's indexes have done, and drop the harmful.",
       footer = {"  amaze verify shop", "  amaze verify --dry-run --format json shop"})
-  static final class Verify extends Changing {
-    Verify() {
-      super("verify");
-    }
-  }
+  static final class Verify extends Changing {}
 
   @Command(
       name = "tune",
@@ -106,10 +86,6 @@ final class BuildSubcommands {
     private @Nullable String timeLimit;
 
     @Mixin private ModelFlags model = new ModelFlags();
-
-    Tune() {
-      super("tune");
-    }
 
     @Override
     void describe(ObjectNode request, ObjectNode arguments) {

@@ -46,7 +46,7 @@ import picocli.CommandLine.ScopeType;
       Subcommands.Explain.class,
       Subcommands.Steps.class,
       Subcommands.Prompts.class,
-      AssessSubcommand.class,
+      Subcommands.Assess.class,
       Subcommands.Unused.class,
       BuildSubcommands.Apply.class,
       BuildSubcommands.Verify.class,

@@ -10,8 +10,10 @@ import amaze.text.Json;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 /** What every subcommand does: turn its flags into a request, and print the engine's answer. */
 abstract class Subcommand implements Callable<Integer> {
@@ -39,15 +41,12 @@ abstract class Subcommand implements Callable<Integer> {
       description = "Further options, as a JSON object.")
   private String options = "{}";
 
-  private final String command;
+  @Spec private CommandSpec spec = CommandSpec.create();
+
   private final Terminal terminal = new Terminal();
 
-  Subcommand(String command) {
-    this.command = command;
-  }
-
   /** Adds this subcommand's own flags. */
-  abstract void describe(ObjectNode request, ObjectNode arguments);
+  void describe(ObjectNode request, ObjectNode arguments) {}
 
   /** Whether its rows have DDL. */
   boolean advises() {
@@ -72,8 +71,7 @@ abstract class Subcommand implements Callable<Integer> {
     try {
       if (format == Format.SQL && !advises()) {
         throw AmazeException.invalid(
-            "amaze " + command.replace('_', ' ') + " has no SQL to print",
-            "Use --format table or --format json.");
+            spec.qualifiedName() + " has no SQL to print", "Use --format table or --format json.");
       }
       Result result = execute(request(), connection);
       terminal.clearProgress();
@@ -102,6 +100,8 @@ abstract class Subcommand implements Callable<Integer> {
   }
 
   private ObjectNode request() {
+    // The engine's name for "amaze workload save" is workload_save.
+    String command = spec.qualifiedName("_").substring("amaze_".length());
     ObjectNode request = Json.object().put("command", command);
     ObjectNode arguments = request.putObject("arguments");
     arguments.set(

@@ -52,10 +52,6 @@ final class Subcommands {
         description = "When to return the best answer so far (default: 5min).")
     private @Nullable String timeLimit;
 
-    OfAdvisor(String command) {
-      super(command);
-    }
-
     @Override
     void describe(ObjectNode request, ObjectNode arguments) {
       arguments
@@ -90,10 +86,6 @@ final class Subcommands {
 
     @Mixin private ModelFlags model = new ModelFlags();
 
-    Recommend() {
-      super("recommend");
-    }
-
     @Override
     boolean showsStatistics() {
       return statistics;
@@ -113,6 +105,16 @@ final class Subcommands {
   }
 
   @Command(
+      name = "assess",
+      description = "How much of the advice's saving survives when the statements drift.",
+      footer = {
+        "  amaze assess --budget 2GB shop",
+        "  amaze assess --budget 10%% --workload queries/ --format json shop",
+        "  amaze assess --budget 2GB --options '{\"drift\": \"value only\", \"epsilon\": 2}'"
+      })
+  static final class Assess extends OfAdvisor {}
+
+  @Command(
       name = "evaluate",
       description = "What each of your own indexes would save.",
       footer = {
@@ -128,10 +130,6 @@ final class Subcommands {
     private List<String> indexes = new ArrayList<>();
 
     @Mixin private WorkloadFlags workload = new WorkloadFlags();
-
-    Evaluate() {
-      super("evaluate");
-    }
 
     @Override
     void describe(ObjectNode request, ObjectNode arguments) {
@@ -155,10 +153,6 @@ final class Subcommands {
   static final class Candidates extends Subcommand {
     @Mixin private WorkloadFlags workload = new WorkloadFlags();
 
-    Candidates() {
-      super("candidates");
-    }
-
     @Override
     void describe(ObjectNode request, ObjectNode arguments) {
       workload.describe(arguments);
@@ -170,10 +164,6 @@ final class Subcommands {
     @Option(names = "--run-id", paramLabel = "ID", description = "The run (default: your latest).")
     private @Nullable Long runId;
 
-    OfRun(String command) {
-      super(command);
-    }
-
     @Override
     void describe(ObjectNode request, ObjectNode arguments) {
       arguments.put("run_id", runId);
@@ -184,31 +174,19 @@ final class Subcommands {
       name = "explain",
       description = "What a run found for each statement.",
       footer = {"  amaze explain shop", "  amaze explain --run-id 12 --format json shop"})
-  static final class Explain extends OfRun {
-    Explain() {
-      super("explain");
-    }
-  }
+  static final class Explain extends OfRun {}
 
   @Command(
       name = "steps",
       description = "What each agent did at each step of a run.",
       footer = {"  amaze steps shop", "  amaze steps --run-id 12 shop"})
-  static final class Steps extends OfRun {
-    Steps() {
-      super("steps");
-    }
-  }
+  static final class Steps extends OfRun {}
 
   @Command(
       name = "prompts",
       description = "What a language model was asked in a run, and what it answered.",
       footer = {"  amaze prompts --format json shop", "  amaze prompts --run-id 17 shop"})
-  static final class Prompts extends OfRun {
-    Prompts() {
-      super("prompts");
-    }
-  }
+  static final class Prompts extends OfRun {}
 
   @Command(
       name = "report",
@@ -218,9 +196,6 @@ final class Subcommands {
         "  amaze report --run-id 12 shop > report.html"
       })
   static final class Report extends OfRun {
-    Report() {
-      super("report");
-    }
 
     @Override
     String render(Format chosen, Result result) {
@@ -238,12 +213,6 @@ final class Subcommands {
         "  amaze unused --options '{\"min_age\": \"400 days\"}' --format sql shop > drop.sql"
       })
   static final class Unused extends Subcommand {
-    Unused() {
-      super("unused");
-    }
-
-    @Override
-    void describe(ObjectNode request, ObjectNode arguments) {}
 
     @Override
     boolean advises() {
@@ -262,10 +231,6 @@ final class Subcommands {
   static final class Check extends Subcommand {
     @Mixin private ModelFlags model = new ModelFlags();
 
-    Check() {
-      super("check");
-    }
-
     @Override
     void describe(ObjectNode request, ObjectNode arguments) {
       model.describe(request);
@@ -281,25 +246,11 @@ final class Subcommands {
       name = "init",
       description = "Keep runs and saved workloads without the extension, or update their tables.",
       footer = {"  amaze init shop", "  amaze init postgresql://owner@db/shop"})
-  static final class Init extends Subcommand {
-    Init() {
-      super("init");
-    }
-
-    @Override
-    void describe(ObjectNode request, ObjectNode arguments) {}
-  }
+  static final class Init extends Subcommand {}
 
   @Command(
       name = "train",
       description = "Adapt the regression indicator to what verification has measured.",
       footer = {"  amaze train shop"})
-  static final class Train extends Subcommand {
-    Train() {
-      super("train");
-    }
-
-    @Override
-    void describe(ObjectNode request, ObjectNode arguments) {}
-  }
+  static final class Train extends Subcommand {}
 }

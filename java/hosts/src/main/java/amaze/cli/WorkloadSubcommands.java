@@ -33,10 +33,6 @@ final class WorkloadSubcommands {
     @Parameters(index = "0", paramLabel = "NAME", description = "The saved workload.")
     private String name = "";
 
-    OfWorkload(String command) {
-      super(command);
-    }
-
     @Override
     void describe(ObjectNode request, ObjectNode arguments) {
       arguments.put("name", name);
@@ -59,10 +55,6 @@ final class WorkloadSubcommands {
     private @Nullable String from;
 
     @Mixin private WorkloadFlags workload = new WorkloadFlags();
-
-    Save() {
-      super("workload_save");
-    }
 
     @Override
     void describe(ObjectNode request, ObjectNode arguments) {
@@ -97,10 +89,6 @@ final class WorkloadSubcommands {
     @Option(names = "--calls", paramLabel = "N", description = "How often it runs (default: 1).")
     private long calls = 1;
 
-    Add() {
-      super("workload_add");
-    }
-
     @Override
     void describe(ObjectNode request, ObjectNode arguments) {
       super.describe(request, arguments);
@@ -112,22 +100,11 @@ final class WorkloadSubcommands {
       name = "drop",
       description = "Remove a saved workload.",
       footer = {"  amaze workload drop week shop"})
-  static final class Drop extends OfWorkload {
-    Drop() {
-      super("workload_drop");
-    }
-  }
+  static final class Drop extends OfWorkload {}
 
   @Command(
       name = "list",
       description = "The saved workloads.",
       footer = {"  amaze workload list shop"})
-  static final class ListAll extends Subcommand {
-    ListAll() {
-      super("workload_list");
-    }
-
-    @Override
-    void describe(ObjectNode request, ObjectNode arguments) {}
-  }
+  static final class ListAll extends Subcommand {}
 }

@@ -1,6 +1,6 @@
 package amaze.cli;
 
-import amaze.cli.connect.UnixSocketFactory;
+import amaze.cli.connect.ConnectedSocketFactory;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -79,7 +79,7 @@ final class Cluster implements AutoCloseable {
     Properties properties = new Properties();
     properties.setProperty("user", user);
     if (host.startsWith("/")) {
-      properties.setProperty("socketFactory", UnixSocketFactory.class.getName());
+      properties.setProperty("socketFactory", ConnectedSocketFactory.class.getName());
       properties.setProperty("socketFactoryArg", host + "/.s.PGSQL." + port);
       host = "localhost";
     }

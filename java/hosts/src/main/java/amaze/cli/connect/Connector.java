@@ -1,13 +1,11 @@
 package amaze.cli.connect;
 
-import amaze.db.Database;
+import amaze.db.Row;
 import amaze.spi.AmazeException;
 import amaze.spi.SqlState;
 import amaze.text.Phrases;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Properties;
@@ -19,9 +17,7 @@ import org.postgresql.Driver;
 /** Opens the engine's connection with pgJDBC. */
 public final class Connector {
   private static final String ROLE_OF_SERVER =
-      "SELECT "
-          + Database.MARK
-          + " pg_catalog.pg_is_in_recovery(), pg_catalog.current_setting('transaction_read_only')";
+      "SELECT pg_catalog.pg_is_in_recovery() AS standby, pg_catalog.current_setting('transaction_read_only')::boolean AS read_only";
 
   private Connector() {}
 
@@ -92,7 +88,7 @@ public final class Connector {
           requireRole(connection, wanted);
         }
         return connection;
-      } catch (SQLException | AmazeException unfit) {
+      } catch (AmazeException unfit) {
         connection.close();
         throw unfit;
       }
@@ -104,22 +100,19 @@ public final class Connector {
   }
 
   /** The driver's own test takes a primary that is read-only for a standby. */
-  private static void requireRole(Connection connection, String wanted) throws SQLException {
-    try (Statement statement = connection.createStatement();
-        ResultSet row = statement.executeQuery(ROLE_OF_SERVER)) {
-      row.next();
-      String role = row.getBoolean(1) ? "standby" : "primary";
-      String access = row.getBoolean(2) ? "read-only" : "read-write";
-      if (!wanted.equals(role) && !wanted.equals(access)) {
-        throw ConnectionErrors.of(
-            "the server is a "
-                + access
-                + " "
-                + role
-                + ", and target_session_attrs asks for "
-                + wanted,
-            "Name another host, or change target_session_attrs.");
-      }
+  private static void requireRole(Connection connection, String wanted) {
+    Row server = new JdbcLink(connection).row(ROLE_OF_SERVER);
+    String role = server.isTrue("standby") ? "standby" : "primary";
+    String access = server.isTrue("read_only") ? "read-only" : "read-write";
+    if (!wanted.equals(role) && !wanted.equals(access)) {
+      throw ConnectionErrors.of(
+          "the server is a "
+              + access
+              + " "
+              + role
+              + ", and target_session_attrs asks for "
+              + wanted,
+          "Name another host, or change target_session_attrs.");
     }
   }
 }

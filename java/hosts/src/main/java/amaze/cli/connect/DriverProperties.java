@@ -73,11 +73,11 @@ final class DriverProperties {
           "Change gssencmode or PGGSSENCMODE, or name a host.");
     }
     if (address.isSocket()) {
-      properties.setProperty("socketFactory", UnixSocketFactory.class.getName());
+      properties.setProperty("socketFactory", ConnectedSocketFactory.class.getName());
       properties.setProperty("socketFactoryArg", address.socket().toString());
       properties.setProperty("gssEncMode", "disable");
     } else if (!address.ip().isEmpty()) {
-      properties.setProperty("socketFactory", FixedAddressSocketFactory.class.getName());
+      properties.setProperty("socketFactory", ConnectedSocketFactory.class.getName());
       properties.setProperty("socketFactoryArg", address.ip());
     }
     return properties;

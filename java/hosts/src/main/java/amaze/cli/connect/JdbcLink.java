@@ -2,6 +2,7 @@ package amaze.cli.connect;
 
 import static java.util.Objects.requireNonNullElse;
 
+import amaze.db.Database;
 import amaze.db.Row;
 import amaze.db.ServerConnection;
 import amaze.spi.AmazeException;
@@ -70,6 +71,11 @@ final class JdbcLink implements ServerConnection, AutoCloseable {
   @Override
   public List<Row> query(String sql, List<@Nullable String> parameters) {
     return run(sql, parameters, false);
+  }
+
+  /** For a host's own questions, before the engine has the connection. */
+  Row row(String sql) {
+    return query(Database.marked(sql), List.of()).get(0);
   }
 
   @Override

@@ -1,53 +1,25 @@
 package amaze.cli.connect;
 
-import static java.util.Map.entry;
-
 import amaze.spi.AmazeException;
 import amaze.text.Phrases;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.TreeSet;
 import java.util.regex.Pattern;
 
 /** libpq's connection keywords, as of PostgreSQL 18: their variables and their values. */
 final class Keywords {
   static final List<String> TLS_VERSIONS = List.of("TLSv1", "TLSv1.1", "TLSv1.2", "TLSv1.3");
 
-  /** Each keyword that is used, and the variable that stands in for it. */
-  private static final Map<String, String> VARIABLES =
-      Map.ofEntries(
-          entry("host", "PGHOST"),
-          entry("hostaddr", "PGHOSTADDR"),
-          entry("port", "PGPORT"),
-          entry("dbname", "PGDATABASE"),
-          entry("user", "PGUSER"),
-          entry("password", "PGPASSWORD"),
-          entry("passfile", "PGPASSFILE"),
-          entry("service", "PGSERVICE"),
-          entry("options", "PGOPTIONS"),
-          entry("application_name", "PGAPPNAME"),
-          entry("connect_timeout", "PGCONNECT_TIMEOUT"),
-          entry("keepalives", ""),
-          entry("channel_binding", "PGCHANNELBINDING"),
-          entry("require_auth", "PGREQUIREAUTH"),
-          entry("requirepeer", "PGREQUIREPEER"),
-          entry("min_protocol_version", "PGMINPROTOCOLVERSION"),
-          entry("gssencmode", "PGGSSENCMODE"),
-          entry("krbsrvname", "PGKRBSRVNAME"),
-          entry("sslmode", "PGSSLMODE"),
-          entry("sslnegotiation", "PGSSLNEGOTIATION"),
-          entry("sslcert", "PGSSLCERT"),
-          entry("sslcertmode", "PGSSLCERTMODE"),
-          entry("sslkey", "PGSSLKEY"),
-          entry("sslpassword", ""),
-          entry("sslrootcert", "PGSSLROOTCERT"),
-          entry("sslcrl", "PGSSLCRL"),
-          entry("sslcrldir", "PGSSLCRLDIR"),
-          entry("sslsni", "PGSSLSNI"),
-          entry("ssl_min_protocol_version", "PGSSLMINPROTOCOLVERSION"),
-          entry("ssl_max_protocol_version", "PGSSLMAXPROTOCOLVERSION"),
-          entry("target_session_attrs", "PGTARGETSESSIONATTRS"));
+  private static final List<String> USED =
+      List.of(
+          ("application_name channel_binding connect_timeout dbname gssencmode host hostaddr keepalives"
+                  + " krbsrvname min_protocol_version options passfile password port require_auth"
+                  + " requirepeer service ssl_max_protocol_version ssl_min_protocol_version sslcert"
+                  + " sslcertmode sslcrl sslcrldir sslkey sslmode sslnegotiation sslpassword sslrootcert"
+                  + " sslsni target_session_attrs user")
+              .split(" "));
 
   private static final Map<String, List<String>> CHOICES =
       Map.of(
@@ -72,8 +44,7 @@ final class Keywords {
 
   static Map<String, String> ofEnvironment(Map<String, String> environment) {
     Map<String, String> values = new HashMap<>();
-    VARIABLES.forEach(
-        (keyword, variable) -> values.put(keyword, environment.getOrDefault(variable, "")));
+    USED.forEach(keyword -> values.put(keyword, environment.getOrDefault(variable(keyword), "")));
     values.values().removeIf(String::isEmpty);
     if (environment.getOrDefault("PGREQUIRESSL", "").startsWith("1")) {
       values.putIfAbsent("sslmode", "require");
@@ -81,11 +52,22 @@ final class Keywords {
     return values;
   }
 
+  /** The environment variable that stands in for a keyword. It is empty where libpq has none. */
+  private static String variable(String keyword) {
+    return switch (keyword) {
+      case "dbname" -> "PGDATABASE";
+      case "application_name" -> "PGAPPNAME";
+      case "connect_timeout" -> "PGCONNECT_TIMEOUT";
+      case "keepalives", "sslpassword" -> "";
+      default -> "PG" + keyword.replace("_", "").toUpperCase(Locale.ROOT);
+    };
+  }
+
   static void requireKnown(String keyword) {
-    if (!VARIABLES.containsKey(keyword) && !IGNORED.matcher(keyword).matches()) {
+    if (!USED.contains(keyword) && !IGNORED.matcher(keyword).matches()) {
       throw AmazeException.invalid(
           "amaze does not know the connection keyword " + Phrases.quoted(keyword),
-          "It knows " + String.join(", ", new TreeSet<>(VARIABLES.keySet())) + ".");
+          "It knows " + String.join(", ", USED) + ".");
     }
   }
 
@@ -105,6 +87,6 @@ final class Keywords {
   static AmazeException invalid(String keyword, String value, String remedy) {
     return AmazeException.invalid(
         "invalid " + keyword + " " + Phrases.quoted(value),
-        remedy + ". It comes from the connection, its service or " + VARIABLES.get(keyword) + ".");
+        remedy + ". It comes from the connection, its service or " + variable(keyword) + ".");
   }
 }

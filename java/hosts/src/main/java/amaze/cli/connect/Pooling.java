@@ -1,11 +1,9 @@
 package amaze.cli.connect;
 
-import amaze.db.Database;
+import amaze.db.Row;
 import amaze.spi.AmazeException;
 import amaze.text.Resources;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.function.Supplier;
@@ -23,8 +21,6 @@ final class Pooling {
   /** For the difference in speed between two clocks. */
   private static final double SLACK_SECONDS = 0.005;
 
-  private record Backend(long pid, double ageSeconds, boolean gotStartupPacket) {}
-
   private Pooling() {}
 
   /**
@@ -33,37 +29,30 @@ final class Pooling {
    */
   static boolean isPooled(Connection connection, long began, @Nullable Supplier<Connection> another)
       throws SQLException {
-    Backend backend = backend(connection);
-    if (backend.pid() == connection.unwrap(PGConnection.class).getBackendPID()) {
+    Row backend = backend(connection);
+    long pid = backend.integer("pid");
+    if (pid == connection.unwrap(PGConnection.class).getBackendPID()) {
       return false;
     }
     double elapsed = Duration.ofNanos(System.nanoTime() - began).toMillis() / 1000.0;
-    return !backend.gotStartupPacket()
-        || backend.ageSeconds() > elapsed + SLACK_SECONDS
-        || (another != null && isShared(connection, backend.pid(), another));
+    return !backend.isTrue("got_startup_packet")
+        || backend.number("age") > elapsed + SLACK_SECONDS
+        || (another != null && isShared(connection, pid, another));
   }
 
   /** A pool that was empty has started the session just now, and gives it to the next client. */
-  private static boolean isShared(Connection connection, long pid, Supplier<Connection> another)
-      throws SQLException {
+  private static boolean isShared(Connection connection, long pid, Supplier<Connection> another) {
     long otherPid;
     try (Connection other = another.get()) {
-      otherPid = backend(other).pid();
+      otherPid = backend(other).integer("pid");
     } catch (AmazeException | SQLException refused) {
       // Advice is right in one transaction too, and a build would need the second connection.
       return true;
     }
-    return otherPid == pid || backend(connection).pid() != pid;
+    return otherPid == pid || backend(connection).integer("pid") != pid;
   }
 
-  private static Backend backend(Connection connection) throws SQLException {
-    String sql =
-        Resources.sql(Pooling.class, "backend.sql").replaceFirst(" ", " " + Database.MARK + " ");
-    try (PreparedStatement statement = connection.prepareStatement(sql);
-        ResultSet row = statement.executeQuery()) {
-      row.next();
-      return new Backend(
-          row.getLong("pid"), row.getDouble("age"), row.getBoolean("got_startup_packet"));
-    }
+  private static Row backend(Connection connection) {
+    return new JdbcLink(connection).row(Resources.sql(Pooling.class, "backend.sql"));
   }
 }
