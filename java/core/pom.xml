@@ -27,6 +27,11 @@
     </dependency>
     <!-- Without what reads data files and configurations. -->
     <dependency>
+      <groupId>com.samskivert</groupId>
+      <artifactId>jmustache</artifactId>
+      <version>1.16</version>
+    </dependency>
+    <dependency>
       <groupId>org.tribuo</groupId>
       <artifactId>tribuo-classification-sgd</artifactId>
       <version>${tribuo.version}</version>

@@ -50,7 +50,7 @@ public record ReportData(
    * What the run's budget_bytes is: a night advises for the part of its budget that is or can be
    * made free.
    */
-  String limit() {
+  String budgetName() {
     return run.path("command").asText().equals("tune") ? "free budget" : "budget";
   }
 

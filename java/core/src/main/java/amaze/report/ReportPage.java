@@ -1,112 +1,156 @@
 package amaze.report;
 
+import amaze.text.Json;
 import amaze.text.Phrases;
 import amaze.text.Resources;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
-/** One run and the nights, as a page that runs no script and asks for nothing else. */
+/**
+ * One run and the tuning history, as a page that runs no script and asks for nothing else. This
+ * class picks the rows, and page.html shows them.
+ */
 public final class ReportPage {
+  private static final int MOST_STATEMENTS_OF_INDEX = 10;
+  private static final int MOST_EDITS_OF_DRIFT = 5;
   private static final int MOST_SKIPPED = 50;
   private static final int MOST_STEPS = 300;
+  private static final int LONGEST_STATEMENT = 3_000;
+  private static final Set<String> NOT_BUILT = Set.of("skipped", "put off", "failed", "too large");
+  private static final Set<String> BAD_STATES = Set.of("reverted", "harmed", "failed");
 
-  private ReportPage() {}
+  private final ReportData data;
+
+  private ReportPage(ReportData data) {
+    this.data = data;
+  }
 
   public static String of(ReportData data) {
-    ObjectNode run = data.run();
-    String title = data.database() + ", run " + run.path("run_id").asText();
-    return Html.of(
-            Resources.text(ReportPage.class, "page.html"),
-            title,
-            Html.of(Resources.text(ReportPage.class, "page.css")),
-            title,
-            "amaze_"
-                + run.path("command").asText()
-                + " by "
-                + run.path("role_name").asText()
-                + ", "
-                + ValueFormatter.moment(run.path("finished_at")),
-            ValueFormatter.percent(run.path("saving_pct")),
-            data.indexes().size(),
-            data.indexes().size() == 1 ? "index" : "indexes",
-            ValueFormatter.size(run.path("size_bytes")),
-            run.hasNonNull("budget_bytes")
-                ? "in a " + data.limit() + " of " + ValueFormatter.size(run.path("budget_bytes"))
-                : "in all",
-            ValueFormatter.percent(run.path("planned_pct")),
-            run.path("summary"),
-            Html.of(
-                "{}{}{}{}{}{}",
-                DriftFindings.section(data),
-                new SavingCurveChart(data).section(),
-                IndexCards.section(data),
-                TuningHistorySection.section(data),
-                steps(data.steps()),
-                skipped(data)))
-        .toString();
+    return JsonTemplate.fill(
+        Resources.text(ReportPage.class, "page.html"), new ReportPage(data).values());
   }
 
-  private static Html steps(List<ObjectNode> steps) {
-    Html table =
-        ValueFormatter.table(
-            List.of("#Step", "Agent", "Mind", "Action"),
-            ValueFormatter.first(MOST_STEPS, steps),
-            step ->
-                List.of(
-                    step.path("step"),
-                    step.path("agent"),
-                    step.hasNonNull("model") ? step.path("model") : step.path("mind"),
-                    Html.of(
-                        "{}{}",
-                        step.path("action"),
-                        Html.of(
-                                "<br><span class=\"quiet\">Not taken: {}</span>",
-                                step.path("correction"))
-                            .onlyIf(step.hasNonNull("correction")))));
-    return Html.of(
-            "<section id=\"steps\"><h2>How the agents chose</h2>\n<details><summary>{}</summary>{}{}</details></section>\n",
-            Phrases.count(steps.size(), "action", "actions"),
-            table,
-            ValueFormatter.rest(steps.size(), MOST_STEPS, "amaze_steps()"))
-        .onlyIf(!steps.isEmpty());
+  private ObjectNode values() {
+    List<ObjectNode> built = where(data.builds(), build -> build.hasNonNull("built_at"));
+    List<ObjectNode> skipped = where(data.statements(), row -> row.hasNonNull("skipped_because"));
+    ObjectNode page =
+        data.run()
+            .deepCopy()
+            .put("database", data.database())
+            .put("budget_name", data.budgetName())
+            .put("index_count", data.indexes().size())
+            .put("one_index", data.indexes().size() == 1)
+            .put(
+                "has_history",
+                !(built.isEmpty() && data.nights().isEmpty() && data.journal().isEmpty()))
+            .put("savings_chart", built.isEmpty() ? null : VerifiedSavingsChart.of(built))
+            .put("night_count", Phrases.count(data.nights().size(), "tuning run", "tuning runs"))
+            .put("step_count", Phrases.count(data.steps().size(), "action", "actions"))
+            .put("skipped_count", Phrases.statements(skipped.size()))
+            .put("skipped_time", skipped.stream().anyMatch(row -> row.hasNonNull("time_pct")));
+    page.set("curve", new SavingCurveChart(data).values());
+    page.putArray("indexes").addAll(data.indexes().stream().map(this::index).toList());
+    page.putArray("worst_edits").addAll(worstEdits());
+    page.putArray("nights").addAll(data.nights());
+    page.putArray("journal").addAll(data.journal());
+    page.putArray("not_built")
+        .addAll(
+            where(
+                data.journal(),
+                entry -> isOfRun(entry) && NOT_BUILT.contains(entry.path("action").asText())));
+    ArrayNode newestFirst = page.putArray("builds");
+    built.forEach(build -> newestFirst.insert(0, withBadge(build)));
+    putFirst(page, "steps", MOST_STEPS, data.steps());
+    putFirst(page, "skipped", MOST_SKIPPED, skipped);
+    return page;
   }
 
-  private static Html skipped(ReportData data) {
-    List<ObjectNode> statements =
-        data.statements().stream().filter(row -> row.hasNonNull("skipped_because")).toList();
-    List<ObjectNode> indexes =
-        data.journal().stream()
+  /** With its latest build, and the statements that use it. */
+  private ObjectNode index(ObjectNode row) {
+    ObjectNode index = row.deepCopy();
+    where(data.builds(), build -> isOfRun(build) && build.path("ddl").equals(row.path("ddl")))
+        .forEach(build -> index.set("build", withBadge(build)));
+    List<ObjectNode> users =
+        data.statements().stream()
             .filter(
-                entry ->
-                    entry.path("run_id").asLong() == data.run().path("run_id").asLong()
-                        && Set.of("skipped", "put off", "failed", "too large")
-                            .contains(entry.path("action").asText()))
+                user ->
+                    Json.texts(user.path("indexes_used")).contains(row.path("index_name").asText()))
+            .map(ReportPage::statement)
             .toList();
-    return Html.of(
-        "<section id=\"skipped\"><h2>Skipped</h2>\n{}{}{}{}</section>\n",
-        Html.of("<p>Nothing was skipped.</p>").onlyIf(statements.isEmpty() && indexes.isEmpty()),
-        ValueFormatter.table(
-                List.of("Index", "Why it was not built"),
-                indexes,
-                entry ->
-                    List.of(
-                        Html.of("<code>{}</code>", entry.path("index_name")), entry.path("detail")))
-            .onlyIf(!indexes.isEmpty()),
-        Html.of(
-                "<details{}><summary>{} without advice</summary>{}</details>",
-                statements.stream().anyMatch(row -> row.hasNonNull("time_pct")) ? " open" : "",
-                Phrases.statements(statements.size()),
-                ValueFormatter.table(
-                    List.of("Statement", "#Time", "Why"),
-                    ValueFormatter.first(MOST_SKIPPED, statements),
-                    row ->
-                        List.of(
-                            Html.of(
-                                "<code>{}</code>", Phrases.line(row.path("query").asText(), 300)),
-                            ValueFormatter.percent(row.path("time_pct")),
-                            row.path("skipped_because"))))
-            .onlyIf(!statements.isEmpty()),
-        ValueFormatter.rest(statements.size(), MOST_SKIPPED, "amaze_explain()"));
+    if (row.path("rank").asInt() == 1 && !users.isEmpty()) {
+      users.get(0).put("open", true);
+    }
+    putFirst(index, "statements", MOST_STATEMENTS_OF_INDEX, users);
+    return index;
+  }
+
+  private static ObjectNode statement(ObjectNode row) {
+    double calls = row.path("calls").asDouble();
+    String text = row.path("query").asText().strip();
+    if (text.codePointCount(0, text.length()) > LONGEST_STATEMENT) {
+      text = text.substring(0, text.offsetByCodePoints(0, LONGEST_STATEMENT)) + " ...";
+    }
+    return row.deepCopy()
+        .put("full_text", text.equals(Phrases.line(text, JsonTemplate.LINE)) ? null : text)
+        .put("one_call", calls == 1)
+        .put("mean_ms", row.path("total_ms").asDouble() / calls)
+        .put("predicted_mean_ms", row.path("predicted_ms").asDouble() / calls);
+  }
+
+  /**
+   * The guided search keeps only edits that hurt. Each statement shows once for each kind of drift.
+   */
+  private List<ObjectNode> worstEdits() {
+    List<ObjectNode> edits = new ArrayList<>();
+    for (JsonNode finding : data.run().path("drift")) {
+      if (finding.path("search").asText().equals("guided")) {
+        finding
+            .path("edits")
+            .valueStream()
+            .limit(MOST_EDITS_OF_DRIFT)
+            .forEach(
+                edit -> edits.add(edit.<ObjectNode>deepCopy().set("drift", finding.path("drift"))));
+      }
+    }
+    edits.sort(Comparator.comparingDouble(edit -> -edit.path("lost_pct").asDouble()));
+    return edits;
+  }
+
+  private static ObjectNode withBadge(ObjectNode build) {
+    String word =
+        Stream.of("fate", "verdict", "state")
+            .filter(build::hasNonNull)
+            .map(column -> build.path(column).asText())
+            .findFirst()
+            .orElseThrow();
+    return build
+        .deepCopy()
+        .put("badge", word.equals("waiting") ? "built, not verified yet" : word)
+        .put(
+            "badge_class",
+            word.equals("helped") ? "good" : BAD_STATES.contains(word) ? "bad" : "plain");
+  }
+
+  private boolean isOfRun(ObjectNode row) {
+    return row.path("run_id").asLong() == data.run().path("run_id").asLong();
+  }
+
+  /**
+   * The first rows under this name, and under more_NAME the number of the others, if there are any.
+   */
+  private static void putFirst(ObjectNode parent, String name, int most, List<ObjectNode> rows) {
+    parent.putArray(name).addAll(rows.subList(0, Math.min(most, rows.size())));
+    parent.put("more_" + name, rows.size() > most ? rows.size() - most : null);
+  }
+
+  private static List<ObjectNode> where(List<ObjectNode> rows, Predicate<ObjectNode> condition) {
+    return rows.stream().filter(condition).toList();
   }
 }

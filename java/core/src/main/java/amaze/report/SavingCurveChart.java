@@ -1,26 +1,31 @@
 package amaze.report;
 
 import amaze.catalog.Bytes;
+import amaze.text.Json;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** Saving against budget. It rises in steps, since an index fits whole or not at all. */
 final class SavingCurveChart {
   private static final int MOST_TICKS = 7;
   private static final Bytes GIGABYTE = new Bytes(1L << 30);
 
+  private static final Chart.Series PLANNED =
+      new Chart.Series("checked by the planner", "var(--accent)", Chart.Stroke.THIN);
+  private static final Chart.Series ESTIMATED =
+      new Chart.Series("not checked", "var(--accent)", Chart.Stroke.DASHED);
+
   private record Point(Bytes budget, double percent, boolean checked) {}
 
   private final List<Point> points = new ArrayList<>();
   private final Optional<Bytes> budget;
   private final boolean searched;
-  private final String limit;
+  private final String budgetName;
 
   SavingCurveChart(ReportData data) {
     JsonNode run = data.run();
@@ -28,7 +33,7 @@ final class SavingCurveChart {
         Optional.of(run.path("budget_bytes"))
             .filter(JsonNode::isNumber)
             .map(bytes -> new Bytes(bytes.asLong()));
-    limit = data.limit();
+    budgetName = data.budgetName();
     searched = !run.path("curve").isEmpty();
     points.add(new Point(Bytes.ZERO, 0, true));
     run.path("curve")
@@ -48,9 +53,10 @@ final class SavingCurveChart {
     }
   }
 
-  Html section() {
+  /** For the page. It is null where there is no index. */
+  @Nullable ObjectNode values() {
     if (last().budget().value() == 0) {
-      return Html.NOTHING;
+      return null;
     }
     // A budget far beyond the last index would squeeze the curve into the corner.
     Bytes reach =
@@ -58,33 +64,22 @@ final class SavingCurveChart {
             .filter(own -> own.exceeds(last().budget()) && !own.exceeds(last().budget().times(3)))
             .orElse(last().budget());
     double end = 1.08 * (double) reach.value();
-    Chart chart = Chart.around(points.stream().mapToDouble(Point::percent));
-    Html marks =
-        Html.of(
-            "{}{}{}",
-            ticks(end),
-            steps(chart, end),
-            budget
-                .filter(own -> (double) own.value() < end)
-                .map(
-                    own ->
-                        Html.of(
-                            "<path class=\"budget\" d=\"M{} {}V{}\"/><text class=\"strong\" x=\"{}\" y=\"{}\" text-anchor=\"middle\">{} {}</text>",
-                            x(own, end),
-                            Chart.TOP - 4,
-                            Chart.BOTTOM,
-                            x(own, end),
-                            Chart.TOP - 9,
-                            limit,
-                            own))
-                .orElse(Html.NOTHING));
-    return Html.of(
-        "<section id=\"curve\"><h2>Saving against budget</h2>\n<p>{}</p>\n{}{}</section>\n",
-        outlook(),
-        chart.draw("Share of workload time saved, by budget", marks),
-        Html.of(
-                "<p class=\"quiet\">The dashed part rests on the plans that this run saw. Run again with that budget to have it checked.</p>")
-            .onlyIf(!last().checked()));
+    Chart chart =
+        new Chart(
+            "Share of workload time saved, by budget",
+            "%",
+            points.stream().mapToDouble(point -> Math.max(-100, point.percent())));
+    drawTicks(chart, end);
+    for (int i = 1; i < points.size(); i++) {
+      drawStep(chart, points.get(i - 1), points.get(i), end);
+    }
+    budget
+        .filter(own -> (double) own.value() < end)
+        .ifPresent(own -> chart.marker((double) own.value() / end, budgetName + " " + own));
+    return Json.object()
+        .put("outlook", outlook())
+        .put("chart", chart.svg())
+        .put("checked", last().checked());
   }
 
   private String outlook() {
@@ -101,58 +96,39 @@ final class SavingCurveChart {
             ? "Another "
                 + shown.budget().minus(budget.get())
                 + " would raise the saving from "
-                + ValueFormatter.percent(now)
+                + JsonTemplate.percent(now)
                 + " to about "
-                + ValueFormatter.percent(shown.percent())
+                + JsonTemplate.percent(shown.percent())
                 + "."
             : "This run saw no index that a larger budget would add.")
         + (now > 0 && at(budget.get()).budget().exceeds(most.budget())
             ? " A budget of "
                 + most.budget()
                 + " would already save "
-                + ValueFormatter.percent(most.percent())
+                + JsonTemplate.percent(most.percent())
                 + "."
             : "");
   }
 
-  private Html steps(Chart chart, double end) {
-    return Html.each(
-        IntStream.range(1, points.size()).boxed().toList(),
-        place -> {
-          Point from = points.get(place - 1);
-          Point to = points.get(place);
-          String kind = to.checked() ? "line" : "line outlook";
-          return Html.of(
-              "<path class=\"{}\" d=\"M{} {}H{}V{}{}\"/><circle class=\"{}\" cx=\"{}\" cy=\"{}\" r=\"3.5\"><title>{}: {}</title></circle>\n",
-              kind,
-              x(from.budget(), end),
-              chart.y(from.percent()),
-              x(to.budget(), end),
-              chart.y(to.percent()),
-              place == points.size() - 1 ? "H" + Chart.RIGHT : "",
-              to.checked() ? "dot" : "dot hollow",
-              x(to.budget(), end),
-              chart.y(to.percent()),
-              to.budget(),
-              ValueFormatter.percent(to.percent()));
-        });
+  private void drawStep(Chart chart, Point from, Point to, double end) {
+    double x = (double) to.budget().value() / end;
+    chart.line(
+        to.checked() ? PLANNED : ESTIMATED,
+        List.of(
+            new Chart.Point((double) from.budget().value() / end, from.percent(), ""),
+            new Chart.Point(x, from.percent(), ""),
+            new Chart.Point(
+                x, to.percent(), to.budget() + ": " + JsonTemplate.percent(to.percent())),
+            new Chart.Point(to.equals(last()) ? 1 : x, to.percent(), "")));
   }
 
-  /** At 1, 2 or 5 times a power of ten of the unit that the end has. */
-  private static Html ticks(double end) {
+  /** At round numbers of the unit that the end has. */
+  private static void drawTicks(Chart chart, double end) {
     double unit = Math.pow(1024, Math.floor(Math.log(Math.max(1, end / 2)) / Math.log(1024)));
-    double step =
-        unit
-            * DoubleStream.of(0.5, 1, 2, 5, 10, 20, 50, 100, 200, 512)
-                .filter(each -> end / (each * unit) <= MOST_TICKS)
-                .findFirst()
-                .orElse(512);
-    List<Bytes> ticks =
-        LongStream.rangeClosed(0, (long) (end / step))
-            .mapToObj(tick -> new Bytes((long) (step * (double) tick)))
-            .toList();
-    return Html.each(
-        ticks, tick -> Chart.label(x(tick, end), tick.value() == 0 ? "0" : tick.toString()));
+    double step = unit * Chart.roundStep(end / unit / MOST_TICKS);
+    for (double tick = 0; tick <= end; tick += step) {
+      chart.tick(tick / end, tick == 0 ? "0" : new Bytes((long) tick).toString());
+    }
   }
 
   private Point at(Bytes size) {
@@ -163,9 +139,5 @@ final class SavingCurveChart {
 
   private Point last() {
     return points.get(points.size() - 1);
-  }
-
-  private static double x(Bytes size, double end) {
-    return Chart.x((double) size.value() / end);
   }
 }

@@ -1,77 +1,39 @@
 package amaze.lab.learned;
 
-import static java.util.stream.Collectors.joining;
-
-import amaze.bench.Svg;
+import amaze.report.Chart;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 
 /** A learning curve as SVG. */
 final class Curve {
-  private static final int LEFT = 64;
-  private static final int RIGHT = 560;
-  private static final int TOP = 52;
-  private static final int BOTTOM = 300;
-
-  private final List<Model.Point> points;
-  private final int games;
-  private final int highest;
-  private final Svg svg;
-
-  private Curve(String advisor, List<Model.Point> points) {
-    this.points = points;
-    games = Math.max(1, points.get(points.size() - 1).games());
-    double most =
-        points.stream()
-            .mapToDouble(point -> Math.max(point.training(), point.validation()))
-            .max()
-            .orElse(0);
-    highest = 10 * (1 + (int) (10 * Math.max(0, most)));
-    svg =
-        new Svg(
-            RIGHT + 130,
-            BOTTOM + 44,
-            LEFT,
-            advisor + ": share of the planner's cost that is saved");
-  }
+  private Curve() {}
 
   static String of(String advisor, List<Model.Point> points) {
-    return new Curve(advisor, points).draw();
+    int games = Math.max(1, points.get(points.size() - 1).games());
+    List<Chart.Point> validation = line(points, Model.Point::validation, games);
+    List<Chart.Point> training =
+        line(points.subList(1, points.size()), Model.Point::training, games);
+    Chart chart =
+        new Chart(
+            advisor + ": share of the planner's cost that is saved",
+            "%",
+            Stream.concat(validation.stream(), training.stream()).mapToDouble(Chart.Point::y));
+    chart.tick(0, "0");
+    chart.tick(1, Integer.toString(games));
+    chart.caption("Training over " + games + " games");
+    chart.line(new Chart.Series("validation", "#f0562d", Chart.Stroke.THIN), validation);
+    chart.line(new Chart.Series("training", "#3b8eea", Chart.Stroke.THIN), training);
+    return chart.svg();
   }
 
-  private String draw() {
-    for (int percent = 0; percent <= highest; percent += 10) {
-      svg.level(LEFT, RIGHT, y(percent / 100.0), percent + "%");
-    }
-    svg.add("<text x='%d' y='%d'>0</text>", LEFT, BOTTOM + 24);
-    svg.add("<text x='%d' y='%d' text-anchor='end'>%d games</text>", RIGHT, BOTTOM + 24, games);
-    line(points, Model.Point::validation, "validation", "#f0562d", TOP);
-    line(points.subList(1, points.size()), Model.Point::training, "training", "#3b8eea", TOP + 22);
-    return svg.finish();
-  }
-
-  private void line(
-      List<Model.Point> some,
-      ToDoubleFunction<Model.Point> saving,
-      String label,
-      String colour,
-      int legend) {
-    String places =
-        some.stream()
-            .map(
-                point ->
-                    String.format(
-                        Locale.ROOT,
-                        "%.1f,%.1f",
-                        LEFT + (RIGHT - LEFT) * (double) point.games() / games,
-                        y(saving.applyAsDouble(point))))
-            .collect(joining(" "));
-    svg.add("<polyline points='%s' fill='none' stroke='%s' stroke-width='2'/>", places, colour);
-    svg.add("<text x='%d' y='%d' fill='%s'>%s</text>", RIGHT + 20, legend + 10, colour, label);
-  }
-
-  private double y(double saving) {
-    return BOTTOM - (BOTTOM - TOP) * Math.max(0, 100 * saving) / highest;
+  private static List<Chart.Point> line(
+      List<Model.Point> points, ToDoubleFunction<Model.Point> saving, double games) {
+    return points.stream()
+        .map(
+            point ->
+                new Chart.Point(
+                    point.games() / games, Math.max(0, 100 * saving.applyAsDouble(point)), ""))
+        .toList();
   }
 }
