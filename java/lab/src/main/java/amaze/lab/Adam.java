@@ -1,37 +1,30 @@
 package amaze.lab;
 
-import amaze.indicator.Layer;
-import java.util.List;
-
-/** The optimiser of Kingma and Ba (2015), with the weight decay of Loshchilov and Hutter (2019). */
+/** The optimiser of Kingma and Ba (2015), for one array of weights. */
 final class Adam {
-  private static final double FIRST = 0.9;
-  private static final double SECOND = 0.999;
+  private static final double FIRST_DECAY = 0.9;
+  private static final double SECOND_DECAY = 0.999;
 
-  private final List<Layer> layers;
-  private final double decay;
-  private final Gradients means = new Gradients();
-  private final Gradients squares = new Gradients();
-  private int steps;
+  /** The running means of the gradient and of its square. A checkpoint holds them. */
+  final double[] means;
 
-  Adam(List<Layer> layers, double decay) {
-    this.layers = layers;
-    this.decay = decay;
+  final double[] squares;
+
+  Adam(int weights) {
+    means = new double[weights];
+    squares = new double[weights];
   }
 
-  void step(Gradients gradients, double rate) {
-    steps++;
-    double size = rate * Math.sqrt(1 - Math.pow(SECOND, steps)) / (1 - Math.pow(FIRST, steps));
-    for (Layer layer : layers) {
-      double[] weights = layer.weights();
-      double[] gradient = gradients.of(layer);
-      double[] mean = means.of(layer);
-      double[] square = squares.of(layer);
-      for (int i = 0; i < weights.length; i++) {
-        mean[i] = FIRST * mean[i] + (1 - FIRST) * gradient[i];
-        square[i] = SECOND * square[i] + (1 - SECOND) * gradient[i] * gradient[i];
-        weights[i] -= size * mean[i] / (Math.sqrt(square[i]) + 1e-8) + rate * decay * weights[i];
-      }
+  /** What to subtract from each weight. The steps count from 1. */
+  double[] descent(double[] gradient, int step, double rate) {
+    double size =
+        rate * Math.sqrt(1 - Math.pow(SECOND_DECAY, step)) / (1 - Math.pow(FIRST_DECAY, step));
+    double[] descent = new double[gradient.length];
+    for (int i = 0; i < gradient.length; i++) {
+      means[i] = FIRST_DECAY * means[i] + (1 - FIRST_DECAY) * gradient[i];
+      squares[i] = SECOND_DECAY * squares[i] + (1 - SECOND_DECAY) * gradient[i] * gradient[i];
+      descent[i] = size * means[i] / (Math.sqrt(squares[i]) + 1e-8);
     }
+    return descent;
   }
 }

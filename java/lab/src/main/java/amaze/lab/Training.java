@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -109,7 +110,10 @@ final class Training {
   }
 
   private void descend(ClassifierHead head, List<Prepared> queries) {
-    Adam optimiser = new Adam(RegressionIndicator.layers(encoder, head), DECAY);
+    Map<Layer, Adam> optimisers = new IdentityHashMap<>();
+    RegressionIndicator.layers(encoder, head)
+        .forEach(layer -> optimisers.put(layer, new Adam(layer.weights().length)));
+    int steps = 0;
     for (int epoch = 0; epoch < EPOCHS; epoch++) {
       Collections.shuffle(queries, random);
       for (int from = 0; from < queries.size(); from += BATCH) {
@@ -117,9 +121,18 @@ final class Training {
         queries
             .subList(from, Math.min(queries.size(), from + BATCH))
             .forEach(query -> learn(head, query, gradients));
-        optimiser.step(gradients, RATE * (1 - (epoch + (double) from / queries.size()) / EPOCHS));
+        double rate = RATE * (1 - (epoch + (double) from / queries.size()) / EPOCHS);
+        int step = ++steps;
+        optimisers.forEach(
+            (layer, adam) ->
+                update(layer.weights(), adam.descent(gradients.of(layer), step, rate), rate));
       }
     }
+  }
+
+  /** With the weight decay of Loshchilov and Hutter (2019). */
+  private static void update(double[] weights, double[] descent, double rate) {
+    Arrays.setAll(weights, i -> weights[i] - (descent[i] + rate * DECAY * weights[i]));
   }
 
   private void learn(ClassifierHead head, Prepared query, Gradients gradients) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.NDList;
 import ai.djl.ndarray.NDManager;
+import ai.djl.ndarray.types.DataType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,13 +17,12 @@ import java.util.function.Function;
 
 /** A network's parameters with the state of Adam, which a checkpoint holds whole. */
 public final class Weights implements AutoCloseable {
-  private static final float FIRST_DECAY = 0.9f;
-  private static final float SECOND_DECAY = 0.999f;
   private static final String STEPS = "steps";
 
   private final NDManager manager;
   private final Map<String, float[]> values = new TreeMap<>();
   private final Map<String, long[]> shapes = new TreeMap<>();
+  private final Map<String, Adam> optimisers = new TreeMap<>();
   private double rate = 0.001;
   private int steps;
   private int batches;
@@ -44,8 +44,7 @@ public final class Weights implements AutoCloseable {
     }
     shapes.put(name, shape);
     values.put(name, drawn);
-    values.put(name + " mean", new float[drawn.length]);
-    values.put(name + " square", new float[drawn.length]);
+    optimisers.put(name, new Adam(drawn.length));
   }
 
   /** How many batches it has learned from. */
@@ -59,9 +58,7 @@ public final class Weights implements AutoCloseable {
 
   /** Takes over another network's parameters whose names start so. */
   public void take(Weights other, String prefix) {
-    values.replaceAll(
-        (name, own) ->
-            name.startsWith(prefix) && shapes.containsKey(name) ? other.array(name).clone() : own);
+    values.replaceAll((name, own) -> name.startsWith(prefix) ? other.array(name).clone() : own);
   }
 
   /** Lends the parameters as tensors, which end with the work and all that it has computed. */
@@ -98,7 +95,7 @@ public final class Weights implements AutoCloseable {
           }
           float factor = (float) Math.min(1, longest / length);
           tensors.forEach(
-              (name, tensor) -> update(name, tensor.getGradient().mul(factor).toFloatArray()));
+              (name, tensor) -> update(name, doubles(tensor.getGradient().mul(factor))));
           return (double) found.getFloat();
         });
   }
@@ -114,13 +111,14 @@ public final class Weights implements AutoCloseable {
     }
   }
 
-  /** Without the state of Adam it takes a third, and serves only to be used. */
+  /** Without the state of Adam it is much smaller, and serves only to be used. */
   public byte[] encode(boolean withAdam) {
     try (NDManager scope = manager.newSubManager()) {
       NDList all = new NDList(named(STEPS, scope.create(new int[] {steps, batches})));
-      (withAdam ? values : shapes)
-          .keySet()
-          .forEach(name -> all.add(named(name, scope.create(array(name)))));
+      values.forEach((name, weights) -> all.add(named(name, scope.create(weights))));
+      if (withAdam) {
+        moments().forEach((name, moment) -> all.add(named(name, scope.create(moment))));
+      }
       return all.encode();
     }
   }
@@ -130,11 +128,14 @@ public final class Weights implements AutoCloseable {
       NDList all = NDList.decode(scope, bytes);
       steps = all.get(STEPS).getInt(0);
       batches = all.get(STEPS).getInt(1);
-      values.replaceAll(
-          (name, own) ->
-              shapes.containsKey(name) || all.get(name) != null
-                  ? all.get(name).toFloatArray()
-                  : own);
+      values.replaceAll((name, own) -> all.get(name).toFloatArray());
+      moments()
+          .forEach(
+              (name, moment) -> {
+                if (all.get(name) != null) {
+                  System.arraycopy(doubles(all.get(name)), 0, moment, 0, moment.length);
+                }
+              });
     }
   }
 
@@ -143,17 +144,25 @@ public final class Weights implements AutoCloseable {
     manager.close();
   }
 
-  private void update(String name, float[] gradient) {
+  private void update(String name, double[] gradient) {
     float[] weights = array(name);
-    float[] mean = array(name + " mean");
-    float[] square = array(name + " square");
-    double size =
-        rate * Math.sqrt(1 - Math.pow(SECOND_DECAY, steps)) / (1 - Math.pow(FIRST_DECAY, steps));
+    double[] descent = requireNonNull(optimisers.get(name)).descent(gradient, steps, rate);
     for (int i = 0; i < weights.length; i++) {
-      mean[i] += (1 - FIRST_DECAY) * (gradient[i] - mean[i]);
-      square[i] += (1 - SECOND_DECAY) * (gradient[i] * gradient[i] - square[i]);
-      weights[i] -= (float) (size * mean[i] / (Math.sqrt(square[i]) + 1e-8));
+      weights[i] -= (float) descent[i];
     }
+  }
+
+  /** The state of Adam, by its names in a checkpoint. */
+  private Map<String, double[]> moments() {
+    Map<String, double[]> moments = new TreeMap<>();
+    optimisers.forEach(
+        (name, adam) ->
+            moments.putAll(Map.of(name + " mean", adam.means, name + " square", adam.squares)));
+    return moments;
+  }
+
+  private static double[] doubles(NDArray tensor) {
+    return tensor.toType(DataType.FLOAT64, false).toDoubleArray();
   }
 
   private float[] array(String name) {
