@@ -10,8 +10,10 @@ import amaze.drift.perturb.Constraint;
 import amaze.drift.perturb.PerturbationPlan;
 import amaze.drift.perturb.ReferenceTree;
 import amaze.drift.perturb.ValueCandidates;
-import amaze.index.Condition;
 import amaze.index.CreateIndex;
+import amaze.plan.Plan;
+import amaze.plan.PlanRelations;
+import amaze.plan.ScanPredicateReader;
 import amaze.plan.TableAccess;
 import amaze.sql.Tokens;
 import amaze.text.Durations;
@@ -57,7 +59,16 @@ class SqlFuzzTest {
             "`Node Type`: `Sort`, `Sort Key`: [" + text + "], `Group Key`: [" + text + "]",
             "`Filter`: " + text);
     assertThat(access.uses()).allMatch(use -> Tables.T.columns().contains(use.column()));
-    Mutants.readOrRefuse(() -> Condition.allOf(Tables.T, condition));
+    Mutants.readOrRefuse(() -> Tables.index("(a) WHERE " + condition).conditions());
+    Plan plan =
+        Plan.parse(
+            "[{`Plan`: {`Node Type`: `Sort`, `Relation Name`: `t`, `Alias`: `t`, `Filter`: "
+                    .replace('`', '"')
+                + (text + ", \"Sort Key\": [" + text + "]}}]"));
+    assertThat(
+            ScanPredicateReader.read(
+                plan, new PlanRelations(plan, (schema, name) -> Optional.of(Tables.T))))
+        .allMatch(predicate -> predicate.alias().equals("t"));
   }
 
   @Property(seed = "1")

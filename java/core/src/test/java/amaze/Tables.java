@@ -34,6 +34,23 @@ public final class Tables {
               column("Odd name", 2)),
           Map.of());
 
+  /** Columns whose types decide what a cast does. */
+  public static final Table TYPED =
+      new Table(
+          2,
+          "public",
+          "t",
+          "public.t",
+          "owner",
+          true,
+          T.storage(),
+          List.of(
+              column("code", "character varying", 50),
+              column("amount", "text", 50),
+              column("mood", "public.mood", 5),
+              column("n", 500)),
+          Map.of());
+
   private Tables() {}
 
   /** An index on T, from what follows the table's name. */
@@ -43,6 +60,10 @@ public final class Tables {
 
   /** How a plan with this one node above a scan of T uses T. The members are JSON with ` for ". */
   public static TableAccess access(String topMembers, String scanMembers) {
+    return access(T, topMembers, scanMembers);
+  }
+
+  public static TableAccess access(Table table, String topMembers, String scanMembers) {
     Plan plan =
         Plan.parse(
             ("[{`Plan`: {"
@@ -51,15 +72,19 @@ public final class Tables {
                     + scanMembers
                     + "}]}}]")
                 .replace('`', '"'));
-    return AccessReader.read(plan, new PlanRelations(plan, (schema, name) -> Optional.of(T)))
+    return AccessReader.read(plan, new PlanRelations(plan, (schema, name) -> Optional.of(table)))
         .get(0);
   }
 
   private static Column column(String name, double distinct) {
+    return column(name, "integer", distinct);
+  }
+
+  private static Column column(String name, String type, double distinct) {
     return new Column(
         name,
         name.contains(" ") ? Quoting.name(name) : name,
-        "integer",
+        type,
         4,
         4,
         4,

@@ -107,9 +107,7 @@ public final class Explanation {
       }
     }
     if (!whatIf.isCallers(index)
-        && index.predicate().flatMap(test -> Condition.allOf(index.table(), test)).stream()
-            .flatMap(List::stream)
-            .anyMatch(Condition::hasValue)) {
+        && index.conditions().orElse(List.of()).stream().anyMatch(Condition::hasValue)) {
       caveats.add("The value in its predicate was inferred from the table's statistics.");
     }
 

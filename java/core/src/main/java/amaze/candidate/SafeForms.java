@@ -197,9 +197,7 @@ public final class SafeForms {
   private Optional<Index> withPredicate(
       Index index, List<Key> oversized, List<Key> rest, List<PlannedStatement> users) {
     Table table = index.table();
-    List<Condition> predicate =
-        new ArrayList<>(
-            index.predicate().flatMap(test -> Condition.allOf(table, test)).orElse(List.of()));
+    List<Condition> predicate = new ArrayList<>(index.conditions().orElse(List.of()));
     List<Condition> rare =
         oversized.stream()
             .flatMap(key -> key.column().stream())

@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import amaze.catalog.Column;
 import amaze.catalog.Table;
+import amaze.sql.Expression;
+import amaze.sql.Expression.Type;
 import amaze.sql.Quoting;
 import amaze.sql.Tokens;
 import java.util.List;
@@ -18,14 +20,10 @@ import java.util.Optional;
  */
 public record Condition(Column column, String operator, Optional<String> value) {
   /** The tests that AND joins in a predicate, if each is of this simple kind. */
-  public static Optional<List<Condition>> allOf(Table table, String predicate) {
-    List<Optional<Condition>> parts =
-        Tokens.of(predicate).unwrapped().split("and").stream()
-            .map(part -> parse(table, part.unwrapped()))
-            .toList();
-    return parts.stream().allMatch(Optional::isPresent)
-        ? Optional.of(parts.stream().flatMap(Optional::stream).toList())
-        : Optional.empty();
+  static Optional<List<Condition>> allOf(Table table, String predicate) {
+    List<Expression> tests = Tokens.of(predicate).expression().conjuncts();
+    List<Condition> simple = tests.stream().flatMap(test -> of(table, test).stream()).toList();
+    return simple.size() == tests.size() ? Optional.of(simple) : Optional.empty();
   }
 
   public static String join(List<Condition> conditions) {
@@ -44,38 +42,14 @@ public record Condition(Column column, String operator, Optional<String> value) 
         : (column + " " + operator + " " + value.map(Quoting::literal).orElse("")).strip();
   }
 
-  private static Optional<Condition> parse(Table table, Tokens test) {
-    boolean negated = test.get(0).is("not");
-    int at = test.find("=", "<>", "!=", "is");
-    Tokens name = uncast(test.slice(negated ? 1 : 0, at));
-    Optional<Column> column =
-        name.size() == 1 && name.get(0).isName()
-            ? table.column(name.get(0).name())
-            : Optional.empty();
-    Tokens value = uncast(test.from(at + 1));
-    if (at == test.size()) {
-      return column.map(found -> new Condition(found, negated ? "NOT" : "", Optional.empty()));
-    }
-    if (negated
-        || (test.get(at).is("is")
-            ? value.size() > 2
-            : value.size() != 1 || !value.get(0).isLiteral())) {
-      return Optional.empty();
-    }
-    return column.map(
-        found ->
-            test.get(at).is("is")
-                ? new Condition(
-                    found, test.from(at).text().toUpperCase(Locale.ROOT), Optional.empty())
-                : new Condition(
-                    found, test.get(at).is("=") ? "=" : "<>", Optional.of(value.get(0).value())));
-  }
-
-  private static Tokens uncast(Tokens operand) {
-    Tokens bare = operand.unwrapped();
-    int cast = bare.find("::");
-    return cast < bare.size() && bare.afterType(cast + 1) == bare.size()
-        ? bare.slice(0, cast).unwrapped()
-        : bare;
+  private static Optional<Condition> of(Table table, Expression test) {
+    Expression value = test.right().is(Type.CAST) ? test.right().left() : test.right();
+    boolean compares = test.isNamed(Type.OPERATOR, "=", "<>") && value.isLiteral();
+    boolean unary = test.is(Type.NOT, Type.IS) && test.arguments().size() == 1;
+    String operator = compares || unary ? test.name().toUpperCase(Locale.ROOT) : "";
+    return Key.plainColumn(compares || unary ? test.left() : test, table)
+        .map(
+            column ->
+                new Condition(column, operator, Optional.of(value.name()).filter(any -> compares)));
   }
 }

@@ -6,6 +6,7 @@ import amaze.spi.AmazeException;
 import amaze.spi.SqlState;
 import amaze.sql.Quoting;
 import amaze.sql.Script;
+import amaze.sql.SortKey;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
 import amaze.text.Phrases;
@@ -131,10 +132,7 @@ public record CreateIndex(Optional<String> name, boolean unique, Index index, St
     int end = tokens.get(0).is("(") ? 0 : tokens.afterName(0);
     end = tokens.get(end).is("(") ? tokens.after(end) : end;
     Tokens value = tokens.slice(0, end);
-    Tokens rest = tokens.from(end);
-    int order = rest.find("asc", "desc", "nulls");
-    boolean descending = rest.get(order).is("desc");
-    int nulls = rest.find("nulls");
+    SortKey order = SortKey.of(tokens);
     Optional<Column> column =
         value.unwrapped().size() == 1
             ? Optional.of(column(value.unwrapped().get(0), table))
@@ -142,9 +140,9 @@ public record CreateIndex(Optional<String> name, boolean unique, Index index, St
     return new Key(
         column.map(Column::sql).orElse(value.text()),
         column,
-        rest.slice(0, order).text(),
-        descending,
-        nulls < rest.size() ? rest.get(nulls + 1).is("first") : descending);
+        order.value().tokens().from(end).text(),
+        order.descending(),
+        order.nullsFirst());
   }
 
   private static Column column(Token name, Table table) {

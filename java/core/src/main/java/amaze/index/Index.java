@@ -4,14 +4,14 @@ import static java.util.stream.Collectors.joining;
 
 import amaze.catalog.Column;
 import amaze.catalog.Table;
-import amaze.sql.Token;
-import amaze.sql.Tokens;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an index holds, whether it exists or not. It has no name. The search hashes and compares
@@ -25,6 +25,8 @@ public final class Index {
   private final List<Key> keys;
   private final List<Column> included;
   private final Optional<String> predicate;
+  private final Optional<List<Condition>> conditions;
+  private @Nullable Set<Column> dependencies;
   private final String definition;
 
   public Index(
@@ -38,6 +40,8 @@ public final class Index {
     this.keys = List.copyOf(keys);
     this.included = List.copyOf(included);
     this.predicate = predicate;
+    this.conditions =
+        predicate.isEmpty() ? Optional.of(List.of()) : Condition.allOf(table, predicate.get());
     this.definition = definition("");
   }
 
@@ -84,6 +88,11 @@ public final class Index {
     return predicate;
   }
 
+  /** The terms of its predicate, unless one of them is no simple test of a column. */
+  public Optional<List<Condition>> conditions() {
+    return conditions;
+  }
+
   public boolean isBtree() {
     return method.equals(BTREE);
   }
@@ -116,14 +125,15 @@ public final class Index {
 
   /** The columns whose change means a new entry, those in expressions and the predicate too. */
   public Set<Column> dependencies() {
-    Set<Column> columns = new LinkedHashSet<>(columns());
-    if (!isPlain()) {
-      Stream.concat(keys.stream().map(Key::sql), predicate.stream())
-          .flatMap(sql -> Tokens.of(sql).list().stream())
-          .filter(Token::isName)
-          .forEach(token -> table.column(token.name()).ifPresent(columns::add));
+    Set<Column> known = dependencies;
+    if (known == null) {
+      Set<Column> columns = new LinkedHashSet<>(columns());
+      keys.forEach(key -> columns.addAll(key.columns(table)));
+      predicate.ifPresent(sql -> columns.addAll(Key.of(sql, Optional.empty()).columns(table)));
+      known = Collections.unmodifiableSet(columns);
+      dependencies = known;
     }
-    return columns;
+    return known;
   }
 
   /** Whether this index serves every search, order and index-only scan that another serves. */

@@ -1,6 +1,11 @@
 package amaze.index;
 
 import amaze.catalog.Column;
+import amaze.catalog.Table;
+import amaze.sql.Expression;
+import amaze.sql.Token;
+import amaze.sql.Tokens;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -23,6 +28,31 @@ public record Key(
 
   public static Key of(Column column, boolean descending, boolean nullsFirst) {
     return new Key(column.sql(), Optional.of(column), "", descending, nullsFirst);
+  }
+
+  /**
+   * The column that an expression is, if an index on that column can serve it. Such an index serves
+   * no cast but one that only relabels its values, as from varchar to text or from a domain.
+   */
+  public static Optional<Column> plainColumn(Expression value, Table table) {
+    if (value.is(Expression.Type.CAST)) {
+      return plainColumn(value.left(), table)
+          .filter(column -> relabels(column.type(), value.name()));
+    }
+    return value.is(Expression.Type.COLUMN) ? table.column(value.name()) : Optional.empty();
+  }
+
+  /** The table's columns that it is or names. */
+  public List<Column> columns(Table table) {
+    return column
+        .map(List::of)
+        .orElseGet(
+            () ->
+                Tokens.of(sql).list().stream()
+                    .filter(Token::isName)
+                    .flatMap(token -> table.column(token.name()).stream())
+                    .distinct()
+                    .toList());
   }
 
   /** In ascending order, with this operator class. */
@@ -50,5 +80,13 @@ public record Key(
         + (options.isEmpty() ? "" : " " + options)
         + (descending ? " DESC" : "")
         + (nullsFirst == descending ? "" : nullsFirst ? " NULLS FIRST" : " NULLS LAST");
+  }
+
+  /** A type's schema is printed only where it is not on the search path. */
+  private static boolean relabels(String from, String to) {
+    return from.equals(to)
+        || from.endsWith("." + to)
+        || to.endsWith("." + from)
+        || (from + " to " + to).matches("character varying to text|cidr to inet|reg\\w+ to oid");
   }
 }

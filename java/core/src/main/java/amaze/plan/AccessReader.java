@@ -7,8 +7,9 @@ import amaze.index.Key;
 import amaze.plan.ColumnUse.Kind;
 import amaze.plan.PlanRelations.Scan;
 import amaze.plan.PlanRelations.ScanColumn;
+import amaze.sql.Expression;
+import amaze.sql.SortKey;
 import amaze.sql.SqlText;
-import amaze.sql.Tokens;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -20,11 +21,9 @@ import java.util.Set;
 
 /**
  * Reads from a verbose plan how a statement uses each table: section 5.1 of the AMAZe paper. The
- * server has resolved views, partitions and names by then, so amaze needs no SQL parser.
+ * server has resolved views, partitions and names by then.
  */
 public final class AccessReader {
-  private static final Map<String, String> OPERATOR_NAMES =
-      Map.of("~~", "LIKE", "~~*", "ILIKE", "!~~", "NOT LIKE", "!~~*", "NOT ILIKE");
 
   private static final class Findings {
     private final Set<ColumnUse> uses = new LinkedHashSet<>();
@@ -43,11 +42,11 @@ public final class AccessReader {
   public static List<TableAccess> read(Plan plan, PlanRelations scans) {
     AccessReader reader = new AccessReader(scans);
     for (PlanNode node : plan.nodes()) {
-      node.conditions().forEach(condition -> reader.readCondition(condition.tokens()));
+      node.conditions().forEach(condition -> reader.readCondition(condition.expression()));
       reader.readOrder(node.expressions(Clause.SORT_KEY));
       reader.readGrouping(node.expressions(Clause.GROUP_KEY));
       if (!node.scansTable()) {
-        node.expressions(Clause.OUTPUT).forEach(output -> reader.readOutput(output.tokens()));
+        node.expressions(Clause.OUTPUT).forEach(output -> reader.readOutput(output.expression()));
       }
     }
     boolean limited = plan.nodes().stream().anyMatch(node -> node.is(NodeType.LIMIT));
@@ -75,7 +74,7 @@ public final class AccessReader {
     return findings.computeIfAbsent(scan.alias(), any -> new Findings());
   }
 
-  private void readCondition(Tokens condition) {
+  private void readCondition(Expression condition) {
     noteRead(condition);
     for (Comparison comparison : Comparison.in(condition)) {
       readLeftSide(comparison);
@@ -86,10 +85,8 @@ public final class AccessReader {
   private void readLeftSide(Comparison test) {
     List<String> others = test.right().columns().stream().map(Operand.Reference::alias).toList();
     String operator =
-        test.list() && test.isEquality()
-            ? "IN"
-            : OPERATOR_NAMES.getOrDefault(test.operator(), test.operator());
-    for (ScanColumn target : scans.resolve(test.left())) {
+        test.list() && test.isEquality() ? "IN" : Comparison.spelling(test.operator());
+    for (ScanColumn target : scans.indexable(test.left().expression())) {
       Column column = target.column();
       ColumnUse use;
       if (others.contains(target.scan().alias())) {
@@ -111,17 +108,13 @@ public final class AccessReader {
   private void readOrder(List<SqlText> sortKeys) {
     Map<String, List<Key>> orders = new LinkedHashMap<>();
     for (int position = 0; position < sortKeys.size(); position++) {
-      Tokens key = sortKeys.get(position).tokens();
-      noteRead(key);
-      boolean descending = key.find("desc") < key.size();
-      int nulls = key.find("nulls");
-      boolean nullsFirst = nulls < key.size() ? key.get(nulls + 1).is("first") : descending;
-      for (ScanColumn target :
-          scans.resolve(new Operand(key.slice(0, key.find("desc", "nulls"))))) {
+      SortKey key = SortKey.of(sortKeys.get(position).tokens());
+      noteRead(key.value());
+      for (ScanColumn target : scans.indexable(key.value())) {
         of(target.scan()).uses.add(ColumnUse.of(target.column(), Kind.SORT, "ORDER BY"));
         List<Key> order = orders.computeIfAbsent(target.scan().alias(), any -> new ArrayList<>());
         if (order.size() == position) {
-          order.add(Key.of(target.column(), descending, nullsFirst));
+          order.add(Key.of(target.column(), key.descending(), key.nullsFirst()));
         }
       }
     }
@@ -152,10 +145,9 @@ public final class AccessReader {
 
   private void readGrouping(List<SqlText> groupKeys) {
     Map<String, List<Column>> groupings = new LinkedHashMap<>();
-    for (SqlText text : groupKeys) {
-      Tokens key = text.tokens();
-      noteRead(key);
-      for (ScanColumn target : scans.resolve(new Operand(key))) {
+    for (SqlText key : groupKeys) {
+      noteRead(key.expression());
+      for (ScanColumn target : scans.indexable(key.expression())) {
         of(target.scan()).uses.add(ColumnUse.of(target.column(), Kind.GROUP, "GROUP BY"));
         groupings
             .computeIfAbsent(target.scan().alias(), any -> new ArrayList<>())
@@ -168,11 +160,11 @@ public final class AccessReader {
   }
 
   /** An index answers min() and max() from one of its ends. */
-  private void readOutput(Tokens output) {
+  private void readOutput(Expression output) {
     noteRead(output);
-    for (int i = 0; i < output.size(); i++) {
-      if (output.get(i).is("min", "max") && output.get(i + 1).is("(")) {
-        for (ScanColumn target : columnsOf(output.inside(i + 1))) {
+    for (Expression call : output.nodes()) {
+      if (call.isNamed(Expression.Type.CALL, "min", "max")) {
+        for (ScanColumn target : scans.indexable(call.left())) {
           of(target.scan()).uses.add(ColumnUse.of(target.column(), Kind.SORT, "min or max of"));
           noteOrder(target.scan(), List.of(Key.of(target.column())));
         }
@@ -184,28 +176,15 @@ public final class AccessReader {
   private void readScanOutput(Scan scan, Plan plan) {
     List<SqlText> outputs = scan.node().expressions(Clause.OUTPUT);
     if (plan.nodes().size() == 1 || outputs.size() != scan.table().columns().size()) {
-      outputs.forEach(output -> noteRead(output.tokens()));
+      outputs.forEach(output -> noteRead(output.expression()));
     }
   }
 
-  private void noteRead(Tokens expression) {
-    for (Operand.Reference reference : new Operand(expression).columns()) {
-      scans.resolve(reference).forEach(target -> of(target.scan()).read.add(target.column()));
-    }
-    if (scans.all().size() == 1) {
-      Scan only = scans.all().get(0);
-      for (int i = 0; i < expression.size(); i++) {
-        if (expression.get(i).isName() && !expression.get(i + 1).is("(", ".")) {
-          only.table().column(expression.get(i).name()).ifPresent(of(only).read::add);
-        }
+  private void noteRead(Expression expression) {
+    for (Expression node : expression.nodes()) {
+      if (node.is(Expression.Type.COLUMN)) {
+        scans.indexable(node).forEach(target -> of(target.scan()).read.add(target.column()));
       }
     }
-  }
-
-  /** The outputs of a plan with one relation have no alias. */
-  private List<ScanColumn> columnsOf(Tokens expression) {
-    return expression.size() == 1 && scans.all().size() == 1
-        ? scans.resolve(new Operand.Reference(scans.all().get(0).alias(), expression.get(0).name()))
-        : scans.resolve(new Operand(expression));
   }
 }

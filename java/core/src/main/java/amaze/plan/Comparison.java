@@ -1,12 +1,14 @@
 package amaze.plan;
 
-import amaze.sql.Token;
+import amaze.sql.Expression;
+import amaze.sql.Expression.Type;
 import amaze.sql.Tokens;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
@@ -15,71 +17,86 @@ import java.util.stream.IntStream;
  * @param list whether the right side is an array, as in {@code = ANY}
  */
 public record Comparison(Operand left, String operator, Operand right, boolean list) {
-  private static final Operand NOTHING = new Operand(Tokens.of(""));
-  private static final Map<String, String> MIRRORED =
-      Map.of("<", ">", ">", "<", "<=", ">=", ">=", "<=");
+  /** What an operator becomes when its sides are swapped. */
+  private static final Map<String, String> COMMUTATORS =
+      Map.of(
+          "<", ">", ">", "<", "<=", ">=", ">=", "<=", "@>", "<@", "<@", "@>", "<%", "%>", "<<",
+          ">>", "<<=", ">>=");
 
-  /** The tests of a condition, however AND, OR and NOT join them. EXPLAIN brackets each. */
+  private static final Set<String> SYMMETRIC = Set.of("=", "&&", "@@", "%", ScanPredicate.NEAREST);
+
   public static List<Comparison> in(Tokens condition) {
+    return in(condition.expression());
+  }
+
+  /** The tests of a condition, however AND, OR and NOT join them, the outermost first. */
+  public static List<Comparison> in(Expression condition) {
     List<Comparison> found = new ArrayList<>();
-    Deque<Tokens> pending = new ArrayDeque<>(List.of(condition));
+    Deque<Expression> pending = new ArrayDeque<>(List.of(condition));
     while (!pending.isEmpty()) {
-      Tokens test = pending.remove().unwrapped();
-      int joint = test.find("and", "or");
-      if (joint < test.size()) {
-        pending.addAll(test.split(test.get(joint).text()));
-      } else if (test.get(0).is("not")) {
-        pending.add(test.from(1));
+      Expression test = pending.remove();
+      if (test.is(Type.AND, Type.OR, Type.NOT)) {
+        pending.addAll(test.arguments());
+      } else if (test.is(Type.OPERATOR, Type.QUANTIFIED, Type.IS)) {
+        found.addAll(byMember(test));
       } else {
-        found.addAll(of(test).byMember());
+        found.add(of(test, "=", Expression.NONE, false));
       }
     }
     return found;
   }
 
+  static Comparison of(Expression left, String operator, Expression right, boolean list) {
+    return new Comparison(new Operand(left), operator, new Operand(right), list);
+  }
+
   /** The same test, read from the right. */
   public Comparison mirrored() {
     return new Comparison(
-        /* left= */ right, MIRRORED.getOrDefault(operator, operator), /* right= */ left, list);
+        /* left= */ right, COMMUTATORS.getOrDefault(operator, operator), /* right= */ left, list);
+  }
+
+  /** Whether an index could serve it with either side as its key. */
+  boolean commutes() {
+    return !list && (COMMUTATORS.containsKey(operator) || SYMMETRIC.contains(operator));
   }
 
   public boolean isEquality() {
+    return isEquality(operator);
+  }
+
+  static boolean isEquality(String operator) {
     return List.of("=", "IS NULL", "IS TRUE", "IS FALSE").contains(operator);
   }
 
   public boolean isRange() {
-    return MIRRORED.containsKey(operator);
+    return isRange(operator);
+  }
+
+  static boolean isRange(String operator) {
+    return List.of("<", "<=", ">", ">=").contains(operator);
   }
 
   public boolean isLike() {
     return operator.contains("~~");
   }
 
-  private static Comparison of(Tokens test) {
-    int at = test.find(token -> token.kind() == Token.Kind.OPERATOR || token.is("is", "operator"));
-    Operand left = new Operand(test.slice(0, at));
-    if (at == test.size()) {
-      return new Comparison(left, "=", NOTHING, false);
-    }
-    if (test.get(at).is("is")) {
-      int from = test.find("from");
-      return new Comparison(
-          left, test.slice(at, from + 1).text(), new Operand(test.from(from + 1)), false);
-    }
-    // An operator outside the search path reads OPERATOR(schema.=).
-    int next = test.get(at).is("operator") ? test.after(at + 1) : at + 1;
-    String operator = test.get(next == at + 1 ? at : next - 2).text();
-    boolean list = test.get(next).is("any", "all");
-    return new Comparison(left, operator, new Operand(test.from(list ? next + 1 : next)), list);
+  /** As it is written in a statement: LIKE for ~~. */
+  static String spelling(String operator) {
+    return operator.matches("!?~~\\*?")
+        ? (operator.startsWith("!") ? "NOT " : "") + (operator.endsWith("*") ? "ILIKE" : "LIKE")
+        : operator;
   }
 
-  private List<Comparison> byMember() {
-    List<Operand> lefts = left.members();
-    List<Operand> rights = right.members();
-    return lefts.size() != rights.size()
-        ? List.of(this)
-        : IntStream.range(0, lefts.size())
-            .mapToObj(i -> new Comparison(lefts.get(i), operator, rights.get(i), list))
-            .toList();
+  /** A comparison of two rows is one of each pair of their members. */
+  private static List<Comparison> byMember(Expression test) {
+    List<Expression> lefts = test.left().arguments();
+    List<Expression> rights = test.right().arguments();
+    if (!test.left().is(Type.ROW) || !test.right().is(Type.ROW) || lefts.size() != rights.size()) {
+      return List.of(of(test.left(), test.name(), test.right(), test.is(Type.QUANTIFIED)));
+    }
+    return IntStream.range(0, lefts.size())
+        .mapToObj(i -> of(lefts.get(i), test.name(), rights.get(i), false))
+        .toList();
   }
 }

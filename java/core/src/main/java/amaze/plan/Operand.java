@@ -1,96 +1,68 @@
 package amaze.plan;
 
+import amaze.sql.Expression;
+import amaze.sql.Expression.Type;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** One side of a comparison, as EXPLAIN VERBOSE prints it. */
-public record Operand(Tokens tokens) {
+public record Operand(Expression expression) {
   /** A column under the alias that the plan gave its relation. */
   public record Reference(String alias, String column) {}
 
+  public Operand(Tokens tokens) {
+    this(tokens.expression());
+  }
+
   /** The column, where this is one and at most cast. */
   public Optional<Reference> column() {
-    Tokens bare = bare();
-    return bare.size() == 3 ? referenceAt(bare, 0) : Optional.empty();
+    return column("").filter(column -> !column.alias().isEmpty());
   }
 
   /** The same in a plan that is not verbose, where a scan's own columns have no alias. */
   public Optional<Reference> column(String ownAlias) {
-    Tokens bare = bare();
-    return bare.size() == 1 && bare.get(0).isName() && !bare.get(0).is("true", "false")
-        ? Optional.of(new Reference(ownAlias, bare.get(0).name()))
-        : column();
+    Expression bare = expression.uncast();
+    String alias = bare.qualifier().isEmpty() ? ownAlias : bare.qualifier();
+    return bare.is(Type.COLUMN) ? Optional.of(new Reference(alias, bare.name())) : Optional.empty();
   }
 
-  /** Every column that it mentions. */
+  /** Every column that it mentions with an alias, in the order of the text. */
   public List<Reference> columns() {
-    List<Reference> found = new ArrayList<>();
-    for (int i = 0; i < tokens.size(); i++) {
-      referenceAt(tokens, i).ifPresent(found::add);
-    }
-    return found;
+    return qualifiedColumns().map(each -> new Reference(each.qualifier(), each.name())).toList();
   }
 
   /** As it would be written in an index on its one table. */
-  Tokens withoutAlias() {
-    List<Token> kept = new ArrayList<>();
-    int next = 0;
-    while (next < tokens.size()) {
-      Token token = tokens.get(next);
-      boolean qualifies = referenceAt(tokens, next).isPresent();
-      kept.add(
-          qualifies
-              ? new Token(tokens.get(next + 2).kind(), tokens.get(next + 2).text(), token.spaced())
-              : token);
-      next += qualifies ? 3 : 1;
+  public Tokens withoutAlias() {
+    Tokens whole = expression.tokens();
+    List<Token> kept = new ArrayList<>(whole.list());
+    List<Expression> columns = qualifiedColumns().toList();
+    for (int i = columns.size() - 1; i >= 0; i--) {
+      Tokens name = columns.get(i).tokens().unwrapped();
+      Token last = name.get(name.size() - 1);
+      int start = name.start() - whole.start();
+      kept.subList(start + 1, start + name.size()).clear();
+      kept.set(start, new Token(last.kind(), last.text(), name.get(0).spaced()));
     }
     return Tokens.of(kept);
   }
 
   /** The parameters that stand for a whole value: this one, or the members of this ARRAY. */
   public List<Integer> bareParameters() {
-    Tokens bare = bare();
-    List<Tokens> values = bare.reads(0, "array", "[") ? bare.inside(1).split(",") : List.of(bare);
-    return values.stream()
-        .map(value -> new Operand(value).bare())
-        .filter(value -> value.size() == 1)
-        .flatMap(value -> value.parameters().stream())
-        .toList();
+    Expression bare = expression.uncast();
+    return (bare.is(Type.ARRAY) ? bare.arguments() : List.of(bare))
+        .stream()
+            .map(Expression::uncast)
+            .filter(value -> value.is(Type.PARAMETER))
+            .flatMap(value -> value.tokens().parameters().stream())
+            .toList();
   }
 
-  /** The members, where this is a ROW. */
-  List<Operand> members() {
-    Tokens bare = bare();
-    return bare.reads(0, "row", "(") && bare.after(1) == bare.size()
-        ? bare.inside(1).split(",").stream().map(Operand::new).toList()
-        : List.of(this);
-  }
-
-  /** Without brackets, casts and COLLATE. */
-  private Tokens bare() {
-    Tokens bare = tokens.unwrapped();
-    for (int end = bare.find("::", "collate");
-        end < bare.size();
-        end = bare.find("::", "collate")) {
-      if (bare.find(token -> token.kind() == Token.Kind.OPERATOR) < bare.size()) {
-        break;
-      }
-      bare = bare.slice(0, end).unwrapped();
-    }
-    return bare;
-  }
-
-  /** Qualified types, collations and functions look the same, but for their neighbours. */
-  private static Optional<Reference> referenceAt(Tokens tokens, int index) {
-    return tokens.get(index).isName()
-            && tokens.get(index + 1).is(".")
-            && tokens.get(index + 2).isName()
-            && !tokens.get(index - 1).is("::", "collate", ".")
-            && !tokens.get(index + 3).is("(")
-        ? Optional.of(new Reference(tokens.get(index).name(), tokens.get(index + 2).name()))
-        : Optional.empty();
+  private Stream<Expression> qualifiedColumns() {
+    return expression.nodes().stream()
+        .filter(node -> node.is(Type.COLUMN) && !node.qualifier().isEmpty());
   }
 }

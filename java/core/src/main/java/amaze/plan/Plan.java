@@ -2,6 +2,7 @@ package amaze.plan;
 
 import amaze.spi.AmazeException;
 import amaze.spi.SqlState;
+import amaze.sql.Expression;
 import amaze.sql.SqlText;
 import java.util.ArrayList;
 import java.util.List;
@@ -98,13 +99,8 @@ public record Plan(List<PlanNode> nodes) {
     List<PlanNode> scans = nodes.stream().filter(PlanNode::scansTable).toList();
     return scans.size() == 1
         && scans.get(0).expressions(Clause.OUTPUT).stream()
-            .map(SqlText::tokens)
-            .anyMatch(
-                output ->
-                    output.size() == 1
-                        && output.get(0).isName()
-                        && !output.get(0).is("true", "false")
-                        && !output.get(0).text().matches("[A-Z_]+"));
+            .map(SqlText::expression)
+            .anyMatch(output -> output.is(Expression.Type.COLUMN) && output.qualifier().isEmpty());
   }
 
   private static double rescanCost(PlanNode node, boolean inLoop) {

@@ -2,6 +2,8 @@ package amaze.plan;
 
 import amaze.catalog.Column;
 import amaze.catalog.Table;
+import amaze.index.Key;
+import amaze.sql.Expression;
 import amaze.sql.SqlText;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -92,6 +94,17 @@ public final class PlanRelations {
         .toList();
   }
 
+  /** The scans' columns that an index on the bare column could serve this value with. */
+  List<ScanColumn> indexable(Expression value) {
+    // The outputs of a plan with one relation have no alias.
+    return new Operand(value)
+        .column(all.size() == 1 ? all.get(0).alias() : "").stream()
+            .flatMap(column -> resolve(column).stream())
+            .filter(target -> Key.plainColumn(value, target.scan().table()).isPresent())
+            .toList();
+  }
+
+  /** The column that an operand is, whatever it is cast to. */
   public List<ScanColumn> resolve(Operand operand) {
     return operand.column().map(this::resolve).orElse(List.of());
   }

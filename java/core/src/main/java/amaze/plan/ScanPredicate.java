@@ -5,7 +5,6 @@ import amaze.index.Key;
 import amaze.sql.Quoting;
 import amaze.sql.Tokens;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -14,6 +13,7 @@ import java.util.Optional;
  * @param key the column or expression, without its alias
  * @param operator as if the key stood on its left
  * @param value the other side, with ANY where it is a list
+ * @param literals those of its value, if that is made of nothing else
  * @param group the same for the arms of one OR, and for the keys of one ORDER BY
  * @param size how many those are, with any that no index could serve
  */
@@ -24,6 +24,7 @@ public record ScanPredicate(
     Place place,
     String operator,
     String value,
+    Optional<List<String>> literals,
     int group,
     int size) {
   public static final String NEAREST = "<->";
@@ -39,15 +40,19 @@ public record ScanPredicate(
   }
 
   public ScanPredicate withKey(Key other) {
-    return new ScanPredicate(table, alias, other, place, operator, value, group, size);
+    return new ScanPredicate(table, alias, other, place, operator, value, literals, group, size);
   }
 
   public boolean isEquality() {
-    return List.of("=", "IS NULL", "IS TRUE", "IS FALSE", "", "NOT").contains(operator);
+    return isEquality(operator);
+  }
+
+  private static boolean isEquality(String operator) {
+    return Comparison.isEquality(operator) || operator.isEmpty() || operator.equals("NOT");
   }
 
   public boolean isRange() {
-    return List.of("<", "<=", ">", ">=").contains(operator);
+    return Comparison.isRange(operator);
   }
 
   public boolean isLike() {
@@ -56,7 +61,13 @@ public record ScanPredicate(
 
   /** Whether only an inverted index or a search tree of another kind could serve it. */
   public boolean needsOperatorClass() {
-    return !isEquality() && !isRange() && !operator.matches("IS .*|<>|!.*");
+    return needsOperatorClass(operator);
+  }
+
+  static boolean needsOperatorClass(String operator) {
+    return !isEquality(operator)
+        && !Comparison.isRange(operator)
+        && !operator.matches("IS .*|<>|!.*");
   }
 
   /**
@@ -78,25 +89,9 @@ public record ScanPredicate(
         : (key.sql() + " " + operator + " " + other).strip();
   }
 
-  /** The literals of its value, if that is made of nothing else. */
-  public Optional<List<String>> literals() {
-    Tokens tokens = Tokens.of(value);
-    Tokens bare = tokens.get(0).is("any") ? tokens.from(1).unwrapped() : tokens.unwrapped();
-    if (value.isEmpty()) {
-      return Optional.of(List.of());
-    }
-    boolean constant =
-        bare.get(0).isLiteral()
-            && (bare.size() == 1 || (bare.get(1).is("::") && bare.afterType(2) == bare.size()))
-            // The input function of a user's type is no part of the key, and must not run with its
-            // rights.
-            && (!needsOperatorClass() || bare.list().stream().noneMatch(token -> token.is(".")));
-    return constant ? Optional.of(List.of(bare.get(0).value())) : Optional.empty();
-  }
-
   /** As in a reason: {@code lower(email) = ?}. */
   public String description() {
-    String name = Map.of("~~", "LIKE", "~~*", "ILIKE").getOrDefault(operator, operator);
+    String name = Comparison.spelling(operator);
     String subject = Tokens.of(key.sql()).unwrapped().text();
     return switch (place) {
       case JOIN -> "join on " + subject;

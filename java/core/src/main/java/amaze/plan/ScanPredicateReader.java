@@ -4,38 +4,22 @@ import amaze.catalog.Column;
 import amaze.index.Key;
 import amaze.plan.PlanRelations.Scan;
 import amaze.plan.ScanPredicate.Place;
+import amaze.sql.Expression;
+import amaze.sql.Expression.Type;
+import amaze.sql.SortKey;
 import amaze.sql.SqlText;
-import amaze.sql.Tokens;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 
 /** Reads each {@link ScanPredicate} from a verbose plan. */
 public final class ScanPredicateReader {
-  /**
-   * What an operator becomes when its sides are swapped. Any other cannot be read from the right.
-   */
-  private static final Map<String, String> COMMUTED =
-      Map.ofEntries(
-          Map.entry("=", "="),
-          Map.entry("<", ">"),
-          Map.entry(">", "<"),
-          Map.entry("<=", ">="),
-          Map.entry(">=", "<="),
-          Map.entry("@>", "<@"),
-          Map.entry("<@", "@>"),
-          Map.entry("&&", "&&"),
-          Map.entry("@@", "@@"),
-          Map.entry("%", "%"),
-          Map.entry("<%", "%>"),
-          Map.entry("<<", ">>"),
-          Map.entry("<<=", ">>="),
-          Map.entry(ScanPredicate.NEAREST, ScanPredicate.NEAREST));
+  /** Where the predicates of one conjunct or one ORDER BY stand, and how many parts that has. */
+  private record Group(PlanNode node, Place place, int number, int size) {}
 
   private final Map<String, Scan> scans = new HashMap<>();
   private final Set<ScanPredicate> found = new LinkedHashSet<>();
@@ -49,124 +33,100 @@ public final class ScanPredicateReader {
     ScanPredicateReader reader = new ScanPredicateReader(scans);
     for (PlanNode node : plan.nodes()) {
       for (SqlText condition : node.conditions()) {
-        condition.tokens().unwrapped().split("and").forEach(test -> reader.readTest(node, test));
+        condition.expression().conjuncts().forEach(test -> reader.readConjunct(node, test));
       }
-      reader.readOrder(node.is(NodeType.SORT) ? node.expressions(Clause.SORT_KEY) : List.of());
+      if (node.is(NodeType.SORT)) {
+        reader.readOrder(node);
+      }
     }
     return List.copyOf(reader.found);
   }
 
-  private void readTest(PlanNode node, Tokens conjunct) {
-    List<Tokens> arms = conjunct.unwrapped().split("or");
-    Place place =
-        node.scansTable() ? (arms.size() > 1 ? Place.ALTERNATIVE : Place.FILTER) : Place.JOIN;
-    if (place == Place.JOIN && (arms.size() > 1 || !node.isJoin())) {
+  private void readConjunct(PlanNode node, Expression conjunct) {
+    List<Expression> arms = conjunct.disjuncts();
+    if (!node.scansTable() && (arms.size() > 1 || !node.isJoin())) {
       return;
     }
-    groups++;
-    for (Tokens arm : arms) {
-      Tokens test = arm.unwrapped();
-      boolean negated = test.get(0).is("not");
-      List<Comparison> comparisons = Comparison.in(test);
-      if (comparisons.size() != 1 || test.find("and") < test.size()) {
+    Place place =
+        node.scansTable() ? (arms.size() > 1 ? Place.ALTERNATIVE : Place.FILTER) : Place.JOIN;
+    Group group = new Group(node, place, ++groups, arms.size());
+    for (Expression arm : arms) {
+      List<Comparison> tests = Comparison.in(arm);
+      if (tests.size() != 1) {
         continue;
       }
-      Comparison only = comparisons.get(0);
-      boolean lone = only.right().tokens().size() == 0 && only.operator().equals("=");
-      if (lone || !negated) {
-        String operator = lone ? (negated ? "NOT" : "") : only.operator();
-        bothWays(
-            only,
-            operator,
-            node.scansTable() ? Optional.of(node.alias()) : Optional.empty(),
-            place,
-            arms.size(),
-            Key::of);
+      Comparison test = tests.get(0);
+      SortKey ascending = new SortKey(arm, false, false);
+      if (test.operator().equals("=") && test.right().expression().equals(Expression.NONE)) {
+        add(group, lone(test.left().expression(), arm.is(Type.NOT) ? "NOT" : ""), ascending);
+      } else if (!arm.is(Type.NOT)) {
+        addBothWays(group, test, ascending);
       }
     }
   }
 
-  private void readOrder(List<SqlText> sortKeys) {
-    groups++;
+  private void readOrder(PlanNode sort) {
+    List<SqlText> keys = sort.expressions(Clause.SORT_KEY);
+    Group group = new Group(sort, Place.ORDER, ++groups, keys.size());
     int before = found.size();
-    for (int i = 0; i < sortKeys.size() && found.size() == before + i; i++) {
-      Tokens key = sortKeys.get(i).tokens();
-      boolean descending = key.find("desc") < key.size();
-      int nulls = key.find("nulls");
-      boolean nullsFirst = nulls < key.size() ? key.get(nulls + 1).is("first") : descending;
-      Tokens value = key.slice(0, key.find("desc", "nulls"));
-      if (key.find("collate", "using") < key.size()) {
+    for (int i = 0; i < keys.size() && found.size() == before + i; i++) {
+      SortKey key = SortKey.of(keys.get(i).tokens());
+      Expression value = key.value();
+      if (value.tokens().find("collate", "using") < value.tokens().size()) {
         return;
       }
-      List<Comparison> distance = Comparison.in(value);
-      boolean nearest =
-          distance.size() == 1
-              && distance.get(0).operator().equals(ScanPredicate.NEAREST)
-              && !descending;
-      bothWays(
-          nearest
-              ? distance.get(0)
-              : new Comparison(new Operand(value), "", new Operand(Tokens.of("")), false),
-          nearest ? ScanPredicate.NEAREST : "",
-          Optional.empty(),
-          Place.ORDER,
-          sortKeys.size(),
-          (sql, column) -> new Key(sql, column, "", descending, nullsFirst));
+      boolean nearest = value.isNamed(Type.OPERATOR, ScanPredicate.NEAREST) && !key.descending();
+      addBothWays(group, nearest ? Comparison.in(value).get(0) : lone(value, ""), key);
     }
   }
 
-  private void bothWays(
-      Comparison test,
-      String operator,
-      Optional<String> alias,
-      Place place,
-      int size,
-      BiFunction<String, Optional<Column>, Key> keys) {
-    for (Comparison side :
-        test.list() || !COMMUTED.containsKey(operator)
-            ? List.of(test)
-            : List.of(test, test.mirrored())) {
-      Set<String> own = aliases(side.left());
-      Scan scan = own.size() == 1 ? scans.get(own.iterator().next()) : null;
-      if (scan == null
-          || aliases(side.right()).contains(scan.alias())
-          || !alias.orElse(scan.alias()).equals(scan.alias())) {
-        continue;
-      }
-      Optional<Column> column = plainColumn(side.left(), scan);
-      found.add(
-          new ScanPredicate(
-              scan.table(),
-              scan.alias(),
-              keys.apply(
-                  column
-                      .map(Column::sql)
-                      .orElseGet(() -> side.left().withoutAlias().unwrapped().text()),
-                  column),
-              place,
-              side.equals(test) ? operator : COMMUTED.getOrDefault(operator, operator),
-              (side.list() ? "ANY " : "") + side.right().tokens().text(),
-              groups,
-              size));
+  private void addBothWays(Group group, Comparison test, SortKey order) {
+    add(group, test, order);
+    if (test.commutes()) {
+      add(group, test.mirrored(), order);
     }
   }
 
-  /** A varchar is compared as text, and that cast is no expression. */
-  private static Optional<Column> plainColumn(Operand operand, Scan scan) {
-    Tokens tokens = operand.tokens().unwrapped();
-    return operand
-        .column()
-        .flatMap(reference -> scan.table().column(reference.column()))
-        .filter(
-            column ->
-                tokens.size() == 3
-                    || (tokens.size() == 7
-                        && tokens
-                            .get(6)
-                            .is(
-                                column.type().equals("character varying")
-                                    ? "text"
-                                    : column.type())));
+  /** If its left side is of one scan alone, and its right side is not of that one. */
+  private void add(Group group, Comparison test, SortKey order) {
+    Set<String> own = aliases(test.left());
+    Scan scan = own.size() == 1 ? scans.get(own.iterator().next()) : null;
+    if (scan == null
+        || aliases(test.right()).contains(scan.alias())
+        || (group.node().scansTable() && !group.node().alias().equals(scan.alias()))) {
+      return;
+    }
+    Optional<Column> column = Key.plainColumn(test.left().expression(), scan.table());
+    String sql =
+        column.map(Column::sql).orElseGet(() -> test.left().withoutAlias().unwrapped().text());
+    Expression value = test.right().expression();
+    found.add(
+        new ScanPredicate(
+            scan.table(),
+            scan.alias(),
+            new Key(sql, column, "", order.descending(), order.nullsFirst()),
+            group.place(),
+            test.operator(),
+            (test.list() ? "ANY " : "") + value.tokens().text(),
+            literals(value, test.operator()),
+            group.number(),
+            group.size()));
+  }
+
+  private static Optional<List<String>> literals(Expression value, String operator) {
+    if (value.equals(Expression.NONE)) {
+      return Optional.of(List.of());
+    }
+    Expression constant = value.is(Type.CAST) ? value.left() : value;
+    // The input function of a user's type is no part of the key, and must not run with its rights.
+    boolean usersType = value.is(Type.CAST) && value.name().contains(".");
+    return constant.isLiteral() && !(usersType && ScanPredicate.needsOperatorClass(operator))
+        ? Optional.of(List.of(constant.name()))
+        : Optional.empty();
+  }
+
+  private static Comparison lone(Expression value, String operator) {
+    return Comparison.of(value, operator, Expression.NONE, false);
   }
 
   private static Set<String> aliases(Operand operand) {

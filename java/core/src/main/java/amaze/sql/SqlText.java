@@ -26,6 +26,10 @@ public final class SqlText {
     return lexed;
   }
 
+  public Expression expression() {
+    return tokens().expression();
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof SqlText that && text.equals(that.text);

@@ -5,15 +5,23 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** An immutable run of tokens that knows which brackets belong together. */
+/**
+ * An immutable range of a text's tokens, which knows the brackets that belong together. CASE and
+ * END count as brackets. Two ranges are equal if they are the same place in the same text.
+ */
 public final class Tokens {
   private final List<Token> all;
   private final int[] partners;
   private final int from;
   private final int to;
+
+  // A tree is immutable, so a race between threads only repeats the work.
+  private @Nullable Expression expression;
 
   private Tokens(List<Token> all, int[] partners, int from, int to) {
     this.all = all;
@@ -36,9 +44,15 @@ public final class Tokens {
     Deque<Integer> open = new ArrayDeque<>();
     for (int i = 0; i < partners.length; i++) {
       partners[i] = i;
-      if (tokens.get(i).is("(", "[")) {
+      Token token = tokens.get(i);
+      boolean keyword = token.is("case", "end") && (i == 0 || !tokens.get(i - 1).is(".", "as"));
+      while (token.is(")", "]") && !open.isEmpty() && tokens.get(open.element()).is("case")) {
+        open.pop();
+      }
+      if (token.is("(", "[") || (keyword && token.is("case"))) {
         open.push(i);
-      } else if (tokens.get(i).is(")", "]") && !open.isEmpty()) {
+      } else if (!open.isEmpty()
+          && (token.is(")", "]") || (keyword && tokens.get(open.element()).is("case")))) {
         partners[i] = open.pop();
         partners[partners[i]] = i;
       }
@@ -48,6 +62,25 @@ public final class Tokens {
 
   public int size() {
     return to - from;
+  }
+
+  /** Where it starts among the tokens of the whole text. An empty range lies between two. */
+  public int start() {
+    return from;
+  }
+
+  public int end() {
+    return to;
+  }
+
+  /** It is parsed on first use, and only once. */
+  public Expression expression() {
+    Expression parsed = expression;
+    if (parsed == null) {
+      parsed = new ExpressionParser(this, 0).parse();
+      expression = parsed;
+    }
+    return parsed;
   }
 
   public Token get(int index) {
@@ -67,6 +100,16 @@ public final class Tokens {
     return slice(start, size());
   }
 
+  /** From its start to the end of a later range of the same text. */
+  public Tokens through(Tokens last) {
+    return new Tokens(all, partners, from, last.to);
+  }
+
+  /** What stands between it and a later range of the same text. */
+  public Tokens gapTo(Tokens next) {
+    return new Tokens(all, partners, to, next.from);
+  }
+
   /** The bracket that matches this one. Any other token is its own partner. */
   public int partner(int index) {
     int partner = index < 0 || index >= size() ? index : partners[from + index] - from;
@@ -83,10 +126,14 @@ public final class Tokens {
     return slice(open + 1, partner(open));
   }
 
+  public boolean isBracketed() {
+    return size() > 1 && get(0).is("(") && after(0) == size();
+  }
+
   /** Without brackets that enclose the whole. */
   public Tokens unwrapped() {
     Tokens inner = this;
-    while (inner.size() > 1 && inner.get(0).is("(") && inner.after(0) == inner.size()) {
+    while (inner.isBracketed()) {
       inner = inner.inside(0);
     }
     return inner;
@@ -105,16 +152,32 @@ public final class Tokens {
     return find(token -> token.is(choices));
   }
 
-  /** The parts between separators that stand outside any bracket. */
-  public List<Tokens> split(String separator) {
-    List<Tokens> parts = new ArrayList<>();
-    Tokens rest = this;
-    for (int end = rest.find(separator); end < rest.size(); end = rest.find(separator)) {
-      parts.add(rest.slice(0, end));
-      rest = rest.from(end + 1);
+  /** The matches outside any bracket. A word after a dot or AS is a name, and never matches. */
+  public List<Integer> positions(IntPredicate matches) {
+    List<Integer> found = new ArrayList<>();
+    for (int i = 0; i < size(); i = after(i)) {
+      if (matches.test(i) && !(get(i).isName() && get(i - 1).is(".", "as"))) {
+        found.add(i);
+      }
     }
-    parts.add(rest);
+    return found;
+  }
+
+  /** The parts between the tokens at these positions. */
+  public List<Tokens> splitAt(List<Integer> positions) {
+    List<Tokens> parts = new ArrayList<>();
+    int start = 0;
+    for (int position : positions) {
+      parts.add(slice(start, position));
+      start = position + 1;
+    }
+    parts.add(from(start));
     return parts;
+  }
+
+  /** The parts between separators that stand outside any bracket. */
+  public List<Tokens> split(String... separators) {
+    return splitAt(positions(i -> get(i).is(separators)));
   }
 
   /** Whether these keywords or signs stand in a row from this index. */
@@ -172,6 +235,17 @@ public final class Tokens {
       text.append(token.spaced() && !text.isEmpty() ? " " : "").append(spelling.apply(token));
     }
     return text.toString();
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality")
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Tokens that && all == that.all && from == that.from && to == that.to;
+  }
+
+  @Override
+  public int hashCode() {
+    return 31 * from + to;
   }
 
   @Override

@@ -3,7 +3,6 @@ package amaze.whatif;
 import amaze.catalog.Column;
 import amaze.catalog.Table;
 import amaze.db.Session;
-import amaze.index.Condition;
 import amaze.index.Index;
 import amaze.indicator.RatioDistribution;
 import amaze.plan.ColumnUse;
@@ -223,11 +222,7 @@ public final class WhatIf {
 
   /** Whether neither HypoPG nor the model could tell if a statement would use this index. */
   public boolean cannotTry(Index index, PlannedStatement statement) {
-    return !canSimulate(index, statement)
-        && index
-            .predicate()
-            .filter(test -> Condition.allOf(index.table(), test).isEmpty())
-            .isPresent();
+    return !canSimulate(index, statement) && index.conditions().isEmpty();
   }
 
   /**

@@ -2,7 +2,6 @@ package amaze.workload;
 
 import amaze.catalog.SelectivitySampler;
 import amaze.catalog.Table;
-import amaze.index.Index;
 import amaze.plan.ScanPredicate;
 import amaze.sql.Quoting;
 import amaze.sql.Token;
@@ -113,7 +112,7 @@ final class ErasedConstants {
         .ifPresent(
             chosen -> {
               chosen.forEach((number, value) -> values.put(number - offset, value));
-              Index.btree(predicate.table(), List.of(predicate.key())).dependencies().stream()
+              predicate.key().columns(predicate.table()).stream()
                   .findFirst()
                   .ifPresent(
                       column ->

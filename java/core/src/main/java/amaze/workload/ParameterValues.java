@@ -7,7 +7,6 @@ import amaze.plan.Plan;
 import amaze.plan.PlanRelations;
 import amaze.plan.PlanRelations.ScanColumn;
 import amaze.sql.Quoting;
-import amaze.sql.SqlText;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -55,13 +54,16 @@ final class ParameterValues {
     Map<List<String>, Tested> byColumn = new LinkedHashMap<>();
     generic.nodes().stream()
         .flatMap(node -> node.conditions().stream())
-        .map(SqlText::tokens)
-        .flatMap(condition -> Comparison.in(condition).stream())
+        .flatMap(condition -> Comparison.in(condition.expression()).stream())
         .flatMap(test -> Stream.of(test, test.mirrored()))
         .filter(test -> !test.left().columns().isEmpty() && test.right().columns().isEmpty())
         .forEach(
             test -> {
-              test.right().tokens().parameters().forEach(number -> compared.add(number - offset));
+              test.right()
+                  .expression()
+                  .tokens()
+                  .parameters()
+                  .forEach(number -> compared.add(number - offset));
               List<ScanColumn> targets = scans.resolve(test.left());
               if (!targets.isEmpty() && !parameters(test).isEmpty()) {
                 ScanColumn target = targets.get(0);

@@ -2,7 +2,6 @@ package amaze.workload;
 
 import amaze.catalog.Column;
 import amaze.catalog.Table;
-import amaze.index.Condition;
 import amaze.index.Index;
 import amaze.index.Key;
 import amaze.plan.ScanPredicate;
@@ -49,8 +48,7 @@ public record ValueAssumption(Table table, Column column, Kind kind) {
             .orElse(index.keys().get(0));
     return index.table().equals(table)
         && (first.column().equals(Optional.of(column))
-            || index.predicate().flatMap(test -> Condition.allOf(table, test)).stream()
-                .flatMap(List::stream)
+            || index.conditions().orElse(List.of()).stream()
                 .anyMatch(each -> each.hasValue() && each.column().equals(column)));
   }
 

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -18,7 +19,7 @@ class ConditionTest {
       textBlock =
           """
           ((a IS NULL) AND (NOT b))      | a IS NULL AND NOT b
-          (a)::text <> 'it''s'::text     | a <> 'it''s'
+          (a) <> 'it''s'::text           | a <> 'it''s'
           a != 5 and "Odd name" is true  | a <> '5' AND "Odd name" IS TRUE
           a > 5                          |
           a = b                          |
@@ -31,6 +32,14 @@ class ConditionTest {
             Condition.allOf(Tables.T, predicate)
                 .map(all -> Tables.index("(a)").where(all).predicate().orElseThrow()))
         .isEqualTo(Optional.ofNullable(conditions));
+  }
+
+  @Test
+  void onlyACastThatRelabelsLeavesATestOfTheColumn() {
+    assertThat(
+            Condition.allOf(Tables.TYPED, "((code)::text <> 'it''s'::text)").map(Condition::join))
+        .contains("code <> 'it''s'");
+    assertThat(Condition.allOf(Tables.TYPED, "((amount)::integer = 8)")).isEmpty();
   }
 
   @Property(seed = "11")

@@ -21,7 +21,7 @@ class AccessReaderTest {
       quoteCharacter = '|',
       textBlock =
           """
-          ((t.a = 1) AND ((t.b)::text > 'x AND y'::text))       => EQUALITY a =, RANGE b >
+          ((t.a = 1) AND (t.b > 'x AND y'::text))               => EQUALITY a =, RANGE b >
           ((5 <= t.a) OR (NOT t.b) OR (t.c IS NULL))            => RANGE a >=, EQUALITY c IS NULL, EQUALITY b =
           (t.a = ANY ('{1,2}'::integer[]))                      => EQUALITY a IN
           (t.a OPERATOR(public.=) 'x'::public.citext)           => EQUALITY a =
@@ -37,6 +37,40 @@ class AccessReaderTest {
                 .map(use -> use.kind() + " " + use.column() + " " + use.operator())
                 .collect(joining(", ")))
         .isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = "=>",
+      quoteCharacter = '|',
+      textBlock =
+          """
+          ((t.code)::text = 'x'::text)                 => [code = ?]
+          ((t.mood)::mood > 'sad'::mood)               => [mood > ?]
+          ((t.amount)::integer = 8)                    => []
+          ((t.n)::numeric = 1.5)                       => []
+          (((t.code)::integer)::text = '8'::text)      => []
+          ((t.code)::character varying(2) IS NULL)     => []
+          (t.amount COLLATE ucs_basic > 'x'::text)     => []
+          ((t.amount)::integer = t.n)                  => [n = ?]
+          """)
+  void onlyACastThatRelabelsLeavesATestOfTheColumn(String filter, String expected) {
+    TableAccess access =
+        Tables.access(Tables.TYPED, "`Node Type`: `Result`", "`Filter`: `" + filter + "`");
+
+    assertThat(access.uses().stream().map(ColumnUse::description).toList()).hasToString(expected);
+    assertThat(access.read()).isNotEmpty();
+  }
+
+  @Test
+  void anOrderByACastIsNoOrderOfTheColumn() {
+    TableAccess access =
+        Tables.access(
+            Tables.TYPED,
+            "`Node Type`: `Sort`, `Sort Key`: [`((t.code)::text) DESC`, `((t.amount)::integer)`]",
+            "`Output`: []");
+
+    assertThat(access.orders()).hasToString("[[code DESC]]");
   }
 
   @Test

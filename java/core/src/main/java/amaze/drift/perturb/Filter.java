@@ -1,6 +1,9 @@
 package amaze.drift.perturb;
 
+import amaze.sql.Expression;
+import amaze.sql.Expression.Type;
 import amaze.sql.Quoting;
+import amaze.sql.Tokens;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -19,14 +22,6 @@ final class Filter {
   static final List<String> ROLES =
       List.of("lower bound", "upper bound", "wanted value", "other value");
 
-  private enum Form {
-    COMPARISON,
-    BETWEEN,
-    LIST,
-    PATTERN,
-    NULL_TEST
-  }
-
   /** A constant that limits a range from one side. */
   private record Bound(Filter filter, int number, boolean lower) {
     Slot slot() {
@@ -37,39 +32,32 @@ final class Filter {
   private final QueryBlock block;
   private final ValueCandidates values;
   private final ColumnReference field;
-  private final Form form;
+  private final Expression test;
   private final String operator;
-  private final List<TokenRange> constants;
+  private final List<Tokens> constants;
   private final Slot columnSlot;
   private final Slot operatorSlot;
   private final List<Slot> constantSlots = new ArrayList<>();
   private final Map<Integer, Bound> opposites = new HashMap<>();
 
-  private Filter(
-      QueryBlock block,
-      ValueCandidates values,
-      TokenRange whole,
-      ColumnReference field,
-      Form form,
-      List<TokenRange> constants) {
-    int end = whole.tokens().afterName(0);
+  private Filter(QueryBlock block, ValueCandidates values, Expression test, ColumnReference field) {
+    Tokens whole = test.tokens().unwrapped();
+    Tokens column = test.left().tokens();
     this.block = block;
     this.values = values;
     this.field = field;
-    this.form = form;
-    this.constants = constants;
-    operator = whole.get(end).is("!=") ? "<>" : whole.get(end).name();
-    columnSlot =
-        new Slot(
-            Slot.Type.COLUMN, field.word(), List.of(whole.slice(0, end)), whole, this::columns);
+    this.test = test;
+    constants = test.arguments().stream().skip(1).map(Expression::tokens).toList();
+    operator = test.isComparison() ? test.name() : whole.get(column.size()).name();
+    columnSlot = new Slot(Slot.Type.COLUMN, field.word(), List.of(column), whole, this::columns);
     operatorSlot =
         new Slot(
             Slot.Type.OPERATOR,
             operator,
-            List.of(whole.slice(end, end + 1)),
+            List.of(whole.from(column.size()).slice(0, 1)),
             whole,
             any -> operators());
-    for (TokenRange constant : constants) {
+    for (Tokens constant : constants) {
       int number = constantSlots.size();
       constantSlots.add(
           new Slot(
@@ -79,38 +67,21 @@ final class Filter {
               whole,
               walk -> values(walk, number)));
     }
-    if (form == Form.BETWEEN) {
+    if (test.is(Type.BETWEEN)) {
       oppose(new Bound(this, 0, true), new Bound(this, 1, false));
     }
   }
 
   /** None for a join, a subquery, or a test of an expression. */
-  static Optional<Filter> of(TokenRange whole, QueryBlock block, ValueCandidates values) {
-    int end = whole.tokens().afterName(0);
-    TokenRange test = whole.rest(whole.get(end).is("not") ? end + 1 : end);
-    TokenRange rest = test.rest(1);
-    Form form;
-    List<TokenRange> constants = List.of(rest);
-    if (test.get(0).isComparison()) {
-      form = Form.COMPARISON;
-    } else if (test.get(0).is("like", "ilike")) {
-      form = Form.PATTERN;
-    } else if (test.get(0).is("between") && rest.split("and").size() == 2) {
-      form = Form.BETWEEN;
-      constants = rest.split("and");
-    } else if (test.get(0).is("in") && rest.isBracketed()) {
-      form = Form.LIST;
-      constants = rest.inside().split(",");
-    } else if (test.get(0).is("is") && rest.size() <= 2 && rest.get(rest.size() - 1).is("null")) {
-      form = Form.NULL_TEST;
-      constants = List.of();
-    } else {
-      return Optional.empty();
-    }
-    Optional<ColumnReference> field = block.field(whole.slice(0, end));
-    return field.isPresent() && constants.stream().allMatch(FilterLiterals::isOne)
-        ? Optional.of(new Filter(block, values, whole, field.get(), form, constants))
-        : Optional.empty();
+  static Optional<Filter> of(Expression test, QueryBlock block, ValueCandidates values) {
+    boolean simple =
+        (test.isComparison() && test.qualifier().isEmpty())
+            || test.is(Type.LIKE, Type.BETWEEN, Type.IN)
+            || test.isNamed(Type.IS, "IS NULL", "IS NOT NULL");
+    return block
+        .field(test.left())
+        .filter(any -> simple && test.arguments().stream().skip(1).allMatch(FilterLiterals::isOne))
+        .map(field -> new Filter(block, values, test, field));
   }
 
   Stream<Slot> slots() {
@@ -139,7 +110,7 @@ final class Filter {
   }
 
   private boolean isOpenEnd() {
-    return form == Form.COMPARISON && operator.matches("[<>]=?") && opposites.isEmpty();
+    return test.isComparison() && operator.matches("[<>]=?") && opposites.isEmpty();
   }
 
   private static void oppose(Bound one, Bound other) {
@@ -148,7 +119,7 @@ final class Filter {
   }
 
   private Stream<TokenEdit> columns(ReferenceTreeCursor walk) {
-    if (form == Form.PATTERN || form == Form.NULL_TEST) {
+    if (test.is(Type.LIKE, Type.IS)) {
       return Stream.of();
     }
     return block.fields(walk.constraint()).stream()
@@ -159,8 +130,7 @@ final class Filter {
   private Stream<TokenEdit> operators() {
     return OPERATORS.stream()
         .filter(
-            other ->
-                form == Form.COMPARISON && field.column().sortable() && !other.equals(operator))
+            other -> test.isComparison() && field.column().sortable() && !other.equals(operator))
         .map(other -> new TokenEdit(other, other, kindOf(other)));
   }
 
@@ -177,7 +147,7 @@ final class Filter {
     Stream<ValueCandidates.Value> others =
         pool.stream()
             .filter(value -> today.isEmpty() || !value.text().strip().equals(today.get().strip()));
-    if (form == Form.PATTERN) {
+    if (test.is(Type.LIKE)) {
       return others
           .map(
               value ->
@@ -195,7 +165,7 @@ final class Filter {
             .flatMap(TokenEdit::value)
             .map(ValueCandidates.Value::text)
             .or(() -> opposite.filter.today(walk, opposite.number));
-    boolean first = constants.get(number).from() < opposite.slot().places().get(0).from();
+    boolean first = constants.get(number).start() < opposite.slot().places().get(0).start();
     // A range is not left empty: a first bound that passes the second takes that along.
     return others.flatMap(
         value -> {

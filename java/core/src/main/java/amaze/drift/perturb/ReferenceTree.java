@@ -30,7 +30,7 @@ public final class ReferenceTree {
       slots.addAll(SelectListSlots.slotsOf(block));
       slots.addAll(WhereClauseSlots.slotsOf(block, values));
     }
-    slots.sort(Comparator.comparingInt(slot -> slot.places().get(0).from()));
+    slots.sort(Comparator.comparingInt(slot -> slot.places().get(0).start()));
   }
 
   public static ReferenceTree of(PlannedStatement statement, ValueCandidates values) {
@@ -63,14 +63,14 @@ public final class ReferenceTree {
     Map<Integer, Slot> starts = new HashMap<>();
     slots.stream()
         .filter(slot -> slot.places().get(0).size() > 0)
-        .forEach(slot -> starts.put(slot.places().get(0).from(), slot));
+        .forEach(slot -> starts.put(slot.places().get(0).start(), slot));
     List<String> words = new ArrayList<>();
     int i = 0;
     while (i < statement.size()) {
       Slot slot = starts.get(i);
       if (slot != null) {
         words.add(slot.word());
-        i = slot.places().get(0).to();
+        i = slot.places().get(0).end();
       } else if (statement.get(i).isName()) {
         i = statement.afterName(i);
         words.add(statement.get(i - 1).name());

@@ -13,7 +13,7 @@ import java.util.Map;
 final class Rewrite {
   private final Tokens statement;
   private final Map<Slot, TokenEdit> changes;
-  private final Map<Integer, Map.Entry<TokenRange, String>> replaced = new HashMap<>();
+  private final Map<Integer, Map.Entry<Tokens, String>> replaced = new HashMap<>();
   private final Map<Integer, List<String>> inserted = new HashMap<>();
   private final Map<Integer, Integer> opened = new HashMap<>();
   private final Map<Integer, Integer> closed = new HashMap<>();
@@ -22,14 +22,14 @@ final class Rewrite {
   Rewrite(Tokens statement, Map<Slot, TokenEdit> changes) {
     this.statement = statement;
     this.changes = changes;
-    List<TokenRange> alternatives = new ArrayList<>();
+    List<Tokens> alternatives = new ArrayList<>();
     changes.forEach(
         (slot, change) -> {
-          for (TokenRange place : slot.places().stream().distinct().toList()) {
+          for (Tokens place : slot.places().stream().distinct().toList()) {
             if (place.size() == 0) {
-              inserted.computeIfAbsent(place.from(), any -> new ArrayList<>()).add(change.sql());
+              inserted.computeIfAbsent(place.start(), any -> new ArrayList<>()).add(change.sql());
             } else {
-              replaced.put(place.from(), Map.entry(place, change.sql()));
+              replaced.put(place.start(), Map.entry(place, change.sql()));
             }
           }
           if (change.kind() == Edit.Kind.OR) {
@@ -37,14 +37,14 @@ final class Rewrite {
           }
         });
     // Without brackets an OR would also undo the conditions around it, the joins among them.
-    for (TokenRange span : alternatives) {
-      opened.merge(span.from(), 1, Integer::sum);
-      closed.merge(span.to(), 1, Integer::sum);
+    for (Tokens span : alternatives) {
+      opened.merge(span.start(), 1, Integer::sum);
+      closed.merge(span.end(), 1, Integer::sum);
     }
   }
 
   Perturbed result() {
-    Map<TokenRange, Edit.Kind> kinds = new LinkedHashMap<>();
+    Map<Tokens, Edit.Kind> kinds = new LinkedHashMap<>();
     changes.forEach(
         (slot, change) ->
             kinds.merge(
@@ -57,22 +57,24 @@ final class Rewrite {
             edits.add(
                 new Edit(
                     kind,
-                    context.tokens().text(),
+                    context.text(),
                     context.size() == 0
-                        ? String.join(" ", inserted.getOrDefault(context.from(), List.of()))
+                        ? String.join(" ", inserted.getOrDefault(context.start(), List.of()))
                             .replaceFirst("^, ", "")
                         : text(context, false))));
     return new Perturbed(
-        text(new TokenRange(statement, 0, statement.size()), true),
+        text(statement, true),
         changes.keySet().stream().mapToInt(slot -> slot.places().size()).sum(),
         edits);
   }
 
   /** Neighbours that share a term share one pair of brackets. */
-  private static void addAlternative(TokenRange pair, List<TokenRange> alternatives) {
+  private static void addAlternative(Tokens pair, List<Tokens> alternatives) {
     for (int i = 0; i < alternatives.size(); i++) {
-      TokenRange earlier = alternatives.get(i);
-      if (earlier.from() < pair.from() && pair.from() < earlier.to() && earlier.to() < pair.to()) {
+      Tokens earlier = alternatives.get(i);
+      if (earlier.start() < pair.start()
+          && pair.start() < earlier.end()
+          && earlier.end() < pair.end()) {
         alternatives.set(i, earlier.through(pair));
         return;
       }
@@ -80,10 +82,10 @@ final class Rewrite {
     alternatives.add(pair);
   }
 
-  private String text(TokenRange span, boolean whole) {
+  private String text(Tokens span, boolean whole) {
     StringBuilder text = new StringBuilder();
     boolean apart = false;
-    int i = span.from();
+    int i = span.start();
     while (true) {
       if (whole) {
         text.append(")".repeat(closed.getOrDefault(i, 0)));
@@ -92,11 +94,11 @@ final class Rewrite {
           apart = true;
         }
       }
-      if (i >= span.to()) {
+      if (i >= span.end()) {
         return text.toString().strip();
       }
       Token token = statement.get(i);
-      Map.Entry<TokenRange, String> replacement = replaced.get(i);
+      Map.Entry<Tokens, String> replacement = replaced.get(i);
       // What was apart by its kind of character may no longer be, as in a=-1 or 'x'ORDER.
       boolean touches = apart || replacement != null;
       boolean bracketed = token.is("(", ")", ",") || statement.get(i - 1).is("(");
@@ -109,7 +111,7 @@ final class Rewrite {
       text.append("(".repeat(whole ? opened.getOrDefault(i, 0) : 0));
       text.append(replacement == null ? token.text() : replacement.getValue());
       apart = replacement != null;
-      i = replacement == null ? i + 1 : replacement.getKey().to();
+      i = replacement == null ? i + 1 : replacement.getKey().end();
     }
   }
 }

@@ -1,6 +1,7 @@
 package amaze.drift.perturb;
 
-import amaze.sql.Token;
+import amaze.sql.SortKey;
+import amaze.sql.Tokens;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -22,14 +23,14 @@ final class SelectListSlots {
           .split(" ");
 
   private final QueryBlock block;
-  private final TokenRange list;
-  private final List<TokenRange> items;
-  private final List<TokenRange> groups;
-  private final List<TokenRange> orders;
+  private final Tokens list;
+  private final List<Tokens> items;
+  private final List<Tokens> groups;
+  private final List<Tokens> orders;
   private final Set<ColumnReference> filtered;
   private final List<Slot> slots = new ArrayList<>();
 
-  private SelectListSlots(QueryBlock block, TokenRange list) {
+  private SelectListSlots(QueryBlock block, Tokens list) {
     this.block = block;
     this.list = list;
     items = list.split(",").stream().map(SelectListSlots::withoutAlias).toList();
@@ -65,18 +66,18 @@ final class SelectListSlots {
     return slots;
   }
 
-  private void addColumn(List<TokenRange> places, boolean isKey) {
-    TokenRange first = places.get(0);
+  private void addColumn(List<Tokens> places, boolean isKey) {
+    Tokens first = places.get(0);
     // ORDER BY may call an output by a name that is ambiguous among the tables.
     block
-        .field(first)
+        .field(first.expression())
         .filter(
             field ->
                 orders.stream()
                     .noneMatch(
                         key ->
                             key.get(0).name().equals(field.column().name())
-                                && block.field(key).isEmpty()))
+                                && block.field(key.expression()).isEmpty()))
         .ifPresent(
             field ->
                 slots.add(
@@ -96,12 +97,12 @@ final class SelectListSlots {
 
   /** A grouped column changes wherever it stands, and so only if it is in no expression. */
   private void addGroupedColumns() {
-    List<TokenRange> all = Stream.of(items, groups, orders).flatMap(List::stream).toList();
-    Map<ColumnReference, List<TokenRange>> places = new LinkedHashMap<>();
+    List<Tokens> all = Stream.of(items, groups, orders).flatMap(List::stream).toList();
+    Map<ColumnReference, List<Tokens>> places = new LinkedHashMap<>();
     Set<ColumnReference> fixed =
         new HashSet<>(block.clause("having").map(block::named).orElse(Set.of()));
-    for (TokenRange span : all) {
-      Optional<ColumnReference> field = block.field(span);
+    for (Tokens span : all) {
+      Optional<ColumnReference> field = block.field(span.expression());
       field.ifPresent(its -> places.computeIfAbsent(its, any -> new ArrayList<>()).add(span));
       if (field.isEmpty() && !isAggregate(span)) {
         fixed.addAll(block.named(span));
@@ -120,9 +121,9 @@ final class SelectListSlots {
         });
   }
 
-  private void addAggregate(TokenRange call) {
-    TokenRange argument = call.rest(1).inside();
-    Optional<ColumnReference> found = block.field(argument);
+  private void addAggregate(Tokens call) {
+    Tokens argument = call.inside(1);
+    Optional<ColumnReference> found = block.field(argument.expression());
     if (found.isEmpty()) {
       return;
     }
@@ -162,8 +163,8 @@ final class SelectListSlots {
         new Slot(
             Slot.Type.COLUMN,
             "no output",
-            Collections.nCopies(grouped ? 2 : 1, list.end()),
-            list.end(),
+            Collections.nCopies(grouped ? 2 : 1, list.from(list.size())),
+            list.from(list.size()),
             walk ->
                 block.fields(walk.constraint()).stream()
                     .filter(
@@ -187,27 +188,25 @@ final class SelectListSlots {
     return filtered.contains(field) ? Edit.Kind.OTHER : Edit.Kind.UNCOVERED;
   }
 
-  private List<TokenRange> keys(String clause) {
+  private List<Tokens> keys(String clause) {
     return block.clause(clause).stream()
         .flatMap(keys -> keys.split(",").stream())
-        .map(key -> key.split("asc", "desc", "nulls").get(0))
+        .map(key -> SortKey.of(key).value().tokens())
         .toList();
   }
 
-  private static TokenRange withoutAlias(TokenRange item) {
-    int end = item.tokens().afterName(0);
-    end = item.get(end).is("(") ? item.tokens().after(end) : end;
-    TokenRange rest = item.rest(item.get(end).is("as") ? end + 1 : end);
+  private static Tokens withoutAlias(Tokens item) {
+    int end = item.afterName(0);
+    end = item.get(end).is("(") ? item.after(end) : end;
+    Tokens rest = item.from(item.get(end).is("as") ? end + 1 : end);
     return rest.size() == 1 && rest.get(0).isName() ? item.slice(0, end) : item;
   }
 
-  private static boolean isAggregate(TokenRange item) {
-    return item.get(0).kind() == Token.Kind.WORD
-        && AGGREGATES.contains(item.get(0).name())
-        && item.rest(1).isBracketed();
+  private static boolean isAggregate(Tokens item) {
+    return item.from(1).isBracketed() && AGGREGATES.contains(item.expression().name());
   }
 
-  private static boolean mayGroup(TokenRange list) {
+  private static boolean mayGroup(Tokens list) {
     return IntStream.range(0, list.size())
         .anyMatch(
             i -> list.get(i).isName() && list.get(i + 1).is("(") && !list.get(i).is(PLAIN_CALLS));

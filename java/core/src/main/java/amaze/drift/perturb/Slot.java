@@ -1,5 +1,6 @@
 package amaze.drift.perturb;
 
+import amaze.sql.Tokens;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -17,8 +18,8 @@ public final class Slot {
 
   private final Type type;
   private final String word;
-  private final List<TokenRange> places;
-  private final TokenRange context;
+  private final List<Tokens> places;
+  private final Tokens context;
   private final Function<ReferenceTreeCursor, Stream<TokenEdit>> rule;
 
   /**
@@ -29,8 +30,8 @@ public final class Slot {
   Slot(
       Type type,
       String word,
-      List<TokenRange> places,
-      TokenRange context,
+      List<Tokens> places,
+      Tokens context,
       Function<ReferenceTreeCursor, Stream<TokenEdit>> rule) {
     this.type = type;
     this.word = word;
@@ -44,11 +45,11 @@ public final class Slot {
     return word;
   }
 
-  List<TokenRange> places() {
+  List<Tokens> places() {
     return places;
   }
 
-  TokenRange context() {
+  Tokens context() {
     return context;
   }
 

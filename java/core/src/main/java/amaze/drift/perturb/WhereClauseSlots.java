@@ -1,18 +1,18 @@
 package amaze.drift.perturb;
 
+import amaze.sql.Expression;
+import amaze.sql.Tokens;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
  * The slots of a block's WHERE: its filters, the conjunctions between them, and one more filter.
  */
 final class WhereClauseSlots {
-  private static final int DEEPEST = 20;
 
   private final QueryBlock block;
   private final ValueCandidates values;
@@ -25,38 +25,33 @@ final class WhereClauseSlots {
 
   static List<Slot> slotsOf(QueryBlock block, ValueCandidates values) {
     WhereClauseSlots conditions = new WhereClauseSlots(block, values);
-    Optional<TokenRange> where = block.clause("where");
+    Optional<Tokens> where = block.clause("where");
     if (where.isEmpty()) {
       block.beforeWhere().ifPresent(place -> conditions.addNewFilter("WHERE", place));
-    } else if (!where.get().tokens().reads(0, "current", "of")) {
-      conditions.read(where.get(), 0);
+    } else if (!where.get().reads(0, "current", "of")) {
+      conditions.read(where.get().expression());
       if (where.get().split("or").size() == 1) {
-        conditions.addNewFilter("AND", where.get().end());
+        conditions.addNewFilter("AND", where.get().from(where.get().size()));
       }
     }
     return conditions.slots;
   }
 
   /** Gives the filters of a condition that holds nothing else, and for any other none. */
-  private List<Filter> read(TokenRange condition, int depth) {
-    if (condition.isBracketed()) {
-      boolean subquery = QueryBlock.startsQuery(condition.get(1));
-      return subquery || depth > DEEPEST ? List.of() : read(condition.inside(), depth + 1);
-    }
-    List<TokenRange> alternatives = condition.split("or");
-    List<TokenRange> terms = alternatives.size() > 1 ? alternatives : conjuncts(condition);
-    if (terms.size() == 1) {
+  private List<Filter> read(Expression condition) {
+    if (!condition.is(Expression.Type.AND, Expression.Type.OR)) {
       List<Filter> filter = Filter.of(condition, block, values).stream().toList();
       filter.forEach(found -> found.slots().forEach(slots::add));
       return filter;
     }
-    boolean any = alternatives.size() > 1;
-    List<List<Filter>> parts = terms.stream().map(term -> read(term, depth + 1)).toList();
+    boolean any = condition.is(Expression.Type.OR);
+    List<Expression> terms = condition.arguments();
+    List<List<Filter>> parts = terms.stream().map(this::read).toList();
     boolean pure = parts.stream().noneMatch(List::isEmpty);
     for (int i = 0; i < terms.size() - 1; i++) {
       // An OR beside a join would undo that join, and an AND would take it in.
       if (any ? pure : !parts.get(i).isEmpty() && !parts.get(i + 1).isEmpty()) {
-        addConjunction(terms.get(i), terms.get(i + 1), any);
+        addConjunction(terms.get(i).tokens(), terms.get(i + 1).tokens(), any);
       }
     }
     if (!any) {
@@ -65,23 +60,13 @@ final class WhereClauseSlots {
     return pure ? parts.stream().flatMap(List::stream).toList() : List.of();
   }
 
-  private static List<TokenRange> conjuncts(TokenRange condition) {
-    List<Integer> words = condition.where(i -> condition.get(i).is("and", "between"));
-    return condition.between(
-        IntStream.range(0, words.size())
-            .filter(i -> condition.get(words.get(i)).is("and"))
-            .filter(i -> i == 0 || condition.get(words.get(i - 1)).is("and"))
-            .mapToObj(words::get)
-            .toList());
-  }
-
   private static void pairBounds(List<Filter> filters) {
     for (int i = 0; i < filters.size(); i++) {
       filters.subList(i + 1, filters.size()).forEach(filters.get(i)::pairWith);
     }
   }
 
-  private void addConjunction(TokenRange left, TokenRange right, boolean isOr) {
+  private void addConjunction(Tokens left, Tokens right, boolean isOr) {
     TokenEdit other =
         isOr
             ? new TokenEdit("and", "AND", Edit.Kind.OTHER)
@@ -90,14 +75,14 @@ final class WhereClauseSlots {
         new Slot(
             Slot.Type.CONJUNCTION,
             isOr ? "or" : "and",
-            List.of(new TokenRange(left.statement(), left.to(), right.from())),
+            List.of(left.gapTo(right)),
             left.through(right),
             any -> Stream.of(other)));
   }
 
   /** It takes four edits: the conjunction, a column, an operator and a value. */
-  private void addNewFilter(String conjunction, TokenRange place) {
-    List<TokenRange> places = List.of(place);
+  private void addNewFilter(String conjunction, Tokens place) {
+    List<Tokens> places = List.of(place);
     List<Slot> parts = new ArrayList<>();
     Supplier<Stream<ColumnReference>> usable =
         () ->

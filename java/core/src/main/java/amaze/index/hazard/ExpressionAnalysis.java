@@ -3,9 +3,8 @@ package amaze.index.hazard;
 import static amaze.index.hazard.TableLimits.UNLIMITED;
 
 import amaze.catalog.Table;
-import amaze.sql.Token;
+import amaze.sql.Expression;
 import amaze.sql.Tokens;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -60,15 +59,16 @@ final class ExpressionAnalysis {
 
   private final Table table;
   private final TableLimits limits;
-  private final List<String> failures = new ArrayList<>();
+
   private final Set<String> functions = new TreeSet<>();
   private final Set<String> constraints = new TreeSet<>();
   private final Value value;
+  private int failures;
 
   ExpressionAnalysis(Table table, TableLimits limits, String sql) {
     this.table = table;
     this.limits = limits;
-    this.value = of(Tokens.of(sql));
+    this.value = of(Tokens.of(sql).expression());
   }
 
   Value value() {
@@ -76,7 +76,7 @@ final class ExpressionAnalysis {
   }
 
   boolean canFail() {
-    return !failures.isEmpty();
+    return failures > 0;
   }
 
   /** The functions and operators from outside pg_catalog. */
@@ -89,17 +89,16 @@ final class ExpressionAnalysis {
     return constraints;
   }
 
-  private Value of(Tokens given) {
-    Tokens expression = given.unwrapped();
-    int earlier = failures.size();
+  private Value of(Expression expression) {
+    int earlier = failures;
     Value found = compute(expression);
-    if (failures.size() > earlier) {
+    if (failures > earlier) {
       limits
           .evaluates(expression)
           .ifPresent(
               name -> {
                 constraints.add(name);
-                failures.subList(earlier, failures.size()).clear();
+                failures = earlier;
               });
     }
     Optional<TableLimits.Limit> limit =
@@ -114,113 +113,94 @@ final class ExpressionAnalysis {
         sizedAs);
   }
 
-  private Value compute(Tokens tokens) {
-    if (tokens.size() == 1) {
-      return atom(tokens);
+  private Value compute(Expression expression) {
+    return switch (expression.type()) {
+      case AND, OR, NOT, IS -> {
+        expression.arguments().forEach(this::of);
+        yield Value.ofType("boolean");
+      }
+      case CONSTANT -> {
+        String text = expression.text();
+        yield new Value(
+            text.matches("\\d+") ? "integer" : "",
+            text.length() * limits.characterBytes(),
+            true,
+            Set.of());
+      }
+      case COLUMN ->
+          table
+              .column(expression.name())
+              .map(column -> Value.of(column.type(), limits.bytesOfType(column)))
+              .orElseGet(() -> fails(""));
+      case OPERATOR, QUANTIFIED -> operation(expression);
+      case COLLATE -> of(expression.left());
+      case AT_TIME_ZONE -> inZone(of(expression.left()), expression.right());
+      case CAST -> cast(expression.left(), of(expression.left()), expression.name());
+      case SUBSCRIPT -> {
+        String type = of(expression.left()).type().replace("[]", "");
+        yield of(expression.right()).constant() ? Value.ofType(type) : fails("");
+      }
+      case CALL, ROW, ARRAY -> call(expression);
+      case IN, BETWEEN, LIKE, PARAMETER, OPAQUE -> unknown(expression.tokens());
+    };
+  }
+
+  private Value operation(Expression operation) {
+    Value left = of(operation.left());
+    if (operation.arguments().size() < 2) {
+      return fails("");
     }
-    int logic = tokens.find("and", "or", "not", "is");
-    if (logic < tokens.size()) {
-      Tokens right = tokens.from(tokens.get(logic).is("is") ? tokens.find("from") + 1 : logic + 1);
-      List.of(tokens.slice(0, logic), right).stream().filter(t -> t.size() > 0).forEach(this::of);
+    Value right = of(operation.right());
+    String operator = operation.name();
+    if (operator.matches("[<>]=?|=|<>")) {
       return Value.ofType("boolean");
     }
-    int infix = tokens.find(token -> token.kind() == Token.Kind.OPERATOR || isInfixWord(token));
-    if (infix > 0 && infix < tokens.size()) {
-      return operation(tokens, infix);
-    }
-    int cast = tokens.find("::");
-    if (cast < tokens.size() && tokens.afterType(cast + 1) == tokens.size()) {
-      return cast(tokens, of(tokens.slice(0, cast)), tokens.from(cast + 1));
-    }
-    int open = tokens.afterName(0);
-    if (tokens.get(0).isName() && tokens.get(open).is("(", "[")) {
-      return call(tokens, open);
-    }
-    return unknown(tokens);
-  }
-
-  private static boolean isInfixWord(Token token) {
-    return token.text().matches("OPERATOR|COLLATE|AT");
-  }
-
-  private Value atom(Tokens tokens) {
-    Token token = tokens.get(0);
-    if (token.isLiteral() || token.is("true", "false", "null")) {
-      return new Value(
-          token.text().matches("\\d+") ? "integer" : "",
-          token.text().length() * limits.characterBytes(),
-          true,
-          Set.of());
-    }
-    return table
-        .column(token.name())
-        .map(column -> Value.of(column.type(), limits.bytesOfType(column)))
-        .orElseGet(() -> fails(tokens, ""));
-  }
-
-  private Value operation(Tokens tokens, int at) {
-    Token operator = tokens.get(at);
-    Value left = of(tokens.slice(0, at));
-    if (operator.is("collate")) {
-      return left;
-    }
-    if (operator.is("at")) {
-      return inZone(tokens, left, tokens.from(at + 3));
-    }
-    Tokens other = tokens.from(operator.is("operator") ? tokens.after(at + 1) : at + 1);
-    Value right = of(other);
-    if (operator.is("operator")) {
-      Tokens name = tokens.inside(at + 1);
-      if (name.get(name.size() - 1).isComparison()) {
-        return Value.ofType("boolean");
-      }
-      functions.add(name.text());
+    if (!operation.qualifier().isEmpty()) {
+      functions.add(operation.left().tokens().gapTo(operation.right().tokens()).inside(1).text());
       return Value.ofType("");
     }
-    if (operator.isComparison()) {
-      return Value.ofType("boolean");
-    }
     // The type json keeps escapes that these operators then refuse.
-    if (operator.is("->", "#>", "->>", "#>>") && left.type().equals("jsonb") && right.constant()) {
-      return Value.ofType(operator.is("->", "#>") ? "jsonb" : "text");
+    if (operator.matches("[-#]>>?") && left.type().equals("jsonb") && right.constant()) {
+      return Value.ofType(operator.endsWith(">>") ? "text" : "jsonb");
     }
-    if (operator.is("||") && left.type().matches(STRINGS) && right.type().matches(STRINGS)) {
+    if (operator.equals("||") && left.type().matches(STRINGS) && right.type().matches(STRINGS)) {
       return Value.of("text", left.bytes() + right.bytes());
     }
-    if (operator.is("/", "%") && isInteger(left) && isInteger(right) && isPositive(other)) {
+    if (operator.matches("[/%]")
+        && isInteger(left)
+        && isInteger(right)
+        && isPositive(operation.right())) {
       return Value.ofType("bigint");
     }
-    return Math.max(left.bytes(), right.bytes()) <= 2 * SMALL
-        ? failsSmall(tokens, left.type())
-        : fails(tokens, "");
+    return Math.max(left.bytes(), right.bytes()) <= 2 * SMALL ? failsSmall(left.type()) : fails("");
   }
 
   private static boolean isInteger(Value value) {
     return value.type().matches("smallint|integer|bigint");
   }
 
-  private boolean isPositive(Tokens divisor) {
+  private boolean isPositive(Expression divisor) {
     Optional<String> constraint = limits.keepsPositive(divisor);
     constraint.ifPresent(constraints::add);
     return constraint.isPresent() || divisor.text().matches("[1-9]\\d*");
   }
 
   /** In any zone but UTC, the first or the last timestamp has no counterpart. */
-  private Value inZone(Tokens whole, Value time, Tokens zone) {
+  private Value inZone(Value time, Expression zone) {
     String type =
         time.type().equals("timestamp with time zone")
             ? "timestamp without time zone"
             : "timestamp with time zone";
-    return zone.unwrapped().get(0).value().matches("(?i)(Etc/)?(UTC|GMT)")
+    return zone.uncast().isLiteral() && zone.uncast().name().matches("(?i)(Etc/)?(UTC|GMT)")
         ? Value.ofType(type)
-        : failsSmall(whole, type);
+        : failsSmall(type);
   }
 
-  private Value cast(Tokens whole, Value from, Tokens target) {
-    String type = target.text().replaceAll("\\([\\d,]*\\)", "");
+  private Value cast(Expression operand, Value from, String target) {
+    String type = target.replaceAll("\\([\\d,]*\\)", "");
     if (from.constant()) {
-      if (type.equals("regconfig") && whole.get(0).value().contains(".")) {
-        functions.add("the text search configuration " + whole.get(0).value());
+      if (type.equals("regconfig") && operand.uncast().name().contains(".")) {
+        functions.add("the text search configuration " + operand.uncast().name());
       }
       return new Value(type, from.bytes(), true, Set.of());
     }
@@ -233,57 +213,29 @@ final class ExpressionAnalysis {
         return Value.of(type, from.type().matches(FIXED) ? 2 * SMALL : UNLIMITED);
       }
     }
-    boolean widens =
-        isInteger(from) && INTEGERS.indexOf(target.text()) >= INTEGERS.indexOf(from.type());
-    return widens || target.text().matches(SAFE_CASTS.getOrDefault(from.type(), ""))
+    boolean widens = isInteger(from) && INTEGERS.indexOf(target) >= INTEGERS.indexOf(from.type());
+    return widens || target.matches(SAFE_CASTS.getOrDefault(from.type(), ""))
         ? Value.of(type, SMALL)
-        : fails(whole, type);
+        : fails(type);
   }
 
-  private Value call(Tokens tokens, int open) {
-    String name = tokens.get(0).name();
-    boolean subscript = tokens.get(open).is("[") && !name.equals("array");
-    if (tokens.after(open) != tokens.size() && !subscript) {
-      return unknown(tokens);
-    }
-    if (subscript) {
-      return subscript(tokens, open);
-    }
-    List<Tokens> texts = arguments(tokens.inside(open), name);
+  private Value call(Expression call) {
+    // The first argument of EXTRACT is a keyword.
+    List<Expression> texts =
+        call.arguments().stream().skip(call.name().equals("extract") ? 1 : 0).toList();
     List<Value> arguments = texts.stream().map(this::of).toList();
-    if (open > 1) {
-      functions.add(tokens.slice(0, open).text());
+    if (!call.qualifier().isEmpty()) {
+      Tokens tokens = call.tokens().unwrapped();
+      functions.add(tokens.slice(0, tokens.afterName(0)).text());
       return Value.ofType("");
     }
-    if (arguments.stream().allMatch(Value::constant)) {
-      return new Value("", SMALL, true, Set.of());
-    }
-    return builtIn(tokens, name, texts, arguments);
-  }
-
-  private Value subscript(Tokens tokens, int open) {
-    Value whole = of(tokens.slice(0, open));
-    for (int at = open; at < tokens.size(); at = tokens.after(at)) {
-      if (!tokens.get(at).is("[") || !of(tokens.inside(at)).constant()) {
-        return fails(tokens, "");
-      }
-    }
-    return Value.ofType(whole.type().replace("[]", ""));
-  }
-
-  /** Those of EXTRACT, TRIM and SUBSTRING are set off by keywords. */
-  private static List<Tokens> arguments(Tokens list, String function) {
-    boolean keyword = function.matches("extract|trim") && list.find("from") < list.size();
-    return list.from(keyword || list.get(0).is("variadic") ? 1 : 0).split(",").stream()
-        .flatMap(part -> part.split("from").stream())
-        .flatMap(part -> part.split("for").stream())
-        .map(part -> part.from(part.get(0).is("variadic") ? 1 : 0))
-        .filter(part -> part.size() > 0)
-        .toList();
+    return arguments.stream().allMatch(Value::constant)
+        ? new Value("", SMALL, true, Set.of())
+        : builtIn(call.name(), texts, arguments);
   }
 
   /** With one argument that varies, these fail for all rows or for none, which a build shows. */
-  private Value builtIn(Tokens whole, String name, List<Tokens> texts, List<Value> arguments) {
+  private Value builtIn(String name, List<Expression> texts, List<Value> arguments) {
     List<Value> varying = arguments.stream().filter(each -> !each.constant()).toList();
     Value first = varying.get(0);
     if (name.matches("coalesce|nullif|greatest|least")) {
@@ -292,7 +244,7 @@ final class ExpressionAnalysis {
     }
     boolean string = first.type().matches(STRINGS);
     if (varying.size() > 1 || (name.matches("left|right|substr.*|split_part") && !string)) {
-      return fails(whole, "");
+      return fails("");
     }
     return switch (name) {
       case "lower", "upper", "initcap" ->
@@ -308,20 +260,20 @@ final class ExpressionAnalysis {
       case "length", "char_length", "character_length", "octet_length", "cardinality", "hashtext" ->
           Value.ofType("integer");
       case "extract", "date_part" -> Value.of("numeric", SMALL);
-      case "date" -> cast(whole, first, Tokens.of("date"));
-      case "timezone" -> inZone(whole, first, texts.get(0));
+      case "date" -> cast(texts.get(0), first, "date");
+      case "timezone" -> inZone(first, texts.get(0));
       case "date_trunc" ->
-          texts.get(0).get(0).value().matches("(?i)dec.*|c.*|mil(?!lis).*") || texts.size() > 2
-              ? failsSmall(whole, first.type())
+          texts.get(0).uncast().name().matches("(?i)dec.*|c.*|mil(?!lis).*") || texts.size() > 2
+              ? failsSmall(first.type())
               : Value.ofType(first.type());
       case "to_tsvector" ->
-          first.bytes() <= LONGEST_DOCUMENT ? Value.ofType("tsvector") : fails(whole, "tsvector");
-      default -> fails(whole, "");
+          first.bytes() <= LONGEST_DOCUMENT ? Value.ofType("tsvector") : fails("tsvector");
+      default -> fails("");
     };
   }
 
   /** A part of a string, whose length is the last argument unless it runs to the end. */
-  private Value part(String name, List<Tokens> texts, Value string) {
+  private Value part(String name, List<Expression> texts, Value string) {
     String last = texts.get(texts.size() - 1).text();
     boolean counted =
         texts.size() == (name.startsWith("substr") ? 3 : 2) && last.matches("\\d{1,9}");
@@ -336,15 +288,15 @@ final class ExpressionAnalysis {
         functions.add(tokens.slice(i, i + 3).text());
       }
     }
-    return fails(tokens, "");
+    return fails("");
   }
 
-  private Value failsSmall(Tokens expression, String type) {
-    return Value.of(fails(expression, type).type(), SMALL);
+  private Value failsSmall(String type) {
+    return Value.of(fails(type).type(), SMALL);
   }
 
-  private Value fails(Tokens expression, String type) {
-    failures.add(expression.text());
+  private Value fails(String type) {
+    failures++;
     return Value.ofType(type);
   }
 }

@@ -3,7 +3,6 @@ package amaze.index.hazard;
 import amaze.catalog.Column;
 import amaze.catalog.Table;
 import amaze.db.Session;
-import amaze.index.Condition;
 import amaze.index.Index;
 import amaze.index.Key;
 import amaze.sql.Tokens;
@@ -196,7 +195,7 @@ public final class Hazards {
             .filter(
                 key -> key.column().isEmpty() || !key.options().isEmpty() || index.isInverted());
     Stream<Key> predicate =
-        index.predicate().filter(test -> !onlyTestsForNull(table, test)).stream()
+        index.predicate().filter(any -> !onlyTestsForNull(index)).stream()
             .map(test -> Key.of(test, Optional.empty()));
     List<Column> columns = columnsOf(table, Stream.concat(keys, predicate).toList());
     return columns.isEmpty() || hasEventTriggers()
@@ -211,8 +210,9 @@ public final class Hazards {
                     + " can fail until the index is dropped."));
   }
 
-  private static boolean onlyTestsForNull(Table table, String predicate) {
-    return Condition.allOf(table, predicate)
+  private static boolean onlyTestsForNull(Index index) {
+    return index
+        .conditions()
         .filter(all -> all.stream().allMatch(each -> each.operator().endsWith("NULL")))
         .isPresent();
   }
@@ -230,8 +230,7 @@ public final class Hazards {
   }
 
   private static List<Column> columnsOf(Table table, List<Key> keys) {
-    return List.copyOf(
-        new Index(table, Index.BTREE, keys, List.of(), Optional.empty()).dependencies());
+    return keys.stream().flatMap(key -> key.columns(table).stream()).distinct().toList();
   }
 
   private static List<String> names(Collection<Column> columns) {

@@ -7,11 +7,12 @@ import amaze.db.Row;
 import amaze.index.CreateIndex;
 import amaze.index.Index;
 import amaze.index.Key;
+import amaze.sql.Expression;
+import amaze.sql.Expression.Type;
 import amaze.sql.Quoting;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
 import amaze.text.Resources;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -21,7 +22,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** What a table's types, constraints and own indexes guarantee of every future row. */
 final class TableLimits {
@@ -60,14 +60,9 @@ final class TableLimits {
   }
 
   /** One spelling for a column or an expression, with or without the server's cast to text. */
-  static String spelling(Tokens expression) {
-    Tokens bare = expression.unwrapped();
-    Tokens operand = bare.slice(0, bare.size() - 2).unwrapped();
-    Tokens value =
-        bare.reads(bare.size() - 2, "::", "text") && operand.size() == 1 ? operand : bare;
-    return value.size() == 1 && value.get(0).isName()
-        ? Quoting.name(value.get(0).name())
-        : value.text();
+  static String spelling(Expression expression) {
+    Expression value = expression.isNamed(Type.CAST, "text") ? expression.left() : expression;
+    return value.is(Type.COLUMN) ? Quoting.name(value.name()) : expression.text();
   }
 
   boolean takesConstraints() {
@@ -86,17 +81,17 @@ final class TableLimits {
     return size(column, "element_bytes");
   }
 
-  Optional<Limit> limit(Tokens expression) {
+  Optional<Limit> limit(Expression expression) {
     return Optional.ofNullable(limits.get(spelling(expression)));
   }
 
   /** The constraint under which a value is above zero. */
-  Optional<String> keepsPositive(Tokens expression) {
+  Optional<String> keepsPositive(Expression expression) {
     return Optional.ofNullable(positive.get(spelling(expression)));
   }
 
   /** The constraint or index that computes this for each row, and so refuses the same rows. */
-  Optional<String> evaluates(Tokens expression) {
+  Optional<String> evaluates(Expression expression) {
     List<String> words = words(expression);
     return evaluated.entrySet().stream()
         .filter(entry -> Collections.indexOfSubList(entry.getKey(), words) >= 0)
@@ -131,9 +126,14 @@ final class TableLimits {
     if (index.isBtree()) {
       inBtrees.put(
           name,
-          index.stored().map(key -> spelling(Tokens.of(key.sql()))).collect(Collectors.toSet()));
+          index
+              .stored()
+              .map(key -> spelling(Tokens.of(key.sql()).expression()))
+              .collect(Collectors.toSet()));
     }
-    index.keys().stream().map(Key::sql).forEach(sql -> noteEvaluated(name, Tokens.of(sql)));
+    index.keys().stream()
+        .map(Key::sql)
+        .forEach(sql -> noteEvaluated(name, Tokens.of(sql).expression()));
   }
 
   private void readCheck(String name, Row row) {
@@ -148,27 +148,23 @@ final class TableLimits {
                         .flatMap(table::column)
                         .map(Column::sql)
                         .orElse(token.text()));
-    for (Tokens conjunct : conjuncts(Tokens.of(test)).toList()) {
-      List<Tokens> arms = conjunct.split("or").stream().map(Tokens::unwrapped).toList();
-      noteEvaluated(name, arms.get(0));
-      Tokens first = arms.get(0);
+    for (Expression conjunct : Tokens.of(test).expression().conjuncts()) {
+      List<Expression> arms = conjunct.disjuncts();
+      Expression first = arms.get(0);
+      noteEvaluated(name, first);
       if (arms.size() == 1) {
         readComparison(name, first, Optional.empty());
-      } else if (arms.size() == 2 && first.reads(first.size() - 2, "is", "null")) {
-        Optional<String> nullable = Optional.of(spelling(first.slice(0, first.size() - 2)));
-        conjuncts(arms.get(1)).forEach(each -> readComparison(name, each, nullable));
+      } else if (arms.size() == 2 && first.isNamed(Type.IS, "IS NULL")) {
+        Optional<String> nullable = Optional.of(spelling(first.left()));
+        arms.get(1).conjuncts().forEach(each -> readComparison(name, each, nullable));
       }
     }
   }
 
-  private static Stream<Tokens> conjuncts(Tokens test) {
-    List<Tokens> parts = test.unwrapped().split("and");
-    return parts.size() == 1 ? parts.stream() : parts.stream().flatMap(TableLimits::conjuncts);
-  }
-
   /** These constructs may skip a part of themselves. */
-  private void noteEvaluated(String name, Tokens expression) {
-    if (expression.list().stream().noneMatch(token -> token.is("case", "coalesce", "and", "or"))) {
+  private void noteEvaluated(String name, Expression expression) {
+    if (expression.tokens().list().stream()
+        .noneMatch(token -> token.is("case", "coalesce", "and", "or"))) {
       evaluated.putIfAbsent(words(expression), name);
     }
   }
@@ -176,40 +172,47 @@ final class TableLimits {
   /**
    * @param onlyFor the one value of which the test says anything, where it follows "x IS NULL OR"
    */
-  private void readComparison(String name, Tokens test, Optional<String> onlyFor) {
-    int at = test.find(Token::isComparison);
-    boolean flipped = test.get(at).is(">", ">=") && number(test.slice(0, at)).isPresent();
-    Tokens subject = (flipped ? test.from(at + 1) : test.slice(0, at)).unwrapped();
-    Tokens other = flipped ? test.slice(0, at) : test.from(at + 1);
-    Token operator = test.get(at);
+  private void readComparison(String name, Expression test, Optional<String> onlyFor) {
+    if (!test.qualifier().isEmpty()
+        || !(test.isComparison() || test.isNamed(Type.QUANTIFIED, "="))) {
+      return;
+    }
+    String operator = test.name();
+    boolean flipped = operator.startsWith(">") && number(test.left()).isPresent();
+    Expression subject = flipped ? test.right() : test.left();
+    Expression other = flipped ? test.left() : test.right();
+    boolean inBytes = subject.isNamed(Type.CALL, "octet_length", "pg_column_size");
     boolean measures =
-        subject
-                .get(0)
-                .is("length", "char_length", "character_length", "octet_length", "pg_column_size")
-            && subject.after(1) == subject.size();
-    Tokens value = measures ? subject.inside(1) : subject;
+        subject.qualifier().isEmpty()
+            && subject.arguments().size() == 1
+            && (inBytes || subject.isNamed(Type.CALL, "length", "char_length", "character_length"));
+    Expression value = measures ? subject.left() : subject;
     if (onlyFor.filter(only -> !only.equals(spelling(value))).isPresent()) {
       return;
     }
-    if (measures && (flipped || operator.is("<", "<=", "="))) {
-      long unit = subject.get(0).is("octet_length", "pg_column_size") ? 1 : characterBytes;
-      if (subject.get(0).is("pg_column_size") || isString(value)) {
-        number(other).ifPresent(most -> limit(value, most * unit, name));
+    if (measures && (flipped || operator.matches("<=?|="))) {
+      if (subject.name().equals("pg_column_size") || isString(value)) {
+        number(other).ifPresent(most -> limit(value, most * (inBytes ? 1 : characterBytes), name));
       }
-    } else if (operator.is("=") && isString(value) && isListOfConstants(other)) {
-      other.list().stream()
-          .mapToLong(token -> token.isLiteral() ? token.text().length() * characterBytes : 0)
+    } else if (operator.equals("=") && isString(value) && isListOfLiterals(other)) {
+      other.nodes().stream()
+          .mapToLong(node -> node.isLiteral() ? node.text().length() * characterBytes : 0)
           .max()
           .ifPresent(most -> limit(value, most, name));
-    } else if (!flipped && operator.is(">", ">=")) {
+    } else if (!flipped && operator.startsWith(">")) {
       number(other)
-          .filter(least -> least > 0 || operator.is(">"))
+          .filter(least -> least > 0 || operator.equals(">"))
           .ifPresent(any -> positive.put(spelling(value), name));
     }
   }
 
+  private static boolean isListOfLiterals(Expression list) {
+    return list.nodes().stream()
+        .allMatch(node -> node.isLiteral() || node.is(Type.CAST, Type.ARRAY));
+  }
+
   /** The length of another type's text says little of the room that its value takes. */
-  private boolean isString(Tokens value) {
+  private boolean isString(Expression value) {
     Tokens name = Tokens.of(spelling(value));
     return name.size() > 1
         || table
@@ -218,33 +221,18 @@ final class TableLimits {
             .isPresent();
   }
 
-  private static boolean isListOfConstants(Tokens tokens) {
-    List<Token> rest = new ArrayList<>();
-    for (int i = 0;
-        i < tokens.size();
-        i = tokens.get(i).is("::") ? tokens.afterType(i + 1) : i + 1) {
-      rest.add(tokens.get(i));
-    }
-    return rest.stream()
-        .allMatch(
-            token -> token.isLiteral() || token.is("any", "array", "(", ")", "[", "]", ",", "::"));
-  }
-
-  private void limit(Tokens value, long bytes, String name) {
+  private void limit(Expression value, long bytes, String name) {
     limits.merge(
         spelling(value),
         new Limit(bytes, name),
         (one, other) -> one.bytes() <= other.bytes() ? one : other);
   }
 
-  private static Optional<Long> number(Tokens tokens) {
-    Tokens bare = tokens.unwrapped();
-    return bare.size() == 1 && bare.get(0).text().matches("\\d{1,9}")
-        ? Optional.of(Long.parseLong(bare.get(0).text()))
-        : Optional.empty();
+  private static Optional<Long> number(Expression value) {
+    return Optional.of(value.text()).filter(text -> text.matches("\\d{1,9}")).map(Long::parseLong);
   }
 
-  private static List<String> words(Tokens expression) {
-    return expression.unwrapped().list().stream().map(Token::text).toList();
+  private static List<String> words(Expression expression) {
+    return expression.tokens().unwrapped().list().stream().map(Token::text).toList();
   }
 }

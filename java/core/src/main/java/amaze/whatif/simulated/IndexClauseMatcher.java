@@ -48,10 +48,7 @@ final class IndexClauseMatcher {
   }
 
   Optional<IndexPath> scan(List<ScanPredicate> searches) {
-    Optional<List<Condition>> predicate =
-        index.predicate().isEmpty()
-            ? Optional.of(List.of())
-            : Condition.allOf(index.table(), index.predicate().get());
+    Optional<List<Condition>> predicate = index.conditions();
     if (predicate.isEmpty()
         || predicate.get().stream().anyMatch(condition -> proof(condition, searches).isEmpty())) {
       return Optional.empty();

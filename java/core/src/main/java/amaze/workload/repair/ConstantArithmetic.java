@@ -1,8 +1,7 @@
 package amaze.workload.repair;
 
-import static java.util.Objects.requireNonNull;
-
-import amaze.sql.Token;
+import amaze.sql.Expression;
+import amaze.sql.Expression.Type;
 import amaze.sql.Tokens;
 import java.util.Map;
 import java.util.Optional;
@@ -19,86 +18,51 @@ import java.util.Optional;
 final class ConstantArithmetic implements TextRepair {
   private static final Map<String, String> CLOCKS =
       Map.of(
+          "now",
+          "timestamptz",
           "current_date",
           "date",
           "current_timestamp",
           "timestamptz",
           "localtimestamp",
           "timestamp");
-  private static final int DEEPEST = 8;
-
-  /** A constant expression: where it ends, its type if that is known, and how many parts it has. */
-  private record Constant(int end, String type, int terms) {}
 
   @Override
   public Tokens apply(Tokens statement) {
     Edits edits = new Edits(statement);
-    int unused = statement.parameters().stream().max(Integer::compare).orElse(0) + 1;
-    int next = 0;
-    while (next < statement.size()) {
-      int start = next++;
-      Token before = statement.get(start - 1);
-      Optional<Constant> bound =
-          before.isComparison() || before.is("between", "and")
-              ? constant(statement, start, 0)
-              : Optional.empty();
-      if (bound.isPresent() && isWholeAndUnknown(bound.get(), statement, start)) {
-        String parameter = "$" + unused++;
-        String type = bound.get().type();
-        next = bound.get().end();
-        edits.replace(start, next, type.isEmpty() ? parameter : Edits.cast(parameter, type));
+    int unused = statement.parameters().stream().reduce(0, Math::max) + 1;
+    for (Expression test : statement.expression().nodes()) {
+      if (test.isComparison() || test.is(Type.BETWEEN)) {
+        for (Expression bound : test.arguments().subList(1, test.arguments().size())) {
+          if (isComputedAndUnknown(bound)) {
+            String parameter = "$" + unused++;
+            edits.replace(
+                bound.tokens(),
+                type(bound).map(type -> Edits.cast(parameter, type)).orElse(parameter));
+          }
+        }
       }
     }
     return edits.result();
   }
 
-  private static boolean isWholeAndUnknown(Constant bound, Tokens statement, int start) {
-    Token after = statement.get(bound.end());
-    return bound.terms() > 1
-        && after.kind() != Token.Kind.OPERATOR
-        && !after.is("::", "[", ".", "at")
-        && !statement.slice(start, bound.end()).parameters().isEmpty();
+  private static boolean isComputedAndUnknown(Expression bound) {
+    return bound.uncast().arguments().size() == 2
+        && bound.isArithmeticOf(term -> term.is(Type.PARAMETER) || clock(term).isPresent())
+        && !bound.tokens().parameters().isEmpty();
   }
 
-  private static Optional<Constant> constant(Tokens statement, int start, int depth) {
-    Optional<Constant> sum = term(statement, start, depth);
-    while (sum.isPresent() && statement.get(sum.get().end()).is("+", "-", "*", "/")) {
-      Constant left = sum.get();
-      sum =
-          term(statement, left.end() + 1, depth)
-              .map(right -> new Constant(right.end(), left.type(), left.terms() + right.terms()));
-    }
-    return sum;
+  /** That of its first term, where the text tells it. */
+  private static Optional<String> type(Expression value) {
+    return switch (value.type()) {
+      case CAST -> Optional.of(value.name());
+      case OPERATOR -> type(value.left());
+      default -> clock(value);
+    };
   }
 
-  private static Optional<Constant> term(Tokens statement, int start, int depth) {
-    Token first = statement.get(start);
-    Optional<Constant> term = Optional.empty();
-    if (first.isParameter()) {
-      term = Optional.of(new Constant(start + 1, "", 1));
-    } else if (statement.reads(start, "now", "(", ")")) {
-      term = Optional.of(new Constant(start + 3, "timestamptz", 1));
-    } else if (first.kind() == Token.Kind.WORD && CLOCKS.containsKey(first.name())) {
-      term = Optional.of(new Constant(start + 1, requireNonNull(CLOCKS.get(first.name())), 1));
-    } else if (statement.reads(start, "cast", "(")
-        && statement.get(start + 2).isParameter()
-        && statement.get(start + 3).is("as")) {
-      String type = statement.inside(start + 1).from(2).text();
-      term = Optional.of(new Constant(statement.after(start + 1), type, 1));
-    } else if (first.is("(") && depth < DEEPEST) {
-      term =
-          constant(statement, start + 1, depth + 1)
-              .filter(inner -> inner.end() == statement.partner(start))
-              .map(inner -> new Constant(inner.end() + 1, inner.type(), inner.terms()));
-    }
-    return term.map(found -> withCast(statement, found));
-  }
-
-  private static Constant withCast(Tokens statement, Constant term) {
-    if (!statement.get(term.end()).is("::")) {
-      return term;
-    }
-    int end = statement.afterType(term.end() + 1);
-    return new Constant(end, statement.slice(term.end() + 1, end).text(), term.terms());
+  private static Optional<String> clock(Expression term) {
+    return Optional.ofNullable(CLOCKS.get(term.name()))
+        .filter(any -> term.is(Type.CALL) && term.arguments().isEmpty());
   }
 }

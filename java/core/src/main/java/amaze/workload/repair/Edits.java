@@ -21,6 +21,11 @@ public final class Edits {
     return this;
   }
 
+  /** The range must lie within the original. */
+  Edits replace(Tokens range, String sql) {
+    return replace(range.start() - original.start(), range.end() - original.start(), sql);
+  }
+
   public Edits replace(int index, String sql) {
     return replace(index, index + 1, sql);
   }

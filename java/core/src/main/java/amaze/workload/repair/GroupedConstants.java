@@ -1,5 +1,8 @@
 package amaze.workload.repair;
 
+import amaze.sql.Expression;
+import amaze.sql.Expression.Type;
+import amaze.sql.SortKey;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
 import java.util.ArrayList;
@@ -18,21 +21,8 @@ import java.util.List;
  * Where both places lost them, both get the same parameters.
  */
 final class GroupedConstants implements TextRepair {
-  private static final String[] CLAUSE_ENDS = {
-    "having",
-    "window",
-    "order",
-    "limit",
-    "offset",
-    "fetch",
-    "for",
-    "union",
-    "intersect",
-    "except",
-    "rows",
-    "range",
-    ")"
-  };
+  private static final String[] CLAUSE_ENDS =
+      "having window order limit offset fetch for union intersect except rows range )".split(" ");
 
   @Override
   public Tokens apply(Tokens statement) {
@@ -60,16 +50,15 @@ final class GroupedConstants implements TextRepair {
 
   private static void addKeys(Tokens clause, List<Tokens> keys) {
     for (Tokens item : clause.split(",")) {
-      Tokens key = item.slice(0, item.find("asc", "desc", "nulls")).unwrapped();
-      if (key.get(0).is("rollup", "cube") && key.get(1).is("(")) {
-        addKeys(key.inside(1), keys);
-      } else if (key.reads(0, "grouping", "sets", "(")) {
-        addKeys(key.inside(2), keys);
-      } else if (key.find(",") < key.size()) {
-        addKeys(key, keys);
-      } else if (isMixed(key)) {
-        keys.add(key);
-      }
+      addKey(SortKey.of(item.from(item.reads(0, "grouping", "sets") ? 2 : 0)).value(), keys);
+    }
+  }
+
+  private static void addKey(Expression key, List<Tokens> keys) {
+    if (key.is(Type.ROW) || key.isNamed(Type.CALL, "rollup", "cube")) {
+      key.arguments().forEach(member -> addKey(member, keys));
+    } else if (isMixed(key.tokens())) {
+      keys.add(key.tokens().unwrapped());
     }
   }
 

@@ -30,6 +30,8 @@ class TextRepairTest {
           a between $1 - $2 and ($3 + $4) * $5                => a between $1 and $2
           a > now() - interval $1 and b < $2::date + $3       => a > CAST($1 AS timestamptz) and b < CAST($2 AS date)
           a > $1 + b and c = $2 + $3 || d                     => a > $1 + b and c = $2 + $3 || d
+          select case when a > $1 * $2 then 1 end, b          => select case when a > $1 then 1 end, b
+          update t set a = 1 where b in (select 1 where c < $1 + $2 order by d) => update t set a = 1 where b in (select 1 where c < $1 order by d)
           a >= $1 and a < $1 + interval $2                    => a >= $1 and a < $2
           select left(a, $1) from t group by left(a, 3)       => select left(a, 3) from t group by left(a, 3)
           select a % $1 from t order by a % $2 desc limit $3  => select a % $1 from t order by a % $1 desc limit $2
