@@ -3,6 +3,7 @@ package amaze.plan;
 import amaze.candidate.CombinationRule;
 import amaze.catalog.Column;
 import amaze.catalog.Table;
+import amaze.index.ExistingIndexes;
 import amaze.index.Index;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +41,10 @@ public class PlanJmh {
 
   @Benchmark
   public List<Index> buildCandidates() {
-    return AccessReader.read(plan, new PlanRelations(plan, (schema, name) -> Optional.of(table)))
+    return AccessReader.read(
+            plan,
+            new PlanRelations(plan, (schema, name) -> Optional.of(table)),
+            new ExistingIndexes())
         .stream()
         .flatMap(access -> CombinationRule.ALL.stream().flatMap(rule -> rule.keys(access)))
         .filter(keys -> !keys.isEmpty())

@@ -3,6 +3,7 @@ package amaze;
 import amaze.catalog.Column;
 import amaze.catalog.Table;
 import amaze.index.CreateIndex;
+import amaze.index.ExistingIndexes;
 import amaze.index.Index;
 import amaze.plan.AccessReader;
 import amaze.plan.Plan;
@@ -72,7 +73,10 @@ public final class Tables {
                     + scanMembers
                     + "}]}}]")
                 .replace('`', '"'));
-    return AccessReader.read(plan, new PlanRelations(plan, (schema, name) -> Optional.of(table)))
+    return AccessReader.read(
+            plan,
+            new PlanRelations(plan, (schema, name) -> Optional.of(table)),
+            new ExistingIndexes())
         .get(0);
   }
 

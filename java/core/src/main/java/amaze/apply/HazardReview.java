@@ -1,7 +1,6 @@
 package amaze.apply;
 
 import amaze.db.Row;
-import amaze.index.CreateIndex;
 import amaze.index.Index;
 import amaze.index.hazard.Hazard;
 import amaze.index.hazard.IndexSafety;
@@ -53,7 +52,7 @@ public final class HazardReview {
         server
             .catalog()
             .table(state.text("schema"), state.text("table_name"))
-            .map(table -> CreateIndex.existing(table).get(state.text("index_name")))
+            .map(table -> server.existingIndexes().of(table).get(state.text("index_name")))
             .ifPresent(index -> judge(build, index, state, droppable));
       }
     } catch (AmazeException failure) {

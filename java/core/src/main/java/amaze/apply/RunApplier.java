@@ -318,9 +318,9 @@ public final class RunApplier {
                                 + " could run a user's code with amaze's rights. Build it by hand"));
   }
 
-  private static Optional<String> twin(CreateIndex statement) {
+  private Optional<String> twin(CreateIndex statement) {
     Table table = statement.index().table();
-    return CreateIndex.existing(table).entrySet().stream()
+    return server.existingIndexes().of(table).entrySet().stream()
         .filter(
             built ->
                 statement.unique()

@@ -5,7 +5,6 @@ import amaze.candidate.BuildCheck;
 import amaze.catalog.Bytes;
 import amaze.catalog.Column;
 import amaze.catalog.Table;
-import amaze.index.ExistingIndexes;
 import amaze.index.Index;
 import amaze.plan.ExplainClient;
 import amaze.plan.TableAccess;
@@ -26,7 +25,6 @@ final class ServerOptimizer implements WhatIfOptimizer {
   private final TuningProblem problem;
   private final DatabaseContext server;
   private final SizeSource sizes;
-  private final ExistingIndexes existing = new ExistingIndexes();
   private final Map<Index, Integer> widths = new HashMap<>();
 
   ServerOptimizer(TuningProblem problem, SizeSource sizes) {
@@ -79,7 +77,7 @@ final class ServerOptimizer implements WhatIfOptimizer {
 
   @Override
   public boolean exists(Index index) {
-    return existing.cover(index);
+    return server.existingIndexes().cover(index);
   }
 
   @Override

@@ -6,7 +6,6 @@ import amaze.catalog.ColumnStatistics;
 import amaze.catalog.SelectivitySampler;
 import amaze.catalog.Table;
 import amaze.index.Condition;
-import amaze.index.ExistingIndexes;
 import amaze.index.Index;
 import amaze.index.Key;
 import amaze.index.hazard.Hazard;
@@ -55,7 +54,6 @@ public final class SafeForms {
 
   private final DatabaseContext server;
   private final WhatIf whatIf;
-  private final ExistingIndexes existing = new ExistingIndexes();
   private final Map<Index, List<Index>> replacements = new HashMap<>();
   private final Set<Index> needless = new HashSet<>();
 
@@ -117,7 +115,7 @@ public final class SafeForms {
     }
     List<Index> useful = new ArrayList<>();
     for (Index form : forms(index, oversized, users).toList()) {
-      if (!existing.cover(form)
+      if (!server.existingIndexes().cover(form)
           && hazards.containsAll(kinds(form))
           && users.stream().anyMatch(user -> whatIf.estimate(user, List.of(form)).uses(form))) {
         useful.add(form);

@@ -2,7 +2,6 @@ package amaze.candidate;
 
 import amaze.catalog.Column;
 import amaze.catalog.Table;
-import amaze.index.ExistingIndexes;
 import amaze.index.Index;
 import amaze.index.Key;
 import amaze.plan.ColumnUse;
@@ -30,7 +29,6 @@ final class StatementCandidates {
   private final Predicate<Table> wanted;
   private final IndexWidthLimit width;
 
-  private final ExistingIndexes existing = new ExistingIndexes();
   private final Set<String> wantingTrigrams = new TreeSet<>();
   private final Set<String> wantingValues = new TreeSet<>();
 
@@ -109,7 +107,7 @@ final class StatementCandidates {
   }
 
   boolean exists(Index index) {
-    return existing.cover(index);
+    return server.existingIndexes().cover(index);
   }
 
   private Map<Index, String> btrees(List<TableAccess> accesses) {

@@ -95,7 +95,10 @@ final class Evaluate implements Command {
       plans.whatIf().takeFromCaller(index);
       requireBuildable(plans.server(), plans.whatIf().evidence(), index);
       Optional<Bytes> size = Optional.of(plans.sizes().size(index).expected());
-      return CreateIndex.builtCover(index)
+      return plans
+          .server()
+          .existingIndexes()
+          .covering(index)
           .or(() -> Optional.ofNullable(earlier.get(index)).flatMap(CreateIndex::name))
           .map(twin -> "The index " + twin + " does this already.")
           .map(reason -> IndexAdvice.unplanned(statement, size, reason));

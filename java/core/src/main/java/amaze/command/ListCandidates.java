@@ -5,7 +5,6 @@ import amaze.catalog.Bytes;
 import amaze.catalog.Table;
 import amaze.db.Session;
 import amaze.history.RunRecord;
-import amaze.index.CreateIndex;
 import amaze.index.Index;
 import amaze.pipeline.AdviceOptions;
 import amaze.pipeline.Pipeline;
@@ -65,7 +64,7 @@ final class ListCandidates implements Command {
     DatabaseContext server = plans.server();
     Index index = candidate.index();
     Bytes size = plans.sizes().size(index).expected();
-    boolean built = CreateIndex.builtCover(index).isPresent();
+    boolean built = server.existingIndexes().cover(index);
     ConfigurationDelta effect =
         plans.whatIf().effect(List.of(), built ? List.of() : List.of(index));
     ObjectNode distribution =

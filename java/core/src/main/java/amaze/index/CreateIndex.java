@@ -10,9 +10,7 @@ import amaze.sql.SortKey;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
 import amaze.text.Phrases;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -37,7 +35,7 @@ public record CreateIndex(Optional<String> name, boolean unique, Index index, St
     return verb()
         + (index.table().storage().partitioned() ? "" : "CONCURRENTLY ")
         + name.map(word -> quotedName(word) + " ").orElse("")
-        + ("ON " + index.definition(storage) + ";");
+        + ("ON " + index.definitionOn(index.table().sql(), storage) + ";");
   }
 
   /** On one line. None of amaze's own names needs quotes. */
@@ -49,13 +47,12 @@ public record CreateIndex(Optional<String> name, boolean unique, Index index, St
   public String ddlOn(String relation, String quotedName, boolean concurrently) {
     return verb()
         + (concurrently ? "CONCURRENTLY " + quotedName + " ON " : quotedName + " ON ONLY ")
-        + relation
-        + index.definition(storage).substring(index.table().sql().length());
+        + index.definitionOn(relation, storage);
   }
 
   /** For a transaction block. It locks out writes, and a partitioned table gets it throughout. */
   public String blockingDdl(String quotedName) {
-    return verb() + quotedName + " ON " + index.definition(storage);
+    return verb() + quotedName + " ON " + index.definitionOn(index.table().sql(), storage);
   }
 
   /** The tables are found by their names as SQL spells them. */
@@ -97,28 +94,6 @@ public record CreateIndex(Optional<String> name, boolean unique, Index index, St
         tokens.get(1).is("unique"),
         new Index(table, method, keys, included, predicate),
         rest.slice(included.isEmpty() ? 0 : rest.after(1), where).text());
-  }
-
-  /** The valid indexes of a table, by name. The two operator classes for patterns do the same. */
-  public static Map<String, Index> existing(Table table) {
-    Map<String, Index> indexes = new LinkedHashMap<>();
-    table
-        .indexes()
-        .forEach(
-            (name, sql) ->
-                indexes.put(
-                    name,
-                    parse(sql.replace(" varchar_pattern_ops", " text_pattern_ops"), any -> table)
-                        .index()));
-    return indexes;
-  }
-
-  /** The name of a built index that covers this one, if there is any. */
-  public static Optional<String> builtCover(Index index) {
-    return existing(index.table()).entrySet().stream()
-        .filter(built -> built.getValue().covers(index))
-        .map(Map.Entry::getKey)
-        .findFirst();
   }
 
   private String verb() {

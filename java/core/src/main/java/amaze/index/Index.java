@@ -42,7 +42,7 @@ public final class Index {
     this.predicate = predicate;
     this.conditions =
         predicate.isEmpty() ? Optional.of(List.of()) : Condition.allOf(table, predicate.get());
-    this.definition = definition("");
+    this.definition = definitionOn(table.sql(), "");
   }
 
   /** A B-tree reads both ways, so of two mirror images this is the one that starts ascending. */
@@ -160,9 +160,12 @@ public final class Index {
     return definition;
   }
 
-  /** With clauses that change how it is stored, which go before the predicate. */
-  String definition(String storage) {
-    return table.sql()
+  /**
+   * On its table or one of that table's partitions, with clauses that change how it is stored,
+   * which go before the predicate.
+   */
+  public String definitionOn(String relation, String storage) {
+    return relation
         + (isBtree() ? "" : " USING " + method)
         + bracketed(keys)
         + (included.isEmpty() ? "" : " INCLUDE" + bracketed(included))

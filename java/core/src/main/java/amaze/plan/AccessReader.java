@@ -1,7 +1,7 @@
 package amaze.plan;
 
 import amaze.catalog.Column;
-import amaze.index.CreateIndex;
+import amaze.index.ExistingIndexes;
 import amaze.index.Index;
 import amaze.index.Key;
 import amaze.plan.ColumnUse.Kind;
@@ -39,7 +39,7 @@ public final class AccessReader {
     this.scans = scans;
   }
 
-  public static List<TableAccess> read(Plan plan, PlanRelations scans) {
+  public static List<TableAccess> read(Plan plan, PlanRelations scans, ExistingIndexes existing) {
     AccessReader reader = new AccessReader(scans);
     for (PlanNode node : plan.nodes()) {
       node.conditions().forEach(condition -> reader.readCondition(condition.expression()));
@@ -53,7 +53,7 @@ public final class AccessReader {
     for (Scan scan : scans.all()) {
       reader.readScanOutput(scan, plan);
       if (limited) {
-        reader.readIndexOrder(scan);
+        reader.readIndexOrder(scan, existing);
       }
     }
     // Partitions that are read alike count once.
@@ -122,12 +122,12 @@ public final class AccessReader {
   }
 
   /** Under a LIMIT, an index scan may be there for its order, which then shows in no Sort. */
-  private void readIndexOrder(Scan scan) {
+  private void readIndexOrder(Scan scan, ExistingIndexes existing) {
     Optional<Index> index =
         scan.node()
             .index()
             .filter(any -> scan.node().has(Clause.FILTER))
-            .map(name -> CreateIndex.existing(scan.table()).get(name))
+            .map(name -> existing.of(scan.table()).get(name))
             .filter(found -> found.isBtree() && found.isPlain());
     if (index.isPresent()) {
       noteOrder(scan, index.get().keys());

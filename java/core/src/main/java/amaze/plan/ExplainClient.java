@@ -91,12 +91,12 @@ public final class ExplainClient {
     // With NULL for every value, pruning would remove each partition from the plan.
     ExecutionRole generic =
         actor.with("plan_cache_mode", "force_generic_plan").with("enable_partition_pruning", "off");
-    String nulls = String.join(", ", Collections.nCopies(parameterTypes.size(), "NULL"));
+
     return Plan.parse(
         sandbox.text(
             generic,
             prepare(sql, parameterTypes),
-            "EXPLAIN (VERBOSE, FORMAT JSON) EXECUTE " + Sandbox.PREPARED + "(" + nulls + ")"));
+            "EXPLAIN (VERBOSE, FORMAT JSON) " + execute(parameterTypes)));
   }
 
   /**
@@ -105,14 +105,11 @@ public final class ExplainClient {
    */
   public OptionalLong queryId(ExecutionRole actor, String sql, List<String> parameterTypes) {
     String explain = "EXPLAIN (VERBOSE, COSTS OFF, FORMAT JSON) ";
-    String nulls = String.join(", ", Collections.nCopies(parameterTypes.size(), "NULL"));
+
     String json =
         parameterTypes.isEmpty()
             ? sandbox.text(actor, explain + sql)
-            : sandbox.text(
-                actor,
-                prepare(sql, parameterTypes),
-                explain + "EXECUTE " + Sandbox.PREPARED + "(" + nulls + ")");
+            : sandbox.text(actor, prepare(sql, parameterTypes), explain + execute(parameterTypes));
     JsonNode id = Json.parse(json).path(0).path("Query Identifier");
     return id.isNumber() ? OptionalLong.of(id.asLong()) : OptionalLong.empty();
   }
@@ -156,7 +153,7 @@ public final class ExplainClient {
   /** Gives HypoPG's error where it cannot simulate an index. */
   public void check(Index index) {
     begin(List.of());
-    createAsOwner(index, ddl(index), false);
+    createAsOwner(index, ddl(index, index.table().sql()), false);
   }
 
   /** What HypoPG takes the size of an index on bare columns to be. It is no planner call. */
@@ -168,7 +165,8 @@ public final class ExplainClient {
         ("SELECT (SELECT " + hypopg + ".hypopg_relation_size(indexrelid) FROM ")
             + (hypopg + ".hypopg_create_index(ddl)) AS size FROM (SELECT ?::text AS ddl, ")
             + (hypopg + ".hypopg_reset() OFFSET 0) AS reset");
-    return new Bytes(session.database().row(query, ddl(index)).integer("size"));
+    return new Bytes(
+        session.database().row(query, ddl(index, index.table().sql())).integer("size"));
   }
 
   /**
@@ -204,18 +202,17 @@ public final class ExplainClient {
         "SELECT indexname FROM " + hypopg + ".hypopg_create_index(" + Quoting.literal(ddl) + ")");
   }
 
+  private static String execute(List<String> parameterTypes) {
+    String nulls = String.join(", ", Collections.nCopies(parameterTypes.size(), "NULL"));
+    return "EXECUTE " + Sandbox.PREPARED + "(" + nulls + ")";
+  }
+
   private static String prepare(String sql, List<String> parameterTypes) {
     return "PREPARE " + Sandbox.PREPARED + "(" + String.join(", ", parameterTypes) + ") AS " + sql;
   }
 
-  private static String ddl(Index index) {
-    return ddl(index, index.table().sql());
-  }
-
   /** On its table, or on one of that table's partitions. */
   private static String ddl(Index index, String relation) {
-    return "CREATE INDEX ON "
-        + relation
-        + index.definition().substring(index.table().sql().length());
+    return "CREATE INDEX ON " + index.definitionOn(relation, "");
   }
 }

@@ -3,7 +3,11 @@ package amaze.sql;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
@@ -222,6 +226,42 @@ public final class Tokens {
         .map(Token::parameterNumber)
         .distinct()
         .toList();
+  }
+
+  /** The highest number of a parameter, or 0. */
+  public int lastParameter() {
+    return parameters().stream().reduce(0, Math::max);
+  }
+
+  /** With parameters that count from 1 in order of appearance, with no gaps. */
+  public Tokens renumbered() {
+    Map<Integer, Integer> numbers = new HashMap<>();
+    parameters().forEach(old -> numbers.put(old, numbers.size() + 1));
+    return of(
+        list().stream()
+            .map(
+                token ->
+                    token.isParameter()
+                        ? new Token(
+                            token.kind(),
+                            "$" + numbers.get(token.parameterNumber()),
+                            token.spaced())
+                        : token)
+            .toList());
+  }
+
+  /** The names that any WITH in it defines. */
+  public Set<String> cteNames() {
+    Set<String> names = new HashSet<>();
+    for (int i = 0; i < size(); i++) {
+      if (get(i).isName() && get(i - 1).is("with", "recursive", ",")) {
+        int as = get(i + 1).is("(") ? after(i + 1) : i + 1;
+        if (get(as).is("as") && get(as + 1).is("(", "materialized", "not")) {
+          names.add(get(i).name());
+        }
+      }
+    }
+    return names;
   }
 
   /** The tokens as SQL on one line, without comments. */

@@ -2,7 +2,7 @@ package amaze.whatif;
 
 import amaze.catalog.Column;
 import amaze.catalog.Table;
-import amaze.index.CreateIndex;
+import amaze.index.ExistingIndexes;
 import amaze.index.Index;
 import amaze.workload.PlannedStatement;
 import amaze.workload.Workload;
@@ -30,8 +30,10 @@ final class MaintenanceCost {
 
   private final Map<Table, List<Write>> writes = new HashMap<>();
   private final Map<Table, Set<Column>> indexedToday = new HashMap<>();
+  private final ExistingIndexes existing;
 
-  MaintenanceCost(Workload workload) {
+  MaintenanceCost(Workload workload, ExistingIndexes existing) {
+    this.existing = existing;
     for (PlannedStatement statement : workload.planned()) {
       for (Write write : statement.writes()) {
         if (!isFirstLoad(write, statement.statement().calls())) {
@@ -59,8 +61,7 @@ final class MaintenanceCost {
   private double extraEntries(Write write, List<Index> added) {
     Table table = write.table();
     Set<Column> today =
-        indexedToday.computeIfAbsent(
-            table, any -> dependencies(CreateIndex.existing(table).values()));
+        indexedToday.computeIfAbsent(table, any -> dependencies(existing.of(table).values()));
     if (write.inserts() || !Collections.disjoint(write.assigned(), today)) {
       return entries(added);
     }

@@ -82,7 +82,7 @@ public final class WhatIf {
     this.workload = workload;
     this.deadline = deadline;
     this.events = events;
-    this.maintenance = new MaintenanceCost(workload);
+    this.maintenance = new MaintenanceCost(workload, server.existingIndexes());
     this.seen = new WorkloadPlanCache(this::affectedBy, maintenance);
     this.selectivity = selectivity;
     this.paths = new IndexPaths(selectivity);

@@ -7,6 +7,7 @@ import amaze.catalog.SelectivitySampler;
 import amaze.catalog.Statistics;
 import amaze.db.Sandbox;
 import amaze.db.Session;
+import amaze.index.ExistingIndexes;
 import amaze.index.hazard.Approval;
 import amaze.index.hazard.Hazards;
 import amaze.indicator.RegressionIndicator;
@@ -19,6 +20,7 @@ public record DatabaseContext(
     Session session,
     Sandbox sandbox,
     Catalog catalog,
+    ExistingIndexes existingIndexes,
     Statistics statistics,
     SelectivitySampler probe,
     SampledStatistics sampledStatistics,
@@ -56,6 +58,7 @@ public record DatabaseContext(
         session,
         sandbox,
         catalog,
+        existingIndexes,
         statistics,
         probe,
         sampledStatistics,
@@ -77,6 +80,7 @@ public record DatabaseContext(
         session,
         sandbox,
         new Catalog(session, sandbox),
+        new ExistingIndexes(),
         statistics,
         new SelectivitySampler(sandbox),
         new SampledStatistics(sandbox, statistics, session.caller().role()),

@@ -3,8 +3,9 @@ package amaze.workload;
 import amaze.catalog.SelectivitySampler;
 import amaze.catalog.Table;
 import amaze.plan.ScanPredicate;
+import amaze.sql.Expression;
+import amaze.sql.Expression.Type;
 import amaze.sql.Quoting;
-import amaze.sql.Token;
 import amaze.sql.Tokens;
 import amaze.text.Json;
 import amaze.text.Resources;
@@ -42,6 +43,7 @@ final class ErasedConstants {
    */
   private static final double SELECTIVE_SHARE = 0.01;
 
+  private static final String[] JSON_OPERATORS = {"->", "->>", "#>", "#>>"};
   private static final List<String> UNITS =
       List.of("minute", "hour", "day", "week", "month", "quarter", "year");
 
@@ -93,17 +95,16 @@ final class ErasedConstants {
       return;
     }
     List<Map<Integer, String>> choices = List.of(Map.of());
-    for (int i = 0; i < expression.size(); i++) {
-      int place = i;
-      if (expression.get(place).isParameter()) {
+    for (Expression parameter : expression.expression().nodes()) {
+      if (parameter.is(Type.PARAMETER)) {
+        int number = parameter.tokens().lastParameter();
         choices =
             choices.stream()
                 .flatMap(
                     earlier ->
-                        possible(predicate.table(), expression, place, earlier).stream()
-                            .map(
-                                value ->
-                                    with(earlier, expression.get(place).parameterNumber(), value)))
+                        possible(predicate.table(), expression.expression(), parameter, earlier)
+                            .stream()
+                            .map(value -> with(earlier, number, value)))
                 .limit(MOST_CHOICES)
                 .toList();
       }
@@ -155,45 +156,45 @@ final class ErasedConstants {
   }
 
   private List<String> possible(
-      Table table, Tokens expression, int place, Map<Integer, String> earlier) {
-    int open = place;
-    while (open >= 0 && !expression.get(open).is("(")) {
-      open = Math.min(open, expression.partner(open)) - 1;
-    }
-    Token operator = expression.get(place - 1);
-    String function = expression.get(open - 1).isName() ? expression.get(open - 1).name() : "";
-    Tokens enclosing = open < 0 ? expression : expression.inside(open);
-    if (operator.text().matches("[-#]>>?")) {
-      String document = filled(expression.slice(open + 1, place - 1), earlier);
+      Table table, Expression key, Expression parameter, Map<Integer, String> earlier) {
+    Expression user = parent(key, parameter);
+    Expression above = parent(key, user);
+    boolean first = user.left().equals(parameter);
+    boolean last = user.arguments().indexOf(parameter) == user.arguments().size() - 1;
+    if (user.isNamed(Type.OPERATOR, JSON_OPERATORS) && !first) {
       // A key that another follows holds an object, and the last one of ->> does not.
-      boolean inner =
-          expression.get(place + 1).is(")") && expression.get(place + 2).text().matches("[-#]>>?");
-      return paths(table, document, operator.text().startsWith("#"), inner);
+      boolean inner = above.isNamed(Type.OPERATOR, JSON_OPERATORS) && above.left().equals(user);
+      return paths(
+          table, filled(user.left().tokens(), earlier), user.name().startsWith("#"), inner);
     }
-    boolean first = place == open + 1;
-    if (operator.is("[")) {
-      // A subscript of a document, or the one key that jsonb_extract_path_text is given.
-      boolean isCall = function.matches("jsonb?_extract_path(_text)?");
-      return expression.get(place + 1).is("]") && (isCall || place == 2)
-          ? paths(
-              table,
-              isCall ? filled(enclosing.split(",").get(0), earlier) : expression.get(0).text(),
-              false,
-              false)
-          : List.of();
+    if (user.is(Type.SUBSCRIPT) && user.left().is(Type.COLUMN)) {
+      return paths(table, user.left().text(), false, false);
     }
-    return switch (function) {
+    if (user.is(Type.ARRAY)
+        && first
+        && last
+        && above.name().matches("jsonb?_extract_path(_text)?")) {
+      return paths(table, filled(above.left().tokens(), earlier), false, false);
+    }
+    boolean document = key.isNamed(Type.CALL, "to_tsvector");
+    return switch (user.name()) {
       case "date_trunc" -> first ? UNITS : List.of();
-      case "to_tsvector" -> first ? language(table, enclosing.from(2)) : List.of();
+      case "to_tsvector" -> first ? language(table, user.right().tokens()) : List.of();
       case "left", "right" -> LENGTHS;
-      case "split_part" -> expression.get(place + 1).is(")") ? LENGTHS.subList(0, 3) : SEPARATORS;
-      case "substr", "substring" -> expression.get(place + 1).is(")") ? LENGTHS : List.of("1");
+      case "split_part" -> last ? LENGTHS.subList(0, 3) : SEPARATORS;
+      case "substr", "substring" -> last ? LENGTHS : List.of("1");
       // A document is made of its parts with a space between them, and nothing for a missing one.
-      default ->
-          expression.get(0).is("to_tsvector") && (function.equals("coalesce") || operator.is("||"))
-              ? List.of(operator.is("||") ? " " : "")
-              : List.of();
+      case "||" -> document ? List.of(" ") : List.of();
+      case "coalesce" -> document ? List.of("") : List.of();
+      default -> List.of();
     };
+  }
+
+  private static Expression parent(Expression tree, Expression node) {
+    return tree.nodes().stream()
+        .filter(each -> each.arguments().contains(node))
+        .findFirst()
+        .orElse(Expression.NONE);
   }
 
   private List<String> paths(Table table, String document, boolean nested, boolean inner) {

@@ -17,8 +17,6 @@ import java.util.stream.IntStream;
  * hold other statements too, or be cut short, and none of that is planned.
  */
 final class LiteralSubstitution {
-  /** The repairs recurse into brackets. */
-  private static final int DEEPEST_NESTING = 1_000;
 
   private final String text;
   private final Tokens query;
@@ -26,9 +24,9 @@ final class LiteralSubstitution {
   /** By place in the query. */
   private final Map<Integer, String> values = new HashMap<>();
 
-  LiteralSubstitution(String text) {
+  LiteralSubstitution(String text, Tokens tokens) {
     this.text = text;
-    this.query = StatementText.query(Tokens.of(text)).orElse(Tokens.of(""));
+    this.query = StatementText.query(tokens).orElse(Tokens.of(""));
   }
 
   /** From the first place where a text reads as the statement does, but for its literals. */
@@ -79,9 +77,7 @@ final class LiteralSubstitution {
     if (filled.parameters().isEmpty()) {
       return Optional.of(filled.text()).filter(any -> !values.isEmpty());
     }
-    if (filled.depth() > DEEPEST_NESTING) {
-      return Optional.empty();
-    }
+
     // The mark of a squashed list is a comment, which tokens do not keep.
     return values.isEmpty() || SquashedLists.areIn(text)
         ? Optional.empty()

@@ -130,7 +130,7 @@ public final class PlannedStatement {
     this.today = PlanEstimate.of(plan, effort.expected(), effort.features(), Map.of());
     this.exposure = effort.exposure();
 
-    this.accesses = AccessReader.read(plan, scans);
+    this.accesses = AccessReader.read(plan, scans, server.existingIndexes());
     this.predicates = ScanPredicateReader.read(plan, scans);
     this.searchesWithin =
         predicates.stream()

@@ -30,6 +30,7 @@ public final class PlannerSessionPool {
   private final int mostSessions;
   private final ReentrantLock turn = new ReentrantLock();
   private Optional<PooledSession> second = Optional.empty();
+  private boolean asked;
 
   private volatile @Nullable Thread secondThread;
 
@@ -47,9 +48,10 @@ public final class PlannerSessionPool {
    * Opens the second session, if the host can and the server has room. Says whether it is there.
    */
   public boolean widen() {
-    if (mostSessions < 2 || second.isPresent()) {
+    if (mostSessions < 2 || asked) {
       return second.isPresent();
     }
+    asked = true;
     second =
         session
             .companion()

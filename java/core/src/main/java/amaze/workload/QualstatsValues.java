@@ -6,6 +6,7 @@ import amaze.db.Row;
 import amaze.db.Session;
 import amaze.spi.AmazeException;
 import amaze.spi.EventListener;
+import amaze.sql.Tokens;
 import amaze.text.Resources;
 import java.util.List;
 import java.util.Map;
@@ -48,18 +49,23 @@ final class QualstatsValues {
     }
   }
 
+  boolean knows(Statement statement) {
+    return entry(statement)
+        .filter(key -> examples.containsKey(key) || constants.containsKey(key))
+        .isPresent();
+  }
+
   /** The statement with an example, if it has none yet and some value of it is known. */
-  Statement addTo(Statement statement) {
-    Optional<Entry> entry =
-        entry(statement).filter(key -> examples.containsKey(key) || constants.containsKey(key));
-    if (entry.isEmpty() || statement.example().isPresent()) {
+  Statement addTo(Statement statement, Tokens tokens) {
+    Optional<Entry> entry = entry(statement);
+    if (!knows(statement) || statement.example().isPresent()) {
       return statement;
     }
-    LiteralSubstitution example = new LiteralSubstitution(statement.text());
-    for (Row row : examples.getOrDefault(entry.get(), List.of())) {
+    LiteralSubstitution example = new LiteralSubstitution(statement.text(), tokens);
+    for (Row row : examples.getOrDefault(entry.orElseThrow(), List.of())) {
       example.takeLiteralsOf(row.text("query"));
     }
-    for (Row row : constants.getOrDefault(entry.get(), List.of())) {
+    for (Row row : constants.getOrDefault(entry.orElseThrow(), List.of())) {
       example.takeConstant(row.text("name"), row.text("operator"), row.text("constant"));
     }
     return new Statement(

@@ -11,7 +11,6 @@ import java.nio.charset.CodingErrorAction;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -27,21 +26,9 @@ record RelationName(Optional<String> schema, String name, boolean inserted) {
   /** In bytes. */
   private static final int LONGEST_NAME = 63;
 
-  private static final String[] END_OF_FROM = {
-    "select",
-    "where",
-    "group",
-    "having",
-    "window",
-    "order",
-    "limit",
-    "offset",
-    "for",
-    "set",
-    "values",
-    "returning",
-    "when"
-  };
+  private static final String[] END_OF_FROM =
+      "select where group having window order limit offset for set values returning when"
+          .split(" ");
 
   private static final String[] NO_RELATION = {
     "select", "with", "values", "table", "set", "of", "nowait", "skip"
@@ -50,16 +37,14 @@ record RelationName(Optional<String> schema, String name, boolean inserted) {
   /** Each once, in the order of the text. */
   static List<RelationName> allIn(Tokens query) {
     List<RelationName> found = new ArrayList<>();
-    Set<String> commonTables = new HashSet<>();
+    Set<String> commonTables = query.cteNames();
     // For each open bracket, whether a comma in it separates relations.
     Deque<Boolean> inFrom = new ArrayDeque<>(List.of(false));
     boolean expected = false;
     for (int i = 0; i < query.size(); i++) {
       Token token = query.get(i);
       Token before = query.get(i - 1);
-      if (namesCommonTable(query, i)) {
-        commonTables.add(token.name());
-      }
+
       if (token.is("(", "[")) {
         inFrom.push(expected);
       } else if (token.is(")", "]") && inFrom.size() > 1) {
@@ -131,13 +116,5 @@ record RelationName(Optional<String> schema, String name, boolean inserted) {
     return query.get(i).is("from")
         && !(query.get(i - 1).is("distinct") && query.get(i - 2).is("is", "not"))
         && !query.reads(i - 3, "extract", "(");
-  }
-
-  private static boolean namesCommonTable(Tokens query, int i) {
-    int as = query.get(i + 1).is("(") ? query.after(i + 1) : i + 1;
-    return query.get(i).isName()
-        && query.get(i - 1).is("with", "recursive", ",")
-        && query.get(as).is("as")
-        && query.get(as + 1).is("(", "materialized", "not");
   }
 }

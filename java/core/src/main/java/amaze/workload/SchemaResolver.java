@@ -39,6 +39,7 @@ final class SchemaResolver {
 
   private final DatabaseContext server;
   private final SearchPaths paths;
+  private final LexedTexts texts;
   private final QueryIds queryIds;
   private final TableScans tables;
   private final Resolutions resolutions;
@@ -56,9 +57,14 @@ final class SchemaResolver {
 
   /** The statements are those that take most time first. */
   SchemaResolver(
-      DatabaseContext server, SearchPaths paths, List<Statement> statements, Deadline deadline) {
+      DatabaseContext server,
+      SearchPaths paths,
+      LexedTexts texts,
+      List<Statement> statements,
+      Deadline deadline) {
     this.server = server;
     this.paths = paths;
+    this.texts = texts;
     this.queryIds = new QueryIds(server, deadline);
     statements.forEach(this::parse);
     this.tables =
@@ -109,7 +115,7 @@ final class SchemaResolver {
   }
 
   private void parse(Statement statement) {
-    Optional<Tokens> query = StatementText.query(Tokens.of(statement.text()));
+    Optional<Tokens> query = StatementText.query(texts.of(statement));
     if (query.isEmpty()) {
       return;
     }
@@ -230,7 +236,7 @@ final class SchemaResolver {
     Map<Long, Resolution> proven = new HashMap<>();
     queryIds
         .find(
-            StatementPlanner.repaired(statement),
+            texts.repaired(statement),
             twins.stream().flatMap(twin -> queryId(twin).stream()).collect(toSet()),
             List.copyOf(byActor.keySet()))
         .forEach((id, actor) -> proven.put(id, byActor.get(actor)));
@@ -297,7 +303,7 @@ final class SchemaResolver {
     String text =
         resolution
             .replaced()
-            .map(old -> RelationName.moved(Tokens.of(statement.text()), old, resolution.schema()))
+            .map(old -> RelationName.moved(texts.of(statement), old, resolution.schema()))
             .orElse(statement.text());
     return new Placement.Part(resolution.schema(), text, actors(statement, resolution), share);
   }

@@ -84,7 +84,7 @@ public record Statement(
   }
 
   public boolean isForeignKeyCheck() {
-    return text.startsWith("/* " + ForeignKeyCheckQuery.LABEL);
+    return StatementText.isForeignKeyCheck(text);
   }
 
   public boolean isNested() {

@@ -8,7 +8,6 @@ import amaze.spi.AmazeException;
 import amaze.spi.SqlState;
 import amaze.sql.Tokens;
 import amaze.workload.repair.SquashedLists;
-import amaze.workload.repair.TextRepair;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -25,16 +24,13 @@ final class StatementPlanner {
   private final DatabaseContext server;
   private final ApplicationSettings settings;
   private final GenericPlanPrefetcher templates;
+  private final LexedTexts texts;
 
-  StatementPlanner(DatabaseContext server, GenericPlanPrefetcher templates) {
+  StatementPlanner(DatabaseContext server, GenericPlanPrefetcher templates, LexedTexts texts) {
+    this.texts = texts;
     this.templates = templates;
     this.server = server;
     this.settings = new ApplicationSettings(server);
-  }
-
-  /** The query in a statement that has one, with what normalising has broken mended. */
-  static Tokens repaired(Statement statement) {
-    return repaired(statement, SquashedLists.USUAL_LENGTH);
   }
 
   Attempt plan(ExecutionRole actor, Statement statement, Tokens query) {
@@ -62,7 +58,9 @@ final class StatementPlanner {
     double factor = statement.rowsPerCall().orElse(0.0) / Math.max(1, usual.plan().rows());
     return factor > 2 && usual.plan().revealsSelectivity() && SquashedLists.areIn(statement.text())
         ? attempt(
-            actor, statement, repaired(statement, Math.round(factor * SquashedLists.USUAL_LENGTH)))
+            actor,
+            statement,
+            texts.repaired(statement, Math.round(factor * SquashedLists.USUAL_LENGTH)))
         : usual;
   }
 
@@ -79,13 +77,6 @@ final class StatementPlanner {
     } catch (AmazeException failure) {
       return failure.throwIfFatal().is(SqlState.NO_PRIVILEGE);
     }
-  }
-
-  private static Tokens repaired(Statement statement, long listLength) {
-    Tokens whole = Tokens.of(SquashedLists.expand(statement.text(), listLength));
-    Tokens query = StatementText.query(whole).orElseThrow();
-    boolean normalised = statement.measured().isPresent() || !query.parameters().isEmpty();
-    return normalised ? TextRepair.applyAll(query) : query;
   }
 
   private Attempt attempt(ExecutionRole actor, Statement statement, Tokens query) {

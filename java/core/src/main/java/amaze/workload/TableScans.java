@@ -25,8 +25,8 @@ import java.util.TreeMap;
 public final class TableScans {
   private static final String COUNTERS = Resources.sql(TableScans.class, "table-scans.sql");
 
-  /** As for the calls of a statement in a night's workload. */
-  private static final double FADING = 0.75;
+  /** The weight that a count keeps from one tuning run to the next. */
+  public static final double FADING = 0.75;
 
   /** Growth by this share of the counters stands for a whole night's. */
   private static final double TELLING_GROWTH = 0.05;

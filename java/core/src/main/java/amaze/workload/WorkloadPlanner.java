@@ -10,8 +10,8 @@ import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
 import amaze.spi.EventListener;
 import amaze.spi.SqlState;
+import amaze.sql.Expression;
 import amaze.sql.NormalisedText;
-import amaze.sql.SqlText;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
 import amaze.text.Phrases;
@@ -25,7 +25,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Plans each statement once, as its own role. One that fails is skipped with the reason. */
@@ -60,34 +59,28 @@ public final class WorkloadPlanner {
   private final StatementPlanner statements;
   private final List<PlannedStatement> planned = new ArrayList<>();
   private final List<SkippedStatement> skipped = new ArrayList<>();
+  private final LexedTexts texts = new LexedTexts();
   private final boolean tracksNested;
   private final Set<PlannedStatement> plannedAsSelect = new HashSet<>();
 
   private WorkloadPlanner(
       DatabaseContext server,
+      List<Statement> given,
       GenericPlanPrefetcher templates,
-      SearchPaths paths,
-      SchemaResolver schemas,
-      Deadline deadline,
-      boolean tracksNested) {
-    this.templates = templates;
+      Deadline deadline) {
     this.server = server;
-    this.paths = paths;
-    this.schemas = schemas;
+    this.templates = templates;
     this.deadline = deadline;
-    this.statements = new StatementPlanner(server, templates);
-    this.tracksNested = tracksNested;
+    this.paths = new SearchPaths(server.session(), server.sandbox());
+    this.schemas = new SchemaResolver(server, paths, texts, plannable(given).toList(), deadline);
+    this.statements = new StatementPlanner(server, templates, texts);
+    this.tracksNested = given.stream().anyMatch(Statement::isNested);
   }
 
   public static Workload plan(
       DatabaseContext server, List<Statement> statements, Deadline deadline, EventListener events) {
-    SearchPaths paths = new SearchPaths(server.session(), server.sandbox());
-    SchemaResolver schemas =
-        new SchemaResolver(server, paths, plannable(statements).toList(), deadline);
-    boolean tracksNested = statements.stream().anyMatch(Statement::isNested);
     try (GenericPlanPrefetcher templates = new GenericPlanPrefetcher(server.sessionPool())) {
-      return new WorkloadPlanner(server, templates, paths, schemas, deadline, tracksNested)
-          .plan(statements, events);
+      return new WorkloadPlanner(server, statements, templates, deadline).plan(statements, events);
     }
   }
 
@@ -111,12 +104,17 @@ public final class WorkloadPlanner {
         skip(statement, OUT_OF_TIME, true);
       } else if (i >= MOST_STATEMENTS) {
         skip(statement, TOO_MANY, true);
-      } else if (statement.text().length() > LONGEST_STATEMENT) {
-        skip(statement, "it is longer than " + LONGEST_STATEMENT + " characters", true);
-      } else if (statement.isNested() && ForeignKeyCheckQuery.isLookupOfParent(statement.text())) {
-        skip(statement, LOOKS_UP_PARENT, false);
-      } else if (!checks.claims(statement)) {
-        add(samples.addTo(statement), () -> schemas.place(statement));
+      } else {
+        refusal(statement)
+            .ifPresentOrElse(
+                skipped::add,
+                () -> {
+                  if (!checks.claims(statement)) {
+                    add(
+                        samples.addTo(statement, texts.of(statement)),
+                        () -> schemas.place(statement));
+                  }
+                });
       }
     }
     checks.separateFrom(planned).forEach(this::replace);
@@ -139,21 +137,47 @@ public final class WorkloadPlanner {
 
   /** Only for a plain statement. What is wrong with any other is told when its turn has come. */
   private void foresee(Statement statement, QualstatsValues samples) {
-    if (statement.isNested() || statement.text().length() > LONGEST_STATEMENT) {
+    if (statement.isNested() || statement.example().isPresent() || samples.knows(statement)) {
       return;
     }
     try {
-      Tokens whole = Tokens.of(statement.text());
-      if (!whole.parameters().isEmpty()
-          && whole.depth() <= DEEPEST_NESTING
-          && StatementText.query(whole).isPresent()
-          && samples.addTo(statement).example().isEmpty()
+      if (refusal(statement).isEmpty()
+          && !texts.of(statement).parameters().isEmpty()
           && !schemas.mayMove(statement)) {
-        templates.expect(paths.known(statement).get(0), StatementPlanner.repaired(statement));
+        templates.expect(paths.known(statement).get(0), texts.repaired(statement));
       }
     } catch (RuntimeException | StackOverflowError failure) {
       AmazeException.from(failure).throwIfFatal();
     }
+  }
+
+  /** Why its text alone rules it out. */
+  private Optional<SkippedStatement> refusal(Statement statement) {
+    if (statement.text().length() > LONGEST_STATEMENT) {
+      return skipping(statement, "it is longer than " + LONGEST_STATEMENT + " characters", true);
+    }
+    if (statement.isNested() && ForeignKeyCheckQuery.isLookupOfParent(statement.text())) {
+      return skipping(statement, LOOKS_UP_PARENT, false);
+    }
+    Tokens whole = texts.of(statement);
+    if (whole.get(0).is("call") && statement.measured().isPresent() && !tracksNested) {
+      return skipping(statement, CALLS_FUNCTION, true);
+    }
+    if (StatementText.query(whole).isEmpty()) {
+      return StatementText.isCommand(whole)
+          ? skipping(statement, "it is not a SELECT, INSERT, UPDATE, DELETE or MERGE", false)
+          : skipping(
+              statement, "syntax error at or near " + Phrases.quoted(whole.get(0).text()), true);
+    }
+    return whole.depth() > DEEPEST_NESTING
+        ? skipping(
+            statement, "it has more than " + DEEPEST_NESTING + " brackets inside one another", true)
+        : Optional.empty();
+  }
+
+  private static Optional<SkippedStatement> skipping(
+      Statement statement, String why, boolean counts) {
+    return Optional.of(new SkippedStatement(statement, why, counts));
   }
 
   private static Stream<Statement> plannable(List<Statement> statements) {
@@ -162,19 +186,25 @@ public final class WorkloadPlanner {
         .filter(statement -> statement.text().length() <= LONGEST_STATEMENT);
   }
 
-  private static Set<String> names(List<Statement> statements) {
+  private Set<String> names(List<Statement> statements) {
     return plannable(statements)
-        .flatMap(statement -> Tokens.of(statement.text()).list().stream())
+        .flatMap(statement -> texts.of(statement).list().stream())
         .filter(Token::isName)
         .map(Token::name)
         .collect(Collectors.toCollection(TreeSet::new));
   }
 
+  /** Plans a statement, and leaves it out of the workload. */
   private Optional<PlannedStatement> trial(Statement statement) {
-    WorkloadPlanner apart =
-        new WorkloadPlanner(server, templates, paths, schemas, deadline, tracksNested);
-    apart.add(statement);
-    return apart.planned.stream().findFirst();
+    int plannedBefore = planned.size();
+    int skippedBefore = skipped.size();
+    add(statement);
+    skipped.subList(skippedBefore, skipped.size()).clear();
+    List<PlannedStatement> added = planned.subList(plannedBefore, planned.size());
+    Optional<PlannedStatement> result = added.stream().findFirst();
+    added.forEach(plannedAsSelect::remove);
+    added.clear();
+    return result;
   }
 
   private void replace(PlannedStatement old, Statement statement) {
@@ -188,25 +218,6 @@ public final class WorkloadPlanner {
   }
 
   private void add(Statement statement, Supplier<Placement> placement) {
-    Tokens whole = Tokens.of(statement.text());
-    if (whole.get(0).is("call") && statement.measured().isPresent() && !tracksNested) {
-      skip(statement, CALLS_FUNCTION, true);
-      return;
-    }
-    if (StatementText.query(whole).isEmpty()) {
-      boolean command = StatementText.isCommand(whole);
-      skip(
-          statement,
-          command
-              ? "it is not a SELECT, INSERT, UPDATE, DELETE or MERGE"
-              : "syntax error at or near " + Phrases.quoted(whole.get(0).text()),
-          !command);
-      return;
-    }
-    if (whole.depth() > DEEPEST_NESTING) {
-      skip(statement, "it has more than " + DEEPEST_NESTING + " brackets inside one another", true);
-      return;
-    }
     try {
       addAt(statement, placement.get());
     } catch (StackOverflowError tooDeep) {
@@ -283,7 +294,7 @@ public final class WorkloadPlanner {
           Placement.unsafe(part.schema(), statement.role()),
           "Set that role's search_path with ALTER ROLE.");
     }
-    Tokens query = StatementPlanner.repaired(statement);
+    Tokens query = texts.repaired(statement);
     List<ExecutionRole> actors = new ArrayList<>(part.actors());
     List<AmazeException> failures = new ArrayList<>();
     for (int i = 0; i < actors.size(); i++) {
@@ -352,12 +363,10 @@ public final class WorkloadPlanner {
       if (!node.source().function().isEmpty()) {
         names.add(node.source().function());
       }
-      for (SqlText text : node.expressions(Clause.OUTPUT)) {
-        Tokens output = text.tokens();
-        IntStream.range(0, output.size())
-            .filter(i -> output.get(i).isName() && output.get(i + 1).is("("))
-            .forEach(i -> names.add(output.get(i).name()));
-      }
+      node.expressions(Clause.OUTPUT).stream()
+          .flatMap(output -> output.expression().nodes().stream())
+          .filter(call -> call.is(Expression.Type.CALL))
+          .forEach(call -> names.add(call.name()));
     }
     return !names.isEmpty() && server.catalog().hasUserFunction(names);
   }

@@ -45,15 +45,7 @@ final class WriteAsSelect {
     this.hasRowAddress = hasRowAddress;
     Tokens unlocked = withoutLocks(statement);
     locksRows = unlocked.size() < statement.size();
-    Tokens query = Tokens.of(convert(unlocked, Optional.empty()));
-    List<Integer> left = query.parameters();
-    select =
-        Tokens.of(
-            query.text(
-                token ->
-                    token.isParameter()
-                        ? "$" + (left.indexOf(token.parameterNumber()) + 1)
-                        : token.text()));
+    select = Tokens.of(convert(unlocked, Optional.empty())).renumbered();
   }
 
   /** Whether the statement needed more than the right to read. */
@@ -141,11 +133,7 @@ final class WriteAsSelect {
   }
 
   private String merge(Reference target, Tokens rest, Optional<String> returned) {
-    List<Integer> branches =
-        topLevel(rest)
-            .filter(
-                i -> rest.reads(i, "when", "matched") || rest.reads(i, "when", "not", "matched"))
-            .toList();
+    List<Integer> branches = rest.positions(i -> rest.get(i).is("when"));
     boolean keepsSource = false;
     boolean keepsTarget = false;
     for (int when : branches) {
@@ -157,7 +145,7 @@ final class WriteAsSelect {
     }
     Tokens join = rest.slice(1, branches.isEmpty() ? rest.size() : branches.get(0));
     // A source that is a join has an ON of its own, and the last is the MERGE's.
-    int on = topLevel(join).filter(i -> join.get(i).is("on")).reduce(0, (one, later) -> later);
+    int on = join.positions(i -> join.get(i).is("on")).stream().reduce(0, (one, later) -> later);
     String kind = keepsSource ? (keepsTarget ? "FULL" : "LEFT") : (keepsTarget ? "RIGHT" : "INNER");
     return "SELECT "
         + returned.orElseGet(() -> found(target, List.of()))
@@ -170,8 +158,7 @@ final class WriteAsSelect {
     boolean listsColumns =
         rest.get(0).is("(") && !rest.get(1).is("select", "with", "values", "table", "(");
     int start = listsColumns ? rest.after(0) : 0;
-    int end =
-        topLevel(rest).filter(i -> rest.reads(i, "on", "conflict")).findFirst().orElse(rest.size());
+    int end = rest.splitAt(rest.positions(i -> rest.reads(i, "on", "conflict"))).get(0).size();
     Tokens source = rest.slice(rest.get(start).is("overriding") ? start + 3 : start, end);
 
     String rows;
@@ -229,8 +216,7 @@ final class WriteAsSelect {
   private static int startOfJoined(Tokens rest) {
     return rest.get(0).is("using")
         ? 0
-        : topLevel(rest)
-            .filter(i -> rest.get(i).is("from") && !rest.get(i - 1).is("distinct"))
+        : rest.positions(i -> rest.get(i).is("from") && !rest.get(i - 1).is("distinct")).stream()
             .findFirst()
             .orElse(rest.size());
   }
@@ -274,9 +260,5 @@ final class WriteAsSelect {
           statement.reads(next, "skip", "locked") ? 2 : statement.get(next).is("nowait") ? 1 : 0;
     }
     return Tokens.of(kept);
-  }
-
-  private static Stream<Integer> topLevel(Tokens tokens) {
-    return Stream.iterate(0, i -> i < tokens.size(), tokens::after);
   }
 }

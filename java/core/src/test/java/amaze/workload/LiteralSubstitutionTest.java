@@ -2,6 +2,7 @@ package amaze.workload;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import amaze.sql.Tokens;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -20,7 +21,7 @@ class LiteralSubstitutionTest {
           select $1 from t                   => select evil() from t              =>
           """)
   void copiesOnlyLiterals(String normalised, String sampled, String expected) {
-    LiteralSubstitution example = new LiteralSubstitution(normalised);
+    LiteralSubstitution example = new LiteralSubstitution(normalised, Tokens.of(normalised));
     example.takeLiteralsOf(sampled);
 
     assertThat(example.sql().orElse(null)).isEqualTo(expected);
@@ -39,7 +40,7 @@ class LiteralSubstitutionTest {
           select t.a = $1, u.a = $2      => 5::integer         =>
           """)
   void putsAConstantWhereItsPlaceIsClear(String normalised, String constant, String expected) {
-    LiteralSubstitution example = new LiteralSubstitution(normalised);
+    LiteralSubstitution example = new LiteralSubstitution(normalised, Tokens.of(normalised));
     example.takeConstant("a", "=", constant);
 
     assertThat(example.sql().orElse(null)).isEqualTo(expected);

@@ -50,7 +50,7 @@ final class QueryBlock {
 
   /** A name that is none of these tables, such as a view's, has no columns here. */
   static List<QueryBlock> in(Tokens statement, Collection<Table> known) {
-    Set<String> subqueries = namesOfSubqueries(statement);
+    Set<String> subqueries = statement.cteNames();
     Function<List<String>, Optional<Table>> tables =
         name ->
             name.size() == 1 && subqueries.contains(name.get(0))
@@ -196,19 +196,6 @@ final class QueryBlock {
             .distinct()
             .filter(table -> table.name().equals(name.get(name.size() - 1)))
             .filter(table -> name.size() == 1 || table.schema().equals(name.get(name.size() - 2))));
-  }
-
-  private static Set<String> namesOfSubqueries(Tokens statement) {
-    Set<String> names = new HashSet<>();
-    for (int i = 0; i < statement.size(); i++) {
-      int next = statement.get(i + 1).is("(") ? statement.after(i + 1) : i + 1;
-      if (statement.get(i).isName()
-          && statement.get(next).is("as")
-          && statement.get(next + 1).is("(", "not", "materialized")) {
-        names.add(statement.get(i).name());
-      }
-    }
-    return names;
   }
 
   private static <T> Optional<T> only(Stream<T> matches) {

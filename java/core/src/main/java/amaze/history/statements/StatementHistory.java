@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import amaze.workload.PlannedStatement;
 import amaze.workload.SkippedStatement;
 import amaze.workload.Statement;
+import amaze.workload.TableScans;
 import amaze.workload.Workload;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,11 +23,6 @@ import java.util.stream.Stream;
  * @param periods oldest first
  */
 public record StatementHistory(List<SnapshotDelta> periods) {
-  /**
-   * A night counts this much less with each later one. A weekend does not outweigh the week, and a
-   * lasting shift does so in three nights.
-   */
-  private static final double FADING = 0.75;
 
   /** So a statement that was called once is remembered for eight nights. */
   private static final double FORGOTTEN_CALLS = 0.1;
@@ -105,7 +101,7 @@ public record StatementHistory(List<SnapshotDelta> periods) {
     Map<String, Double> calls = new TreeMap<>();
     for (SnapshotDelta period : periods) {
       if (period.quiet()) {
-        calls.replaceAll((key, count) -> count * FADING);
+        calls.replaceAll((key, count) -> count * TableScans.FADING);
       }
       double weight =
           Math.min(

@@ -1,6 +1,8 @@
 package amaze.index.unused;
 
 import amaze.db.Row;
+import amaze.sql.Expression;
+import amaze.sql.Tokens;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -69,9 +71,11 @@ record IndexSignature(
     boolean usable =
         (method.equals("btree") || method.equals("hash"))
             && predicate.stream()
-                .flatMap(text -> List.of(text.split(" AND ")).stream())
-                .map(condition -> condition.replaceAll("^\\(+| IS NOT NULL\\)+$", ""))
-                .allMatch(foreignKey::contains);
+                .flatMap(text -> Tokens.of(text).expression().conjuncts().stream())
+                .allMatch(
+                    test ->
+                        test.isNamed(Expression.Type.IS, "IS NOT NULL")
+                            && foreignKey.contains(test.left().text()));
     return usable ? keys.stream().takeWhile(key -> foreignKey.contains(key.value())).count() : 0;
   }
 

@@ -30,7 +30,7 @@ final class ConstantArithmetic implements TextRepair {
   @Override
   public Tokens apply(Tokens statement) {
     Edits edits = new Edits(statement);
-    int unused = statement.parameters().stream().reduce(0, Math::max) + 1;
+    int unused = statement.lastParameter() + 1;
     for (Expression test : statement.expression().nodes()) {
       if (test.isComparison() || test.is(Type.BETWEEN)) {
         for (Expression bound : test.arguments().subList(1, test.arguments().size())) {

@@ -13,7 +13,7 @@ final class NullTests implements TextRepair {
   @Override
   public Tokens apply(Tokens statement) {
     Edits edits = new Edits(statement);
-    int unused = statement.parameters().stream().reduce(0, Math::max) + 1;
+    int unused = statement.lastParameter() + 1;
     for (int i = 0; i < statement.size(); i++) {
       if (statement.get(i).isParameter()
           && statement.get(i - 1).kind() != Token.Kind.OPERATOR

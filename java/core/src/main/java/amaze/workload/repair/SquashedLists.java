@@ -32,8 +32,7 @@ public final class SquashedLists {
     if (!areIn(text)) {
       return text;
     }
-    AtomicInteger last =
-        new AtomicInteger(Tokens.of(text).parameters().stream().reduce(0, Math::max));
+    AtomicInteger last = new AtomicInteger(Tokens.of(text).lastParameter());
     return SQUASHED
         .matcher(text)
         .replaceAll(

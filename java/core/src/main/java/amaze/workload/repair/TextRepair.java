@@ -1,9 +1,7 @@
 package amaze.workload.repair;
 
 import amaze.sql.Tokens;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
 /** Undoes one way in which pg_stat_statements' normalising makes a text unfit to plan. */
 public interface TextRepair {
@@ -27,11 +25,6 @@ public interface TextRepair {
     for (TextRepair repair : ALL) {
       repaired = repair.apply(repaired);
     }
-    Map<Integer, Integer> numbers = new HashMap<>();
-    repaired.parameters().forEach(old -> numbers.put(old, numbers.size() + 1));
-    return Tokens.of(
-        repaired.text(
-            token ->
-                token.isParameter() ? "$" + numbers.get(token.parameterNumber()) : token.text()));
+    return repaired.renumbered();
   }
 }
