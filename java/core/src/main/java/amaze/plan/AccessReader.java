@@ -86,10 +86,11 @@ public final class AccessReader {
     List<String> others = test.right().columns().stream().map(Operand.Reference::alias).toList();
     String operator =
         test.list() && test.isEquality() ? "IN" : Comparison.spelling(test.operator());
-    for (ScanColumn target : scans.indexable(test.left().expression())) {
+    for (ScanColumn target : scans.resolve(test.left())) {
       Column column = target.column();
       ColumnUse use;
-      if (others.contains(target.scan().alias())) {
+      if (others.contains(target.scan().alias())
+          || Key.plainColumn(test.left().expression(), target.scan().table()).isEmpty()) {
         use = ColumnUse.of(column, Kind.OTHER, operator);
       } else if (test.isEquality()) {
         use =

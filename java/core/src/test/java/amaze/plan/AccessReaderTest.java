@@ -45,21 +45,20 @@ class AccessReaderTest {
       quoteCharacter = '|',
       textBlock =
           """
-          ((t.code)::text = 'x'::text)                 => [code = ?]
-          ((t.mood)::mood > 'sad'::mood)               => [mood > ?]
-          ((t.amount)::integer = 8)                    => []
-          ((t.n)::numeric = 1.5)                       => []
-          (((t.code)::integer)::text = '8'::text)      => []
-          ((t.code)::character varying(2) IS NULL)     => []
-          (t.amount COLLATE ucs_basic > 'x'::text)     => []
-          ((t.amount)::integer = t.n)                  => [n = ?]
+          ((t.code)::text = 'x'::text)             => EQUALITY code
+          ((t.mood)::mood > 'sad'::mood)           => RANGE mood
+          ((t.amount)::integer = 8)                => OTHER amount
+          ((t.n)::numeric = 1.5)                   => OTHER n
+          (((t.code)::integer)::text = '8'::text)  => OTHER code
+          ((t.code)::character varying(2) IS NULL) => OTHER code
+          (t.amount COLLATE ucs_basic > 'x'::text) => OTHER amount
+          ((t.amount)::integer = u.x)              => OTHER amount
           """)
   void onlyACastThatRelabelsLeavesATestOfTheColumn(String filter, String expected) {
     TableAccess access =
         Tables.access(Tables.TYPED, "`Node Type`: `Result`", "`Filter`: `" + filter + "`");
 
-    assertThat(access.uses().stream().map(ColumnUse::description).toList()).hasToString(expected);
-    assertThat(access.read()).isNotEmpty();
+    assertThat(access.uses()).map(use -> use.kind() + " " + use.column()).containsExactly(expected);
   }
 
   @Test
