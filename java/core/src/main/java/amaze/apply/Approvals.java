@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import amaze.catalog.Column;
 import amaze.catalog.Table;
+import amaze.db.Row;
 import amaze.db.Session;
 import amaze.history.History;
 import amaze.index.hazard.Approval;
@@ -15,6 +16,7 @@ import amaze.sql.Quoting;
 import amaze.sql.Tokens;
 import amaze.text.Phrases;
 import amaze.workload.DatabaseContext;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -31,7 +33,7 @@ public final class Approvals {
   public Approvals(DdlJob job) {
     this.session = job.session();
     this.events = job.events();
-    this.dryRun = job.care().dryRun();
+    this.dryRun = job.isDryRun();
     this.approvals = new LinkedHashSet<>(read(session));
   }
 
@@ -57,32 +59,31 @@ public final class Approvals {
 
   public void add(List<Approval> more) {
     for (Approval approval : more) {
-      if (!approvals.add(approval)) {
-        continue;
+      if (approvals.add(approval)) {
+        store(approval);
       }
-      events.notice(
-          (dryRun ? "[dry run] " : "")
-              + "approved "
-              + approval.kind().map(kind -> "the hazard " + kind).orElse("every hazard")
-              + approval
-                  .expression()
-                  .or(() -> approval.column().map(Quoting::name))
-                  .map(subject -> " of " + Phrases.line(subject, 200))
-                  .orElse("")
-              + approval.table().map(table -> " on " + table).orElse(" on all of your tables")
-              + ", for later nights too",
-          "To withdraw that, delete its row from amaze.approvals.");
-      if (!dryRun) {
-        session
-            .database()
-            .change(
-                "INSERT INTO amaze.approvals VALUES (now(), ?, ?, ?, ?, ?)",
-                approval.role(),
-                approval.kind().orElse(null),
-                approval.table().orElse(null),
-                approval.column().orElse(null),
-                approval.expression().orElse(null));
-      }
+    }
+  }
+
+  private void store(Approval approval) {
+    String hazard = approval.kind().map(kind -> "the hazard " + kind).orElse("every hazard");
+    Optional<String> subject = approval.expression().or(() -> approval.column().map(Quoting::name));
+    events.notice(
+        (dryRun ? "[dry run] approved " : "approved ")
+            + hazard
+            + subject.map(its -> " of " + Phrases.line(its, 200)).orElse("")
+            + (" on " + approval.table().orElse("all of your tables") + ", for later nights too"),
+        "To withdraw that, delete its row from amaze.approvals.");
+    if (!dryRun) {
+      session
+          .database()
+          .change(
+              "INSERT INTO amaze.approvals VALUES (now(), ?, ?, ?, ?, ?)",
+              approval.role(),
+              approval.kind().orElse(null),
+              approval.table().orElse(null),
+              approval.column().orElse(null),
+              approval.expression().orElse(null));
     }
   }
 
@@ -116,20 +117,19 @@ public final class Approvals {
 
   /** A row with a hazard that this version does not know approves nothing. */
   private static List<Approval> read(Session session) {
-    return session.database().query("SELECT * FROM amaze.approvals").stream()
-        .filter(
-            row ->
-                row.optional("hazard")
-                    .map(name -> Hazard.Kind.named(name).isPresent())
-                    .orElse(true))
-        .map(
-            row ->
-                new Approval(
-                    row.text("role_name"),
-                    row.optional("hazard").flatMap(Hazard.Kind::named),
-                    row.optional("table_name"),
-                    row.optional("column_name"),
-                    row.optional("expression")))
-        .toList();
+    List<Approval> known = new ArrayList<>();
+    for (Row row : session.database().query("SELECT * FROM amaze.approvals")) {
+      Optional<Hazard.Kind> kind = row.optional("hazard").flatMap(Hazard.Kind::named);
+      if (kind.isPresent() || row.optional("hazard").isEmpty()) {
+        known.add(
+            new Approval(
+                row.text("role_name"),
+                kind,
+                row.optional("table_name"),
+                row.optional("column_name"),
+                row.optional("expression")));
+      }
+    }
+    return known;
   }
 }

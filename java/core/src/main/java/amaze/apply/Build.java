@@ -13,9 +13,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** A row of amaze.builds: one index that amaze has begun to build, and what became of it. */
-public final class Build {
+public final class Build implements Journal.Subject {
   /** All but LIVE and GONE mean that a step is under way, or that a call has died in it. */
   public enum State {
     BUILDING,
@@ -40,11 +41,12 @@ public final class Build {
     return row.path("build_id").asLong();
   }
 
+  @Override
   public long runId() {
     return row.path("run_id").asLong();
   }
 
-  /** With its schema, as SQL. */
+  @Override
   public String table() {
     return row.path("table_name").asText();
   }
@@ -58,6 +60,7 @@ public final class Build {
     return row.path("table_rows").asDouble();
   }
 
+  @Override
   public String name() {
     return row.path("index_name").asText();
   }
@@ -84,8 +87,8 @@ public final class Build {
     return state() == State.LIVE;
   }
 
-  public boolean has(DropReason dropReason) {
-    return row.path("fate").asText().equals(dropReason.toString());
+  public boolean has(DropReason... anyOf) {
+    return Stream.of(anyOf).map(DropReason::toString).anyMatch(fate()::equals);
   }
 
   public String fate() {

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 
 /** The statements with which a DBA builds an index by hand, without blocking writes. */
 public final class BuildScript {
@@ -31,48 +32,69 @@ public final class BuildScript {
     if (!table.storage().partitioned()) {
       return List.of(statement.ddl());
     }
-    List<Row> members =
-        database.query(Resources.sql(IndexBuilder.class, "members.sql"), table.oid());
-    if (members.stream().anyMatch(member -> member.text("kind").equals("f"))) {
+    List<Row> members = members(database, table.oid());
+    if (hasForeignTable(members)) {
       return List.of(
           "-- A partition is a foreign table, so this cannot be concurrent: it blocks writes until it is done.",
           statement.ddl());
     }
     List<String> lines = new ArrayList<>();
     lines.add(
-        "-- One CREATE INDEX would block writes to the partitioned table "
-            + table.sql()
-            + " until it is done. These steps take only brief locks.");
+        "-- One CREATE INDEX would block writes to the partitioned table %s until it is done. These steps take only brief locks."
+            .formatted(table.sql()));
+    BiFunction<Row, String, List<String>> create =
+        (member, name) ->
+            List.of(
+                statement.ddlOn(
+                    inSchemaOf(member, Quoting.oneLine(member.text("name"))),
+                    name,
+                    isLeaf(member)));
+    attached(members, statement.name().orElseThrow(), create).forEach(sql -> lines.add(sql + ";"));
+    return lines;
+  }
+
+  /** A table and its partitions, each after its parent. */
+  static List<Row> members(Database database, long tableOid) {
+    return database.query(Resources.sql(BuildScript.class, "members.sql"), tableOid);
+  }
+
+  static boolean hasForeignTable(List<Row> members) {
+    return members.stream().anyMatch(member -> member.text("kind").equals("f"));
+  }
+
+  static boolean isLeaf(Row member) {
+    return !member.text("kind").equals("p");
+  }
+
+  static String inSchemaOf(Row member, String quotedName) {
+    return Quoting.oneLine(member.text("schema")) + "." + quotedName;
+  }
+
+  /**
+   * Makes each member's index, and attaches it to its parent's.
+   *
+   * @param create the statements that give a member an index of this quoted name
+   */
+  static List<String> attached(
+      List<Row> members, String index, BiFunction<Row, String, List<String>> create) {
+    List<String> statements = new ArrayList<>();
     Map<String, String> indexes = new HashMap<>();
     for (Row member : members) {
-      String schema = Quoting.oneLine(member.text("schema")) + ".";
-      String name = CreateIndex.quotedName(name(statement.name().orElseThrow(), member));
-      indexes.put(member.text("oid"), schema + name);
-      lines.add(
-          statement.ddlOn(
-                  schema + Quoting.oneLine(member.text("name")),
-                  name,
-                  !member.text("kind").equals("p"))
-              + ";");
+      String name = CreateIndex.quotedName(name(index, member));
+      indexes.put(member.text("oid"), inSchemaOf(member, name));
+      statements.addAll(create.apply(member, name));
+      String attach = " ATTACH PARTITION " + inSchemaOf(member, name);
       member
           .optional("parent")
-          .ifPresent(
-              parent ->
-                  lines.add(
-                      "ALTER INDEX "
-                          + indexes.get(parent)
-                          + " ATTACH PARTITION "
-                          + schema
-                          + name
-                          + ";"));
+          .ifPresent(parent -> statements.add("ALTER INDEX " + indexes.get(parent) + attach));
     }
-    return lines;
+    return statements;
   }
 
   /**
    * The name of an index's share on a table or partition. Long names can differ only at their end.
    */
-  static String name(String index, Row member) {
+  private static String name(String index, Row member) {
     if (member.optional("parent").isEmpty()) {
       return index;
     }

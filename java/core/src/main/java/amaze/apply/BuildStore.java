@@ -1,5 +1,6 @@
 package amaze.apply;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import amaze.catalog.Bytes;
@@ -11,6 +12,7 @@ import amaze.text.Json;
 import amaze.text.Resources;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.security.SecureRandom;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
@@ -75,37 +77,29 @@ public final class BuildStore {
   }
 
   Build begin(BuildRequest request, String name) {
+    RunRow advice = request.row();
     Table table = request.statement().index().table();
     String mark = String.format(Locale.ROOT, "%012x", new SecureRandom().nextLong() >>> 16);
+    String next = "SELECT nextval('amaze.builds_build_id_seq') AS id";
+    String comment =
+        "Built by amaze for run %s (%s). amaze may drop it, unless this comment is changed.";
     ObjectNode row =
         Json.object()
-            .put(
-                "build_id",
-                dryRun
-                    ? -1L - builds.size()
-                    : database
-                        .row("SELECT nextval('amaze.builds_build_id_seq') AS id")
-                        .integer("id"))
-            .put("run_id", request.runId())
+            .put("build_id", dryRun ? -1L - builds.size() : database.row(next).integer("id"))
+            .put("run_id", advice.runId())
             .put("role_name", session.caller().role())
             .put("schema_name", table.schema())
             .put("table_name", table.sql())
             .put("table_oid", table.oid())
             .put("table_rows", table.storage().rows())
             .put("index_name", name)
-            .put("ddl", request.ddl())
+            .put("ddl", advice.ddl())
             .put("work_name", "amaze_building_" + mark)
-            .put(
-                "comment",
-                "Built by amaze for run "
-                    + request.runId()
-                    + " ("
-                    + mark
-                    + "). amaze may drop it, unless this comment is changed.")
+            .put("comment", comment.formatted(advice.runId(), mark))
             .put("state", Build.State.BUILDING.toString())
             .put("entries_read", 0)
             .put("started_at", now().toString())
-            .put("predicted_pct", request.savingPercent().orElse(null));
+            .put("predicted_pct", advice.savingPercent().orElse(null));
     row.set("gains", gains(request.gains()));
     row.setAll(request.columns());
     if (!dryRun) {
@@ -122,29 +116,23 @@ public final class BuildStore {
     build.change(changes);
     if (!dryRun) {
       String columns = changes.propertyStream().map(Map.Entry::getKey).collect(joining(", "));
-      database.change(
-          "UPDATE amaze.builds b SET ("
-              + columns
-              + ") = (SELECT "
-              + columns
-              + " FROM json_populate_record(b, ?::json)) WHERE build_id = ?::bigint",
-          changes,
-          build.id());
+      String sql =
+          "UPDATE amaze.builds b SET (%s) = (SELECT %s FROM json_populate_record(b, ?::json)) WHERE build_id = ?::bigint";
+      database.change(sql.formatted(columns, columns), changes, build.id());
     }
   }
 
   /** Notes why an index goes, which also bars it for a time. */
   void decide(Build build, Build.State state, DropReason dropReason, String detail) {
     Instant now = now();
+    Duration blocked = dropReason.bar();
     update(
         build,
         in(state)
             .put("fate", dropReason.toString())
             .put("detail", detail)
             .put("ended_at", now.toString())
-            .put(
-                "barred_until",
-                dropReason.bar().isZero() ? null : now.plus(dropReason.bar()).toString()));
+            .put("barred_until", blocked.isZero() ? null : now.plus(blocked).toString()));
   }
 
   /** Scans of this index up to now may be missing from its counters. */
@@ -154,7 +142,11 @@ public final class BuildStore {
   }
 
   public void liftBar(Build build) {
-    update(build, Json.object().putNull("barred_until"));
+    clear(build, "barred_until");
+  }
+
+  void clear(Build build, String column) {
+    update(build, Json.object().putNull(column));
   }
 
   public static ObjectNode gains(Map<String, Double> gains) {
@@ -169,16 +161,13 @@ public final class BuildStore {
 
   private List<ManagedIndex> find(List<Build> wanted) {
     Map<Long, Row> found = new HashMap<>();
-    database
-        .query(
-            Resources.sql(BuildStore.class, "owned.sql"), wanted.stream().map(Build::id).toList())
-        .forEach(row -> found.putIfAbsent(row.integer("build_id"), row));
+    List<Long> ids = wanted.stream().map(Build::id).toList();
+    for (Row row : database.query(Resources.sql(BuildStore.class, "owned.sql"), ids)) {
+      found.putIfAbsent(row.integer("build_id"), row);
+    }
     return wanted.stream()
-        .flatMap(
-            build ->
-                Optional.ofNullable(found.get(build.id()))
-                    .map(row -> new ManagedIndex(build, row))
-                    .stream())
+        .filter(build -> found.containsKey(build.id()))
+        .map(build -> new ManagedIndex(build, requireNonNull(found.get(build.id()))))
         .toList();
   }
 }

@@ -1,5 +1,7 @@
 package amaze.apply;
 
+import amaze.db.Caller;
+import amaze.db.Database;
 import amaze.db.Prerequisite;
 import amaze.db.Row;
 import amaze.db.Session;
@@ -10,13 +12,13 @@ import amaze.spi.Deadline;
 import amaze.spi.EventListener;
 import amaze.spi.SqlState;
 import amaze.sql.Quoting;
-import amaze.text.Json;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 
 /**
  * What each call that changes indexes begins and ends with. It is the only one in its database, it
@@ -125,7 +127,15 @@ public final class DdlJob {
     return session;
   }
 
-  public DdlOptions care() {
+  public Database database() {
+    return session.database();
+  }
+
+  public boolean isDryRun() {
+    return ddlOptions.dryRun();
+  }
+
+  DdlOptions care() {
     return ddlOptions;
   }
 
@@ -155,7 +165,7 @@ public final class DdlJob {
   }
 
   public IndexBuilder builder() {
-    return new IndexBuilder(this, ddl, retry);
+    return new IndexBuilder(this, ddl);
   }
 
   public StatementHistoryStore trafficLog() {
@@ -164,7 +174,7 @@ public final class DdlJob {
 
   /** Whether the caller may change the indexes of this role's tables. */
   public boolean actsFor(String owner) {
-    return session.hasRightsOf(session.caller().role(), owner);
+    return session.actsFor(owner);
   }
 
   /** A dry run never is, so that a night can be tried by day. */
@@ -182,15 +192,9 @@ public final class DdlJob {
   }
 
   /** Under which the caller's own CREATE INDEX would be read, whoever reads it. */
-  String searchPath() {
-    return searchPath(session);
-  }
-
   static String searchPath(Session session) {
-    return session
-        .caller()
-        .searchPath()
-        .replace("\"$user\"", Quoting.name(session.caller().role()));
+    Caller caller = session.caller();
+    return caller.searchPath().replace("\"$user\"", Quoting.name(caller.role()));
   }
 
   /** Why no build may begin or go on. */
@@ -204,21 +208,17 @@ public final class DdlJob {
   private void endPeriod() {
     String source = "SELECT source FROM amaze.traffic_reading";
     List<Row> before = session.database().query(source);
-    historyStore
-        .endPeriod(
-            buildStore.present().stream()
-                .flatMap(build -> build.gains().keySet().stream())
-                .collect(Collectors.toSet()))
-        .ifPresent(
-            failure ->
-                events.warning(
-                    "pg_stat_statements could not be read: " + failure.withoutValues(),
-                    failure.hint().orElse(null)));
+    Set<String> watched = new HashSet<>();
+    buildStore.present().forEach(build -> watched.addAll(build.gains().keySet()));
+    Optional<AmazeException> failure = historyStore.endPeriod(watched);
+    if (failure.isPresent()) {
+      String why = failure.get().withoutValues();
+      events.warning(
+          "pg_stat_statements could not be read: " + why, failure.get().hint().orElse(null));
+    }
     if (!session.database().query(source).equals(before)) {
       // pg_stat_statements was reset, so a statement that scanned an index may be lost.
-      buildStore
-          .present()
-          .forEach(build -> buildStore.update(build, Json.object().putNull("entries_read")));
+      buildStore.present().forEach(build -> buildStore.clear(build, "entries_read"));
     }
   }
 }

@@ -56,7 +56,7 @@ final class DdlSession {
     this.session = watcher.another();
     this.ddlOptions = ddlOptions;
     this.events = events;
-    this.pid = session.database().row("SELECT pg_backend_pid() AS pid").integer("pid");
+    this.pid = session.pid();
     limit("0", 0);
     takeLock();
   }
@@ -67,20 +67,14 @@ final class DdlSession {
    */
   private void takeLock() {
     Deadline end = Deadline.after(WAIT_FOR_LOCK);
-    while (!session
-        .database()
-        .row("SELECT pg_try_advisory_lock(?::bigint) AS taken", LOCK)
-        .isTrue("taken")) {
+    while (!session.database().exists("SELECT WHERE pg_try_advisory_lock(?::bigint)", LOCK)) {
       if (end.passed()) {
-        Optional<String> holder =
-            watcher
-                .database()
-                .row(Resources.sql(DdlSession.class, "lock-holder.sql"), LOCK)
-                .optional("pid");
+        Row holder =
+            watcher.database().row(Resources.sql(DdlSession.class, "lock-holder.sql"), LOCK);
         throw new AmazeException(
             SqlState.OBJECT_IN_USE,
             "amaze is changing this database's indexes already"
-                + holder.map(other -> ", in process " + other).orElse(""),
+                + holder.optional("pid").map(other -> ", in process " + other).orElse(""),
             "Wait until that call has ended. amaze.journal shows how far it has got.");
       }
       events.progress("waiting for another call that changes indexes", 0, 0);
@@ -100,20 +94,20 @@ final class DdlSession {
   /**
    * Runs what reads a definition or evaluates its expressions, with the caller's rights and names.
    */
-  void asCaller(String searchPath, Runnable work) {
+  void asCaller(Runnable work) {
     boolean other = !session.role().equals(session.caller().role());
+    String path = DdlJob.searchPath(session);
     session.set(
         other
-            ? Map.of("role", session.caller().role(), "search_path", searchPath)
-            : Map.of("search_path", searchPath));
+            ? Map.of("role", session.caller().role(), "search_path", path)
+            : Map.of("search_path", path));
     try {
       work.run();
     } finally {
       if (!busy) {
+        String safe = ExecutionRole.SAFE_PATH;
         session.set(
-            other
-                ? Map.of("role", "none", "search_path", ExecutionRole.SAFE_PATH)
-                : Map.of("search_path", ExecutionRole.SAFE_PATH));
+            other ? Map.of("role", "none", "search_path", safe) : Map.of("search_path", safe));
       }
     }
   }
@@ -211,12 +205,8 @@ final class DdlSession {
       throw new AmazeException(
           SqlState.CANNOT_CONNECT, "amaze has lost the session in which it builds", null);
     }
-    session.set(
-        Map.of(
-            "lock_timeout",
-            lockTimeout,
-            "statement_timeout",
-            Long.toString(statementMilliseconds)));
+    String statementTimeout = Long.toString(statementMilliseconds);
+    session.set(Map.of("lock_timeout", lockTimeout, "statement_timeout", statementTimeout));
   }
 
   /** One statement's progress, and its waits. */
@@ -238,22 +228,9 @@ final class DdlSession {
       Optional<String> lock = state.optional("waits_for");
       if (lock.isEmpty()) {
         worked = running.elapsed();
-        events.progress(
-            phase
-                + state
-                    .optional("phase")
-                    .map(
-                        its ->
-                            " ("
-                                + its
-                                + state
-                                    .optional("percent")
-                                    .map(done -> ", " + done + "%")
-                                    .orElse("")
-                                + ")")
-                    .orElse(""),
-            0,
-            0);
+        String done = state.optional("percent").map(percent -> ", " + percent + "%").orElse("");
+        String step = state.optional("phase").map(its -> " (" + its + done + ")").orElse("");
+        events.progress(phase + step, 0, 0);
         return Optional.empty();
       }
       String other =
@@ -266,11 +243,9 @@ final class DdlSession {
           harmless
               ? Collections.max(List.of(ddlOptions.patience(), worked))
               : ddlOptions.lockTimeout();
-      return running.elapsed().minus(worked).compareTo(most) > 0
-          ? Optional.of(
-              RetryPolicy.notNow(
-                  other + (forTable ? " holds a lock on its table" : " is in a long transaction")))
-          : Optional.empty();
+      String why = forTable ? " holds a lock on its table" : " is in a long transaction";
+      boolean tooLong = running.elapsed().minus(worked).compareTo(most) > 0;
+      return tooLong ? Optional.of(RetryPolicy.notNow(other + why)) : Optional.empty();
     }
   }
 }

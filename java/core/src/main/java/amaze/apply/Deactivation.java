@@ -51,7 +51,7 @@ final class Deactivation {
       if (more.isEmpty()) {
         return false;
       }
-      holders.add(new Holder(more.get().database(), pid(more.get())));
+      holders.add(new Holder(more.get().database(), more.get().pid()));
     }
     return true;
   }
@@ -59,7 +59,7 @@ final class Deactivation {
   /** After {@link #isPossible}. The table is named as in SQL. */
   void run(String table, String sql, String phase, Supplier<Optional<AmazeException>> objection) {
     dead = false;
-    long pid = pid(ddl.session());
+    long pid = ddl.session().pid();
     long deadBefore = deadIndexes(table);
     try {
       holders.get(0).lock(table);
@@ -76,7 +76,8 @@ final class Deactivation {
   private Optional<AmazeException> step(String table, long pid, long deadBefore) {
     try {
       // In this order, so that the second wait is never taken for the first.
-      boolean waits = waitsForHolder(pid);
+      String blocks = "SELECT WHERE ?::integer = ANY (pg_blocking_pids(?::integer))";
+      boolean waits = session.database().exists(blocks, holders.get(0).pid(), pid);
       if (deadIndexes(table) > deadBefore) {
         dead = true;
         return Optional.of(RetryPolicy.notNow("the index is dead"));
@@ -92,26 +93,8 @@ final class Deactivation {
     }
   }
 
-  private boolean waitsForHolder(long pid) {
-    return session
-        .database()
-        .row(
-            "SELECT ?::integer = ANY (pg_blocking_pids(?::integer)) AS waits",
-            holders.get(0).pid(),
-            pid)
-        .isTrue("waits");
-  }
-
   private long deadIndexes(String table) {
-    return session
-        .database()
-        .row(
-            "SELECT count(*) AS dead FROM pg_index WHERE indrelid = to_regclass(?) AND NOT indislive",
-            table)
-        .integer("dead");
-  }
-
-  private static long pid(Session of) {
-    return of.database().row("SELECT pg_backend_pid() AS pid").integer("pid");
+    String sql = "SELECT FROM pg_index WHERE indrelid = to_regclass(?) AND NOT indislive";
+    return session.database().query(sql, table).size();
   }
 }

@@ -5,7 +5,6 @@ import amaze.index.Index;
 import amaze.index.hazard.Hazard;
 import amaze.index.hazard.IndexSafety;
 import amaze.spi.AmazeException;
-import amaze.sql.Quoting;
 import amaze.text.Json;
 import amaze.text.Resources;
 import amaze.workload.DatabaseContext;
@@ -35,20 +34,17 @@ public final class HazardReview {
       }
     }
     // Whoever drops an index for its hazard has nothing against a safe form of it.
-    IndexBlocklist.of(job.ledger()).builds().stream()
-        .filter(
-            build ->
-                build.hasUnapprovedHazard()
-                    && (build.has(DropReason.UNDONE) || build.has(DropReason.VANISHED)))
-        .forEach(job.ledger()::liftBar);
+    for (Build build : IndexBlocklist.of(job.ledger()).builds()) {
+      if (build.hasUnapprovedHazard() && build.has(DropReason.UNDONE, DropReason.VANISHED)) {
+        job.ledger().liftBar(build);
+      }
+    }
   }
 
   void examine(Build build, boolean droppable) {
+    String sql = Resources.sql(HazardReview.class, "hazard-state.sql");
     try {
-      for (Row state :
-          job.session()
-              .database()
-              .query(Resources.sql(HazardReview.class, "hazard-state.sql"), build.id())) {
+      for (Row state : job.database().query(sql, build.id())) {
         server
             .catalog()
             .table(state.text("schema"), state.text("table_name"))
@@ -56,13 +52,8 @@ public final class HazardReview {
             .ifPresent(index -> judge(build, index, state, droppable));
       }
     } catch (AmazeException failure) {
-      job.events()
-          .warning(
-              "could not check "
-                  + build.name()
-                  + " for hazards: "
-                  + failure.throwIfFatal().withoutValues(),
-              "The next night tries again.");
+      String why = " for hazards: " + failure.throwIfFatal().withoutValues();
+      job.events().warning("could not check " + build.name() + why, "The next night tries again.");
     }
   }
 
@@ -75,14 +66,10 @@ public final class HazardReview {
     IndexSafety safety = server.hazards().assess(index);
     boolean examined = state.optional("allowed").isPresent();
     List<String> allowed = Json.texts(state.json("allowed"));
+    Predicate<Hazard> accepted =
+        hazard -> examined ? allowed.contains(hazard.kind().toString()) : state.isTrue("by_hand");
     List<Hazard> open =
-        server.hazards().unapproved(index).stream()
-            .filter(
-                hazard ->
-                    examined
-                        ? !allowed.contains(hazard.kind().toString())
-                        : !state.isTrue("by_hand"))
-            .toList();
+        server.hazards().unapproved(index).stream().filter(accepted.negate()).toList();
     if (examined && open.stream().anyMatch(hazard -> hazard.kind() != Hazard.Kind.TYPE_CHANGE)) {
       remove(build, "its table has changed. " + Hazard.describe(open), droppable);
       return;
@@ -103,24 +90,13 @@ public final class HazardReview {
       changes.set("hazards", Json.array(Hazard.kinds(safety.hazards())));
     } else {
       // It may be in use, so the DBA decides.
-      job.journal()
-          .warn(
-              Journal.Subject.of(build),
-              Journal.HELD,
-              "it was built without approval, and stays for now. " + Hazard.describe(open),
-              "Approve it with "
-                  + call("amaze_apply", build.runId(), build.name())
-                  + " or drop it with "
-                  + call("amaze_revert", build.runId(), build.name())
-                  + ". A night then builds a safe form, if one serves.");
+      String why = "it was built without approval, and stays for now. " + Hazard.describe(open);
+      String hint =
+          "Approve it with %s or drop it with %s. A night then builds a safe form, if one serves."
+              .formatted(Journal.call("amaze_apply", build), Journal.call("amaze_revert", build));
+      job.journal().warn(build, Journal.HELD, why, hint);
     }
     job.ledger().update(build, changes);
-  }
-
-  /** The CALL that names one index of a run. */
-  static String call(String procedure, long runId, String index) {
-    ObjectNode options = Json.object().set("indexes", Json.array(List.of(index)));
-    return "CALL " + procedure + "(" + runId + ", " + Quoting.literal(options.toString()) + ")";
   }
 
   private void remove(Build build, String why, boolean droppable) {
@@ -128,12 +104,8 @@ public final class HazardReview {
       job.dropper().drop(build, DropReason.UNSAFE, why);
     } else {
       job.ledger().update(build, Json.object().put("unapproved_hazard", why));
-      job.journal()
-          .warn(
-              Journal.Subject.of(build),
-              Journal.HELD,
-              "a night may not drop it, but " + why,
-              "Drop it with " + call("amaze_revert", build.runId(), build.name()) + ".");
+      String detail = "a night may not drop it, but " + why;
+      job.journal().warn(build, Journal.HELD, detail, Journal.revertHint(build));
     }
   }
 }

@@ -60,19 +60,18 @@ public final class IndexBlocklist {
         proven.stream()
             .flatMap(build -> build.indexOn(index.table()).stream())
             .anyMatch(earlier -> IndexDefinitionComparator.areAlike(index, earlier));
-    return barred.stream()
-        .filter(
-            build ->
-                build
-                    .indexOn(index.table())
-                    .filter(
-                        earlier -> !helped || IndexDefinitionComparator.areAlike(index, earlier))
-                    .filter(
-                        earlier ->
-                            (build.has(DropReason.TOO_LARGE) || build.has(DropReason.FAILED))
-                                ? index.covers(earlier)
-                                : IndexDefinitionComparator.startAlike(index, earlier))
-                    .isPresent())
-        .findFirst();
+    for (Build build : barred) {
+      Optional<Index> blocked = build.indexOn(index.table());
+      if (blocked.isEmpty()
+          || (helped && !IndexDefinitionComparator.areAlike(index, blocked.get()))) {
+        continue;
+      }
+      if (build.has(DropReason.TOO_LARGE, DropReason.FAILED)
+          ? index.covers(blocked.get())
+          : IndexDefinitionComparator.startAlike(index, blocked.get())) {
+        return Optional.of(build);
+      }
+    }
+    return Optional.empty();
   }
 }

@@ -1,7 +1,5 @@
 package amaze.apply;
 
-import static java.util.Objects.requireNonNull;
-
 import amaze.catalog.Bytes;
 import amaze.db.Row;
 import amaze.spi.AmazeException;
@@ -9,15 +7,13 @@ import amaze.spi.SqlState;
 import amaze.sql.Quoting;
 import amaze.text.Json;
 import amaze.text.Phrases;
-import amaze.text.Resources;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 
 /**
@@ -36,26 +32,23 @@ public final class IndexBuilder {
   private final RetryPolicy retry;
   private final BuildPreconditions readiness;
 
-  IndexBuilder(DdlJob job, DdlSession ddl, RetryPolicy retry) {
+  IndexBuilder(DdlJob job, DdlSession ddl) {
     this.job = job;
     this.buildStore = job.ledger();
     this.journal = job.journal();
     this.dropper = job.dropper();
     this.ddl = ddl;
-    this.retry = retry;
-    this.readiness = new BuildPreconditions(job.session().database(), job.care());
+    this.retry = job.patience();
+    this.readiness = new BuildPreconditions(job.database(), job.care());
   }
 
   /** Says whether the index is there. One that turns out larger than the room is dropped again. */
   boolean build(BuildRequest request, String name, Bytes room, String phase) {
-    if (job.care().dryRun()) {
+    if (job.isDryRun()) {
       Build build = buildStore.begin(request, name);
-      buildStore.update(
-          build, BuildStore.in(Build.State.LIVE).put("size_bytes", request.expected().value()));
-      journal.tell(
-          Journal.Subject.of(build),
-          Journal.BUILT,
-          "about " + request.expected() + ", as " + request.ddl());
+      Bytes size = request.row().size();
+      buildStore.update(build, BuildStore.in(Build.State.LIVE).put("size_bytes", size.value()));
+      journal.tell(build, Journal.BUILT, "about " + size + ", as " + build.ddl());
       return true;
     }
     return job.events()
@@ -67,49 +60,37 @@ public final class IndexBuilder {
   public void rebuild(ManagedIndex index) {
     Build build = index.build();
     Bytes before = build.size();
-    if (job.care().dryRun()) {
+    if (job.isDryRun()) {
       buildStore.update(
           build, Json.object().put("size_bytes", build.builtSize().times(index.growth()).value()));
-      journal.tell(
-          Journal.Subject.of(build), "rebuilt", "from " + before + " to about " + build.size());
+      journal.tell(build, "rebuilt", "from " + before + " to about " + build.size());
       return;
     }
     Optional<AmazeException> failure = job.events().stop().shielding(() -> reindex(index));
     if (failure.isPresent()) {
-      journal.warn(
-          Journal.Subject.of(build),
-          DropReason.PUT_OFF.toString(),
-          "it is to be rebuilt, but " + failure.get().throwIfFatal().withoutServerText(),
-          null);
+      String why = failure.get().throwIfFatal().withoutServerText();
+      journal.warn(build, DropReason.PUT_OFF, "it is to be rebuilt, but " + why, null);
     } else {
       // So that growth that a rebuild cannot undo is not taken for slack again.
       buildStore.update(
           build, Json.object().put("built_bytes", build.size().times(1 / index.growth()).value()));
-      journal.tell(Journal.Subject.of(build), "rebuilt", "from " + before + " to " + build.size());
+      journal.tell(build, "rebuilt", "from " + before + " to " + build.size());
     }
   }
 
   void endRebuild(Build build) {
     Optional<ManagedIndex> index = buildStore.find(build);
     index.ifPresent(dropper::dropCopies);
-    buildStore.update(
-        build,
-        index
-            .map(ManagedIndex::columns)
-            .orElseGet(Json::object)
-            .put("state", Build.State.LIVE.toString()));
+    ObjectNode columns = index.map(ManagedIndex::columns).orElseGet(Json::object);
+    buildStore.update(build, columns.setAll(BuildStore.in(Build.State.LIVE)));
   }
 
   /** The steps after an index has its name. */
   void complete(ManagedIndex index) {
     Build build = index.build();
     dropper.dropParts(build);
-    String expressions =
-        "SELECT indexprs IS NOT NULL AS has FROM pg_index WHERE indexrelid = ?::oid";
-    if (job.session()
-        .database()
-        .row(expressions, index.columns().path("index_oid"))
-        .isTrue("has")) {
+    String expressions = "SELECT FROM pg_index WHERE indexrelid = ?::oid AND indexprs IS NOT NULL";
+    if (job.database().exists(expressions, index.oid())) {
       analyze(build);
     }
     Instant now = buildStore.now();
@@ -123,14 +104,11 @@ public final class IndexBuilder {
             .put("built_bytes", index.columns().path("size_bytes").asLong())
             .put("built_at", now.toString())
             .put("used_at", now.toString()));
-    journal.tell(
-        Journal.Subject.of(build),
-        Journal.BUILT,
-        build.size() + " in " + Phrases.duration(Duration.between(build.started(), now)));
+    Duration took = Duration.between(build.started(), now);
+    journal.tell(build, Journal.BUILT, build.size() + " in " + Phrases.duration(took));
   }
 
   private boolean attempt(BuildRequest request, Build build, Bytes room, String phase) {
-
     try {
       retry.with(
           build.name(),
@@ -140,29 +118,22 @@ public final class IndexBuilder {
       if (failure.endsRun() && !failure.is(SqlState.CANCELED)) {
         throw failure;
       }
+      boolean plain = request.statement().index().isPlain();
+      String why = plain ? failure.withoutValues() : failure.withoutServerText();
       dropper.drop(
-          build,
-          fateAfter(failure),
-          failure.is(SqlState.CANCELED)
-              ? "the call was canceled"
-              : request.statement().index().isPlain()
-                  ? failure.withoutValues()
-                  : failure.withoutServerText());
+          build, fateAfter(failure), failure.is(SqlState.CANCELED) ? "the call was canceled" : why);
       // A GRANT mends that, and the next night should then build it.
       if (failure.throwIfFatal().is(SqlState.NO_PRIVILEGE)) {
         buildStore.liftBar(build);
       }
       return false;
     }
-    complete(
-        buildStore
-            .find(build)
-            .orElseThrow(
-                () ->
-                    new AmazeException(
-                        SqlState.UNDEFINED_OBJECT,
-                        build.name() + " was dropped as soon as it was built",
-                        null)));
+    Optional<ManagedIndex> index = buildStore.find(build);
+    if (index.isEmpty()) {
+      throw new AmazeException(
+          SqlState.UNDEFINED_OBJECT, build.name() + " was dropped as soon as it was built", null);
+    }
+    complete(index.get());
     return true;
   }
 
@@ -178,11 +149,8 @@ public final class IndexBuilder {
 
   /** Gives the table and its partitions. Parts that an earlier attempt has built are kept. */
   private List<Row> buildParts(BuildRequest request, Build build, Bytes room, String phase) {
-    List<Row> members =
-        job.session()
-            .database()
-            .query(Resources.sql(IndexBuilder.class, "members.sql"), build.tableOid());
-    if (members.isEmpty() || members.stream().anyMatch(member -> member.text("kind").equals("f"))) {
+    List<Row> members = BuildScript.members(job.database(), build.tableOid());
+    if (members.isEmpty() || BuildScript.hasForeignTable(members)) {
       throw new AmazeException(
           SqlState.NOT_SUPPORTED,
           members.isEmpty()
@@ -190,7 +158,7 @@ public final class IndexBuilder {
               : "one of its partitions is a foreign table, which only a blocking build can pass over",
           null);
     }
-    List<Row> leaves = members.stream().filter(member -> !member.text("kind").equals("p")).toList();
+    List<Row> leaves = members.stream().filter(BuildScript::isLeaf).toList();
     double pages = leaves.stream().mapToDouble(leaf -> leaf.number("pages") + 1).sum();
     Set<String> done =
         dropper.parts(build).stream()
@@ -199,22 +167,16 @@ public final class IndexBuilder {
             .collect(Collectors.toSet());
     for (Row leaf : leaves) {
       if (!done.contains(leaf.text("oid"))) {
-        String place =
-            members.size() == 1
-                ? ""
-                : ", partition " + (leaves.indexOf(leaf) + 1) + " of " + leaves.size();
-        Bytes share = request.expected().times((leaf.number("pages") + 1) / pages);
+        String number = ", partition " + (leaves.indexOf(leaf) + 1) + " of " + leaves.size();
+        String step = members.size() == 1 ? phase : phase + number;
+        Bytes share = request.row().size().times((leaf.number("pages") + 1) / pages);
         retry.with(
-            build.name(),
-            job::objection,
-            () -> buildPart(request, build, leaf, share, phase + place));
+            build.name(), job::objection, () -> buildPart(request, build, leaf, share, step));
         Bytes size =
             new Bytes(dropper.parts(build).stream().mapToLong(part -> part.integer("size")).sum());
         if (size.exceeds(room)) {
-          throw new AmazeException(
-              SqlState.NO_ROOM,
-              "it came to " + size + ", and the budget has " + room + " left",
-              null);
+          String why = "it came to " + size + ", and the budget has " + room + " left";
+          throw new AmazeException(SqlState.NO_ROOM, why, null);
         }
       }
     }
@@ -228,39 +190,28 @@ public final class IndexBuilder {
     readiness.require(leaf.integer("oid"), size);
     String sql = request.statement().ddlOn(leaf.text("quoted"), partName(build, leaf), true);
     journal.step(build, "build", sql);
-    ddl.asCaller(job.searchPath(), () -> ddl.concurrently(sql, phase, job::objection));
+    ddl.asCaller(() -> ddl.concurrently(sql, phase, job::objection));
   }
 
   private void publish(BuildRequest request, Build build, List<Row> members) {
-    List<String> statements = new ArrayList<>();
-    Map<String, String> indexes = new HashMap<>();
-    for (Row member : members) {
-      Optional<String> parent = member.optional("parent");
-      String name = Quoting.name(BuildScript.name(build.name(), member));
-      String index = member.text("schema") + "." + name;
-      indexes.put(member.text("oid"), index);
-      statements.add(
-          member.text("kind").equals("p")
-              ? request.statement().ddlOn(member.text("quoted"), name, false)
-              : "ALTER INDEX "
-                  + member.text("schema")
-                  + "."
-                  + partName(build, member)
-                  + " RENAME TO "
-                  + name);
-      statements.add("COMMENT ON INDEX " + index + " IS " + Quoting.literal(build.comment()));
-      parent.ifPresent(
-          oid -> statements.add("ALTER INDEX " + indexes.get(oid) + " ATTACH PARTITION " + index));
-    }
-    // A partition that has come meanwhile leaves it invalid. The next attempt builds that one's
-    // part.
+    String comment = " IS " + Quoting.literal(build.comment());
+    BiFunction<Row, String, List<String>> create =
+        (member, name) -> {
+          String part = BuildScript.inSchemaOf(member, partName(build, member));
+          return List.of(
+              BuildScript.isLeaf(member)
+                  ? "ALTER INDEX " + part + " RENAME TO " + name
+                  : request.statement().ddlOn(member.text("quoted"), name, false),
+              "COMMENT ON INDEX " + BuildScript.inSchemaOf(member, name) + comment);
+        };
+    List<String> statements = BuildScript.attached(members, build.name(), create);
+    // A partition that has come meanwhile leaves it invalid. The next attempt builds its part.
     String check =
         "IF NOT (SELECT indisvalid FROM pg_catalog.pg_index WHERE indexrelid OPERATOR(pg_catalog.=) "
-            + Quoting.literal(requireNonNull(indexes.get(members.get(0).text("oid"))))
+            + Quoting.literal(members.get(0).text("schema") + "." + Quoting.name(build.name()))
             + "::pg_catalog.regclass::pg_catalog.oid) THEN RAISE lock_not_available; END IF;";
     journal.step(build, members.size() == 1 ? "name" : "attach", statements.get(0));
     ddl.asCaller(
-        job.searchPath(),
         () -> ddl.briefly(members.get(0).text("quoted"), statements, members.size(), check));
   }
 

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /**
  * Drops amaze's indexes, and the parts of unfinished ones. Nothing else in amaze drops anything.
@@ -24,44 +23,33 @@ public final class IndexDropper {
   private final DdlSession ddl;
   private final RetryPolicy retry;
   private final EventListener events;
-  private final Servers servers;
+
   private final StandbyQueries standbyQueries;
   private final Deactivation deactivation;
   private final Set<Build> warned = new HashSet<>();
   private final boolean dryRun;
 
   IndexDropper(DdlJob job, DdlSession ddl) {
-    this.database = job.session().database();
+    this.database = job.database();
     this.buildStore = job.ledger();
     this.journal = job.journal();
     this.ddl = ddl;
     this.retry = job.patience();
     this.events = job.events();
-    this.servers = job.servers();
-    this.standbyQueries = new StandbyQueries(database, servers, job.care(), events);
+
+    this.standbyQueries = new StandbyQueries(database, job.servers(), job.care(), events);
     this.deactivation = new Deactivation(job.session(), ddl);
-    this.dryRun = job.care().dryRun();
+    this.dryRun = job.isDryRun();
   }
 
-  /**
-   * A drop that must be put off stays decided, and the next call finishes it. An index that has
-   * harmed the primary is left to the DBA if a replica may gain from it.
-   */
+  /** A drop that must be put off stays decided, and the next call finishes it. */
   public void drop(Build build, DropReason dropReason, String why) {
-    if (dropReason == DropReason.REVERTED && build.has(Verdict.HARMED) && mayHelpReplica(build)) {
-      journal.warn(
-          Journal.Subject.of(build),
-          Verdict.HARMED.toString(),
-          why + ", but it stays, because amaze cannot measure what it saves on a replica",
-          "CALL amaze_revert(" + build.runId() + ") drops the indexes of its run. " + Servers.HINT);
-      return;
-    }
     buildStore.decide(build, Build.State.DROPPING, dropReason, why);
     finish(build);
   }
 
   void finish(Build build) {
-    Journal.Subject subject = Journal.Subject.of(build);
+
     try {
       if (!dryRun) {
         dropParts(build);
@@ -69,14 +57,9 @@ public final class IndexDropper {
             build.name(), Optional::empty, () -> buildStore.find(build).ifPresent(this::dropWhole));
       }
     } catch (AmazeException failure) {
-      journal.warn(
-          subject,
-          DropReason.PUT_OFF.toString(),
-          "it is to be dropped ("
-              + build.detail()
-              + "), but "
-              + failure.throwIfFatal().withoutValues(),
-          "The next apply, revert or night drops it.");
+      String why = "), but " + failure.throwIfFatal().withoutValues();
+      String hint = "The next apply, revert or night drops it.";
+      journal.warn(build, DropReason.PUT_OFF, "it is to be dropped (" + build.detail() + why, hint);
       return;
     }
     if (build.has(DropReason.HANDED_OVER)) {
@@ -84,21 +67,18 @@ public final class IndexDropper {
     }
     buildStore.update(
         build, BuildStore.in(Build.State.GONE).put("ended_at", buildStore.now().toString()));
-    if (Stream.of(DropReason.REVERTED, DropReason.TOO_LARGE, DropReason.FAILED, DropReason.PUT_OFF)
-        .anyMatch(build::has)) {
-      journal.warn(subject, build.fate(), build.detail(), null);
+    if (build.has(
+        DropReason.REVERTED, DropReason.TOO_LARGE, DropReason.FAILED, DropReason.PUT_OFF)) {
+      journal.warn(build, build.fate(), build.detail(), null);
     } else {
-      journal.tell(subject, build.fate(), build.detail());
+      journal.tell(build, build.fate(), build.detail());
     }
   }
 
   /** From now on it is the DBA's. */
   void handOver(Build build, String why) {
     buildStore.decide(build, Build.State.GONE, DropReason.HANDED_OVER, why);
-    journal.tell(
-        Journal.Subject.of(build),
-        DropReason.HANDED_OVER.toString(),
-        why + ", so amaze will never drop it");
+    journal.tell(build, DropReason.HANDED_OVER, why + ", so amaze will never drop it");
   }
 
   /** Each index that a build has made, and not yet given its name. */
@@ -107,18 +87,17 @@ public final class IndexDropper {
   }
 
   void dropParts(Build build) {
-    parts(build)
-        .forEach(part -> retry.with(build.name(), Optional::empty, () -> dropPart(build, part)));
+    dropEach(build, parts(build));
   }
 
   /** What a REINDEX CONCURRENTLY has left behind. */
   void dropCopies(ManagedIndex index) {
-    database
-        .query(Resources.sql(IndexDropper.class, "reindex-leftovers.sql"), index.oids())
-        .forEach(
-            copy ->
-                retry.with(
-                    index.build().name(), Optional::empty, () -> dropPart(index.build(), copy)));
+    String sql = Resources.sql(IndexDropper.class, "reindex-leftovers.sql");
+    dropEach(index.build(), database.query(sql, index.oids()));
+  }
+
+  private void dropEach(Build build, List<Row> parts) {
+    parts.forEach(part -> retry.with(build.name(), Optional::empty, () -> dropPart(build, part)));
   }
 
   void dropPart(Build build, Row part) {
@@ -141,17 +120,6 @@ public final class IndexDropper {
       standbyQueries.awaitIdle(build.name());
       ddl.concurrently(command + index.sql(), phase, objection);
     }
-  }
-
-  private boolean mayHelpReplica(Build build) {
-    return !servers.replicas().isEmpty()
-        && database
-            .query(
-                Resources.sql(IndexDropper.class, "gains-elsewhere.sql"),
-                BuildStore.gains(build.gains()),
-                build.id())
-            .stream()
-            .anyMatch(row -> row.isTrue("possible"));
   }
 
   private void dropWhole(ManagedIndex index) {
@@ -186,9 +154,7 @@ public final class IndexDropper {
         return;
       }
       // A drop that a long query puts off leaves the index as it was, unless it must not be used.
-      if (index.isTrue("valid")
-          && !build.has(DropReason.UNSAFE)
-          && !build.has(DropReason.TAKEN_BACK)) {
+      if (index.isTrue("valid") && !build.has(DropReason.UNSAFE, DropReason.TAKEN_BACK)) {
         standbyQueries.awaitLong(build.name());
       }
       journal.step(build, "deactivate", drop);

@@ -1,7 +1,6 @@
 package amaze.apply;
 
 import amaze.text.Json;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -10,6 +9,8 @@ import java.util.List;
  * slower wherever an apply stops. Until it is whole, its builds have the mark awaits_group.
  */
 final class IndexGroups {
+  static final String INCOMPLETE = "it helps only together with an index that was not built";
+
   private IndexGroups() {}
 
   /**
@@ -17,17 +18,17 @@ final class IndexGroups {
    *
    * @param advised whether the rows are advice, of which 0.3.0 stored only each one's saving
    */
-  static List<List<ObjectNode>> of(List<ObjectNode> rows, boolean advised) {
-    List<String> names = rows.stream().map(row -> row.path("index_name").asText()).toList();
-    List<List<ObjectNode>> groups = new ArrayList<>();
+  static List<List<RunRow>> of(List<RunRow> rows, boolean advised) {
+    List<String> names = rows.stream().map(RunRow::name).toList();
+    List<List<RunRow>> groups = new ArrayList<>();
     int start = 0;
     int end = 0;
     double saving = 0;
     for (int i = 0; i < rows.size(); i++) {
-      for (String name : Json.texts(rows.get(i).path("needs"))) {
+      for (String name : rows.get(i).needs()) {
         end = Math.max(end, names.indexOf(name));
       }
-      saving += advised ? rows.get(i).path("saving_pct").asDouble() : 0;
+      saving += advised ? rows.get(i).savingPercent().orElse(0.0) : 0;
       if ((i >= end && saving >= 0) || i == rows.size() - 1) {
         groups.add(rows.subList(start, i + 1));
         start = i + 1;
@@ -43,13 +44,7 @@ final class IndexGroups {
   }
 
   static void takeBack(DdlJob job) {
-    for (Build build : unfinished(job)) {
-      job.dropper()
-          .drop(
-              build,
-              DropReason.TAKEN_BACK,
-              "it helps only together with an index that was not built");
-    }
+    unfinished(job).forEach(build -> job.dropper().drop(build, DropReason.TAKEN_BACK, INCOMPLETE));
   }
 
   private static List<Build> unfinished(DdlJob job) {

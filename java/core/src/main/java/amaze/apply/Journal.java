@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import amaze.db.Session;
 import amaze.spi.EventListener;
+import amaze.sql.Quoting;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -20,6 +21,11 @@ public final class Journal {
   public static final String BUILT = "built";
   public static final String HELD = "held";
   public static final String SKIPPED = "skipped";
+  public static final String KEPT = "kept";
+
+  private static final String INSERT =
+      "INSERT INTO amaze.journal SELECT nextval('amaze.journal_entry_id_seq'), clock_timestamp(), role_name, run_id,"
+          + " table_name, index_name, is_step, action, detail FROM json_populate_record(NULL::amaze.journal, ?::json)";
 
   private final Session session;
   private final EventListener events;
@@ -28,10 +34,13 @@ public final class Journal {
   private boolean tookSteps;
 
   /** The index that an entry is about. */
-  public record Subject(long runId, String table, String index) {
-    public static Subject of(Build build) {
-      return new Subject(build.runId(), build.table(), build.name());
-    }
+  public interface Subject {
+    long runId();
+
+    /** With its schema, as SQL. */
+    String table();
+
+    String name();
   }
 
   Journal(Session session, EventListener events, boolean dryRun) {
@@ -42,19 +51,30 @@ public final class Journal {
 
   void step(Build build, String action, String sql) {
     tookSteps = true;
-    write(entry(Subject.of(build), action, sql).put("is_step", true));
+    write(entry(build, action, sql).put("is_step", true));
   }
 
-  public void tell(Subject subject, String action, String detail) {
+  public void tell(Subject subject, Object action, String detail) {
     tell(subject, action, detail, null);
   }
 
-  void tell(Subject subject, String action, String detail, @Nullable String hint) {
+  void tell(Subject subject, Object action, String detail, @Nullable String hint) {
     events.notice(outcome(subject, action, detail), hint);
   }
 
-  public void warn(Subject subject, String action, String detail, @Nullable String hint) {
+  public void warn(Subject subject, Object action, String detail, @Nullable String hint) {
     events.warning(outcome(subject, action, detail), hint);
+  }
+
+  /** The CALL that names this one index. */
+  static String call(String procedure, Subject index) {
+    ObjectNode options = Json.object().set("indexes", Json.array(List.of(index.name())));
+    return "CALL %s(%s, %s)"
+        .formatted(procedure, index.runId(), Quoting.literal(options.toString()));
+  }
+
+  public static String revertHint(Subject index) {
+    return "Drop it with " + call("amaze_revert", index) + ".";
   }
 
   /** Those of this call. */
@@ -63,9 +83,7 @@ public final class Journal {
   }
 
   public long count(Object action) {
-    return outcomes.stream()
-        .filter(entry -> entry.path("action").asText().equals(action.toString()))
-        .count();
+    return outcomes.stream().filter(entry -> is(entry, action)).count();
   }
 
   /** As in "2 built, 1 reverted". */
@@ -79,17 +97,10 @@ public final class Journal {
     return (dryRun ? "[dry run] " : "") + (counts.isEmpty() ? "nothing to do" : counts);
   }
 
-  /** Whether something that was meant to happen has not. */
-  public boolean hasSetbacks() {
-    return firstSetback().isPresent();
-  }
-
+  /** The first thing that was meant to happen and has not. */
   public Optional<String> firstSetback() {
     return outcomes.stream()
-        .filter(
-            entry ->
-                List.of(DropReason.PUT_OFF.toString(), DropReason.FAILED.toString())
-                    .contains(entry.path("action").asText()))
+        .filter(entry -> is(entry, DropReason.PUT_OFF) || is(entry, DropReason.FAILED))
         .map(
             entry ->
                 Phrases.line(entry.path("index_name").asText(), 100)
@@ -98,18 +109,22 @@ public final class Journal {
         .findFirst();
   }
 
+  private static boolean is(ObjectNode entry, Object action) {
+    return entry.path("action").asText().equals(action.toString());
+  }
+
   boolean tookSteps() {
     return tookSteps;
   }
 
-  private String outcome(Subject subject, String action, String detail) {
-    ObjectNode entry = entry(subject, action, detail).put("is_step", false);
+  private String outcome(Subject subject, Object action, String detail) {
+    ObjectNode entry = entry(subject, action.toString(), detail).put("is_step", false);
     outcomes.add(entry);
     write(entry);
     return (dryRun ? "[dry run] " : "")
         + action
         + " "
-        + Phrases.line(subject.index(), 100)
+        + Phrases.line(subject.name(), 100)
         + " on "
         + subject.table()
         + ": "
@@ -121,19 +136,14 @@ public final class Journal {
         .put("role_name", session.caller().role())
         .put("run_id", subject.runId())
         .put("table_name", subject.table())
-        .put("index_name", subject.index())
+        .put("index_name", subject.name())
         .put("action", action)
         .put("detail", detail);
   }
 
   private void write(ObjectNode entry) {
     if (!dryRun) {
-      session
-          .database()
-          .change(
-              "INSERT INTO amaze.journal SELECT nextval('amaze.journal_entry_id_seq'), clock_timestamp(), role_name, run_id,"
-                  + " table_name, index_name, is_step, action, detail FROM json_populate_record(NULL::amaze.journal, ?::json)",
-              entry);
+      session.database().change(INSERT, entry);
     }
   }
 }

@@ -18,25 +18,13 @@ import java.util.regex.Pattern;
  * The hours in which a night may work: '01:00-05:00', with or without a zone, or a length such as
  * '2h'.
  */
-public final class MaintenanceWindow {
+public record MaintenanceWindow(
+    String text, Optional<LocalTime> opens, Duration length, Optional<String> zone) {
   private static final Pattern HOURS =
       Pattern.compile(
           "([01]?\\d|2[0-3]):([0-5]\\d)\\s*[-\\u2013]\\s*([01]?\\d|2[0-3]|24(?=:00)):([0-5]\\d)(?:\\s+(\\S{1,60}))?");
   private static final String HINT =
       "Use hours such as '01:00-05:00' or '23:00-04:00 Europe/Berlin', or a length such as '2h'.";
-
-  private final String text;
-  private final Optional<LocalTime> opens;
-  private final Duration length;
-  private final Optional<String> zone;
-
-  private MaintenanceWindow(
-      String text, Optional<LocalTime> opens, Duration length, Optional<String> zone) {
-    this.text = text;
-    this.opens = opens;
-    this.length = length;
-    this.zone = zone;
-  }
 
   public static MaintenanceWindow parse(String given) {
     String text = given.strip();
@@ -57,7 +45,7 @@ public final class MaintenanceWindow {
       return new MaintenanceWindow(
           text, Optional.empty(), Durations.parse("window", text), Optional.empty());
     } catch (AmazeException invalid) {
-      throw AmazeException.invalid(invalid.message(), HINT);
+      throw invalid.withHint(HINT);
     }
   }
 
@@ -71,30 +59,18 @@ public final class MaintenanceWindow {
     }
     String inZone = " AT TIME ZONE coalesce(?::text, current_setting('TimeZone'))";
     try {
-      LocalDateTime now =
-          LocalDateTime.parse(
-              database
-                  .row("SELECT to_json(now()" + inZone + ") AS local", zone.orElse(null))
-                  .json("local")
-                  .asText());
+      Row clock = database.row("SELECT to_json(now()" + inZone + ") AS local", zone.orElse(null));
+      LocalDateTime now = LocalDateTime.parse(clock.json("local").asText());
       // The server turns it back, in case the clocks change tonight.
-      Row left =
-          database.row(
-              "SELECT (1000 * extract(epoch FROM (?::timestamp"
-                  + inZone
-                  + ") - now()))::bigint AS ms",
-              lastOpening(now).plus(length),
-              zone.orElse(null));
+      String until =
+          "SELECT (1000 * extract(epoch FROM (?::timestamp" + inZone + ") - now()))::bigint AS ms";
+      Row left = database.row(until, lastOpening(now).plus(length), zone.orElse(null));
       return Deadline.after(Duration.ofMillis(left.integer("ms")));
     } catch (AmazeException failure) {
       throw failure.is(SqlState.INVALID_PARAMETER)
-          ? AmazeException.invalid("invalid window: " + failure.message(), HINT)
+          ? failure.reworded(why -> "invalid window: " + why).withHint(HINT)
           : failure;
     }
-  }
-
-  public Optional<String> zone() {
-    return zone;
   }
 
   /** By the clocks of its own zone. A window that is only a length opens with each night. */
@@ -106,10 +82,6 @@ public final class MaintenanceWindow {
   LocalDateTime lastOpening(LocalDateTime now) {
     LocalDateTime today = now.toLocalDate().atTime(opens.orElseThrow());
     return today.isAfter(now) ? today.minusDays(1) : today;
-  }
-
-  Duration length() {
-    return length;
   }
 
   @Override

@@ -40,13 +40,11 @@ final class PredictedGains {
           Json.texts(row.path("indexes_used")).stream().filter(indexes::contains).toList();
       if (used.contains(index) && row.hasNonNull("predicted_ms")) {
         double saved = row.path("total_ms").asDouble() - row.path("predicted_ms").asDouble();
-        gains.merge(
-            historyStore.key(
-                row.path("queryid").asLong(),
-                row.path("role_name").asText(),
-                row.path("query").asText()),
-            Math.max(0, saved) / callsOfEntry.getOrDefault(entry(row), 1.0) / used.size(),
-            Double::sum);
+        String role = row.path("role_name").asText();
+        String key =
+            historyStore.key(row.path("queryid").asLong(), role, row.path("query").asText());
+        double perCall = Math.max(0, saved) / callsOfEntry.getOrDefault(entry(row), 1.0);
+        gains.merge(key, perCall / used.size(), Double::sum);
       }
     }
     return gains;

@@ -10,6 +10,9 @@ import java.util.Optional;
 
 /** Brings the ledger and the catalog to agree, after a call that died or a DBA's own changes. */
 final class Recovery {
+  private static final String CLOSE_DEAD_RUNS =
+      "UPDATE amaze.nights SET outcome = 'interrupted', finished_at = started_at WHERE finished_at IS NULL";
+
   private final DdlJob job;
   private final BuildStore buildStore;
   private final IndexDropper dropper;
@@ -21,15 +24,12 @@ final class Recovery {
   }
 
   void run() {
-    if (!job.care().dryRun()) {
+    if (!job.isDryRun()) {
       buildStore.present().stream().filter(build -> !build.isLive()).forEach(this::finish);
       IndexGroups.takeBack(job);
-      job.session().database().change(Resources.sql(Recovery.class, "remove-values.sql"));
+      job.database().change(Resources.sql(Recovery.class, "remove-values.sql"));
       // No other call is running, so a night that says so has died.
-      job.session()
-          .database()
-          .change(
-              "UPDATE amaze.nights SET outcome = 'interrupted', finished_at = started_at WHERE finished_at IS NULL");
+      job.database().change(CLOSE_DEAD_RUNS);
     }
     Map<Build, ManagedIndex> found = new HashMap<>();
     buildStore.owned().forEach(index -> found.put(index.build(), index));
@@ -41,29 +41,18 @@ final class Recovery {
   }
 
   private void finish(Build build) {
+    String why = "an earlier call ended while building it, and what that left is dropped";
+    Runnable drop = () -> dropper.drop(build, DropReason.INTERRUPTED, why);
     try {
       switch (build.state()) {
-        case BUILDING ->
-            buildStore
-                .find(build)
-                .ifPresentOrElse(
-                    job.builder()::complete,
-                    () ->
-                        dropper.drop(
-                            build,
-                            DropReason.INTERRUPTED,
-                            "an earlier call ended while building it, and what that left is dropped"));
+        case BUILDING -> buildStore.find(build).ifPresentOrElse(job.builder()::complete, drop);
         case REBUILDING -> job.builder().endRebuild(build);
         default -> dropper.finish(build);
       }
     } catch (AmazeException failure) {
-      job.journal()
-          .warn(
-              Journal.Subject.of(build),
-              DropReason.PUT_OFF.toString(),
-              "an earlier call has left it unfinished, and "
-                  + failure.throwIfFatal().withoutValues(),
-              null);
+      String detail =
+          "an earlier call has left it unfinished, and " + failure.throwIfFatal().withoutValues();
+      job.journal().warn(build, DropReason.PUT_OFF, detail, null);
     }
   }
 
@@ -77,16 +66,8 @@ final class Recovery {
   }
 
   private void forget(Build build) {
-    Row left =
-        job.session()
-            .database()
-            .row(
-                "SELECT EXISTS (SELECT FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid"
-                    + " WHERE (x.oid = b.index_oid OR x.relname = b.index_name) AND i.indrelid IN (b.table_oid, to_regclass(?)::oid)) AS index,"
-                    + " EXISTS (SELECT FROM pg_class WHERE oid = b.table_oid) AS its_table"
-                    + " FROM amaze.builds b WHERE build_id = ?::bigint",
-                Quoting.forRegclass(build.table()),
-                build.id());
+    String sql = Resources.sql(Recovery.class, "remains.sql");
+    Row left = job.database().row(sql, Quoting.forRegclass(build.table()), build.id());
     if (left.isTrue("index")) {
       dropper.handOver(build, "its comment has been changed");
       return;
@@ -96,6 +77,6 @@ final class Recovery {
     if (!left.isTrue("its_table")) {
       buildStore.liftBar(build);
     }
-    job.journal().tell(Journal.Subject.of(build), DropReason.VANISHED.toString(), why);
+    job.journal().tell(build, DropReason.VANISHED, why);
   }
 }

@@ -48,24 +48,22 @@ final class RollbackTransaction implements AutoCloseable {
 
   /** Builds an index, and keeps it on the stage if a check passes. */
   void build(Index index, String name, BooleanSupplier check) {
-    String path = DdlJob.searchPath(server.session());
-    if (UnsafeConstantCheck.unsafeType(server, index, path).isPresent()) {
+
+    if (UnsafeConstantCheck.unsafeType(server, index).isPresent()) {
       throw new AmazeException(
           SqlState.NOT_SUPPORTED, "its constants could run a user's code", null);
     }
     database.command("SAVEPOINT built");
-    ddl.asCaller(path, () -> create(index, name));
+    ddl.asCaller(() -> create(index, name));
     database.command(check.getAsBoolean() ? "RELEASE built" : "ROLLBACK TO built; RELEASE built");
   }
 
   /** After updates in place, an index serves only later transactions than its own. */
   boolean isUsable(String name) {
-    return database
-        .query(
-            "SELECT FROM pg_index, pg_class c WHERE relname = ?::name AND indcheckxmin"
-                + " AND (indexrelid = c.oid OR indexrelid IN (SELECT relid FROM pg_partition_tree(c.oid)))",
-            name)
-        .isEmpty();
+    return !database.exists(
+        "SELECT FROM pg_index, pg_class c WHERE relname = ?::name AND indcheckxmin"
+            + " AND (indexrelid = c.oid OR indexrelid IN (SELECT relid FROM pg_partition_tree(c.oid)))",
+        name);
   }
 
   /** A plan that reads the same indexes as before is not run again, which would only add noise. */

@@ -15,7 +15,6 @@ import amaze.sql.Quoting;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import amaze.workload.DatabaseContext;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Collections;
 import java.util.HashSet;
@@ -37,7 +36,7 @@ public final class RunApplier {
   private final Approvals approvals;
   private final long runId;
   private final String command;
-  private final List<ObjectNode> rows;
+  private final List<RunRow> rows;
   private final PredictedGains gains;
 
   public RunApplier(
@@ -50,12 +49,13 @@ public final class RunApplier {
     this.rows =
         Stream.of(History.Part.INDEXES, History.Part.HELD)
             .flatMap(part -> history.read(part, Optional.of(runId)).stream())
+            .map(RunRow::of)
             .toList();
     this.gains =
         new PredictedGains(
             job.trafficLog(),
             history.read(History.Part.STATEMENTS, Optional.of(runId)),
-            rows.stream().map(RunApplier::name).collect(Collectors.toSet()));
+            rows.stream().map(RunRow::name).collect(Collectors.toSet()));
   }
 
   /**
@@ -64,18 +64,16 @@ public final class RunApplier {
    * @param room what the budget has left, asked before each build
    */
   public void run(Optional<List<String>> chosen, Supplier<Bytes> room) {
-    List<ObjectNode> wanted = pick(chosen);
+    List<RunRow> wanted = pick(chosen);
     wanted.forEach(this::requireOwner);
     warnOfUnnamedNeeds(wanted);
     Set<String> missing = new HashSet<>();
-    for (List<ObjectNode> group : IndexGroups.of(wanted, !command.equals("evaluate"))) {
+    for (List<RunRow> group : IndexGroups.of(wanted, !command.equals("evaluate"))) {
       boolean several = group.size() > 1;
-      Predicate<ObjectNode> build =
+      Predicate<RunRow> build =
           row -> {
-            String place =
-                wanted.size() == 1
-                    ? ""
-                    : ", index " + (wanted.indexOf(row) + 1) + " of " + wanted.size();
+            String number = ", index " + (wanted.indexOf(row) + 1) + " of " + wanted.size();
+            String place = wanted.size() == 1 ? "" : number;
             return persist(row, () -> apply(row, chosen.isPresent(), several, room.get(), place));
           };
       boolean whole =
@@ -83,14 +81,13 @@ public final class RunApplier {
               ? job.events().stop().shielding(() -> buildTogether(group, missing, build))
               : buildInTurn(group, missing, build);
       if (!whole) {
-        group.forEach(row -> missing.add(name(row)));
+        group.forEach(row -> missing.add(row.name()));
       }
     }
   }
 
   /** After a failure that ends the call, the next call takes the group back. */
-  private boolean buildTogether(
-      List<ObjectNode> group, Set<String> missing, Predicate<ObjectNode> build) {
+  private boolean buildTogether(List<RunRow> group, Set<String> missing, Predicate<RunRow> build) {
     try {
       if (buildInTurn(group, missing, build)) {
         IndexGroups.markWhole(job);
@@ -106,40 +103,31 @@ public final class RunApplier {
     return false;
   }
 
-  private boolean buildInTurn(
-      List<ObjectNode> group, Set<String> missing, Predicate<ObjectNode> build) {
-    boolean whole =
-        group.stream()
-            .allMatch(row -> Collections.disjoint(missing, Json.texts(row.path("needs"))));
-    for (ObjectNode row : group) {
-      whole =
-          whole
-              ? build.test(row)
-              : skip(row, "it helps only together with an index that was not built");
+  private boolean buildInTurn(List<RunRow> group, Set<String> missing, Predicate<RunRow> build) {
+    boolean whole = group.stream().allMatch(row -> Collections.disjoint(missing, row.needs()));
+    for (RunRow row : group) {
+      whole = whole ? build.test(row) : skip(row, IndexGroups.INCOMPLETE);
     }
     return whole;
   }
 
-  private void warnOfUnnamedNeeds(List<ObjectNode> wanted) {
-    Set<String> there =
-        Stream.concat(
-                wanted.stream().map(RunApplier::name),
-                job.ledger().present().stream().map(Build::name))
-            .collect(Collectors.toSet());
-    for (ObjectNode row : wanted) {
-      List<String> lacking =
-          Json.texts(row.path("needs")).stream().filter(name -> !there.contains(name)).toList();
+  private void warnOfUnnamedNeeds(List<RunRow> wanted) {
+    Set<String> there = new HashSet<>();
+    wanted.forEach(row -> there.add(row.name()));
+    job.ledger().present().forEach(build -> there.add(build.name()));
+    for (RunRow row : wanted) {
+      List<String> lacking = row.needs().stream().filter(name -> !there.contains(name)).toList();
       if (!lacking.isEmpty()) {
         job.events()
             .warning(
-                name(row) + " can make the workload slower without " + Phrases.some(lacking, 5),
+                row.name() + " can make the workload slower without " + Phrases.some(lacking, 5),
                 "Name those in the option \"indexes\" too.");
       }
     }
   }
 
-  private List<ObjectNode> pick(Optional<List<String>> chosen) {
-    List<String> names = rows.stream().map(RunApplier::name).toList();
+  private List<RunRow> pick(Optional<List<String>> chosen) {
+    List<String> names = rows.stream().map(RunRow::name).toList();
     for (String name : chosen.orElse(List.of())) {
       if (!names.contains(name)) {
         throw AmazeException.invalid(
@@ -147,24 +135,20 @@ public final class RunApplier {
             names.isEmpty() ? "It advised none." : "It has " + Phrases.some(names, 10) + ".");
       }
     }
-    return rows.stream().filter(row -> chosen.orElse(names).contains(name(row))).toList();
+    return rows.stream().filter(row -> chosen.orElse(names).contains(row.name())).toList();
   }
 
-  private void requireOwner(ObjectNode row) {
+  private void requireOwner(RunRow row) {
+    String sql =
+        "SELECT pg_get_userbyid(relowner) AS owner FROM pg_class WHERE oid = to_regclass(?)";
     Optional<String> owner =
-        job
-            .session()
-            .database()
-            .query(
-                "SELECT pg_get_userbyid(relowner) AS owner FROM pg_class WHERE oid = to_regclass(?)",
-                Quoting.forRegclass(row.path("table_name").asText()))
-            .stream()
-            .findFirst()
+        job.database()
+            .first(sql, Quoting.forRegclass(row.table()))
             .map(found -> found.text("owner"));
     if (owner.isPresent() && !job.actsFor(owner.get())) {
       throw new AmazeException(
           SqlState.NO_PRIVILEGE,
-          "must be owner of table " + row.path("table_name").asText(),
+          "must be owner of table " + row.table(),
           "Recommend and apply as "
               + Quoting.name(owner.get())
               + ", or name the indexes of your own tables in the option \"indexes\".");
@@ -172,35 +156,34 @@ public final class RunApplier {
   }
 
   /** Even reading a table's definition waits for a session that has locked it. */
-  private boolean persist(ObjectNode row, BooleanSupplier attempt) {
+  private boolean persist(RunRow row, BooleanSupplier attempt) {
     AtomicBoolean there = new AtomicBoolean();
     try {
-      job.patience().with(name(row), job::objection, () -> there.set(attempt.getAsBoolean()));
+      job.patience().with(row.name(), job::objection, () -> there.set(attempt.getAsBoolean()));
     } catch (AmazeException failure) {
       if (!failure.is(SqlState.PUT_OFF)) {
         throw failure;
       }
-      job.journal().warn(subject(row), DropReason.PUT_OFF.toString(), failure.message(), null);
+      job.journal().warn(row, DropReason.PUT_OFF, failure.message(), null);
     }
     return there.get();
   }
 
   /** Says whether the index, or one that does its job, is there afterwards. */
-  private boolean apply(ObjectNode row, boolean byName, boolean inGroup, Bytes room, String place) {
-    String ddl = row.path("ddl").asText();
+  private boolean apply(RunRow row, boolean byName, boolean inGroup, Bytes room, String place) {
     BuildRequest request;
     try {
       // With nothing remembered, since the last build may have taken hours.
       DatabaseContext now = approvals.equip(server);
-      CreateIndex statement = CreateIndex.parse(ddl, now.catalog()::named);
+      CreateIndex statement = CreateIndex.parse(row.ddl(), now.catalog()::named);
       List<Hazard> hazards = now.hazards().unapproved(statement.index());
       if (byName) {
         String role = job.session().caller().role();
         hazards.forEach(
             hazard -> approvals.add(Approval.of(role, statement.index().table(), hazard)));
       }
-      if (builds(ddl).anyMatch(Build::isLive)) {
-        examine(ddl);
+      if (builds(row).anyMatch(Build::isLive)) {
+        examine(row, now);
         return skipAsPresent(row, "it is built already");
       }
       Optional<String> twin = twin(statement);
@@ -215,28 +198,17 @@ public final class RunApplier {
         return skip(row, objection.get());
       }
       if (!hazards.isEmpty()) {
-        job.events()
-            .warning(
-                name(row) + " can change more than speed. " + Hazard.describe(hazards),
-                "CALL amaze_revert(" + runId + ") drops the indexes of its run.");
+        String warning = row.name() + " can change more than speed. " + Hazard.describe(hazards);
+        job.events().warning(warning, Journal.revertHint(row));
       }
-      Optional<Double> saving =
-          Optional.of(row.path("saving_pct")).filter(JsonNode::isNumber).map(JsonNode::asDouble);
+
       ObjectNode columns = Json.object().put("awaits_group", inGroup);
       // Then a hazard that a migration adds during the build counts as new, and the index is
       // dropped.
       if (command.equals("tune")) {
         columns.set("hazards", Json.array(Hazard.kinds(now.hazards().of(statement.index()))));
       }
-      request =
-          new BuildRequest(
-              runId,
-              ddl,
-              statement,
-              new Bytes(row.path("size_bytes").asLong()),
-              saving,
-              gains.of(name(row)),
-              columns);
+      request = new BuildRequest(row, statement, gains.of(row.name()), columns);
     } catch (AmazeException failure) {
       if (failure.throwIfFatal().is(SqlState.LOCK_NOT_AVAILABLE)) {
         throw RetryPolicy.notNow("another session holds a lock on its table");
@@ -245,77 +217,60 @@ public final class RunApplier {
     }
     Index index = request.statement().index();
     String name =
-        server.catalog().isTaken(index.table(), name(row))
+        server.catalog().isTaken(index.table(), row.name())
             ? new IndexNames(server.catalog()::isTaken).next(index)
-            : name(row);
+            : row.name();
     boolean built = job.builder().build(request, name, room, "building " + name + place);
-    examine(ddl);
+    examine(row, approvals.equip(server));
     return built;
   }
 
-  private Stream<Build> builds(String ddl) {
+  private Stream<Build> builds(RunRow row) {
     return job.ledger().all().stream()
-        .filter(build -> build.runId() == runId && build.ddl().equals(ddl));
+        .filter(build -> build.runId() == runId && build.ddl().equals(row.ddl()));
   }
 
-  private void examine(String ddl) {
-    builds(ddl)
+  private void examine(RunRow row, DatabaseContext now) {
+    boolean droppable = !row.ddl().startsWith("CREATE UNIQUE");
+    builds(row)
         .filter(Build::isLive)
-        .forEach(
-            build ->
-                new HazardReview(job, approvals.equip(server))
-                    .examine(build, !ddl.startsWith("CREATE UNIQUE")));
+        .forEach(build -> new HazardReview(job, now).examine(build, droppable));
   }
 
-  private boolean hold(ObjectNode row, List<Hazard> hazards) {
+  private boolean hold(RunRow row, List<Hazard> hazards) {
+    String saving = Phrases.percent(row.savingPercent().orElse(0.0) / 100);
+    String why = "it would save " + saving + " of workload time, and needs approval. ";
+    String hint = "Approve it with %s. The option \"approve\" takes a column or a kind of hazard.";
     job.journal()
         .tell(
-            subject(row),
+            row,
             Journal.HELD,
-            "it would save "
-                + Phrases.percent(row.path("saving_pct").asDouble() / 100)
-                + " of workload time, and needs approval. "
-                + Hazard.describe(hazards),
-            "Approve it with "
-                + HazardReview.call("amaze_apply", runId, name(row))
-                + ". The option \"approve\" takes a column or a kind of hazard.");
+            why + Hazard.describe(hazards),
+            hint.formatted(Journal.call("amaze_apply", row)));
     return false;
   }
 
-  private Optional<String> objection(ObjectNode row, Index index, boolean byName, Bytes room) {
-    Bytes expected = new Bytes(row.path("size_bytes").asLong());
-    return TableFingerprint.change(row.path("table_state"), index.table())
-        .map(change -> "the table has changed since the run: " + change)
-        .or(
-            () ->
-                Optional.of("it was too large for the budget")
-                    .filter(
-                        any ->
-                            !byName
-                                && builds(row.path("ddl").asText())
-                                    .anyMatch(build -> build.has(DropReason.TOO_LARGE))))
-        .or(
-            () ->
-                IndexBlocklist.of(job.ledger())
-                    .forHarm()
-                    .against(index)
-                    .filter(any -> !byName)
-                    .map(
-                        build ->
-                            build.name()
-                                + " made things worse. Name it in the option \"indexes\" to build it all the same"))
-        .or(
-            () ->
-                Optional.of("it needs about " + expected + ", and the budget has " + room + " left")
-                    .filter(any -> expected.exceeds(room)))
-        .or(
-            () ->
-                UnsafeConstantCheck.unsafeType(server, index, job.searchPath())
-                    .map(
-                        type ->
-                            "reading its constant of type "
-                                + type
-                                + " could run a user's code with amaze's rights. Build it by hand"));
+  /** Naming a row overrules what amaze has learned from earlier builds, and nothing else. */
+  private Optional<String> objection(RunRow row, Index index, boolean byName, Bytes room) {
+    Optional<String> change = TableFingerprint.change(row.tableState(), index.table());
+    if (change.isPresent()) {
+      return Optional.of("the table has changed since the run: " + change.get());
+    }
+    if (!byName && builds(row).anyMatch(build -> build.has(DropReason.TOO_LARGE))) {
+      return Optional.of("it was too large for the budget");
+    }
+    Optional<Build> harmful = IndexBlocklist.of(job.ledger()).forHarm().against(index);
+    if (!byName && harmful.isPresent()) {
+      return Optional.of(
+          harmful.get().name()
+              + " made things worse. Name it in the option \"indexes\" to build it all the same");
+    }
+    if (row.size().exceeds(room)) {
+      return Optional.of("it needs about " + row.size() + ", and the budget has " + room + " left");
+    }
+    String unsafe =
+        "reading its constant of type %s could run a user's code with amaze's rights. Build it by hand";
+    return UnsafeConstantCheck.unsafeType(server, index).map(unsafe::formatted);
   }
 
   private Optional<String> twin(CreateIndex statement) {
@@ -332,21 +287,13 @@ public final class RunApplier {
         .findFirst();
   }
 
-  private boolean skipAsPresent(ObjectNode row, String why) {
+  private boolean skipAsPresent(RunRow row, String why) {
     skip(row, why);
     return true;
   }
 
-  private boolean skip(ObjectNode row, String why) {
-    job.journal().tell(subject(row), Journal.SKIPPED, why);
+  private boolean skip(RunRow row, String why) {
+    job.journal().tell(row, Journal.SKIPPED, why);
     return false;
-  }
-
-  private Journal.Subject subject(ObjectNode row) {
-    return new Journal.Subject(runId, row.path("table_name").asText(), name(row));
-  }
-
-  private static String name(ObjectNode row) {
-    return row.path("index_name").asText();
   }
 }

@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
  */
 public final class Servers {
   /** How a DBA ends the protection that a replica gives. */
-  static final String HINT =
+  public static final String HINT =
       "If a replica is gone for good, drop its slot and saved workload and delete its row in"
           + " amaze.servers. If it serves no reads, set serves_reads to false there.";
 
@@ -46,6 +46,14 @@ public final class Servers {
         : Optional.of("track_counts is off");
   }
 
+  /** Whether a replica may gain from an index, where amaze cannot measure that. */
+  public boolean mayHelpReplica(Build build) {
+    String sql = Resources.sql(Servers.class, "gains-elsewhere.sql");
+    return !replicas().isEmpty()
+        && database.query(sql, BuildStore.gains(build.gains()), build.id()).stream()
+            .anyMatch(row -> row.isTrue("possible"));
+  }
+
   /** Tells the caller what replicas mean for the indexes, if there are any. */
   public void explainOnce(EventListener events) {
     if (!explained && !replicas().isEmpty()) {
@@ -63,8 +71,8 @@ public final class Servers {
   void observe(BuildStore buildStore) {
     String counters = StatsAge.state(database).text("identity");
     Optional<String> earlier =
-        database.query("SELECT counters FROM amaze.servers WHERE kind = 'primary'").stream()
-            .findFirst()
+        database
+            .first("SELECT counters FROM amaze.servers WHERE kind = 'primary'")
             .flatMap(row -> row.optional("counters"));
     Optional<String> forAll = whyUncounted().or(() -> whyDiscontinued(earlier, counters));
     for (ManagedIndex index : buildStore.owned()) {
@@ -74,9 +82,9 @@ public final class Servers {
     }
     if (!dryRun) {
       ArrayNode found = Json.array();
-      signs()
-          .forEach(
-              row -> found.addObject().put("name", row.text("name")).put("kind", row.text("kind")));
+      for (Row row : signs()) {
+        found.addObject().put("name", row.text("name")).put("kind", row.text("kind"));
+      }
       database.change(Resources.sql(Servers.class, "store-servers.sql"), found, counters);
     }
   }

@@ -81,12 +81,10 @@ final class StandbyQueries {
     if (!areReported()) {
       return;
     }
-    givenUpOn
-        .flatMap(this::behind)
-        .ifPresent(
-            why -> {
-              throw RetryPolicy.putOff(why);
-            });
+    Optional<String> still = givenUpOn.flatMap(this::behind);
+    if (still.isPresent()) {
+      throw RetryPolicy.putOff(still.get());
+    }
     Deadline end = Deadline.after(patience);
     Deque<String> markers = new ArrayDeque<>(List.of(commit()));
     boolean told = false;
@@ -125,12 +123,8 @@ final class StandbyQueries {
             .filter(standby -> !follows(standby.integer("snapshot_xmin"), Long.parseLong(marker)))
             .map(standby -> standby.text("name"))
             .toList();
-    return names.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            "the drop could cancel a query on a replica ("
-                + Phrases.some(names, 3)
-                + "), which reports an old snapshot");
+    String why = "the drop could cancel a query on a replica (%s), which reports an old snapshot";
+    return names.isEmpty() ? Optional.empty() : Optional.of(why.formatted(Phrases.some(names, 3)));
   }
 
   /** Transaction ids wrap around, as an int does. */

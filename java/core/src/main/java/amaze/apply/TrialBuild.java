@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import amaze.advisor.RankedIndex;
 import amaze.advisor.RegressionRisk;
 import amaze.advisor.TuningProblem;
+import amaze.apply.RollbackTransaction.Timing;
 import amaze.db.Session;
 import amaze.index.Index;
 import amaze.spi.AmazeException;
@@ -23,6 +24,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * The option measure: builds the advised indexes in a transaction that is rolled back, one on top
@@ -52,10 +55,11 @@ public final class TrialBuild {
 
   private final TuningProblem problem;
   private final WhatIf whatIf;
+  private final Session session;
 
   private final List<Index> advised;
   private final Map<Index, List<PlannedStatement>> doubted = new LinkedHashMap<>();
-  private final Map<PlannedStatement, RollbackTransaction.Timing> times = new HashMap<>();
+  private final Map<PlannedStatement, Timing> times = new HashMap<>();
   private final Map<Index, String> findings = new LinkedHashMap<>();
   private final Set<Index> failed = new HashSet<>();
 
@@ -63,6 +67,7 @@ public final class TrialBuild {
   private TrialBuild(TuningProblem problem, List<Index> advised, Scope scope) {
     this.problem = problem;
     this.whatIf = problem.whatIf();
+    this.session = problem.server().session();
 
     this.advised = advised;
     for (Index index : advised) {
@@ -124,7 +129,7 @@ public final class TrialBuild {
   }
 
   private String obstacle(Index index) {
-    if (!mayActFor(index.table().owner())) {
+    if (!session.actsFor(index.table().owner())) {
       return "its table is another role's";
     }
     if (!isOnColumns(index)) {
@@ -150,14 +155,10 @@ public final class TrialBuild {
     try (RollbackTransaction transaction =
         new RollbackTransaction(
             problem.server(), DdlOptions.parse(Arguments.NONE), problem.events())) {
-      doubted.values().stream()
-          .flatMap(List::stream)
-          .distinct()
-          .forEach(
-              statement ->
-                  attempt(
-                      statement.statement().text(),
-                      () -> times.put(statement, transaction.time(statement, LONGEST_RUN))));
+      for (PlannedStatement each : doubtedStatements().distinct().toList()) {
+        attempt(
+            each.statement().text(), () -> times.put(each, transaction.time(each, LONGEST_RUN)));
+      }
       transaction.begin();
       for (Index index : needed) {
         String name = "amaze_trial_" + needed.indexOf(index);
@@ -170,15 +171,13 @@ public final class TrialBuild {
 
   /** An index that no plan reads may need a later one, and is given the benefit of the doubt. */
   private boolean helps(RollbackTransaction transaction, Index index, String name) {
-    Map<PlannedStatement, RollbackTransaction.Timing> after = new HashMap<>();
+    Map<PlannedStatement, Timing> after = new HashMap<>();
     for (PlannedStatement statement : whatIf.affectedBy(index)) {
-      RollbackTransaction.Timing before = times.get(statement);
+      Timing before = times.get(statement);
       if (before != null) {
         Duration limit = Duration.ofMillis(100 + (long) (PATIENCE * before.milliseconds()));
-        after.put(
-            statement,
-            transaction.timeIfChanged(
-                statement, before, Collections.min(List.of(limit, LONGEST_RUN))));
+        limit = Collections.min(List.of(limit, LONGEST_RUN));
+        after.put(statement, transaction.timeIfChanged(statement, before, limit));
       }
     }
     List<PlannedStatement> changed =
@@ -190,26 +189,21 @@ public final class TrialBuild {
             .noneMatch(change -> change.after().uses(index));
     double was = total(changed, times);
     double is = total(changed, after);
+    Predicate<PlannedStatement> timedOut =
+        each ->
+            requireNonNull(times.get(each)).stopped() && requireNonNull(after.get(each)).stopped();
     boolean unknown =
-        (changed.isEmpty() && (awaitsOthers || after.isEmpty() || !transaction.isUsable(name)))
-            || (!changed.isEmpty()
-                && changed.stream()
-                    .allMatch(
-                        each ->
-                            requireNonNull(times.get(each)).stopped()
-                                && requireNonNull(after.get(each)).stopped()));
+        changed.isEmpty()
+            ? awaitsOthers || after.isEmpty() || !transaction.isUsable(name)
+            : changed.stream().allMatch(timedOut);
     if (doubted.containsKey(index) && !unknown) {
-      findings.put(
-          index,
-          changed.isEmpty()
-              ? "Once it was built, no plan used it."
-              : "Measured: "
-                  + Phrases.statements(changed.size())
-                  + " went from "
-                  + Phrases.milliseconds(was)
-                  + " to "
-                  + Phrases.milliseconds(is)
-                  + " over all calls.");
+      String measured =
+          "Measured: %s went from %s to %s over all calls."
+              .formatted(
+                  Phrases.statements(changed.size()),
+                  Phrases.milliseconds(was),
+                  Phrases.milliseconds(is));
+      findings.put(index, changed.isEmpty() ? "Once it was built, no plan used it." : measured);
       if (is >= (1 - LEAST_GAIN) * was) {
         failed.add(index);
         return false;
@@ -220,7 +214,7 @@ public final class TrialBuild {
   }
 
   private static double total(
-      List<PlannedStatement> statements, Map<PlannedStatement, RollbackTransaction.Timing> times) {
+      List<PlannedStatement> statements, Map<PlannedStatement, Timing> times) {
     return statements.stream()
         .mapToDouble(
             each -> requireNonNull(times.get(each)).milliseconds() * each.statement().calls())
@@ -229,20 +223,17 @@ public final class TrialBuild {
 
   /** An expression's index would need an ANALYZE, some of whose figures no rollback takes back. */
   private boolean isNeeded(Index index) {
-    return mayActFor(index.table().owner())
+    return session.actsFor(index.table().owner())
         && isOnColumns(index)
-        && doubted.values().stream()
-            .flatMap(List::stream)
-            .anyMatch(statement -> whatIf.estimate(statement, advised).uses(index));
+        && doubtedStatements().anyMatch(each -> whatIf.estimate(each, advised).uses(index));
+  }
+
+  private Stream<PlannedStatement> doubtedStatements() {
+    return doubted.values().stream().flatMap(List::stream);
   }
 
   private boolean mayRun(PlannedStatement statement) {
-    return statement.writes().isEmpty() && mayActFor(statement.actor().role());
-  }
-
-  private boolean mayActFor(String role) {
-    Session session = problem.server().session();
-    return session.hasRightsOf(session.caller().role(), role);
+    return statement.writes().isEmpty() && session.actsFor(statement.actor().role());
   }
 
   private void attempt(String subject, Runnable work) {

@@ -3,6 +3,7 @@ package amaze.apply;
 import static java.util.stream.Collectors.joining;
 
 import amaze.db.ExecutionRole;
+import amaze.db.Session;
 import amaze.index.Index;
 import amaze.index.Key;
 import amaze.sql.Quoting;
@@ -22,13 +23,13 @@ final class UnsafeConstantCheck {
   private UnsafeConstantCheck() {}
 
   /** The type of such a constant. Throws the server's error where it cannot read the definition. */
-  static Optional<String> unsafeType(DatabaseContext server, Index index, String searchPath) {
+  static Optional<String> unsafeType(DatabaseContext server, Index index) {
     if (index.isPlain()) {
       return Optional.empty();
     }
-    ExecutionRole reader =
-        new ExecutionRole(
-            server.session().forExpressionsOf(index.table().owner()).role(), searchPath);
+    Session session = server.session();
+    String role = session.forExpressionsOf(index.table().owner()).role();
+    ExecutionRole reader = new ExecutionRole(role, DdlJob.searchPath(session));
     String test =
         Stream.concat(index.keys().stream().map(Key::sql), index.predicate().stream())
             .map(sql -> "(" + sql + ") IS NULL")

@@ -1,6 +1,7 @@
 package amaze.autotune;
 
 import amaze.apply.ManagedIndex;
+import amaze.catalog.Table;
 import amaze.history.statements.StatementHistory;
 import amaze.index.Index;
 import amaze.sql.Tokens;
@@ -25,7 +26,7 @@ import java.util.stream.Stream;
 /** Which statements an index of amaze's can have changed, by {@link StatementHistory#key}. */
 final class AffectedStatements {
   /** The closest first. */
-  enum Kind {
+  enum IndexUse {
     /** Its plan reads the index. */
     READS,
     /** It adds entries to the index. */
@@ -35,13 +36,13 @@ final class AffectedStatements {
   }
 
   /** An entry that stands for several schemas is planned once for each. */
-  private static final BinaryOperator<Kind> CLOSER =
+  private static final BinaryOperator<IndexUse> CLOSER =
       BinaryOperator.minBy(Comparator.naturalOrder());
 
   private AffectedStatements() {}
 
-  static Map<String, Kind> of(ManagedIndex index, Scanned counted, WhatIf whatIf) {
-    Map<String, Kind> ties = new TreeMap<>();
+  static Map<String, IndexUse> of(ManagedIndex index, Scanned counted, WhatIf whatIf) {
+    Map<String, IndexUse> ties = new TreeMap<>();
     Workload workload = whatIf.workload();
     boolean scanned = counted != Scanned.NO;
     boolean servesCheck =
@@ -51,33 +52,27 @@ final class AffectedStatements {
     // What was predicted at first, and then what was measured. A loss shows no read.
     Map<String, Double> gains = gains(index, workload);
     for (PlannedStatement planned : workload.planned()) {
-      StatementHistory.key(planned.statement())
-          .ifPresent(
-              key -> {
-                boolean reads = reads(planned, index);
-                if (scanned && (reads || gains.getOrDefault(key, 0.0) > 0)) {
-                  ties.put(key, Kind.READS);
-                } else if (planned.writes().stream()
-                    .anyMatch(
-                        write ->
-                            write.table().oid() == index.tableOid()
-                                && (write.inserts() || !write.assigned().isEmpty()))) {
-                  ties.merge(key, Kind.WRITES, CLOSER);
-                } else if (reads
-                    || gains.containsKey(key)
-                    || (scanned
-                        && (could.contains(planned)
-                            || (servesCheck
-                                && planned.writes().stream().anyMatch(Write::deletes))))) {
-                  ties.putIfAbsent(key, Kind.MAY_TOUCH);
-                }
-              });
+      String key = StatementHistory.key(planned.statement()).orElse(null);
+      if (key == null) {
+        continue;
+      }
+      boolean reads = reads(planned, index);
+      boolean runsCheck = servesCheck && planned.writes().stream().anyMatch(Write::deletes);
+      if (scanned && (reads || gains.getOrDefault(key, 0.0) > 0)) {
+        ties.put(key, IndexUse.READS);
+      } else if (planned.writes().stream().anyMatch(write -> addsEntries(write, index))) {
+        ties.merge(key, IndexUse.WRITES, CLOSER);
+      } else if (reads
+          || gains.containsKey(key)
+          || (scanned && (could.contains(planned) || runsCheck))) {
+        ties.putIfAbsent(key, IndexUse.MAY_TOUCH);
+      }
     }
     for (SkippedStatement skipped : workload.missed()) {
       if (skipped.reason().equals(WorkloadPlanner.CALLS_FUNCTION)
           || names(skipped.statement(), index)) {
         StatementHistory.key(skipped.statement())
-            .ifPresent(key -> ties.putIfAbsent(key, Kind.MAY_TOUCH));
+            .ifPresent(key -> ties.putIfAbsent(key, IndexUse.MAY_TOUCH));
       }
     }
     return ties;
@@ -92,13 +87,10 @@ final class AffectedStatements {
     Set<String> foreign = new HashSet<>();
     String name = tableName(index);
     for (PlannedStatement planned : workload.planned()) {
-      planned
-          .tables()
-          .filter(table -> table.name().equals(name))
-          .forEach(
-              table ->
-                  StatementHistory.key(planned.statement())
-                      .ifPresent((table.oid() == index.tableOid() ? own : foreign)::add));
+      Optional<String> key = StatementHistory.key(planned.statement());
+      for (Table table : planned.tables().filter(each -> each.name().equals(name)).toList()) {
+        key.ifPresent((table.oid() == index.tableOid() ? own : foreign)::add);
+      }
     }
     Map<String, Double> gains = index.build().gains();
     gains.keySet().removeIf(key -> foreign.contains(key) && !own.contains(key));
@@ -135,6 +127,11 @@ final class AffectedStatements {
         .filter(table -> table.oid() == index.tableOid())
         .findFirst()
         .flatMap(index.build()::indexOn);
+  }
+
+  private static boolean addsEntries(Write write, ManagedIndex index) {
+    return write.table().oid() == index.tableOid()
+        && (write.inserts() || !write.assigned().isEmpty());
   }
 
   /** A plan names an index without its schema. */

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import amaze.apply.Build;
 import amaze.apply.DropReason;
 import amaze.apply.ManagedIndex;
+import amaze.autotune.AffectedStatements.IndexUse;
 import amaze.history.statements.ExecutionStats;
 import amaze.history.statements.SnapshotDelta;
 import amaze.history.statements.StatementHistory;
+import amaze.history.statements.StatementHistory.Stretch;
 import amaze.whatif.WhatIf;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -18,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** The statements' figures on both sides of one build. */
@@ -30,11 +33,11 @@ final class BeforeAfterStats {
   private final Map<String, Double> gains;
   private final Map<String, Double> weights;
   private final Set<String> planned;
-  private final Map<String, Optional<StatementHistory.Stretch>> latest = new HashMap<>();
-  private final StatementHistory statementHistory;
+  private final Map<String, Optional<Stretch>> latest = new HashMap<>();
+  private final StatementHistory history;
   private final StatementHistory earlier;
   private final Instant built;
-  private final Map<String, AffectedStatements.Kind> ties;
+  private final Map<String, IndexUse> ties;
   private final Map<String, LatencyChangeTest> shifts = new TreeMap<>();
 
   /** The builds are all that the ledger has. */
@@ -42,7 +45,7 @@ final class BeforeAfterStats {
       ManagedIndex index,
       Scanned scanned,
       WhatIf whatIf,
-      StatementHistory statementHistory,
+      StatementHistory history,
       List<Build> builds) {
     this.index = index;
     this.scanned = scanned;
@@ -53,26 +56,18 @@ final class BeforeAfterStats {
         AffectedStatements.readers(index, whatIf.workload())
             .flatMap(reader -> StatementHistory.key(reader.statement()).stream())
             .collect(Collectors.toSet());
-    this.statementHistory = statementHistory;
-    this.earlier = statementHistory.until(index.build().started());
+    this.history = history;
+    this.earlier = history.until(index.build().started());
     this.built = index.build().built().orElseThrow();
     double drift = drift();
     for (String key : ties.keySet()) {
-      earlier
-          .latest(key)
-          .ifPresent(
-              before ->
-                  statementHistory
-                      .firstAfter(key, built)
-                      .ifPresent(
-                          after ->
-                              shifts.put(
-                                  key,
-                                  LatencyChangeTest.of(
-                                      withoutDropped(key, before, builds),
-                                      after,
-                                      drift,
-                                      earlier.nightlyLogTimes(key, before.figures())))));
+      Optional<Stretch> before = latest(key);
+      Optional<ExecutionStats> after = history.firstAfter(key, built);
+      if (before.isPresent() && after.isPresent()) {
+        List<Double> nightly = earlier.nightlyLogTimes(key, before.get().figures());
+        ExecutionStats without = withoutDropped(key, before.get(), builds);
+        shifts.put(key, LatencyChangeTest.of(without, after.get(), drift, nightly));
+      }
     }
   }
 
@@ -89,15 +84,11 @@ final class BeforeAfterStats {
    * have been reset, and a session reports its scans some seconds late.
    */
   boolean awaitsScans() {
+    Predicate<String> mayScan =
+        key -> planned.contains(key) || (scanned == Scanned.UNKNOWN && tie(key) != IndexUse.WRITES);
     return scanned != Scanned.YES
         && shifts.entrySet().stream()
-            .filter(each -> each.getValue().isFaster())
-            .map(Map.Entry::getKey)
-            .anyMatch(
-                key ->
-                    planned.contains(key)
-                        || (scanned == Scanned.UNKNOWN
-                            && tie(key) != AffectedStatements.Kind.WRITES));
+            .anyMatch(each -> each.getValue().isFaster() && mayScan.test(each.getKey()));
   }
 
   /** As {@link AffectedStatements#gains}. */
@@ -115,7 +106,11 @@ final class BeforeAfterStats {
     return shifts;
   }
 
-  AffectedStatements.Kind tie(String key) {
+  LatencyChangeTest shift(String key) {
+    return requireNonNull(shifts.get(key));
+  }
+
+  IndexUse tie(String key) {
     return requireNonNull(ties.get(key));
   }
 
@@ -127,7 +122,7 @@ final class BeforeAfterStats {
     return other.shifts.containsKey(key) && latest(key).equals(other.latest(key));
   }
 
-  private Optional<StatementHistory.Stretch> latest(String key) {
+  private Optional<Stretch> latest(String key) {
     return latest.computeIfAbsent(key, earlier::latest);
   }
 
@@ -142,9 +137,7 @@ final class BeforeAfterStats {
     Map<String, Double> counted = earlier.blendedCalls();
     counted.keySet().removeIf(key -> !workload.contains(key) && !gains.containsKey(key));
     for (Map.Entry<String, Double> calls : counted.entrySet()) {
-      all +=
-          calls.getValue()
-              * earlier.latestOfAnyKind(calls.getKey()).figures().millisecondsPerCall();
+      all += calls.getValue() * earlier.millisecondsPerCall(calls.getKey());
       saved += calls.getValue() * gains.getOrDefault(calls.getKey(), 0.0);
     }
     return all > 0 ? saved / all : 0;
@@ -153,16 +146,10 @@ final class BeforeAfterStats {
   /** What the statements that do the same work as before say of the machine's load. */
   private double drift() {
     List<Double> ratios = new ArrayList<>();
+    Predicate<ExecutionStats> enough = stats -> stats.calls() >= StatementHistory.ENOUGH;
     for (String key : earlier.blendedCalls().keySet()) {
-      Optional<ExecutionStats> before =
-          earlier
-              .latest(key)
-              .map(StatementHistory.Stretch::figures)
-              .filter(stats -> stats.calls() >= StatementHistory.ENOUGH);
-      Optional<ExecutionStats> after =
-          statementHistory
-              .firstAfter(key, built)
-              .filter(stats -> stats.calls() >= StatementHistory.ENOUGH);
+      Optional<ExecutionStats> before = earlier.latest(key).map(Stretch::figures).filter(enough);
+      Optional<ExecutionStats> after = history.firstAfter(key, built).filter(enough);
       if (!ties.containsKey(key)
           && before.isPresent()
           && after.isPresent()
@@ -177,30 +164,18 @@ final class BeforeAfterStats {
   }
 
   /** What an index that has gone since then did for a statement is not this one's doing. */
-  private ExecutionStats withoutDropped(
-      String key, StatementHistory.Stretch before, List<Build> builds) {
+  private ExecutionStats withoutDropped(String key, Stretch before, List<Build> builds) {
     Instant firstNight =
-        statementHistory.periods().stream()
-            .filter(period -> period.quiet() && !period.began().isBefore(built))
-            .map(SnapshotDelta::began)
-            .findFirst()
-            .orElse(built);
+        history.quietPeriodsSince(built).map(SnapshotDelta::began).findFirst().orElse(built);
+    Predicate<Instant> between = end -> end.isAfter(before.ended()) && !end.isAfter(firstNight);
     double lost =
         builds.stream()
-            .filter(
-                build ->
-                    !build.has(DropReason.HANDED_OVER)
-                        && build.built().filter(before.ended()::isAfter).isPresent())
-            .filter(
-                build ->
-                    build
-                        .ended()
-                        .filter(end -> end.isAfter(before.ended()) && !end.isAfter(firstNight))
-                        .isPresent())
+            .filter(build -> !build.has(DropReason.HANDED_OVER))
+            .filter(build -> build.built().filter(before.ended()::isAfter).isPresent())
+            .filter(build -> build.ended().filter(between).isPresent())
             .mapToDouble(build -> build.gains().getOrDefault(key, 0.0))
             .sum();
-    return before
-        .figures()
-        .slowedBy(Math.max(0.01, 1 + lost / before.figures().millisecondsPerCall()));
+    ExecutionStats stats = before.figures();
+    return stats.slowedBy(Math.max(0.01, 1 + lost / stats.millisecondsPerCall()));
   }
 }

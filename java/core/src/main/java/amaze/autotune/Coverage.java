@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** How much of the application's work a night has seen and planned. */
-public final class Coverage {
+final class Coverage {
   /** A night that could plan less of the workload's time cannot vouch for the database. */
   private static final double LEAST_PLANNED = 0.5;
 
@@ -32,16 +32,16 @@ public final class Coverage {
   }
 
   /** Statements that the caller may not read count as not planned. */
-  public double plannedShare() {
+  double plannedShare() {
     return silent ? 0 : readable * workload.plannedShare();
   }
 
-  public boolean isBlind() {
+  boolean isBlind() {
     return plannedShare() < LEAST_PLANNED;
   }
 
   /** Gives the main cause of a blind night. */
-  public void warn(EventListener events) {
+  void warn(EventListener events) {
     String start = "this night is blind, because ";
     Optional<SkippedStatement> largest =
         workload.missed().stream().max(Comparator.comparingDouble(SkippedStatement::milliseconds));

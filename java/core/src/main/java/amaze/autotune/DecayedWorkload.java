@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Makes one workload of the last nights' traffic. */
@@ -49,14 +48,10 @@ public final class DecayedWorkload {
    */
   public InputWorkload all() {
     Map<String, Double> calls = history.blendedCalls();
-    calls.keySet().removeIf(isReadable(job.session()).negate());
-    Map<String, StatementHistory.Stretch> latest = new HashMap<>();
-    calls.keySet().forEach(key -> latest.put(key, history.latestOfAnyKind(key)));
-    Comparator<String> byTime =
-        Comparator.comparingDouble(
-            key ->
-                -calls.getOrDefault(key, 0.0)
-                    * requireNonNull(latest.get(key)).figures().millisecondsPerCall());
+    calls.keySet().removeIf(key -> !isReadable(key));
+    Map<String, Double> times = new HashMap<>();
+    calls.forEach((key, count) -> times.put(key, count * history.millisecondsPerCall(key)));
+    Comparator<String> byTime = Comparator.comparingDouble(key -> -times.getOrDefault(key, 0.0));
     Map<String, StatementHistoryStore.Text> texts =
         job.trafficLog().texts(calls.keySet().stream().sorted(byTime).toList());
     Map<Build, Map<String, Double>> gains = new LinkedHashMap<>();
@@ -65,12 +60,11 @@ public final class DecayedWorkload {
         .forEach(build -> gains.put(build, build.gains()));
     List<Statement> statements = new ArrayList<>();
     calls.forEach(
-        (key, count) ->
-            Optional.ofNullable(texts.get(key))
-                .ifPresent(
-                    text ->
-                        statements.add(
-                            statement(key, text, count, requireNonNull(latest.get(key)), gains))));
+        (key, count) -> {
+          if (texts.containsKey(key)) {
+            statements.add(statement(key, requireNonNull(texts.get(key)), count, gains));
+          }
+        });
     statements.sort(
         Comparator.comparingDouble(each -> -each.measured().orElseThrow().milliseconds()));
     String hint = "Let the application run against this database for a while.";
@@ -91,39 +85,37 @@ public final class DecayedWorkload {
   List<String> hidden() {
     Stream<String> stored =
         history.blendedCalls().keySet().stream()
-            .filter(isReadable(job.session()).negate())
+            .filter(key -> !isReadable(key))
             .map(StatementHistory::roleIn);
     return Stream.concat(stored, job.trafficLog().hidden().stream()).toList();
   }
 
   /** The share of the time that goes to statements which the caller may read. */
   double readableShare() {
-    Predicate<String> isReadable = isReadable(job.session());
+
     double all = 0;
     double readable = 0;
     for (Map.Entry<String, Double> calls : history.blendedCalls().entrySet()) {
-      double time =
-          calls.getValue()
-              * history.latestOfAnyKind(calls.getKey()).figures().millisecondsPerCall();
+      double time = calls.getValue() * history.millisecondsPerCall(calls.getKey());
       all += time;
-      readable += isReadable.test(calls.getKey()) ? time : 0;
+      readable += isReadable(calls.getKey()) ? time : 0;
     }
     return (all > 0 ? readable / all : 1) * (1 - job.trafficLog().hiddenShare());
   }
 
   /** By the rule of pg_stat_statements. */
-  private static Predicate<String> isReadable(Session session) {
-    String caller = session.caller().role();
-    boolean all = session.hasRightsOf(caller, "pg_read_all_stats");
-    return key -> all || StatementHistory.roleIn(key).equals(caller);
+  private boolean isReadable(String key) {
+    Session session = job.session();
+    return session.actsFor("pg_read_all_stats")
+        || StatementHistory.roleIn(key).equals(session.caller().role());
   }
 
-  private static Statement statement(
+  private Statement statement(
       String key,
       StatementHistoryStore.Text text,
       double calls,
-      StatementHistory.Stretch latest,
       Map<Build, Map<String, Double>> gains) {
+    StatementHistory.Stretch latest = history.latestOfAnyKind(key);
     double change = 0;
     for (Map.Entry<Build, Map<String, Double>> entry : gains.entrySet()) {
       Build build = entry.getKey();

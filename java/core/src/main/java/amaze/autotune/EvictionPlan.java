@@ -57,11 +57,10 @@ public record EvictionPlan(List<EvictionCandidate> leaving, Bytes room) {
       return Optional.empty();
     }
     List<EvictionCandidate> sorted = new ArrayList<>(holdings);
+    ToDoubleFunction<EvictionCandidate> pricePerByte =
+        each -> price.applyAsDouble(each) / (double) Math.max(1, each.size().value());
     sorted.sort(
-        Comparator.comparingDouble(
-                (EvictionCandidate each) ->
-                    price.applyAsDouble(each) / (double) Math.max(1, each.size().value()))
-            .thenComparingDouble(EvictionCandidate::perByte));
+        Comparator.comparingDouble(pricePerByte).thenComparingDouble(EvictionCandidate::perByte));
     List<EvictionCandidate> taken = new ArrayList<>();
     for (int i = 0; needed.exceeds(size(taken)); i++) {
       taken.add(sorted.get(i));

@@ -16,9 +16,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /** Keeps all of amaze's indexes together within a night's budget. */
-public final class IndexBudgetEnforcer {
-  /** The journal's word for an index that stays though there is a reason to drop it. */
-  static final String KEPT = "kept";
+final class IndexBudgetEnforcer {
 
   /** An index with less than this share of slack is rebuilt only if that alone ends the excess. */
   private static final double BLOAT = 0.2;
@@ -31,27 +29,27 @@ public final class IndexBudgetEnforcer {
   private final Predicate<ManagedIndex> droppable;
   private final Set<Build> explained = new HashSet<>();
 
-  public IndexBudgetEnforcer(DdlJob job, Bytes budget, Predicate<ManagedIndex> droppable) {
+  IndexBudgetEnforcer(DdlJob job, Bytes budget, Predicate<ManagedIndex> droppable) {
     this.job = job;
     this.budget = budget;
     this.droppable = droppable;
   }
 
-  public Bytes owned() {
+  Bytes owned() {
     return job.ledger().sizeOf(any -> true);
   }
 
   /** Below 0 while the budget is exceeded. */
-  public Bytes free() {
+  Bytes free() {
     return budget.minus(owned());
   }
 
-  public boolean isOver() {
+  boolean isOver() {
     return owned().exceeds(budget);
   }
 
   /** Those that may make room for others: the ones whose worth is known. */
-  public List<EvictionCandidate> holdings(IndexBenefitEstimator estimator) {
+  List<EvictionCandidate> holdings(IndexBenefitEstimator estimator) {
     Map<Build, String> unknown = ofUnknownWorth(estimator);
     // With less than that free, they may well be what keeps a new index out.
     if (job.ledger().sizeOf(unknown::containsKey).exceeds(free())) {
@@ -64,7 +62,7 @@ public final class IndexBudgetEnforcer {
    * Near the budget it rebuilds the bloated indexes. Past it, it then drops the weakest of those
    * whose worth is known.
    */
-  public void shrink(IndexBenefitEstimator estimator) {
+  void shrink(IndexBenefitEstimator estimator) {
     Bytes comfortable = budget.times(TIGHT);
     if (!owned().exceeds(comfortable)) {
       return;
@@ -96,17 +94,15 @@ public final class IndexBudgetEnforcer {
         "it saves least for its size, and the indexes have outgrown the budget");
     if (isOver() && !unknown.isEmpty()) {
       explain(unknown);
+      String why =
+          "nothing new is built, because the budget of %s cannot be kept without dropping an index that may be in use";
       job.events()
-          .warning(
-              "nothing new is built, because the budget of "
-                  + budget
-                  + " cannot be kept without dropping an index that may be in use",
-              "Raise the budget, or drop an index with amaze_revert.");
+          .warning(why.formatted(budget), "Raise the budget, or drop an index with amaze_revert.");
     }
   }
 
   /** Drops as few of these as bring the rest within the budget, by their real sizes. */
-  public void evict(List<EvictionCandidate> holdings, String why) {
+  void evict(List<EvictionCandidate> holdings, String why) {
     List<EvictionCandidate> live =
         holdings.stream()
             .filter(candidate -> candidate.build().isLive())
@@ -146,12 +142,9 @@ public final class IndexBudgetEnforcer {
     unknown.forEach(
         (build, why) -> {
           if (explained.add(build)) {
-            job.journal()
-                .tell(
-                    Journal.Subject.of(build),
-                    KEPT,
-                    "it is not dropped to make room in the budget, because its worth is unknown: "
-                        + why);
+            String kept =
+                "it is not dropped to make room in the budget, because its worth is unknown: ";
+            job.journal().tell(build, Journal.KEPT, kept + why);
             job.servers().explainOnce(job.events());
           }
         });

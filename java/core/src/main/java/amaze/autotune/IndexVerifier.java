@@ -1,14 +1,14 @@
 package amaze.autotune;
 
-import static java.util.Objects.requireNonNull;
-
 import amaze.apply.Build;
 import amaze.apply.BuildStore;
 import amaze.apply.DdlJob;
 import amaze.apply.DropReason;
 import amaze.apply.Journal;
 import amaze.apply.ManagedIndex;
+import amaze.apply.Servers;
 import amaze.apply.Verdict;
+import amaze.autotune.AffectedStatements.IndexUse;
 import amaze.history.RunRecord;
 import amaze.history.TrainingDataStore;
 import amaze.history.statements.StatementHistory;
@@ -17,6 +17,7 @@ import amaze.whatif.WhatIf;
 import amaze.workload.TableScans;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -46,32 +47,24 @@ public final class IndexVerifier {
   private static final String NOT_SCANNED = "nothing has scanned it";
 
   private final DdlJob job;
-  private final StatementHistory statementHistory;
-
+  private final StatementHistory history;
   private final Map<String, Double> calls;
   private final Set<String> workload;
   private final Instant countedSince;
-  private final List<BeforeAfterStats> trials;
+  private final List<BeforeAfterStats> trials = new ArrayList<>();
 
-  public IndexVerifier(DdlJob job, StatementHistory statementHistory, WhatIf whatIf) {
+  public IndexVerifier(DdlJob job, StatementHistory history, WhatIf whatIf) {
     this.job = job;
-    this.statementHistory = statementHistory;
-
-    this.calls = statementHistory.blendedCalls();
+    this.history = history;
+    this.calls = history.blendedCalls();
     this.workload = StatementHistory.keys(whatIf.workload());
-    this.countedSince = Scanned.countedSince(job.session().database());
-    this.trials =
-        job.ledger().owned().stream()
-            .filter(this::isWatched)
-            .map(
-                index ->
-                    new BeforeAfterStats(
-                        index,
-                        Scanned.of(index, countedSince),
-                        whatIf,
-                        statementHistory,
-                        job.ledger().all()))
-            .toList();
+    this.countedSince = Scanned.countedSince(job.database());
+    for (ManagedIndex index : job.ledger().owned()) {
+      if (isWatched(index)) {
+        Scanned scanned = Scanned.of(index, countedSince);
+        trials.add(new BeforeAfterStats(index, scanned, whatIf, history, job.ledger().all()));
+      }
+    }
   }
 
   /** Judges the indexes of the caller's tables. */
@@ -82,8 +75,8 @@ public final class IndexVerifier {
     job.ledger().owned().stream()
         .filter(index -> job.actsFor(index.owner()) && !isWatched(index))
         .forEach(this::withdrawIfNeverScanned);
-    if (!job.care().dryRun()) {
-      TableScans.store(job.session().database());
+    if (!job.isDryRun()) {
+      TableScans.store(job.database());
     }
   }
 
@@ -97,7 +90,7 @@ public final class IndexVerifier {
     if (build.has(Verdict.HELPED) && Scanned.of(index, countedSince) == Scanned.NO) {
       String verdict = Verdict.NO_EFFECT.toString();
       job.ledger().update(build, Json.object().put("verdict", verdict).put("verified_pct", 0));
-      job.journal().tell(Journal.Subject.of(build), verdict, NOT_SCANNED);
+      job.journal().tell(build, verdict, NOT_SCANNED);
     }
   }
 
@@ -116,8 +109,7 @@ public final class IndexVerifier {
     ObjectNode changes = Json.object().set("gains", BuildStore.gains(gains));
     boolean seen =
         trial.shifts().keySet().stream()
-            .anyMatch(
-                key -> hasEnough(trial, key) && trial.tie(key) == AffectedStatements.Kind.READS);
+            .anyMatch(key -> hasEnough(trial, key) && trial.tie(key) == IndexUse.READS);
     boolean enough =
         !trial.awaitsScans()
             && ((covered >= COVERAGE * hoped && (seen || covered > 0))
@@ -130,13 +122,11 @@ public final class IndexVerifier {
     } else if (build.has(Verdict.WAITING)) {
       Verdict verdict = nights(build) > LONGEST_WAIT ? Verdict.UNKNOWN : Verdict.WAITING;
       job.ledger().update(build, changes.put("verdict", verdict.toString()));
-      job.journal()
-          .tell(
-              Journal.Subject.of(build),
-              verdict.toString(),
-              trial.awaitsScans()
-                  ? "a statement is faster, but no scan of the index has been counted"
-                  : "its statements have had too few calls, before the build or since");
+      String why =
+          trial.awaitsScans()
+              ? "a statement is faster, but no scan of the index has been counted"
+              : "its statements have had too few calls, before the build or since";
+      job.journal().tell(build, verdict, why);
     }
   }
 
@@ -147,41 +137,29 @@ public final class IndexVerifier {
     boolean awaitsScans = trial.awaitsScans();
     Map<String, Double> recorded = trial.gains();
     Map<String, Double> measured = new TreeMap<>();
-    trial
-        .shifts()
-        .forEach(
-            (key, test) -> {
-              AffectedStatements.Kind tie = trial.tie(key);
-              List<BeforeAfterStats> rivals =
-                  trials.stream().filter(other -> trial.shares(key, other)).toList();
-              boolean closest =
-                  rivals.stream().allMatch(other -> other.tie(key).compareTo(tie) >= 0);
-              double part =
-                  trial.weight(key)
-                      / rivals.stream()
-                          .filter(other -> other.tie(key) == tie)
-                          .mapToDouble(other -> other.weight(key))
-                          .sum();
-              double leastRatio =
-                  tie == AffectedStatements.Kind.MAY_TOUCH
-                      ? SUSPECT_RATIO * Math.max(1, trial.index().growth())
-                      : 1;
-              boolean faster =
-                  scanned
-                      && test.isFaster()
-                      && (tie == AffectedStatements.Kind.READS
-                          || (tie == AffectedStatements.Kind.MAY_TOUCH
-                              && !test.after().worksLike(test.before())));
-              if (closest && (faster || test.isSlower(tests, leastRatio))) {
-                measured.put(key, test.gain() * part);
-              } else if (!awaitsScans && hasEnough(trial, key) && recorded.containsKey(key)) {
-                measured.put(
-                    key,
-                    scanned && tie == AffectedStatements.Kind.READS
-                        ? Math.max(0, test.gain()) * part
-                        : 0);
-              }
-            });
+    for (String key : trial.shifts().keySet()) {
+      LatencyChangeTest test = trial.shift(key);
+      IndexUse tie = trial.tie(key);
+      List<BeforeAfterStats> rivals =
+          trials.stream().filter(other -> trial.shares(key, other)).toList();
+      boolean closest = rivals.stream().allMatch(other -> other.tie(key).compareTo(tie) >= 0);
+      double part =
+          trial.weight(key)
+              / rivals.stream()
+                  .filter(other -> other.tie(key) == tie)
+                  .mapToDouble(other -> other.weight(key))
+                  .sum();
+      double leastRatio =
+          tie == IndexUse.MAY_TOUCH ? SUSPECT_RATIO * Math.max(1, trial.index().growth()) : 1;
+      boolean otherWork = tie == IndexUse.MAY_TOUCH && !test.after().worksLike(test.before());
+      boolean faster = scanned && test.isFaster() && (tie == IndexUse.READS || otherWork);
+      if (closest && (faster || test.isSlower(tests, leastRatio))) {
+        measured.put(key, test.gain() * part);
+      } else if (!awaitsScans && hasEnough(trial, key) && recorded.containsKey(key)) {
+        boolean read = scanned && tie == IndexUse.READS;
+        measured.put(key, read ? Math.max(0, test.gain()) * part : 0);
+      }
+    }
     return measured;
   }
 
@@ -193,77 +171,58 @@ public final class IndexVerifier {
     Build build = trial.index().build();
     Optional<String> best =
         measured.keySet().stream()
-            .filter(
-                key ->
-                    weighted(measured, key) > 0
-                        && requireNonNull(trial.shifts().get(key)).isFaster())
+            .filter(key -> weighted(measured, key) > 0 && trial.shift(key).isFaster())
             .max(Comparator.comparingDouble(key -> weighted(measured, key)));
     Verdict verdict = best.isPresent() ? Verdict.HELPED : Verdict.NO_EFFECT;
     boolean news = !build.has(verdict);
-    boolean newLoss =
-        worst
-            .filter(
-                key ->
-                    build.gains().getOrDefault(key, 0.0) >= 0
-                        && trial.tie(key) != AffectedStatements.Kind.WRITES)
-            .isPresent();
-    String detail =
-        best.map(key -> story(trial, key))
-            .orElse(
-                trial.scanned() == Scanned.NO ? NOT_SCANNED : "no statement is measurably faster");
+    Optional<String> newLoss =
+        worst.filter(
+            key -> build.gains().getOrDefault(key, 0.0) >= 0 && trial.tie(key) != IndexUse.WRITES);
+    String none = trial.scanned() == Scanned.NO ? NOT_SCANNED : "no statement is measurably faster";
+    String detail = best.map(key -> story(trial, key)).orElse(none);
     conclude(trial, changes, verdict, measured);
     if (news) {
-      job.journal().tell(Journal.Subject.of(build), verdict.toString(), detail);
+      job.journal().tell(build, verdict, detail);
     }
-    if (newLoss) {
-      job.journal()
-          .warn(
-              Journal.Subject.of(build),
-              "kept",
-              "it saves more than it costs, but " + story(trial, worst.orElseThrow()),
-              "CALL amaze_revert(" + build.runId() + ") drops the indexes of its run.");
+    if (newLoss.isPresent()) {
+      String why = "it saves more than it costs, but " + story(trial, newLoss.get());
+      job.journal().warn(build, Journal.KEPT, why, Journal.revertHint(build));
     }
   }
 
   private void conclude(
       BeforeAfterStats trial, ObjectNode changes, Verdict verdict, Map<String, Double> measured) {
-    job.ledger()
-        .update(
-            trial.index().build(),
-            changes
-                .put("verdict", verdict.toString())
-                .put("verified_pct", RunRecord.percent(trial.share(measured, workload))));
-    if (!job.care().dryRun() && trial.scanned() == Scanned.YES) {
-      trial
-          .shifts()
-          .forEach(
-              (key, test) -> {
-                if (trial.tie(key) == AffectedStatements.Kind.READS
-                    && (hasEnough(trial, key) || measured.containsKey(key))) {
-                  new TrainingDataStore(job.session())
-                      .record(
-                          trial.index().build().runId(),
-                          StatementHistory.queryIdIn(key),
-                          StatementHistory.roleIn(key),
-                          test.ratio());
-                }
-              });
+    Build build = trial.index().build();
+    changes.put("verdict", verdict.toString());
+    changes.put("verified_pct", RunRecord.percent(trial.share(measured, workload)));
+    job.ledger().update(build, changes);
+    if (job.isDryRun() || trial.scanned() != Scanned.YES) {
+      return;
+    }
+    TrainingDataStore training = new TrainingDataStore(job.session());
+    for (String key : trial.shifts().keySet()) {
+      if (trial.tie(key) == IndexUse.READS
+          && (hasEnough(trial, key) || measured.containsKey(key))) {
+        long queryId = StatementHistory.queryIdIn(key);
+        training.record(
+            build.runId(), queryId, StatementHistory.roleIn(key), trial.shift(key).ratio());
+      }
     }
   }
 
+  /** An index that has harmed the primary is left to the DBA if a replica may gain from it. */
   private void revert(ManagedIndex index, String why, boolean changeable) {
-    if (changeable && !index.isUnique()) {
-      job.dropper().drop(index.build(), DropReason.REVERTED, why);
+    Build build = index.build();
+    String hint = Journal.revertHint(build);
+    if (!changeable) {
+      job.journal().warn(build, Verdict.HARMED, why + ", but its table is to be left alone", hint);
+    } else if (index.isUnique()) {
+      job.journal().warn(build, Verdict.HARMED, why + ", but it keeps a column unique", hint);
+    } else if (job.servers().mayHelpReplica(build)) {
+      String stays = ", but it stays, because amaze cannot measure what it saves on a replica";
+      job.journal().warn(build, Verdict.HARMED, why + stays, hint + " " + Servers.HINT);
     } else {
-      job.journal()
-          .warn(
-              Journal.Subject.of(index.build()),
-              Verdict.HARMED.toString(),
-              why
-                  + (changeable
-                      ? ", but it keeps a column unique"
-                      : ", but its table is to be left alone"),
-              "CALL amaze_revert(" + index.build().runId() + ") drops the indexes of its run.");
+      job.dropper().drop(build, DropReason.REVERTED, why);
     }
   }
 
@@ -272,8 +231,8 @@ public final class IndexVerifier {
    * its text.
    */
   private static String story(BeforeAfterStats trial, String key) {
-    LatencyChangeTest test = requireNonNull(trial.shifts().get(key));
-    return (trial.tie(key) == AffectedStatements.Kind.WRITES ? "the write" : "the statement")
+    LatencyChangeTest test = trial.shift(key);
+    return (trial.tie(key) == IndexUse.WRITES ? "the write" : "the statement")
         + " with queryid "
         + StatementHistory.queryIdIn(key)
         + " went "
@@ -298,6 +257,6 @@ public final class IndexVerifier {
   }
 
   private long nights(Build build) {
-    return statementHistory.quietPeriodsSince(build.built().orElseThrow());
+    return history.quietPeriodsSince(build.built().orElseThrow()).count();
   }
 }

@@ -23,6 +23,9 @@ import java.util.regex.Pattern;
 
 /** This database's job in pg_cron, wherever that extension lives. */
 public final class PgCronJob {
+  public static final String SCHEDULE_HINT =
+      "Use cron's five fields, such as '0 3 * * *' for 03:00 each day.";
+
   private static final int USUAL_PORT = 5432;
   private static final Pattern ONCE_A_DAY =
       Pattern.compile("([0-5]?\\d)\\s+([01]?\\d|2[0-3])(?:\\s+\\S+){3}");
@@ -42,51 +45,38 @@ public final class PgCronJob {
 
   /** The hint says what to do without pg_cron. */
   public static PgCronJob open(Session session, String otherwise) {
-    Row facts =
-        session.database().row(Resources.sql(PgCronJob.class, "cron.sql"), session.caller().role());
-    String name =
-        facts
-            .optional("home")
-            .orElseThrow(
-                () ->
-                    new AmazeException(
-                        SqlState.MISSING_PREREQUISITE,
-                        "pg_cron is not loaded",
-                        "Install it (Debian: postgresql-"
-                            + session.version()
-                            + "-cron), add it to shared_preload_libraries and restart. "
-                            + otherwise));
+    String role = session.caller().role();
+    Row facts = session.database().row(Resources.sql(PgCronJob.class, "cron.sql"), role);
+    if (facts.optional("home").isEmpty()) {
+      String hint =
+          "Install it (Debian: postgresql-%s-cron), add it to shared_preload_libraries and restart. %s";
+      throw new AmazeException(
+          SqlState.MISSING_PREREQUISITE,
+          "pg_cron is not loaded",
+          hint.formatted(session.version(), otherwise));
+    }
+    String name = facts.text("home");
     Database home = session.logIn(new ConnectionRequest(Map.of("dbname", name), true));
     // This session is a superuser's, and that database's owner may have set anything.
     home.command("SET search_path = " + ExecutionRole.SAFE_PATH);
     home.command("SET lock_timeout = '5s'");
     Optional<Row> installed =
-        home
-            .query(Resources.sql(PgCronJob.class, "cron-installed.sql"), session.caller().role())
-            .stream()
-            .findFirst();
+        home.first(Resources.sql(PgCronJob.class, "cron-installed.sql"), role);
+    String database = "database " + Phrases.quoted(name);
     if (installed.isEmpty() || !installed.get().isTrue("recent")) {
+      String fix =
+          installed.isEmpty() ? "CREATE EXTENSION pg_cron" : "ALTER EXTENSION pg_cron UPDATE";
       throw new AmazeException(
           SqlState.MISSING_PREREQUISITE,
-          "the database "
-              + Phrases.quoted(name)
-              + " lacks the extension pg_cron, in version 1.4 or later",
-          "Run "
-              + (installed.isEmpty()
-                  ? "CREATE EXTENSION pg_cron"
-                  : "ALTER EXTENSION pg_cron UPDATE")
-              + " there. "
-              + otherwise);
+          "the " + database + " lacks the extension pg_cron, in version 1.4 or later",
+          "Run " + fix + " there. " + otherwise);
     }
     if (!installed.get().isTrue("allowed")) {
+      String grant = "GRANT USAGE ON SCHEMA cron TO " + Quoting.name(role);
       throw new AmazeException(
           SqlState.NO_PRIVILEGE,
           "permission denied for pg_cron",
-          "In the database "
-              + Phrases.quoted(name)
-              + ", a superuser can GRANT USAGE ON SCHEMA cron TO "
-              + Quoting.name(session.caller().role())
-              + ".");
+          "In the " + database + ", a superuser can " + grant + ".");
     }
     return new PgCronJob(session, facts, home);
   }
@@ -99,12 +89,8 @@ public final class PgCronJob {
         port != USUAL_PORT
             ? keywords + " port=" + port
             : database.matches("\\w+") ? database : keywords;
-    String command =
-        "amaze tune --budget "
-            + word(budget)
-            + (options.isEmpty() ? "" : " --options " + word(options.toString()))
-            + " "
-            + word(connection);
+    String more = options.isEmpty() ? "" : " --options " + word(options.toString());
+    String command = "amaze tune --budget " + word(budget) + more + " " + word(connection);
     // cron reads an unescaped % as the end of the command.
     return Phrases.line(schedule, 200) + " " + command.replace("%", "\\%").replaceAll("\\R", " ");
   }
@@ -123,11 +109,9 @@ public final class PgCronJob {
     }
     requireOwn(jobs());
     testLogin(events);
+    String sql = Resources.sql(PgCronJob.class, "job.sql");
     String command =
-        session
-            .database()
-            .row(Resources.sql(PgCronJob.class, "job.sql"), facts.text("schema"), budget, options)
-            .text("command");
+        session.database().row(sql, facts.text("schema"), budget, options).text("command");
     try {
       home.change(
           "SELECT cron.schedule_in_database(?, ?, ?, ?, ?) FROM (SELECT count(cron.unschedule(job_id)) FROM ("
@@ -141,17 +125,12 @@ public final class PgCronJob {
           facts.text("database"));
     } catch (AmazeException failure) {
       throw failure.is(SqlState.INVALID_PARAMETER)
-          ? AmazeException.invalid(
-              "invalid schedule " + Phrases.quoted(schedule),
-              "Use cron's five fields, such as '0 3 * * *' for 03:00 each day.")
+          ? AmazeException.invalid("invalid schedule " + Phrases.quoted(schedule), SCHEDULE_HINT)
           : failure;
     }
+    String when = Phrases.quoted(schedule) + ", in the time zone " + facts.text("zone");
     events.notice(
-        "pg_cron will call amaze_tune at "
-            + Phrases.quoted(schedule)
-            + ", in the time zone "
-            + facts.text("zone"),
-        "The view amaze.status shows the last night.");
+        "pg_cron will call amaze_tune at " + when, "The view amaze.status shows the last night.");
     return jobs();
   }
 
@@ -161,24 +140,15 @@ public final class PgCronJob {
     if (!fields.matches()) {
       return;
     }
+    String sql = Resources.sql(PgCronJob.class, "job-time.sql");
+    String time = fields.group(2) + ":" + fields.group(1);
+    String role = session.caller().role();
     Row start =
-        session
-            .database()
-            .row(
-                Resources.sql(PgCronJob.class, "job-time.sql"),
-                fields.group(2) + ":" + fields.group(1),
-                facts.text("zone"),
-                window.zone().orElse(null),
-                session.caller().role());
+        session.database().row(sql, time, facts.text("zone"), window.zone().orElse(null), role);
     if (!window.isOpenAt(LocalTime.parse(start.text("time")))) {
       events.warning(
-          "the job starts at "
-              + start.text("time")
-              + " "
-              + start.text("zone")
-              + ", outside the window "
-              + window
-              + ", so no night would build anything",
+          "the job starts at %s %s, outside the window %s, so no night would build anything"
+              .formatted(start.text("time"), start.text("zone"), window),
           "Schedule it anew. The schedule is in pg_cron's time zone, and a window without a zone is in your role's.");
     }
   }
@@ -207,7 +177,7 @@ public final class PgCronJob {
   private void requireOwn(List<ObjectNode> jobs) {
     for (ObjectNode job : jobs) {
       String owner = job.path("role_name").asText();
-      if (!session.hasRightsOf(session.caller().role(), owner)) {
+      if (!session.actsFor(owner)) {
         throw new AmazeException(
             SqlState.NO_PRIVILEGE,
             "this database's nights were scheduled by " + Phrases.quoted(owner),
@@ -224,22 +194,13 @@ public final class PgCronJob {
     if (facts.isTrue("uses_workers")) {
       return;
     }
+    String host = facts.text("host").isEmpty() ? facts.text("socket") : facts.text("host");
+    String database = facts.text("database");
+    Map<String, String> login =
+        Map.of("host", host, "port", facts.text("port"), "user", role, "dbname", database);
     Database job;
     try {
-      String host = facts.text("host").isEmpty() ? facts.text("socket") : facts.text("host");
-      job =
-          session.logIn(
-              new ConnectionRequest(
-                  Map.of(
-                      "host",
-                      host,
-                      "port",
-                      facts.text("port"),
-                      "user",
-                      role,
-                      "dbname",
-                      facts.text("database")),
-                  false));
+      job = session.logIn(new ConnectionRequest(login, false));
     } catch (AmazeException failure) {
       throw failure
           .reworded(why -> "pg_cron could not log in as " + Phrases.quoted(role) + ": " + why)
@@ -255,11 +216,8 @@ public final class PgCronJob {
     if (!timeout.equals("0")) {
       events.warning(
           "statement_timeout will end each night after " + timeout,
-          "ALTER ROLE "
-              + Quoting.name(role)
-              + " IN DATABASE "
-              + Quoting.name(facts.text("database"))
-              + " SET statement_timeout = 0, and use the option \"window\" to bound a night.");
+          "ALTER ROLE %s IN DATABASE %s SET statement_timeout = 0, and use the option \"window\" to bound a night."
+              .formatted(Quoting.name(role), Quoting.name(database)));
     }
   }
 

@@ -21,24 +21,13 @@ import java.util.stream.Stream;
  * reads a column's minimum or maximum from an index, and that counts as a scan of one entry. So
  * does a lookup of one row, and no counter separates the two. The statements decide, and in any
  * doubt the scans are real.
+ *
+ * @param otherTexts the statements that ran while the scans were counted, and that the workload
+ *     lacks
  */
-public final class PlannerProbes {
+public record PlannerProbes(Session session, Workload workload, List<String> otherTexts) {
   /** In a smaller table, a lookup reads about as many pages as a sequential scan. */
   private static final int FEWEST_PAGES = 10;
-
-  private final Session session;
-  private final Workload workload;
-  private final List<String> otherTexts;
-
-  /**
-   * The texts are of the statements that ran while the scans were counted, and that the workload
-   * lacks.
-   */
-  public PlannerProbes(Session session, Workload workload, List<String> otherTexts) {
-    this.otherTexts = otherTexts;
-    this.session = session;
-    this.workload = workload;
-  }
 
   public static boolean couldBe(long scans, long entriesRead) {
     return scans > 0 && entriesRead == scans;

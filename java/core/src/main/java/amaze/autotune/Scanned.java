@@ -4,7 +4,6 @@ import amaze.apply.ManagedIndex;
 import amaze.db.Database;
 import amaze.text.Resources;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 
 /** Whether any statement has scanned an index since it was built. */
 enum Scanned {
@@ -22,8 +21,6 @@ enum Scanned {
 
   /** The moment from which the server's counters hold every scan. */
   static Instant countedSince(Database database) {
-    return Instant.EPOCH.plus(
-        database.row(Resources.sql(Scanned.class, "counted-since.sql")).integer("since"),
-        ChronoUnit.MICROS);
+    return database.row(Resources.sql(Scanned.class, "counted-since.sql")).instant("since");
   }
 }

@@ -135,7 +135,7 @@ public final class TuningCycle {
       coverage.warn(job.events());
       outcome = TuningRunLog.Outcome.BLIND;
     }
-    if (enforcer.isOver() || job.journal().hasSetbacks()) {
+    if (enforcer.isOver() || job.journal().firstSetback().isPresent()) {
       outcome = TuningRunLog.Outcome.INCOMPLETE;
     }
     return log.end(outcome, summary(unchanged.isPresent(), coverage));
@@ -153,7 +153,7 @@ public final class TuningCycle {
     new IndexVerifier(job, recent.history(), plans.whatIf()).run(this::mayChange);
     retirer.retire(this::mayDrop, options.retireAfter());
     enforcer.shrink(estimator.apply(plans));
-    if (job.care().dryRun() && job.ledger().present().size() < before) {
+    if (job.isDryRun() && job.ledger().present().size() < before) {
       job.events()
           .notice(
               "a dry run plans with the indexes that it would have dropped, so a real night may build others",
@@ -212,7 +212,7 @@ public final class TuningCycle {
     }
     long id = stored.get();
     log.noteRun(id);
-    history.storeHeld(id, heldRows, !job.care().dryRun());
+    history.storeHeld(id, heldRows, !job.isDryRun());
     Bytes leaving = EvictionPlan.size(eviction.leaving());
     new RunApplier(job, plans.server(), approvals, history, id)
         .run(Optional.empty(), () -> atLeastZero(enforcer.free().plus(leaving)));
@@ -220,7 +220,7 @@ public final class TuningCycle {
         eviction.leaving(), "it makes room for the indexes of run " + id + ", which save more");
     // A new index changes the plans, and the next search can find what this one could not.
     return !answer.advice().cutShort()
-        && !job.journal().hasSetbacks()
+        && job.journal().firstSetback().isEmpty()
         && Stream.of(Journal.BUILT, Journal.SKIPPED, DropReason.TOO_LARGE)
             .allMatch(action -> job.journal().count(action) == 0);
   }
@@ -258,9 +258,8 @@ public final class TuningCycle {
   }
 
   private String summary(boolean unchanged, Coverage coverage) {
-    boolean dryRun = job.care().dryRun();
-    long held =
-        job.session().database().row("SELECT count(*) AS held FROM amaze.held").integer("held");
+    boolean dryRun = job.isDryRun();
+    long held = job.database().row("SELECT count(*) AS held FROM amaze.held").integer("held");
     return job.journal().tally()
         + (unchanged ? ". The workload is as it was at the last search" : "")
         + (dryRun ? ". amaze would own " : ". amaze owns ")

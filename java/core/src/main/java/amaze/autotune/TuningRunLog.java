@@ -43,10 +43,10 @@ public final class TuningRunLog {
   /** Begins a run. */
   public TuningRunLog(DdlJob job, JsonNode arguments, Bytes budget) {
     this.job = job;
-    this.database = job.session().database();
+    this.database = job.database();
     this.budget = budget;
     this.id =
-        job.care().dryRun()
+        job.isDryRun()
             ? 0
             : database.row("SELECT nextval('amaze.nights_night_id_seq') AS id").integer("id");
     change(
@@ -77,10 +77,8 @@ public final class TuningRunLog {
   /** That of the caller's last full search, unless a later one was left unfinished. */
   Optional<WorkloadFingerprint> lastFullSearch() {
     return database
-        .query(
+        .first(
             "SELECT routine FROM amaze.nights WHERE role_name = ? AND routine IS NOT NULL", role())
-        .stream()
-        .findFirst()
         .map(row -> new WorkloadFingerprint((ObjectNode) row.json("routine")));
   }
 
@@ -128,7 +126,7 @@ public final class TuningRunLog {
   }
 
   private void change(String sql, @Nullable Object... parameters) {
-    if (!job.care().dryRun()) {
+    if (!job.isDryRun()) {
       database.change(sql, parameters);
     }
   }

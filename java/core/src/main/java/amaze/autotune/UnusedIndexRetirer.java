@@ -6,11 +6,13 @@ import amaze.apply.DropReason;
 import amaze.apply.IndexBlocklist;
 import amaze.apply.Journal;
 import amaze.apply.ManagedIndex;
+import amaze.catalog.Table;
 import amaze.history.TableFingerprint;
 import amaze.history.statements.StatementHistory;
 import amaze.history.statements.StatementHistoryStore;
 import amaze.text.Json;
 import amaze.text.Phrases;
+import amaze.workload.Statement;
 import amaze.workload.Workload;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
@@ -28,7 +30,7 @@ import java.util.function.Predicate;
  * What time does to amaze's indexes: it retires the unused, and lifts the bars that have lost their
  * reason.
  */
-public final class UnusedIndexRetirer {
+final class UnusedIndexRetirer {
   /** Long enough to hold a statement that runs once a month. */
   private static final int EVIDENCE_NIGHTS = 35;
 
@@ -37,21 +39,21 @@ public final class UnusedIndexRetirer {
 
   private final DdlJob job;
   private final DecayedWorkload recent;
-  private final StatementHistory statementHistory;
+  private final StatementHistory history;
 
-  public UnusedIndexRetirer(DdlJob job, DecayedWorkload recent) {
+  UnusedIndexRetirer(DdlJob job, DecayedWorkload recent) {
     this.job = job;
     this.recent = recent;
-    this.statementHistory = recent.history();
+    this.history = recent.history();
   }
 
   /** Notes which indexes are in use, and gives each one's scans since the last night. */
-  public Map<Build, Long> noteUse(Workload workload) {
+  Map<Build, Long> noteUse(Workload workload) {
     Map<Build, Long> scans = new HashMap<>();
     String now = job.ledger().now().toString();
     for (ManagedIndex index : job.ledger().owned()) {
       Build build = index.build();
-      Set<String> called = statementHistory.calledSince(build.counted());
+      Set<String> called = history.calledSince(build.counted());
       long scanned = newScans(index, workload, called);
       scans.put(build, scanned);
       ObjectNode changes =
@@ -73,7 +75,7 @@ public final class UnusedIndexRetirer {
   }
 
   /** Drops those whose counters have missed no scan for this long, and have counted none. */
-  public void retire(Predicate<ManagedIndex> droppable, Duration after) {
+  void retire(Predicate<ManagedIndex> droppable, Duration after) {
     Instant now = job.ledger().now();
     for (ManagedIndex index : job.ledger().owned()) {
       Build build = index.build();
@@ -85,14 +87,8 @@ public final class UnusedIndexRetirer {
       Instant since = Collections.min(List.of(now.minus(after), job.began()));
       Optional<String> doubt = job.servers().whyUncounted().or(() -> build.uncountedSince(since));
       if (doubt.isPresent()) {
-        job.journal()
-            .tell(
-                Journal.Subject.of(build),
-                IndexBudgetEnforcer.KEPT,
-                "no use was seen for "
-                    + Phrases.duration(idle)
-                    + ", but scans may have been missed in that time: "
-                    + doubt.get());
+        String why = "no use was seen for %s, but scans may have been missed in that time: %s";
+        job.journal().tell(build, Journal.KEPT, why.formatted(Phrases.duration(idle), doubt.get()));
         job.servers().explainOnce(job.events());
       } else {
         job.dropper()
@@ -111,24 +107,21 @@ public final class UnusedIndexRetirer {
       return index.scans();
     }
     long scans = index.scans() - build.scans();
+    long entries = index.entriesRead();
+    Predicate<Statement> ran =
+        each -> StatementHistory.key(each).map(called::contains).orElse(true);
     boolean probes =
-        build
-                .entriesRead()
-                .filter(before -> PlannerProbes.couldBe(scans, index.entriesRead() - before))
-                .isPresent()
+        build.entriesRead().filter(old -> PlannerProbes.couldBe(scans, entries - old)).isPresent()
             && isRecordedSince(build.counted())
             && new PlannerProbes(job.session(), workload, textsLeftOut(called))
-                .explain(
-                    index.oid(),
-                    statement ->
-                        StatementHistory.key(statement).map(called::contains).orElse(true));
+                .explain(index.oid(), ran);
     return probes ? 0 : scans;
   }
 
   /** The workload leaves out a statement with very few calls in a long period. */
   private List<String> textsLeftOut(Set<String> called) {
     Set<String> keys = new HashSet<>(called);
-    keys.removeAll(statementHistory.blendedCalls().keySet());
+    keys.removeAll(history.blendedCalls().keySet());
     return job.trafficLog().texts(keys).values().stream()
         .map(StatementHistoryStore.Text::query)
         .toList();
@@ -136,7 +129,7 @@ public final class UnusedIndexRetirer {
 
   /** Whether the periods since then leave out no statement. */
   private boolean isRecordedSince(Instant moment) {
-    return statementHistory.periodsSince(moment).stream()
+    return history.periodsSince(moment).stream()
             .allMatch(period -> period.figures().size() < StatementHistoryStore.MOST_STATEMENTS)
         && recent.hidden().isEmpty();
   }
@@ -145,32 +138,31 @@ public final class UnusedIndexRetirer {
    * A reverted index may be tried again once its table or its statements are no longer those that
    * judged it.
    */
-  public void liftBars(Workload workload) {
+  void liftBars(Workload workload) {
     for (Build build : IndexBlocklist.of(job.ledger()).forHarm().builds()) {
       if (build.state() == Build.State.GONE
-          && statementHistory.quietPeriodsSince(build.ended().orElseThrow()) > 0) {
+          && history.quietPeriodsSince(build.ended().orElseThrow()).findAny().isPresent()) {
         newEvidence(build, workload)
             .ifPresent(
                 why -> {
                   job.ledger().liftBar(build);
-                  job.journal().tell(Journal.Subject.of(build), "allowed", why);
+                  job.journal().tell(build, "allowed", why);
                 });
       }
     }
   }
 
   private Optional<String> newEvidence(Build build, Workload workload) {
-    if (workload.tables().stream()
-        .anyMatch(
-            table ->
-                table.sql().equals(build.table())
-                    && TableFingerprint.hasResized(build.tableRows(), table.storage().rows()))) {
-      return Optional.of("its table has another size than when it did harm");
+    for (Table table : workload.tables()) {
+      if (table.sql().equals(build.table())
+          && TableFingerprint.hasResized(build.tableRows(), table.storage().rows())) {
+        return Optional.of("its table has another size than when it did harm");
+      }
     }
     double gain = 0;
     double loss = 0;
     for (Map.Entry<String, Double> each : build.gains().entrySet()) {
-      double total = each.getValue() * statementHistory.callsOfLast(EVIDENCE_NIGHTS, each.getKey());
+      double total = each.getValue() * history.callsOfLast(EVIDENCE_NIGHTS, each.getKey());
       gain += Math.max(0, total);
       loss += Math.max(0, -total);
     }

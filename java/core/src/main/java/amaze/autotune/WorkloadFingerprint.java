@@ -12,8 +12,10 @@ import amaze.workload.PlannedStatement;
 import amaze.workload.Workload;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -38,34 +40,27 @@ public record WorkloadFingerprint(ObjectNode json) {
     ObjectNode statements = json.putObject("statements");
     Map<String, Double> calls = statementHistory.blendedCalls();
     for (PlannedStatement planned : workload.planned()) {
-      StatementHistory.key(planned.statement())
-          .ifPresent(
-              key -> {
-                ExecutionStats stats = statementHistory.latestOfAnyKind(key).figures();
-                double count = calls.getOrDefault(key, 0.0);
-                statements
-                    .putArray(key)
-                    .add((float) count)
-                    .add((float) (count * stats.millisecondsPerCall()))
-                    .add((float) stats.blocksPerCall());
-              });
+      Optional<String> key = StatementHistory.key(planned.statement());
+      if (key.isPresent()) {
+        ExecutionStats stats = statementHistory.latestOfAnyKind(key.get()).figures();
+        double count = calls.getOrDefault(key.get(), 0.0);
+        statements
+            .putArray(key.get())
+            .add((float) count)
+            .add((float) (count * stats.millisecondsPerCall()))
+            .add((float) stats.blocksPerCall());
+      }
     }
     return new WorkloadFingerprint(json);
   }
 
   /** With the indexes and the bars as they are now. */
   public WorkloadFingerprint under(DdlJob job, JsonNode arguments, Bytes budget) {
-    String others =
-        arguments
-            + " "
-            + Math.round(8 * Math.log((double) budget.value() + 1))
-            + " "
-            + IndexBlocklist.of(job.ledger()).builds().stream().map(Build::id).toList();
+    long roughBudget = Math.round(8 * Math.log((double) budget.value() + 1));
+    List<Long> blocked = IndexBlocklist.of(job.ledger()).builds().stream().map(Build::id).toList();
+    String sql = Resources.sql(WorkloadFingerprint.class, "circumstances.sql");
     String digest =
-        job.session()
-            .database()
-            .row(Resources.sql(WorkloadFingerprint.class, "circumstances.sql"), others)
-            .text("digest");
+        job.database().row(sql, arguments + " " + roughBudget + " " + blocked).text("digest");
     return new WorkloadFingerprint(json.deepCopy().put("circumstances", digest));
   }
 

@@ -1,35 +1,32 @@
 package amaze.command;
 
-import static java.util.stream.Collectors.joining;
-
-import amaze.advisor.Budget;
 import amaze.advisor.TuningProblem;
-import amaze.apply.TrialBuild;
 import amaze.baseline.LlmIdxAdvis;
-import amaze.catalog.Bytes;
 import amaze.db.Session;
 import amaze.drift.Assessment;
 import amaze.drift.DriftGenerator;
 import amaze.drift.Utility;
 import amaze.drift.perturb.Constraint;
 import amaze.drift.perturb.ReferenceTree;
-import amaze.pipeline.AdviceOptions;
 import amaze.pipeline.AdvisorChoice;
 import amaze.pipeline.ModelOptions;
 import amaze.pipeline.Pipeline;
 import amaze.pipeline.PlannedWorkload;
 import amaze.pipeline.Recommendation;
 import amaze.pipeline.StoredRun;
-import amaze.pipeline.WorkloadSource;
 import amaze.spi.AmazeException;
-import amaze.spi.Deadline;
 import amaze.spi.EventListener;
 import amaze.text.Arguments;
 import amaze.text.Phrases;
-import amaze.workload.DatabaseContext;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** amaze_assess: it advises as amaze_recommend does, and then lets the workload drift. */
 final class Assess implements Command {
@@ -37,10 +34,7 @@ final class Assess implements Command {
       "drift search saving_pct drifted_saving_pct kept_pct readvised_saving_pct iudr note worst_edit edits run_id";
 
   private final Arguments arguments;
-  private final Budget budget;
-  private final WorkloadSource source;
-  private final AdviceOptions advice;
-  private final Deadline deadline;
+  private final Recommend recommend;
   private final List<Constraint> constraints;
   private final int epsilon;
   private final double theta;
@@ -54,11 +48,9 @@ final class Assess implements Command {
           "an assessment asks no language model, which " + advisor + " needs",
           "Choose amaze, or a heuristic such as extend.");
     }
-    budget = Budget.parse(arguments.text("budget").orElse(null));
-    source = new WorkloadSource(arguments);
+
     Arguments options = arguments.options(Recommend.OPTIONS, "drift", "epsilon", "theta", "seed");
-    advice = AdviceOptions.parse(arguments, options, ModelOptions.NO_MODEL);
-    deadline = advice.start();
+    recommend = new Recommend(arguments, options, ModelOptions.NO_MODEL);
     constraints = constraints(options);
     epsilon = options.integer("epsilon", 1, 20).orElse(ReferenceTree.USUAL_EPSILON);
     theta = options.number("theta", 0, 1).orElse(Utility.USUAL_THETA);
@@ -67,21 +59,19 @@ final class Assess implements Command {
 
   @Override
   public Result run(Session session, EventListener events) {
-    DatabaseContext server = source.connect(session);
-    Pipeline pipeline = Pipeline.open(server, advice, deadline, events);
-    Bytes bytes = budget.resolve(server.catalog()::sizeOfTables);
-    PlannedWorkload plans = pipeline.plan(source.read(session, events));
-    TuningProblem problem = pipeline.candidates(plans, bytes);
-    Recommendation answer =
-        pipeline.advise(plans, problem, TrialBuild.Scope.NONE, "the budget of " + bytes);
+    Pipeline pipeline = recommend.open(session, events);
+    Recommendation answer = recommend.advise(pipeline, session, events);
 
     List<ObjectNode> rows = new ArrayList<>();
     List<ObjectNode> stored = new ArrayList<>();
     if (!answer.rows().isEmpty()) {
+      PlannedWorkload plans = answer.plans();
+      TuningProblem problem =
+          pipeline.problem(plans.whatIf(), plans.sizes(), answer.budget().orElseThrow());
       DriftGenerator generator = new DriftGenerator(problem, answer.advice().indexes(), epsilon);
       Assessment assessment =
           new Assessment(problem, generator, theta, pipeline.readvisors(problem));
-      for (Assessment.Finding finding : assessment.run(constraints, seed, deadline)) {
+      for (Assessment.Finding finding : assessment.run(constraints, seed)) {
         rows.add(DriftRows.of(finding, theta, session, false));
         stored.add(DriftRows.of(finding, theta, session, true));
       }
@@ -93,24 +83,21 @@ final class Assess implements Command {
   }
 
   private static List<Constraint> constraints(Arguments options) {
-    List<Constraint> all = List.of(Constraint.values());
-    String hint =
-        "Use one or more of "
-            + all.stream().map(each -> '"' + each.label() + '"').collect(joining(", "))
-            + ".";
-    List<Constraint> chosen = new ArrayList<>();
-    for (String name :
-        options.texts("drift").orElse(all.stream().map(Constraint::label).toList())) {
-      chosen.add(
-          all.stream()
-              .filter(each -> each.label().equalsIgnoreCase(name.strip().replaceAll("[_-]", " ")))
-              .findFirst()
-              .orElseThrow(
-                  () -> AmazeException.invalid("unknown drift " + Phrases.quoted(name), hint)));
+    Map<String, Constraint> all = new LinkedHashMap<>();
+    Stream.of(Constraint.values()).forEach(each -> all.put(each.label(), each));
+    String hint = "Use one or more of \"" + String.join("\", \"", all.keySet()) + "\".";
+    Set<Constraint> chosen = new TreeSet<>();
+    for (String name : options.texts("drift").orElse(List.copyOf(all.keySet()))) {
+      Constraint constraint =
+          all.get(name.strip().replaceAll("[_-]", " ").toLowerCase(Locale.ROOT));
+      if (constraint == null) {
+        throw AmazeException.invalid("unknown drift " + Phrases.quoted(name), hint);
+      }
+      chosen.add(constraint);
     }
     if (chosen.isEmpty()) {
       throw AmazeException.invalid("the option drift is an empty list", hint);
     }
-    return chosen.stream().distinct().sorted().toList();
+    return List.copyOf(chosen);
   }
 }

@@ -22,6 +22,7 @@ import amaze.text.Arguments;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import amaze.text.Resources;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -39,53 +40,51 @@ final class Check implements Command {
 
   @Override
   public Result run(Session session, EventListener events) {
-    List<Prerequisite> all = new ArrayList<>();
-    if (session.isInsideBackend()) {
-      all.add(Prerequisite.met("host", "PL/Java, inside this session"));
-    } else if (session.caller().pid().isPresent()) {
-      all.add(Prerequisite.met("host", "the sidecar"));
-      all.add(Prerequisite.met("worker slot", "a background worker has started"));
-    }
-    all.add(
-        Prerequisite.met(
-            "java",
-            "Java " + Runtime.version().feature() + " in " + System.getProperty("java.home")));
-    if (!session.isInsideBackend()) {
-      all.add(Prerequisite.met("login", "logged in as " + session.role()));
-    }
-    if (session.isBorrowed() && !session.isInsideBackend()) {
-      all.add(
-          Prerequisite.met(
-              "pooler",
-              "this connection goes through one, so amaze can advise but not change indexes"));
-    }
+    List<Prerequisite> all = connection(session);
     all.addAll(session.prerequisites());
     all.add(Prerequisite.met("statistics", statistics(session)));
     if (!session.isInsideBackend()) {
       all.add(attempt("temporary functions", () -> contain(session)));
     }
+    String role = session.caller().role();
     List<Row> owned =
-        session
-            .database()
-            .query(Resources.sql(Check.class, "owned-tables.sql"), session.caller().role());
-    all.add(builds(session.caller().role(), owned));
+        session.database().query(Resources.sql(Check.class, "owned-tables.sql"), role);
+    all.add(builds(role, owned));
     all.add(attempt("history", () -> history(session, !owned.isEmpty())));
     IndicatorSource.check(session).ifPresent(all::add);
-    all.add(
-        attempt(
-            "model",
-            () -> llm.isSet() ? model(llm, events) : "none is set, so the built-in mind advises"));
-    return Result.of(
-        "prerequisite ok detail fix",
-        all.stream()
-            .map(
-                each ->
-                    Json.object()
-                        .put("prerequisite", each.name())
-                        .put("ok", each.ok())
-                        .put("detail", each.detail())
-                        .put("fix", each.fix().orElse(null)))
-            .toList());
+    String noModel = "none is set, so the built-in mind advises";
+    all.add(attempt("model", () -> llm.isSet() ? model(llm, events) : noModel));
+    return Result.of("prerequisite ok detail fix", all.stream().map(Check::row).toList());
+  }
+
+  private static ObjectNode row(Prerequisite each) {
+    return Json.object()
+        .put("prerequisite", each.name())
+        .put("ok", each.ok())
+        .put("detail", each.detail())
+        .put("fix", each.fix().orElse(null));
+  }
+
+  /** What must hold already, since this call has got this far. */
+  private static List<Prerequisite> connection(Session session) {
+    List<Prerequisite> met = new ArrayList<>();
+    if (session.isInsideBackend()) {
+      met.add(Prerequisite.met("host", "PL/Java, inside this session"));
+    } else if (session.caller().pid().isPresent()) {
+      met.add(Prerequisite.met("host", "the sidecar"));
+      met.add(Prerequisite.met("worker slot", "a background worker has started"));
+    }
+    String java = "Java " + Runtime.version().feature() + " in " + System.getProperty("java.home");
+    met.add(Prerequisite.met("java", java));
+    if (!session.isInsideBackend()) {
+      met.add(Prerequisite.met("login", "logged in as " + session.role()));
+      if (session.isBorrowed()) {
+        String detail =
+            "this connection goes through one, so amaze can advise but not change indexes";
+        met.add(Prerequisite.met("pooler", detail));
+      }
+    }
+    return met;
   }
 
   private static String statistics(Session session) {
@@ -107,22 +106,18 @@ final class Check implements Command {
             .map(row -> row.text("schema"))
             .toList();
     if (closed.isEmpty()) {
-      return Prerequisite.met(
-          "builds",
-          role
-              + (owned.isEmpty()
-                  ? " owns no table, so it can only advise"
-                  : " may index the tables that it owns"));
+      String may =
+          owned.isEmpty()
+              ? " owns no table, so it can only advise"
+              : " may index the tables that it owns";
+      return Prerequisite.met("builds", role + may);
     }
+    String schemas = String.join(", ", closed);
     return new Prerequisite(
         "builds",
         role + " owns tables in " + Phrases.some(closed, 5) + ", but may not create indexes there",
         Optional.of(
-            "Run GRANT USAGE, CREATE ON SCHEMA "
-                + String.join(", ", closed)
-                + " TO "
-                + Quoting.name(role)
-                + "."));
+            "Run GRANT USAGE, CREATE ON SCHEMA " + schemas + " TO " + Quoting.name(role) + "."));
   }
 
   /** Only a build needs a history. */
@@ -174,8 +169,7 @@ final class Check implements Command {
     try {
       return Prerequisite.met(name, check.get());
     } catch (AmazeException failure) {
-      failure.throwIfFatal();
-      return Prerequisite.missing(name, failure);
+      return Prerequisite.missing(name, failure.throwIfFatal());
     }
   }
 }

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import amaze.db.Session;
 import amaze.drift.Assessment;
 import amaze.drift.DriftedStatementCost;
-import amaze.drift.Utility;
 import amaze.drift.perturb.Edit;
 import amaze.history.RunRecord;
 import amaze.spi.EventListener;
@@ -18,7 +17,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -52,20 +50,13 @@ final class DriftRows {
         || (finding.readvised().isEmpty() && finding.statements().isEmpty())) {
       return row;
     }
-    row.put("drifted_saving_pct", RunRecord.percent(finding.kept().share()))
-        .put("kept_pct", today > 0 ? RunRecord.percent(finding.kept().share() / today) : null)
-        .put(
-            "readvised_saving_pct",
-            finding.readvised().map(Utility::share).map(RunRecord::percent).orElse(null))
-        .put(
-            "iudr",
-            finding
-                .iudr()
-                .map(iudr -> BigDecimal.valueOf(iudr).setScale(2, RoundingMode.HALF_UP))
-                .orElse(null));
-    if (finding.iudr().isPresent()
-        && row.path("readvised_saving_pct").asDouble()
-            < row.path("drifted_saving_pct").asDouble() - 0.5) {
+    double kept = finding.kept().share();
+    row.put("drifted_saving_pct", RunRecord.percent(kept))
+        .put("kept_pct", today > 0 ? RunRecord.percent(kept / today) : null);
+    Optional<BigDecimal> readvised = finding.readvised().map(its -> RunRecord.percent(its.share()));
+    Optional<BigDecimal> iudr = finding.iudr().map(RunRecord::rounded);
+    row.put("readvised_saving_pct", readvised.orElse(null)).put("iudr", iudr.orElse(null));
+    if (iudr.isPresent() && readvised.orElseThrow().doubleValue() < 100 * kept - 0.5) {
       row.put("note", "Today's indexes do better here than the new advice.");
     }
     ArrayNode edits = Json.array();
@@ -75,11 +66,9 @@ final class DriftRows {
         .forEach(entry -> edits.add(statement(entry.getKey(), entry.getValue(), session, stored)));
     if (!edits.isEmpty()) {
       row.set("edits", edits);
+      String changes = phrase(edits.get(0).path("changes").valueStream().toList());
       row.put(
-          "worst_edit",
-          phrase(edits.get(0).path("changes").valueStream().toList())
-              + ", in "
-              + Phrases.quoted(edits.get(0).path("query").asText()));
+          "worst_edit", changes + ", in " + Phrases.quoted(edits.get(0).path("query").asText()));
     }
     return row;
   }
@@ -91,35 +80,30 @@ final class DriftRows {
     }
     List<String> parts = new ArrayList<>();
     for (String search : List.of("random", "guided")) {
+      String under = search.equals("random") ? "random drift" : "the worst that a search has found";
       rows.stream()
           .filter(row -> row.path("search").asText().equals(search) && row.hasNonNull("kept_pct"))
-          .mapToDouble(row -> row.path("kept_pct").asDouble() / 100)
-          .min()
-          .ifPresent(
+          .map(row -> row.path("kept_pct").asDouble() / 100)
+          .min(Double::compare)
+          .map(
               kept ->
-                  parts.add(
-                      (search.equals("random")
-                              ? "Under random drift they "
-                              : "Under the worst that a search has found they ")
-                          + (kept < 0
-                              ? "can slow the workload down."
-                              : "keep at least " + Phrases.percent(kept) + " of their saving.")));
+                  kept < 0
+                      ? "can slow the workload down"
+                      : "keep at least " + Phrases.percent(kept) + " of their saving")
+          .ifPresent(effect -> parts.add("Under " + under + " they " + effect + "."));
     }
     if (!parts.isEmpty()) {
+      String hint = "amaze_report(%s) shows the indexes, and the edits that hurt most.";
       events.notice(
           "these indexes were tried on drifted statements. " + String.join(" ", parts),
-          runId
-              .map(
-                  id -> "amaze_report(" + id + ") shows the indexes, and the edits that hurt most.")
-              .orElse(null));
+          runId.map(hint::formatted).orElse(null));
     }
   }
 
   private static ObjectNode statement(
       DriftedStatementCost drifted, double harm, Session session, boolean stored) {
     // Its values were drawn with the rights of the statement's role.
-    boolean visible =
-        session.hasRightsOf(session.caller().role(), drifted.original().actor().role());
+    boolean visible = session.actsFor(drifted.original().actor().role());
     ObjectNode json =
         Json.object()
             .put("query", Phrases.line(drifted.original().statement().text(), LONGEST_STATEMENT))
@@ -146,17 +130,15 @@ final class DriftRows {
           .collect(joining(", ", "edits that only the statement's role may read (", ")"));
     }
     List<String> all = changes.stream().map(change -> change.path("after").asText()).toList();
-    return changes.stream()
-        .filter(
-            change ->
-                all.stream().noneMatch(other -> isPartOf(change.path("after").asText(), other)))
-        .map(
-            change ->
-                (change.hasNonNull("before")
-                        ? change.path("before").asText() + " becomes "
-                        : "it gains ")
-                    + change.path("after").asText())
-        .collect(joining("; "));
+    List<String> phrases = new ArrayList<>();
+    for (JsonNode change : changes) {
+      String after = change.path("after").asText();
+      if (all.stream().noneMatch(other -> isPartOf(after, other))) {
+        String before = change.path("before").textValue();
+        phrases.add(before == null ? "it gains " + after : before + " becomes " + after);
+      }
+    }
+    return String.join("; ", phrases);
   }
 
   private static boolean isPartOf(String filter, String pair) {

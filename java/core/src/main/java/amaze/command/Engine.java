@@ -4,7 +4,6 @@ import amaze.db.Caller;
 import amaze.db.ConnectionRequest;
 import amaze.db.ServerConnection;
 import amaze.db.Session;
-import amaze.history.History;
 import amaze.llm.LlmSettings;
 import amaze.spi.AmazeException;
 import amaze.spi.EventListener;
@@ -54,9 +53,9 @@ public final class Engine {
       case "evaluate" -> new Evaluate(arguments);
       case "assess" -> new Assess(arguments);
       case "candidates" -> new ListCandidates(arguments);
-      case "explain" -> ReadHistory.statements(arguments);
-      case "steps" -> ReadHistory.steps(arguments);
-      case "prompts" -> ReadHistory.prompts(arguments);
+      case "explain" -> HistoryCommands.explain(arguments);
+      case "steps" -> HistoryCommands.steps(arguments);
+      case "prompts" -> HistoryCommands.prompts(arguments);
       case "check" -> new Check(arguments, llm);
       case "unused" -> new ListUnused(arguments);
       case "workload_save" -> WorkloadCommands.save(arguments);
@@ -70,27 +69,15 @@ public final class Engine {
       case "tune" -> new Tune(arguments, llm);
       case "schedule" -> Schedule.set(arguments);
       case "unschedule" -> Schedule.remove(arguments);
-      case "report" -> new WriteReport(arguments);
+      case "report" -> HistoryCommands.report(arguments);
       case "train" -> new Train(arguments);
       case "tidy" -> new CrashCleanup(arguments);
-      case "init" -> Engine::init;
+      case "init" -> HistoryCommands::init;
       default ->
           throw AmazeException.invalid(
               "unknown command " + Phrases.quoted(name),
               "Install amaze's library and its jar from the same version.");
     };
-  }
-
-  private static Result init(Session session, EventListener events) {
-    events.notice(
-        switch (History.prepare(session)) {
-          case CREATED ->
-              "created the schema \"amaze\", where runs and saved workloads are now kept";
-          case MIGRATED -> "brought the history up to date, with all that it holds";
-          case CURRENT -> "this database keeps a history already";
-        },
-        null);
-    return Result.NONE;
   }
 
   private static Optional<Caller> caller(JsonNode json) {

@@ -50,12 +50,11 @@ final class Evaluate implements Command {
             .toList();
     if (definitions.isEmpty() || definitions.size() > MOST_INDEXES) {
       throw AmazeException.invalid(
-          "there "
-              + (definitions.isEmpty() ? "is no index" : "are too many indexes")
-              + " to evaluate",
-          "Pass 1 to "
-              + MOST_INDEXES
-              + " statements such as 'CREATE INDEX ON orders (customer_id)'.");
+          definitions.isEmpty()
+              ? "there is no index to evaluate"
+              : "there are too many indexes to evaluate",
+          "Pass 1 to %s statements such as 'CREATE INDEX ON orders (customer_id)'."
+              .formatted(MOST_INDEXES));
     }
     source = new WorkloadSource(arguments);
     indicator = new IndicatorSource(arguments, arguments.options(IndicatorSource.OPTION));

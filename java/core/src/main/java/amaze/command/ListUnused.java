@@ -28,6 +28,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.BiConsumer;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -151,38 +152,32 @@ final class ListUnused implements Command {
 
   private static void explain(
       UnusedIndexAnalyzer.Doubt doubt, List<BuiltIndex> kept, EventListener events) {
-    record Words(String what, String hint) {}
-    Words words =
-        switch (doubt) {
-          case BEING_BUILT ->
-              new Words(
-                  "invalid, but a build is under way on the table", "Ask again when it has ended.");
-          case PARTLY_ATTACHED ->
-              new Words(
-                  "invalid, but usable on some partitions",
-                  "Build the index on the other partitions, and run ALTER INDEX ... ATTACH PARTITION.");
-          case REFUSES_DUPLICATES ->
-              new Words(
-                  "invalid, but still refusing duplicate values",
-                  "Remove the duplicates from the table, and run REINDEX INDEX CONCURRENTLY.");
-          case FOREIGN_KEY ->
-              new Words(
-                  "unused, but the only support of a foreign key",
-                  "Without it, deleting a referenced row or changing its key scans the table.");
-          case REPLACED_BY_AMAZE ->
-              new Words(
-                  "unused, but an index that amaze may drop may have taken its scans",
-                  "To keep amaze's index for good, change its comment with COMMENT ON INDEX.");
-          case TOO_YOUNG ->
-              new Words(
-                  "unused, but counted for less than min_age",
-                  "Ask again later, or lower min_age.");
-        };
-    events.notice(
-        "left out as "
-            + words.what()
-            + ": "
-            + Phrases.some(kept.stream().map(BuiltIndex::sql).sorted().toList(), 10),
-        words.hint());
+    String names = Phrases.some(kept.stream().map(BuiltIndex::sql).sorted().toList(), 10);
+    BiConsumer<String, String> tell =
+        (why, hint) -> events.notice("left out as " + why + ": " + names, hint);
+    switch (doubt) {
+      case BEING_BUILT ->
+          tell.accept(
+              "invalid, but a build is under way on the table", "Ask again when it has ended.");
+      case PARTLY_ATTACHED ->
+          tell.accept(
+              "invalid, but usable on some partitions",
+              "Build the index on the other partitions, and run ALTER INDEX ... ATTACH PARTITION.");
+      case REFUSES_DUPLICATES ->
+          tell.accept(
+              "invalid, but still refusing duplicate values",
+              "Remove the duplicates from the table, and run REINDEX INDEX CONCURRENTLY.");
+      case FOREIGN_KEY ->
+          tell.accept(
+              "unused, but the only support of a foreign key",
+              "Without it, deleting a referenced row or changing its key scans the table.");
+      case REPLACED_BY_AMAZE ->
+          tell.accept(
+              "unused, but an index that amaze may drop may have taken its scans",
+              "To keep amaze's index for good, change its comment with COMMENT ON INDEX.");
+      case TOO_YOUNG ->
+          tell.accept(
+              "unused, but counted for less than min_age", "Ask again later, or lower min_age.");
+    }
   }
 }

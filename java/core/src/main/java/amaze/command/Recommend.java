@@ -16,7 +16,6 @@ import amaze.pipeline.WorkloadSource;
 import amaze.spi.Deadline;
 import amaze.spi.EventListener;
 import amaze.text.Arguments;
-import amaze.workload.DatabaseContext;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -34,12 +33,17 @@ final class Recommend implements Command {
   private final TrialBuild.Scope measure;
 
   Recommend(Arguments arguments, LlmSettings llm) {
+    this(
+        arguments,
+        arguments.options(
+            Stream.concat(OPTIONS.stream(), ModelOptions.NAMES.stream()).toList(), "measure"),
+        llm);
+  }
+
+  Recommend(Arguments arguments, Arguments given, LlmSettings llm) {
     this.arguments = arguments;
     budget = Budget.parse(arguments.text("budget").orElse(null));
     source = new WorkloadSource(arguments);
-    Arguments given =
-        arguments.options(
-            Stream.concat(OPTIONS.stream(), ModelOptions.NAMES.stream()).toList(), "measure");
     options = AdviceOptions.parse(arguments, given, llm);
     deadline = options.start();
     measure =
@@ -53,15 +57,22 @@ final class Recommend implements Command {
 
   @Override
   public Result run(Session session, EventListener events) {
+    Pipeline pipeline = open(session, events);
+    Recommendation answer = advise(pipeline, session, events);
+    return Result.of(pipeline.store("recommend", arguments, answer, List.of()));
+  }
+
+  Pipeline open(Session session, EventListener events) {
     if (measure != TrialBuild.Scope.NONE) {
       TrialBuild.require(session);
     }
-    DatabaseContext server = source.connect(session);
-    Pipeline pipeline = Pipeline.open(server, options, deadline, events);
-    Bytes bytes = budget.resolve(server.catalog()::sizeOfTables);
+    return Pipeline.open(source.connect(session), options, deadline, events);
+  }
+
+  Recommendation advise(Pipeline pipeline, Session session, EventListener events) {
     PlannedWorkload plans = pipeline.plan(source.read(session, events));
+    Bytes bytes = budget.resolve(plans.server().catalog()::sizeOfTables);
     TuningProblem problem = pipeline.candidates(plans, bytes);
-    Recommendation answer = pipeline.advise(plans, problem, measure, "the budget of " + bytes);
-    return Result.of(pipeline.store("recommend", arguments, answer, List.of()));
+    return pipeline.advise(plans, problem, measure, "the budget of " + bytes);
   }
 }

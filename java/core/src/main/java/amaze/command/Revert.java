@@ -64,16 +64,12 @@ final class Revert implements Command {
             "Call as " + Quoting.name(index.owner()) + ".");
       }
     }
-    builds.stream()
-        .filter(wanted)
-        .filter(build -> build.has(DropReason.HANDED_OVER))
-        .forEach(
-            build ->
-                job.journal()
-                    .tell(
-                        Journal.Subject.of(build),
-                        Journal.SKIPPED,
-                        "it is no longer amaze's, because " + build.detail()));
+    for (Build build : builds) {
+      if (wanted.test(build) && build.has(DropReason.HANDED_OVER)) {
+        job.journal()
+            .tell(build, Journal.SKIPPED, "it is no longer amaze's, because " + build.detail());
+      }
+    }
     indexes.forEach(
         index -> job.dropper().drop(index.build(), DropReason.UNDONE, "amaze_revert was called"));
     return new DdlJob.Report("run " + runId + ": " + job.journal().tally(), true);

@@ -15,24 +15,18 @@ final class Schedule {
   private Schedule() {}
 
   static Command set(Arguments arguments) {
-    String schedule =
-        arguments
-            .text("cron")
-            .orElseThrow(
-                () ->
-                    AmazeException.invalid(
-                        "the schedule must not be NULL",
-                        "Use cron's five fields, such as '0 3 * * *' for 03:00 each day."));
+    if (arguments.text("cron").isEmpty()) {
+      throw AmazeException.invalid("the schedule must not be NULL", PgCronJob.SCHEDULE_HINT);
+    }
+    String schedule = arguments.text("cron").get();
     Tune tune = new Tune(arguments, ModelOptions.NO_MODEL);
     String budget = arguments.text("budget").orElseThrow();
     JsonNode options =
         arguments.json().hasNonNull("options") ? arguments.json().get("options") : Json.object();
     return (session, events) -> {
       tune.check(session, events);
-      Row here =
-          session
-              .database()
-              .row("SELECT current_database() AS name, current_setting('port') AS port");
+      String sql = "SELECT current_database() AS name, current_setting('port') AS port";
+      Row here = session.database().row(sql);
       String otherwise =
           "Or put this line in the crontab of a user who can log in as you: "
               + PgCronJob.crontabLine(
@@ -46,10 +40,8 @@ final class Schedule {
 
   static Command remove(Arguments arguments) {
     arguments.options();
+    String otherwise = "If a crontab runs \"amaze tune\", remove its line there.";
     return (session, events) ->
-        Result.of(
-            COLUMNS,
-            PgCronJob.open(session, "If a crontab runs \"amaze tune\", remove its line there.")
-                .unschedule(events));
+        Result.of(COLUMNS, PgCronJob.open(session, otherwise).unschedule(events));
   }
 }

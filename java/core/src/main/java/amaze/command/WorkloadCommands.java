@@ -125,15 +125,12 @@ final class WorkloadCommands {
 
   /** With the caller's search path, so that the names mean later what they mean now. */
   private static List<JsonNode> given(List<String> texts, long times, Session session) {
-    return SqlTextSource.of(texts, session.caller().role()).stream()
-        .<JsonNode>map(
-            statement ->
-                json(statement)
-                    .put("calls", statement.calls() * times)
-                    .put(
-                        "search_path",
-                        statement.searchPath().orElse(session.caller().searchPath())))
-        .toList();
+    List<JsonNode> rows = new ArrayList<>();
+    for (Statement statement : SqlTextSource.of(texts, session.caller().role())) {
+      String path = statement.searchPath().orElse(session.caller().searchPath());
+      rows.add(json(statement).put("calls", statement.calls() * times).put("search_path", path));
+    }
+    return rows;
   }
 
   private static ObjectNode json(Statement statement) {

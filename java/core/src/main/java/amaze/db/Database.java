@@ -2,6 +2,7 @@ package amaze.db;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The engine's only way to the server. A user's statement is only ever a bound parameter here. */
@@ -21,6 +22,14 @@ public final class Database {
 
   public Row row(String sql, @Nullable Object... parameters) {
     return query(sql, parameters).get(0);
+  }
+
+  public Optional<Row> first(String sql, @Nullable Object... parameters) {
+    return query(sql, parameters).stream().findFirst();
+  }
+
+  public boolean exists(String sql, @Nullable Object... parameters) {
+    return !query(sql, parameters).isEmpty();
   }
 
   /** The only way to write or to set something: a query may be rolled back. */

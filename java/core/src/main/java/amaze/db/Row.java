@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.Optional;
 
@@ -27,6 +29,11 @@ public record Row(Map<String, String> values) {
 
   public boolean isTrue(String column) {
     return optional(column).filter(value -> value.startsWith("t")).isPresent();
+  }
+
+  /** From microseconds since 1970. */
+  public Instant instant(String column) {
+    return Instant.EPOCH.plus(integer(column), ChronoUnit.MICROS);
   }
 
   public JsonNode json(String column) {

@@ -27,7 +27,7 @@ final class SecurityDefinerContainment implements Containment {
     this.session = session;
     this.database = session.database();
     try {
-      database.change(Resources.sql(SecurityDefinerContainment.class, "contain.sql"));
+      database.change(sql("contain.sql"));
       database.change("REVOKE ALL ON FUNCTION pg_temp.amaze_contain FROM PUBLIC");
     } catch (AmazeException failure) {
       if (!failure.is(SqlState.NO_PRIVILEGE)) {
@@ -42,7 +42,7 @@ final class SecurityDefinerContainment implements Containment {
       database.change("LOAD '$libdir/amaze'");
       database.change("ALTER FUNCTION pg_temp.amaze_contain SET amaze.guard_functions = on");
     }
-    session.beforeLeaving(Resources.sql(SecurityDefinerContainment.class, "drop-wrappers.sql"));
+    session.beforeLeaving(sql("drop-wrappers.sql"));
   }
 
   @Override
@@ -70,11 +70,7 @@ final class SecurityDefinerContainment implements Containment {
         any ->
             session.isSuperuser()
                 || (session.hasRightsOf(session.role(), role)
-                    && database
-                        .row(
-                            Resources.sql(SecurityDefinerContainment.class, "may-hand-over.sql"),
-                            role)
-                        .isTrue("may")));
+                    && database.row(sql("may-hand-over.sql"), role).isTrue("may")));
   }
 
   @Override
@@ -83,7 +79,7 @@ final class SecurityDefinerContainment implements Containment {
       return Optional.empty();
     }
     if (!hasHypopgCalls) {
-      database.change(Resources.sql(SecurityDefinerContainment.class, "hypopg-calls.sql"));
+      database.change(sql("hypopg-calls.sql"));
       session.beforeLeaving(
           "DROP FUNCTION IF EXISTS pg_temp.hypopg_create_index, pg_temp.hypopg_get_indexdef");
       hasHypopgCalls = true;
@@ -91,16 +87,16 @@ final class SecurityDefinerContainment implements Containment {
     return Optional.of("pg_temp");
   }
 
+  private static String sql(String file) {
+    return Resources.sql(SecurityDefinerContainment.class, file);
+  }
+
   private String create(String owner) {
     String name = "amaze_as_" + names.size();
-    database.change(
-        Resources.sql(SecurityDefinerContainment.class, "wrapper.sql")
-            .replace("amaze_as_role", name));
+    database.change(sql("wrapper.sql").replace("amaze_as_role", name));
     // A DO block takes no parameters, and a role's name must not become part of the SQL.
     session.set(Map.of("amaze_sandbox.owner", owner));
-    database.change(
-        Resources.sql(SecurityDefinerContainment.class, "hand-over.sql")
-            .replace("amaze_as_role", name));
+    database.change(sql("hand-over.sql").replace("amaze_as_role", name));
     return name;
   }
 }

@@ -25,6 +25,11 @@ public final class Session implements AutoCloseable {
       "SELECT pg_catalog.count(pg_catalog.set_config(key, value, ?::boolean))"
           + " FROM pg_catalog.json_each_text(?::pg_catalog.json)";
 
+  private static final String HAS_RIGHTS =
+      "SELECT 1 FROM pg_roles one LEFT JOIN pg_roles other ON other.rolname = ?::name"
+          + " WHERE one.rolname = ?::name"
+          + " AND (one.rolsuper OR (NOT other.rolsuper AND pg_has_role(one.oid, other.oid, 'USAGE')))";
+
   private final Function<ConnectionRequest, ServerConnection> links;
   private final ServerConnection link;
   private final Database database;
@@ -44,11 +49,9 @@ public final class Session implements AutoCloseable {
     Row own =
         database.row(
             "SELECT current_user AS role, pg_catalog.current_setting('search_path') AS path");
-    this.caller =
-        caller.orElseGet(
-            () ->
-                new Caller(
-                    own.text("role"), OptionalInt.empty(), own.text("path"), Map.of(), Set.of()));
+    Caller self =
+        new Caller(own.text("role"), OptionalInt.empty(), own.text("path"), Map.of(), Set.of());
+    this.caller = caller.orElse(self);
     set(safeSettings());
     facts = database.row(Resources.sql(Session.class, "session.sql"));
     set(quietSettings());
@@ -153,23 +156,22 @@ public final class Session implements AutoCloseable {
 
   public boolean exists(String role) {
     return roles.computeIfAbsent(
-        role,
-        any -> !database.query("SELECT 1 FROM pg_roles WHERE rolname = ?::name", role).isEmpty());
+        role, any -> database.exists("SELECT 1 FROM pg_roles WHERE rolname = ?::name", role));
   }
 
   /** Whether one role has all the rights of another. A superuser has everybody's. */
   public synchronized boolean hasRightsOf(String role, String other) {
     return rights.computeIfAbsent(
-        List.of(role, other),
-        pair ->
-            database
-                .row(
-                    "SELECT one.rolsuper OR (NOT other.rolsuper AND pg_has_role(one.oid, other.oid, 'USAGE')) AS has"
-                        + " FROM pg_roles one LEFT JOIN pg_roles other ON other.rolname = ?::name"
-                        + " WHERE one.rolname = ?::name UNION ALL SELECT false",
-                    other,
-                    role)
-                .isTrue("has"));
+        List.of(role, other), any -> database.exists(HAS_RIGHTS, other, role));
+  }
+
+  /** Whether the caller has all the rights of this role. */
+  public boolean actsFor(String role) {
+    return hasRightsOf(caller.role(), role);
+  }
+
+  public long pid() {
+    return database.row("SELECT pg_backend_pid() AS pid").integer("pid");
   }
 
   /** The one whose rights all the others have, if there is one. */
@@ -184,8 +186,7 @@ public final class Session implements AutoCloseable {
    * real build, unless that would give the caller more rights.
    */
   public ExecutionRole forExpressionsOf(String owner) {
-    return new ExecutionRole(
-        hasRightsOf(caller.role(), owner) ? owner : caller.role(), caller.searchPath());
+    return new ExecutionRole(actsFor(owner) ? owner : caller.role(), caller.searchPath());
   }
 
   /** Whether this is the caller's own backend. */

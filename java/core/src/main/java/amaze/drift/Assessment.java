@@ -15,8 +15,13 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.SplittableRandom;
 
-/** How much of an advice's saving survives drift, with its indexes and with new advice. */
-public final class Assessment {
+/**
+ * How much of an advice's saving survives drift, with its indexes and with new advice.
+ *
+ * @param advisors the one under test, and others that only tell whether any index can help
+ */
+public record Assessment(
+    TuningProblem problem, DriftGenerator drifter, double theta, List<Readvisor> advisors) {
   /** The share of a finding's time that the search for drift may take. */
   private static final double SEARCH_SHARE = 0.5;
 
@@ -51,30 +56,15 @@ public final class Assessment {
     }
   }
 
-  private final TuningProblem problem;
-  private final DriftGenerator drifter;
-  private final double theta;
-  private final List<Readvisor> advisors;
-
-  /** The first advisor is the one under test. The others only tell whether any index can help. */
-  public Assessment(
-      TuningProblem problem, DriftGenerator drifter, double theta, List<Readvisor> advisors) {
-    this.problem = problem;
-    this.drifter = drifter;
-    this.theta = theta;
-    this.advisors = advisors;
-  }
-
   /** Two findings for each constraint: at random, and guided by the costs. */
-  public List<Finding> run(List<Constraint> constraints, int seed, Deadline deadline) {
+  public List<Finding> run(List<Constraint> constraints, int seed) {
     List<Finding> findings = new ArrayList<>();
     for (Constraint constraint : constraints) {
       for (boolean guided : List.of(false, true)) {
-        Deadline turn = deadline.shareOfRest(1.0 / (2 * constraints.size() - findings.size()));
-        Random random =
-            new Random(
-                new SplittableRandom(List.of(seed, constraint.label(), guided).hashCode())
-                    .nextLong());
+        int left = 2 * constraints.size() - findings.size();
+        Deadline turn = problem.deadline().shareOfRest(1.0 / left);
+        int hash = List.of(seed, constraint.label(), guided).hashCode();
+        Random random = new Random(new SplittableRandom(hash).nextLong());
         Deadline search = turn.share(SEARCH_SHARE);
         List<DriftedStatementCost> drifted =
             guided
@@ -111,11 +101,8 @@ public final class Assessment {
     } else if (Math.max(kept.share(), readvised.get().share()) < theta
         && advisors.stream()
             .skip(1)
-            .noneMatch(
-                other ->
-                    readvise(other, workload, turn)
-                        .filter(its -> its.share() >= theta)
-                        .isPresent())) {
+            .flatMap(other -> readvise(other, workload, turn).stream())
+            .noneMatch(its -> its.share() >= theta)) {
       gap = Optional.of(Gap.NON_SARGABLE);
     }
     return new Finding(

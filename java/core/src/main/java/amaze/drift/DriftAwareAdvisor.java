@@ -1,5 +1,7 @@
 package amaze.drift;
 
+import static java.util.Objects.requireNonNull;
+
 import amaze.advisor.Advisor;
 import amaze.advisor.Step;
 import amaze.advisor.TuningProblem;
@@ -93,14 +95,11 @@ public final class DriftAwareAdvisor {
       if (cost < ALLOWANCE
           && unseen.workload().share(gained) > Math.max(LEAST_GAIN, cost)
           && problem.fits(set)) {
+        String note =
+            "this set was chosen for drift: it gives up %s of workload time today, and a drifted workload takes %s less time than with the plain advice";
+        double share = gained / Utility.of(unseen, plain).with();
         return new Choice(
-            set,
-            ("this set was chosen for drift: it gives up "
-                    + Phrases.percent(Math.max(0, cost))
-                    + " of workload time today,")
-                + " and a drifted workload takes "
-                + Phrases.percent(gained / Utility.of(unseen, plain).with())
-                + " less time than with the plain advice");
+            set, note.formatted(Phrases.percent(Math.max(0, cost)), Phrases.percent(share)));
       }
     }
     return new Choice(plain, "no set was found that holds up better under drift");
@@ -122,12 +121,9 @@ public final class DriftAwareAdvisor {
     Map<PlannedStatement, List<PlannedStatement>> variants = new HashMap<>();
     for (DriftedStatementCost each : drifted) {
       PlannedStatement original = each.original();
-      variants
-          .computeIfAbsent(
-              original, any -> new ArrayList<>(withToday ? List.of(original) : List.of()))
-          .add(
-              each.variant()
-                  .beside(weight * original.milliseconds() / (DRAWS * Constraint.values().length)));
+      double time = weight * original.milliseconds() / (DRAWS * Constraint.values().length);
+      variants.putIfAbsent(original, new ArrayList<>(withToday ? List.of(original) : List.of()));
+      requireNonNull(variants.get(original)).add(each.variant().beside(time));
     }
     return problem.whatIf().about(problem.workload().with(variants), deadline);
   }

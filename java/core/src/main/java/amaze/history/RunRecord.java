@@ -135,7 +135,7 @@ public record RunRecord(
     return rounded(100 * share);
   }
 
-  private static BigDecimal rounded(double number) {
+  public static BigDecimal rounded(double number) {
     return BigDecimal.valueOf(number).setScale(2, RoundingMode.HALF_UP);
   }
 

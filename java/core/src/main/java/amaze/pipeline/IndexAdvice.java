@@ -24,8 +24,6 @@ import amaze.whatif.WhatIf;
 import amaze.whatif.size.SizeModel;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -147,8 +145,7 @@ public record IndexAdvice(
   /** The whole row. Each warning is a part of the reason, and a comment in the script. */
   ObjectNode json(PlannedWorkload plans) {
     ObjectNode row = json().set("needs", Json.array(needs));
-    risk.map(its -> BigDecimal.valueOf(its.slower()).setScale(2, RoundingMode.HALF_UP))
-        .ifPresent(slower -> row.put("regression_risk", slower));
+    risk.ifPresent(its -> row.put("regression_risk", RunRecord.rounded(its.slower())));
     List<String> warnings = new ArrayList<>();
     if (!needs.isEmpty()) {
       warnings.add(

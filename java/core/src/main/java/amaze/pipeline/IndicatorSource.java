@@ -62,18 +62,16 @@ public final class IndicatorSource {
 
   /** There is nothing to check in a database that has no model of its own. */
   public static Optional<Prerequisite> check(Session session) {
-    return stored(session)
-        .map(
-            model -> {
-              try {
-                model.read();
-                return Prerequisite.met(OPTION, STORED + " serves");
-              } catch (AmazeException failure) {
-                return Prerequisite.missing(
-                    OPTION,
-                    AmazeException.invalid(STORED + " cannot be used: " + failure.message(), MEND));
-              }
-            });
+    try {
+      return stored(session)
+          .map(TrainingDataStore.Stored::read)
+          .map(any -> Prerequisite.met(OPTION, STORED + " serves"));
+    } catch (AmazeException failure) {
+      failure.throwIfFatal();
+      return Optional.of(
+          new Prerequisite(
+              OPTION, STORED + " cannot be used: " + failure.message(), Optional.of(MEND)));
+    }
   }
 
   private static Optional<RegressionIndicator> usable(

@@ -86,23 +86,17 @@ public final class ModelOptions {
         History.open(session).read(History.Part.STEPS, replay).stream()
             .filter(step -> step.hasNonNull("prompt"))
             .toList();
-    String model =
-        asked.stream()
-            .filter(step -> step.hasNonNull("reply"))
-            .map(step -> step.path("model").asText())
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    AmazeException.invalid(
-                        "run " + replay.get() + " holds no reply of a model",
-                        "Name a run for which amaze_prompts() shows replies."));
+    Optional<ObjectNode> answered =
+        asked.stream().filter(step -> step.hasNonNull("reply")).findFirst();
+    if (answered.isEmpty()) {
+      throw AmazeException.invalid(
+          "run " + replay.get() + " holds no reply of a model",
+          "Name a run for which amaze_prompts() shows replies.");
+    }
+    String model = answered.get().path("model").asText() + " (replay of run " + replay.get() + ")";
     List<ReplayChatModel.Stored> stored = asked.stream().map(ModelOptions::stored).toList();
     return Optional.of(
-        new ModelSource(
-            settings,
-            any ->
-                new ReplayChatModel(
-                    model + " (replay of run " + replay.get() + ")", stored, events)));
+        new ModelSource(settings, any -> new ReplayChatModel(model, stored, events)));
   }
 
   private static ReplayChatModel.Stored stored(ObjectNode step) {

@@ -18,32 +18,21 @@ final class ModelReport {
   /** The figures of --statistics. None where no model was asked. */
   static Optional<ObjectNode> statistics(List<Step> steps) {
     List<Step> asked = steps.stream().filter(step -> step.model().isPresent()).toList();
-    return asked.stream()
-        .findFirst()
-        .map(
-            first ->
-                Json.object()
-                    .put("model", first.model().orElseThrow())
-                    .put("questions", asked.size())
-                    .put(
-                        "not_taken",
-                        asked.stream().filter(step -> step.action().equals(Step.NOT_TAKEN)).count())
-                    .put(
-                        "corrected",
-                        asked.stream().filter(step -> step.correction().isPresent()).count())
-                    .put(
-                        "built_in_steps",
-                        steps.stream().filter(ModelReport::isBuiltInChange).count())
-                    .put(
-                        "safety_net",
-                        steps.stream()
-                            .anyMatch(step -> step.action().contains(AgentAdvisor.NET_USED)))
-                    .put(
-                        "input_tokens",
-                        asked.stream().mapToLong(step -> step.usage().input()).sum())
-                    .put(
-                        "output_tokens",
-                        asked.stream().mapToLong(step -> step.usage().output()).sum()));
+    if (asked.isEmpty()) {
+      return Optional.empty();
+    }
+    long notTaken = asked.stream().filter(step -> step.action().equals(Step.NOT_TAKEN)).count();
+    boolean net = steps.stream().anyMatch(step -> step.action().contains(AgentAdvisor.NET_USED));
+    return Optional.of(
+        Json.object()
+            .put("model", asked.get(0).model().orElseThrow())
+            .put("questions", asked.size())
+            .put("not_taken", notTaken)
+            .put("corrected", asked.stream().filter(step -> step.correction().isPresent()).count())
+            .put("built_in_steps", steps.stream().filter(ModelReport::isBuiltInChange).count())
+            .put("safety_net", net)
+            .put("input_tokens", asked.stream().mapToLong(step -> step.usage().input()).sum())
+            .put("output_tokens", asked.stream().mapToLong(step -> step.usage().output()).sum()));
   }
 
   /** Where no history keeps a preview's prompts, they are printed. */
@@ -59,22 +48,16 @@ final class ModelReport {
     }
 
     if (!stored) {
-      unsent.forEach(
-          prompt ->
-              events.document(
-                  prompt.instructions()
-                      + "\n\n"
-                      + prompt.text()
-                      + "\n\n"
-                      + prompt.schema()
-                      + "\n"));
+      for (Prompt prompt : unsent) {
+        events.document(
+            prompt.instructions() + "\n\n" + prompt.text() + "\n\n" + prompt.schema() + "\n");
+      }
     }
+    String prompts = Phrases.count(unsent.size(), "prompt", "prompts");
+    int tokens = unsent.stream().mapToInt(Prompt::estimatedTokens).sum();
     events.notice(
-        "nothing was sent. The preview has "
-            + Phrases.count(unsent.size(), "prompt", "prompts")
-            + " of up to about "
-            + unsent.stream().mapToInt(Prompt::estimatedTokens).sum()
-            + " tokens in all",
+        "nothing was sent. The preview has %s of up to about %s tokens in all"
+            .formatted(prompts, tokens),
         stored ? "amaze_prompts() shows them." : null);
   }
 

@@ -31,10 +31,7 @@ public final class WorkloadSource {
 
   public WorkloadSource(Arguments arguments) {
     imported = arguments.json().path("statements");
-    queries =
-        arguments
-            .texts("queries")
-            .or(() -> Optional.of(List.<String>of()).filter(any -> imported.isArray()));
+    queries = arguments.texts("queries");
     saved = arguments.text("workload");
   }
 
@@ -72,20 +69,20 @@ public final class WorkloadSource {
   /** The list has the role of each hidden statement. */
   public static void reportHidden(List<String> hidden, Session session, EventListener events) {
     if (!hidden.isEmpty()) {
+      String caller = Quoting.name(session.caller().role());
       events.notice(
-          "left out "
-              + Phrases.statements(hidden.size())
-              + " of other roles ("
-              + Phrases.some(new TreeSet<>(hidden), 5)
-              + "), which you may not read",
-          "A superuser can GRANT pg_read_all_stats TO "
-              + Quoting.name(session.caller().role())
-              + ".");
+          leftOut(hidden, "other roles") + ", which you may not read",
+          "A superuser can GRANT pg_read_all_stats TO " + caller + ".");
     }
   }
 
+  private static String leftOut(List<String> roles, String whose) {
+    String names = Phrases.some(new TreeSet<>(roles), 5);
+    return "left out " + Phrases.statements(roles.size()) + " of " + whose + " (" + names + ")";
+  }
+
   private boolean isLive() {
-    return queries.isEmpty() && saved.isEmpty();
+    return queries.isEmpty() && saved.isEmpty() && !imported.isArray();
   }
 
   /** All that the arguments name, together. */
@@ -97,11 +94,7 @@ public final class WorkloadSource {
       reportHidden(workload.hidden(), session, events);
       if (!workload.orphaned().isEmpty()) {
         events.warning(
-            "left out "
-                + Phrases.statements(workload.orphaned().size())
-                + " of roles that do not exist ("
-                + Phrases.some(new TreeSet<>(workload.orphaned()), 5)
-                + ")",
+            leftOut(workload.orphaned(), "roles that do not exist"),
             "A statement is planned with its own role's rights. Create the role, and let it read the tables.");
       }
     }

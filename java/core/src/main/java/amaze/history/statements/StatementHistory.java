@@ -90,10 +90,8 @@ public record StatementHistory(List<SnapshotDelta> periods) {
     return keys;
   }
 
-  public long quietPeriodsSince(Instant moment) {
-    return periods.stream()
-        .filter(period -> period.quiet() && !period.began().isBefore(moment))
-        .count();
+  public Stream<SnapshotDelta> quietPeriodsSince(Instant moment) {
+    return periods.stream().filter(period -> period.quiet() && !period.began().isBefore(moment));
   }
 
   /** Each statement's calls, those of earlier nights counting less and less. */
@@ -103,15 +101,9 @@ public record StatementHistory(List<SnapshotDelta> periods) {
       if (period.quiet()) {
         calls.replaceAll((key, count) -> count * TableScans.FADING);
       }
-      double weight =
-          Math.min(
-              1,
-              (double) LONGEST.toSeconds()
-                  / (double)
-                      Math.max(1, Duration.between(period.began(), period.ended()).toSeconds()));
-      period
-          .figures()
-          .forEach((key, stats) -> calls.merge(key, weight * stats.calls(), Double::sum));
+      double seconds = Math.max(1, Duration.between(period.began(), period.ended()).toSeconds());
+      double weight = Math.min(1, LONGEST.toSeconds() / seconds);
+      period.figures().forEach((key, its) -> calls.merge(key, weight * its.calls(), Double::sum));
     }
     calls.values().removeIf(count -> count < FORGOTTEN_CALLS);
     return calls;
@@ -144,14 +136,19 @@ public record StatementHistory(List<SnapshotDelta> periods) {
 
   /** The same, or else its calls while indexes were being changed. */
   public Stretch latestOfAnyKind(String key) {
-    return latest(key)
-        .orElseGet(
-            () ->
-                new Stretch(
-                    periods.stream()
-                        .map(period -> period.of(key))
-                        .reduce(ExecutionStats.NONE, ExecutionStats::plus),
-                    periods.get(periods.size() - 1).ended()));
+    Optional<Stretch> quiet = latest(key);
+    if (quiet.isPresent()) {
+      return quiet.get();
+    }
+    ExecutionStats all =
+        periods.stream()
+            .map(period -> period.of(key))
+            .reduce(ExecutionStats.NONE, ExecutionStats::plus);
+    return new Stretch(all, periods.get(periods.size() - 1).ended());
+  }
+
+  public double millisecondsPerCall(String key) {
+    return latestOfAnyKind(key).figures().millisecondsPerCall();
   }
 
   /** Its first calls after a change. Later ones would tell of later changes, and of growth. */

@@ -8,6 +8,7 @@ import amaze.sql.NormalisedText;
 import amaze.text.Json;
 import amaze.text.Resources;
 import amaze.workload.StatStatementsSnapshot;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -67,9 +68,7 @@ public final class StatementHistoryStore {
   }
 
   private void read(Set<String> watched) {
-    Optional<Row> last =
-        database.query(Resources.sql(StatementHistoryStore.class, "last-reading.sql")).stream()
-            .findFirst();
+    Optional<Row> last = database.first(sql("last-reading.sql"));
     StatStatementsSnapshot stored =
         new StatStatementsSnapshot(
             last.map(row -> ((ObjectNode) row.json("counters")).put("source", row.text("source")))
@@ -82,10 +81,10 @@ public final class StatementHistoryStore {
     Optional<Row> continued = last.filter(row -> row.text("source").equals(snapshot.source()));
     StatStatementsSnapshot earlier =
         continued.isPresent() ? stored : new StatStatementsSnapshot(Json.object());
-    Instant began = continued.map(row -> instant(row.integer("read_at"))).orElse(reset);
+    Instant began = continued.map(row -> row.instant("read_at")).orElse(reset);
     // After a failover the counters are another server's, and may reach back past amaze's changes.
     boolean quiet =
-        last.map(row -> !row.isTrue("changed") && !began.isBefore(instant(row.integer("read_at"))))
+        last.map(row -> !row.isTrue("changed") && !began.isBefore(row.instant("read_at")))
             .orElse(true);
     long era = last.map(row -> row.integer("era")).orElse(0L) + (quiet ? 0 : 1);
     SnapshotDelta period =
@@ -103,26 +102,18 @@ public final class StatementHistoryStore {
     }
     List<SnapshotDelta> periods = new ArrayList<>();
     // One at a time, to bound the memory.
-    for (Row row : database.query(Resources.sql(StatementHistoryStore.class, "periods.sql"))) {
+    String one = "SELECT figures FROM amaze.traffic_periods WHERE ended_at = ?::timestamptz";
+    for (Row row : database.query(sql("periods.sql"))) {
+      Instant ended = row.instant("ended");
       Map<String, ExecutionStats> figures = new HashMap<>();
-      database
-          .row(
-              "SELECT figures FROM amaze.traffic_periods WHERE ended_at = ?::timestamptz",
-              instant(row.integer("ended")))
-          .json("figures")
-          .forEachEntry(
-              (key, stored) ->
-                  figures.merge(
-                      statements().key(key),
-                      ExecutionStats.ofStored(stored),
-                      ExecutionStats::plus));
+      for (Map.Entry<String, JsonNode> entry :
+          database.row(one, ended).json("figures").properties()) {
+        ExecutionStats stats = ExecutionStats.ofStored(entry.getValue());
+        figures.merge(statements().key(entry.getKey()), stats, ExecutionStats::plus);
+      }
       periods.add(
           new SnapshotDelta(
-              instant(row.integer("began")),
-              instant(row.integer("ended")),
-              row.integer("era"),
-              row.isTrue("quiet"),
-              figures));
+              row.instant("began"), ended, row.integer("era"), row.isTrue("quiet"), figures));
     }
     periods.addAll(unstored);
     return new StatementHistory(periods);
@@ -182,9 +173,12 @@ public final class StatementHistoryStore {
             .put("source", source);
     row.set("figures", figures);
     row.set("counters", counters.json());
-    database.change(
-        Resources.sql(StatementHistoryStore.class, "store.sql"), row, statements().takeUnstored());
-    database.change(Resources.sql(StatementHistoryStore.class, "expire.sql"), MOST_PERIODS);
+    database.change(sql("store.sql"), row, statements().takeUnstored());
+    database.change(sql("expire.sql"), MOST_PERIODS);
+  }
+
+  static String sql(String file) {
+    return Resources.sql(StatementHistoryStore.class, file);
   }
 
   private static Instant instant(long microseconds) {

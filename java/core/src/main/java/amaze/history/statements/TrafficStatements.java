@@ -4,7 +4,6 @@ import amaze.db.Database;
 import amaze.db.Row;
 import amaze.sql.NormalisedText;
 import amaze.text.Json;
-import amaze.text.Resources;
 import amaze.workload.ListLengths;
 import amaze.workload.TextAllowance;
 import amaze.workload.TextBatches;
@@ -18,7 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.BinaryOperator;
 
 /**
  * The table amaze.traffic_statements: the text of each key, and which keys are one statement.
@@ -43,21 +42,22 @@ final class TrafficStatements {
   TrafficStatements(Database database, boolean dryRun) {
     this.database = database;
     List<String> old = new ArrayList<>();
-    for (Row row : database.query(Resources.sql(StatementHistoryStore.class, "shapes.sql"))) {
+    for (Row row : database.query(StatementHistoryStore.sql("shapes.sql"))) {
       int repeats = row.optional("repeats").map(Integer::parseInt).orElse(MERGED);
       String key = row.text("key");
       known.put(key, new Known(row.optional("shape").orElse(""), repeats, row.integer("bytes")));
       if (row.optional("shape").isEmpty()) {
         old.add(key);
       } else if (repeats == MERGED && !row.text("shape").isEmpty()) {
-        mergedKeys.merge(group(key, row.text("shape")), key, TrafficStatements::least);
+        mergedKeys.merge(
+            group(key, row.text("shape")), key, BinaryOperator.minBy(String::compareTo));
       }
     }
     for (List<String> batch : TextBatches.of(old, this::bytes)) {
       ArrayNode rows = Json.array();
-      read(batch, row -> rows.add(normalised(row)));
+      read(batch).forEach(row -> rows.add(normalised(row)));
       if (!dryRun) {
-        database.change(Resources.sql(StatementHistoryStore.class, "normalise.sql"), rows);
+        database.change(StatementHistoryStore.sql("normalise.sql"), rows);
       }
     }
   }
@@ -128,11 +128,8 @@ final class TrafficStatements {
   /** The rows that {@link #keep} has made, for the caller to store. */
   ArrayNode takeUnstored() {
     ArrayNode rows = Json.array();
-    unstored.forEach(
-        (key, row) -> {
-          rows.add(row);
-          remember(row);
-        });
+    rows.addAll(unstored.values());
+    unstored.values().forEach(this::remember);
     unstored.clear();
     return rows;
   }
@@ -143,7 +140,7 @@ final class TrafficStatements {
     TextAllowance allowance = new TextAllowance();
     for (List<String> batch : TextBatches.of(keys, this::bytes)) {
       Map<String, ObjectNode> stored = new HashMap<>();
-      read(batch, row -> stored.put(row.text("key"), normalised(row)));
+      read(batch).forEach(row -> stored.put(row.text("key"), normalised(row)));
       for (String key : batch) {
         ObjectNode row = unstored.getOrDefault(key, stored.get(key));
         if (row != null) {
@@ -155,12 +152,10 @@ final class TrafficStatements {
     return texts;
   }
 
-  private void read(List<String> keys, Consumer<Row> each) {
-    database
-        .query(
-            "SELECT * FROM amaze.traffic_statements WHERE key IN (SELECT json_array_elements_text(?::json))",
-            Json.array(keys))
-        .forEach(each);
+  private List<Row> read(List<String> keys) {
+    return database.query(
+        "SELECT * FROM amaze.traffic_statements WHERE key IN (SELECT json_array_elements_text(?::json))",
+        Json.array(keys));
   }
 
   private ObjectNode normalised(Row stored) {
@@ -197,9 +192,5 @@ final class TrafficStatements {
 
   private static Group group(String key, String shape) {
     return new Group(shape, StatementHistory.roleIn(key));
-  }
-
-  private static String least(String one, String other) {
-    return one.compareTo(other) <= 0 ? one : other;
   }
 }

@@ -1,0 +1,68 @@
+package amaze.command;
+
+import amaze.db.Session;
+import amaze.history.History;
+import amaze.report.ReportData;
+import amaze.report.ReportPage;
+import amaze.spi.EventListener;
+import amaze.text.Arguments;
+import amaze.text.Json;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** amaze_explain, amaze_steps, amaze_prompts, amaze_report and "amaze init". */
+final class HistoryCommands {
+  private HistoryCommands() {}
+
+  static Command explain(Arguments arguments) {
+    String columns =
+        "query cost_before cost_after indexes_used skipped_because calls time_pct total_ms"
+            + " predicted_ms role_name queryid planned_as";
+    return read(arguments, History.Part.STATEMENTS, any -> true, columns);
+  }
+
+  static Command steps(Arguments arguments) {
+    String columns = "step agent mind action correction model input_tokens output_tokens";
+    return read(arguments, History.Part.STEPS, any -> true, columns);
+  }
+
+  static Command prompts(Arguments arguments) {
+    String columns = "step agent instructions prompt reply_schema reply legend";
+    return read(arguments, History.Part.STEPS, step -> step.hasNonNull("prompt"), columns);
+  }
+
+  static Command report(Arguments arguments) {
+    Optional<Long> runId = runId(arguments);
+    return (session, events) -> {
+      String html = ReportPage.of(ReportData.read(session, runId));
+      return Result.of("html", List.of(Json.object().put("html", html)));
+    };
+  }
+
+  static Result init(Session session, EventListener events) {
+    events.notice(
+        switch (History.prepare(session)) {
+          case CREATED ->
+              "created the schema \"amaze\", where runs and saved workloads are now kept";
+          case MIGRATED -> "brought the history up to date, with all that it holds";
+          case CURRENT -> "this database keeps a history already";
+        },
+        null);
+    return Result.NONE;
+  }
+
+  private static Command read(
+      Arguments arguments, History.Part part, Predicate<ObjectNode> shown, String columns) {
+    Optional<Long> runId = runId(arguments);
+    return (session, events) ->
+        Result.of(columns, History.open(session).read(part, runId).stream().filter(shown).toList());
+  }
+
+  /** None stands for the caller's latest run. */
+  private static Optional<Long> runId(Arguments arguments) {
+    arguments.options();
+    return arguments.text("run_id").map(Long::parseLong);
+  }
+}
