@@ -67,7 +67,7 @@ public final class Explanation {
     double maintenance = whatIf.workload().share(ranking.effect().maintenance());
     if (maintenance >= 0.0005) {
       reason
-          .append(" Its upkeep adds ")
+          .append(" Maintaining it adds ")
           .append(Phrases.percent(maintenance))
           .append(" to workload time, which the saving allows for.");
     }

@@ -72,7 +72,9 @@ public final class Approvals {
         (dryRun ? "[dry run] approved " : "approved ")
             + hazard
             + subject.map(its -> " of " + Phrases.line(its, 200)).orElse("")
-            + (" on " + approval.table().orElse("all of your tables") + ", for later nights too"),
+            + (" on "
+                + approval.table().orElse("all of your tables")
+                + ", also for later tuning runs"),
         "To withdraw that, delete its row from amaze.approvals.");
     if (!dryRun) {
       session

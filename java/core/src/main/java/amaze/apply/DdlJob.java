@@ -25,7 +25,8 @@ import java.util.function.Function;
  * first finishes what an earlier one has left, and it reads pg_stat_statements before and after.
  */
 public final class DdlJob {
-  private static final String AGAIN = "Call it again, which finishes or cleans up what was begun.";
+  private static final String AGAIN =
+      "Repeat the call. It finishes or cleans up what this one began.";
 
   /** The summary of a job, and whether it has reached its aim apart from the journal's failures. */
   public record Report(String summary, boolean complete) {}
@@ -88,8 +89,8 @@ public final class DdlJob {
           SqlState.PUT_OFF,
           report.summary() + failure.map(why -> " (" + why + ")").orElse(""),
           options.dryRun()
-              ? "Not everything could be done if this were no dry run. Nothing was changed."
-              : "Not everything could be done. What was done stays, and the next call goes on from there. See amaze.journal.");
+              ? "A real run would not be able to do everything. This dry run changed nothing."
+              : "Some work is left. The finished work stays, and the next call continues with the rest. See amaze.journal.");
     }
     events.notice(report.summary(), null);
     return job.journal.outcomes();
@@ -103,7 +104,7 @@ public final class DdlJob {
 
   private Report run(Function<DdlJob, Report> work) {
     if (ddlOptions.dryRun() && closing.filter(Deadline::passed).isPresent()) {
-      events.notice(outsideWindow() + ", so this is what would be done within it", null);
+      events.notice(outsideWindow() + ", so this dry run shows what would be done inside it", null);
     }
     try {
       boolean records = session.prerequisites().stream().allMatch(Prerequisite::allowsReading);

@@ -53,7 +53,8 @@ public final class HazardReview {
       }
     } catch (AmazeException failure) {
       String why = " for hazards: " + failure.throwIfFatal().withoutValues();
-      job.events().warning("could not check " + build.name() + why, "The next night tries again.");
+      job.events()
+          .warning("could not check " + build.name() + why, "The next tuning run tries again.");
     }
   }
 
@@ -92,7 +93,7 @@ public final class HazardReview {
       // It may be in use, so the DBA decides.
       String why = "it was built without approval, and stays for now. " + Hazard.describe(open);
       String hint =
-          "Approve it with %s or drop it with %s. A night then builds a safe form, if one serves."
+          "Approve it with %s or drop it with %s. After a drop, the next tuning run builds a safe form of it, if there is a useful one."
               .formatted(Journal.call("amaze_apply", build), Journal.call("amaze_revert", build));
       job.journal().warn(build, Journal.HELD, why, hint);
     }
@@ -104,7 +105,7 @@ public final class HazardReview {
       job.dropper().drop(build, DropReason.UNSAFE, why);
     } else {
       job.ledger().update(build, Json.object().put("unapproved_hazard", why));
-      String detail = "a night may not drop it, but " + why;
+      String detail = "amaze_tune may not drop it, although " + why;
       job.journal().warn(build, Journal.HELD, detail, Journal.revertHint(build));
     }
   }

@@ -69,7 +69,7 @@ public final class IndexBuilder {
     Optional<AmazeException> failure = job.events().stop().shielding(() -> reindex(index));
     if (failure.isPresent()) {
       String why = failure.get().throwIfFatal().withoutServerText();
-      journal.warn(build, DropReason.PUT_OFF, "it is to be rebuilt, but " + why, null);
+      journal.warn(build, DropReason.PUT_OFF, "it should be rebuilt, but " + why, null);
     } else {
       // So that growth that a rebuild cannot undo is not taken for slack again.
       buildStore.update(
@@ -155,7 +155,7 @@ public final class IndexBuilder {
           SqlState.NOT_SUPPORTED,
           members.isEmpty()
               ? "its table is gone"
-              : "one of its partitions is a foreign table, which only a blocking build can pass over",
+              : "one of its partitions is a foreign table, so the index cannot be built concurrently",
           null);
     }
     List<Row> leaves = members.stream().filter(BuildScript::isLeaf).toList();
@@ -175,7 +175,7 @@ public final class IndexBuilder {
         Bytes size =
             new Bytes(dropper.parts(build).stream().mapToLong(part -> part.integer("size")).sum());
         if (size.exceeds(room)) {
-          String why = "it came to " + size + ", and the budget has " + room + " left";
+          String why = "it took " + size + " when built, and the budget has only " + room + " left";
           throw new AmazeException(SqlState.NO_ROOM, why, null);
         }
       }

@@ -58,8 +58,9 @@ public final class IndexDropper {
       }
     } catch (AmazeException failure) {
       String why = "), but " + failure.throwIfFatal().withoutValues();
-      String hint = "The next apply, revert or night drops it.";
-      journal.warn(build, DropReason.PUT_OFF, "it is to be dropped (" + build.detail() + why, hint);
+      String hint = "The next amaze_apply, amaze_revert or amaze_tune drops it.";
+      journal.warn(
+          build, DropReason.PUT_OFF, "it should be dropped (" + build.detail() + why, hint);
       return;
     }
     if (build.has(DropReason.HANDED_OVER)) {

@@ -92,7 +92,7 @@ public final class Journal {
         outcomes.stream()
             .map(entry -> entry.path("action").asText())
             .distinct()
-            .map(action -> count(action) + " " + action)
+            .map(action -> count(action) + " " + inTally(action))
             .collect(joining(", "));
     return (dryRun ? "[dry run] " : "") + (counts.isEmpty() ? "nothing to do" : counts);
   }
@@ -121,14 +121,36 @@ public final class Journal {
     ObjectNode entry = entry(subject, action.toString(), detail).put("is_step", false);
     outcomes.add(entry);
     write(entry);
-    return (dryRun ? "[dry run] " : "")
-        + action
-        + " "
-        + Phrases.line(subject.name(), 100)
-        + " on "
-        + subject.table()
-        + ": "
-        + detail;
+    String index = Phrases.line(subject.name(), 100) + " on " + subject.table();
+    return (dryRun ? "[dry run] " : "") + headline(action.toString(), index) + ": " + detail;
+  }
+
+  private static String headline(String action, String index) {
+    return switch (action) {
+      case "helped" -> index + " helped and stays";
+      case "no effect" -> index + " has had no effect";
+      case "harmed" -> index + " has made the workload slower";
+      case "waiting" -> index + " is not verified yet";
+      case "unknown" -> index + " cannot be verified";
+      case "reverted" -> "dropped " + index + ", because it made the workload slower";
+      case "undone", "unsafe", "taken back", "too large" -> "dropped " + index;
+      case "failed", "interrupted" -> "could not build " + index;
+      case "vanished" -> index + " is gone";
+      case "handed over" -> "amaze no longer manages " + index;
+      case "allowed" -> index + " may be built again";
+      default -> action + " " + index;
+    };
+  }
+
+  private static String inTally(String action) {
+    return switch (action) {
+      case "no effect" -> "without effect";
+      case "harmed" -> "harmful";
+      case "waiting" -> "not verified yet";
+      case "unknown" -> "not verifiable";
+      case "undone" -> "dropped";
+      default -> action;
+    };
   }
 
   private ObjectNode entry(Subject subject, String action, String detail) {

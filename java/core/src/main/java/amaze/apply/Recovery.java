@@ -41,7 +41,7 @@ final class Recovery {
   }
 
   private void finish(Build build) {
-    String why = "an earlier call ended while building it, and what that left is dropped";
+    String why = "an earlier call ended during the build, and its leftovers are dropped";
     Runnable drop = () -> dropper.drop(build, DropReason.INTERRUPTED, why);
     try {
       switch (build.state()) {
@@ -51,7 +51,7 @@ final class Recovery {
       }
     } catch (AmazeException failure) {
       String detail =
-          "an earlier call has left it unfinished, and " + failure.throwIfFatal().withoutValues();
+          "an earlier call left it unfinished, and " + failure.throwIfFatal().withoutValues();
       job.journal().warn(build, DropReason.PUT_OFF, detail, null);
     }
   }
@@ -61,7 +61,7 @@ final class Recovery {
     if (index.need().isPresent()) {
       dropper.handOver(index.build(), index.need().get());
     } else if (!index.isValid()) {
-      dropper.drop(index.build(), DropReason.VANISHED, "somebody has begun to drop it");
+      dropper.drop(index.build(), DropReason.VANISHED, "a drop outside amaze has left it invalid");
     }
   }
 
@@ -72,7 +72,7 @@ final class Recovery {
       dropper.handOver(build, "its comment has been changed");
       return;
     }
-    String why = left.isTrue("its_table") ? "somebody else has dropped it" : "its table is gone";
+    String why = left.isTrue("its_table") ? "it was dropped outside amaze" : "its table is gone";
     buildStore.decide(build, Build.State.GONE, DropReason.VANISHED, why);
     if (!left.isTrue("its_table")) {
       buildStore.liftBar(build);

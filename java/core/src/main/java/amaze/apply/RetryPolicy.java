@@ -59,7 +59,7 @@ final class RetryPolicy {
         if (pause.equals(FIRST_PAUSE)) {
           events.notice(name + " must wait, because " + failure.message(), null);
         }
-        events.progress("holding off " + name + ", because " + failure.message(), 0, 0);
+        events.progress("waiting to change " + name + ", because " + failure.message(), 0, 0);
         rest(Deadline.after(Collections.min(List.of(pause, end.remaining()))), objection);
       }
     }

@@ -239,7 +239,7 @@ public final class RunApplier {
 
   private boolean hold(RunRow row, List<Hazard> hazards) {
     String saving = Phrases.percent(row.savingPercent().orElse(0.0) / 100);
-    String why = "it would save " + saving + " of workload time, and needs approval. ";
+    String why = "it would save " + saving + " of workload time, but needs approval. ";
     String hint = "Approve it with %s. The option \"approve\" takes a column or a kind of hazard.";
     job.journal()
         .tell(
@@ -263,7 +263,7 @@ public final class RunApplier {
     if (!byName && harmful.isPresent()) {
       return Optional.of(
           harmful.get().name()
-              + " made things worse. Name it in the option \"indexes\" to build it all the same");
+              + " made the workload slower. Name this index in the option \"indexes\" to build it anyway");
     }
     if (row.size().exceeds(room)) {
       return Optional.of("it needs about " + row.size() + ", and the budget has " + room + " left");

@@ -57,9 +57,7 @@ public final class Servers {
   /** Tells the caller what replicas mean for the indexes, if there are any. */
   public void explainOnce(EventListener events) {
     if (!explained && !replicas().isEmpty()) {
-      events.notice(
-          "while a replica may read them, amaze drops no index for its age or for the budget",
-          HINT);
+      events.notice("amaze retires and evicts no index while a replica may be using it", HINT);
     }
     explained = true;
   }

@@ -42,7 +42,7 @@ final class Coverage {
 
   /** Gives the main cause of a blind night. */
   void warn(EventListener events) {
-    String start = "this night is blind, because ";
+    String start = "this tuning run is blind, because ";
     Optional<SkippedStatement> largest =
         workload.missed().stream().max(Comparator.comparingDouble(SkippedStatement::milliseconds));
     if (readable < LEAST_PLANNED || (!silent && readable <= workload.plannedShare())) {
@@ -51,8 +51,9 @@ final class Coverage {
           "A superuser can grant its role pg_monitor.");
     } else if (silent || largest.isEmpty()) {
       events.warning(
-          start + "pg_stat_statements has recorded no statement on a table since the last night",
-          "Check that the application uses this database, and that nothing resets the statistics before the night.");
+          start
+              + "pg_stat_statements has recorded no statement on a table since the last tuning run",
+          "Check that the application uses this database, and that nothing resets the statistics before the run.");
     } else {
       events.warning(
           start

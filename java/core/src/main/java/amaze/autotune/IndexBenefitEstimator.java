@@ -70,7 +70,7 @@ public final class IndexBenefitEstimator {
         .or(
             () ->
                 Optional.of(
-                        "no use was seen since the last night, and a monthly or quarterly job may need it")
+                        "no use was seen since the last tuning run, and a monthly or quarterly job may need it")
                     .filter(any -> !inUse && !hadOnlyDailyUse(build)));
   }
 

@@ -142,8 +142,7 @@ final class IndexBudgetEnforcer {
     unknown.forEach(
         (build, why) -> {
           if (explained.add(build)) {
-            String kept =
-                "it is not dropped to make room in the budget, because its worth is unknown: ";
+            String kept = "it is not dropped to make room, because its benefit is unknown: ";
             job.journal().tell(build, Journal.KEPT, kept + why);
             job.servers().explainOnce(job.events());
           }

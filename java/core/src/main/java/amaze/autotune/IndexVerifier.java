@@ -44,7 +44,7 @@ public final class IndexVerifier {
    */
   private static final double SUSPECT_RATIO = 2;
 
-  private static final String NOT_SCANNED = "nothing has scanned it";
+  private static final String NOT_SCANNED = "no statement has used it";
 
   private final DdlJob job;
   private final StatementHistory history;
@@ -125,7 +125,7 @@ public final class IndexVerifier {
       String why =
           trial.awaitsScans()
               ? "a statement is faster, but no scan of the index has been counted"
-              : "its statements have had too few calls, before the build or since";
+              : "the statements that it affects have too few calls before or after the build";
       job.journal().tell(build, verdict, why);
     }
   }
@@ -185,7 +185,7 @@ public final class IndexVerifier {
       job.journal().tell(build, verdict, detail);
     }
     if (newLoss.isPresent()) {
-      String why = "it saves more than it costs, but " + story(trial, newLoss.get());
+      String why = "it saves time overall, but " + story(trial, newLoss.get());
       job.journal().warn(build, Journal.KEPT, why, Journal.revertHint(build));
     }
   }
@@ -215,11 +215,17 @@ public final class IndexVerifier {
     Build build = index.build();
     String hint = Journal.revertHint(build);
     if (!changeable) {
-      job.journal().warn(build, Verdict.HARMED, why + ", but its table is to be left alone", hint);
+      job.journal()
+          .warn(
+              build,
+              Verdict.HARMED,
+              why + ". It stays, because the option tables or skip_tables excludes its table",
+              hint);
     } else if (index.isUnique()) {
-      job.journal().warn(build, Verdict.HARMED, why + ", but it keeps a column unique", hint);
+      job.journal()
+          .warn(build, Verdict.HARMED, why + ". It stays, because it enforces uniqueness", hint);
     } else if (job.servers().mayHelpReplica(build)) {
-      String stays = ", but it stays, because amaze cannot measure what it saves on a replica";
+      String stays = ". It stays, because amaze cannot measure what it saves on a replica";
       job.journal().warn(build, Verdict.HARMED, why + stays, hint + " " + Servers.HINT);
     } else {
       job.dropper().drop(build, DropReason.REVERTED, why);
@@ -235,7 +241,7 @@ public final class IndexVerifier {
     return (trial.tie(key) == IndexUse.WRITES ? "the write" : "the statement")
         + " with queryid "
         + StatementHistory.queryIdIn(key)
-        + " went "
+        + " "
         + test.describe();
   }
 

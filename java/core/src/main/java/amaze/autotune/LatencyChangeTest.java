@@ -73,13 +73,12 @@ record LatencyChangeTest(ExecutionStats before, ExecutionStats after, double dri
     return ratio > 1 && !isSlower(1, 1) ? 1 : ratio;
   }
 
-  /** As in "from 0.21 ms to 35 ms a call". */
+  /** As in "now takes 35 ms per call instead of 0.21 ms". */
   String describe() {
-    return "from "
-        + Phrases.milliseconds(before.millisecondsPerCall())
-        + " to "
-        + Phrases.milliseconds(after.millisecondsPerCall())
-        + " a call";
+    return "now takes %s per call instead of %s"
+        .formatted(
+            Phrases.milliseconds(after.millisecondsPerCall()),
+            Phrases.milliseconds(before.millisecondsPerCall()));
   }
 
   /** Calls that return or write more rows may take that much longer. */

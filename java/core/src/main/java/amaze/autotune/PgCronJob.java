@@ -130,7 +130,8 @@ public final class PgCronJob {
     }
     String when = Phrases.quoted(schedule) + ", in the time zone " + facts.text("zone");
     events.notice(
-        "pg_cron will call amaze_tune at " + when, "The view amaze.status shows the last night.");
+        "pg_cron will call amaze_tune at " + when,
+        "The view amaze.status shows the last tuning run.");
     return jobs();
   }
 
@@ -147,9 +148,9 @@ public final class PgCronJob {
         session.database().row(sql, time, facts.text("zone"), window.zone().orElse(null), role);
     if (!window.isOpenAt(LocalTime.parse(start.text("time")))) {
       events.warning(
-          "the job starts at %s %s, outside the window %s, so no night would build anything"
+          "the job starts at %s %s, outside the window %s, so it would never build anything"
               .formatted(start.text("time"), start.text("zone"), window),
-          "Schedule it anew. The schedule is in pg_cron's time zone, and a window without a zone is in your role's.");
+          "Schedule it again. The schedule is in pg_cron's time zone, and a window without a zone is in your role's.");
     }
   }
 
@@ -160,8 +161,8 @@ public final class PgCronJob {
     jobs.forEach(job -> home.change("SELECT cron.unschedule(?::bigint)", job.path("job_id")));
     events.notice(
         jobs.isEmpty()
-            ? "no night is scheduled in this database"
-            : "no more nights are scheduled, and amaze's indexes stay",
+            ? "no tuning run is scheduled in this database"
+            : "removed the schedule. amaze's indexes stay",
         null);
     return jobs;
   }
@@ -180,7 +181,7 @@ public final class PgCronJob {
       if (!session.actsFor(owner)) {
         throw new AmazeException(
             SqlState.NO_PRIVILEGE,
-            "this database's nights were scheduled by " + Phrases.quoted(owner),
+            "this database's tuning runs were scheduled by " + Phrases.quoted(owner),
             "Call as that role, or as a superuser.");
       }
     }
@@ -215,8 +216,8 @@ public final class PgCronJob {
             .text("timeout");
     if (!timeout.equals("0")) {
       events.warning(
-          "statement_timeout will end each night after " + timeout,
-          "ALTER ROLE %s IN DATABASE %s SET statement_timeout = 0, and use the option \"window\" to bound a night."
+          "statement_timeout will end each tuning run after " + timeout,
+          "ALTER ROLE %s IN DATABASE %s SET statement_timeout = 0, and use the option \"window\" to limit a run."
               .formatted(Quoting.name(role), Quoting.name(database)));
     }
   }

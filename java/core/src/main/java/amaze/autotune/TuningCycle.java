@@ -156,7 +156,7 @@ public final class TuningCycle {
     if (job.isDryRun() && job.ledger().present().size() < before) {
       job.events()
           .notice(
-              "a dry run plans with the indexes that it would have dropped, so a real night may build others",
+              "a dry run plans with the indexes that it would have dropped, so a real run may build others",
               null);
     }
     return estimator;
@@ -248,7 +248,8 @@ public final class TuningCycle {
       return;
     }
     String message =
-        "left alone, because a night changes only its caller's tables: " + Phrases.some(foreign, 5);
+        "left alone, because amaze_tune changes only its caller's tables: "
+            + Phrases.some(foreign, 5);
     String hint = "Call or schedule it as their owner, or as a member of that role.";
     if (foreign.size() == wanted.size()) {
       job.events().warning(message, hint);
@@ -261,7 +262,7 @@ public final class TuningCycle {
     boolean dryRun = job.isDryRun();
     long held = job.database().row("SELECT count(*) AS held FROM amaze.held").integer("held");
     return job.journal().tally()
-        + (unchanged ? ". The workload is as it was at the last search" : "")
+        + (unchanged ? ". The workload has not changed since the last search" : "")
         + (dryRun ? ". amaze would own " : ". amaze owns ")
         + (Phrases.indexes(job.ledger().present().size()) + " of " + enforcer.owned())
         + ((enforcer.isOver() ? ", over" : ", within") + " the budget of " + log.budget())

@@ -156,7 +156,7 @@ final class UnusedIndexRetirer {
     for (Table table : workload.tables()) {
       if (table.sql().equals(build.table())
           && TableFingerprint.hasResized(build.tableRows(), table.storage().rows())) {
-        return Optional.of("its table has another size than when it did harm");
+        return Optional.of("the size of its table has changed since it was reverted");
       }
     }
     double gain = 0;

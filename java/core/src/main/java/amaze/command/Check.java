@@ -52,7 +52,7 @@ final class Check implements Command {
     all.add(builds(role, owned));
     all.add(attempt("history", () -> history(session, !owned.isEmpty())));
     IndicatorSource.check(session).ifPresent(all::add);
-    String noModel = "none is set, so the built-in mind advises";
+    String noModel = "none is set, so the built-in policy advises";
     all.add(attempt("model", () -> llm.isSet() ? model(llm, events) : noModel));
     return Result.of("prerequisite ok detail fix", all.stream().map(Check::row).toList());
   }
@@ -80,7 +80,7 @@ final class Check implements Command {
       met.add(Prerequisite.met("login", "logged in as " + session.role()));
       if (session.isBorrowed()) {
         String detail =
-            "this connection goes through one, so amaze can advise but not change indexes";
+            "this connection goes through a pooler, so amaze can advise but not change indexes";
         met.add(Prerequisite.met("pooler", detail));
       }
     }

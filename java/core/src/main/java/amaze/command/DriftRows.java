@@ -80,7 +80,7 @@ final class DriftRows {
     }
     List<String> parts = new ArrayList<>();
     for (String search : List.of("random", "guided")) {
-      String under = search.equals("random") ? "random drift" : "the worst that a search has found";
+      String under = search.equals("random") ? "random drift" : "the worst drift that was found";
       rows.stream()
           .filter(row -> row.path("search").asText().equals(search) && row.hasNonNull("kept_pct"))
           .map(row -> row.path("kept_pct").asDouble() / 100)

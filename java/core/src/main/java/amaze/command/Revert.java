@@ -49,7 +49,7 @@ final class Revert implements Command {
       if (!names.contains(name)) {
         throw AmazeException.invalid(
             "amaze has built no index " + Phrases.quoted(name) + " for run " + runId,
-            "The view amaze.indexes has each index with its run.");
+            "The view amaze.indexes lists each index with its run_id.");
       }
     }
     Predicate<Build> wanted =
@@ -67,11 +67,14 @@ final class Revert implements Command {
     for (Build build : builds) {
       if (wanted.test(build) && build.has(DropReason.HANDED_OVER)) {
         job.journal()
-            .tell(build, Journal.SKIPPED, "it is no longer amaze's, because " + build.detail());
+            .tell(build, Journal.SKIPPED, "amaze no longer manages it, because " + build.detail());
       }
     }
     indexes.forEach(
-        index -> job.dropper().drop(index.build(), DropReason.UNDONE, "amaze_revert was called"));
+        index ->
+            job.dropper()
+                .drop(
+                    index.build(), DropReason.UNDONE, "amaze_revert was called for run " + runId));
     return new DdlJob.Report("run " + runId + ": " + job.journal().tally(), true);
   }
 }

@@ -57,7 +57,7 @@ final class Train implements Command {
     adaptation.better().ifPresent(model -> trainingData.keep(model, outcomes.lastKey()));
     events.notice(
         adaptation.better().isPresent()
-            ? "the new model foresees the held-out outcomes better, and serves from now on"
+            ? "the new model predicts the held-out outcomes better, and is used from now on"
             : "the model stays as it is, because the new one is not clearly better on the held-out outcomes",
         null);
     row.put("held_out", adaptation.tested())

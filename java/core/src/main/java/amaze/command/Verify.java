@@ -33,6 +33,6 @@ final class Verify implements Command {
         new Pipeline(DatabaseContext.of(job.session()), AdviceOptions.DEFAULT.start(), job.events())
             .plan(recent.all());
     new IndexVerifier(job, recent.history(), plans.whatIf()).run(any -> true);
-    return new DdlJob.Report(job.journal().tally(), true);
+    return new DdlJob.Report("verification finished: " + job.journal().tally(), true);
   }
 }

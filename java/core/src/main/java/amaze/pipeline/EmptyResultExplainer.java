@@ -18,7 +18,7 @@ import java.util.function.Predicate;
  * @param limit the budget, as the summary calls it
  */
 record EmptyResultExplainer(AdvisorChoice advisor, boolean cutShort, String limit) {
-  private static final String OUT_OF_TIME = "none was found in the time";
+  private static final String OUT_OF_TIME = "none was found within the time limit";
 
   Summary explain(PlannedWorkload plans, TuningProblem problem, Predicate<Table> wanted) {
     List<Table> tables = plans.workload().tables();
@@ -26,7 +26,8 @@ record EmptyResultExplainer(AdvisorChoice advisor, boolean cutShort, String limi
       return Summary.of(plans, "no index is advised");
     }
     if (tables.stream().noneMatch(wanted)) {
-      return Summary.noIndex("every table of the workload is to be left alone");
+      return Summary.noIndex(
+          "the option tables or skip_tables excludes every table of the workload");
     }
     if (problem.limits().maxIndexes() == 0) {
       return Summary.noIndex("max_indexes is 0");

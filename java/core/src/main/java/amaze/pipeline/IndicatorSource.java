@@ -65,7 +65,7 @@ public final class IndicatorSource {
     try {
       return stored(session)
           .map(TrainingDataStore.Stored::read)
-          .map(any -> Prerequisite.met(OPTION, STORED + " serves"));
+          .map(any -> Prerequisite.met(OPTION, STORED + " is used"));
     } catch (AmazeException failure) {
       failure.throwIfFatal();
       return Optional.of(
@@ -80,7 +80,7 @@ public final class IndicatorSource {
       return Optional.of(model.get());
     } catch (AmazeException failure) {
       events.warning(
-          name + " cannot be used, so the shipped one serves: " + failure.message(), hint);
+          name + " cannot be used, so the shipped one is used: " + failure.message(), hint);
       return Optional.empty();
     }
   }

@@ -122,7 +122,7 @@ class ApplyIT {
         "UPDATE amaze.runs SET budget_bytes = 1000000",
         "UPDATE amaze.run_indexes SET size_bytes = 8192",
         "CALL amaze_apply(" + run + ")");
-    assertThat(dba.messages()).anyMatch(message -> message.startsWith("WARNING: too large wide"));
+    assertThat(dba.messages()).anyMatch(message -> message.startsWith("WARNING: dropped wide"));
     assertThat(Builds.indexes(dba)).containsExactly("narrow");
   }
 

@@ -97,7 +97,9 @@ class StandbyIT {
 
     dba.repeat(40, insert);
     dba.run("CALL amaze_verify()");
-    assertThat(dba.messages()).anyMatch(message -> message.matches(".*harmed burden.*it stays.*"));
+    assertThat(dba.messages())
+        .anyMatch(
+            message -> message.matches(".*burden .* has made the workload slower.*It stays.*"));
 
     dba.run(
         "SELECT pg_drop_replication_slot('away')",

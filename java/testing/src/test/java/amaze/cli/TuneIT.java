@@ -133,15 +133,15 @@ class TuneIT {
     dba.repeat(40, insert);
     dba.run("CALL amaze_tune('10MB', '{\"skip_tables\": [\"hits\"]}')");
     assertThat(dba.messages())
-        .anyMatch(message -> message.contains("but its table is to be left alone"));
+        .anyMatch(message -> message.contains("skip_tables excludes its table"));
     dba.run("CALL amaze_verify()");
     assertThat(dba.messages())
         .anyMatch(
             message ->
                 message.startsWith(
-                    "WARNING: reverted burden on public.hits: the write with queryid"));
+                    "WARNING: dropped burden on public.hits, because it made the workload slower: the write with queryid"));
     dba.run("CALL amaze_apply(" + run + ")");
-    assertThat(dba.messages()).anyMatch(message -> message.contains("burden made things worse"));
+    assertThat(dba.messages()).anyMatch(message -> message.contains("burden made the workload slower"));
     assertThat(Builds.indexes(dba)).isEmpty();
   }
 
@@ -202,14 +202,14 @@ class TuneIT {
         "CALL amaze_tune('10MB', '{\"window\": \"" + closed + "\"}')",
         "CALL amaze_tune('10MB', '{\"skip_tables\": [\"orders\"]}')");
     assertThat(dba.messages())
-        .anyMatch(message -> message.contains("every table of the workload is to be left alone"));
+        .anyMatch(message -> message.contains("excludes every table of the workload"));
     assertThat(dba.column("SELECT outcome FROM amaze.nights ORDER BY night_id"))
         .containsExactly("outside window", "done");
     assertThat(Builds.indexes(dba)).isEmpty();
 
     dba.run("CALL amaze_tune('10MB', '{\"dry_run\": true, \"window\": \"" + closed + "\"}')");
     assertThat(dba.messages())
-        .anyMatch(message -> message.contains("what would be done within it"))
+        .anyMatch(message -> message.contains("what would be done inside it"))
         .anyMatch(message -> message.contains("[dry run] built"));
     assertThat(dba.error("CALL amaze_tune('10MB', '{\"skip_tables\": [\"gone\"]}')").getMessage())
         .startsWith("skip_tables: ");

@@ -35,7 +35,7 @@ class TuningStatusIT {
     dba.run("SELECT busy()", "SELECT * FROM orders WHERE id = 1", NIGHT);
 
     assertThat(dba.messages())
-        .anyMatch(message -> message.startsWith("WARNING: this night is blind"));
+        .anyMatch(message -> message.startsWith("WARNING: this tuning run is blind"));
     assertThat(dba.column(OUTCOME + " WHERE planned_pct < 50")).containsExactly("blind");
   }
 
