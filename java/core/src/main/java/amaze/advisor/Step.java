@@ -8,7 +8,7 @@ import java.util.Optional;
  * One thing that one agent did.
  *
  * @param number the turn of the loop
- * @param model the model that answered, unless the built-in mind did
+ * @param model the model that answered, unless the built-in policy did
  * @param correction why the answer, or a part of it, was not taken
  * @param exchange what a model was asked, or in a preview would have been
  */

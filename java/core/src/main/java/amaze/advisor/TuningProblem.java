@@ -42,7 +42,7 @@ public record TuningProblem(
     return whatIf.workload();
   }
 
-  /** What a set is expected to take. */
+  /** What a configuration is expected to take. */
   public Bytes size(Collection<Index> indexes) {
     return indexes.stream()
         .map(index -> sizes.size(index).expected())

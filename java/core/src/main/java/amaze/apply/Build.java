@@ -88,10 +88,10 @@ public final class Build implements Journal.Subject {
   }
 
   public boolean has(DropReason... anyOf) {
-    return Stream.of(anyOf).map(DropReason::toString).anyMatch(fate()::equals);
+    return Stream.of(anyOf).map(DropReason::toString).anyMatch(dropReason()::equals);
   }
 
-  public String fate() {
+  public String dropReason() {
     return row.path("fate").asText();
   }
 
@@ -162,13 +162,13 @@ public final class Build implements Journal.Subject {
     return moment("used_at").orElseGet(this::started);
   }
 
-  public boolean isBarredAt(Instant now) {
+  public boolean isBlockedAt(Instant now) {
     return moment("barred_until").filter(now::isBefore).isPresent();
   }
 
   /**
-   * The milliseconds that it saves one call of each statement, by {@link Traffic#key}. They are
-   * measured where that was possible, and else predicted. A loss is below 0.
+   * The milliseconds that it saves one call of each statement, by {@link StatementHistory#key}.
+   * They are measured where that was possible, and else predicted. A loss is below 0.
    */
   public Map<String, Double> gains() {
     Map<String, Double> gains = new TreeMap<>();

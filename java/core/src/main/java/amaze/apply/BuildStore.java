@@ -122,10 +122,10 @@ public final class BuildStore {
     }
   }
 
-  /** Notes why an index goes, which also bars it for a time. */
+  /** Notes why an index goes, which also blocks it for a time. */
   void decide(Build build, Build.State state, DropReason dropReason, String detail) {
     Instant now = now();
-    Duration blocked = dropReason.bar();
+    Duration blocked = dropReason.blockedFor();
     update(
         build,
         in(state)
@@ -141,7 +141,7 @@ public final class BuildStore {
         build, Json.object().put("uncounted_at", now().toString()).put("uncounted_because", why));
   }
 
-  public void liftBar(Build build) {
+  public void unblock(Build build) {
     clear(build, "barred_until");
   }
 

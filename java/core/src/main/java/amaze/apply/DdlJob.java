@@ -83,7 +83,7 @@ public final class DdlJob {
       Session session, DdlOptions options, EventListener events, Function<DdlJob, Report> work) {
     DdlJob job = new DdlJob(session, options, events);
     Report report = job.run(work);
-    Optional<String> failure = job.journal.firstSetback();
+    Optional<String> failure = job.journal.firstFailure();
     if (!report.complete() || failure.isPresent()) {
       throw new AmazeException(
           SqlState.PUT_OFF,
@@ -136,7 +136,7 @@ public final class DdlJob {
     return ddlOptions.dryRun();
   }
 
-  DdlOptions care() {
+  DdlOptions options() {
     return ddlOptions;
   }
 
@@ -144,7 +144,7 @@ public final class DdlJob {
     return events;
   }
 
-  public BuildStore ledger() {
+  public BuildStore builds() {
     return buildStore;
   }
 
@@ -169,7 +169,7 @@ public final class DdlJob {
     return new IndexBuilder(this, ddl);
   }
 
-  public StatementHistoryStore trafficLog() {
+  public StatementHistoryStore statementStore() {
     return historyStore;
   }
 
@@ -178,7 +178,7 @@ public final class DdlJob {
     return session.actsFor(owner);
   }
 
-  /** A dry run never is, so that a night can be tried by day. */
+  /** A dry run never is, so that a tuning run can be tried at any time. */
   public boolean isOutsideWindow() {
     return closing.filter(Deadline::passed).isPresent() && !ddlOptions.dryRun();
   }
@@ -188,7 +188,7 @@ public final class DdlJob {
     return "it is outside the window " + ddlOptions.window().orElseThrow();
   }
 
-  RetryPolicy patience() {
+  RetryPolicy retry() {
     return retry;
   }
 

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * How gently indexes are changed.
+ * The limits within which indexes are built and dropped.
  *
  * @param lockTimeout the longest wait for a table's lock
  * @param patience how long one index is tried again before it is put off

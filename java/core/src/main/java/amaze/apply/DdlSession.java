@@ -159,8 +159,9 @@ final class DdlSession {
 
   /**
    * Runs statements that do block the application, all or none of them, and gives up before that
-   * would be felt. On a partitioned table, autovacuum gives way only to a session that has waited
-   * for deadlock_timeout, so that wait comes first, for a lock that blocks no reader or writer.
+   * would be noticed. On a partitioned table, autovacuum gives way only to a session that has
+   * waited for deadlock_timeout, so that wait comes first, for a lock that blocks no reader or
+   * writer.
    *
    * @param relations how many they lock
    */

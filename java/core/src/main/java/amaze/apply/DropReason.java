@@ -5,11 +5,11 @@ import java.util.Locale;
 
 /** Why an index of amaze's is gone, or is going. */
 public enum DropReason {
-  /** It made things worse. The nights lift its bar when the evidence changes. */
+  /** It made things worse. A tuning run unblocks it when the evidence changes. */
   REVERTED(36_500),
   RETIRED(0),
   EVICTED(0),
-  /** By amaze_revert. The next night must not undo what the DBA has done. */
+  /** By amaze_revert. The next tuning run must not undo what the DBA has done. */
   UNDONE(30),
   /** Somebody else has dropped it. */
   VANISHED(30),
@@ -26,15 +26,15 @@ public enum DropReason {
   PUT_OFF(0),
   INTERRUPTED(0);
 
-  private final int barredDays;
+  private final int blockedDays;
 
-  DropReason(int barredDays) {
-    this.barredDays = barredDays;
+  DropReason(int blockedDays) {
+    this.blockedDays = blockedDays;
   }
 
-  /** For how long no night builds it again. */
-  Duration bar() {
-    return Duration.ofDays(barredDays);
+  /** For how long no tuning run builds it again. */
+  Duration blockedFor() {
+    return Duration.ofDays(blockedDays);
   }
 
   /** As the history and the messages spell it. */

@@ -28,15 +28,15 @@ public final class HazardReview {
 
   /** All indexes on the caller's tables. */
   public void run(Predicate<ManagedIndex> droppable) {
-    for (ManagedIndex index : job.ledger().owned()) {
+    for (ManagedIndex index : job.builds().owned()) {
       if (job.actsFor(index.owner())) {
         examine(index.build(), droppable.test(index));
       }
     }
     // Whoever drops an index for its hazard has nothing against a safe form of it.
-    for (Build build : IndexBlocklist.of(job.ledger()).builds()) {
+    for (Build build : IndexBlocklist.of(job.builds()).builds()) {
       if (build.hasUnapprovedHazard() && build.has(DropReason.UNDONE, DropReason.VANISHED)) {
-        job.ledger().liftBar(build);
+        job.builds().unblock(build);
       }
     }
   }
@@ -97,14 +97,14 @@ public final class HazardReview {
               .formatted(Journal.call("amaze_apply", build), Journal.call("amaze_revert", build));
       job.journal().warn(build, Journal.HELD, why, hint);
     }
-    job.ledger().update(build, changes);
+    job.builds().update(build, changes);
   }
 
   private void remove(Build build, String why, boolean droppable) {
     if (droppable) {
       job.dropper().drop(build, DropReason.UNSAFE, why);
     } else {
-      job.ledger().update(build, Json.object().put("unapproved_hazard", why));
+      job.builds().update(build, Json.object().put("unapproved_hazard", why));
       String detail = "amaze_tune may not drop it, although " + why;
       job.journal().warn(build, Journal.HELD, detail, Journal.revertHint(build));
     }

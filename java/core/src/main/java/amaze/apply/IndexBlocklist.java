@@ -12,19 +12,19 @@ import java.util.Optional;
 public final class IndexBlocklist {
   public static final IndexBlocklist NONE = new IndexBlocklist(List.of(), List.of());
 
-  private final List<Build> barred;
+  private final List<Build> blockedBuilds;
   private final List<Build> proven;
 
-  private IndexBlocklist(List<Build> barred, List<Build> proven) {
-    this.barred = barred;
+  private IndexBlocklist(List<Build> blockedBuilds, List<Build> proven) {
+    this.blockedBuilds = blockedBuilds;
     this.proven = proven;
   }
 
-  /** What no night builds. */
+  /** What no tuning run builds. */
   public static IndexBlocklist of(BuildStore buildStore) {
     Instant now = buildStore.now();
     return new IndexBlocklist(
-        buildStore.all().stream().filter(build -> build.isBarredAt(now)).toList(),
+        buildStore.all().stream().filter(build -> build.isBlockedAt(now)).toList(),
         buildStore.all().stream()
             .filter(build -> build.has(DropReason.EVICTED) && build.has(Verdict.HELPED))
             .toList());
@@ -43,24 +43,24 @@ public final class IndexBlocklist {
 
   public IndexBlocklist forHarm() {
     return new IndexBlocklist(
-        barred.stream().filter(build -> build.has(DropReason.REVERTED)).toList(), proven);
+        blockedBuilds.stream().filter(build -> build.has(DropReason.REVERTED)).toList(), proven);
   }
 
   public List<Build> builds() {
-    return barred;
+    return blockedBuilds;
   }
 
   /**
-   * The build whose bar holds for an index. One that starts with the same key lures the planner and
+   * The build that blocks an index. One that starts with the same key attracts the planner and
    * burdens the writes in the same way. Of one that could not be built, a narrower form may do. One
-   * that had helped, and then made way for the barred one, may come back.
+   * that had helped, and then made way for the blocked one, may come back.
    */
   public Optional<Build> against(Index index) {
     boolean helped =
         proven.stream()
             .flatMap(build -> build.indexOn(index.table()).stream())
             .anyMatch(earlier -> IndexDefinitionComparator.areAlike(index, earlier));
-    for (Build build : barred) {
+    for (Build build : blockedBuilds) {
       Optional<Index> blocked = build.indexOn(index.table());
       if (blocked.isEmpty()
           || (helped && !IndexDefinitionComparator.areAlike(index, blocked.get()))) {

@@ -30,16 +30,16 @@ public final class IndexBuilder {
   private final IndexDropper dropper;
   private final DdlSession ddl;
   private final RetryPolicy retry;
-  private final BuildPreconditions readiness;
+  private final BuildPreconditions preconditions;
 
   IndexBuilder(DdlJob job, DdlSession ddl) {
     this.job = job;
-    this.buildStore = job.ledger();
+    this.buildStore = job.builds();
     this.journal = job.journal();
     this.dropper = job.dropper();
     this.ddl = ddl;
-    this.retry = job.patience();
-    this.readiness = new BuildPreconditions(job.database(), job.care());
+    this.retry = job.retry();
+    this.preconditions = new BuildPreconditions(job.database(), job.options());
   }
 
   /** Says whether the index is there. One that turns out larger than the room is dropped again. */
@@ -121,10 +121,12 @@ public final class IndexBuilder {
       boolean plain = request.statement().index().isPlain();
       String why = plain ? failure.withoutValues() : failure.withoutServerText();
       dropper.drop(
-          build, fateAfter(failure), failure.is(SqlState.CANCELED) ? "the call was canceled" : why);
-      // A GRANT mends that, and the next night should then build it.
+          build,
+          dropReasonAfter(failure),
+          failure.is(SqlState.CANCELED) ? "the call was canceled" : why);
+      // A GRANT fixes that, and the next tuning run should then build it.
       if (failure.throwIfFatal().is(SqlState.NO_PRIVILEGE)) {
-        buildStore.liftBar(build);
+        buildStore.unblock(build);
       }
       return false;
     }
@@ -137,7 +139,7 @@ public final class IndexBuilder {
     return true;
   }
 
-  private static DropReason fateAfter(AmazeException failure) {
+  private static DropReason dropReasonAfter(AmazeException failure) {
     if (failure.is(SqlState.CANCELED)) {
       return DropReason.INTERRUPTED;
     }
@@ -187,7 +189,7 @@ public final class IndexBuilder {
     dropper.parts(build).stream()
         .filter(part -> part.text("table_oid").equals(leaf.text("oid")))
         .forEach(part -> dropper.dropPart(build, part));
-    readiness.require(leaf.integer("oid"), size);
+    preconditions.require(leaf.integer("oid"), size);
     String sql = request.statement().ddlOn(leaf.text("quoted"), partName(build, leaf), true);
     journal.step(build, "build", sql);
     ddl.asCaller(() -> ddl.concurrently(sql, phase, job::objection));
@@ -241,7 +243,7 @@ public final class IndexBuilder {
           build.name(),
           job::objection,
           () -> {
-            readiness.require(build.tableOid(), build.size());
+            preconditions.require(build.tableOid(), build.size());
             dropper.reindex(index, job::objection);
           });
     } catch (AmazeException caught) {

@@ -31,13 +31,13 @@ public final class IndexDropper {
 
   IndexDropper(DdlJob job, DdlSession ddl) {
     this.database = job.database();
-    this.buildStore = job.ledger();
+    this.buildStore = job.builds();
     this.journal = job.journal();
     this.ddl = ddl;
-    this.retry = job.patience();
+    this.retry = job.retry();
     this.events = job.events();
 
-    this.standbyQueries = new StandbyQueries(database, job.servers(), job.care(), events);
+    this.standbyQueries = new StandbyQueries(database, job.servers(), job.options(), events);
     this.deactivation = new Deactivation(job.session(), ddl);
     this.dryRun = job.isDryRun();
   }
@@ -70,9 +70,9 @@ public final class IndexDropper {
         build, BuildStore.in(Build.State.GONE).put("ended_at", buildStore.now().toString()));
     if (build.has(
         DropReason.REVERTED, DropReason.TOO_LARGE, DropReason.FAILED, DropReason.PUT_OFF)) {
-      journal.warn(build, build.fate(), build.detail(), null);
+      journal.warn(build, build.dropReason(), build.detail(), null);
     } else {
-      journal.tell(build, build.fate(), build.detail());
+      journal.tell(build, build.dropReason(), build.detail());
     }
   }
 

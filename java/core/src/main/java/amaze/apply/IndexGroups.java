@@ -40,7 +40,7 @@ final class IndexGroups {
 
   static void markWhole(DdlJob job) {
     unfinished(job)
-        .forEach(build -> job.ledger().update(build, Json.object().put("awaits_group", false)));
+        .forEach(build -> job.builds().update(build, Json.object().put("awaits_group", false)));
   }
 
   static void takeBack(DdlJob job) {
@@ -48,7 +48,7 @@ final class IndexGroups {
   }
 
   private static List<Build> unfinished(DdlJob job) {
-    return job.ledger().present().stream()
+    return job.builds().present().stream()
         .filter(build -> build.isLive() && build.awaitsGroup())
         .toList();
   }

@@ -98,7 +98,7 @@ public final class Journal {
   }
 
   /** The first thing that was meant to happen and has not. */
-  public Optional<String> firstSetback() {
+  public Optional<String> firstFailure() {
     return outcomes.stream()
         .filter(entry -> is(entry, DropReason.PUT_OFF) || is(entry, DropReason.FAILED))
         .map(

@@ -15,8 +15,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The hours in which a night may work: '01:00-05:00', with or without a zone, or a length such as
- * '2h'.
+ * The hours in which a tuning run may work: '01:00-05:00', with or without a zone, or a length such
+ * as '2h'.
  */
 public record MaintenanceWindow(
     String text, Optional<LocalTime> opens, Duration length, Optional<String> zone) {
@@ -61,7 +61,7 @@ public record MaintenanceWindow(
     try {
       Row clock = database.row("SELECT to_json(now()" + inZone + ") AS local", zone.orElse(null));
       LocalDateTime now = LocalDateTime.parse(clock.json("local").asText());
-      // The server turns it back, in case the clocks change tonight.
+      // The server turns it back, in case the clocks change in between.
       String until =
           "SELECT (1000 * extract(epoch FROM (?::timestamp" + inZone + ") - now()))::bigint AS ms";
       Row left = database.row(until, lastOpening(now).plus(length), zone.orElse(null));
@@ -73,7 +73,7 @@ public record MaintenanceWindow(
     }
   }
 
-  /** By the clocks of its own zone. A window that is only a length opens with each night. */
+  /** By the clocks of its own zone. A window that is only a length opens with each tuning run. */
   public boolean isOpenAt(LocalTime time) {
     LocalDateTime then = LocalDate.EPOCH.atTime(time);
     return opens.isEmpty() || lastOpening(then).plus(length).isAfter(then);

@@ -8,7 +8,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** Brings the ledger and the catalog to agree, after a call that died or a DBA's own changes. */
+/** Brings amaze.builds and the catalog to agree, after a call that died or a DBA's own changes. */
 final class Recovery {
   private static final String CLOSE_DEAD_RUNS =
       "UPDATE amaze.nights SET outcome = 'interrupted', finished_at = started_at WHERE finished_at IS NULL";
@@ -19,7 +19,7 @@ final class Recovery {
 
   Recovery(DdlJob job) {
     this.job = job;
-    this.buildStore = job.ledger();
+    this.buildStore = job.builds();
     this.dropper = job.dropper();
   }
 
@@ -28,7 +28,7 @@ final class Recovery {
       buildStore.present().stream().filter(build -> !build.isLive()).forEach(this::finish);
       IndexGroups.takeBack(job);
       job.database().change(Resources.sql(Recovery.class, "remove-values.sql"));
-      // No other call is running, so a night that says so has died.
+      // No other call is running, so a tuning run that says so has died.
       job.database().change(CLOSE_DEAD_RUNS);
     }
     Map<Build, ManagedIndex> found = new HashMap<>();
@@ -75,7 +75,7 @@ final class Recovery {
     String why = left.isTrue("its_table") ? "it was dropped outside amaze" : "its table is gone";
     buildStore.decide(build, Build.State.GONE, DropReason.VANISHED, why);
     if (!left.isTrue("its_table")) {
-      buildStore.liftBar(build);
+      buildStore.unblock(build);
     }
     job.journal().tell(build, DropReason.VANISHED, why);
   }

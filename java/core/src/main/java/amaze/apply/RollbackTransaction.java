@@ -46,7 +46,7 @@ final class RollbackTransaction implements AutoCloseable {
     database.command("SET LOCAL idle_in_transaction_session_timeout = '1min'");
   }
 
-  /** Builds an index, and keeps it on the stage if a check passes. */
+  /** Builds an index, and keeps it in the transaction if a check passes. */
   void build(Index index, String name, BooleanSupplier check) {
 
     if (UnsafeConstantCheck.unsafeType(server, index).isPresent()) {

@@ -53,7 +53,7 @@ public final class RunApplier {
             .toList();
     this.gains =
         new PredictedGains(
-            job.trafficLog(),
+            job.statementStore(),
             history.read(History.Part.STATEMENTS, Optional.of(runId)),
             rows.stream().map(RunRow::name).collect(Collectors.toSet()));
   }
@@ -114,7 +114,7 @@ public final class RunApplier {
   private void warnOfUnnamedNeeds(List<RunRow> wanted) {
     Set<String> there = new HashSet<>();
     wanted.forEach(row -> there.add(row.name()));
-    job.ledger().present().forEach(build -> there.add(build.name()));
+    job.builds().present().forEach(build -> there.add(build.name()));
     for (RunRow row : wanted) {
       List<String> lacking = row.needs().stream().filter(name -> !there.contains(name)).toList();
       if (!lacking.isEmpty()) {
@@ -159,7 +159,7 @@ public final class RunApplier {
   private boolean persist(RunRow row, BooleanSupplier attempt) {
     AtomicBoolean there = new AtomicBoolean();
     try {
-      job.patience().with(row.name(), job::objection, () -> there.set(attempt.getAsBoolean()));
+      job.retry().with(row.name(), job::objection, () -> there.set(attempt.getAsBoolean()));
     } catch (AmazeException failure) {
       if (!failure.is(SqlState.PUT_OFF)) {
         throw failure;
@@ -226,7 +226,7 @@ public final class RunApplier {
   }
 
   private Stream<Build> builds(RunRow row) {
-    return job.ledger().all().stream()
+    return job.builds().all().stream()
         .filter(build -> build.runId() == runId && build.ddl().equals(row.ddl()));
   }
 
@@ -259,7 +259,7 @@ public final class RunApplier {
     if (!byName && builds(row).anyMatch(build -> build.has(DropReason.TOO_LARGE))) {
       return Optional.of("it was too large for the budget");
     }
-    Optional<Build> harmful = IndexBlocklist.of(job.ledger()).forHarm().against(index);
+    Optional<Build> harmful = IndexBlocklist.of(job.builds()).forHarm().against(index);
     if (!byName && harmful.isPresent()) {
       return Optional.of(
           harmful.get().name()

@@ -41,7 +41,7 @@ public final class TrialBuild {
   private static final double LEAST_GAIN = 0.05;
 
   private static final Duration LONGEST_RUN = Duration.ofSeconds(30);
-  private static final int PATIENCE = 3;
+  private static final int MOST_SLOWDOWN = 3;
 
   /** Which indexes are in doubt. */
   public enum Scope {
@@ -175,7 +175,7 @@ public final class TrialBuild {
     for (PlannedStatement statement : whatIf.affectedBy(index)) {
       Timing before = times.get(statement);
       if (before != null) {
-        Duration limit = Duration.ofMillis(100 + (long) (PATIENCE * before.milliseconds()));
+        Duration limit = Duration.ofMillis(100 + (long) (MOST_SLOWDOWN * before.milliseconds()));
         limit = Collections.min(List.of(limit, LONGEST_RUN));
         after.put(statement, transaction.timeIfChanged(statement, before, limit));
       }

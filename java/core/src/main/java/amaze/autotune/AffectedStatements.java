@@ -42,7 +42,7 @@ final class AffectedStatements {
   private AffectedStatements() {}
 
   static Map<String, IndexUse> of(ManagedIndex index, Scanned counted, WhatIf whatIf) {
-    Map<String, IndexUse> ties = new TreeMap<>();
+    Map<String, IndexUse> uses = new TreeMap<>();
     Workload workload = whatIf.workload();
     boolean scanned = counted != Scanned.NO;
     boolean servesCheck =
@@ -59,23 +59,23 @@ final class AffectedStatements {
       boolean reads = reads(planned, index);
       boolean runsCheck = servesCheck && planned.writes().stream().anyMatch(Write::deletes);
       if (scanned && (reads || gains.getOrDefault(key, 0.0) > 0)) {
-        ties.put(key, IndexUse.READS);
+        uses.put(key, IndexUse.READS);
       } else if (planned.writes().stream().anyMatch(write -> addsEntries(write, index))) {
-        ties.merge(key, IndexUse.WRITES, CLOSER);
+        uses.merge(key, IndexUse.WRITES, CLOSER);
       } else if (reads
           || gains.containsKey(key)
           || (scanned && (could.contains(planned) || runsCheck))) {
-        ties.putIfAbsent(key, IndexUse.MAY_TOUCH);
+        uses.putIfAbsent(key, IndexUse.MAY_TOUCH);
       }
     }
     for (SkippedStatement skipped : workload.missed()) {
       if (skipped.reason().equals(WorkloadPlanner.CALLS_FUNCTION)
           || names(skipped.statement(), index)) {
         StatementHistory.key(skipped.statement())
-            .ifPresent(key -> ties.putIfAbsent(key, IndexUse.MAY_TOUCH));
+            .ifPresent(key -> uses.putIfAbsent(key, IndexUse.MAY_TOUCH));
       }
     }
-    return ties;
+    return uses;
   }
 
   /**

@@ -37,10 +37,10 @@ final class BeforeAfterStats {
   private final StatementHistory history;
   private final StatementHistory earlier;
   private final Instant built;
-  private final Map<String, IndexUse> ties;
-  private final Map<String, LatencyChangeTest> shifts = new TreeMap<>();
+  private final Map<String, IndexUse> uses;
+  private final Map<String, LatencyChangeTest> tests = new TreeMap<>();
 
-  /** The builds are all that the ledger has. */
+  /** The builds are all that amaze.builds has. */
   BeforeAfterStats(
       ManagedIndex index,
       Scanned scanned,
@@ -49,7 +49,7 @@ final class BeforeAfterStats {
       List<Build> builds) {
     this.index = index;
     this.scanned = scanned;
-    this.ties = AffectedStatements.of(index, scanned, whatIf);
+    this.uses = AffectedStatements.of(index, scanned, whatIf);
     this.gains = AffectedStatements.gains(index, whatIf.workload());
     this.weights = AffectedStatements.weights(index, whatIf.workload());
     this.planned =
@@ -60,13 +60,13 @@ final class BeforeAfterStats {
     this.earlier = history.until(index.build().started());
     this.built = index.build().built().orElseThrow();
     double drift = drift();
-    for (String key : ties.keySet()) {
+    for (String key : uses.keySet()) {
       Optional<Stretch> before = latest(key);
       Optional<ExecutionStats> after = history.firstAfter(key, built);
       if (before.isPresent() && after.isPresent()) {
-        List<Double> nightly = earlier.nightlyLogTimes(key, before.get().figures());
+        List<Double> logTimes = earlier.logTimesByPeriod(key, before.get().figures());
         ExecutionStats without = withoutDropped(key, before.get(), builds);
-        shifts.put(key, LatencyChangeTest.of(without, after.get(), drift, nightly));
+        tests.put(key, LatencyChangeTest.of(without, after.get(), drift, logTimes));
       }
     }
   }
@@ -85,9 +85,9 @@ final class BeforeAfterStats {
    */
   boolean awaitsScans() {
     Predicate<String> mayScan =
-        key -> planned.contains(key) || (scanned == Scanned.UNKNOWN && tie(key) != IndexUse.WRITES);
+        key -> planned.contains(key) || (scanned == Scanned.UNKNOWN && use(key) != IndexUse.WRITES);
     return scanned != Scanned.YES
-        && shifts.entrySet().stream()
+        && tests.entrySet().stream()
             .anyMatch(each -> each.getValue().isFaster() && mayScan.test(each.getKey()));
   }
 
@@ -102,16 +102,16 @@ final class BeforeAfterStats {
   }
 
   /** Of the statements that were called on both sides. */
-  Map<String, LatencyChangeTest> shifts() {
-    return shifts;
+  Map<String, LatencyChangeTest> tests() {
+    return tests;
   }
 
-  LatencyChangeTest shift(String key) {
-    return requireNonNull(shifts.get(key));
+  LatencyChangeTest test(String key) {
+    return requireNonNull(tests.get(key));
   }
 
-  IndexUse tie(String key) {
-    return requireNonNull(ties.get(key));
+  IndexUse use(String key) {
+    return requireNonNull(uses.get(key));
   }
 
   /**
@@ -119,7 +119,7 @@ final class BeforeAfterStats {
    * change.
    */
   boolean shares(String key, BeforeAfterStats other) {
-    return other.shifts.containsKey(key) && latest(key).equals(other.latest(key));
+    return other.tests.containsKey(key) && latest(key).equals(other.latest(key));
   }
 
   private Optional<Stretch> latest(String key) {
@@ -134,7 +134,7 @@ final class BeforeAfterStats {
   double share(Map<String, Double> gains, Set<String> workload) {
     double all = 0;
     double saved = 0;
-    Map<String, Double> counted = earlier.blendedCalls();
+    Map<String, Double> counted = earlier.decayedCalls();
     counted.keySet().removeIf(key -> !workload.contains(key) && !gains.containsKey(key));
     for (Map.Entry<String, Double> calls : counted.entrySet()) {
       all += calls.getValue() * earlier.millisecondsPerCall(calls.getKey());
@@ -147,10 +147,10 @@ final class BeforeAfterStats {
   private double drift() {
     List<Double> ratios = new ArrayList<>();
     Predicate<ExecutionStats> enough = stats -> stats.calls() >= StatementHistory.ENOUGH;
-    for (String key : earlier.blendedCalls().keySet()) {
+    for (String key : earlier.decayedCalls().keySet()) {
       Optional<ExecutionStats> before = earlier.latest(key).map(Stretch::figures).filter(enough);
       Optional<ExecutionStats> after = history.firstAfter(key, built).filter(enough);
-      if (!ties.containsKey(key)
+      if (!uses.containsKey(key)
           && before.isPresent()
           && after.isPresent()
           && after.get().worksLike(before.get())) {
@@ -165,9 +165,9 @@ final class BeforeAfterStats {
 
   /** What an index that has gone since then did for a statement is not this one's doing. */
   private ExecutionStats withoutDropped(String key, Stretch before, List<Build> builds) {
-    Instant firstNight =
+    Instant firstQuiet =
         history.quietPeriodsSince(built).map(SnapshotDelta::began).findFirst().orElse(built);
-    Predicate<Instant> between = end -> end.isAfter(before.ended()) && !end.isAfter(firstNight);
+    Predicate<Instant> between = end -> end.isAfter(before.ended()) && !end.isAfter(firstQuiet);
     double lost =
         builds.stream()
             .filter(build -> !build.has(DropReason.HANDED_OVER))

@@ -12,12 +12,12 @@ import java.util.Comparator;
 import java.util.Optional;
 import java.util.Set;
 
-/** How much of the application's work a night has seen and planned. */
+/** How much of the application's work a tuning run has seen and planned. */
 final class Coverage {
-  /** A night that could plan less of the workload's time cannot vouch for the database. */
+  /** A tuning run that could plan less of the workload's time cannot vouch for the database. */
   private static final double LEAST_PLANNED = 0.5;
 
-  /** With no call in this long, the workload is only a memory of earlier nights. */
+  /** With no call in this long, the workload is only a memory of earlier tuning runs. */
   private static final Duration LONGEST_SILENCE = Duration.ofHours(12);
 
   private final Workload workload;
@@ -40,7 +40,7 @@ final class Coverage {
     return plannedShare() < LEAST_PLANNED;
   }
 
-  /** Gives the main cause of a blind night. */
+  /** Gives the main cause of a blind tuning run. */
   void warn(EventListener events) {
     String start = "this tuning run is blind, because ";
     Optional<SkippedStatement> largest =

@@ -23,7 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Makes one workload of the last nights' traffic. */
+/** Makes one workload of the statements of the last periods, of which the older count less. */
 public final class DecayedWorkload {
   /** However much an index is said to save, this share of a call's time is left. */
   private static final double LEAST_LEFT = 0.01;
@@ -34,7 +34,7 @@ public final class DecayedWorkload {
   /** Gives a notice if the caller may not read all statements. */
   public DecayedWorkload(DdlJob job) {
     this.job = job;
-    this.history = job.trafficLog().traffic();
+    this.history = job.statementStore().history();
     WorkloadSource.reportHidden(hidden(), job.session(), job.events());
   }
 
@@ -44,18 +44,18 @@ public final class DecayedWorkload {
 
   /**
    * The statements that the caller may read, those that take most time first. Each has the calls of
-   * several nights, and the time that one call takes with the indexes of today.
+   * several periods, and the time that one call takes with the indexes of today.
    */
   public InputWorkload all() {
-    Map<String, Double> calls = history.blendedCalls();
+    Map<String, Double> calls = history.decayedCalls();
     calls.keySet().removeIf(key -> !isReadable(key));
     Map<String, Double> times = new HashMap<>();
     calls.forEach((key, count) -> times.put(key, count * history.millisecondsPerCall(key)));
     Comparator<String> byTime = Comparator.comparingDouble(key -> -times.getOrDefault(key, 0.0));
     Map<String, StatementHistoryStore.Text> texts =
-        job.trafficLog().texts(calls.keySet().stream().sorted(byTime).toList());
+        job.statementStore().texts(calls.keySet().stream().sorted(byTime).toList());
     Map<Build, Map<String, Double>> gains = new LinkedHashMap<>();
-    job.ledger().all().stream()
+    job.builds().all().stream()
         .filter(build -> build.built().isPresent())
         .forEach(build -> gains.put(build, build.gains()));
     List<Statement> statements = new ArrayList<>();
@@ -84,10 +84,10 @@ public final class DecayedWorkload {
   /** The role of each statement that is left out. */
   List<String> hidden() {
     Stream<String> stored =
-        history.blendedCalls().keySet().stream()
+        history.decayedCalls().keySet().stream()
             .filter(key -> !isReadable(key))
             .map(StatementHistory::roleIn);
-    return Stream.concat(stored, job.trafficLog().hidden().stream()).toList();
+    return Stream.concat(stored, job.statementStore().hidden().stream()).toList();
   }
 
   /** The share of the time that goes to statements which the caller may read. */
@@ -95,12 +95,12 @@ public final class DecayedWorkload {
 
     double all = 0;
     double readable = 0;
-    for (Map.Entry<String, Double> calls : history.blendedCalls().entrySet()) {
+    for (Map.Entry<String, Double> calls : history.decayedCalls().entrySet()) {
       double time = calls.getValue() * history.millisecondsPerCall(calls.getKey());
       all += time;
       readable += isReadable(calls.getKey()) ? time : 0;
     }
-    return (all > 0 ? readable / all : 1) * (1 - job.trafficLog().hiddenShare());
+    return (all > 0 ? readable / all : 1) * (1 - job.statementStore().hiddenShare());
   }
 
   /** By the rule of pg_stat_statements. */

@@ -9,13 +9,14 @@ import java.util.Optional;
 /**
  * An index that amaze may drop to make room.
  *
- * @param milliseconds what it saves the workload, less its upkeep
+ * @param milliseconds what it saves the workload, less its maintenance cost
  * @param evictions how often the same index has had to go before
  */
 public record EvictionCandidate(
     Build build, Optional<Index> definition, Bytes size, double milliseconds, long evictions) {
   /**
-   * A swap costs a build and a risk, and a close call would be reversed by the next night's noise.
+   * A replacement costs a build and a risk, and a close call would be reversed by the next tuning
+   * run's noise.
    */
   private static final double MARGIN = 1.25;
 

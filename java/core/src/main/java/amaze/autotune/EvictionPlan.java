@@ -21,25 +21,27 @@ import java.util.function.ToDoubleFunction;
  */
 public record EvictionPlan(List<EvictionCandidate> leaving, Bytes room) {
   /** Nothing has to go while the free part of the budget holds every candidate. */
-  static EvictionPlan of(TuningProblem problem, List<EvictionCandidate> holdings, Bytes free) {
+  static EvictionPlan of(TuningProblem problem, List<EvictionCandidate> evictable, Bytes free) {
     List<Index> candidates = problem.candidates().stream().map(Candidate::index).toList();
-    if (holdings.isEmpty() || !problem.reserved(candidates).exceeds(free)) {
+    if (evictable.isEmpty() || !problem.reserved(candidates).exceeds(free)) {
       return new EvictionPlan(List.of(), free);
     }
     ConfigurationSearch search = new ConfigurationSearch(problem, List.of(), Set.of());
     search.best();
-    return best(search.offers(), holdings, free);
+    return best(search.offers(), evictable, free);
   }
 
-  /** For the offer that saves most over what must go for it. Of equal ones the first wins. */
+  /**
+   * For the configuration that saves most over what must go for it. Of equal ones the first wins.
+   */
   public static EvictionPlan best(
-      List<FrontierPoint> offers, List<EvictionCandidate> holdings, Bytes free) {
+      List<FrontierPoint> frontier, List<EvictionCandidate> evictable, Bytes free) {
     EvictionPlan best = new EvictionPlan(List.of(), free);
     double most = 0;
-    for (FrontierPoint point : offers) {
+    for (FrontierPoint point : frontier) {
       ToDoubleFunction<EvictionCandidate> price = candidate -> candidate.price(point.indexes());
       Optional<List<EvictionCandidate>> leaving =
-          cheapest(holdings, point.reserved().minus(free), price);
+          cheapest(evictable, point.reserved().minus(free), price);
       double net =
           point.milliseconds() - leaving.orElse(List.of()).stream().mapToDouble(price).sum();
       if (leaving.isPresent() && net > most) {
@@ -52,11 +54,11 @@ public record EvictionPlan(List<EvictionCandidate> leaving, Bytes room) {
 
   /** Those that free this much at a low price, unless all of them together do not. */
   static Optional<List<EvictionCandidate>> cheapest(
-      List<EvictionCandidate> holdings, Bytes needed, ToDoubleFunction<EvictionCandidate> price) {
-    if (needed.exceeds(size(holdings))) {
+      List<EvictionCandidate> evictable, Bytes needed, ToDoubleFunction<EvictionCandidate> price) {
+    if (needed.exceeds(size(evictable))) {
       return Optional.empty();
     }
-    List<EvictionCandidate> sorted = new ArrayList<>(holdings);
+    List<EvictionCandidate> sorted = new ArrayList<>(evictable);
     ToDoubleFunction<EvictionCandidate> pricePerByte =
         each -> price.applyAsDouble(each) / (double) Math.max(1, each.size().value());
     sorted.sort(
@@ -79,7 +81,7 @@ public record EvictionPlan(List<EvictionCandidate> leaving, Bytes room) {
         .or(() -> Optional.of(taken));
   }
 
-  public static Bytes size(List<EvictionCandidate> holdings) {
-    return holdings.stream().map(EvictionCandidate::size).reduce(Bytes.ZERO, Bytes::plus);
+  public static Bytes size(List<EvictionCandidate> evictable) {
+    return evictable.stream().map(EvictionCandidate::size).reduce(Bytes.ZERO, Bytes::plus);
   }
 }

@@ -24,8 +24,8 @@ public final class IndexBenefitEstimator {
   /** A plan without the index that is within this share of today's is as good. */
   private static final double NO_LOSS = 0.1;
 
-  /** Use within this time is tonight's, also where one call follows another at once. */
-  private static final Duration TONIGHT = Duration.ofHours(12);
+  /** Use within this time counts as current, also where one call follows another at once. */
+  private static final Duration RECENT = Duration.ofHours(12);
 
   /** Calls on so many days in a row are no monthly job, so their end means that they have ended. */
   private static final int DAILY = 7;
@@ -36,10 +36,10 @@ public final class IndexBenefitEstimator {
   private final StatementHistory statementHistory;
   private final Map<String, Double> calls;
 
-  /** Each statement's calls in its busiest period, which do not fade as the blended ones do. */
+  /** Each statement's calls in its busiest period, which do not fade as the decayed ones do. */
   private final Map<String, Double> peaks = new HashMap<>();
 
-  /** The scans are those since the last night. */
+  /** The scans are those since the last tuning run. */
   public IndexBenefitEstimator(
       DatabaseContext server,
       WhatIf whatIf,
@@ -49,10 +49,10 @@ public final class IndexBenefitEstimator {
     this.whatIf = whatIf;
     this.scans = scans;
     this.statementHistory = statementHistory;
-    this.calls = statementHistory.blendedCalls();
+    this.calls = statementHistory.decayedCalls();
     for (SnapshotDelta period : statementHistory.periods()) {
       new StatementHistory(List.of(period))
-          .blendedCalls()
+          .decayedCalls()
           .forEach((key, count) -> peaks.merge(key, count, Math::max));
     }
   }
@@ -60,13 +60,13 @@ public final class IndexBenefitEstimator {
   /** Why the workload does not tell what an index is worth, if it does not. */
   Optional<String> whyUnknown(ManagedIndex index, Instant now) {
     Build build = index.build();
-    Instant tonight = now.minus(TONIGHT);
+    Instant recent = now.minus(RECENT);
     boolean inUse =
-        build.lastUsed().isAfter(tonight)
+        build.lastUsed().isAfter(recent)
             && (scans.getOrDefault(build, 0L) > 0
                 || AffectedStatements.readers(index, whatIf.workload()).findAny().isPresent());
     return build
-        .uncountedSince(inUse ? tonight : build.lastUsed())
+        .uncountedSince(inUse ? recent : build.lastUsed())
         .or(
             () ->
                 Optional.of(

@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Keeps all of amaze's indexes together within a night's budget. */
+/** Keeps all of amaze's indexes together within a tuning run's budget. */
 final class IndexBudgetEnforcer {
 
   /** An index with less than this share of slack is rebuilt only if that alone ends the excess. */
@@ -36,7 +36,7 @@ final class IndexBudgetEnforcer {
   }
 
   Bytes owned() {
-    return job.ledger().sizeOf(any -> true);
+    return job.builds().sizeOf(any -> true);
   }
 
   /** Below 0 while the budget is exceeded. */
@@ -48,33 +48,33 @@ final class IndexBudgetEnforcer {
     return owned().exceeds(budget);
   }
 
-  /** Those that may make room for others: the ones whose worth is known. */
-  List<EvictionCandidate> holdings(IndexBenefitEstimator estimator) {
-    Map<Build, String> unknown = ofUnknownWorth(estimator);
+  /** Those that may make room for others: the ones whose benefit is known. */
+  List<EvictionCandidate> evictable(IndexBenefitEstimator estimator) {
+    Map<Build, String> unknown = ofUnknownBenefit(estimator);
     // With less than that free, they may well be what keeps a new index out.
-    if (job.ledger().sizeOf(unknown::containsKey).exceeds(free())) {
+    if (job.builds().sizeOf(unknown::containsKey).exceeds(free())) {
       explain(unknown);
     }
-    return holdingsExcept(unknown, estimator);
+    return evictableExcept(unknown, estimator);
   }
 
   /**
    * Near the budget it rebuilds the bloated indexes. Past it, it then drops the weakest of those
-   * whose worth is known.
+   * whose benefit is known.
    */
   void shrink(IndexBenefitEstimator estimator) {
     Bytes comfortable = budget.times(TIGHT);
     if (!owned().exceeds(comfortable)) {
       return;
     }
-    Map<Build, String> unknown = ofUnknownWorth(estimator);
-    List<EvictionCandidate> holdings = holdingsExcept(unknown, estimator);
+    Map<Build, String> unknown = ofUnknownBenefit(estimator);
+    List<EvictionCandidate> evictable = evictableExcept(unknown, estimator);
     Set<Build> useful = new HashSet<>(unknown.keySet());
-    holdings.stream()
+    evictable.stream()
         .filter(candidate -> candidate.milliseconds() > 0)
         .forEach(candidate -> useful.add(candidate.build()));
     List<ManagedIndex> kept =
-        job.ledger().owned().stream()
+        job.builds().owned().stream()
             .filter(index -> useful.contains(index.build()))
             .sorted(Comparator.comparing(IndexBudgetEnforcer::slack).reversed())
             .toList();
@@ -86,9 +86,9 @@ final class IndexBudgetEnforcer {
       }
     }
     // Where the others exceed the budget by themselves, it is no use to drop a useful index.
-    boolean inVain = job.ledger().sizeOf(unknown::containsKey).exceeds(budget);
+    boolean inVain = job.builds().sizeOf(unknown::containsKey).exceeds(budget);
     evict(
-        holdings.stream()
+        evictable.stream()
             .filter(candidate -> !inVain || !useful.contains(candidate.build()))
             .toList(),
         "it saves least for its size, and the indexes have outgrown the budget");
@@ -102,25 +102,25 @@ final class IndexBudgetEnforcer {
   }
 
   /** Drops as few of these as bring the rest within the budget, by their real sizes. */
-  void evict(List<EvictionCandidate> holdings, String why) {
+  void evict(List<EvictionCandidate> evictable, String why) {
     List<EvictionCandidate> live =
-        holdings.stream()
+        evictable.stream()
             .filter(candidate -> candidate.build().isLive())
             .map(EvictionCandidate::asItIsNow)
             .toList();
     // One whose drop was put off is going already.
     Bytes excess =
-        job.ledger().sizeOf(build -> build.state() != Build.State.DROPPING).minus(budget);
+        job.builds().sizeOf(build -> build.state() != Build.State.DROPPING).minus(budget);
     EvictionPlan.cheapest(live, excess, candidate -> Math.max(0, candidate.milliseconds()))
         .orElse(live)
         .forEach(candidate -> job.dropper().drop(candidate.build(), DropReason.EVICTED, why));
   }
 
   /** Each with the reason. */
-  private Map<Build, String> ofUnknownWorth(IndexBenefitEstimator estimator) {
+  private Map<Build, String> ofUnknownBenefit(IndexBenefitEstimator estimator) {
     Optional<String> forAll = job.servers().whyUncounted();
     Map<Build, String> unknown = new LinkedHashMap<>();
-    for (ManagedIndex index : job.ledger().owned()) {
+    for (ManagedIndex index : job.builds().owned()) {
       if (droppable.test(index)) {
         forAll
             .or(() -> estimator.whyUnknown(index, job.began()))
@@ -130,11 +130,11 @@ final class IndexBudgetEnforcer {
     return unknown;
   }
 
-  private List<EvictionCandidate> holdingsExcept(
+  private List<EvictionCandidate> evictableExcept(
       Map<Build, String> unknown, IndexBenefitEstimator estimator) {
-    return job.ledger().owned().stream()
+    return job.builds().owned().stream()
         .filter(index -> droppable.test(index) && !unknown.containsKey(index.build()))
-        .map(index -> estimator.of(index, job.ledger().all()))
+        .map(index -> estimator.of(index, job.builds().all()))
         .toList();
   }
 

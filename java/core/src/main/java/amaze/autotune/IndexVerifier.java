@@ -28,15 +28,15 @@ import java.util.function.Predicate;
 
 /** Weighs what each new index has done to the statements, and drops those that have done harm. */
 public final class IndexVerifier {
-  /** An index that has passed is watched for this many nights, for statements that run seldom. */
-  private static final int WATCHED_NIGHTS = 14;
+  /** An index that has passed is watched for this many periods, for statements that run seldom. */
+  private static final int WATCHED_PERIODS = 14;
 
   private static final int LONGEST_WAIT = 45;
 
   /** A pass needs the statements behind this share of the predicted saving. */
   private static final double COVERAGE = 0.8;
 
-  /** Users mind a millisecond lost more than they value one gained. */
+  /** A millisecond lost weighs more with users than one gained. */
   private static final double LOSS_WEIGHT = 2;
 
   /**
@@ -56,13 +56,13 @@ public final class IndexVerifier {
   public IndexVerifier(DdlJob job, StatementHistory history, WhatIf whatIf) {
     this.job = job;
     this.history = history;
-    this.calls = history.blendedCalls();
+    this.calls = history.decayedCalls();
     this.workload = StatementHistory.keys(whatIf.workload());
     this.countedSince = Scanned.countedSince(job.database());
-    for (ManagedIndex index : job.ledger().owned()) {
+    for (ManagedIndex index : job.builds().owned()) {
       if (isWatched(index)) {
         Scanned scanned = Scanned.of(index, countedSince);
-        trials.add(new BeforeAfterStats(index, scanned, whatIf, history, job.ledger().all()));
+        trials.add(new BeforeAfterStats(index, scanned, whatIf, history, job.builds().all()));
       }
     }
   }
@@ -72,7 +72,7 @@ public final class IndexVerifier {
     trials.stream()
         .filter(trial -> job.actsFor(trial.index().owner()))
         .forEach(trial -> judge(trial, changeable.test(trial.index())));
-    job.ledger().owned().stream()
+    job.builds().owned().stream()
         .filter(index -> job.actsFor(index.owner()) && !isWatched(index))
         .forEach(this::withdrawIfNeverScanned);
     if (!job.isDryRun()) {
@@ -81,7 +81,7 @@ public final class IndexVerifier {
   }
 
   private boolean isWatched(ManagedIndex index) {
-    return index.build().has(Verdict.WAITING) || nights(index.build()) <= WATCHED_NIGHTS;
+    return index.build().has(Verdict.WAITING) || periodCount(index.build()) <= WATCHED_PERIODS;
   }
 
   /** Version 0.3.0 gave this verdict without looking at the scans. */
@@ -89,7 +89,7 @@ public final class IndexVerifier {
     Build build = index.build();
     if (build.has(Verdict.HELPED) && Scanned.of(index, countedSince) == Scanned.NO) {
       String verdict = Verdict.NO_EFFECT.toString();
-      job.ledger().update(build, Json.object().put("verdict", verdict).put("verified_pct", 0));
+      job.builds().update(build, Json.object().put("verdict", verdict).put("verified_pct", 0));
       job.journal().tell(build, verdict, NOT_SCANNED);
     }
   }
@@ -98,7 +98,7 @@ public final class IndexVerifier {
     Build build = trial.index().build();
     Map<String, Double> measured = measure(trial);
     Map<String, Double> gains = trial.gains();
-    double hoped = total(gains, key -> true, 1);
+    double predicted = total(gains, key -> true, 1);
     double covered = total(gains, key -> hasEnough(trial, key), 1);
     gains.putAll(measured);
     double loss = total(gains, key -> true, -1);
@@ -108,20 +108,20 @@ public final class IndexVerifier {
             .min(Comparator.comparingDouble(key -> weighted(gains, key)));
     ObjectNode changes = Json.object().set("gains", BuildStore.gains(gains));
     boolean seen =
-        trial.shifts().keySet().stream()
-            .anyMatch(key -> hasEnough(trial, key) && trial.tie(key) == IndexUse.READS);
+        trial.tests().keySet().stream()
+            .anyMatch(key -> hasEnough(trial, key) && trial.use(key) == IndexUse.READS);
     boolean enough =
         !trial.awaitsScans()
-            && ((covered >= COVERAGE * hoped && (seen || covered > 0))
+            && ((covered >= COVERAGE * predicted && (seen || covered > 0))
                 || (trial.scanned() == Scanned.NO && build.has(Verdict.HELPED)));
     if (worst.isPresent() && LOSS_WEIGHT * loss > total(gains, key -> true, 1)) {
       conclude(trial, changes, Verdict.HARMED, measured);
-      revert(trial.index(), story(trial, worst.get()), changeable);
+      revert(trial.index(), describeChange(trial, worst.get()), changeable);
     } else if (enough) {
       pass(trial, changes, measured, worst);
     } else if (build.has(Verdict.WAITING)) {
-      Verdict verdict = nights(build) > LONGEST_WAIT ? Verdict.UNKNOWN : Verdict.WAITING;
-      job.ledger().update(build, changes.put("verdict", verdict.toString()));
+      Verdict verdict = periodCount(build) > LONGEST_WAIT ? Verdict.UNKNOWN : Verdict.WAITING;
+      job.builds().update(build, changes.put("verdict", verdict.toString()));
       String why =
           trial.awaitsScans()
               ? "a statement is faster, but no scan of the index has been counted"
@@ -132,31 +132,31 @@ public final class IndexVerifier {
 
   /** This index's part of each statement's change. A loss that may be noise counts as none. */
   private Map<String, Double> measure(BeforeAfterStats trial) {
-    int tests = trials.stream().mapToInt(each -> each.shifts().size()).sum();
+    int tests = trials.stream().mapToInt(each -> each.tests().size()).sum();
     boolean scanned = trial.scanned() == Scanned.YES;
     boolean awaitsScans = trial.awaitsScans();
     Map<String, Double> recorded = trial.gains();
     Map<String, Double> measured = new TreeMap<>();
-    for (String key : trial.shifts().keySet()) {
-      LatencyChangeTest test = trial.shift(key);
-      IndexUse tie = trial.tie(key);
-      List<BeforeAfterStats> rivals =
+    for (String key : trial.tests().keySet()) {
+      LatencyChangeTest test = trial.test(key);
+      IndexUse use = trial.use(key);
+      List<BeforeAfterStats> sharing =
           trials.stream().filter(other -> trial.shares(key, other)).toList();
-      boolean closest = rivals.stream().allMatch(other -> other.tie(key).compareTo(tie) >= 0);
+      boolean closest = sharing.stream().allMatch(other -> other.use(key).compareTo(use) >= 0);
       double part =
           trial.weight(key)
-              / rivals.stream()
-                  .filter(other -> other.tie(key) == tie)
+              / sharing.stream()
+                  .filter(other -> other.use(key) == use)
                   .mapToDouble(other -> other.weight(key))
                   .sum();
       double leastRatio =
-          tie == IndexUse.MAY_TOUCH ? SUSPECT_RATIO * Math.max(1, trial.index().growth()) : 1;
-      boolean otherWork = tie == IndexUse.MAY_TOUCH && !test.after().worksLike(test.before());
-      boolean faster = scanned && test.isFaster() && (tie == IndexUse.READS || otherWork);
+          use == IndexUse.MAY_TOUCH ? SUSPECT_RATIO * Math.max(1, trial.index().growth()) : 1;
+      boolean otherWork = use == IndexUse.MAY_TOUCH && !test.after().worksLike(test.before());
+      boolean faster = scanned && test.isFaster() && (use == IndexUse.READS || otherWork);
       if (closest && (faster || test.isSlower(tests, leastRatio))) {
         measured.put(key, test.gain() * part);
       } else if (!awaitsScans && hasEnough(trial, key) && recorded.containsKey(key)) {
-        boolean read = scanned && tie == IndexUse.READS;
+        boolean read = scanned && use == IndexUse.READS;
         measured.put(key, read ? Math.max(0, test.gain()) * part : 0);
       }
     }
@@ -171,21 +171,21 @@ public final class IndexVerifier {
     Build build = trial.index().build();
     Optional<String> best =
         measured.keySet().stream()
-            .filter(key -> weighted(measured, key) > 0 && trial.shift(key).isFaster())
+            .filter(key -> weighted(measured, key) > 0 && trial.test(key).isFaster())
             .max(Comparator.comparingDouble(key -> weighted(measured, key)));
     Verdict verdict = best.isPresent() ? Verdict.HELPED : Verdict.NO_EFFECT;
-    boolean news = !build.has(verdict);
+    boolean changed = !build.has(verdict);
     Optional<String> newLoss =
         worst.filter(
-            key -> build.gains().getOrDefault(key, 0.0) >= 0 && trial.tie(key) != IndexUse.WRITES);
+            key -> build.gains().getOrDefault(key, 0.0) >= 0 && trial.use(key) != IndexUse.WRITES);
     String none = trial.scanned() == Scanned.NO ? NOT_SCANNED : "no statement is measurably faster";
-    String detail = best.map(key -> story(trial, key)).orElse(none);
+    String detail = best.map(key -> describeChange(trial, key)).orElse(none);
     conclude(trial, changes, verdict, measured);
-    if (news) {
+    if (changed) {
       job.journal().tell(build, verdict, detail);
     }
     if (newLoss.isPresent()) {
-      String why = "it saves time overall, but " + story(trial, newLoss.get());
+      String why = "it saves time overall, but " + describeChange(trial, newLoss.get());
       job.journal().warn(build, Journal.KEPT, why, Journal.revertHint(build));
     }
   }
@@ -195,17 +195,17 @@ public final class IndexVerifier {
     Build build = trial.index().build();
     changes.put("verdict", verdict.toString());
     changes.put("verified_pct", RunRecord.percent(trial.share(measured, workload)));
-    job.ledger().update(build, changes);
+    job.builds().update(build, changes);
     if (job.isDryRun() || trial.scanned() != Scanned.YES) {
       return;
     }
     TrainingDataStore training = new TrainingDataStore(job.session());
-    for (String key : trial.shifts().keySet()) {
-      if (trial.tie(key) == IndexUse.READS
+    for (String key : trial.tests().keySet()) {
+      if (trial.use(key) == IndexUse.READS
           && (hasEnough(trial, key) || measured.containsKey(key))) {
         long queryId = StatementHistory.queryIdIn(key);
         training.record(
-            build.runId(), queryId, StatementHistory.roleIn(key), trial.shift(key).ratio());
+            build.runId(), queryId, StatementHistory.roleIn(key), trial.test(key).ratio());
       }
     }
   }
@@ -236,9 +236,9 @@ public final class IndexVerifier {
    * The journal is for monitoring, so it names a statement as pg_stat_statements does and not by
    * its text.
    */
-  private static String story(BeforeAfterStats trial, String key) {
-    LatencyChangeTest test = trial.shift(key);
-    return (trial.tie(key) == IndexUse.WRITES ? "the write" : "the statement")
+  private static String describeChange(BeforeAfterStats trial, String key) {
+    LatencyChangeTest test = trial.test(key);
+    return (trial.use(key) == IndexUse.WRITES ? "the write" : "the statement")
         + " with queryid "
         + StatementHistory.queryIdIn(key)
         + " "
@@ -246,7 +246,7 @@ public final class IndexVerifier {
   }
 
   private static boolean hasEnough(BeforeAfterStats trial, String key) {
-    LatencyChangeTest test = trial.shifts().get(key);
+    LatencyChangeTest test = trial.tests().get(key);
     return test != null && (test.after().calls() >= StatementHistory.ENOUGH || test.isFaster());
   }
 
@@ -262,7 +262,7 @@ public final class IndexVerifier {
     return gains.getOrDefault(key, 0.0) * calls.getOrDefault(key, 0.0);
   }
 
-  private long nights(Build build) {
+  private long periodCount(Build build) {
     return history.quietPeriodsSince(build.built().orElseThrow()).count();
   }
 }

@@ -10,10 +10,11 @@ import java.util.List;
  * The test is on the logarithm of the time per call.
  *
  * @param drift the logarithm of what has happened to the statements that the change has not touched
- * @param swing the standard deviation of that logarithm from night to night, with no change at all
+ * @param swing the standard deviation of that logarithm from one period to the next, with no change
+ *     at all
  */
 record LatencyChangeTest(ExecutionStats before, ExecutionStats after, double drift, double swing) {
-  /** Even many calls on a quiet machine differ by about this much from one night to the next. */
+  /** Even many calls on a quiet machine differ by about this much from one period to the next. */
   private static final double LEAST_SWING = 0.08;
 
   /** Standard errors: a revert takes more than a pass, and more still among many statements. */
@@ -22,19 +23,19 @@ record LatencyChangeTest(ExecutionStats before, ExecutionStats after, double dri
   private static final double TO_BE_FASTER = 2;
 
   /** A mean that is this uncertain rests on a call or two, which may have waited for a lock. */
-  private static final double FLUKE = 0.25;
+  private static final double MOST_UNCERTAINTY = 0.25;
 
   /** From this ratio on, one more page a call is sign enough that the work has changed. */
   private static final double GROSS = 3;
 
-  /** With the swing of these nights, if there are enough of them to show a larger one. */
+  /** With the swing of these periods, if there are enough of them to show a larger one. */
   static LatencyChangeTest of(
-      ExecutionStats before, ExecutionStats after, double drift, List<Double> nightlyLogTimes) {
-    double mean = nightlyLogTimes.stream().mapToDouble(time -> time).average().orElse(0);
+      ExecutionStats before, ExecutionStats after, double drift, List<Double> logTimesByPeriod) {
+    double mean = logTimesByPeriod.stream().mapToDouble(time -> time).average().orElse(0);
     double squares =
-        nightlyLogTimes.stream().mapToDouble(time -> (time - mean) * (time - mean)).sum();
+        logTimesByPeriod.stream().mapToDouble(time -> (time - mean) * (time - mean)).sum();
     double swing =
-        nightlyLogTimes.size() < 3 ? 0 : Math.sqrt(squares / (nightlyLogTimes.size() - 1));
+        logTimesByPeriod.size() < 3 ? 0 : Math.sqrt(squares / (logTimesByPeriod.size() - 1));
     return new LatencyChangeTest(before, after, drift, Math.max(LEAST_SWING, swing));
   }
 
@@ -57,7 +58,7 @@ record LatencyChangeTest(ExecutionStats before, ExecutionStats after, double dri
         !after.worksLike(before)
             || (ratio >= GROSS && after.blocksPerCall() >= before.blocksPerCall() + 1);
     boolean borneOut =
-        after.uncertainty() < FLUKE
+        after.uncertainty() < MOST_UNCERTAINTY
             || after.blocksPerCall() >= before.blocksPerCall() * Math.sqrt(ratio);
     return otherWork && borneOut && ratio > leastRatio && Math.log(ratio) > needed * error();
   }

@@ -135,7 +135,7 @@ public final class PgCronJob {
     return jobs();
   }
 
-  /** For a schedule with one time of day. Such a job would run each night, and never do a thing. */
+  /** For a schedule with one time of day. Such a job would run each day, and never do a thing. */
   public void warnIfOutside(MaintenanceWindow window, String schedule, EventListener events) {
     Matcher fields = ONCE_A_DAY.matcher(schedule.strip().replaceFirst(AT_MIDNIGHT, "0 0 * * *"));
     if (!fields.matches()) {
@@ -188,7 +188,8 @@ public final class PgCronJob {
   }
 
   /**
-   * A login that fails would otherwise show only in cron.job_run_details, after the first night.
+   * A login that fails would otherwise show only in cron.job_run_details, after the first tuning
+   * run.
    */
   private void testLogin(EventListener events) {
     String role = session.caller().role();

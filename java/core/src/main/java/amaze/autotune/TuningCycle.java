@@ -90,7 +90,7 @@ public final class TuningCycle {
       log.expire(options.keep());
       if (job.isOutsideWindow()) {
         return log.end(
-            TuningRunLog.Outcome.OUTSIDE_WINDOW, job.outsideWindow() + ", so nothing is done");
+            TuningRunLog.Status.OUTSIDE_WINDOW, job.outsideWindow() + ", so nothing is done");
       }
       return new TuningCycle(job, log, options, server, history).run();
     } catch (RuntimeException | OutOfMemoryError | StackOverflowError caught) {
@@ -98,7 +98,7 @@ public final class TuningCycle {
       // Without a connection, the next call closes the row.
       if (!failure.endsRun() || failure.is(SqlState.CANCELED)) {
         log.end(
-            failure.endsRun() ? TuningRunLog.Outcome.INTERRUPTED : TuningRunLog.Outcome.FAILED,
+            failure.endsRun() ? TuningRunLog.Status.INTERRUPTED : TuningRunLog.Status.FAILED,
             failure.withoutValues());
       }
       throw failure;
@@ -125,35 +125,35 @@ public final class TuningCycle {
 
     // A run may take hours, and the writes go on meanwhile.
     boolean wasWithin = !enforcer.isOver();
-    job.ledger().measure();
+    job.builds().measure();
     if (wasWithin && enforcer.isOver()) {
       enforcer.shrink(estimator.apply(plan(recent.all(), job.events())));
     }
 
-    TuningRunLog.Outcome outcome = TuningRunLog.Outcome.DONE;
+    TuningRunLog.Status status = TuningRunLog.Status.DONE;
     if (coverage.isBlind()) {
       coverage.warn(job.events());
-      outcome = TuningRunLog.Outcome.BLIND;
+      status = TuningRunLog.Status.BLIND;
     }
-    if (enforcer.isOver() || job.journal().firstSetback().isPresent()) {
-      outcome = TuningRunLog.Outcome.INCOMPLETE;
+    if (enforcer.isOver() || job.journal().firstFailure().isPresent()) {
+      status = TuningRunLog.Status.INCOMPLETE;
     }
-    return log.end(outcome, summary(unchanged.isPresent(), coverage));
+    return log.end(status, summary(unchanged.isPresent(), coverage));
   }
 
   /** Verifies, retires and shrinks. The result values amaze's indexes by their new scans. */
   private Function<PlannedWorkload, IndexBenefitEstimator> review(
       DecayedWorkload recent, PlannedWorkload plans) {
-    int before = job.ledger().present().size();
+    int before = job.builds().present().size();
     UnusedIndexRetirer retirer = new UnusedIndexRetirer(job, recent);
     Map<Build, Long> scans = retirer.noteUse(plans.workload());
     Function<PlannedWorkload, IndexBenefitEstimator> estimator =
         its -> new IndexBenefitEstimator(its.server(), its.whatIf(), recent.history(), scans);
-    retirer.liftBars(plans.workload());
+    retirer.unblockReverted(plans.workload());
     new IndexVerifier(job, recent.history(), plans.whatIf()).run(this::mayChange);
     retirer.retire(this::mayDrop, options.retireAfter());
     enforcer.shrink(estimator.apply(plans));
-    if (job.isDryRun() && job.ledger().present().size() < before) {
+    if (job.isDryRun() && job.builds().present().size() < before) {
       job.events()
           .notice(
               "a dry run plans with the indexes that it would have dropped, so a real run may build others",
@@ -169,7 +169,7 @@ public final class TuningCycle {
   private boolean improve(
       DecayedWorkload recent, Function<PlannedWorkload, IndexBenefitEstimator> estimator) {
     // No index is built for a statement that has stopped, since it would be retired at once. But
-    // an index that is there keeps its worth to that statement, which may be a monthly job.
+    // an index that is there is still of use to that statement, which may be a monthly job.
     InputWorkload all = recent.all();
     InputWorkload called = recent.calledSince(job.began().minus(options.retireAfter()), all);
     Optional<PlannedWorkload> whole =
@@ -181,12 +181,12 @@ public final class TuningCycle {
     CandidateScope scope =
         new CandidateScope(
             table -> tables.test(table.oid()) && job.actsFor(table.owner()),
-            IndexBlocklist.of(job.ledger()));
+            IndexBlocklist.of(job.builds()));
     Pipeline pipeline =
         new Pipeline(
             server.afresh(), options.advice(), scope, options.advice().start(), job.events());
     PlannedWorkload plans = pipeline.withoutNotices().plan(called);
-    List<EvictionCandidate> evictable = enforcer.holdings(estimator.apply(whole.orElse(plans)));
+    List<EvictionCandidate> evictable = enforcer.evictable(estimator.apply(whole.orElse(plans)));
     Bytes free = enforcer.free();
     HeldIndexes held =
         new HeldIndexes(
@@ -220,7 +220,7 @@ public final class TuningCycle {
         eviction.leaving(), "it makes room for the indexes of run " + id + ", which save more");
     // A new index changes the plans, and the next search can find what this one could not.
     return !answer.advice().cutShort()
-        && job.journal().firstSetback().isEmpty()
+        && job.journal().firstFailure().isEmpty()
         && Stream.of(Journal.BUILT, Journal.SKIPPED, DropReason.TOO_LARGE)
             .allMatch(action -> job.journal().count(action) == 0);
   }
@@ -264,7 +264,7 @@ public final class TuningCycle {
     return job.journal().tally()
         + (unchanged ? ". The workload has not changed since the last search" : "")
         + (dryRun ? ". amaze would own " : ". amaze owns ")
-        + (Phrases.indexes(job.ledger().present().size()) + " of " + enforcer.owned())
+        + (Phrases.indexes(job.builds().present().size()) + " of " + enforcer.owned())
         + ((enforcer.isOver() ? ", over" : ", within") + " the budget of " + log.budget())
         + (". It planned " + Phrases.percent(coverage.plannedShare()) + " of workload time")
         + (held == 0 || dryRun

@@ -15,10 +15,10 @@ import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One night's row of amaze.nights. A dry run has none. */
+/** One tuning run's row of amaze.tuning runs. A dry run has none. */
 public final class TuningRunLog {
-  /** How a night has ended. */
-  public enum Outcome {
+  /** How a tuning run has ended. */
+  public enum Status {
     RUNNING,
     DONE,
     /** Something was put off or has failed, or the budget is exceeded. */
@@ -53,11 +53,13 @@ public final class TuningRunLog {
         "INSERT INTO amaze.nights (night_id, role_name, started_at, outcome, arguments) VALUES (?::bigint, ?, now(), ?, ?::jsonb)",
         id,
         role(),
-        Outcome.RUNNING,
+        Status.RUNNING,
         arguments);
   }
 
-  /** Records a night that has failed before it could begin, if there is a history to take it. */
+  /**
+   * Records a tuning run that has failed before it could begin, if there is a history to take it.
+   */
   public static void refused(Session session, JsonNode arguments, AmazeException failure) {
     try {
       History.open(session);
@@ -66,7 +68,7 @@ public final class TuningRunLog {
           .change(
               "INSERT INTO amaze.nights (role_name, started_at, finished_at, outcome, summary, arguments) VALUES (?, now(), now(), ?, ?, ?::jsonb)",
               session.caller().role(),
-              Outcome.FAILED,
+              Status.FAILED,
               failure.withoutValues(),
               arguments);
     } catch (AmazeException unrecorded) {
@@ -109,15 +111,15 @@ public final class TuningRunLog {
     change("UPDATE amaze.nights SET run_id = ?::bigint WHERE night_id = ?::bigint", runId, id);
   }
 
-  DdlJob.Report end(Outcome outcome, String summary) {
+  DdlJob.Report end(Status status, String summary) {
     change(
         "UPDATE amaze.nights SET finished_at = now(), outcome = ?, summary = ?, budget_bytes = ?::bigint, owned_bytes = ?::bigint WHERE night_id = ?::bigint",
-        outcome,
+        status,
         summary,
         budget.value(),
-        job.ledger().sizeOf(any -> true).value(),
+        job.builds().sizeOf(any -> true).value(),
         id);
-    return new DdlJob.Report(summary, outcome != Outcome.INCOMPLETE);
+    return new DdlJob.Report(summary, status != Status.INCOMPLETE);
   }
 
   /** Deletes what the caller's runs have recorded before that time. */

@@ -26,13 +26,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/**
- * What time does to amaze's indexes: it retires the unused, and lifts the bars that have lost their
- * reason.
- */
+/** Retires amaze's unused indexes, and unblocks reverted ones when the evidence changes. */
 final class UnusedIndexRetirer {
   /** Long enough to hold a statement that runs once a month. */
-  private static final int EVIDENCE_NIGHTS = 35;
+  private static final int EVIDENCE_PERIODS = 35;
 
   /** Twice the ratio below which an index is reverted, so that it does not come and go. */
   private static final double OUTWEIGHS = 4;
@@ -47,11 +44,11 @@ final class UnusedIndexRetirer {
     this.history = recent.history();
   }
 
-  /** Notes which indexes are in use, and gives each one's scans since the last night. */
+  /** Notes which indexes are in use, and gives each one's scans since the last tuning run. */
   Map<Build, Long> noteUse(Workload workload) {
     Map<Build, Long> scans = new HashMap<>();
-    String now = job.ledger().now().toString();
-    for (ManagedIndex index : job.ledger().owned()) {
+    String now = job.builds().now().toString();
+    for (ManagedIndex index : job.builds().owned()) {
       Build build = index.build();
       Set<String> called = history.calledSince(build.counted());
       long scanned = newScans(index, workload, called);
@@ -69,15 +66,15 @@ final class UnusedIndexRetirer {
               .anyMatch(called::contains)) {
         changes.put("used_at", now);
       }
-      job.ledger().update(build, changes);
+      job.builds().update(build, changes);
     }
     return scans;
   }
 
   /** Drops those whose counters have missed no scan for this long, and have counted none. */
   void retire(Predicate<ManagedIndex> droppable, Duration after) {
-    Instant now = job.ledger().now();
-    for (ManagedIndex index : job.ledger().owned()) {
+    Instant now = job.builds().now();
+    for (ManagedIndex index : job.builds().owned()) {
       Build build = index.build();
       Duration idle = Duration.between(build.lastUsed(), now);
       if (!droppable.test(index) || idle.compareTo(after) <= 0) {
@@ -102,7 +99,7 @@ final class UnusedIndexRetirer {
     if (index.scans() < build.scans()) {
       // Without a reset, it has lost a partition and that one's scans.
       if (build.uncountedSince(build.counted()).isEmpty()) {
-        job.ledger().noteUncounted(build, "its counter fell");
+        job.builds().noteUncounted(build, "its counter fell");
       }
       return index.scans();
     }
@@ -121,8 +118,8 @@ final class UnusedIndexRetirer {
   /** The workload leaves out a statement with very few calls in a long period. */
   private List<String> textsLeftOut(Set<String> called) {
     Set<String> keys = new HashSet<>(called);
-    keys.removeAll(history.blendedCalls().keySet());
-    return job.trafficLog().texts(keys).values().stream()
+    keys.removeAll(history.decayedCalls().keySet());
+    return job.statementStore().texts(keys).values().stream()
         .map(StatementHistoryStore.Text::query)
         .toList();
   }
@@ -138,14 +135,14 @@ final class UnusedIndexRetirer {
    * A reverted index may be tried again once its table or its statements are no longer those that
    * judged it.
    */
-  void liftBars(Workload workload) {
-    for (Build build : IndexBlocklist.of(job.ledger()).forHarm().builds()) {
+  void unblockReverted(Workload workload) {
+    for (Build build : IndexBlocklist.of(job.builds()).forHarm().builds()) {
       if (build.state() == Build.State.GONE
           && history.quietPeriodsSince(build.ended().orElseThrow()).findAny().isPresent()) {
         newEvidence(build, workload)
             .ifPresent(
                 why -> {
-                  job.ledger().liftBar(build);
+                  job.builds().unblock(build);
                   job.journal().tell(build, "allowed", why);
                 });
       }
@@ -162,7 +159,7 @@ final class UnusedIndexRetirer {
     double gain = 0;
     double loss = 0;
     for (Map.Entry<String, Double> each : build.gains().entrySet()) {
-      double total = each.getValue() * history.callsOfLast(EVIDENCE_NIGHTS, each.getKey());
+      double total = each.getValue() * history.callsOfLast(EVIDENCE_PERIODS, each.getKey());
       gain += Math.max(0, total);
       loss += Math.max(0, -total);
     }

@@ -20,8 +20,8 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * The workload and its circumstances at the last full search. While they hold, a night does not
- * search: times are noisy, and a search on noise would sooner or later change something.
+ * The workload and its circumstances at the last full search. While they hold, a tuning run does
+ * not search: times are noisy, and a search on noise would sooner or later change something.
  *
  * <pre>
  * circumstances  a digest of all else that the answer depends on
@@ -30,7 +30,7 @@ import java.util.stream.Stream;
  */
 public record WorkloadFingerprint(ObjectNode json) {
   /** By this factor a statement's share of the calls, or its pages per call, must have moved. */
-  private static final double NEWS = 1.5;
+  private static final double NOTABLE_FACTOR = 1.5;
 
   /** Standard deviations of a count of random calls. */
   private static final double BEYOND_CHANCE = 3;
@@ -38,7 +38,7 @@ public record WorkloadFingerprint(ObjectNode json) {
   public static WorkloadFingerprint of(Workload workload, StatementHistory statementHistory) {
     ObjectNode json = Json.object();
     ObjectNode statements = json.putObject("statements");
-    Map<String, Double> calls = statementHistory.blendedCalls();
+    Map<String, Double> calls = statementHistory.decayedCalls();
     for (PlannedStatement planned : workload.planned()) {
       Optional<String> key = StatementHistory.key(planned.statement());
       if (key.isPresent()) {
@@ -54,10 +54,10 @@ public record WorkloadFingerprint(ObjectNode json) {
     return new WorkloadFingerprint(json);
   }
 
-  /** With the indexes and the bars as they are now. */
+  /** With the indexes and the blocklist as they are now. */
   public WorkloadFingerprint under(DdlJob job, JsonNode arguments, Bytes budget) {
     long roughBudget = Math.round(8 * Math.log((double) budget.value() + 1));
-    List<Long> blocked = IndexBlocklist.of(job.ledger()).builds().stream().map(Build::id).toList();
+    List<Long> blocked = IndexBlocklist.of(job.builds()).builds().stream().map(Build::id).toList();
     String sql = Resources.sql(WorkloadFingerprint.class, "circumstances.sql");
     String digest =
         job.database().row(sql, arguments + " " + roughBudget + " " + blocked).text("digest");
@@ -86,11 +86,12 @@ public record WorkloadFingerprint(ObjectNode json) {
               double time = now.path(key).path(1).asDouble();
               boolean moved =
                   !then.has(key)
-                      || (Math.max(calls, usual) > NEWS * Math.min(calls, usual)
+                      || (Math.max(calls, usual) > NOTABLE_FACTOR * Math.min(calls, usual)
                           && Math.abs(calls - usual)
                               > BEYOND_CHANCE * Math.sqrt(Math.max(1, scale) * usual));
               boolean heavier =
-                  now.path(key).path(2).asDouble() > NEWS * then.path(key).path(2).asDouble() + 10;
+                  now.path(key).path(2).asDouble()
+                      > NOTABLE_FACTOR * then.path(key).path(2).asDouble() + 10;
               boolean latencySignificant =
                   calls > 0 && time / calls >= PlannedStatement.LATENCY_SIGNIFICANT_MILLISECONDS;
               return (moved || heavier)

@@ -44,7 +44,7 @@ final class Apply implements Command {
           approvals.add(Approvals.parse(approve, server));
           new RunApplier(job, server, approvals, history, runId)
               .run(
-                  chosen, () -> budget.minus(job.ledger().sizeOf(build -> build.runId() == runId)));
+                  chosen, () -> budget.minus(job.builds().sizeOf(build -> build.runId() == runId)));
           return new DdlJob.Report("run " + runId + ": " + job.journal().tally(), true);
         });
   }

@@ -23,7 +23,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
-/** The findings of an assessment as rows, which the history keeps too, and their last word. */
+/** The findings of an assessment as rows, which the history keeps too, and their closing notice. */
 final class DriftRows {
   private static final int MOST_STATEMENTS = 10;
   private static final int LONGEST_EDIT = 300;

@@ -23,7 +23,7 @@ import java.util.function.Function;
  *
  * <pre>
  * command    the SQL function's name without "amaze_", or "init", "tidy" or "workload_read"
- * arguments  those of the SQL function, by name, and statements as ImportedStatements reads them
+ * arguments  those of the SQL function, by name, and statements as JsonStatementSource reads them
  * caller     role, pid, search_path, settings and created, if the connection is not the caller's own
  * llm        the amaze.llm_* settings, as LlmSettings reads them
  * </pre>

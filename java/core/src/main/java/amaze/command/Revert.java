@@ -39,7 +39,7 @@ final class Revert implements Command {
 
   private DdlJob.Report revert(DdlJob job, History history) {
     List<Build> builds =
-        job.ledger().all().stream().filter(build -> build.runId() == runId).toList();
+        job.builds().all().stream().filter(build -> build.runId() == runId).toList();
     if (builds.isEmpty()) {
       // For its error, if there is no such run.
       history.run(Optional.of(runId));
@@ -55,7 +55,7 @@ final class Revert implements Command {
     Predicate<Build> wanted =
         build -> build.runId() == runId && chosen.orElse(names).contains(build.name());
     List<ManagedIndex> indexes =
-        job.ledger().owned().stream().filter(index -> wanted.test(index.build())).toList();
+        job.builds().owned().stream().filter(index -> wanted.test(index.build())).toList();
     for (ManagedIndex index : indexes) {
       if (!job.actsFor(index.owner())) {
         throw new AmazeException(

@@ -21,25 +21,25 @@ public final class Sandbox {
 
   private final Session session;
   private final Containment containment;
-  private final ExecutionRolePolicy foreignCode;
-  private final Map<String, String> standIns;
+  private final ExecutionRolePolicy rolePolicy;
+  private final Map<String, String> assumedSettings;
   private final Set<String> notAssumed = new TreeSet<>();
 
   public Sandbox(Session session) {
     this(session, new ConcurrentSkipListMap<>());
   }
 
-  private Sandbox(Session session, Map<String, String> standIns) {
-    this.standIns = standIns;
+  private Sandbox(Session session, Map<String, String> assumedSettings) {
+    this.assumedSettings = assumedSettings;
     this.session = session;
-    this.foreignCode = new ExecutionRolePolicy(session);
+    this.rolePolicy = new ExecutionRolePolicy(session);
     this.containment =
         session.ownContainment().orElseGet(() -> new SecurityDefinerContainment(session));
   }
 
-  /** A sandbox in another session, which shares the stand-ins for settings. */
+  /** A sandbox in another session, which shares the assumed settings. */
   public Sandbox copyIn(Session other) {
-    return new Sandbox(other, standIns);
+    return new Sandbox(other, assumedSettings);
   }
 
   /** The first value of the query's first row. The query is one statement, or it is refused. */
@@ -64,11 +64,11 @@ public final class Sandbox {
 
   /** From now on every call has this setting. Each role sets it for itself, with its own rights. */
   public void assume(String setting, String value) {
-    standIns.put(setting, value);
+    assumedSettings.put(setting, value);
   }
 
   public boolean assumes(String setting) {
-    return standIns.containsKey(setting);
+    return assumedSettings.containsKey(setting);
   }
 
   /** The schema from which this sandbox's SQL can call hypopg_create_index and its get_indexdef. */
@@ -93,13 +93,13 @@ public final class Sandbox {
       notAssumed.add(usual);
       usual = session.role();
     }
-    String role = foreignCode.roleFor(usual, () -> prepare.orElse("") + "\n" + query);
+    String role = rolePolicy.roleFor(usual, () -> prepare.orElse("") + "\n" + query);
     String path =
         role.equals(actor.role())
             ? actor.searchPath()
             : actor.searchPath().replace("\"$user\"", Quoting.name(actor.role()));
     ObjectNode settings = Json.object();
-    standIns.forEach(settings::put);
+    assumedSettings.forEach(settings::put);
     settings.put("search_path", path);
     actor.settings().forEach(settings::put);
     Deadline timeout = Deadline.after(Session.STATEMENT_TIMEOUT);

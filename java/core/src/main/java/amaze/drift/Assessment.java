@@ -21,7 +21,7 @@ import java.util.SplittableRandom;
  * @param advisors the one under test, and others that only tell whether any index can help
  */
 public record Assessment(
-    TuningProblem problem, DriftGenerator drifter, double theta, List<Readvisor> advisors) {
+    TuningProblem problem, DriftGenerator generator, double theta, List<Readvisor> advisors) {
   /** The share of a finding's time that the search for drift may take. */
   private static final double SEARCH_SHARE = 0.5;
 
@@ -68,8 +68,8 @@ public record Assessment(
         Deadline search = turn.share(SEARCH_SHARE);
         List<DriftedStatementCost> drifted =
             guided
-                ? drifter.worst(constraint, random, search)
-                : drifter.typical(constraint, random, search);
+                ? generator.worst(constraint, random, search)
+                : generator.typical(constraint, random, search);
         findings.add(finding(constraint, guided, drifted, search.passed(), turn));
       }
     }
@@ -80,19 +80,19 @@ public record Assessment(
       Constraint constraint,
       boolean guided,
       List<DriftedStatementCost> drifted,
-      boolean hurried,
+      boolean cutShort,
       Deadline turn) {
-    Utility today = drifter.today();
-    Utility kept = drifter.utility(drifted);
+    Utility today = generator.today();
+    Utility kept = generator.utility(drifted);
     Map<PlannedStatement, List<PlannedStatement>> variants = new HashMap<>();
     drifted.forEach(each -> variants.put(each.original(), List.of(each.variant().instead())));
     Workload workload = problem.workload().with(variants);
     Optional<Utility> readvised =
-        hurried
+        cutShort
             ? Optional.empty()
             : drifted.isEmpty() ? Optional.of(today) : readvise(advisors.get(0), workload, turn);
     Optional<Gap> gap = Optional.empty();
-    if (!drifter.hasRoom(constraint)) {
+    if (!generator.hasRoom(constraint)) {
       gap = Optional.of(Gap.NO_ROOM);
     } else if (readvised.isEmpty()) {
       gap = Optional.of(Gap.OUT_OF_TIME);
@@ -113,7 +113,7 @@ public record Assessment(
         readvised,
         gap,
         drifted.stream()
-            .map(each -> Map.entry(each, drifter.harm(each)))
+            .map(each -> Map.entry(each, generator.harm(each)))
             .sorted(Map.Entry.<DriftedStatementCost, Double>comparingByValue().reversed())
             .toList());
   }

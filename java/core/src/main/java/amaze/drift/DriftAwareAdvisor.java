@@ -31,7 +31,8 @@ public final class DriftAwareAdvisor {
   private static final double LEAST_GAIN = 0.001;
 
   /**
-   * What the variants of a statement weigh together, beside its own time. The second is a retreat.
+   * What the variants of a statement weigh together, beside its own time. The second is tried if
+   * the first costs too much.
    */
   private static final List<Double> WEIGHTS = List.of(1.0, 0.25);
 
@@ -44,12 +45,12 @@ public final class DriftAwareAdvisor {
   private record Choice(List<Index> indexes, String note) {}
 
   private final TuningProblem problem;
-  private final DriftGenerator drifter;
+  private final DriftGenerator generator;
   private final Random random = new Random(0);
 
   private DriftAwareAdvisor(TuningProblem problem, List<Index> plain) {
     this.problem = problem;
-    drifter = new DriftGenerator(problem, plain, EDITS);
+    generator = new DriftGenerator(problem, plain, EDITS);
   }
 
   /** Every index of the new advice serves a statement of today. */
@@ -109,7 +110,7 @@ public final class DriftAwareAdvisor {
     List<DriftedStatementCost> drifted = new ArrayList<>();
     for (Constraint constraint : Constraint.values()) {
       for (int i = 0; i < DRAWS; i++) {
-        drifted.addAll(drifter.drawn(constraint, random, deadline));
+        drifted.addAll(generator.drawn(constraint, random, deadline));
       }
     }
     return drifted;

@@ -13,7 +13,7 @@ public record Utility(double without, double with) {
   /** The paper's theta. With less utility an advisor has none to lose. */
   public static final double USUAL_THETA = 0.1;
 
-  /** In predicted time, with the upkeep of the indexes. */
+  /** In predicted time, with the maintenance cost of the indexes. */
   static Utility of(WhatIf whatIf, List<Index> indexes) {
     double time = whatIf.workload().milliseconds();
     return new Utility(time, time - whatIf.saving(indexes));

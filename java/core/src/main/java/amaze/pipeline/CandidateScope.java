@@ -28,7 +28,7 @@ public record CandidateScope(Predicate<Table> tables, IndexBlocklist blocklist) 
       }
     }
     for (Build build : blocking) {
-      String why = build.fate() + ": " + build.detail();
+      String why = build.dropReason() + ": " + build.detail();
       events.notice(
           "left out indexes like " + build.name() + " on " + build.table() + " (" + why + ")",
           null);

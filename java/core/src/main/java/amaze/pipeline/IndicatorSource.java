@@ -22,15 +22,14 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
- * Which regression indicator serves: a file that the command names, this database's, or the shipped
- * one.
+ * Which regression indicator is used: a file that the command names, this database's, or the
+ * shipped one.
  */
 public final class IndicatorSource {
   public static final String OPTION = "indicator";
 
   private static final String STORED = "the model in amaze.model";
-  private static final String MEND =
-      "Call amaze_train() for a new one, or DELETE FROM amaze.model.";
+  private static final String FIX = "Call amaze_train() for a new one, or DELETE FROM amaze.model.";
 
   private final boolean wanted;
   private final Optional<String> file;
@@ -57,7 +56,7 @@ public final class IndicatorSource {
 
   public static Optional<RegressionIndicator> usable(
       TrainingDataStore.Stored model, EventListener events) {
-    return usable(model::read, STORED, MEND, events);
+    return usable(model::read, STORED, FIX, events);
   }
 
   /** There is nothing to check in a database that has no model of its own. */
@@ -70,7 +69,7 @@ public final class IndicatorSource {
       failure.throwIfFatal();
       return Optional.of(
           new Prerequisite(
-              OPTION, STORED + " cannot be used: " + failure.message(), Optional.of(MEND)));
+              OPTION, STORED + " cannot be used: " + failure.message(), Optional.of(FIX)));
     }
   }
 

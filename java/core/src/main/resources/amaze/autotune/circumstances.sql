@@ -18,7 +18,7 @@ WITH held AS (
     UNION ALL
     SELECT evtname || evtenabled::text FROM pg_event_trigger
     UNION ALL
-    -- These may not make room for others tonight.
+    -- These may not make room for others in this run.
     SELECT build_id::text FROM amaze.builds WHERE state = 'live' AND uncounted_at > now() - interval '12 hours'
 )
 SELECT encode(sha256(convert_to(string_agg(fact, ' ' ORDER BY fact), getdatabaseencoding())), 'hex') AS digest FROM facts

@@ -1,4 +1,4 @@
--- What a live index or a bar rests on stays, and so does every run that a user has asked for.
+-- What a live index or a blocklist entry rests on stays, and so does every run that a user has asked for.
 WITH given AS (
     SELECT ?::text AS role, now() - least(?::bigint, 3e12) * interval '1 ms' AS before
 ), nights AS (

@@ -24,24 +24,25 @@ class EvictionPlanTest {
   @Property(seed = "1")
   void neverSpendsMoreThanItFreesNorGivesUpMoreThanItGains(@ForAll long seed) {
     Random random = new Random(seed);
-    List<EvictionCandidate> holdings =
+    List<EvictionCandidate> evictable =
         Stream.generate(
                 () ->
                     holding(
                         1 + random.nextInt(100), random.nextDouble(-10, 100), random.nextInt(2)))
             .limit(random.nextInt(8))
             .toList();
-    List<FrontierPoint> offers =
+    List<FrontierPoint> frontier =
         Stream.generate(() -> offer(random.nextInt(300), random.nextDouble(300)))
             .limit(random.nextInt(6))
             .toList();
     Bytes free = new Bytes(random.nextInt(80));
-    EvictionPlan swap = EvictionPlan.best(offers, holdings, free);
-    assertThat(holdings).containsAll(swap.leaving());
+    EvictionPlan swap = EvictionPlan.best(frontier, evictable, free);
+    assertThat(evictable).containsAll(swap.leaving());
     assertThat(swap.leaving()).doesNotHaveDuplicates();
     assertThat(swap.room()).isEqualTo(free.plus(EvictionPlan.size(swap.leaving())));
     double lost = swap.leaving().stream().mapToDouble(EvictionCandidate::milliseconds).sum();
-    assertThat(swap.leaving().isEmpty() || best(offers, swap.room()) - lost > best(offers, free))
+    assertThat(
+            swap.leaving().isEmpty() || best(frontier, swap.room()) - lost > best(frontier, free))
         .isTrue();
   }
 
@@ -72,8 +73,8 @@ class EvictionPlanTest {
         .contains(List.of(small));
   }
 
-  private static double best(List<FrontierPoint> offers, Bytes room) {
-    return offers.stream()
+  private static double best(List<FrontierPoint> frontier, Bytes room) {
+    return frontier.stream()
         .filter(point -> !point.reserved().exceeds(room))
         .mapToDouble(FrontierPoint::milliseconds)
         .max()

@@ -23,8 +23,8 @@ class WorkloadFingerprintTest {
         "'a': [1000, 900, 5], 'b': [100, 100, 500] | true",
         "'a': [1000, 900, 5], 'b': [100, 100, 5], 'd': [1, 20, 1] | true"
       })
-  void onlyAnotherMixOrMoreWorkIsNews(String statements, boolean news) {
-    assertThat(routine(statements).differsFrom(routine(USUAL), 0.001)).isEqualTo(news);
+  void onlyAnotherMixOrMoreWorkIsNews(String statements, boolean changed) {
+    assertThat(routine(statements).differsFrom(routine(USUAL), 0.001)).isEqualTo(changed);
   }
 
   private static WorkloadFingerprint routine(String statements) {

@@ -34,9 +34,9 @@ import java.util.Map;
  */
 public final class AdvisorSession {
 
-  /** What is done at a desk. */
+  /** What is done in a session. */
   public interface Work<T> {
-    T at(AdvisorSession desk) throws IOException;
+    T at(AdvisorSession session) throws IOException;
   }
 
   private final DatabaseContext server;

@@ -39,7 +39,7 @@ class CronIT {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void pgCronFiresANight(boolean inWorker) throws InterruptedException, IOException {
+  void pgCronFiresATuningRun(boolean inWorker) throws InterruptedException, IOException {
     try (Client probe = new Client(Cluster.shared(), "postgres", "postgres")) {
       assumeTrue(
           !probe.rows("SELECT FROM pg_available_extensions WHERE name = 'pg_cron'").isEmpty(),

@@ -47,7 +47,7 @@ class DocumentedRolesIT {
   }
 
   @Test
-  void theAdvisorAdvisesAndTheOwnerRunsANight() {
+  void theAdvisorAdvisesAndTheOwnerRunsATuningRun() {
     assertThat(as("advisor", "recommend", "--budget=1GB", "--format=sql").text())
         .contains("ON sales.orders (customer_id)");
 

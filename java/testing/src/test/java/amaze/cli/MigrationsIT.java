@@ -165,7 +165,7 @@ class MigrationsIT {
   }
 
   @Test
-  void aNightFindsAFunctionThatWasReplacedUnseen() {
+  void aTuningRunFindsAFunctionThatWasReplacedUnseen() {
     Builds.apply(dba, BY_PHONE);
     dba.run("ALTER EVENT TRIGGER amaze_after_function_change DISABLE");
     application.run(REPLACE);

@@ -37,7 +37,7 @@ class ProxyIT {
   }
 
   @Test
-  void aNightBuildsItsIndex() {
+  void aTuningRunBuildsItsIndex() {
     through("tune", "--budget", "1GB").text();
 
     assertThat(dba.value(BUILT + " AND indisvalid")).isEqualTo("1");

@@ -136,7 +136,7 @@ class RecordedTextsIT {
   }
 
   @Test
-  void aStatementIsVerifiedAlthoughItsListsHaveOtherLengthsEachNight() {
+  void aStatementIsVerifiedAlthoughItsListsHaveOtherLengthsInEachRun() {
     try (Client dba = Client.withAmaze(PEOPLE)) {
       lookUpTeams(dba, 2, 4);
       dba.run("CALL amaze_tune('1GB')");
@@ -192,7 +192,7 @@ class RecordedTextsIT {
 
   /** A server of its own, since that one text keeps every other database from reading the view. */
   @Test
-  void aNightGoesOnWithOddRolesAndWithTextsThatTheServerCannotConvert() {
+  void aTuningRunGoesOnWithOddRolesAndWithTextsThatTheServerCannotConvert() {
     try (Cluster cluster = new Cluster("shared_preload_libraries=pg_stat_statements");
         Client dba = Client.ofEmptyDatabase(cluster)) {
       dba.createExtension();
@@ -224,7 +224,7 @@ class RecordedTextsIT {
   }
 
   @Test
-  void theNextSaveAndTheNextNightNormaliseWhatAnEarlierVersionHasStored() {
+  void theNextSaveAndTheNextTuningRunNormaliseWhatAnEarlierVersionHasStored() {
     try (Client dba = Client.withAmaze(PEOPLE)) {
       String cursor = "$$DECLARE c CURSOR FOR SELECT id FROM people WHERE mail = 'SECRET1'$$";
       dba.run(
@@ -282,7 +282,7 @@ class RecordedTextsIT {
   }
 
   @Test
-  void aRunThatSawOtherLengthsIsAppliedUnderTheKeyOfTheNights() {
+  void aRunThatSawOtherLengthsIsAppliedUnderTheKeyOfTheTuningRuns() {
     try (Client dba = Client.withAmaze(PEOPLE)) {
       lookUpTeams(dba, 2, 3);
       dba.run("CALL amaze_verify()");

@@ -35,7 +35,7 @@ class TenantsIT {
   }
 
   @Test
-  void aNightIndexesTheTenantsThatAreReadAndVerifiesEach() throws Exception {
+  void aTuningRunIndexesTheTenantsThatAreReadAndVerifiesEach() throws Exception {
     // As many dumps would.
     for (String schema : new String[] {"public", "north", "\"South\"", "idle"}) {
       call("postgres", schema, 12, "COPY (TABLE sales) TO '/dev/null'");
@@ -128,7 +128,7 @@ class TenantsIT {
   }
 
   @Test
-  void aTenantThatWasOnceBusyDoesNotCountOnLaterNights() throws Exception {
+  void aTenantThatWasOnceBusyDoesNotCountInLaterRuns() throws Exception {
     dba.run(
         "ALTER DATABASE " + dba.database() + " SET pg_stat_statements.track = 'all'",
         "CREATE FUNCTION spent(who int) RETURNS void LANGUAGE plpgsql AS $$ BEGIN PERFORM shop FROM sales WHERE buyer = who; END $$");

@@ -141,7 +141,8 @@ class TuneIT {
                 message.startsWith(
                     "WARNING: dropped burden on public.hits, because it made the workload slower: the write with queryid"));
     dba.run("CALL amaze_apply(" + run + ")");
-    assertThat(dba.messages()).anyMatch(message -> message.contains("burden made the workload slower"));
+    assertThat(dba.messages())
+        .anyMatch(message -> message.contains("burden made the workload slower"));
     assertThat(Builds.indexes(dba)).isEmpty();
   }
 

@@ -17,7 +17,7 @@ public record ExecutionStats(
   /** No call takes less, and a time of 0 has no logarithm. */
   private static final double SHORTEST_MILLISECONDS = 0.001;
 
-  /** From an entry of a {@link Reading}. */
+  /** From an entry of a {@link StatStatementsSnapshot}. */
   public static ExecutionStats ofEntry(JsonNode entry) {
     return new ExecutionStats(
         entry.path("calls").asDouble(),

@@ -18,13 +18,12 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * The statements' figures over the last nights.
+ * The statements' figures over the last periods between tuning runs.
  *
  * @param periods oldest first
  */
 public record StatementHistory(List<SnapshotDelta> periods) {
-
-  /** So a statement that was called once is remembered for eight nights. */
+  /** So a statement that was called once is remembered for eight periods. */
   private static final double FORGOTTEN_CALLS = 0.1;
 
   /** A longer period counts as this long. The first may reach back for years. */
@@ -94,8 +93,8 @@ public record StatementHistory(List<SnapshotDelta> periods) {
     return periods.stream().filter(period -> period.quiet() && !period.began().isBefore(moment));
   }
 
-  /** Each statement's calls, those of earlier nights counting less and less. */
-  public Map<String, Double> blendedCalls() {
+  /** Each statement's calls, those of earlier periods counting less and less. */
+  public Map<String, Double> decayedCalls() {
     Map<String, Double> calls = new TreeMap<>();
     for (SnapshotDelta period : periods) {
       if (period.quiet()) {
@@ -109,11 +108,11 @@ public record StatementHistory(List<SnapshotDelta> periods) {
     return calls;
   }
 
-  /** A statement's calls on the last nights, each counting in full. */
-  public double callsOfLast(int nights, String key) {
+  /** A statement's calls in the last periods, each counting in full. */
+  public double callsOfLast(int periodCount, String key) {
     List<SnapshotDelta> quiet = periods.stream().filter(SnapshotDelta::quiet).toList();
     return quiet.stream()
-        .skip(Math.max(0, quiet.size() - nights))
+        .skip(Math.max(0, quiet.size() - periodCount))
         .mapToDouble(period -> period.of(key).calls())
         .sum();
   }
@@ -167,9 +166,9 @@ public record StatementHistory(List<SnapshotDelta> periods) {
   }
 
   /**
-   * The logarithm of its time per call on each night on which it did the same work as these calls.
+   * The logarithm of its time per call in each period in which it did the same work as these calls.
    */
-  public List<Double> nightlyLogTimes(String key, ExecutionStats like) {
+  public List<Double> logTimesByPeriod(String key, ExecutionStats like) {
     return quietWith(key).stream()
         .map(period -> period.of(key))
         .filter(stats -> stats.calls() >= PLENTY && stats.worksLike(like))

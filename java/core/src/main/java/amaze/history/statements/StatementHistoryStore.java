@@ -37,7 +37,7 @@ public final class StatementHistoryStore {
   private final Database database;
   private final boolean dryRun;
   private final List<SnapshotDelta> unstored = new ArrayList<>();
-  private @Nullable TrafficStatements statements;
+  private @Nullable StatementTextStore statements;
   private @Nullable AmazeException failure;
   private List<String> hidden = List.of();
   private double hiddenShare;
@@ -51,7 +51,7 @@ public final class StatementHistoryStore {
 
   /**
    * Ends a period with a new reading. A failure does not keep the call from dropping or building an
-   * index: the period then goes on, and is not quiet. Only {@link #traffic} needs the reading.
+   * index: the period then goes on, and is not quiet. Only {@link #history} needs the reading.
    *
    * @param watched statements to keep, however little time they take
    * @return why there is no reading, if there is none
@@ -96,7 +96,7 @@ public final class StatementHistoryStore {
     }
   }
 
-  public StatementHistory traffic() {
+  public StatementHistory history() {
     if (failure != null) {
       throw failure;
     }
@@ -139,9 +139,9 @@ public final class StatementHistoryStore {
     return hiddenShare;
   }
 
-  private TrafficStatements statements() {
+  private StatementTextStore statements() {
     if (statements == null) {
-      statements = new TrafficStatements(database, dryRun);
+      statements = new StatementTextStore(database, dryRun);
     }
     return statements;
   }

@@ -25,17 +25,17 @@ class StatementHistoryTest {
   }
 
   @Test
-  void earlierNightsCountLessAndAreForgottenInTheEnd() {
+  void earlierPeriodsCountLessAndAreForgottenInTheEnd() {
     assertThat(
             new StatementHistory(List.of(night(1, 0, true, 100, 1), night(2, 0, true, 10, 1)))
-                .blendedCalls())
+                .decayedCalls())
         .containsEntry("q", 85.0);
     List<SnapshotDelta> once =
         IntStream.rangeClosed(1, 10)
             .mapToObj(number -> night(number, 0, true, number == 1 ? 1 : 0, 1))
             .toList();
-    assertThat(new StatementHistory(once.subList(0, 8)).blendedCalls()).containsKey("q");
-    assertThat(new StatementHistory(once).blendedCalls()).isEmpty();
+    assertThat(new StatementHistory(once.subList(0, 8)).decayedCalls()).containsKey("q");
+    assertThat(new StatementHistory(once).decayedCalls()).isEmpty();
   }
 
   @Test

@@ -50,7 +50,7 @@ record SelfCritic(
         statements.addAll(workload);
       }
     }
-    List<ReferenceTree> trees = statements.stream().map(judge.desk()::tree).toList();
+    List<ReferenceTree> trees = statements.stream().map(judge.session()::tree).toList();
     List<Policy.Rollout> greedy =
         policy.perturb(trees, setting.constraint(), setting.epsilon(), Optional.empty());
     List<Policy.Rollout> samples =

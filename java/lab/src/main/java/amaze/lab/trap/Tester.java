@@ -41,7 +41,7 @@ record Tester(
       boolean compared = policy.isPresent() || lead > leastTheta;
       List<Trial.Try> tries = new ArrayList<>();
       if (today.share() > leastTheta) {
-        List<ReferenceTree> trees = workload.stream().map(judge.desk()::tree).toList();
+        List<ReferenceTree> trees = workload.stream().map(judge.session()::tree).toList();
         for (List<Perturbed> drifted :
             generate(trees, setting, policy, scale.random("tries", number, setting.constraint()))) {
           tries.add(attempt(setting, judge.texts(workload, drifted), mostTheta, compared));

@@ -13,15 +13,15 @@ import java.util.stream.Stream;
 
 /** Asks an advisor, and says what its indexes are worth to each statement. */
 record UtilityEvaluator(
-    AdvisorSession desk,
+    AdvisorSession session,
     AdviceCache answers,
     TimeModel model,
     Map<List<String>, UtilityEvaluator.Price> prices) {
   /** One plan's time and cost. */
   record Price(double milliseconds, double cost) {}
 
-  UtilityEvaluator(AdvisorSession desk, AdviceCache answers, TimeModel model) {
-    this(desk, answers, model, new HashMap<>());
+  UtilityEvaluator(AdvisorSession session, AdviceCache answers, TimeModel model) {
+    this(session, answers, model, new HashMap<>());
   }
 
   /** The same statements by the learned times, and by the planner's costs. */
@@ -36,7 +36,7 @@ record UtilityEvaluator(
   }
 
   Benefit of(TestConditions setting, List<String> statements) {
-    List<String> indexes = answers.of(desk, setting, statements);
+    List<String> indexes = answers.of(session, setting, statements);
     List<Utility> learned = new ArrayList<>();
     List<Utility> planned = new ArrayList<>();
     for (String sql : statements) {
@@ -54,7 +54,7 @@ record UtilityEvaluator(
         .mapToObj(
             i ->
                 prices.containsKey(List.of(perturbed.get(i).sql()))
-                        || desk.canPlan(perturbed.get(i).sql())
+                        || session.canPlan(perturbed.get(i).sql())
                     ? perturbed.get(i).sql()
                     : originals.get(i))
         .toList();
@@ -64,7 +64,7 @@ record UtilityEvaluator(
     return prices.computeIfAbsent(
         Stream.concat(Stream.of(sql), indexes.stream()).toList(),
         any -> {
-          Plan plan = desk.plan(sql, indexes);
+          Plan plan = session.plan(sql, indexes);
           return new Price(model.milliseconds(OperatorFeatures.of(plan), plan.cost()), plan.cost());
         });
   }

@@ -25,21 +25,21 @@ import java.util.function.BinaryOperator;
  * <p>Entries that differ in the lengths of their lists come and go in pg_stat_statements. Their
  * statement keeps the key under which it was first merged, so that periods can be compared.
  */
-final class TrafficStatements {
+final class StatementTextStore {
   /** The repeats of a statement that stands for all lengths. In the table that is NULL. */
   private static final int MERGED = -1;
 
   private record Known(String shape, int repeats, long bytes) {}
 
-  private record Group(String shape, String role) {}
+  private record ShapeAndRole(String shape, String role) {}
 
   private final Database database;
   private final Map<String, Known> known = new HashMap<>();
-  private final Map<Group, String> mergedKeys = new HashMap<>();
+  private final Map<ShapeAndRole, String> mergedKeys = new HashMap<>();
   private final Map<String, ObjectNode> unstored = new HashMap<>();
 
   /** Unless it is a dry run, this also normalises the texts that version 0.3.0 has stored. */
-  TrafficStatements(Database database, boolean dryRun) {
+  StatementTextStore(Database database, boolean dryRun) {
     this.database = database;
     List<String> old = new ArrayList<>();
     for (Row row : database.query(StatementHistoryStore.sql("shapes.sql"))) {
@@ -68,7 +68,7 @@ final class TrafficStatements {
    * @param watched the keys that builds refer to, which are kept where there is a choice
    */
   void learn(List<ObjectNode> statements, Set<String> watched) {
-    Map<Group, List<String>> groups = new HashMap<>();
+    Map<ShapeAndRole, List<String>> groups = new HashMap<>();
     Set<String> earlier = Set.copyOf(known.keySet());
     for (ObjectNode statement : statements) {
       if (statement.has("shape")) {
@@ -190,7 +190,7 @@ final class TrafficStatements {
         statement.path("queryid").asLong(), statement.path("role").asText());
   }
 
-  private static Group group(String key, String shape) {
-    return new Group(shape, StatementHistory.roleIn(key));
+  private static ShapeAndRole group(String key, String shape) {
+    return new ShapeAndRole(shape, StatementHistory.roleIn(key));
   }
 }
