@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 public final class Explanation {
   private static final int MOST_CONDITIONS = 4;
   private static final double NOTABLE_LOSS = 0.001;
+  private static final double NOTABLE_MAINTENANCE = 0.0005;
 
   private Explanation() {}
 
@@ -30,63 +31,59 @@ public final class Explanation {
   public static String of(RankedIndex ranking, List<Index> set, WhatIf whatIf) {
     Index index = ranking.index();
     List<PlannedStatement> users = whatIf.users(index, set).toList();
-    StringBuilder reason =
-        new StringBuilder(users.isEmpty() ? unused(index, whatIf) : use(index, users, whatIf));
-    if (!users.isEmpty()
-        && ranking.effect().changes().stream().noneMatch(change -> change.after().uses(index))) {
-      reason.append(" It helps only together with an index further down.");
-    }
     ConfigurationDelta effect = ranking.effect();
-    long lent =
+    List<String> sentences = new ArrayList<>();
+    sentences.add(users.isEmpty() ? unused(index, whatIf) : use(index, users, whatIf));
+    List<PlannedStatement> usersSoFar =
         effect.changes().stream()
-            .filter(change -> change.after().uses(index) && !users.contains(change.statement()))
-            .count();
-    if (!users.isEmpty() && lent > 0) {
-      reason
-          .append(" Its saving includes ")
-          .append(Phrases.statements(lent))
-          .append(" that an index further down takes over.");
+            .filter(change -> change.after().uses(index))
+            .map(change -> change.statement())
+            .toList();
+    if (!users.isEmpty() && usersSoFar.isEmpty()) {
+      sentences.add("It helps only together with an index further down.");
+    }
+    long takenOver = usersSoFar.stream().filter(user -> !users.contains(user)).count();
+    if (!users.isEmpty() && takenOver > 0) {
+      String statements = Phrases.statements(takenOver);
+      sentences.add(
+          "Its saving includes " + statements + " that an index further down takes over.");
     }
     if (whatIf.workload().share(-effect.net() - effect.maintenance()) >= NOTABLE_LOSS) {
       Set<Index> others = new HashSet<>(set);
       others.remove(index);
-      reason.append(
+      sentences.add(
           whatIf.seen().gain(index, others, PlanTimes.PREDICTED) > 0
-              ? " It leads to slower plans, unless the indexes further down are built too."
-              : " It leads to slower plans.");
+              ? "It leads to slower plans, unless the indexes further down are built too."
+              : "It leads to slower plans.");
     }
-
     if (users.stream().anyMatch(user -> user.statement().isForeignKeyCheck())) {
-      reason.append(" It serves a foreign key's check, which amaze_explain names.");
+      sentences.add("It serves a foreign key's check, which amaze_explain names.");
     }
     RegressionRisk.of(index, set, whatIf)
         .flatMap(RegressionRisk::warning)
-        .ifPresent(warning -> reason.append(' ').append(warning));
-    caveats(index, users, whatIf).distinct().forEach(caveat -> reason.append(' ').append(caveat));
+        .ifPresent(sentences::add);
+    caveats(index, users, whatIf).distinct().forEach(sentences::add);
 
-    double maintenance = whatIf.workload().share(ranking.effect().maintenance());
-    if (maintenance >= 0.0005) {
-      reason
-          .append(" Maintaining it adds ")
-          .append(Phrases.percent(maintenance))
-          .append(" to workload time, which the saving allows for.");
+    double maintenance = whatIf.workload().share(effect.maintenance());
+    if (maintenance >= NOTABLE_MAINTENANCE) {
+      String share = Phrases.percent(maintenance);
+      sentences.add(
+          "Maintaining it adds " + share + " to workload time, which the saving allows for.");
     }
     long unsure =
         whatIf.readers(index.table()).stream()
             .filter(each -> whatIf.cannotTry(index, each))
             .count();
     if (unsure > 0) {
-      reason
-          .append(" It was not tried on ")
-          .append(Phrases.statements(unsure))
-          .append(
-              ", because such a predicate can be simulated only in a statement that names nothing but its table, and whose values are all known.");
+      sentences.add(
+          "It was not tried on %s, because such a predicate can be simulated only in a statement that names nothing but its table, and whose values are all known."
+              .formatted(Phrases.statements(unsure)));
     }
     if (index.table().storage().partitioned()) {
-      reason.append(
-          " The table is partitioned, so this statement cannot be concurrent: it blocks writes until it is done. amaze_apply and --format sql build it partition by partition instead.");
+      sentences.add(
+          "The table is partitioned, so this statement cannot be concurrent: it blocks writes until it is done. amaze_apply and --format sql build it partition by partition instead.");
     }
-    return reason.toString();
+    return String.join(" ", sentences);
   }
 
   private static Stream<String> caveats(Index index, List<PlannedStatement> users, WhatIf whatIf) {
@@ -127,19 +124,18 @@ public final class Explanation {
             .map(ScanPredicate::description)
             .distinct()
             .toList();
+    List<ColumnUse> uses =
+        users.stream()
+            .flatMap(user -> user.accesses().stream())
+            .filter(access -> access.table().equals(table))
+            .flatMap(access -> access.uses().stream())
+            .sorted(Comparator.comparing(ColumnUse::kind))
+            .toList();
     List<String> conditions =
         !modelled.isEmpty()
             ? modelled
             : index.columns().stream()
-                .flatMap(
-                    column ->
-                        users.stream()
-                            .flatMap(user -> user.accesses().stream())
-                            .filter(access -> access.table().equals(table))
-                            .flatMap(access -> access.uses().stream())
-                            .filter(use -> use.column().equals(column))
-                            .min(Comparator.comparing(ColumnUse::kind))
-                            .stream())
+                .flatMap(key -> uses.stream().filter(use -> use.column().equals(key)).limit(1))
                 .map(ColumnUse::description)
                 .toList();
     return (users.stream().allMatch(user -> user.scansWhole(table))

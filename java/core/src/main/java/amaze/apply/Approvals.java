@@ -11,7 +11,6 @@ import amaze.index.hazard.Approval;
 import amaze.index.hazard.Hazard;
 import amaze.spi.AmazeException;
 import amaze.spi.EventListener;
-import amaze.spi.SqlState;
 import amaze.sql.Quoting;
 import amaze.sql.Tokens;
 import amaze.text.Phrases;
@@ -39,12 +38,9 @@ public final class Approvals {
 
   /** None where there is no history to read them from. */
   public static List<Approval> stored(Session session) {
-    try {
-      return History.open(session).isCurrent() ? read(session) : List.of();
-    } catch (AmazeException noHistory) {
-      noHistory.throwIfFatal();
-      return List.of();
-    }
+    return History.ifUsable(
+            session, history -> history.isCurrent() ? read(session) : List.<Approval>of())
+        .orElse(List.of());
   }
 
   /** The option "approve": kinds of hazard, and columns as in SQL with their tables. */
@@ -108,12 +104,7 @@ public final class Approvals {
     }
     Table table = server.catalog().named(tokens.slice(0, tokens.size() - 2).text());
     Column column = table.column(tokens.get(tokens.size() - 1).name()).orElseThrow(() -> invalid);
-    if (!session.hasRightsOf(role, table.owner())) {
-      throw new AmazeException(
-          SqlState.NO_PRIVILEGE,
-          "must be owner of table " + table,
-          "Approve it as " + Quoting.name(table.owner()) + ".");
-    }
+    session.requireOwner(table.sql(), table.owner(), "Approve it as %s.");
     return Approval.ofColumn(role, table, column.name());
   }
 

@@ -3,7 +3,6 @@ package amaze.apply;
 import amaze.db.Session;
 import amaze.history.History;
 import amaze.index.Index;
-import amaze.spi.AmazeException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -32,13 +31,8 @@ public final class IndexBlocklist {
 
   /** What is not even advised, because it has made things worse. */
   public static IndexBlocklist ofHarm(Session session) {
-    try {
-      History.open(session);
-      return of(new BuildStore(session, true)).forHarm();
-    } catch (AmazeException noHistory) {
-      noHistory.throwIfFatal();
-      return NONE;
-    }
+    return History.ifUsable(session, any -> of(new BuildStore(session, true)).forHarm())
+        .orElse(NONE);
   }
 
   public IndexBlocklist forHarm() {

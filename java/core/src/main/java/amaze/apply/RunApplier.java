@@ -2,6 +2,7 @@ package amaze.apply;
 
 import amaze.catalog.Bytes;
 import amaze.catalog.Table;
+import amaze.db.Row;
 import amaze.history.History;
 import amaze.history.TableFingerprint;
 import amaze.index.CreateIndex;
@@ -141,17 +142,10 @@ public final class RunApplier {
   private void requireOwner(RunRow row) {
     String sql =
         "SELECT pg_get_userbyid(relowner) AS owner FROM pg_class WHERE oid = to_regclass(?)";
-    Optional<String> owner =
-        job.database()
-            .first(sql, Quoting.forRegclass(row.table()))
-            .map(found -> found.text("owner"));
-    if (owner.isPresent() && !job.actsFor(owner.get())) {
-      throw new AmazeException(
-          SqlState.NO_PRIVILEGE,
-          "must be owner of table " + row.table(),
-          "Recommend and apply as "
-              + Quoting.name(owner.get())
-              + ", or name the indexes of your own tables in the option \"indexes\".");
+    String hint =
+        "Recommend and apply as %s, or name the indexes of your own tables in the option \"indexes\".";
+    for (Row table : job.database().query(sql, Quoting.forRegclass(row.table()))) {
+      job.session().requireOwner(row.table(), table.text("owner"), hint);
     }
   }
 

@@ -24,7 +24,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Makes one workload of the statements of the last periods, of which the older count less. */
-public final class DecayedWorkload {
+final class DecayedWorkload {
   /** However much an index is said to save, this share of a call's time is left. */
   private static final double LEAST_LEFT = 0.01;
 
@@ -32,13 +32,13 @@ public final class DecayedWorkload {
   private final StatementHistory history;
 
   /** Gives a notice if the caller may not read all statements. */
-  public DecayedWorkload(DdlJob job) {
+  DecayedWorkload(DdlJob job) {
     this.job = job;
     this.history = job.statementStore().history();
     WorkloadSource.reportHidden(hidden(), job.session(), job.events());
   }
 
-  public StatementHistory history() {
+  StatementHistory history() {
     return history;
   }
 
@@ -46,7 +46,7 @@ public final class DecayedWorkload {
    * The statements that the caller may read, those that take most time first. Each has the calls of
    * several periods, and the time that one call takes with the indexes of today.
    */
-  public InputWorkload all() {
+  InputWorkload all() {
     Map<String, Double> calls = history.decayedCalls();
     calls.keySet().removeIf(key -> !isReadable(key));
     Map<String, Double> times = new HashMap<>();

@@ -7,10 +7,11 @@ import amaze.cost.CostCalculator;
 import amaze.history.statements.SnapshotDelta;
 import amaze.history.statements.StatementHistory;
 import amaze.index.Index;
+import amaze.pipeline.PlannedWorkload;
+import amaze.plan.ExplainClient;
 import amaze.spi.AmazeException;
 import amaze.whatif.PlanTimes;
 import amaze.whatif.WhatIf;
-import amaze.workload.DatabaseContext;
 import amaze.workload.PlannedStatement;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,7 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** What the workload would lose without one of amaze's indexes, in milliseconds. */
-public final class IndexBenefitEstimator {
+final class IndexBenefitEstimator {
   /** A plan without the index that is within this share of today's is as good. */
   private static final double NO_LOSS = 0.1;
 
@@ -30,27 +31,23 @@ public final class IndexBenefitEstimator {
   /** Calls on so many days in a row are no monthly job, so their end means that they have ended. */
   private static final int DAILY = 7;
 
-  private final DatabaseContext server;
+  private final ExplainClient planner;
   private final WhatIf whatIf;
   private final Map<Build, Long> scans;
-  private final StatementHistory statementHistory;
+  private final StatementHistory history;
   private final Map<String, Double> calls;
 
   /** Each statement's calls in its busiest period, which do not fade as the decayed ones do. */
   private final Map<String, Double> peaks = new HashMap<>();
 
   /** The scans are those since the last tuning run. */
-  public IndexBenefitEstimator(
-      DatabaseContext server,
-      WhatIf whatIf,
-      StatementHistory statementHistory,
-      Map<Build, Long> scans) {
-    this.server = server;
-    this.whatIf = whatIf;
+  IndexBenefitEstimator(PlannedWorkload plans, StatementHistory history, Map<Build, Long> scans) {
+    this.planner = plans.server().planner();
+    this.whatIf = plans.whatIf();
     this.scans = scans;
-    this.statementHistory = statementHistory;
-    this.calls = statementHistory.decayedCalls();
-    for (SnapshotDelta period : statementHistory.periods()) {
+    this.history = history;
+    this.calls = history.decayedCalls();
+    for (SnapshotDelta period : history.periods()) {
       new StatementHistory(List.of(period))
           .decayedCalls()
           .forEach((key, count) -> peaks.merge(key, count, Math::max));
@@ -65,21 +62,18 @@ public final class IndexBenefitEstimator {
         build.lastUsed().isAfter(recent)
             && (scans.getOrDefault(build, 0L) > 0
                 || AffectedStatements.readers(index, whatIf.workload()).findAny().isPresent());
-    return build
-        .uncountedSince(inUse ? recent : build.lastUsed())
-        .or(
-            () ->
-                Optional.of(
-                        "no use was seen since the last tuning run, and a monthly or quarterly job may need it")
-                    .filter(any -> !inUse && !hadOnlyDailyUse(build)));
+    Optional<String> uncounted = build.uncountedSince(inUse ? recent : build.lastUsed());
+    if (uncounted.isPresent() || inUse || hadOnlyDailyUse(build)) {
+      return uncounted;
+    }
+    return Optional.of(
+        "no use was seen since the last tuning run, and a monthly or quarterly job may need it");
   }
 
   /** Whether each statement that it was seen to speed up ran daily until its last use. */
   private boolean hadOnlyDailyUse(Build build) {
     List<SnapshotDelta> periods =
-        statementHistory.until(build.lastUsed()).periods().stream()
-            .filter(SnapshotDelta::quiet)
-            .toList();
+        history.until(build.lastUsed()).periods().stream().filter(SnapshotDelta::quiet).toList();
     List<String> served = served(build).keySet().stream().toList();
     return periods.size() >= DAILY
         && !served.isEmpty()
@@ -99,7 +93,7 @@ public final class IndexBenefitEstimator {
     return Math.max(calls.getOrDefault(key, 0.0), peaks.getOrDefault(key, 0.0));
   }
 
-  public EvictionCandidate of(ManagedIndex index, List<Build> builds) {
+  EvictionCandidate of(ManagedIndex index, List<Build> builds) {
     Build build = index.build();
     Map<String, Double> recorded = build.gains();
     List<PlannedStatement> readers = AffectedStatements.readers(index, whatIf.workload()).toList();
@@ -139,27 +133,20 @@ public final class IndexBenefitEstimator {
             .orElse(0.0);
     long evictions =
         builds.stream()
-            .filter(
-                other ->
-                    other.has(DropReason.EVICTED)
-                        && definition.isPresent()
-                        && other.indexOn(definition.get().table()).equals(definition))
+            .filter(other -> other.has(DropReason.EVICTED) && definition.isPresent())
+            .filter(other -> other.indexOn(definition.get().table()).equals(definition))
             .count();
     return new EvictionCandidate(build, definition, build.size(), value - maintenance, evictions);
   }
 
   private Optional<Double> lossWhenHidden(PlannedStatement reader, ManagedIndex index) {
-    try {
-      return server
-          .planner()
-          .planWithout(reader.actor(), reader.sql(), index.oids())
-          .map(
-              plan ->
-                  reader.milliseconds() * Math.max(0, reader.estimate(plan, Map.of()).ratio() - 1));
-    } catch (AmazeException failure) {
-      failure.throwIfFatal();
-      return Optional.empty();
-    }
+    return AmazeException.attempt(
+            () ->
+                planner
+                    .planWithout(reader.actor(), reader.sql(), index.oids())
+                    .map(plan -> reader.estimate(plan, Map.of()).ratio()))
+        .flatMap(ratio -> ratio)
+        .map(ratio -> reader.milliseconds() * Math.max(0, ratio - 1));
   }
 
   /** The milliseconds of one scan of its table. */

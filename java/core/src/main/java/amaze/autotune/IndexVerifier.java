@@ -27,7 +27,7 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 
 /** Weighs what each new index has done to the statements, and drops those that have done harm. */
-public final class IndexVerifier {
+final class IndexVerifier {
   /** An index that has passed is watched for this many periods, for statements that run seldom. */
   private static final int WATCHED_PERIODS = 14;
 
@@ -53,7 +53,7 @@ public final class IndexVerifier {
   private final Instant countedSince;
   private final List<BeforeAfterStats> trials = new ArrayList<>();
 
-  public IndexVerifier(DdlJob job, StatementHistory history, WhatIf whatIf) {
+  IndexVerifier(DdlJob job, StatementHistory history, WhatIf whatIf) {
     this.job = job;
     this.history = history;
     this.calls = history.decayedCalls();
@@ -68,7 +68,7 @@ public final class IndexVerifier {
   }
 
   /** Judges the indexes of the caller's tables. */
-  public void run(Predicate<ManagedIndex> changeable) {
+  void run(Predicate<ManagedIndex> changeable) {
     trials.stream()
         .filter(trial -> job.actsFor(trial.index().owner()))
         .forEach(trial -> judge(trial, changeable.test(trial.index())));

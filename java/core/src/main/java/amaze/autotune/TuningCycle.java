@@ -83,6 +83,14 @@ public final class TuningCycle {
     return history;
   }
 
+  /** Only the verification, of all indexes on the caller's tables. */
+  public static void verify(DdlJob job) {
+    DecayedWorkload recent = new DecayedWorkload(job);
+    DatabaseContext server = DatabaseContext.of(job.session());
+    Pipeline pipeline = new Pipeline(server, AdviceOptions.DEFAULT.start(), job.events());
+    new IndexVerifier(job, recent.history(), pipeline.plan(recent.all()).whatIf()).run(any -> true);
+  }
+
   /** Closes the log's row, however the run ends. */
   public static DdlJob.Report run(
       DdlJob job, TuningRunLog log, Options options, DatabaseContext server, History history) {
@@ -148,7 +156,7 @@ public final class TuningCycle {
     UnusedIndexRetirer retirer = new UnusedIndexRetirer(job, recent);
     Map<Build, Long> scans = retirer.noteUse(plans.workload());
     Function<PlannedWorkload, IndexBenefitEstimator> estimator =
-        its -> new IndexBenefitEstimator(its.server(), its.whatIf(), recent.history(), scans);
+        its -> new IndexBenefitEstimator(its, recent.history(), scans);
     retirer.unblockReverted(plans.workload());
     new IndexVerifier(job, recent.history(), plans.whatIf()).run(this::mayChange);
     retirer.retire(this::mayDrop, options.retireAfter());
@@ -183,7 +191,7 @@ public final class TuningCycle {
             table -> tables.test(table.oid()) && job.actsFor(table.owner()),
             IndexBlocklist.of(job.builds()));
     Pipeline pipeline =
-        new Pipeline(
+        Pipeline.of(
             server.afresh(), options.advice(), scope, options.advice().start(), job.events());
     PlannedWorkload plans = pipeline.withoutNotices().plan(called);
     List<EvictionCandidate> evictable = enforcer.evictable(estimator.apply(whole.orElse(plans)));

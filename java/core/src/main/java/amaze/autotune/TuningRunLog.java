@@ -63,14 +63,10 @@ public final class TuningRunLog {
   public static void refused(Session session, JsonNode arguments, AmazeException failure) {
     try {
       History.open(session);
-      session
-          .database()
-          .change(
-              "INSERT INTO amaze.nights (role_name, started_at, finished_at, outcome, summary, arguments) VALUES (?, now(), now(), ?, ?, ?::jsonb)",
-              session.caller().role(),
-              Status.FAILED,
-              failure.withoutValues(),
-              arguments);
+      String sql =
+          "INSERT INTO amaze.nights (role_name, started_at, finished_at, outcome, summary, arguments) VALUES (?, now(), now(), ?, ?, ?::jsonb)";
+      String role = session.caller().role();
+      session.database().change(sql, role, Status.FAILED, failure.withoutValues(), arguments);
     } catch (AmazeException unrecorded) {
       unrecorded.throwIfFatal();
     }

@@ -12,12 +12,13 @@ import amaze.workload.PlannedStatement;
 import amaze.workload.Workload;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /**
  * The workload and its circumstances at the last full search. While they hold, a tuning run does
@@ -77,27 +78,24 @@ public record WorkloadFingerprint(ObjectNode json) {
     JsonNode then = earlier.json.path("statements");
     double scale = scale(now, then);
     double least = notable * now.valueStream().mapToDouble(each -> each.path(1).asDouble()).sum();
-    return Stream.concat(now.propertyStream(), then.propertyStream())
-        .map(Map.Entry::getKey)
-        .anyMatch(
-            key -> {
-              double calls = now.path(key).path(0).asDouble();
-              double usual = scale * then.path(key).path(0).asDouble();
-              double time = now.path(key).path(1).asDouble();
-              boolean moved =
-                  !then.has(key)
-                      || (Math.max(calls, usual) > NOTABLE_FACTOR * Math.min(calls, usual)
-                          && Math.abs(calls - usual)
-                              > BEYOND_CHANCE * Math.sqrt(Math.max(1, scale) * usual));
-              boolean heavier =
-                  now.path(key).path(2).asDouble()
-                      > NOTABLE_FACTOR * then.path(key).path(2).asDouble() + 10;
-              boolean latencySignificant =
-                  calls > 0 && time / calls >= PlannedStatement.LATENCY_SIGNIFICANT_MILLISECONDS;
-              return (moved || heavier)
-                  && (latencySignificant
-                      || Math.max(time, scale * then.path(key).path(1).asDouble()) >= least);
-            });
+    Set<String> keys = new HashSet<>();
+    List.of(now, then).forEach(each -> each.fieldNames().forEachRemaining(keys::add));
+    return keys.stream().anyMatch(key -> differs(now.path(key), then.path(key), scale, least));
+  }
+
+  /** For one statement. It matters if it is slow, or takes the least time that is notable. */
+  private static boolean differs(JsonNode now, JsonNode then, double scale, double least) {
+    double calls = now.path(0).asDouble();
+    double usual = scale * then.path(0).asDouble();
+    double time = now.path(1).asDouble();
+    double chance = BEYOND_CHANCE * Math.sqrt(Math.max(1, scale) * usual);
+    boolean moved =
+        Math.max(calls, usual) > NOTABLE_FACTOR * Math.min(calls, usual)
+            && Math.abs(calls - usual) > chance;
+    boolean heavier = now.path(2).asDouble() > NOTABLE_FACTOR * then.path(2).asDouble() + 10;
+    boolean slow = calls > 0 && time / calls >= PlannedStatement.LATENCY_SIGNIFICANT_MILLISECONDS;
+    return (then.isMissingNode() || moved || heavier)
+        && (slow || Math.max(time, scale * then.path(1).asDouble()) >= least);
   }
 
   /** By how much the traffic as a whole has grown: the median over all calls. */
@@ -105,11 +103,9 @@ public record WorkloadFingerprint(ObjectNode json) {
     NavigableMap<Double, Double> weights = new TreeMap<>();
     then.forEachEntry(
         (key, figures) -> {
+          double calls = figures.path(0).asDouble();
           if (now.has(key)) {
-            weights.merge(
-                now.path(key).path(0).asDouble() / figures.path(0).asDouble(),
-                figures.path(0).asDouble(),
-                Double::sum);
+            weights.merge(now.path(key).path(0).asDouble() / calls, calls, Double::sum);
           }
         });
     double half = weights.values().stream().mapToDouble(weight -> weight).sum() / 2;

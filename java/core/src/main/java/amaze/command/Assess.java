@@ -60,7 +60,7 @@ final class Assess implements Command {
   @Override
   public Result run(Session session, EventListener events) {
     Pipeline pipeline = recommend.open(session, events);
-    Recommendation answer = recommend.advise(pipeline, session, events);
+    Recommendation answer = recommend.advise(pipeline);
 
     List<ObjectNode> rows = new ArrayList<>();
     List<ObjectNode> stored = new ArrayList<>();

@@ -63,15 +63,15 @@ public final class Engine {
       case "workload_add" -> WorkloadCommands.add(arguments);
       case "workload_drop" -> WorkloadCommands.drop(arguments);
       case "workload_list" -> WorkloadCommands.list(arguments);
-      case "apply" -> new Apply(arguments);
-      case "revert" -> new Revert(arguments);
-      case "verify" -> new Verify(arguments);
+      case "apply" -> DdlCommands.apply(arguments);
+      case "revert" -> DdlCommands.revert(arguments);
+      case "verify" -> DdlCommands.verify(arguments);
       case "tune" -> new Tune(arguments, llm);
       case "schedule" -> Schedule.set(arguments);
       case "unschedule" -> Schedule.remove(arguments);
       case "report" -> HistoryCommands.report(arguments);
       case "train" -> new Train(arguments);
-      case "tidy" -> new CrashCleanup(arguments);
+      case "tidy" -> DdlCommands.cleanUp(arguments);
       case "init" -> HistoryCommands::init;
       default ->
           throw AmazeException.invalid(

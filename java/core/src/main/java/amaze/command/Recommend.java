@@ -16,6 +16,7 @@ import amaze.pipeline.WorkloadSource;
 import amaze.spi.Deadline;
 import amaze.spi.EventListener;
 import amaze.text.Arguments;
+import amaze.workload.DatabaseContext;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -58,8 +59,7 @@ final class Recommend implements Command {
   @Override
   public Result run(Session session, EventListener events) {
     Pipeline pipeline = open(session, events);
-    Recommendation answer = advise(pipeline, session, events);
-    return Result.of(pipeline.store("recommend", arguments, answer, List.of()));
+    return Result.of(pipeline.store("recommend", arguments, advise(pipeline), List.of()));
   }
 
   Pipeline open(Session session, EventListener events) {
@@ -69,9 +69,10 @@ final class Recommend implements Command {
     return Pipeline.open(source.connect(session), options, deadline, events);
   }
 
-  Recommendation advise(Pipeline pipeline, Session session, EventListener events) {
-    PlannedWorkload plans = pipeline.plan(source.read(session, events));
-    Bytes bytes = budget.resolve(plans.server().catalog()::sizeOfTables);
+  Recommendation advise(Pipeline pipeline) {
+    DatabaseContext server = pipeline.server();
+    Bytes bytes = budget.resolve(server.catalog()::sizeOfTables);
+    PlannedWorkload plans = pipeline.plan(source.read(server.session(), pipeline.events()));
     TuningProblem problem = pipeline.candidates(plans, bytes);
     return pipeline.advise(plans, problem, measure, "the budget of " + bytes);
   }

@@ -40,20 +40,15 @@ final class Train implements Command {
         Json.object().put("outcomes", outcomes.size()).put("held_out", 0).put("kept", false);
     if (FineTuner.statements(fresh) < FineTuner.FEWEST_STATEMENTS) {
       events.notice(
-          ("the model stays as it is, because a test needs new outcomes of "
-                  + FineTuner.FEWEST_STATEMENTS)
-              + (" statements, and has those of " + FineTuner.statements(fresh)),
+          "the model stays as it is, because a test needs new outcomes of %s statements, and has those of %s"
+              .formatted(FineTuner.FEWEST_STATEMENTS, FineTuner.statements(fresh)),
           "amaze_verify() and amaze_tune() record one for each statement that reads a new index of amaze's.");
       return Result.of(COLUMNS, List.of(row));
     }
     events.progress("training", 0, 0);
     RegressionIndicator shipped = ModelFile.shipped();
-    FineTuner adaptation =
-        FineTuner.of(
-            shipped,
-            own.orElse(shipped),
-            List.copyOf(outcomes.headMap(last, true).values()),
-            fresh);
+    List<MeasuredPlanPair> known = List.copyOf(outcomes.headMap(last, true).values());
+    FineTuner adaptation = FineTuner.of(shipped, own.orElse(shipped), known, fresh);
     adaptation.better().ifPresent(model -> trainingData.keep(model, outcomes.lastKey()));
     events.notice(
         adaptation.better().isPresent()

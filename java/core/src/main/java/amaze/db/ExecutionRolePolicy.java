@@ -6,6 +6,7 @@ import amaze.sql.Tokens;
 import amaze.text.Resources;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
@@ -43,18 +44,16 @@ final class ExecutionRolePolicy {
         found.addAll(owners.getOrDefault(name + "(", Set.of()));
       }
     }
-    return found.isEmpty()
-        ? role
-        : session
-            .weakestOf(found)
-            .orElseThrow(
-                () ->
-                    new AmazeException(
-                        SqlState.NOT_SUPPORTED,
-                        "it could run functions of "
-                            + String.join(" and of ", found)
-                            + ", and none of these roles may have another's rights",
-                        "Give the functions one owner, or make them SECURITY DEFINER."));
+    Optional<String> weakest = found.isEmpty() ? Optional.of(role) : session.weakestOf(found);
+    if (weakest.isEmpty()) {
+      String why =
+          "it could run functions of %s, and none of these roles may have another's rights";
+      throw new AmazeException(
+          SqlState.NOT_SUPPORTED,
+          why.formatted(String.join(" and of ", found)),
+          "Give the functions one owner, or make them SECURITY DEFINER.");
+    }
+    return weakest.get();
   }
 
   private Map<String, Set<String>> read(String role) {

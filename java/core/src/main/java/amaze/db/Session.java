@@ -2,6 +2,7 @@ package amaze.db;
 
 import amaze.spi.AmazeException;
 import amaze.spi.SqlState;
+import amaze.sql.Quoting;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import amaze.text.Resources;
@@ -168,6 +169,14 @@ public final class Session implements AutoCloseable {
   /** Whether the caller has all the rights of this role. */
   public boolean actsFor(String role) {
     return hasRightsOf(caller.role(), role);
+  }
+
+  /** Throws unless the caller has the rights of a table's owner, whose name fills the hint's %s. */
+  public void requireOwner(String table, String owner, String hint) {
+    if (!actsFor(owner)) {
+      String fix = hint.replace("%s", Quoting.name(owner));
+      throw new AmazeException(SqlState.NO_PRIVILEGE, "must be owner of table " + table, fix);
+    }
   }
 
   public long pid() {

@@ -156,14 +156,12 @@ public final class DriftGenerator {
       return Optional.empty();
     }
     return DriftedStatement.of(problem.server(), original, perturbed.sql())
-        .map(
-            variant ->
-                new DriftedStatementCost(
-                    variant,
-                    Edit.classed(perturbed.edits(), variant.findsMore()),
-                    utility(
-                        problem.whatIf().about(Workload.of(variant.instead()), Deadline.NEVER),
-                        variant.instead())));
+        .map(variant -> cost(variant, Edit.classed(perturbed.edits(), variant.findsMore())));
+  }
+
+  private DriftedStatementCost cost(DriftedStatement variant, List<Edit> edits) {
+    WhatIf alone = problem.whatIf().about(Workload.of(variant.instead()), Deadline.NEVER);
+    return new DriftedStatementCost(variant, edits, utility(alone, variant.instead()));
   }
 
   private Utility utility(WhatIf whatIf, PlannedStatement statement) {

@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * The finished runs, in schema amaze. A role sees its own and those of roles whose rights it has.
@@ -89,6 +90,11 @@ public final class History {
           "Upgrade this installation of amaze.");
     }
     return new History(session, format, state.isTrue("in_extension"));
+  }
+
+  /** Reads what a run can do without. It is none where there is no history that can be used. */
+  public static <T> Optional<T> ifUsable(Session session, Function<History, T> read) {
+    return AmazeException.attempt(() -> read.apply(open(session)));
   }
 
   /** Makes the schema, or brings it to the current format. */

@@ -10,22 +10,22 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
 
 /**
  * Says why an advisor has chosen no index.
  *
  * @param limit the budget, as the summary calls it
  */
-record EmptyResultExplainer(AdvisorChoice advisor, boolean cutShort, String limit) {
+record EmptyResultExplainer(Pipeline pipeline, boolean cutShort, String limit) {
   private static final String OUT_OF_TIME = "none was found within the time limit";
 
-  Summary explain(PlannedWorkload plans, TuningProblem problem, Predicate<Table> wanted) {
+  Summary explain(PlannedWorkload plans, TuningProblem problem) {
+    AdvisorChoice advisor = pipeline.advisor();
     List<Table> tables = plans.workload().tables();
     if (tables.isEmpty()) {
       return Summary.of(plans, "no index is advised");
     }
-    if (tables.stream().noneMatch(wanted)) {
+    if (tables.stream().noneMatch(pipeline.scope().tables())) {
       return Summary.noIndex(
           "the option tables or skip_tables excludes every table of the workload");
     }

@@ -86,13 +86,8 @@ public final class IndicatorSource {
 
   /** What is wrong with the history is told when the run is stored. */
   private static Optional<TrainingDataStore.Stored> stored(Session session) {
-    try {
-      History.open(session);
-      return new TrainingDataStore(session).model();
-    } catch (AmazeException failure) {
-      failure.throwIfFatal();
-      return Optional.empty();
-    }
+    return History.ifUsable(session, any -> new TrainingDataStore(session).model())
+        .flatMap(model -> model);
   }
 
   private static RegressionIndicator read(String file) {

@@ -1,5 +1,7 @@
 package amaze.pipeline;
 
+import static amaze.pipeline.AdviceOptions.DEFAULT;
+
 import amaze.advisor.Advisor;
 import amaze.advisor.TuningProblem;
 import amaze.apply.Approvals;
@@ -10,6 +12,7 @@ import amaze.candidate.Candidate;
 import amaze.candidate.CandidateSearch;
 import amaze.candidate.SafeForms;
 import amaze.catalog.Bytes;
+import amaze.catalog.Table;
 import amaze.db.Session;
 import amaze.drift.DriftAwareAdvisor;
 import amaze.drift.Readvisor;
@@ -17,14 +20,12 @@ import amaze.index.Index;
 import amaze.spi.Deadline;
 import amaze.spi.EventListener;
 import amaze.text.Arguments;
-import amaze.text.Json;
 import amaze.whatif.WhatIf;
 import amaze.whatif.size.SizeModel;
 import amaze.workload.DatabaseContext;
 import amaze.workload.Workload;
 import amaze.workload.WorkloadPlanner;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -41,7 +42,13 @@ import java.util.function.Predicate;
  * {@link #store}               gives a {@link StoredRun}, which {@link RunApplier} can build
  * </pre>
  */
-public final class Pipeline {
+public record Pipeline(
+    DatabaseContext server,
+    AdviceOptions options,
+    AdvisorChoice advisor,
+    CandidateScope scope,
+    Deadline deadline,
+    EventListener events) {
   /** The share of the time that is left which planning the statements may take. */
   private static final double PLANNING_SHARE = 0.5;
 
@@ -56,65 +63,30 @@ public final class Pipeline {
   /** For fewer statements, a second session takes longer to open than it saves. */
   private static final int WORTH_TWO_SESSIONS = 10;
 
-  private final DatabaseContext server;
-  private final AdviceOptions options;
-  private final AdvisorChoice advisor;
-  private final CandidateScope scope;
-  private final Deadline deadline;
-  private final EventListener events;
-
   /** With the default options, in one session. */
   public Pipeline(DatabaseContext server, Deadline deadline, EventListener events) {
-    this(
-        server,
-        AdviceOptions.DEFAULT,
-        AdvisorChoice.builtIn(false),
-        CandidateScope.ALL,
-        deadline,
-        events);
+    this(server, DEFAULT, DEFAULT.advisor(), CandidateScope.ALL, deadline, events);
   }
 
-  public Pipeline(
+  public static Pipeline of(
       DatabaseContext server,
       AdviceOptions options,
       CandidateScope scope,
       Deadline deadline,
       EventListener events) {
-    this(
-        server.withSessions(options.connections()),
-        options,
-        options.advisor(),
-        scope,
-        deadline,
-        events);
-  }
-
-  private Pipeline(
-      DatabaseContext server,
-      AdviceOptions options,
-      AdvisorChoice advisor,
-      CandidateScope scope,
-      Deadline deadline,
-      EventListener events) {
-    this.server = server;
-    this.options = options;
-    this.advisor = advisor;
-    this.scope = scope;
-    this.deadline = deadline;
-    this.events = events;
+    DatabaseContext pooled = server.withSessions(options.connections());
+    return new Pipeline(pooled, options, options.advisor(), scope, deadline, events);
   }
 
   /** With the model, the approvals and the reverted indexes that this database's history holds. */
   public static Pipeline open(
       DatabaseContext server, AdviceOptions options, Deadline deadline, EventListener events) {
     Session session = server.session();
-    return new Pipeline(
-        options.indicator().equip(server, events).with(Approvals.stored(session)),
-        options,
-        new CandidateScope(
-            options.tables().resolve(server.catalog()), IndexBlocklist.ofHarm(session)),
-        deadline,
-        events);
+    DatabaseContext equipped =
+        options.indicator().equip(server, events).with(Approvals.stored(session));
+    Predicate<Table> tables = options.tables().resolve(server.catalog());
+    CandidateScope scope = new CandidateScope(tables, IndexBlocklist.ofHarm(session));
+    return of(equipped, options, scope, deadline, events);
   }
 
   /** For a stage that is run again, and would give the same notices again. */
@@ -136,7 +108,6 @@ public final class Pipeline {
 
   /** The limits, with no candidates yet. */
   public TuningProblem problem(WhatIf whatIf, SizeModel sizes, Bytes budget) {
-
     SizeModel timed =
         sizes.until(deadline.share(advisor.isBaseline() ? BASELINE_SIZES_BY : SIZES_BY));
     return new TuningProblem(
@@ -202,41 +173,22 @@ public final class Pipeline {
           "the time limit cut the search short, so this is the best answer so far",
           "Raise time_limit for a full search.");
     }
-    Summary summary;
+    Summary summary = Summary.of(plans, IndexAdvice.total(rows) + ", within " + limit);
     if (advice.indexes().isEmpty()) {
-      summary =
-          new EmptyResultExplainer(advisor, cutShort, limit)
-              .explain(plans, problem, scope.tables());
+      summary = new EmptyResultExplainer(this, cutShort, limit).explain(plans, problem);
     } else if (rows.isEmpty()) {
-      summary =
-          Summary.noIndex(
-              "none has helped"
-                  + (measure == TrialBuild.Scope.NONE ? "" : " when it was measured"));
-    } else {
-      summary = Summary.of(plans, IndexAdvice.total(rows) + ", within " + limit);
+      String measured = measure == TrialBuild.Scope.NONE ? "" : " when it was measured";
+      summary = Summary.noIndex("none has helped" + measured);
     }
     List<Index> indexes = rows.stream().map(IndexAdvice::index).toList();
-    return new Recommendation(
-        plans,
-        Optional.of(problem.limits().budget()),
-        new Advisor.Advice(indexes, advice.steps(), cutShort, advice.curve()),
-        rows,
-        summary);
+    Advisor.Advice ranked = new Advisor.Advice(indexes, advice.steps(), cutShort, advice.curve());
+    return new Recommendation(plans, Optional.of(problem.limits().budget()), ranked, rows, summary);
   }
 
   /** Keeps the run in the history, and gives its closing notice. Only amaze_assess has drift. */
   public StoredRun store(
-      String command, Arguments arguments, Recommendation recommendation, List<ObjectNode> drift) {
-    ObjectNode request = (ObjectNode) arguments.json().deepCopy();
-    // The history's other tables hold these already.
-    request.remove(List.of("queries", "statements", "indexes"));
-    ObjectNode run =
-        Json.object()
-            .put("command", command)
-            .put("started_at", Instant.now().minus(deadline.elapsed()).toString())
-            .set("arguments", request);
-    run.set("drift", drift.isEmpty() ? null : Json.array().addAll(drift));
-    return StoredRun.of(run, recommendation, events);
+      String command, Arguments arguments, Recommendation answer, List<ObjectNode> drift) {
+    return StoredRun.of(command, arguments, answer, drift, this);
   }
 
   /** The advisor, and amaze after a baseline, to be asked about drifted workloads. */

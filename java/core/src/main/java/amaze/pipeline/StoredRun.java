@@ -10,6 +10,7 @@ import amaze.index.Index;
 import amaze.spi.AmazeException;
 import amaze.spi.EventListener;
 import amaze.spi.SqlState;
+import amaze.text.Arguments;
 import amaze.text.Json;
 import amaze.workload.Workload;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -26,8 +27,14 @@ import java.util.Optional;
  * @param id none if the history could not take it
  */
 public record StoredRun(Optional<Long> id, List<ObjectNode> rows) {
-  /** Completes a row of amaze.runs, and stores it with the run's indexes, statements and steps. */
-  static StoredRun of(ObjectNode run, Recommendation answer, EventListener events) {
+  /** Stores a row of amaze.runs with the run's indexes, statements and steps. */
+  static StoredRun of(
+      String command,
+      Arguments arguments,
+      Recommendation answer,
+      List<ObjectNode> drift,
+      Pipeline pipeline) {
+    EventListener events = pipeline.events();
     PlannedWorkload plans = answer.plans();
     Session session = plans.server().session();
     List<Step> steps = answer.advice().steps();
@@ -37,7 +44,14 @@ public record StoredRun(Optional<Long> id, List<ObjectNode> rows) {
     names.keySet().retainAll(answer.advice().indexes());
     List<ObjectNode> statements = RunRecord.statementRows(session, plans.whatIf(), names);
     int plannerCalls = plans.server().planner().allCalls();
-    run.put("role_name", session.caller().role())
+    ObjectNode request = (ObjectNode) arguments.json().deepCopy();
+    // The history's other tables hold these already.
+    request.remove(List.of("queries", "statements", "indexes"));
+    ObjectNode run = Json.object().set("arguments", request);
+    run.set("drift", drift.isEmpty() ? null : Json.array().addAll(drift));
+    run.put("command", command)
+        .put("started_at", Instant.now().minus(pipeline.deadline().elapsed()).toString())
+        .put("role_name", session.caller().role())
         .put("finished_at", Instant.now().toString())
         .put("budget_bytes", answer.budget().map(Bytes::value).orElse(null))
         .put("size_bytes", IndexAdvice.size(answer.rows()).value())

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -70,6 +71,16 @@ public final class AmazeException extends RuntimeException {
         SqlState.INTERNAL,
         "amaze failed unexpectedly: " + failure + (trace.length == 0 ? "" : " in " + trace[0]),
         "This is a fault in amaze. Nothing in the database was changed.");
+  }
+
+  /** For work that the run can do without: none if it fails, unless that failure ends the run. */
+  public static <T> Optional<T> attempt(Supplier<T> work) {
+    try {
+      return Optional.of(work.get());
+    } catch (AmazeException failure) {
+      failure.throwIfFatal();
+      return Optional.empty();
+    }
   }
 
   public String sqlState() {
