@@ -28,7 +28,7 @@ SCRIPTS = $(shell grep -rlE '^.!/.*sh$$' scripts packaging docker bench/demo ben
 
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
-.PHONY: all setup command demo demo-llm bench bench-llm bench-learned bench-scale measurements model model-card learn drift jmh month soak fuzz test test-package test-docker format image clean
+.PHONY: all setup command demo demo-llm bench bench-llm bench-learned bench-scale measurements model model-card learn drift jmh month soak fuzz test test-package test-docker format image base-image clean
 .PHONY: install install-command uninstall uninstall-command package deb archive dist
 
 all: setup build/amaze-loader.jar $(COMMAND)
@@ -119,7 +119,8 @@ test-package: package
 
 test-docker: image
 	@scripts/setup engine
-	$(MVN) verify -Damaze.image='$(IMAGE)'
+	$(MVN) -Ppljava -pl java/testing -am verify -Damaze.image='$(IMAGE)' $(if $(TESTS),-Dit.test='$(TESTS)') \
+		-Dtest=None -Dsurefire.failIfNoSpecifiedTests=false -Dfailsafe.failIfNoSpecifiedTests=false
 
 format:
 	$(MVN) --quiet -Plab spotless:apply
@@ -155,8 +156,11 @@ dist:
 	@packaging/build-dist
 
 image:
-	@docker/check-engine
-	docker build --file docker/Dockerfile --tag '$(IMAGE)' $(IMAGE_OPTIONS) .
+	engine=$$(docker/find-engine) && "$$engine" build --file docker/Dockerfile --tag '$(IMAGE)' \
+		$(if $(BASE_IMAGE),--build-arg BASE_IMAGE='$(BASE_IMAGE)') $(IMAGE_OPTIONS) .
+
+base-image:
+	docker/base/build '$(or $(BASE_IMAGE),amaze-base)' $(IMAGE_OPTIONS)
 
 clean:
 	@for file in build/bench/*/cluster build/lab/cluster build/drift/cluster; do \

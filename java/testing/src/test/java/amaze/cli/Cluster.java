@@ -1,6 +1,11 @@
 package amaze.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import amaze.cli.connect.ConnectedSocketFactory;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -30,13 +35,16 @@ final class Cluster implements AutoCloseable {
 
   private static Cluster shared;
 
-  private final Machine machine;
+  private final String home;
+  private final String port;
 
   Cluster(String... settings) {
-    machine =
-        IMAGE.isEmpty()
-            ? new LocalMachine(List.of(settings))
-            : new ContainerMachine(IMAGE, List.of(settings));
+    home = script(Stream.concat(Stream.of("start"), Stream.of(settings)).toList(), "").text();
+    port =
+        Stream.of(settings)
+            .filter(setting -> setting.startsWith("port="))
+            .map(setting -> setting.substring("port=".length()))
+            .reduce("5432", (earlier, later) -> later);
   }
 
   /** The cluster of every test that does not need special settings. */
@@ -48,23 +56,38 @@ final class Cluster implements AutoCloseable {
     return shared;
   }
 
-  Machine machine() {
-    return machine;
+  /** The PG* variables that lead a client to the server. */
+  Map<String, String> environment() {
+    return Map.of("PGHOST", home, "PGPORT", port, "PGUSER", "postgres");
   }
 
   String log() {
-    return machine.log();
+    try {
+      return new String(Files.readAllBytes(Path.of(home, "server.log")), UTF_8);
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  /** Runs a shell script beside the server, with its programs on PATH and PG* leading to it. */
+  Outcome shell(String script, String input) {
+    return script(List.of("enter", home, "sh", "-ec", script), input);
   }
 
   /** The output of a script that runs beside the server, and must succeed. */
   String shell(String script) {
-    return machine.shell(script, "").text();
+    return shell(script, "").text();
   }
 
   /** Writes a file in the data directory that only the server may read, and gives its path. */
   String write(String name, String content) {
     String file = "\"$PGDATA/" + name + "\"";
-    return machine.shell("umask 077; cat >" + file + "; echo " + file, content).text();
+    return shell("umask 077; cat >" + file + "; echo " + file, content).text();
+  }
+
+  /** Lets CREATE EXTENSION find one more script, such as that of an earlier release. */
+  void addExtensionScript(String name, String content) {
+    script(List.of("add_script", home, name), content).text();
   }
 
   /** Puts a line at the top of pg_hba.conf, and waits until the server has read it. */
@@ -74,25 +97,20 @@ final class Cluster implements AutoCloseable {
   }
 
   Connection connect(String database, String user) throws SQLException {
-    String host = machine.environment().get("PGHOST");
-    String port = machine.environment().get("PGPORT");
     Properties properties = new Properties();
     properties.setProperty("user", user);
-    if (host.startsWith("/")) {
-      properties.setProperty("socketFactory", ConnectedSocketFactory.class.getName());
-      properties.setProperty("socketFactoryArg", host + "/.s.PGSQL." + port);
-      host = "localhost";
-    }
+    properties.setProperty("socketFactory", ConnectedSocketFactory.class.getName());
+    properties.setProperty("socketFactoryArg", home + "/.s.PGSQL." + port);
     properties.setProperty("sslmode", "disable");
     // As psql sends them, so that pg_stat_statements has literals to erase.
     properties.setProperty("preferQueryMode", "simple");
     return DriverManager.getConnection(
-        "jdbc:postgresql://" + host + ":" + port + "/" + database, properties);
+        "jdbc:postgresql://localhost:" + port + "/" + database, properties);
   }
 
   /** Runs the amaze command on this machine, by default as the superuser in this database. */
   Outcome amaze(String database, String... arguments) {
-    Map<String, String> environment = new HashMap<>(machine.environment());
+    Map<String, String> environment = new HashMap<>(environment());
     environment.put("PGDATABASE", database);
     if (IMAGE.isEmpty()) {
       environment.putAll(QuickJava.ENVIRONMENT);
@@ -113,11 +131,19 @@ final class Cluster implements AutoCloseable {
   }
 
   boolean isAlive(String pid) {
-    return machine.shell("test -e /proc/" + pid, "").exitCode() == 0;
+    return shell("test -e /proc/" + pid, "").exitCode() == 0;
   }
 
   @Override
   public void close() {
-    machine.close();
+    script(List.of("stop", home), "");
+  }
+
+  private static Outcome script(List<String> arguments, String input) {
+    String script = ROOT + (IMAGE.isEmpty() ? "/scripts/cluster" : "/docker/cluster");
+    return Outcome.of(
+        Stream.concat(Stream.of(script), arguments.stream()).toList(),
+        IMAGE.isEmpty() ? QuickJava.ENVIRONMENT : Map.of("AMAZE_IMAGE", IMAGE),
+        input);
   }
 }

@@ -74,10 +74,7 @@ class ConnectionIT {
     psql = cluster.shell("command -v psql");
     folder = cluster.shell("mkdir \"$PGHOST/tls\"; echo \"$PGHOST/tls\"");
     try (InputStream script = ConnectionIT.class.getResourceAsStream("certificates.sh")) {
-      cluster
-          .machine()
-          .shell("cd " + folder + "; sh", new String(script.readAllBytes(), UTF_8))
-          .text();
+      cluster.shell("cd " + folder + "; sh", new String(script.readAllBytes(), UTF_8)).text();
     }
     cluster.write("pg_hba.conf", RULES);
     try (Client admin = new Client(cluster, "postgres", "postgres")) {

@@ -8,15 +8,10 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** amaze_schedule, with a real pg_cron that lives in another database. */
-@DisabledIfSystemProperty(
-    named = "amaze.image",
-    matches = ".+",
-    disabledReason = "it restarts the server, which would end the container")
 class CronIT {
   @Test
   void withoutPgCronTheErrorHasALineForACrontab() {

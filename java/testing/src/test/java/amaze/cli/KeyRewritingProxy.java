@@ -55,8 +55,8 @@ final class KeyRewritingProxy implements AutoCloseable {
   }
 
   private SocketAddress address() {
-    String host = cluster.machine().environment().get("PGHOST");
-    String port = cluster.machine().environment().get("PGPORT");
+    String host = cluster.environment().get("PGHOST");
+    String port = cluster.environment().get("PGPORT");
     return host.startsWith("/")
         ? UnixDomainSocketAddress.of(host + "/.s.PGSQL." + port)
         : new InetSocketAddress(host, Integer.parseInt(port));

@@ -99,10 +99,7 @@ class MonthIT {
             + cluster.write("writes.sql", WRITES);
     CompletableFuture<Outcome> writer =
         CompletableFuture.supplyAsync(
-            () ->
-                cluster
-                    .machine()
-                    .shell("until [ -e \"$PGDATA/enough\" ]; do " + pgbench + "; done", ""),
+            () -> cluster.shell("until [ -e \"$PGDATA/enough\" ]; do " + pgbench + "; done", ""),
             task -> new Thread(task).start());
     int night = 0;
     for (Season season : SEASONS) {

@@ -35,7 +35,7 @@ final class Pgbench implements AutoCloseable {
             .redirectErrorStream(true)
             .redirectOutput(output.toFile());
     builder.environment().keySet().removeIf(name -> name.startsWith("PG"));
-    builder.environment().putAll(cluster.machine().environment());
+    builder.environment().putAll(cluster.environment());
     builder.environment().put("PGOPTIONS", "-c lock_timeout=1s");
     process = builder.start();
   }

@@ -19,7 +19,7 @@ class PoolerIT {
   @BeforeAll
   static void startPooler() {
     Cluster cluster = Cluster.shared();
-    boolean installed = cluster.machine().shell(PGBOUNCER + " --version", "").exitCode() == 0;
+    boolean installed = cluster.shell(PGBOUNCER + " --version", "").exitCode() == 0;
     if (!installed) {
       System.err.println("Skipped the tests behind a pooler, because pgbouncer is not installed.");
     }
@@ -31,7 +31,7 @@ class PoolerIT {
     dba.repeat(
         3,
         "SELECT * FROM orders WHERE customer_id = %d AND placed > date '2020-01-01' + interval '1 day'");
-    String folder = cluster.machine().environment().get("PGHOST");
+    String folder = cluster.environment().get("PGHOST");
     String server = "host=" + folder + " user=postgres dbname=" + dba.database();
     String file =
         cluster.write(

@@ -49,7 +49,7 @@ final class ScriptedModel implements AutoCloseable {
   }
 
   String url() {
-    return "http://" + Cluster.shared().machine().addressOf(server.getPort()) + "/v1";
+    return "http://127.0.0.1:" + server.getPort() + "/v1";
   }
 
   List<Question> questions() {

@@ -30,7 +30,7 @@ class UpgradeIT {
 
   @BeforeAll
   static void offerTheRelease() {
-    Cluster.shared().machine().addExtensionScript("amaze--0.3.0.sql", ofRelease("extension.sql"));
+    Cluster.shared().addExtensionScript("amaze--0.3.0.sql", ofRelease("extension.sql"));
   }
 
   @ParameterizedTest
