@@ -67,23 +67,39 @@
               <goal>verify</goal>
             </goals>
           </execution>
-          <execution>
-            <id>pljava</id>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-            <configuration>
-              <groups>every-host</groups>
-              <summaryFile>${project.build.directory}/failsafe-reports/pljava-summary.xml</summaryFile>
-              <reportNameSuffix>pljava</reportNameSuffix>
-              <systemPropertyVariables>
-                <amaze.host>pljava</amaze.host>
-              </systemPropertyVariables>
-            </configuration>
-          </execution>
         </executions>
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- A second round on PL/Java. The Makefile turns it on where the server has that. -->
+    <profile>
+      <id>pljava</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>pljava</id>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+                <configuration>
+                  <groups>every-host</groups>
+                  <summaryFile>${project.build.directory}/failsafe-reports/pljava-summary.xml</summaryFile>
+                  <reportNameSuffix>pljava</reportNameSuffix>
+                  <systemPropertyVariables>
+                    <amaze.host>pljava</amaze.host>
+                  </systemPropertyVariables>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

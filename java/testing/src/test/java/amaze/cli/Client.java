@@ -82,6 +82,17 @@ final class Client implements AutoCloseable {
     }
   }
 
+  /**
+   * Gives each of this superuser's calls a JVM of its own, with the real heap, which a test can
+   * end.
+   */
+  Client useSidecarProcess() {
+    if (Cluster.IMAGE.isEmpty()) {
+      run("SET amaze.java = '" + QuickJava.PROCESS + "'");
+    }
+    return this;
+  }
+
   int serverVersion() {
     return Integer.parseInt(value("SHOW server_version_num")) / 10000;
   }

@@ -70,6 +70,7 @@ class GroupsIT {
   @ParameterizedTest
   @ValueSource(strings = {"cancel", "terminate"})
   void soDoesACancelOrALostConnection(String how) throws Exception {
+    dba.useSidecarProcess();
     try (Client writer = dba.as("postgres");
         Client watcher = dba.as("postgres")) {
       writer.run("BEGIN", "LOCK codes IN SHARE MODE");

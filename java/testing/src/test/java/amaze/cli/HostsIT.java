@@ -45,6 +45,7 @@ class HostsIT {
     // From here on nothing may join the workload, or the shares would differ.
     dba.run("ALTER DATABASE " + dba.database() + " SET pg_stat_statements.track = 'none'");
 
+    dba.useSidecarProcess();
     sidecars = inSql("sidecar");
   }
 

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 class LimitsIT {
   @Test
   void eachLimitHoldsFromBothSides() {
-    try (Client dba = Client.withAmaze(Client.ORDERS)) {
+    try (Client dba = Client.withAmaze(Client.ORDERS).useSidecarProcess()) {
       String nested =
           "'SELECT * FROM orders WHERE ' || repeat('(', %1$d) || 'customer_id = $1' || repeat(' OR customer_id = 7)', %1$d)";
       String padded =
@@ -54,7 +54,7 @@ class LimitsIT {
   @Test
   void eachOfManyTablesKeepsItsOwnColumnsAndOneThatIsLockedIsSkipped() {
     List<Integer> numbers = IntStream.rangeClosed(1, 60).boxed().toList();
-    try (Client dba = Client.withAmaze();
+    try (Client dba = Client.withAmaze().useSidecarProcess();
         Client migration = dba.as("postgres")) {
       numbers.forEach(
           n ->

@@ -12,7 +12,7 @@ import org.postgresql.util.ServerErrorMessage;
 class PrerequisitesIT {
   @Test
   void allIsWell() {
-    try (Client dba = Client.withAmaze()) {
+    try (Client dba = Client.withAmaze().useSidecarProcess()) {
       assertThat(dba.column("SELECT prerequisite FROM amaze_check() WHERE ok AND fix IS NULL"))
           .contains(
               "worker slot",
@@ -58,7 +58,7 @@ class PrerequisitesIT {
   @Test
   void statisticsNotPreloadedAndThenALoginRefused() throws IOException {
     try (Cluster cluster = new Cluster("shared_preload_libraries=");
-        Client dba = Client.ofEmptyDatabase(cluster)) {
+        Client dba = Client.ofEmptyDatabase(cluster).useSidecarProcess()) {
       dba.run(
           "CREATE EXTENSION amaze CASCADE",
           Client.ORDERS,

@@ -118,7 +118,7 @@ class RecoveryIT {
 
   @Test
   void aCanceledBuildIsDroppedAtOnce() throws Exception {
-    try (Client caller = dba.as("postgres")) {
+    try (Client caller = dba.as("postgres").useSidecarProcess()) {
       CompletableFuture<String> ended = buildHalfway(caller);
       caller.cancel();
       assertThat(ended.join()).contains("canceling statement");
@@ -129,7 +129,7 @@ class RecoveryIT {
   @ParameterizedTest
   @ValueSource(strings = {"killed", "cut off", "stopped and canceled"})
   void aBuildWhoseSidecarHasDiedIsDroppedWithoutAnotherCall(String how) throws Exception {
-    try (Client caller = dba.as("postgres")) {
+    try (Client caller = dba.as("postgres").useSidecarProcess()) {
       CompletableFuture<String> ended = buildHalfway(caller);
       String sidecar = String.join(" ", cluster.processes("amaze.jar"));
       switch (how) {
@@ -151,7 +151,7 @@ class RecoveryIT {
 
   @Test
   void aBuildThatTheServerHasCrashedInIsDroppedWithoutAnotherCall() throws Exception {
-    try (Client caller = dba.as("postgres")) {
+    try (Client caller = dba.as("postgres").useSidecarProcess()) {
       CompletableFuture<String> ended = buildHalfway(caller);
       dba.run(
           "INSERT INTO amaze.nights (role_name, started_at, outcome, arguments) VALUES (user, now(), 'running', '{}')");
@@ -233,7 +233,7 @@ class RecoveryIT {
 
   private void interrupt(String call, int step, Kill kill) throws Exception {
     dba.run("SELECT setval('step', 1, false), setval('stop_at', " + step + ")");
-    try (Client caller = dba.as("postgres")) {
+    try (Client caller = dba.as("postgres").useSidecarProcess()) {
       String backend = caller.value("SELECT pg_backend_pid()");
       CompletableFuture<String> ended = Builds.inBackground(caller, call);
       Await.until(

@@ -28,6 +28,7 @@ class SidecarIT {
         Client.withAmaze(
             Client.ORDERS,
             "CREATE FUNCTION slow() RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(7); RETURN 1; END'");
+    dba.useSidecarProcess();
     other = dba.as("postgres");
   }
 

@@ -74,7 +74,7 @@ class SoakIT {
       for (Call call : Call.values()) {
         soak.startAfresh();
         Deadline clock = Deadline.after(Duration.ZERO);
-        try (Client caller = soak.dba().as("postgres")) {
+        try (Client caller = soak.dba().as("postgres").useSidecarProcess()) {
           assertThat(start(caller, call).join()).isEmpty();
         }
         calmMilliseconds.put(call, (int) clock.elapsed().toMillis());
@@ -111,7 +111,7 @@ class SoakIT {
     call = needsModel && call == Call.APPLY ? Call.RECOMMEND : call;
     Deadline clock = Deadline.after(Duration.ZERO);
     List<String> errors;
-    try (Client caller = soak.dba().as("postgres")) {
+    try (Client caller = soak.dba().as("postgres").useSidecarProcess()) {
       errors =
           needsModel
               ? List.of(withBrokenModel(caller, call, fault == Fault.ENDLESS_MODEL))
@@ -258,7 +258,8 @@ class SoakIT {
 
   private List<String> together(int count, Function<Client, CompletableFuture<String>> call)
       throws Exception {
-    List<Client> callers = Stream.generate(() -> soak.dba().as("postgres")).limit(count).toList();
+    List<Client> callers =
+        Stream.generate(() -> soak.dba().as("postgres").useSidecarProcess()).limit(count).toList();
     try {
       List<String> errors = new ArrayList<>();
       for (CompletableFuture<String> ended : callers.stream().map(call).toList()) {

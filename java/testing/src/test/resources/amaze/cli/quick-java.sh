@@ -18,7 +18,7 @@ psql -Xq -o /dev/null -c 'SELECT * FROM t WHERE n = 1'
   -jar "$folder/amaze.jar" tune --budget 1GB
 
 # An archive holds for one path of the jar, and each cluster has a copy of its own.
-cat >"$folder/bin/java" <<END
+cat >"$folder/bin/java-process" <<END
 #!/bin/sh
 for argument; do
   shift
@@ -27,5 +27,21 @@ for argument; do
 done
 exec '$java' '-XX:SharedArchiveFile=$folder/classes' -Xlog:disable "\$@"
 END
-chmod +x "$folder/bin/java"
+
+# A sidecar with the usual arguments goes to WarmSidecar, where that listens.
+cat >"$folder/bin/java" <<END
+#!/bin/sh
+case \$* in
+  '-Xmx256m '*.Sidecar) [ ! -S '$folder/socket' ] || exec perl '$folder/relay.pl' '$folder/socket' ;;
+esac
+exec '$folder/bin/java-process' "\$@"
+END
+cat >"$folder/relay.pl" <<'END'
+use Socket;
+socket(my $sidecar, AF_UNIX, SOCK_STREAM, 0) or die $!;
+connect($sidecar, pack_sockaddr_un($ARGV[0])) or die $!;
+syswrite $sidecar, scalar <STDIN>;
+syswrite STDOUT, $events while sysread $sidecar, $events, 65536;
+END
+chmod +x "$folder"/bin/*
 chmod -R a+rX "$folder"

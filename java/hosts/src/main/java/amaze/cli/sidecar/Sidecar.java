@@ -54,9 +54,14 @@ public final class Sidecar {
     Thread watcher = new Thread(() -> haltAtEnd(input, stop), "caller watcher");
     watcher.setDaemon(true);
     watcher.start();
+    Runtime.getRuntime().halt(answer(requireNonNullElse(line, ""), out, stop, arguments));
+  }
+
+  /** Returns the exit code. */
+  static int answer(String line, PrintStream out, CancellationToken stop, String... arguments) {
     AtomicBoolean cutOff = new AtomicBoolean();
     EventWriter.answer(
-        requireNonNullElse(line, ""),
+        line,
         event -> out.print(event + "\n"),
         stop,
         (request, events) -> {
@@ -72,8 +77,7 @@ public final class Sidecar {
             throw failure;
           }
         });
-
-    Runtime.getRuntime().halt(cutOff.get() ? UNTIDY : 0);
+    return cutOff.get() ? UNTIDY : 0;
   }
 
   /**
