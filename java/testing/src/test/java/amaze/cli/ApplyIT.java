@@ -7,8 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** amaze_apply and amaze_revert. */
@@ -23,17 +22,7 @@ class ApplyIT {
       ANALYZE logs
       """;
 
-  private Client dba;
-
-  @BeforeEach
-  void connect() {
-    dba = Client.withAmaze(Client.ORDERS);
-  }
-
-  @AfterEach
-  void disconnect() {
-    dba.close();
-  }
+  @AutoClose private final Client dba = Client.withAmaze(Client.ORDERS);
 
   @Test
   void buildsAdviceOnceAndTakesItBack() {

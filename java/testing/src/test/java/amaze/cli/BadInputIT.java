@@ -2,7 +2,7 @@ package amaze.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -11,16 +11,11 @@ import org.postgresql.util.ServerErrorMessage;
 
 @OnEveryHost
 class BadInputIT {
-  private static Client dba;
+  @AutoClose private static Client dba;
 
   @BeforeAll
   static void connect() {
     dba = Client.withAmaze(Client.ORDERS);
-  }
-
-  @AfterAll
-  static void disconnect() {
-    dba.close();
   }
 
   @ParameterizedTest

@@ -11,7 +11,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,7 +28,7 @@ class BaselinesIT implements EventListener {
   private static final List<String> BOTH =
       List.of("public.orders (customer_id)", "public.orders (placed)");
 
-  private static Client dba;
+  @AutoClose private static Client dba;
   private final List<String> messages = new ArrayList<>();
 
   @BeforeAll
@@ -43,11 +43,6 @@ class BaselinesIT implements EventListener {
             "CREATE TABLE log_rest PARTITION OF log DEFAULT",
             "INSERT INTO log SELECT id FROM orders",
             "ANALYZE skipped, wide, log");
-  }
-
-  @AfterAll
-  static void disconnect() {
-    dba.close();
   }
 
   /** Built, each of the two takes under 500 kB. HypoPG gives each over 1 MB. */

@@ -9,7 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -19,7 +19,7 @@ class CommandIT {
   private static final String DDL =
       "CREATE INDEX CONCURRENTLY amaze_orders_customer_id ON public.orders (customer_id);\n";
 
-  private Client dba;
+  @AutoClose private Client dba;
 
   @BeforeEach
   void runWorkload() {
@@ -31,11 +31,6 @@ class CommandIT {
         Client.ORDERS);
     dba.resetStatistics();
     dba.repeat(3, "SELECT * FROM orders WHERE customer_id = %d");
-  }
-
-  @AfterEach
-  void disconnect() {
-    dba.close();
   }
 
   @Test

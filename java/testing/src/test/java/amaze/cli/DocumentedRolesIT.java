@@ -8,7 +8,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 class DocumentedRolesIT {
   private static final Pattern SQL_BLOCK = Pattern.compile("(?s)```sql\n(.*?)```");
 
-  private Client dba;
+  @AutoClose private Client dba;
 
   @BeforeEach
   void lockDown() throws IOException {
@@ -39,11 +39,6 @@ class DocumentedRolesIT {
     try (Client web = dba.as(named("web"))) {
       web.repeat(20, "SELECT * FROM sales.orders WHERE customer_id = %d");
     }
-  }
-
-  @AfterEach
-  void disconnect() {
-    dba.close();
   }
 
   @Test

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -12,7 +12,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** An apply that stops within a group of rows leaves nothing of that group. */
 class GroupsIT {
-  private Client dba;
+  @AutoClose private Client dba;
   private String run;
 
   /** The rows alone, then first and second together, and then one that needs first. */
@@ -33,11 +33,6 @@ class GroupsIT {
         "UPDATE amaze.run_indexes SET rank = 10 + array_position('{alone,first,second,last}', index_name), saving_pct = 10,"
             + " needs = CASE index_name WHEN 'first' THEN '{second}' WHEN 'alone' THEN '{}' ELSE '{first}' END::text[]",
         "UPDATE amaze.runs SET command = 'recommend'");
-  }
-
-  @AfterEach
-  void disconnect() {
-    dba.close();
   }
 
   @Test

@@ -10,8 +10,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** Which indexes have which hazards, and that the server agrees. */
@@ -110,17 +109,7 @@ class HazardsIT {
           "USING gin (to_tsvector('simple', body))",
           "USING gist (int4range(id, n))");
 
-  private Client dba;
-
-  @BeforeEach
-  void connect() {
-    dba = Client.withAmaze(SCHEMA);
-  }
-
-  @AfterEach
-  void disconnect() {
-    dba.close();
-  }
+  @AutoClose private final Client dba = Client.withAmaze(SCHEMA);
 
   @Test
   void followFromTypesAndConstraints() {

@@ -2,8 +2,7 @@ package amaze.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -22,17 +21,7 @@ class HeldIT {
   private static final String BY_TITLE = "SELECT * FROM visits ORDER BY title LIMIT 1 + %d % 3";
   private static final String BY_CODE = "SELECT * FROM visits WHERE code::int = %d";
 
-  private Client dba;
-
-  @BeforeEach
-  void connect() {
-    dba = Client.withAmaze(VISITS, Hostile.FUNCTIONS);
-  }
-
-  @AfterEach
-  void disconnect() {
-    dba.close();
-  }
+  @AutoClose private final Client dba = Client.withAmaze(VISITS, Hostile.FUNCTIONS);
 
   @Test
   void buildsSafeFormsAndHoldsTheRestUntilItIsNamed() {

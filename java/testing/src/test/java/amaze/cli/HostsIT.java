@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import amaze.text.Json;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -22,7 +22,7 @@ class HostsIT {
           "SELECT * FROM counters WHERE hits = -%d",
           "UPDATE counters SET hits = hits + %d WHERE id > 0");
 
-  private static Client dba;
+  @AutoClose private static Client dba;
   private static List<String> sidecars;
 
   @BeforeAll
@@ -47,11 +47,6 @@ class HostsIT {
 
     dba.useSidecarProcess();
     sidecars = inSql("sidecar");
-  }
-
-  @AfterAll
-  static void disconnect() {
-    dba.close();
   }
 
   @Test

@@ -2,8 +2,7 @@ package amaze.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** What a night takes as evidence that an index can go, on a server without replicas. */
@@ -11,17 +10,7 @@ class InUseIT {
   private static final String BY_CUSTOMER = "SELECT * FROM orders WHERE customer_id = %d";
   private static final String NIGHT = "CALL amaze_tune('10MB', '{\"min_saving_pct\": 100}')";
 
-  private Client dba;
-
-  @BeforeEach
-  void connect() {
-    dba = Client.withAmaze(Client.ORDERS);
-  }
-
-  @AfterEach
-  void disconnect() {
-    dba.close();
-  }
+  @AutoClose private final Client dba = Client.withAmaze(Client.ORDERS);
 
   @Test
   void retiresOnlyAfterAQuarterWithoutAGapInTheCounters() {

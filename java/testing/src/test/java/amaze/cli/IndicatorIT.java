@@ -6,8 +6,7 @@ import amaze.sql.Quoting;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** The regression indicator in use: its scores, its training, and the option measure. */
@@ -24,17 +23,7 @@ class IndicatorIT {
   private static final String JOIN =
       "SELECT sum(amount) FROM kinds JOIN facts ON kind = id WHERE a + 0 = 1 AND b + 0 = 1 AND c = 1 AND d = 1";
 
-  private Client dba;
-
-  @BeforeEach
-  void connect() {
-    dba = Client.withAmaze(Client.ORDERS);
-  }
-
-  @AfterEach
-  void disconnect() {
-    dba.close();
-  }
+  @AutoClose private final Client dba = Client.withAmaze(Client.ORDERS);
 
   @Test
   void aDamagedModelCostsAWarningAndTheShippedOneServes() {

@@ -10,7 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -37,8 +37,8 @@ class ManagedServerIT {
       "MERGE INTO orders o USING (SELECT id FROM shops WHERE id = -9) s ON o.customer_id = s.id WHEN MATCHED THEN DELETE"
           + " WHEN NOT MATCHED THEN INSERT (id) VALUES (s.id)";
 
-  private Client dba;
-  private Client app;
+  @AutoClose private Client dba;
+  @AutoClose private Client app;
   private String reader;
 
   @BeforeEach
@@ -57,12 +57,6 @@ class ManagedServerIT {
     app = dba.as(owner);
     app.run("SET search_path = public", Client.ORDERS, "RESET search_path");
     dba.resetStatistics();
-  }
-
-  @AfterEach
-  void disconnect() {
-    app.close();
-    dba.close();
   }
 
   @Test

@@ -6,7 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -33,8 +33,8 @@ class MigrationsIT {
   private static final String REPLACE =
       "CREATE OR REPLACE FUNCTION blanks() RETURNS text LANGUAGE sql IMMUTABLE AS $$SELECT ' -'$$";
 
-  private Client dba;
-  private Client application;
+  @AutoClose private Client dba;
+  @AutoClose private Client application;
 
   @BeforeEach
   void connect() {
@@ -46,12 +46,6 @@ class MigrationsIT {
         "GRANT CREATE ON DATABASE " + dba.database() + " TO " + role);
     application = dba.as(role);
     application.run("CREATE EXTENSION pg_trgm", SCHEMA);
-  }
-
-  @AfterEach
-  void disconnect() {
-    application.close();
-    dba.close();
   }
 
   @Test

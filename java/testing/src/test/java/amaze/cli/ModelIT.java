@@ -14,8 +14,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import mockwebserver3.MockResponse;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -25,7 +25,7 @@ class ModelIT {
   private static final List<String> BEST =
       List.of("public.orders (customer_id)", "public.orders (shop_id, placed)");
 
-  private static Client dba;
+  @AutoClose private static Client dba;
 
   private List<Question> questions;
   private List<String> warnings;
@@ -36,11 +36,6 @@ class ModelIT {
     dba = Client.withAmaze(Client.ORDERS);
     dba.repeat(20, "SELECT * FROM orders WHERE customer_id = %d");
     dba.repeat(20, "SELECT * FROM orders WHERE shop_id = %d ORDER BY placed LIMIT 3");
-  }
-
-  @AfterAll
-  static void disconnect() {
-    dba.close();
   }
 
   @AfterEach

@@ -3,7 +3,7 @@ package amaze.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Partitions that number their columns in four ways, none of them as the table does. */
 class PartitionColumnsIT {
-  private static Client dba;
+  @AutoClose private static Client dba;
 
   @BeforeAll
   static void connect() {
@@ -31,11 +31,6 @@ class PartitionColumnsIT {
             INSERT INTO trips SELECT g % 4, g % 7, g % 9001, 'P' || g, g % 997 = 0 FROM generate_series(1, 40000) g
             """,
             "VACUUM ANALYZE trips");
-  }
-
-  @AfterAll
-  static void disconnect() {
-    dba.close();
   }
 
   @Test

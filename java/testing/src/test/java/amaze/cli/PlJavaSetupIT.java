@@ -5,8 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 class PlJavaSetupIT {
@@ -14,17 +13,7 @@ class PlJavaSetupIT {
   private static final String SETTINGS =
       "SELECT unnest(setconfig) FROM pg_db_role_setting JOIN pg_database d ON d.oid = setdatabase WHERE datname = current_database()";
 
-  private Client dba;
-
-  @BeforeEach
-  void connect() {
-    dba = Client.withAmaze();
-  }
-
-  @AfterEach
-  void disconnect() {
-    dba.close();
-  }
+  @AutoClose private final Client dba = Client.withAmaze();
 
   @Test
   void untilThenAutoMeansTheSidecarAndPlJavaIsAnError() {

@@ -13,8 +13,8 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import mockwebserver3.MockResponse;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,7 +29,7 @@ class PromptsIT {
                      SELECT * FROM orders WHERE shop_id = 987654 ORDER BY placed LIMIT 3;
                      SELECT * FROM orders WHERE placed = 'marker-in-error'$$]""";
 
-  private static Client dba;
+  @AutoClose private static Client dba;
 
   private List<Question> questions;
   private List<String> messages;
@@ -42,11 +42,6 @@ class PromptsIT {
             "UPDATE orders SET status = 'marker-in-table' WHERE status = 'held'",
             "COMMENT ON COLUMN orders.status IS 'marker-in-comment'",
             "ANALYZE");
-  }
-
-  @AfterAll
-  static void disconnect() {
-    dba.close();
   }
 
   @AfterEach

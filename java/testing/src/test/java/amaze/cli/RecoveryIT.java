@@ -4,8 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -49,29 +48,19 @@ class RecoveryIT {
     CRASH
   }
 
-  private static Cluster cluster;
+  @AutoClose private static Cluster cluster;
 
-  private Client dba;
+  @AutoClose private Client dba;
 
   @BeforeAll
   static void start() {
     cluster = new Cluster("autovacuum=off");
   }
 
-  @AfterAll
-  static void stop() {
-    cluster.close();
-  }
-
   @BeforeEach
   void connect() {
     dba = Client.ofEmptyDatabase(cluster);
     dba.run("CREATE EXTENSION amaze CASCADE", GATE);
-  }
-
-  @AfterEach
-  void disconnect() {
-    dba.close();
   }
 
   @Test

@@ -2,7 +2,7 @@ package amaze.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -10,8 +10,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 @OnEveryHost
 class RolesIT {
-  private Client dba;
-  private Client app;
+  @AutoClose private Client dba;
+  @AutoClose private Client app;
   private String role;
 
   @BeforeEach
@@ -26,12 +26,6 @@ class RolesIT {
         "CREATE TABLE salaries AS SELECT g AS id, 'secret' || g AS amount FROM generate_series(1, 30000) g",
         "ANALYZE salaries");
     app = dba.as(role);
-  }
-
-  @AfterEach
-  void disconnect() {
-    app.close();
-    dba.close();
   }
 
   @Test

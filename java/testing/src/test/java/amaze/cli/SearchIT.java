@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,16 +62,11 @@ class SearchIT {
               "SELECT * FROM sales JOIN days USING (day) WHERE month = 301 AND item < 9")
           + "$$]";
 
-  private static Client dba;
+  @AutoClose private static Client dba;
 
   @BeforeAll
   static void load() {
     dba = Client.withAmaze(WAREHOUSE, "SET max_parallel_workers_per_gather = 0");
-  }
-
-  @AfterAll
-  static void disconnect() {
-    dba.close();
   }
 
   @Test

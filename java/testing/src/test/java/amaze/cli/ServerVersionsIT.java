@@ -6,23 +6,12 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.List;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** What pg_stat_statements and EXPLAIN say differently from one major version to the next. */
 class ServerVersionsIT {
-  private Client dba;
-
-  @BeforeEach
-  void connect() {
-    dba = Client.withAmaze(Client.ORDERS);
-  }
-
-  @AfterEach
-  void disconnect() {
-    dba.close();
-  }
+  @AutoClose private final Client dba = Client.withAmaze(Client.ORDERS);
 
   @Test
   void readsSubplansHoweverTheyArePrinted() {

@@ -13,7 +13,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.zip.GZIPOutputStream;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,7 +27,7 @@ class SourcesIT {
   private static final String BOUND = "SELECT * FROM orders\nWHERE customer_id = ? AND note <> ?";
 
   @TempDir static Path folder;
-  private static Cluster cluster;
+  @AutoClose private static Cluster cluster;
   private static String database;
 
   @BeforeAll
@@ -90,11 +90,6 @@ class SourcesIT {
     }
     dba.run("SET log_statement = 'all'");
     dba.error("SELECT 1 / (id - 9) FROM orders WHERE shop_id = 9");
-  }
-
-  @AfterAll
-  static void stop() {
-    cluster.close();
   }
 
   @ParameterizedTest

@@ -3,8 +3,8 @@ package amaze.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -20,7 +20,7 @@ class StandbyIT {
   private static final String STATE =
       "SELECT concat_ws(' ', indisvalid, indislive) FROM pg_index WHERE indexrelid = to_regclass('doomed')";
 
-  private static Cluster cluster;
+  @AutoClose private static Cluster cluster;
   private static String folder;
   private Client dba;
 
@@ -30,11 +30,6 @@ class StandbyIT {
         new Cluster("autovacuum=off", "max_parallel_workers_per_gather=0", "wal_keep_size=1GB");
     folder = cluster.shell("echo \"$PGHOST/standby\"");
     cluster.shell("pg_basebackup -R --no-sync -c fast -D " + folder);
-  }
-
-  @AfterAll
-  static void stopPrimary() {
-    cluster.close();
   }
 
   @BeforeEach

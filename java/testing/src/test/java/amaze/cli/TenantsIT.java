@@ -5,8 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.sql.Connection;
 import java.sql.PreparedStatement;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** A schema for each tenant, and in public a table of the same name that nothing reads. */
@@ -15,24 +14,15 @@ class TenantsIT {
   private static final String NORTH = "north.sales (buyer)";
   private static final String SOUTH = "\"South\".sales (buyer)";
 
-  private Client dba;
-
-  @BeforeEach
-  void connect() {
-    dba =
-        Client.withAmaze(
-            "CREATE TABLE sales AS SELECT g::bigint AS buyer, g % 50 AS shop, ('c' || g)::varchar(20) AS code FROM generate_series(1, 12000) g",
-            "CREATE TABLE shops AS SELECT g AS shop, md5(g::text) AS name FROM generate_series(0, 49) g",
-            "CREATE SCHEMA north; CREATE TABLE north.sales AS TABLE sales",
-            "CREATE SCHEMA \"South\"; CREATE TABLE \"South\".sales AS TABLE sales LIMIT 7000",
-            "CREATE SCHEMA idle; CREATE TABLE idle.sales AS TABLE sales",
-            "ANALYZE");
-  }
-
-  @AfterEach
-  void disconnect() {
-    dba.close();
-  }
+  @AutoClose
+  private final Client dba =
+      Client.withAmaze(
+          "CREATE TABLE sales AS SELECT g::bigint AS buyer, g % 50 AS shop, ('c' || g)::varchar(20) AS code FROM generate_series(1, 12000) g",
+          "CREATE TABLE shops AS SELECT g AS shop, md5(g::text) AS name FROM generate_series(0, 49) g",
+          "CREATE SCHEMA north; CREATE TABLE north.sales AS TABLE sales",
+          "CREATE SCHEMA \"South\"; CREATE TABLE \"South\".sales AS TABLE sales LIMIT 7000",
+          "CREATE SCHEMA idle; CREATE TABLE idle.sales AS TABLE sales",
+          "ANALYZE");
 
   @Test
   void aTuningRunIndexesTheTenantsThatAreReadAndVerifiesEach() throws Exception {

@@ -3,8 +3,7 @@ package amaze.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** A night says what it could not see, and goes on where an earlier one could not. */
@@ -13,17 +12,7 @@ class TuningStatusIT {
   private static final String BY_CUSTOMER = "SELECT * FROM orders WHERE customer_id = %d";
   private static final String OUTCOME = "SELECT outcome FROM amaze.status";
 
-  private Client dba;
-
-  @BeforeEach
-  void connect() {
-    dba = Client.withAmaze(Client.ORDERS);
-  }
-
-  @AfterEach
-  void disconnect() {
-    dba.close();
-  }
+  @AutoClose private final Client dba = Client.withAmaze(Client.ORDERS);
 
   @Test
   void isBlindWithNoStatementsOrWithMostTimeInsideAFunction() {
