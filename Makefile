@@ -1,5 +1,7 @@
 # PG_CONFIG picks the server, PREFIX is where the command goes, and DESTDIR stages both.
-# PG_MAJORS names the servers that "make package" builds for, and IMAGE the image of "make image".
+# PG_MAJORS names the servers that "make package" builds for.
+# IMAGE names the image of "make image", BASE_IMAGE its base, and IMAGE_OPTIONS holds flags for CONTAINER_ENGINE's build.
+# PROCESSES=1 makes "make test" start a JVM for every call. TESTS picks the classes of "make test-docker".
 # BENCH holds the flags of "make bench", whose default is a quick run.
 # LAB holds the flags of "make measurements", "make model", "make model-card", "make learn" and "make drift".
 # LLM holds the --llm-* flags of "make demo-llm" and "make bench-llm". Without it a small model runs here.
@@ -25,10 +27,13 @@ DEMO = scripts/cluster run shared_buffers=256MB work_mem=32MB random_page_cost=1
 BENCHMARK = "$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -XX:+UseSerialGC -jar build/amaze-bench.jar run $(BENCH)
 LABORATORY = "$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -XX:+UseSerialGC -jar build/amaze-lab.jar
 SCRIPTS = $(shell grep -rlE '^.!/.*sh$$' scripts packaging docker bench/demo bench/local-model .ci java/*/src)
+PLJAVA_PROFILE = $(if $(wildcard $(shell $(or $(PG_CONFIG),$$(scripts/find-pg-config)) --sharedir)/extension/pljava.control),-Ppljava)
+# Runs a command and the linters side by side, and fails if either does.
+beside_lint = $(MAKE) -s lint & lint=$$!; $(1); status=$$?; wait $$lint && exit $$status
 
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
-.PHONY: all setup command demo demo-llm bench bench-llm bench-learned bench-scale measurements model model-card learn drift jmh month soak fuzz test test-package test-docker format image base-image clean
+.PHONY: all setup command demo demo-llm bench bench-llm bench-learned bench-scale measurements model model-card learn drift jmh month soak fuzz lint check test test-package test-docker format image base-image clean
 .PHONY: install install-command uninstall uninstall-command package deb archive dist
 
 all: setup build/amaze-loader.jar $(COMMAND)
@@ -91,21 +96,30 @@ jmh:
 	@rm -rf bench/target/test-classes bench/target/generated-test-sources
 	$(MVN) --quiet -Pjmh -DskipTests test
 
-test:
-	@scripts/setup test
+lint:
 	shellcheck -x $(SCRIPTS)
 	scripts/version
+	$(MVN) --quiet -Plint,lab compile
+
+check:
+	@scripts/setup check
+	@$(call beside_lint,$(MVN) --quiet --threads 2 -Plab test)
+
+test:
+	@scripts/setup test
 	$(EXTENSION) -s clean
 	$(EXTENSION) -s WERROR=-Werror
-	$(MVN) -Plint,lab clean verify
+	@rm -rf build/lint
+	@[ -n '$(PLJAVA_PROFILE)' ] || echo "Skipping the round of tests on PL/Java, because this server does not have it."
+	@$(call beside_lint,$(MVN) --threads 2 -Plab $(PLJAVA_PROFILE) clean verify $(if $(PROCESSES),-Damaze.processes=true))
 	packaging/check-copyright
 
 month: all
-	$(MVN) --quiet -pl java/testing -am verify -Damaze.full=true -Damaze.forks=1 -Dit.test=MonthIT,RecoveryIT -Dtest=ShiftTest \
+	$(MVN) --quiet $(PLJAVA_PROFILE) -pl java/testing -am verify -Damaze.full=true -Damaze.forks=1 -Dit.test=MonthIT,RecoveryIT -Dtest=ShiftTest \
 		-Dsurefire.failIfNoSpecifiedTests=false -Dfailsafe.failIfNoSpecifiedTests=false
 
 soak: all
-	$(MVN) --quiet -pl java/testing -am verify -Damaze.faults=$(FAULTS) -Damaze.seed=$(SEED) -Dit.test=SoakIT -Dtest=None \
+	$(MVN) --quiet $(PLJAVA_PROFILE) -pl java/testing -am verify -Damaze.faults=$(FAULTS) -Damaze.seed=$(SEED) -Dit.test=SoakIT -Dtest=None \
 		-Dsurefire.failIfNoSpecifiedTests=false -Dfailsafe.failIfNoSpecifiedTests=false
 
 fuzz:

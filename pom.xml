@@ -175,10 +175,12 @@
         <module>java/lab</module>
       </modules>
     </profile>
-    <!-- The linters on all code, and the type checkers on the source. `make test` turns it on. -->
+    <!-- The linters on all code, and the type checkers on the source. `make check` turns it on. -->
     <profile>
       <id>lint</id>
       <build>
+        <!-- Apart, so that it can run beside the tests and never finds classes that it has not checked. -->
+        <directory>${amaze.root}/build/lint/${project.artifactId}</directory>
         <plugins>
           <plugin>
             <groupId>com.diffplug.spotless</groupId>

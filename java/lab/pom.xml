@@ -128,7 +128,6 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <forkCount>${amaze.forks}</forkCount>
           <systemPropertyVariables>
             <amaze.root>${amaze.root}</amaze.root>
           </systemPropertyVariables>

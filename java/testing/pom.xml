@@ -55,6 +55,8 @@
         <configuration>
           <!-- Each fork has servers of its own. -->
           <forkCount>${amaze.forks}</forkCount>
+          <!-- The slowest classes are in the second half of the alphabet, and should not start last. -->
+          <runOrder>reversealphabetical</runOrder>
           <systemPropertyVariables>
             <amaze.root>${amaze.root}</amaze.root>
           </systemPropertyVariables>
