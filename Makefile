@@ -27,6 +27,8 @@ DEMO = scripts/cluster run shared_buffers=256MB work_mem=32MB random_page_cost=1
 BENCHMARK = "$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -XX:+UseSerialGC -jar build/amaze-bench.jar run $(BENCH)
 LABORATORY = "$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -XX:+UseSerialGC -jar build/amaze-lab.jar
 SCRIPTS = $(shell grep -rlE '^.!/.*sh$$' scripts packaging docker bench/demo bench/local-model .ci java/*/src)
+# Unlike --quiet, it shows the warnings that -Werror fails on.
+WARNINGS_ONLY = -Dorg.slf4j.simpleLogger.defaultLogLevel=warn
 PLJAVA_PROFILE = $(if $(wildcard $(shell $(or $(PG_CONFIG),$$(scripts/find-pg-config)) --sharedir)/extension/pljava.control),-Ppljava)
 # Runs a command and the linters side by side, and fails if either does.
 beside_lint = $(MAKE) -s lint & lint=$$!; $(1); status=$$?; wait $$lint && exit $$status
@@ -99,7 +101,7 @@ jmh:
 lint:
 	shellcheck -x $(SCRIPTS)
 	scripts/version
-	$(MVN) --quiet -Plint,lab compile
+	$(MVN) $(WARNINGS_ONLY) -Plint,lab compile
 
 check:
 	@scripts/setup check

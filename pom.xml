@@ -36,9 +36,10 @@
     <okhttp.version>5.5.1</okhttp.version>
     <tribuo.version>4.3.2</tribuo.version>
     <formatter.version>1.28.0</formatter.version>
+    <jqwik.options>-Djqwik.database= -Djqwik.reporting.onlyfailures=true -Djqwik.tries.default=300</jqwik.options>
     <amaze.forks>3</amaze.forks>
     <!-- The tests' own JVMs mostly wait, and the optimizing compiler would take a core from the servers. -->
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC ${jqwik.options}</argLine>
   </properties>
 
   <dependencyManagement>

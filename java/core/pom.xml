@@ -108,9 +108,6 @@
             </goals>
             <configuration>
               <skip>false</skip>
-              <includes>
-                <include>amaze/**</include>
-              </includes>
             </configuration>
           </execution>
         </executions>

@@ -1,14 +1,12 @@
 package amaze.plan;
 
+import amaze.Tables;
 import amaze.candidate.CombinationRule;
-import amaze.catalog.Column;
 import amaze.catalog.Table;
 import amaze.index.ExistingIndexes;
 import amaze.index.Index;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
@@ -18,19 +16,7 @@ import org.openjdk.jmh.annotations.State;
 public class PlanJmh {
   private static final int TABLES = 12;
 
-  private final Table table =
-      new Table(
-          1,
-          "public",
-          "t",
-          "public.t",
-          "owner",
-          true,
-          new Table.Storage(1_000_000, 1_000_000, 10_000, false, 1, false, true, Optional.empty()),
-          Stream.of("a", "b", "c", "d", "e")
-              .map(name -> new Column(name, name, "integer", 4, 4, 4, 1000, 0, true, true, false))
-              .toList(),
-          Map.of());
+  private final Table table = Tables.ofIntegers("a", "b", "c", "d", "e");
   private final String json = ("[{`Plan`: " + join(TABLES - 1) + "}]").replace('`', '"');
   private final Plan plan = Plan.parse(json);
 

@@ -13,27 +13,21 @@ import amaze.sql.Quoting;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A table for tests that need no server. */
 public final class Tables {
   /** Columns a to e, with ever fewer distinct values, and one that needs quoting. */
   public static final Table T =
-      new Table(
-          1,
-          "public",
-          "t",
-          "public.t",
-          "owner",
-          true,
-          new Table.Storage(100_000, 100_000, 1_000, false, 1, false, true, Optional.empty()),
+      table(
+          100_000,
           List.of(
               column("a", 5000),
               column("b", 500),
               column("c", 50),
               column("d", 20),
               column("e", 5),
-              column("Odd name", 2)),
-          Map.of());
+              column("Odd name", 2)));
 
   /** Columns whose types decide what a cast does. */
   public static final Table TYPED =
@@ -53,6 +47,11 @@ public final class Tables {
           Map.of());
 
   private Tables() {}
+
+  /** Another table public.t, with 1,000 rows and these columns. */
+  public static Table ofIntegers(String... columns) {
+    return table(1000, Stream.of(columns).map(name -> column(name, 100)).toList());
+  }
 
   /** An index on T, from what follows the table's name. */
   public static Index index(String keys) {
@@ -78,6 +77,12 @@ public final class Tables {
             new PlanRelations(plan, (schema, name) -> Optional.of(table)),
             new ExistingIndexes())
         .get(0);
+  }
+
+  private static Table table(int rows, List<Column> columns) {
+    Table.Storage storage =
+        new Table.Storage(rows, rows, rows / 100, false, 1, false, true, Optional.empty());
+    return new Table(1, "public", "t", "public.t", "owner", true, storage, columns, Map.of());
   }
 
   private static Column column(String name, double distinct) {

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import amaze.Tables;
 import amaze.catalog.Column;
 import amaze.catalog.Table;
 import amaze.index.Index;
-import amaze.lab.Tables;
 import amaze.plan.ColumnUse;
 import amaze.plan.Plan;
 import amaze.plan.TableAccess;

@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import ai.djl.ndarray.NDManager;
+import amaze.Tables;
 import amaze.catalog.ColumnStatistics;
 import amaze.catalog.Table;
 import amaze.drift.perturb.Constraint;
 import amaze.drift.perturb.ReferenceTree;
 import amaze.drift.perturb.ValueCandidates;
-import amaze.lab.Tables;
 import amaze.lab.Torch;
 import java.io.IOException;
 import java.nio.file.Files;
