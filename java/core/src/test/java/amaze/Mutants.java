@@ -19,7 +19,7 @@ public final class Mutants {
   private Mutants() {}
 
   public static Arbitrary<String> of(String... sound) {
-    return Combinators.combine(Arbitraries.of(sound), Arbitraries.longs(), SqlText.any())
+    return Combinators.combine(Arbitraries.of(sound), Arbitraries.longs(), RandomSql.any())
         .as((text, seed, noise) -> edited(text, List.of(sound), noise, new Random(seed)));
   }
 

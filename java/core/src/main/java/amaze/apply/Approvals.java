@@ -88,7 +88,7 @@ public final class Approvals {
   private static Approval parse(String name, DatabaseContext server) {
     Session session = server.session();
     String role = session.caller().role();
-    Optional<Hazard.Kind> kind = Hazard.Kind.named(name);
+    Optional<Hazard.Cause> kind = Hazard.Cause.named(name);
     if (kind.isPresent()) {
       return Approval.ofKind(role, kind.get());
     }
@@ -97,7 +97,7 @@ public final class Approvals {
         AmazeException.invalid(
             "cannot approve " + Phrases.quoted(name) + ", which is neither a hazard nor a column",
             "Name a column as in 'public.visits.url', or one of the hazards "
-                + Arrays.stream(Hazard.Kind.values()).map(Object::toString).collect(joining(", "))
+                + Arrays.stream(Hazard.Cause.values()).map(Object::toString).collect(joining(", "))
                 + ".");
     if (tokens.size() < 3 || tokens.afterName(0) != tokens.size()) {
       throw invalid;
@@ -112,7 +112,7 @@ public final class Approvals {
   private static List<Approval> read(Session session) {
     List<Approval> known = new ArrayList<>();
     for (Row row : session.database().query("SELECT * FROM amaze.approvals")) {
-      Optional<Hazard.Kind> kind = row.optional("hazard").flatMap(Hazard.Kind::named);
+      Optional<Hazard.Cause> kind = row.optional("hazard").flatMap(Hazard.Cause::named);
       if (kind.isPresent() || row.optional("hazard").isEmpty()) {
         known.add(
             new Approval(

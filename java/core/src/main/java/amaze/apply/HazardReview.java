@@ -71,16 +71,16 @@ public final class HazardReview {
         hazard -> examined ? allowed.contains(hazard.kind().toString()) : state.isTrue("by_hand");
     List<Hazard> open =
         server.hazards().unapproved(index).stream().filter(accepted.negate()).toList();
-    if (examined && open.stream().anyMatch(hazard -> hazard.kind() != Hazard.Kind.TYPE_CHANGE)) {
+    if (examined && open.stream().anyMatch(hazard -> hazard.kind() != Hazard.Cause.TYPE_CHANGE)) {
       remove(build, "its table has changed. " + Hazard.describe(open), droppable);
       return;
     }
     // Where a hazard is approved, the loss of what prevents it is no reason to drop the index.
-    boolean anySize = server.hazards().approves(index, Hazard.Kind.ENTRY_SIZE);
+    boolean anySize = server.hazards().approves(index, Hazard.Cause.ENTRY_SIZE);
     boolean anyRow =
         anySize
             && (index.isPlain()
-                || server.hazards().approves(index, Hazard.Kind.FAILING_EXPRESSION));
+                || server.hazards().approves(index, Hazard.Cause.FAILING_EXPRESSION));
     ObjectNode changes =
         Json.object()
             .put("function_digest", state.optional("digest").orElse(null))

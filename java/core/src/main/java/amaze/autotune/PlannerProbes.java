@@ -65,7 +65,7 @@ public record PlannerProbes(Session session, Workload workload, List<String> oth
     boolean probed =
         workload.planned().stream()
             .filter(each -> readers.isEmpty() || called.test(each.statement()))
-            .anyMatch(each -> uses(each, index, ColumnUse.Kind.RANGE, ColumnUse.Kind.JOIN));
+            .anyMatch(each -> uses(each, index, ColumnUse.Purpose.RANGE, ColumnUse.Purpose.JOIN));
     List<String> relations = Json.texts(index.json("relations"));
     Stream<String> unplanned =
         workload.missed().stream()
@@ -84,10 +84,10 @@ public record PlannerProbes(Session session, Workload workload, List<String> oth
     boolean planned =
         !Collections.disjoint(statement.today().existing(), Json.texts(index.json("indexes")));
     return (planned && !readWholeTable(statement))
-        || uses(statement, index, ColumnUse.Kind.EQUALITY, ColumnUse.Kind.SORT);
+        || uses(statement, index, ColumnUse.Purpose.EQUALITY, ColumnUse.Purpose.SORT);
   }
 
-  private static boolean uses(PlannedStatement statement, Row index, ColumnUse.Kind... kinds) {
+  private static boolean uses(PlannedStatement statement, Row index, ColumnUse.Purpose... kinds) {
     List<String> tables = Json.texts(index.json("tables"));
     return statement.accesses().stream()
         .filter(access -> tables.contains(Long.toString(access.table().oid())))

@@ -34,7 +34,8 @@ final class BrinRule implements IndexKind {
         .flatMap(
             access ->
                 access
-                    .columns(ColumnUse.Kind.RANGE, ColumnUse.Kind.EQUALITY, ColumnUse.Kind.JOIN)
+                    .columns(
+                        ColumnUse.Purpose.RANGE, ColumnUse.Purpose.EQUALITY, ColumnUse.Purpose.JOIN)
                     .stream())
         .filter(
             column ->

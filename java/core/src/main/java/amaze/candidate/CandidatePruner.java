@@ -82,7 +82,7 @@ final class CandidatePruner {
   private static boolean couldServeLoop(Index index, TableAccess access) {
     return index.stored().count() == 1
         && index.predicate().isEmpty()
-        && access.columns(ColumnUse.Kind.JOIN).containsAll(index.columns());
+        && access.columns(ColumnUse.Purpose.JOIN).containsAll(index.columns());
   }
 
   private static boolean servesOrder(Index index, TableAccess access) {

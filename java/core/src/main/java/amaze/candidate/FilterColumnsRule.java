@@ -1,7 +1,7 @@
 package amaze.candidate;
 
 import amaze.index.Key;
-import amaze.plan.ColumnUse.Kind;
+import amaze.plan.ColumnUse.Purpose;
 import amaze.plan.TableAccess;
 import java.util.List;
 import java.util.stream.Stream;
@@ -23,8 +23,8 @@ final class FilterColumnsRule implements CombinationRule {
         .flatMap(
             prefix ->
                 Stream.concat(
-                        KeyBuilders.each(access, Kind.EQUALITY),
-                        KeyBuilders.each(access, Kind.RANGE))
+                        KeyBuilders.each(access, Purpose.EQUALITY),
+                        KeyBuilders.each(access, Purpose.RANGE))
                     .map(last -> KeyBuilders.concat(prefix, last)));
   }
 }

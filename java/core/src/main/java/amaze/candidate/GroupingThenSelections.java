@@ -1,7 +1,7 @@
 package amaze.candidate;
 
 import amaze.index.Key;
-import amaze.plan.ColumnUse.Kind;
+import amaze.plan.ColumnUse.Purpose;
 import amaze.plan.TableAccess;
 import java.util.List;
 import java.util.stream.Stream;
@@ -21,8 +21,8 @@ final class GroupingThenSelections implements CombinationRule {
   public Stream<List<Key>> keys(TableAccess access) {
     List<Key> rest =
         KeyBuilders.concat(
-            KeyBuilders.of(access.columns(Kind.EQUALITY, Kind.RANGE)),
-            KeyBuilders.of(access.columns(Kind.JOIN)));
+            KeyBuilders.of(access.columns(Purpose.EQUALITY, Purpose.RANGE)),
+            KeyBuilders.of(access.columns(Purpose.JOIN)));
     return access.groupings().stream()
         .map(grouping -> KeyBuilders.concat(KeyBuilders.of(grouping), rest));
   }

@@ -37,13 +37,13 @@ final class IncludeColumnsRule implements IndexKind {
   private static Stream<List<Column>> keys(TableAccess access, IndexWidthLimit width) {
     List<Column> searched =
         Stream.concat(
-                access.columns(ColumnUse.Kind.EQUALITY).stream(),
-                access.columns(ColumnUse.Kind.RANGE).stream().limit(1))
+                access.columns(ColumnUse.Purpose.EQUALITY).stream(),
+                access.columns(ColumnUse.Purpose.RANGE).stream().limit(1))
             .distinct()
             .limit(width.keys())
             .toList();
     return Stream.concat(
-        Stream.of(searched), access.columns(ColumnUse.Kind.JOIN).stream().map(List::of));
+        Stream.of(searched), access.columns(ColumnUse.Purpose.JOIN).stream().map(List::of));
   }
 
   private static Optional<Index> of(TableAccess access, List<Column> keys, IndexWidthLimit width) {

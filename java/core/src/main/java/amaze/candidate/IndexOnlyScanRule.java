@@ -1,7 +1,7 @@
 package amaze.candidate;
 
 import amaze.index.Key;
-import amaze.plan.ColumnUse.Kind;
+import amaze.plan.ColumnUse.Purpose;
 import amaze.plan.TableAccess;
 import java.util.List;
 import java.util.stream.Stream;
@@ -27,12 +27,12 @@ final class IndexOnlyScanRule implements CombinationRule {
     }
     List<Key> searched =
         KeyBuilders.concat(
-            KeyBuilders.equalities(access), KeyBuilders.of(access.columns(Kind.RANGE)));
+            KeyBuilders.equalities(access), KeyBuilders.of(access.columns(Purpose.RANGE)));
     List<Key> read = KeyBuilders.of(List.copyOf(access.read()));
     boolean narrow =
         access.read().stream()
             .allMatch(column -> access.uses(column) || column.width() <= WIDEST_COLUMN);
-    return Stream.concat(Stream.of(searched), KeyBuilders.each(access, Kind.JOIN, Kind.GROUP))
+    return Stream.concat(Stream.of(searched), KeyBuilders.each(access, Purpose.JOIN, Purpose.GROUP))
         .filter(start -> narrow && !start.isEmpty())
         .map(start -> KeyBuilders.concat(KeyBuilders.concat(start, searched), read));
   }

@@ -2,7 +2,7 @@ package amaze.candidate;
 
 import amaze.catalog.Column;
 import amaze.index.Key;
-import amaze.plan.ColumnUse.Kind;
+import amaze.plan.ColumnUse.Purpose;
 import amaze.plan.TableAccess;
 import java.util.List;
 import java.util.stream.Stream;
@@ -28,7 +28,7 @@ final class JoinPairs implements CombinationRule {
   public Stream<List<Key>> keys(TableAccess access) {
     double rows = access.table().storage().rows();
     List<Column> columns =
-        access.columns(Kind.JOIN).stream()
+        access.columns(Purpose.JOIN).stream()
             .filter(column -> column.distinct() > 0 && rows >= MANY_ROWS * column.distinct())
             .limit(MOST_COLUMNS)
             .toList();

@@ -1,7 +1,7 @@
 package amaze.candidate;
 
 import amaze.index.Key;
-import amaze.plan.ColumnUse.Kind;
+import amaze.plan.ColumnUse.Purpose;
 import amaze.plan.TableAccess;
 import java.util.List;
 import java.util.stream.Stream;
@@ -22,7 +22,7 @@ final class JoinsThenSelections implements CombinationRule {
     return KeyBuilders.joins(access)
         .flatMap(
             join ->
-                KeyBuilders.each(access, Kind.EQUALITY, Kind.RANGE)
+                KeyBuilders.each(access, Purpose.EQUALITY, Purpose.RANGE)
                     .map(last -> KeyBuilders.concat(join, last)));
   }
 }

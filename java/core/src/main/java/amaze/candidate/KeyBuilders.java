@@ -2,7 +2,7 @@ package amaze.candidate;
 
 import amaze.catalog.Column;
 import amaze.index.Key;
-import amaze.plan.ColumnUse.Kind;
+import amaze.plan.ColumnUse.Purpose;
 import amaze.plan.TableAccess;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -26,17 +26,17 @@ final class KeyBuilders {
   }
 
   static List<Key> equalities(TableAccess access) {
-    return of(access.columns(Kind.EQUALITY));
+    return of(access.columns(Purpose.EQUALITY));
   }
 
   /** Each column with such a use, as a key of its own. */
-  static Stream<List<Key>> each(TableAccess access, Kind... kinds) {
+  static Stream<List<Key>> each(TableAccess access, Purpose... kinds) {
     return access.columns(kinds).stream().limit(LEADERS).map(column -> List.of(Key.of(column)));
   }
 
   /** All equalities together and, because some may be lists or alternatives, each alone. */
   static Stream<List<Key>> equalityPrefixes(TableAccess access) {
-    return Stream.concat(Stream.of(equalities(access)), each(access, Kind.EQUALITY));
+    return Stream.concat(Stream.of(equalities(access)), each(access, Purpose.EQUALITY));
   }
 
   /**
@@ -45,15 +45,15 @@ final class KeyBuilders {
    */
   static Stream<List<Key>> joins(TableAccess access) {
     Map<String, List<Key>> byPartner = new LinkedHashMap<>();
-    for (Column column : access.columns(Kind.JOIN)) {
+    for (Column column : access.columns(Purpose.JOIN)) {
       access.uses().stream()
-          .filter(use -> use.kind() == Kind.JOIN && use.column().equals(column))
+          .filter(use -> use.kind() == Purpose.JOIN && use.column().equals(column))
           .forEach(
               use ->
                   byPartner
                       .computeIfAbsent(use.partner(), any -> new ArrayList<>())
                       .add(Key.of(column)));
     }
-    return Stream.concat(each(access, Kind.JOIN), byPartner.values().stream()).distinct();
+    return Stream.concat(each(access, Purpose.JOIN), byPartner.values().stream()).distinct();
   }
 }

@@ -98,8 +98,8 @@ public final class SafeForms {
   }
 
   private List<Index> usefulForms(Index index) {
-    Set<Hazard.Kind> hazards = kinds(index);
-    if (!hazards.remove(Hazard.Kind.ENTRY_SIZE)) {
+    Set<Hazard.Cause> hazards = kinds(index);
+    if (!hazards.remove(Hazard.Cause.ENTRY_SIZE)) {
       return List.of();
     }
     List<Key> oversized = server.hazards().assess(index).oversized();
@@ -134,7 +134,7 @@ public final class SafeForms {
     return useful;
   }
 
-  private Set<Hazard.Kind> kinds(Index index) {
+  private Set<Hazard.Cause> kinds(Index index) {
     return server.hazards().unapproved(index).stream()
         .map(Hazard::kind)
         .collect(Collectors.toCollection(HashSet::new));
@@ -153,7 +153,8 @@ public final class SafeForms {
             .flatMap(access -> access.uses().stream())
             .noneMatch(
                 use ->
-                    use.column().equals(key.column().get()) && use.kind() != ColumnUse.Kind.OTHER);
+                    use.column().equals(key.column().get())
+                        && use.kind() != ColumnUse.Purpose.OTHER);
   }
 
   private static Stream<TableAccess> accesses(Table table, List<PlannedStatement> users) {
@@ -214,7 +215,7 @@ public final class SafeForms {
                             .flatMap(
                                 access ->
                                     access
-                                        .columns(ColumnUse.Kind.SORT, ColumnUse.Kind.RANGE)
+                                        .columns(ColumnUse.Purpose.SORT, ColumnUse.Purpose.RANGE)
                                         .stream()),
                         table.columns().stream())
                     .filter(column -> column.length() > 0 && column.sortable())

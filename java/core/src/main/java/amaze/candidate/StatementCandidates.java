@@ -113,7 +113,7 @@ final class StatementCandidates {
   private Map<Index, String> btrees(List<TableAccess> accesses) {
     Map<Index, String> proposals = new LinkedHashMap<>();
     for (TableAccess access : accesses) {
-      for (Column column : access.columns(ColumnUse.Kind.values())) {
+      for (Column column : access.columns(ColumnUse.Purpose.values())) {
         propose(access.table(), List.of(Key.of(column)), "column", proposals);
       }
     }

@@ -65,7 +65,7 @@ final class ListUnused implements Command {
           "track_counts is off, so amaze cannot tell which indexes are unused",
           "Turn it on, and ask again when the application has run for a while.");
     }
-    review.doubts().forEach((doubt, kept) -> explain(doubt, kept, events));
+    review.kept().forEach((reason, kept) -> explain(reason, kept, events));
     List<DropCandidate> findings = review.findings();
     events.notice(outcome(findings) + " " + counters.describe(), caution(findings, counters));
     return Result.of(COLUMNS, findings.stream().map(finding -> row(finding, counters)).toList());
@@ -141,7 +141,7 @@ final class ListUnused implements Command {
   }
 
   private static @Nullable String caution(List<DropCandidate> findings, StatsAge counters) {
-    if (findings.stream().noneMatch(finding -> finding.kind() == DropCandidate.Kind.UNUSED)) {
+    if (findings.stream().noneMatch(finding -> finding.kind() == DropCandidate.Finding.UNUSED)) {
       return null;
     }
     return "Before you drop an unused index, check that \"amaze unused\" lists it on every server"
@@ -151,11 +151,11 @@ final class ListUnused implements Command {
   }
 
   private static void explain(
-      UnusedIndexAnalyzer.Doubt doubt, List<BuiltIndex> kept, EventListener events) {
+      UnusedIndexAnalyzer.KeepReason reason, List<BuiltIndex> kept, EventListener events) {
     String names = Phrases.some(kept.stream().map(BuiltIndex::sql).sorted().toList(), 10);
     BiConsumer<String, String> tell =
         (why, hint) -> events.notice("left out as " + why + ": " + names, hint);
-    switch (doubt) {
+    switch (reason) {
       case BEING_BUILT ->
           tell.accept(
               "invalid, but a build is under way on the table", "Ask again when it has ended.");

@@ -13,13 +13,13 @@ import java.util.Locale;
 import java.util.Optional;
 
 /**
- * A test of one column that an index's predicate can be made of.
+ * A simple term of an index's predicate, on one column.
  *
  * @param operator {@code =} or {@code <>} with a value, an IS test, NOT, or none for a boolean
  *     alone
  */
 public record Condition(Column column, String operator, Optional<String> value) {
-  /** The tests that AND joins in a predicate, if each is of this simple kind. */
+  /** The terms that AND joins in a predicate, if each is of this simple kind. */
   static Optional<List<Condition>> allOf(Table table, String predicate) {
     List<Expression> tests = Tokens.of(predicate).expression().conjuncts();
     List<Condition> simple = tests.stream().flatMap(test -> of(table, test).stream()).toList();

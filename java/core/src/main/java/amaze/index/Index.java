@@ -88,7 +88,7 @@ public final class Index {
     return predicate;
   }
 
-  /** The terms of its predicate, unless one of them is no simple test of a column. */
+  /** The terms of its predicate, unless one of them is no simple predicate on a column. */
   public Optional<List<Condition>> conditions() {
     return conditions;
   }
@@ -136,7 +136,9 @@ public final class Index {
     return known;
   }
 
-  /** Whether this index serves every search, order and index-only scan that another serves. */
+  /**
+   * Whether this index serves every index condition, order and index-only scan that another serves.
+   */
   public boolean covers(Index other) {
     if (!table.equals(other.table)
         || !method.equals(other.method)

@@ -123,7 +123,7 @@ public record Pipeline(
       return problem.with(List.of(), deadline.share(SIZES_BY).passed());
     }
     if (problem.workload().planned().size() >= WORTH_TWO_SESSIONS) {
-      server.sessionPool().widen();
+      server.sessionPool().openSecond();
     }
     CandidateSearch search =
         new CandidateSearch(

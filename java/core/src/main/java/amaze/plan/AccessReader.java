@@ -4,7 +4,7 @@ import amaze.catalog.Column;
 import amaze.index.ExistingIndexes;
 import amaze.index.Index;
 import amaze.index.Key;
-import amaze.plan.ColumnUse.Kind;
+import amaze.plan.ColumnUse.Purpose;
 import amaze.plan.PlanRelations.Scan;
 import amaze.plan.PlanRelations.ScanColumn;
 import amaze.sql.Expression;
@@ -91,15 +91,15 @@ public final class AccessReader {
       ColumnUse use;
       if (others.contains(target.scan().alias())
           || Key.plainColumn(test.left().expression(), target.scan().table()).isEmpty()) {
-        use = ColumnUse.of(column, Kind.OTHER, operator);
+        use = ColumnUse.of(column, Purpose.OTHER, operator);
       } else if (test.isEquality()) {
         use =
             others.isEmpty()
-                ? ColumnUse.of(column, Kind.EQUALITY, operator)
-                : new ColumnUse(column, Kind.JOIN, "JOIN", others.get(0));
+                ? ColumnUse.of(column, Purpose.EQUALITY, operator)
+                : new ColumnUse(column, Purpose.JOIN, "JOIN", others.get(0));
       } else {
         boolean bounded = test.isRange() || List.of("LIKE", "IS NOT NULL").contains(operator);
-        use = ColumnUse.of(column, bounded ? Kind.RANGE : Kind.OTHER, operator);
+        use = ColumnUse.of(column, bounded ? Purpose.RANGE : Purpose.OTHER, operator);
       }
       of(target.scan()).uses.add(use);
     }
@@ -112,7 +112,7 @@ public final class AccessReader {
       SortKey key = SortKey.of(sortKeys.get(position).tokens());
       noteRead(key.value());
       for (ScanColumn target : scans.indexable(key.value())) {
-        of(target.scan()).uses.add(ColumnUse.of(target.column(), Kind.SORT, "ORDER BY"));
+        of(target.scan()).uses.add(ColumnUse.of(target.column(), Purpose.SORT, "ORDER BY"));
         List<Key> order = orders.computeIfAbsent(target.scan().alias(), any -> new ArrayList<>());
         if (order.size() == position) {
           order.add(Key.of(target.column(), key.descending(), key.nullsFirst()));
@@ -133,7 +133,7 @@ public final class AccessReader {
     if (index.isPresent()) {
       noteOrder(scan, index.get().keys());
       for (Key key : index.get().keys()) {
-        key.column().ifPresent(c -> of(scan).uses.add(ColumnUse.of(c, Kind.SORT, "ORDER BY")));
+        key.column().ifPresent(c -> of(scan).uses.add(ColumnUse.of(c, Purpose.SORT, "ORDER BY")));
       }
     }
   }
@@ -149,7 +149,7 @@ public final class AccessReader {
     for (SqlText key : groupKeys) {
       noteRead(key.expression());
       for (ScanColumn target : scans.indexable(key.expression())) {
-        of(target.scan()).uses.add(ColumnUse.of(target.column(), Kind.GROUP, "GROUP BY"));
+        of(target.scan()).uses.add(ColumnUse.of(target.column(), Purpose.GROUP, "GROUP BY"));
         groupings
             .computeIfAbsent(target.scan().alias(), any -> new ArrayList<>())
             .add(target.column());
@@ -166,7 +166,7 @@ public final class AccessReader {
     for (Expression call : output.nodes()) {
       if (call.isNamed(Expression.Type.CALL, "min", "max")) {
         for (ScanColumn target : scans.indexable(call.left())) {
-          of(target.scan()).uses.add(ColumnUse.of(target.column(), Kind.SORT, "min or max of"));
+          of(target.scan()).uses.add(ColumnUse.of(target.column(), Purpose.SORT, "min or max of"));
           noteOrder(target.scan(), List.of(Key.of(target.column())));
         }
       }

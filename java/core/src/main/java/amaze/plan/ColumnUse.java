@@ -7,25 +7,25 @@ import amaze.catalog.Column;
  *
  * @param partner for a join, the alias of the other relation
  */
-public record ColumnUse(Column column, Kind kind, String operator, String partner) {
+public record ColumnUse(Column column, Purpose kind, String operator, String partner) {
   /** What a B-tree could do for this use. */
-  public enum Kind {
+  public enum Purpose {
     EQUALITY,
     RANGE,
     JOIN,
     SORT,
     GROUP,
-    /** A test that no B-tree on the bare column answers, such as {@code <>}. */
+    /** A predicate that no B-tree on the bare column answers, such as {@code <>}. */
     OTHER
   }
 
-  public static ColumnUse of(Column column, Kind kind, String operator) {
+  public static ColumnUse of(Column column, Purpose kind, String operator) {
     return new ColumnUse(column, kind, operator, "");
   }
 
   /** The operator, or the clause where there is none. */
   public String operatorType() {
-    return kind == Kind.SORT ? "ORDER BY" : operator;
+    return kind == Purpose.SORT ? "ORDER BY" : operator;
   }
 
   /** As in a reason: {@code l_partkey = ?}. It never holds a value. */

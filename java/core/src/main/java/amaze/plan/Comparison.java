@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * One test in a plan's condition. A lone boolean or a null test has an empty right side.
+ * One predicate in a plan's condition. A lone boolean or a null test has an empty right side.
  *
  * @param list whether the right side is an array, as in {@code = ANY}
  */
@@ -29,7 +29,7 @@ public record Comparison(Operand left, String operator, Operand right, boolean l
     return in(condition.expression());
   }
 
-  /** The tests of a condition, however AND, OR and NOT join them, the outermost first. */
+  /** The predicates of a condition, however AND, OR and NOT join them, the outermost first. */
   public static List<Comparison> in(Expression condition) {
     List<Comparison> found = new ArrayList<>();
     Deque<Expression> pending = new ArrayDeque<>(List.of(condition));
@@ -50,7 +50,7 @@ public record Comparison(Operand left, String operator, Operand right, boolean l
     return new Comparison(new Operand(left), operator, new Operand(right), list);
   }
 
-  /** The same test, read from the right. */
+  /** The same predicate, read from the right. */
   public Comparison mirrored() {
     return new Comparison(
         /* left= */ right, COMMUTATORS.getOrDefault(operator, operator), /* right= */ left, list);

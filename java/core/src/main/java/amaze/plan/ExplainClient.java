@@ -65,7 +65,7 @@ public final class ExplainClient {
     return new ExplainClient(other, its, calls);
   }
 
-  /** Those of the piece of advice that is being worked on. */
+  /** The planner calls of the current search. */
   public int calls() {
     return calls.get() - earlierCalls;
   }
@@ -74,23 +74,23 @@ public final class ExplainClient {
     return calls.get();
   }
 
-  /** A search is as thorough as its calls allow, and must not pay for those of another. */
+  /** Each search has its own budget of planner calls. */
   public void countAnew() {
     earlierCalls = calls.get();
   }
 
-  /** The plan of today, with every expression spelled out. */
-  public Plan plan(ExecutionRole actor, String sql) {
+  /** The verbose plan with the existing indexes alone. */
+  public Plan plan(ExecutionRole runAs, String sql) {
     begin(List.of());
-    return Plan.parse(sandbox.text(actor, "EXPLAIN (VERBOSE, FORMAT JSON) " + sql));
+    return Plan.parse(sandbox.text(runAs, "EXPLAIN (VERBOSE, FORMAT JSON) " + sql));
   }
 
   /** The same for a statement with parameters, whose conditions then show them. */
-  public Plan genericPlan(ExecutionRole actor, String sql, List<String> parameterTypes) {
+  public Plan genericPlan(ExecutionRole runAs, String sql, List<String> parameterTypes) {
     begin(List.of());
     // With NULL for every value, pruning would remove each partition from the plan.
     ExecutionRole generic =
-        actor.with("plan_cache_mode", "force_generic_plan").with("enable_partition_pruning", "off");
+        runAs.with("plan_cache_mode", "force_generic_plan").with("enable_partition_pruning", "off");
 
     return Plan.parse(
         sandbox.text(
@@ -101,27 +101,27 @@ public final class ExplainClient {
 
   /**
    * The query identifier that the server computes for a statement, if it computes any. The types
-   * are those of its parameters. It is no planner call of a search.
+   * are those of its parameters. It does not count as a planner call.
    */
-  public OptionalLong queryId(ExecutionRole actor, String sql, List<String> parameterTypes) {
+  public OptionalLong queryId(ExecutionRole runAs, String sql, List<String> parameterTypes) {
     String explain = "EXPLAIN (VERBOSE, COSTS OFF, FORMAT JSON) ";
 
     String json =
         parameterTypes.isEmpty()
-            ? sandbox.text(actor, explain + sql)
-            : sandbox.text(actor, prepare(sql, parameterTypes), explain + execute(parameterTypes));
+            ? sandbox.text(runAs, explain + sql)
+            : sandbox.text(runAs, prepare(sql, parameterTypes), explain + execute(parameterTypes));
     JsonNode id = Json.parse(json).path(0).path("Query Identifier");
     return id.isNumber() ? OptionalLong.of(id.asLong()) : OptionalLong.empty();
   }
 
-  public HypotheticalPlan tryWith(ExecutionRole actor, String sql, List<Index> indexes) {
+  public HypotheticalPlan tryWith(ExecutionRole runAs, String sql, List<Index> indexes) {
     Map<String, Index> names = begin(indexes);
     return new HypotheticalPlan(
-        Plan.parse(sandbox.text(actor, "EXPLAIN (FORMAT JSON) " + sql)), names);
+        Plan.parse(sandbox.text(runAs, "EXPLAIN (FORMAT JSON) " + sql)), names);
   }
 
   /** The plan that there would be without these real indexes. Hiding them needs HypoPG 1.4. */
-  public Optional<Plan> planWithout(ExecutionRole actor, String sql, List<Long> indexes) {
+  public Optional<Plan> planWithout(ExecutionRole runAs, String sql, List<Long> indexes) {
     Database database = session.database();
     String unhide = hypopg + ".hypopg_unhide_all_indexes()";
     if (!database.row("SELECT to_regprocedure(?) IS NOT NULL AS can", unhide).isTrue("can")) {
@@ -133,17 +133,17 @@ public final class ExplainClient {
               + hypopg
               + ".hypopg_hide_index(value::oid) FROM json_array_elements_text(?::json)",
           indexes);
-      return Optional.of(tryWith(actor, sql, List.of()).plan());
+      return Optional.of(tryWith(runAs, sql, List.of()).plan());
     } finally {
       database.query("SELECT " + unhide);
     }
   }
 
-  /** A test of a table's rows as the server prints it, with the type of each constant. */
-  public String spelled(ExecutionRole actor, Table table, String test) {
+  /** A predicate on a table as the server prints it, with the type of each constant. */
+  public String spelled(ExecutionRole runAs, Table table, String test) {
     begin(List.of());
     return sandbox.text(
-        actor,
+        runAs,
         ("SELECT " + hypopg + ".hypopg_get_indexdef(indexrelid) FROM ")
             + (hypopg + ".hypopg_create_index(")
             + Quoting.literal("CREATE INDEX ON " + table.sql() + " ((" + test + "))")

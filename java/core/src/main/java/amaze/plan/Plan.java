@@ -65,7 +65,7 @@ public record Plan(List<PlanNode> nodes) {
     return cost;
   }
 
-  /** The most relations that are joined in one search for a join order. */
+  /** The number of relations in its largest join. */
   public int widestJoin() {
     return nodes.stream().filter(PlanNode::isJoin).mapToInt(Plan::joined).max().orElse(1);
   }

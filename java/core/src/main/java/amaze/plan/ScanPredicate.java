@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Something that one scan looks for or is ordered by, for indexes whose use amaze works out itself.
+ * A predicate or a sort key of one scan, for indexes whose use amaze simulates.
  *
  * @param key the column or expression, without its alias
  * @param operator as if the key stood on its left
@@ -31,9 +31,9 @@ public record ScanPredicate(
 
   /** Where it stands in the plan. */
   public enum Place {
-    /** A test that every row of the scan must pass. */
+    /** A predicate that every row of the scan must satisfy. */
     FILTER,
-    /** One arm of an OR that is such a test. */
+    /** One arm of an OR that is such a predicate. */
     ALTERNATIVE,
     JOIN,
     ORDER

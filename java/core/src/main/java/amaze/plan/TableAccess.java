@@ -22,7 +22,7 @@ public record TableAccess(
     Set<Column> read) {
 
   /** The columns with such a use that a B-tree can hold, those with most distinct values first. */
-  public List<Column> columns(ColumnUse.Kind... kinds) {
+  public List<Column> columns(ColumnUse.Purpose... kinds) {
     return uses.stream()
         .filter(use -> Arrays.asList(kinds).contains(use.kind()))
         .map(ColumnUse::column)

@@ -69,7 +69,7 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
   private static boolean dependsOnRareValue(PlannedStatement statement, PlanEstimate plan) {
     return !statement.hasLimit()
         && statement.guesses().stream()
-            .filter(guess -> guess.kind() == ValueAssumption.Kind.RARE_VALUE)
+            .filter(guess -> guess.kind() == ValueAssumption.Assumed.RARE_VALUE)
             .anyMatch(
                 guess ->
                     plan.used().keySet().stream()

@@ -41,7 +41,7 @@ final class Normaliser {
   private static final Pattern ENDS_IN_PARAMETER = Pattern.compile("\\$(\\d{1,9})$");
 
   /** What the tokens directly inside a bracket are. */
-  private enum Place {
+  private enum BracketContent {
     EXPRESSION,
     /** The list of GROUP BY, ORDER BY or DISTINCT ON. */
     POSITIONS,
@@ -54,8 +54,8 @@ final class Normaliser {
   private final Lexer lexer;
   private final StringBuilder text = new StringBuilder();
   private final RepeatedMembers lists = new RepeatedMembers(text);
-  private final Deque<Place> outer = new ArrayDeque<>();
-  private Place place = Place.EXPRESSION;
+  private final Deque<BracketContent> outer = new ArrayDeque<>();
+  private BracketContent place = BracketContent.EXPRESSION;
   private boolean inTypeName;
   private Token previous = Token.END;
   private String last = "";
@@ -133,18 +133,18 @@ final class Normaliser {
   }
 
   private void append(String space, Token token, Token next) {
-    boolean erased = token.isLiteral() && !isStructure(token, next);
+    boolean normalised = token.isLiteral() && !isStructure(token, next);
     String word = word(token);
-    lists.accept(word, erased || token.isParameter());
-    boolean glued = erased ? previous.isName() : afterNewParameter && token.isName();
+    lists.accept(word, normalised || token.isParameter());
+    boolean glued = normalised ? previous.isName() : afterNewParameter && token.isName();
     text.append(space.isEmpty() && glued ? " " : space);
-    text.append(erased ? "$" + newParameter() : token.text());
+    text.append(normalised ? "$" + newParameter() : token.text());
     if (token.isParameter() || word.equals(",")) {
       inTypeName = false;
     } else {
       follow(token, word);
     }
-    afterNewParameter = erased;
+    afterNewParameter = normalised;
     previous = token;
     beforeLast = last;
     last = word;
@@ -169,10 +169,10 @@ final class Normaliser {
               && (next.is(",", "from") || (next.is("::") && isCastToUnit()))
               && UNIT.matcher(literal.text()).matches());
     }
-    if (place == Place.MODIFIERS) {
+    if (place == BracketContent.MODIFIERS) {
       return MODIFIER.matcher(literal.text()).matches();
     }
-    return place == Place.POSITIONS
+    return place == BracketContent.POSITIONS
         && BEFORE_POSITION.contains(last)
         && next.kind() != Kind.OPERATOR
         && !next.is("::", "in", "not", "between", "is")
@@ -186,18 +186,18 @@ final class Normaliser {
 
   private void follow(Token token, String word) {
     boolean wasInTypeName = inTypeName;
-    boolean startsType = word.equals("::") || (word.equals("as") && place == Place.CAST);
+    boolean startsType = word.equals("::") || (word.equals("as") && place == BracketContent.CAST);
     inTypeName =
         startsType || (inTypeName && (word.equals(".") || (token.isName() && isBeforeTypeName())));
     if (word.equals("(") || word.equals("[")) {
       outer.push(place);
-      place = wasInTypeName || takesModifiers(word) ? Place.MODIFIERS : inside(word);
+      place = wasInTypeName || takesModifiers(word) ? BracketContent.MODIFIERS : inside(word);
     } else if (word.equals(")") || word.equals("]")) {
-      place = outer.isEmpty() ? Place.EXPRESSION : outer.pop();
+      place = outer.isEmpty() ? BracketContent.EXPRESSION : outer.pop();
     } else if (word.equals("by") && (last.equals("group") || last.equals("order"))) {
-      place = Place.POSITIONS;
-    } else if (place == Place.POSITIONS && AFTER_POSITIONS.contains(word)) {
-      place = Place.EXPRESSION;
+      place = BracketContent.POSITIONS;
+    } else if (place == BracketContent.POSITIONS && AFTER_POSITIONS.contains(word)) {
+      place = BracketContent.EXPRESSION;
     }
   }
 
@@ -209,14 +209,14 @@ final class Normaliser {
     return bracket.equals("(") && TAKE_MODIFIERS.contains(last);
   }
 
-  private Place inside(String bracket) {
+  private BracketContent inside(String bracket) {
     if (last.equals("cast")) {
-      return Place.CAST;
+      return BracketContent.CAST;
     }
     boolean positions =
         (last.equals("on") && beforeLast.equals("distinct"))
-            || (place == Place.POSITIONS && BEFORE_POSITION.contains(last));
-    return positions && bracket.equals("(") ? Place.POSITIONS : Place.EXPRESSION;
+            || (place == BracketContent.POSITIONS && BEFORE_POSITION.contains(last));
+    return positions && bracket.equals("(") ? BracketContent.POSITIONS : BracketContent.EXPRESSION;
   }
 
   private boolean startsOperand() {

@@ -263,7 +263,7 @@ public final class WhatIf {
                 entries.stream().anyMatch(access::uses)
                     || (statement.invitesLoops()
                         && !Collections.disjoint(
-                            access.columns(ColumnUse.Kind.JOIN), index.columns())));
+                            access.columns(ColumnUse.Purpose.JOIN), index.columns())));
   }
 
   /** The first column and, from PostgreSQL 18 on, those that a scan can skip to over few values. */

@@ -11,14 +11,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Stand-ins for settings that an application defines in its own sessions, such as app.tenant in a
- * row security policy. Without one, no statement on such a table could be planned.
+ * Placeholder values for settings that an application defines in its own sessions, such as
+ * app.tenant in a row security policy. Without one, no statement on such a table could be planned.
  */
 final class ApplicationSettings {
   private static final Pattern NAME = Pattern.compile("[A-Za-z_]\\w*(?:\\.[A-Za-z_]\\w*)+");
 
   /** Something that casts to a number or to text, and something that casts to a uuid. */
-  private static final List<String> STAND_INS =
+  private static final List<String> PLACEHOLDERS =
       List.of("1", "00000000-0000-0000-0000-000000000001");
 
   private final DatabaseContext server;
@@ -27,7 +27,7 @@ final class ApplicationSettings {
     this.server = server;
   }
 
-  /** Plans, and plans again with a stand-in for each setting that turns out to be missing. */
+  /** Plans, and plans again with a placeholder for each setting that turns out to be missing. */
   <T> T supplying(String role, Supplier<T> planning) {
     try {
       return planning.get();
@@ -61,6 +61,6 @@ final class ApplicationSettings {
             .row(Resources.sql(ApplicationSettings.class, "application-setting.sql"), name, role);
     return row.isTrue("known") || server.sandbox().assumes(name)
         ? List.of()
-        : Stream.concat(row.optional("configured").stream(), STAND_INS.stream()).toList();
+        : Stream.concat(row.optional("configured").stream(), PLACEHOLDERS.stream()).toList();
   }
 }

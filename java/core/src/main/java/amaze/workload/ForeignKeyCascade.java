@@ -21,17 +21,18 @@ final class ForeignKeyCascade {
    * @param certain whether the calls are the statement's own deleted rows. An UPDATE may set a key
    *     to the value that it has, and the rows of a cascade are an estimate
    */
-  record Step(ForeignKeyCheckQuery check, Table child, double calls, double rows, boolean certain) {
-    Step times(double factor) {
-      return new Step(check, child, calls * factor, rows, certain);
+  record TriggeredCheck(
+      ForeignKeyCheckQuery check, Table child, double calls, double rows, boolean certain) {
+    TriggeredCheck times(double factor) {
+      return new TriggeredCheck(check, child, calls * factor, rows, certain);
     }
 
-    private Step plus(Step other) {
-      return new Step(check, child, calls + other.calls, rows, certain && other.certain);
+    private TriggeredCheck plus(TriggeredCheck other) {
+      return new TriggeredCheck(check, child, calls + other.calls, rows, certain && other.certain);
     }
   }
 
-  private record Change(Table table, boolean deletes, List<String> assigned, double rows) {}
+  private record ChangedRows(Table table, boolean deletes, List<String> assigned, double rows) {}
 
   private final Catalog catalog;
   private final Map<Long, List<ForeignKey>> byParent;
@@ -42,15 +43,15 @@ final class ForeignKeyCascade {
   }
 
   /** A check counts at the first level that reaches it, which also ends every cycle. */
-  List<Step> of(PlannedStatement statement) {
-    Map<ForeignKeyCheckQuery, Step> steps = new LinkedHashMap<>();
-    List<Change> changes = statement.writes().stream().map(ForeignKeyCascade::change).toList();
+  List<TriggeredCheck> of(PlannedStatement statement) {
+    Map<ForeignKeyCheckQuery, TriggeredCheck> steps = new LinkedHashMap<>();
+    List<ChangedRows> changes = statement.writes().stream().map(ForeignKeyCascade::change).toList();
     while (!changes.isEmpty()) {
-      Map<ForeignKeyCheckQuery, Step> level = new LinkedHashMap<>();
-      for (Change change : changes) {
-        for (Step step : steps(change, steps.isEmpty())) {
+      Map<ForeignKeyCheckQuery, TriggeredCheck> level = new LinkedHashMap<>();
+      for (ChangedRows change : changes) {
+        for (TriggeredCheck step : steps(change, steps.isEmpty())) {
           if (!steps.containsKey(step.check())) {
-            level.merge(step.check(), step, Step::plus);
+            level.merge(step.check(), step, TriggeredCheck::plus);
           }
         }
       }
@@ -60,8 +61,8 @@ final class ForeignKeyCascade {
     return List.copyOf(steps.values());
   }
 
-  private List<Step> steps(Change change, boolean first) {
-    List<Step> steps = new ArrayList<>();
+  private List<TriggeredCheck> steps(ChangedRows change, boolean first) {
+    List<TriggeredCheck> steps = new ArrayList<>();
     for (ForeignKey key : byParent.getOrDefault(change.table().oid(), List.of())) {
       boolean rekeys =
           key.columns().stream().anyMatch(pair -> change.assigned().contains(pair.referenced()));
@@ -74,22 +75,23 @@ final class ForeignKeyCascade {
   }
 
   /** The tables' sizes give the rows per key. Unlike statistics, they are everybody's to see. */
-  private static Step step(ForeignKey key, Change change, Table child, boolean first) {
+  private static TriggeredCheck step(
+      ForeignKey key, ChangedRows change, Table child, boolean first) {
     ForeignKeyCheckQuery check = ForeignKeyCheckQuery.of(key, change.deletes());
     double rows =
         check.verb() == ForeignKeyCheckQuery.Verb.SELECT
             ? 0
             : child.storage().rows() / Math.max(1, change.table().storage().rows());
-    return new Step(check, child, change.rows(), rows, first && change.deletes());
+    return new TriggeredCheck(check, child, change.rows(), rows, first && change.deletes());
   }
 
-  private static Change change(Write write) {
+  private static ChangedRows change(Write write) {
     List<String> assigned = write.assigned().stream().map(Column::name).toList();
-    return new Change(write.table(), write.deletes(), assigned, write.rows());
+    return new ChangedRows(write.table(), write.deletes(), assigned, write.rows());
   }
 
-  private static Change change(Step step) {
-    return new Change(
+  private static ChangedRows change(TriggeredCheck step) {
+    return new ChangedRows(
         step.child(),
         step.check().verb() == ForeignKeyCheckQuery.Verb.DELETE,
         step.check().key().columnNames(),

@@ -2,7 +2,7 @@ package amaze.workload;
 
 import amaze.catalog.Table;
 import amaze.plan.TableAccess;
-import amaze.workload.ForeignKeyCascade.Step;
+import amaze.workload.ForeignKeyCascade.TriggeredCheck;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -30,13 +30,13 @@ final class ForeignKeyChecks {
   private static final double ROW_COST = 2;
 
   /** A check's plan of today. */
-  private record Price(double cost, double blocks) {}
+  private record CheckCost(double cost, double blocks) {}
 
   private final DatabaseContext server;
   private final Function<Statement, Optional<PlannedStatement>> planning;
   private final Map<ForeignKeyCheckQuery, List<Statement>> recorded = new LinkedHashMap<>();
   private final Map<ForeignKeyCheckQuery, StatementTotals> inferred = new LinkedHashMap<>();
-  private final Map<ForeignKeyCheckQuery, Optional<Price>> prices = new HashMap<>();
+  private final Map<ForeignKeyCheckQuery, Optional<CheckCost>> prices = new HashMap<>();
   private Optional<List<ForeignKey>> keys = Optional.empty();
 
   /** The function plans a statement, without adding it to the workload. */
@@ -63,10 +63,10 @@ final class ForeignKeyChecks {
         planned.stream().filter(statement -> !statement.writes().isEmpty()).toList();
     ForeignKeyCascade cascade =
         new ForeignKeyCascade(server.catalog(), writers.isEmpty() ? List.of() : keys());
-    Map<PlannedStatement, List<Step>> steps = new LinkedHashMap<>();
+    Map<PlannedStatement, List<TriggeredCheck>> steps = new LinkedHashMap<>();
     Map<ForeignKeyCheckQuery, Double> expected = new HashMap<>();
     for (PlannedStatement writer : writers) {
-      List<Step> caused = cascade.of(writer);
+      List<TriggeredCheck> caused = cascade.of(writer);
       steps.put(writer, caused);
       caused.forEach(step -> expected.merge(step.check(), step.calls(), Double::sum));
     }
@@ -81,7 +81,7 @@ final class ForeignKeyChecks {
     return remainders;
   }
 
-  /** One statement for each check. Where nothing has measured it, its time is left to a guess. */
+  /** One statement for each check. Where nothing has measured it, its time is estimated. */
   List<Statement> statements() {
     Map<ForeignKeyCheckQuery, StatementTotals> totals = new LinkedHashMap<>(inferred);
     recorded
@@ -89,7 +89,7 @@ final class ForeignKeyChecks {
         .forEach(check -> totals.merge(check, recorded(check, false), StatementTotals::plus));
     List<Statement> statements = new ArrayList<>();
     totals.forEach(
-        (check, usage) -> {
+        (check, totalsOfCheck) -> {
           Optional<Long> queryId =
               recorded.getOrDefault(check, List.of()).stream()
                   .findFirst()
@@ -98,23 +98,25 @@ final class ForeignKeyChecks {
           Statement.Measured measured =
               new Statement.Measured(
                   queryId,
-                  usage.milliseconds(),
-                  Optional.of(usage.rows()),
+                  totalsOfCheck.milliseconds(),
+                  Optional.of(totalsOfCheck.rows()),
                   Optional.empty(),
                   false);
           statements.add(
               check.statement(
-                  Math.max(1, Math.round(usage.calls())),
-                  Optional.of(measured).filter(any -> usage.milliseconds() > 0)));
+                  Math.max(1, Math.round(totalsOfCheck.calls())),
+                  Optional.of(measured).filter(any -> totalsOfCheck.milliseconds() > 0)));
         });
     return statements;
   }
 
   private StatementTotals separate(
-      PlannedStatement writer, List<Step> steps, Map<ForeignKeyCheckQuery, Double> expected) {
+      PlannedStatement writer,
+      List<TriggeredCheck> steps,
+      Map<ForeignKeyCheckQuery, Double> expected) {
     StatementTotals taken = StatementTotals.NONE;
-    List<Step> unrecorded = new ArrayList<>();
-    for (Step step : steps) {
+    List<TriggeredCheck> unrecorded = new ArrayList<>();
+    for (TriggeredCheck step : steps) {
       ForeignKeyCheckQuery check = step.check();
       double calls = expected.getOrDefault(check, step.calls());
       if (!check.isDeferred()) {
@@ -126,19 +128,22 @@ final class ForeignKeyChecks {
       }
     }
     StatementTotals left = StatementTotals.of(taken.takenFrom(writer.statement()));
-    return taken.plus(share(writer, left, borneOut(writer, left, unrecorded)));
+    return taken.plus(share(writer, left, limitedByBlocks(writer, left, unrecorded)));
   }
 
   /** A scan that has run shows in the statement's blocks, so those limit the uncertain calls. */
-  private List<Step> borneOut(PlannedStatement writer, StatementTotals left, List<Step> steps) {
+  private List<TriggeredCheck> limitedByBlocks(
+      PlannedStatement writer, StatementTotals left, List<TriggeredCheck> steps) {
     if (writer.statement().blocksPerCall().isEmpty()) {
       return steps;
     }
     double spare = left.blocks() - ownBlocks(writer);
     double needed = 0;
-    for (Step step : steps) {
+    for (TriggeredCheck step : steps) {
       double blocks =
-          step.check().isDeferred() ? 0 : step.calls() * price(step).map(Price::blocks).orElse(0.0);
+          step.check().isDeferred()
+              ? 0
+              : step.calls() * price(step).map(CheckCost::blocks).orElse(0.0);
       spare -= step.certain() ? blocks : 0;
       needed += step.certain() ? 0 : blocks;
     }
@@ -146,35 +151,38 @@ final class ForeignKeyChecks {
     return steps.stream().map(step -> step.certain() ? step : step.times(factor)).toList();
   }
 
-  /** Books the checks that an index could serve, and gives the part of the time that is theirs. */
-  private StatementTotals share(PlannedStatement writer, StatementTotals left, List<Step> steps) {
+  /**
+   * Records the checks that an index could serve, and gives the part of the time that is theirs.
+   */
+  private StatementTotals share(
+      PlannedStatement writer, StatementTotals left, List<TriggeredCheck> steps) {
     double cost = writer.today().cost() * left.calls() + ROW_COST * writtenRows(writer);
-    for (Step step : steps) {
+    for (TriggeredCheck step : steps) {
       cost += step.check().isDeferred() ? 0 : cost(step) + step.calls() * step.rows() * ROW_COST;
     }
     StatementTotals taken = StatementTotals.NONE;
-    for (Step step : steps) {
+    for (TriggeredCheck step : steps) {
       if (mayScan(step) && step.calls() >= 0.5) {
         // A check that cannot be planned leaves its time where it is.
-        Optional<Price> price = price(step).filter(any -> !step.check().isDeferred());
-        StatementTotals usage =
+        Optional<CheckCost> price = price(step).filter(any -> !step.check().isDeferred());
+        StatementTotals totalsOfCheck =
             new StatementTotals(
                 step.calls(),
                 price.isPresent() ? left.milliseconds() * cost(step) / Math.max(1, cost) : 0,
                 step.calls() * step.rows(),
-                step.calls() * price.map(Price::blocks).orElse(0.0));
-        inferred.merge(step.check(), usage, StatementTotals::plus);
-        taken = taken.plus(usage);
+                step.calls() * price.map(CheckCost::blocks).orElse(0.0));
+        inferred.merge(step.check(), totalsOfCheck, StatementTotals::plus);
+        taken = taken.plus(totalsOfCheck);
       }
     }
     return taken;
   }
 
-  private double cost(Step step) {
-    return step.calls() * price(step).map(Price::cost).orElse(ROW_COST);
+  private double cost(TriggeredCheck step) {
+    return step.calls() * price(step).map(CheckCost::cost).orElse(ROW_COST);
   }
 
-  private Optional<Price> price(Step step) {
+  private Optional<CheckCost> price(TriggeredCheck step) {
     if (!mayScan(step)) {
       return Optional.empty();
     }
@@ -183,10 +191,10 @@ final class ForeignKeyChecks {
         check ->
             planning
                 .apply(check.statement(1, Optional.empty()))
-                .map(plan -> new Price(plan.today().cost(), scannedPages(plan))));
+                .map(plan -> new CheckCost(plan.today().cost(), scannedPages(plan))));
   }
 
-  private static boolean mayScan(Step step) {
+  private static boolean mayScan(TriggeredCheck step) {
     return !step.check().key().indexed() && step.child().storage().pages() >= FEWEST_PAGES;
   }
 

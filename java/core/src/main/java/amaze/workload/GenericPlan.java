@@ -15,8 +15,9 @@ record GenericPlan(ParameterTypes.Typed typed, Plan generic) {
   /** Before PostgreSQL 17 a plan calls its subplans' results $0, $1 and so on as well. */
   static final int FIRST_PARAMETER = 200;
 
-  static GenericPlan of(PlannerSessionPool.PooledSession lane, ExecutionRole actor, Tokens query) {
-    ParameterTypes.Typed typed = new ParameterTypes(lane.sandbox(), actor, query).infer();
+  static GenericPlan of(
+      PlannerSessionPool.PooledSession pooled, ExecutionRole runAs, Tokens query) {
+    ParameterTypes.Typed typed = new ParameterTypes(pooled.sandbox(), runAs, query).infer();
     List<String> types = new ArrayList<>(Collections.nCopies(FIRST_PARAMETER, "integer"));
     typed.types().forEach(type -> types.add(type.sql()));
     String shifted =
@@ -27,6 +28,6 @@ record GenericPlan(ParameterTypes.Typed typed, Plan generic) {
                     token.isParameter()
                         ? "$" + (FIRST_PARAMETER + token.parameterNumber())
                         : token.text());
-    return new GenericPlan(typed, lane.planner().genericPlan(actor, shifted, types));
+    return new GenericPlan(typed, pooled.planner().genericPlan(runAs, shifted, types));
   }
 }

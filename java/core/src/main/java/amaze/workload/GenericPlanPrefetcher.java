@@ -14,21 +14,21 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 
 /**
- * Has the second session make the templates of the next statements, while the first plans the
+ * Has the second session make the generic plans of the next statements, while the first plans the
  * present one. The statements keep their order, so no result depends on it.
  */
 final class GenericPlanPrefetcher implements AutoCloseable {
   /** Statements. The plan of one on a thousand partitions takes some megabytes. */
   static final int AHEAD = 6;
 
-  private record Request(ExecutionRole actor, String query) {}
+  private record Request(ExecutionRole runAs, String query) {}
 
   private final PlannerSessionPool sessions;
   private final Map<Request, Future<GenericPlan>> coming = new LinkedHashMap<>();
   private final ExecutorService worker =
       Executors.newSingleThreadExecutor(
           work -> {
-            Thread thread = new Thread(work, "templates");
+            Thread thread = new Thread(work, "generic plans");
             thread.setDaemon(true);
             return thread;
           });
@@ -38,11 +38,11 @@ final class GenericPlanPrefetcher implements AutoCloseable {
   }
 
   /** Says what is likely to be asked for soon. There must be a second session. */
-  void expect(ExecutionRole actor, Tokens query) {
-    PlannerSessionPool.PooledSession lane = sessions.second().orElseThrow();
+  void expect(ExecutionRole runAs, Tokens query) {
+    PlannerSessionPool.PooledSession pooled = sessions.second().orElseThrow();
     coming.computeIfAbsent(
-        new Request(actor, query.text()),
-        any -> worker.submit(() -> GenericPlan.of(lane, actor, query)));
+        new Request(runAs, query.text()),
+        any -> worker.submit(() -> GenericPlan.of(pooled, runAs, query)));
     if (coming.size() > AHEAD + 1) {
       Iterator<Future<GenericPlan>> unasked = coming.values().iterator();
       unasked.next().cancel(false);
@@ -50,10 +50,10 @@ final class GenericPlanPrefetcher implements AutoCloseable {
     }
   }
 
-  GenericPlan of(ExecutionRole actor, Tokens query) {
-    return Optional.ofNullable(coming.remove(new Request(actor, query.text())))
+  GenericPlan of(ExecutionRole runAs, Tokens query) {
+    return Optional.ofNullable(coming.remove(new Request(runAs, query.text())))
         .flatMap(GenericPlanPrefetcher::outcome)
-        .orElseGet(() -> sessions.onServer(lane -> GenericPlan.of(lane, actor, query)));
+        .orElseGet(() -> sessions.onServer(pooled -> GenericPlan.of(pooled, runAs, query)));
   }
 
   /** None after a failure, which the statements before this one may have cured meanwhile. */

@@ -19,7 +19,7 @@ final class LexedTexts {
     return of(statement.text());
   }
 
-  /** The query in a statement that has one, with what normalising has broken mended. */
+  /** The query in a statement that has one, repaired where normalising has broken it. */
   Tokens repaired(Statement statement) {
     return repaired(statement, SquashedLists.USUAL_LENGTH);
   }

@@ -53,40 +53,41 @@ final class ParameterBinder {
 
   private final ExplainClient planner;
   private final Catalog catalog;
-  private final ExecutionRole actor;
+  private final ExecutionRole runAs;
   private final Optional<Double> rowsPerCall;
   private final ParameterTypes.Typed typed;
   private final Set<Table> tables;
   private final ParameterValues values;
-  private final ErasedConstants constants;
+  private final ExpressionConstants constants;
   private final boolean limitIsFar;
   private final boolean canFit;
 
   ParameterBinder(
-      DatabaseContext server, ExecutionRole actor, GenericPlan template, Statement statement) {
+      DatabaseContext server, ExecutionRole runAs, GenericPlan genericPlan, Statement statement) {
     this.planner = server.planner();
     this.catalog = server.catalog();
-    this.actor = actor;
+    this.runAs = runAs;
     this.rowsPerCall = statement.rowsPerCall();
-    this.typed = template.typed();
-    Plan generic = template.generic();
+    this.typed = genericPlan.typed();
+    Plan generic = genericPlan.generic();
     PlanRelations scans = new PlanRelations(generic, catalog::table);
     tables = scans.tables();
     limitIsFar = statement.exhaustsLimit(generic, scans);
     Plan tests = scans.withoutRepeats(generic);
-    List<ScanPredicate> searches = ScanPredicateReader.read(tests, scans);
-    // Where the planner can only guess at some test, a misfit says nothing about the other values.
+    List<ScanPredicate> predicates = ScanPredicateReader.read(tests, scans);
+    // Where the planner can only guess at some predicate, a wrong row count says nothing about the
+    // other values.
     canFit =
-        searches.stream()
+        predicates.stream()
             .noneMatch(
                 predicate ->
                     predicate.place() == ScanPredicate.Place.FILTER
                         && (predicate.key().column().isEmpty() || predicate.needsOperatorClass()));
     constants =
-        new ErasedConstants(
+        new ExpressionConstants(
             server.probe(),
-            actor.role(),
-            searches,
+            runAs.role(),
+            predicates,
             GenericPlan.FIRST_PARAMETER,
             statement.rowsFound(generic, scans));
     values =
@@ -98,7 +99,7 @@ final class ParameterBinder {
             target ->
                 server
                     .statistics()
-                    .distribution(actor.role(), target.scan().table(), target.column()));
+                    .distribution(runAs.role(), target.scan().table(), target.column()));
   }
 
   /** Tries the most realistic values first, and gives up on those that the server refuses. */
@@ -112,7 +113,7 @@ final class ParameterBinder {
 
   private Instance fitToObservedRows(Instance typical) {
     if (!canFit || rowsPerCall.isEmpty() || !typical.plan().revealsSelectivity()) {
-      return typical.with(values.guesses());
+      return typical.with(values.assumptions());
     }
     double factor = rowsToEstimate(typical);
     if (Math.abs(Math.log(factor)) < Math.log(CLOSE_ENOUGH)) {
@@ -121,11 +122,11 @@ final class ParameterBinder {
     // The columns share the factor, unless it is one of them alone whose values differ that much.
     Instance best = typical;
     for (double tried : new LinkedHashSet<>(List.of(factor, Math.pow(factor, values.columns())))) {
-      double misfit = Math.abs(Math.log(rowsToEstimate(best)));
-      if (misfit >= Math.log(CLOSE_ENOUGH)) {
+      double logError = Math.abs(Math.log(rowsToEstimate(best)));
+      if (logError >= Math.log(CLOSE_ENOUGH)) {
         best =
             attempt(draw(tried), true)
-                .filter(other -> Math.abs(Math.log(rowsToEstimate(other))) < misfit)
+                .filter(other -> Math.abs(Math.log(rowsToEstimate(other))) < logError)
                 .orElse(best);
       }
     }
@@ -194,7 +195,7 @@ final class ParameterBinder {
     Set<String> madeUp = new HashSet<>(chosen.values());
     madeUp.removeAll(constants.values().values());
     statement.list().stream().filter(Token::isLiteral).map(Token::value).forEach(madeUp::remove);
-    return new Instance(sql, planner.plan(actor, sql), constants.guesses(), madeUp);
+    return new Instance(sql, planner.plan(runAs, sql), constants.assumptions(), madeUp);
   }
 
   private Optional<String> paging(Token before) {
@@ -220,7 +221,7 @@ final class ParameterBinder {
     };
   }
 
-  private ParameterTypes.Type type(int parameter) {
+  private ParameterTypes.ParameterType type(int parameter) {
     return typed.types().get(parameter - 1);
   }
 }

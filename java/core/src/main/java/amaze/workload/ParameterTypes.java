@@ -23,12 +23,12 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
- * Finds a type for each parameter. The server infers most. Where it cannot, because only the erased
- * literal or the driver told it, casts are tried until its complaint moves on.
+ * Finds a type for each parameter. The server infers most. Where it cannot, because only the
+ * normalised constant or the driver told it, casts are tried until its error moves on.
  *
- * <p>The parameter to blame can be far from the complaint, as in a VALUES list or a CTE. So each
- * suspect is first cast to a marker, a type that fits nowhere, to see whether the complaint then
- * names that type.
+ * <p>The parameter at fault can be far from the error, as in a VALUES list or a CTE. So each
+ * suspect is first cast to a marker, a type that fits nowhere, to see whether the error then names
+ * that type.
  */
 final class ParameterTypes {
   private static final String TYPES = Resources.sql(ParameterTypes.class, "parameter-types.sql");
@@ -41,25 +41,25 @@ final class ParameterTypes {
    *
    * @param category as in pg_type.typcategory
    */
-  record Type(String sql, String category) {}
+  record ParameterType(String sql, String category) {}
 
   /** A statement that the server accepts, and the types of $1, $2 and so on. */
-  record Typed(Tokens statement, List<Type> types) {}
+  record Typed(Tokens statement, List<ParameterType> types) {}
 
   private final Sandbox sandbox;
-  private final ExecutionRole actor;
+  private final ExecutionRole runAs;
   private final Tokens statement;
   private final Map<Integer, String> casts = new HashMap<>();
 
   /** A cast can be revised, but each is taken only once, which rules out circles. */
   private final Set<String> taken = new HashSet<>();
 
-  private Optional<PrepareError> complaint = Optional.empty();
+  private Optional<PrepareError> prepareError = Optional.empty();
   private int attempts;
 
-  ParameterTypes(Sandbox sandbox, ExecutionRole actor, Tokens statement) {
+  ParameterTypes(Sandbox sandbox, ExecutionRole runAs, Tokens statement) {
     this.sandbox = sandbox;
-    this.actor = actor;
+    this.runAs = runAs;
     this.statement = statement;
   }
 
@@ -71,31 +71,31 @@ final class ParameterTypes {
         throw failure;
       }
     }
-    complaint = complaintWith(Map.of());
-    while (complaint.isPresent() && isAboutTypes(complaint.get().error())) {
-      answer(complaint.get());
+    prepareError = errorWith(Map.of());
+    while (prepareError.isPresent() && isAboutTypes(prepareError.get().error())) {
+      answer(prepareError.get());
     }
     return describe();
   }
 
   private Typed describe() {
     String sql = statement.text(token -> spelling(token, casts));
-    List<Type> types =
-        Json.parse(sandbox.text(actor, PrepareError.PREPARE + sql, TYPES))
+    List<ParameterType> types =
+        Json.parse(sandbox.text(runAs, PrepareError.PREPARE + sql, TYPES))
             .valueStream()
-            .map(type -> new Type(type.path(0).asText(), type.path(1).asText()))
+            .map(type -> new ParameterType(type.path(0).asText(), type.path(1).asText()))
             .toList();
     return new Typed(Tokens.of(sql), types);
   }
 
-  /** Adds a cast that settles this complaint. */
+  /** Adds a cast that removes this error. */
   private void answer(PrepareError current) {
     List<Integer> feeding = new ArrayList<>();
     List<Integer> usedElsewhere = new ArrayList<>();
     for (int place : suspects(current)) {
       int parameter = statement.get(place).parameterNumber();
       String marker = isArray(parameter) ? MARKER + "[]" : MARKER;
-      Optional<PrepareError> marked = complaintWith(Map.of(parameter, marker));
+      Optional<PrepareError> marked = errorWith(Map.of(parameter, marker));
       if (marked.filter(current::same).isPresent()) {
         continue;
       }
@@ -122,23 +122,21 @@ final class ParameterTypes {
     throw current.error();
   }
 
-  /**
-   * Keeps the first type for these parameters that leaves no complaint, or one that is accepted.
-   */
+  /** Keeps the first type for these parameters that leaves no error, or one that is accepted. */
   private boolean cast(
       List<Integer> parameters, PrepareError current, BiPredicate<String, PrepareError> accepted) {
-    for (String type : TypeGuesses.after(current.error())) {
+    for (String type : CandidateTypes.after(current.error())) {
       if (taken.contains(parameters + type)
           || (isArray(parameters.get(0)) && !type.endsWith("[]"))) {
         continue;
       }
       Map<Integer, String> more = new HashMap<>();
       parameters.forEach(parameter -> more.put(parameter, type));
-      Optional<PrepareError> next = complaintWith(more);
+      Optional<PrepareError> next = errorWith(more);
       if (next.isEmpty() || (canFollow(next.get().error()) && accepted.test(type, next.get()))) {
         taken.add(parameters + type);
         casts.putAll(more);
-        complaint = next;
+        prepareError = next;
         return true;
       }
     }
@@ -149,7 +147,7 @@ final class ParameterTypes {
     return casts.getOrDefault(parameter, "").endsWith("[]");
   }
 
-  /** A wrong type is refused as the marker was. The next complaint may read just like the last. */
+  /** A wrong type is refused as the marker was. The next error may read just like the last. */
   private static boolean isNew(
       PrepareError next, PrepareError last, Optional<PrepareError> refusal, String type) {
     if (refusal.isEmpty() || next.token() != last.token()) {
@@ -161,7 +159,7 @@ final class ParameterTypes {
         && !message.equals(refused.replace(MARKER, type.replace("[]", "")));
   }
 
-  /** A wrong cast leaves the complaint where it was, or draws a new one right beside itself. */
+  /** A wrong cast leaves the error where it was, or draws a new one right beside itself. */
   private boolean isProgress(PrepareError before, PrepareError after, int place) {
     if (after.error().is(SqlState.UNTYPED_PARAMETER)) {
       return !after.same(before);
@@ -169,24 +167,24 @@ final class ParameterTypes {
     return after.token() != before.token() && Math.abs(after.token() - place) > 1;
   }
 
-  /** The places of the parameters that may be to blame, the likeliest first. */
-  private List<Integer> suspects(PrepareError complaint) {
-    Matcher named = NUMBER.matcher(complaint.error().message());
+  /** The places of the parameters that may be at fault, the likeliest first. */
+  private List<Integer> suspects(PrepareError prepareError) {
+    Matcher named = NUMBER.matcher(prepareError.error().message());
     String blamed = named.find() ? named.group() : "";
     return IntStream.range(0, statement.size())
         .filter(i -> statement.get(i).isParameter())
         .filter(i -> blamed.isEmpty() ? !isTypedAlready(i) : statement.get(i).is(blamed))
         .boxed()
-        .sorted(Comparator.comparingInt(i -> distance(complaint.token(), i)))
+        .sorted(Comparator.comparingInt(i -> distance(prepareError.token(), i)))
         .toList();
   }
 
-  /** A complaint points at an operator, or at the name of the function whose arguments follow. */
-  private int distance(int complaint, int place) {
-    int end = statement.get(complaint + 1).is("(") ? statement.partner(complaint + 1) : complaint;
-    return place > complaint && place < end
-        ? place - complaint - statement.size()
-        : Math.abs(place - complaint);
+  /** An error points at an operator, or at the name of the function whose arguments follow. */
+  private int distance(int errorAt, int place) {
+    int end = statement.get(errorAt + 1).is("(") ? statement.partner(errorAt + 1) : errorAt;
+    return place > errorAt && place < end
+        ? place - errorAt - statement.size()
+        : Math.abs(place - errorAt);
   }
 
   private boolean isTypedAlready(int place) {
@@ -200,13 +198,13 @@ final class ParameterTypes {
             && after.kind() != Token.Kind.OPERATOR);
   }
 
-  private Optional<PrepareError> complaintWith(Map<Integer, String> more) {
+  private Optional<PrepareError> errorWith(Map<Integer, String> more) {
     if (++attempts > MOST_ATTEMPTS) {
-      throw complaint.orElseThrow().error();
+      throw prepareError.orElseThrow().error();
     }
     Map<Integer, String> all = new HashMap<>(casts);
     all.putAll(more);
-    return PrepareError.about(sandbox, actor, statement, token -> spelling(token, all));
+    return PrepareError.about(sandbox, runAs, statement, token -> spelling(token, all));
   }
 
   private static String spelling(Token token, Map<Integer, String> casts) {

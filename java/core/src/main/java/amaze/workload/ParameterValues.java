@@ -21,8 +21,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Draws values that stand for those that normalising erased. A generic plan is no substitute: on a
- * skewed column it can cost a hundred times what the plan that ran did.
+ * Draws values from the statistics for the normalised constants. A generic plan is no substitute:
+ * on a skewed column it can cost a hundred times what the plan that ran did.
  */
 final class ParameterValues {
 
@@ -30,10 +30,11 @@ final class ParameterValues {
   private static final int ARRAY_LENGTH = 3;
   private static final int PATTERN_LENGTH = 5;
 
-  /** The tests of one column, in one scan, against bare parameters. */
-  private record Tested(ScanColumn target, ColumnStatistics distribution, List<Comparison> tests) {}
+  /** The comparisons of one column, in one scan, against bare parameters. */
+  private record ComparedColumn(
+      ScanColumn target, ColumnStatistics distribution, List<Comparison> tests) {}
 
-  private final List<Tested> columns = new ArrayList<>();
+  private final List<ComparedColumn> columns = new ArrayList<>();
   private final Set<Integer> compared = new HashSet<>();
   private final int offset;
   private final boolean looksBack;
@@ -51,7 +52,7 @@ final class ParameterValues {
       Function<ScanColumn, Optional<ColumnStatistics>> statistics) {
     this.offset = offset;
     this.looksBack = looksBack;
-    Map<List<String>, Tested> byColumn = new LinkedHashMap<>();
+    Map<List<String>, ComparedColumn> byColumn = new LinkedHashMap<>();
     generic.nodes().stream()
         .flatMap(node -> node.conditions().stream())
         .flatMap(condition -> Comparison.in(condition.expression()).stream())
@@ -73,18 +74,18 @@ final class ParameterValues {
                         distribution ->
                             byColumn.computeIfAbsent(
                                 List.of(target.scan().alias(), target.column().name()),
-                                any -> new Tested(target, distribution, new ArrayList<>())))
-                    .ifPresent(tested -> tested.tests().add(test));
+                                any -> new ComparedColumn(target, distribution, new ArrayList<>())))
+                    .ifPresent(comparedColumn -> comparedColumn.tests().add(test));
               }
             });
-    // Partitions repeat the same tests.
+    // Partitions repeat the same predicates.
     Set<Set<Integer>> seen = new HashSet<>();
-    for (Tested tested : byColumn.values()) {
+    for (ComparedColumn comparedColumn : byColumn.values()) {
       if (seen.add(
-          tested.tests().stream()
+          comparedColumn.tests().stream()
               .flatMap(test -> parameters(test).stream())
               .collect(Collectors.toSet()))) {
-        columns.add(tested);
+        columns.add(comparedColumn);
       }
     }
   }
@@ -102,12 +103,13 @@ final class ParameterValues {
   /**
    * Values by parameter number.
    *
-   * @param rowFactor how many times as many rows as with typical values the tests should let pass
+   * @param rowFactor how many times as many rows as with typical values the predicates should
+   *     select
    */
   Map<Integer, String> draw(double rowFactor, IntPredicate isArray) {
     Map<Integer, String> values = new HashMap<>();
     double factor = Math.pow(rowFactor, 1.0 / columns());
-    for (Tested column : columns) {
+    for (ComparedColumn column : columns) {
       ColumnStatistics distribution = column.distribution();
       List<String> known = distribution.valuesNear(distribution.typicalShare() * factor);
       int taken = 0;
@@ -135,20 +137,21 @@ final class ParameterValues {
   }
 
   /** The typical values that could be far from the real ones. */
-  List<ValueAssumption> guesses() {
-    List<ValueAssumption> guesses = new ArrayList<>();
-    for (Tested column : columns) {
+  List<ValueAssumption> assumptions() {
+    List<ValueAssumption> assumptions = new ArrayList<>();
+    for (ComparedColumn column : columns) {
       Table table = column.target().scan().table();
       List<ColumnStatistics.Frequency> common = column.distribution().common();
       if (column.tests().stream().anyMatch(Comparison::isRange)) {
-        guesses.add(
-            new ValueAssumption(table, column.target().column(), ValueAssumption.Kind.RANGE));
+        assumptions.add(
+            new ValueAssumption(table, column.target().column(), ValueAssumption.Assumed.RANGE));
       } else if (!common.isEmpty() && common.get(0).share() > DOMINANT_SHARE) {
-        guesses.add(
-            new ValueAssumption(table, column.target().column(), ValueAssumption.Kind.RARE_VALUE));
+        assumptions.add(
+            new ValueAssumption(
+                table, column.target().column(), ValueAssumption.Assumed.RARE_VALUE));
       }
     }
-    return guesses;
+    return assumptions;
   }
 
   private List<Integer> parameters(Comparison test) {
@@ -158,7 +161,7 @@ final class ParameterValues {
         .toList();
   }
 
-  private Optional<String> bound(Tested column, Comparison test, double factor) {
+  private Optional<String> bound(ComparedColumn column, Comparison test, double factor) {
     boolean lower = test.operator().startsWith(">");
     boolean bounded =
         column.tests().stream()

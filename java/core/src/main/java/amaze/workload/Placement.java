@@ -7,20 +7,20 @@ import java.util.List;
  * Where a statement's calls ran.
  *
  * @param parts one for each schema, the busiest first. There is none where amaze cannot tell
- * @param doubt why there is none
+ * @param reason why there is none
  */
-record Placement(List<Part> parts, String doubt) {
+record Placement(List<Part> parts, String reason) {
   /**
    * The calls in one schema.
    *
    * @param text the statement's, with this schema in the place of one that is written in it
-   * @param actors those to try in turn. There is none where no role may safely plan it
+   * @param roles the roles to try in turn. There is none where no role may safely plan it
    * @param share of the statement's calls
    */
-  record Part(String schema, String text, List<ExecutionRole> actors, double share) {}
+  record Part(String schema, String text, List<ExecutionRole> roles, double share) {}
 
-  static Placement of(Statement statement, List<ExecutionRole> actors) {
-    return of(new Part("", statement.text(), actors, 1));
+  static Placement of(Statement statement, List<ExecutionRole> roles) {
+    return of(new Part("", statement.text(), roles, 1));
   }
 
   static Placement of(Part part) {

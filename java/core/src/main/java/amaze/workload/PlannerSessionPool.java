@@ -47,7 +47,7 @@ public final class PlannerSessionPool {
   /**
    * Opens the second session, if the host can and the server has room. Says whether it is there.
    */
-  public boolean widen() {
+  public boolean openSecond() {
     if (mostSessions < 2 || asked) {
       return second.isPresent();
     }
@@ -108,12 +108,13 @@ public final class PlannerSessionPool {
     if (!turn.isHeldByCurrentThread()) {
       return call.apply(first);
     }
-    PooledSession lane = Thread.currentThread().equals(secondThread) ? second.orElseThrow() : first;
+    PooledSession pooled =
+        Thread.currentThread().equals(secondThread) ? second.orElseThrow() : first;
     turn.unlock();
     try {
       // Caches ask the first session from either thread, which must not come between two steps.
-      synchronized (lane.sandbox()) {
-        return call.apply(lane);
+      synchronized (pooled.sandbox()) {
+        return call.apply(pooled);
       }
     } finally {
       turn.lock();

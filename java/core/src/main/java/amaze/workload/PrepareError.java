@@ -14,9 +14,9 @@ record PrepareError(AmazeException error, int token) {
 
   /** None if the server accepts the statement, with its tokens spelled this way. */
   static Optional<PrepareError> about(
-      Sandbox sandbox, ExecutionRole actor, Tokens statement, Function<Token, String> spelling) {
+      Sandbox sandbox, ExecutionRole runAs, Tokens statement, Function<Token, String> spelling) {
     return sandbox
-        .locateError(actor, PREPARE + statement.text(spelling))
+        .locateError(runAs, PREPARE + statement.text(spelling))
         .map(
             error ->
                 new PrepareError(error, tokenAt(error.position().orElse(0), statement, spelling)));

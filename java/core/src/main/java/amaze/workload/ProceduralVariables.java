@@ -19,14 +19,15 @@ final class ProceduralVariables {
 
   private ProceduralVariables() {}
 
-  static Tokens replace(Sandbox sandbox, ExecutionRole actor, Tokens statement) {
+  static Tokens replace(Sandbox sandbox, ExecutionRole runAs, Tokens statement) {
     Tokens current = statement;
     for (int i = 0; i < MOST_VARIABLES; i++) {
-      Optional<PrepareError> complaint = PrepareError.about(sandbox, actor, current, Token::text);
-      if (complaint.isEmpty() || !isVariable(complaint.get(), current)) {
+      Optional<PrepareError> prepareError =
+          PrepareError.about(sandbox, runAs, current, Token::text);
+      if (prepareError.isEmpty() || !isVariable(prepareError.get(), current)) {
         break;
       }
-      int start = complaint.get().token();
+      int start = prepareError.get().token();
       String parameter = "$" + (current.parameters().size() + 1);
       current = new Edits(current).replace(start, current.afterName(start), parameter).result();
     }

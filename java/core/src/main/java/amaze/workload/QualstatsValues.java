@@ -14,12 +14,13 @@ import java.util.Optional;
 
 /** The real values that pg_qualstats has sampled, as far as the caller may see them there. */
 final class QualstatsValues {
-  private record Entry(String role, long queryId) {}
+  private record StatementKey(String role, long queryId) {}
 
-  private final Map<Entry, List<Row>> examples;
-  private final Map<Entry, List<Row>> constants;
+  private final Map<StatementKey, List<Row>> examples;
+  private final Map<StatementKey, List<Row>> constants;
 
-  private QualstatsValues(Map<Entry, List<Row>> examples, Map<Entry, List<Row>> constants) {
+  private QualstatsValues(
+      Map<StatementKey, List<Row>> examples, Map<StatementKey, List<Row>> constants) {
     this.examples = examples;
     this.constants = constants;
   }
@@ -57,7 +58,7 @@ final class QualstatsValues {
 
   /** The statement with an example, if it has none yet and some value of it is known. */
   Statement addTo(Statement statement, Tokens tokens) {
-    Optional<Entry> entry = entry(statement);
+    Optional<StatementKey> entry = entry(statement);
     if (!knows(statement) || statement.example().isPresent()) {
       return statement;
     }
@@ -77,14 +78,14 @@ final class QualstatsValues {
         example.sql());
   }
 
-  private static Optional<Entry> entry(Statement statement) {
+  private static Optional<StatementKey> entry(Statement statement) {
     return statement
         .measured()
         .flatMap(Statement.Measured::queryId)
-        .map(queryId -> new Entry(statement.role(), queryId));
+        .map(queryId -> new StatementKey(statement.role(), queryId));
   }
 
-  private static Map<Entry, List<Row>> rows(Session session, String file) {
+  private static Map<StatementKey, List<Row>> rows(Session session, String file) {
     String schema = session.schemaOf("pg_qualstats");
     String caller = session.caller().role();
     String query =
@@ -92,6 +93,6 @@ final class QualstatsValues {
             .replace(":schema", schema)
             .replace(":statements", session.schemaOf("pg_stat_statements"));
     return session.database().query(query, caller, caller, caller, schema).stream()
-        .collect(groupingBy(row -> new Entry(row.text("role"), row.integer("queryid"))));
+        .collect(groupingBy(row -> new StatementKey(row.text("role"), row.integer("queryid"))));
   }
 }

@@ -50,7 +50,7 @@ final class QueryIds {
   private record Binding(int constants, Numbers numbers, String integer, String string) {}
 
   /** A statement that has the identifier of the recorded one, if the binding is right. */
-  private record Probe(String sql, List<String> parameterTypes) {}
+  private record BoundQuery(String sql, List<String> parameterTypes) {}
 
   private final DatabaseContext server;
   private final ApplicationSettings settings;
@@ -74,26 +74,29 @@ final class QueryIds {
     }
   }
 
-  /** The actor of each of these identifiers that some actor has. The likeliest should be first. */
-  Map<Long, ExecutionRole> find(Tokens query, Set<Long> recorded, List<ExecutionRole> actors) {
+  /**
+   * For each of these identifiers, the role and search path that give it, if any do. The likeliest
+   * should be first.
+   */
+  Map<Long, ExecutionRole> find(Tokens query, Set<Long> recorded, List<ExecutionRole> roles) {
     Map<Long, ExecutionRole> found = new HashMap<>();
-    Map<Probe, Binding> probes = probes(query, actors);
+    Map<BoundQuery, Binding> probes = probes(query, roles);
     Map<List<Object>, OptionalLong> computed = new HashMap<>();
-    int mostMisses = FIRST_PATHS * probes.size() + 2 * actors.size();
+    int mostMisses = FIRST_PATHS * probes.size() + 2 * roles.size();
     int misses = 0;
     for (int width : List.of(FIRST_PATHS, ALL)) {
-      for (Probe probe : probes.keySet()) {
+      for (BoundQuery probe : probes.keySet()) {
         boolean matches = false;
-        for (int i = 0; i < actors.size() && (matches || (i < width && misses < mostMisses)); i++) {
+        for (int i = 0; i < roles.size() && (matches || (i < width && misses < mostMisses)); i++) {
           if (found.size() == recorded.size() || deadline.passed()) {
             return found;
           }
-          ExecutionRole actor = actors.get(i);
-          misses += matches || computed.containsKey(List.of(probe, actor)) ? 0 : 1;
+          ExecutionRole runAs = roles.get(i);
+          misses += matches || computed.containsKey(List.of(probe, runAs)) ? 0 : 1;
           OptionalLong id =
-              computed.computeIfAbsent(List.of(probe, actor), any -> id(actor, probe));
+              computed.computeIfAbsent(List.of(probe, runAs), any -> id(runAs, probe));
           if (id.isPresent() && recorded.contains(id.getAsLong())) {
-            found.putIfAbsent(id.getAsLong(), actor);
+            found.putIfAbsent(id.getAsLong(), runAs);
             matches = true;
             bindings.remove(probes.get(probe));
             bindings.add(0, probes.get(probe));
@@ -105,11 +108,11 @@ final class QueryIds {
   }
 
   /** None if the statement cannot be parsed under any of the likeliest paths. */
-  private Map<Probe, Binding> probes(Tokens query, List<ExecutionRole> actors) {
-    Map<Probe, Binding> probes = new LinkedHashMap<>();
-    for (ExecutionRole actor : actors.subList(0, Math.min(actors.size(), FIRST_PATHS))) {
+  private Map<BoundQuery, Binding> probes(Tokens query, List<ExecutionRole> roles) {
+    Map<BoundQuery, Binding> probes = new LinkedHashMap<>();
+    for (ExecutionRole runAs : roles.subList(0, Math.min(roles.size(), FIRST_PATHS))) {
       try {
-        ParameterTypes.Typed typed = new ParameterTypes(server.sandbox(), actor, query).infer();
+        ParameterTypes.Typed typed = new ParameterTypes(server.sandbox(), runAs, query).infer();
         bindings.forEach(binding -> probes.putIfAbsent(probe(query, typed, binding), binding));
         break;
       } catch (AmazeException failure) {
@@ -119,10 +122,10 @@ final class QueryIds {
     return probes;
   }
 
-  private OptionalLong id(ExecutionRole actor, Probe probe) {
+  private OptionalLong id(ExecutionRole runAs, BoundQuery probe) {
     try {
       return settings.supplying(
-          actor.role(), () -> server.planner().queryId(actor, probe.sql(), probe.parameterTypes()));
+          runAs.role(), () -> server.planner().queryId(runAs, probe.sql(), probe.parameterTypes()));
     } catch (AmazeException failure) {
       if (failure.throwIfFatal().is(SqlState.LIMIT_EXCEEDED)) {
         throw failure;
@@ -132,8 +135,8 @@ final class QueryIds {
   }
 
   /** The identifier holds a constant's type and not its value, so NULL will do for each. */
-  private static Probe probe(Tokens query, ParameterTypes.Typed typed, Binding binding) {
-    List<ParameterTypes.Type> types = typed.types();
+  private static BoundQuery probe(Tokens query, ParameterTypes.Typed typed, Binding binding) {
+    List<ParameterTypes.ParameterType> types = typed.types();
     int parameters = Math.max(0, types.size() - binding.constants());
     Set<Integer> countsRows =
         IntStream.range(0, query.size())
@@ -147,13 +150,13 @@ final class QueryIds {
     for (int i = 0; i < query.size(); i++) {
       if (query.get(i).isParameter() && query.get(i).parameterNumber() > parameters) {
         boolean isCast = query.get(i + 1).is("::") || query.reads(i - 2, "cast", "(");
-        ParameterTypes.Type type = types.get(query.get(i).parameterNumber() - 1);
+        ParameterTypes.ParameterType type = types.get(query.get(i).parameterNumber() - 1);
         edits.replace(
             i, Edits.cast("NULL", constantType(type, isCast ? Numbers.QUOTED : binding.numbers())));
       }
     }
 
-    return new Probe(
+    return new BoundQuery(
         edits.result().text(),
         IntStream.range(0, parameters)
             .mapToObj(i -> parameterType(types.get(i), binding, countsRows.contains(i + 1)))
@@ -161,7 +164,7 @@ final class QueryIds {
   }
 
   /** A whole number in SQL is an integer, whatever it is compared with. */
-  private static String constantType(ParameterTypes.Type type, Numbers numbers) {
+  private static String constantType(ParameterTypes.ParameterType type, Numbers numbers) {
     boolean whole =
         switch (numbers) {
           case PLAIN -> INTEGERS.contains(type.sql());
@@ -173,7 +176,7 @@ final class QueryIds {
 
   /** A driver that sends varchar is JDBC's, in which a number of rows is an int. */
   private static String parameterType(
-      ParameterTypes.Type type, Binding binding, boolean countsRows) {
+      ParameterTypes.ParameterType type, Binding binding, boolean countsRows) {
     if (countsRows && binding.integer().isEmpty() && !binding.string().isEmpty()) {
       return "integer";
     }

@@ -14,13 +14,13 @@ import java.util.Optional;
 /** Plans a write for a role that may only read, and keeps what it would have written. */
 final class ReadOnlyPlanning {
   private final DatabaseContext server;
-  private final ExecutionRole actor;
+  private final ExecutionRole runAs;
   private final Tokens written;
   private final WriteAsSelect converted;
 
-  ReadOnlyPlanning(DatabaseContext server, ExecutionRole actor, Tokens written) {
+  ReadOnlyPlanning(DatabaseContext server, ExecutionRole runAs, Tokens written) {
     this.server = server;
-    this.actor = actor;
+    this.runAs = runAs;
     this.written = written;
     this.converted = new WriteAsSelect(written, this::hasRowAddress);
   }
@@ -29,8 +29,8 @@ final class ReadOnlyPlanning {
     return converted.differs();
   }
 
-  ExecutionRole actor() {
-    return converted.planner(actor);
+  ExecutionRole runAs() {
+    return converted.planner(runAs);
   }
 
   Tokens select() {
@@ -51,7 +51,7 @@ final class ReadOnlyPlanning {
           .ifPresent(writes::add);
     }
     boolean isWrite = converted.targets().stream().anyMatch(target -> target.cte().isEmpty());
-    return new PlannedStatement(statement, actor(), instance, server, writes, isWrite);
+    return new PlannedStatement(statement, runAs(), instance, server, writes, isWrite);
   }
 
   private static double rowsOf(Plan plan, String cte) {
@@ -64,7 +64,7 @@ final class ReadOnlyPlanning {
 
   /** Through a view, which is written to as its one table. */
   private Optional<Table> tableBehind(String name) {
-    Plan plan = server.planner().plan(actor, "SELECT FROM " + name);
+    Plan plan = server.planner().plan(runAs, "SELECT FROM " + name);
     return new PlanRelations(plan, server.catalog()::table).tables().stream().findFirst();
   }
 
@@ -72,7 +72,7 @@ final class ReadOnlyPlanning {
     return server
         .sandbox()
         .text(
-            actor,
+            runAs,
             "SELECT (relkind OPERATOR(pg_catalog.<>) 'v')::pg_catalog.text FROM pg_catalog.pg_class"
                 + " WHERE oid OPERATOR(pg_catalog.=) "
                 + Quoting.literal(Quoting.forRegclass(name))

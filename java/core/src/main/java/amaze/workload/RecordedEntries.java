@@ -49,7 +49,7 @@ final class RecordedEntries {
    * Adds "entries", "hidden", "hidden_share" and perhaps "without_texts" to the JSON of a {@link
    * StatStatementsSnapshot}.
    *
-   * @param earlier the entries of the last reading. One that has had no call since needs no text
+   * @param earlier the entries of the last snapshot. One that has had no call since needs no text
    */
   static void addTo(ObjectNode reading, Session session, String reader, JsonNode earlier) {
     new RecordedEntries(session, reading).read(reader, earlier);

@@ -26,7 +26,7 @@ final class Resolutions {
   /** Under the first of its known paths that resolves most names. */
   Resolution known(Statement statement, List<RelationName> names) {
     return paths.known(statement).stream()
-        .map(actor -> new Resolution(Way.KNOWN, "", Optional.empty(), resolve(names, actor)))
+        .map(runAs -> new Resolution(Way.KNOWN, "", Optional.empty(), resolve(names, runAs)))
         .min(Comparator.comparingInt(each -> -each.schemas().size()))
         .orElseThrow();
   }
@@ -120,8 +120,8 @@ final class Resolutions {
         .toList();
   }
 
-  private Map<RelationName, String> resolve(List<RelationName> names, ExecutionRole actor) {
-    return resolve(names, paths.schemasOf(actor));
+  private Map<RelationName, String> resolve(List<RelationName> names, ExecutionRole runAs) {
+    return resolve(names, paths.schemasOf(runAs));
   }
 
   private Map<RelationName, String> resolve(List<RelationName> names, List<String> path) {

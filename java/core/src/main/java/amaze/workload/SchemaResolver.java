@@ -33,9 +33,9 @@ final class SchemaResolver {
   private static final double PAIRED_SHARE = 0.8;
 
   /** What the entries of one statement in several schemas have in common. */
-  private record Twin(String role, String text) {}
+  private record RoleAndText(String role, String text) {}
 
-  private record Parsed(Twin twin, List<RelationName> names) {}
+  private record Parsed(RoleAndText key, List<RelationName> names) {}
 
   private final DatabaseContext server;
   private final SearchPaths paths;
@@ -44,7 +44,7 @@ final class SchemaResolver {
   private final TableScans tables;
   private final Resolutions resolutions;
   private final Map<Statement, Parsed> parsed = new HashMap<>();
-  private final Map<Twin, List<Statement>> entries = new HashMap<>();
+  private final Map<RoleAndText, List<Statement>> entries = new HashMap<>();
   private final Map<Statement, Placement> placed = new HashMap<>();
 
   /** The calls of all statements that have a name, with or without a schema before it. */
@@ -119,11 +119,11 @@ final class SchemaResolver {
     if (query.isEmpty()) {
       return;
     }
-    Twin twin = new Twin(statement.role(), query.get().text());
+    RoleAndText key = new RoleAndText(statement.role(), query.get().text());
     List<RelationName> names = RelationName.allIn(query.get());
-    parsed.put(statement, new Parsed(twin, names));
+    parsed.put(statement, new Parsed(key, names));
     if (queryId(statement).isPresent() && statement.searchPath().isEmpty()) {
-      entries.computeIfAbsent(twin, any -> new ArrayList<>()).add(statement);
+      entries.computeIfAbsent(key, any -> new ArrayList<>()).add(statement);
     }
     for (RelationName name : names) {
       calls.merge(name.in(Optional.empty()), (double) statement.calls(), Double::sum);
@@ -187,18 +187,18 @@ final class SchemaResolver {
 
   /** For all entries that have this one's text, each of which ran in one schema. */
   private void pair(Statement statement, Map<Resolution, Double> uses) {
-    List<Statement> twins =
+    List<Statement> sameText =
         Optional.ofNullable(parsed.get(statement))
-            .map(each -> entries.get(each.twin()))
+            .map(each -> entries.get(each.key()))
             .orElse(List.of(statement));
-    Map<Long, Resolution> proven = prove(twins, uses);
+    Map<Long, Resolution> proven = prove(sameText, uses);
     List<Statement> open = new ArrayList<>();
     Placement unknown = unknown(statement, uses);
-    for (Statement twin : twins) {
-      Optional<Resolution> its = queryId(twin).map(proven::get);
-      placed.put(twin, its.map(each -> Placement.of(part(twin, each, 1))).orElse(unknown));
+    for (Statement entry : sameText) {
+      Optional<Resolution> its = queryId(entry).map(proven::get);
+      placed.put(entry, its.map(each -> Placement.of(part(entry, each, 1))).orElse(unknown));
       if (its.isEmpty()) {
-        open.add(twin);
+        open.add(entry);
       }
     }
     Map<Resolution, Double> shares = shares(uses);
@@ -209,8 +209,8 @@ final class SchemaResolver {
         shares.containsKey(first) && uses.getOrDefault(first, 0.0) >= (double) statement.calls();
     if (proven.isEmpty()
         && (staysOnPath(statement, uses, shares)
-            || (twins.size() == 1 && first.isKnown() && accountsForCalls))
-        && (twins.size() == 1 || shares.size() == 1)) {
+            || (sameText.size() == 1 && first.isKnown() && accountsForCalls))
+        && (sameText.size() == 1 || shares.size() == 1)) {
       free = Collections.nCopies(open.size(), first);
     } else if (proven.isEmpty() && free.size() == 1) {
       // Drivers that send other types have entries of their own.
@@ -218,28 +218,27 @@ final class SchemaResolver {
     } else if (open.size() < PAIRED_SHARE * free.size()) {
       return;
     }
-    open.sort(Comparator.comparingLong(twin -> -twin.calls()));
+    open.sort(Comparator.comparingLong(entry -> -entry.calls()));
     for (int i = 0; i < Math.min(open.size(), free.size()); i++) {
       placed.put(open.get(i), Placement.of(part(open.get(i), free.get(i), 1)));
     }
   }
 
-  private Map<Long, Resolution> prove(List<Statement> twins, Map<Resolution, Double> uses) {
-    Statement statement = twins.get(0);
-    Map<ExecutionRole, Resolution> byActor = new LinkedHashMap<>();
+  private Map<Long, Resolution> prove(List<Statement> sameText, Map<Resolution, Double> uses) {
+    Statement statement = sameText.get(0);
+    Map<ExecutionRole, Resolution> byRole = new LinkedHashMap<>();
     uses.keySet().stream()
         .sorted(
             Comparator.comparing((Resolution each) -> !each.isKnown())
                 .thenComparingDouble(each -> -uses.getOrDefault(each, 0.0)))
-        .forEach(
-            each -> actors(statement, each).forEach(actor -> byActor.putIfAbsent(actor, each)));
+        .forEach(each -> roles(statement, each).forEach(runAs -> byRole.putIfAbsent(runAs, each)));
     Map<Long, Resolution> proven = new HashMap<>();
     queryIds
         .find(
             texts.repaired(statement),
-            twins.stream().flatMap(twin -> queryId(twin).stream()).collect(toSet()),
-            List.copyOf(byActor.keySet()))
-        .forEach((id, actor) -> proven.put(id, byActor.get(actor)));
+            sameText.stream().flatMap(entry -> queryId(entry).stream()).collect(toSet()),
+            List.copyOf(byRole.keySet()))
+        .forEach((id, runAs) -> proven.put(id, byRole.get(runAs)));
     return proven;
   }
 
@@ -305,10 +304,10 @@ final class SchemaResolver {
             .replaced()
             .map(old -> RelationName.moved(texts.of(statement), old, resolution.schema()))
             .orElse(statement.text());
-    return new Placement.Part(resolution.schema(), text, actors(statement, resolution), share);
+    return new Placement.Part(resolution.schema(), text, roles(statement, resolution), share);
   }
 
-  private List<ExecutionRole> actors(Statement statement, Resolution resolution) {
+  private List<ExecutionRole> roles(Statement statement, Resolution resolution) {
     List<ExecutionRole> known = paths.known(statement);
     return resolution.isKnown()
         ? known
@@ -320,7 +319,7 @@ final class SchemaResolver {
 
   private Placement unknown(Statement statement, Map<Resolution, Double> uses) {
     for (Resolution scanned : shares(uses).keySet()) {
-      if (actors(statement, scanned).isEmpty()) {
+      if (roles(statement, scanned).isEmpty()) {
         return Placement.unknown(Placement.unsafe(scanned.schema(), statement.role()));
       }
     }

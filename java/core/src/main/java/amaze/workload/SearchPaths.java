@@ -19,7 +19,7 @@ import java.util.Set;
 /**
  * The search paths that a statement may have run under, which pg_stat_statements does not record. A
  * wrong path could put somebody's view in the place of a table, and run their functions with the
- * rights of the statement's role. So no guess may give anybody rights that they lack.
+ * rights of the statement's role. So no inferred path may give anybody rights that they lack.
  */
 final class SearchPaths {
   private static final String CONFIGURED = Resources.sql(SearchPaths.class, "configured-path.sql");
@@ -62,15 +62,15 @@ final class SearchPaths {
     return !session.database().query(CONFIGURED, role).isEmpty();
   }
 
-  /** The schemas that this actor's names are looked up in, in their order. */
-  List<String> schemasOf(ExecutionRole actor) {
+  /** The schemas that this role's names are looked up in, in their order. */
+  List<String> schemasOf(ExecutionRole runAs) {
     return schemas.computeIfAbsent(
-        actor,
+        runAs,
         any ->
             Json.texts(
                 Json.parse(
                     sandbox.text(
-                        actor, "SELECT pg_catalog.to_json(pg_catalog.current_schemas(true))"))));
+                        runAs, "SELECT pg_catalog.to_json(pg_catalog.current_schemas(true))"))));
   }
 
   boolean mayUse(String role, String schema) {

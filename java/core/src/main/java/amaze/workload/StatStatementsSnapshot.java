@@ -20,8 +20,8 @@ import java.util.stream.Stream;
  * source     which counters these are: another server or a full reset gives another source
  * server     the same for two sources only if the later one has replaced the earlier
  * reset      when they were last reset, in microseconds
- * began      the server's clock before the reading, in microseconds, and "ended" the one after it
- * entries    by a key of their own: the members of ImportedStatements, fastest, slowest, since,
+ * began      the server's clock before the snapshot, in microseconds, and "ended" the one after it
+ * entries    by a key of their own: the members of JsonStatementSource, fastest, slowest, since,
  *            squares (the sum of the squares of the calls' times), and what ListLengths adds
  * hidden     the role of each entry that the caller may not read
  * without_texts  true where the server could give the figures, but not the texts
@@ -47,7 +47,7 @@ public record StatStatementsSnapshot(ObjectNode json) {
 
   /**
    * With the entries that this role may read, even if the server cannot give their texts. It has
-   * only the texts that {@link #since} needs for that earlier reading.
+   * only the texts that {@link #since} needs for that earlier snapshot.
    */
   public static StatStatementsSnapshot after(
       StatStatementsSnapshot earlier, Session session, String reader) {
@@ -98,22 +98,23 @@ public record StatStatementsSnapshot(ObjectNode json) {
   }
 
   /**
-   * The statements that have been called since an earlier reading, with the figures of that time.
+   * The statements that have been called since an earlier snapshot, with the figures of that time.
    * Those that differ only in the lengths of their lists are one. Those that took most time come
    * first.
    */
   public List<ObjectNode> since(StatStatementsSnapshot earlier) {
     JsonNode entries = json.path("entries");
     JsonNode before = earlier.json.path("entries");
-    List<EntryChange> fates = new ArrayList<>();
+    List<EntryChange> changes = new ArrayList<>();
     before.forEachEntry(
         (key, then) -> {
           if (!isHidden(then)) {
-            fates.add(fate(then, entries.path(key)));
+            changes.add(change(then, entries.path(key)));
           }
         });
     // A reset of one database leaves no mark, but then no entry at all shows that it has continued.
-    boolean allReset = fates.contains(EntryChange.RESET) && !fates.contains(EntryChange.CONTINUED);
+    boolean allReset =
+        changes.contains(EntryChange.RESET) && !changes.contains(EntryChange.CONTINUED);
 
     List<ObjectNode> added = new ArrayList<>();
     List<JsonNode> all = new ArrayList<>();
@@ -122,7 +123,7 @@ public record StatStatementsSnapshot(ObjectNode json) {
           JsonNode then = before.path(key);
           ObjectNode statement = withShape(now, then);
           all.add(statement);
-          if (!allReset && fate(then, now) != EntryChange.RESET) {
+          if (!allReset && change(then, now) != EntryChange.RESET) {
             statement.put("calls", now.path("calls").asLong() - then.path("calls").asLong());
             TOTALS.forEach(total -> statement.put(total, growth(then, now, total)));
             statement.put("squares", growth(then, now, "squares"));
@@ -134,7 +135,7 @@ public record StatStatementsSnapshot(ObjectNode json) {
     return ListLengths.merge(added, all);
   }
 
-  /** What the next reading is compared with. An entry that is hidden for now keeps its place. */
+  /** What the next snapshot is compared with. An entry that is hidden for now keeps its place. */
   public StatStatementsSnapshot withoutTexts(StatStatementsSnapshot earlier) {
     ObjectNode kept = Json.object().put("ended", json.path("ended").asLong());
     ObjectNode entries = kept.putObject("entries");
@@ -177,7 +178,7 @@ public record StatStatementsSnapshot(ObjectNode json) {
    * shows by a figure that cannot follow from the earlier ones, and one that has continued by still
    * having the very same slowest call.
    */
-  private static EntryChange fate(JsonNode then, JsonNode now) {
+  private static EntryChange change(JsonNode then, JsonNode now) {
     if (then.isMissingNode() || now.isMissingNode()) {
       return EntryChange.RESET;
     }

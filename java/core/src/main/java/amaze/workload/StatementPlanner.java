@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** From one statement's text to its plan, as one actor. */
+/** From one statement's text to its plan, as one role. */
 final class StatementPlanner {
   /**
    * A statement with the whole of its plan, which is not kept.
@@ -23,42 +23,42 @@ final class StatementPlanner {
 
   private final DatabaseContext server;
   private final ApplicationSettings settings;
-  private final GenericPlanPrefetcher templates;
+  private final GenericPlanPrefetcher prefetcher;
   private final LexedTexts texts;
 
-  StatementPlanner(DatabaseContext server, GenericPlanPrefetcher templates, LexedTexts texts) {
+  StatementPlanner(DatabaseContext server, GenericPlanPrefetcher prefetcher, LexedTexts texts) {
     this.texts = texts;
-    this.templates = templates;
+    this.prefetcher = prefetcher;
     this.server = server;
     this.settings = new ApplicationSettings(server);
   }
 
-  Attempt plan(ExecutionRole actor, Statement statement, Tokens query) {
-    return withRealValues(actor, statement)
-        .orElseGet(() -> withDrawnValues(actor, statement, query));
+  Attempt plan(ExecutionRole runAs, Statement statement, Tokens query) {
+    return withRealValues(runAs, statement)
+        .orElseGet(() -> withDrawnValues(runAs, statement, query));
   }
 
   /** An example that cannot be planned, such as one with a value cut short, is passed over. */
-  private Optional<Attempt> withRealValues(ExecutionRole actor, Statement statement) {
+  private Optional<Attempt> withRealValues(ExecutionRole runAs, Statement statement) {
     try {
       return statement
           .example()
           .map(Tokens::of)
           .flatMap(StatementText::query)
-          .map(query -> attempt(actor, statement, query));
+          .map(query -> attempt(runAs, statement, query));
     } catch (AmazeException failure) {
       failure.throwIfFatal();
       return Optional.empty();
     }
   }
 
-  private Attempt withDrawnValues(ExecutionRole actor, Statement statement, Tokens query) {
-    Attempt usual = attempt(actor, statement, query);
-    // Where the length of a list was erased, only the rows of a call can tell it.
+  private Attempt withDrawnValues(ExecutionRole runAs, Statement statement, Tokens query) {
+    Attempt usual = attempt(runAs, statement, query);
+    // Where the length of a list was normalised away, only the rows of a call can tell it.
     double factor = statement.rowsPerCall().orElse(0.0) / Math.max(1, usual.plan().rows());
     return factor > 2 && usual.plan().revealsSelectivity() && SquashedLists.areIn(statement.text())
         ? attempt(
-            actor,
+            runAs,
             statement,
             texts.repaired(statement, Math.round(factor * SquashedLists.USUAL_LENGTH)))
         : usual;
@@ -66,27 +66,27 @@ final class StatementPlanner {
 
   /** With no policy for the role that stands in for the statement's, the planner sees no rows. */
   boolean isHiddenByRowSecurity(Attempt attempt) {
-    ExecutionRole actor = attempt.result().actor();
-    if (server.sandbox().canBecome(actor.role())
+    ExecutionRole runAs = attempt.result().actor();
+    if (server.sandbox().canBecome(runAs.role())
         || attempt.plan().nodes().stream().noneMatch(PlanNode::rejectsEveryRow)) {
       return false;
     }
     try {
-      server.planner().plan(actor.with("row_security", "off"), attempt.result().sql());
+      server.planner().plan(runAs.with("row_security", "off"), attempt.result().sql());
       return false;
     } catch (AmazeException failure) {
       return failure.throwIfFatal().is(SqlState.NO_PRIVILEGE);
     }
   }
 
-  private Attempt attempt(ExecutionRole actor, Statement statement, Tokens query) {
+  private Attempt attempt(ExecutionRole runAs, Statement statement, Tokens query) {
     try {
-      ParameterBinder.Instance instance = instantiate(actor, statement, query);
+      ParameterBinder.Instance instance = instantiate(runAs, statement, query);
       Plan plan = instance.plan();
       PlannedStatement result =
           new PlannedStatement(
               statement,
-              actor,
+              runAs,
               instance,
               server,
               Write.in(plan, query, statement, server.catalog()),
@@ -96,31 +96,31 @@ final class StatementPlanner {
       if (!failure.is(SqlState.NO_PRIVILEGE)) {
         throw failure;
       }
-      ReadOnlyPlanning readOnly = new ReadOnlyPlanning(server, actor, query);
+      ReadOnlyPlanning readOnly = new ReadOnlyPlanning(server, runAs, query);
       if (!readOnly.applies()) {
         throw failure;
       }
       ParameterBinder.Instance instance =
-          instantiate(readOnly.actor(), statement, readOnly.select());
+          instantiate(readOnly.runAs(), statement, readOnly.select());
       return new Attempt(readOnly.planned(statement, instance), instance.plan(), true);
     }
   }
 
   private ParameterBinder.Instance instantiate(
-      ExecutionRole actor, Statement statement, Tokens written) {
-    return settings.supplying(actor.role(), () -> withValues(actor, statement, written));
+      ExecutionRole runAs, Statement statement, Tokens written) {
+    return settings.supplying(runAs.role(), () -> withValues(runAs, statement, written));
   }
 
   private ParameterBinder.Instance withValues(
-      ExecutionRole actor, Statement statement, Tokens written) {
+      ExecutionRole runAs, Statement statement, Tokens written) {
     Tokens query =
         statement.isNested()
-            ? ProceduralVariables.replace(server.sandbox(), actor, written)
+            ? ProceduralVariables.replace(server.sandbox(), runAs, written)
             : written;
     if (query.parameters().isEmpty()) {
       return new ParameterBinder.Instance(
-          query.text(), server.planner().plan(actor, query.text()), List.of(), Set.of());
+          query.text(), server.planner().plan(runAs, query.text()), List.of(), Set.of());
     }
-    return new ParameterBinder(server, actor, templates.of(actor, query), statement).instantiate();
+    return new ParameterBinder(server, runAs, prefetcher.of(runAs, query), statement).instantiate();
   }
 }

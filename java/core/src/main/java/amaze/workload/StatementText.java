@@ -81,7 +81,7 @@ public final class StatementText {
     return single && query.get(first).is(PLANNABLE) ? Optional.of(query) : Optional.empty();
   }
 
-  /** Whether it starts as some SQL command does. If not, it is a query with a slip in it. */
+  /** Whether it starts as some SQL command does. If not, it is a query with a typing error. */
   static boolean isCommand(Tokens statement) {
     return statement.get(0).is(OTHER_COMMANDS);
   }

@@ -18,17 +18,19 @@ import java.util.TreeMap;
 /**
  * Which schemas have a relation of some name, and how much each has been used.
  *
- * <p>The server's counters can reach back years, to when other tenants were busy. So each night
- * stores them, and from the second night on only their growth counts, that of earlier nights less
- * and less.
+ * <p>The server's counters can reach back years, to when other tenants were busy. So each tuning
+ * run stores them. From the second run on only their growth counts, with exponential decay.
  */
 public final class TableScans {
   private static final String COUNTERS = Resources.sql(TableScans.class, "table-scans.sql");
 
-  /** The weight that a count keeps from one tuning run to the next. */
+  /**
+   * The weight that a count keeps from one tuning run to the next. A weekend does not outweigh the
+   * week, and a lasting shift does so in three runs.
+   */
   public static final double FADING = 0.75;
 
-  /** Growth by this share of the counters stands for a whole night's. */
+  /** Growth by this share of the counters stands for a whole period's. */
   private static final double TELLING_GROWTH = 0.05;
 
   private record Use(double scans, double inserts) {}
@@ -57,7 +59,7 @@ public final class TableScans {
     return read;
   }
 
-  /** Ends a night's period. The history must have a reading of pg_stat_statements. */
+  /** Ends a tuning run's period. The history must have a snapshot of pg_stat_statements. */
   public static void store(Database database) {
     JsonNode stored = stored(database);
     ObjectNode next = Json.object();
@@ -96,7 +98,7 @@ public final class TableScans {
         .orElseGet(Json::object);
   }
 
-  /** Just after the first night has stored them, the growth is that of a few moments. */
+  /** Just after the first tuning run has stored them, the growth is that of a few moments. */
   private static boolean hasGrown(List<Row> copies, JsonNode stored) {
     double all = copies.stream().mapToDouble(row -> row.number("scans")).sum();
     double grown = copies.stream().mapToDouble(row -> growth(row, stored, "scans")).sum();

@@ -8,10 +8,10 @@ import amaze.plan.ScanPredicate;
 import java.util.List;
 import java.util.Optional;
 
-/** Something that amaze has put in the place of an erased value, and that advice can hang on. */
-public record ValueAssumption(Table table, Column column, Kind kind) {
+/** A value that amaze has assumed for a normalised constant, and that advice can depend on. */
+public record ValueAssumption(Table table, Column column, Assumed kind) {
   /** What was assumed. */
-  public enum Kind {
+  public enum Assumed {
     /** Most rows have one value, and the statement is taken to ask for another. */
     RARE_VALUE,
     RANGE,
@@ -25,11 +25,11 @@ public record ValueAssumption(Table table, Column column, Kind kind) {
   }
 
   /**
-   * Whether this index is searched by the guessed value first, or has it in its definition. A key
-   * that none of the statement's searches is about only goes along.
+   * Whether this index has the assumed value in its definition, or in its first index condition.
+   * That need not be on its first key: the planner may read a whole index for a later one.
    */
-  public boolean decides(Index index, List<ScanPredicate> searches) {
-    if (kind == Kind.CONSTANT) {
+  public boolean decides(Index index, List<ScanPredicate> predicates) {
+    if (kind == Assumed.CONSTANT) {
       return index.table().equals(table)
           && index.keys().stream().anyMatch(key -> key.column().isEmpty())
           && index.dependencies().contains(column);
@@ -39,7 +39,7 @@ public record ValueAssumption(Table table, Column column, Kind kind) {
             .filter(
                 key ->
                     key.column().equals(Optional.of(column))
-                        || searches.stream()
+                        || predicates.stream()
                             .anyMatch(
                                 predicate ->
                                     predicate.table().equals(table)

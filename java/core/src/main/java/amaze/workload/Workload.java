@@ -45,7 +45,7 @@ public final class Workload {
     return planned;
   }
 
-  /** Whether its statements are so few and simple that planner calls need no thrift. */
+  /** Whether its statements are so few and simple that planner calls need not be rationed. */
   public boolean isSmall() {
     return small;
   }
@@ -63,7 +63,7 @@ public final class Workload {
     return planned.stream().flatMap(PlannedStatement::tables).distinct().toList();
   }
 
-  /** Whether times are measured, as opposed to guessed from the planner's costs. */
+  /** Whether times are measured, as opposed to estimated from the planner's costs. */
   public boolean isMeasured() {
     return Stream.concat(
             planned.stream().map(PlannedStatement::statement),

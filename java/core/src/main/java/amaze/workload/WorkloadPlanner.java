@@ -52,7 +52,7 @@ public final class WorkloadPlanner {
       "it is a foreign key's lookup of a unique key, whose time counts in the write that caused it";
 
   private final DatabaseContext server;
-  private final GenericPlanPrefetcher templates;
+  private final GenericPlanPrefetcher prefetcher;
   private final SearchPaths paths;
   private final SchemaResolver schemas;
   private final Deadline deadline;
@@ -66,36 +66,36 @@ public final class WorkloadPlanner {
   private WorkloadPlanner(
       DatabaseContext server,
       List<Statement> given,
-      GenericPlanPrefetcher templates,
+      GenericPlanPrefetcher prefetcher,
       Deadline deadline) {
     this.server = server;
-    this.templates = templates;
+    this.prefetcher = prefetcher;
     this.deadline = deadline;
     this.paths = new SearchPaths(server.session(), server.sandbox());
     this.schemas = new SchemaResolver(server, paths, texts, plannable(given).toList(), deadline);
-    this.statements = new StatementPlanner(server, templates, texts);
+    this.statements = new StatementPlanner(server, prefetcher, texts);
     this.tracksNested = given.stream().anyMatch(Statement::isNested);
   }
 
   public static Workload plan(
       DatabaseContext server, List<Statement> statements, Deadline deadline, EventListener events) {
-    try (GenericPlanPrefetcher templates = new GenericPlanPrefetcher(server.sessionPool())) {
-      return new WorkloadPlanner(server, statements, templates, deadline).plan(statements, events);
+    try (GenericPlanPrefetcher prefetcher = new GenericPlanPrefetcher(server.sessionPool())) {
+      return new WorkloadPlanner(server, statements, prefetcher, deadline).plan(statements, events);
     }
   }
 
   private Workload plan(List<Statement> given, EventListener events) {
     server.catalog().readAhead(names(given), deadline);
     QualstatsValues samples = QualstatsValues.read(server, given, events);
-    ForeignKeyChecks checks = new ForeignKeyChecks(server, this::trial);
-    boolean looksAhead = given.size() >= WORTH_LOOKING_AHEAD && server.sessionPool().widen();
+    ForeignKeyChecks checks = new ForeignKeyChecks(server, this::planApart);
+    boolean looksAhead = given.size() >= WORTH_LOOKING_AHEAD && server.sessionPool().openSecond();
     for (int i = 0; i < given.size(); i++) {
       events.progress("planning statements", i, given.size());
       Statement statement = given.get(i);
       if (looksAhead
           && i + GenericPlanPrefetcher.AHEAD < Math.min(given.size(), MOST_STATEMENTS)
           && !deadline.passed()) {
-        foresee(given.get(i + GenericPlanPrefetcher.AHEAD), samples);
+        prefetch(given.get(i + GenericPlanPrefetcher.AHEAD), samples);
       }
       Optional<String> incomplete = NormalisedText.whyIncomplete(statement.text());
       if (incomplete.isPresent()) {
@@ -135,8 +135,8 @@ public final class WorkloadPlanner {
     return new Workload(planned, skipped);
   }
 
-  /** Only for a plain statement. What is wrong with any other is told when its turn has come. */
-  private void foresee(Statement statement, QualstatsValues samples) {
+  /** Starts on the generic plan of a later statement. Any error is reported when its turn comes. */
+  private void prefetch(Statement statement, QualstatsValues samples) {
     if (statement.isNested() || statement.example().isPresent() || samples.knows(statement)) {
       return;
     }
@@ -144,7 +144,7 @@ public final class WorkloadPlanner {
       if (refusal(statement).isEmpty()
           && !texts.of(statement).parameters().isEmpty()
           && !schemas.mayMove(statement)) {
-        templates.expect(paths.known(statement).get(0), texts.repaired(statement));
+        prefetcher.expect(paths.known(statement).get(0), texts.repaired(statement));
       }
     } catch (RuntimeException | StackOverflowError failure) {
       AmazeException.from(failure).throwIfFatal();
@@ -195,7 +195,7 @@ public final class WorkloadPlanner {
   }
 
   /** Plans a statement, and leaves it out of the workload. */
-  private Optional<PlannedStatement> trial(Statement statement) {
+  private Optional<PlannedStatement> planApart(Statement statement) {
     int plannedBefore = planned.size();
     int skippedBefore = skipped.size();
     add(statement);
@@ -230,7 +230,7 @@ public final class WorkloadPlanner {
   private void addAt(Statement statement, Placement placement) {
     List<Placement.Part> parts = placement.parts();
     if (parts.isEmpty()) {
-      skip(statement, placement.doubt(), true);
+      skip(statement, placement.reason(), true);
     } else if (parts.size() == 1) {
       Placement.Part only = parts.get(0);
       keep(
@@ -245,8 +245,8 @@ public final class WorkloadPlanner {
   }
 
   /**
-   * Plans it once for each schema. The counters give each one's calls, and the effort of its plan
-   * then gives its part of the time.
+   * Plans it once for each schema. The counters give each one's calls, and the estimated execution
+   * cost of its plan then gives its part of the time.
    */
   private void addDivided(Statement statement, List<Placement.Part> parts) {
     Map<Placement.Part, StatementPlanner.Attempt> attempts = new LinkedHashMap<>();
@@ -286,20 +286,20 @@ public final class WorkloadPlanner {
         });
   }
 
-  /** As the first of the actors for whom its names resolve. */
+  /** As the first of the roles for whom its names resolve. */
   private StatementPlanner.Attempt attempt(Statement statement, Placement.Part part) {
-    if (part.actors().isEmpty()) {
+    if (part.roles().isEmpty()) {
       throw new AmazeException(
           SqlState.NOT_SUPPORTED,
           Placement.unsafe(part.schema(), statement.role()),
           "Set that role's search_path with ALTER ROLE.");
     }
     Tokens query = texts.repaired(statement);
-    List<ExecutionRole> actors = new ArrayList<>(part.actors());
+    List<ExecutionRole> roles = new ArrayList<>(part.roles());
     List<AmazeException> failures = new ArrayList<>();
-    for (int i = 0; i < actors.size(); i++) {
+    for (int i = 0; i < roles.size(); i++) {
       try {
-        return statements.plan(actors.get(i), statement, query);
+        return statements.plan(roles.get(i), statement, query);
       } catch (AmazeException failure) {
         if (!failure.endsRun() && !part.schema().isEmpty()) {
           throw new AmazeException(
@@ -311,8 +311,8 @@ public final class WorkloadPlanner {
           throw failure;
         }
         failures.add(failure);
-        if (i == part.actors().size() - 1 && part.schema().isEmpty()) {
-          schemas.withSchemaOfItsTables(statement).ifPresent(actors::add);
+        if (i == part.roles().size() - 1 && part.schema().isEmpty()) {
+          schemas.withSchemaOfItsTables(statement).ifPresent(roles::add);
         }
       }
     }

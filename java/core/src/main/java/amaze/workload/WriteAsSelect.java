@@ -33,7 +33,7 @@ final class WriteAsSelect {
   record Target(String operation, String table, Optional<String> cte) {}
 
   /** The table of a write, and where the text goes on after its alias. */
-  private record Reference(String table, String alias, String text, int end) {}
+  private record TableReference(String table, String alias, String text, int end) {}
 
   private final Predicate<String> hasRowAddress;
   private final List<Target> targets = new ArrayList<>();
@@ -62,8 +62,8 @@ final class WriteAsSelect {
   }
 
   /** A write is never parallel, and it visits each row in its table even where no ctid says so. */
-  ExecutionRole planner(ExecutionRole actor) {
-    ExecutionRole serial = actor.with("max_parallel_workers_per_gather", "0");
+  ExecutionRole planner(ExecutionRole runAs) {
+    ExecutionRole serial = runAs.with("max_parallel_workers_per_gather", "0");
     return locksRows || targets.stream().anyMatch(target -> target.cte().isPresent())
         ? serial.with("enable_indexonlyscan", "off")
         : serial;
@@ -77,7 +77,7 @@ final class WriteAsSelect {
       return query.text();
     }
     String operation = query.get(0).name();
-    Reference target = reference(query, operation.equals("update") ? 1 : 2);
+    TableReference target = reference(query, operation.equals("update") ? 1 : 2);
     targets.add(new Target(operation, target.table(), cte));
     int returning = query.find("returning");
     Tokens rest = query.slice(target.end(), returning);
@@ -122,7 +122,7 @@ final class WriteAsSelect {
             : " SELECT *, " + String.join(", ", unread) + " FROM (" + body + ") AS main");
   }
 
-  private String updateOrDelete(Reference target, Tokens rest, Optional<String> returned) {
+  private String updateOrDelete(TableReference target, Tokens rest, Optional<String> returned) {
     int where = rest.find("where");
     int joined = startOfJoined(rest.slice(0, where));
     return "SELECT "
@@ -132,7 +132,7 @@ final class WriteAsSelect {
         + (" " + rest.from(where).text());
   }
 
-  private String merge(Reference target, Tokens rest, Optional<String> returned) {
+  private String merge(TableReference target, Tokens rest, Optional<String> returned) {
     List<Integer> branches = rest.positions(i -> rest.get(i).is("when"));
     boolean keepsSource = false;
     boolean keepsTarget = false;
@@ -154,7 +154,7 @@ final class WriteAsSelect {
         + (" " + join.from(on).text());
   }
 
-  private static String insert(Reference target, Tokens rest, Optional<String> returned) {
+  private static String insert(TableReference target, Tokens rest, Optional<String> returned) {
     boolean listsColumns =
         rest.get(0).is("(") && !rest.get(1).is("select", "with", "values", "table", "(");
     int start = listsColumns ? rest.after(0) : 0;
@@ -186,7 +186,7 @@ final class WriteAsSelect {
         .orElse(rows);
   }
 
-  private String found(Reference target, List<String> values) {
+  private String found(TableReference target, List<String> values) {
     String row = target.alias() + (hasRowAddress.test(target.table()) ? ".ctid" : ".*");
     return Stream.concat(Stream.of(row), values.stream()).collect(joining(", "));
   }
@@ -221,7 +221,7 @@ final class WriteAsSelect {
             .orElse(rest.size());
   }
 
-  private static Reference reference(Tokens query, int start) {
+  private static TableReference reference(Tokens query, int start) {
     int name = query.get(start).is("only") ? start + 1 : start;
     int afterName = query.afterName(name);
     int end = query.get(afterName).is("*") ? afterName + 1 : afterName;
@@ -233,7 +233,7 @@ final class WriteAsSelect {
                 && query.get(alias).isName()
                 && !query.get(alias).is("set", "using", "where", "returning"));
     end = aliased ? alias + 1 : end;
-    return new Reference(
+    return new TableReference(
         query.slice(name, afterName).text(),
         query.get(aliased ? alias : afterName - 1).text(),
         query.slice(start, end).text(),

@@ -2,7 +2,7 @@ package amaze.index;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import amaze.SqlText;
+import amaze.RandomSql;
 import amaze.Tables;
 import amaze.spi.AmazeException;
 import amaze.sql.Script;
@@ -64,6 +64,6 @@ class CreateIndexTest {
 
   @Provide
   Arbitrary<String> sql() {
-    return SqlText.any();
+    return RandomSql.any();
   }
 }

@@ -3,7 +3,7 @@ package amaze.plan;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import amaze.SqlText;
+import amaze.RandomSql;
 import amaze.Tables;
 import amaze.sql.Tokens;
 import net.jqwik.api.Arbitrary;
@@ -92,6 +92,6 @@ class AccessReaderTest {
 
   @Provide
   Arbitrary<String> sql() {
-    return SqlText.any();
+    return RandomSql.any();
   }
 }

@@ -2,7 +2,7 @@ package amaze.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import amaze.SqlText;
+import amaze.RandomSql;
 import java.util.List;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Assume;
@@ -57,7 +57,7 @@ class LexerTest {
 
   @Provide
   Arbitrary<String> sql() {
-    return SqlText.any();
+    return RandomSql.any();
   }
 
   private static List<String> texts(String sql) {

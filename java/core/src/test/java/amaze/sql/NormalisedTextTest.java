@@ -3,7 +3,7 @@ package amaze.sql;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import amaze.SqlText;
+import amaze.RandomSql;
 import java.util.stream.IntStream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -100,7 +100,7 @@ class NormalisedTextTest {
 
   @Provide
   Arbitrary<String> sql() {
-    return SqlText.any();
+    return RandomSql.any();
   }
 
   @Provide

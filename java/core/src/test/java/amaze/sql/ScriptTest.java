@@ -2,7 +2,7 @@ package amaze.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import amaze.SqlText;
+import amaze.RandomSql;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -40,6 +40,6 @@ class ScriptTest {
 
   @Provide
   Arbitrary<String> sql() {
-    return SqlText.any();
+    return RandomSql.any();
   }
 }

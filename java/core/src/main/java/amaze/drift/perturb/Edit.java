@@ -8,9 +8,9 @@ import java.util.List;
  *
  * @param before empty for what is new
  */
-public record Edit(Kind kind, String before, String after) {
+public record Edit(Category kind, String before, String after) {
   /** The six of section VI-C of the paper, the more telling ones first, and the rest. */
-  public enum Kind {
+  public enum Category {
     OR("AND to OR"),
     NOT_EQUAL("not equal"),
     RANGE("equality to range"),
@@ -21,7 +21,7 @@ public record Edit(Kind kind, String before, String after) {
 
     private final String label;
 
-    Kind(String label) {
+    Category(String label) {
       this.label = label;
     }
 
@@ -39,12 +39,14 @@ public record Edit(Kind kind, String before, String after) {
         moreRows
             && edits.stream()
                 .noneMatch(
-                    edit -> EnumSet.of(Kind.OR, Kind.NOT_EQUAL, Kind.RANGE).contains(edit.kind));
+                    edit ->
+                        EnumSet.of(Category.OR, Category.NOT_EQUAL, Category.RANGE)
+                            .contains(edit.kind));
     return edits.stream()
         .map(
             edit ->
-                edit.kind == Kind.LARGER_RESULT && !blamed
-                    ? new Edit(Kind.OTHER, edit.before, edit.after)
+                edit.kind == Category.LARGER_RESULT && !blamed
+                    ? new Edit(Category.OTHER, edit.before, edit.after)
                     : edit)
         .toList();
   }

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A test of one column against constants, and its slots. */
+/** A predicate that compares one column with constants, and its slots. */
 final class Filter {
   static final List<String> OPERATORS = List.of("=", "<>", "<", "<=", ">", ">=");
 
@@ -31,7 +31,7 @@ final class Filter {
 
   private final QueryBlock block;
   private final ValueCandidates values;
-  private final ColumnReference field;
+  private final ColumnReference reference;
   private final Expression test;
   private final String operator;
   private final List<Tokens> constants;
@@ -40,16 +40,18 @@ final class Filter {
   private final List<Slot> constantSlots = new ArrayList<>();
   private final Map<Integer, Bound> opposites = new HashMap<>();
 
-  private Filter(QueryBlock block, ValueCandidates values, Expression test, ColumnReference field) {
+  private Filter(
+      QueryBlock block, ValueCandidates values, Expression test, ColumnReference reference) {
     Tokens whole = test.tokens().unwrapped();
     Tokens column = test.left().tokens();
     this.block = block;
     this.values = values;
-    this.field = field;
+    this.reference = reference;
     this.test = test;
     constants = test.arguments().stream().skip(1).map(Expression::tokens).toList();
     operator = test.isComparison() ? test.name() : whole.get(column.size()).name();
-    columnSlot = new Slot(Slot.Type.COLUMN, field.word(), List.of(column), whole, this::columns);
+    columnSlot =
+        new Slot(Slot.Type.COLUMN, reference.word(), List.of(column), whole, this::columns);
     operatorSlot =
         new Slot(
             Slot.Type.OPERATOR,
@@ -72,16 +74,16 @@ final class Filter {
     }
   }
 
-  /** None for a join, a subquery, or a test of an expression. */
+  /** None for a join, a subquery, or a predicate on an expression. */
   static Optional<Filter> of(Expression test, QueryBlock block, ValueCandidates values) {
     boolean simple =
         (test.isComparison() && test.qualifier().isEmpty())
             || test.is(Type.LIKE, Type.BETWEEN, Type.IN)
             || test.isNamed(Type.IS, "IS NULL", "IS NOT NULL");
     return block
-        .field(test.left())
+        .reference(test.left())
         .filter(any -> simple && test.arguments().stream().skip(1).allMatch(FilterLiterals::isOne))
-        .map(field -> new Filter(block, values, test, field));
+        .map(reference -> new Filter(block, values, test, reference));
   }
 
   Stream<Slot> slots() {
@@ -91,7 +93,7 @@ final class Filter {
   /** Takes a later filter of the same conjunction as the other end of a range, if it is that. */
   void pairWith(Filter later) {
     boolean lower = operator.startsWith(">");
-    if (field.equals(later.field)
+    if (reference.equals(later.reference)
         && isOpenEnd()
         && later.isOpenEnd()
         && lower != later.operator.startsWith(">")) {
@@ -122,29 +124,30 @@ final class Filter {
     if (test.is(Type.LIKE, Type.IS)) {
       return Stream.of();
     }
-    return block.fields(walk.constraint()).stream()
-        .filter(other -> !other.equals(field) && values.of(other).size() > 1)
-        .map(other -> TokenEdit.to(other, Edit.Kind.LARGER_RESULT).forcing(constantSlots));
+    return block.references(walk.constraint()).stream()
+        .filter(other -> !other.equals(reference) && values.of(other).size() > 1)
+        .map(other -> TokenEdit.to(other, Edit.Category.LARGER_RESULT).forcing(constantSlots));
   }
 
   private Stream<TokenEdit> operators() {
     return OPERATORS.stream()
         .filter(
-            other -> test.isComparison() && field.column().sortable() && !other.equals(operator))
+            other ->
+                test.isComparison() && reference.column().sortable() && !other.equals(operator))
         .map(other -> new TokenEdit(other, other, kindOf(other)));
   }
 
-  private Edit.Kind kindOf(String other) {
+  private Edit.Category kindOf(String other) {
     if (other.equals("<>")) {
-      return Edit.Kind.NOT_EQUAL;
+      return Edit.Category.NOT_EQUAL;
     }
-    return operator.equals("=") ? Edit.Kind.RANGE : Edit.Kind.LARGER_RESULT;
+    return operator.equals("=") ? Edit.Category.RANGE : Edit.Category.LARGER_RESULT;
   }
 
   private Stream<TokenEdit> values(ReferenceTreeCursor walk, int number) {
     Optional<String> today = today(walk, number);
-    List<ValueCandidates.Value> pool = values.of(field(walk));
-    Stream<ValueCandidates.Value> others =
+    List<ValueCandidates.ColumnValue> pool = values.of(reference(walk));
+    Stream<ValueCandidates.ColumnValue> others =
         pool.stream()
             .filter(value -> today.isEmpty() || !value.text().strip().equals(today.get().strip()));
     if (test.is(Type.LIKE)) {
@@ -163,7 +166,7 @@ final class Filter {
     Optional<String> limit =
         walk.chosen(opposite.slot())
             .flatMap(TokenEdit::value)
-            .map(ValueCandidates.Value::text)
+            .map(ValueCandidates.ColumnValue::text)
             .or(() -> opposite.filter.today(walk, opposite.number));
     boolean first = constants.get(number).start() < opposite.slot().places().get(0).start();
     // A range is not left empty: a first bound that passes the second takes that along.
@@ -182,7 +185,7 @@ final class Filter {
         });
   }
 
-  private static boolean isBeyond(ValueCandidates.Value value, String limit, boolean below) {
+  private static boolean isBeyond(ValueCandidates.ColumnValue value, String limit, boolean below) {
     return below ? value.compareTo(limit) < 0 : value.compareTo(limit) > 0;
   }
 
@@ -192,8 +195,8 @@ final class Filter {
             .allMatch(slot -> walk.chosen(slot).isEmpty());
   }
 
-  private ColumnReference field(ReferenceTreeCursor walk) {
-    return walk.chosen(columnSlot).flatMap(TokenEdit::field).orElse(field);
+  private ColumnReference reference(ReferenceTreeCursor walk) {
+    return walk.chosen(columnSlot).flatMap(TokenEdit::reference).orElse(reference);
   }
 
   /** A constant says nothing of another column. */

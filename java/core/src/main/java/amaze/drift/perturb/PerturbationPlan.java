@@ -10,8 +10,8 @@ import java.util.SplittableRandom;
 import java.util.function.BiConsumer;
 
 /**
- * Drift as a wish for some slots, which a search can add to one at a time. Each wish is a number
- * that picks among the slot's legal tokens, whichever they turn out to be.
+ * The slots to perturb, which a search can add one at a time. Each has a number that picks among
+ * the slot's legal tokens, whichever they turn out to be.
  */
 public final class PerturbationPlan {
   private final ReferenceTree tree;
@@ -33,7 +33,7 @@ public final class PerturbationPlan {
     this.picks = picks;
   }
 
-  /** The wish to stay as it is. */
+  /** The plan that changes nothing. */
   public static PerturbationPlan none(ReferenceTree tree, Constraint constraint, int epsilon) {
     List<Slot> open = new ArrayList<>();
     for (ReferenceTreeCursor walk = tree.walk(constraint, epsilon); !walk.isDone(); walk.keep()) {
@@ -47,7 +47,7 @@ public final class PerturbationPlan {
     return open.size();
   }
 
-  /** With a drawn token for a drawn slot. */
+  /** With a random token for one more random slot. */
   public PerturbationPlan andOneMore(Random random) {
     if (open.isEmpty()) {
       return this;
@@ -58,8 +58,8 @@ public final class PerturbationPlan {
   }
 
   /**
-   * The paper's Random: it draws for as many slots as there may be edits. It drops a wish that
-   * would push an earlier one out, so that the end of a statement drifts as much as its start.
+   * The paper's Random: it picks as many slots as there may be edits. It drops a pick that would
+   * push an earlier one out, so that the end of a statement drifts as much as its start.
    */
   public PerturbationPlan drawn(Random random) {
     PerturbationPlan perturbation = this;

@@ -28,7 +28,7 @@ final class QueryBlock {
 
   private final boolean outermost;
   private final Map<String, Tokens> clauses = new LinkedHashMap<>();
-  private final List<ColumnReference> fields = new ArrayList<>();
+  private final List<ColumnReference> references = new ArrayList<>();
   private final Set<ColumnReference> named;
 
   private QueryBlock(
@@ -65,7 +65,7 @@ final class QueryBlock {
         add(statement.inside(i), false, tables, blocks);
       }
     }
-    blocks.removeIf(block -> block.fields.isEmpty());
+    blocks.removeIf(block -> block.references.isEmpty());
     return blocks;
   }
 
@@ -86,31 +86,32 @@ final class QueryBlock {
   }
 
   /** The columns that a constraint lets take another's place. */
-  List<ColumnReference> fields(Constraint constraint) {
-    return fields.stream()
-        .filter(field -> constraint == Constraint.SHARED_TABLE || named.contains(field))
+  List<ColumnReference> references(Constraint constraint) {
+    return references.stream()
+        .filter(reference -> constraint == Constraint.SHARED_TABLE || named.contains(reference))
         .toList();
   }
 
   /** The column that an expression is, if it is nothing else. */
-  Optional<ColumnReference> field(Expression value) {
+  Optional<ColumnReference> reference(Expression value) {
     return only(
-        fields.stream()
-            .filter(field -> value.isNamed(Expression.Type.COLUMN, field.column().name()))
-            .filter(field -> List.of("", field.alias().name()).contains(value.qualifier())));
+        references.stream()
+            .filter(reference -> value.isNamed(Expression.Type.COLUMN, reference.column().name()))
+            .filter(
+                reference -> List.of("", reference.alias().name()).contains(value.qualifier())));
   }
 
-  /** The columns that a span names, outside its subqueries. */
-  Set<ColumnReference> named(Tokens span) {
+  /** The columns that a range names, outside its subqueries. */
+  Set<ColumnReference> named(Tokens range) {
     Set<ColumnReference> found = new HashSet<>();
     int i = 0;
-    while (i < span.size()) {
-      if (span.get(i).isName()) {
-        int end = span.afterName(i);
-        field(span.slice(i, end).expression()).ifPresent(found::add);
+    while (i < range.size()) {
+      if (range.get(i).isName()) {
+        int end = range.afterName(i);
+        reference(range.slice(i, end).expression()).ifPresent(found::add);
         i = end;
       } else {
-        i = span.get(i).is("(") && startsQuery(span.get(i + 1)) ? span.after(i) : i + 1;
+        i = range.get(i).is("(") && startsQuery(range.get(i + 1)) ? range.after(i) : i + 1;
       }
     }
     return found;
@@ -187,7 +188,7 @@ final class QueryBlock {
             table ->
                 table
                     .columns()
-                    .forEach(column -> fields.add(new ColumnReference(alias, table, column))));
+                    .forEach(column -> references.add(new ColumnReference(alias, table, column))));
   }
 
   private static Optional<Table> table(List<String> name, Collection<Table> known) {

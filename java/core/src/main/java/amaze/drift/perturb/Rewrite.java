@@ -9,7 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A statement's text with the changes of a walk in it. */
+/** A statement's text with the edits that a cursor has chosen. */
 final class Rewrite {
   private final Tokens statement;
   private final Map<Slot, TokenEdit> changes;
@@ -32,19 +32,19 @@ final class Rewrite {
               replaced.put(place.start(), Map.entry(place, change.sql()));
             }
           }
-          if (change.kind() == Edit.Kind.OR) {
+          if (change.kind() == Edit.Category.OR) {
             addAlternative(slot.context(), alternatives);
           }
         });
     // Without brackets an OR would also undo the conditions around it, the joins among them.
-    for (Tokens span : alternatives) {
-      opened.merge(span.start(), 1, Integer::sum);
-      closed.merge(span.end(), 1, Integer::sum);
+    for (Tokens range : alternatives) {
+      opened.merge(range.start(), 1, Integer::sum);
+      closed.merge(range.end(), 1, Integer::sum);
     }
   }
 
   Perturbed result() {
-    Map<Tokens, Edit.Kind> kinds = new LinkedHashMap<>();
+    Map<Tokens, Edit.Category> kinds = new LinkedHashMap<>();
     changes.forEach(
         (slot, change) ->
             kinds.merge(
@@ -82,10 +82,10 @@ final class Rewrite {
     alternatives.add(pair);
   }
 
-  private String text(Tokens span, boolean whole) {
+  private String text(Tokens range, boolean whole) {
     StringBuilder text = new StringBuilder();
     boolean apart = false;
-    int i = span.start();
+    int i = range.start();
     while (true) {
       if (whole) {
         text.append(")".repeat(closed.getOrDefault(i, 0)));
@@ -94,7 +94,7 @@ final class Rewrite {
           apart = true;
         }
       }
-      if (i >= span.end()) {
+      if (i >= range.end()) {
         return text.toString().strip();
       }
       Token token = statement.get(i);

@@ -70,29 +70,29 @@ final class SelectListSlots {
     Tokens first = places.get(0);
     // ORDER BY may call an output by a name that is ambiguous among the tables.
     block
-        .field(first.expression())
+        .reference(first.expression())
         .filter(
-            field ->
+            reference ->
                 orders.stream()
                     .noneMatch(
                         key ->
-                            key.get(0).name().equals(field.column().name())
-                                && block.field(key.expression()).isEmpty()))
+                            key.get(0).name().equals(reference.column().name())
+                                && block.reference(key.expression()).isEmpty()))
         .ifPresent(
-            field ->
+            reference ->
                 slots.add(
                     new Slot(
                         Slot.Type.COLUMN,
-                        field.word(),
+                        reference.word(),
                         places,
                         first,
                         walk ->
-                            others(walk, field)
+                            others(walk, reference)
                                 .map(
                                     other ->
                                         TokenEdit.to(
                                             other,
-                                            isKey ? Edit.Kind.ORDER : kindOfOutput(other))))));
+                                            isKey ? Edit.Category.ORDER : kindOfOutput(other))))));
   }
 
   /** A grouped column changes wherever it stands, and so only if it is in no expression. */
@@ -101,33 +101,33 @@ final class SelectListSlots {
     Map<ColumnReference, List<Tokens>> places = new LinkedHashMap<>();
     Set<ColumnReference> fixed =
         new HashSet<>(block.clause("having").map(block::named).orElse(Set.of()));
-    for (Tokens span : all) {
-      Optional<ColumnReference> field = block.field(span.expression());
-      field.ifPresent(its -> places.computeIfAbsent(its, any -> new ArrayList<>()).add(span));
-      if (field.isEmpty() && !isAggregate(span)) {
-        fixed.addAll(block.named(span));
+    for (Tokens range : all) {
+      Optional<ColumnReference> reference = block.reference(range.expression());
+      reference.ifPresent(its -> places.computeIfAbsent(its, any -> new ArrayList<>()).add(range));
+      if (reference.isEmpty() && !isAggregate(range)) {
+        fixed.addAll(block.named(range));
       }
     }
     // Other columns can rest on a grouped key, without being grouped themselves.
     boolean explicit =
         groups.stream().anyMatch(key -> key.get(0).isLiteral())
             || places.values().stream()
-                .allMatch(spans -> spans.stream().anyMatch(groups::contains));
+                .allMatch(ranges -> ranges.stream().anyMatch(groups::contains));
     places.forEach(
-        (field, spans) -> {
-          if (explicit && !fixed.contains(field)) {
-            addColumn(spans, true);
+        (reference, ranges) -> {
+          if (explicit && !fixed.contains(reference)) {
+            addColumn(ranges, true);
           }
         });
   }
 
   private void addAggregate(Tokens call) {
     Tokens argument = call.inside(1);
-    Optional<ColumnReference> found = block.field(argument.expression());
+    Optional<ColumnReference> found = block.reference(argument.expression());
     if (found.isEmpty()) {
       return;
     }
-    ColumnReference field = found.get();
+    ColumnReference reference = found.get();
     String name = call.get(0).name();
     Slot aggregate =
         new Slot(
@@ -137,17 +137,17 @@ final class SelectListSlots {
             call,
             any ->
                 AGGREGATES.stream()
-                    .filter(other -> !other.equals(name) && field.suits(other))
-                    .map(other -> new TokenEdit(other, other, Edit.Kind.OTHER)));
+                    .filter(other -> !other.equals(name) && reference.suits(other))
+                    .map(other -> new TokenEdit(other, other, Edit.Category.OTHER)));
     slots.add(aggregate);
     slots.add(
         new Slot(
             Slot.Type.COLUMN,
-            field.word(),
+            reference.word(),
             List.of(argument),
             call,
             walk ->
-                others(walk, field)
+                others(walk, reference)
                     .filter(
                         other ->
                             other.suits(walk.chosen(aggregate).map(TokenEdit::word).orElse(name)))
@@ -166,26 +166,30 @@ final class SelectListSlots {
             Collections.nCopies(grouped ? 2 : 1, list.from(list.size())),
             list.from(list.size()),
             walk ->
-                block.fields(walk.constraint()).stream()
+                block.references(walk.constraint()).stream()
                     .filter(
-                        field ->
-                            walk.constraint() == Constraint.SHARED_TABLE && !shown.contains(field))
-                    .filter(field -> !taken.contains(grouped ? "count" : field.column().name()))
+                        reference ->
+                            walk.constraint() == Constraint.SHARED_TABLE
+                                && !shown.contains(reference))
+                    .filter(
+                        reference -> !taken.contains(grouped ? "count" : reference.column().name()))
                     .map(
-                        field ->
+                        reference ->
                             TokenEdit.to(
-                                field,
-                                grouped ? ", count(" + field.sql() + ")" : ", " + field.sql(),
-                                kindOfOutput(field)))));
+                                reference,
+                                grouped
+                                    ? ", count(" + reference.sql() + ")"
+                                    : ", " + reference.sql(),
+                                kindOfOutput(reference)))));
   }
 
-  private Stream<ColumnReference> others(ReferenceTreeCursor walk, ColumnReference field) {
-    return block.fields(walk.constraint()).stream()
-        .filter(other -> !other.equals(field) && other.column().sortable());
+  private Stream<ColumnReference> others(ReferenceTreeCursor walk, ColumnReference reference) {
+    return block.references(walk.constraint()).stream()
+        .filter(other -> !other.equals(reference) && other.column().sortable());
   }
 
-  private Edit.Kind kindOfOutput(ColumnReference field) {
-    return filtered.contains(field) ? Edit.Kind.OTHER : Edit.Kind.UNCOVERED;
+  private Edit.Category kindOfOutput(ColumnReference reference) {
+    return filtered.contains(reference) ? Edit.Category.OTHER : Edit.Category.UNCOVERED;
   }
 
   private List<Tokens> keys(String clause) {

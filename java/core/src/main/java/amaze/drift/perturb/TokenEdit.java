@@ -7,29 +7,29 @@ import java.util.Optional;
 public final class TokenEdit {
   private final String word;
   private final String sql;
-  private final Edit.Kind kind;
-  private Optional<ColumnReference> field = Optional.empty();
-  private Optional<ValueCandidates.Value> value = Optional.empty();
+  private final Edit.Category kind;
+  private Optional<ColumnReference> reference = Optional.empty();
+  private Optional<ValueCandidates.ColumnValue> value = Optional.empty();
   private List<Slot> forces = List.of();
 
-  TokenEdit(String word, String sql, Edit.Kind kind) {
+  TokenEdit(String word, String sql, Edit.Category kind) {
     this.word = word;
     this.sql = sql;
     this.kind = kind;
   }
 
-  static TokenEdit to(ColumnReference field, Edit.Kind kind) {
-    return to(field, field.sql(), kind);
+  static TokenEdit to(ColumnReference reference, Edit.Category kind) {
+    return to(reference, reference.sql(), kind);
   }
 
-  static TokenEdit to(ColumnReference field, String sql, Edit.Kind kind) {
-    TokenEdit change = new TokenEdit(field.word(), sql, kind);
-    change.field = Optional.of(field);
+  static TokenEdit to(ColumnReference reference, String sql, Edit.Category kind) {
+    TokenEdit change = new TokenEdit(reference.word(), sql, kind);
+    change.reference = Optional.of(reference);
     return change;
   }
 
-  static TokenEdit to(ValueCandidates.Value value, String sql) {
-    TokenEdit change = new TokenEdit(value.word(), sql, Edit.Kind.LARGER_RESULT);
+  static TokenEdit to(ValueCandidates.ColumnValue value, String sql) {
+    TokenEdit change = new TokenEdit(value.word(), sql, Edit.Category.LARGER_RESULT);
     change.value = Optional.of(value);
     return change;
   }
@@ -49,15 +49,15 @@ public final class TokenEdit {
     return sql;
   }
 
-  Edit.Kind kind() {
+  Edit.Category kind() {
     return kind;
   }
 
-  Optional<ColumnReference> field() {
-    return field;
+  Optional<ColumnReference> reference() {
+    return reference;
   }
 
-  Optional<ValueCandidates.Value> value() {
+  Optional<ValueCandidates.ColumnValue> value() {
     return value;
   }
 

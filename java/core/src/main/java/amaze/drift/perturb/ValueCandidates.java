@@ -25,7 +25,7 @@ public final class ValueCandidates {
    *
    * @param word its place in the distribution, which means the same in every column
    */
-  record Value(String word, String text, boolean numeric) {
+  record ColumnValue(String word, String text, boolean numeric) {
     String sql() {
       return numeric ? text : Quoting.literal(text);
     }
@@ -43,7 +43,7 @@ public final class ValueCandidates {
   }
 
   private final BiFunction<Table, Column, Optional<ColumnStatistics>> statistics;
-  private final Map<Table, Map<Column, List<Value>>> known = new HashMap<>();
+  private final Map<Table, Map<Column, List<ColumnValue>>> known = new HashMap<>();
 
   public ValueCandidates(BiFunction<Table, Column, Optional<ColumnStatistics>> statistics) {
     this.statistics = statistics;
@@ -62,21 +62,21 @@ public final class ValueCandidates {
         IntStream.rangeClosed(0, QUANTILES).mapToObj(i -> "quantile " + i));
   }
 
-  List<Value> of(ColumnReference field) {
+  List<ColumnValue> of(ColumnReference reference) {
     return known
-        .computeIfAbsent(field.table(), any -> new HashMap<>())
+        .computeIfAbsent(reference.table(), any -> new HashMap<>())
         .computeIfAbsent(
-            field.column(),
+            reference.column(),
             column ->
                 column.sortable()
                     ? statistics
-                        .apply(field.table(), column)
+                        .apply(reference.table(), column)
                         .map(ValueCandidates::some)
                         .orElse(List.of())
                     : List.of());
   }
 
-  private static List<Value> some(ColumnStatistics distribution) {
+  private static List<ColumnValue> some(ColumnStatistics distribution) {
     Map<String, String> words = new LinkedHashMap<>();
     for (int i = 0; i <= QUANTILES; i++) {
       String word = "quantile " + i;
@@ -92,7 +92,7 @@ public final class ValueCandidates {
         .ifPresent(most -> words.putIfAbsent(most.value(), "common"));
     return words.entrySet().stream()
         .filter(entry -> entry.getKey().length() <= LONGEST)
-        .map(entry -> new Value(entry.getValue(), entry.getKey(), distribution.numeric()))
+        .map(entry -> new ColumnValue(entry.getValue(), entry.getKey(), distribution.numeric()))
         .toList();
   }
 }

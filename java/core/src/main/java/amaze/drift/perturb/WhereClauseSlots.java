@@ -69,8 +69,8 @@ final class WhereClauseSlots {
   private void addConjunction(Tokens left, Tokens right, boolean isOr) {
     TokenEdit other =
         isOr
-            ? new TokenEdit("and", "AND", Edit.Kind.OTHER)
-            : new TokenEdit("or", "OR", Edit.Kind.OR);
+            ? new TokenEdit("and", "AND", Edit.Category.OTHER)
+            : new TokenEdit("or", "OR", Edit.Category.OR);
     slots.add(
         new Slot(
             Slot.Type.CONJUNCTION,
@@ -86,16 +86,16 @@ final class WhereClauseSlots {
     List<Slot> parts = new ArrayList<>();
     Supplier<Stream<ColumnReference>> usable =
         () ->
-            block.fields(Constraint.SHARED_TABLE).stream()
-                .filter(field -> !values.of(field).isEmpty());
-    TokenEdit opening = new TokenEdit("and", conjunction, Edit.Kind.OTHER).forcing(parts);
+            block.references(Constraint.SHARED_TABLE).stream()
+                .filter(reference -> !values.of(reference).isEmpty());
+    TokenEdit opening = new TokenEdit("and", conjunction, Edit.Category.OTHER).forcing(parts);
     Slot start =
         new Slot(
             Slot.Type.CONJUNCTION,
             "no filter",
             places,
             place,
-            any -> usable.get().limit(1).map(field -> opening));
+            any -> usable.get().limit(1).map(reference -> opening));
     Slot column =
         new Slot(
             Slot.Type.COLUMN,
@@ -105,9 +105,9 @@ final class WhereClauseSlots {
             walk ->
                 walk.chosen(start).stream()
                     .flatMap(any -> usable.get())
-                    .map(field -> TokenEdit.to(field, Edit.Kind.OTHER)));
+                    .map(reference -> TokenEdit.to(reference, Edit.Category.OTHER)));
     Function<ReferenceTreeCursor, Stream<ColumnReference>> chosen =
-        walk -> walk.chosen(column).flatMap(TokenEdit::field).stream();
+        walk -> walk.chosen(column).flatMap(TokenEdit::reference).stream();
     parts.add(column);
     parts.add(
         new Slot(
@@ -119,7 +119,7 @@ final class WhereClauseSlots {
                 chosen
                     .apply(walk)
                     .flatMap(any -> Filter.OPERATORS.stream())
-                    .map(sign -> new TokenEdit(sign, sign, Edit.Kind.OTHER))));
+                    .map(sign -> new TokenEdit(sign, sign, Edit.Category.OTHER))));
     parts.add(
         new Slot(
             Slot.Type.VALUE,
@@ -129,8 +129,8 @@ final class WhereClauseSlots {
             walk ->
                 chosen
                     .apply(walk)
-                    .flatMap(field -> values.of(field).stream())
-                    .map(value -> new TokenEdit(value.word(), value.sql(), Edit.Kind.OTHER))));
+                    .flatMap(reference -> values.of(reference).stream())
+                    .map(value -> new TokenEdit(value.word(), value.sql(), Edit.Category.OTHER))));
     slots.add(start);
     slots.addAll(parts);
   }

@@ -12,12 +12,12 @@ import java.util.Optional;
  */
 public record Approval(
     String role,
-    Optional<Hazard.Kind> kind,
+    Optional<Hazard.Cause> kind,
     Optional<String> table,
     Optional<String> column,
     Optional<String> expression) {
 
-  public static Approval ofKind(String role, Hazard.Kind kind) {
+  public static Approval ofKind(String role, Hazard.Cause kind) {
     return new Approval(
         role, Optional.of(kind), Optional.empty(), Optional.empty(), Optional.empty());
   }
@@ -31,7 +31,7 @@ public record Approval(
    * The narrowest ones that cover a hazard: for its expression, or else for each of its columns.
    */
   public static List<Approval> of(String role, Table table, Hazard hazard) {
-    Optional<Hazard.Kind> kind = Optional.of(hazard.kind());
+    Optional<Hazard.Cause> kind = Optional.of(hazard.kind());
     Optional<String> on = Optional.of(table.sql());
     return hazard.expression().isPresent()
         ? List.of(new Approval(role, kind, on, Optional.empty(), hazard.expression()))

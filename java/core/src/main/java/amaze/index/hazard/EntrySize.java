@@ -25,13 +25,16 @@ final class EntrySize {
 
   private final Index index;
   private final long room;
-  private final Map<Key, ExpressionAnalysis.Value> values;
+  private final Map<Key, ExpressionAnalysis.ValueBound> values;
   private final Map<Key, Long> bytes = new LinkedHashMap<>();
   private final Optional<String> boundedBy;
 
   /** The values are those of the keys and of the included columns. */
   EntrySize(
-      Index index, Map<Key, ExpressionAnalysis.Value> values, TableLimits limits, int blockSize) {
+      Index index,
+      Map<Key, ExpressionAnalysis.ValueBound> values,
+      TableLimits limits,
+      int blockSize) {
     this.index = index;
     this.values = values;
     this.room = room(index, blockSize);
@@ -65,7 +68,7 @@ final class EntrySize {
         : bytes.keySet().stream().filter(key -> size(key) > room / bytes.size()).toList();
   }
 
-  /** The test of a constraint under which every entry would fit. */
+  /** The expression of a CHECK constraint under which every entry would fit. */
   String check() {
     List<Key> oversized = oversized();
     long others = sum(bytes.keySet().stream().filter(key -> !oversized.contains(key)).toList());
@@ -91,7 +94,7 @@ final class EntrySize {
   }
 
   /** What the access method keeps of a value: itself, its parts, a hash or a bounding box. */
-  private long stored(Key key, ExpressionAnalysis.Value value, TableLimits limits) {
+  private long stored(Key key, ExpressionAnalysis.ValueBound value, TableLimits limits) {
     return switch (index.method()) {
       case "hash" -> 0;
       case "brin" -> 2 * value.bytes();
@@ -109,8 +112,8 @@ final class EntrySize {
     return array.map(limits::bytesOfElement).orElse(TableLimits.UNLIMITED);
   }
 
-  private ExpressionAnalysis.Value value(Key key) {
-    return values.getOrDefault(key, ExpressionAnalysis.Value.ofType(""));
+  private ExpressionAnalysis.ValueBound value(Key key) {
+    return values.getOrDefault(key, ExpressionAnalysis.ValueBound.ofType(""));
   }
 
   private long size(Key key) {

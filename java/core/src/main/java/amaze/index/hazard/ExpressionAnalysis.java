@@ -47,12 +47,12 @@ final class ExpressionAnalysis {
    * @param bytes the most that it takes
    * @param sizedAs the spellings of the values that are as large as this one
    */
-  record Value(String type, long bytes, boolean constant, Set<String> sizedAs) {
-    static Value of(String type, long bytes) {
-      return new Value(type, Math.min(bytes, UNLIMITED), false, Set.of());
+  record ValueBound(String type, long bytes, boolean constant, Set<String> sizedAs) {
+    static ValueBound of(String type, long bytes) {
+      return new ValueBound(type, Math.min(bytes, UNLIMITED), false, Set.of());
     }
 
-    static Value ofType(String type) {
+    static ValueBound ofType(String type) {
       return of(type, type.matches(FIXED) ? SMALL : UNLIMITED);
     }
   }
@@ -62,7 +62,7 @@ final class ExpressionAnalysis {
 
   private final Set<String> functions = new TreeSet<>();
   private final Set<String> constraints = new TreeSet<>();
-  private final Value value;
+  private final ValueBound value;
   private int failures;
 
   ExpressionAnalysis(Table table, TableLimits limits, String sql) {
@@ -71,7 +71,7 @@ final class ExpressionAnalysis {
     this.value = of(Tokens.of(sql).expression());
   }
 
-  Value value() {
+  ValueBound value() {
     return value;
   }
 
@@ -89,9 +89,9 @@ final class ExpressionAnalysis {
     return constraints;
   }
 
-  private Value of(Expression expression) {
+  private ValueBound of(Expression expression) {
     int earlier = failures;
-    Value found = compute(expression);
+    ValueBound found = compute(expression);
     if (failures > earlier) {
       limits
           .evaluates(expression)
@@ -106,22 +106,22 @@ final class ExpressionAnalysis {
     limit.ifPresent(its -> constraints.add(its.constraint()));
     Set<String> sizedAs = new HashSet<>(found.sizedAs());
     sizedAs.add(TableLimits.spelling(expression));
-    return new Value(
+    return new ValueBound(
         found.type(),
         limit.map(TableLimits.Limit::bytes).orElse(found.bytes()),
         found.constant(),
         sizedAs);
   }
 
-  private Value compute(Expression expression) {
+  private ValueBound compute(Expression expression) {
     return switch (expression.type()) {
       case AND, OR, NOT, IS -> {
         expression.arguments().forEach(this::of);
-        yield Value.ofType("boolean");
+        yield ValueBound.ofType("boolean");
       }
       case CONSTANT -> {
         String text = expression.text();
-        yield new Value(
+        yield new ValueBound(
             text.matches("\\d+") ? "integer" : "",
             text.length() * limits.characterBytes(),
             true,
@@ -130,7 +130,7 @@ final class ExpressionAnalysis {
       case COLUMN ->
           table
               .column(expression.name())
-              .map(column -> Value.of(column.type(), limits.bytesOfType(column)))
+              .map(column -> ValueBound.of(column.type(), limits.bytesOfType(column)))
               .orElseGet(() -> fails(""));
       case OPERATOR, QUANTIFIED -> operation(expression);
       case COLLATE -> of(expression.left());
@@ -138,44 +138,44 @@ final class ExpressionAnalysis {
       case CAST -> cast(expression.left(), of(expression.left()), expression.name());
       case SUBSCRIPT -> {
         String type = of(expression.left()).type().replace("[]", "");
-        yield of(expression.right()).constant() ? Value.ofType(type) : fails("");
+        yield of(expression.right()).constant() ? ValueBound.ofType(type) : fails("");
       }
       case CALL, ROW, ARRAY -> call(expression);
       case IN, BETWEEN, LIKE, PARAMETER, OPAQUE -> unknown(expression.tokens());
     };
   }
 
-  private Value operation(Expression operation) {
-    Value left = of(operation.left());
+  private ValueBound operation(Expression operation) {
+    ValueBound left = of(operation.left());
     if (operation.arguments().size() < 2) {
       return fails("");
     }
-    Value right = of(operation.right());
+    ValueBound right = of(operation.right());
     String operator = operation.name();
     if (operator.matches("[<>]=?|=|<>")) {
-      return Value.ofType("boolean");
+      return ValueBound.ofType("boolean");
     }
     if (!operation.qualifier().isEmpty()) {
       functions.add(operation.left().tokens().gapTo(operation.right().tokens()).inside(1).text());
-      return Value.ofType("");
+      return ValueBound.ofType("");
     }
     // The type json keeps escapes that these operators then refuse.
     if (operator.matches("[-#]>>?") && left.type().equals("jsonb") && right.constant()) {
-      return Value.ofType(operator.endsWith(">>") ? "text" : "jsonb");
+      return ValueBound.ofType(operator.endsWith(">>") ? "text" : "jsonb");
     }
     if (operator.equals("||") && left.type().matches(STRINGS) && right.type().matches(STRINGS)) {
-      return Value.of("text", left.bytes() + right.bytes());
+      return ValueBound.of("text", left.bytes() + right.bytes());
     }
     if (operator.matches("[/%]")
         && isInteger(left)
         && isInteger(right)
         && isPositive(operation.right())) {
-      return Value.ofType("bigint");
+      return ValueBound.ofType("bigint");
     }
     return Math.max(left.bytes(), right.bytes()) <= 2 * SMALL ? failsSmall(left.type()) : fails("");
   }
 
-  private static boolean isInteger(Value value) {
+  private static boolean isInteger(ValueBound value) {
     return value.type().matches("smallint|integer|bigint");
   }
 
@@ -186,61 +186,62 @@ final class ExpressionAnalysis {
   }
 
   /** In any zone but UTC, the first or the last timestamp has no counterpart. */
-  private Value inZone(Value time, Expression zone) {
+  private ValueBound inZone(ValueBound time, Expression zone) {
     String type =
         time.type().equals("timestamp with time zone")
             ? "timestamp without time zone"
             : "timestamp with time zone";
     return zone.uncast().isLiteral() && zone.uncast().name().matches("(?i)(Etc/)?(UTC|GMT)")
-        ? Value.ofType(type)
+        ? ValueBound.ofType(type)
         : failsSmall(type);
   }
 
-  private Value cast(Expression operand, Value from, String target) {
+  private ValueBound cast(Expression operand, ValueBound from, String target) {
     String type = target.replaceAll("\\([\\d,]*\\)", "");
     if (from.constant()) {
       if (type.equals("regconfig") && operand.uncast().name().contains(".")) {
         functions.add("the text search configuration " + operand.uncast().name());
       }
-      return new Value(type, from.bytes(), true, Set.of());
+      return new ValueBound(type, from.bytes(), true, Set.of());
     }
     if (type.matches(STRINGS)) {
       if (from.type().matches(STRINGS + "|.*\\.citext")) {
-        return new Value(type, from.bytes(), false, from.sizedAs());
+        return new ValueBound(type, from.bytes(), false, from.sizedAs());
       }
       // Printed, a value can be much longer than it is when it is stored.
       if (!from.type().contains(".")) {
-        return Value.of(type, from.type().matches(FIXED) ? 2 * SMALL : UNLIMITED);
+        return ValueBound.of(type, from.type().matches(FIXED) ? 2 * SMALL : UNLIMITED);
       }
     }
     boolean widens = isInteger(from) && INTEGERS.indexOf(target) >= INTEGERS.indexOf(from.type());
     return widens || target.matches(SAFE_CASTS.getOrDefault(from.type(), ""))
-        ? Value.of(type, SMALL)
+        ? ValueBound.of(type, SMALL)
         : fails(type);
   }
 
-  private Value call(Expression call) {
+  private ValueBound call(Expression call) {
     // The first argument of EXTRACT is a keyword.
     List<Expression> texts =
         call.arguments().stream().skip(call.name().equals("extract") ? 1 : 0).toList();
-    List<Value> arguments = texts.stream().map(this::of).toList();
+    List<ValueBound> arguments = texts.stream().map(this::of).toList();
     if (!call.qualifier().isEmpty()) {
       Tokens tokens = call.tokens().unwrapped();
       functions.add(tokens.slice(0, tokens.afterName(0)).text());
-      return Value.ofType("");
+      return ValueBound.ofType("");
     }
-    return arguments.stream().allMatch(Value::constant)
-        ? new Value("", SMALL, true, Set.of())
+    return arguments.stream().allMatch(ValueBound::constant)
+        ? new ValueBound("", SMALL, true, Set.of())
         : builtIn(call.name(), texts, arguments);
   }
 
   /** With one argument that varies, these fail for all rows or for none, which a build shows. */
-  private Value builtIn(String name, List<Expression> texts, List<Value> arguments) {
-    List<Value> varying = arguments.stream().filter(each -> !each.constant()).toList();
-    Value first = varying.get(0);
+  private ValueBound builtIn(String name, List<Expression> texts, List<ValueBound> arguments) {
+    List<ValueBound> varying = arguments.stream().filter(each -> !each.constant()).toList();
+    ValueBound first = varying.get(0);
     if (name.matches("coalesce|nullif|greatest|least")) {
-      long most = arguments.stream().mapToLong(Value::bytes).max().orElseThrow();
-      return new Value(first.type(), most, false, varying.size() == 1 ? first.sizedAs() : Set.of());
+      long most = arguments.stream().mapToLong(ValueBound::bytes).max().orElseThrow();
+      return new ValueBound(
+          first.type(), most, false, varying.size() == 1 ? first.sizedAs() : Set.of());
     }
     boolean string = first.type().matches(STRINGS);
     if (varying.size() > 1 || (name.matches("left|right|substr.*|split_part") && !string)) {
@@ -249,40 +250,40 @@ final class ExpressionAnalysis {
     return switch (name) {
       case "lower", "upper", "initcap" ->
           string
-              ? new Value("text", (long) (first.bytes() * CASE_GROWTH), false, first.sizedAs())
-              : Value.of("", first.bytes());
+              ? new ValueBound("text", (long) (first.bytes() * CASE_GROWTH), false, first.sizedAs())
+              : ValueBound.of("", first.bytes());
       case "btrim", "ltrim", "rtrim", "trim", "split_part" ->
-          new Value("text", first.bytes(), false, first.sizedAs());
+          new ValueBound("text", first.bytes(), false, first.sizedAs());
       case "left", "right", "substr", "substring" -> part(name, texts, first);
-      case "reverse" -> Value.of("text", first.bytes());
-      case "replace", "translate", "jsonb_extract_path_text" -> Value.ofType("text");
-      case "md5", "sha256", "jsonb_typeof" -> Value.of("text", SMALL);
+      case "reverse" -> ValueBound.of("text", first.bytes());
+      case "replace", "translate", "jsonb_extract_path_text" -> ValueBound.ofType("text");
+      case "md5", "sha256", "jsonb_typeof" -> ValueBound.of("text", SMALL);
       case "length", "char_length", "character_length", "octet_length", "cardinality", "hashtext" ->
-          Value.ofType("integer");
-      case "extract", "date_part" -> Value.of("numeric", SMALL);
+          ValueBound.ofType("integer");
+      case "extract", "date_part" -> ValueBound.of("numeric", SMALL);
       case "date" -> cast(texts.get(0), first, "date");
       case "timezone" -> inZone(first, texts.get(0));
       case "date_trunc" ->
           texts.get(0).uncast().name().matches("(?i)dec.*|c.*|mil(?!lis).*") || texts.size() > 2
               ? failsSmall(first.type())
-              : Value.ofType(first.type());
+              : ValueBound.ofType(first.type());
       case "to_tsvector" ->
-          first.bytes() <= LONGEST_DOCUMENT ? Value.ofType("tsvector") : fails("tsvector");
+          first.bytes() <= LONGEST_DOCUMENT ? ValueBound.ofType("tsvector") : fails("tsvector");
       default -> fails("");
     };
   }
 
   /** A part of a string, whose length is the last argument unless it runs to the end. */
-  private Value part(String name, List<Expression> texts, Value string) {
+  private ValueBound part(String name, List<Expression> texts, ValueBound string) {
     String last = texts.get(texts.size() - 1).text();
     boolean counted =
         texts.size() == (name.startsWith("substr") ? 3 : 2) && last.matches("\\d{1,9}");
     long most = counted ? Long.parseLong(last) * limits.characterBytes() : UNLIMITED;
-    return new Value("text", Math.min(most, string.bytes()), false, string.sizedAs());
+    return new ValueBound("text", Math.min(most, string.bytes()), false, string.sizedAs());
   }
 
   /** What cannot be taken apart may still call a user's function. */
-  private Value unknown(Tokens tokens) {
+  private ValueBound unknown(Tokens tokens) {
     for (int i = 0; i < tokens.size(); i++) {
       if (tokens.get(i + 1).is(".") && tokens.get(i + 3).is("(")) {
         functions.add(tokens.slice(i, i + 3).text());
@@ -291,12 +292,12 @@ final class ExpressionAnalysis {
     return fails("");
   }
 
-  private Value failsSmall(String type) {
-    return Value.of(fails(type).type(), SMALL);
+  private ValueBound failsSmall(String type) {
+    return ValueBound.of(fails(type).type(), SMALL);
   }
 
-  private Value fails(String type) {
+  private ValueBound fails(String type) {
     failures++;
-    return Value.ofType(type);
+    return ValueBound.ofType(type);
   }
 }

@@ -15,15 +15,15 @@ import java.util.Optional;
  * @param description whole sentences, with the constraint that would remove it if there is one
  */
 public record Hazard(
-    Kind kind, List<String> columns, Optional<String> expression, String description) {
+    Cause kind, List<String> columns, Optional<String> expression, String description) {
   /** The unit in which a DBA approves hazards for a whole database. */
-  public enum Kind {
+  public enum Cause {
     ENTRY_SIZE,
     FAILING_EXPRESSION,
     USER_FUNCTION,
     TYPE_CHANGE;
 
-    public static Optional<Kind> named(String name) {
+    public static Optional<Cause> named(String name) {
       return Arrays.stream(values()).filter(kind -> kind.toString().equals(name)).findFirst();
     }
 

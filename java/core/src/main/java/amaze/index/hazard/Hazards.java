@@ -39,13 +39,13 @@ public final class Hazards {
     return approvals;
   }
 
-  /** Those that keep a night from building the index. */
+  /** Those that keep a tuning run from building the index. */
   public List<Hazard> unapproved(Index index) {
     return of(index).stream().filter(hazard -> !isApproved(index.table(), hazard)).toList();
   }
 
   /** Whether a kind of hazard would be approved, whichever of the index's columns it came from. */
-  public boolean approves(Index index, Hazard.Kind kind) {
+  public boolean approves(Index index, Hazard.Cause kind) {
     return isApproved(
         index.table(), new Hazard(kind, names(index.dependencies()), Optional.empty(), ""));
   }
@@ -96,7 +96,7 @@ public final class Hazards {
     TableLimits limits = limits(table);
     List<Hazard> hazards = new ArrayList<>();
     Set<String> constraints = new TreeSet<>();
-    Map<Key, ExpressionAnalysis.Value> values = new LinkedHashMap<>();
+    Map<Key, ExpressionAnalysis.ValueBound> values = new LinkedHashMap<>();
     Stream<Key> predicate = index.predicate().stream().map(sql -> Key.of(sql, Optional.empty()));
     for (Key key : Stream.concat(index.stored(), predicate).toList()) {
       ExpressionAnalysis analysis = new ExpressionAnalysis(table, limits, key.sql());
@@ -129,14 +129,14 @@ public final class Hazards {
     if (!analysis.functions().isEmpty()) {
       return Optional.of(
           new Hazard(
-              Hazard.Kind.USER_FUNCTION,
+              Hazard.Cause.USER_FUNCTION,
               columns,
               Optional.of(expression),
               "it stores results of "
                   + String.join(" and ", analysis.functions())
                   + ". A write on which that fails is refused, and queries return wrong rows if its results ever change."));
     }
-    // Either test computes the expression for each row. The first also limits a result of unknown
+    // Either CHECK computes the expression for each row. The first also limits a result of unknown
     // size.
     String test =
         analysis.value().type().isEmpty()
@@ -145,7 +145,7 @@ public final class Hazards {
     return analysis.canFail()
         ? Optional.of(
             new Hazard(
-                Hazard.Kind.FAILING_EXPRESSION,
+                Hazard.Cause.FAILING_EXPRESSION,
                 columns,
                 Optional.of(expression),
                 "a write fails if "
@@ -162,7 +162,7 @@ public final class Hazards {
     List<String> keys =
         size.oversized().stream().map(key -> Tokens.of(key.sql()).unwrapped().text()).toList();
     return new Hazard(
-        Hazard.Kind.ENTRY_SIZE,
+        Hazard.Cause.ENTRY_SIZE,
         names(columnsOf(table, size.oversized())),
         Optional.empty(),
         "a write fails if "
@@ -202,7 +202,7 @@ public final class Hazards {
         ? Optional.empty()
         : Optional.of(
             new Hazard(
-                Hazard.Kind.TYPE_CHANGE,
+                Hazard.Cause.TYPE_CHANGE,
                 names(columns),
                 Optional.empty(),
                 "a migration that changes the type of "

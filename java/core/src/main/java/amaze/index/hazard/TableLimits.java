@@ -170,7 +170,8 @@ final class TableLimits {
   }
 
   /**
-   * @param onlyFor the one value of which the test says anything, where it follows "x IS NULL OR"
+   * @param onlyFor the one value of which the comparison says anything, where it follows "x IS NULL
+   *     OR"
    */
   private void readComparison(String name, Expression test, Optional<String> onlyFor) {
     if (!test.qualifier().isEmpty()

@@ -11,13 +11,13 @@ import java.util.regex.Pattern;
 /** An index that exists. On a partitioned table it stands for those of the partitions too. */
 public final class BuiltIndex {
   private final Row row;
-  private final IndexSignature shape;
+  private final IndexSignature signature;
   private final List<BuiltIndex> members = new ArrayList<>();
   private BuiltIndex root = this;
 
   BuiltIndex(Row row) {
     this.row = row;
-    this.shape = IndexSignature.of(row);
+    this.signature = IndexSignature.of(row);
     members.add(this);
   }
 
@@ -82,8 +82,8 @@ public final class BuiltIndex {
     return row;
   }
 
-  IndexSignature shape() {
-    return shape;
+  IndexSignature signature() {
+    return signature;
   }
 
   /** The index that DROP INDEX must name to remove this one. */
@@ -133,8 +133,8 @@ public final class BuiltIndex {
 
   /** Whether nothing is lost if the other one goes. A deferrable key cannot serve ON CONFLICT. */
   boolean duplicates(BuiltIndex other) {
-    return shape.covers(other.shape)
-        && other.shape.covers(shape)
+    return signature.covers(other.signature)
+        && other.signature.covers(signature)
         && (!other.refusesDuplicates()
             || (refusesDuplicates()
                 && row.isTrue("immediate")

@@ -8,9 +8,9 @@ import java.util.Optional;
  *
  * @param coveredBy the index that stays and does its work
  */
-public record DropCandidate(BuiltIndex index, Kind kind, Optional<BuiltIndex> coveredBy) {
+public record DropCandidate(BuiltIndex index, Finding kind, Optional<BuiltIndex> coveredBy) {
   /** Why it can go. */
-  public enum Kind {
+  public enum Finding {
     INVALID,
     DUPLICATE,
     REDUNDANT,
@@ -63,14 +63,14 @@ public record DropCandidate(BuiltIndex index, Kind kind, Optional<BuiltIndex> co
                 + Phrases.count(index.scans(), "scan", "scans")
                 + " on this server read one entry each, as the planner does to find a column's minimum or maximum."
             : neverScanned(counters))
-        + (index.shape().hasExpression()
+        + (index.signature().hasExpression()
             ? " The planner may still use the statistics of its expression, which go with it."
             : "");
   }
 
   private String neverScanned(StatsAge counters) {
     return counters
-        .youth(index)
+        .ageIfYounger(index)
         .map(
             age ->
                 "It is unused, but younger than the counters: no scan since it was built, at most "

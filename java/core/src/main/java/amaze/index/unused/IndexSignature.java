@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
 record IndexSignature(
     String method,
     String settings,
-    List<Part> keys,
+    List<KeyPart> keys,
     Set<String> values,
     Optional<String> predicate) {
   /** The bits of pg_index.indoption, DESC and NULLS FIRST. A backward scan flips both. */
@@ -31,20 +31,20 @@ record IndexSignature(
    *
    * @param comparison its operator class with that one's options, and its collation
    */
-  record Part(String value, boolean expression, String comparison, int order) {
-    Part ordered(int flip) {
-      return new Part(value, expression, comparison, order ^ flip);
+  record KeyPart(String value, boolean expression, String comparison, int order) {
+    KeyPart ordered(int flip) {
+      return new KeyPart(value, expression, comparison, order ^ flip);
     }
   }
 
   static IndexSignature of(Row row) {
-    List<Part> keys = new ArrayList<>();
+    List<KeyPart> keys = new ArrayList<>();
     Set<String> values = new HashSet<>();
     for (JsonNode column : row.json("columns")) {
       values.add(column.path("value").asText());
       if (column.path("key").asBoolean()) {
         keys.add(
-            new Part(
+            new KeyPart(
                 column.path("value").asText(),
                 column.path("expression").asBoolean(),
                 column.path("comparison").asText(),
@@ -79,18 +79,18 @@ record IndexSignature(
     return usable ? keys.stream().takeWhile(key -> foreignKey.contains(key.value())).count() : 0;
   }
 
-  /** Whether a search on one of the other's keys might use this one instead. */
+  /** Whether a predicate on one of the other's keys might use this one instead. */
   boolean sharesKeyWith(IndexSignature other) {
     return keys.stream()
-        .map(Part::value)
-        .anyMatch(value -> other.keys.stream().map(Part::value).anyMatch(value::equals));
+        .map(KeyPart::value)
+        .anyMatch(value -> other.keys.stream().map(KeyPart::value).anyMatch(value::equals));
   }
 
   boolean hasExpression() {
-    return keys.stream().anyMatch(Part::expression);
+    return keys.stream().anyMatch(KeyPart::expression);
   }
 
-  private boolean startsWith(List<Part> prefix, int flip) {
+  private boolean startsWith(List<KeyPart> prefix, int flip) {
     return prefix.size() <= keys.size()
         && IntStream.range(0, prefix.size())
             .allMatch(i -> keys.get(i).ordered(flip).equals(prefix.get(i)));

@@ -82,7 +82,7 @@ public final class StatsAge {
   }
 
   /** The most that its age can be, where it is known to be younger than the counters. */
-  Optional<Duration> youth(BuiltIndex index) {
+  Optional<Duration> ageIfYounger(BuiltIndex index) {
     return index.leaves().stream()
         .map(leaf -> indexAges.getOrDefault(leaf.oid(), age))
         .max(Comparator.naturalOrder())

@@ -3,7 +3,7 @@ package amaze.index.unused;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.groupingBy;
 
-import amaze.index.unused.DropCandidate.Kind;
+import amaze.index.unused.DropCandidate.Finding;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
@@ -25,8 +25,8 @@ import java.util.stream.Stream;
  * reason.
  */
 public final class UnusedIndexAnalyzer {
-  /** Why an index that looks useless is no finding. */
-  public enum Doubt {
+  /** Why an index that looks useless is kept. */
+  public enum KeepReason {
     BEING_BUILT,
     PARTLY_ATTACHED,
     REFUSES_DUPLICATES,
@@ -35,12 +35,12 @@ public final class UnusedIndexAnalyzer {
     TOO_YOUNG
   }
 
-  /** Of two equal indexes the first stays. A parent's fate is settled before its partitions'. */
+  /** Of two equal indexes the first stays. A parent is decided before its partitions. */
   private static final Comparator<BuiltIndex> KEEP_FIRST =
       comparing(BuiltIndex::isOfAmaze)
           .thenComparing(index -> index.row().integer("table_depth"))
-          .thenComparing(index -> -index.shape().keys().size())
-          .thenComparing(index -> -index.shape().values().size())
+          .thenComparing(index -> -index.signature().keys().size())
+          .thenComparing(index -> -index.signature().values().size())
           .thenComparing(index -> !index.refusesDuplicates())
           .thenComparing(index -> !index.isRequired())
           .thenComparing(index -> -index.scans())
@@ -51,7 +51,7 @@ public final class UnusedIndexAnalyzer {
   private final Map<Long, List<BuiltIndex>> byTable;
   private final Map<BuiltIndex, DropCandidate> findings = new HashMap<>();
   private final Set<BuiltIndex> reliedOn = new HashSet<>();
-  private final Map<Doubt, List<BuiltIndex>> doubts = new EnumMap<>(Doubt.class);
+  private final Map<KeepReason, List<BuiltIndex>> kept = new EnumMap<>(KeepReason.class);
 
   /**
    * An index is unused only if its scans have been counted for the given time.
@@ -78,7 +78,7 @@ public final class UnusedIndexAnalyzer {
                       index,
                       counters.certainAge().compareTo(minAge) < 0
                           || counters
-                              .youth(index)
+                              .ageIfYounger(index)
                               .filter(age -> age.compareTo(minAge) < 0)
                               .isPresent()));
     }
@@ -94,34 +94,35 @@ public final class UnusedIndexAnalyzer {
         .toList();
   }
 
-  public Map<Doubt, List<BuiltIndex>> doubts() {
-    return doubts;
+  public Map<KeepReason, List<BuiltIndex>> kept() {
+    return kept;
   }
 
   private void findDuplicate(BuiltIndex index) {
     staying(index)
         .filter(other -> KEEP_FIRST.compare(other, index) < 0 && other.duplicates(index))
         .findFirst()
-        .ifPresent(other -> drop(index, Kind.DUPLICATE, Optional.of(other)));
+        .ifPresent(other -> drop(index, Finding.DUPLICATE, Optional.of(other)));
   }
 
   private void findWider(BuiltIndex index) {
     staying(index)
-        .filter(other -> other.shape().covers(index.shape()))
+        .filter(other -> other.signature().covers(index.signature()))
         .min(comparing(BuiltIndex::size))
-        .ifPresent(other -> drop(index, Kind.REDUNDANT, Optional.of(other)));
+        .ifPresent(other -> drop(index, Finding.REDUNDANT, Optional.of(other)));
   }
 
   private void judgeInvalid(BuiltIndex index) {
-    Optional<BuiltIndex> twin = staying(index).filter(other -> other.duplicates(index)).findFirst();
+    Optional<BuiltIndex> duplicate =
+        staying(index).filter(other -> other.duplicates(index)).findFirst();
     if (index.row().isTrue("building")) {
-      doubt(index, Doubt.BEING_BUILT);
+      keep(index, KeepReason.BEING_BUILT);
     } else if (index.leaves().stream().anyMatch(BuiltIndex::isValid)) {
-      doubt(index, Doubt.PARTLY_ATTACHED);
-    } else if (index.refusesDuplicates() && twin.isEmpty()) {
-      doubt(index, Doubt.REFUSES_DUPLICATES);
+      keep(index, KeepReason.PARTLY_ATTACHED);
+    } else if (index.refusesDuplicates() && duplicate.isEmpty()) {
+      keep(index, KeepReason.REFUSES_DUPLICATES);
     } else {
-      drop(index, Kind.INVALID, twin);
+      drop(index, Finding.INVALID, duplicate);
     }
   }
 
@@ -130,27 +131,28 @@ public final class UnusedIndexAnalyzer {
       return;
     }
     if (index.members().stream().anyMatch(this::isBestForForeignKey)) {
-      doubt(index, Doubt.FOREIGN_KEY);
-    } else if (!index.isOfAmaze() && index.members().stream().anyMatch(this::hasRivalOfAmaze)) {
-      doubt(index, Doubt.REPLACED_BY_AMAZE);
+      keep(index, KeepReason.FOREIGN_KEY);
+    } else if (!index.isOfAmaze()
+        && index.members().stream().anyMatch(this::sharesKeyWithManagedIndex)) {
+      keep(index, KeepReason.REPLACED_BY_AMAZE);
     } else if (tooYoung) {
-      doubt(index, Doubt.TOO_YOUNG);
+      keep(index, KeepReason.TOO_YOUNG);
     } else {
-      drop(index, Kind.UNUSED, Optional.empty());
+      drop(index, Finding.UNUSED, Optional.empty());
     }
   }
 
-  private boolean hasRivalOfAmaze(BuiltIndex index) {
+  private boolean sharesKeyWithManagedIndex(BuiltIndex index) {
     return byTable.getOrDefault(index.tableOid(), List.of()).stream()
-        .anyMatch(other -> other.isOfAmaze() && other.shape().sharesKeyWith(index.shape()));
+        .anyMatch(other -> other.isOfAmaze() && other.signature().sharesKeyWith(index.signature()));
   }
 
   private boolean isBestForForeignKey(BuiltIndex index) {
     for (JsonNode foreignKey : index.row().json("foreign_keys")) {
       List<String> columns = Json.texts(foreignKey);
-      long served = index.shape().columnsServed(columns);
+      long served = index.signature().columnsServed(columns);
       if (served > 0
-          && staying(index).allMatch(other -> other.shape().columnsServed(columns) < served)) {
+          && staying(index).allMatch(other -> other.signature().columnsServed(columns) < served)) {
         return true;
       }
     }
@@ -168,19 +170,19 @@ public final class UnusedIndexAnalyzer {
         .filter(index -> !findings.containsKey(index) && !reliedOn.contains(index));
   }
 
-  /** The other usable indexes of its table that neither this review nor amaze may drop. */
+  /** The other usable indexes of its table that neither this analysis nor amaze may drop. */
   private Stream<BuiltIndex> staying(BuiltIndex index) {
     return byTable.getOrDefault(index.tableOid(), List.of()).stream()
         .filter(other -> !other.equals(index) && other.isValid() && !other.isOfAmaze())
         .filter(other -> !findings.containsKey(other.root()));
   }
 
-  private void drop(BuiltIndex index, Kind kind, Optional<BuiltIndex> coveredBy) {
+  private void drop(BuiltIndex index, Finding kind, Optional<BuiltIndex> coveredBy) {
     findings.put(index, new DropCandidate(index, kind, coveredBy));
     coveredBy.ifPresent(other -> reliedOn.add(other.root()));
   }
 
-  private void doubt(BuiltIndex index, Doubt doubt) {
-    doubts.computeIfAbsent(doubt, any -> new ArrayList<>()).add(index);
+  private void keep(BuiltIndex index, KeepReason reason) {
+    kept.computeIfAbsent(reason, any -> new ArrayList<>()).add(index);
   }
 }

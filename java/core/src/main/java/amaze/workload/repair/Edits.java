@@ -7,17 +7,17 @@ import java.util.Map;
 
 /** Replacements of runs of tokens, which must not overlap. */
 public final class Edits {
-  private record Edit(int end, String sql) {}
+  private record Replacement(int end, String sql) {}
 
   private final Tokens original;
-  private final Map<Integer, Edit> edits = new HashMap<>();
+  private final Map<Integer, Replacement> edits = new HashMap<>();
 
   public Edits(Tokens original) {
     this.original = original;
   }
 
   public Edits replace(int start, int end, String sql) {
-    edits.put(start, new Edit(end, sql));
+    edits.put(start, new Replacement(end, sql));
     return this;
   }
 
@@ -42,7 +42,7 @@ public final class Edits {
     StringBuilder sql = new StringBuilder();
     int next = 0;
     while (next < original.size()) {
-      Edit edit = edits.get(next);
+      Replacement edit = edits.get(next);
       Token token = original.get(next);
       sql.append(token.spaced() || (edit != null && !original.get(next - 1).is("(")) ? " " : "");
       sql.append(edit == null ? token.text() : edit.sql());

@@ -69,8 +69,8 @@ final class GroupedConstants implements TextRepair {
 
   private static boolean repeats(Tokens place, Tokens key) {
     for (int i = 0; i < key.size(); i++) {
-      boolean erased = place.get(i).isParameter() && isConstant(key.get(i));
-      if (!erased && !place.get(i).is(key.get(i).text())) {
+      boolean normalised = place.get(i).isParameter() && isConstant(key.get(i));
+      if (!normalised && !place.get(i).is(key.get(i).text())) {
         return false;
       }
     }

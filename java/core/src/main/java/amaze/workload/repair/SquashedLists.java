@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  * <pre>id IN ($1 /*, ... *&#47;) AND kind = $2  ->  id IN ($1, $3, $4) AND kind = $2</pre>
  */
 public final class SquashedLists {
-  /** A list of one is never squashed, so this is a guess on the short side. */
+  /** A list of one is never squashed, so this estimate is on the short side. */
   public static final int USUAL_LENGTH = 3;
 
   private static final int LONGEST = 100;

@@ -141,29 +141,29 @@ class ReferenceTreeTest {
 
   @Test
   void editsAreClassedByThePapersSixKinds() {
-    Map<String, Edit.Kind> kinds = new HashMap<>();
+    Map<String, Edit.Category> kinds = new HashMap<>();
     all(tree("SELECT a FROM t WHERE b = 10 AND c < 20 ORDER BY d"), SHARED_TABLE, 1)
         .forEach(
             each ->
                 each.edits()
                     .forEach(edit -> kinds.put(edit.before() + " > " + edit.after(), edit.kind())));
     assertThat(kinds)
-        .containsEntry("c < 20 > c < 30", Edit.Kind.LARGER_RESULT)
-        .containsEntry("b = 10 > b <> 10", Edit.Kind.NOT_EQUAL)
-        .containsEntry("b = 10 > b >= 10", Edit.Kind.RANGE)
-        .containsEntry("a > t.e", Edit.Kind.UNCOVERED)
-        .containsEntry(" > t.e", Edit.Kind.UNCOVERED)
-        .containsEntry("a > t.b", Edit.Kind.OTHER)
-        .containsEntry("b = 10 AND c < 20 > b = 10 OR c < 20", Edit.Kind.OR)
-        .containsEntry("d > t.e", Edit.Kind.ORDER);
-    Edit filter = new Edit(Edit.Kind.LARGER_RESULT, "c < 20", "c < 10");
+        .containsEntry("c < 20 > c < 30", Edit.Category.LARGER_RESULT)
+        .containsEntry("b = 10 > b <> 10", Edit.Category.NOT_EQUAL)
+        .containsEntry("b = 10 > b >= 10", Edit.Category.RANGE)
+        .containsEntry("a > t.e", Edit.Category.UNCOVERED)
+        .containsEntry(" > t.e", Edit.Category.UNCOVERED)
+        .containsEntry("a > t.b", Edit.Category.OTHER)
+        .containsEntry("b = 10 AND c < 20 > b = 10 OR c < 20", Edit.Category.OR)
+        .containsEntry("d > t.e", Edit.Category.ORDER);
+    Edit filter = new Edit(Edit.Category.LARGER_RESULT, "c < 20", "c < 10");
     assertThat(Edit.classed(List.of(filter), true)).containsExactly(filter);
     assertThat(Edit.classed(List.of(filter), false))
         .map(Edit::kind)
-        .containsExactly(Edit.Kind.OTHER);
-    assertThat(Edit.classed(List.of(filter, new Edit(Edit.Kind.RANGE, "b = 1", "b > 1")), true))
+        .containsExactly(Edit.Category.OTHER);
+    assertThat(Edit.classed(List.of(filter, new Edit(Edit.Category.RANGE, "b = 1", "b > 1")), true))
         .map(Edit::kind)
-        .containsExactly(Edit.Kind.OTHER, Edit.Kind.RANGE);
+        .containsExactly(Edit.Category.OTHER, Edit.Category.RANGE);
   }
 
   @Property(tries = 300, seed = "9")

@@ -2,7 +2,7 @@ package amaze.workload.repair;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import amaze.SqlText;
+import amaze.RandomSql;
 import amaze.sql.Tokens;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -57,6 +57,6 @@ class TextRepairTest {
 
   @Provide
   Arbitrary<String> sql() {
-    return SqlText.any();
+    return RandomSql.any();
   }
 }

@@ -57,10 +57,10 @@ final class Dqn implements RlAdvisorSpec {
 
   /** The rules, as far as two columns go. */
   static Stream<Index> candidates(TableAccess access) {
-    List<Column> exact = access.columns(ColumnUse.Kind.JOIN, ColumnUse.Kind.EQUALITY);
+    List<Column> exact = access.columns(ColumnUse.Purpose.JOIN, ColumnUse.Purpose.EQUALITY);
     List<Column> searched =
-        access.columns(ColumnUse.Kind.JOIN, ColumnUse.Kind.EQUALITY, ColumnUse.Kind.RANGE);
-    List<Column> ordered = access.columns(ColumnUse.Kind.SORT, ColumnUse.Kind.GROUP);
+        access.columns(ColumnUse.Purpose.JOIN, ColumnUse.Purpose.EQUALITY, ColumnUse.Purpose.RANGE);
+    List<Column> ordered = access.columns(ColumnUse.Purpose.SORT, ColumnUse.Purpose.GROUP);
     // A key that holds all which is read of the table.
     List<Column> read = access.read().size() <= 2 ? List.copyOf(access.read()) : List.of();
     return Stream.of(

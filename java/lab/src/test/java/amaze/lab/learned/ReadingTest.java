@@ -62,9 +62,9 @@ class ReadingTest {
         new TableAccess(
             TABLE,
             List.of(
-                ColumnUse.of(columns.get(0), ColumnUse.Kind.EQUALITY, "="),
-                ColumnUse.of(columns.get(1), ColumnUse.Kind.RANGE, "<"),
-                ColumnUse.of(columns.get(2), ColumnUse.Kind.OTHER, "<>")),
+                ColumnUse.of(columns.get(0), ColumnUse.Purpose.EQUALITY, "="),
+                ColumnUse.of(columns.get(1), ColumnUse.Purpose.RANGE, "<"),
+                ColumnUse.of(columns.get(2), ColumnUse.Purpose.OTHER, "<>")),
             List.of(),
             List.of(),
             Set.copyOf(columns));

@@ -4,7 +4,7 @@ import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 
 /** Random text that is dense in what SQL's lexical rules turn on. */
-public final class SqlText {
+public final class RandomSql {
   private static final String[] PIECES = {
     "'",
     "''",
@@ -67,7 +67,7 @@ public final class SqlText {
     " with time zone "
   };
 
-  private SqlText() {}
+  private RandomSql() {}
 
   public static Arbitrary<String> any() {
     return Arbitraries.of(PIECES).list().ofMaxSize(25).map(pieces -> String.join("", pieces));

@@ -7,9 +7,9 @@ import java.util.stream.Stream;
 
 /**
  * The types to try on a parameter. A literal can only have been one of a few, but a driver can bind
- * any type, and then the server's complaint is the one thing that names it.
+ * any type, and then the server's error is the one thing that names it.
  */
-final class TypeGuesses {
+final class CandidateTypes {
   private static final List<String> OF_LITERALS = List.of("integer", "text", "boolean", "interval");
   private static final List<String> OF_ARGUMENTS = List.of("timestamp with time zone", "text[]");
 
@@ -27,18 +27,18 @@ final class TypeGuesses {
           .map(Pattern::compile)
           .toList();
 
-  private TypeGuesses() {}
+  private CandidateTypes() {}
 
   /** The likeliest first. */
-  static List<String> after(AmazeException complaint) {
+  static List<String> after(AmazeException prepareError) {
     List<String> named =
         NAMING.stream()
-            .flatMap(pattern -> pattern.matcher(complaint.message()).results())
+            .flatMap(pattern -> pattern.matcher(prepareError.message()).results())
             .map(match -> match.group(1))
             .filter(type -> !type.equals("unknown"))
             .toList();
     Stream<String> arrays = named.stream().map(type -> type + "[]");
-    boolean ofFunction = complaint.message().matches("(?s).*(\\(.*\\)|polymorphic).*");
+    boolean ofFunction = prepareError.message().matches("(?s).*(\\(.*\\)|polymorphic).*");
     return Stream.of(
             named.stream(),
             OF_LITERALS.stream(),

@@ -20,9 +20,9 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /**
- * Infers the constants inside a searched expression, without which no index could match it. Of the
- * values that a constant can have, it takes the one under which a search finds as many rows as the
- * statement's calls did.
+ * Infers the normalised constants inside a predicate's expression, without which no index could
+ * match it. Of the values that a constant can have, it takes the one under which the predicate
+ * selects as many rows as the statement's calls did.
  *
  * <pre>
  * headers -&gt;&gt; $1 = $2            a key that the column's documents have
@@ -31,15 +31,14 @@ import java.util.stream.IntStream;
  * to_tsvector($1, body) @@ $2    the language of the column's text
  * </pre>
  */
-final class ErasedConstants {
+final class ExpressionConstants {
   private static final int MOST_CHOICES = 24;
 
   /** A choice must explain the rows of a call this many times better than any other. */
   private static final double CLEAR_LEAD = 1.5;
 
   /**
-   * With no rows to go by, nobody is taken to search by a key whose values each have more of the
-   * rows.
+   * Without a row count, a key is ruled out if each of its values has a larger share of the rows.
    */
   private static final double SELECTIVE_SHARE = 0.01;
 
@@ -57,24 +56,24 @@ final class ErasedConstants {
   private final int offset;
   private final Optional<Double> rowsFound;
   private final Map<Integer, String> values = new TreeMap<>();
-  private final List<ValueAssumption> guesses = new ArrayList<>();
+  private final List<ValueAssumption> assumptions = new ArrayList<>();
 
   /**
    * The plan is a generic one, whose parameters have numbers this much higher than the statement's.
    *
    * @param rowsFound the rows of a call, where they are those that its conditions let through
    */
-  ErasedConstants(
+  ExpressionConstants(
       SelectivitySampler sampler,
       String role,
-      List<ScanPredicate> searches,
+      List<ScanPredicate> predicates,
       int offset,
       Optional<Double> rowsFound) {
     this.sampler = sampler;
     this.role = role;
     this.offset = offset;
     this.rowsFound = rowsFound;
-    searches.forEach(this::infer);
+    predicates.forEach(this::infer);
   }
 
   /** By the statement's own parameter numbers. */
@@ -82,8 +81,8 @@ final class ErasedConstants {
     return values;
   }
 
-  List<ValueAssumption> guesses() {
-    return guesses;
+  List<ValueAssumption> assumptions() {
+    return assumptions;
   }
 
   private void infer(ScanPredicate predicate) {
@@ -117,9 +116,9 @@ final class ErasedConstants {
                   .findFirst()
                   .ifPresent(
                       column ->
-                          guesses.add(
+                          assumptions.add(
                               new ValueAssumption(
-                                  predicate.table(), column, ValueAssumption.Kind.CONSTANT)));
+                                  predicate.table(), column, ValueAssumption.Assumed.CONSTANT)));
             });
   }
 
@@ -131,7 +130,7 @@ final class ErasedConstants {
     }
     Optional<Double> wanted = rowsFound.filter(any -> predicate.operator().equals("="));
     // A choice that fails on some row, as a cast to a number can, is not the one.
-    Map<Map<Integer, String>, Double> misfits = new LinkedHashMap<>();
+    Map<Map<Integer, String>, Double> logErrors = new LinkedHashMap<>();
     for (Map<Integer, String> choice : choices) {
       sampler
           .rowsPerValue(role, predicate.table(), filled(expression, choice))
@@ -141,16 +140,16 @@ final class ErasedConstants {
                       || rows <= Math.max(1, SELECTIVE_SHARE * predicate.table().storage().rows()))
           .ifPresent(
               rows ->
-                  misfits.put(
+                  logErrors.put(
                       choice,
                       wanted
                           .map(found -> Math.abs(Math.log(rows / Math.max(1, found))))
                           .orElse(0.0)));
     }
-    double least = misfits.values().stream().min(Comparator.naturalOrder()).orElse(0.0);
+    double least = logErrors.values().stream().min(Comparator.naturalOrder()).orElse(0.0);
     List<Map<Integer, String>> fitting =
-        misfits.keySet().stream()
-            .filter(choice -> misfits.getOrDefault(choice, 0.0) < least + Math.log(CLEAR_LEAD))
+        logErrors.keySet().stream()
+            .filter(choice -> logErrors.getOrDefault(choice, 0.0) < least + Math.log(CLEAR_LEAD))
             .toList();
     return fitting.size() == 1 ? Optional.of(fitting.get(0)) : Optional.empty();
   }
@@ -203,7 +202,7 @@ final class ErasedConstants {
             role,
             table,
             "(" + document + ")::jsonb",
-            Resources.sql(ErasedConstants.class, "json-paths.sql"))
+            Resources.sql(ExpressionConstants.class, "json-paths.sql"))
         .stream()
         .flatMap(JsonNode::valueStream)
         .filter(
@@ -217,7 +216,7 @@ final class ErasedConstants {
   private List<String> language(Table table, Tokens text) {
     String sample = text.text(token -> token.isParameter() ? "' '" : token.text());
     return sampler
-        .ask(role, table, sample, Resources.sql(ErasedConstants.class, "language.sql"))
+        .ask(role, table, sample, Resources.sql(ExpressionConstants.class, "language.sql"))
         .stream()
         .map(JsonNode::asText)
         .toList();
