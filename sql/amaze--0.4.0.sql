@@ -101,7 +101,7 @@ COMMENT ON FUNCTION amaze_steps IS 'what each agent did at each step of a run';
 
 CREATE FUNCTION amaze_report(run_id bigint DEFAULT NULL, options jsonb DEFAULT '{}')
 RETURNS text LANGUAGE c AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION amaze_report IS 'a run and the nights, as one HTML page';
+COMMENT ON FUNCTION amaze_report IS 'a run and the tuning history, as one HTML page';
 
 CREATE FUNCTION amaze_prompts(run_id bigint DEFAULT NULL, options jsonb DEFAULT '{}')
 RETURNS TABLE (step integer, agent text, instructions text, prompt text, reply_schema json, reply text,
@@ -147,7 +147,7 @@ CREATE PROCEDURE amaze_verify(options jsonb DEFAULT '{}') LANGUAGE c AS 'MODULE_
 COMMENT ON PROCEDURE amaze_verify IS 'checks that amaze''s indexes have helped, and drops those that did harm';
 
 CREATE PROCEDURE amaze_tune(budget text, options jsonb DEFAULT '{}') LANGUAGE c AS 'MODULE_PATHNAME';
-COMMENT ON PROCEDURE amaze_tune IS 'one night''s work: verify, revert, recommend and apply';
+COMMENT ON PROCEDURE amaze_tune IS 'one tuning run: verify, revert, recommend and apply';
 
 CREATE FUNCTION amaze_schedule(cron text, budget text, options jsonb DEFAULT '{}')
 RETURNS TABLE (job_id bigint, schedule text, command text, role_name text)

@@ -48,7 +48,7 @@ CREATE FUNCTION amaze.record_removal(build amaze.builds, table_name text, index_
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     RAISE NOTICE 'amaze removes its index % on %: %', index_name, table_name, why
-        USING HINT = 'The next night builds what the table needs then.'
+        USING HINT = 'The next tuning run builds what the table needs then.'
             || CASE WHEN EXISTS (SELECT FROM pg_stat_replication)
                     THEN ' A drop can cancel a long query that reads this table on a standby.' ELSE '' END;
     INSERT INTO amaze.journal (noted_at, role_name, run_id, table_name, index_name, is_step, action, detail)

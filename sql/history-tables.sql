@@ -76,7 +76,7 @@ CREATE TABLE amaze.run_steps (
     PRIMARY KEY (run_id, rank)
 );
 
--- What a night wanted and may not build unattended. Only the latest search of each role is current.
+-- The indexes that a tuning run chose and may not build without approval. Only the latest search of each role is current.
 CREATE TABLE amaze.held_indexes (
     run_id      bigint NOT NULL REFERENCES amaze.runs ON DELETE CASCADE,
     rank        integer NOT NULL,
@@ -100,7 +100,7 @@ CREATE TABLE amaze.workloads (
     PRIMARY KEY (owner_name, name)
 );
 
--- The figures are totals over all saves. Only where "recorded" is true has a server vouched for the role.
+-- The figures are totals over all saves. The role comes from pg_stat_statements only where "recorded" is true.
 CREATE TABLE amaze.workload_statements (
     owner_name  text NOT NULL,
     name        text NOT NULL,
@@ -177,6 +177,7 @@ CREATE TABLE amaze.builds (
     uncounted_because text
 );
 
+-- Each step and each outcome of building, verifying and dropping an index.
 CREATE TABLE amaze.journal (
     entry_id   bigserial PRIMARY KEY,
     noted_at   timestamptz NOT NULL,
@@ -189,6 +190,7 @@ CREATE TABLE amaze.journal (
     detail     text NOT NULL
 );
 
+-- One row for each tuning run. "routine" is the fingerprint of the workload at its last full search.
 CREATE TABLE amaze.nights (
     night_id     bigserial PRIMARY KEY,
     role_name    text NOT NULL,
@@ -204,7 +206,7 @@ CREATE TABLE amaze.nights (
     planned_pct  numeric
 );
 
--- A row allows nights to build indexes with a hazard on the tables that its role owns. NULL means any.
+-- A row allows tuning runs to build indexes with a hazard on the tables that its role owns. NULL means any.
 CREATE TABLE amaze.approvals (
     approved_at timestamptz NOT NULL,
     role_name   text NOT NULL,
@@ -239,20 +241,21 @@ CREATE TABLE amaze.traffic_statements (
     key      text PRIMARY KEY,
     toplevel boolean NOT NULL,
     query    text NOT NULL,
-    -- Texts with one shape differ only in their values and in the lengths of their lists. "repeats" is
+    -- "shape" is the same for texts that differ only in their values and in the lengths of their lists. "repeats" is
     -- that length, or NULL for a row that stands for all lengths. A row without a shape is from format 3,
     -- and the next reading of pg_stat_statements normalises its text.
     shape    text,
     repeats  integer
 );
 
+-- The counters of pg_stat_statements at the last reading.
 CREATE TABLE amaze.traffic_reading (
     only_row boolean PRIMARY KEY CHECK (only_row),
     read_at  timestamptz NOT NULL,
     source   text NOT NULL,
     era      bigint NOT NULL,
     counters json NOT NULL,
-    -- The scan counters of the tables whose name is in several schemas, as the last night read them.
+    -- The scan counters of the tables whose name is in several schemas, as the last tuning run read them.
     table_scans json
 );
 
@@ -268,6 +271,7 @@ CREATE TABLE amaze.outcomes (
     UNIQUE (run_id, queryid, role_name)
 );
 
+-- The regression indicator, as amaze_train has adapted it.
 CREATE TABLE amaze.model (
     only_row        boolean PRIMARY KEY CHECK (only_row),
     trained_at      timestamptz NOT NULL,

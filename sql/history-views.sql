@@ -79,7 +79,7 @@ LEFT JOIN LATERAL (
          concat(p.prosrc, pg_get_function_sqlbody(p.oid), p.provolatile, p.proisstrict, p.proconfig) AS body (text)
 ) AS functions ON true;
 
--- A night holds an advisory lock for as long as it lives. A standby does not see that lock.
+-- A tuning run holds an advisory lock until it ends. A standby does not see that lock.
 CREATE OR REPLACE VIEW amaze.status AS
 SELECT night.started_at AS last_night_at,
        CASE WHEN night.outcome <> 'running' THEN night.outcome

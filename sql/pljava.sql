@@ -16,8 +16,8 @@ BEGIN
     END IF;
 END $$;
 
--- Why the engine must not work in this session, or ''. An ordinary role's temporary view could stand
--- in for a table in another role's statement, and would then run with that role's rights.
+-- Why the engine must not work in this session, or ''. An ordinary role's temporary view could
+-- replace a table in another role's statement, and would then run with that role's rights.
 CREATE FUNCTION amaze.pljava_obstacle() RETURNS text
 LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET pg_stat_statements.track = 'none' AS $$
     SELECT CASE
@@ -64,7 +64,7 @@ BEGIN
     END IF;
 END $$;
 
--- PL/Java's options of today with amaze's added, and without those of an earlier set-up.
+-- PL/Java's current options with amaze's added, and without those of an earlier set-up.
 CREATE FUNCTION amaze.pljava_vmoptions(today text, version integer, sandboxed boolean, alone boolean)
 RETURNS text LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE

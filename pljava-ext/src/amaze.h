@@ -35,7 +35,7 @@ extern char *amaze_llm_ca_file;
 
 extern void amaze_define_settings(void);
 
-/* guard.c. The engine's class Wrappers names the setting too. */
+/* guard.c. The engine's class SecurityDefinerContainment names the setting too. */
 #define AMAZE_GUARD "amaze.guard_functions"
 
 extern void amaze_install_guard(void);
@@ -54,7 +54,7 @@ typedef struct AmazeEvents
 	StringInfoData page;		/* else the column "html" of each row */
 	bool		builds;			/* whether this is a procedure, which may change indexes */
 	StringInfoData partial_line;
-	StringInfoData diagnostics; /* output that was no event: the JVM's own complaints */
+	StringInfoData diagnostics; /* output that was no event: the JVM's own messages */
 	char	   *error;			/* the error event, raised once the JVM is gone */
 	bool		done;
 } AmazeEvents;
@@ -93,9 +93,9 @@ typedef struct AmazeJob
 
 extern PGDLLEXPORT void amaze_worker_main(Datum segment_handle);
 
-/* revival.c */
-extern void amaze_keep_job(Datum segment_handle, const AmazeJob *job);
-extern void amaze_forget_job(Datum segment_handle);
-extern AmazeJob *amaze_take_kept_job(Datum segment_handle);
+/* saved_job.c */
+extern void amaze_save_job(Datum segment_handle, const AmazeJob *job);
+extern void amaze_remove_saved_job(Datum segment_handle);
+extern AmazeJob *amaze_take_saved_job(Datum segment_handle);
 
 #endif

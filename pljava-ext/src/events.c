@@ -65,7 +65,7 @@ store_row(AmazeEvents *events, Jsonb *event)
 	tuplestore_puttuple(events->rows, BuildTupleFromCStrings(events->columns, values));
 }
 
-/* Keeps the start of what the JVM says for itself, on one line and without stack frames. */
+/* Keeps the start of the JVM's own output, on one line and without stack frames. */
 static void
 keep_diagnostic(StringInfo kept, const char *line)
 {

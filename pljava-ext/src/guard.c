@@ -1,6 +1,6 @@
 /*
  * While amaze plans, no function runs with more rights than its owner has. The engine picks a role
- * for which that holds, from the catalog (see the class ForeignCode). This stops what the catalog
+ * for which that holds, from the catalog (see the class ExecutionRolePolicy). This stops what the catalog
  * cannot show: a call in a function's body, and a function that was created a moment ago.
  */
 #include "postgres.h"

@@ -58,7 +58,7 @@ own_function(const char *name, Oid argument)
 
 /*
  * Threads that start in here inherit the blocked signals, so the server's handlers never run on one
- * of them. And no interrupt is served in here, so the backend never exits from beneath Java.
+ * of them. And no interrupt is served in here, so the backend never exits with Java on its stack.
  */
 static char *
 exchange(Call *call, char kind, const char *body)
@@ -102,9 +102,9 @@ exchange(Call *call, char kind, const char *body)
 	return TextDatumGetCString(reply);
 }
 
-/* The engine silences the session, so that a user's function cannot speak to the caller. */
+/* The engine silences the session, so that a user's function cannot send the caller messages. */
 static void
-pass_on(Call *call, const char *line)
+forward_event(Call *call, const char *line)
 {
 	int			quiet = client_min_messages;
 
@@ -121,7 +121,7 @@ pass_on(Call *call, const char *line)
 }
 
 static void
-converse(Call *call)
+serve_engine(Call *call)
 {
 	MemoryContext caller = CurrentMemoryContext;
 	MemoryContext scratch = AllocSetContextCreate(caller, "amaze statement", ALLOCSET_DEFAULT_SIZES);
@@ -135,7 +135,7 @@ converse(Call *call)
 
 		CHECK_FOR_INTERRUPTS();
 		if (!is_statement)
-			pass_on(call, line);
+			forward_event(call, line);
 		if (call->events->done || call->events->error != NULL)
 			break;
 
@@ -224,7 +224,7 @@ is_set_up(Oid function)
 }
 
 static bool
-is_obstructed(void)
+is_session_unsuitable(void)
 {
 	const char *obstacle = running ? "amaze is running in it already"
 		: TextDatumGetCString(OidFunctionCall0(own_function("pljava_obstacle", InvalidOid)));
@@ -254,9 +254,9 @@ java_stack_kb(void)
 }
 
 /*
- * A JVM fences the backend's stack in at the size of a Java thread's, which is less than the usual
+ * A JVM limits the backend's stack to the size of a Java thread's, which is less than the usual
  * max_stack_depth. A deeply nested statement would then restart the cluster, where it should fail.
- * The fence stays, so the lower limit holds for the rest of the session, through any rollback.
+ * That guard page stays, so the lower limit holds for the rest of the session, through any rollback.
  */
 static void
 keep_within_java_stack(void)
@@ -282,7 +282,7 @@ amaze_try_pljava(const char *request, AmazeEvents *events)
 	Call		call = {.request = request, .events = events, .caller_min_messages = client_min_messages};
 	ErrorData  *error;
 
-	if (!is_set_up(function) || is_obstructed())
+	if (!is_set_up(function) || is_session_unsuitable())
 		return false;
 	fmgr_info(function, &call.exchange);
 	keep_within_java_stack();
@@ -290,7 +290,7 @@ amaze_try_pljava(const char *request, AmazeEvents *events)
 	running = true;
 	PG_TRY();
 	{
-		error = as_superuser(converse, &call);
+		error = as_superuser(serve_engine, &call);
 		if (call.started)
 			as_superuser(stop_engine, &call);
 	}

@@ -14,7 +14,7 @@
 #include "utils/memutils.h"
 
 /*
- * A worker with any restart time is started at once after a crash of the server, and can then tidy
+ * A worker with any restart time is started at once after a crash of the server, and can then clean
  * up. No other restart is wanted: a worker that ends well, or whose call has ended, is forgotten.
  */
 #define RESTART_SECONDS 3600
@@ -120,7 +120,7 @@ report_early_end(int start_errno, int status, AmazeEvents *events)
  * So a procedure waits for the sidecar only in a transaction that has done nothing yet.
  */
 static void
-start_afresh(AmazeEvents *events)
+start_new_transaction(AmazeEvents *events)
 {
 	if (events->builds)
 	{
@@ -141,7 +141,7 @@ listen_to_worker(dsm_segment *segment, AmazeEvents *events)
 	while (shm_mq_receive(queue, &length, &bytes, false) == SHM_MQ_SUCCESS)
 	{
 		amaze_receive(events, bytes, length);
-		start_afresh(events);
+		start_new_transaction(events);
 	}
 
 	/* The next call may need this worker's slot. */
@@ -156,7 +156,7 @@ amaze_run_sidecar(const char *request, AmazeEvents *events)
 {
 	dsm_segment *segment;
 
-	start_afresh(events);
+	start_new_transaction(events);
 	segment = create_job(request, events->builds);
 	dsm_pin_mapping(segment);
 	PG_TRY();

@@ -25,15 +25,15 @@
 #include "utils/timestamp.h"
 
 /*
- * How long the JVM may take to leave once its input is closed. A build that is cancelled gets the
- * time to drop what it has half built. See the class Stop.
+ * How long the JVM may take to exit once its input is closed. A build that is cancelled gets the
+ * time to drop what it has half built. See the class CancellationToken.
  */
 #define GRACE_MS 600
 #define BUILD_GRACE_MS 10000
 
 /* The JVM's exit code when its heap is full, and the sidecar's when it could not clean up. */
-#define EXIT_UNTIDY 3
-#define TIDY_MS 10000
+#define EXIT_NEEDS_CLEANUP 3
+#define CLEANUP_MS 10000
 
 static pid_t child = 0;
 static int	channel = -1;
@@ -51,7 +51,7 @@ close_inherited_files(void)
 }
 
 static void
-tie_fate_to_server(void)
+die_with_worker(void)
 {
 #ifdef __linux__
 	/* Short of memory, the kernel must pick the JVM: a killed backend restarts the cluster. */
@@ -65,7 +65,7 @@ tie_fate_to_server(void)
 
 /* Runs in the child, and never returns. The argument may be NULL. */
 static void
-become_java(AmazeJob *job, char *argument, int socket)
+exec_java(AmazeJob *job, char *argument, int socket)
 {
 	char		heap[32];
 	char	   *arguments[] = {
@@ -78,7 +78,7 @@ become_java(AmazeJob *job, char *argument, int socket)
 	sigset_t	none;
 
 	snprintf(heap, sizeof(heap), "-Xmx%dm", job->max_memory_mb);
-	tie_fate_to_server();
+	die_with_worker();
 	signal(SIGINT, SIG_DFL);
 	signal(SIGHUP, SIG_DFL);
 	sigemptyset(&none);
@@ -107,7 +107,7 @@ start_child(AmazeJob *job, char *argument)
 		return false;
 	}
 	if (child == 0)
-		become_java(job, argument, pair[1]);
+		exec_java(job, argument, pair[1]);
 	close(pair[1]);
 	channel = pair[0];
 	return true;
@@ -155,7 +155,7 @@ would_block(void)
 	return errno == EAGAIN || errno == EINTR;
 }
 
-static volatile sig_atomic_t told_to_stop = false;
+static volatile sig_atomic_t stop_requested = false;
 
 /* A cancelled call is routine, so unlike die() this leaves no FATAL in the server's log. */
 static void
@@ -163,7 +163,7 @@ handle_sigterm(SIGNAL_ARGS)
 {
 	int			saved_errno = errno;
 
-	told_to_stop = true;
+	stop_requested = true;
 	SetLatch(MyLatch);
 	errno = saved_errno;
 }
@@ -171,7 +171,7 @@ handle_sigterm(SIGNAL_ARGS)
 static void
 send_request(AmazeJob *job)
 {
-	for (Size sent = 0; sent < job->request_length && !told_to_stop;)
+	for (Size sent = 0; sent < job->request_length && !stop_requested;)
 	{
 		ssize_t		count = write(channel, job->request + sent, job->request_length - sent);
 
@@ -185,9 +185,9 @@ send_request(AmazeJob *job)
 }
 
 static bool
-pass_on(shm_mq_handle *queue, const char *bytes, Size length)
+forward(shm_mq_handle *queue, const char *bytes, Size length)
 {
-	while (!told_to_stop)
+	while (!stop_requested)
 	{
 #if PG_VERSION_NUM >= 150000
 		shm_mq_result result = shm_mq_send(queue, length, bytes, true, true);
@@ -207,35 +207,35 @@ relay_output(shm_mq_handle *queue)
 {
 	char		buffer[8192];
 
-	while (!told_to_stop)
+	while (!stop_requested)
 	{
 		ssize_t		count = read(channel, buffer, sizeof(buffer));
 
 		if (count < 0 && would_block())
 			wait_for(WL_SOCKET_READABLE);
-		else if (count <= 0 || !pass_on(queue, buffer, count))
+		else if (count <= 0 || !forward(queue, buffer, count))
 			return;
 	}
 }
 
 /*
  * A procedure's JVM that has died, alone or with the server, may have left an INVALID index, which
- * writes would have to keep up. A second one drops it, even if the caller is gone. Another signal,
+ * writes would have to maintain. A second one drops it, even if the caller is gone. Another signal,
  * as at a shutdown, ends it.
  */
 static void
-tidy_up(AmazeJob *job)
+clean_up(AmazeJob *job)
 {
 	TimestampTz start = GetCurrentTimestamp();
-	char		unheard[8192];
+	char		discarded[8192];
 
-	told_to_stop = false;
-	if (!start_child(job, "tidy"))
+	stop_requested = false;
+	if (!start_child(job, "cleanup"))
 		return;
 	send_request(job);
-	while (!told_to_stop && !TimestampDifferenceExceeds(start, GetCurrentTimestamp(), TIDY_MS))
+	while (!stop_requested && !TimestampDifferenceExceeds(start, GetCurrentTimestamp(), CLEANUP_MS))
 	{
-		ssize_t		count = read(channel, unheard, sizeof(unheard));
+		ssize_t		count = read(channel, discarded, sizeof(discarded));
 
 		if (count < 0 && would_block())
 			wait_for(WL_SOCKET_READABLE);
@@ -261,10 +261,10 @@ amaze_worker_main(Datum segment_handle)
 	/* Nobody waits for a worker that the server has started again after a crash. */
 	if (MyBgworkerEntry->bgw_notify_pid == 0)
 	{
-		if ((job = amaze_take_kept_job(segment_handle)) != NULL)
+		if ((job = amaze_take_saved_job(segment_handle)) != NULL)
 		{
 			grace_ms = BUILD_GRACE_MS;
-			tidy_up(job);
+			clean_up(job);
 		}
 		return;
 	}
@@ -278,17 +278,17 @@ amaze_worker_main(Datum segment_handle)
 
 	grace_ms = job->builds ? BUILD_GRACE_MS : GRACE_MS;
 	if (job->builds)
-		amaze_keep_job(segment_handle, job);
+		amaze_save_job(segment_handle, job);
 	if (!start_child(job, NULL))
 		return;
 	send_request(job);
 	relay_output(queue);
 	/* The server does not start a worker again whose call has been canceled. */
-	if (job->builds && told_to_stop)
-		amaze_forget_job(segment_handle);
+	if (job->builds && stop_requested)
+		amaze_remove_saved_job(segment_handle);
 	status = end_child();
-	if (!told_to_stop)
+	if (!stop_requested)
 		job->wait_status = status;
-	if (job->builds && (WIFSIGNALED(status) || WEXITSTATUS(status) == EXIT_UNTIDY))
-		tidy_up(job);
+	if (job->builds && (WIFSIGNALED(status) || WEXITSTATUS(status) == EXIT_NEEDS_CLEANUP))
+		clean_up(job);
 }

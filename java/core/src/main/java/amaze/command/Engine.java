@@ -22,7 +22,7 @@ import java.util.function.Function;
  * The engine's one entry point, the same for every host. A request is a JSON object:
  *
  * <pre>
- * command    the SQL function's name without "amaze_", or "init", "tidy" or "workload_read"
+ * command    the SQL function's name without "amaze_", or "init", "cleanup" or "workload_read"
  * arguments  those of the SQL function, by name, and statements as JsonStatementSource reads them
  * caller     role, pid, search_path, settings and created, if the connection is not the caller's own
  * llm        the amaze.llm_* settings, as LlmSettings reads them
@@ -71,7 +71,7 @@ public final class Engine {
       case "unschedule" -> Schedule.remove(arguments);
       case "report" -> HistoryCommands.report(arguments);
       case "train" -> new Train(arguments);
-      case "tidy" -> DdlCommands.cleanUp(arguments);
+      case "cleanup" -> DdlCommands.cleanUp(arguments);
       case "init" -> HistoryCommands::init;
       default ->
           throw AmazeException.invalid(

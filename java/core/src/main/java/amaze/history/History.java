@@ -173,7 +173,7 @@ public final class History {
   }
 
   /**
-   * Stores what a night's run may not build.
+   * Stores the indexes that a tuning run may not build without approval.
    *
    * @param current whether these replace the caller's earlier rows in amaze.held
    */

@@ -54,7 +54,7 @@ public record RunRecord(
       if (!after.used().isEmpty() && plans++ < MOST_PLANS) {
         row.put("plan_before", planned.today().outline().text(names))
             .put("plan_after", after.outline().text(names))
-            .set("sketches", TrainingDataStore.featureLists(planned, after));
+            .set("sketches", TrainingDataStore.planFeatures(planned, after));
       }
       // Its values were drawn with the rights of the statement's role.
       if (session.hasRightsOf(session.caller().role(), planned.actor().role())) {

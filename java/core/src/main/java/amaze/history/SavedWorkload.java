@@ -17,12 +17,12 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * What saved workloads hold, as far as the caller may see it today.
+ * What saved workloads hold, as far as the caller may see it now.
  *
  * @param statements those that took most time first
  * @param hidden the role of each statement that the caller may not read
  * @param orphaned the role of each statement whose role does not exist. Planning it as any other
- *     would lend that one's rights to its text
+ *     would run its text with that role's rights
  */
 public record SavedWorkload(
     List<Statement> statements, List<String> hidden, List<String> orphaned) {
@@ -42,10 +42,10 @@ public record SavedWorkload(
               // A file can name any role, so its statements get no more rights than who saved them
               // has.
               String claimed = saved.role();
-              boolean vouched =
+              boolean trusted =
                   saved.isRecorded()
                       || (session.exists(claimed) && session.hasRightsOf(owner, claimed));
-              SavedStatement statement = (vouched ? saved : saved.as(owner)).forPlanning(lengths);
+              SavedStatement statement = (trusted ? saved : saved.as(owner)).forPlanning(lengths);
               merged.merge(
                   List.of(statement.digest(), statement.role()), statement, SavedStatement::plus);
             }

@@ -10,7 +10,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Map;
 import java.util.Optional;
 
-/** What advice rests on: a table's rows, and the types of the index's columns. */
+/**
+ * What the advice for an index depends on: a table's rows, and the types of the index's columns.
+ */
 public final class TableFingerprint {
   private static final double GROWTH = 2;
   private static final double FEW_ROWS = 1_000;

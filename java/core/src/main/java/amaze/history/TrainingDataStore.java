@@ -37,13 +37,13 @@ public final class TrainingDataStore {
   }
 
   /** What a run stores of a statement, so that its outcome can be learned from. */
-  static ObjectNode featureLists(PlannedStatement statement, PlanEstimate after) {
-    ObjectNode featureLists = Json.object().put("promised", after.ratio());
-    featureLists.set("before", statement.today().features().json());
-    return featureLists.set("after", after.features().json());
+  static ObjectNode planFeatures(PlannedStatement statement, PlanEstimate after) {
+    ObjectNode planFeatures = Json.object().put("promised", after.ratio());
+    planFeatures.set("before", statement.today().features().json());
+    return planFeatures.set("after", after.features().json());
   }
 
-  /** It counts only if all the indexes of the plan that the run foresaw were built. */
+  /** It counts only if all the indexes of the predicted plan were built. */
   public void record(long runId, long queryId, String role, double ratio) {
     database.change(
         Resources.sql(TrainingDataStore.class, "outcome.sql"),
@@ -62,9 +62,9 @@ public final class TrainingDataStore {
     NavigableMap<Long, MeasuredPlanPair> outcomes = new TreeMap<>();
     for (Row row :
         database.query("SELECT outcome_id, queryid, sketches, ratio FROM amaze.outcomes")) {
-      JsonNode featureLists = row.json("sketches");
-      Optional<PlanFeatures> before = PlanFeatures.read(featureLists.path("before"));
-      Optional<PlanFeatures> after = PlanFeatures.read(featureLists.path("after"));
+      JsonNode planFeatures = row.json("sketches");
+      Optional<PlanFeatures> before = PlanFeatures.read(planFeatures.path("before"));
+      Optional<PlanFeatures> after = PlanFeatures.read(planFeatures.path("after"));
       if (before.isPresent() && after.isPresent()) {
         outcomes.put(
             row.integer("outcome_id"),
@@ -72,7 +72,7 @@ public final class TrainingDataStore {
                 row.text("queryid"),
                 before.get(),
                 after.get(),
-                PlanFeatures.figure(featureLists.path("promised").asDouble()),
+                PlanFeatures.figure(planFeatures.path("promised").asDouble()),
                 row.number("ratio")));
       }
     }

@@ -11,7 +11,7 @@ import java.util.function.Function;
  * The rows of the history that a page shows, as far as the caller may see them.
  *
  * @param builds of all runs, oldest first
- * @param nights the last ones, newest first
+ * @param tuningRuns the last ones, newest first
  * @param journal the last outcomes, newest first
  */
 public record ReportData(
@@ -21,9 +21,9 @@ public record ReportData(
     List<ObjectNode> statements,
     List<ObjectNode> steps,
     List<ObjectNode> builds,
-    List<ObjectNode> nights,
+    List<ObjectNode> tuningRuns,
     List<ObjectNode> journal) {
-  private static final int MOST_NIGHTS = 90;
+  private static final int MOST_TUNING_RUNS = 90;
   private static final int MOST_OUTCOMES = 200;
 
   public static ReportData read(Session session, Optional<Long> runId) {
@@ -40,15 +40,15 @@ public record ReportData(
         rows.apply("SELECT * FROM amaze.builds ORDER BY build_id"),
         rows.apply(
             "SELECT role_name, started_at, outcome, summary, budget_bytes, owned_bytes FROM amaze.nights ORDER BY night_id DESC LIMIT "
-                + MOST_NIGHTS),
+                + MOST_TUNING_RUNS),
         rows.apply(
             "SELECT * FROM amaze.journal WHERE NOT is_step AND action <> 'waiting' ORDER BY entry_id DESC LIMIT "
                 + MOST_OUTCOMES));
   }
 
   /**
-   * What the run's budget_bytes is: a night advises for the part of its budget that is or can be
-   * made free.
+   * What the run's budget_bytes is: a tuning run advises for the part of its budget that is or can
+   * be made free.
    */
   String budgetName() {
     return run.path("command").asText().equals("tune") ? "free budget" : "budget";

@@ -49,16 +49,18 @@ public final class ReportPage {
             .put("one_index", data.indexes().size() == 1)
             .put(
                 "has_history",
-                !(built.isEmpty() && data.nights().isEmpty() && data.journal().isEmpty()))
+                !(built.isEmpty() && data.tuningRuns().isEmpty() && data.journal().isEmpty()))
             .put("savings_chart", built.isEmpty() ? null : VerifiedSavingsChart.of(built))
-            .put("night_count", Phrases.count(data.nights().size(), "tuning run", "tuning runs"))
+            .put(
+                "tuning_run_count",
+                Phrases.count(data.tuningRuns().size(), "tuning run", "tuning runs"))
             .put("step_count", Phrases.count(data.steps().size(), "action", "actions"))
             .put("skipped_count", Phrases.statements(skipped.size()))
             .put("skipped_time", skipped.stream().anyMatch(row -> row.hasNonNull("time_pct")));
     page.set("curve", new SavingCurveChart(data).values());
     page.putArray("indexes").addAll(data.indexes().stream().map(this::index).toList());
     page.putArray("worst_edits").addAll(worstEdits());
-    page.putArray("nights").addAll(data.nights());
+    page.putArray("tuning_runs").addAll(data.tuningRuns());
     page.putArray("journal").addAll(data.journal());
     page.putArray("not_built")
         .addAll(

@@ -1,4 +1,4 @@
--- A later night has more calls to go by, so its ratio replaces that of an earlier one.
+-- A later tuning run has seen more calls, so its ratio replaces that of an earlier one.
 INSERT INTO amaze.outcomes (noted_at, run_id, queryid, role_name, sketches, ratio)
 SELECT now(), run_id, queryid, role_name, sketches, ?::float8
 FROM amaze.run_statements s

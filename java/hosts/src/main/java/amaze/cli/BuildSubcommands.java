@@ -11,7 +11,7 @@ import picocli.CommandLine.Option;
 final class BuildSubcommands {
   private BuildSubcommands() {}
 
-  /** Each outcome is told as it comes, so only JSON repeats them at the end. */
+  /** Each outcome is printed when it happens, so only JSON repeats them at the end. */
   abstract static class Changing extends Subcommand {
     @Option(
         names = "--dry-run",
@@ -59,13 +59,13 @@ final class BuildSubcommands {
 
   @Command(
       name = "verify",
-      description = "Measure what amaze's indexes have done, and drop the harmful.",
+      description = "Measure what amaze's indexes have done, and drop the harmful ones.",
       footer = {"  amaze verify shop", "  amaze verify --dry-run --format json shop"})
   static final class Verify extends Changing {}
 
   @Command(
       name = "tune",
-      description = "One night's work: verify, revert, recommend and apply.",
+      description = "One tuning run: verify, revert, recommend and apply.",
       footer = {
         "  amaze tune --budget 2GB --dry-run shop",
         "  amaze tune --budget 10%% --options '{\"window\": \"01:00-05:00\"}' shop"

@@ -24,7 +24,7 @@ import picocli.CommandLine.ScopeType;
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {
       "0:Done, also when no index is worth building.",
-      "1:It has failed, or a check has.",
+      "1:The command or a check failed.",
       "2:Wrong usage, such as an unknown flag or an invalid value.",
       "130:Interrupted by Ctrl-C.",
       "143:Ended by SIGTERM."

@@ -11,7 +11,7 @@ final class ModelFlags {
   @Option(
       names = "--llm-url",
       paramLabel = "URL",
-      description = "Base URL of a model's API. Without it, the built-in mind advises.")
+      description = "Base URL of a model's API. Without it, no model is used.")
   private String url = "";
 
   @Option(names = "--llm-model", paramLabel = "NAME", description = "The model.")
@@ -32,7 +32,7 @@ final class ModelFlags {
   @Option(
       names = "--llm-ca-file",
       paramLabel = "FILE",
-      description = "The authorities to trust, in place of Java's.")
+      description = "The certificate authorities to trust, in place of Java's.")
   private File caFile = new File("");
 
   @Option(names = "--llm-proxy", paramLabel = "URL", description = "An HTTP proxy to go through.")

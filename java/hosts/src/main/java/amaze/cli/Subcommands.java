@@ -40,7 +40,7 @@ final class Subcommands {
         names = "--advisor",
         paramLabel = "NAME",
         completionCandidates = AdvisorNames.class,
-        description = "Who advises: ${COMPLETION-CANDIDATES} (default: amaze).")
+        description = "The advisor: ${COMPLETION-CANDIDATES} (default: amaze).")
     private String advisor = "amaze";
 
     @Option(names = "--max-indexes", paramLabel = "N", description = "At most this many indexes.")
@@ -190,7 +190,7 @@ final class Subcommands {
 
   @Command(
       name = "report",
-      description = "A run and the nights, as one HTML page.",
+      description = "A run and the tuning history, as one HTML page.",
       footer = {
         "  amaze report shop > report.html",
         "  amaze report --run-id 12 shop > report.html"

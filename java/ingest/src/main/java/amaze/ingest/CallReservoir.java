@@ -59,7 +59,7 @@ final class CallReservoir {
   }
 
   /** Frees all but the typical call. */
-  void thin() {
+  void keepOnlyTypical() {
     if (calls.size() > 1) {
       calls.sort(ORDER);
       Call median = calls.get((calls.size() - 1) / 2);

@@ -28,15 +28,15 @@ final class CsvLog {
         .findFirst();
   }
 
-  static void read(Input input, Consumer<LogEntry> entries, Consumer<SkipReason> omissions)
+  static void read(Input input, Consumer<LogEntry> entries, Consumer<SkipReason> skipped)
       throws IOException {
     Csv.read(
         input,
         separator(input.head()).orElseThrow(),
-        record -> add(record.getFields(), entries, omissions));
+        record -> add(record.getFields(), entries, skipped));
   }
 
-  static void add(List<String> fields, Consumer<LogEntry> entries, Consumer<SkipReason> omissions) {
+  static void add(List<String> fields, Consumer<LogEntry> entries, Consumer<SkipReason> skipped) {
     // A record that ends with its message may have been cut off inside it.
     if (isEntry(fields) && fields.size() > DETAIL) {
       entries.accept(
@@ -48,7 +48,7 @@ final class CsvLog {
               fields.size() > CONTEXT ? fields.get(CONTEXT) : "",
               fields.size() > STATEMENT ? fields.get(STATEMENT) : ""));
     } else if (!fields.stream().allMatch(String::isBlank)) {
-      omissions.accept(SkipReason.DAMAGED);
+      skipped.accept(SkipReason.DAMAGED);
     }
   }
 

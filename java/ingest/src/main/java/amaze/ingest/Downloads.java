@@ -76,7 +76,7 @@ final class Downloads {
   }
 
   static void readJson(
-      String head, Reader text, Consumer<String> lines, Consumer<SkipReason> omissions)
+      String head, Reader text, Consumer<String> lines, Consumer<SkipReason> skipped)
       throws IOException {
     for (int i = titleLength(head); i > 0; i--) {
       text.read();
@@ -84,7 +84,7 @@ final class Downloads {
     try (JsonParser parser = JSON.createParser(text)) {
       JsonRecords.read(parser, record -> lines.accept(record.json()));
     } catch (JsonProcessingException malformed) {
-      omissions.accept(SkipReason.BROKEN_JSON);
+      skipped.accept(SkipReason.BROKEN_JSON);
     }
   }
 

@@ -20,14 +20,14 @@ final class Folder {
 
   static List<Path> files(Path folder, EventListener events) throws IOException {
     Map<Path, InputFormat> kinds = new TreeMap<>();
-    List<String> passedOver = new ArrayList<>();
+    List<String> ignored = new ArrayList<>();
     for (Path file : visibleFiles(folder)) {
       boolean named = file.getFileName().toString().matches("(?is).*\\.sql");
       InputFormat kind = named ? InputFormat.SQL : kindOf(file);
       if (named || kind != InputFormat.SQL) {
         kinds.put(file, kind);
       } else {
-        passedOver.add(folder.relativize(file).toString());
+        ignored.add(folder.relativize(file).toString());
       }
     }
     if (kinds.isEmpty()) {
@@ -36,10 +36,9 @@ final class Folder {
           "the folder holds no .sql file, and no log or CSV export that can be read",
           Input.KINDS);
     }
-    if (!passedOver.isEmpty()
-        && kinds.values().stream().anyMatch(kind -> kind != InputFormat.SQL)) {
+    if (!ignored.isEmpty() && kinds.values().stream().anyMatch(kind -> kind != InputFormat.SQL)) {
       events.notice(
-          "passed over " + Phrases.some(passedOver, 5) + " in " + Phrases.quoted(folder.toString()),
+          "skipped " + Phrases.some(ignored, 5) + " in " + Phrases.quoted(folder.toString()),
           "Name a file in --workload to read it, or to learn why it cannot be read.");
     }
     return withEachLogOnce(kinds, events);
@@ -55,18 +54,18 @@ final class Folder {
           }
         });
     List<Path> files = new ArrayList<>();
-    List<String> twins = new ArrayList<>();
+    List<String> duplicates = new ArrayList<>();
     kinds.forEach(
         (file, kind) -> {
           if (kind.isLog() && best.get(stem(file)) != kind) {
-            twins.add(file.getFileName().toString());
+            duplicates.add(file.getFileName().toString());
           } else {
             files.add(file);
           }
         });
-    if (!twins.isEmpty()) {
+    if (!duplicates.isEmpty()) {
       events.notice(
-          "passed over " + Phrases.some(twins, 5) + ": the same log is there in another format",
+          "skipped " + Phrases.some(duplicates, 5) + ": the same log is there in another format",
           null);
     }
     return files;

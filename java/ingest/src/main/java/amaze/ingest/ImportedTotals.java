@@ -88,8 +88,8 @@ final class ImportedTotals {
         + (mostCalled == null ? 0 : mostCalled.query().length());
   }
 
-  void thin() {
-    examples.thin();
+  void keepOnlyTypical() {
+    examples.keepOnlyTypical();
   }
 
   /**

@@ -24,7 +24,7 @@ final class Input {
 
   private static final int HEAD = 256 << 10;
   private static final int BUFFER = 64 << 10;
-  private static final char MARK = 0xfeff;
+  private static final char BYTE_ORDER_MARK = 0xfeff;
 
   /** The confidence that ICU gives UTF-16 for any bytes at all. */
   private static final int NO_EVIDENCE = 10;
@@ -43,7 +43,7 @@ final class Input {
     bytes = zipped ? new BufferedInputStream(new GZIPInputStream(raw, BUFFER), BUFFER) : raw;
     byte[] start = peek(bytes, HEAD);
     charset = charsetOf(start);
-    head = new String(start, charset).replace(String.valueOf(MARK), "");
+    head = new String(start, charset).replace(String.valueOf(BYTE_ORDER_MARK), "");
   }
 
   /** ICU rates each encoding. Text that is not well-formed Unicode is Windows-1252. */
@@ -67,7 +67,7 @@ final class Input {
   Reader text() throws IOException {
     PushbackReader text = new PushbackReader(new InputStreamReader(bytes, charset));
     int first = text.read();
-    if (first >= 0 && first != MARK) {
+    if (first >= 0 && first != BYTE_ORDER_MARK) {
       text.unread(first);
     }
     return text;

@@ -43,12 +43,12 @@ enum InputFormat {
       return CSVLOG;
     }
     // A folder may hold notes that quote a log, and data with a column named query.
-    boolean wary = foundInFolder || input.isNamed("sql");
-    if (StatisticsExport.isIn(head, wary)) {
+    boolean strict = foundInFolder || input.isNamed("sql");
+    if (StatisticsExport.isIn(head, strict)) {
       return EXPORT;
     }
     // Other programs may have written most of a log.
-    return (!wary || input.isNamed("log", "json", "jsonl")) && LogLines.isIn(head) ? LINES : SQL;
+    return (!strict || input.isNamed("log", "json", "jsonl")) && LogLines.isIn(head) ? LINES : SQL;
   }
 
   boolean isLog() {

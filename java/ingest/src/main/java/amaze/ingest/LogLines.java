@@ -33,7 +33,7 @@ final class LogLines {
   private static final int DEEPEST = 4;
 
   private final Consumer<LogEntry> entries;
-  private final Consumer<SkipReason> omissions;
+  private final Consumer<SkipReason> skipped;
 
   /** The one that wrote last comes last. */
   private final Map<String, Source> sources = new LinkedHashMap<>(16, 0.75f, true);
@@ -43,9 +43,9 @@ final class LogLines {
   private String messageName = "";
   private boolean hasJson;
 
-  private LogLines(Consumer<LogEntry> entries, Consumer<SkipReason> omissions) {
+  private LogLines(Consumer<LogEntry> entries, Consumer<SkipReason> skipped) {
     this.entries = entries;
-    this.omissions = omissions;
+    this.skipped = skipped;
     this.last = new Source("");
     sources.put("", last);
   }
@@ -63,27 +63,27 @@ final class LogLines {
   }
 
   static void read(
-      Input input, InputFormat kind, Consumer<LogEntry> entries, Consumer<SkipReason> omissions)
+      Input input, InputFormat kind, Consumer<LogEntry> entries, Consumer<SkipReason> skipped)
       throws IOException {
-    LogLines log = new LogLines(entries, omissions);
+    LogLines log = new LogLines(entries, skipped);
     boolean download = kind == InputFormat.JSON_DOWNLOAD || kind == InputFormat.CSV_DOWNLOAD;
     String head = input.head();
     if (NewestFirst.isOrderOf(download ? Downloads.sample(kind, head) : head.lines().toList())) {
       try (NewestFirst reversed = new NewestFirst(input)) {
-        lines(input, kind, reversed::add, omissions);
+        lines(input, kind, reversed::add, skipped);
         reversed.replay(log::add);
       }
     } else {
-      lines(input, kind, log::add, omissions);
+      lines(input, kind, log::add, skipped);
     }
     log.finish();
   }
 
   private static void lines(
-      Input input, InputFormat kind, Consumer<String> lines, Consumer<SkipReason> omissions)
+      Input input, InputFormat kind, Consumer<String> lines, Consumer<SkipReason> skipped)
       throws IOException {
     switch (kind) {
-      case JSON_DOWNLOAD -> Downloads.readJson(input.head(), input.text(), lines, omissions);
+      case JSON_DOWNLOAD -> Downloads.readJson(input.head(), input.text(), lines, skipped);
       case CSV_DOWNLOAD -> Downloads.readCsv(input, lines);
       default -> Lines.read(input.text(), lines);
     }
@@ -125,7 +125,7 @@ final class LogLines {
       return;
     }
     if (record.lacksMessage()) {
-      omissions.accept(SkipReason.NO_MESSAGE);
+      skipped.accept(SkipReason.NO_MESSAGE);
       return;
     }
     if (record.message(messageName).isEmpty()) {
@@ -152,10 +152,10 @@ final class LogLines {
       characters += last.size();
       last = sources.computeIfAbsent(name, Source::new);
       characters -= last.size();
-      Iterator<Source> quietest = sources.values().iterator();
+      Iterator<Source> leastRecent = sources.values().iterator();
       while (sources.size() > MOST_SOURCES || characters > MOST_CHARACTERS) {
-        Source source = quietest.next();
-        quietest.remove();
+        Source source = leastRecent.next();
+        leastRecent.remove();
         characters -= source.size();
         source.finish();
       }
@@ -177,8 +177,8 @@ final class LogLines {
     Source(String name) {
       this.name = name;
       Consumer<LogEntry> own = entry -> entries.accept(entry.from(name));
-      this.stderr = new StderrLog(own, omissions);
-      this.csv = new PrefixedCsvLog(own, omissions);
+      this.stderr = new StderrLog(own, skipped);
+      this.csv = new PrefixedCsvLog(own, skipped);
     }
 
     /** Gives the whole line once its last piece has come. */
@@ -219,8 +219,7 @@ final class LogLines {
             line.startsWith("{\"timestamp\":", brace)
                 || (hasJson && brace == 0 && depth == 0 && name.isEmpty());
         if (damaged) {
-          omissions.accept(
-              line.length() < Lines.LONGEST ? SkipReason.DAMAGED : SkipReason.TOO_LONG);
+          skipped.accept(line.length() < Lines.LONGEST ? SkipReason.DAMAGED : SkipReason.TOO_LONG);
         }
         return damaged;
       }
@@ -240,7 +239,7 @@ final class LogLines {
 
     void finish() {
       if (!partial.isEmpty()) {
-        omissions.accept(SkipReason.DAMAGED);
+        skipped.accept(SkipReason.DAMAGED);
       }
       stderr.finish();
       csv.finish();

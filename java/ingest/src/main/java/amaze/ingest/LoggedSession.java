@@ -56,11 +56,11 @@ final class LoggedSession {
     if (message.type() == Message.Type.DURATION && running != null) {
       running = running.taking(message.milliseconds());
     }
-    settle();
+    completeRunning();
     if (message.type() == Message.Type.CALL || message.type() == Message.Type.FETCH) {
       running = message;
       if (message.milliseconds().isPresent()) {
-        settle();
+        completeRunning();
       }
     }
   }
@@ -77,12 +77,12 @@ final class LoggedSession {
 
   /** Counts all that has waited for more lines. */
   void finish() {
-    settle();
+    completeRunning();
     plans.finish();
   }
 
   /** Takes the running statement to have succeeded. */
-  private void settle() {
+  private void completeRunning() {
     if (running == null) {
       return;
     }
@@ -119,16 +119,16 @@ final class LoggedSession {
       running = null;
       explained = OptionalDouble.empty();
     }
-    settle();
+    completeRunning();
     if (wasRunning || !statement.isEmpty()) {
-      top.omit(SkipReason.FAILED);
+      top.skip(SkipReason.FAILED);
     }
   }
 
   /** Several statements in one message have one duration, which their queries share evenly. */
   private List<ImportedTotals.Key> count(Message message, Supplier<String> searchPath) {
     if (message.sql().length() > WorkloadPlanner.LONGEST_STATEMENT) {
-      top.omit(SkipReason.TOO_LONG);
+      top.skip(SkipReason.TOO_LONG);
       return List.of();
     }
     List<Query> queries = new ArrayList<>();

@@ -23,7 +23,7 @@ import java.util.function.Consumer;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
-/** Turns a log round that starts with its last record, as consoles and journalctl -r give it. */
+/** Reverses a log that starts with its last record, as consoles and journalctl -r give it. */
 final class NewestFirst implements Closeable {
   private static final Pattern TIME =
       Pattern.compile("(?:\\d{4}-\\d\\d-\\d\\d[T ]|[ \\d]\\d )\\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)?");

@@ -12,14 +12,14 @@ final class PrefixedCsvLog {
           "\\d{4}-\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d\\.\\d{3} [^ ,]+,(?:[^,]*,){4}\\p{XDigit}+\\.\\p{XDigit}+,");
 
   private final Consumer<LogEntry> entries;
-  private final Consumer<SkipReason> omissions;
+  private final Consumer<SkipReason> skipped;
   private final StringBuilder record = new StringBuilder();
   private String prefix = "";
   private boolean inQuotes;
 
-  PrefixedCsvLog(Consumer<LogEntry> entries, Consumer<SkipReason> omissions) {
+  PrefixedCsvLog(Consumer<LogEntry> entries, Consumer<SkipReason> skipped) {
     this.entries = entries;
-    this.omissions = omissions;
+    this.skipped = skipped;
   }
 
   /** Whether the first record in a text has a prefix. */
@@ -66,7 +66,7 @@ final class PrefixedCsvLog {
 
   void finish() {
     if (inQuotes) {
-      omissions.accept(record.length() < Lines.LONGEST ? SkipReason.DAMAGED : SkipReason.TOO_LONG);
+      skipped.accept(record.length() < Lines.LONGEST ? SkipReason.DAMAGED : SkipReason.TOO_LONG);
     }
     inQuotes = false;
     record.setLength(0);
@@ -76,8 +76,7 @@ final class PrefixedCsvLog {
     record.append(text);
     inQuotes ^= text.chars().filter(each -> each == '"').count() % 2 == 1;
     if (!inQuotes) {
-      Csv.first(1, record.toString(), ',')
-          .forEach(fields -> CsvLog.add(fields, entries, omissions));
+      Csv.first(1, record.toString(), ',').forEach(fields -> CsvLog.add(fields, entries, skipped));
     }
     if (!inQuotes || record.length() >= Lines.LONGEST) {
       finish();

@@ -87,9 +87,9 @@ public record Sources(List<String> scripts, ArrayNode statements) {
       switch (kind) {
         case SQL -> scripts.add(SqlFiles.read(input));
         case EXPORT -> StatisticsExport.read(input, top);
-        case CSVLOG -> CsvLog.read(input, sessions::add, top::omit);
+        case CSVLOG -> CsvLog.read(input, sessions::add, top::skip);
         case JSONLOG, JSON_DOWNLOAD, CSV_DOWNLOAD, LINES ->
-            LogLines.read(input, kind, sessions::add, top::omit);
+            LogLines.read(input, kind, sessions::add, top::skip);
       }
     }
 

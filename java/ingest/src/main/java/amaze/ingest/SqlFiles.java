@@ -56,7 +56,8 @@ final class SqlFiles {
 
   /** Without what saving or copying has added. */
   static String cleaned(String text) {
-    // Files that were joined have a mark in the middle, and old DOS tools end one with Ctrl-Z.
+    // Files that were joined have a byte order mark in the middle, and old DOS tools end one with
+    // Ctrl-Z.
     return withPlainSpaces(
         COLOURS.matcher(text).replaceAll("").replace("\uFEFF", "").replaceFirst("\u001a\\s*$", ""));
   }

@@ -116,16 +116,16 @@ final class StatisticsExport {
           "line " + record.getStartingLineNumber() + " has more fields than the header",
           "A query must be in double quotes, as psql --csv writes it.");
     } else if (query.equals("<insufficient privilege>")) {
-      top.omit(SkipReason.HIDDEN);
+      top.skip(SkipReason.HIDDEN);
     } else if (query.length() > WorkloadPlanner.LONGEST_STATEMENT) {
-      top.omit(SkipReason.TOO_LONG);
+      top.skip(SkipReason.TOO_LONG);
     } else {
       String sql = SqlFiles.cleaned(query);
       if (SqlTextSource.startsAsSql(sql)) {
         JsonStatementSource.query(sql, Tokens.of(sql))
             .ifPresent(tokens -> add(record, sql, tokens));
       } else if (!sql.isBlank() && !names(row).equals(header)) {
-        top.omit(SkipReason.NOT_SQL);
+        top.skip(SkipReason.NOT_SQL);
       }
     }
   }

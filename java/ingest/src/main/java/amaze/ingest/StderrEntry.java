@@ -23,7 +23,7 @@ final class StderrEntry {
   private String label;
   private int nextChunk = 2;
   private int size;
-  private boolean doubtful;
+  private boolean uncertain;
 
   StderrEntry(String prefix, LogEntry.Login login, String severity) {
     this.prefix = prefix;
@@ -79,12 +79,12 @@ final class StderrEntry {
   }
 
   /** For a line that may or may not belong to it. That only matters in the message itself. */
-  void doubt() {
-    doubtful |= label.equals(severity);
+  void markUncertain() {
+    uncertain |= label.equals(severity);
   }
 
-  boolean isDoubtful() {
-    return doubtful;
+  boolean isUncertain() {
+    return uncertain;
   }
 
   boolean lacksChunks() {

@@ -48,7 +48,7 @@ final class StderrLog {
   }
 
   private final Consumer<LogEntry> entries;
-  private final Consumer<SkipReason> omissions;
+  private final Consumer<SkipReason> skipped;
 
   /** The newest comes first. */
   private final Deque<StderrEntry> open = new ArrayDeque<>();
@@ -62,9 +62,9 @@ final class StderrLog {
   /** Whether the last line was another program's. journalctl indents the rest of its message. */
   private boolean inOtherOutput;
 
-  StderrLog(Consumer<LogEntry> entries, Consumer<SkipReason> omissions) {
+  StderrLog(Consumer<LogEntry> entries, Consumer<SkipReason> skipped) {
     this.entries = entries;
-    this.omissions = omissions;
+    this.skipped = skipped;
   }
 
   /** The share of a text's lines that a server has written, of those that are not indented. */
@@ -244,7 +244,7 @@ final class StderrLog {
     boolean sameWriter = isWholePrefix(match.shared(), entry);
     if (INDENTED_CLAUSE.matcher(text).find() && !(sameWriter && lostTabs)) {
       if (tag(line).equals(tag(entry.prefix()))) {
-        omissions.accept(SkipReason.STRAY_LINE);
+        skipped.accept(SkipReason.STRAY_LINE);
       }
       return;
     }
@@ -256,7 +256,7 @@ final class StderrLog {
       lostTabs = true;
       extend(entry, "", "\n" + text, 0);
     } else if (sameWriter && !entry.ending().strip().endsWith(";")) {
-      entry.doubt();
+      entry.markUncertain();
     }
   }
 
@@ -279,9 +279,9 @@ final class StderrLog {
     StderrEntry oldest = open.removeLast();
     characters -= oldest.size();
     LogEntry entry = oldest.finish();
-    if ((oldest.isDoubtful() || oldest.lacksChunks())
+    if ((oldest.isUncertain() || oldest.lacksChunks())
         && Message.of(entry).filter(message -> !message.sql().isBlank()).isPresent()) {
-      omissions.accept(oldest.lacksChunks() ? SkipReason.MISSING_CHUNK : SkipReason.UNINDENTED);
+      skipped.accept(oldest.lacksChunks() ? SkipReason.MISSING_CHUNK : SkipReason.UNINDENTED);
       // A duration on a later line must not go to the session's previous statement.
       entry = new LogEntry(entry.login(), entry.severity(), "statement: ", "", "", "");
     }

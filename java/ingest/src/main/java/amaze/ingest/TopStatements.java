@@ -40,7 +40,7 @@ final class TopStatements {
   private final int mostStatements;
   private final int mostCharacters;
   private final Map<ImportedTotals.Key, Entry> entries = new LinkedHashMap<>();
-  private final Map<SkipReason, Long> omissions = new EnumMap<>(SkipReason.class);
+  private final Map<SkipReason, Long> skipped = new EnumMap<>(SkipReason.class);
   private long characters;
   private double mostDropped;
   private double allDropped;
@@ -73,14 +73,14 @@ final class TopStatements {
     }
   }
 
-  void omit(SkipReason why) {
-    omissions.merge(why, 1L, Long::sum);
+  void skip(SkipReason why) {
+    skipped.merge(why, 1L, Long::sum);
   }
 
   /** The statements, most time first. It says what was left out. */
   ArrayNode finish(EventListener events) {
     prune(false);
-    omissions.forEach((why, count) -> why.report(count, events));
+    skipped.forEach((why, count) -> why.report(count, events));
     if (overflowed) {
       double kept = entries.values().stream().mapToDouble(Entry::weight).sum();
       events.notice(
@@ -103,7 +103,7 @@ final class TopStatements {
   private void prune(boolean moreToCome) {
     List<Entry> rest = new ArrayList<>(entries.values());
     if (characters > mostCharacters) {
-      rest.forEach(entry -> entry.totals().thin());
+      rest.forEach(entry -> entry.totals().keepOnlyTypical());
     }
     entries.clear();
     characters = 0;

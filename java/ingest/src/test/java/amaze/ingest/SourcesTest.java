@@ -33,7 +33,7 @@ class SourcesTest {
     assertThat(read.scripts()).containsExactly("TABLE written");
     assertThat(read.show("query", "calls"))
         .containsExactly("TABLE exported | 4", "TABLE logged | 1");
-    assertThat(read.messages().get(0)).startsWith("passed over broken.gz, notes.md, searches.csv");
+    assertThat(read.messages().get(0)).startsWith("skipped broken.gz, notes.md, searches.csv");
   }
 
   @Test

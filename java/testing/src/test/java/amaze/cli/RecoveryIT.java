@@ -155,13 +155,13 @@ class RecoveryIT {
     assertThat(keptJobs()).isEmpty();
   }
 
-  /** This Java never answers, and kills its worker when it is to tidy up. */
+  /** This Java never answers, and kills its worker when it is to clean up. */
   @Test
   void aCleanUpThatCrashesTheServerIsNotTriedAgain() throws Exception {
     String java =
         cluster.write(
             "crashing",
-            "#!/bin/sh\ncase $* in *tidy) echo tidy >>\"$0.log\"; kill -9 $PPID ;; *) echo call >>\"$0.log\"; exec sleep 60 ;; esac\n");
+            "#!/bin/sh\ncase $* in *cleanup) echo cleanup >>\"$0.log\"; kill -9 $PPID ;; *) echo call >>\"$0.log\"; exec sleep 60 ;; esac\n");
     cluster.shell(
         "chmod +x "
             + java
@@ -181,7 +181,7 @@ class RecoveryIT {
     dba = Await.recovery(30, dba);
     Await.until(10, () -> cluster.processes("amaze worker").isEmpty());
 
-    assertThat(cluster.shell("cat " + java + ".log").lines()).containsExactly("call", "tidy");
+    assertThat(cluster.shell("cat " + java + ".log").lines()).containsExactly("call", "cleanup");
     assertThat(restarts()).isEqualTo(restarts + 2);
     assertThat(keptJobs()).isEmpty();
   }

@@ -75,7 +75,7 @@ final class ClientCertificate extends BaseX509KeyManager {
     return key;
   }
 
-  private static PrivateKey readKey(Path file, PublicKey partner, ConnectionSettings settings) {
+  private static PrivateKey readKey(Path file, PublicKey publicKey, ConnectionSettings settings) {
     String password = settings.get("sslpassword").orElse("");
     byte[] bytes = readSecret(file, settings);
     String why = "it holds no private key";
@@ -88,8 +88,8 @@ final class ClientCertificate extends BaseX509KeyManager {
                 : password.isEmpty()
                     ? "it is encrypted, and no sslpassword was given"
                     : "sslpassword is wrong, or it is not the key of the certificate";
-        PrivateKey key = PrivateKeys.read(blocks.get(0), password, partner);
-        if (arePair(key, partner)) {
+        PrivateKey key = PrivateKeys.read(blocks.get(0), password, publicKey);
+        if (arePair(key, publicKey)) {
           return key;
         }
       }
@@ -105,9 +105,9 @@ final class ClientCertificate extends BaseX509KeyManager {
     throw UserFiles.unusable(KEY, file, why, KEY_HINT);
   }
 
-  private static boolean arePair(PrivateKey key, PublicKey partner)
+  private static boolean arePair(PrivateKey key, PublicKey publicKey)
       throws GeneralSecurityException {
-    String algorithm = SIGNATURES.get(partner.getAlgorithm());
+    String algorithm = SIGNATURES.get(publicKey.getAlgorithm());
     if (algorithm == null) {
       // The server will tell.
       return true;
@@ -116,7 +116,7 @@ final class ClientCertificate extends BaseX509KeyManager {
     signature.initSign(key);
     signature.update((byte) 1);
     byte[] signed = signature.sign();
-    signature.initVerify(partner);
+    signature.initVerify(publicKey);
     signature.update((byte) 1);
     return signature.verify(signed);
   }
@@ -142,7 +142,7 @@ final class ClientCertificate extends BaseX509KeyManager {
     }
   }
 
-  /** Java's tools never minded who can read a binary key, so for those it is only a warning. */
+  /** Java's tools never checked who can read a binary key, so for those it is only a warning. */
   private static byte[] readSecret(Path file, ConnectionSettings settings) {
     byte[] bytes = UserFiles.read(KEY, file, KEY_HINT);
     try {

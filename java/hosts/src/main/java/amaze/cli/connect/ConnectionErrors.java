@@ -31,31 +31,31 @@ final class ConnectionErrors {
           SqlState.UNDEFINED_DATABASE,
               "Name the database last, as in \"amaze check shop\", or set PGDATABASE.");
 
-  /** A message that holds the clue gets this reason, unless it is null, and this hint. */
-  private record Wording(String clue, @Nullable String reason, @Nullable String hint) {}
+  /** A message that holds the fragment gets this reason, unless it is null, and this hint. */
+  private record Translation(String fragment, @Nullable String reason, @Nullable String hint) {}
 
-  private static final List<Wording> WORDINGS =
+  private static final List<Translation> TRANSLATIONS =
       List.of(
-          new Wording("empty string", NO_PASSWORD, null),
-          new Wording("attempt timed out", TOO_SLOW, TOO_SLOW_HINT),
-          new Wording(
+          new Translation("empty string", NO_PASSWORD, null),
+          new Translation("attempt timed out", TOO_SLOW, TOO_SLOW_HINT),
+          new Translation(
               "does not support ssl",
               "the server does not offer TLS",
               "Turn on ssl in the server, or use sslmode=prefer on a network that you trust."),
-          new Wording(
+          new Translation(
               "requireauth",
               "the server's way of logging in is not one that require_auth allows",
               "Compare require_auth or PGREQUIREAUTH with the server's pg_hba.conf."),
-          new Wording(
+          new Translation(
               "channel binding",
               null,
               "channel_binding=require needs TLS, and scram-sha-256 in pg_hba.conf."),
-          new Wording(
+          new Translation(
               "gss enc",
               null,
               "amaze uses Kerberos only as Java is set up for it. TLS is easier: use sslmode=verify-full"
                   + " in place of gssencmode=require."),
-          new Wording("valid client certificate", null, CERTIFICATE_HINT));
+          new Translation("valid client certificate", null, CERTIFICATE_HINT));
 
   private ConnectionErrors() {}
 
@@ -100,10 +100,12 @@ final class ConnectionErrors {
           error.message(),
           "Try sslmode=require, or add a line for this client to pg_hba.conf.");
     }
-    for (Wording wording : WORDINGS) {
-      if (error.message().toLowerCase(Locale.ROOT).contains(wording.clue())) {
+    for (Translation translation : TRANSLATIONS) {
+      if (error.message().toLowerCase(Locale.ROOT).contains(translation.fragment())) {
         return new AmazeException(
-            state, wording.reason() == null ? error.message() : wording.reason(), wording.hint());
+            state,
+            translation.reason() == null ? error.message() : translation.reason(),
+            translation.hint());
       }
     }
     return new AmazeException(state, error.message(), HINTS.get(error.sqlState()));

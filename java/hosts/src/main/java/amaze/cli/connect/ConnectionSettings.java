@@ -72,7 +72,7 @@ public final class ConnectionSettings {
         get("host").orElse(""), get("hostaddr").orElse(""), get("port").orElse(""));
   }
 
-  /** Notes a file that was passed over. The login may succeed without it. */
+  /** Notes a file that was skipped. The login may succeed without it. */
   void warn(AmazeException problem) {
     if (warnings.stream().noneMatch(known -> known.message().equals(problem.message()))) {
       warnings.add(problem);

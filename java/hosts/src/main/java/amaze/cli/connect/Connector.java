@@ -34,9 +34,9 @@ public final class Connector {
   private static Connection tryEachHost(ConnectionSettings settings, String hint) {
     // The driver logs to standard error, with stack traces.
     LogManager.getLogManager().reset();
-    Set<String> refusals = new LinkedHashSet<>();
+    Set<String> failures = new LinkedHashSet<>();
     String state = SqlState.CANNOT_CONNECT;
-    String advice = hint;
+    String bestHint = hint;
     String target = settings.get("target_session_attrs").orElse("any");
     for (String wanted :
         target.equals("prefer-standby") ? List.of("standby", "any") : List.of(target)) {
@@ -44,15 +44,15 @@ public final class Connector {
         for (Address address : named.resolved()) {
           try {
             return connect(settings, address, wanted);
-          } catch (AmazeException refusal) {
-            if (refusal.is(SqlState.INVALID_PARAMETER)) {
-              throw refusal;
+          } catch (AmazeException failure) {
+            if (failure.is(SqlState.INVALID_PARAMETER)) {
+              throw failure;
             }
-            refusals.add(address + ": " + refusal.message());
-            advice = refusal.hint().orElse(advice);
-            if (refusal.is(SqlState.AUTHORIZATION_CLASS, SqlState.UNDEFINED_DATABASE)) {
+            failures.add(address + ": " + failure.message());
+            bestHint = failure.hint().orElse(bestHint);
+            if (failure.is(SqlState.AUTHORIZATION_CLASS, SqlState.UNDEFINED_DATABASE)) {
               // The host has answered, and would say the same at its other addresses.
-              state = refusal.sqlState();
+              state = failure.sqlState();
               break;
             }
           }
@@ -64,14 +64,14 @@ public final class Connector {
         "amaze could not log in as "
             + Phrases.quoted(settings.user())
             + " at "
-            + String.join("; ", refusals),
-        advice);
+            + String.join("; ", failures),
+        bestHint);
   }
 
   private static Connection connect(ConnectionSettings settings, Address address, String wanted) {
     Properties properties = DriverProperties.of(settings, address);
     Tls tls = new Tls(settings, address);
-    TlsSocketFactory.lend(tls, properties);
+    TlsSocketFactory.register(tls, properties);
     try {
       Connection connection =
           new Driver().connect(DriverProperties.url(settings, address), properties);
@@ -88,14 +88,14 @@ public final class Connector {
           requireRole(connection, wanted);
         }
         return connection;
-      } catch (AmazeException unfit) {
+      } catch (AmazeException unsuitable) {
         connection.close();
-        throw unfit;
+        throw unsuitable;
       }
     } catch (SQLException failure) {
       throw ConnectionErrors.explain(failure, settings, address);
     } finally {
-      TlsSocketFactory.takeBack(tls);
+      TlsSocketFactory.unregister(tls);
     }
   }
 

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 
 /**
- * Tells a pooler, which lends a server session to one client after another, from a connection that
+ * Tells a pooler, which gives a server session to one client after another, from a connection that
  * has a session to itself.
  *
  * <p>A pooler makes up the process id that a server announces at login. But so does a proxy such as

@@ -86,10 +86,10 @@ final class PrivateKeys {
   }
 
   /** The public key says which kind it is, and on which curve. */
-  static PrivateKey read(PemObject block, String password, PublicKey partner)
+  static PrivateKey read(PemObject block, String password, PublicKey publicKey)
       throws GeneralSecurityException, IOException {
     AlgorithmIdentifier algorithm =
-        SubjectPublicKeyInfo.getInstance(partner.getEncoded()).getAlgorithm();
+        SubjectPublicKeyInfo.getInstance(publicKey.getEncoded()).getAlgorithm();
     try {
       ASN1Sequence key =
           ASN1Sequence.getInstance(
@@ -97,7 +97,7 @@ final class PrivateKeys {
       // Otherwise it is RSA's PKCS #1 or EC's SEC 1, which PKCS #8 wraps with the algorithm.
       boolean isPkcs8 = key.getObjectAt(1) instanceof ASN1Sequence;
       byte[] pkcs8 = (isPkcs8 ? key : new PrivateKeyInfo(algorithm, key)).getEncoded();
-      return KeyFactory.getInstance(partner.getAlgorithm())
+      return KeyFactory.getInstance(publicKey.getAlgorithm())
           .generatePrivate(new PKCS8EncodedKeySpec(pkcs8));
     } catch (RuntimeException malformed) {
       throw new InvalidKeySpecException(malformed);

@@ -28,8 +28,8 @@ import javax.security.auth.x500.X500Principal;
 import org.bouncycastle.asn1.ASN1OctetString;
 
 /**
- * The certificate authorities of sslrootcert. Java's trust manager believes whatever is in the file
- * without a look at it, while libpq also checks the dates, limits and revocation of each authority.
+ * The certificate authorities of sslrootcert. Java's trust manager trusts whatever is in the file
+ * without checking it, while libpq also checks the dates, limits and revocation of each authority.
  */
 record RootCertificates(
     String source, List<X509Certificate> certificates, Optional<RevocationLists> revocations) {
@@ -84,7 +84,7 @@ record RootCertificates(
       throw ConnectionErrors.of(
           "no current authority in "
               + source
-              + " vouches for the server's certificate, which is from "
+              + " has signed the server's certificate, which is from "
               + server.getIssuerX500Principal(),
           HINT);
     }

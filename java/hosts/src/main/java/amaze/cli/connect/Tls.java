@@ -24,7 +24,7 @@ final class Tls implements X509TrustManager {
   private final ConnectionSettings settings;
   private final String host;
   private final String mode;
-  private final Optional<RootCertificates> authorities;
+  private final Optional<RootCertificates> roots;
   private final Optional<ClientCertificate> client;
   private volatile @Nullable SSLSocket socket;
 
@@ -35,13 +35,13 @@ final class Tls implements X509TrustManager {
     mode = address.isSocket() ? "disable" : overTcp;
     try {
       // Where plain text would do, there is nothing to gain by refusing a certificate.
-      authorities =
+      roots =
           isRequired()
               ? RootCertificates.find(settings, mode.startsWith("verify"))
               : Optional.empty();
     } catch (GeneralSecurityException failure) {
       throw ConnectionErrors.of(
-          "Java's store of authorities cannot be read: " + failure.getMessage(),
+          "Java's trust store cannot be read: " + failure.getMessage(),
           "Set sslrootcert to a file.");
     }
     client = mode.equals("disable") ? Optional.empty() : ClientCertificate.find(settings);
@@ -106,7 +106,7 @@ final class Tls implements X509TrustManager {
   public void checkServerTrusted(X509Certificate[] chain, String keyExchange)
       throws CertificateException {
     try {
-      authorities.ifPresent(trusted -> trusted.check(List.of(chain)));
+      roots.ifPresent(trusted -> trusted.check(List.of(chain)));
       if (mode.equals("verify-full")) {
         checkName(CertificateNames.of(chain[0]));
       }

@@ -11,27 +11,27 @@ import org.postgresql.ssl.WrappedFactory;
 
 /**
  * Hands pgJDBC's socket to a {@link Tls}. The driver builds this class by name and passes it only
- * text, so the text is a ticket for the object.
+ * text, so the text is a key to a registered object.
  */
 public final class TlsSocketFactory extends WrappedFactory {
-  private static final Map<String, Tls> LENT = new ConcurrentHashMap<>();
+  private static final Map<String, Tls> REGISTERED = new ConcurrentHashMap<>();
 
   private final @Nullable Tls tls;
 
-  public TlsSocketFactory(String ticket) {
-    tls = LENT.get(ticket);
+  public TlsSocketFactory(String key) {
+    tls = REGISTERED.get(key);
   }
 
-  static void lend(Tls tls, Properties properties) {
-    String ticket = UUID.randomUUID().toString();
-    LENT.put(ticket, tls);
+  static void register(Tls tls, Properties properties) {
+    String key = UUID.randomUUID().toString();
+    REGISTERED.put(key, tls);
     properties.setProperty("sslmode", tls.driverMode());
     properties.setProperty("sslfactory", TlsSocketFactory.class.getName());
-    properties.setProperty("sslfactoryarg", ticket);
+    properties.setProperty("sslfactoryarg", key);
   }
 
-  static void takeBack(Tls tls) {
-    LENT.values().remove(tls);
+  static void unregister(Tls tls) {
+    REGISTERED.values().remove(tls);
   }
 
   @Override

@@ -14,7 +14,9 @@ import java.nio.file.Path;
 import java.util.Optional;
 import jdk.net.ExtendedSocketOptions;
 
-/** A Unix socket in the shape of a TCP one, as far as pgJDBC looks. Java has only a channel. */
+/**
+ * A Unix socket with as much of the Socket interface as pgJDBC uses. Java offers only a channel.
+ */
 @SuppressWarnings("UnsynchronizedOverridesSynchronized")
 final class UnixSocket extends Socket {
   private static final int BUFFER_BYTES = 65536;

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Backend implements UnaryOperator<byte[]> {
   /** A custom setting that a rollback has undone stays defined, as empty, for the whole session. */
-  private final Map<String, String> standIns = new ConcurrentHashMap<>();
+  private final Map<String, String> customSettings = new ConcurrentHashMap<>();
 
   private @Nullable Call call;
 
@@ -29,7 +29,7 @@ public final class Backend implements UnaryOperator<byte[]> {
       if (call != null) {
         call.stop();
       }
-      call = message[0] == 'R' ? Call.start(text, standIns) : null;
+      call = message[0] == 'R' ? Call.start(text, customSettings) : null;
     }
     if (call == null) {
       return new byte[0];

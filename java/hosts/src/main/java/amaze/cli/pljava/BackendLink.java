@@ -24,12 +24,12 @@ import org.jspecify.annotations.Nullable;
 /** Statements for the caller's own backend, as the extension's statement.c reads them. */
 final class BackendLink implements ServerConnection, Containment {
   private final Function<ObjectNode, JsonNode> backend;
-  private final Map<String, String> standIns;
+  private final Map<String, String> customSettings;
 
-  /** The stand-ins are the custom settings that any run in this session has defined. */
-  BackendLink(Function<ObjectNode, JsonNode> backend, Map<String, String> standIns) {
+  /** The custom settings are those that any run in this session has defined. */
+  BackendLink(Function<ObjectNode, JsonNode> backend, Map<String, String> customSettings) {
     this.backend = backend;
-    this.standIns = standIns;
+    this.customSettings = customSettings;
   }
 
   @Override
@@ -59,11 +59,11 @@ final class BackendLink implements ServerConnection, Containment {
 
   @Override
   public Optional<String> run(Task task) {
-    Map<String, String> settings = new LinkedHashMap<>(standIns);
+    Map<String, String> settings = new LinkedHashMap<>(customSettings);
     task.settings().forEachEntry((name, value) -> settings.put(name, value.asText()));
     settings.keySet().stream()
         .filter(name -> name.contains("."))
-        .forEach(name -> standIns.put(name, settings.get(name)));
+        .forEach(name -> customSettings.put(name, settings.get(name)));
     // Otherwise the caller's temporary tables would come before the real ones.
     settings.computeIfPresent(
         "search_path", (name, path) -> path.isBlank() ? "pg_temp" : path + ", pg_temp");

@@ -17,22 +17,23 @@ import java.util.concurrent.TimeUnit;
 
 /** One run of the engine, and the two queues between its thread and the backend's. */
 final class Call {
-  /** The backend heeds no cancel while it is inside Java. */
+  /** The backend notices no cancel while it is inside Java. */
   private static final long LONGEST_WAIT_MILLISECONDS = 50;
 
   private final BlockingQueue<ObjectNode> events = new LinkedBlockingQueue<>();
   private final BlockingQueue<String> answers = new LinkedBlockingQueue<>();
   private final Thread engine;
 
-  private Call(String request, Map<String, String> standIns) {
-    engine = new Thread(() -> run(request, new BackendLink(this::ask, standIns)), "amaze engine");
+  private Call(String request, Map<String, String> customSettings) {
+    engine =
+        new Thread(() -> run(request, new BackendLink(this::ask, customSettings)), "amaze engine");
     // At the session's end PL/Java waits for any other thread, and then exits as if it had crashed.
     engine.setDaemon(true);
     engine.setContextClassLoader(Call.class.getClassLoader());
   }
 
-  static Call start(String request, Map<String, String> standIns) {
-    Call call = new Call(request, standIns);
+  static Call start(String request, Map<String, String> customSettings) {
+    Call call = new Call(request, customSettings);
     call.engine.start();
     return call;
   }

@@ -33,15 +33,15 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * standard input and writes events to standard output. The end of its input ends it, as soon as no
  * index is left half built.
  *
- * <p>With the argument "tidy" it only cleans up after another that has died on the same request.
+ * <p>With the argument "cleanup" it only cleans up after another that has died on the same request.
  */
 public final class Sidecar {
   private static final String LOGIN_HINT =
       "amaze's sidecar logs in as a superuser, by default over the server's own socket. Allow that in"
           + " pg_hba.conf, or set amaze.conninfo, as in 'host=localhost user=postgres passfile=/path/to/file'.";
 
-  /** The exit code that has the worker tidy up. The JVM takes the same when its heap is full. */
-  private static final int UNTIDY = 3;
+  /** The exit code that has the worker clean up. The JVM takes the same when its heap is full. */
+  private static final int NEEDS_CLEANUP = 3;
 
   private Sidecar() {}
 
@@ -77,7 +77,7 @@ public final class Sidecar {
             throw failure;
           }
         });
-    return cutOff.get() ? UNTIDY : 0;
+    return cutOff.get() ? NEEDS_CLEANUP : 0;
   }
 
   /**
@@ -110,6 +110,6 @@ public final class Sidecar {
     } catch (IOException closed) {
       // That is an end as well.
     }
-    Runtime.getRuntime().halt(stop.request() ? 1 : UNTIDY);
+    Runtime.getRuntime().halt(stop.request() ? 1 : NEEDS_CLEANUP);
   }
 }

@@ -1,7 +1,7 @@
 /*
- * What a procedure's worker leaves for itself, in case the server crashes and starts it again.
+ * A procedure's worker saves its job, in case the server crashes and starts it again.
  * The job lies in shared memory, which a crash wipes, so a copy is kept in a file. Base backups
- * pass over its folder. Nothing here raises an error: without the file, the next call cleans up.
+ * skip its folder. Nothing here raises an error: without the file, the next call cleans up.
  */
 #include "postgres.h"
 
@@ -30,20 +30,20 @@ size_of(const AmazeJob *job)
 }
 
 void
-amaze_forget_job(Datum segment_handle)
+amaze_remove_saved_job(Datum segment_handle)
 {
 	unlink(path_of(segment_handle));
 }
 
 static void
-forget_job_at_exit(int code, Datum segment_handle)
+remove_at_exit(int code, Datum segment_handle)
 {
-	amaze_forget_job(segment_handle);
+	amaze_remove_saved_job(segment_handle);
 }
 
 /* No worker comes back for those from before the postmaster's start, as after a loss of power. */
 static void
-forget_old_jobs(void)
+remove_old_jobs(void)
 {
 	DIR		   *folder = opendir(PG_STAT_TMP_DIR);
 	struct dirent *entry;
@@ -59,14 +59,14 @@ forget_old_jobs(void)
 	closedir(folder);
 }
 
-/* Until the worker ends by itself. A crash runs no exit handler. */
+/* The file is removed when the worker exits. A crash runs no exit handler, and so leaves it. */
 void
-amaze_keep_job(Datum segment_handle, const AmazeJob *job)
+amaze_save_job(Datum segment_handle, const AmazeJob *job)
 {
 	int			file;
 
-	forget_old_jobs();
-	on_proc_exit(forget_job_at_exit, segment_handle);
+	remove_old_jobs();
+	on_proc_exit(remove_at_exit, segment_handle);
 	file = open(path_of(segment_handle), O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
 	if (file < 0)
 		return;
@@ -75,21 +75,21 @@ amaze_keep_job(Datum segment_handle, const AmazeJob *job)
 	close(file);
 }
 
-/* It is given only once, so that a clean-up which crashes the server is not tried again. Or NULL. */
+/* Returns the job only once, and then NULL, so that a clean-up which crashes the server is not repeated. */
 AmazeJob *
-amaze_take_kept_job(Datum segment_handle)
+amaze_take_saved_job(Datum segment_handle)
 {
 	int			file = open(path_of(segment_handle), O_RDONLY);
-	struct stat facts;
+	struct stat status;
 	AmazeJob   *job = NULL;
 
 	if (file < 0)
 		return NULL;
-	if (unlink(path_of(segment_handle)) == 0 && fstat(file, &facts) == 0 &&
-		facts.st_size >= sizeof(AmazeJob))
+	if (unlink(path_of(segment_handle)) == 0 && fstat(file, &status) == 0 &&
+		status.st_size >= sizeof(AmazeJob))
 	{
-		job = palloc(facts.st_size);
-		if (read(file, job, facts.st_size) != facts.st_size || size_of(job) != facts.st_size)
+		job = palloc(status.st_size);
+		if (read(file, job, status.st_size) != status.st_size || size_of(job) != status.st_size)
 			job = NULL;
 	}
 	close(file);
