@@ -1,7 +1,6 @@
 package amaze.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import amaze.ingest.SqlFiles;
 import amaze.spi.AmazeException;
 import amaze.sql.Script;
 import amaze.text.Json;
@@ -33,8 +32,7 @@ public record Queries(Path folder, Map<String, String> byName) {
   }
 
   static List<String> statements(Path file) throws IOException {
-    return Script.statements(
-        new String(Files.readAllBytes(file), UTF_8).replaceFirst("^\\uFEFF", ""));
+    return Script.statements(SqlFiles.decode(Files.readAllBytes(file)));
   }
 
   public List<String> texts() {

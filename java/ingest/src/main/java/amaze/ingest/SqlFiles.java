@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** Reads .sql files in whichever encoding an editor has saved them. */
-final class SqlFiles {
+public final class SqlFiles {
   private static final int LARGEST_FILE = 32 << 20;
 
   private static final char ZERO_WIDTH_SPACE = 0x200b;
@@ -50,7 +50,7 @@ final class SqlFiles {
             .anyMatch(SqlTextSource::startsAsSql);
   }
 
-  static String decode(byte[] bytes) {
+  public static String decode(byte[] bytes) {
     return cleaned(new String(bytes, Input.charsetOf(bytes)));
   }
 
