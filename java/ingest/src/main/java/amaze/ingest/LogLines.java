@@ -26,6 +26,11 @@ final class LogLines {
   /** Kubernetes's log files. With P in place of F, the stream's next line has more of this one. */
   private static final Pattern CRI = Pattern.compile("\\S++ (std(?:out|err)) ([FP])(?: |$)");
 
+  private static final char NO_BREAK_SPACE = 0xa0;
+
+  /** In a line that was copied from a web page, no-break spaces follow the severity. */
+  private static final Pattern PASTED_LABEL = Pattern.compile("^[^']*[A-Z]{3}: ?\\xa0");
+
   private static final int MOST_SOURCES = 1000;
   private static final int MOST_CHARACTERS = 16_000_000;
 
@@ -101,6 +106,9 @@ final class LogLines {
     String line =
         written.indexOf('\033') < 0 ? written : SqlFiles.COLOURS.matcher(written).replaceAll("");
     line = line.startsWith("\uFEFF") ? line.substring(1) : line;
+    if (line.indexOf(NO_BREAK_SPACE) >= 0 && PASTED_LABEL.matcher(line).find()) {
+      line = line.replace(NO_BREAK_SPACE, ' ');
+    }
     String name = origin;
     Matcher service = SERVICE.matcher(line);
     if (service.lookingAt() && !(depth > 0 && source(origin).csv.isInsideRecord())) {

@@ -55,6 +55,21 @@ class SourcesTest {
   }
 
   @Test
+  void aLogWhoseHeadIsAsciiIsUtf8() {
+    assertThat(Read.text(LOG.repeat(6_000) + LOG.replace("logged", "caf\u00e9")).show("query"))
+        .containsExactly("TABLE logged", "TABLE caf\u00e9");
+  }
+
+  @Test
+  void aLineFromAWebPageIsReadAndAValueKeepsItsNoBreakSpace() {
+    String value = "SELECT 'LOG:\u00a0a'";
+    String log = LOG.replace("TABLE logged", value) + LOG.replace(' ', '\u00a0');
+
+    assertThat(Read.text(log).show("query", "example"))
+        .containsExactly("SELECT $1 | " + value, "TABLE logged | ");
+  }
+
+  @Test
   void refusesWhatIsNoWorkload() throws IOException {
     byte[] zipped = LogFormatsTest.gzip(LOG.repeat(100_000).getBytes(UTF_8));
 
