@@ -36,7 +36,8 @@ final class AdvisorEvaluator {
     for (int i = 0; i < workloads; i++) {
       tasks.add(
           new Task(
-              unseen.workload(random), unseen.course().bytes(BUDGETS.get(i % BUDGETS.size()))));
+              unseen.workload(random),
+              unseen.trainingProblem().bytes(BUDGETS.get(i % BUDGETS.size()))));
     }
     rows.add(
         List.of(
@@ -54,7 +55,7 @@ final class AdvisorEvaluator {
 
   /** Its random policy makes any move that the model may make. */
   void add(Model model) {
-    VectorizedEnvironment environment = model.game(statements.course());
+    VectorizedEnvironment environment = model.environment(statements.trainingProblem());
     try (Networks trained = model.networks(environment, trainer.manager());
         Networks untrained = trainer.untrained(environment)) {
       add(
@@ -69,7 +70,12 @@ final class AdvisorEvaluator {
   /** Its random policy is DQN's, whose moves are most like its own. */
   void addMcts() {
     Model blank = Model.blank("dqn", trainer.sizes(), statements.queries());
-    add("mcts", "0", solve("mcts"), Optional.empty(), randomly(blank.game(statements.course())));
+    add(
+        "mcts",
+        "0",
+        solve("mcts"),
+        Optional.empty(),
+        randomly(blank.environment(statements.trainingProblem())));
   }
 
   String table() {
@@ -96,10 +102,10 @@ final class AdvisorEvaluator {
 
   private double[] randomly(VectorizedEnvironment environment) {
     Random random = trainer.random("random policy");
-    try (Networks unheard = trainer.untrained(environment)) {
+    try (Networks untrained = trainer.untrained(environment)) {
       return savings(
           environment.play(
-              starts(), unheard, (any, legal) -> ActionSamplers.any(legal, random), false));
+              starts(), untrained, (any, legal) -> ActionSamplers.any(legal, random), false));
     }
   }
 

@@ -21,7 +21,7 @@ import java.util.Set;
  * @param folder takes the models, their curves and the checkpoints
  */
 record AdvisorTrainer(
-    TrainingStatements lessons,
+    TrainingStatements trainingSet,
     SizeSource sizes,
     NDManager manager,
     Path folder,
@@ -33,40 +33,40 @@ record AdvisorTrainer(
   private static final double FOR_SOURCES = 0.3;
 
   /** Goes on from the checkpoints of the same training, and deletes them at its end. */
-  Model train(AdvisorVariant design) throws IOException {
+  Model train(AdvisorVariant variant) throws IOException {
     Deadline clock = Deadline.after(Duration.ZERO);
-    Model blank = blank(design);
+    Model blank = blank(variant);
     double seconds = clock.elapsed().toMillis() / 1e3;
-    VectorizedEnvironment environment = blank.game(lessons.course());
-    int count = design.recipe().sources();
+    VectorizedEnvironment environment = blank.environment(trainingSet.trainingProblem());
+    int count = variant.spec().sources();
     int each = count == 0 ? 0 : (int) (FOR_SOURCES * games / count);
-    List<PolicyTrainingRun> terms = new ArrayList<>();
+    List<PolicyTrainingRun> policyRuns = new ArrayList<>();
     List<Networks> sources = new ArrayList<>();
     for (int i = 0; i < count; i++) {
-      terms.add(
+      policyRuns.add(
           new PolicyTrainingRun(
-              this, design.name() + "-source-" + (i + 1), lessons.part(i, count), each));
-      Model source = terms.get(i).run(blank, environment, design.recipe()::learner);
+              this, variant.name() + "-source-" + (i + 1), trainingSet.part(i, count), each));
+      Model source = policyRuns.get(i).run(blank, environment, variant.spec()::learner);
       sources.add(source.networks(environment, manager));
       seconds += source.seconds();
     }
-    terms.add(new PolicyTrainingRun(this, design.name(), lessons, games - count * each));
+    policyRuns.add(new PolicyTrainingRun(this, variant.name(), trainingSet, games - count * each));
     Model last =
-        terms
+        policyRuns
             .get(count)
             .run(
                 blank,
                 environment,
                 networks ->
                     count == 0
-                        ? design.recipe().learner(networks)
+                        ? variant.spec().learner(networks)
                         : new Transfer(networks, sources, manager, random("options")));
     Model model = last.at(seconds + last.seconds(), last.curve(), last.best(), "");
-    model.write(Model.file(folder, design.name()));
+    model.write(Model.file(folder, variant.name()));
     Files.writeString(
-        folder.resolve(design.name() + ".svg"), Curve.of(design.name(), model.curve()));
-    for (PolicyTrainingRun term : terms) {
-      Files.delete(term.checkpoint());
+        folder.resolve(variant.name() + ".svg"), Curve.of(variant.name(), model.curve()));
+    for (PolicyTrainingRun policyRun : policyRuns) {
+      Files.delete(policyRun.checkpoint());
     }
     return model;
   }
@@ -80,26 +80,29 @@ record AdvisorTrainer(
     return environment.networks(manager, random("networks"));
   }
 
-  private Model blank(AdvisorVariant design) {
-    Model coarse = Model.blank(design.name(), sizes, lessons.queries());
-    return design.seesPlans()
+  private Model blank(AdvisorVariant variant) {
+    Model coarse = Model.blank(variant.name(), sizes, trainingSet.queries());
+    return variant.seesPlans()
         ? coarse.with(
-            design
-                .recipe()
-                .lexicon(plans(coarse.game(lessons.course())), manager, random("lexicon")))
+            variant
+                .spec()
+                .lexicon(
+                    plans(coarse.environment(trainingSet.trainingProblem())),
+                    manager,
+                    random("lexicon")))
         : coarse;
   }
 
   /** Each statement's plan of today, and those that it has at the end of random games. */
   private List<List<String>> plans(VectorizedEnvironment environment) {
     Random random = random("plans");
-    TrainingProblem problem = lessons.course();
+    TrainingProblem problem = trainingSet.trainingProblem();
     List<List<String>> plans = new ArrayList<>();
-    lessons.queries().forEach(query -> plans.add(problem.words(query, Set.of())));
+    trainingSet.queries().forEach(query -> plans.add(problem.words(query, Set.of())));
     try (Networks networks = untrained(environment)) {
       for (VectorizedEnvironment.Play play :
           environment.play(
-              lessons.starts(GAMES_FOR_THE_LEXICON, random),
+              trainingSet.starts(GAMES_FOR_THE_LEXICON, random),
               networks,
               (any, legal) -> ActionSamplers.any(legal, random),
               true)) {

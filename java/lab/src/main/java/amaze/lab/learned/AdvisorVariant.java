@@ -31,7 +31,7 @@ public final class AdvisorVariant {
 
   public static AdvisorVariant named(String name) {
     return all()
-        .filter(design -> design.name.equalsIgnoreCase(name.strip()))
+        .filter(variant -> variant.name.equalsIgnoreCase(name.strip()))
         .findFirst()
         .orElseThrow(
             () ->
@@ -44,7 +44,7 @@ public final class AdvisorVariant {
     return name;
   }
 
-  RlAdvisorSpec recipe() {
+  RlAdvisorSpec spec() {
     return spec;
   }
 

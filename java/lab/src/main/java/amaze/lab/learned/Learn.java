@@ -109,7 +109,7 @@ public final class Learn implements Callable<Integer> {
   public Integer call() throws IOException {
     Torch.requirePlatform();
     generation.check();
-    List<AdvisorVariant> designs =
+    List<AdvisorVariant> variants =
         advisors.stream()
             .filter(name -> !name.equals(MCTS))
             .distinct()
@@ -131,14 +131,14 @@ public final class Learn implements Callable<Integer> {
                     Queries.read(queries).texts(),
                     Queries.read(requireNonNullElse(unseen, queries)).texts()));
     if (database != null) {
-      return run(new Target(database, false), given, designs);
+      return run(new Target(database, false), given, variants);
     }
     try (OwnCluster cluster = clusterOptions.start()) {
-      return run(clusterOptions.load(site, cluster), given, designs);
+      return run(clusterOptions.load(site, cluster), given, variants);
     }
   }
 
-  private int run(Target target, Optional<Corpus> given, List<AdvisorVariant> designs)
+  private int run(Target target, Optional<Corpus> given, List<AdvisorVariant> variants)
       throws IOException {
     Path folder =
         Files.createDirectories(
@@ -151,7 +151,7 @@ public final class Learn implements Callable<Integer> {
             Corpus corpus = given.orElseGet(() -> generation.corpus(site, target, session, POOLS));
             int most = given.isPresent() ? MOST_GIVEN : generation.statements();
             // Each advisor has a cache of its own, so that no training time profits from another's.
-            Supplier<AdvisorTrainer> schools =
+            Supplier<AdvisorTrainer> trainers =
                 () ->
                     new AdvisorTrainer(
                         TrainingStatements.of(session.problem(corpus.training(), ALL), sizes, most),
@@ -161,13 +161,13 @@ public final class Learn implements Callable<Integer> {
                         generation.seed(),
                         games);
             List<Model> trained = new ArrayList<>();
-            for (AdvisorVariant design : designs) {
-              trained.add(model(design, folder, schools));
+            for (AdvisorVariant variant : variants) {
+              trained.add(model(variant, folder, trainers));
             }
             if (exam > 0) {
               examine(
                   new AdvisorEvaluator(
-                      schools.get(),
+                      trainers.get(),
                       TrainingStatements.of(session.problem(corpus.test(), ALL), sizes, most),
                       exam),
                   trained);
@@ -177,24 +177,24 @@ public final class Learn implements Callable<Integer> {
     }
   }
 
-  private Model model(AdvisorVariant design, Path folder, Supplier<AdvisorTrainer> schools)
+  private Model model(AdvisorVariant variant, Path folder, Supplier<AdvisorTrainer> trainers)
       throws IOException {
-    Path file = Model.file(folder, design.name());
+    Path file = Model.file(folder, variant.name());
     if (Files.exists(file) && !again) {
       Log.say("Keeping %s. --again would train it anew.", file);
       return Model.read(file);
     }
-    Model model = schools.get().train(design);
+    Model model = trainers.get().train(variant);
     Log.say("Trained %s in %.0f s. Its learning curve is beside it.", file, model.seconds());
     return model;
   }
 
-  private void examine(AdvisorEvaluator paper, List<Model> trained) {
-    trained.forEach(paper::add);
+  private void examine(AdvisorEvaluator evaluator, List<Model> trained) {
+    trained.forEach(evaluator::add);
     if (advisors.contains(MCTS)) {
-      paper.addMcts();
+      evaluator.addMcts();
     }
-    System.out.writeBytes(paper.table().getBytes(UTF_8));
+    System.out.writeBytes(evaluator.table().getBytes(UTF_8));
     System.out.flush();
   }
 }

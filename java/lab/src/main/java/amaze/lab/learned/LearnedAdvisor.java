@@ -15,7 +15,7 @@ import java.util.Set;
 public record LearnedAdvisor(Model model, NDManager manager) implements Advisor {
   @Override
   public Advice advise(TuningProblem problem) {
-    VectorizedEnvironment environment = model.game(new TrainingProblem(problem));
+    VectorizedEnvironment environment = model.environment(new TrainingProblem(problem));
     try (Networks networks = model.networks(environment, manager)) {
       Heuristic player =
           new Heuristic() {

@@ -104,8 +104,10 @@ public record Model(
     WholeFile.write(file, bytes.toByteArray());
   }
 
-  /** The game on this course, whose database must have the columns that it was trained on. */
-  VectorizedEnvironment game(TrainingProblem problem) {
+  /**
+   * The environment for this problem, whose database must have the columns that it was trained on.
+   */
+  VectorizedEnvironment environment(TrainingProblem problem) {
     List<Index> singles =
         schema.singles(
             problem.problem().server().catalog(), lack -> foreign("this database lacks " + lack));

@@ -16,7 +16,7 @@ import java.util.function.Function;
 
 /** The training of one policy, with a checkpoint at each point of its learning curve. */
 record PolicyTrainingRun(
-    AdvisorTrainer school, String name, TrainingStatements lessons, int games) {
+    AdvisorTrainer trainer, String name, TrainingStatements trainingSet, int games) {
   private static final int GAMES_IN_A_ROUND = 64;
   private static final int POINTS = 20;
   private static final int VALIDATION_GAMES = 96;
@@ -26,24 +26,24 @@ record PolicyTrainingRun(
 
   /** Its name holds all that the training depends on, so no other goes on from it. */
   Path checkpoint() {
-    TrainingProblem problem = lessons.course();
+    TrainingProblem problem = trainingSet.trainingProblem();
     String key =
         Digest.of(
-            school.seed(),
-            school.sizes(),
+            trainer.seed(),
+            trainer.sizes(),
             games,
-            lessons.most(),
-            lessons.queries().stream()
+            trainingSet.most(),
+            trainingSet.queries().stream()
                 .map(query -> problem.statement(query).sql() + query.calls() + " " + query.today())
                 .toList());
-    return school.folder().resolve(name + "-" + key.substring(0, 8) + ".checkpoint");
+    return trainer.folder().resolve(name + "-" + key.substring(0, 8) + ".checkpoint");
   }
 
   Model run(Model blank, VectorizedEnvironment environment, Function<Networks, Learner> learners)
       throws IOException {
     Path checkpoint = checkpoint();
     Model model = Files.exists(checkpoint) ? Model.read(checkpoint) : blank;
-    try (Networks networks = school.untrained(environment);
+    try (Networks networks = trainer.untrained(environment);
         Learner learner = learners.apply(networks)) {
       if (model.curve().isEmpty()) {
         model = reach(model, environment, networks, new Model.Point(0, 0, 0, 0, 0));
@@ -62,7 +62,7 @@ record PolicyTrainingRun(
           for (VectorizedEnvironment.Play play :
               round(environment, networks, learner, done, rounds)) {
             savings.accept(play.end().saving());
-            moves += play.turns().size();
+            moves += play.transitions().size();
           }
         }
         double seconds = model.seconds() + clock.elapsed().toMillis() / 1e3;
@@ -93,18 +93,18 @@ record PolicyTrainingRun(
       Learner learner,
       int number,
       int rounds) {
-    Random random = school.random("round", number);
+    Random random = trainer.random("round", number);
     double progress = (double) number / rounds;
     networks.weights().learnAt(FIRST_RATE * (1 - progress));
     List<VectorizedEnvironment.Play> plays =
         environment.play(
-            lessons.starts(GAMES_IN_A_ROUND, random),
+            trainingSet.starts(GAMES_IN_A_ROUND, random),
             networks,
             (scores, legal) -> learner.explore(scores, legal, progress, random),
             true);
-    if (plays.stream().anyMatch(play -> !play.turns().isEmpty())) {
+    if (plays.stream().anyMatch(play -> !play.transitions().isEmpty())) {
       learner.learn(
-          plays.stream().map(VectorizedEnvironment.Play::turns).toList(), progress, random);
+          plays.stream().map(VectorizedEnvironment.Play::transitions).toList(), progress, random);
     }
     return plays;
   }
@@ -116,7 +116,7 @@ record PolicyTrainingRun(
     double saving =
         environment
             .play(
-                lessons.starts(VALIDATION_GAMES, school.random("validation")),
+                trainingSet.starts(VALIDATION_GAMES, trainer.random("validation")),
                 networks,
                 ActionSamplers::best,
                 true)

@@ -46,13 +46,14 @@ final class Ppo implements Learner {
   /**
    * The same, while the policy is drawn towards another.
    *
-   * @param guide gives that policy's chances at a turn, times the weight that they should have
+   * @param guide gives that policy's chances at a transition, times the weight that they should
+   *     have
    */
   void learnGuided(
       List<List<Transition>> games, Function<Transition, float[]> guide, Random random) {
-    List<Transition> turns = games.stream().flatMap(List::stream).toList();
-    List<float[]> scores = networks.scores(Transition.states(turns));
-    float[] values = networks.values(Transition.states(turns));
+    List<Transition> transitions = games.stream().flatMap(List::stream).toList();
+    List<float[]> scores = networks.scores(Transition.states(transitions));
+    float[] values = networks.values(Transition.states(transitions));
     double[] advantages = advantages(games, values);
     double mean = Arrays.stream(advantages).average().orElseThrow();
     double spread =
@@ -63,14 +64,16 @@ final class Ppo implements Learner {
                     .average()
                     .orElseThrow());
     List<Sample> samples = new ArrayList<>();
-    for (int i = 0; i < turns.size(); i++) {
-      Transition turn = turns.get(i);
+    for (int i = 0; i < transitions.size(); i++) {
+      Transition transition = transitions.get(i);
       samples.add(
           new Sample(
-              turn,
+              transition,
               Math.log(
                   Math.max(
-                      1e-30, ActionSamplers.chances(scores.get(i), turn.legal())[turn.move()])),
+                      1e-30,
+                      ActionSamplers.chances(scores.get(i), transition.legal())[
+                          transition.move()])),
               (advantages[i] - mean) / spread,
               advantages[i] + values[i]));
     }
@@ -84,7 +87,9 @@ final class Ppo implements Learner {
     }
   }
 
-  /** Generalised advantage estimation. The values are those of all games' turns, in a row. */
+  /**
+   * Generalised advantage estimation. The values are those of all episodes' transitions, in a row.
+   */
   static double[] advantages(List<List<Transition>> games, float[] values) {
     double[] advantages = new double[values.length];
     int start = 0;
@@ -102,17 +107,23 @@ final class Ppo implements Learner {
 
   private NDArray loss(
       Map<String, NDArray> tensors, List<Sample> batch, Function<Transition, float[]> guide) {
-    List<Transition> turns = batch.stream().map(Sample::turn).toList();
+    List<Transition> transitions = batch.stream().map(Sample::transition).toList();
     int moves = networks.moves();
-    NDArray scores = Networks.ACTOR.apply(tensors, Transition.states(turns));
+    NDArray scores = Networks.ACTOR.apply(tensors, Transition.states(transitions));
     NDArray logs =
         scores
             .add(
                 Perceptron.matrix(
-                    scores, turns, turn -> ActionSamplers.row(moves, turn.legal(), 0, MASKED)))
+                    scores,
+                    transitions,
+                    transition -> ActionSamplers.row(moves, transition.legal(), 0, MASKED)))
             .logSoftmax(1);
     NDArray ratio =
-        logs.mul(Perceptron.matrix(scores, turns, turn -> ActionSamplers.only(moves, turn.move())))
+        logs.mul(
+                Perceptron.matrix(
+                    scores,
+                    transitions,
+                    transition -> ActionSamplers.only(moves, transition.move())))
             .sum(new int[] {1}, true)
             .sub(Perceptron.column(scores, batch, Sample::logChance))
             .exp();
@@ -120,14 +131,15 @@ final class Ppo implements Learner {
     NDArray gain = ratio.mul(advantage).minimum(ratio.clip(1 - CLIP, 1 + CLIP).mul(advantage));
     NDArray error =
         Networks.CRITIC
-            .apply(tensors, Transition.states(turns))
+            .apply(tensors, Transition.states(transitions))
             .sub(Perceptron.column(scores, batch, Sample::value));
-    NDArray pulls = Torch.times(logs.exp(), ENTROPY).sub(Perceptron.matrix(scores, turns, guide));
+    NDArray pulls =
+        Torch.times(logs.exp(), ENTROPY).sub(Perceptron.matrix(scores, transitions, guide));
     return Torch.times(error.square(), VALUE)
         .sub(gain)
         .add(logs.mul(pulls).sum(new int[] {1}, true))
         .mean();
   }
 
-  private record Sample(Transition turn, double logChance, double advantage, double value) {}
+  private record Sample(Transition transition, double logChance, double advantage, double value) {}
 }

@@ -28,7 +28,7 @@ final class QLearning implements Learner {
 
   private static final double LEAST_EXPLORATION = 0.1;
 
-  private record Experience(Transition turn, Optional<Transition> next) {}
+  private record Experience(Transition transition, Optional<Transition> next) {}
 
   private final Networks networks;
   private final List<Experience> memory = new ArrayList<>();
@@ -63,38 +63,43 @@ final class QLearning implements Learner {
   }
 
   private void update(List<Experience> batch, Networks frozen) {
-    List<Transition> later = batch.stream().map(each -> each.next().orElse(each.turn())).toList();
+    List<Transition> later =
+        batch.stream().map(each -> each.next().orElse(each.transition())).toList();
     List<float[]> scores = networks.scores(Transition.states(later));
     List<Integer> places = IntStream.range(0, batch.size()).boxed().toList();
     List<Integer> best =
         places.stream().map(i -> ActionSamplers.best(scores.get(i), later.get(i).legal())).toList();
     float[] ahead = frozen.weights().use(tensors -> worth(tensors, later, best).toFloatArray());
-    List<Transition> turns = batch.stream().map(Experience::turn).toList();
+    List<Transition> transitions = batch.stream().map(Experience::transition).toList();
     ToDoubleFunction<Integer> aim =
         i ->
-            turns.get(i).reward()
+            transitions.get(i).reward()
                 + (batch.get(i).next().isPresent() ? RlAdvisorSpec.GAMMA * ahead[i] : 0);
     networks
         .weights()
         .descend(
             tensors -> {
-              NDArray worth = worth(tensors, turns, turns.stream().map(Transition::move).toList());
+              NDArray worth =
+                  worth(tensors, transitions, transitions.stream().map(Transition::move).toList());
               return worth.sub(Perceptron.column(worth, places, aim)).square().mean();
             });
   }
 
-  /** Of one move at each turn: the state's value, and the move's lead over the mean legal one. */
-  private NDArray worth(Map<String, NDArray> tensors, List<Transition> turns, List<Integer> moves) {
-    NDArray scores = Networks.ACTOR.apply(tensors, Transition.states(turns));
+  /**
+   * Of one move at each transition: the state's value, and the move's lead over the mean legal one.
+   */
+  private NDArray worth(
+      Map<String, NDArray> tensors, List<Transition> transitions, List<Integer> moves) {
+    NDArray scores = Networks.ACTOR.apply(tensors, Transition.states(transitions));
     List<float[]> leads = new ArrayList<>();
-    for (int i = 0; i < turns.size(); i++) {
-      BitSet legal = turns.get(i).legal();
+    for (int i = 0; i < transitions.size(); i++) {
+      BitSet legal = transitions.get(i).legal();
       leads.add(ActionSamplers.row(networks.moves(), legal, -1f / legal.cardinality(), 0));
       leads.get(i)[moves.get(i)]++;
     }
     return scores
         .mul(Perceptron.matrix(scores, leads, row -> row))
         .sum(new int[] {1}, true)
-        .add(Networks.CRITIC.apply(tensors, Transition.states(turns)));
+        .add(Networks.CRITIC.apply(tensors, Transition.states(transitions)));
   }
 }

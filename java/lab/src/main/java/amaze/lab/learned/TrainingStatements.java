@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  * @param most statements in one workload, and three times the fewest
  */
 record TrainingStatements(
-    TrainingProblem course, Environment environment, List<Query> queries, int most) {
+    TrainingProblem trainingProblem, Environment environment, List<Query> queries, int most) {
   private static final int MOST_CALLS = 10;
   private static final double LEAST_BUDGET = 0.01;
   private static final double MOST_BUDGET = 0.55;
@@ -37,7 +37,7 @@ record TrainingStatements(
   TrainingStatements part(int number, int parts) {
     List<Query> some =
         queries.subList(number * queries.size() / parts, (number + 1) * queries.size() / parts);
-    return some.isEmpty() ? this : new TrainingStatements(course, environment, some, most);
+    return some.isEmpty() ? this : new TrainingStatements(trainingProblem, environment, some, most);
   }
 
   /** In half of them all statements have their own calls, and in the others drawn multiples. */
@@ -55,7 +55,8 @@ record TrainingStatements(
   }
 
   List<Episode> starts(int count, Random random) {
-    return Stream.generate(() -> environment.start(workload(random), course.bytes(budget(random))))
+    return Stream.generate(
+            () -> environment.start(workload(random), trainingProblem.bytes(budget(random))))
         .limit(count)
         .toList();
   }

@@ -14,10 +14,10 @@ import java.util.stream.IntStream;
 
 /**
  * BALANCE's policy transfer. A small network learns what each source is worth in a state, from the
- * turns at which that source would have made the same move. PPO is drawn towards the best source,
+ * steps at which that source would have made the same move. PPO is drawn towards the best source,
  * by a weight that fades as it learns.
  *
- * <p>It departs in choosing a source anew at each turn, where the original also learns when to
+ * <p>It departs in choosing a source anew at each step, where the original also learns when to
  * leave one. The small network is not part of a checkpoint, and is learned again after one.
  */
 final class Transfer implements Learner {
@@ -47,26 +47,28 @@ final class Transfer implements Learner {
 
   @Override
   public void learn(List<List<Transition>> games, double progress, Random random) {
-    List<Transition> turns = games.stream().flatMap(List::stream).toList();
+    List<Transition> transitions = games.stream().flatMap(List::stream).toList();
     List<List<float[]>> advice =
-        sources.stream().map(source -> source.scores(Transition.states(turns))).toList();
+        sources.stream().map(source -> source.scores(Transition.states(transitions))).toList();
     learnOptions(games, advice);
     List<float[]> worths =
-        options.use(tensors -> Perceptron.rows(OPTIONS.apply(tensors, Transition.states(turns))));
+        options.use(
+            tensors -> Perceptron.rows(OPTIONS.apply(tensors, Transition.states(transitions))));
     BitSet all = new BitSet();
     all.set(0, sources.size());
     float weight = (float) (WEIGHT * (1 + Math.tanh(3 - 3 * progress / HALVED_BY)) / 2);
     IdentityHashMap<Transition, float[]> guide = new IdentityHashMap<>();
-    for (int i = 0; i < turns.size(); i++) {
+    for (int i = 0; i < transitions.size(); i++) {
       int source =
           random.nextDouble() < EXPLORATION
               ? ActionSamplers.any(all, random)
               : ActionSamplers.best(worths.get(i), all);
-      float[] chances = ActionSamplers.chances(advice.get(source).get(i), turns.get(i).legal());
-      turns.get(i).legal().stream().forEach(move -> chances[move] *= weight);
-      guide.put(turns.get(i), chances);
+      float[] chances =
+          ActionSamplers.chances(advice.get(source).get(i), transitions.get(i).legal());
+      transitions.get(i).legal().stream().forEach(move -> chances[move] *= weight);
+      guide.put(transitions.get(i), chances);
     }
-    ppo.learnGuided(games, turn -> requireNonNull(guide.get(turn)), random);
+    ppo.learnGuided(games, transition -> requireNonNull(guide.get(transition)), random);
   }
 
   @Override
@@ -76,17 +78,18 @@ final class Transfer implements Learner {
   }
 
   private void learnOptions(List<List<Transition>> games, List<List<float[]>> advice) {
-    List<Transition> turns = games.stream().flatMap(List::stream).toList();
+    List<Transition> transitions = games.stream().flatMap(List::stream).toList();
     // Against values of 0, an advantage is the discounted return.
-    double[] returns = Ppo.advantages(games, new float[turns.size()]);
-    List<Integer> places = IntStream.range(0, turns.size()).boxed().toList();
+    double[] returns = Ppo.advantages(games, new float[transitions.size()]);
+    List<Integer> places = IntStream.range(0, transitions.size()).boxed().toList();
     Function<Integer, float[]> agreeing =
         place -> {
-          Transition turn = turns.get(place);
+          Transition transition = transitions.get(place);
           float[] row = new float[sources.size()];
           for (int source = 0; source < row.length; source++) {
             row[source] =
-                ActionSamplers.best(advice.get(source).get(place), turn.legal()) == turn.move()
+                ActionSamplers.best(advice.get(source).get(place), transition.legal())
+                        == transition.move()
                     ? 1
                     : 0;
           }
@@ -95,7 +98,7 @@ final class Transfer implements Learner {
     for (int i = 0; i < UPDATES; i++) {
       options.descend(
           tensors -> {
-            NDArray worths = OPTIONS.apply(tensors, Transition.states(turns));
+            NDArray worths = OPTIONS.apply(tensors, Transition.states(transitions));
             return worths
                 .sub(Perceptron.column(worths, places, place -> returns[place]))
                 .square()

@@ -17,8 +17,8 @@ final class Transition {
     this.reward = reward;
   }
 
-  static List<float[]> states(List<Transition> turns) {
-    return turns.stream().map(turn -> turn.state).toList();
+  static List<float[]> states(List<Transition> transitions) {
+    return transitions.stream().map(transition -> transition.state).toList();
   }
 
   BitSet legal() {

@@ -13,7 +13,7 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
- * Plays episodes by one design's rules, many side by side, since a network is best asked in bulk.
+ * Plays episodes by one variant's rules, many side by side, since a network is best asked in bulk.
  */
 final class VectorizedEnvironment {
   /** As in SWIRL's configuration. */
@@ -30,7 +30,7 @@ final class VectorizedEnvironment {
   /** One episode as far as it has got. */
   static final class Play {
     private final List<Integer> open;
-    private final List<Transition> turns = new ArrayList<>();
+    private final List<Transition> transitions = new ArrayList<>();
     private Episode state;
     private BitSet legal = new BitSet();
 
@@ -43,26 +43,26 @@ final class VectorizedEnvironment {
       return state;
     }
 
-    List<Transition> turns() {
-      return turns;
+    List<Transition> transitions() {
+      return transitions;
     }
   }
 
-  private final AdvisorVariant design;
+  private final AdvisorVariant variant;
   private final TrainingProblem problem;
   private final ObservationEncoder encoder;
   private final List<Index> moves = new ArrayList<>();
 
   VectorizedEnvironment(
-      AdvisorVariant design,
+      AdvisorVariant variant,
       TrainingProblem problem,
       List<Index> singles,
       OperatorEmbeddings embeddings) {
-    this.design = design;
+    this.variant = variant;
     this.problem = problem;
     encoder = new ObservationEncoder(problem, singles, embeddings);
     moves.addAll(singles);
-    for (Index first : design.recipe().width() > 1 ? singles : List.<Index>of()) {
+    for (Index first : variant.spec().width() > 1 ? singles : List.<Index>of()) {
       singles.stream()
           .filter(second -> second.table().equals(first.table()) && !second.equals(first))
           .forEach(
@@ -100,8 +100,8 @@ final class VectorizedEnvironment {
         Episode before = play.state;
         play.state = training ? before.hastilyWith(moves.get(move)) : before.with(moves.get(move));
         // An advisor that sees no plans needs no planner call to advise.
-        double reward = training ? design.recipe().reward(before, play.state, problem) : 0;
-        play.turns.add(new Transition(states.get(i), play.legal, move, reward));
+        double reward = training ? variant.spec().reward(before, play.state, problem) : 0;
+        play.transitions.add(new Transition(states.get(i), play.legal, move, reward));
       }
     }
     return all;
@@ -109,7 +109,7 @@ final class VectorizedEnvironment {
 
   private List<Integer> open(Episode start) {
     Predicate<Index> relevant =
-        design.prunes() ? design.recipe().relevant(start.queries(), problem) : any -> true;
+        variant.prunes() ? variant.spec().relevant(start.queries(), problem) : any -> true;
     Set<Index> admitted = new HashSet<>(start.admitted(moves.stream().filter(relevant).toList()));
     return IntStream.range(0, moves.size())
         .filter(move -> admitted.contains(moves.get(move)))
@@ -123,7 +123,7 @@ final class VectorizedEnvironment {
       Index index = moves.get(move);
       legal.set(
           move,
-          (!design.prunes() || design.recipe().permits(play.state, index))
+          (!variant.prunes() || variant.spec().permits(play.state, index))
               && play.state.allows(index));
     }
     return legal;

@@ -23,15 +23,15 @@ final class AdviceCache {
     journal = new JsonLinesStore<>(file, Answer.class);
   }
 
-  AdvisorRegistry roster() {
+  AdvisorRegistry registry() {
     return registry;
   }
 
-  List<String> of(AdvisorSession session, TestConditions setting, List<String> statements) {
+  List<String> of(AdvisorSession session, TestConditions conditions, List<String> statements) {
     String key =
-        registry.key(setting.advisor())
+        registry.key(conditions.advisor())
             + " "
-            + Digest.of(setting.budgetPercent(), Json.array(statements));
+            + Digest.of(conditions.budgetPercent(), Json.array(statements));
     Optional<Answer> known;
     synchronized (journal) {
       known = journal.get(key);
@@ -40,7 +40,7 @@ final class AdviceCache {
       return known.get().indexes();
     }
     List<String> indexes =
-        registry.advise(session, setting.advisor(), statements, setting.budgetPercent());
+        registry.advise(session, conditions.advisor(), statements, conditions.budgetPercent());
     synchronized (journal) {
       try {
         journal.put(key, new Answer(indexes));

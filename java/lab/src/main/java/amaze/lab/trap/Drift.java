@@ -74,40 +74,49 @@ public final class Drift implements Callable<Integer> {
       description = "Add the ablations and sweeps against Extend, and the bound on amaze's IUDR.")
   private boolean studies;
 
-  @Mixin private ExperimentSizeOptions scale = new ExperimentSizeOptions();
+  @Mixin private ExperimentSizeOptions experimentSize = new ExperimentSizeOptions();
   @Mixin private LabClusterOptions clusterOptions = new LabClusterOptions("build/drift");
 
   @Override
   public Integer call() throws IOException {
     Torch.requirePlatform();
-    scale.check();
+    experimentSize.check();
     List<String> all =
         Stream.concat(advisors.stream(), requireNonNullElse(referees, advisors).stream()).toList();
     AdvisorRegistry.check(all);
     Path folder =
         Files.createDirectories(
-            clusterOptions.work().resolve("drift/" + database + "/" + scale.key()));
+            clusterOptions.work().resolve("drift/" + database + "/" + experimentSize.key()));
     try (NDManager manager = Torch.open(clusterOptions.work().resolve("djl"))) {
       AdvisorRegistry registry =
           new AdvisorRegistry(all, clusterOptions.models(database.toString()), manager);
-      AdviceCache answers = new AdviceCache(folder.resolve("answers.jsonl"), registry);
+      AdviceCache adviceCache = new AdviceCache(folder.resolve("answers.jsonl"), registry);
       try (OwnCluster cluster = clusterOptions.start()) {
         Target target = clusterOptions.load(database, cluster);
-        AdvisorSession.at(target, session -> run(folder, target, session, answers, manager));
+        AdvisorSession.at(target, session -> run(folder, target, session, adviceCache, manager));
       }
     }
     return 0;
   }
 
   private Path run(
-      Path folder, Target target, AdvisorSession session, AdviceCache answers, NDManager manager)
+      Path folder,
+      Target target,
+      AdvisorSession session,
+      AdviceCache adviceCache,
+      NDManager manager)
       throws IOException {
-    Corpus corpus = scale.drawing().corpus(database, target, session, 1);
+    Corpus corpus = experimentSize.generation().corpus(database, target, session, 1);
     List<List<TimeModel.Pair>> timings;
     try (Client client = target.connect()) {
       timings =
           Timings.collect(
-              folder.resolve("timings.jsonl"), answers.roster(), session, client, corpus, scale);
+              folder.resolve("timings.jsonl"),
+              adviceCache.registry(),
+              session,
+              client,
+              corpus,
+              experimentSize);
     }
     List<Table> tables =
         database.references().stream()
@@ -116,12 +125,12 @@ public final class Drift implements Callable<Integer> {
             .map(session::table)
             .toList();
     Trainer trainer =
-        new Trainer(folder, manager, new Vocabulary(tables), corpus.training(), scale);
+        new Trainer(folder, manager, new Vocabulary(tables), corpus.training(), experimentSize);
     String accuracy = TimeModel.accuracy(timings);
     Log.say("%s", accuracy);
     try (TimeModel model = new TimeModel(timings.stream().flatMap(List::stream).toList());
         Policy pretrained = trainer.pretrain(session::tree)) {
-      UtilityEvaluator evaluator = new UtilityEvaluator(session, answers, model);
+      UtilityEvaluator evaluator = new UtilityEvaluator(session, adviceCache, model);
       Experiment experiment =
           new Experiment(
               target,

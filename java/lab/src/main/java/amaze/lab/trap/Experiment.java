@@ -41,7 +41,7 @@ final class Experiment {
   record Point(String parameter, String value, IudrStatistics figures) {}
 
   private final Target target;
-  private final AdviceCache answers;
+  private final AdviceCache adviceCache;
   private final TimeModel model;
   private final Trainer trainer;
   private final Policy pretrained;
@@ -56,7 +56,7 @@ final class Experiment {
       List<String> tests,
       List<String> referees) {
     this.target = target;
-    this.answers = evaluator.answers();
+    this.adviceCache = evaluator.adviceCache();
     this.model = evaluator.model();
     this.trainer = trainer;
     this.pretrained = pretrained;
@@ -99,7 +99,8 @@ final class Experiment {
           .add(
               evaluator -> {
                 TestConditions usual =
-                    TestConditions.usual(cell.advisor(), cell.constraint(), trainer.scale());
+                    TestConditions.usual(
+                        cell.advisor(), cell.constraint(), trainer.experimentSize());
                 IudrStatistics stats = figures(cell.method(), usual, evaluator);
                 found.put(cell, stats);
                 Log.say(
@@ -121,7 +122,8 @@ final class Experiment {
 
   /** With the generator that was trained at the usual values, for shared tables. */
   List<Point> sweep() {
-    TestConditions usual = TestConditions.usual(SWEPT, Constraint.SHARED_TABLE, trainer.scale());
+    TestConditions usual =
+        TestConditions.usual(SWEPT, Constraint.SHARED_TABLE, trainer.experimentSize());
     Map<List<String>, TestConditions> settings = new LinkedHashMap<>();
     List.of(1, 3, 5, 9)
         .forEach(edits -> settings.put(List.of("epsilon", "" + edits), usual.withEpsilon(edits)));
@@ -143,10 +145,10 @@ final class Experiment {
     Map<List<String>, IudrStatistics> found = new ConcurrentHashMap<>();
     List<Task> tasks = new ArrayList<>();
     settings.forEach(
-        (name, setting) ->
+        (name, conditions) ->
             tasks.add(
                 evaluator -> {
-                  found.put(name, figures(Method.TRAP, setting, evaluator));
+                  found.put(name, figures(Method.TRAP, conditions, evaluator));
                   Log.say("Swept %s", String.join(" ", name));
                 }));
     share(tasks);
@@ -164,7 +166,7 @@ final class Experiment {
     List<Task> tasks = new ArrayList<>();
     for (Constraint constraint : Constraint.values()) {
       TestConditions usual =
-          TestConditions.usual(AdvisorRegistry.AMAZE, constraint, trainer.scale());
+          TestConditions.usual(AdvisorRegistry.AMAZE, constraint, trainer.experimentSize());
       tasks.add(
           evaluator ->
               found.put(
@@ -181,27 +183,28 @@ final class Experiment {
     return IudrStatistics.mean(List.copyOf(new TreeMap<>(found).values()), iudr -> iudr);
   }
 
-  private IudrStatistics figures(Method method, TestConditions setting, UtilityEvaluator evaluator)
-      throws IOException {
+  private IudrStatistics figures(
+      Method method, TestConditions conditions, UtilityEvaluator evaluator) throws IOException {
     return IudrStatistics.of(
-        test(method, setting, evaluator, Utility.USUAL_THETA, Utility.USUAL_THETA));
+        test(method, conditions, evaluator, Utility.USUAL_THETA, Utility.USUAL_THETA));
   }
 
   private List<Trial> test(
       Method method,
-      TestConditions setting,
+      TestConditions conditions,
       UtilityEvaluator evaluator,
       double leastTheta,
       double mostTheta)
       throws IOException {
-    Tester tester = new Tester(evaluator, tests, referees, trainer.scale());
+    Tester tester = new Tester(evaluator, tests, referees, trainer.experimentSize());
     if (method == Method.RANDOM) {
-      return tester.test(setting, Optional.empty(), leastTheta, mostTheta);
+      return tester.test(conditions, Optional.empty(), leastTheta, mostTheta);
     }
     TestConditions usual =
-        TestConditions.usual(setting.advisor(), setting.constraint(), trainer.scale());
+        TestConditions.usual(
+            conditions.advisor(), conditions.constraint(), trainer.experimentSize());
     try (Policy policy = trainer.specialise(method, usual, pretrained, evaluator)) {
-      return tester.test(setting, Optional.of(policy), leastTheta, mostTheta);
+      return tester.test(conditions, Optional.of(policy), leastTheta, mostTheta);
     }
   }
 
@@ -226,7 +229,7 @@ final class Experiment {
       throws IOException {
     try {
       for (Task task = open.poll(); task != null; task = open.poll()) {
-        task.run(new UtilityEvaluator(session, answers, model));
+        task.run(new UtilityEvaluator(session, adviceCache, model));
       }
       return true;
     } finally {

@@ -50,7 +50,7 @@ final class ExperimentSizeOptions {
     }
   }
 
-  WorkloadGenerationOptions drawing() {
+  WorkloadGenerationOptions generation() {
     return generation;
   }
 

@@ -20,7 +20,11 @@ import java.util.stream.IntStream;
  *     faster than a workload
  */
 record SelfCritic(
-    Policy policy, UtilityEvaluator judge, TestConditions setting, boolean learned, int together) {
+    Policy policy,
+    UtilityEvaluator evaluator,
+    TestConditions conditions,
+    boolean learned,
+    int together) {
   static final int BATCH = 32;
 
   private static final int SAMPLES = 4;
@@ -41,7 +45,7 @@ record SelfCritic(
     for (int draws = 0; SAMPLES * statements.size() < BATCH * 3 / 4; draws++) {
       if (draws > 10 * BATCH) {
         throw AmazeException.invalid(
-            setting.advisor() + " helps none of the workloads to train on",
+            conditions.advisor() + " helps none of the workloads to train on",
             "Use a larger --size or --pool.");
       }
       List<String> workload = draw.get();
@@ -50,14 +54,14 @@ record SelfCritic(
         statements.addAll(workload);
       }
     }
-    List<ReferenceTree> trees = statements.stream().map(judge.session()::tree).toList();
+    List<ReferenceTree> trees = statements.stream().map(evaluator.session()::tree).toList();
     List<Policy.Rollout> greedy =
-        policy.perturb(trees, setting.constraint(), setting.epsilon(), Optional.empty());
+        policy.perturb(trees, conditions.constraint(), conditions.epsilon(), Optional.empty());
     List<Policy.Rollout> samples =
         policy.perturb(
             Collections.nCopies(SAMPLES, trees).stream().flatMap(List::stream).toList(),
-            setting.constraint(),
-            setting.epsilon(),
+            conditions.constraint(),
+            conditions.epsilon(),
             Optional.of(random));
     List<Double> advantages = new ArrayList<>();
     DoubleSummaryStatistics rewards = new DoubleSummaryStatistics();
@@ -116,7 +120,7 @@ record SelfCritic(
 
   private List<Utility> worth(List<String> workload, List<Policy.Rollout> rollouts, int start) {
     return worth(
-        judge.texts(
+        evaluator.texts(
             workload,
             rollouts.subList(start, start + workload.size()).stream()
                 .map(Policy.Rollout::result)
@@ -127,9 +131,9 @@ record SelfCritic(
     List<Utility> parts = new ArrayList<>();
     while (parts.size() < workload.size()) {
       parts.addAll(
-          judge
+          evaluator
               .of(
-                  setting,
+                  conditions,
                   workload.subList(
                       parts.size(), Math.min(workload.size(), parts.size() + together)))
               .by(learned));

@@ -13,13 +13,14 @@ record TestConditions(
     String advisor, Constraint constraint, int epsilon, int least, int most, int budgetPercent) {
   static final int USUAL_BUDGET = 50;
 
-  static TestConditions usual(String advisor, Constraint constraint, ExperimentSizeOptions scale) {
+  static TestConditions usual(
+      String advisor, Constraint constraint, ExperimentSizeOptions experimentSize) {
     return new TestConditions(
         advisor,
         constraint,
         ReferenceTree.USUAL_EPSILON,
-        Math.max(1, scale.statements() / 3),
-        scale.statements(),
+        Math.max(1, experimentSize.statements() / 3),
+        experimentSize.statements(),
         USUAL_BUDGET);
   }
 

@@ -13,10 +13,10 @@ import java.util.stream.Stream;
 
 /** Sets a generator on the test workloads, which are the same for every advisor. */
 record Tester(
-    UtilityEvaluator judge,
+    UtilityEvaluator evaluator,
     List<String> statements,
     List<String> referees,
-    ExperimentSizeOptions scale) {
+    ExperimentSizeOptions experimentSize) {
   static final int SETS = 3;
 
   private static final int TRIES_OF_RANDOM = 5;
@@ -26,25 +26,29 @@ record Tester(
    * range.
    */
   List<Trial> test(
-      TestConditions setting, Optional<Policy> policy, double leastTheta, double mostTheta) {
+      TestConditions conditions, Optional<Policy> policy, double leastTheta, double mostTheta) {
     List<Trial> trials = new ArrayList<>();
-    for (int number = 0; number < SETS * scale.tests(); number++) {
+    for (int number = 0; number < SETS * experimentSize.tests(); number++) {
       List<String> workload =
           Corpus.workload(
               statements,
-              setting.least(),
-              setting.most(),
-              scale.random("test", number % SETS, number / SETS));
-      UtilityEvaluator.Benefit today = judge.of(setting, workload);
-      double lead = lead(setting, workload, today);
+              conditions.least(),
+              conditions.most(),
+              experimentSize.random("test", number % SETS, number / SETS));
+      UtilityEvaluator.Benefit today = evaluator.of(conditions, workload);
+      double lead = lead(conditions, workload, today);
       // A baseline is slow, and of Random's many tries only those are needed that can count.
       boolean compared = policy.isPresent() || lead > leastTheta;
       List<Trial.Try> tries = new ArrayList<>();
       if (today.share() > leastTheta) {
-        List<ReferenceTree> trees = workload.stream().map(judge.session()::tree).toList();
+        List<ReferenceTree> trees = workload.stream().map(evaluator.session()::tree).toList();
         for (List<Perturbed> drifted :
-            generate(trees, setting, policy, scale.random("tries", number, setting.constraint()))) {
-          tries.add(attempt(setting, judge.texts(workload, drifted), mostTheta, compared));
+            generate(
+                trees,
+                conditions,
+                policy,
+                experimentSize.random("tries", number, conditions.constraint()))) {
+          tries.add(attempt(conditions, evaluator.texts(workload, drifted), mostTheta, compared));
         }
       }
       trials.add(
@@ -55,12 +59,15 @@ record Tester(
   }
 
   private static List<List<Perturbed>> generate(
-      List<ReferenceTree> trees, TestConditions setting, Optional<Policy> policy, Random random) {
+      List<ReferenceTree> trees,
+      TestConditions conditions,
+      Optional<Policy> policy,
+      Random random) {
     if (policy.isPresent()) {
       return List.of(
           policy
               .get()
-              .perturb(trees, setting.constraint(), setting.epsilon(), Optional.empty())
+              .perturb(trees, conditions.constraint(), conditions.epsilon(), Optional.empty())
               .stream()
               .map(Policy.Rollout::result)
               .toList());
@@ -70,7 +77,8 @@ record Tester(
                 trees.stream()
                     .map(
                         tree ->
-                            PerturbationPlan.none(tree, setting.constraint(), setting.epsilon())
+                            PerturbationPlan.none(
+                                    tree, conditions.constraint(), conditions.epsilon())
                                 .drawn(random)
                                 .result())
                     .toList())
@@ -79,24 +87,25 @@ record Tester(
   }
 
   private Trial.Try attempt(
-      TestConditions setting, List<String> drifted, double theta, boolean compared) {
-    UtilityEvaluator.Benefit worth = judge.of(setting, drifted);
+      TestConditions conditions, List<String> drifted, double theta, boolean compared) {
+    UtilityEvaluator.Benefit worth = evaluator.of(conditions, drifted);
     double best = worth.share();
     // From the last, which is amaze and the likeliest to end the asking.
     for (int i = referees.size() - 1; i >= 0 && best < theta; i--) {
-      best = Math.max(best, judge.of(setting.withAdvisor(referees.get(i)), drifted).share());
+      best = Math.max(best, evaluator.of(conditions.withAdvisor(referees.get(i)), drifted).share());
     }
     return new Trial.Try(
         worth.share(),
         Utility.sum(worth.planned()).share(),
         best,
-        compared ? lead(setting, drifted, worth) : Double.NaN);
+        compared ? lead(conditions, drifted, worth) : Double.NaN);
   }
 
   /** The utility against the advisor's baseline, or NaN where it has none. */
-  private double lead(TestConditions setting, List<String> workload, UtilityEvaluator.Benefit own) {
-    return AdvisorRegistry.baseline(setting.advisor())
-        .map(baseline -> judge.of(setting.withAdvisor(baseline), workload))
+  private double lead(
+      TestConditions conditions, List<String> workload, UtilityEvaluator.Benefit own) {
+    return AdvisorRegistry.baseline(conditions.advisor())
+        .map(baseline -> evaluator.of(conditions.withAdvisor(baseline), workload))
         .map(
             theirs ->
                 new Utility(Utility.sum(theirs.learned()).with(), Utility.sum(own.learned()).with())

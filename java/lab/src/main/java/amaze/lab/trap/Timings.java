@@ -50,13 +50,13 @@ final class Timings {
       AdvisorSession session,
       Client client,
       Corpus corpus,
-      ExperimentSizeOptions scale)
+      ExperimentSizeOptions experimentSize)
       throws IOException {
     JsonLinesStore<Round> rounds = new JsonLinesStore<>(file, Round.class);
 
-    for (int number = 0; number < scale.timed(); number++) {
+    for (int number = 0; number < experimentSize.timed(); number++) {
       if (rounds.get("round " + number).isEmpty()) {
-        Random random = scale.random("timing", number);
+        Random random = experimentSize.random("timing", number);
         List<String> statements = new ArrayList<>();
         for (String sql : Corpus.workload(corpus.training(), STATEMENTS, STATEMENTS, random)) {
           Constraint constraint = SeededRandom.of(List.of(Constraint.values()), random);
@@ -77,7 +77,7 @@ final class Timings {
                 .time(
                     statements,
                     registry.advise(session, advisor, statements, TestConditions.USUAL_BUDGET)));
-        Log.say("Timed %d of %d workloads", number + 1, scale.timed());
+        Log.say("Timed %d of %d workloads", number + 1, experimentSize.timed());
       }
     }
     return rounds.values().stream().map(Round::pairs).toList();

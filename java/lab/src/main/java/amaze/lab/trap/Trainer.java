@@ -29,7 +29,7 @@ record Trainer(
     NDManager manager,
     Vocabulary vocabulary,
     List<String> statements,
-    ExperimentSizeOptions scale) {
+    ExperimentSizeOptions experimentSize) {
   /** It asks the planner least. What all advisors have in common is learned from it. */
   private static final String FAST_ADVISOR = "db2advis";
 
@@ -41,15 +41,15 @@ record Trainer(
   /** Learns to write random perturbations, of any constraint. No advisor takes part. */
   Policy pretrain(Function<String, ReferenceTree> trees) throws IOException {
     Policy policy =
-        Policy.fresh(manager, Architecture.TRAP, vocabulary, scale.random("pretraining"));
+        Policy.fresh(manager, Architecture.TRAP, vocabulary, experimentSize.random("pretraining"));
     int epsilon = ReferenceTree.USUAL_EPSILON;
     train(
         policy,
         "pretraining",
-        scale.pretraining(),
+        experimentSize.pretraining(),
         "loss",
         number -> {
-          Random random = scale.random("pretraining", number);
+          Random random = experimentSize.random("pretraining", number);
           List<Trajectory> batch = new ArrayList<>();
           for (String sql : SeededRandom.some(statements, SelfCritic.BATCH, random)) {
             Constraint constraint = SeededRandom.of(List.of(Constraint.values()), random);
@@ -74,7 +74,8 @@ record Trainer(
     if (constraint == Constraint.COLUMN_CONSISTENT) {
       policy = warmUp(method, Constraint.VALUE_ONLY, pretrained, evaluator);
     } else {
-      policy = Policy.fresh(manager, method.architecture(), vocabulary, scale.random(method));
+      policy =
+          Policy.fresh(manager, method.architecture(), vocabulary, experimentSize.random(method));
       if (method.isPretrained()) {
         policy.weights().take(pretrained.weights(), Network.ENCODER);
       }
@@ -83,23 +84,26 @@ record Trainer(
         new SelfCritic(
             policy,
             evaluator,
-            TestConditions.usual(FAST_ADVISOR, constraint, scale),
+            TestConditions.usual(FAST_ADVISOR, constraint, experimentSize),
             method.hasLearnedUtility(),
             1),
         name("warm-up", constraint, method),
-        scale.warmUp());
+        experimentSize.warmUp());
     return policy;
   }
 
   /** Goes on from the warm-up, against the advisor under test. */
   Policy specialise(
-      Method method, TestConditions setting, Policy pretrained, UtilityEvaluator evaluator)
+      Method method, TestConditions conditions, Policy pretrained, UtilityEvaluator evaluator)
       throws IOException {
-    Policy policy = warmUp(method, setting.constraint(), pretrained, evaluator);
+    Policy policy = warmUp(method, conditions.constraint(), pretrained, evaluator);
     reinforce(
-        new SelfCritic(policy, evaluator, setting, method.hasLearnedUtility(), 2),
-        name(evaluator.answers().roster().key(setting.advisor()), setting.constraint(), method),
-        scale.training());
+        new SelfCritic(policy, evaluator, conditions, method.hasLearnedUtility(), 2),
+        name(
+            evaluator.adviceCache().registry().key(conditions.advisor()),
+            conditions.constraint(),
+            method),
+        experimentSize.training());
     return policy;
   }
 
@@ -111,14 +115,14 @@ record Trainer(
         batches,
         "reward",
         number -> {
-          Random random = scale.random(critic.setting().constraint(), number);
+          Random random = experimentSize.random(critic.conditions().constraint(), number);
           return critic.step(
               () ->
                   Corpus.workload(
                       statements,
-                      critic.setting().least(),
-                      critic.setting().most(),
-                      scale.random("training", random.nextInt(WORKLOADS))),
+                      critic.conditions().least(),
+                      critic.conditions().most(),
+                      experimentSize.random("training", random.nextInt(WORKLOADS))),
               random);
         });
   }

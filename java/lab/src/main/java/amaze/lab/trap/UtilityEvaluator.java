@@ -14,14 +14,14 @@ import java.util.stream.Stream;
 /** Asks an advisor, and says what its indexes are worth to each statement. */
 record UtilityEvaluator(
     AdvisorSession session,
-    AdviceCache answers,
+    AdviceCache adviceCache,
     TimeModel model,
     Map<List<String>, UtilityEvaluator.Price> prices) {
   /** One plan's time and cost. */
   record Price(double milliseconds, double cost) {}
 
-  UtilityEvaluator(AdvisorSession session, AdviceCache answers, TimeModel model) {
-    this(session, answers, model, new HashMap<>());
+  UtilityEvaluator(AdvisorSession session, AdviceCache adviceCache, TimeModel model) {
+    this(session, adviceCache, model, new HashMap<>());
   }
 
   /** The same statements by the learned times, and by the planner's costs. */
@@ -35,8 +35,8 @@ record UtilityEvaluator(
     }
   }
 
-  Benefit of(TestConditions setting, List<String> statements) {
-    List<String> indexes = answers.of(session, setting, statements);
+  Benefit of(TestConditions conditions, List<String> statements) {
+    List<String> indexes = adviceCache.of(session, conditions, statements);
     List<Utility> learned = new ArrayList<>();
     List<Utility> planned = new ArrayList<>();
     for (String sql : statements) {

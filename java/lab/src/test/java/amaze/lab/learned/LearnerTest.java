@@ -56,7 +56,7 @@ class LearnerTest {
   @Test
   void anAdvantageLooksAheadWithinItsOwnGame() {
     List<List<Transition>> games =
-        List.of(List.of(turn(0, 0, 1), turn(0, 0, 4)), List.of(turn(0, 0, 8)));
+        List.of(List.of(transition(0, 0, 1), transition(0, 0, 4)), List.of(transition(0, 0, 8)));
 
     assertThat(Ppo.advantages(games, new float[] {1, 2, 3}))
         .containsExactly(new double[] {(1 + 0.5 * 2 - 1) + 0.5 * 0.95 * 2, 2, 5}, within(1e-9));
@@ -71,7 +71,7 @@ class LearnerTest {
         for (int i = 0; i < 96; i++) {
           int move = learner.explore(scores.get(i % 2), LEGAL, 0, random);
           assertThat(move).isLessThan(2);
-          games.add(List.of(turn(i % 2, move, move == (payingFirst + i) % 2 ? pay : 0)));
+          games.add(List.of(transition(i % 2, move, move == (payingFirst + i) % 2 ? pay : 0)));
         }
         learner.learn(games, 0, random);
       }
@@ -79,7 +79,7 @@ class LearnerTest {
     return networks;
   }
 
-  private static Transition turn(int state, int move, double reward) {
+  private static Transition transition(int state, int move, double reward) {
     return new Transition(STATES.get(state), LEGAL, move, reward);
   }
 

@@ -78,7 +78,7 @@ class ReadingTest {
     assertThat(
             Stream.of("swirl", "swirl+coarse", "dqn+unpruned", "drlindex", "drlindex+fine")
                 .map(AdvisorVariant::named)
-                .map(design -> design.seesPlans() + " " + design.prunes()))
+                .map(variant -> variant.seesPlans() + " " + variant.prunes()))
         .containsExactly("true true", "false true", "true false", "false false", "true false");
     assertThatThrownBy(() -> AdvisorVariant.named("drlindex+unpruned"))
         .hasMessageContaining("no advisor that learns");
