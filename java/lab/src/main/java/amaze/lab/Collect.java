@@ -29,11 +29,10 @@ import picocli.CommandLine.Option;
     name = "collect",
     description = "Builds drawn indexes and times drawn queries. It goes on where it stopped.")
 final class Collect implements Callable<Integer> {
-  private static final int DRAWN_QUERIES = 24;
-  private static final int GIVEN_QUERIES = 6;
+  private static final int QUERIES = 30;
 
   /** The queries of one round. */
-  record Round(List<Measured> queries) {}
+  record Round(List<Measured> queries, List<TimedQuery> plans) {}
 
   @Option(
       names = "--sites",
@@ -53,6 +52,12 @@ final class Collect implements Callable<Integer> {
       paramLabel = "NAME=FOLDER",
       description = "Further queries of a database, which are mixed with the drawn ones.")
   private Map<BenchmarkDatabase, Path> folders = new EnumMap<>(BenchmarkDatabase.class);
+
+  @Option(
+      names = "--given",
+      paramLabel = "N",
+      description = "How many of each round's 30 queries come from such a folder (default: 6).")
+  private int givenQueries = 6;
 
   @Mixin private LabClusterOptions clusterOptions = new LabClusterOptions("build/lab");
 
@@ -92,16 +97,18 @@ final class Collect implements Callable<Integer> {
         String key = database + "/" + number;
         if (rounds.get(key).isEmpty()) {
           Random random = new Random(new SplittableRandom(key.hashCode()).nextLong());
-          List<String> queries = new ArrayList<>(SeededRandom.some(given, GIVEN_QUERIES, random));
-          Stream.generate(() -> generator.next(random)).limit(DRAWN_QUERIES).forEach(queries::add);
+          List<String> queries = new ArrayList<>(SeededRandom.some(given, givenQueries, random));
+          Stream.generate(() -> generator.next(random))
+              .limit(Math.max(0, QUERIES - queries.size()))
+              .forEach(queries::add);
           String settings = vary(database, client, pool, random);
-          List<Measured> measured = new ArrayList<>();
+          Round round = new Round(new ArrayList<>(), new ArrayList<>());
           for (PlanPairGenerator.Proposal each :
               new PlanPairGenerator(pool, random).propose(target, queries)) {
-            measure(database, settings, new Timer(client, pool, each.statement().sql()), each)
-                .ifPresent(measured::add);
+            measure(
+                database, settings, new Timer(client, pool, each.statement().sql()), each, round);
           }
-          rounds.put(key, new Round(measured));
+          rounds.put(key, round);
         }
         changed +=
             rounds.get(key).orElseThrow().queries().stream()
@@ -113,26 +120,30 @@ final class Collect implements Callable<Integer> {
     }
   }
 
-  private static Optional<Measured> measure(
+  private static void measure(
       BenchmarkDatabase database,
       String settings,
       Timer timer,
-      PlanPairGenerator.Proposal proposal) {
+      PlanPairGenerator.Proposal proposal,
+      Round round) {
     PlannedStatement statement = proposal.statement();
     try {
-      return Optional.of(timer.measure(proposal))
-          .filter(changes -> !changes.isEmpty())
-          .map(
-              changes ->
-                  new Measured(
-                      database.toString(),
-                      Digest.of(statement.sql()),
-                      settings,
-                      statement.today().features().json(),
-                      changes));
+      List<Measured.Change> changes = timer.measure(proposal);
+      if (!changes.isEmpty()) {
+        String site = database.toString();
+        round.plans().add(timer.plans(site, changes));
+        round
+            .queries()
+            .add(
+                new Measured(
+                    site,
+                    Digest.of(statement.sql()),
+                    settings,
+                    statement.today().features().json(),
+                    changes));
+      }
     } catch (AmazeException failure) {
       Log.say("Skipped a query: %s", Client.reason(failure));
-      return Optional.empty();
     }
   }
 

@@ -38,7 +38,7 @@ public final class QueryGenerator {
                                 .findFirst())));
   }
 
-  /** Some have a subquery, or a filter for which the planner has no statistics. */
+  /** Some have a subquery, an expensive filter, or one for which the planner has no statistics. */
   String next(Random random) {
     return new Draft(random, false).sql();
   }

@@ -88,6 +88,13 @@ final class TableSample {
     }
     String literal = Quoting.literal(value.asText());
     int form = plain ? 1 + random.nextInt(8) : random.nextInt(10);
+    if (form == 0 && random.nextBoolean()) {
+      return "to_tsvector('simple', "
+          + field.sql()
+          + "::text) @@ plainto_tsquery('simple', "
+          + literal
+          + ")";
+    }
     if (form == 0 || form == 9) {
       return opaque(field, value.asText(), literal);
     }

@@ -1,13 +1,17 @@
 package amaze.lab;
 
+import static java.util.Objects.requireNonNull;
+
 import amaze.bench.Client;
 import amaze.bench.PlanShape;
 import amaze.index.Index;
 import amaze.plan.PlanEstimate;
 import amaze.spi.AmazeException;
 import amaze.spi.SqlState;
+import amaze.sql.Quoting;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -38,6 +42,9 @@ final class Timer {
   private final Client client;
   private final BuiltIndexes pool;
   private final String sql;
+
+  /** The last output of EXPLAIN ANALYZE under each set of indexes. */
+  private final Map<List<String>, JsonNode> executed = new HashMap<>();
 
   Timer(Client client, BuiltIndexes pool, String sql) {
     this.client = client;
@@ -76,6 +83,41 @@ final class Timer {
     return changes;
   }
 
+  /** The plans behind what {@link #measure} has found. */
+  TimedQuery plans(String site, List<Measured.Change> changes) {
+    return new TimedQuery(
+        site,
+        explain("VERBOSE, "),
+        requireNonNull(executed.get(List.of())),
+        changes.stream().mapToDouble(Measured.Change::beforeMs).min().orElseThrow(),
+        changes.stream()
+            .map(
+                change ->
+                    new TimedQuery.Change(
+                        hypothetical(change.indexes()),
+                        change.stopped()
+                            ? NullNode.getInstance()
+                            : executed.getOrDefault(change.indexes(), NullNode.getInstance()),
+                        change.afterMs(),
+                        change.afterMs() / change.beforeMs()))
+            .toList());
+  }
+
+  private JsonNode hypothetical(List<String> indexes) {
+    try {
+      for (String index : indexes) {
+        client.execute(
+            "SELECT hypopg_create_index(" + Quoting.literal("CREATE INDEX ON " + index) + ")");
+      }
+      return explain("");
+    } catch (AmazeException failure) {
+      // HypoPG has no GIN or GiST.
+      return pool.with(indexes, () -> explain(""));
+    } finally {
+      client.execute("SELECT hypopg_reset()");
+    }
+  }
+
   /** A slowdown counts only as far as it shows again, against a new run of today's plan. */
   private Pair compare(List<String> indexes, double today) {
     double limit = Math.ceil(PATIENCE * today);
@@ -105,8 +147,9 @@ final class Timer {
           double planning = explain("SUMMARY, ").at("/0/Planning Time").asDouble();
           client.execute("SET LOCAL statement_timeout = " + (long) (limit + 2 * planning + 2));
           try {
-            return Math.min(
-                limit, explain("ANALYZE, TIMING OFF, ").at("/0/Execution Time").asDouble());
+            JsonNode plan = explain("ANALYZE, TIMING OFF, ");
+            executed.put(indexes, plan);
+            return Math.min(limit, plan.at("/0/Execution Time").asDouble());
           } catch (AmazeException failure) {
             if (failure.is(SqlState.CANCELED)) {
               return limit;
