@@ -3,7 +3,7 @@
 # IMAGE names the image of "make image", BASE_IMAGE its base, and IMAGE_OPTIONS holds flags for CONTAINER_ENGINE's build.
 # PROCESSES=1 makes "make test" start a JVM for every call. TESTS picks the classes of "make test-docker".
 # BENCH holds the flags of "make bench", whose default is a quick run.
-# LAB holds the flags of "make measurements", "make model", "make model-card", "make learn" and "make drift".
+# LAB holds the flags of "make measurements", "make prices", "make model", "make model-card", "make learn" and "make drift".
 # LLM holds the --llm-* flags of "make demo-llm" and "make bench-llm". Without it a small model runs here.
 # FAULTS counts those of "make soak" on each host, and SEED draws them. TRIES is for each parser in "make fuzz".
 TRIES ?= 10000
@@ -35,7 +35,7 @@ beside_lint = $(MAKE) -s lint & lint=$$!; $(1); status=$$?; wait $$lint && exit 
 
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
-.PHONY: all setup command demo demo-llm bench bench-llm bench-learned bench-scale measurements model model-card learn drift jmh month soak fuzz lint check test test-package test-docker format image base-image clean
+.PHONY: all setup command demo demo-llm bench bench-llm bench-learned bench-scale measurements prices model model-card learn drift jmh month soak fuzz lint check test test-package test-docker format image base-image clean
 .PHONY: install install-command uninstall uninstall-command package deb archive dist
 
 all: setup build/amaze-loader.jar $(COMMAND)
@@ -83,6 +83,9 @@ learn: all build/amaze-lab.jar
 
 measurements: all build/amaze-lab.jar
 	@$(LABORATORY) collect $(LAB)
+
+prices: all build/amaze-lab.jar
+	@$(LABORATORY) prices $(LAB)
 
 model: command build/amaze-lab.jar
 	@$(LABORATORY) train $(LAB)

@@ -53,6 +53,11 @@
       <artifactId>lightgbmlib</artifactId>
       <version>3.3.510</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-math3</artifactId>
+      <version>3.6.1</version>
+    </dependency>
     <!-- DJL logs through SLF4J, which would warn that nobody listens. -->
     <dependency>
       <groupId>org.slf4j</groupId>

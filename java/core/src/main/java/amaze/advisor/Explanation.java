@@ -138,7 +138,7 @@ public final class Explanation {
                 .flatMap(key -> uses.stream().filter(use -> use.column().equals(key)).limit(1))
                 .map(ColumnUse::description)
                 .toList();
-    return (users.stream().allMatch(user -> user.scansWhole(table))
+    return (users.stream().allMatch(user -> user.traits().scannedWhole().contains(table))
             ? "Replaces a scan of " + Phrases.rounded(table.storage().rows()) + " rows in "
             : "Gives a cheaper plan to ")
         + Phrases.statements(users.size())

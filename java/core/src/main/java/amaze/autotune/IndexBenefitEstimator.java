@@ -3,7 +3,7 @@ package amaze.autotune;
 import amaze.apply.Build;
 import amaze.apply.DropReason;
 import amaze.apply.ManagedIndex;
-import amaze.cost.CostCalculator;
+import amaze.cost.Prices;
 import amaze.history.statements.SnapshotDelta;
 import amaze.history.statements.StatementHistory;
 import amaze.index.Index;
@@ -144,7 +144,7 @@ final class IndexBenefitEstimator {
             () ->
                 planner
                     .planWithout(reader.actor(), reader.sql(), index.oids())
-                    .map(plan -> reader.estimate(plan, Map.of()).ratio()))
+                    .map(plan -> whatIf.estimate(reader, plan, Map.of()).ratio()))
         .flatMap(ratio -> ratio)
         .map(ratio -> reader.milliseconds() * Math.max(0, ratio - 1));
   }
@@ -156,6 +156,6 @@ final class IndexBenefitEstimator {
             .filter(table -> table.oid() == index.tableOid())
             .mapToDouble(table -> (double) table.storage().pages())
             .sum();
-    return (pages + index.tableRows() / 100) * CostCalculator.MILLISECONDS;
+    return Prices.SHIPPED.seqScan(pages, index.tableRows());
   }
 }

@@ -53,7 +53,7 @@ public record PlannerProbes(Session session, Workload workload, List<String> oth
   static boolean readWholeTable(PlannedStatement statement) {
     double pages =
         statement.tables().distinct().mapToDouble(table -> (double) table.storage().pages()).sum();
-    return statement.hasOneRelation()
+    return statement.traits().hasOneRelation()
         && pages >= FEWEST_PAGES
         && statement.statement().blocksPerCall().filter(blocks -> blocks >= pages).isPresent();
   }

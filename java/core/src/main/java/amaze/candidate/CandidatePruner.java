@@ -1,6 +1,8 @@
 package amaze.candidate;
 
 import amaze.catalog.Column;
+import amaze.catalog.Table;
+import amaze.cost.Prices;
 import amaze.index.Index;
 import amaze.plan.ColumnUse;
 import amaze.plan.TableAccess;
@@ -38,7 +40,13 @@ final class CandidatePruner {
 
   void add(Index index, PlannedStatement statement) {
     milliseconds.merge(index, statement.milliseconds(), Double::sum);
-    reading.merge(index, statement.millisecondsOfPass(index.table()), Double::sum);
+    reading.merge(index, reading(index.table(), statement), Double::sum);
+  }
+
+  /** What one pass over a table takes in all calls of a statement, at most. */
+  private static double reading(Table table, PlannedStatement statement) {
+    double pass = Prices.SHIPPED.seqScan((double) table.storage().pages(), table.storage().rows());
+    return statement.milliseconds() * Math.min(1, pass / statement.today().callMilliseconds());
   }
 
   boolean has(Index index) {
@@ -61,7 +69,7 @@ final class CandidatePruner {
    * LIMIT stop early. Those of small tables would else change each plan a little, at a call each.
    */
   private boolean couldMatter(Index index, PlannedStatement statement) {
-    double pass = statement.millisecondsOfPass(index.table());
+    double pass = reading(index.table(), statement);
     if (workload.share(reading.getOrDefault(index, pass)) >= minSaving
         || pass
             >= PlannedStatement.LATENCY_SIGNIFICANT_MILLISECONDS * statement.statement().calls()) {

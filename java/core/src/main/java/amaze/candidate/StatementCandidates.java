@@ -75,7 +75,7 @@ final class StatementCandidates {
             .forEach(index -> proposals.putIfAbsent(index, kind.name()));
       }
       if (!shortOfRoom
-          && statement.scansWhole(table)
+          && statement.traits().scannedWhole().contains(table)
           && table.storage().pages() > SMALL_TABLE_PAGES) {
         statement.predicates().stream()
             .filter(

@@ -1,12 +1,10 @@
 package amaze.catalog;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * What ANALYZE found in a column. Shares are of all rows.
@@ -71,26 +69,6 @@ public record ColumnStatistics(
       }
     }
     return Optional.empty();
-  }
-
-  /** The share of its histogram that lies between another column's least and greatest values. */
-  Optional<Double> shareWithin(ColumnStatistics other) {
-    Comparator<String> order =
-        numeric ? Comparator.comparingDouble(Double::parseDouble) : Comparator.naturalOrder();
-    List<String> values =
-        Stream.concat(other.histogram.stream(), other.common.stream().map(Frequency::value))
-            .toList();
-    if (histogram.isEmpty() || values.isEmpty() || numeric != other.numeric) {
-      return Optional.empty();
-    }
-    String least = Collections.min(values, order);
-    String greatest = Collections.max(values, order);
-    long inside =
-        histogram.stream()
-            .filter(
-                bound -> order.compare(least, bound) <= 0 && order.compare(bound, greatest) <= 0)
-            .count();
-    return Optional.of((double) inside / histogram.size());
   }
 
   /** Dates and times come in ISO form, which sorts as text. */

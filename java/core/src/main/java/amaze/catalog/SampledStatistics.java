@@ -8,6 +8,7 @@ import amaze.spi.AmazeException;
 import amaze.text.Json;
 import amaze.text.Resources;
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -31,16 +32,65 @@ public final class SampledStatistics {
    */
   private static final int MOST_STRAY_BLOCKS = 1;
 
+  /**
+   * From this ratio on, of a key's values to those in use or of the most common value's rows to the
+   * mean, references are uneven.
+   */
+  private static final double UNEVEN = 3;
+
+  /**
+   * A condition on one table that names nothing outside pg_catalog but tables.
+   *
+   * @param share of the rows, those that are expected to pass
+   */
+  public record Filter(String sql, double share) {}
+
   /** Columns of one table, in the order in which they are joined. */
-  public record Side(Table table, List<Column> columns) {}
+  public record Side(Table table, List<Column> columns, Optional<Filter> filter) {
+    public Side where(Filter condition) {
+      return new Side(table, columns, Optional.of(condition));
+    }
+
+    /** The condition that a column of another table has one of this side's values. */
+    public Filter asFilterOn(Column other) {
+      Filter own = filter.orElseThrow();
+      return new Filter(
+          other.sql()
+              + " IN (SELECT "
+              + columns.get(0).sql()
+              + " FROM "
+              + new BlockSample(table, 1, 5L * SAMPLED_ROWS).sql(0, own.sql())
+              + ")",
+          own.share());
+    }
+  }
+
+  /** Of all pairs of rows from two samples, how many agree in the joined columns. */
+  public record Matches(double found, double pairs) {
+    /** No match is taken for half of one. */
+    public double selectivity() {
+      return Math.max(0.5, found) / pairs;
+    }
+
+    public boolean areEvidence() {
+      return found >= FEWEST_MATCHES;
+    }
+
+    /** Whether they are so few that this selectivity must be too high. */
+    public boolean contradict(double selectivity) {
+      return selectivity * pairs >= found + FEWEST_MATCHES;
+    }
+  }
+
+  private record TableColumn(Table table, Column column) {}
 
   private final Sandbox sandbox;
   private final Statistics statistics;
   private final String role;
-  private final Map<List<Side>, Double> selectivities = new HashMap<>();
-  private final Map<List<Side>, Double> shares = new HashMap<>();
-  private final Map<Side, Double> scatters = new HashMap<>();
-  private final Map<Side, Boolean> ranged = new HashMap<>();
+  private final Map<List<Side>, Optional<Matches>> matches = new HashMap<>();
+  private final Map<Side, long[]> samples = new HashMap<>();
+  private final Map<TableColumn, Double> scatters = new HashMap<>();
+  private final Map<TableColumn, Boolean> ranged = new HashMap<>();
 
   public SampledStatistics(Sandbox sandbox, Statistics statistics, String role) {
     this.sandbox = sandbox;
@@ -48,37 +98,44 @@ public final class SampledStatistics {
     this.role = role;
   }
 
-  /**
-   * The share of a key's values that lie within the range of a column that refers to it. A calendar
-   * can span centuries, of which the facts use a few years.
-   */
-  public double shareInRange(Side key, Side referring) {
-    return shares.computeIfAbsent(
-        List.of(key, referring),
-        any ->
-            distribution(key)
-                .flatMap(keys -> distribution(referring).flatMap(keys::shareWithin))
-                .orElse(1.0));
+  public static boolean usesFew(double values, double keyValues) {
+    return values * UNEVEN <= keyValues;
   }
 
-  /**
-   * The share of all pairs of rows that agree in several columns at once, or 0 where two samples
-   * cannot tell. The planner takes the columns for independent, which those of one key are not.
-   */
-  public double selectivity(Side one, Side other) {
+  /** Whether a column uses few of a key's values, or some far more often than others. */
+  public boolean refersUnevenly(Side referring, double keyValues) {
+    Column column = referring.columns().get(0);
+    return usesFew(column.distinct(), keyValues) || skew(referring.table(), column) >= UNEVEN;
+  }
+
+  /** None where a table cannot be read, or where no sampled row passes its filter. */
+  public Optional<Matches> matches(Side one, Side other) {
     // In a fixed order, so that the samples do not depend on which plan asks first.
-    return selectivities.computeIfAbsent(
-        Stream.of(one, other).sorted(Comparator.comparing(Side::toString)).toList(),
-        sides -> sampledSelectivity(sides.get(0), sides.get(1)));
+    return matches.computeIfAbsent(
+        Stream.of(one, other)
+            .sorted(
+                Comparator.comparing((Side side) -> side.filter().isPresent())
+                    .thenComparing(Side::toString))
+            .toList(),
+        sides ->
+            matches(
+                samples.computeIfAbsent(sides.get(0), any -> hashes(sides.get(0), 1)),
+                hashes(sides.get(1), 2)));
+  }
+
+  /** From 0, where an index on this column reads the table in order, to 1 for a block a row. */
+  public double scatter(Table table, Column column) {
+    double unordered = 1 - column.correlation() * column.correlation();
+    return unordered < 0.1 ? unordered : Math.min(unordered, blocksPerRow(table, column));
   }
 
   /**
    * How many blocks an index on a column leads to for each row: 1 where equal values lie far apart,
    * and less where they were written together. Correlation shows that only if they also ascend.
    */
-  public double blocksPerRow(Table table, Column column) {
+  private double blocksPerRow(Table table, Column column) {
     return scatters.computeIfAbsent(
-        new Side(table, List.of(column)),
+        new TableColumn(table, column),
         any ->
             ask("SELECT to_json(count(DISTINCT place) / greatest(1.0, count(*))) FROM (SELECT hashtext(concat_ws(',', tableoid, (ctid::text::point)[0], "
                     + column.sql()
@@ -96,7 +153,7 @@ public final class SampledStatistics {
    */
   public boolean liesInRanges(Table table, Column column) {
     return ranged.computeIfAbsent(
-        new Side(table, List.of(column)),
+        new TableColumn(table, column),
         any ->
             ask(("WITH sample (partition, block, v) AS (SELECT tableoid, (ctid::text::point)[0], "
                         + column.sql())
@@ -115,18 +172,14 @@ public final class SampledStatistics {
         .orElse(1.0);
   }
 
-  private Optional<ColumnStatistics> distribution(Side side) {
-    return statistics.distribution(role, side.table(), side.columns().get(0));
-  }
-
-  private double sampledSelectivity(Side one, Side other) {
-    String query =
-        ("WITH one AS (" + counts(one, 1) + "), other AS (" + counts(other, 2) + ") ")
-            + Resources.sql(SampledStatistics.class, "matches.sql");
-    return ask(query)
-        .filter(found -> found.path("matches").asDouble() >= FEWEST_MATCHES)
-        .map(found -> found.path("matches").asDouble() / found.path("pairs").asDouble())
-        .orElse(0.0);
+  private static Optional<Matches> matches(long[] these, long[] those) {
+    Map<Long, Integer> counts = new HashMap<>();
+    Arrays.stream(those)
+        .filter(hash -> hash != 0)
+        .forEach(hash -> counts.merge(hash, 1, Integer::sum));
+    double found = Arrays.stream(these).mapToDouble(hash -> counts.getOrDefault(hash, 0)).sum();
+    return Optional.of(new Matches(found, (double) these.length * those.length))
+        .filter(all -> all.pairs() > 0);
   }
 
   /** None where the role may not read every row. */
@@ -140,12 +193,19 @@ public final class SampledStatistics {
     }
   }
 
-  /** concat_ws() uses the types' own output functions, where a cast could run a user's. */
-  private static String counts(Side side, int seed) {
+  /**
+   * A hash of each sampled row's columns, or 0 where one is NULL. concat_ws() uses the types' own
+   * output functions, where a cast could run a user's.
+   */
+  private long[] hashes(Side side, int seed) {
     String columns = side.columns().stream().map(Column::sql).collect(joining(", "));
-    return "SELECT key, count(*) AS rows FROM (SELECT CASE WHEN num_nulls("
-        + (columns + ") = 0 THEN hashtextextended(concat_ws(',', " + columns + "), 0) END AS key")
-        + (" FROM " + BlockSample.holding(SAMPLED_ROWS, side.table()).sql(seed))
-        + ") AS sample GROUP BY key";
+    Filter filter = side.filter().orElse(new Filter("true", 1));
+    String query =
+        "SELECT coalesce(json_agg(hash), '[]') FROM (SELECT CASE WHEN num_nulls(%1$s) = 0 THEN hashtextextended(concat_ws(',', %1$s), 0) ELSE 0 END AS hash FROM %2$s) AS sample"
+            .formatted(
+                columns,
+                BlockSample.holding(SAMPLED_ROWS, side.table(), filter.share())
+                    .sql(seed, filter.sql()));
+    return ask(query).stream().flatMap(JsonNode::valueStream).mapToLong(JsonNode::asLong).toArray();
   }
 }

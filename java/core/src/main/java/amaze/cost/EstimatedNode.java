@@ -2,24 +2,20 @@ package amaze.cost;
 
 import amaze.plan.PlanNode;
 import java.util.List;
+import java.util.Set;
 
 /**
- * A node of a plan, with the rows that pass through it each time that it runs.
+ * A node of a plan with its row counts.
  *
- * @param taken what it takes in: its inputs' rows or, for a join, the pairs that its equalities
- *     pass
- * @param compared for a hash or merge join, the pairs that its own keys bring together
- * @param matches for a join, the inner rows that one outer row meets
+ * @param aliases of the relations that its rows come from
  */
 record EstimatedNode(
     PlanNode node,
-    double rows,
-    double taken,
-    double compared,
-    double matches,
+    RowCounts rows,
+    Set<String> aliases,
     List<EstimatedNode> inputs,
     List<EstimatedNode> subplans) {
-  /** The joins that its rows have come through. */
+  /** How many joins its rows have come through. */
   int joins() {
     int joins = node.isJoin() ? 1 : 0;
     for (EstimatedNode input : inputs) {
@@ -28,7 +24,7 @@ record EstimatedNode(
     return joins;
   }
 
-  /** Whether its cost holds that of a subplan for each of its rows. */
+  /** Whether the planner's cost holds that of a subplan for each of its rows. */
   boolean callsSubplans() {
     return subplans.stream().anyMatch(each -> each.node().isCalled());
   }

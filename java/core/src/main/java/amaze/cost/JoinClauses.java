@@ -2,8 +2,8 @@ package amaze.cost;
 
 import amaze.plan.Comparison;
 import amaze.plan.Operand.Reference;
+import amaze.sql.Expression;
 import amaze.sql.SqlText;
-import amaze.sql.Tokens;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -14,7 +14,7 @@ import java.util.stream.Stream;
  * What a node's conditions ask of pairs of relations.
  *
  * @param computed whether expressions of columns must be equal too
- * @param others whether there are further tests, which the equalities do not stand for
+ * @param others whether there are further conditions, which the equalities do not stand for
  */
 record JoinClauses(List<Equality> equalities, boolean computed, boolean others) {
   static final JoinClauses NONE = new JoinClauses(List.of(), false, false);
@@ -23,9 +23,11 @@ record JoinClauses(List<Equality> equalities, boolean computed, boolean others) 
   record Equality(Reference left, Reference right) {
     /** The same, with the column of one of these relations on the left. */
     Equality from(Set<String> aliases) {
-      return aliases.contains(left.alias())
-          ? this
-          : new Equality(/* left= */ right, /* right= */ left);
+      return aliases.contains(left.alias()) ? this : commuted();
+    }
+
+    Equality commuted() {
+      return new Equality(/* left= */ right, /* right= */ left);
     }
   }
 
@@ -34,7 +36,7 @@ record JoinClauses(List<Equality> equalities, boolean computed, boolean others) 
     List<Equality> equalities = new ArrayList<>();
     boolean computed = false;
     boolean others = false;
-    for (Tokens test : condition.tokens().unwrapped().split("and")) {
+    for (Expression test : condition.expression().conjuncts()) {
       List<Comparison> parts = Comparison.in(test);
       Optional<Equality> equality =
           parts.size() == 1 ? equality(parts.get(0), ownAlias) : Optional.empty();
@@ -45,6 +47,11 @@ record JoinClauses(List<Equality> equalities, boolean computed, boolean others) 
       others |= equality.isEmpty() && !ofExpressions;
     }
     return new JoinClauses(equalities, computed, others);
+  }
+
+  /** Its equalities, each with the column of one of these relations on the left. */
+  List<Equality> from(Set<String> aliases) {
+    return equalities.stream().map(equality -> equality.from(aliases)).toList();
   }
 
   JoinClauses and(JoinClauses more) {

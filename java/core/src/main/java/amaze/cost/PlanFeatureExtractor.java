@@ -1,112 +1,136 @@
 package amaze.cost;
 
+import amaze.catalog.Column;
+import amaze.catalog.SampledStatistics;
+import amaze.catalog.Table;
 import amaze.plan.Clause;
 import amaze.plan.NodeType;
-import amaze.plan.Plan;
 import amaze.plan.PlanFeatures;
 import amaze.plan.PlanNode;
 import amaze.sql.SqlText;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
-/** Writes down what {@link CostCalculator} has worked out for each step of a plan. */
+/** Writes down what the cost model has worked out for each node, for the regression indicator. */
 final class PlanFeatureExtractor {
-  /** How a node runs, and its effort with that of its children. */
-  record Work(double runs, double share, double effort) {
-    static final Work NONE = new Work(0, 0, 0);
+  /** The unit of time in a model file of format 1: about one sequential page. */
+  private static final double UNIT_MILLISECONDS = 0.004;
+
+  private final TimeModel time;
+  private final SampledStatistics sampled;
+
+  /** The many plans of a workload share these. */
+  private final Map<List<Object>, PlanFeatures.Source> sources = new HashMap<>();
+
+  PlanFeatureExtractor(TimeModel time, SampledStatistics sampled) {
+    this.time = time;
+    this.sampled = sampled;
   }
 
-  private final JoinGraph graph;
-  private final Set<String> newIndexes;
-  private final IdentityHashMap<EstimatedNode, Work> expected;
-  private final IdentityHashMap<EstimatedNode, Work> feared;
-  private final List<PlanFeatures.Node> nodes = new ArrayList<>();
-
-  PlanFeatureExtractor(
-      JoinGraph graph,
-      Set<String> newIndexes,
-      IdentityHashMap<EstimatedNode, Work> expected,
-      IdentityHashMap<EstimatedNode, Work> feared) {
-    this.graph = graph;
-    this.newIndexes = newIndexes;
-    this.expected = expected;
-    this.feared = feared;
-  }
-
-  PlanFeatures features(Plan plan, EstimatedNode root) {
-    add(root, 0);
+  PlanFeatures of(
+      PlanWork plan, NodeExecution expected, NodeExecution pessimistic, Set<String> newIndexes) {
+    List<PlanFeatures.Node> nodes = new ArrayList<>();
+    add(expected, pessimistic, 0, plan.query(), newIndexes, nodes);
     return new PlanFeatures(List.copyOf(nodes), plan.earlyExitCost(), plan.rescanCost());
   }
 
-  private void add(EstimatedNode estimated, int depth) {
-    PlanNode node = estimated.node();
-    List<EstimatedNode> children = new ArrayList<>(estimated.inputs());
-    children.addAll(estimated.subplans());
+  private void add(
+      NodeExecution expected,
+      NodeExecution pessimistic,
+      int depth,
+      QueryProfile query,
+      Set<String> newIndexes,
+      List<PlanFeatures.Node> nodes) {
+    PlanNode node = expected.node();
+    List<NodeExecution> children = expected.children();
     // A write is judged by its search, which is all that a role that may only read can plan.
-    if (node.is(NodeType.MODIFY_TABLE, NodeType.LOCK_ROWS) && children.size() == 1) {
-      add(children.get(0), depth);
-      return;
+    boolean shown = !node.is(NodeType.MODIFY_TABLE, NodeType.LOCK_ROWS) || children.size() != 1;
+    if (shown) {
+      nodes.add(
+          new PlanFeatures.Node(
+              depth,
+              node.typeName().intern(),
+              traits(node, newIndexes),
+              conditions(node),
+              PlanFeatures.figure(node.cost()),
+              PlanFeatures.figure(node.rows()),
+              PlanFeatures.figure(expected.rows().output()),
+              PlanFeatures.figure(expected.loops()),
+              PlanFeatures.figure(pessimistic.loops()),
+              PlanFeatures.figure(expected.share()),
+              PlanFeatures.figure(time.ownMilliseconds(expected, query) / UNIT_MILLISECONDS),
+              source(node, query.graph())));
     }
-    Work work = expected.getOrDefault(estimated, Work.NONE);
-    double own = work.effort();
-    for (EstimatedNode child : children) {
-      own -= expected.getOrDefault(child, Work.NONE).effort();
+    for (int i = 0; i < children.size(); i++) {
+      add(
+          children.get(i),
+          pessimistic.children().get(i),
+          shown ? depth + 1 : depth,
+          query,
+          newIndexes,
+          nodes);
     }
-    nodes.add(
-        new PlanFeatures.Node(
-            depth,
-            node.typeName().intern(),
-            traits(node),
-            tests(node),
-            PlanFeatures.figure(node.cost()),
-            PlanFeatures.figure(node.rows()),
-            PlanFeatures.figure(estimated.rows()),
-            PlanFeatures.figure(work.runs()),
-            PlanFeatures.figure(feared.getOrDefault(estimated, work).runs()),
-            PlanFeatures.figure(work.share()),
-            PlanFeatures.figure(own),
-            node.scansTable() ? graph.source(node) : PlanFeatures.Source.NONE));
-    children.forEach(child -> add(child, depth + 1));
   }
 
-  private int traits(PlanNode node) {
+  private PlanFeatures.Source source(PlanNode node, JoinGraph graph) {
+    Table table = node.scansTable() ? graph.table(node.alias()).orElse(null) : null;
+    if (table == null) {
+      return PlanFeatures.Source.NONE;
+    }
+    Optional<Column> column = graph.firstIndexColumn(node);
+    return sources.computeIfAbsent(
+        List.of(table, column),
+        any ->
+            new PlanFeatures.Source(
+                table.name(),
+                column.map(Column::name).orElse(""),
+                PlanFeatures.figure(table.storage().rows()),
+                PlanFeatures.figure((double) table.storage().pages()),
+                PlanFeatures.figure(column.map(Column::distinct).orElse(0.0)),
+                PlanFeatures.figure(
+                    column.map(each -> 1 - each.correlation() * each.correlation()).orElse(0.0)),
+                PlanFeatures.figure(column.map(each -> sampled.skew(table, each)).orElse(0.0))));
+  }
+
+  private static int traits(PlanNode node, Set<String> newIndexes) {
     int traits = 0;
     for (PlanFeatures.Trait trait : PlanFeatures.Trait.values()) {
-      traits |= has(node, trait) ? trait.bit() : 0;
+      traits |= has(node, trait, newIndexes) ? trait.bit() : 0;
     }
     return traits;
   }
 
-  private boolean has(PlanNode node, PlanFeatures.Trait trait) {
-
+  private static boolean has(PlanNode node, PlanFeatures.Trait trait, Set<String> newIndexes) {
     return switch (trait) {
       case INNER -> node.relationship() == PlanNode.Relationship.INNER;
       case SUBPLAN -> node.isSubplan();
       case SEMI_OR_ANTI -> node.joinType().isSemiOrAnti();
       case HASHED -> node.operator().strategy() == PlanNode.Strategy.HASHED;
       case FILTERS -> node.has(Clause.FILTER) || node.has(Clause.JOIN_FILTER);
-      case NEW_INDEX -> node.scansTable() && readsNewIndex(node);
+      case NEW_INDEX -> node.scansTable() && readsNewIndex(node, newIndexes);
       case SEARCHES -> node.has(Clause.INDEX_COND) || node.is(NodeType.BITMAP_HEAP_SCAN);
     };
   }
 
-  private boolean readsNewIndex(PlanNode node) {
+  private static boolean readsNewIndex(PlanNode node, Set<String> newIndexes) {
     return node.fetchedRows().isPresent()
         || newIndexes.contains(node.source().index())
-        || node.inputs().stream().anyMatch(this::readsNewIndex);
+        || node.inputs().stream().anyMatch(input -> readsNewIndex(input, newIndexes));
   }
 
   /** The planner takes them for independent, so each is a chance for too few rows. */
-  private static int tests(PlanNode node) {
-    int tests = 0;
+  private static int conditions(PlanNode node) {
+    int conditions = 0;
     for (SqlText condition : node.conditions()) {
       String text = condition.text();
       for (int at = 0; at >= 0; at = text.indexOf(" AND ", at + 1)) {
-        tests++;
+        conditions++;
       }
     }
-    return tests;
+    return conditions;
   }
 }

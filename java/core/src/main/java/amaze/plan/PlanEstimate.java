@@ -11,29 +11,30 @@ import java.util.Set;
 /**
  * What a plan costs and uses.
  *
- * @param effort the work that amaze expects it to be, in about the same unit
+ * @param cost the planner's
+ * @param callMilliseconds the predicted time of one call, from the plan alone
  * @param ratio the statement's predicted time under it, over that of today
  * @param sensitivity what that ratio would grow by if its joins gave more rows than estimated
- * @param rescanCost as {@link Plan#rescanCost}
- * @param earlyExitCost as {@link Plan#earlyExitCost}
  * @param used the hypothetical indexes in it, each with the most rows that one scan of it returns
  * @param existing the names of the real indexes in it
  */
 public record PlanEstimate(
     double cost,
-    double effort,
+    double callMilliseconds,
     double ratio,
     double sensitivity,
-    double rescanCost,
-    double earlyExitCost,
     Map<Index, Double> used,
     List<String> existing,
     PlanSummary outline,
     PlanFeatures features) {
 
   public static PlanEstimate of(
-      Plan plan, double effort, PlanFeatures features, Map<String, Index> hypothetical) {
-
+      Plan plan,
+      Map<String, Index> hypothetical,
+      double callMilliseconds,
+      double ratio,
+      double sensitivity,
+      PlanFeatures features) {
     Map<Index, Double> used = new LinkedHashMap<>();
     Set<String> existing = new LinkedHashSet<>();
     for (PlanNode node : plan.nodes()) {
@@ -47,28 +48,25 @@ public record PlanEstimate(
     }
     return new PlanEstimate(
         plan.cost(),
-        effort,
-        1,
-        0,
-        plan.rescanCost(),
-        plan.earlyExitCost(),
+        callMilliseconds,
+        ratio,
+        sensitivity,
         used,
         List.copyOf(existing),
         PlanSummary.of(plan, hypothetical),
         features);
   }
 
-  public PlanEstimate withTimes(double itsRatio, double itsSensitivity) {
+  /** With the indexes of simulated scans too. Its cost is rounded as EXPLAIN rounds. */
+  public PlanEstimate withSimulated(Map<Index, Double> allUsed, PlanSummary itsOutline) {
     return new PlanEstimate(
-        cost,
-        effort,
-        itsRatio,
-        itsSensitivity,
-        rescanCost,
-        earlyExitCost,
-        used,
+        Math.rint(100 * cost) / 100,
+        callMilliseconds,
+        ratio,
+        sensitivity,
+        allUsed,
         existing,
-        outline,
+        itsOutline,
         features);
   }
 

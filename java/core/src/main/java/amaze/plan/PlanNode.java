@@ -249,6 +249,22 @@ public record PlanNode(
     return new PlanNode(operator, source, other, name, estimate, actual, clauses, children);
   }
 
+  /** With another filter, if it has one. */
+  public PlanNode withFilter(SqlText filter) {
+    Map<Clause, List<SqlText>> changed = new EnumMap<>(Clause.class);
+    changed.putAll(clauses);
+    changed.replace(Clause.FILTER, List.of(filter));
+    return new PlanNode(
+        operator,
+        source,
+        relationship,
+        subplanName,
+        estimate,
+        actual,
+        Collections.unmodifiableMap(changed),
+        children);
+  }
+
   /** Without its index and the conditions on that. */
   public PlanNode withoutIndex() {
     Map<Clause, List<SqlText>> kept = new EnumMap<>(Clause.class);

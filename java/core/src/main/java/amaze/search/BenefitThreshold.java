@@ -18,7 +18,7 @@ public final class BenefitThreshold {
   /** Some statement must gain this share of its time, and about this many page reads. */
   private static final double NOTABLE_SHARE = 0.05;
 
-  private static final double NOTABLE_EFFORT = 20;
+  private static final double NOTABLE_EFFORT = 0.075;
 
   /** The share for an index that is in doubt. */
   private static final double CONVINCING_SHARE = 0.25;
@@ -35,7 +35,12 @@ public final class BenefitThreshold {
   public record StatementCost(double milliseconds, double effort, long calls) {
     public static StatementCost of(PlannedStatement statement, PlanEstimate plan, RiskPolicy risk) {
       double time = risk.milliseconds(statement, plan);
-      return new StatementCost(time, statement.effortOf(time), statement.statement().calls());
+      return new StatementCost(
+          time,
+          statement.milliseconds() > 0
+              ? statement.today().callMilliseconds() * time / statement.milliseconds()
+              : 0,
+          statement.statement().calls());
     }
   }
 

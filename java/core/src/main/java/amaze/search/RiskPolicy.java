@@ -67,7 +67,7 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
 
   /** An aggregate may as well be over the common value, where the index would do nothing. */
   private static boolean dependsOnRareValue(PlannedStatement statement, PlanEstimate plan) {
-    return !statement.hasLimit()
+    return !statement.traits().hasLimit()
         && statement.guesses().stream()
             .filter(guess -> guess.kind() == ValueAssumption.Assumed.RARE_VALUE)
             .anyMatch(

@@ -2,6 +2,8 @@ package amaze.whatif;
 
 import amaze.catalog.Column;
 import amaze.catalog.Table;
+import amaze.cost.Operation;
+import amaze.cost.Prices;
 import amaze.index.ExistingIndexes;
 import amaze.index.Index;
 import amaze.workload.PlannedStatement;
@@ -18,9 +20,6 @@ import java.util.stream.Collectors;
 
 /** What indexes cost the workload's writes, in milliseconds. */
 final class MaintenanceCost {
-  /** Adding one entry to a cached index, with its WAL and its later vacuuming. */
-  private static final double ENTRY_MILLISECONDS = 0.003;
-
   /** GIN has an entry for each word or member of a value, and BRIN seldom needs any. */
   private static final Map<String, Double> ENTRIES_PER_ROW =
       Map.of("gin", 5.0, "gist", 2.0, "brin", 0.2);
@@ -51,7 +50,7 @@ final class MaintenanceCost {
         entries += write.rows() * extraEntries(write, added);
       }
     }
-    return entries * ENTRY_MILLISECONDS;
+    return Prices.SHIPPED.milliseconds(Operation.WRITTEN_INDEX_ENTRY, entries);
   }
 
   /**

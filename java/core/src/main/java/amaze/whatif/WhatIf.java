@@ -7,6 +7,7 @@ import amaze.index.Index;
 import amaze.indicator.RatioDistribution;
 import amaze.plan.ColumnUse;
 import amaze.plan.ExplainClient;
+import amaze.plan.Plan;
 import amaze.plan.PlanEstimate;
 import amaze.plan.ScanPredicate;
 import amaze.plan.TableAccess;
@@ -158,6 +159,13 @@ public final class WhatIf {
                 .collect(Collectors.toCollection(LinkedHashSet::new)));
   }
 
+  /** Of a plan that the caller has got from the planner, with its hypothetical indexes by name. */
+  public PlanEstimate estimate(PlannedStatement statement, Plan plan, Map<String, Index> names) {
+    return server
+        .costModel()
+        .estimate(plan, names, statement.baseline(), statement.callMilliseconds());
+  }
+
   public PlanEstimate estimate(PlannedStatement statement, Collection<Index> indexes) {
     Set<Index> relevant = seen.relevant(statement, indexes);
     PlanCache cache = seen.cache(statement);
@@ -236,7 +244,7 @@ public final class WhatIf {
     }
     Session session = server.session();
     return index.isPlain()
-        || (statement.hasOneRelation()
+        || (statement.traits().hasOneRelation()
             && !index.table().storage().partitioned()
             && session.hasRightsOf(session.caller().role(), statement.actor().role()));
   }
@@ -261,7 +269,7 @@ public final class WhatIf {
         .anyMatch(
             access ->
                 entries.stream().anyMatch(access::uses)
-                    || (statement.invitesLoops()
+                    || (statement.traits().invitesLoops()
                         && !Collections.disjoint(
                             access.columns(ColumnUse.Purpose.JOIN), index.columns())));
   }
@@ -297,8 +305,8 @@ public final class WhatIf {
       List<Index> modelled = sorted.stream().filter(IndexPaths::areNeededFor).toList();
       PlanEstimate estimate =
           modelled.isEmpty()
-              ? statement.estimate(trial.plan(), trial.names())
-              : new SimulatedIndexPlanner(costs, paths, statement, modelled)
+              ? estimate(statement, trial.plan(), trial.names())
+              : new SimulatedIndexPlanner(server.costModel(), costs, paths, statement, modelled)
                   .estimate(trial.plan(), trial.names());
       return Optional.of(cache.add(indexes, estimate));
     } catch (AmazeException failure) {

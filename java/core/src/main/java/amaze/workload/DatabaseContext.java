@@ -5,6 +5,7 @@ import amaze.catalog.ExpressionResolver;
 import amaze.catalog.SampledStatistics;
 import amaze.catalog.SelectivitySampler;
 import amaze.catalog.Statistics;
+import amaze.cost.CostModel;
 import amaze.db.Sandbox;
 import amaze.db.Session;
 import amaze.index.ExistingIndexes;
@@ -24,6 +25,7 @@ public record DatabaseContext(
     Statistics statistics,
     SelectivitySampler probe,
     SampledStatistics sampledStatistics,
+    CostModel costModel,
     ExpressionResolver expressions,
     ExplainClient planner,
     PlannerSessionPool sessionPool,
@@ -62,6 +64,7 @@ public record DatabaseContext(
         statistics,
         probe,
         sampledStatistics,
+        costModel,
         expressions,
         planner,
         pool,
@@ -75,6 +78,7 @@ public record DatabaseContext(
       List<Approval> approvals,
       Optional<RegressionIndicator> indicator) {
     Statistics statistics = new Statistics(sandbox);
+    SampledStatistics sampled = new SampledStatistics(sandbox, statistics, session.caller().role());
     ExplainClient planner = new ExplainClient(session, sandbox);
     return new DatabaseContext(
         session,
@@ -83,7 +87,8 @@ public record DatabaseContext(
         new ExistingIndexes(),
         statistics,
         new SelectivitySampler(sandbox),
-        new SampledStatistics(sandbox, statistics, session.caller().role()),
+        sampled,
+        CostModel.of(session.database(), sandbox, sampled),
         new ExpressionResolver(sandbox),
         planner,
         new PlannerSessionPool(session, sandbox, planner, 1),

@@ -1,24 +1,36 @@
 package amaze.workload;
 
-import amaze.plan.Plan;
 import amaze.spi.AmazeException;
 import java.util.List;
 import java.util.Optional;
 
 /** A statement as it might be written next week. It is planned, and never run. */
 public final class DriftedStatement {
-  private final DatabaseContext server;
   private final PlannedStatement original;
-  private final Plan plan;
   private final PlannedStatement statement;
 
   private DriftedStatement(DatabaseContext server, PlannedStatement original, String sql) {
-    this.server = server;
     this.original = original;
-    plan = server.planner().plan(original.actor(), sql);
-    statement =
-        original.rewritten(
-            sql, plan, server, original.writes(), effort -> effort * original.pace());
+    Statement was = original.statement();
+    Statement unmeasured =
+        new Statement(
+            was.text(), was.role(), was.calls(), Optional.empty(), was.searchPath(), was.example());
+    ParameterBinder.Instance instance =
+        new ParameterBinder.Instance(
+            sql,
+            server.planner().plan(original.actor(), sql),
+            original.guesses(),
+            original.madeUp());
+    PlannedStatement planned =
+        StatementAnalyzer.analyze(
+            server,
+            unmeasured,
+            original.actor(),
+            instance,
+            original.writes(),
+            original.traits().isWrite());
+    double growth = planned.today().callMilliseconds() / original.today().callMilliseconds();
+    statement = planned.with(unmeasured, original.writes(), original.milliseconds() * growth);
   }
 
   /** None where it has no plan, or one that shows that it finds nothing. */
@@ -37,14 +49,14 @@ public final class DriftedStatement {
     return original;
   }
 
-  /** In the original's place: it writes the same, and takes as long for its effort. */
+  /** In the original's place: it writes the same, and its time follows the prediction. */
   public PlannedStatement instead() {
     return statement;
   }
 
   /** Beside the original, which goes on doing the writing. */
   public PlannedStatement beside(double milliseconds) {
-    return original.rewritten(statement.sql(), plan, server, List.of(), any -> milliseconds);
+    return statement.with(statement.statement(), List.of(), milliseconds);
   }
 
   /** Whether its scans give more rows than the original's. */

@@ -212,7 +212,7 @@ final class ForeignKeyChecks {
         statement.accesses().stream()
             .map(TableAccess::table)
             .distinct()
-            .filter(statement::scansWhole)
+            .filter(statement.traits().scannedWhole()::contains)
             .map(Table::storage)
             .mapToDouble(Table.Storage::pages)
             .sum();

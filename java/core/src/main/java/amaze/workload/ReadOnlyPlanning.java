@@ -51,7 +51,7 @@ final class ReadOnlyPlanning {
           .ifPresent(writes::add);
     }
     boolean isWrite = converted.targets().stream().anyMatch(target -> target.cte().isEmpty());
-    return new PlannedStatement(statement, runAs(), instance, server, writes, isWrite);
+    return StatementAnalyzer.analyze(server, statement, runAs(), instance, writes, isWrite);
   }
 
   private static double rowsOf(Plan plan, String cte) {

@@ -84,11 +84,11 @@ final class StatementPlanner {
       ParameterBinder.Instance instance = instantiate(runAs, statement, query);
       Plan plan = instance.plan();
       PlannedStatement result =
-          new PlannedStatement(
+          StatementAnalyzer.analyze(
+              server,
               statement,
               runAs,
               instance,
-              server,
               Write.in(plan, query, statement, server.catalog()),
               plan.root().is(NodeType.MODIFY_TABLE));
       return new Attempt(result, plan, false);

@@ -22,7 +22,9 @@ public final class Workload {
             .sorted(Comparator.comparingDouble((PlannedStatement each) -> -each.milliseconds()))
             .toList();
     this.skipped = List.copyOf(skipped);
-    this.small = planned.stream().mapToInt(PlannedStatement::widestJoin).sum() <= FEW_RELATIONS;
+    this.small =
+        planned.stream().mapToInt(each -> each.baseline().query().widestJoin()).sum()
+            <= FEW_RELATIONS;
     this.plannedMilliseconds = planned.stream().mapToDouble(PlannedStatement::milliseconds).sum();
     this.milliseconds =
         plannedMilliseconds + skipped.stream().mapToDouble(SkippedStatement::milliseconds).sum();

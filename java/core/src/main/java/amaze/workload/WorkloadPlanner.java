@@ -270,17 +270,27 @@ public final class WorkloadPlanner {
     unplanned.forEach(
         (why, share) -> skip(statement.portion(statement.text(), share, share), why, true));
     double share = attempts.keySet().stream().mapToDouble(Placement.Part::share).sum();
-    double effort =
+    double predicted =
         attempts.entrySet().stream()
-            .mapToDouble(each -> each.getKey().share() * each.getValue().result().effort())
+            .mapToDouble(
+                each -> each.getKey().share() * each.getValue().result().today().callMilliseconds())
             .sum();
     attempts.forEach(
         (part, attempt) -> {
-          double ofTime = share * part.share() * attempt.result().effort() / effort;
+          double ofTime =
+              share * part.share() * attempt.result().today().callMilliseconds() / predicted;
           Statement timed = statement.portion(part.text(), part.share(), ofTime);
           keep(
               new StatementPlanner.Attempt(
-                  attempt.result().measuredAs(timed, attempt.plan(), server),
+                  attempt
+                      .result()
+                      .with(
+                          timed,
+                          attempt.result().writes(),
+                          timed
+                              .measured()
+                              .map(Statement.Measured::milliseconds)
+                              .orElse(attempt.result().milliseconds())),
                   attempt.plan(),
                   attempt.asSelect()));
         });

@@ -10,17 +10,19 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /**
- * The lab's command, which "make measurements", "make model", "make learn" and "make drift" run.
+ * The lab's command, which "make measurements", "make prices", "make model", "make learn" and "make
+ * drift" run.
  */
 @Command(
     name = "amaze-lab",
     description =
-        "Trains the regression indicator and the learning advisors, and tests advisors under drift.",
+        "Fits the time model, trains the regression indicator and the learning advisors, and tests advisors under drift.",
     scope = CommandLine.ScopeType.INHERIT,
     usageHelpAutoWidth = true,
     sortOptions = false,
     subcommands = {
       Collect.class,
+      FitPrices.class,
       Train.class,
       Evaluate.class,
       Learn.class,

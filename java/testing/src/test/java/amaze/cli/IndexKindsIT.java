@@ -125,7 +125,7 @@ class IndexKindsIT {
                 Plan real = plan(dba, statement);
                 double saved = 1 - real.cost() / before.get(statement);
                 String used =
-                    PlanEstimate.of(real, 0, new PlanFeatures(List.of(), 0, 0), Map.of())
+                    PlanEstimate.of(real, Map.of(), 0, 1, 0, new PlanFeatures(List.of(), 0, 0))
                         .existing()
                         .stream()
                         .sorted()

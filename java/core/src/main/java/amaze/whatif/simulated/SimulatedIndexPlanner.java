@@ -1,6 +1,8 @@
 package amaze.whatif.simulated;
 
 import amaze.catalog.Table;
+import amaze.cost.CostModel;
+import amaze.cost.EarlyExit;
 import amaze.index.Index;
 import amaze.plan.Clause;
 import amaze.plan.JoinType;
@@ -34,12 +36,18 @@ public final class SimulatedIndexPlanner {
     }
   }
 
+  private final CostModel model;
   private final ScanCosts costs;
   private final PlannedStatement statement;
   private final Map<String, List<IndexPath>> byScan;
 
   public SimulatedIndexPlanner(
-      ScanCosts costs, IndexPaths paths, PlannedStatement statement, List<Index> modelled) {
+      CostModel model,
+      ScanCosts costs,
+      IndexPaths paths,
+      PlannedStatement statement,
+      List<Index> modelled) {
+    this.model = model;
     this.costs = costs;
     this.statement = statement;
     this.byScan =
@@ -51,11 +59,12 @@ public final class SimulatedIndexPlanner {
   /** The names are those under which the plan shows its hypothetical indexes. */
   public PlanEstimate estimate(Plan plan, Map<String, Index> names) {
     Outcome outcome = best(plan.root());
-    if (outcome.paths().isEmpty()) {
-      return statement.estimate(plan, names);
-    }
-    Plan changed = Plan.under(outcome.node());
-    PlanEstimate kept = statement.estimate(changed, names);
+    PlanEstimate kept =
+        model.estimate(
+            outcome.paths().isEmpty() ? plan : Plan.under(outcome.node()),
+            names,
+            statement.baseline(),
+            statement.callMilliseconds());
 
     Map<Index, Double> used = new LinkedHashMap<>(kept.used());
     Map<String, List<Index>> modelled = new HashMap<>();
@@ -67,24 +76,7 @@ public final class SimulatedIndexPlanner {
                   used.merge(
                       index, rows(path, path.lookupShare().orElse(path.share())), Math::max));
     }
-    double left = Math.min(1, outcome.cost() / Math.max(0.01, plan.cost()));
-    double earlyExit =
-        changed.nodes().stream().anyMatch(node -> node.is(NodeType.LIMIT))
-            ? plan.earlyExitCost() * left
-            : 0;
-    PlanEstimate simulated =
-        new PlanEstimate(
-            Math.rint(100 * outcome.cost()) / 100,
-            kept.effort(),
-            1,
-            0,
-            plan.rescanCost() * left,
-            earlyExit,
-            used,
-            kept.existing(),
-            kept.outline().withModelled(modelled),
-            kept.features());
-    return simulated.withTimes(statement.predictedRatio(simulated), kept.sensitivity());
+    return kept.withSimulated(used, kept.outline().withModelled(modelled));
   }
 
   /**
@@ -118,13 +110,15 @@ public final class SimulatedIndexPlanner {
       ways.add(
           new Outcome(
               SyntheticPlanNodes.scan(
-                  node, NodeType.BITMAP_HEAP_SCAN, cost, part * rows, node.rows()),
+                  node, path, NodeType.BITMAP_HEAP_SCAN, cost, part * rows, node.rows()),
               List.of(path)));
     }
 
     if (node.is(NodeType.LIMIT)) {
       // Against a plan that bets on an early exit, a path may cost what that bet does.
-      double bet = Plan.under(ways.get(0).node()).earlyExitCost() * statement.earlyExitRisk();
+      double bet =
+          Plan.under(ways.get(0).node()).earlyExitCost()
+              * EarlyExit.shareRead(statement.baseline().query());
 
       return limited(node).stream()
           .filter(way -> way.cost() < ways.get(0).cost() + bet)
@@ -204,6 +198,7 @@ public final class SimulatedIndexPlanner {
                   limit,
                   SyntheticPlanNodes.scan(
                       below.orElseThrow(),
+                      path,
                       stops ? NodeType.INDEX_SCAN : NodeType.BITMAP_HEAP_SCAN,
                       cost,
                       stops ? read : found,
@@ -238,6 +233,7 @@ public final class SimulatedIndexPlanner {
           PlanNode inner =
               SyntheticPlanNodes.scan(
                   scan,
+                  path,
                   NodeType.INDEX_SCAN,
                   lookups / Math.max(1, outer.rows()),
                   each,

@@ -1,0 +1,14 @@
+package amaze.cost;
+
+import amaze.plan.PlanEstimate;
+
+/**
+ * A statement's plan of today, with which each other plan is compared.
+ *
+ * @param underestimateMilliseconds what one call would add if its joins gave more rows than counted
+ */
+public record Baseline(PlanWork work, PlanEstimate estimate, double underestimateMilliseconds) {
+  public QueryProfile query() {
+    return work.query();
+  }
+}

@@ -1,0 +1,135 @@
+package amaze.cost;
+
+import amaze.catalog.SampledStatistics;
+import amaze.db.Database;
+import amaze.db.Sandbox;
+import amaze.index.Index;
+import amaze.plan.NodeType;
+import amaze.plan.Plan;
+import amaze.plan.PlanEstimate;
+import amaze.plan.PlanFeatures;
+import amaze.plan.PlanNode;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * Predicts the time of a plan. This is the one place where that is done:
+ *
+ * <pre>
+ * plan -> CardinalitySource -> rows -> Executor -> loops -> TimeModel -> milliseconds
+ * </pre>
+ *
+ * <p>It holds no preference. Those are in the search's RiskPolicy.
+ */
+public final class CostModel {
+  /** A plan's sensitivity is measured with each join underestimated by this factor. */
+  private static final double JOIN_ERROR = 1.7;
+
+  /** How a plan runs as its rows were counted, and if its joins were underestimated. */
+  private record Runs(PlanWork work, double underestimateMilliseconds, PlanFeatures features) {}
+
+  private final CardinalitySource rows;
+  private final TimeModel time;
+  private final PlanFeatureExtractor features;
+
+  private CostModel(CardinalitySource rows, TimeModel time, PlanFeatureExtractor features) {
+    this.rows = rows;
+    this.time = time;
+    this.features = features;
+  }
+
+  public static CostModel of(Database database, Sandbox sandbox, SampledStatistics sampled) {
+    long geqo =
+        database
+            .row(
+                "SELECT CASE WHEN current_setting('geqo')::bool THEN current_setting('geqo_threshold')::int ELSE 2147483647 END AS threshold")
+            .integer("threshold");
+    TimeModel time = TimeModel.of(sampled, sandbox, (int) geqo);
+    return new CostModel(
+        CardinalitySource.of(sampled), time, new PlanFeatureExtractor(time, sampled));
+  }
+
+  public Baseline baseline(Plan today, QueryProfile query) {
+    Runs runs = run(today, query, Set.of());
+    PlanEstimate estimate =
+        PlanEstimate.of(today, Map.of(), time.milliseconds(runs.work()), 1, 0, runs.features());
+    return new Baseline(runs.work(), estimate, runs.underestimateMilliseconds());
+  }
+
+  /**
+   * Another plan of the statement.
+   *
+   * @param names those under which the plan shows its hypothetical indexes
+   * @param measuredMilliseconds what one call takes today
+   */
+  public PlanEstimate estimate(
+      Plan plan, Map<String, Index> names, Baseline today, double measuredMilliseconds) {
+    Runs runs = run(plan, today.query(), names.keySet());
+    double milliseconds = time.milliseconds(runs.work());
+    double further =
+        Math.max(0, runs.underestimateMilliseconds() - today.underestimateMilliseconds());
+    double sensitivity =
+        (time.milliseconds(runs.work(), further) - milliseconds)
+            / today.estimate().callMilliseconds();
+    return PlanEstimate.of(
+        plan,
+        names,
+        milliseconds,
+        time.ratio(today.work(), runs.work(), measuredMilliseconds),
+        sensitivity,
+        runs.features());
+  }
+
+  /** What a plan does, before any price. From EXPLAIN ANALYZE, it is what the plan did. */
+  public PlanWork work(Plan plan, QueryProfile query) {
+    return time.work(plan, new Executor(query.graph(), 1).run(rows.count(plan, query)), query);
+  }
+
+  /** The rows that each node is expected to return in one loop, if it is read to its end. */
+  public Map<PlanNode, Double> expectedRows(Plan plan, QueryProfile query) {
+    Map<PlanNode, Double> expected = new LinkedHashMap<>();
+    Deque<EstimatedNode> open = new ArrayDeque<>();
+    open.add(rows.keeping(rule -> !(rule instanceof ExecutedRows)).count(plan, query));
+    while (!open.isEmpty()) {
+      EstimatedNode node = open.remove();
+      expected.put(node.node(), node.rows().output());
+      open.addAll(node.inputs());
+      open.addAll(node.subplans());
+    }
+    return expected;
+  }
+
+  public TimeModel time() {
+    return time;
+  }
+
+  /** The names of the rules that can be switched off. */
+  public List<String> corrections() {
+    return Stream.concat(rows.rules(), time.rules())
+        .filter(Correction.class::isInstance)
+        .map(rule -> rule.getClass().getSimpleName())
+        .toList();
+  }
+
+  public CostModel without(String correction) {
+    Predicate<Object> kept = rule -> !rule.getClass().getSimpleName().equals(correction);
+    return new CostModel(rows.keeping(kept), time.keeping(kept), features);
+  }
+
+  private Runs run(Plan plan, QueryProfile query, Set<String> newIndexes) {
+    EstimatedNode root = rows.count(plan, query);
+    NodeExecution expected = new Executor(query.graph(), 1).run(root);
+    PlanWork work = time.work(plan, expected, query);
+    boolean loops = plan.nodes().stream().anyMatch(node -> node.is(NodeType.NESTED_LOOP));
+    NodeExecution pessimistic =
+        loops ? new Executor(query.graph(), JOIN_ERROR).run(root) : expected;
+    double excess = loops ? time.excess(time.work(plan, pessimistic, query), work) : 0;
+    return new Runs(work, excess, features.of(work, expected, pessimistic, newIndexes));
+  }
+}

@@ -1,0 +1,20 @@
+package amaze.cost;
+
+import amaze.plan.NodeType;
+import amaze.plan.PlanNode;
+import java.util.Optional;
+
+/** A CTE scan reads the rows that were counted for its CTE. */
+record CteScanRows() implements RowCountRule, Correction {
+  @Override
+  public Optional<RowCounts> count(Question question) {
+    PlanNode node = question.node();
+    EstimatedNode cte =
+        node.is(NodeType.CTE_SCAN) ? question.ctes().get("CTE " + node.source().cte()) : null;
+    if (cte == null) {
+      return Optional.empty();
+    }
+    double kept = node.rows() / Math.max(1, cte.node().rows());
+    return Optional.of(new RowCounts(cte.rows().output() * kept, cte.rows().output()));
+  }
+}

@@ -1,0 +1,58 @@
+package amaze.cost;
+
+import amaze.catalog.Table;
+import amaze.cost.JoinClauses.Equality;
+import amaze.plan.Clause;
+import amaze.plan.NodeType;
+import amaze.plan.PlanNode;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * A scan returns the rows that the planner says. EXPLAIN does not show how many it reads before its
+ * filter, so that is worked out from its index conditions and its cost.
+ */
+record ScanRows() implements RowCountRule {
+  @Override
+  public Optional<RowCounts> count(Question question) {
+    PlanNode node = question.node();
+    if (!node.scansTable()) {
+      return Optional.empty();
+    }
+    JoinGraph graph = question.graph();
+    double read =
+        node.fetchedRows()
+            .orElseGet(
+                () ->
+                    graph
+                        .table(node.alias())
+                        .map(table -> read(node, table, graph))
+                        .orElse(node.rows()));
+    return Optional.of(new RowCounts(node.rows(), read));
+  }
+
+  private static double read(PlanNode scan, Table table, JoinGraph graph) {
+    if (scan.is(NodeType.BITMAP_HEAP_SCAN)) {
+      return scan.input().map(PlanNode::rows).orElse(scan.rows());
+    }
+    if (!scan.has(Clause.FILTER)) {
+      return scan.rows();
+    }
+    double cost = scan.cost() - scan.startupCost();
+    double rows = table.storage().rows();
+    if (scan.is(NodeType.SEQ_SCAN)) {
+      // A partition, or one worker's part, has a cost below that of the whole table.
+      return rows * Math.min(1, cost / PlannerCosts.seqScan(table));
+    }
+    rows /= Math.max(1, table.storage().partitions());
+    if (!scan.has(Clause.INDEX_COND)) {
+      // Only its cost shows that an index is partial.
+      return Math.max(scan.rows(), Math.min(rows, cost / PlannerCosts.ROW));
+    }
+    JoinClauses conditions = graph.clauses(scan, Clause.INDEX_COND);
+    for (Equality equality : conditions.equalities()) {
+      rows /= Math.max(1, graph.distinct(equality.from(Set.of(scan.alias())).left()));
+    }
+    return Math.max(scan.rows(), conditions.others() ? Math.min(rows, cost) : rows);
+  }
+}

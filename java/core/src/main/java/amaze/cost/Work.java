@@ -1,0 +1,15 @@
+package amaze.cost;
+
+/** How often a plan, or a part of one, does each {@link Operation}. */
+public final class Work {
+  private final double[] counts = new double[Operation.values().length];
+
+  Work add(Operation operation, double count) {
+    counts[operation.ordinal()] += count;
+    return this;
+  }
+
+  public double count(Operation operation) {
+    return counts[operation.ordinal()];
+  }
+}

@@ -1,0 +1,79 @@
+package amaze.workload;
+
+import amaze.cost.Baseline;
+import amaze.cost.QueryProfile;
+import amaze.db.ExecutionRole;
+import amaze.plan.AccessReader;
+import amaze.plan.NodeType;
+import amaze.plan.Plan;
+import amaze.plan.PlanRelations;
+import amaze.plan.ScanPredicate;
+import amaze.plan.ScanPredicateReader;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Reads all that a {@link PlannedStatement} holds from its verbose plan of today. */
+final class StatementAnalyzer {
+  /**
+   * An index is seldom so much smaller than its table that more passes over it would be cheaper.
+   */
+  private static final double FEW_LOOPS = 10;
+
+  private static final Pattern NORMALISED_FIELD = Pattern.compile("(?i)extract\\s*\\(\\s*\\$");
+
+  private StatementAnalyzer() {}
+
+  static PlannedStatement analyze(
+      DatabaseContext server,
+      Statement statement,
+      ExecutionRole actor,
+      ParameterBinder.Instance instance,
+      List<Write> writes,
+      boolean isWrite) {
+    Plan plan = instance.plan();
+    PlanRelations scans = new PlanRelations(plan, server.catalog()::table);
+    List<ScanPredicate> predicates = ScanPredicateReader.read(plan, scans);
+    // The repair of extract($1 FROM x) has made up its field.
+    Set<String> madeUp = new HashSet<>(instance.madeUp());
+    if (NORMALISED_FIELD.matcher(statement.text()).find() && statement.example().isEmpty()) {
+      madeUp.add("epoch");
+    }
+    Baseline baseline =
+        server
+            .costModel()
+            .baseline(
+                plan, new QueryProfile(plan, scans, predicates, actor, isWrite, !madeUp.isEmpty()));
+    return new PlannedStatement(
+        statement,
+        actor,
+        instance.sql(),
+        instance.guesses(),
+        Set.copyOf(madeUp),
+        AccessReader.read(plan, scans, server.existingIndexes()),
+        predicates,
+        statement.rowsFound(plan, scans),
+        writes,
+        traits(plan, scans, isWrite),
+        baseline,
+        statement
+            .measured()
+            .map(Statement.Measured::milliseconds)
+            .orElse(baseline.estimate().callMilliseconds() * (double) statement.calls()));
+  }
+
+  private static PlannedStatement.PlanTraits traits(
+      Plan plan, PlanRelations scans, boolean isWrite) {
+    return new PlannedStatement.PlanTraits(
+        isWrite,
+        plan.root().is(NodeType.LIMIT),
+        plan.hasOneRelation(),
+        plan.nodes().stream().anyMatch(node -> node.isJoin() && node.rows() <= FEW_LOOPS),
+        scans.all().stream()
+            .filter(scan -> scan.node().is(NodeType.SEQ_SCAN))
+            .map(PlanRelations.Scan::table)
+            .collect(Collectors.toUnmodifiableSet()));
+  }
+}
