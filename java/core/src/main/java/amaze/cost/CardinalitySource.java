@@ -30,10 +30,7 @@ record CardinalitySource(List<RowCountRule> nodeRules, List<SelectivityRule> joi
             new LimitRows(),
             new GroupRows()),
         List.of(
-            new MultiColumnJoin(sampled),
-            new FilteredJoin(sampled),
-            new FilteredDistinctValues(),
-            new IndirectlyFilteredJoin(sampled)));
+            new MultiColumnJoin(sampled), new FilteredJoin(sampled), new FilteredDistinctValues()));
   }
 
   Stream<Object> rules() {
