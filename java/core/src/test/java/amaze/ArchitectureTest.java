@@ -37,6 +37,18 @@ class ArchitectureTest {
     }
   }
 
+  /** What is shown or stored as a saving is a prediction. */
+  @Test
+  void onlyThoseWhoChooseIndexesSeeThePreferences() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("amaze.search..", "amaze.agent..")
+        .should()
+        .dependOnClassesThat()
+        .haveSimpleName("RiskPolicy")
+        .check(ENGINE);
+  }
+
   @Test
   void onlyAHostTalksToADriver() {
     noClasses().should().dependOnClassesThat().resideInAPackage("java.sql").check(ENGINE);

@@ -2,6 +2,8 @@ package amaze.lab;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import amaze.cost.Operation;
+import amaze.text.Json;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
@@ -29,6 +31,17 @@ class CollectIT {
     new CommandLine(measurements).parseArgs("--measurements", folder.resolve("all.gz").toString());
     assertThat(Query.outcomes(measurements.queries()))
         .anyMatch(outcome -> outcome.ratio() < 0.5 && outcome.promised() < 0.5);
+  }
+
+  @Test
+  void fitsPricesAndScoresEachDatabaseWithoutIt() throws Exception {
+    Path prices = folder.resolve("prices.json");
+    String report =
+        new Lab(folder).run("prices", "--sites=shop,fleet", "--plans=1", "--out=" + prices);
+
+    assertThat(report)
+        .contains("| shop |", "| fleet |", "| The planner's cost |", "| FilteredJoin |");
+    assertThat(Json.parse(Files.readString(prices))).hasSize(Operation.values().length);
   }
 
   private void collect(String flag) throws Exception {

@@ -1,0 +1,48 @@
+package amaze.cost;
+
+import static amaze.cost.Plans.execution;
+import static amaze.cost.Plans.filtered;
+import static amaze.cost.Plans.joinOfTwoRows;
+import static amaze.cost.Plans.lookup;
+import static amaze.cost.Plans.loop;
+import static amaze.cost.Plans.node;
+import static amaze.cost.Plans.plan;
+import static amaze.cost.Plans.whole;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import org.junit.jupiter.api.Test;
+
+class ExecutorTest {
+  @Test
+  void anInnerSideRunsForEachOuterRowAndMoreOftenIfJoinsAreUnderestimated() {
+    String plan = loop("Inner", joinOfTwoRows(), lookup("z", "x"));
+    assertThat(execution(plan, 1).inputs().get(1).loops()).isCloseTo(2, within(1e-9));
+    assertThat(execution(plan, 3).inputs().get(1).loops()).isCloseTo(6, within(1e-9));
+  }
+
+  @Test
+  void aLimitStopsAScanButNotASort() {
+    assertThat(execution(node("Limit", 100, 2, "", whole("x")), 1).inputs().get(0).rowsRead())
+        .isCloseTo(100, within(1e-6));
+    String sort = node("Sort", 100_000, 5001, "`Startup Cost`: 5000", whole("x"));
+    assertThat(
+            execution(node("Limit", 100, 5000, "", sort), 1)
+                .inputs()
+                .get(0)
+                .inputs()
+                .get(0)
+                .rowsRead())
+        .isEqualTo(100_000);
+  }
+
+  @Test
+  void aSemiJoinStopsAtItsFirstMatch() {
+    assertThat(
+            execution(loop("Semi", filtered("x", 10, "(x.e = 1)"), lookup("y", "x")), 1)
+                .inputs()
+                .get(1)
+                .share())
+        .isCloseTo(1 / 21.0, within(1e-9));
+  }
+}

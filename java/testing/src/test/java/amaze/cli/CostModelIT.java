@@ -1,0 +1,157 @@
+package amaze.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import amaze.cli.connect.JdbcHost;
+import amaze.cost.CostModel;
+import amaze.cost.Operation;
+import amaze.cost.QueryProfile;
+import amaze.cost.Work;
+import amaze.db.ExecutionRole;
+import amaze.plan.Plan;
+import amaze.plan.PlanRelations;
+import amaze.workload.DatabaseContext;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.ToDoubleFunction;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The rules of the cost model that ask the server, and what a user reads of the model. */
+class CostModelIT {
+  @AutoClose
+  private static final Client DBA =
+      Client.withAmaze(
+          "CREATE TABLE sellers AS SELECT g AS id, CASE WHEN g <= 20 THEN 'large' WHEN g > 1980 THEN 'closed' ELSE 'small' END AS size FROM generate_series(1, 2000) g",
+          """
+      CREATE TABLE sales AS
+      SELECT g AS id, CASE WHEN g % 2 = 0 THEN 1 + g / 2 % 20 ELSE 1 + g / 2 % 1980 END AS seller, g % 199 AS a, g % 199 AS b,
+             hashint4(g / 200) AS batch, hashint4(g % 200) AS scattered, g % 2 AS half, md5(g::text) AS note
+      FROM generate_series(1, 40000) g
+      """,
+          "CREATE TABLE pairs AS SELECT g AS a, g AS b FROM generate_series(0, 198) g",
+          "CREATE SEQUENCE calls",
+          "CREATE FUNCTION counted(text) RETURNS boolean LANGUAGE plpgsql AS $$ BEGIN RETURN nextval('public.calls') > 0; END $$",
+          "CREATE FUNCTION slow(text) RETURNS boolean LANGUAGE plpgsql STABLE COST 10000 AS $$ BEGIN RETURN $1 < '5'; END $$",
+          "CREATE INDEX ON sales (batch); CREATE INDEX ON sales (scattered)",
+          "VACUUM ANALYZE");
+
+  private static final String BY_SIZE =
+      "SELECT sales.id FROM sales JOIN sellers ON sellers.id = seller WHERE size = ";
+
+  @Test
+  void aFilterOnKeysThatAreReferredToOftenKeepsMoreOfAJoin() {
+    assertThat(rows(BY_SIZE + "'large'", ""))
+        .isCloseTo(count(BY_SIZE + "'large'"), withinPercentage(10));
+    assertThat(rows(BY_SIZE + "'large'", "FilteredJoin")).isCloseTo(400, withinPercentage(10));
+  }
+
+  @Test
+  void andOneOnKeysThatNothingRefersToKeepsNearlyNothing() {
+    assertThat(rows(BY_SIZE + "'closed'", "")).isLessThan(5);
+  }
+
+  @Test
+  void noFunctionOfAFilterIsRunOnASample() {
+    assertThat(rows(BY_SIZE + "'large' AND counted(size)", "")).isGreaterThan(5000);
+    assertThat(DBA.value("SELECT is_called::text FROM calls")).isEqualTo("false");
+  }
+
+  @Test
+  void theColumnsOfOneKeyAreNotIndependent() {
+    String join = "SELECT id FROM sales JOIN pairs USING (a, b)";
+    assertThat(rows(join, "")).isCloseTo(count(join), withinPercentage(10));
+    assertThat(rows(join, "MultiColumnJoin")).isLessThan(300);
+  }
+
+  @Test
+  void equalValuesThatWereWrittenTogetherAreNoRandomFetches() {
+    ToDoubleFunction<String> fetches =
+        column ->
+            inModel(
+                "SELECT * FROM sales WHERE " + column + " = hashint4(7)",
+                (model, today) -> {
+                  Work work = model.work(today.plan(), today.query()).work();
+                  return work.count(Operation.RANDOM_FETCH)
+                      + work.count(Operation.BITMAP_RANDOM_FETCH);
+                });
+    assertThat(fetches.applyAsDouble("batch")).isBetween(1.0, 20.0);
+    assertThat(fetches.applyAsDouble("scattered")).isGreaterThan(150);
+  }
+
+  /** Either way the function runs on the same rows, and takes nearly all of the time. */
+  @ParameterizedTest
+  @ValueSource(strings = {"(half)", "(id) WHERE half = 1"})
+  void anIndexDoesNotSaveAFilterThatTheSameRowsReach(String index) {
+
+    assertThat(saving(index, "SELECT id FROM sales WHERE half = 1 AND slow(note)"))
+        .isBetween(-10.0, 5.0);
+  }
+
+  /**
+   * The search halves the gain from a value that may not be the real one. A user's figure does not.
+   */
+  @Test
+  void aPreferenceDoesNotBendTheSavingThatAUserReads() {
+    DBA.run(
+        "CREATE TABLE jobs AS SELECT g AS id, CASE WHEN g % 1000 = 0 THEN 'new' ELSE 'done' END AS state FROM generate_series(1, 100000) g",
+        "VACUUM ANALYZE jobs");
+    DBA.resetStatistics();
+    DBA.repeat(5, "SELECT max(id) FROM jobs WHERE state = 'new'");
+
+    Map<String, String> row =
+        DBA.rows("SELECT * FROM amaze_evaluate(ARRAY['CREATE INDEX ON jobs (state)'])").get(0);
+
+    assertThat(row.get("reason")).contains("assumes a rare value");
+    assertThat(Double.parseDouble(row.get("saving_pct"))).isGreaterThan(85);
+  }
+
+  private static double saving(String index, String query) {
+    return Double.parseDouble(
+        DBA.value(
+            "SELECT saving_pct FROM amaze_evaluate(ARRAY['CREATE INDEX ON sales "
+                + index
+                + "'], ARRAY['"
+                + query
+                + "'])"));
+  }
+
+  private record Today(Plan plan, QueryProfile query) {}
+
+  private static double count(String sql) {
+    return Double.parseDouble(DBA.value("SELECT count(*) FROM (" + sql + ") AS q"));
+  }
+
+  private static double rows(String sql, String without) {
+    return inModel(
+        sql,
+        (model, today) ->
+            model
+                .without(without)
+                .expectedRows(today.plan(), today.query())
+                .get(today.plan().root()));
+  }
+
+  private static double inModel(String sql, BiFunction<CostModel, Today, Double> question) {
+    return JdbcHost.inSession(
+        () -> PlannedTexts.connect(Cluster.shared(), DBA.database(), "postgres"),
+        session -> {
+          DatabaseContext database = DatabaseContext.of(session);
+          ExecutionRole role = new ExecutionRole("postgres", "public");
+          Plan plan = database.planner().plan(role, sql);
+          QueryProfile query =
+              new QueryProfile(
+                  plan,
+                  new PlanRelations(plan, database.catalog()::table),
+                  List.of(),
+                  role,
+                  false,
+                  false);
+          return question.apply(database.costModel(), new Today(plan, query));
+        });
+  }
+}
