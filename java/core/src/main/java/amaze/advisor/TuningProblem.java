@@ -26,7 +26,6 @@ public record TuningProblem(
     Limits limits,
     Deadline deadline,
     EventListener events) {
-
   public TuningProblem within(Bytes budget) {
     Limits smaller = new Limits(budget, limits.maxIndexes(), limits.minSaving(), limits.maxSteps());
     return new TuningProblem(

@@ -23,7 +23,6 @@ import java.util.stream.Collectors;
  * invalid.
  */
 public final class IndexBuilder {
-
   private final DdlJob job;
   private final BuildStore buildStore;
   private final Journal journal;
@@ -94,16 +93,10 @@ public final class IndexBuilder {
       analyze(build);
     }
     Instant now = buildStore.now();
-    buildStore.update(
-        build,
-        index
-            .columns()
-            .put("state", Build.State.LIVE.toString())
-            .put("verdict", Verdict.WAITING.toString())
-            .put("scans", 0)
-            .put("built_bytes", index.columns().path("size_bytes").asLong())
-            .put("built_at", now.toString())
-            .put("used_at", now.toString()));
+    ObjectNode columns = index.columns().setAll(BuildStore.in(Build.State.LIVE));
+    columns.put("verdict", Verdict.WAITING.toString()).put("scans", 0);
+    columns.put("built_at", now.toString()).put("used_at", now.toString());
+    buildStore.update(build, columns.set("built_bytes", columns.get("size_bytes")));
     Duration took = Duration.between(build.started(), now);
     journal.tell(build, Journal.BUILT, build.size() + " in " + Phrases.duration(took));
   }
@@ -120,10 +113,8 @@ public final class IndexBuilder {
       }
       boolean plain = request.statement().index().isPlain();
       String why = plain ? failure.withoutValues() : failure.withoutServerText();
-      dropper.drop(
-          build,
-          dropReasonAfter(failure),
-          failure.is(SqlState.CANCELED) ? "the call was canceled" : why);
+      boolean canceled = failure.is(SqlState.CANCELED);
+      dropper.drop(build, dropReasonAfter(failure), canceled ? "the call was canceled" : why);
       // A GRANT fixes that, and the next tuning run should then build it.
       if (failure.throwIfFatal().is(SqlState.NO_PRIVILEGE)) {
         buildStore.unblock(build);
@@ -227,10 +218,9 @@ public final class IndexBuilder {
           Optional::empty,
           () -> ddl.concurrently(sql, "analyzing " + build.table(), Optional::empty));
     } catch (AmazeException failure) {
-      job.events()
-          .warning(
-              "could not analyze " + build.table() + ": " + failure.throwIfFatal().withoutValues(),
-              "Run " + sql + ", or the planner may misjudge " + build.name() + ".");
+      String why = failure.throwIfFatal().withoutValues();
+      String hint = "Run " + sql + ", or the planner may misjudge " + build.name() + ".";
+      job.events().warning("could not analyze " + build.table() + ": " + why, hint);
     }
   }
 

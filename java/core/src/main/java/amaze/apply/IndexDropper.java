@@ -23,7 +23,6 @@ public final class IndexDropper {
   private final DdlSession ddl;
   private final RetryPolicy retry;
   private final EventListener events;
-
   private final StandbyQueries standbyQueries;
   private final Deactivation deactivation;
   private final Set<Build> warned = new HashSet<>();
@@ -36,7 +35,6 @@ public final class IndexDropper {
     this.ddl = ddl;
     this.retry = job.retry();
     this.events = job.events();
-
     this.standbyQueries = new StandbyQueries(database, job.servers(), job.options(), events);
     this.deactivation = new Deactivation(job.session(), ddl);
     this.dryRun = job.isDryRun();
@@ -49,7 +47,6 @@ public final class IndexDropper {
   }
 
   void finish(Build build) {
-
     try {
       if (!dryRun) {
         dropParts(build);
@@ -168,10 +165,8 @@ public final class IndexDropper {
   private void warnOfUnreported(Build build) {
     Collection<String> replicas = standbyQueries.unreported();
     if (!replicas.isEmpty() && warned.add(build)) {
-      String risk =
-          "may cancel a long query on a replica that sends no feedback ("
-              + Phrases.some(replicas, 3)
-              + ")";
+      String names = Phrases.some(replicas, 3);
+      String risk = "may cancel a long query on a replica that sends no feedback (" + names + ")";
       journal.step(build, "warn", "the drop " + risk);
       events.warning(
           "dropping " + build.name() + " on " + build.table() + " " + risk,

@@ -48,7 +48,6 @@ final class RollbackTransaction implements AutoCloseable {
 
   /** Builds an index, and keeps it in the transaction if a check passes. */
   void build(Index index, String name, BooleanSupplier check) {
-
     if (UnsafeConstantCheck.unsafeType(server, index).isPresent()) {
       throw new AmazeException(
           SqlState.NOT_SUPPORTED, "its constants could run a user's code", null);

@@ -22,7 +22,6 @@ record RunRow(
     List<String> needs,
     JsonNode tableState)
     implements Journal.Subject {
-
   static RunRow of(JsonNode row) {
     return new RunRow(
         row.path("run_id").asLong(),

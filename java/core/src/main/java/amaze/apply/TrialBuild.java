@@ -56,7 +56,6 @@ public final class TrialBuild {
   private final TuningProblem problem;
   private final WhatIf whatIf;
   private final Session session;
-
   private final List<Index> advised;
   private final Map<Index, List<PlannedStatement>> doubted = new LinkedHashMap<>();
   private final Map<PlannedStatement, Timing> times = new HashMap<>();
@@ -68,7 +67,6 @@ public final class TrialBuild {
     this.problem = problem;
     this.whatIf = problem.whatIf();
     this.session = problem.server().session();
-
     this.advised = advised;
     for (Index index : advised) {
       boolean risky =

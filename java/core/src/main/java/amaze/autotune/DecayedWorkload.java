@@ -92,7 +92,6 @@ final class DecayedWorkload {
 
   /** The share of the time that goes to statements which the caller may read. */
   double readableShare() {
-
     double all = 0;
     double readable = 0;
     for (Map.Entry<String, Double> calls : history.decayedCalls().entrySet()) {

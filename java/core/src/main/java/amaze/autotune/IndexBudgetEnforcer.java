@@ -17,7 +17,6 @@ import java.util.function.Predicate;
 
 /** Keeps all of amaze's indexes together within a tuning run's budget. */
 final class IndexBudgetEnforcer {
-
   /** An index with less than this share of slack is rebuilt only if that alone ends the excess. */
   private static final double BLOAT = 0.2;
 

@@ -10,6 +10,7 @@ import amaze.apply.Journal;
 import amaze.apply.ManagedIndex;
 import amaze.apply.RunApplier;
 import amaze.apply.TrialBuild;
+import amaze.autotune.TuningRunLog.Status;
 import amaze.catalog.Bytes;
 import amaze.catalog.Table;
 import amaze.db.Prerequisite;
@@ -97,17 +98,14 @@ public final class TuningCycle {
     try {
       log.expire(options.keep());
       if (job.isOutsideWindow()) {
-        return log.end(
-            TuningRunLog.Status.OUTSIDE_WINDOW, job.outsideWindow() + ", so nothing is done");
+        return log.end(Status.OUTSIDE_WINDOW, job.outsideWindow() + ", so nothing is done");
       }
       return new TuningCycle(job, log, options, server, history).run();
     } catch (RuntimeException | OutOfMemoryError | StackOverflowError caught) {
       AmazeException failure = AmazeException.from(caught);
       // Without a connection, the next call closes the row.
       if (!failure.endsRun() || failure.is(SqlState.CANCELED)) {
-        log.end(
-            failure.endsRun() ? TuningRunLog.Status.INTERRUPTED : TuningRunLog.Status.FAILED,
-            failure.withoutValues());
+        log.end(failure.endsRun() ? Status.INTERRUPTED : Status.FAILED, failure.withoutValues());
       }
       throw failure;
     }
@@ -138,13 +136,13 @@ public final class TuningCycle {
       enforcer.shrink(estimator.apply(plan(recent.all(), job.events())));
     }
 
-    TuningRunLog.Status status = TuningRunLog.Status.DONE;
+    Status status = Status.DONE;
     if (coverage.isBlind()) {
       coverage.warn(job.events());
-      status = TuningRunLog.Status.BLIND;
+      status = Status.BLIND;
     }
     if (enforcer.isOver() || job.journal().firstFailure().isPresent()) {
-      status = TuningRunLog.Status.INCOMPLETE;
+      status = Status.INCOMPLETE;
     }
     return log.end(status, summary(unchanged.isPresent(), coverage));
   }
@@ -162,10 +160,8 @@ public final class TuningCycle {
     retirer.retire(this::mayDrop, options.retireAfter());
     enforcer.shrink(estimator.apply(plans));
     if (job.isDryRun() && job.builds().present().size() < before) {
-      job.events()
-          .notice(
-              "a dry run plans with the indexes that it would have dropped, so a real run may build others",
-              null);
+      String note = "a dry run plans with the indexes that it would have dropped";
+      job.events().notice(note + ", so a real run may build others", null);
     }
     return estimator;
   }
@@ -181,9 +177,9 @@ public final class TuningCycle {
     InputWorkload all = recent.all();
     InputWorkload called = recent.calledSince(job.began().minus(options.retireAfter()), all);
     Optional<PlannedWorkload> whole =
-        Optional.of(all)
-            .filter(any -> !all.equals(called))
-            .map(it -> plan(it, job.events().withoutNotices()));
+        all.equals(called)
+            ? Optional.empty()
+            : Optional.of(plan(all, job.events().withoutNotices()));
 
     // The drops have changed the plans, and waiting for them must not count against the time limit.
     CandidateScope scope =
@@ -196,27 +192,21 @@ public final class TuningCycle {
     PlannedWorkload plans = pipeline.withoutNotices().plan(called);
     List<EvictionCandidate> evictable = enforcer.evictable(estimator.apply(whole.orElse(plans)));
     Bytes free = enforcer.free();
-    HeldIndexes held =
-        new HeldIndexes(
-            pipeline.candidates(plans, atLeastZero(free.plus(EvictionPlan.size(evictable)))));
+    Bytes most = atLeastZero(free.plus(EvictionPlan.size(evictable)));
+    HeldIndexes held = new HeldIndexes(pipeline.candidates(plans, most));
     EvictionPlan eviction = EvictionPlan.of(held.safeProblem(), evictable, free);
     Bytes room = atLeastZero(eviction.room());
+    String limit = "the " + room + " that the budget has room for";
     Recommendation answer =
-        pipeline.advise(
-            plans,
-            held.safeProblem().within(room),
-            TrialBuild.Scope.NONE,
-            "the " + room + " that the budget has room for");
+        pipeline.advise(plans, held.safeProblem().within(room), TrialBuild.Scope.NONE, limit);
     List<ObjectNode> heldRows = held.rows(answer, room);
     if (answer.rows().isEmpty() && !heldRows.isEmpty()) {
       answer = answer.with(Summary.of(plans, "each index that would help has a hazard"));
     }
     Optional<Long> stored = pipeline.store("tune", options.arguments(), answer, List.of()).id();
     if (stored.isEmpty()) {
-      throw new AmazeException(
-          SqlState.MISSING_PREREQUISITE,
-          "the advice could not be stored, so nothing is built",
-          "The warning above has the reason.");
+      String why = "the advice could not be stored, so nothing is built";
+      throw new AmazeException(SqlState.MISSING_PREREQUISITE, why, "The warning above says why.");
     }
     long id = stored.get();
     log.noteRun(id);

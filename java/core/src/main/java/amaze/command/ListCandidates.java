@@ -40,7 +40,6 @@ final class ListCandidates implements Command {
 
   @Override
   public Result run(Session session, EventListener events) {
-
     DatabaseContext server = source.connect(session);
     Predicate<Table> wanted = tables.resolve(server.catalog());
     Pipeline pipeline = new Pipeline(server, AdviceOptions.DEFAULT.start(), events);

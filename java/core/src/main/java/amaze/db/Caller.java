@@ -19,7 +19,6 @@ public record Caller(
     String searchPath,
     Map<String, String> settings,
     Set<String> created) {
-
   public static AmazeException mustCommit(String cause) {
     return new AmazeException(
         SqlState.ACTIVE_TRANSACTION,

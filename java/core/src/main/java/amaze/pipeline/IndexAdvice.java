@@ -47,7 +47,6 @@ public record IndexAdvice(
     String reason,
     List<String> needs,
     boolean sharesSaving) {
-
   /** For an index in its place within a configuration. */
   public static IndexAdvice of(
       CreateIndex statement,

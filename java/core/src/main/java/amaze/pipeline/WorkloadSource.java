@@ -21,7 +21,6 @@ import java.util.TreeSet;
 
 /** Where a command's statements come from: its arguments, or else pg_stat_statements. */
 public final class WorkloadSource {
-
   private static final String HIDDEN =
       "That is of the statements that you may read. For the others you need pg_read_all_stats.";
 
