@@ -5,6 +5,7 @@ import amaze.whatif.BatchPlanner;
 import amaze.whatif.WhatIf;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Neighbours in a ranking that together save time, although the first of them saves none by itself.
@@ -16,7 +17,10 @@ public record Group(List<RankedIndex> members, List<Index> needs) {
   /** The last group loses time if the ranking's last indexes never make up for what they cost. */
   public static List<Group> of(List<RankedIndex> ranked, WhatIf whatIf) {
     List<List<RankedIndex>> groups = split(ranked);
-    new BatchPlanner(whatIf).settle(groups.stream().map(Group::indexes).toList());
+    // Only a group whose plans use earlier indexes can need any, so no other is planned alone.
+    Stream<List<RankedIndex>> dependent =
+        groups.stream().filter(group -> !othersUsed(group).isEmpty());
+    new BatchPlanner(whatIf).settle(dependent.map(Group::indexes).toList());
     return groups.stream().map(members -> new Group(members, needs(members, whatIf))).toList();
   }
 
@@ -49,14 +53,17 @@ public record Group(List<RankedIndex> members, List<Index> needs) {
   }
 
   private static List<Index> needs(List<RankedIndex> members, WhatIf whatIf) {
+    List<Index> others = othersUsed(members);
+    return others.isEmpty() || whatIf.saving(indexes(members)) >= 0 ? List.of() : others;
+  }
+
+  private static List<Index> othersUsed(List<RankedIndex> members) {
     List<Index> own = indexes(members);
-    return whatIf.saving(own) >= 0
-        ? List.of()
-        : members.stream()
-            .flatMap(member -> member.effect().changes().stream())
-            .flatMap(change -> change.after().used().keySet().stream())
-            .filter(index -> !own.contains(index))
-            .distinct()
-            .toList();
+    return members.stream()
+        .flatMap(member -> member.effect().changes().stream())
+        .flatMap(change -> change.after().used().keySet().stream())
+        .filter(index -> !own.contains(index))
+        .distinct()
+        .toList();
   }
 }
