@@ -22,7 +22,7 @@ import amaze.pipeline.InputWorkload;
 import amaze.pipeline.Pipeline;
 import amaze.pipeline.PlannedWorkload;
 import amaze.pipeline.Recommendation;
-import amaze.pipeline.Summary;
+import amaze.pipeline.RunSummary;
 import amaze.pipeline.WorkloadSource;
 import amaze.spi.AmazeException;
 import amaze.spi.EventListener;
@@ -201,7 +201,7 @@ public final class TuningCycle {
         pipeline.advise(plans, held.safeProblem().within(room), TrialBuild.Scope.NONE, limit);
     List<ObjectNode> heldRows = held.rows(answer, room);
     if (answer.rows().isEmpty() && !heldRows.isEmpty()) {
-      answer = answer.with(Summary.of(plans, "each index that would help has a hazard"));
+      answer = answer.with(RunSummary.of(plans, "each index that would help has a hazard"));
     }
     Optional<Long> stored = pipeline.store("tune", options.arguments(), answer, List.of()).id();
     if (stored.isEmpty()) {

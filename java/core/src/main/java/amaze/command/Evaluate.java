@@ -18,7 +18,7 @@ import amaze.pipeline.IndicatorSource;
 import amaze.pipeline.Pipeline;
 import amaze.pipeline.PlannedWorkload;
 import amaze.pipeline.Recommendation;
-import amaze.pipeline.Summary;
+import amaze.pipeline.RunSummary;
 import amaze.pipeline.WorkloadSource;
 import amaze.spi.AmazeException;
 import amaze.spi.EventListener;
@@ -80,7 +80,7 @@ final class Evaluate implements Command {
       rows.add(IndexAdvice.of(statement, ranked, indexes, plans.whatIf(), plans.sizes()));
     }
     rows.addAll(others);
-    Summary summary = Summary.of(plans, IndexAdvice.total(rows));
+    RunSummary summary = RunSummary.of(plans, IndexAdvice.total(rows));
     Advisor.Advice advice = new Advisor.Advice(indexes, List.of());
     Recommendation answer = new Recommendation(plans, Optional.empty(), advice, rows, summary);
     return Result.of(pipeline.store("evaluate", arguments, answer, List.of()));

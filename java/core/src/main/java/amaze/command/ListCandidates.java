@@ -9,7 +9,7 @@ import amaze.index.Index;
 import amaze.pipeline.AdviceOptions;
 import amaze.pipeline.Pipeline;
 import amaze.pipeline.PlannedWorkload;
-import amaze.pipeline.Summary;
+import amaze.pipeline.RunSummary;
 import amaze.pipeline.TableFilter;
 import amaze.pipeline.WorkloadSource;
 import amaze.spi.EventListener;
@@ -54,7 +54,7 @@ final class ListCandidates implements Command {
     }
     rows.sort(Comparator.comparingDouble(row -> -row.path("utility").asDouble()));
 
-    Summary.of(plans, Phrases.count(rows.size(), "column candidate", "column candidates"))
+    RunSummary.of(plans, Phrases.count(rows.size(), "column candidate", "column candidates"))
         .announce(plans, Optional.empty(), events);
     return Result.of(COLUMNS, rows);
   }

@@ -19,22 +19,22 @@ import java.util.Optional;
 record EmptyResultExplainer(Pipeline pipeline, boolean cutShort, String limit) {
   private static final String OUT_OF_TIME = "none was found within the time limit";
 
-  Summary explain(PlannedWorkload plans, TuningProblem problem) {
+  RunSummary explain(PlannedWorkload plans, TuningProblem problem) {
     AdvisorChoice advisor = pipeline.advisor();
     List<Table> tables = plans.workload().tables();
     if (tables.isEmpty()) {
-      return Summary.of(plans, "no index is advised");
+      return RunSummary.of(plans, "no index is advised");
     }
     if (tables.stream().noneMatch(pipeline.scope().tables())) {
-      return Summary.noIndex(
+      return RunSummary.noIndex(
           "the option tables or skip_tables excludes every table of the workload");
     }
     if (problem.limits().maxIndexes() == 0) {
-      return Summary.noIndex("max_indexes is 0");
+      return RunSummary.noIndex("max_indexes is 0");
     }
     if (advisor.isBaseline()) {
       String none = " found none that lowers the planner's cost enough and fits " + limit;
-      return Summary.noIndex(cutShort ? OUT_OF_TIME : advisor.name() + none);
+      return RunSummary.noIndex(cutShort ? OUT_OF_TIME : advisor.name() + none);
     }
     List<Bytes> useful = new ArrayList<>();
     boolean slowsWrites = false;
@@ -47,17 +47,17 @@ record EmptyResultExplainer(Pipeline pipeline, boolean cutShort, String limit) {
     }
     if (!useful.isEmpty() && Collections.min(useful).exceeds(problem.limits().budget())) {
       String hint = "The smallest useful one needs about " + Collections.min(useful) + ".";
-      return new Summary("no useful index fits " + limit, Optional.of(hint));
+      return new RunSummary("no useful index fits " + limit, Optional.of(hint));
     }
     if (!useful.isEmpty() && !cutShort) {
       boolean fills = advisor.model().ablation().fill();
-      return Summary.noIndex(
+      return RunSummary.noIndex(
           fills ? "revision removed every useful one" : "the model has kept none");
     }
     if (slowsWrites) {
-      return Summary.noIndex("what would help the reads costs the writes more");
+      return RunSummary.noIndex("what would help the reads costs the writes more");
     }
-    return Summary.noIndex(
+    return RunSummary.noIndex(
         cutShort ? OUT_OF_TIME : "no new index makes any statement much cheaper");
   }
 }

@@ -173,12 +173,12 @@ public record Pipeline(
           "the time limit cut the search short, so this is the best answer so far",
           "Raise time_limit for a full search.");
     }
-    Summary summary = Summary.of(plans, IndexAdvice.total(rows) + ", within " + limit);
+    RunSummary summary = RunSummary.of(plans, IndexAdvice.total(rows) + ", within " + limit);
     if (advice.indexes().isEmpty()) {
       summary = new EmptyResultExplainer(this, cutShort, limit).explain(plans, problem);
     } else if (rows.isEmpty()) {
       String measured = measure == TrialBuild.Scope.NONE ? "" : " when it was measured";
-      summary = Summary.noIndex("none has helped" + measured);
+      summary = RunSummary.noIndex("none has helped" + measured);
     }
     List<Index> indexes = rows.stream().map(IndexAdvice::index).toList();
     Advisor.Advice ranked = new Advisor.Advice(indexes, advice.steps(), cutShort, advice.curve());

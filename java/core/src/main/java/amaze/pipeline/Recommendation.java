@@ -16,8 +16,8 @@ public record Recommendation(
     Optional<Bytes> budget,
     Advisor.Advice advice,
     List<IndexAdvice> rows,
-    Summary summary) {
-  public Recommendation with(Summary other) {
+    RunSummary summary) {
+  public Recommendation with(RunSummary other) {
     return new Recommendation(plans, budget, advice, rows, other);
   }
 }

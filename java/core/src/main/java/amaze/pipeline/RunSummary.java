@@ -10,27 +10,27 @@ import java.util.List;
 import java.util.Optional;
 
 /** The NOTICE that ends a run: its outcome, and how much of the workload that rests on. */
-public record Summary(String outcome, Optional<String> hint) {
+public record RunSummary(String outcome, Optional<String> hint) {
   private static final int MOST_SKIPPED_LISTED = 20;
 
   /** This outcome, unless there was no statement to work with. */
-  public static Summary of(PlannedWorkload plans, String outcome) {
+  public static RunSummary of(PlannedWorkload plans, String outcome) {
     if (!plans.workload().planned().isEmpty()) {
-      return new Summary(outcome, Optional.empty());
+      return new RunSummary(outcome, Optional.empty());
     }
     List<SkippedStatement> missed = plans.workload().missed();
     if (missed.isEmpty()) {
-      return new Summary(
+      return new RunSummary(
           "the workload is empty: no statement reads or writes a table",
           plans.input().hintIfEmpty());
     }
     String first = Phrases.line(missed.get(0).reason(), 200);
-    return new Summary(
+    return new RunSummary(
         "no statement could be planned (for the first, " + first + ")", Optional.empty());
   }
 
-  static Summary noIndex(String why) {
-    return new Summary("no index is advised, because " + why, Optional.empty());
+  static RunSummary noIndex(String why) {
+    return new RunSummary("no index is advised, because " + why, Optional.empty());
   }
 
   /** For a run that the history does not keep, this is the only place to list what was skipped. */
