@@ -25,6 +25,7 @@ record CardinalitySource(List<RowCountRule> nodeRules, List<SelectivityRule> joi
         List.of(
             new ExecutedRows(),
             new ScanRows(),
+            new AntiJoinRows(),
             new JoinRows(),
             new CteScanRows(),
             new LimitRows(),

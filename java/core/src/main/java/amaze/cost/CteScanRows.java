@@ -6,6 +6,11 @@ import java.util.Optional;
 
 /** A CTE scan reads the rows that were counted for its CTE. */
 record CteScanRows() implements RowCountRule, Correction {
+  /**
+   * The planner has no statistics for a filter on a CTE, and often believes that nothing is left.
+   */
+  private static final double LEAST_KEPT = 0.05;
+
   @Override
   public Optional<RowCounts> count(Question question) {
     PlanNode node = question.node();
@@ -14,7 +19,7 @@ record CteScanRows() implements RowCountRule, Correction {
     if (cte == null) {
       return Optional.empty();
     }
-    double kept = node.rows() / Math.max(1, cte.node().rows());
+    double kept = Math.max(LEAST_KEPT, node.rows() / Math.max(1, cte.node().rows()));
     return Optional.of(new RowCounts(cte.rows().output() * kept, cte.rows().output()));
   }
 }

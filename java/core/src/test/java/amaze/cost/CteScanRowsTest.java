@@ -10,6 +10,12 @@ import org.junit.jupiter.api.Test;
 
 class CteScanRowsTest {
   @Test
+  void aFilterKeepsAtLeastATwentieth() {
+    String cte = Plans.whole("x").replaceFirst("\\{", "{`Subplan Name`: `CTE c`, ");
+    assertThat(rows(node("CTE Scan", 1, 1, "`CTE Name`: `c`", cte)).output()).isEqualTo(5000);
+  }
+
+  @Test
   void itReadsTheRowsThatWereCountedForItsCte() {
     String cte =
         joinOfTwoRows()

@@ -20,6 +20,7 @@ final class Plans {
           List.of(
               new ExecutedRows(),
               new ScanRows(),
+              new AntiJoinRows(),
               new JoinRows(),
               new CteScanRows(),
               new LimitRows(),
