@@ -13,7 +13,7 @@ import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 @DisabledIfSystemProperty(
     named = "amaze.image",
     matches = ".+",
-    disabledReason = "the standby's socket would be inside the container")
+    disabledReason = "only the container's user could reach the standby's socket")
 class ReplicaIT {
   private static final String QUERY = "SELECT * FROM orders WHERE customer_id = 7";
   private static final String CALLS =

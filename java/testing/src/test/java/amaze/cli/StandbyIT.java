@@ -14,7 +14,7 @@ import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 @DisabledIfSystemProperty(
     named = "amaze.image",
     matches = ".+",
-    disabledReason = "the standby's socket would be inside the container")
+    disabledReason = "only the container's user could reach the standby's socket")
 class StandbyIT {
   private static final String BY_CUSTOMER = "SELECT * FROM orders WHERE customer_id = %d";
   private static final String STATE =
