@@ -110,7 +110,7 @@ final class Training {
   }
 
   private void descend(ClassifierHead head, List<Prepared> queries) {
-    Map<Layer, Adam> optimisers = new IdentityHashMap<>();
+    IdentityHashMap<Layer, Adam> optimisers = new IdentityHashMap<>();
     RegressionIndicator.layers(encoder, head)
         .forEach(layer -> optimisers.put(layer, new Adam(layer.weights().length)));
     int steps = 0;
