@@ -89,6 +89,7 @@ class MonthIT {
 
   @Test
   void followsTheTrafficWithinTheBudgetAndHoldsNobodyUp() throws IOException {
+    dba.useSidecarProcess();
     cluster.shell("pgbench -i -q");
     dba.run(SHOP);
     dba.resetStatistics();
