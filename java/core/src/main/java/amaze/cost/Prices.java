@@ -11,6 +11,7 @@ import java.util.Locale;
 import java.util.function.ToDoubleFunction;
 
 /** The nanoseconds that each {@link Operation} takes on cached data. "make prices" fits them. */
+@SuppressWarnings("EnumOrdinal") // an array, since each node of each plan is priced
 public final class Prices {
   public static final Prices SHIPPED =
       read(Json.parse(Resources.text(Prices.class, "prices.json")));

@@ -1,6 +1,7 @@
 package amaze.cost;
 
 /** How often a plan, or a part of one, does each {@link Operation}. */
+@SuppressWarnings("EnumOrdinal") // an array, since each node of each plan is priced
 public final class Work {
   private final double[] counts = new double[Operation.values().length];
 
