@@ -9,6 +9,7 @@ import amaze.sql.Tokens;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadFeature;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,7 +25,8 @@ import java.util.stream.Collectors;
 
 /** Reads EXPLAIN's JSON as a stream. An instance holds the fields of one node. */
 final class ExplainParser {
-  private static final JsonFactory JSON = new JsonFactory();
+  private static final JsonFactory JSON =
+      JsonFactory.builder().enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER).build();
   private static final Map<String, Clause> CLAUSES =
       Arrays.stream(Clause.values()).collect(Collectors.toMap(Clause::label, clause -> clause));
 
