@@ -25,7 +25,7 @@ public class LocalSearchSolverJmh {
   private PlanCostMatrix matrix;
 
   @Setup
-  public void makeMenu() {
+  public void makeMatrix() {
     Random random = new Random(1);
     List<PlanCostMatrix.Item> items =
         random

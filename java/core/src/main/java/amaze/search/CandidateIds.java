@@ -69,8 +69,8 @@ final class CandidateIds {
     return PlanCostMatrix.of(rest, items, problem.whatIf(), bytes);
   }
 
-  double fees(List<Index> set) {
-    return numbered(set).stream().mapToDouble(number -> items.get(number).fee()).sum();
+  double penalties(List<Index> set) {
+    return numbered(set).stream().mapToDouble(number -> items.get(number).penalty()).sum();
   }
 
   private PlanCostMatrix.Item item(Index index) {
@@ -83,16 +83,16 @@ final class CandidateIds {
     return new PlanCostMatrix.Item(
         problem.reserved(index).value(),
         best.maintenance(),
-        BenefitThreshold.least(problem) + feeShare(index) * gain,
+        BenefitThreshold.least(problem) + penaltyShare(index) * gain,
         BenefitThreshold.bar(index, best, problem),
         numbered(indexes.stream().filter(index::isRivalOf).toList()));
   }
 
   /**
    * Of two orders that serve alike, the one that starts with more values serves more searches. A
-   * makeshift pays for the columns of its predicate, which the ordinary index has as keys.
+   * fallback index pays for the columns of its predicate, which the ordinary index has as keys.
    */
-  private double feeShare(Index index) {
+  private double penaltyShare(Index index) {
     List<Column> columns = index.columns();
     boolean startsCoarse =
         columns.size() > 1 && columns.get(0).distinct() < columns.get(1).distinct();

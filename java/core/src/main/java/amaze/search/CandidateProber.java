@@ -19,15 +19,13 @@ import java.util.stream.Stream;
 
 /**
  * Finds out what candidates would add to the best set so far. The plans seen say nothing of an
- * index that has only ever been offered in other company, so no solver would choose it.
+ * index that has only ever been offered with other indexes, so no solver would choose it.
  */
 final class CandidateProber {
-  /**
-   * A hope below this share of workload time is worth no call, and a dear call takes ten times it.
-   */
-  private static final double LEAST_HOPE = 0.0003;
+  /** An optimistic benefit below this share of workload time is worth no planner call. */
+  private static final double LEAST_BENEFIT = 0.0003;
 
-  private static final double DEAR = 10;
+  private static final double EXPENSIVE_CALL = 10;
 
   /** Trying a longer key in place of its prefix takes a call for each user of that prefix. */
   private static final int REPLACEMENTS = 2;
@@ -46,27 +44,27 @@ final class CandidateProber {
   }
 
   /**
-   * Tries this many of the most promising candidates of up to this size, one by one. It gives the
-   * sets that are worth a check, though no single gain leads the solver there.
+   * Tries this many of the top candidates of up to this size, one by one. It gives the sets that
+   * are worth a check, though no single gain leads the solver there.
    */
   List<List<Index>> explore(List<Index> best, long bytes, int count) {
     List<List<Index>> leaps = new ArrayList<>();
     if (count == 0) {
       return leaps;
     }
-    tryHopefuls(best, bytes, count);
+    tryTopCandidates(best, bytes, count);
     Set<Index> present = new LinkedHashSet<>(best);
-    List<Index> rivals =
+    List<Index> replacements =
         open(present, bytes).stream()
             .filter(index -> best.stream().anyMatch(index::isRivalOf))
             .toList();
-    for (Index rival :
-        foremost(rivals, index -> whatIf.seen().gain(index, present, risk), bytes, REPLACEMENTS)) {
+    for (Index replacement :
+        top(replacements, index -> whatIf.seen().gain(index, present, risk), bytes, REPLACEMENTS)) {
       List<Index> swapped =
-          with(best.stream().filter(other -> !rival.isRivalOf(other)).toList(), rival);
+          with(best.stream().filter(other -> !replacement.isRivalOf(other)).toList(), replacement);
       new BatchPlanner(whatIf).settle(List.of(swapped));
       if (best.stream()
-          .anyMatch(other -> other.predicate().isPresent() && rival.isRivalOf(other))) {
+          .anyMatch(other -> other.predicate().isPresent() && replacement.isRivalOf(other))) {
         withSuccessor(swapped, bytes, count).ifPresent(leaps::add);
       }
     }
@@ -75,7 +73,7 @@ final class CandidateProber {
 
   /** A whole index that has put a partial one out serves its users badly, so they need another. */
   private Optional<List<Index>> withSuccessor(List<Index> set, long bytes, int count) {
-    tryHopefuls(set, bytes, count);
+    tryTopCandidates(set, bytes, count);
     Set<Index> present = new LinkedHashSet<>(set);
     return open(present, bytes).stream()
         .filter(index -> set.stream().noneMatch(index::isRivalOf))
@@ -83,16 +81,16 @@ final class CandidateProber {
         .map(successor -> with(set, successor));
   }
 
-  private void tryHopefuls(List<Index> best, long bytes, int count) {
+  private void tryTopCandidates(List<Index> best, long bytes, int count) {
     Set<Index> present = new LinkedHashSet<>(best);
-    Map<Index, Map<PlannedStatement, Double>> hopes = new LinkedHashMap<>();
+    Map<Index, Map<PlannedStatement, Double>> bounds = new LinkedHashMap<>();
     List<Index> open = open(present, bytes);
-    open.forEach(index -> hopes.put(index, hopes(index, present)));
-    List<Index> hopefuls =
-        foremost(
+    open.forEach(index -> bounds.put(index, benefitBounds(index, present)));
+    List<Index> topCandidates =
+        top(
             open,
             index ->
-                hopes.getOrDefault(index, Map.of()).values().stream().mapToDouble(ms -> ms).sum(),
+                bounds.getOrDefault(index, Map.of()).values().stream().mapToDouble(ms -> ms).sum(),
             bytes,
             count);
     problem
@@ -101,8 +99,8 @@ final class CandidateProber {
         .each(
             whatIf.workload().planned(),
             statement ->
-                hopefuls.stream()
-                    .filter(index -> hopes.getOrDefault(index, Map.of()).containsKey(statement))
+                topCandidates.stream()
+                    .filter(index -> bounds.getOrDefault(index, Map.of()).containsKey(statement))
                     .forEach(index -> whatIf.estimate(statement, with(best, index))));
   }
 
@@ -113,8 +111,7 @@ final class CandidateProber {
   }
 
   /** The best for their size, and less so for each time that they have been tried. */
-  private List<Index> foremost(
-      List<Index> open, ToDoubleFunction<Index> gain, long bytes, int count) {
+  private List<Index> top(List<Index> open, ToDoubleFunction<Index> gain, long bytes, int count) {
     Map<Index, Double> ratios = new LinkedHashMap<>();
     for (Index index : open) {
       double milliseconds = gain.applyAsDouble(index);
@@ -124,27 +121,29 @@ final class CandidateProber {
             milliseconds / (size(index) + bytes / 10.0) / (1 + tries.getOrDefault(index, 0)));
       }
     }
-    List<Index> foremost =
+    List<Index> top =
         ratios.entrySet().stream()
             .sorted(Map.Entry.<Index, Double>comparingByValue().reversed())
             .limit(count)
             .map(Map.Entry::getKey)
             .toList();
-    foremost.forEach(index -> tries.merge(index, 1, Integer::sum));
-    return foremost;
+    top.forEach(index -> tries.merge(index, 1, Integer::sum));
+    return top;
   }
 
-  private Map<PlannedStatement, Double> hopes(Index index, Set<Index> present) {
-    Map<PlannedStatement, Double> hopes = whatIf.seen().hopes(index, present, risk);
-    hopes
+  private Map<PlannedStatement, Double> benefitBounds(Index index, Set<Index> present) {
+    Map<PlannedStatement, Double> bounds = whatIf.seen().hopes(index, present, risk);
+    bounds
         .entrySet()
         .removeIf(
-            hope -> hope.getValue() < least() * (hope.getKey().isExpensiveToPlan() ? DEAR : 1));
-    return hopes;
+            bound ->
+                bound.getValue()
+                    < least() * (bound.getKey().isExpensiveToPlan() ? EXPENSIVE_CALL : 1));
+    return bounds;
   }
 
   private double least() {
-    return LEAST_HOPE * whatIf.workload().milliseconds();
+    return LEAST_BENEFIT * whatIf.workload().milliseconds();
   }
 
   private long size(Index index) {

@@ -34,7 +34,7 @@ public final class ConfigurationSearch {
    * @param leavesOut whether each set is also checked without each of its indexes
    */
   private record SearchBudget(
-      int hopefuls, int attempts, int sets, long tries, double step, boolean leavesOut) {}
+      int topCandidates, int attempts, int sets, long tries, double step, boolean leavesOut) {}
 
   private static final SearchBudget USUAL = new SearchBudget(8, 6, 2, 2_000, 0.002, false);
 
@@ -47,7 +47,10 @@ public final class ConfigurationSearch {
   /** A stage may take this many times an equal share of the time left, and half of it at most. */
   private static final double PATIENCE = 2;
 
-  /** A set that saves this share of workload time less than it promised makes the next one wary. */
+  /**
+   * A set that saves this share of workload time less than it promised makes the next one
+   * pessimistic.
+   */
   private static final double SETBACK = 0.01;
 
   private static final int FEW_CALLS = 2_000;
@@ -67,13 +70,13 @@ public final class ConfigurationSearch {
   private final CandidateProber prober;
   private final Set<List<Index>> checked = new HashSet<>();
 
-  /** The checked sets, by their saving less their fees. */
+  /** The checked sets, by their saving less their penalties. */
   private final ParetoFrontier<List<Index>> frontier = new ParetoFrontier<>();
 
-  /** Those that beat each smaller answer both with their fees and without. */
+  /** Those that beat each smaller answer both with their penalties and without. */
   private final ParetoFrontier<List<Index>> answers = new ParetoFrontier<>();
 
-  /** All that this stage has checked, by their saving less their fees. */
+  /** All that this stage has checked, by their saving less their penalties. */
   private final List<Point<List<Index>>> contenders = new ArrayList<>();
 
   private boolean cutShort;
@@ -146,7 +149,8 @@ public final class ConfigurationSearch {
     if (from < end && !cutShort && !problem.deadline().isNear()) {
       for (Point<List<Index>> point : propose(items.menu(end), from, end, HURRIED.tries(), false)) {
         FrontierPoint last = curve.get(curve.size() - 1);
-        FrontierPoint next = offerOf(point.set(), point.value() + items.fees(point.set()), false);
+        FrontierPoint next =
+            offerOf(point.set(), point.value() + items.penalties(point.set()), false);
         if (point.bytes() > budget
             && next.reserved().exceeds(last.reserved())
             && next.milliseconds() > last.milliseconds()) {
@@ -168,7 +172,7 @@ public final class ConfigurationSearch {
 
   /** It takes several attempts, because the planner can find a set a plan that is slower. */
   private void stage(long from, long to, SearchBudget care, Deadline deadline) {
-    for (List<Index> leap : prober.explore(frontier.last().set(), to, care.hopefuls())) {
+    for (List<Index> leap : prober.explore(frontier.last().set(), to, care.topCandidates())) {
       if (problem.reserved(leap).value() <= to && checked.add(leap)) {
         new BatchPlanner(whatIf).settle(List.of(leap));
         List<Index> needed = withoutNeedless(leap);
@@ -177,7 +181,7 @@ public final class ConfigurationSearch {
         }
       }
     }
-    boolean wary = false;
+    boolean pessimistic = false;
     for (int attempt = 0;
         attempt < care.attempts() && (attempt == 0 || !deadline.passed());
         attempt++) {
@@ -185,11 +189,11 @@ public final class ConfigurationSearch {
       double step = to >= allBytes ? 0 : care.step();
       List<Point<List<Index>>> open =
           ParetoFrontier.spread(
-              propose(items.menu(to), from, to, care.tries(), wary).stream()
+              propose(items.menu(to), from, to, care.tries(), pessimistic).stream()
                   .filter(point -> !checked.contains(point.set()) && isAhead(point, step))
                   .toList(),
               care.sets());
-      if (open.isEmpty() && !wary) {
+      if (open.isEmpty() && !pessimistic) {
         break;
       }
       List<List<Index>> sets = open.stream().map(Point::set).toList();
@@ -201,7 +205,7 @@ public final class ConfigurationSearch {
           checkAll(List.of(repaired), care);
         }
       }
-      wary = !wary && setback;
+      pessimistic = !pessimistic && setback;
     }
     publish();
     if (!deadline.passed()) {
@@ -230,7 +234,7 @@ public final class ConfigurationSearch {
   }
 
   private boolean isSetback(Point<List<Index>> hope) {
-    double reached = risk.saving(hope.set()) - items.fees(hope.set());
+    double reached = risk.saving(hope.set()) - items.penalties(hope.set());
     return whatIf.workload().share(hope.value() - reached) > SETBACK;
   }
 
@@ -255,7 +259,7 @@ public final class ConfigurationSearch {
 
   /** The best sets for the budgets between two sizes. */
   private List<Point<List<Index>>> propose(
-      PlanCostMatrix matrix, long from, long to, long tries, boolean wary) {
+      PlanCostMatrix matrix, long from, long to, long tries, boolean pessimistic) {
     List<BitSet> seeds =
         frontier.points().stream()
             .filter(point -> point.bytes() <= to)
@@ -264,7 +268,9 @@ public final class ConfigurationSearch {
     IncrementalConfiguration plain = new IncrementalConfiguration(matrix, items.pinned());
     List<Point<BitSet>> points =
         new LocalSearchSolver(
-                wary ? matrix.wary() : matrix, items.pinned(), problem.limits().maxIndexes())
+                pessimistic ? matrix.pessimistic() : matrix,
+                items.pinned(),
+                problem.limits().maxIndexes())
             .solve(seeds, from, to, tries);
     long least =
         points.stream().mapToLong(Point::bytes).filter(bytes -> bytes <= from).max().orElse(0);
@@ -292,15 +298,15 @@ public final class ConfigurationSearch {
     double saving = set.size() == proposed.size() ? risk.net(effect) : risk.saving(set);
 
     long bytes = problem.reserved(set).value();
-    double value = saving - items.fees(set);
+    double value = saving - items.penalties(set);
     frontier.offer(set, bytes, value);
     contenders.add(new Point<>(set, bytes, value));
   }
 
   /**
-   * Not before a stage has ended, so that its sets compete with their fees. One that wins by its
-   * lower fees may save less than a smaller answer, and then a set that has lost to it may stand
-   * in.
+   * Not before a stage has ended, so that its sets compete with their penalties. One that wins by
+   * its lower penalties may save less than a smaller answer, and then a set that has lost to it may
+   * stand in.
    */
   private void publish() {
     frontier.points().forEach(this::answer);
@@ -314,17 +320,17 @@ public final class ConfigurationSearch {
   }
 
   private boolean beatsAnswers(Point<List<Index>> point) {
-    if (!answers.wouldTake(point.bytes(), point.value() + items.fees(point.set()))) {
+    if (!answers.wouldTake(point.bytes(), point.value() + items.penalties(point.set()))) {
       return false;
     }
     ParetoFrontier<List<Index>> lessFees = new ParetoFrontier<>();
     for (Point<List<Index>> each : answers.points()) {
-      lessFees.offer(each.set(), each.bytes(), each.value() - items.fees(each.set()));
+      lessFees.offer(each.set(), each.bytes(), each.value() - items.penalties(each.set()));
     }
     return lessFees.wouldTake(point.bytes(), point.value());
   }
 
   private void answer(Point<List<Index>> point) {
-    answers.offer(point.set(), point.bytes(), point.value() + items.fees(point.set()));
+    answers.offer(point.set(), point.bytes(), point.value() + items.penalties(point.set()));
   }
 }

@@ -11,8 +11,8 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /**
- * A set of a menu's items that can be changed quickly. Each statement takes the first plan that the
- * set allows, as the planner would, whether or not that is its fastest.
+ * A configuration of a matrix's items that can be changed quickly. Each statement takes the first
+ * plan that the set allows, as the planner would, whether or not that is its fastest.
  *
  * <p>The solver spends its time here, so the options of all statements are numbered in one row and
  * kept in plain arrays.
@@ -21,7 +21,7 @@ final class IncrementalConfiguration {
   /**
    * What a set is worth and takes.
    *
-   * @param value the milliseconds that it saves, less upkeep and fees
+   * @param value the milliseconds that it saves, less maintenance and penalties
    */
   record Score(double value, long bytes, int count) {}
 
@@ -102,14 +102,16 @@ final class IncrementalConfiguration {
     }
   }
 
-  /** Its items take the place of their rivals. */
-  void add(int[] bundle) {
-    for (int item : bundle) {
+  /** Its items replace those that they exclude. */
+  void add(int[] atomic) {
+    for (int item : atomic) {
       if (!has[item]) {
-        BitSet rivals = matrix.items().get(item).rivals();
-        for (int rival = rivals.nextSetBit(0); rival >= 0; rival = rivals.nextSetBit(rival + 1)) {
-          if (has[rival]) {
-            remove(rival);
+        BitSet excluded = matrix.items().get(item).excluded();
+        for (int exclusive = excluded.nextSetBit(0);
+            exclusive >= 0;
+            exclusive = excluded.nextSetBit(exclusive + 1)) {
+          if (has[exclusive]) {
+            remove(exclusive);
           }
         }
         add(item);
@@ -117,15 +119,18 @@ final class IncrementalConfiguration {
     }
   }
 
-  /** The score with a bundle more, and without the items that it leaves idle. Nothing changes. */
-  Score scoreWith(int[] bundle) {
+  /**
+   * The score with one more atomic configuration, and without the items that it leaves idle.
+   * Nothing changes.
+   */
+  Score scoreWith(int[] atomic) {
     BitSet different = items();
     double before = value;
     released.clear();
     onTrial = true;
-    add(bundle);
+    add(atomic);
     onTrial = false;
-    for (int item : bundle) {
+    for (int item : atomic) {
       released.set(item);
     }
     released.and(items);
@@ -136,7 +141,7 @@ final class IncrementalConfiguration {
     for (int item = released.nextSetBit(0); item >= 0; item = released.nextSetBit(item + 1)) {
       if (users[item] == 0 && !pinned.get(item)) {
         Item idle = matrix.items().get(item);
-        worth += idle.fee() + idle.maintenance();
+        worth += idle.penalty() + idle.maintenance();
         size -= idle.bytes();
         number--;
       }
@@ -224,15 +229,15 @@ final class IncrementalConfiguration {
 
   private boolean isWorthHaving(int item) {
     Item own = matrix.items().get(item);
-    BenefitThreshold.BenefitSum tally = new BenefitThreshold.BenefitSum(own.bar());
+    BenefitThreshold.BenefitSum sum = new BenefitThreshold.BenefitSum(own.threshold());
     has[item] = false;
     for (int option : optionsUsing[item]) {
       if (taken[statementOf[option]] == option) {
-        tally.add(options[firstAllowed(option)].burden(), options[option].burden());
+        sum.add(options[firstAllowed(option)].cost(), options[option].cost());
       }
     }
     has[item] = true;
-    return tally.saved() > own.maintenance() + own.fee() && tally.isEnough(own.maintenance());
+    return sum.saved() > own.maintenance() + own.penalty() && sum.isEnough(own.maintenance());
   }
 
   private void add(int item) {
@@ -258,7 +263,7 @@ final class IncrementalConfiguration {
     has[item] = held;
     Item own = matrix.items().get(item);
     int sign = held ? 1 : -1;
-    value -= sign * (own.fee() + own.maintenance());
+    value -= sign * (own.penalty() + own.maintenance());
     bytes += sign * own.bytes();
     count += sign;
   }
@@ -299,6 +304,6 @@ final class IncrementalConfiguration {
   }
 
   private double milliseconds(int option) {
-    return options[option].burden().milliseconds();
+    return options[option].cost().milliseconds();
   }
 }

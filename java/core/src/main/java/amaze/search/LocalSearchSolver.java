@@ -21,55 +21,53 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Finds the best sets of a menu up to a size. A greedy climb by saving per byte gives a first
- * frontier. Its sets are then varied, those before the widest gaps first: a bundle comes in, and
- * the weakest items go until the set is no larger than it was. That finds the large index which is
- * worth more than several small ones.
+ * Finds the best configurations of a matrix up to a size. A greedy climb by saving per byte gives a
+ * first frontier. Its sets are then varied, those before the widest gaps first: an atomic
+ * configuration (the indexes of one plan) comes in, and the weakest items go until the set is no
+ * larger than it was. That finds the large index which is worth more than several small ones.
  */
 final class LocalSearchSolver {
-  /**
-   * Of the bundles that a set could gain, this many of the best are tried in exchange for others.
-   */
+  /** This many of the best moves are tried in exchange for other items. */
   private static final int EXCHANGES = 4;
 
   private static final long LEAST_BYTES = 8192;
 
-  private record Solution(int bundle, Score then, double gain, double ratio) {}
+  private record Move(int atomic, Score then, double gain, double ratio) {}
 
   private final PlanCostMatrix matrix;
   private final IncrementalConfiguration configuration;
   private final BitSet pinned;
-  private final int mostItems;
+  private final int maxIndexes;
 
   /** A set's value is a running sum, so a change that is undone leaves up to this much behind. */
   private final double rounding;
 
-  private final Map<Integer, List<Integer>> bundlesWith = new HashMap<>();
+  private final Map<Integer, List<Integer>> atomicsWith = new HashMap<>();
   private final ParetoFrontier<BitSet> frontier = new ParetoFrontier<>();
   private long tried;
   private int avoided = -1;
 
-  LocalSearchSolver(PlanCostMatrix matrix, BitSet pinned, int mostItems) {
+  LocalSearchSolver(PlanCostMatrix matrix, BitSet pinned, int maxIndexes) {
     this.matrix = matrix;
     this.pinned = pinned;
     this.configuration = new IncrementalConfiguration(matrix, pinned);
-    this.mostItems = mostItems;
+    this.maxIndexes = maxIndexes;
     this.rounding = 1e-11 * largestTerms(matrix);
-    for (int bundle = 0; bundle < matrix.bundles().length; bundle++) {
-      for (int item : matrix.bundles()[bundle]) {
-        bundlesWith.computeIfAbsent(item, any -> new ArrayList<>()).add(bundle);
+    for (int atomic = 0; atomic < matrix.atomics().length; atomic++) {
+      for (int item : matrix.atomics()[atomic]) {
+        atomicsWith.computeIfAbsent(item, any -> new ArrayList<>()).add(atomic);
       }
     }
     record();
   }
 
   private static double largestTerms(PlanCostMatrix matrix) {
-    return matrix.items().stream().mapToDouble(item -> item.fee() + item.maintenance()).sum()
+    return matrix.items().stream().mapToDouble(item -> item.penalty() + item.maintenance()).sum()
         + matrix.statements().stream()
             .mapToDouble(
                 options ->
                     options.stream()
-                        .mapToDouble(option -> option.burden().milliseconds())
+                        .mapToDouble(option -> option.cost().milliseconds())
                         .max()
                         .orElse(0))
             .sum();
@@ -80,7 +78,7 @@ final class LocalSearchSolver {
    *
    * @param seeds sets that are known to be good, smallest first
    * @param from the size from which sets are varied
-   * @param effort counted in sets tried, so that a menu has the same answer on any machine
+   * @param effort counted in sets tried, so that a matrix has the same answer on any machine
    */
   List<Point<BitSet>> solve(List<BitSet> seeds, long from, long to, long effort) {
     for (BitSet seed : seeds) {
@@ -95,7 +93,7 @@ final class LocalSearchSolver {
     if (!unhindered) {
       // Where the number of indexes binds, it is the fewer and larger ones that are wanted.
       DoubleStream.of(0.1, 1, 100)
-          .forEach(share -> climb(pinned, share * (double) to / Math.max(1, mostItems), to));
+          .forEach(share -> climb(pinned, share * (double) to / Math.max(1, maxIndexes), to));
     }
     Set<BitSet> varied = new HashSet<>();
     tried = 0;
@@ -140,28 +138,27 @@ final class LocalSearchSolver {
     boolean keptToLimit = true;
     for (boolean gained = true; gained; ) {
       gained = false;
-      // An offer seldom improves as the set grows, so only the one on top is worked out again.
-      TreeSet<Solution> offers =
-          new TreeSet<>(
-              Comparator.comparingDouble(Solution::ratio).thenComparing(Solution::bundle));
-      offers.addAll(offers(IntStream.range(0, matrix.bundles().length), itemBytes));
-      while (!offers.isEmpty()) {
-        int bundle = requireNonNull(offers.pollLast()).bundle();
-        for (Solution offer : offers(IntStream.of(bundle), itemBytes)) {
+      // A move seldom improves as the set grows, so only the one on top is worked out again.
+      TreeSet<Move> moves =
+          new TreeSet<>(Comparator.comparingDouble(Move::ratio).thenComparing(Move::atomic));
+      moves.addAll(moves(IntStream.range(0, matrix.atomics().length), itemBytes));
+      while (!moves.isEmpty()) {
+        int atomic = requireNonNull(moves.pollLast()).atomic();
+        for (Move move : moves(IntStream.of(atomic), itemBytes)) {
           BitSet before = configuration.items();
-          if (!offers.isEmpty() && offer.ratio() < offers.last().ratio()) {
-            offers.add(offer);
-          } else if (offer.then().count() > mostItems) {
+          if (!moves.isEmpty() && move.ratio() < moves.last().ratio()) {
+            moves.add(move);
+          } else if (move.then().count() > maxIndexes) {
             keptToLimit = false;
-          } else if (offer.then().bytes() <= to && take(bundle)) {
+          } else if (move.then().bytes() <= to && take(atomic)) {
             gained = true;
             IntStream cheaper =
-                Arrays.stream(matrix.bundles()[bundle])
+                Arrays.stream(matrix.atomics()[atomic])
                     .filter(item -> !before.get(item))
                     .flatMap(
                         item ->
-                            bundlesWith.getOrDefault(item, List.of()).stream().mapToInt(i -> i));
-            offers.addAll(offers(cheaper.distinct(), itemBytes));
+                            atomicsWith.getOrDefault(item, List.of()).stream().mapToInt(i -> i));
+            moves.addAll(moves(cheaper.distinct(), itemBytes));
           }
         }
       }
@@ -169,30 +166,30 @@ final class LocalSearchSolver {
     return keptToLimit;
   }
 
-  /** Those of these bundles that would gain something. */
-  private List<Solution> offers(IntStream bundles, double itemBytes) {
+  /** The moves that add one of these atomic configurations and gain something. */
+  private List<Move> moves(IntStream atomics, double itemBytes) {
     Score now = configuration.score();
-    List<Solution> offers = new ArrayList<>();
-    bundles
-        .filter(bundle -> Arrays.binarySearch(matrix.bundles()[bundle], avoided) < 0)
+    List<Move> moves = new ArrayList<>();
+    atomics
+        .filter(atomic -> Arrays.binarySearch(matrix.atomics()[atomic], avoided) < 0)
         .forEach(
-            bundle -> {
+            atomic -> {
               tried++;
-              Score then = configuration.scoreWith(matrix.bundles()[bundle]);
+              Score then = configuration.scoreWith(matrix.atomics()[atomic]);
               double gain = then.value() - now.value();
               double price =
                   (double) (then.bytes() - now.bytes()) + itemBytes * (then.count() - now.count());
               if (gain > rounding) {
-                offers.add(new Solution(bundle, then, gain, gain / Math.max(LEAST_BYTES, price)));
+                moves.add(new Move(atomic, then, gain, gain / Math.max(LEAST_BYTES, price)));
               }
             });
-    return offers;
+    return moves;
   }
 
-  private boolean take(int bundle) {
+  private boolean take(int atomic) {
     BitSet before = configuration.items();
     double value = configuration.score().value();
-    configuration.add(matrix.bundles()[bundle]);
+    configuration.add(matrix.atomics()[atomic]);
     configuration.tidy();
     if (configuration.score().value() <= value + rounding) {
       configuration.become(before);
@@ -204,44 +201,44 @@ final class LocalSearchSolver {
 
   private void vary(Point<BitSet> start, long to) {
     configuration.become(start.set());
-    List<Solution> offers = offers(IntStream.range(0, matrix.bundles().length), 0);
-    for (Solution offer : offers) {
-      Score then = offer.then();
-      if (then.count() <= mostItems
+    List<Move> moves = moves(IntStream.range(0, matrix.atomics().length), 0);
+    for (Move move : moves) {
+      Score then = move.then();
+      if (then.count() <= maxIndexes
           && then.bytes() <= to
           && frontier.wouldTake(then.bytes(), then.value())) {
         tried += then.count();
-        take(offer.bundle());
+        take(move.atomic());
         configuration.become(start.set());
       }
     }
-    Stream.<Comparator<Solution>>of(
-            Comparator.comparingDouble(Solution::gain), Comparator.comparingDouble(Solution::ratio))
+    Stream.<Comparator<Move>>of(
+            Comparator.comparingDouble(Move::gain), Comparator.comparingDouble(Move::ratio))
         .flatMap(
             order ->
-                offers.stream()
-                    .filter(offer -> bytes(matrix.bundles()[offer.bundle()]) <= to)
+                moves.stream()
+                    .filter(move -> bytes(matrix.atomics()[move.atomic()]) <= to)
                     .sorted(order.reversed())
                     .limit(EXCHANGES))
         .distinct()
-        .forEach(offer -> exchange(start, matrix.bundles()[offer.bundle()]));
+        .forEach(move -> exchange(start, matrix.atomics()[move.atomic()]));
     exchange(start, new int[0]);
   }
 
-  private long bytes(int[] bundle) {
-    return Arrays.stream(bundle).mapToLong(item -> matrix.items().get(item).bytes()).sum();
+  private long bytes(int[] atomic) {
+    return Arrays.stream(atomic).mapToLong(item -> matrix.items().get(item).bytes()).sum();
   }
 
-  private void exchange(Point<BitSet> start, int[] bundle) {
+  private void exchange(Point<BitSet> start, int[] atomic) {
     configuration.become(start.set());
-    configuration.add(bundle);
+    configuration.add(atomic);
     configuration.tidy();
     record();
     for (Score now = configuration.score();
-        now.bytes() >= start.bytes() || now.count() > mostItems;
+        now.bytes() >= start.bytes() || now.count() > maxIndexes;
         now = configuration.score()) {
       tried += 2L * now.count();
-      if (!configuration.dropWeakest(bundle, now.count() > mostItems ? (double) now.bytes() : 0)) {
+      if (!configuration.dropWeakest(atomic, now.count() > maxIndexes ? (double) now.bytes() : 0)) {
         return;
       }
       record();
@@ -266,7 +263,7 @@ final class LocalSearchSolver {
 
   private void record() {
     Score score = configuration.score();
-    if (score.count() <= mostItems && frontier.wouldTake(score.bytes(), score.value())) {
+    if (score.count() <= maxIndexes && frontier.wouldTake(score.bytes(), score.value())) {
       frontier.offer(configuration.items(), score.bytes(), score.value());
     }
   }

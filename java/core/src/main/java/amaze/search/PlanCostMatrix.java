@@ -17,18 +17,25 @@ import java.util.Set;
  * sets on it, without the planner.
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared, and read too often to box
-record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] bundles) {
-  /** How many times the mean excess of the cheaper plans a wary menu adds to a plan's time. */
-  private static final double WARINESS = 1.5;
+record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] atomics) {
+  /**
+   * A pessimistic matrix adds this many times the mean excess of the cheaper plans to a plan's
+   * time.
+   */
+  private static final double PESSIMISM = 1.5;
 
   /**
    * A candidate.
    *
-   * @param fee the milliseconds that it must save to be of any use
-   * @param rivals the items that it cannot be in one set with
+   * @param penalty the milliseconds that it must save to be of any use
+   * @param excluded the items that it cannot be in one set with
    */
   record Item(
-      long bytes, double maintenance, double fee, BenefitThreshold.Threshold bar, BitSet rivals) {}
+      long bytes,
+      double maintenance,
+      double penalty,
+      BenefitThreshold.Threshold threshold,
+      BitSet excluded) {}
 
   /**
    * A plan of a statement. Its options come in the planner's order, and the last needs no
@@ -36,52 +43,54 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] b
    *
    * @param needs the numbers of the candidates in it, ascending
    */
-  record Option(int[] needs, BenefitThreshold.StatementCost burden) {}
+  record Option(int[] needs, BenefitThreshold.StatementCost cost) {}
 
-  /** The bundles are each item that a plan uses, and all of each plan's together. */
+  /**
+   * The atomic configurations are each item that a plan uses, and all items of each plan together.
+   */
   static PlanCostMatrix of(List<Item> items, List<List<Option>> statements) {
-    Map<List<Integer>, int[]> bundles = new LinkedHashMap<>();
+    Map<List<Integer>, int[]> atomics = new LinkedHashMap<>();
     for (List<Option> options : statements) {
       for (Option option : options.subList(0, options.size() - 1)) {
         int[] needs = option.needs();
         for (int item : needs) {
-          bundles.putIfAbsent(List.of(item), new int[] {item});
+          atomics.putIfAbsent(List.of(item), new int[] {item});
         }
         if (Arrays.stream(needs)
-            .noneMatch(item -> Arrays.stream(needs).anyMatch(items.get(item).rivals()::get))) {
-          bundles.putIfAbsent(Arrays.stream(needs).boxed().toList(), needs);
+            .noneMatch(item -> Arrays.stream(needs).anyMatch(items.get(item).excluded()::get))) {
+          atomics.putIfAbsent(Arrays.stream(needs).boxed().toList(), needs);
         }
       }
     }
-    return new PlanCostMatrix(items, statements, bundles.values().toArray(int[][]::new));
+    return new PlanCostMatrix(items, statements, atomics.values().toArray(int[][]::new));
   }
 
   /**
-   * The same menu for a pessimist. In new company a plan can lose to one that has not been seen,
-   * which is taken to be like the cheaper ones that have. So a plan that few can beat gains.
+   * Combined with other indexes, a plan can lose to one that has not been seen, which is taken to
+   * be like the cheaper ones that have. So a plan that few can beat gains.
    */
-  PlanCostMatrix wary() {
+  PlanCostMatrix pessimistic() {
     List<List<Option>> doubted = new ArrayList<>();
     for (List<Option> options : statements) {
       List<Option> own = new ArrayList<>();
       for (Option option : options) {
-        BenefitThreshold.StatementCost burden = option.burden();
+        BenefitThreshold.StatementCost cost = option.cost();
         double excess =
             options.subList(0, own.size()).stream()
                 .mapToDouble(
-                    other -> Math.max(0, other.burden().milliseconds() - burden.milliseconds()))
+                    other -> Math.max(0, other.cost().milliseconds() - cost.milliseconds()))
                 .sum();
         own.add(
             new Option(
                 option.needs(),
                 new BenefitThreshold.StatementCost(
-                    burden.milliseconds() + WARINESS * excess / (own.size() + 1),
-                    burden.effort(),
-                    burden.calls())));
+                    cost.milliseconds() + PESSIMISM * excess / (own.size() + 1),
+                    cost.effort(),
+                    cost.calls())));
       }
       doubted.add(own);
     }
-    return new PlanCostMatrix(items, doubted, bundles);
+    return new PlanCostMatrix(items, doubted, atomics);
   }
 
   /** Plans that need an index which has no number, or more than these bytes, are left out. */

@@ -8,9 +8,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Takes out of a set the indexes that lure a statement to a much slower plan. The plans seen cannot
- * tell which they are, since a wide join has many such plans. So it asks about that statement
- * alone.
+ * Removes from a configuration the indexes that give a statement a much slower plan. The plans seen
+ * cannot tell which they are, since a wide join has many such plans. So it asks about that
+ * statement alone.
  */
 final class RegressingIndexRemover {
   /** The share of workload time that a statement must lose. */
@@ -31,18 +31,18 @@ final class RegressingIndexRemover {
     List<Index> rest = set;
     for (int removal = 0; removal < MOST_REMOVALS; removal++) {
       List<Index> now = rest;
-      Optional<PlannedStatement> victim =
+      Optional<PlannedStatement> regressed =
           whatIf.workload().planned().stream()
               .filter(each -> whatIf.workload().share(loss(each, now)) > LARGE_LOSS)
               .max(Comparator.comparingDouble(each -> loss(each, now)));
-      if (victim.isEmpty()) {
+      if (regressed.isEmpty()) {
         break;
       }
       List<List<Index>> fewer =
-          whatIf.estimate(victim.get(), now).used().keySet().stream()
+          whatIf.estimate(regressed.get(), now).used().keySet().stream()
               .map(index -> now.stream().filter(other -> !other.equals(index)).toList())
               .toList();
-      fewer.forEach(each -> whatIf.estimate(victim.get(), each));
+      fewer.forEach(each -> whatIf.estimate(regressed.get(), each));
       rest = fewer.stream().max(Comparator.comparingDouble(this::saving)).orElse(now);
       best = saving(rest) > saving(best) ? rest : best;
     }

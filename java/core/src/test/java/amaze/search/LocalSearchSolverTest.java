@@ -112,7 +112,7 @@ class LocalSearchSolverTest {
   }
 
   @Test
-  void leavesOutAnIndexThatLuresThePlannerFromFasterPlans() {
+  void leavesOutAnIndexThatKeepsThePlannerFromFasterPlans() {
     PlanCostMatrix matrix =
         PlanCostMatrix.of(
             items(1, 2, 2),
@@ -123,20 +123,20 @@ class LocalSearchSolverTest {
   }
 
   @Test
-  void aWaryMenuPrefersThePlanThatFewCanBeat() {
+  void aPessimisticMatrixPrefersThePlanThatFewCanBeat() {
     PlanCostMatrix matrix =
         PlanCostMatrix.of(
             items(3, 1, 1), List.of(plans(100, option(12, 0), option(400, 1), option(10, 2))));
 
     assertThat(last(solve(matrix, 9 * UNIT, 9)).set().stream()).containsExactly(2);
-    assertThat(last(solve(matrix.wary(), 9 * UNIT, 9)).set().stream()).containsExactly(0);
+    assertThat(last(solve(matrix.pessimistic(), 9 * UNIT, 9)).set().stream()).containsExactly(0);
   }
 
   @Test
-  void neverTakesBothOfTwoRivals() {
+  void neverTakesTwoMutuallyExclusiveIndexes() {
     List<Item> items = items(1, 2);
-    items.get(0).rivals().set(1);
-    items.get(1).rivals().set(0);
+    items.get(0).excluded().set(1);
+    items.get(1).excluded().set(0);
     PlanCostMatrix matrix =
         PlanCostMatrix.of(items, List.of(plans(100, option(1, 0)), plans(200, option(1, 1))));
 
@@ -176,8 +176,7 @@ class LocalSearchSolverTest {
               .filter(each -> Arrays.stream(each.needs()).allMatch(set::get))
               .findFirst()
               .orElseThrow();
-      saving +=
-          options.get(options.size() - 1).burden().milliseconds() - taken.burden().milliseconds();
+      saving += options.get(options.size() - 1).cost().milliseconds() - taken.cost().milliseconds();
     }
     return saving;
   }
