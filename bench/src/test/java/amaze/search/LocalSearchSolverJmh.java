@@ -41,10 +41,11 @@ public class LocalSearchSolverJmh {
   }
 
   @Benchmark
-  public List<Point<BitSet>> solve() {
+  public List<Point> solve() {
     long budget = 4 * MEGABYTE * statements;
-    return new LocalSearchSolver(matrix, new BitSet(), Integer.MAX_VALUE)
-        .solve(List.of(), budget / 2, budget, 2_000);
+    ParetoFrontier none = new ParetoFrontier(new Point(new BitSet(), new Score(0, 0, 0, 0)));
+    return new LocalSearchSolver(matrix, new BitSet(), Integer.MAX_VALUE, none)
+        .solve(budget / 2, budget, 2_000);
   }
 
   private static List<PlanCostMatrix.Option> plans(Random random, int firstItem) {
@@ -55,7 +56,7 @@ public class LocalSearchSolverJmh {
           random.ints(count, firstItem, firstItem + NEIGHBOURS).distinct().sorted().toArray();
       options.add(
           new PlanCostMatrix.Option(
-              needs, new BenefitThreshold.StatementCost(50 * plan, 10_000 * plan, 1)));
+              needs, new BenefitThreshold.StatementCost(50 * plan, 10_000 * plan, 1), 50 * plan));
     }
     return options;
   }

@@ -41,7 +41,8 @@ public final class AgentAdvisor implements Advisor {
   public Advice advise(TuningProblem problem) {
 
     ConfigurationSearch search = new ConfigurationSearch(problem, List.of(), Set.of());
-    AgentState state = new AgentState(problem, search.best());
+    List<Index> best = search.best();
+    AgentState state = new AgentState(problem, best);
     FallbackPolicy agents =
         new FallbackPolicy(
             Optional.empty(),
@@ -49,8 +50,8 @@ public final class AgentAdvisor implements Advisor {
             problem.deadline(),
             problem.events());
     new AgentLoop(state, agents).run(BUILT_IN_STEPS);
-    Advice builtIn =
-        new Advice(state.chosen(), agents.steps(), search.wasCutShort(), search.curve());
+    // The loop only records steps. It cannot change the answer, even if the time limit ends it.
+    Advice builtIn = new Advice(best, agents.steps(), search.wasCutShort(), search.curve());
     if (source.isEmpty() || builtIn.indexes().isEmpty()) {
       return builtIn;
     }
@@ -106,16 +107,18 @@ public final class AgentAdvisor implements Advisor {
     }
 
     RiskPolicy risk = new RiskPolicy(problem.whatIf());
-    double reached = risk.saving(state.chosen()) / risk.saving(builtIn);
-    if (reached >= GOOD_ENOUGH || !ablation.safetyNet()) {
+    if (risk.saving(state.chosen()) >= GOOD_ENOUGH * risk.saving(builtIn)
+        || !ablation.safetyNet()) {
       return new Advice(state.chosen(), agents.steps());
     }
     List<Index> kept = builtIn.stream().filter(index -> !state.wasRemoved(index)).toList();
     boolean replace = risk.saving(kept) > risk.saving(state.chosen());
+    double reached = problem.whatIf().saving(state.chosen()) / problem.whatIf().saving(builtIn);
     String verdict =
         "the model's indexes predict "
             + Phrases.percent(reached)
             + " of the built-in mind's saving"
+            + (reached >= GOOD_ENOUGH ? " at a higher risk" : "")
             + (replace
                 ? ", " + NET_USED + ", less those that revision removed"
                 : ", because revision removed indexes that the built-in mind would keep");

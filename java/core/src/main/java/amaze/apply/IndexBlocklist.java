@@ -61,7 +61,7 @@ public final class IndexBlocklist {
         continue;
       }
       if (build.has(DropReason.TOO_LARGE, DropReason.FAILED)
-          ? index.covers(blocked.get())
+          ? index.covers(blocked.get()) || index.covers(blocked.get().withoutPredicate())
           : IndexDefinitionComparator.startAlike(index, blocked.get())) {
         return Optional.of(build);
       }

@@ -63,6 +63,10 @@ public final class Index {
     return new Index(table, method, keys, included, Optional.of(Condition.join(conditions)));
   }
 
+  public Index withoutPredicate() {
+    return new Index(table, method, keys, included, Optional.empty());
+  }
+
   public String method() {
     return method;
   }
@@ -138,6 +142,7 @@ public final class Index {
 
   /**
    * Whether this index serves every index condition, order and index-only scan that another serves.
+   * To stand in for a partial index, it must hold the columns of that one's predicate.
    */
   public boolean covers(Index other) {
     if (!table.equals(other.table)
@@ -149,7 +154,8 @@ public final class Index {
     }
     List<Key> prefix = keys.subList(0, other.keys.size());
     return (prefix.equals(other.keys) || reversed(prefix).equals(other.keys))
-        && columns().containsAll(other.included);
+        && columns().containsAll(other.included)
+        && (predicate.equals(other.predicate) || dependencies().containsAll(other.dependencies()));
   }
 
   /** Whether one of two different indexes covers the other, so that no table should have both. */

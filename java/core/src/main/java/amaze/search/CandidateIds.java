@@ -20,7 +20,6 @@ final class CandidateIds {
   private final List<Index> indexes;
   private final Map<Index, Integer> numbers = new HashMap<>();
   private final List<PlanCostMatrix.Item> items;
-  private final BitSet pinned;
 
   CandidateIds(TuningProblem problem, List<Index> pinned, Set<Index> banned) {
     this.problem = problem;
@@ -36,16 +35,10 @@ final class CandidateIds {
             .toList();
     indexes.forEach(index -> numbers.put(index, numbers.size()));
     this.items = indexes.stream().map(this::item).toList();
-    this.pinned = numbered(pinned);
   }
 
   List<Index> all() {
     return indexes;
-  }
-
-  /** Those that every set has. */
-  BitSet pinned() {
-    return pinned;
   }
 
   BitSet numbered(List<Index> set) {
@@ -59,18 +52,12 @@ final class CandidateIds {
   }
 
   /** Of the plans seen so far that need no more than these bytes. */
-  PlanCostMatrix menu(long bytes) {
+  PlanCostMatrix matrix(long bytes) {
     return PlanCostMatrix.of(numbers, items, problem.whatIf(), bytes);
   }
 
-  PlanCostMatrix menuWithout(Set<Index> absent, long bytes) {
-    Map<Index, Integer> rest = new HashMap<>(numbers);
-    rest.keySet().removeAll(absent);
-    return PlanCostMatrix.of(rest, items, problem.whatIf(), bytes);
-  }
-
-  double penalties(List<Index> set) {
-    return numbered(set).stream().mapToDouble(number -> items.get(number).penalty()).sum();
+  double penalties(BitSet configuration) {
+    return configuration.stream().mapToDouble(number -> items.get(number).penalty()).sum();
   }
 
   private PlanCostMatrix.Item item(Index index) {

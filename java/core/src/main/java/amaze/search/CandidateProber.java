@@ -5,21 +5,18 @@ import amaze.index.Index;
 import amaze.whatif.BatchPlanner;
 import amaze.whatif.WhatIf;
 import amaze.workload.PlannedStatement;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
 /**
- * Finds out what candidates would add to the best set so far. The plans seen say nothing of an
- * index that has only ever been offered with other indexes, so no solver would choose it.
+ * Finds out what candidates would add to the best configuration so far. The plans seen say nothing
+ * of an index that has only ever been offered with other indexes, so no solver would choose it.
  */
 final class CandidateProber {
   /** An optimistic benefit below this share of workload time is worth no planner call. */
@@ -43,15 +40,8 @@ final class CandidateProber {
     this.indexes = indexes;
   }
 
-  /**
-   * Tries this many of the top candidates of up to this size, one by one. It gives the sets that
-   * are worth a check, though no single gain leads the solver there.
-   */
-  List<List<Index>> explore(List<Index> best, long bytes, int count) {
-    List<List<Index>> leaps = new ArrayList<>();
-    if (count == 0) {
-      return leaps;
-    }
+  /** Plans this many of the top candidates of up to this size, each beside the best indexes. */
+  void probe(List<Index> best, long bytes, int count) {
     tryTopCandidates(best, bytes, count);
     Set<Index> present = new LinkedHashSet<>(best);
     List<Index> replacements =
@@ -63,22 +53,7 @@ final class CandidateProber {
       List<Index> swapped =
           with(best.stream().filter(other -> !replacement.isRivalOf(other)).toList(), replacement);
       new BatchPlanner(whatIf).settle(List.of(swapped));
-      if (best.stream()
-          .anyMatch(other -> other.predicate().isPresent() && replacement.isRivalOf(other))) {
-        withSuccessor(swapped, bytes, count).ifPresent(leaps::add);
-      }
     }
-    return leaps;
-  }
-
-  /** A whole index that has put a partial one out serves its users badly, so they need another. */
-  private Optional<List<Index>> withSuccessor(List<Index> set, long bytes, int count) {
-    tryTopCandidates(set, bytes, count);
-    Set<Index> present = new LinkedHashSet<>(set);
-    return open(present, bytes).stream()
-        .filter(index -> set.stream().noneMatch(index::isRivalOf))
-        .max(Comparator.comparingDouble(index -> whatIf.seen().gain(index, present, risk)))
-        .map(successor -> with(set, successor));
   }
 
   private void tryTopCandidates(List<Index> best, long bytes, int count) {

@@ -12,19 +12,12 @@ import java.util.stream.IntStream;
 
 /**
  * A configuration of a matrix's items that can be changed quickly. Each statement takes the first
- * plan that the set allows, as the planner would, whether or not that is its fastest.
+ * plan that the configuration allows, as the planner would, whether or not that is its fastest.
  *
  * <p>The solver spends its time here, so the options of all statements are numbered in one row and
  * kept in plain arrays.
  */
 final class IncrementalConfiguration {
-  /**
-   * What a set is worth and takes.
-   *
-   * @param value the milliseconds that it saves, less maintenance and penalties
-   */
-  record Score(double value, long bytes, int count) {}
-
   private final PlanCostMatrix matrix;
   private final BitSet pinned;
   private final Option[] options;
@@ -46,7 +39,8 @@ final class IncrementalConfiguration {
   private int trailLength;
   private boolean onTrial;
 
-  private double value;
+  private double objective;
+  private double predicted;
   private long bytes;
   private int count;
 
@@ -77,17 +71,17 @@ final class IncrementalConfiguration {
   }
 
   Score score() {
-    return new Score(value, bytes, count);
+    return new Score(objective, predicted, bytes, count);
   }
 
   BitSet items() {
     return (BitSet) items.clone();
   }
 
-  /** It becomes that set. */
-  double valueOf(BitSet set) {
-    become(set);
-    return value;
+  /** It becomes that configuration. */
+  Score scoreOf(BitSet wanted) {
+    become(wanted);
+    return score();
   }
 
   void become(BitSet wanted) {
@@ -125,7 +119,7 @@ final class IncrementalConfiguration {
    */
   Score scoreWith(int[] atomic) {
     BitSet different = items();
-    double before = value;
+    Score before = score();
     released.clear();
     onTrial = true;
     add(atomic);
@@ -135,13 +129,15 @@ final class IncrementalConfiguration {
     }
     released.and(items);
 
-    double worth = value;
+    double objectiveThen = objective;
+    double predictedThen = predicted;
     long size = bytes;
     int number = count;
     for (int item = released.nextSetBit(0); item >= 0; item = released.nextSetBit(item + 1)) {
       if (users[item] == 0 && !pinned.get(item)) {
         Item idle = matrix.items().get(item);
-        worth += idle.penalty() + idle.maintenance();
+        objectiveThen += idle.penalty() + idle.maintenance();
+        predictedThen += idle.maintenance();
         size -= idle.bytes();
         number--;
       }
@@ -154,8 +150,8 @@ final class IncrementalConfiguration {
     for (int item = different.nextSetBit(0); item >= 0; item = different.nextSetBit(item + 1)) {
       hold(item, !has[item]);
     }
-    value = before;
-    return new Score(worth, size, number);
+    restore(before);
+    return new Score(objectiveThen, predictedThen, size, number);
   }
 
   /**
@@ -184,11 +180,13 @@ final class IncrementalConfiguration {
     double least = Double.POSITIVE_INFINITY;
     for (int item = items.nextSetBit(0); item >= 0; item = items.nextSetBit(item + 1)) {
       if (!pinned.get(item) && Arrays.binarySearch(kept, item) < 0) {
-        double before = value;
+        Score before = score();
         remove(item);
-        double loss = (before - value) / ((double) matrix.items().get(item).bytes() + itemBytes);
+        double loss =
+            (before.objective() - objective)
+                / ((double) matrix.items().get(item).bytes() + itemBytes);
         add(item);
-        value = before;
+        restore(before);
         if (loss < least) {
           least = loss;
           weakest = item;
@@ -227,6 +225,12 @@ final class IncrementalConfiguration {
         .findAny();
   }
 
+  /** After a change that was undone, so that its rounding does not pile up. */
+  private void restore(Score before) {
+    objective = before.objective();
+    predicted = before.predicted();
+  }
+
   private boolean isWorthHaving(int item) {
     Item own = matrix.items().get(item);
     BenefitThreshold.BenefitSum sum = new BenefitThreshold.BenefitSum(own.threshold());
@@ -263,7 +267,8 @@ final class IncrementalConfiguration {
     has[item] = held;
     Item own = matrix.items().get(item);
     int sign = held ? 1 : -1;
-    value -= sign * (own.penalty() + own.maintenance());
+    objective -= sign * (own.penalty() + own.maintenance());
+    predicted -= sign * own.maintenance();
     bytes += sign * own.bytes();
     count += sign;
   }
@@ -292,7 +297,8 @@ final class IncrementalConfiguration {
       trail = trailLength < trail.length ? trail : Arrays.copyOf(trail, 2 * trailLength);
       trail[trailLength++] = left;
     }
-    value += milliseconds(left) - milliseconds(option);
+    objective += milliseconds(left) - milliseconds(option);
+    predicted += options[left].predicted() - options[option].predicted();
     for (int item : needs[option]) {
       users[item]++;
     }

@@ -1,55 +1,114 @@
 package amaze.search;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
- * Sets by their size, each worth more than all smaller ones. The best set for a budget is the last
- * that fits it, so a larger budget never gets a worse one.
+ * The answer for each budget: of the configurations that fit it and predict no less than the answer
+ * for any smaller budget, the one with the highest objective. This is where a larger budget is kept
+ * from predicting less.
  */
-final class ParetoFrontier<T> {
-  /** A set with its size and worth. */
-  record Point<T>(T set, long bytes, double value) {}
+final class ParetoFrontier {
+  record Point(BitSet configuration, Score score) {}
 
-  private final NavigableMap<Long, Point<T>> bySize = new TreeMap<>();
+  /** By the least budget that gets each. */
+  private final NavigableMap<Long, Point> answers = new TreeMap<>();
 
-  /** Sums of the same times in another order differ in their last digits. */
-  boolean wouldTake(long bytes, double value) {
-    Map.Entry<Long, Point<T>> smaller = bySize.floorEntry(bytes);
-    return smaller == null
-        || value > smaller.getValue().value() + 1e-9 * Math.abs(smaller.getValue().value());
+  /** One that loses to an answer in one figure only may win once that answer is displaced. */
+  private List<Point> contenders = new ArrayList<>();
+
+  private long settled;
+  private boolean stale;
+
+  /** It starts with the answer for a budget that holds nothing else. */
+  ParetoFrontier(Point first) {
+    answers.put(0L, first);
   }
 
-  void offer(T set, long bytes, double value) {
-    if (!wouldTake(bytes, value)) {
+  void offer(Point point) {
+    contenders.add(point);
+    stale = true;
+  }
+
+  /**
+   * Makes the answers up to this budget final, because a run with such a budget has returned them.
+   * A configuration that is found later competes only for larger budgets, however small it is.
+   */
+  void settle(long budget) {
+    update();
+    settled = budget;
+    stale = true;
+  }
+
+  Point answer(long budget) {
+    update();
+    return answers.floorEntry(budget).getValue();
+  }
+
+  /** The answers for the budgets between two sizes, in their order. */
+  List<Point> answers(long from, long to) {
+    update();
+    return List.copyOf(answers.subMap(answers.floorKey(from), true, to, true).values());
+  }
+
+  boolean wouldTake(Score score) {
+    return score.supersedes(answer(leastBudget(score)).score());
+  }
+
+  /** A frontier of the last settled answer and the later ones, by other figures. */
+  ParetoFrontier rescored(Function<BitSet, Score> scorer) {
+    List<Point> points =
+        answers(settled, Long.MAX_VALUE).stream()
+            .map(point -> new Point(point.configuration(), scorer.apply(point.configuration())))
+            .toList();
+    ParetoFrontier other = new ParetoFrontier(points.get(0));
+    other.settle(settled);
+    points.forEach(other::offer);
+    return other;
+  }
+
+  private long leastBudget(Score score) {
+    return Math.max(settled + 1, score.bytes());
+  }
+
+  /**
+   * One pass suffices: a contender that was passed over had a lower objective than the answer of
+   * its time or predicted less, and both figures only rise from answer to answer.
+   */
+  private void update() {
+    if (!stale) {
       return;
     }
-    Iterator<Point<T>> larger = bySize.tailMap(bytes, true).values().iterator();
-    while (larger.hasNext() && larger.next().value() <= value) {
-      larger.remove();
+    stale = false;
+    answers.tailMap(settled, false).clear();
+    contenders.sort(
+        Comparator.<Point>comparingLong(point -> leastBudget(point.score()))
+            .thenComparingDouble(point -> -point.score().objective())
+            .thenComparingLong(point -> point.score().bytes()));
+    List<Point> kept = new ArrayList<>();
+    Score last = answers.lastEntry().getValue().score();
+    for (Point contender : contenders) {
+      Score score = contender.score();
+      if (score.isHigherInEither(last)) {
+        kept.add(contender);
+      }
+      if (score.supersedes(last)) {
+        answers.put(leastBudget(score), contender);
+        last = score;
+      }
     }
-    bySize.put(bytes, new Point<>(set, bytes, value));
-  }
-
-  /** Smallest first. */
-  List<Point<T>> points() {
-    return List.copyOf(bySize.values());
-  }
-
-  /** The best of all. There must be one. */
-  Point<T> last() {
-    return bySize.lastEntry().getValue();
+    contenders = kept;
   }
 
   /** At most this many of a frontier's points: those without which most would be lost. */
-  static <T> List<Point<T>> spread(List<Point<T>> points, int most) {
-    List<Point<T>> kept = new ArrayList<>(points);
+  static List<Point> spread(List<Point> points, int most) {
+    List<Point> kept = new ArrayList<>(points);
     while (kept.size() > most) {
       int least =
           IntStream.range(0, kept.size() - 1)
@@ -62,11 +121,13 @@ final class ParetoFrontier<T> {
   }
 
   /** What a point adds to the one before it, times the range of budgets that it answers. */
-  private static <T> double loss(List<Point<T>> points, int place) {
-    Point<T> point = points.get(place);
-    Point<T> next = points.get(place + 1);
+  private static double loss(List<Point> points, int place) {
+    Score own = points.get(place).score();
+    Score next = points.get(place + 1).score();
     double step =
-        place > 0 ? point.value() - points.get(place - 1).value() : next.value() - point.value();
-    return step * Math.log((next.bytes() + 1.0) / (point.bytes() + 1.0));
+        place > 0
+            ? own.objective() - points.get(place - 1).score().objective()
+            : next.objective() - own.objective();
+    return step * Math.log((next.bytes() + 1.0) / (own.bytes() + 1.0));
   }
 }

@@ -14,7 +14,7 @@ import java.util.Set;
 
 /**
  * The candidates and the plans seen so far, as numbers. A search tries hundreds of thousands of
- * sets on it, without the planner.
+ * configurations on it, without the planner.
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared, and read too often to box
 record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] atomics) {
@@ -28,7 +28,7 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] a
    * A candidate.
    *
    * @param penalty the milliseconds that it must save to be of any use
-   * @param excluded the items that it cannot be in one set with
+   * @param excluded the items that it cannot be in one configuration with
    */
   record Item(
       long bytes,
@@ -42,8 +42,17 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] a
    * candidate.
    *
    * @param needs the numbers of the candidates in it, ascending
+   * @param cost as the objective counts it
+   * @param predicted the milliseconds that a user is shown
    */
-  record Option(int[] needs, BenefitThreshold.StatementCost cost) {}
+  record Option(int[] needs, BenefitThreshold.StatementCost cost, double predicted) {
+    static Option of(int[] needs, PlannedStatement statement, PlanEstimate plan, RiskPolicy risk) {
+      return new Option(
+          needs,
+          BenefitThreshold.StatementCost.of(statement, plan, risk),
+          statement.milliseconds(plan));
+    }
+  }
 
   /**
    * The atomic configurations are each item that a plan uses, and all items of each plan together.
@@ -80,13 +89,13 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] a
                 .mapToDouble(
                     other -> Math.max(0, other.cost().milliseconds() - cost.milliseconds()))
                 .sum();
+        double extra = PESSIMISM * excess / (own.size() + 1);
         own.add(
             new Option(
                 option.needs(),
                 new BenefitThreshold.StatementCost(
-                    cost.milliseconds() + PESSIMISM * excess / (own.size() + 1),
-                    cost.effort(),
-                    cost.calls())));
+                    cost.milliseconds() + extra, cost.effort(), cost.calls()),
+                option.predicted() + extra));
       }
       doubted.add(own);
     }
@@ -106,14 +115,11 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] a
           int[] needs =
               used.stream().mapToInt(index -> numbers.getOrDefault(index, 0)).sorted().toArray();
           if (Arrays.stream(needs).mapToLong(item -> items.get(item).bytes()).sum() <= bytes) {
-            options.add(
-                new Option(needs, BenefitThreshold.StatementCost.of(statement, plan, risk)));
+            options.add(Option.of(needs, statement, plan, risk));
           }
         }
       }
-      options.add(
-          new Option(
-              new int[0], BenefitThreshold.StatementCost.of(statement, statement.today(), risk)));
+      options.add(Option.of(new int[0], statement, statement.today(), risk));
       statements.add(options);
     }
     return of(items, statements);

@@ -43,7 +43,9 @@ class CreateIndexTest {
           (a, b)              | (a) INCLUDE (b) | true
           (a) INCLUDE (b)     | (a, b)          | false
           (a) WHERE b > 0     | (a)             | false
-          (a)                 | (a) WHERE b > 0 | true
+          (a)                 | (a) WHERE b > 0 | false
+          (a, b)              | (a) WHERE b > 0 | true
+          (a)                 | (a) WHERE a > 0 | true
           (a text_pattern_ops)| (a)             | false
           USING hash (a)      | (a)             | false
           """)
