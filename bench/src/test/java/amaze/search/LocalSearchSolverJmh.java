@@ -33,7 +33,7 @@ public class LocalSearchSolverJmh {
             .mapToObj(
                 bytes ->
                     new PlanCostMatrix.Item(
-                        bytes, 0, 1, new BenefitThreshold.Threshold(0.05, 1), new BitSet()))
+                        bytes, 0, 1, new BenefitThreshold(0.05, 1), new BitSet()))
             .toList();
     matrix =
         PlanCostMatrix.of(

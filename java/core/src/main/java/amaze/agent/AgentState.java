@@ -10,6 +10,7 @@ import amaze.llm.ChatModel;
 import amaze.search.BenefitThreshold;
 import amaze.search.ConfigurationSearch;
 import amaze.search.RevisionHeuristic;
+import amaze.search.RiskPolicy;
 import amaze.spi.AmazeException;
 import amaze.whatif.ConfigurationDelta;
 import java.util.Collections;
@@ -138,7 +139,7 @@ final class AgentState {
         candidate(index),
         effect,
         objection,
-        objection.isPresent() || BenefitThreshold.isDoubtful(index, effect, problem));
+        objection.isPresent() || new RiskPolicy(problem.whatIf()).isDoubtful(index, effect));
   }
 
   /** Revising the same set twice is how a model goes round in circles, so it is not on offer. */

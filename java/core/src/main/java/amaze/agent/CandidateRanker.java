@@ -4,7 +4,6 @@ import amaze.advisor.Limits;
 import amaze.advisor.TuningProblem;
 import amaze.candidate.Candidate;
 import amaze.index.Index;
-import amaze.search.BenefitThreshold;
 import amaze.search.RiskPolicy;
 import amaze.whatif.ConfigurationDelta;
 import amaze.whatif.WhatIf;
@@ -25,9 +24,6 @@ import java.util.stream.Stream;
  * one's last score, and asks the planner again only for those that could still be among the best.
  */
 final class CandidateRanker {
-  /** Each index counts as at least this share of the limits, so that few good ones win. */
-  private static final double PRICE_OF_AN_INDEX = 0.01;
-
   private final TuningProblem problem;
   private final WhatIf whatIf;
   private final IdentityHashMap<Candidate, Double> lastScores = new IdentityHashMap<>();
@@ -62,21 +58,20 @@ final class CandidateRanker {
 
   private CandidateAddition between(Candidate candidate, List<Index> chosen, List<Index> result) {
     ConfigurationDelta effect = whatIf.effect(chosen, result);
-    double gain =
-        new RiskPolicy(whatIf).net(effect)
-            * (1 - BenefitThreshold.PRICE_OF_A_COLUMN * (candidate.index().keys().size() - 1));
+    double gain = new RiskPolicy(whatIf).net(effect, candidate.index());
     return new CandidateAddition(
         candidate,
         result,
         effect,
-        gain / Math.max(PRICE_OF_AN_INDEX, price(result) - price(chosen)));
+        gain / Math.max(RiskPolicy.LEAST_SHARE_OF_LIMITS, price(result) - price(chosen)));
   }
 
   /** The share of the limits that a set uses up. */
   private double price(Collection<Index> indexes) {
     Limits limits = problem.limits();
     return (double) problem.reserved(indexes).value() / Math.max(1, limits.budget().value())
-        + indexes.size() * Math.max(PRICE_OF_AN_INDEX, 1.0 / Math.max(1, limits.maxIndexes()));
+        + indexes.size()
+            * Math.max(RiskPolicy.LEAST_SHARE_OF_LIMITS, 1.0 / Math.max(1, limits.maxIndexes()));
   }
 
   /** The best moves that are allowed, best first. A candidate that is not allowed is set aside. */
@@ -155,6 +150,6 @@ final class CandidateRanker {
     Index index = candidate.index();
     List<Index> prefixes = chosen.stream().filter(index::covers).toList();
     return whatIf.seen().potential(index, Set.copyOf(chosen), new RiskPolicy(whatIf))
-        / Math.max(PRICE_OF_AN_INDEX, price(List.of(index)) - price(prefixes));
+        / Math.max(RiskPolicy.LEAST_SHARE_OF_LIMITS, price(List.of(index)) - price(prefixes));
   }
 }

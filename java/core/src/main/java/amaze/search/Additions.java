@@ -23,6 +23,7 @@ public final class Additions {
   public static List<RankedIndex> to(
       List<Index> chosen, List<Index> offered, TuningProblem problem) {
     WhatIf whatIf = problem.whatIf();
+    RiskPolicy risk = new RiskPolicy(whatIf);
     List<Index> set = new ArrayList<>(chosen);
     List<RankedIndex> added = new ArrayList<>();
     Map<Index, ConfigurationDelta> rest = new LinkedHashMap<>();
@@ -32,12 +33,7 @@ public final class Additions {
       Index best =
           Collections.max(
                   rest.entrySet(),
-                  Comparator.comparingDouble(
-                      entry ->
-                          new RiskPolicy(whatIf).net(entry.getValue())
-                              * (1
-                                  - BenefitThreshold.PRICE_OF_A_COLUMN
-                                      * entry.getKey().stored().count())))
+                  Comparator.comparingDouble(entry -> risk.net(entry.getValue(), entry.getKey())))
               .getKey();
       ConfigurationDelta effect = requireNonNull(rest.remove(best));
       if (!problem.reserved(best).exceeds(room)

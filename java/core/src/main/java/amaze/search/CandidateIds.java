@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import amaze.advisor.TuningProblem;
 import amaze.candidate.Candidate;
-import amaze.catalog.Column;
 import amaze.index.Index;
 import amaze.whatif.ConfigurationDelta;
 import java.util.BitSet;
@@ -63,30 +62,11 @@ final class CandidateIds {
   private PlanCostMatrix.Item item(Index index) {
     RiskPolicy risk = new RiskPolicy(problem.whatIf());
     ConfigurationDelta best = problem.whatIf().seen().bestEffect(index, risk);
-    double gain =
-        best.changes().stream()
-            .mapToDouble(change -> Math.max(0, risk.saved(change)) / change.after().used().size())
-            .sum();
     return new PlanCostMatrix.Item(
         problem.reserved(index).value(),
         best.maintenance(),
-        BenefitThreshold.least(problem) + penaltyShare(index) * gain,
-        BenefitThreshold.bar(index, best, problem),
+        risk.penalty(index, best, problem.limits()),
+        risk.threshold(index, best, problem.limits()),
         numbered(indexes.stream().filter(index::isRivalOf).toList()));
-  }
-
-  /**
-   * Of two orders that serve alike, the one that starts with more values serves more searches. A
-   * fallback index pays for the columns of its predicate, which the ordinary index has as keys.
-   */
-  private double penaltyShare(Index index) {
-    List<Column> columns = index.columns();
-    boolean startsCoarse =
-        columns.size() > 1 && columns.get(0).distinct() < columns.get(1).distinct();
-    int width =
-        index.predicate().isPresent() && problem.whatIf().isFallback(index)
-            ? Math.max(index.keys().size(), index.dependencies().size())
-            : index.keys().size();
-    return BenefitThreshold.PRICE_OF_A_COLUMN * (width - 1 + (startsCoarse ? 0.2 : 0));
   }
 }

@@ -233,7 +233,7 @@ final class IncrementalConfiguration {
 
   private boolean isWorthHaving(int item) {
     Item own = matrix.items().get(item);
-    BenefitThreshold.BenefitSum sum = new BenefitThreshold.BenefitSum(own.threshold());
+    BenefitThreshold.BenefitSum sum = own.threshold().sum();
     has[item] = false;
     for (int option : optionsUsing[item]) {
       if (taken[statementOf[option]] == option) {

@@ -2,6 +2,7 @@ package amaze.search;
 
 import amaze.index.Index;
 import amaze.plan.PlanEstimate;
+import amaze.search.BenefitThreshold.StatementCost;
 import amaze.whatif.WhatIf;
 import amaze.workload.PlannedStatement;
 import java.util.ArrayList;
@@ -19,12 +20,6 @@ import java.util.Set;
 @SuppressWarnings("ArrayRecordComponent") // never compared, and read too often to box
 record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] atomics) {
   /**
-   * A pessimistic matrix adds this many times the mean excess of the cheaper plans to a plan's
-   * time.
-   */
-  private static final double PESSIMISM = 1.5;
-
-  /**
    * A candidate.
    *
    * @param penalty the milliseconds that it must save to be of any use
@@ -34,7 +29,7 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] a
       long bytes,
       double maintenance,
       double penalty,
-      BenefitThreshold.Threshold threshold,
+      BenefitThreshold threshold,
       BitSet excluded) {}
 
   /**
@@ -45,12 +40,10 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] a
    * @param cost as the objective counts it
    * @param predicted the milliseconds that a user is shown
    */
-  record Option(int[] needs, BenefitThreshold.StatementCost cost, double predicted) {
+  record Option(int[] needs, StatementCost cost, double predicted) {
     static Option of(int[] needs, PlannedStatement statement, PlanEstimate plan, RiskPolicy risk) {
       return new Option(
-          needs,
-          BenefitThreshold.StatementCost.of(statement, plan, risk),
-          statement.milliseconds(plan));
+          needs, StatementCost.of(statement, plan, risk), statement.milliseconds(plan));
     }
   }
 
@@ -74,32 +67,23 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] a
     return new PlanCostMatrix(items, statements, atomics.values().toArray(int[][]::new));
   }
 
-  /**
-   * Combined with other indexes, a plan can lose to one that has not been seen, which is taken to
-   * be like the cheaper ones that have. So a plan that few can beat gains.
-   */
+  /** The same plans, with {@link RiskPolicy#unseenPlanPenalty} in both of their figures. */
   PlanCostMatrix pessimistic() {
-    List<List<Option>> doubted = new ArrayList<>();
-    for (List<Option> options : statements) {
-      List<Option> own = new ArrayList<>();
-      for (Option option : options) {
-        BenefitThreshold.StatementCost cost = option.cost();
-        double excess =
-            options.subList(0, own.size()).stream()
-                .mapToDouble(
-                    other -> Math.max(0, other.cost().milliseconds() - cost.milliseconds()))
-                .sum();
-        double extra = PESSIMISM * excess / (own.size() + 1);
-        own.add(
-            new Option(
-                option.needs(),
-                new BenefitThreshold.StatementCost(
-                    cost.milliseconds() + extra, cost.effort(), cost.calls()),
-                option.predicted() + extra));
-      }
-      doubted.add(own);
+    return new PlanCostMatrix(
+        items, statements.stream().map(PlanCostMatrix::pessimistic).toList(), atomics);
+  }
+
+  private static List<Option> pessimistic(List<Option> options) {
+    double[] times = options.stream().mapToDouble(option -> option.cost().milliseconds()).toArray();
+    List<Option> adjusted = new ArrayList<>();
+    for (Option option : options) {
+      int place = adjusted.size();
+      double extra = RiskPolicy.unseenPlanPenalty(times[place], Arrays.copyOf(times, place));
+      StatementCost cost =
+          new StatementCost(times[place] + extra, option.cost().effort(), option.cost().calls());
+      adjusted.add(new Option(option.needs(), cost, option.predicted() + extra));
     }
-    return new PlanCostMatrix(items, doubted, atomics);
+    return adjusted;
   }
 
   /** Plans that need an index which has no number, or more than these bytes, are left out. */

@@ -1,19 +1,25 @@
 package amaze.search;
 
+import amaze.advisor.Limits;
+import amaze.advisor.RegressionRisk;
+import amaze.catalog.Column;
 import amaze.index.Index;
 import amaze.indicator.RatioDistribution;
 import amaze.plan.PlanEstimate;
+import amaze.whatif.ConfigurationDelta;
 import amaze.whatif.PlanTimes;
 import amaze.whatif.WhatIf;
 import amaze.workload.PlannedStatement;
 import amaze.workload.ValueAssumption;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 
 /**
  * Every preference that steers the search and is no prediction. It makes a plan count as slower
- * than predicted, never as faster. No figure that a user reads passes through it.
+ * than predicted, never as faster, and sets what an index must save to be worth having. No figure
+ * that a user reads passes through it.
  */
 public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
   /** How much counts of the time that a plan would add if its joins were underestimated. */
@@ -31,6 +37,28 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
   private static final double USUAL_REGRESSION_CHANCE = 0.2;
 
   private static final double USUAL_SHORTFALL_CHANCE = 0.4;
+
+  /** Of two indexes that save about the same, the narrower wins: by this share for each column. */
+  private static final double COLUMN_PENALTY = 0.03;
+
+  /** In columns. Of two key orders, the one that starts with more values serves more predicates. */
+  private static final double KEY_ORDER_PENALTY = 0.2;
+
+  /** Among the offers to a model, each index counts as at least this share of the limits. */
+  public static final double LEAST_SHARE_OF_LIMITS = 0.01;
+
+  /**
+   * An index must save this share of some statement's time, or the larger one if it is in doubt.
+   */
+  private static final double NOTABLE_SHARE = 0.05;
+
+  private static final double CONVINCING_SHARE = 0.25;
+
+  /** It must also save each call this many milliseconds, or about 20 page reads. */
+  static final double NOTABLE_COST = 0.075;
+
+  /** The weight of the plans that a pessimistic proposal expects the planner to find. */
+  private static final double UNSEEN_PLAN_WEIGHT = 1.5;
 
   @Override
   public double milliseconds(PlannedStatement statement, PlanEstimate plan) {
@@ -58,11 +86,66 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
     return net(whatIf.effect(List.of(), indexes));
   }
 
+  /** What a change that adds one index counts as saving, less the penalty for its columns. */
+  public double net(ConfigurationDelta delta, Index added) {
+    return net(delta) * (1 - COLUMN_PENALTY * extraColumns(added));
+  }
+
+  /**
+   * The milliseconds that a configuration pays for having an index.
+   *
+   * @param best from today's plans to the fastest that use it
+   */
+  double penalty(Index index, ConfigurationDelta best, Limits limits) {
+    double gain =
+        best.changes().stream()
+            .mapToDouble(change -> Math.max(0, saved(change)) / change.after().used().size())
+            .sum();
+    return Math.min(PlannedStatement.LATENCY_SIGNIFICANT_MILLISECONDS, leastSaving(limits))
+        + COLUMN_PENALTY * extraColumns(index) * gain;
+  }
+
+  BenefitThreshold threshold(Index index, ConfigurationDelta effect, Limits limits) {
+    return new BenefitThreshold(
+        isDoubtful(index, effect) ? CONVINCING_SHARE : NOTABLE_SHARE, leastSaving(limits));
+  }
+
+  /** Whether a revision heuristic or the regression indicator speaks against an index. */
+  public boolean isDoubtful(Index index, ConfigurationDelta effect) {
+    return RevisionHeuristic.doubts(RevisionHeuristic.about(index, effect))
+        || RegressionRisk.of(index, effect, whatIf).filter(RegressionRisk::isHigh).isPresent();
+  }
+
+  /**
+   * Combined with other indexes, a plan can lose to one that has not been seen, which is taken to
+   * be like those that the planner is known to prefer. So a plan that few can beat gains.
+   */
+  static double unseenPlanPenalty(double milliseconds, double[] preferred) {
+    double excess = Arrays.stream(preferred).map(other -> Math.max(0, other - milliseconds)).sum();
+    return UNSEEN_PLAN_WEIGHT * excess / (preferred.length + 1);
+  }
+
   /** A certain shortfall halves the saving, and a certain regression adds today's time. */
   public static double withScore(double ratio, RatioDistribution score) {
     double shortfall = beyond(USUAL_SHORTFALL_CHANCE, score.fallsShort(ratio));
     double regression = beyond(USUAL_REGRESSION_CHANCE, score.slower());
     return Math.max(ratio, discounted(Math.min(ratio, 1), shortfall / 2) + regression);
+  }
+
+  private double leastSaving(Limits limits) {
+    return limits.minSaving() * whatIf.workload().milliseconds();
+  }
+
+  /** A fallback index pays for its predicate's columns, which the ordinary index has as keys. */
+  private double extraColumns(Index index) {
+    List<Column> columns = index.columns();
+    boolean startsCoarse =
+        columns.size() > 1 && columns.get(0).distinct() < columns.get(1).distinct();
+    int width =
+        index.predicate().isPresent() && whatIf.isFallback(index)
+            ? Math.max(index.keys().size(), index.dependencies().size())
+            : index.keys().size();
+    return width - 1 + (startsCoarse ? KEY_ORDER_PENALTY : 0);
   }
 
   /** An aggregate may as well be over the common value, where the index would do nothing. */

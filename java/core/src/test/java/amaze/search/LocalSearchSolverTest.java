@@ -60,7 +60,7 @@ class LocalSearchSolverTest {
                           UNIT,
                           0,
                           random.nextDouble(),
-                          new BenefitThreshold.Threshold(1e9, 1e9),
+                          new BenefitThreshold(1e9, 1e9),
                           new BitSet()))
               .limit(3)
               .toList();

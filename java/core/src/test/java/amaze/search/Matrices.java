@@ -82,7 +82,6 @@ final class Matrices {
   }
 
   private static Item item(int units, double maintenance, double penalty) {
-    return new Item(
-        units * UNIT, maintenance, penalty, new BenefitThreshold.Threshold(0, 0), new BitSet());
+    return new Item(units * UNIT, maintenance, penalty, new BenefitThreshold(0, 0), new BitSet());
   }
 }
