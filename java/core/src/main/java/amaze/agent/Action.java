@@ -2,19 +2,19 @@ package amaze.agent;
 
 import java.util.Locale;
 
-/** What the planning agent can call for. */
-enum Action {
-  SELECTION,
-  COMBINATION,
-  REVISION,
-  STOP;
+/** An agent that changes the configuration. {@link PlanningAgent#ACTIONS} lists them. */
+interface Action<T> extends Agent<T> {
+  /** Whether planning may call on it. */
+  boolean isPossible(AgentState state);
 
-  String agent() {
-    return name().toLowerCase(Locale.ROOT);
-  }
+  /** Whether the built-in policy has work for it. */
+  boolean isDue(AgentState state);
+
+  /** What a model that plans is told to expect of it, after its label. */
+  String prospect(AgentState state, PromptBuilder prompts);
 
   /** As the paper spells it, and so the prompts. */
-  String label() {
-    return name().charAt(0) + name().substring(1).toLowerCase(Locale.ROOT);
+  default String label() {
+    return role().substring(0, 1).toUpperCase(Locale.ROOT) + role().substring(1);
   }
 }

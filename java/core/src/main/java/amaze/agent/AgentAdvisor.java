@@ -19,7 +19,8 @@ import java.util.Set;
  * The advisor named amaze. The built-in mind always works first, so that there is an answer at the
  * time limit and a yardstick for the model. A weak or absent model so costs little.
  */
-public final class AgentAdvisor implements Advisor {
+public record AgentAdvisor(Optional<ModelSource> source, AblationOptions ablation)
+    implements Advisor {
   /** The share of the built-in set's saving that a model's set must reach. */
   private static final double GOOD_ENOUGH = 0.9;
 
@@ -29,29 +30,16 @@ public final class AgentAdvisor implements Advisor {
   /** In the step that says that the safety net has replaced the model's set. */
   public static final String NET_USED = "so the built-in mind's are returned";
 
-  private final Optional<ModelSource> source;
-  private final AblationOptions ablation;
-
-  public AgentAdvisor(Optional<ModelSource> source, AblationOptions ablation) {
-    this.source = source;
-    this.ablation = ablation;
-  }
-
   @Override
   public Advice advise(TuningProblem problem) {
 
     ConfigurationSearch search = new ConfigurationSearch(problem, List.of(), Set.of());
     List<Index> best = search.best();
     AgentState state = new AgentState(problem, best);
-    FallbackPolicy agents =
-        new FallbackPolicy(
-            Optional.empty(),
-            Optional.of(SearchReplayPolicy.MIND),
-            problem.deadline(),
-            problem.events());
-    new AgentLoop(state, agents).run(BUILT_IN_STEPS);
+    FallbackPolicy policy = new FallbackPolicy(state, Optional.empty(), true);
+    new AgentLoop(state, policy).run(BUILT_IN_STEPS);
     // The loop only records steps. It cannot change the answer, even if the time limit ends it.
-    Advice builtIn = new Advice(best, agents.steps(), search.wasCutShort(), search.curve());
+    Advice builtIn = new Advice(best, policy.steps(), search.wasCutShort(), search.curve());
     if (source.isEmpty() || builtIn.indexes().isEmpty()) {
       return builtIn;
     }
@@ -74,9 +62,12 @@ public final class AgentAdvisor implements Advisor {
               problem,
               new PromptRedactor(source.get().settings(), problem.workload().tables()),
               ablation);
-      AgentPolicy policy = new LlmPolicy(conversation, prompts, ablation.oneCall()).mind();
+
       Advice advice =
-          withModel(problem, new FallbackPolicy.Model(conversation, policy), builtIn.indexes());
+          withModel(
+              problem,
+              new FallbackPolicy.Model(conversation, prompts, modelDeadline(problem)),
+              builtIn.indexes());
       return new Advice(advice.indexes(), advice.steps(), builtIn.cutShort(), builtIn.curve());
     }
   }
@@ -88,28 +79,23 @@ public final class AgentAdvisor implements Advisor {
 
   private Advice withModel(TuningProblem problem, FallbackPolicy.Model model, List<Index> builtIn) {
     AgentState state = new AgentState(problem, builtIn);
-    FallbackPolicy agents =
-        new FallbackPolicy(
-            Optional.of(model),
-            Optional.of(SearchReplayPolicy.FALLBACK).filter(any -> ablation.fill()),
-            modelDeadline(problem),
-            problem.events());
-    AgentLoop loop = new AgentLoop(state, agents);
+    FallbackPolicy policy = new FallbackPolicy(state, Optional.of(model), ablation.fill());
+    AgentLoop loop = new AgentLoop(state, policy);
     if (ablation.oneCall()) {
       loop.runInOneCall();
     } else {
       loop.run(problem.limits().maxSteps());
     }
     if (ablation.fill()) {
-      agents.handOverToBuiltIn();
-      agents.note("the built-in mind fills what is left of the budget");
+      policy.handOverToBuiltIn();
+      policy.note("the built-in mind fills what is left of the budget");
       loop.run(BUILT_IN_STEPS);
     }
 
     RiskPolicy risk = new RiskPolicy(problem.whatIf());
     if (risk.saving(state.chosen()) >= GOOD_ENOUGH * risk.saving(builtIn)
         || !ablation.safetyNet()) {
-      return new Advice(state.chosen(), agents.steps());
+      return new Advice(state.chosen(), policy.steps());
     }
     List<Index> kept = builtIn.stream().filter(index -> !state.wasRemoved(index)).toList();
     boolean replace = risk.saving(kept) > risk.saving(state.chosen());
@@ -122,12 +108,12 @@ public final class AgentAdvisor implements Advisor {
             + (replace
                 ? ", " + NET_USED + ", less those that revision removed"
                 : ", because revision removed indexes that the built-in mind would keep");
-    agents.note(verdict);
+    policy.note(verdict);
     problem
         .events()
         .notice(
             verdict,
             "amaze_steps() shows what the model did. Unset amaze.llm_url to do without it.");
-    return new Advice(replace ? kept : state.chosen(), agents.steps());
+    return new Advice(replace ? kept : state.chosen(), policy.steps());
   }
 }

@@ -9,10 +9,7 @@ import amaze.index.Index;
 import amaze.llm.ChatModel;
 import amaze.search.BenefitThreshold;
 import amaze.search.ConfigurationSearch;
-import amaze.search.RevisionHeuristic;
-import amaze.search.RiskPolicy;
 import amaze.spi.AmazeException;
-import amaze.whatif.ConfigurationDelta;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -29,17 +26,6 @@ import java.util.stream.Stream;
  * nothing that either proposes takes effect unless it passes here.
  */
 final class AgentState {
-  /** A chosen index, and what it adds to the others. */
-  record MarginalBenefit(
-      Candidate candidate,
-      ConfigurationDelta effect,
-      Optional<String> objection,
-      boolean isDoubtful) {
-    Set<RevisionHeuristic> experience() {
-      return RevisionHeuristic.about(candidate.index(), effect);
-    }
-  }
-
   /** A menu has up to so many of the best set, and a few others. */
   private static final int MOST_PLANNED = 60;
 
@@ -68,10 +54,6 @@ final class AgentState {
     problem.candidates().forEach(candidate -> candidates.put(candidate.index(), candidate));
   }
 
-  static Action actionFor(Candidate candidate) {
-    return candidate.isSingleColumn() ? Action.SELECTION : Action.COMBINATION;
-  }
-
   TuningProblem problem() {
     return problem;
   }
@@ -80,7 +62,7 @@ final class AgentState {
     return chosen;
   }
 
-  List<Index> outsiders() {
+  List<Index> chosenOutsideBest() {
     return chosen.stream().filter(outsiders::contains).toList();
   }
 
@@ -94,7 +76,7 @@ final class AgentState {
   }
 
   /** Whether it belongs to the best set that has been found. */
-  boolean isOnCourse(Index index) {
+  boolean isInBest(Index index) {
     return course.contains(index);
   }
 
@@ -106,11 +88,13 @@ final class AgentState {
     return lacking();
   }
 
-  /** The best moves for these actions, scored against today's choice. */
-  List<CandidateAddition> menu(List<Action> actions) {
+  /** The best moves for an agent, scored against the chosen indexes. */
+  List<CandidateAddition> offers(IndexAgent agent) {
     List<Candidate> planned = stillToAdd();
-    return actions.stream()
-        .flatMap(action -> offers(action, MOST_PLANNED, OTHERS).stream())
+    return (agent == IndexAgent.ONE_CALL
+            ? Stream.of(IndexAgent.SELECTION, IndexAgent.COMBINATION)
+            : Stream.of(agent))
+        .flatMap(each -> offers(each, MOST_PLANNED, OTHERS).stream())
         .sorted(
             Comparator.comparingInt(
                 move -> Math.floorMod(planned.indexOf(move.candidate()), planned.size() + 1)))
@@ -118,45 +102,34 @@ final class AgentState {
   }
 
   /** Many candidates, in an order that tells nothing about them. */
-  List<Candidate> unranked(List<Action> actions) {
+  List<Candidate> unranked(IndexAgent agent) {
     return moves.byPromise().stream()
-        .filter(
-            candidate -> actions.contains(actionFor(candidate)) && whyClosed(candidate).isEmpty())
+        .filter(candidate -> agent.chooses(candidate) && whyClosed(candidate).isEmpty())
         .limit(MOST_PLANNED)
         .sorted(Comparator.comparing(Candidate::toString))
         .toList();
   }
 
-  private List<CandidateAddition> offers(Action action, int planned, int others) {
+  private List<CandidateAddition> offers(IndexAgent agent, int planned, int others) {
     return offered.computeIfAbsent(
-        List.of(action, planned, others), any -> findOffers(action, planned, others));
+        List.of(agent, planned, others), any -> findOffers(agent, planned, others));
   }
 
-  MarginalBenefit standing(Index index) {
-    ConfigurationDelta effect = problem.whatIf().marginal(index, chosen);
-    Optional<String> objection = BenefitThreshold.objection(index, effect, problem);
-    return new MarginalBenefit(
-        candidate(index),
-        effect,
-        objection,
-        objection.isPresent() || new RiskPolicy(problem.whatIf()).isDoubtful(index, effect));
+  boolean hasOffer(IndexAgent agent) {
+    return (holdsCourse() && lacking().stream().anyMatch(agent::chooses))
+        || !offers(agent, 1, 1).isEmpty();
   }
 
-  /** Revising the same set twice is how a model goes round in circles, so it is not on offer. */
-  boolean isPossible(Action action) {
-    return switch (action) {
-      case SELECTION, COMBINATION ->
-          (holdsCourse() && lacking().stream().anyMatch(each -> actionFor(each) == action))
-              || !offers(action, 1, 1).isEmpty();
-      case REVISION -> !chosen.isEmpty() && !justRevised;
-      case STOP -> true;
-    };
+  /** Whether revision has kept every index, and none has been added since. */
+  boolean wasJustRevised() {
+    return justRevised;
   }
 
   /** Adds a candidate, and gives the indexes that made way for it. */
-  List<Index> add(List<Action> actions, Candidate candidate) {
-    if (!actions.contains(actionFor(candidate))) {
-      throw refusal(candidate, "it is the " + actionFor(candidate).agent() + " agent's to choose");
+  List<Index> add(IndexAgent agent, Candidate candidate) {
+    if (!agent.chooses(candidate)) {
+      throw refusal(
+          candidate, "it is the " + IndexAgent.of(candidate).role() + " agent's to choose");
     }
     List<Index> result;
     if (holdsCourse() && lacking().contains(candidate)) {
@@ -193,10 +166,10 @@ final class AgentState {
   }
 
   /** Those of the best set come first. One of them may save nothing until another is there. */
-  private List<CandidateAddition> findOffers(Action action, int mostPlanned, int count) {
+  private List<CandidateAddition> findOffers(IndexAgent agent, int mostPlanned, int count) {
     List<CandidateAddition> planned =
         lacking().stream()
-            .filter(candidate -> actionFor(candidate) == action && whyClosed(candidate).isEmpty())
+            .filter(candidate -> agent.chooses(candidate) && whyClosed(candidate).isEmpty())
             .limit(mostPlanned)
             .map(candidate -> moves.adding(candidate, chosen))
             .filter(move -> holdsCourse() || allows(move))
@@ -204,7 +177,7 @@ final class AgentState {
     Set<Candidate> listed = planned.stream().map(CandidateAddition::candidate).collect(toSet());
     Predicate<Candidate> open =
         candidate ->
-            actionFor(candidate) == action
+            agent.chooses(candidate)
                 && !listed.contains(candidate)
                 && whyClosed(candidate).isEmpty();
     List<CandidateAddition> others = moves.best(open, chosen, count, this::allows);

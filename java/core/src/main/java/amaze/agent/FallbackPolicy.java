@@ -7,14 +7,14 @@ import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
 import amaze.spi.EventListener;
 import amaze.spi.SqlState;
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 
 /**
- * Puts each question to the model, if there is one, and to the built-in mind when that fails. It
- * records which mind made each step.
+ * Puts each agent's question to the model, if there is one, and falls back on the built-in policy
+ * when that fails. It records which of them made each step.
  */
 final class FallbackPolicy {
   /** After this many failures in a row the model is not asked again. */
@@ -22,39 +22,27 @@ final class FallbackPolicy {
 
   private static final int MOST_FAILURES = 5;
 
-  /** The conversation, and the agents that hold it. */
-  record Model(Conversation conversation, AgentPolicy mind) {}
+  record Model(Conversation conversation, PromptBuilder prompts, Deadline deadline) {}
 
-  /**
-   * An answer that has passed the guards, and how the history describes it.
-   *
-   * @param correction what they have left out of it
-   */
-  record Answer<T>(T value, String description, Optional<String> correction) {
-    Answer(T value, String description) {
-      this(value, description, Optional.empty());
-    }
-  }
-
+  private final AgentState state;
   private final EventListener events;
-  private final Deadline deadline;
   private final List<Step> steps = new ArrayList<>();
   private Optional<Model> model;
-  private Optional<AgentPolicy> fallback;
+  private final boolean fallsBack;
+  private boolean forModel;
   private int number;
   private int failures;
   private int failuresInARow;
 
-  /** The deputy takes the steps that the model does not. Without one they are not taken. */
-  FallbackPolicy(
-      Optional<Model> model,
-      Optional<AgentPolicy> fallback,
-      Deadline deadline,
-      EventListener events) {
+  /**
+   * @param fallsBack whether the built-in policy takes the steps that the model does not
+   */
+  FallbackPolicy(AgentState state, Optional<Model> model, boolean fallsBack) {
+    this.state = state;
+    this.events = state.problem().events();
     this.model = model;
-    this.fallback = fallback;
-    this.deadline = deadline;
-    this.events = events;
+    this.fallsBack = fallsBack;
+    this.forModel = model.isPresent();
   }
 
   List<Step> steps() {
@@ -65,14 +53,14 @@ final class FallbackPolicy {
     return failures;
   }
 
-  /** Starts the next turn, and gives its number. */
-  int nextTurn() {
+  /** Starts the next iteration, and gives its number. */
+  int nextStep() {
     return ++number;
   }
 
   void handOverToBuiltIn() {
     model = Optional.empty();
-    fallback = Optional.of(SearchReplayPolicy.MIND);
+    forModel = false;
   }
 
   /** Records something that the guards did by themselves. */
@@ -80,11 +68,12 @@ final class FallbackPolicy {
     steps.add(Step.builtIn(number, "guard", action));
   }
 
-  <T> Optional<T> ask(String agent, Function<AgentPolicy, Answer<T>> question) {
-    if (model.isPresent() && deadline.passed()) {
+  /** Gives the answer that has been applied, if any has. */
+  <T> Optional<T> ask(Agent<T> agent) {
+    if (model.isPresent() && model.get().deadline().passed()) {
       events.notice(
           "the time limit ended the model's work"
-              + (fallback.isPresent() ? ", and the built-in mind has finished it" : ""),
+              + (fallsBack ? ", and the built-in mind has finished it" : ""),
           "Raise time_limit.");
       model = Optional.empty();
     }
@@ -92,40 +81,42 @@ final class FallbackPolicy {
     if (model.isPresent()) {
       Model asked = model.get();
       try {
-        Answer<T> answer = question.apply(asked.mind());
-        record(agent, asked, answer.description(), answer.correction());
+        JsonNode reply =
+            asked.conversation().ask(room -> agent.prompt(state, asked.prompts(), room));
+        T answer = agent.read(reply, state);
+        record(agent, asked, agent.apply(answer, state));
         failuresInARow = 0;
-        return Optional.of(answer.value());
+        return Optional.of(answer);
       } catch (AmazeException failure) {
         if (failure.is(SqlState.MODEL_NOT_ASKED)) {
           unsent = asked.conversation().take();
         } else if (failure.is(
             SqlState.MODEL_NONSENSE, SqlState.MODEL_UNAVAILABLE, SqlState.MODEL_SPENT)) {
-          record(agent, asked, Step.NOT_TAKEN, Optional.of(failure.message()));
-          warn(agent, failure);
+          record(agent, asked, new Agent.Outcome(Step.NOT_TAKEN, Optional.of(failure.message())));
+          warn(agent.role(), failure);
         } else {
           throw failure;
         }
       }
     }
-    if (fallback.isEmpty() && unsent.isEmpty()) {
+    if (!fallsBack && unsent.isEmpty()) {
       return Optional.empty();
     }
-    Answer<T> answer = question.apply(fallback.orElse(SearchReplayPolicy.FALLBACK));
-    steps.add(
-        new Step(number, agent, Optional.empty(), answer.description(), Optional.empty(), unsent));
-    return Optional.of(answer.value());
+    T answer = agent.decide(state, forModel);
+    String action = agent.apply(answer, state).description();
+    steps.add(new Step(number, agent.role(), Optional.empty(), action, Optional.empty(), unsent));
+    return Optional.of(answer);
   }
 
-  private void record(String agent, Model asked, String action, Optional<String> correction) {
+  private void record(Agent<?> agent, Model asked, Agent.Outcome outcome) {
     Conversation conversation = asked.conversation();
     steps.add(
         new Step(
             number,
-            agent,
+            agent.role(),
             Optional.of(conversation.model()),
-            action,
-            correction,
+            outcome.description(),
+            outcome.correction(),
             conversation.take()));
   }
 
@@ -137,9 +128,7 @@ final class FallbackPolicy {
                 >= (failure.is(SqlState.MODEL_UNAVAILABLE) ? MOST_SILENCES : MOST_FAILURES);
     events.warning(
         "the model failed as " + agent + " agent in step " + number + ": " + failure.message(),
-        (fallback.isPresent()
-                ? "The built-in mind takes this step"
-                : "With fill off, nobody takes this step")
+        (fallsBack ? "The built-in mind takes this step" : "With fill off, nobody takes this step")
             + (givingUp ? " and all the rest." : ".")
             + failure.hint().map(hint -> " " + hint).orElse(""));
     if (givingUp) {
