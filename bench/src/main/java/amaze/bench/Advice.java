@@ -48,8 +48,8 @@ record Advice(String advisor, String budget, List<Item> indexes, @Nullable Advic
    *
    * @param notTaken the questions that got no answer of which anything could be used
    * @param corrected those, and the answers of which the guards left out a part
-   * @param builtInSteps the changes to the set that the built-in mind made
-   * @param safetyNet whether the built-in mind's set was returned in place of the model's
+   * @param builtInSteps the changes to the set that the built-in policy made
+   * @param safetyNet whether the built-in policy's set was returned in place of the model's
    */
   record ModelUse(
       String model,

@@ -112,7 +112,7 @@ record AdvisorProcess(
   /** A row whose model was down must not pass for that model's. */
   private static Stream<String> modelTrouble(List<String> messages) {
     return messages.stream()
-        .filter(line -> line.startsWith("WARNING") && line.matches(".*(model|built-in mind).*"))
+        .filter(line -> line.startsWith("WARNING") && line.matches(".*(model|built-in policy).*"))
         .limit(1)
         .map(line -> "the first warning was: " + line.substring("WARNING:".length()).strip());
   }

@@ -103,7 +103,7 @@ record BenchmarkedAdvisor(String name) {
   }
 
   /**
-   * Its --options. The ablations run alone, since the built-in mind would hide what they change.
+   * Its --options. The ablations run alone, since the built-in policy would hide what they change.
    */
   ObjectNode options() {
     ObjectNode options = Json.object();

@@ -13,7 +13,7 @@ final class ModelFlags {
   @Option(
       names = "--llm-stand-in",
       description =
-          "In place of a model, a server that answers as the built-in mind would, and counts tokens.")
+          "In place of a model, a server that answers as the built-in policy would, and counts tokens.")
   boolean standIn;
 
   /** Each with its value, as given. */

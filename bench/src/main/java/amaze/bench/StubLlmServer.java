@@ -17,9 +17,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * A server that answers as the built-in mind would, by taking what a prompt marks as the best set.
- * It shows what a run costs, and nothing about any model. Tokens are counted as for GPT-4o, the
- * paper's model, with the schema among them.
+ * A server that answers as the built-in policy would, by taking what a prompt marks as the best
+ * set. It shows what a run costs, and nothing about any model. Tokens are counted as for GPT-4o,
+ * the paper's model, with the schema among them.
  */
 final class StubLlmServer implements AutoCloseable {
   static final String NAME = "stand-in";

@@ -7,8 +7,8 @@ package amaze.agent;
  *     paper
  * @param oneCall one question takes the place of the loop
  * @param indicator revision is told what speaks against each index
- * @param fill the built-in mind fills what the model leaves of the budget
- * @param safetyNet a set that predicts too little gives way to the built-in mind's
+ * @param fill the built-in policy fills what the model leaves of the budget
+ * @param safetyNet a set that predicts too little gives way to the built-in policy's
  */
 public record AblationOptions(
     boolean rawWorkload, boolean oneCall, boolean indicator, boolean fill, boolean safetyNet) {

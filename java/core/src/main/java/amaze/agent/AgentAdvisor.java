@@ -16,19 +16,19 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * The advisor named amaze. The built-in mind always works first, so that there is an answer at the
- * time limit and a yardstick for the model. A weak or absent model so costs little.
+ * The advisor named amaze. The built-in policy always works first, so that there is an answer at
+ * the time limit and a yardstick for the model. A weak or absent model so costs little.
  */
 public record AgentAdvisor(Optional<ModelSource> source, AblationOptions ablation)
     implements Advisor {
   /** The share of the built-in set's saving that a model's set must reach. */
   private static final double GOOD_ENOUGH = 0.9;
 
-  /** The built-in mind stops by itself, since each of its steps gains time or bans an index. */
+  /** The built-in policy stops by itself, since each of its steps gains time or bans an index. */
   private static final int BUILT_IN_STEPS = 5_000;
 
   /** In the step that says that the safety net has replaced the model's set. */
-  public static final String NET_USED = "so the built-in mind's are returned";
+  public static final String NET_USED = "so the built-in policy's are returned";
 
   @Override
   public Advice advise(TuningProblem problem) {
@@ -53,7 +53,8 @@ public record AgentAdvisor(Optional<ModelSource> source, AblationOptions ablatio
       problem
           .events()
           .warning(
-              failure.message() + ", so the built-in mind has chosen", failure.hint().orElse(null));
+              failure.message() + ", so the built-in policy has chosen",
+              failure.hint().orElse(null));
       return builtIn;
     }
     try (conversation) {
@@ -72,7 +73,9 @@ public record AgentAdvisor(Optional<ModelSource> source, AblationOptions ablatio
     }
   }
 
-  /** The built-in mind needs a little time after the model, to fill what is left of the budget. */
+  /**
+   * The built-in policy needs a little time after the model, to fill what is left of the budget.
+   */
   private static Deadline modelDeadline(TuningProblem problem) {
     return problem.deadline().share(0.9);
   }
@@ -88,7 +91,7 @@ public record AgentAdvisor(Optional<ModelSource> source, AblationOptions ablatio
     }
     if (ablation.fill()) {
       policy.handOverToBuiltIn();
-      policy.note("the built-in mind fills what is left of the budget");
+      policy.note("the built-in policy fills what is left of the budget");
       loop.run(BUILT_IN_STEPS);
     }
 
@@ -103,11 +106,11 @@ public record AgentAdvisor(Optional<ModelSource> source, AblationOptions ablatio
     String verdict =
         "the model's indexes predict "
             + Phrases.percent(reached)
-            + " of the built-in mind's saving"
+            + " of the built-in policy's saving"
             + (reached >= GOOD_ENOUGH ? " at a higher risk" : "")
             + (replace
                 ? ", " + NET_USED + ", less those that revision removed"
-                : ", because revision removed indexes that the built-in mind would keep");
+                : ", because revision removed indexes that the built-in policy would keep");
     policy.note(verdict);
     problem
         .events()

@@ -1,6 +1,5 @@
 package amaze.agent;
 
-
 import amaze.agent.ReflectionAgent.Iteration;
 import amaze.index.Index;
 import amaze.spi.Deadline;

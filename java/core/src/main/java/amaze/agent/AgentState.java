@@ -22,35 +22,37 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * The indexes chosen so far, and the guards on changing them. Both minds see the same board, and
- * nothing that either proposes takes effect unless it passes here.
+ * The indexes chosen so far, and the guards on changing them. Nothing that a model or the built-in
+ * policy proposes takes effect unless it passes here.
  */
 final class AgentState {
-  /** A menu has up to so many of the best set, and a few others. */
+  /** An agent is offered up to so many indexes of the best configuration, and a few others. */
   private static final int MOST_PLANNED = 60;
 
   private static final int OTHERS = 5;
 
   private final TuningProblem problem;
-  private final CandidateRanker moves;
+  private final CandidateRanker ranker;
   private final Map<Index, Candidate> candidates = new LinkedHashMap<>();
   private final Set<Index> removed = new HashSet<>();
   private List<Index> chosen = List.of();
   private boolean justRevised;
 
-  /** The best set that has been found. It holds for as long as the choice is a part of it. */
-  private List<Index> course;
+  /** The best configuration found. It holds for as long as the chosen indexes are a part of it. */
+  private List<Index> best;
 
-  /** Those that were chosen against the course of their time. */
-  private final Set<Index> outsiders = new HashSet<>();
+  /** Those that were not in the best configuration when they were chosen. */
+  private final Set<Index> outsideBest = new HashSet<>();
 
-  /** What was offered for today's choice. An offer stands, whatever plans are seen after it. */
+  /**
+   * What was offered beside the chosen indexes. An offer stands, whatever plans are seen after it.
+   */
   private final Map<List<Object>, List<CandidateAddition>> offered = new LinkedHashMap<>();
 
   AgentState(TuningProblem problem, List<Index> best) {
     this.problem = problem;
-    this.moves = new CandidateRanker(problem);
-    this.course = best;
+    this.ranker = new CandidateRanker(problem);
+    this.best = best;
     problem.candidates().forEach(candidate -> candidates.put(candidate.index(), candidate));
   }
 
@@ -63,7 +65,7 @@ final class AgentState {
   }
 
   List<Index> chosenOutsideBest() {
-    return chosen.stream().filter(outsiders::contains).toList();
+    return chosen.stream().filter(outsideBest::contains).toList();
   }
 
   Candidate candidate(Index index) {
@@ -75,15 +77,15 @@ final class AgentState {
     return removed.contains(index);
   }
 
-  /** Whether it belongs to the best set that has been found. */
+  /** Whether it belongs to the best configuration found. */
   boolean isInBest(Index index) {
-    return course.contains(index);
+    return best.contains(index);
   }
 
-  /** What the best set that today's choice can grow into still lacks, best first. */
+  /** What the best configuration with the chosen indexes still lacks, best first. */
   List<Candidate> stillToAdd() {
-    if (!holdsCourse()) {
-      course = new ConfigurationSearch(problem, chosen, removed).best();
+    if (!bestHolds()) {
+      best = new ConfigurationSearch(problem, chosen, removed).best();
     }
     return lacking();
   }
@@ -103,7 +105,7 @@ final class AgentState {
 
   /** Many candidates, in an order that tells nothing about them. */
   List<Candidate> unranked(IndexAgent agent) {
-    return moves.byPromise().stream()
+    return ranker.byLastScore().stream()
         .filter(candidate -> agent.chooses(candidate) && whyClosed(candidate).isEmpty())
         .limit(MOST_PLANNED)
         .sorted(Comparator.comparing(Candidate::toString))
@@ -116,7 +118,7 @@ final class AgentState {
   }
 
   boolean hasOffer(IndexAgent agent) {
-    return (holdsCourse() && lacking().stream().anyMatch(agent::chooses))
+    return (bestHolds() && lacking().stream().anyMatch(agent::chooses))
         || !offers(agent, 1, 1).isEmpty();
   }
 
@@ -132,15 +134,15 @@ final class AgentState {
           candidate, "it is the " + IndexAgent.of(candidate).role() + " agent's to choose");
     }
     List<Index> result;
-    if (holdsCourse() && lacking().contains(candidate)) {
+    if (bestHolds() && lacking().contains(candidate)) {
       result = Stream.concat(chosen.stream(), Stream.of(candidate.index())).toList();
     } else {
       result = checkedMove(candidate).result();
-      outsiders.add(candidate.index());
+      outsideBest.add(candidate.index());
     }
     List<Index> displaced = chosen.stream().filter(index -> !result.contains(index)).toList();
     change(result);
-    moves.reconsider(index -> index.covers(candidate.index()));
+    ranker.reconsider(index -> index.covers(candidate.index()));
     justRevised = false;
     return displaced;
   }
@@ -156,23 +158,26 @@ final class AgentState {
     justRevised = unwanted.isEmpty();
   }
 
-  private boolean holdsCourse() {
-    return new HashSet<>(course).containsAll(chosen) && Collections.disjoint(course, removed);
+  private boolean bestHolds() {
+    return new HashSet<>(best).containsAll(chosen) && Collections.disjoint(best, removed);
   }
 
   private List<Candidate> lacking() {
     Set<Index> present = new HashSet<>(chosen);
-    return course.stream().filter(index -> !present.contains(index)).map(this::candidate).toList();
+    return best.stream().filter(index -> !present.contains(index)).map(this::candidate).toList();
   }
 
-  /** Those of the best set come first. One of them may save nothing until another is there. */
+  /**
+   * Those of the best configuration come first. One of them may save nothing until another is
+   * there.
+   */
   private List<CandidateAddition> findOffers(IndexAgent agent, int mostPlanned, int count) {
     List<CandidateAddition> planned =
         lacking().stream()
             .filter(candidate -> agent.chooses(candidate) && whyClosed(candidate).isEmpty())
             .limit(mostPlanned)
-            .map(candidate -> moves.adding(candidate, chosen))
-            .filter(move -> holdsCourse() || allows(move))
+            .map(candidate -> ranker.adding(candidate, chosen))
+            .filter(move -> bestHolds() || allows(move))
             .toList();
     Set<Candidate> listed = planned.stream().map(CandidateAddition::candidate).collect(toSet());
     Predicate<Candidate> open =
@@ -180,10 +185,10 @@ final class AgentState {
             agent.chooses(candidate)
                 && !listed.contains(candidate)
                 && whyClosed(candidate).isEmpty();
-    List<CandidateAddition> others = moves.best(open, chosen, count, this::allows);
+    List<CandidateAddition> others = ranker.best(open, chosen, count, this::allows);
     if (others.isEmpty()) {
-      moves.takeUpAgain();
-      others = moves.best(open, chosen, count, this::allows);
+      ranker.clearSetAside();
+      others = ranker.best(open, chosen, count, this::allows);
     }
     return Stream.concat(planned.stream(), others.stream()).toList();
   }
@@ -198,7 +203,7 @@ final class AgentState {
             .flatMap(List::stream)
             .filter(offer -> offer.candidate().equals(candidate))
             .findAny()
-            .orElseGet(() -> moves.adding(candidate, chosen));
+            .orElseGet(() -> ranker.adding(candidate, chosen));
     Optional<String> objection = objection(move);
     if (objection.isPresent()) {
       throw refusal(candidate, objection.get());

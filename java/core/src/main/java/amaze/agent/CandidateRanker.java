@@ -18,7 +18,8 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Works out what adding a candidate to a set would do, and finds the best candidates to add.
+ * Works out what adding a candidate to a configuration would do, and finds the best candidates to
+ * add.
  *
  * <p>A candidate seldom gains from another index being chosen. So the search is lazy: it keeps each
  * one's last score, and asks the planner again only for those that could still be among the best.
@@ -63,11 +64,13 @@ final class CandidateRanker {
         candidate,
         result,
         effect,
-        gain / Math.max(RiskPolicy.LEAST_SHARE_OF_LIMITS, price(result) - price(chosen)));
+        gain
+            / Math.max(
+                RiskPolicy.LEAST_SHARE_OF_LIMITS, shareOfLimits(result) - shareOfLimits(chosen)));
   }
 
-  /** The share of the limits that a set uses up. */
-  private double price(Collection<Index> indexes) {
+  /** The share of the limits that a configuration uses up. */
+  private double shareOfLimits(Collection<Index> indexes) {
     Limits limits = problem.limits();
     return (double) problem.reserved(indexes).value() / Math.max(1, limits.budget().value())
         + indexes.size()
@@ -81,8 +84,8 @@ final class CandidateRanker {
       int count,
       Predicate<CandidateAddition> allowed) {
     List<CandidateAddition> best = new ArrayList<>();
-    for (Candidate candidate : byPromise()) {
-      if (best.size() >= count && best.get(count - 1).score() >= promise(candidate)) {
+    for (Candidate candidate : byLastScore()) {
+      if (best.size() >= count && best.get(count - 1).score() >= lastScore(candidate)) {
         break;
       }
       if (setAside.contains(candidate) || !open.test(candidate)) {
@@ -92,9 +95,9 @@ final class CandidateRanker {
         setAside.add(candidate);
         continue;
       }
-      double hope = hope(candidate, chosen);
-      if (hope <= 0 || (best.size() >= count && best.get(count - 1).score() >= hope)) {
-        lastScores.put(candidate, hope);
+      double bound = bound(candidate, chosen);
+      if (bound <= 0 || (best.size() >= count && best.get(count - 1).score() >= bound)) {
+        lastScores.put(candidate, bound);
         continue;
       }
       CandidateAddition move = adding(candidate, chosen);
@@ -117,13 +120,13 @@ final class CandidateRanker {
   }
 
   /** When nothing else is left: some of those set aside may help now that others are chosen. */
-  void takeUpAgain() {
+  void clearSetAside() {
     setAside.clear();
   }
 
   /** The order changes little between calls, which makes sorting it again cheap. */
-  List<Candidate> byPromise() {
-    order.sort(Comparator.comparingDouble(this::promise).reversed());
+  List<Candidate> byLastScore() {
+    order.sort(Comparator.comparingDouble(this::lastScore).reversed());
     return List.copyOf(order);
   }
 
@@ -141,15 +144,17 @@ final class CandidateRanker {
             .toList());
   }
 
-  private double promise(Candidate candidate) {
-    return lastScores.computeIfAbsent(candidate, any -> hope(candidate, List.of()));
+  private double lastScore(Candidate candidate) {
+    return lastScores.computeIfAbsent(candidate, any -> bound(candidate, List.of()));
   }
 
-  /** The score that the plans seen so far give hope for. It takes no new plan. */
-  private double hope(Candidate candidate, List<Index> chosen) {
+  /** An optimistic bound on the score, from the plans seen so far. It takes no new plan. */
+  private double bound(Candidate candidate, List<Index> chosen) {
     Index index = candidate.index();
     List<Index> prefixes = chosen.stream().filter(index::covers).toList();
     return whatIf.seen().potential(index, Set.copyOf(chosen), new RiskPolicy(whatIf))
-        / Math.max(RiskPolicy.LEAST_SHARE_OF_LIMITS, price(List.of(index)) - price(prefixes));
+        / Math.max(
+            RiskPolicy.LEAST_SHARE_OF_LIMITS,
+            shareOfLimits(List.of(index)) - shareOfLimits(prefixes));
   }
 }

@@ -73,7 +73,7 @@ final class FallbackPolicy {
     if (model.isPresent() && model.get().deadline().passed()) {
       events.notice(
           "the time limit ended the model's work"
-              + (fallsBack ? ", and the built-in mind has finished it" : ""),
+              + (fallsBack ? ", and the built-in policy has finished it" : ""),
           "Raise time_limit.");
       model = Optional.empty();
     }
@@ -128,7 +128,9 @@ final class FallbackPolicy {
                 >= (failure.is(SqlState.MODEL_UNAVAILABLE) ? MOST_SILENCES : MOST_FAILURES);
     events.warning(
         "the model failed as " + agent + " agent in step " + number + ": " + failure.message(),
-        (fallsBack ? "The built-in mind takes this step" : "With fill off, nobody takes this step")
+        (fallsBack
+                ? "The built-in policy takes this step"
+                : "With fill off, nobody takes this step")
             + (givingUp ? " and all the rest." : ".")
             + failure.hint().map(hint -> " " + hint).orElse(""));
     if (givingUp) {

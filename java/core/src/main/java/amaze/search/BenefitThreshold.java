@@ -14,7 +14,7 @@ import java.util.Optional;
  * @param milliseconds over the whole workload, unless the gain is latency-significant
  */
 public record BenefitThreshold(double share, double milliseconds) {
-  /** A statement under one plan: the time of all its calls, and the effort of one. */
+  /** A statement under one plan: the time of all its calls, and the estimated cost of one. */
   record StatementCost(double milliseconds, double effort, long calls) {
     static StatementCost of(PlannedStatement statement, PlanEstimate plan, RiskPolicy risk) {
       double time = risk.milliseconds(statement, plan);

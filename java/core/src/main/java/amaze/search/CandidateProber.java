@@ -107,7 +107,7 @@ final class CandidateProber {
   }
 
   private Map<PlannedStatement, Double> benefitBounds(Index index, Set<Index> present) {
-    Map<PlannedStatement, Double> bounds = whatIf.seen().hopes(index, present, risk);
+    Map<PlannedStatement, Double> bounds = whatIf.seen().benefitBounds(index, present, risk);
     bounds
         .entrySet()
         .removeIf(

@@ -8,7 +8,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 
-/** The expert experience of Figure 3(d) of the paper, as facts about an index that plans use. */
+/** The expert rules of Figure 3(d) of the paper, as facts about an index that plans use. */
 public enum RevisionHeuristic {
   /** Every scan of it returns much of the table. */
   E1("many rows selected"),

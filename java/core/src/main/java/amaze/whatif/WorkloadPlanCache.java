@@ -80,12 +80,12 @@ public final class WorkloadPlanCache {
    * What an index might add to a set in each statement whose plan with both is not known. A plan
    * that needs other indexes too lends it an equal share of its gain.
    */
-  public Map<PlannedStatement, Double> hopes(Index index, Set<Index> set, PlanTimes times) {
+  public Map<PlannedStatement, Double> benefitBounds(Index index, Set<Index> set, PlanTimes times) {
     List<Index> more = Stream.concat(set.stream(), Stream.of(index)).toList();
-    Map<PlannedStatement, Double> hopes = new LinkedHashMap<>();
+    Map<PlannedStatement, Double> bounds = new LinkedHashMap<>();
     for (PlannedStatement user : users(index)) {
       double now = times.milliseconds(user, best(user, set));
-      double hope =
+      double bound =
           cache(user)
               .using(index)
               .mapToDouble(
@@ -97,11 +97,11 @@ public final class WorkloadPlanCache {
                                   .count())
               .max()
               .orElse(0);
-      if (hope > 0 && known(user, more).isEmpty()) {
-        hopes.put(user, hope);
+      if (bound > 0 && known(user, more).isEmpty()) {
+        bounds.put(user, bound);
       }
     }
-    return hopes;
+    return bounds;
   }
 
   /** From today's plans to the fastest that use an index. */

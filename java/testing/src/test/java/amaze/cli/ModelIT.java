@@ -19,7 +19,10 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** The LLM's mind, over real HTTP. A script proves the protocol and the guards, never quality. */
+/**
+ * The agents with an LLM, over real HTTP. A script proves the protocol and the guards, never
+ * quality.
+ */
 @OnEveryHost
 class ModelIT {
   private static final List<String> BEST =
@@ -183,7 +186,7 @@ class ModelIT {
                 });
 
     assertThat(advice).containsExactly("public.orders (shop_id, placed)");
-    assertThat(messages).anyMatch(message -> message.contains("of the built-in mind's saving"));
+    assertThat(messages).anyMatch(message -> message.contains("of the built-in policy's saving"));
   }
 
   @Test
@@ -206,7 +209,7 @@ class ModelIT {
     assertThat(advice)
         .containsExactlyInAnyOrder("public.copy (customer_id)", "public.copy (placed)");
     assertThat(warnings).isEmpty();
-    assertThat(messages.get(0)).contains("so the built-in mind's are returned");
+    assertThat(messages.get(0)).contains("so the built-in policy's are returned");
   }
 
   @Test

@@ -211,7 +211,7 @@ class SoakIT {
               + model.url()
               + "'; SET amaze.llm_model = broken; SET amaze.llm_timeout = 300");
       assertThat(start(caller, call).get(60, TimeUnit.SECONDS))
-          .as("the built-in mind takes over")
+          .as("the built-in policy takes over")
           .isEmpty();
       assertThat(model.requests()).isPositive();
       tally.merge("came in time", 1, Integer::sum);
