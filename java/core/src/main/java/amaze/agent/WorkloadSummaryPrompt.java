@@ -12,7 +12,6 @@ import amaze.llm.PromptRedactor;
 import amaze.llm.TokenBoundedText;
 import amaze.text.Phrases;
 import amaze.whatif.PlanTimes;
-import amaze.workload.DatabaseContext;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -74,7 +73,7 @@ final class WorkloadSummaryPrompt {
   }
 
   private String line(ColumnCandidate column) {
-    DatabaseContext server = problem.server();
+
     return String.join(
         "|",
         redactor.sql(column.table().sql() + "." + column.column().sql()),
@@ -82,9 +81,9 @@ final class WorkloadSummaryPrompt {
         Phrases.rounded(column.column().distinct())
             + "/"
             + Phrases.rounded(column.table().storage().rows()),
-        server
-            .statistics()
-            .distribution(server.session().caller().role(), column.table(), column.column())
+        problem
+            .server()
+            .distribution(column.table(), column.column())
             .map(this::remarks)
             .orElse(""));
   }

@@ -7,11 +7,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * BRIN, which takes next to no room, on a column whose values follow the order of the rows.
+ * BRIN, which takes next to no room, on a column whose values follow the order of the rows. It is
+ * only ever a fallback index.
  *
  * <pre>WHERE logged_at BETWEEN ? AND ?  ->  USING brin (logged_at)</pre>
  */
-final class BrinRule implements IndexKind {
+final class BrinRule implements CandidateRule {
   private static final double IN_ORDER = 0.95;
 
   /** A range is 128 pages, and a table of only a few leaves nothing to pass over. */
@@ -22,15 +23,15 @@ final class BrinRule implements IndexKind {
           "smallint|integer|bigint|numeric|real|double precision|date|timestamp.*|uuid|text|character varying");
 
   @Override
-  public String name() {
-    return "block ranges";
+  public Stream<Index> propose(TableAccessContext context) {
+    return Stream.of();
   }
 
   @Override
-  public Stream<Index> propose(TableAccessContext context) {
+  public Stream<Index> fallbackIndexes(TableAccessContext context) {
     return context
         .accesses()
-        .filter(any -> context.shortOfRoom() && context.table().storage().pages() >= FEWEST_PAGES)
+        .filter(any -> context.table().storage().pages() >= FEWEST_PAGES)
         .flatMap(
             access ->
                 access

@@ -1,5 +1,6 @@
 package amaze.candidate;
 
+import amaze.candidate.CandidateNotices.Obstacle;
 import amaze.catalog.BlockSample;
 import amaze.catalog.Column;
 import amaze.catalog.Table;
@@ -18,14 +19,6 @@ import java.util.Optional;
 
 /** Looks for a row on which the build of an index would fail. */
 public final class BuildCheck {
-  /** Why a build would fail. */
-  enum Obstacle {
-    WIDE_VALUE,
-    FAILING_EXPRESSION,
-    /** No row is at fault: a function's body names something without its schema. */
-    SEARCH_PATH
-  }
-
   /** A B-tree row may take a third of a page. This leaves room for a second key. */
   public static final double PAGE_SHARE = 0.3;
 
@@ -80,6 +73,7 @@ public final class BuildCheck {
     } catch (AmazeException failure) {
       if (failure.is(
           SqlState.UNDEFINED_FUNCTION, SqlState.UNDEFINED_OBJECT, SqlState.UNDEFINED_TABLE)) {
+        // No row is at fault: a function's body names something without its schema.
         return Optional.of(Obstacle.SEARCH_PATH);
       }
       // Rights, locks and time say nothing about the rows.

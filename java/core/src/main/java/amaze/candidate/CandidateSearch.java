@@ -1,11 +1,11 @@
 package amaze.candidate;
 
 import amaze.catalog.Table;
+import amaze.index.ExistingIndexes;
 import amaze.index.Index;
 import amaze.index.Key;
 import amaze.spi.Deadline;
 import amaze.spi.EventListener;
-import amaze.text.Phrases;
 import amaze.whatif.BatchPlanner;
 import amaze.whatif.WhatIf;
 import amaze.workload.DatabaseContext;
@@ -13,7 +13,6 @@ import amaze.workload.PlannedStatement;
 import amaze.workload.PlannerSessionPool;
 import amaze.workload.Workload;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -21,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -44,10 +42,12 @@ public final class CandidateSearch {
   private final PlannerSessionPool sessions;
   private final BatchPlanner batch;
 
-  private final StatementCandidates proposer;
+  private final Function<PlannedStatement, StatementCandidates> proposer;
   private final BuildCheck buildCheck;
-  private final Map<BuildCheck.Obstacle, Set<String>> obstacles =
-      new EnumMap<>(BuildCheck.Obstacle.class);
+  private final HashForm hashForm;
+  private final ExistingIndexes existing;
+  private final CandidateNotices notices = new CandidateNotices();
+  private final Map<PlannedStatement, StatementCandidates> proposals = new HashMap<>();
   private final Map<Index, String> origins = new LinkedHashMap<>();
   private final Set<Index> useful = new LinkedHashSet<>();
 
@@ -65,28 +65,29 @@ public final class CandidateSearch {
       double minSaving) {
     this.pruner = new CandidatePruner(whatIf.workload(), minSaving);
     this.whatIf = whatIf;
+    this.existing = server.existingIndexes();
     this.sessions = server.sessionPool();
     this.batch = new BatchPlanner(whatIf);
-    this.proposer = new StatementCandidates(server, whatIf.evidence(), wanted, width);
+    this.proposer =
+        statement -> new StatementCandidates(server, whatIf.evidence(), statement, wanted, width);
+    this.hashForm = new HashForm(server, whatIf.evidence());
     this.buildCheck = new BuildCheck(server, whatIf.evidence());
   }
 
   public List<Candidate> run(Deadline deadline, EventListener events) {
 
     List<PlannedStatement> statements = whatIf.workload().planned();
-    Map<PlannedStatement, Set<Index>> proposals = new LinkedHashMap<>();
+
     // Each statement is served best once all have said what they want, but time may be short.
     for (int i = 0; i < statements.size() && !deadline.share(PROPOSALS_BY).passed(); i++) {
-      proposals.put(statements.get(i), propose(statements.get(i)));
+      propose(statements.get(i));
     }
     Map<PlannedStatement, List<Index>> rows = new HashMap<>();
     Function<PlannedStatement, List<Index>> row =
         statement ->
             rows.computeIfAbsent(
                 statement,
-                any ->
-                    pruner.worthTrying(
-                        proposals.computeIfAbsent(statement, this::propose), statement));
+                any -> pruner.worthTrying(unbuilt(propose(statement).ordinary()), statement));
     inTurn(
         foremost(),
         deadline,
@@ -114,7 +115,7 @@ public final class CandidateSearch {
         this::screenFallbackIndexes);
 
     statements.forEach(this::keepUsed);
-    reportObstacles(events);
+    notices.report(events);
     List<Candidate> candidates = new ArrayList<>();
     for (Index index : useful) {
       candidates.add(
@@ -160,14 +161,20 @@ public final class CandidateSearch {
         });
   }
 
-  private Set<Index> propose(PlannedStatement statement) {
-    Map<Index, String> proposals = proposer.of(statement);
-    proposals.forEach(
-        (index, origin) -> {
-          origins.putIfAbsent(index, origin);
-          pruner.add(index, statement);
+  private StatementCandidates propose(PlannedStatement statement) {
+    return proposals.computeIfAbsent(
+        statement,
+        any -> {
+          StatementCandidates found = proposer.apply(statement);
+          found.ordinary().forEach(origins::putIfAbsent);
+          unbuilt(found.ordinary()).forEach(index -> pruner.add(index, statement));
+          found.tables().forEach(notices::inspect);
+          return found;
         });
-    return proposals.keySet();
+  }
+
+  private List<Index> unbuilt(Map<Index, String> proposed) {
+    return proposed.keySet().stream().filter(index -> !existing.cover(index)).toList();
   }
 
   private static List<Index> singles(List<Index> row) {
@@ -185,8 +192,8 @@ public final class CandidateSearch {
 
   /** Apart from the others, which they would hide, because they are smaller and serve as well. */
   private void screenFallbackIndexes(PlannedStatement statement) {
-    Map<Index, String> fallbackIndexes = proposer.fallbackIndexes(statement);
-    fallbackIndexes.keySet().removeIf(pruner::has);
+    Map<Index, String> fallbackIndexes = propose(statement).fallbackIndexes();
+    fallbackIndexes.keySet().removeIf(index -> pruner.has(index) || existing.cover(index));
     fallbackIndexes.forEach(origins::putIfAbsent);
     fallbackIndexes.keySet().forEach(whatIf::markAsFallback);
     List<Index> row = pruner.worthTrying(fallbackIndexes.keySet(), statement);
@@ -210,13 +217,15 @@ public final class CandidateSearch {
       if (builds(index)) {
         useful.add(index);
       } else if (index.keys().size() == 1) {
-        tryHash(statement, Index.using("hash", index.table(), index.keys().get(0).with("")));
+        hashForm
+            .of(index.withoutPredicate(), index.keys().get(0))
+            .ifPresent(hash -> tryHash(statement, hash));
       }
     }
   }
 
   private void tryHash(PlannedStatement statement, Index hash) {
-    if (!proposer.exists(hash)
+    if (!existing.cover(hash)
         && builds(hash)
         && whatIf.estimate(statement, List.of(hash)).uses(hash)) {
       origins.putIfAbsent(hash, "too wide for a B-tree");
@@ -224,55 +233,14 @@ public final class CandidateSearch {
     }
   }
 
-  private void reportObstacles(EventListener events) {
-    obstacles.forEach(
-        (obstacle, keys) -> {
-          if (obstacle == BuildCheck.Obstacle.WIDE_VALUE) {
-            events.notice(
-                "no B-tree can be built on "
-                    + Phrases.some(keys, 5)
-                    + ", because some values are too wide",
-                "A hash index takes values of any width, and serves equality.");
-          } else if (obstacle == BuildCheck.Obstacle.SEARCH_PATH) {
-            events.notice(
-                "no index is advised on "
-                    + Phrases.some(keys, 5)
-                    + ", because its function needs the application's search_path, which autovacuum and pg_restore do not have",
-                "Run ALTER FUNCTION ... SET search_path, or give each name in the function's body its schema. Then ask again.");
-          } else {
-            events.notice(
-                "no index can be built on "
-                    + Phrases.some(keys, 5)
-                    + ", because it fails on some rows",
-                "Mend those rows, or write a partial index that leaves them out.");
-          }
-        });
-
-    if (!proposer.wantingValues().isEmpty()) {
-      events.notice(
-          "an expression index might serve a search of "
-              + Phrases.some(proposer.wantingValues(), 5)
-              + ", but neither the statement nor the data tells the expression's constants",
-          "Pass that statement with its real values, as one of the queries or in a server log.");
-    }
-    if (!proposer.wantingTrigrams().isEmpty()) {
-      events.notice(
-          "a trigram index would serve any pattern on "
-              + Phrases.some(proposer.wantingTrigrams(), 5)
-              + ", but pg_trgm is not installed",
-          "Run CREATE EXTENSION pg_trgm, then ask again.");
-    }
-  }
-
   private boolean builds(Index index) {
     boolean builds = true;
     for (Key key : index.stored().toList()) {
-      Optional<BuildCheck.Obstacle> found = buildCheck.obstacle(index, key);
+      Optional<CandidateNotices.Obstacle> found = buildCheck.obstacle(index, key);
       found.ifPresent(
           obstacle ->
-              obstacles
-                  .computeIfAbsent(obstacle, any -> new TreeSet<>())
-                  .add(index.table() + (key.column().isPresent() ? "." : " ") + key.sql()));
+              notices.add(
+                  obstacle, index.table() + (key.column().isPresent() ? "." : " ") + key.sql()));
       builds &= found.isEmpty();
     }
     return builds;

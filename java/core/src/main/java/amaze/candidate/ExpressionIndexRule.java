@@ -9,12 +9,7 @@ import java.util.stream.Stream;
  *
  * <pre>WHERE t = ? AND lower(email) = ?  ->  (lower(email)), (t, lower(email))</pre>
  */
-final class ExpressionIndexRule implements IndexKind {
-  @Override
-  public String name() {
-    return "expression";
-  }
-
+final class ExpressionIndexRule implements CandidateRule {
   @Override
   public Stream<Index> propose(TableAccessContext context) {
     return context

@@ -13,11 +13,6 @@ import java.util.stream.Stream;
  */
 final class FilterColumnsRule implements CombinationRule {
   @Override
-  public String name() {
-    return "R1 selection";
-  }
-
-  @Override
   public Stream<List<Key>> keys(TableAccess access) {
     return KeyBuilders.equalityPrefixes(access)
         .flatMap(

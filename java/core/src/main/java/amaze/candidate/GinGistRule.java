@@ -17,12 +17,7 @@ import java.util.stream.Stream;
  * ORDER BY spot &lt;-&gt; ?     ->  USING gist (spot)
  * </pre>
  */
-final class GinGistRule implements IndexKind {
-  @Override
-  public String name() {
-    return "operator class";
-  }
-
+final class GinGistRule implements CandidateRule {
   @Override
   public Stream<Index> propose(TableAccessContext context) {
     return context

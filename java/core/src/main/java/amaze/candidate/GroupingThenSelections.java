@@ -13,11 +13,6 @@ import java.util.stream.Stream;
  */
 final class GroupingThenSelections implements CombinationRule {
   @Override
-  public String name() {
-    return "R3 group-by, selection, join";
-  }
-
-  @Override
   public Stream<List<Key>> keys(TableAccess access) {
     List<Key> rest =
         KeyBuilders.concat(

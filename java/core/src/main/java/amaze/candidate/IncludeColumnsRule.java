@@ -15,13 +15,8 @@ import java.util.stream.Stream;
  *
  * <pre>SELECT b, c, d ... WHERE a = ?  ->  (a) INCLUDE (b, c, d)</pre>
  */
-final class IncludeColumnsRule implements IndexKind {
+final class IncludeColumnsRule implements CandidateRule {
   private static final int WIDEST_COLUMN = 40;
-
-  @Override
-  public String name() {
-    return "covering";
-  }
 
   @Override
   public Stream<Index> propose(TableAccessContext context) {

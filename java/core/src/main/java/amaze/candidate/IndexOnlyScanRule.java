@@ -16,11 +16,6 @@ final class IndexOnlyScanRule implements CombinationRule {
   static final int WIDEST_COLUMN = 16;
 
   @Override
-  public String name() {
-    return "index-only scan";
-  }
-
-  @Override
   public Stream<List<Key>> keys(TableAccess access) {
     if (access.read().size() > MOST_COLUMNS) {
       return Stream.of();

@@ -20,11 +20,6 @@ final class JoinPairs implements CombinationRule {
   private static final int MANY_ROWS = 100;
 
   @Override
-  public String name() {
-    return "two joins";
-  }
-
-  @Override
   public Stream<List<Key>> keys(TableAccess access) {
     double rows = access.table().storage().rows();
     List<Column> columns =

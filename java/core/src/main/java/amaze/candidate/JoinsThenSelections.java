@@ -13,11 +13,6 @@ import java.util.stream.Stream;
  */
 final class JoinsThenSelections implements CombinationRule {
   @Override
-  public String name() {
-    return "join, selection";
-  }
-
-  @Override
   public Stream<List<Key>> keys(TableAccess access) {
     return KeyBuilders.joins(access)
         .flatMap(

@@ -19,25 +19,31 @@ import java.util.stream.Stream;
  * WHERE state = ?                         ->  (state) WHERE state &lt;&gt; 'done'
  * </pre>
  */
-final class PartialIndexRule implements IndexKind {
+final class PartialIndexRule implements CandidateRule {
   private static final double FEW_ROWS = 0.25;
   private static final double COMMON_SHARE = 0.15;
   private static final int LONGEST_VALUE = 100;
 
+  /**
+   * A statement that is prepared with a generic plan cannot use a predicate with a value. So for
+   * other operators a whole index is the safer one, where it is affordable and serves as well.
+   */
   @Override
-  public String name() {
-    return "partial";
+  public Stream<Index> propose(TableAccessContext context) {
+    return forOperators(context, "IS .*|<>");
   }
 
   @Override
-  public Stream<Index> propose(TableAccessContext context) {
-    // A statement that is prepared with a generic plan cannot use a predicate with a value.
-    // So a whole index is the safer one, where it is affordable and serves as well.
+  public Stream<Index> fallbackIndexes(TableAccessContext context) {
+    return forOperators(context, ".*");
+  }
+
+  private static Stream<Index> forOperators(TableAccessContext context, String operators) {
     List<List<Condition>> each =
         context
             .searches()
             .filter(search -> search.place() == ScanPredicate.Place.FILTER)
-            .filter(search -> context.shortOfRoom() || search.operator().matches("IS .*|<>"))
+            .filter(search -> search.operator().matches(operators))
             .map(search -> conditions(context, search))
             .filter(found -> !found.isEmpty())
             .distinct()

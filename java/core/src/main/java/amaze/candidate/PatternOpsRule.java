@@ -4,16 +4,17 @@ import amaze.index.Index;
 import amaze.plan.ScanPredicate;
 import amaze.whatif.simulated.PredicateSelectivity;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
  * A B-tree in byte order, which serves LIKE 'abc%' under any collation. Where the pattern was
- * erased and pg_trgm is there and has room, a trigram index is the safer choice, because it serves
- * every pattern.
+ * normalised and pg_trgm is there and has room, a trigram index is the safer choice, because it
+ * serves every pattern.
  *
  * <pre>WHERE code LIKE ?  ->  (code text_pattern_ops)</pre>
  */
-final class PatternOpsRule implements IndexKind {
+final class PatternOpsRule implements CandidateRule {
 
   private static final Map<String, String> CLASSES =
       Map.of(
@@ -25,12 +26,18 @@ final class PatternOpsRule implements IndexKind {
           "bpchar_pattern_ops");
 
   @Override
-  public String name() {
-    return "prefix pattern";
+  public Stream<Index> propose(TableAccessContext context) {
+    return forPrefixes(context, predicate -> GinGistRule.classFor(context, predicate).isEmpty());
   }
 
   @Override
-  public Stream<Index> propose(TableAccessContext context) {
+  public Stream<Index> fallbackIndexes(TableAccessContext context) {
+    return forPrefixes(context, predicate -> true);
+  }
+
+  /** An unknown pattern is taken for a prefix only where that may be guessed. */
+  private static Stream<Index> forPrefixes(
+      TableAccessContext context, Predicate<ScanPredicate> mayGuess) {
     return context
         .searches()
         .filter(
@@ -40,7 +47,7 @@ final class PatternOpsRule implements IndexKind {
         .filter(
             predicate ->
                 PredicateSelectivity.realValues(context.statement(), predicate).isPresent()
-                    || isWorthGuessing(context, predicate))
+                    || (mayGuess.test(predicate) && isWorthGuessing(context, predicate)))
         .flatMap(
             predicate ->
                 Stream.ofNullable(
@@ -52,10 +59,7 @@ final class PatternOpsRule implements IndexKind {
   }
 
   private static boolean isWorthGuessing(TableAccessContext context, ScanPredicate predicate) {
-    if (GinGistRule.classFor(context, predicate).isPresent() && !context.shortOfRoom()) {
 
-      return false;
-    }
     // People search prose for a word anywhere in it, and names and codes by how they start.
     String role = context.evidence().role(predicate.table(), predicate.key());
     return context

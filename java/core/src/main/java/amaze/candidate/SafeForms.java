@@ -2,8 +2,6 @@ package amaze.candidate;
 
 import amaze.catalog.Bytes;
 import amaze.catalog.Column;
-import amaze.catalog.ColumnStatistics;
-import amaze.catalog.SelectivitySampler;
 import amaze.catalog.Table;
 import amaze.index.Condition;
 import amaze.index.Index;
@@ -13,7 +11,6 @@ import amaze.plan.ColumnUse;
 import amaze.plan.TableAccess;
 import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
-import amaze.text.Resources;
 import amaze.whatif.WhatIf;
 import amaze.workload.DatabaseContext;
 import amaze.workload.PlannedStatement;
@@ -45,12 +42,6 @@ public final class SafeForms {
 
   /** A form that is this many times larger leaves the B-tree to the budgets that it exceeds. */
   private static final double MOST_GROWTH = 3;
-
-  /** An insert into a hash index reads each page of its bucket, and equal values share a bucket. */
-  private static final double MOST_EQUAL_ROWS = 2_000;
-
-  /** A value that a sample has seen no more often may be rare. */
-  private static final int CHANCE_REPEATS = 10;
 
   private final DatabaseContext server;
   private final WhatIf whatIf;
@@ -181,13 +172,8 @@ public final class SafeForms {
                         index.predicate()));
     Stream<Index> hashes =
         oversized.stream()
-            .filter(
-                key ->
-                    index.keys().contains(key) && key.options().isEmpty() && suitsHash(table, key))
-            .map(
-                key ->
-                    new Index(table, "hash", List.of(key.with("")), List.of(), index.predicate()))
-            .filter(this::canBeBuilt);
+            .filter(key -> index.keys().contains(key) && key.options().isEmpty())
+            .flatMap(key -> new HashForm(server, whatIf.evidence()).of(index, key).stream());
     return Stream.of(shorter, hashes, withPredicate(index, oversized, rest, users).stream())
         .flatMap(forms -> forms);
   }
@@ -202,7 +188,7 @@ public final class SafeForms {
             .flatMap(key -> key.column().stream())
             .flatMap(
                 column ->
-                    distribution(table, column).stream()
+                    server.distribution(table, column).stream()
                         .flatMap(
                             found -> PartialIndexRule.withoutCommonValues(column, found).stream()))
             .toList();
@@ -225,43 +211,5 @@ public final class SafeForms {
     return rare.isEmpty() || keys.isEmpty()
         ? Optional.empty()
         : Optional.of(Index.btree(table, keys).where(predicate));
-  }
-
-  private boolean suitsHash(Table table, Key key) {
-    double rows = table.storage().rows();
-    if (key.column().isPresent()) {
-      return distribution(table, key.column().get())
-          .filter(found -> found.shareOfRareValue() * rows <= MOST_EQUAL_ROWS)
-          .filter(found -> found.common().isEmpty() || isRare(found.common().get(0).share(), rows))
-          .isPresent();
-    }
-    return server
-        .probe()
-        .ask(
-            whatIf.evidence().role(table, key),
-            table,
-            key.sql(),
-            Resources.sql(SafeForms.class, "commonest.sql"))
-        .filter(share -> isRare(share.asDouble(), rows))
-        .isPresent();
-  }
-
-  private static boolean isRare(double share, double rows) {
-    return share * rows <= MOST_EQUAL_ROWS || share * SelectivitySampler.ROWS <= CHANCE_REPEATS;
-  }
-
-  /** Not every type that has an order has a hash function. */
-  private boolean canBeBuilt(Index hash) {
-    try {
-      server.planner().check(Index.using(hash.method(), hash.table(), hash.keys().get(0)));
-      return true;
-    } catch (AmazeException failure) {
-      failure.throwIfFatal();
-      return false;
-    }
-  }
-
-  private Optional<ColumnStatistics> distribution(Table table, Column column) {
-    return server.statistics().distribution(server.session().caller().role(), table, column);
   }
 }

@@ -12,11 +12,6 @@ import java.util.stream.Stream;
  */
 final class SelectionsThenJoins implements CombinationRule {
   @Override
-  public String name() {
-    return "R2 selection, join";
-  }
-
-  @Override
   public Stream<List<Key>> keys(TableAccess access) {
     return KeyBuilders.joins(access)
         .map(join -> KeyBuilders.concat(KeyBuilders.equalities(access), join));

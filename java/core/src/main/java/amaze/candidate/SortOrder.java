@@ -12,11 +12,6 @@ import java.util.stream.Stream;
  */
 final class SortOrder implements CombinationRule {
   @Override
-  public String name() {
-    return "K1 sort order";
-  }
-
-  @Override
   public Stream<List<Key>> keys(TableAccess access) {
     return Stream.concat(access.orders().stream(), access.groupings().stream().map(KeyBuilders::of))
         .map(SortOrder::upright)

@@ -1,140 +1,97 @@
 package amaze.candidate;
 
-import amaze.catalog.Column;
+import static java.util.Map.entry;
+
 import amaze.catalog.Table;
 import amaze.index.Index;
-import amaze.index.Key;
-import amaze.plan.ColumnUse;
 import amaze.plan.TableAccess;
 import amaze.whatif.simulated.PredicateSelectivity;
 import amaze.workload.DatabaseContext;
 import amaze.workload.PlannedStatement;
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
-/** The indexes that might serve one statement, each with the rule or kind that thought of it. */
+/** The indexes that might serve one statement, each with the name of the rule that proposed it. */
 final class StatementCandidates {
+  /** By the names that the agents' steps cite. A rule sees the B-trees of those above it. */
+  static final List<Map.Entry<String, CandidateRule>> RULES =
+      List.of(
+          entry("column", new SingleColumnRule()),
+          entry("R1 selection", new FilterColumnsRule()),
+          entry("R2 selection, join", new SelectionsThenJoins()),
+          entry("R3 group-by, selection, join", new GroupingThenSelections()),
+          entry("K1 sort order", new SortOrder()),
+          entry("join, selection", new JoinsThenSelections()),
+          entry("two joins", new JoinPairs()),
+          entry("index-only scan", new IndexOnlyScanRule()),
+          entry("expression", new ExpressionIndexRule()),
+          entry("prefix pattern", new PatternOpsRule()),
+          entry("operator class", new GinGistRule()),
+          entry("partial", new PartialIndexRule()),
+          entry("block ranges", new BrinRule()),
+          entry("covering", new IncludeColumnsRule()));
+
   private static final int MOST_BTREES = 200;
-  private static final int MOST_OF_A_KIND = 40;
 
-  private static final int SMALL_TABLE_PAGES = 100;
+  /** For each table, of each rule that is no {@link CombinationRule}. */
+  private static final int MOST_OF_A_RULE = 40;
 
-  private final DatabaseContext server;
-  private final PredicateSelectivity selectivity;
-  private final Predicate<Table> wanted;
-  private final IndexWidthLimit width;
-
-  private final Set<String> wantingTrigrams = new TreeSet<>();
-  private final Set<String> wantingValues = new TreeSet<>();
+  private final Map<Index, String> ordinary = new LinkedHashMap<>();
+  private final List<Index> btrees = new ArrayList<>();
+  private final List<TableAccessContext> tables;
 
   StatementCandidates(
       DatabaseContext server,
       PredicateSelectivity selectivity,
+      PlannedStatement statement,
       Predicate<Table> wanted,
       IndexWidthLimit width) {
-    this.server = server;
-    this.selectivity = selectivity;
-    this.wanted = wanted;
-    this.width = width;
-  }
-
-  Map<Index, String> of(PlannedStatement statement) {
-    return of(statement, false);
-  }
-
-  /** Those for a budget that has no room for the others. Some are among the others too. */
-  Map<Index, String> fallbackIndexes(PlannedStatement statement) {
-    return of(statement, true);
-  }
-
-  private Map<Index, String> of(PlannedStatement statement, boolean shortOfRoom) {
-
-    List<TableAccess> accesses =
-        statement.accesses().stream().filter(access -> wanted.test(access.table())).toList();
-    Map<Index, String> btrees = btrees(accesses);
-    Map<Index, String> proposals = new LinkedHashMap<>(shortOfRoom ? Map.of() : btrees);
-    for (Table table : accesses.stream().map(TableAccess::table).distinct().toList()) {
-      TableAccessContext context =
-          new TableAccessContext(
-              server,
-              selectivity,
-              statement,
-              table,
-              btrees.keySet().stream().filter(index -> index.table().equals(table)).toList(),
-              width,
-              shortOfRoom);
-      for (IndexKind kind : shortOfRoom ? IndexKind.WITH_FALLBACK_INDEXES : IndexKind.ALL) {
-        kind.propose(context)
+    tables =
+        statement.accesses().stream()
+            .map(TableAccess::table)
             .distinct()
-            .limit(MOST_OF_A_KIND)
-            .forEach(index -> proposals.putIfAbsent(index, kind.name()));
-      }
-      if (!shortOfRoom
-          && statement.traits().scannedWhole().contains(table)
-          && table.storage().pages() > SMALL_TABLE_PAGES) {
-        statement.predicates().stream()
-            .filter(
-                predicate ->
-                    predicate.table().equals(table)
-                        && PredicateSelectivity.isErased(statement, predicate))
-            .filter(predicate -> predicate.operator().equals("=") || predicate.needsOperatorClass())
-            .forEach(
-                predicate ->
-                    Index.btree(table, List.of(predicate.key()))
-                        .dependencies()
-                        .forEach(column -> wantingValues.add(table + "." + column)));
-        GinGistRule.wantingTrigrams(context)
-            .forEach(key -> wantingTrigrams.add(table + " (" + key.sql() + ")"));
-      }
-    }
-    proposals.keySet().removeIf(this::exists);
-    return proposals;
-  }
-
-  /** The searches so far that a trigram index would serve, if there could be one. */
-  Set<String> wantingTrigrams() {
-    return wantingTrigrams;
-  }
-
-  /** The columns so far that are searched through an expression whose constants are unknown. */
-  Set<String> wantingValues() {
-    return wantingValues;
-  }
-
-  boolean exists(Index index) {
-    return server.existingIndexes().cover(index);
-  }
-
-  private Map<Index, String> btrees(List<TableAccess> accesses) {
-    Map<Index, String> proposals = new LinkedHashMap<>();
-    for (TableAccess access : accesses) {
-      for (Column column : access.columns(ColumnUse.Purpose.values())) {
-        propose(access.table(), List.of(Key.of(column)), "column", proposals);
-      }
-    }
-    for (CombinationRule rule : CombinationRule.ALL) {
-      for (TableAccess access : accesses) {
-        rule.keys(access).forEach(keys -> propose(access.table(), keys, rule.name(), proposals));
-      }
-    }
-    return proposals;
-  }
-
-  private void propose(Table table, List<Key> keys, String origin, Map<Index, String> proposals) {
-    Set<String> seen = new HashSet<>();
-    List<Key> trimmed =
-        keys.stream()
-            .takeWhile(key -> key.column().map(Column::sortable).orElse(true))
-            .filter(key -> seen.add(key.sql()))
-            .limit(width.keys())
+            .filter(wanted)
+            .map(
+                table ->
+                    new TableAccessContext(server, selectivity, statement, table, List.of(), width))
             .toList();
-    if (!trimmed.isEmpty() && proposals.size() < MOST_BTREES) {
-      proposals.putIfAbsent(Index.btree(table, trimmed), origin);
+    for (Map.Entry<String, CandidateRule> rule : RULES) {
+      for (Index index : proposals(rule.getValue())) {
+        if (!(rule.getValue() instanceof CombinationRule)) {
+          ordinary.putIfAbsent(index, rule.getKey());
+        } else if (btrees.size() < MOST_BTREES
+            && ordinary.putIfAbsent(index, rule.getKey()) == null) {
+          btrees.add(index);
+        }
+      }
     }
+  }
+
+  Map<Index, String> ordinary() {
+    return ordinary;
+  }
+
+  /** Not before they are asked for, because some need a sample. Some are ordinary ones too. */
+  Map<Index, String> fallbackIndexes() {
+    Map<Index, String> found = new LinkedHashMap<>();
+    for (Map.Entry<String, CandidateRule> rule : RULES) {
+      tables()
+          .flatMap(table -> rule.getValue().fallbackIndexes(table).distinct().limit(MOST_OF_A_RULE))
+          .forEach(index -> found.putIfAbsent(index, rule.getKey()));
+    }
+    return found;
+  }
+
+  Stream<TableAccessContext> tables() {
+    return tables.stream().map(table -> table.with(btrees));
+  }
+
+  private List<Index> proposals(CandidateRule rule) {
+    int most = rule instanceof CombinationRule ? MOST_BTREES : MOST_OF_A_RULE;
+    return tables().flatMap(table -> rule.propose(table).distinct().limit(most)).toList();
   }
 }

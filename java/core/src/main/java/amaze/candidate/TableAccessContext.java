@@ -15,10 +15,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * One table in one statement, with all that an {@link IndexKind} goes by.
+ * One table in one statement, with all that an {@link CandidateRule} goes by.
  *
  * @param btrees the plain B-trees that have been proposed for it
- * @param shortOfRoom whether makeshifts are wanted too, for a budget that holds no ordinary index
  */
 record TableAccessContext(
     DatabaseContext server,
@@ -26,8 +25,13 @@ record TableAccessContext(
     PlannedStatement statement,
     Table table,
     List<Index> btrees,
-    IndexWidthLimit width,
-    boolean shortOfRoom) {
+    IndexWidthLimit width) {
+
+  /** With those of these B-trees that are on its table. */
+  TableAccessContext with(List<Index> proposed) {
+    List<Index> own = proposed.stream().filter(index -> index.table().equals(table)).toList();
+    return new TableAccessContext(server, evidence, statement, table, own, width);
+  }
 
   Stream<ScanPredicate> searches() {
     return evidence.of(statement).stream().filter(predicate -> predicate.table().equals(table));
@@ -38,7 +42,7 @@ record TableAccessContext(
   }
 
   Optional<ColumnStatistics> distribution(Column column) {
-    return server.statistics().distribution(server.session().caller().role(), table, column);
+    return server.distribution(table, column);
   }
 
   /** A B-tree on this key alone, and one behind the plain columns that its scan fixes. */

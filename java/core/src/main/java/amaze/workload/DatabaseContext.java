@@ -1,11 +1,14 @@
 package amaze.workload;
 
 import amaze.catalog.Catalog;
+import amaze.catalog.Column;
+import amaze.catalog.ColumnStatistics;
 import amaze.catalog.ExpressionResolver;
 import amaze.catalog.SampledStatistics;
 import amaze.catalog.SelectivitySampler;
 import amaze.catalog.Statistics;
 import amaze.cost.CostModel;
+import amaze.catalog.Table;
 import amaze.db.Sandbox;
 import amaze.db.Session;
 import amaze.index.ExistingIndexes;
@@ -94,5 +97,10 @@ public record DatabaseContext(
         new PlannerSessionPool(session, sandbox, planner, 1),
         new Hazards(session, approvals),
         indicator);
+  }
+
+  /** As far as the caller may see it. */
+  public Optional<ColumnStatistics> distribution(Table table, Column column) {
+    return statistics().distribution(session().caller().role(), table, column);
   }
 }

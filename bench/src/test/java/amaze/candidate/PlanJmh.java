@@ -1,12 +1,15 @@
-package amaze.plan;
+package amaze.candidate;
 
 import amaze.Tables;
-import amaze.candidate.CombinationRule;
 import amaze.catalog.Table;
 import amaze.index.ExistingIndexes;
 import amaze.index.Index;
+import amaze.plan.AccessReader;
+import amaze.plan.Plan;
+import amaze.plan.PlanRelations;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
@@ -32,7 +35,14 @@ public class PlanJmh {
             new PlanRelations(plan, (schema, name) -> Optional.of(table)),
             new ExistingIndexes())
         .stream()
-        .flatMap(access -> CombinationRule.ALL.stream().flatMap(rule -> rule.keys(access)))
+        .flatMap(
+            access ->
+                StatementCandidates.RULES.stream()
+                    .flatMap(
+                        rule ->
+                            rule.getValue() instanceof CombinationRule own
+                                ? own.keys(access)
+                                : Stream.of()))
         .filter(keys -> !keys.isEmpty())
         .map(keys -> Index.btree(table, keys))
         .distinct()
