@@ -2,6 +2,7 @@ package amaze.advisor;
 
 import amaze.index.Index;
 import java.util.List;
+import java.util.Set;
 
 /** Anything that advises: a workload and limits in, indexes out. */
 public interface Advisor {
@@ -15,6 +16,13 @@ public interface Advisor {
       List<Index> indexes, List<Step> steps, boolean cutShort, List<FrontierPoint> curve) {
     public Advice(List<Index> indexes, List<Step> steps) {
       this(indexes, steps, false, List.of());
+    }
+
+    /** Whether the search has judged exactly these indexes together, and its curve shows them. */
+    public boolean isOnCurve(List<Index> others) {
+      Set<Index> wanted = Set.copyOf(others);
+      return curve.stream()
+          .anyMatch(point -> point.checked() && Set.copyOf(point.indexes()).equals(wanted));
     }
   }
 

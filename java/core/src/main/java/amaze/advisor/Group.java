@@ -14,9 +14,13 @@ import java.util.stream.Stream;
  * @param needs the indexes of earlier groups without which this one makes the workload slower
  */
 public record Group(List<RankedIndex> members, List<Index> needs) {
-  /** The last group loses time if the ranking's last indexes never make up for what they cost. */
-  public static List<Group> of(List<RankedIndex> ranked, WhatIf whatIf) {
-    List<List<RankedIndex>> groups = split(ranked);
+  /**
+   * The last group loses time if the ranking's last indexes never make up for what they cost.
+   *
+   * @param whole whether those join the groups before them instead, so that none is left out
+   */
+  public static List<Group> of(List<RankedIndex> ranked, WhatIf whatIf, boolean whole) {
+    List<List<RankedIndex>> groups = whole ? splitWhole(ranked) : split(ranked);
     // Only a group whose plans use earlier indexes can need any, so no other is planned alone.
     Stream<List<RankedIndex>> dependent =
         groups.stream().filter(group -> !othersUsed(group).isEmpty());
@@ -39,12 +43,25 @@ public record Group(List<RankedIndex> members, List<Index> needs) {
     return groups;
   }
 
+  static List<List<RankedIndex>> splitWhole(List<RankedIndex> ranked) {
+    List<List<RankedIndex>> groups = split(ranked);
+    for (int last = groups.size() - 1; last > 0 && saving(groups.get(last)) < 0; last--) {
+      int size = groups.remove(last).size() + groups.get(last - 1).size();
+      groups.set(last - 1, ranked.subList(ranked.size() - size, ranked.size()));
+    }
+    return groups;
+  }
+
   public List<Index> indexes() {
     return indexes(members);
   }
 
   /** The milliseconds that it saves on top of the groups before it. */
   public double saving() {
+    return saving(members);
+  }
+
+  private static double saving(List<RankedIndex> members) {
     return members.stream().mapToDouble(member -> member.effect().net()).sum();
   }
 

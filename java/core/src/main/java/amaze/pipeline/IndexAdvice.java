@@ -2,6 +2,7 @@ package amaze.pipeline;
 
 import static java.util.Objects.requireNonNull;
 
+import amaze.advisor.Advisor;
 import amaze.advisor.Explanation;
 import amaze.advisor.Group;
 import amaze.advisor.RankedIndex;
@@ -69,12 +70,18 @@ public record IndexAdvice(
     return new IndexAdvice(statement, size, 0, Optional.empty(), reason, List.of(), false);
   }
 
-  /** Names and ranks the indexes that a trial has kept. The members of a group share its saving. */
+  /**
+   * Names and ranks the indexes that a trial has kept. The members of a group share its saving.
+   *
+   * <p>The search's own answer stays whole. An index that is predicted to lose a little may be
+   * there to avoid a risky plan, and without it this budget could predict more than a larger one.
+   */
   static List<IndexAdvice> rank(
-      TuningProblem problem, TrialBuild.Findings trial, boolean keepLosses) {
+      TuningProblem problem, Advisor.Advice advice, TrialBuild.Findings trial, boolean keepLosses) {
     WhatIf whatIf = problem.whatIf();
     List<Group> groups =
-        Group.of(RankedIndex.of(trial.kept(), whatIf), whatIf).stream()
+        Group.of(RankedIndex.of(trial.kept(), whatIf), whatIf, advice.isOnCurve(trial.kept()))
+            .stream()
             .filter(group -> keepLosses || group.saving() >= 0)
             .toList();
     List<Index> all = groups.stream().flatMap(group -> group.indexes().stream()).toList();

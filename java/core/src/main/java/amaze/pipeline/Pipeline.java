@@ -164,7 +164,7 @@ public record Pipeline(
     Advisor.Advice advice = search(problem);
     TrialBuild.Findings trial = TrialBuild.run(problem, advice.indexes(), measure);
     // A baseline's indexes are shown as they are, with what they lose.
-    List<IndexAdvice> rows = IndexAdvice.rank(problem, trial, advisor.isBaseline());
+    List<IndexAdvice> rows = IndexAdvice.rank(problem, advice, trial, advisor.isBaseline());
 
     boolean cutShort =
         plans.wasCutShort() || problem.cutShort() || advice.cutShort() || deadline.passed();

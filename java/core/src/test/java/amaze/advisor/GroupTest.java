@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import amaze.whatif.ConfigurationDelta;
 import java.util.List;
+import net.jqwik.api.Assume;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -12,10 +13,7 @@ class GroupTest {
   @Property(seed = "1")
   void eachGroupGainsAndNoStartOfOneDoes(
       @ForAll List<@IntRange(min = -20, max = 30) Integer> savings) {
-    List<RankedIndex> ranked =
-        savings.stream()
-            .map(saving -> new RankedIndex(null, new ConfigurationDelta(List.of(), -saving)))
-            .toList();
+    List<RankedIndex> ranked = ranked(savings);
 
     List<List<RankedIndex>> groups = Group.split(ranked);
 
@@ -29,6 +27,24 @@ class GroupTest {
         assertThat(saving(group.subList(0, end))).isLessThanOrEqualTo(0);
       }
     }
+  }
+
+  @Property(seed = "1")
+  void aWholeConfigurationThatGainsHasNoGroupThatLoses(
+      @ForAll List<@IntRange(min = -20, max = 30) Integer> savings) {
+    List<RankedIndex> ranked = ranked(savings);
+    Assume.that(saving(ranked) >= 0);
+
+    List<List<RankedIndex>> groups = Group.splitWhole(ranked);
+
+    assertThat(groups.stream().flatMap(List::stream)).containsExactlyElementsOf(ranked);
+    assertThat(groups).allMatch(group -> saving(group) >= 0);
+  }
+
+  private static List<RankedIndex> ranked(List<Integer> savings) {
+    return savings.stream()
+        .map(saving -> new RankedIndex(null, new ConfigurationDelta(List.of(), -saving)))
+        .toList();
   }
 
   private static double saving(List<RankedIndex> members) {
