@@ -188,6 +188,22 @@ class IndexKindsIT {
   }
 
   @Test
+  void anExistingWholeIndexDoesNotHideAPartialOneOnItsKey() {
+    try (Client dba =
+        Client.withAmaze(
+            """
+            CREATE TABLE jobs AS
+            SELECT g % 23 AS queue, CASE WHEN g % 200 > 0 THEN now() END AS done_at, repeat('x', 150) AS pad
+            FROM generate_series(1, 60000) g
+            """,
+            "CREATE INDEX ON jobs (queue)",
+            "VACUUM ANALYZE")) {
+      assertThat(dba.advice("'32kB', ARRAY['SELECT pad FROM jobs WHERE queue = 7 AND done_at IS NULL']"))
+          .containsExactly("public.jobs (queue) WHERE done_at IS NULL");
+    }
+  }
+
+  @Test
   void printsNothingThatWouldNotBuildOrNotMatch() {
     try (Client dba =
         Client.withAmaze(
