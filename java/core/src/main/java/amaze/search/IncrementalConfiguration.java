@@ -156,8 +156,10 @@ final class IncrementalConfiguration {
 
   /**
    * Takes out the items that are not worth having, one at a time: two may stand in for each other.
+   * The unused go first, or the item that has replaced one would seem to add too little.
    */
   void tidy() {
+    items().stream().filter(item -> users[item] == 0 && !pinned.get(item)).forEach(this::remove);
     boolean changed = true;
     while (changed) {
       changed = false;

@@ -141,6 +141,19 @@ class LocalSearchSolverTest {
     assertThat(last(solve(matrix, 10 * UNIT, 9)).configuration().stream()).containsExactly(2);
   }
 
+  /** Index 0 saves less on top of index 1 than its penalty, but in its place it pays no more. */
+  @Test
+  void aSlightlyBetterIndexReplacesAnother() {
+    List<Item> items =
+        items(5, 1).stream()
+            .map(item -> new Item(item.bytes(), 0, 3, item.threshold(), item.excluded()))
+            .toList();
+    PlanCostMatrix matrix =
+        PlanCostMatrix.of(items, List.of(plans(100, option(1, 0), option(3, 1))));
+
+    assertThat(last(solve(matrix, 9 * UNIT, 9)).configuration().stream()).containsExactly(0);
+  }
+
   @Test
   void findsIndexesThatHelpOnlyTogether() {
     PlanCostMatrix matrix = PlanCostMatrix.of(items(1, 1), List.of(plans(100, option(1, 0, 1))));

@@ -196,9 +196,10 @@ class IndexKindsIT {
             SELECT g % 23 AS queue, CASE WHEN g % 200 > 0 THEN now() END AS done_at, repeat('x', 150) AS pad
             FROM generate_series(1, 60000) g
             """,
-            "CREATE INDEX ON jobs (queue)",
-            "VACUUM ANALYZE")) {
-      assertThat(dba.advice("'32kB', ARRAY['SELECT pad FROM jobs WHERE queue = 7 AND done_at IS NULL']"))
+            "CREATE INDEX ON jobs (queue)", "VACUUM ANALYZE")) {
+      assertThat(
+              dba.advice(
+                  "'32kB', ARRAY['SELECT pad FROM jobs WHERE queue = 7 AND done_at IS NULL']"))
           .containsExactly("public.jobs (queue) WHERE done_at IS NULL");
     }
   }
