@@ -2,6 +2,8 @@ package amaze.bench;
 
 import static java.util.stream.Collectors.joining;
 
+import amaze.baseline.Heuristic;
+import amaze.baseline.LlmIdxAdvis;
 import amaze.spi.AmazeException;
 import amaze.text.Json;
 import amaze.text.Phrases;
@@ -20,14 +22,12 @@ record BenchmarkedAdvisor(String name) {
   static final BenchmarkedAdvisor RECORDED = new BenchmarkedAdvisor("amaze+recorded");
   static final BenchmarkedAdvisor UNWARNED = new BenchmarkedAdvisor("amaze+no-indicator");
   static final BenchmarkedAdvisor EXTEND = new BenchmarkedAdvisor("extend");
-  static final List<String> BASELINES =
-      List.of("extend", "db2advis", "autoadmin", "drop", "relaxation", "anytime", "mcts");
+  static final List<String> BASELINES = Heuristic.ALL.stream().map(Heuristic::name).toList();
 
   /** Those that the lab trains first. */
   static final List<String> LEARNED = List.of("swirl", "balance", "dqn", "drlindex");
 
   static final BenchmarkedAdvisor MULTIPLIED = new BenchmarkedAdvisor("amaze+llm+20x");
-  private static final String LLMIDXADVIS = "llmidxadvis";
 
   /** Those that ask a language model. */
   static final List<BenchmarkedAdvisor> WITH_MODEL =
@@ -39,7 +39,7 @@ record BenchmarkedAdvisor(String name) {
               "amaze+llm+raw+one-call",
               "amaze+llm+no-indicator",
               MULTIPLIED.name(),
-              LLMIDXADVIS)
+              LlmIdxAdvis.NAME)
           .map(BenchmarkedAdvisor::new)
           .toList();
 
@@ -127,7 +127,7 @@ record BenchmarkedAdvisor(String name) {
   boolean isPeer() {
     return BASELINES.contains(name)
         || learns()
-        || name.equals(LLMIDXADVIS)
+        || name.equals(LlmIdxAdvis.NAME)
         || !all().contains(this);
   }
 

@@ -3,8 +3,8 @@ package amaze.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import amaze.cli.connect.JdbcLink;
 import amaze.spi.AmazeException;
-import amaze.spi.SqlState;
 import java.io.BufferedWriter;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
@@ -18,8 +18,6 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.PGCopyOutputStream;
-import org.postgresql.util.PSQLException;
-import org.postgresql.util.ServerErrorMessage;
 
 /** The benchmark's session. */
 public final class Client implements AutoCloseable {
@@ -28,9 +26,11 @@ public final class Client implements AutoCloseable {
       Pattern.compile("08...|40...|53[0-3]..|55P03|57...|58...");
 
   private final Connection connection;
+  private final JdbcLink link;
 
   Client(Connection connection) {
     this.connection = connection;
+    this.link = new JdbcLink(connection);
     execute(
         "SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0; SET lock_timeout = '1min'");
     // A statement must not outlive a benchmark that was killed, nor count as the user's workload.
@@ -52,12 +52,7 @@ public final class Client implements AutoCloseable {
 
   /** Reads all of its rows, and drops them. */
   public void execute(String sql) {
-    try (Statement statement = connection.createStatement()) {
-      statement.setEscapeProcessing(false);
-      statement.execute(sql);
-    } catch (SQLException failure) {
-      throw translate(failure);
-    }
+    link.command(sql);
   }
 
   public List<List<String>> rows(String sql) {
@@ -75,7 +70,7 @@ public final class Client implements AutoCloseable {
         return rows;
       }
     } catch (SQLException failure) {
-      throw translate(failure);
+      throw JdbcLink.translate(failure);
     }
   }
 
@@ -112,25 +107,12 @@ public final class Client implements AutoCloseable {
               new PGCopyOutputStream(connection.unwrap(PGConnection.class), sql), UTF_8),
           1 << 16);
     } catch (SQLException failure) {
-      throw translate(failure);
+      throw JdbcLink.translate(failure);
     }
   }
 
   @Override
   public void close() {
-    try {
-      connection.close();
-    } catch (SQLException failure) {
-      throw translate(failure);
-    }
-  }
-
-  private static AmazeException translate(SQLException failure) {
-    ServerErrorMessage server =
-        failure instanceof PSQLException known ? known.getServerErrorMessage() : null;
-    return new AmazeException(
-        requireNonNullElse(failure.getSQLState(), SqlState.INTERNAL),
-        String.valueOf(server == null ? failure.getMessage() : server.getMessage()),
-        null);
+    link.close();
   }
 }

@@ -19,6 +19,25 @@ final class Markdown {
 
   private record Column<T>(String title, boolean numeric, Function<T, Optional<String>> cell) {}
 
+  /** Makes columns from a part of a row, which may be missing. */
+  private record Part<T, P>(Function<T, Optional<P>> of) {
+    <Q> Part<T, Q> part(Function<P, Q> getter) {
+      return new Part<>(row -> of.apply(row).map(getter));
+    }
+
+    Column<T> number(String title, int decimals, Function<P, Double> figure) {
+      return part(figure).right(title, value -> fixed(value, decimals));
+    }
+
+    Column<T> right(String title, Function<P, ?> cell) {
+      return new Column<>(title, true, row -> of.apply(row).map(cell).map(Object::toString));
+    }
+
+    Column<T> left(String title, Function<P, String> cell) {
+      return new Column<>(title, false, row -> of.apply(row).map(cell));
+    }
+  }
+
   private Markdown() {}
 
   static String of(Report report) {
@@ -72,73 +91,41 @@ final class Markdown {
   }
 
   private static List<Column<Row>> rowColumns() {
+    Part<Row, Row> all = new Part<>(Optional::of);
+    Part<Row, Advice> advice = all.part(Row::advice);
+    Part<Row, Advice.AdviceCost> cost = advice.part(Advice::effort);
+    Part<Row, Advice.ModelUse> llm = cost.part(Advice.AdviceCost::llm);
+    Part<Row, Score> seen = all.part(Row::seen);
+    Part<Row, Score> unseen = all.part(Row::unseen);
     return List.of(
-        new Column<>("Budget", true, row -> Optional.of(row.advice().budget())),
-        new Column<>("Advisor", false, row -> Optional.of(row.advice().advisor())),
-        new Column<>(
-            "Time left s", true, row -> seen(row).flatMap(score -> number(score.seconds(), 2))),
-        new Column<>(
-            "Improvement %",
-            true, row -> seen(row).flatMap(score -> number(score.improvementPct(), 1))),
-        new Column<>(
-            "Benefit to cost s/MB",
-            true,
-            row -> seen(row).flatMap(score -> number(score.benefitToCost(), 3))),
-        new Column<>(
-            "Planner saving %",
-            true, row -> seen(row).flatMap(score -> number(score.plannerSavingPct(), 1))),
-        new Column<>("Predicted saving %", true, row -> number(row.predictedSavingPct(), 1)),
-        new Column<>(
-            "Indexes", true, row -> Optional.of(Integer.toString(row.advice().set().size()))),
-        new Column<>(
-            "Built MB",
-            true,
-            row ->
-                Optional.ofNullable(row.builtBytes())
-                    .flatMap(bytes -> number(bytes / 0x1p20, 1))
-                    .map(size -> size + (row.overBudget() ? " (over budget)" : ""))),
-        new Column<>("Worst size error %", true, row -> number(row.worstSizeErrorPct(), 0)),
-        new Column<>("Regressed", false, row -> seen(row).map(Markdown::regressed)),
-        new Column<>(
-            "Advice s",
-            true,
-            row ->
-                effort(row)
-                    .flatMap(
-                        effort ->
-                            number(effort.seconds(), 1)
-                                .map(time -> time + (effort.cutShort() ? " (limit)" : "")))),
-        new Column<>(
-            "Training s",
-            true,
-            row -> effort(row).flatMap(effort -> number(effort.trainingSeconds(), 0))),
-        new Column<>(
-            "Planner calls",
-            true,
-            row -> effort(row).map(effort -> Long.toString(effort.plannerCalls()))),
-        new Column<>("Model", false, row -> llm(row).map(Advice.ModelUse::model)),
-        new Column<>(
-            "Valid replies",
-            true,
-            row ->
-                llm(row).map(use -> (use.questions() - use.notTaken()) + " of " + use.questions())),
-        new Column<>(
-            "Corrected", true, row -> llm(row).map(use -> Integer.toString(use.corrected()))),
-        new Column<>(
-            "Built-in steps",
-            true,
-            row ->
-                llm(row).map(use -> use.builtInSteps() + (use.safetyNet() ? " (safety net)" : ""))),
-        new Column<>(
-            "Input tokens", true, row -> llm(row).map(use -> Long.toString(use.inputTokens()))),
-        new Column<>(
-            "Unseen: time left s",
-            true,
-            row -> unseen(row).flatMap(score -> number(score.seconds(), 2))),
-        new Column<>(
-            "Unseen: improvement %",
-            true, row -> unseen(row).flatMap(score -> number(score.improvementPct(), 1))),
-        new Column<>("Unseen: regressed", false, row -> unseen(row).map(Markdown::regressed)));
+        advice.right("Budget", Advice::budget),
+        advice.left("Advisor", Advice::advisor),
+        seen.number("Time left s", 2, Score::seconds),
+        seen.number("Improvement %", 1, Score::improvementPct),
+        seen.number("Benefit to cost s/MB", 3, Score::benefitToCost),
+        seen.number("Planner saving %", 1, Score::plannerSavingPct),
+        all.number("Predicted saving %", 1, Row::predictedSavingPct),
+        advice.right("Indexes", each -> each.set().size()),
+        new Column<>("Built MB", true, Markdown::built),
+        all.number("Worst size error %", 0, Row::worstSizeErrorPct),
+        seen.left("Regressed", Markdown::regressed),
+        cost.right("Advice s", it -> fixed(it.seconds(), 1) + (it.cutShort() ? " (limit)" : "")),
+        cost.number("Training s", 0, Advice.AdviceCost::trainingSeconds),
+        cost.right("Planner calls", Advice.AdviceCost::plannerCalls),
+        llm.left("Model", Advice.ModelUse::model),
+        llm.right("Valid replies", it -> it.questions() - it.notTaken() + " of " + it.questions()),
+        llm.right("Corrected", Advice.ModelUse::corrected),
+        llm.right(
+            "Built-in steps", it -> it.builtInSteps() + (it.safetyNet() ? " (safety net)" : "")),
+        llm.right("Input tokens", Advice.ModelUse::inputTokens),
+        unseen.number("Unseen: time left s", 2, Score::seconds),
+        unseen.number("Unseen: improvement %", 1, Score::improvementPct),
+        unseen.left("Unseen: regressed", Markdown::regressed));
+  }
+
+  private static Optional<String> built(Row row) {
+    return Optional.ofNullable(row.builtBytes())
+        .map(bytes -> fixed(bytes / 0x1p20, 1) + (row.overBudget() ? " (over budget)" : ""));
   }
 
   private static String summary(Summary summary) {
@@ -154,29 +141,18 @@ final class Markdown {
             overall(summary.unseenRatio()),
             summary.adviceRatio(),
             summary.recordedShare()));
+    Part<Summary.Line, Summary.Line> all = new Part<>(Optional::of);
+    Part<Summary.Line, Summary.Match> seen = all.part(Summary.Line::seen);
+    Part<Summary.Line, Summary.Match> unseen = all.part(Summary.Line::unseen);
     List<Column<Summary.Line>> columns =
         List.of(
-            new Column<>("Budget", true, line -> Optional.of(line.budget())),
-            new Column<>(
-                "Time left, amaze / best peer",
-                true,
-                line ->
-                    Optional.ofNullable(line.seen()).flatMap(match -> number(match.ratio(), 3))),
-            new Column<>(
-                "Best peer", false, line -> Optional.ofNullable(line.seen()).map(Markdown::peer)),
-            new Column<>(
-                "Unseen: amaze / best peer",
-                true,
-                line ->
-                    Optional.ofNullable(line.unseen()).flatMap(match -> number(match.ratio(), 3))),
-            new Column<>(
-                "Unseen: best peer",
-                false,
-                line -> Optional.ofNullable(line.unseen()).map(Markdown::peer)),
-            new Column<>(
-                "Advice time, amaze / extend", true, line -> number(line.adviceRatio(), 2)),
-            new Column<>(
-                "Saving, recorded / texts", true, line -> number(line.recordedShare(), 2)));
+            all.right("Budget", Summary.Line::budget),
+            seen.number("Time left, amaze / best peer", 3, Summary.Match::ratio),
+            seen.left("Best peer", Markdown::peer),
+            unseen.number("Unseen: amaze / best peer", 3, Summary.Match::ratio),
+            unseen.left("Unseen: best peer", Markdown::peer),
+            all.number("Advice time, amaze / extend", 2, Summary.Line::adviceRatio),
+            all.number("Saving, recorded / texts", 2, Summary.Line::recordedShare));
     return table(columns, lines)
         + "\nThe peers are the baselines with HypoPG's sizes, and the sets from files. \"All\" is the geometric mean, and for savings the ratio of their sums.\n";
   }
@@ -199,19 +175,13 @@ final class Markdown {
       return "";
     }
     StringBuilder table = new StringBuilder("\n");
-    table.append(line(columns.stream().map(Column::title)));
-    table.append(line(columns.stream().map(column -> column.numeric() ? "--:" : "---")));
-    rows.forEach(
-        row ->
-            table.append(
-                line(
-                    columns.stream()
-                        .map(column -> escaped(column.cell().apply(row).orElse(UNKNOWN))))));
+    table.append(MarkdownTable.line(columns.stream().map(Column::title)));
+    table.append(MarkdownTable.line(columns.stream().map(each -> each.numeric() ? "--:" : "---")));
+    for (T row : rows) {
+      Stream<String> cells = columns.stream().map(each -> each.cell().apply(row).orElse(UNKNOWN));
+      table.append(MarkdownTable.line(cells.map(Markdown::escaped)));
+    }
     return table.toString();
-  }
-
-  private static String line(Stream<String> cells) {
-    return cells.collect(joining(" | ", "| ", " |\n"));
   }
 
   private static String regressed(Score score) {
@@ -228,28 +198,10 @@ final class Markdown {
         .orElse("0");
   }
 
-  private static Optional<Score> seen(Row row) {
-    return Optional.ofNullable(row.seen());
-  }
-
-  private static Optional<Score> unseen(Row row) {
-    return Optional.ofNullable(row.unseen());
-  }
-
-  private static Optional<Advice.AdviceCost> effort(Row row) {
-    return Optional.ofNullable(row.advice().effort());
-  }
-
-  private static Optional<Advice.ModelUse> llm(Row row) {
-    return effort(row).map(Advice.AdviceCost::llm);
-  }
-
-  private static Optional<String> number(@Nullable Double value, int decimals) {
-    return Optional.ofNullable(value)
-        .map(
-            known ->
-                String.format(Locale.ROOT, "%." + decimals + "f", known)
-                    .replaceFirst("^-([0.]+)$", "$1"));
+  /** Never a negative zero. */
+  private static String fixed(double value, int decimals) {
+    return String.format(Locale.ROOT, "%." + decimals + "f", value)
+        .replaceFirst("^-([0.]+)$", "$1");
   }
 
   private static String escaped(String text) {

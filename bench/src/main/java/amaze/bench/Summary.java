@@ -3,12 +3,14 @@ package amaze.bench;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -68,8 +70,8 @@ record Summary(
       lines.add(
           new Line(
               amaze.advice().budget(),
-              match(amaze, rivals, false),
-              match(amaze, rivals, true),
+              match(amaze, rivals, Row::seen),
+              match(amaze, rivals, Row::unseen),
               advice,
               share));
     }
@@ -81,29 +83,19 @@ record Summary(
         ratio(fromRecords, fromTexts));
   }
 
-  private static @Nullable Match match(Row amaze, List<Row> rivals, boolean unseen) {
-    Function<Row, Optional<Double>> seconds =
-        row ->
-            Optional.ofNullable(unseen ? row.unseen() : row.seen())
-                .map(Score::seconds)
-                .filter(time -> time > 0);
+  private static @Nullable Match match(Row amaze, List<Row> rivals, Function<Row, Score> queries) {
+    ToDoubleFunction<Row> seconds =
+        row -> Optional.of(row).map(queries).map(Score::seconds).orElse(0.0);
     List<Row> peers =
         rivals.stream()
-            .filter(row -> row.contender().isPeer() && seconds.apply(row).isPresent())
+            .filter(row -> row.contender().isPeer() && seconds.applyAsDouble(row) > 0)
             .toList();
-    return peers.stream()
-        .min(Comparator.comparing(row -> seconds.apply(row).orElseThrow()))
-        .flatMap(
-            best ->
-                seconds
-                    .apply(amaze)
-                    .map(
-                        ours ->
-                            new Match(
-                                best.advice().advisor(),
-                                peers.size(),
-                                ours / seconds.apply(best).orElseThrow())))
-        .orElse(null);
+    if (peers.isEmpty() || seconds.applyAsDouble(amaze) <= 0) {
+      return null;
+    }
+    Row best = Collections.min(peers, Comparator.comparingDouble(seconds));
+    double ratio = seconds.applyAsDouble(amaze) / seconds.applyAsDouble(best);
+    return new Match(best.advice().advisor(), peers.size(), ratio);
   }
 
   private static Optional<Row> find(List<Row> rows, BenchmarkedAdvisor advisor) {

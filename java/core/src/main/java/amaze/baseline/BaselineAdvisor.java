@@ -35,11 +35,7 @@ public record BaselineAdvisor(
 
   @Override
   public Advice advise(TuningProblem problem) {
-    ServerOptimizer optimizer = new ServerOptimizer(problem, sizes);
-    RemainingBudget remaining =
-        new RemainingBudget(optimizer, problem.limits().budget(), problem.limits().maxIndexes());
-    HeuristicRun selection =
-        new HeuristicRun(optimizer, optimizer.queries(wanted), remaining, width);
+    HeuristicRun selection = HeuristicRun.of(problem, sizes, wanted, width);
     if (!interaction) {
       selection.ignoreInteraction();
     }
@@ -53,7 +49,7 @@ public record BaselineAdvisor(
         described(List.copyOf(IndexTransformations.sorted(outcome.indexes())), problem);
     selection.note(
         ("returns " + Phrases.indexes(indexes.size()) + ", which count as ")
-            + (new Bytes(remaining.size(indexes)) + " of the budget, after ")
+            + (new Bytes(selection.room().size(indexes)) + " of the budget, after ")
             + (calls + " planner calls"));
     problem.sizes().prepare(indexes, problem.events());
     List<Step> steps = new ArrayList<>();

@@ -2,7 +2,10 @@ package amaze.baseline;
 
 import amaze.index.Index;
 import amaze.text.Phrases;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -50,16 +53,12 @@ final class Drop implements Heuristic {
 
   private static Index leastMissed(HeuristicRun selection, Set<Index> kept) {
     double now = selection.cost(kept);
-    Index least = kept.iterator().next();
-    double lowest = Double.POSITIVE_INFINITY;
+    Map<Index, Double> losses = new LinkedHashMap<>();
     for (Index index : kept) {
       Set<Index> rest = IndexTransformations.replace(kept, List.of(index), List.of());
-      double loss = (selection.cost(rest) - now) / (double) selection.room().relief(kept, rest);
-      if (loss < lowest) {
-        least = index;
-        lowest = loss;
-      }
+      losses.put(
+          index, (selection.cost(rest) - now) / (double) selection.room().relief(kept, rest));
     }
-    return least;
+    return Collections.min(losses.entrySet(), Map.Entry.comparingByValue()).getKey();
   }
 }

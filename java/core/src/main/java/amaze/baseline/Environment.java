@@ -9,10 +9,7 @@ public final class Environment {
   private final HeuristicRun whole;
 
   public Environment(TuningProblem problem, SizeSource sizes, int width) {
-    ServerOptimizer optimizer = new ServerOptimizer(problem, sizes);
-    RemainingBudget remaining =
-        new RemainingBudget(optimizer, problem.limits().budget(), problem.limits().maxIndexes());
-    whole = new HeuristicRun(optimizer, optimizer.queries(any -> true), remaining, width);
+    whole = HeuristicRun.of(problem, sizes, any -> true, width);
   }
 
   /** In the order of the problem's planned statements. */

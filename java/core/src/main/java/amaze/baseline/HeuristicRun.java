@@ -1,7 +1,9 @@
 package amaze.baseline;
 
+import amaze.advisor.TuningProblem;
 import amaze.baseline.WhatIfOptimizer.Answer;
 import amaze.catalog.Bytes;
+import amaze.catalog.Table;
 import amaze.index.Index;
 import amaze.text.Phrases;
 import java.util.ArrayList;
@@ -12,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** One run of a heuristic: what it may ask, and what is kept in case the time runs out. */
@@ -60,6 +63,15 @@ public final class HeuristicRun {
     this.bestCost = today;
   }
 
+  /** A run on a problem's whole workload, for indexes on these tables. */
+  static HeuristicRun of(
+      TuningProblem problem, SizeSource sizes, Predicate<Table> wanted, int width) {
+    ServerOptimizer optimizer = new ServerOptimizer(problem, sizes);
+    RemainingBudget remaining =
+        new RemainingBudget(optimizer, problem.limits().budget(), problem.limits().maxIndexes());
+    return new HeuristicRun(optimizer, optimizer.queries(wanted), remaining, width);
+  }
+
   /**
    * A heuristic that is broken off gets the cheaper of two answers: the best set that it has costed
    * and that fits, and what it was working on, cut down to fit.
@@ -90,6 +102,11 @@ public final class HeuristicRun {
   /** A run for some of the statements, which shares all that is known. */
   HeuristicRun part(List<Query> some, Bytes budget) {
     return new HeuristicRun(optimizer, some, remaining.within(budget), width, costs);
+  }
+
+  /** A run for some of the statements, with costs and a time limit of its own. */
+  HeuristicRun apart(List<Query> some) {
+    return new HeuristicRun(optimizer, some, remaining, width);
   }
 
   /** From now on, costs are found as {@link CostCache#ignoreInteraction} says. */

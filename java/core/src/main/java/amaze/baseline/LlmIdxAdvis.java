@@ -68,7 +68,7 @@ public record LlmIdxAdvis(ModelSource source, Predicate<Table> wanted, int width
     private final TuningProblem problem;
     private final Conversation conversation;
     private final PromptRedactor redactor;
-    private final RemainingBudget remaining;
+
     private final HeuristicRun whole;
     private final Map<Index, Double> features;
     private final List<Index> columns;
@@ -79,18 +79,13 @@ public record LlmIdxAdvis(ModelSource source, Predicate<Table> wanted, int width
       this.problem = problem;
       this.conversation = conversation;
       redactor = new PromptRedactor(source.settings(), problem.workload().tables());
-      ServerOptimizer optimizer = new ServerOptimizer(problem, sizes);
-      remaining =
-          new RemainingBudget(optimizer, problem.limits().budget(), problem.limits().maxIndexes());
-      whole = new HeuristicRun(optimizer, optimizer.queries(wanted), remaining, width);
+      whole = HeuristicRun.of(problem, sizes, wanted, width);
       features = Demonstrations.features(whole.queries());
       columns = ranked(features);
       BooleanSupplier late = problem.deadline().share(LABELS_BY)::passed;
       for (List<Query> part : Demonstrations.nearest(whole.queries(), EXAMPLES)) {
-        HeuristicRun selection = new HeuristicRun(optimizer, part, remaining, width);
-        examples.add(
-            new Example(
-                Demonstrations.features(part), selection.run(new Extend(), late, late).indexes()));
+        Set<Index> answer = whole.apart(part).run(new Extend(), late, late).indexes();
+        examples.add(new Example(Demonstrations.features(part), answer));
       }
     }
 
@@ -153,7 +148,7 @@ public record LlmIdxAdvis(ModelSource source, Predicate<Table> wanted, int width
 
     private boolean add(Index index) {
       return whole.admits(index)
-          && remaining.fits(Stream.concat(chosen.stream(), Stream.of(index)).toList())
+          && whole.room().fits(Stream.concat(chosen.stream(), Stream.of(index)).toList())
           && chosen.add(index);
     }
 
@@ -202,7 +197,7 @@ public record LlmIdxAdvis(ModelSource source, Predicate<Table> wanted, int width
       TokenBoundedText state = new TokenBoundedText((int) (0.1 * tokens));
       state.list("Chosen", List.copyOf(chosen), this::ids, 1, 0);
       state.line(
-          "Free budget: " + problem.limits().budget().minus(new Bytes(remaining.size(chosen))));
+          "Free budget: " + problem.limits().budget().minus(new Bytes(whole.room().size(chosen))));
       Map<String, String> legend = new LinkedHashMap<>();
       listed.forEach(column -> legend.put(id(column), column.definition()));
       JsonNode index = Schemas.listOf(Schemas.oneOf(legend.keySet()), false, width);
@@ -222,7 +217,7 @@ public record LlmIdxAdvis(ModelSource source, Predicate<Table> wanted, int width
           redactor.sql(column.definition()),
           Phrases.percent(features.getOrDefault(column, 0.0)),
           Phrases.rounded(column.columns().get(0).distinct()),
-          whole.admits(column) ? new Bytes(remaining.size(column)).toString() : "");
+          whole.admits(column) ? new Bytes(whole.room().size(column)).toString() : "");
     }
 
     private String ids(Index index) {

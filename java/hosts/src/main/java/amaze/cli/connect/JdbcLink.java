@@ -29,11 +29,11 @@ import org.postgresql.util.ServerErrorMessage;
  * indexes, settings and temporary functions belong to one. Behind a pooler the whole run is
  * therefore one transaction, with a savepoint around each statement.
  */
-final class JdbcLink implements ServerConnection, AutoCloseable {
+public final class JdbcLink implements ServerConnection, AutoCloseable {
   private final Connection connection;
   private boolean pooled;
 
-  JdbcLink(Connection connection) {
+  public JdbcLink(Connection connection) {
     this.connection = connection;
   }
 
@@ -174,7 +174,7 @@ final class JdbcLink implements ServerConnection, AutoCloseable {
     return rows;
   }
 
-  static AmazeException translate(SQLException failure) {
+  public static AmazeException translate(SQLException failure) {
     String state = requireNonNullElse(failure.getSQLState(), SqlState.INTERNAL);
     ServerErrorMessage server =
         failure instanceof PSQLException known ? known.getServerErrorMessage() : null;
