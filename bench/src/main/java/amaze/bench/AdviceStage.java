@@ -26,7 +26,7 @@ record AdviceStage(Flags flags, Store store, AdvisorProcess process) {
 
   private boolean askAll() throws IOException {
     boolean complete = true;
-    for (BenchmarkedAdvisor advisor : flags.contenders()) {
+    for (BenchmarkedAdvisor advisor : flags.advisorsToAsk()) {
       boolean records = advisor.equals(BenchmarkedAdvisor.RECORDED);
       Optional<Duration> limit = advisor.timeLimit(flags.searchLimit());
       String terms = terms(advisor, limit);
@@ -64,7 +64,7 @@ record AdviceStage(Flags flags, Store store, AdvisorProcess process) {
   private String terms(BenchmarkedAdvisor advisor, Optional<Duration> limit) throws IOException {
     String terms = limit.map(time -> "limit " + time).orElse("");
     if (advisor.equals(BenchmarkedAdvisor.RECORDED)) {
-      terms = "cap " + flags.method().cap();
+      terms = "cap " + flags.timingPolicy().cap();
     } else if (advisor.hasModel()) {
       terms = flags.model.terms();
     } else if (advisor.learns() && flags.games != null) {

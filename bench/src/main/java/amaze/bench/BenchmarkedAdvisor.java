@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 record BenchmarkedAdvisor(String name) {
   static final BenchmarkedAdvisor AMAZE = new BenchmarkedAdvisor("amaze");
   static final BenchmarkedAdvisor RECORDED = new BenchmarkedAdvisor("amaze+recorded");
-  static final BenchmarkedAdvisor UNWARNED = new BenchmarkedAdvisor("amaze+no-indicator");
+  static final BenchmarkedAdvisor NO_INDICATOR = new BenchmarkedAdvisor("amaze+no-indicator");
   static final BenchmarkedAdvisor EXTEND = new BenchmarkedAdvisor("extend");
   static final List<String> BASELINES = Heuristic.ALL.stream().map(Heuristic::name).toList();
 
@@ -48,7 +48,7 @@ record BenchmarkedAdvisor(String name) {
 
   static List<BenchmarkedAdvisor> all() {
     return Stream.of(
-            Stream.of(AMAZE, RECORDED, UNWARNED),
+            Stream.of(AMAZE, RECORDED, NO_INDICATOR),
             BASELINES.stream()
                 .flatMap(name -> Stream.of(name, name + SIZES))
                 .map(BenchmarkedAdvisor::new),
@@ -87,7 +87,7 @@ record BenchmarkedAdvisor(String name) {
   }
 
   boolean isAmaze() {
-    return equals(AMAZE) || equals(RECORDED) || equals(UNWARNED);
+    return equals(AMAZE) || equals(RECORDED) || equals(NO_INDICATOR);
   }
 
   boolean hasOurSizes() {

@@ -152,7 +152,7 @@ final class Flags {
           "--benchmark, --scale, --setting and --delete-cluster do not go with --database",
           "They are for the benchmark's own cluster.");
     }
-    if (scale().signum() <= 0 || method().runs() < 1) {
+    if (scale().signum() <= 0 || timingPolicy().runs() < 1) {
       throw AmazeException.invalid(
           "--scale and --runs must be above 0", "Try --scale 0.1 --runs 2.");
     }
@@ -163,17 +163,17 @@ final class Flags {
               + (database == null ? " The TPC's dsqgen writes them from its templates." : ""));
     }
     budgets = budgets.stream().map(Advice::spelled).distinct().toList();
-    if (!contenders().containsAll(BenchmarkedAdvisor.named(redo))) {
+    if (!advisorsToAsk().containsAll(BenchmarkedAdvisor.named(redo))) {
       throw AmazeException.invalid(
           "--redo names an advisor that this run does not ask", "Add it to --advisors.");
     }
-    if (!model.isSet() && contenders().stream().anyMatch(BenchmarkedAdvisor::hasModel)) {
+    if (!model.isSet() && advisorsToAsk().stream().anyMatch(BenchmarkedAdvisor::hasModel)) {
       throw AmazeException.invalid(
           "some of these advisors need a language model",
           "Name one with --llm-url and --llm-model.");
     }
     if (stages.contains(Stage.ADVISE)
-        && contenders().stream().anyMatch(BenchmarkedAdvisor::learns)) {
+        && advisorsToAsk().stream().anyMatch(BenchmarkedAdvisor::learns)) {
       LabCommands.require();
     }
     searchLimit();
@@ -202,7 +202,7 @@ final class Flags {
     return Durations.parse("--time-limit", timeLimit);
   }
 
-  TimingPolicy method() {
+  TimingPolicy timingPolicy() {
     boolean many = benchmark == Benchmark.TPCDS;
     return new TimingPolicy(
         Durations.parse("--cap", requireNonNullElse(cap, many ? "10s" : "20s")),
@@ -210,7 +210,7 @@ final class Flags {
   }
 
   /** What a user's server has recorded may have nothing to do with the queries. */
-  List<BenchmarkedAdvisor> contenders() {
+  List<BenchmarkedAdvisor> advisorsToAsk() {
     if (advisors.isEmpty() && model.isSet()) {
       return BenchmarkedAdvisor.named(
           model.standIn
@@ -224,7 +224,7 @@ final class Flags {
                     !each.hasOurSizes()
                         && !each.hasModel()
                         && !each.learns()
-                        && !each.equals(BenchmarkedAdvisor.UNWARNED)
+                        && !each.equals(BenchmarkedAdvisor.NO_INDICATOR)
                         && !(database != null && each.equals(BenchmarkedAdvisor.RECORDED)))
             .toList()
         : BenchmarkedAdvisor.named(advisors);

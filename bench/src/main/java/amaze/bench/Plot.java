@@ -23,9 +23,9 @@ final class Plot {
     List<Row> rows = all.stream().filter(row -> row.seen() != null).toList();
     List<String> budgets = rows.stream().map(row -> row.advice().budget()).distinct().toList();
     List<BenchmarkedAdvisor> advisors =
-        Stream.concat(BenchmarkedAdvisor.all().stream(), rows.stream().map(Row::contender))
+        Stream.concat(BenchmarkedAdvisor.all().stream(), rows.stream().map(Row::benchmarkedAdvisor))
             .distinct()
-            .filter(each -> rows.stream().anyMatch(row -> row.contender().equals(each)))
+            .filter(each -> rows.stream().anyMatch(row -> row.benchmarkedAdvisor().equals(each)))
             .toList();
     Chart chart =
         new Chart(
@@ -45,7 +45,7 @@ final class Plot {
       chart.line(
           new Chart.Series(advisor.name(), colour(advisor, advisors), stroke),
           rows.stream()
-              .filter(row -> row.contender().equals(advisor))
+              .filter(row -> row.benchmarkedAdvisor().equals(advisor))
               .map(row -> point(row, budgets))
               .toList());
     }
@@ -57,7 +57,7 @@ final class Plot {
   }
 
   private static Chart.Point point(Row row, List<String> budgets) {
-    String tooltip = row.contender().name() + ": " + Math.round(timeLeft(row)) + "%";
+    String tooltip = row.benchmarkedAdvisor().name() + ": " + Math.round(timeLeft(row)) + "%";
     return new Chart.Point(x(row.advice().budget(), budgets), timeLeft(row), tooltip);
   }
 

@@ -7,18 +7,18 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 
 /** Plans and runs a query within the session's transaction, where it may write nothing. */
-record QueryTimer(Client client, TimingPolicy method) {
+record QueryTimer(Client client, TimingPolicy timingPolicy) {
   JsonNode plan(String sql) {
     return client.undone(
         () -> {
-          limit(method.cap().plusMinutes(1));
+          limit(timingPolicy.cap().plusMinutes(1));
           return Json.parse(client.column("EXPLAIN (FORMAT JSON) " + sql).get(0)).path(0);
         });
   }
 
   Timed time(String sql) {
     Timed best = client.undone(() -> once(sql));
-    for (int run = 1; run < method.runs() && best.finished(); run++) {
+    for (int run = 1; run < timingPolicy.runs() && best.finished(); run++) {
       Timed next = client.undone(() -> once(sql));
       best = next.seconds() < best.seconds() ? next : best;
     }
@@ -26,8 +26,8 @@ record QueryTimer(Client client, TimingPolicy method) {
   }
 
   private Timed once(String sql) {
-    limit(method.cap());
-    double cap = method.capSeconds();
+    limit(timingPolicy.cap());
+    double cap = timingPolicy.capSeconds();
     long start = System.nanoTime();
     try {
       client.execute(sql);

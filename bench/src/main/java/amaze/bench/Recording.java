@@ -25,39 +25,39 @@ record Recording(String contents, List<String> remarks) {
     if (!target.own()) {
       return List.of("pg_stat_statements was read as it was");
     }
-    JsonLinesStore<Recording> journal =
+    JsonLinesStore<Recording> stored =
         new JsonLinesStore<>(flags.folder().resolve("recordings.jsonl"), Recording.class);
-    String key = Digest.of(store.adviceScope(), flags.method().cap());
+    String key = Digest.of(store.adviceScope(), flags.timingPolicy().cap());
     try (Client client = target.connect()) {
       Optional<Recording> kept =
-          journal.get(key).filter(each -> each.contents().equals(contents(client)));
+          stored.get(key).filter(each -> each.contents().equals(contents(client)));
       if (kept.isPresent()) {
         return kept.get().remarks();
       }
       Log.say("Running the queries once for pg_stat_statements");
-      List<String> remarks = run(client, queries, flags.method().cap());
-      journal.put(key, new Recording(contents(client), remarks));
+      List<String> remarks = run(client, queries, flags.timingPolicy().cap());
+      stored.put(key, new Recording(contents(client), remarks));
       return remarks;
     }
   }
 
   /** A cancelled statement is not recorded, and the usual cause is a loop over a whole table. */
   private static List<String> run(Client client, Queries queries, Duration cap) {
-    QueryTimer stopwatch = new QueryTimer(client, new TimingPolicy(cap, 1));
+    QueryTimer timer = new QueryTimer(client, new TimingPolicy(cap, 1));
     List<String> remarks = new ArrayList<>();
     client.execute("BEGIN");
     new Prewarmer(client).warmTables();
     // Before tracking starts, or each entry would have the text of its EXPLAIN.
     Map<String, String> planned = new LinkedHashMap<>(queries.byName());
-    planned.values().removeIf(sql -> !isQuery(stopwatch, sql));
+    planned.values().removeIf(sql -> !isQuery(timer, sql));
     client.execute("SELECT pg_stat_statements_reset(); SET LOCAL pg_stat_statements.track = 'top'");
     for (Map.Entry<String, String> query : planned.entrySet()) {
-      if (stopwatch.time(query.getValue()).capped()) {
+      if (timer.time(query.getValue()).capped()) {
         client.execute("SET LOCAL enable_nestloop = off");
         remarks.add(
             query.getKey()
                 + " ran past the cap, and "
-                + (stopwatch.time(query.getValue()).finished()
+                + (timer.time(query.getValue()).finished()
                     ? "was recorded with nested loops off"
                     : "is not recorded: it did not finish with nested loops off either"));
         client.execute("SET LOCAL enable_nestloop = DEFAULT");
@@ -68,9 +68,9 @@ record Recording(String contents, List<String> remarks) {
   }
 
   /** What cannot be planned, such as a COMMIT, must not run. */
-  private static boolean isQuery(QueryTimer stopwatch, String sql) {
+  private static boolean isQuery(QueryTimer timer, String sql) {
     try {
-      stopwatch.plan(sql);
+      timer.plan(sql);
       return true;
     } catch (AmazeException failure) {
       Client.reason(failure);

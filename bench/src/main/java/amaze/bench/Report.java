@@ -28,7 +28,7 @@ record Report(
     List<String> remarks) {
 
   static Report of(
-      String title, Store store, List<Queries> folders, TimingPolicy method, String build) {
+      String title, Store store, List<Queries> folders, TimingPolicy timingPolicy, String build) {
     Set<String> remarks = new LinkedHashSet<>();
     for (Queries queries : folders) {
       String which = queries.equals(folders.get(0)) ? "" : "unseen ";
@@ -62,13 +62,14 @@ record Report(
             .thenComparingInt(
                 row ->
                     Math.floorMod(
-                        BenchmarkedAdvisor.all().indexOf(row.contender()), Integer.MAX_VALUE))
+                        BenchmarkedAdvisor.all().indexOf(row.benchmarkedAdvisor()),
+                        Integer.MAX_VALUE))
             .thenComparing(row -> row.advice().advisor()));
     return new Report(
         title,
         store.snapshot(),
-        method.capSeconds(),
-        method.runs(),
+        timingPolicy.capSeconds(),
+        timingPolicy.runs(),
         Noise.of(store.repeats()).orElse(null),
         score(store, Set.of(), folders, 0).orElse(null),
         score(store, Set.of(), folders, 1).orElse(null),

@@ -58,7 +58,7 @@ record Row(
         unseen.orElse(null));
   }
 
-  BenchmarkedAdvisor contender() {
+  BenchmarkedAdvisor benchmarkedAdvisor() {
     return new BenchmarkedAdvisor(advice.advisor());
   }
 }

@@ -80,7 +80,7 @@ final class Run implements Callable<Integer> {
 
   private boolean work(Target target, List<Queries> folders, List<Advice> files, WorkLock lock)
       throws IOException {
-    Store store = new Store(flags.folder(), snapshot(target), folders.get(0), flags.method());
+    Store store = new Store(flags.folder(), snapshot(target), folders.get(0), flags.timingPolicy());
     for (Advice file : files) {
       store.put(file);
     }
@@ -120,7 +120,7 @@ final class Run implements Callable<Integer> {
   private boolean isChosen(Advice advice) {
     return flags.budgets.contains(advice.budget())
         && (flags.advisors.isEmpty()
-            || flags.contenders().contains(new BenchmarkedAdvisor(advice.advisor())));
+            || flags.advisorsToAsk().contains(new BenchmarkedAdvisor(advice.advisor())));
   }
 
   private Snapshot snapshot(Target target) throws IOException {
@@ -128,8 +128,8 @@ final class Run implements Callable<Integer> {
     try (Client client = target.connect()) {
       now = Snapshot.of(client, target.own());
     }
-    JsonLinesStore<Snapshot> journal = snapshots();
-    Optional<Snapshot> before = journal.get(LATEST);
+    JsonLinesStore<Snapshot> stored = snapshots();
+    Optional<Snapshot> before = stored.get(LATEST);
     if (!before.equals(Optional.of(now))) {
       before
           .filter(known -> !known.key().equals(now.key()))
@@ -137,7 +137,7 @@ final class Run implements Callable<Integer> {
               any ->
                   Log.say(
                       "The data, its statistics or the settings differ from the last run's, whose results do not count here."));
-      journal.put(LATEST, now);
+      stored.put(LATEST, now);
     }
     return now;
   }
@@ -160,9 +160,9 @@ final class Run implements Callable<Integer> {
     Report report =
         Report.of(
             flags.database == null ? flags.title() : snapshot.database(),
-            new Store(folder, snapshot, folders.get(0), flags.method()),
+            new Store(folder, snapshot, folders.get(0), flags.timingPolicy()),
             folders,
-            flags.method(),
+            flags.timingPolicy(),
             SourceTree.build());
     String markdown = Markdown.of(report);
     Files.writeString(folder.resolve("report.md"), markdown);

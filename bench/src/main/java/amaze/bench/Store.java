@@ -20,10 +20,11 @@ final class Store {
   private final JsonLinesStore<Repeat> repeats;
   private final JsonLinesStore<Measurement> measurements;
 
-  Store(Path folder, Snapshot snapshot, Queries seen, TimingPolicy method) throws IOException {
+  Store(Path folder, Snapshot snapshot, Queries seen, TimingPolicy timingPolicy)
+      throws IOException {
     this.snapshot = snapshot;
     adviceScope = Digest.of(snapshot.key(), seen.key());
-    timingScope = Digest.of(snapshot.key(), method.cap(), method.runs());
+    timingScope = Digest.of(snapshot.key(), timingPolicy.cap(), timingPolicy.runs());
     advice = new JsonLinesStore<>(folder.resolve("advice.jsonl"), Advice.class);
     plans = new JsonLinesStore<>(folder.resolve("plans.jsonl"), Timed.class);
     repeats = new JsonLinesStore<>(folder.resolve("repeats.jsonl"), Repeat.class);

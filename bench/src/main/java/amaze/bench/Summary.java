@@ -47,13 +47,15 @@ record Summary(
     double fromTexts = 0;
     double fromRecords = 0;
     for (Row amaze :
-        rows.stream().filter(row -> row.contender().equals(BenchmarkedAdvisor.AMAZE)).toList()) {
-      List<Row> rivals =
+        rows.stream()
+            .filter(row -> row.benchmarkedAdvisor().equals(BenchmarkedAdvisor.AMAZE))
+            .toList()) {
+      List<Row> sameBudget =
           rows.stream()
               .filter(row -> row.advice().budget().equals(amaze.advice().budget()))
               .toList();
       Score texts = amaze.seen();
-      Score records = find(rivals, BenchmarkedAdvisor.RECORDED).map(Row::seen).orElse(null);
+      Score records = find(sameBudget, BenchmarkedAdvisor.RECORDED).map(Row::seen).orElse(null);
       Double share = null;
       if (texts != null && records != null) {
         fromTexts += texts.improvementPct();
@@ -61,7 +63,7 @@ record Summary(
         share = ratio(records.improvementPct(), texts.improvementPct());
       }
       Double advice =
-          find(rivals, BenchmarkedAdvisor.EXTEND)
+          find(sameBudget, BenchmarkedAdvisor.EXTEND)
               .map(row -> row.advice().effort())
               .map(
                   extend ->
@@ -70,8 +72,8 @@ record Summary(
       lines.add(
           new Line(
               amaze.advice().budget(),
-              match(amaze, rivals, Row::seen),
-              match(amaze, rivals, Row::unseen),
+              match(amaze, sameBudget, Row::seen),
+              match(amaze, sameBudget, Row::unseen),
               advice,
               share));
     }
@@ -83,12 +85,13 @@ record Summary(
         ratio(fromRecords, fromTexts));
   }
 
-  private static @Nullable Match match(Row amaze, List<Row> rivals, Function<Row, Score> queries) {
+  private static @Nullable Match match(
+      Row amaze, List<Row> sameBudget, Function<Row, Score> queries) {
     ToDoubleFunction<Row> seconds =
         row -> Optional.of(row).map(queries).map(Score::seconds).orElse(0.0);
     List<Row> peers =
-        rivals.stream()
-            .filter(row -> row.contender().isPeer() && seconds.applyAsDouble(row) > 0)
+        sameBudget.stream()
+            .filter(row -> row.benchmarkedAdvisor().isPeer() && seconds.applyAsDouble(row) > 0)
             .toList();
     if (peers.isEmpty() || seconds.applyAsDouble(amaze) <= 0) {
       return null;
@@ -99,7 +102,7 @@ record Summary(
   }
 
   private static Optional<Row> find(List<Row> rows, BenchmarkedAdvisor advisor) {
-    return rows.stream().filter(row -> row.contender().equals(advisor)).findFirst();
+    return rows.stream().filter(row -> row.benchmarkedAdvisor().equals(advisor)).findFirst();
   }
 
   private static @Nullable Double ratio(double part, double whole) {

@@ -21,16 +21,16 @@ final class Timing {
   private final Store store;
   private final List<Queries> folders;
   private final Builder builder;
-  private final QueryTimer stopwatch;
+  private final QueryTimer timer;
 
   /** The queries of the present set that finished, by plan key, which is as good as random. */
   private final Map<String, String> finished = new TreeMap<>();
 
-  private Timing(Store store, List<Queries> folders, Builder builder, QueryTimer stopwatch) {
+  private Timing(Store store, List<Queries> folders, Builder builder, QueryTimer timer) {
     this.store = store;
     this.folders = folders;
     this.builder = builder;
-    this.stopwatch = stopwatch;
+    this.timer = timer;
   }
 
   /** Whether every set could be built. */
@@ -67,7 +67,7 @@ final class Timing {
               store,
               folders,
               new Builder(client, flags.buildMemory),
-              new QueryTimer(client, flags.method()));
+              new QueryTimer(client, flags.timingPolicy()));
       int number = 0;
       for (List<IndexDefinition> set : Builder.order(due.keySet())) {
         Log.say("Timing set %d of %d: %s", ++number, due.size(), due.get(Set.copyOf(set)));
@@ -109,16 +109,16 @@ final class Timing {
       throws IOException {
     JsonNode plan;
     try {
-      plan = stopwatch.plan(sql);
+      plan = timer.plan(sql);
     } catch (AmazeException failure) {
       return new Measurement.Query(
-          0, new Timed(stopwatch.method().capSeconds(), false, Client.reason(failure)));
+          0, new Timed(timer.timingPolicy().capSeconds(), false, Client.reason(failure)));
     }
     String key = store.planKey(sql, PlanShape.of(plan, definitions));
     // A failure may have been mended, as by a GRANT.
     Timed timed = store.plans().get(key).filter(known -> known.failure() == null).orElse(null);
     if (timed == null) {
-      timed = stopwatch.time(sql);
+      timed = timer.time(sql);
       store.plans().put(key, timed);
     }
     if (timed.finished()) {
@@ -136,7 +136,7 @@ final class Timing {
       store.putRepeat(
           plan.getKey(),
           store.plans().get(plan.getKey()).orElseThrow().seconds(),
-          stopwatch.time(plan.getValue()).seconds());
+          timer.time(plan.getValue()).seconds());
     }
   }
 }

@@ -22,10 +22,10 @@ class JsonLinesStoreTest {
   @Test
   void goesOnAfterACutAtAnyByte() throws IOException {
     Path file = folder.resolve("journal");
-    JsonLinesStore<Timed> journal = new JsonLinesStore<>(file, Timed.class);
-    journal.put("a", FIRST);
+    JsonLinesStore<Timed> stored = new JsonLinesStore<>(file, Timed.class);
+    stored.put("a", FIRST);
     int first = (int) Files.size(file);
-    journal.put("a", SECOND);
+    stored.put("a", SECOND);
     byte[] whole = Files.readAllBytes(file);
 
     for (int length = first; length <= whole.length; length++) {

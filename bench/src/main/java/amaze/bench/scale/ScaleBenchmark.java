@@ -33,7 +33,7 @@ public final class ScaleBenchmark implements Callable<Integer> {
       new SyntheticDatabase("usual", 500, 20, 200, 100, 3_000);
 
   /** Pairs of a database and a larger one, and then one by itself. */
-  private static final List<SyntheticDatabase> ESTATES =
+  private static final List<SyntheticDatabase> DATABASES =
       List.of(
           USUAL,
           new SyntheticDatabase("tenfold", 5_000, 20, 2_000, 1_000, 3_000),
@@ -67,8 +67,8 @@ public final class ScaleBenchmark implements Callable<Integer> {
     try (OwnCluster cluster =
         OwnCluster.start(work, Path.of("/var/tmp"), Map.of("pg_stat_statements.max", "10000"))) {
       List<Target> targets = new ArrayList<>();
-      for (SyntheticDatabase enforcer : ESTATES) {
-        targets.add(Loader.load(cluster, enforcer.name(), enforcer::fill));
+      for (SyntheticDatabase database : DATABASES) {
+        targets.add(Loader.load(cluster, database.name(), database::fill));
       }
       List<List<String>> rows = new ArrayList<>();
       rows.add(
@@ -84,12 +84,12 @@ public final class ScaleBenchmark implements Callable<Integer> {
               "JVM MB",
               "Sessions MB"));
       ResourceUsage before = new ResourceUsage(0, 0, 0, 0, 0);
-      for (int i = 0; i < ESTATES.size(); i++) {
-        SyntheticDatabase enforcer = ESTATES.get(i);
-        record(enforcer, targets.get(i));
+      for (int i = 0; i < DATABASES.size(); i++) {
+        SyntheticDatabase database = DATABASES.get(i);
+        record(database, targets.get(i));
         ResourceUsage now = ResourceUsage.ofAdvice(targets.get(i), work);
-        rows.add(row(enforcer, now, Optional.of(before).filter(any -> rows.size() % 2 == 0)));
-        Log.say("%s: %s", enforcer.name(), now);
+        rows.add(row(database, now, Optional.of(before).filter(any -> rows.size() % 2 == 0)));
+        Log.say("%s: %s", database.name(), now);
         before = now;
       }
       System.out.print(MarkdownTable.of(rows));
@@ -101,16 +101,16 @@ public final class ScaleBenchmark implements Callable<Integer> {
     return 0;
   }
 
-  private static void record(SyntheticDatabase enforcer, Target target) {
+  private static void record(SyntheticDatabase database, Target target) {
     try (Client client = target.connect()) {
       client.execute("SELECT pg_stat_statements_reset()");
       client.execute("SET pg_stat_statements.track = top");
-      enforcer.workload().forEach(client::execute);
+      database.workload().forEach(client::execute);
     }
   }
 
   private static List<String> row(
-      SyntheticDatabase enforcer, ResourceUsage now, Optional<ResourceUsage> smaller) {
+      SyntheticDatabase database, ResourceUsage now, Optional<ResourceUsage> smaller) {
     Function<ToDoubleFunction<ResourceUsage>, String> cell =
         figure ->
             String.format(Locale.ROOT, "%.1f", figure.applyAsDouble(now))
@@ -124,11 +124,11 @@ public final class ScaleBenchmark implements Callable<Integer> {
                     .orElse("");
     return Stream.concat(
             Stream.of(
-                    enforcer.statements(),
-                    enforcer.onPartitions(),
-                    enforcer.tables(),
-                    enforcer.partitions(),
-                    enforcer.rows(),
+                    database.statements(),
+                    database.onPartitions(),
+                    database.tables(),
+                    database.partitions(),
+                    database.rows(),
                     now.indexes(),
                     now.plannerCalls())
                 .map(Object::toString),

@@ -28,36 +28,36 @@ final class Anytime implements Heuristic {
   }
 
   @Override
-  public Set<Index> choose(HeuristicRun selection) {
-    RemainingBudget remaining = selection.room();
-    Set<Index> candidates = remaining.affordable(withMerges(selection, selection.ideals()));
-    Set<Index> best = Greedy.grow(Set.of(), candidates, remaining, selection::cost);
-    double lowest = selection.cost(best);
-    selection.note("chooses greedily among " + Phrases.indexes(candidates.size()), lowest);
+  public Set<Index> choose(HeuristicRun run) {
+    RemainingBudget remaining = run.remaining();
+    Set<Index> candidates = remaining.affordable(withMerges(run, run.ideals()));
+    Set<Index> best = Greedy.grow(Set.of(), candidates, remaining, run::cost);
+    double lowest = run.cost(best);
+    run.note("chooses greedily among " + Phrases.indexes(candidates.size()), lowest);
 
     List<Index> seeds =
         candidates.stream()
-            .sorted(Comparator.comparingDouble(index -> selection.cost(Set.of(index))))
+            .sorted(Comparator.comparingDouble(index -> run.cost(Set.of(index))))
             .toList();
     for (Index seed : seeds) {
-      Set<Index> grown = Greedy.grow(Set.of(seed), candidates, remaining, selection::cost);
-      double cost = selection.cost(grown);
+      Set<Index> grown = Greedy.grow(Set.of(seed), candidates, remaining, run::cost);
+      double cost = run.cost(grown);
       if (cost < lowest - HeuristicRun.NOISE) {
         best = grown;
         lowest = cost;
-        selection.note("does better when it starts from " + seed, cost);
+        run.note("does better when it starts from " + seed, cost);
       }
     }
     return best;
   }
 
-  private static Set<Index> withMerges(HeuristicRun selection, Set<Index> indexes) {
+  private static Set<Index> withMerges(HeuristicRun run, Set<Index> indexes) {
     Set<Index> all = IndexTransformations.sorted(indexes);
     for (Index index : indexes) {
-      selection.checkTime();
+      run.checkTime();
       IndexTransformations.siblings(index, indexes).stream()
-          .map(other -> IndexTransformations.merge(index, other, selection.width()))
-          .filter(selection::admits)
+          .map(other -> IndexTransformations.merge(index, other, run.width()))
+          .filter(run::admits)
           .forEach(all::add);
     }
     return all;

@@ -30,58 +30,57 @@ final class AutoAdmin implements Heuristic {
   }
 
   @Override
-  public Set<Index> choose(HeuristicRun selection) {
+  public Set<Index> choose(HeuristicRun run) {
     Set<Index> chosen = Set.of();
-    Set<Index> admissible = selection.singles();
-    for (int width = 1; width <= selection.width(); width++) {
+    Set<Index> admissible = run.singles();
+    for (int width = 1; width <= run.width(); width++) {
       if (width > 1) {
         admissible = IndexTransformations.sorted(chosen);
-        for (Index index : IndexTransformations.replace(chosen, List.of(), selection.built())) {
-          admissible.addAll(selection.extensions(index));
+        for (Index index : IndexTransformations.replace(chosen, List.of(), run.built())) {
+          admissible.addAll(run.extensions(index));
         }
       }
-      Set<Index> candidates = candidates(selection, selection.room().affordable(admissible));
-      chosen = cheaper(selection, chosen, enumerate(selection, candidates));
-      selection.note(
+      Set<Index> candidates = candidates(run, run.remaining().affordable(admissible));
+      chosen = cheaper(run, chosen, enumerate(run, candidates));
+      run.note(
           "chooses among " + Phrases.indexes(candidates.size()) + " of width up to " + width,
-          selection.cost(chosen));
+          run.cost(chosen));
     }
     return chosen;
   }
 
-  private static Set<Index> candidates(HeuristicRun selection, Set<Index> admissible) {
+  private static Set<Index> candidates(HeuristicRun run, Set<Index> admissible) {
     Set<Index> candidates = IndexTransformations.sorted(List.of());
-    for (Query query : selection.queries()) {
+    for (Query query : run.queries()) {
       List<Index> own = admissible.stream().filter(query::namesAllOf).toList();
-      candidates.addAll(selection.offer(query, own.stream()).used());
-      candidates.addAll(
-          Greedy.grow(Set.of(), own, selection.room(), set -> selection.cost(query, set)));
+      candidates.addAll(run.offer(query, own.stream()).used());
+      candidates.addAll(Greedy.grow(Set.of(), own, run.remaining(), set -> run.cost(query, set)));
     }
-    selection.hold(candidates);
+    run.hold(candidates);
     return candidates;
   }
 
-  private static Set<Index> enumerate(HeuristicRun selection, Set<Index> candidates) {
-    RemainingBudget remaining = selection.room();
-    Set<Index> plain = Greedy.grow(Set.of(), candidates, remaining, selection::cost);
+  private static Set<Index> enumerate(HeuristicRun run, Set<Index> candidates) {
+    RemainingBudget remaining = run.remaining();
+    Set<Index> plain = Greedy.grow(Set.of(), candidates, remaining, run::cost);
     List<Index> list = List.copyOf(candidates);
     Set<Index> seed = Set.of();
-    double lowest = selection.cost(seed);
+    double lowest = run.cost(seed);
     for (int i = 0; i < list.size(); i++) {
       // The two are the same at first, so that a pair must beat its first index alone.
       for (int j = i; j < list.size(); j++) {
         Set<Index> pair = IndexTransformations.sorted(List.of(list.get(i), list.get(j)));
-        double cost = remaining.fits(pair) ? selection.cost(pair) : lowest;
+        double cost = remaining.fits(pair) ? run.cost(pair) : lowest;
         if (cost < lowest - HeuristicRun.NOISE) {
           seed = pair;
           lowest = cost;
         }
       }
     }
-    return cheaper(selection, plain, Greedy.grow(seed, candidates, remaining, selection::cost));
+    return cheaper(run, plain, Greedy.grow(seed, candidates, remaining, run::cost));
   }
 
-  private static Set<Index> cheaper(HeuristicRun selection, Set<Index> first, Set<Index> second) {
-    return selection.cost(second) < selection.cost(first) - HeuristicRun.NOISE ? second : first;
+  private static Set<Index> cheaper(HeuristicRun run, Set<Index> first, Set<Index> second) {
+    return run.cost(second) < run.cost(first) - HeuristicRun.NOISE ? second : first;
   }
 }

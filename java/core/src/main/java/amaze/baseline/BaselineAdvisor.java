@@ -35,25 +35,24 @@ public record BaselineAdvisor(
 
   @Override
   public Advice advise(TuningProblem problem) {
-    HeuristicRun selection = HeuristicRun.of(problem, sizes, wanted, width);
+    HeuristicRun run = HeuristicRun.of(problem, sizes, wanted, width);
     if (!interaction) {
-      selection.ignoreInteraction();
+      run.ignoreInteraction();
     }
     Deadline deadline = problem.deadline();
     HeuristicRun.Outcome outcome =
-        selection.run(
-            heuristic, deadline.share(SEARCH_BY)::passed, deadline.share(CUT_DOWN_BY)::passed);
+        run.run(heuristic, deadline.share(SEARCH_BY)::passed, deadline.share(CUT_DOWN_BY)::passed);
 
     int calls = problem.server().planner().calls();
     List<Index> indexes =
         described(List.copyOf(IndexTransformations.sorted(outcome.indexes())), problem);
-    selection.note(
+    run.note(
         ("returns " + Phrases.indexes(indexes.size()) + ", which count as ")
-            + (new Bytes(selection.room().size(indexes)) + " of the budget, after ")
+            + (new Bytes(run.remaining().size(indexes)) + " of the budget, after ")
             + (calls + " planner calls"));
     problem.sizes().prepare(indexes, problem.events());
     List<Step> steps = new ArrayList<>();
-    for (String note : selection.notes()) {
+    for (String note : run.notes()) {
       steps.add(Step.builtIn(steps.size() + 1, NO_AGENT, heuristic.name() + " " + note));
     }
     return new Advice(

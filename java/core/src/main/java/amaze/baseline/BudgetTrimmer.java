@@ -13,28 +13,28 @@ import java.util.function.Function;
  * the indexes of its plan, and those with least per byte go. What an index alone would lose is no
  * guide here: of two that can stand in for each other, both would seem worthless.
  */
-record BudgetTrimmer(List<Query> queries, CostCache costs, RemainingBudget room) {
+record BudgetTrimmer(List<Query> queries, CostCache costs, RemainingBudget remaining) {
   /** One in so many goes before the plans are made again, and show who has taken its work over. */
   private static final int STRIDE = 10;
 
   Set<Index> of(Set<Index> indexes) {
-    Set<Index> kept = room.affordable(indexes);
+    Set<Index> kept = remaining.affordable(indexes);
     Map<Index, Double> worth = credit(indexes, query -> costs.bestSeen(query, indexes));
     try {
-      while (!room.fits(kept)) {
+      while (!remaining.fits(kept)) {
         worth.putAll(credit(kept, query -> costs.answer(query, kept)));
-        List<Index> ranked = room.rank(kept, worth);
+        List<Index> ranked = remaining.rank(kept, worth);
         int stay = ranked.size() - 1 - ranked.size() / STRIDE;
-        for (int i = ranked.size() - 1; i >= stay && !room.fits(kept); i--) {
+        for (int i = ranked.size() - 1; i >= stay && !remaining.fits(kept); i--) {
           kept.remove(ranked.get(i));
         }
       }
-      Set<Index> filled = room.fill(kept, worth);
+      Set<Index> filled = remaining.fill(kept, worth);
       worth.putAll(credit(filled, query -> costs.answer(query, filled)));
       filled.removeIf(index -> worth.getOrDefault(index, 0.0) <= 0);
       return filled;
     } catch (OutOfTime late) {
-      return room.fill(Set.of(), worth);
+      return remaining.fill(Set.of(), worth);
     }
   }
 

@@ -31,16 +31,16 @@ final class Db2Advis implements Heuristic {
   }
 
   @Override
-  public Set<Index> choose(HeuristicRun selection) {
+  public Set<Index> choose(HeuristicRun run) {
     Map<Index, Double> benefits = new HashMap<>();
-    for (Query query : selection.queries()) {
-      Answer ideal = selection.ideal(query);
+    for (Query query : run.queries()) {
+      Answer ideal = run.ideal(query);
       double saving = (query.today() - ideal.cost()) * (double) query.calls();
       ideal.used().forEach(index -> benefits.merge(index, saving, Double::sum));
     }
-    selection.note("finds " + Phrases.indexes(benefits.size()) + " that plans use");
-    absorbPrefixes(benefits, selection.room());
-    return selection.room().fill(Set.of(), benefits);
+    run.note("finds " + Phrases.indexes(benefits.size()) + " that plans use");
+    absorbPrefixes(benefits, run.remaining());
+    return run.remaining().fill(Set.of(), benefits);
   }
 
   /** An index takes over the benefit of each of its prefixes that has less per byte. */

@@ -30,34 +30,32 @@ final class Drop implements Heuristic {
   }
 
   @Override
-  public Set<Index> choose(HeuristicRun selection) {
-    RemainingBudget remaining = selection.room();
-    Set<Index> kept = remaining.affordable(selection.singles());
-    selection.note("starts with " + Phrases.indexes(kept.size()));
+  public Set<Index> choose(HeuristicRun run) {
+    RemainingBudget remaining = run.remaining();
+    Set<Index> kept = remaining.affordable(run.singles());
+    run.note("starts with " + Phrases.indexes(kept.size()));
     while (true) {
-      selection.hold(kept);
-      Set<Index> used = selection.used(kept);
+      run.hold(kept);
+      Set<Index> used = run.used(kept);
       if (used.size() < kept.size()) {
-        selection.note(
-            "drops " + Phrases.indexes(kept.size() - used.size()) + " that no plan uses");
+        run.note("drops " + Phrases.indexes(kept.size() - used.size()) + " that no plan uses");
         kept = used;
       } else if (remaining.fits(kept)) {
         return kept;
       } else {
-        Index dropped = leastMissed(selection, kept);
+        Index dropped = leastMissed(run, kept);
         kept = IndexTransformations.replace(kept, List.of(dropped), List.of());
-        selection.note("drops " + dropped, selection.cost(kept));
+        run.note("drops " + dropped, run.cost(kept));
       }
     }
   }
 
-  private static Index leastMissed(HeuristicRun selection, Set<Index> kept) {
-    double now = selection.cost(kept);
+  private static Index leastMissed(HeuristicRun run, Set<Index> kept) {
+    double now = run.cost(kept);
     Map<Index, Double> losses = new LinkedHashMap<>();
     for (Index index : kept) {
       Set<Index> rest = IndexTransformations.replace(kept, List.of(index), List.of());
-      losses.put(
-          index, (selection.cost(rest) - now) / (double) selection.room().relief(kept, rest));
+      losses.put(index, (run.cost(rest) - now) / (double) run.remaining().relief(kept, rest));
     }
     return Collections.min(losses.entrySet(), Map.Entry.comparingByValue()).getKey();
   }

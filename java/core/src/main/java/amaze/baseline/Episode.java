@@ -11,30 +11,30 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * A state of the game that all learning advisors play: it starts with no index, and each move adds
- * one or makes one wider. No move is taken back.
+ * A state of the decision process of all learning advisors: it starts with no index, and each move
+ * adds one or makes one wider. No move is taken back.
  */
 public final class Episode {
-  private final HeuristicRun selection;
+  private final HeuristicRun run;
   private final Set<Index> chosen;
   private final long size;
 
   /** One for each statement. A rollout needs none before its end, so they are found late. */
   private final List<Answer> answers;
 
-  private Episode(HeuristicRun selection, Set<Index> chosen, List<Answer> answers) {
-    this.selection = selection;
+  private Episode(HeuristicRun run, Set<Index> chosen, List<Answer> answers) {
+    this.run = run;
     this.chosen = chosen;
     this.answers = new ArrayList<>(answers);
-    size = selection.room().size(chosen);
+    size = run.remaining().size(chosen);
   }
 
-  public static Episode start(HeuristicRun selection) {
-    return new Episode(selection, Set.of(), List.of());
+  public static Episode start(HeuristicRun run) {
+    return new Episode(run, Set.of(), List.of());
   }
 
   public List<Query> queries() {
-    return selection.queries();
+    return run.queries();
   }
 
   public Set<Index> chosen() {
@@ -43,7 +43,7 @@ public final class Episode {
 
   /** In bytes, as is the size. */
   public long budget() {
-    return selection.room().budget();
+    return run.remaining().budget();
   }
 
   public long size() {
@@ -52,13 +52,12 @@ public final class Episode {
 
   /** Those that could be a move at some time. It sizes them all at once. */
   public List<Index> admitted(Collection<Index> indexes) {
-    return List.copyOf(
-        selection.room().affordable(indexes.stream().filter(selection::admits).toList()));
+    return List.copyOf(run.remaining().affordable(indexes.stream().filter(run::admits).toList()));
   }
 
   /** Whether an admitted index fits, and no chosen one starts with it. */
   public boolean allows(Index index) {
-    RemainingBudget remaining = selection.room();
+    RemainingBudget remaining = run.remaining();
     Optional<Index> narrower = narrower(index);
     return remaining.fits(
             chosen.size() + (narrower.isPresent() ? 0 : 1),
@@ -74,7 +73,7 @@ public final class Episode {
   }
 
   public Episode with(Index index) {
-    return new Episode(selection, next(index), List.of());
+    return new Episode(run, next(index), List.of());
   }
 
   /**
@@ -82,7 +81,7 @@ public final class Episode {
    * those that it uses now, so the cache answers far more often. That misses an earlier index which
    * only the new one makes useful.
    */
-  public Episode hastilyWith(Index index) {
+  public Episode approximatelyWith(Index index) {
     Set<Index> next = next(index);
     Index lead = Index.on(index.table(), index.columns().get(0));
     List<Answer> later = new ArrayList<>();
@@ -92,12 +91,12 @@ public final class Episode {
       if (query.namesAnyOf(lead) || !next.containsAll(now.used())) {
         Set<Index> offered = IndexTransformations.with(now.used(), index);
         offered.retainAll(next);
-        later.add(selection.answer(query, offered));
+        later.add(run.answer(query, offered));
       } else {
         later.add(now);
       }
     }
-    return new Episode(selection, next, later);
+    return new Episode(run, next, later);
   }
 
   /** The planner's cost of all calls of the statement in this place. */
@@ -111,7 +110,7 @@ public final class Episode {
 
   /** The cost with no new index. */
   public double today() {
-    return selection.today();
+    return run.today();
   }
 
   /** The share of that which is saved. */
@@ -130,9 +129,9 @@ public final class Episode {
 
   private List<Answer> answers() {
     if (answers.isEmpty()) {
-      // The selection keeps the cheapest set that it has costed, in case the time runs out.
-      selection.cost(chosen);
-      answers.addAll(queries().stream().map(query -> selection.answer(query, chosen)).toList());
+      // The run keeps the cheapest set that it has costed, in case the time runs out.
+      run.cost(chosen);
+      answers.addAll(queries().stream().map(query -> run.answer(query, chosen)).toList());
     }
     return answers;
   }

@@ -37,45 +37,45 @@ final class Extend implements Heuristic {
   }
 
   @Override
-  public Set<Index> choose(HeuristicRun selection) {
-    Set<Index> singles = selection.singles();
-    Set<Index> built = selection.built();
+  public Set<Index> choose(HeuristicRun run) {
+    Set<Index> singles = run.singles();
+    Set<Index> built = run.built();
     Set<Index> chosen = Set.of();
     while (true) {
-      Optional<Move> move = best(selection, chosen, moves(selection, chosen, singles, built));
+      Optional<Move> move = best(run, chosen, moves(run, chosen, singles, built));
       if (move.isEmpty()) {
         return chosen;
       }
       Set<Index> next = move.get().applyTo(chosen);
-      singles.removeIf(single -> !selection.room().fits(IndexTransformations.with(next, single)));
+      singles.removeIf(single -> !run.remaining().fits(IndexTransformations.with(next, single)));
       chosen = next;
-      selection.note(
+      run.note(
           (move.get().replaced().isEmpty() ? "adds " : "widens an index to ") + move.get().added(),
-          selection.cost(chosen));
+          run.cost(chosen));
     }
   }
 
   private static List<Move> moves(
-      HeuristicRun selection, Set<Index> chosen, Set<Index> singles, Set<Index> built) {
+      HeuristicRun run, Set<Index> chosen, Set<Index> singles, Set<Index> built) {
     List<Move> moves = new ArrayList<>();
     singles.forEach(single -> moves.add(new Move(single, List.of())));
     for (Index index : IndexTransformations.replace(chosen, List.of(), built)) {
       List<Index> replaced = chosen.contains(index) ? List.of(index) : List.of();
-      selection.extensions(index).forEach(wider -> moves.add(new Move(wider, replaced)));
+      run.extensions(index).forEach(wider -> moves.add(new Move(wider, replaced)));
     }
     moves.removeIf(move -> chosen.contains(move.added()));
     return moves;
   }
 
-  private static Optional<Move> best(HeuristicRun selection, Set<Index> chosen, List<Move> moves) {
-    RemainingBudget remaining = selection.room();
-    double now = selection.cost(chosen);
+  private static Optional<Move> best(HeuristicRun run, Set<Index> chosen, List<Move> moves) {
+    RemainingBudget remaining = run.remaining();
+    double now = run.cost(chosen);
     remaining.measure(moves.stream().map(Move::added).toList());
     Optional<Move> best = Optional.empty();
     double bestRatio = 0;
     for (Move move : moves) {
       Set<Index> next = move.applyTo(chosen);
-      double cost = selection.cost(next);
+      double cost = run.cost(next);
       // A second column can fit into padding, and so add no byte.
       long bytes = Math.max(1, remaining.size(move.added()) - remaining.size(move.replaced()));
       double ratio = (now - cost) / (double) bytes;

@@ -25,8 +25,8 @@ public interface Heuristic {
   String name();
 
   /**
-   * A set that {@link Selection#fits}. At the time limit the selection breaks this call off, and
+   * A set that {@link RemainingBudget#fits}. At the time limit the run breaks this call off, and
    * answers from what it has seen.
    */
-  Set<Index> choose(HeuristicRun selection);
+  Set<Index> choose(HeuristicRun run);
 }

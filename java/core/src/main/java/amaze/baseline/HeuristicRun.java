@@ -122,7 +122,7 @@ public final class HeuristicRun {
     return queries;
   }
 
-  RemainingBudget room() {
+  RemainingBudget remaining() {
     return remaining;
   }
 

@@ -148,7 +148,7 @@ public record LlmIdxAdvis(ModelSource source, Predicate<Table> wanted, int width
 
     private boolean add(Index index) {
       return whole.admits(index)
-          && whole.room().fits(Stream.concat(chosen.stream(), Stream.of(index)).toList())
+          && whole.remaining().fits(Stream.concat(chosen.stream(), Stream.of(index)).toList())
           && chosen.add(index);
     }
 
@@ -197,7 +197,8 @@ public record LlmIdxAdvis(ModelSource source, Predicate<Table> wanted, int width
       TokenBoundedText state = new TokenBoundedText((int) (0.1 * tokens));
       state.list("Chosen", List.copyOf(chosen), this::ids, 1, 0);
       state.line(
-          "Free budget: " + problem.limits().budget().minus(new Bytes(whole.room().size(chosen))));
+          "Free budget: "
+              + problem.limits().budget().minus(new Bytes(whole.remaining().size(chosen))));
       Map<String, String> legend = new LinkedHashMap<>();
       listed.forEach(column -> legend.put(id(column), column.definition()));
       JsonNode index = Schemas.listOf(Schemas.oneOf(legend.keySet()), false, width);
@@ -217,7 +218,7 @@ public record LlmIdxAdvis(ModelSource source, Predicate<Table> wanted, int width
           redactor.sql(column.definition()),
           Phrases.percent(features.getOrDefault(column, 0.0)),
           Phrases.rounded(column.columns().get(0).distinct()),
-          whole.admits(column) ? new Bytes(whole.room().size(column)).toString() : "");
+          whole.admits(column) ? new Bytes(whole.remaining().size(column)).toString() : "");
     }
 
     private String ids(Index index) {

@@ -12,8 +12,8 @@ import java.util.Set;
 /**
  * Wu, Wang, Siddiqui, Wang, Narasayya, Chaudhuri and Bernstein, "Budget-aware Index Tuning with
  * Reinforcement Learning" (SIGMOD 2022), in the UCT version that the TRAP paper evaluates. A tree
- * of sets grows by one node at a time, from which random moves fill the room. The best set that was
- * costed is the answer.
+ * of sets grows by one node at a time, from which random moves fill the budget. The best set that
+ * was costed is the answer.
  *
  * <p>Departures:
  *
@@ -59,14 +59,12 @@ final class Mcts implements Heuristic {
   }
 
   @Override
-  public Set<Index> choose(HeuristicRun selection) {
-    Set<Index> found = selection.ideals();
-    selection
-        .queries()
-        .forEach(query -> found.addAll(selection.offer(query, query.singles()).used()));
-    Episode best = Episode.start(selection);
+  public Set<Index> choose(HeuristicRun run) {
+    Set<Index> found = run.ideals();
+    run.queries().forEach(query -> found.addAll(run.offer(query, query.singles()).used()));
+    Episode best = Episode.start(run);
     List<Index> candidates = best.admitted(found);
-    selection.note("searches among " + Phrases.indexes(candidates.size()));
+    run.note("searches among " + Phrases.indexes(candidates.size()));
     Node root = new Node(best, candidates);
     Random random = new Random(1);
     for (int rollout = 1; rollout <= ROLLOUTS; rollout++) {
@@ -78,13 +76,13 @@ final class Mcts implements Heuristic {
       }
       if (end.cost() < best.cost() - HeuristicRun.NOISE) {
         best = end;
-        selection.note("does better in rollout " + rollout, end.cost());
+        run.note("does better in rollout " + rollout, end.cost());
       }
     }
-    return selection.used(best.chosen());
+    return run.used(best.chosen());
   }
 
-  /** The way to a new node, or to one that has no room left. */
+  /** The way to a new node, or to one that has no budget left. */
   private static List<Node> descend(Node root, List<Index> candidates, Random random) {
     List<Node> path = new ArrayList<>(List.of(root));
     Node node = root;

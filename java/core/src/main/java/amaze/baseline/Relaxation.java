@@ -37,27 +37,27 @@ final class Relaxation implements Heuristic {
   }
 
   @Override
-  public Set<Index> choose(HeuristicRun selection) {
-    Set<Index> kept = selection.ideals();
-    selection.room().measure(kept);
-    double ideal = selection.cost(kept);
-    selection.note("starts with " + Phrases.indexes(kept.size()), ideal);
-    while (!selection.room().fits(kept)) {
-      Change change = mildest(selection, kept, ideal);
+  public Set<Index> choose(HeuristicRun run) {
+    Set<Index> kept = run.ideals();
+    run.remaining().measure(kept);
+    double ideal = run.cost(kept);
+    run.note("starts with " + Phrases.indexes(kept.size()), ideal);
+    while (!run.remaining().fits(kept)) {
+      Change change = mildest(run, kept, ideal);
       kept = change.applyTo(kept);
-      selection.hold(kept);
-      selection.note(
+      run.hold(kept);
+      run.note(
           change.verb()
               + " "
               + Phrases.some(change.removed().stream().map(Index::definition).toList(), 2),
-          selection.cost(kept));
+          run.cost(kept));
     }
     return kept;
   }
 
-  private static Change mildest(HeuristicRun selection, Set<Index> kept, double ideal) {
-    RemainingBudget remaining = selection.room();
-    List<Change> changes = changes(selection, kept);
+  private static Change mildest(HeuristicRun run, Set<Index> kept, double ideal) {
+    RemainingBudget remaining = run.remaining();
+    List<Change> changes = changes(run, kept);
     remaining.measure(changes.stream().flatMap(change -> change.added().stream()).toList());
     Change mildest = changes.get(0);
     double lowest = Double.POSITIVE_INFINITY;
@@ -65,7 +65,7 @@ final class Relaxation implements Heuristic {
       Set<Index> relaxed = change.applyTo(kept);
       double relief = (double) remaining.relief(kept, relaxed);
       if (relief > 0) {
-        double loss = selection.cost(relaxed) - ideal;
+        double loss = run.cost(relaxed) - ideal;
         // Dividing a gain would favour the change that frees least.
         double penalty = loss < 0 ? loss * relief : loss / relief;
         if (penalty < lowest) {
@@ -78,11 +78,11 @@ final class Relaxation implements Heuristic {
   }
 
   /** Removals come first: one of them always brings relief. */
-  private static List<Change> changes(HeuristicRun selection, Set<Index> kept) {
+  private static List<Change> changes(HeuristicRun run, Set<Index> kept) {
     List<Change> changes = new ArrayList<>();
     kept.forEach(index -> changes.add(new Change("removes", List.of(index), List.of())));
     for (Index index : kept) {
-      selection.checkTime();
+      run.checkTime();
       for (Index prefix : IndexTransformations.prefixes(index)) {
         changes.add(new Change("shortens", List.of(index), List.of(prefix)));
       }
@@ -90,9 +90,7 @@ final class Relaxation implements Heuristic {
         List<Index> both = List.of(index, other);
         changes.add(
             new Change(
-                "merges",
-                both,
-                List.of(IndexTransformations.merge(index, other, selection.width()))));
+                "merges", both, List.of(IndexTransformations.merge(index, other, run.width()))));
         changes.add(new Change("splits", both, IndexTransformations.split(index, other)));
       }
     }
@@ -103,7 +101,7 @@ final class Relaxation implements Heuristic {
                 new Change(
                     change.verb(),
                     change.removed(),
-                    change.added().stream().filter(selection::admits).toList()))
+                    change.added().stream().filter(run::admits).toList()))
         .toList();
   }
 }

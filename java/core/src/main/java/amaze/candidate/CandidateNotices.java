@@ -53,7 +53,8 @@ final class CandidateNotices {
   void inspect(TableAccessContext context) {
     Table table = context.table();
     PlannedStatement statement = context.statement();
-    if (!statement.traits().scannedWhole().contains(table) || table.storage().pages() <= SMALL_TABLE_PAGES) {
+    if (!statement.traits().scannedWhole().contains(table)
+        || table.storage().pages() <= SMALL_TABLE_PAGES) {
       return;
     }
     statement.predicates().stream()

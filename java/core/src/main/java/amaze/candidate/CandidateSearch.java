@@ -36,7 +36,7 @@ public final class CandidateSearch {
 
   private static final int MOST_ROUNDS = 12;
   private static final double PROPOSALS_BY = 0.8;
-  private static final double FOREMOST_SHARE = 0.95;
+  private static final double HEAVIEST_SHARE = 0.95;
 
   private final WhatIf whatIf;
   private final PlannerSessionPool sessions;
@@ -89,7 +89,7 @@ public final class CandidateSearch {
                 statement,
                 any -> pruner.worthTrying(unbuilt(propose(statement).ordinary()), statement));
     inTurn(
-        foremost(),
+        heaviest(),
         deadline,
         events,
         "trying indexes",
@@ -131,10 +131,10 @@ public final class CandidateSearch {
   }
 
   /** These are all tried with single columns first, which serve most where time runs out. */
-  private List<PlannedStatement> foremost() {
+  private List<PlannedStatement> heaviest() {
     List<PlannedStatement> statements = whatIf.workload().planned();
     double rest =
-        FOREMOST_SHARE * statements.stream().mapToDouble(PlannedStatement::milliseconds).sum();
+        HEAVIEST_SHARE * statements.stream().mapToDouble(PlannedStatement::milliseconds).sum();
     int count = 0;
     while (count < statements.size() && rest > 0) {
       rest -= statements.get(count++).milliseconds();

@@ -13,7 +13,7 @@ final class ExpressionIndexRule implements CandidateRule {
   @Override
   public Stream<Index> propose(TableAccessContext context) {
     return context
-        .searches()
+        .predicates()
         .filter(
             predicate ->
                 predicate.key().column().isEmpty()

@@ -21,7 +21,7 @@ final class GinGistRule implements CandidateRule {
   @Override
   public Stream<Index> propose(TableAccessContext context) {
     return context
-        .searches()
+        .predicates()
         .filter(ScanPredicate::needsOperatorClass)
         .flatMap(
             predicate ->
@@ -43,7 +43,7 @@ final class GinGistRule implements CandidateRule {
   /** The keys of the patterns that pg_trgm would serve, were it installed. */
   static Stream<Key> wantingTrigrams(TableAccessContext context) {
     return context
-        .searches()
+        .predicates()
         .filter(
             predicate ->
                 predicate.operator().matches("~~?\\*?") && classFor(context, predicate).isEmpty())

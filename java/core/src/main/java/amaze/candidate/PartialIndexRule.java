@@ -41,7 +41,7 @@ final class PartialIndexRule implements CandidateRule {
   private static Stream<Index> forOperators(TableAccessContext context, String operators) {
     List<List<Condition>> each =
         context
-            .searches()
+            .predicates()
             .filter(search -> search.place() == ScanPredicate.Place.FILTER)
             .filter(search -> search.operator().matches(operators))
             .map(search -> conditions(context, search))

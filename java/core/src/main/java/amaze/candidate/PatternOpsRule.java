@@ -39,7 +39,7 @@ final class PatternOpsRule implements CandidateRule {
   private static Stream<Index> forPrefixes(
       TableAccessContext context, Predicate<ScanPredicate> mayGuess) {
     return context
-        .searches()
+        .predicates()
         .filter(
             predicate ->
                 predicate.isLike()

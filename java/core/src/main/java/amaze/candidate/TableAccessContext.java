@@ -33,7 +33,7 @@ record TableAccessContext(
     return new TableAccessContext(server, evidence, statement, table, own, width);
   }
 
-  Stream<ScanPredicate> searches() {
+  Stream<ScanPredicate> predicates() {
     return evidence.of(statement).stream().filter(predicate -> predicate.table().equals(table));
   }
 
@@ -48,7 +48,7 @@ record TableAccessContext(
   /** A B-tree on this key alone, and one behind the plain columns that its scan fixes. */
   Stream<Index> aloneAndAfterEqualities(ScanPredicate predicate, Key key) {
     List<Key> fixed =
-        searches()
+        predicates()
             .filter(
                 other ->
                     other.alias().equals(predicate.alias())

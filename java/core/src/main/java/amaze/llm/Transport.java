@@ -116,12 +116,12 @@ final class Transport implements AutoCloseable {
     Request.Builder request =
         new Request.Builder().url(url).post(RequestBody.create(body.getBytes(UTF_8), JSON));
     headers.forEach(request::header);
-    Duration patience = Collections.min(List.of(timeout, deadline.remaining()));
+    Duration limit = Collections.min(List.of(timeout, deadline.remaining()));
     Call call = client.newCall(request.build());
-    call.timeout().timeout(Math.max(1, patience.toMillis()), TimeUnit.MILLISECONDS);
+    call.timeout().timeout(Math.max(1, limit.toMillis()), TimeUnit.MILLISECONDS);
 
     // No interrupt ends a read from a socket, so another thread reads.
-    FutureTask<Answer> reply = new FutureTask<>(() -> execute(call, patience));
+    FutureTask<Answer> reply = new FutureTask<>(() -> execute(call, limit));
     Thread reader = new Thread(reply, "amaze model");
     reader.setDaemon(true);
     reader.start();
@@ -135,7 +135,7 @@ final class Transport implements AutoCloseable {
     }
   }
 
-  private Answer execute(Call call, Duration patience) {
+  private Answer execute(Call call, Duration limit) {
     try (Response response = call.execute()) {
       BufferedSource source = response.body().source();
       if (source.request(LONGEST_REPLY + 1)) {
@@ -146,7 +146,7 @@ final class Transport implements AutoCloseable {
       if (call.isCanceled()) {
         throw ChatModel.unavailable(
             "it did not answer within "
-                + Phrases.duration(patience.isNegative() ? Duration.ZERO : patience),
+                + Phrases.duration(limit.isNegative() ? Duration.ZERO : limit),
             "Raise amaze.llm_timeout or time_limit, or use a faster model.");
       }
       String cause = String.valueOf(requireNonNullElse(failure.getCause(), failure).getMessage());

@@ -12,8 +12,8 @@ class BudgetTrimmerTest {
     World world =
         new World().query("ab", 1).plan(9, "a").plan(10, "b").query("c", 1).plan(800, "c");
     world.query("d", 1).plan(900, "d");
-    RemainingBudget remaining = world.selection(20, 9, 2).room();
-    Set<Index> all = world.selection(20, 9, 2).singles();
+    RemainingBudget remaining = world.run(20, 9, 2).remaining();
+    Set<Index> all = world.run(20, 9, 2).singles();
 
     assertThat(
             new BudgetTrimmer(world.queries(), new CostCache(world, world.queries()), remaining)

@@ -22,7 +22,7 @@ class EpisodeTest {
       @ForAll @IntRange(max = 120) int budget,
       @ForAll @IntRange(max = 5) int most) {
     World world = World.random(seed).built("e");
-    Episode episode = Episode.start(world.selection(budget, most, 2));
+    Episode episode = Episode.start(world.run(budget, most, 2));
     List<Index> moves =
         new ArrayList<>(
             episode.admitted(
@@ -31,7 +31,7 @@ class EpisodeTest {
                     .toList()));
     Collections.shuffle(moves, new Random(seed));
     for (Index move : moves) {
-      episode = episode.allows(move) ? episode.hastilyWith(move) : episode;
+      episode = episode.allows(move) ? episode.approximatelyWith(move) : episode;
     }
 
     Set<Index> chosen = episode.chosen();
@@ -50,7 +50,7 @@ class EpisodeTest {
   @Example
   void aWiderIndexReplacesItsPrefixAndPaysOnlyTheDifference() {
     World world = new World().query("ab", 2).plan(500, "a").plan(100, "ab");
-    Episode narrow = Episode.start(world.selection(20, 1, 2)).with(index("a"));
+    Episode narrow = Episode.start(world.run(20, 1, 2)).with(index("a"));
 
     assertThat(Stream.of("a", "b", "ab", "ba").filter(name -> narrow.allows(index(name))))
         .containsExactly("ab");
@@ -63,9 +63,9 @@ class EpisodeTest {
   @Example
   void aHastyMoveOffersOnlyTheNewIndexAndThoseInUse() {
     World world = new World().query("abc", 1).plan(500, "a").plan(1, "b", "c").query("d", 1);
-    Episode hasty = Episode.start(world.selection(100, 9, 2));
+    Episode hasty = Episode.start(world.run(100, 9, 2));
     for (String name : List.of("a", "b", "c")) {
-      hasty = hasty.hastilyWith(index(name));
+      hasty = hasty.approximatelyWith(index(name));
     }
 
     assertThat(world.requests()).containsExactly("0 [a]", "0 [a, b]", "0 [a, c]");

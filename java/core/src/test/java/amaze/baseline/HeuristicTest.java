@@ -30,7 +30,7 @@ class HeuristicTest {
     World world = World.random(seed).built("e");
     Set<Index> advice =
         world
-            .selection(budget, most, width)
+            .run(budget, most, width)
             .run(
                 heuristic,
                 () -> world.requests().size() >= calls,
@@ -75,7 +75,7 @@ class HeuristicTest {
     World world = new World().query("a", 1).plan(100, "a").query("b", 1).plan(500, "b");
     world.query("c", 1).plan(900, "c");
     HeuristicRun.Outcome outcome =
-        world.selection(10, 9, 2).run(heuristic, () -> world.requests().size() >= 2, () -> true);
+        world.run(10, 9, 2).run(heuristic, () -> world.requests().size() >= 2, () -> true);
 
     assertThat(outcome.cutShort()).isTrue();
     assertThat(outcome.indexes()).containsExactly(World.index("a"));

@@ -11,7 +11,7 @@ class RelaxationTest {
   @Property(seed = "1", tries = 50)
   void keepsTheIdealSetWhereItFits(@ForAll long seed) {
     List<String> ideal =
-        World.random(seed).selection(0, 0, 2).ideals().stream().map(World::name).toList();
+        World.random(seed).run(0, 0, 2).ideals().stream().map(World::name).toList();
 
     assertThat(World.random(seed).advice(new Relaxation(), 10_000)).isEqualTo(ideal);
   }

@@ -95,7 +95,7 @@ final class World implements WhatIfOptimizer {
     return requests;
   }
 
-  HeuristicRun selection(int budget, int maxIndexes, int width) {
+  HeuristicRun run(int budget, int maxIndexes, int width) {
     return new HeuristicRun(
         this, queries, new RemainingBudget(this, new Bytes(budget), maxIndexes), width);
   }
@@ -105,10 +105,7 @@ final class World implements WhatIfOptimizer {
   }
 
   List<String> advice(Heuristic heuristic, int budget, int maxIndexes) {
-    return selection(budget, maxIndexes, 2)
-        .run(heuristic, () -> false, () -> false)
-        .indexes()
-        .stream()
+    return run(budget, maxIndexes, 2).run(heuristic, () -> false, () -> false).indexes().stream()
         .map(World::name)
         .toList();
   }

@@ -26,7 +26,7 @@ record Fold(List<Query> own, List<Query> others, Training model, List<RatioDistr
     return new Fold(own, others, model, model.odds(own, Training.FOREST_SAY));
   }
 
-  /** With another share of the say for the forest. */
+  /** With another weight for the forest. */
   Fold with(double say) {
     return new Fold(own, others, model, model.odds(own, say));
   }

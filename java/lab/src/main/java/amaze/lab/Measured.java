@@ -13,8 +13,8 @@ record Measured(String site, String query, String settings, JsonNode before, Lis
   /**
    * One set of indexes.
    *
-   * @param after the plan that amaze foresaw
-   * @param promised the ratio of the two times that it foresaw
+   * @param after the plan that amaze predicted
+   * @param promised the ratio of the two times that it predicted
    * @param changed whether the built indexes changed the plan. If not, the times are the same
    * @param stopped whether the time after is only a lower bound
    */

@@ -25,7 +25,7 @@ final class Timer {
   private static final double FASTEST_MS = 4;
 
   /** A plan is stopped at this many times the query's time of today. */
-  private static final double PATIENCE = 2.5;
+  private static final double STOP_RATIO = 2.5;
 
   /** A ratio below this needs no second look, and one above that a third. */
   private static final double CLEAR_GAIN = 0.5;
@@ -120,7 +120,7 @@ final class Timer {
 
   /** A slowdown counts only as far as it shows again, against a new run of today's plan. */
   private Pair compare(List<String> indexes, double today) {
-    double limit = Math.ceil(PATIENCE * today);
+    double limit = Math.ceil(STOP_RATIO * today);
     double time = run(indexes, limit);
     if (time < limit && (time > CLEAR_GAIN * today || time < FASTEST_MS)) {
       time = Math.min(time, run(indexes, limit));

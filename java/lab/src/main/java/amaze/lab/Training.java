@@ -86,7 +86,7 @@ final class Training {
         encoder, head(sureness * (1 - FOREST_SAY)), trees.weighted(sureness * FOREST_SAY));
   }
 
-  /** With this share of the say for the forest. */
+  /** With this weight for the forest. */
   List<RatioDistribution> odds(List<Query> queries, double say) {
     Forest forest = trees.weighted(sureness * say);
     return queries.stream()

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Makeshifts are for a budget that holds nothing better, however near the race is. */
+/** Fallback indexes are for a budget that holds nothing better, however near the race is. */
 @OnEveryHost
 class FallbackIndexesIT {
   /**

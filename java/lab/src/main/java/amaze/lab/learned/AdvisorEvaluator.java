@@ -61,8 +61,8 @@ final class AdvisorEvaluator {
       add(
           model.advisor(),
           Long.toString(Math.round(model.seconds())),
-          savings(environment.playBest(starts(), trained)),
-          Optional.of(savings(environment.playBest(starts(), untrained))),
+          savings(environment.rollOutGreedily(starts(), trained)),
+          Optional.of(savings(environment.rollOutGreedily(starts(), untrained))),
           randomly(environment));
     }
   }
@@ -104,7 +104,7 @@ final class AdvisorEvaluator {
     Random random = trainer.random("random policy");
     try (Networks untrained = trainer.untrained(environment)) {
       return savings(
-          environment.play(
+          environment.rollout(
               starts(), untrained, (any, legal) -> ActionSamplers.any(legal, random), false));
     }
   }
@@ -127,8 +127,8 @@ final class AdvisorEvaluator {
         .toList();
   }
 
-  private static double[] savings(List<VectorizedEnvironment.Play> plays) {
-    return plays.stream().mapToDouble(play -> play.end().saving()).toArray();
+  private static double[] savings(List<VectorizedEnvironment.Rollout> rollouts) {
+    return rollouts.stream().mapToDouble(rollout -> rollout.end().saving()).toArray();
   }
 
   private static String lead(double[] own, double[] other) {

@@ -15,7 +15,7 @@ import java.util.Random;
 import java.util.Set;
 
 /**
- * Trains advisors. Work is counted in games, and each round is seeded by its number, so that the
+ * Trains advisors. Work is counted in episodes, and each round is seeded by its number, so that the
  * same seed gives the same model however fast the machine is.
  *
  * @param folder takes the models, their curves and the checkpoints
@@ -26,10 +26,10 @@ record AdvisorTrainer(
     NDManager manager,
     Path folder,
     long seed,
-    int games) {
-  private static final int GAMES_FOR_THE_LEXICON = 128;
+    int episodes) {
+  private static final int EPISODES_FOR_EMBEDDINGS = 128;
 
-  /** The share of the games that goes to an advisor's sources, if it has any. */
+  /** The share of the episodes that goes to an advisor's sources, if it has any. */
   private static final double FOR_SOURCES = 0.3;
 
   /** Goes on from the checkpoints of the same training, and deletes them at its end. */
@@ -39,7 +39,7 @@ record AdvisorTrainer(
     double seconds = clock.elapsed().toMillis() / 1e3;
     VectorizedEnvironment environment = blank.environment(trainingSet.trainingProblem());
     int count = variant.spec().sources();
-    int each = count == 0 ? 0 : (int) (FOR_SOURCES * games / count);
+    int each = count == 0 ? 0 : (int) (FOR_SOURCES * episodes / count);
     List<PolicyTrainingRun> policyRuns = new ArrayList<>();
     List<Networks> sources = new ArrayList<>();
     for (int i = 0; i < count; i++) {
@@ -50,7 +50,8 @@ record AdvisorTrainer(
       sources.add(source.networks(environment, manager));
       seconds += source.seconds();
     }
-    policyRuns.add(new PolicyTrainingRun(this, variant.name(), trainingSet, games - count * each));
+    policyRuns.add(
+        new PolicyTrainingRun(this, variant.name(), trainingSet, episodes - count * each));
     Model last =
         policyRuns
             .get(count)
@@ -86,27 +87,27 @@ record AdvisorTrainer(
         ? coarse.with(
             variant
                 .spec()
-                .lexicon(
+                .operatorEmbeddings(
                     plans(coarse.environment(trainingSet.trainingProblem())),
                     manager,
                     random("lexicon")))
         : coarse;
   }
 
-  /** Each statement's plan of today, and those that it has at the end of random games. */
+  /** Each statement's plan of today, and those that it has at the end of random episodes. */
   private List<List<String>> plans(VectorizedEnvironment environment) {
     Random random = random("plans");
     TrainingProblem problem = trainingSet.trainingProblem();
     List<List<String>> plans = new ArrayList<>();
     trainingSet.queries().forEach(query -> plans.add(problem.words(query, Set.of())));
     try (Networks networks = untrained(environment)) {
-      for (VectorizedEnvironment.Play play :
-          environment.play(
-              trainingSet.starts(GAMES_FOR_THE_LEXICON, random),
+      for (VectorizedEnvironment.Rollout rollout :
+          environment.rollout(
+              trainingSet.starts(EPISODES_FOR_EMBEDDINGS, random),
               networks,
               (any, legal) -> ActionSamplers.any(legal, random),
               true)) {
-        Episode end = play.end();
+        Episode end = rollout.end();
         for (int place = 0; place < end.queries().size(); place++) {
           plans.add(problem.words(end.queries().get(place), end.used(place)));
         }

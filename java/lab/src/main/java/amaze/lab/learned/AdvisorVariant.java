@@ -10,7 +10,7 @@ import java.util.stream.Stream;
  * paper, as in "swirl+coarse". Without pruning a move must still be new, and fit.
  */
 public final class AdvisorVariant {
-  private static final List<RlAdvisorSpec> RECIPES =
+  private static final List<RlAdvisorSpec> SPECS =
       List.of(new Swirl(), new Balance(), new Dqn(), new DrlIndex());
 
   private final String name;
@@ -22,7 +22,7 @@ public final class AdvisorVariant {
   }
 
   public static List<String> published() {
-    return RECIPES.stream().map(RlAdvisorSpec::name).toList();
+    return SPECS.stream().map(RlAdvisorSpec::name).toList();
   }
 
   public static List<String> names() {
@@ -57,7 +57,7 @@ public final class AdvisorVariant {
   }
 
   private static Stream<AdvisorVariant> all() {
-    return RECIPES.stream()
+    return SPECS.stream()
         .flatMap(
             spec ->
                 Stream.concat(

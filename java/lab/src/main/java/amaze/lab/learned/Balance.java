@@ -27,7 +27,8 @@ final class Balance extends Swirl {
   }
 
   @Override
-  public OperatorEmbeddings lexicon(List<List<String>> plans, NDManager manager, Random random) {
+  public OperatorEmbeddings operatorEmbeddings(
+      List<List<String>> plans, NDManager manager, Random random) {
     return ContrastiveEncoder.of(plans, manager, random);
   }
 

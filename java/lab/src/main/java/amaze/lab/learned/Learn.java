@@ -31,7 +31,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The command that trains the learning advisors, and examines them. */
+/** The command that trains the learning advisors, and evaluates them. */
 @Command(
     name = "learn",
     description =
@@ -85,13 +85,13 @@ public final class Learn implements Callable<Integer> {
       names = "--games",
       paramLabel = "N",
       description = "To train each advisor on (default: ${DEFAULT-VALUE}).")
-  private int games = 6_400;
+  private int episodes = 6_400;
 
   @Option(
       names = "--exam",
       paramLabel = "N",
       description = "Workloads to test on, or 0 (default: ${DEFAULT-VALUE}).")
-  private int exam = 120;
+  private int evaluation = 120;
 
   @Option(names = "--again", description = "Train anew where there is a model already.")
   private boolean again;
@@ -115,7 +115,7 @@ public final class Learn implements Callable<Integer> {
             .distinct()
             .map(AdvisorVariant::named)
             .toList();
-    if (games < 1 || exam < 0 || exam == 1) {
+    if (episodes < 1 || evaluation < 0 || evaluation == 1) {
       throw AmazeException.invalid(
           "a count is too small", "Give --games at least 1, and --exam 0 or at least 2.");
     }
@@ -159,17 +159,17 @@ public final class Learn implements Callable<Integer> {
                         manager,
                         folder,
                         generation.seed(),
-                        games);
+                        episodes);
             List<Model> trained = new ArrayList<>();
             for (AdvisorVariant variant : variants) {
               trained.add(model(variant, folder, trainers));
             }
-            if (exam > 0) {
+            if (evaluation > 0) {
               examine(
                   new AdvisorEvaluator(
                       trainers.get(),
                       TrainingStatements.of(session.problem(corpus.test(), ALL), sizes, most),
-                      exam),
+                      evaluation),
                   trained);
             }
             return 0;

@@ -17,7 +17,7 @@ public record LearnedAdvisor(Model model, NDManager manager) implements Advisor 
   public Advice advise(TuningProblem problem) {
     VectorizedEnvironment environment = model.environment(new TrainingProblem(problem));
     try (Networks networks = model.networks(environment, manager)) {
-      Heuristic player =
+      Heuristic sampler =
           new Heuristic() {
             @Override
             public String name() {
@@ -27,14 +27,14 @@ public record LearnedAdvisor(Model model, NDManager manager) implements Advisor 
             @Override
             public Set<Index> choose(HeuristicRun selection) {
               return environment
-                  .playBest(List.of(Episode.start(selection)), networks)
+                  .rollOutGreedily(List.of(Episode.start(selection)), networks)
                   .get(0)
                   .end()
                   .chosen();
             }
           };
       return new BaselineAdvisor(
-              player, any -> true, BaselineAdvisor.USUAL_WIDTH, model.sizes(), true)
+              sampler, any -> true, BaselineAdvisor.USUAL_WIDTH, model.sizes(), true)
           .advise(problem);
     }
   }

@@ -4,7 +4,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Random;
 
-/** A way to improve an advisor's networks from the games that it plays. */
+/** A way to improve an advisor's networks from the episodes that it runs. */
 interface Learner extends AutoCloseable {
   /**
    * The move to try in training.
@@ -13,8 +13,8 @@ interface Learner extends AutoCloseable {
    */
   int explore(float[] scores, BitSet legal, double progress, Random random);
 
-  /** The games were played with the networks as they are. */
-  void learn(List<List<Transition>> games, double progress, Random random);
+  /** The episodes were run with the networks as they are. */
+  void learn(List<List<Transition>> episodes, double progress, Random random);
 
   @Override
   default void close() {}

@@ -35,7 +35,7 @@ public record Model(
     String advisor,
     SizeSource sizes,
     Schema schema,
-    OperatorEmbeddings lexicon,
+    OperatorEmbeddings operatorEmbeddings,
     double seconds,
     List<Model.Point> curve,
     String best,
@@ -45,7 +45,7 @@ public record Model(
   /**
    * One point of the learning curve. Savings are shares of the planner's cost.
    *
-   * @param training the mean of the games since the last point, in which it also explores
+   * @param training the mean of the episodes since the last point, in which it also explores
    */
   public record Point(int games, long moves, double seconds, double training, double validation) {}
 
@@ -95,7 +95,8 @@ public record Model(
 
   /** The same at a later time of its training. */
   Model at(double time, List<Point> points, String bestSoFar, String now) {
-    return new Model(format, advisor, sizes, schema, lexicon, time, points, bestSoFar, now);
+    return new Model(
+        format, advisor, sizes, schema, operatorEmbeddings, time, points, bestSoFar, now);
   }
 
   void write(Path file) throws IOException {
@@ -116,7 +117,8 @@ public record Model(
     if (!large.isEmpty() && singles.stream().map(Index::table).noneMatch(large::contains)) {
       throw foreign("it knows none of the workload's large tables");
     }
-    return new VectorizedEnvironment(AdvisorVariant.named(advisor), problem, singles, lexicon);
+    return new VectorizedEnvironment(
+        AdvisorVariant.named(advisor), problem, singles, operatorEmbeddings);
   }
 
   /** The best ones. */

@@ -16,10 +16,10 @@ import java.util.function.Function;
 
 /** The training of one policy, with a checkpoint at each point of its learning curve. */
 record PolicyTrainingRun(
-    AdvisorTrainer trainer, String name, TrainingStatements trainingSet, int games) {
-  private static final int GAMES_IN_A_ROUND = 64;
+    AdvisorTrainer trainer, String name, TrainingStatements trainingSet, int episodes) {
+  private static final int EPISODES_IN_A_ROUND = 64;
   private static final int POINTS = 20;
-  private static final int VALIDATION_GAMES = 96;
+  private static final int VALIDATION_EPISODES = 96;
 
   /** Adam's rate falls from this to 0, so that a training of minutes can settle. */
   private static final double FIRST_RATE = 0.001;
@@ -31,7 +31,7 @@ record PolicyTrainingRun(
         Digest.of(
             trainer.seed(),
             trainer.sizes(),
-            games,
+            episodes,
             trainingSet.most(),
             trainingSet.queries().stream()
                 .map(query -> problem.statement(query).sql() + query.calls() + " " + query.today())
@@ -51,18 +51,18 @@ record PolicyTrainingRun(
       } else {
         networks.weights().decode(Base64.getDecoder().decode(model.latest()));
       }
-      int rounds = (games + GAMES_IN_A_ROUND - 1) / GAMES_IN_A_ROUND;
-      for (int done = last(model).games() / GAMES_IN_A_ROUND; done < rounds; ) {
+      int rounds = (episodes + EPISODES_IN_A_ROUND - 1) / EPISODES_IN_A_ROUND;
+      for (int done = last(model).games() / EPISODES_IN_A_ROUND; done < rounds; ) {
         Deadline clock = Deadline.after(Duration.ZERO);
         DoubleSummaryStatistics savings = new DoubleSummaryStatistics();
         long moves = last(model).moves();
         for (int end = Math.min(rounds, done + (rounds + POINTS - 1) / POINTS);
             done < end;
             done++) {
-          for (VectorizedEnvironment.Play play :
+          for (VectorizedEnvironment.Rollout rollout :
               round(environment, networks, learner, done, rounds)) {
-            savings.accept(play.end().saving());
-            moves += play.transitions().size();
+            savings.accept(rollout.end().saving());
+            moves += rollout.transitions().size();
           }
         }
         double seconds = model.seconds() + clock.elapsed().toMillis() / 1e3;
@@ -71,13 +71,14 @@ record PolicyTrainingRun(
                 model,
                 environment,
                 networks,
-                new Model.Point(done * GAMES_IN_A_ROUND, moves, seconds, savings.getAverage(), 0));
+                new Model.Point(
+                    done * EPISODES_IN_A_ROUND, moves, seconds, savings.getAverage(), 0));
         model.write(checkpoint);
         Log.say(
             "%s: %d of %d games, %d moves, saves %.1f%% in training and %.1f%% in validation, %.0f s",
             name,
             last(model).games(),
-            rounds * GAMES_IN_A_ROUND,
+            rounds * EPISODES_IN_A_ROUND,
             moves,
             100 * savings.getAverage(),
             100 * last(model).validation(),
@@ -87,7 +88,7 @@ record PolicyTrainingRun(
     }
   }
 
-  private List<VectorizedEnvironment.Play> round(
+  private List<VectorizedEnvironment.Rollout> round(
       VectorizedEnvironment environment,
       Networks networks,
       Learner learner,
@@ -96,17 +97,19 @@ record PolicyTrainingRun(
     Random random = trainer.random("round", number);
     double progress = (double) number / rounds;
     networks.weights().learnAt(FIRST_RATE * (1 - progress));
-    List<VectorizedEnvironment.Play> plays =
-        environment.play(
-            trainingSet.starts(GAMES_IN_A_ROUND, random),
+    List<VectorizedEnvironment.Rollout> rollouts =
+        environment.rollout(
+            trainingSet.starts(EPISODES_IN_A_ROUND, random),
             networks,
             (scores, legal) -> learner.explore(scores, legal, progress, random),
             true);
-    if (plays.stream().anyMatch(play -> !play.transitions().isEmpty())) {
+    if (rollouts.stream().anyMatch(rollout -> !rollout.transitions().isEmpty())) {
       learner.learn(
-          plays.stream().map(VectorizedEnvironment.Play::transitions).toList(), progress, random);
+          rollouts.stream().map(VectorizedEnvironment.Rollout::transitions).toList(),
+          progress,
+          random);
     }
-    return plays;
+    return rollouts;
   }
 
   /** Validates the networks, and adds the point. They are the best if they beat all before them. */
@@ -115,13 +118,13 @@ record PolicyTrainingRun(
     Deadline clock = Deadline.after(Duration.ZERO);
     double saving =
         environment
-            .play(
-                trainingSet.starts(VALIDATION_GAMES, trainer.random("validation")),
+            .rollout(
+                trainingSet.starts(VALIDATION_EPISODES, trainer.random("validation")),
                 networks,
                 ActionSamplers::best,
                 true)
             .stream()
-            .mapToDouble(play -> play.end().saving())
+            .mapToDouble(rollout -> rollout.end().saving())
             .average()
             .orElseThrow();
     double seconds = point.seconds() + clock.elapsed().toMillis() / 1e3;

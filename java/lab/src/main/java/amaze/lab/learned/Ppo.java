@@ -14,8 +14,8 @@ import java.util.function.Function;
 /**
  * Schulman et al., "Proximal Policy Optimization Algorithms" (2017), with masked moves. The
  * constants are those of Stable Baselines, which SWIRL uses. It departs in learning from 64 whole
- * games at a time in place of 64 steps, at a falling rate, with five times the reward for entropy,
- * and in not clipping values.
+ * episodes at a time in place of 64 steps, at a falling rate, with five times the reward for
+ * entropy, and in not clipping values.
  */
 final class Ppo implements Learner {
   private static final int EPOCHS = 4;
@@ -39,8 +39,8 @@ final class Ppo implements Learner {
   }
 
   @Override
-  public void learn(List<List<Transition>> games, double progress, Random random) {
-    learnGuided(games, any -> new float[networks.moves()], random);
+  public void learn(List<List<Transition>> episodes, double progress, Random random) {
+    learnGuided(episodes, any -> new float[networks.moves()], random);
   }
 
   /**
@@ -50,11 +50,11 @@ final class Ppo implements Learner {
    *     have
    */
   void learnGuided(
-      List<List<Transition>> games, Function<Transition, float[]> guide, Random random) {
-    List<Transition> transitions = games.stream().flatMap(List::stream).toList();
+      List<List<Transition>> episodes, Function<Transition, float[]> guide, Random random) {
+    List<Transition> transitions = episodes.stream().flatMap(List::stream).toList();
     List<float[]> scores = networks.scores(Transition.states(transitions));
     float[] values = networks.values(Transition.states(transitions));
-    double[] advantages = advantages(games, values);
+    double[] advantages = advantages(episodes, values);
     double mean = Arrays.stream(advantages).average().orElseThrow();
     double spread =
         1e-8
@@ -90,17 +90,17 @@ final class Ppo implements Learner {
   /**
    * Generalised advantage estimation. The values are those of all episodes' transitions, in a row.
    */
-  static double[] advantages(List<List<Transition>> games, float[] values) {
+  static double[] advantages(List<List<Transition>> episodes, float[] values) {
     double[] advantages = new double[values.length];
     int start = 0;
-    for (List<Transition> game : games) {
+    for (List<Transition> episode : episodes) {
       double later = 0;
-      for (int i = game.size() - 1; i >= 0; i--) {
-        later = game.get(i).reward() + RlAdvisorSpec.GAMMA * later;
+      for (int i = episode.size() - 1; i >= 0; i--) {
+        later = episode.get(i).reward() + RlAdvisorSpec.GAMMA * later;
         advantages[start + i] = later - values[start + i];
         later = values[start + i] + LAMBDA * advantages[start + i];
       }
-      start += game.size();
+      start += episode.size();
     }
     return advantages;
   }

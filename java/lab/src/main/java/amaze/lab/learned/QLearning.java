@@ -45,11 +45,11 @@ final class QLearning implements Learner {
   }
 
   @Override
-  public void learn(List<List<Transition>> games, double progress, Random random) {
+  public void learn(List<List<Transition>> episodes, double progress, Random random) {
     int before = memory.size();
-    for (List<Transition> game : games) {
-      for (int i = 0; i < game.size(); i++) {
-        memory.add(new Experience(game.get(i), game.stream().skip(i + 1).findFirst()));
+    for (List<Transition> episode : episodes) {
+      for (int i = 0; i < episode.size(); i++) {
+        memory.add(new Experience(episode.get(i), episode.stream().skip(i + 1).findFirst()));
       }
     }
     int updates = 1 + (memory.size() - before) / MOVES_TO_AN_UPDATE;

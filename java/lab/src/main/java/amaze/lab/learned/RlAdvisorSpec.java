@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.Predicate;
 
-/** What sets one published learning advisor apart from the others. All play an {@link Episode}. */
+/** What sets one published learning advisor apart from the others. All run an {@link Episode}. */
 interface RlAdvisorSpec {
 
   /** The discount in all the configurations that SWIRL's, BALANCE's and TRAP's authors publish. */
@@ -28,7 +28,8 @@ interface RlAdvisorSpec {
   }
 
   /** The vectors of the plans' words. */
-  default OperatorEmbeddings lexicon(List<List<String>> plans, NDManager manager, Random random) {
+  default OperatorEmbeddings operatorEmbeddings(
+      List<List<String>> plans, NDManager manager, Random random) {
     return LsiModel.of(plans);
   }
 

@@ -46,11 +46,11 @@ final class Transfer implements Learner {
   }
 
   @Override
-  public void learn(List<List<Transition>> games, double progress, Random random) {
-    List<Transition> transitions = games.stream().flatMap(List::stream).toList();
+  public void learn(List<List<Transition>> episodes, double progress, Random random) {
+    List<Transition> transitions = episodes.stream().flatMap(List::stream).toList();
     List<List<float[]>> advice =
         sources.stream().map(source -> source.scores(Transition.states(transitions))).toList();
-    learnOptions(games, advice);
+    learnOptions(episodes, advice);
     List<float[]> worths =
         options.use(
             tensors -> Perceptron.rows(OPTIONS.apply(tensors, Transition.states(transitions))));
@@ -68,7 +68,7 @@ final class Transfer implements Learner {
       transitions.get(i).legal().stream().forEach(move -> chances[move] *= weight);
       guide.put(transitions.get(i), chances);
     }
-    ppo.learnGuided(games, transition -> requireNonNull(guide.get(transition)), random);
+    ppo.learnGuided(episodes, transition -> requireNonNull(guide.get(transition)), random);
   }
 
   @Override
@@ -77,10 +77,10 @@ final class Transfer implements Learner {
     sources.forEach(Networks::close);
   }
 
-  private void learnOptions(List<List<Transition>> games, List<List<float[]>> advice) {
-    List<Transition> transitions = games.stream().flatMap(List::stream).toList();
+  private void learnOptions(List<List<Transition>> episodes, List<List<float[]>> advice) {
+    List<Transition> transitions = episodes.stream().flatMap(List::stream).toList();
     // Against values of 0, an advantage is the discounted return.
-    double[] returns = Ppo.advantages(games, new float[transitions.size()]);
+    double[] returns = Ppo.advantages(episodes, new float[transitions.size()]);
     List<Integer> places = IntStream.range(0, transitions.size()).boxed().toList();
     Function<Integer, float[]> agreeing =
         place -> {

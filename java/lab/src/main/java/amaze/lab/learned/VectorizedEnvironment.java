@@ -28,13 +28,13 @@ final class VectorizedEnvironment {
   }
 
   /** One episode as far as it has got. */
-  static final class Play {
+  static final class Rollout {
     private final List<Integer> open;
     private final List<Transition> transitions = new ArrayList<>();
     private Episode state;
     private BitSet legal = new BitSet();
 
-    private Play(Episode start, List<Integer> open) {
+    private Rollout(Episode start, List<Integer> open) {
       state = start;
       this.open = open;
     }
@@ -72,36 +72,37 @@ final class VectorizedEnvironment {
     }
   }
 
-  /** Networks of the size that this game needs, which know nothing yet. */
+  /** Networks of the size that this environment needs, which know nothing yet. */
   Networks networks(NDManager manager, Random random) {
     return new Networks(manager, encoder.width(), moves.size(), random);
   }
 
   /** With the best move each time, until none is left, and with exact costs. */
-  List<Play> playBest(List<Episode> starts, Networks networks) {
-    return play(starts, networks, ActionSamplers::best, false);
+  List<Rollout> rollOutGreedily(List<Episode> starts, Networks networks) {
+    return rollout(starts, networks, ActionSamplers::best, false);
   }
 
-  /** In training, costs are {@link Episode#hastilyWith hasty}. */
-  List<Play> play(List<Episode> starts, Networks networks, Picker picker, boolean training) {
-    List<Play> all = starts.stream().map(start -> new Play(start, open(start))).toList();
-    List<Play> going = new ArrayList<>(all);
+  /** In training, costs are {@link Episode#approximatelyWith approximate}. */
+  List<Rollout> rollout(List<Episode> starts, Networks networks, Picker picker, boolean training) {
+    List<Rollout> all = starts.stream().map(start -> new Rollout(start, open(start))).toList();
+    List<Rollout> going = new ArrayList<>(all);
     for (int count = 0; count < (training ? MOST_MOVES_IN_TRAINING : MOST_MOVES); count++) {
-      going.forEach(play -> play.legal = legal(play));
-      going.removeIf(play -> play.legal.isEmpty());
+      going.forEach(rollout -> rollout.legal = legal(rollout));
+      going.removeIf(rollout -> rollout.legal.isEmpty());
       if (going.isEmpty()) {
         break;
       }
-      List<float[]> states = going.stream().map(play -> encoder.of(play.state)).toList();
+      List<float[]> states = going.stream().map(rollout -> encoder.of(rollout.state)).toList();
       List<float[]> scores = networks.scores(states);
       for (int i = 0; i < going.size(); i++) {
-        Play play = going.get(i);
-        int move = picker.pick(scores.get(i), play.legal);
-        Episode before = play.state;
-        play.state = training ? before.hastilyWith(moves.get(move)) : before.with(moves.get(move));
+        Rollout rollout = going.get(i);
+        int move = picker.pick(scores.get(i), rollout.legal);
+        Episode before = rollout.state;
+        rollout.state =
+            training ? before.approximatelyWith(moves.get(move)) : before.with(moves.get(move));
         // An advisor that sees no plans needs no planner call to advise.
-        double reward = training ? variant.spec().reward(before, play.state, problem) : 0;
-        play.transitions.add(new Transition(states.get(i), play.legal, move, reward));
+        double reward = training ? variant.spec().reward(before, rollout.state, problem) : 0;
+        rollout.transitions.add(new Transition(states.get(i), rollout.legal, move, reward));
       }
     }
     return all;
@@ -117,14 +118,14 @@ final class VectorizedEnvironment {
         .toList();
   }
 
-  private BitSet legal(Play play) {
+  private BitSet legal(Rollout rollout) {
     BitSet legal = new BitSet();
-    for (int move : play.open) {
+    for (int move : rollout.open) {
       Index index = moves.get(move);
       legal.set(
           move,
-          (!variant.prunes() || variant.spec().permits(play.state, index))
-              && play.state.allows(index));
+          (!variant.prunes() || variant.spec().permits(rollout.state, index))
+              && rollout.state.allows(index));
     }
     return legal;
   }

@@ -15,12 +15,12 @@ final class AdviceCache {
   /** The definitions of one piece of advice. */
   record Answer(List<String> indexes) {}
 
-  private final JsonLinesStore<Answer> journal;
+  private final JsonLinesStore<Answer> store;
   private final AdvisorRegistry registry;
 
   AdviceCache(Path file, AdvisorRegistry registry) throws IOException {
     this.registry = registry;
-    journal = new JsonLinesStore<>(file, Answer.class);
+    store = new JsonLinesStore<>(file, Answer.class);
   }
 
   AdvisorRegistry registry() {
@@ -33,17 +33,17 @@ final class AdviceCache {
             + " "
             + Digest.of(conditions.budgetPercent(), Json.array(statements));
     Optional<Answer> known;
-    synchronized (journal) {
-      known = journal.get(key);
+    synchronized (store) {
+      known = store.get(key);
     }
     if (known.isPresent()) {
       return known.get().indexes();
     }
     List<String> indexes =
         registry.advise(session, conditions.advisor(), statements, conditions.budgetPercent());
-    synchronized (journal) {
+    synchronized (store) {
       try {
-        journal.put(key, new Answer(indexes));
+        store.put(key, new Answer(indexes));
       } catch (IOException failure) {
         throw new UncheckedIOException(failure);
       }

@@ -17,7 +17,8 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 
 /**
- * On a game of one move, which pays if it is the one that the state names. Move 2 is never legal.
+ * On an episode of one move, which pays if it is the one that the state names. Move 2 is never
+ * legal.
  */
 @EnabledOnOs(
     value = OS.LINUX,
@@ -47,18 +48,19 @@ class LearnerTest {
   void transferTeachesWithoutAnyReward() {
     for (int paying : List.of(0, 1)) {
       List<Networks> sources = List.of(trained(Ppo::new, paying, 1));
-      Networks pupil = trained(networks -> new Transfer(networks, sources, manager, random), 0, 0);
+      Networks student =
+          trained(networks -> new Transfer(networks, sources, manager, random), 0, 0);
 
-      assertThat(bestMoves(pupil)).containsExactly(paying, 1 - paying);
+      assertThat(bestMoves(student)).containsExactly(paying, 1 - paying);
     }
   }
 
   @Test
-  void anAdvantageLooksAheadWithinItsOwnGame() {
-    List<List<Transition>> games =
+  void anAdvantageLooksAheadWithinItsOwnEpisode() {
+    List<List<Transition>> episodes =
         List.of(List.of(transition(0, 0, 1), transition(0, 0, 4)), List.of(transition(0, 0, 8)));
 
-    assertThat(Ppo.advantages(games, new float[] {1, 2, 3}))
+    assertThat(Ppo.advantages(episodes, new float[] {1, 2, 3}))
         .containsExactly(new double[] {(1 + 0.5 * 2 - 1) + 0.5 * 0.95 * 2, 2, 5}, within(1e-9));
   }
 
@@ -67,13 +69,13 @@ class LearnerTest {
     try (Learner learner = way.apply(networks)) {
       for (int round = 0; round < 4; round++) {
         List<float[]> scores = networks.scores(STATES);
-        List<List<Transition>> games = new ArrayList<>();
+        List<List<Transition>> episodes = new ArrayList<>();
         for (int i = 0; i < 96; i++) {
           int move = learner.explore(scores.get(i % 2), LEGAL, 0, random);
           assertThat(move).isLessThan(2);
-          games.add(List.of(transition(i % 2, move, move == (payingFirst + i) % 2 ? pay : 0)));
+          episodes.add(List.of(transition(i % 2, move, move == (payingFirst + i) % 2 ? pay : 0)));
         }
-        learner.learn(games, 0, random);
+        learner.learn(episodes, 0, random);
       }
     }
     return networks;
