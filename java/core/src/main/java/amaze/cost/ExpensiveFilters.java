@@ -92,16 +92,16 @@ final class ExpensiveFilters implements WorkRule, Correction {
   }
 
   private static boolean needsOtherRows(Expression node, String alias) {
-    return node.is(Expression.Type.PARAMETER)
-        || (node.is(Expression.Type.COLUMN)
+    return node.is(Expression.Syntax.PARAMETER)
+        || (node.is(Expression.Syntax.COLUMN)
             && !node.qualifier().isEmpty()
             && !node.qualifier().equals(alias))
         || node.tokens().unwrapped().get(0).is("subplan", "initplan", "hashed");
   }
 
   private static boolean mayBeExpensive(Expression node) {
-    return node.is(Expression.Type.CALL)
-        || (node.is(Expression.Type.OPERATOR, Expression.Type.QUANTIFIED)
+    return node.is(Expression.Syntax.CALL)
+        || (node.is(Expression.Syntax.OPERATOR, Expression.Syntax.QUANTIFIED)
             && !node.name().matches("[-+*/]|[<>=]+|!?~~"));
   }
 

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import amaze.catalog.Column;
 import amaze.catalog.Table;
 import amaze.sql.Expression;
-import amaze.sql.Expression.Type;
+import amaze.sql.Expression.Syntax;
 import amaze.sql.Quoting;
 import amaze.sql.Tokens;
 import java.util.List;
@@ -43,9 +43,9 @@ public record Condition(Column column, String operator, Optional<String> value) 
   }
 
   private static Optional<Condition> of(Table table, Expression test) {
-    Expression value = test.right().is(Type.CAST) ? test.right().left() : test.right();
-    boolean compares = test.isNamed(Type.OPERATOR, "=", "<>") && value.isLiteral();
-    boolean unary = test.is(Type.NOT, Type.IS) && test.arguments().size() == 1;
+    Expression value = test.right().is(Syntax.CAST) ? test.right().left() : test.right();
+    boolean compares = test.isNamed(Syntax.OPERATOR, "=", "<>") && value.isLiteral();
+    boolean unary = test.is(Syntax.NOT, Syntax.IS) && test.arguments().size() == 1;
     String operator = compares || unary ? test.name().toUpperCase(Locale.ROOT) : "";
     return Key.plainColumn(compares || unary ? test.left() : test, table)
         .map(

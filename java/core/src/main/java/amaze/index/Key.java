@@ -35,11 +35,11 @@ public record Key(
    * no cast but one that only relabels its values, as from varchar to text or from a domain.
    */
   public static Optional<Column> plainColumn(Expression value, Table table) {
-    if (value.is(Expression.Type.CAST)) {
+    if (value.is(Expression.Syntax.CAST)) {
       return plainColumn(value.left(), table)
           .filter(column -> relabels(column.type(), value.name()));
     }
-    return value.is(Expression.Type.COLUMN) ? table.column(value.name()) : Optional.empty();
+    return value.is(Expression.Syntax.COLUMN) ? table.column(value.name()) : Optional.empty();
   }
 
   /** The table's columns that it is or names. */

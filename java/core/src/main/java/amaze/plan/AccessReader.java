@@ -164,7 +164,7 @@ public final class AccessReader {
   private void readOutput(Expression output) {
     noteRead(output);
     for (Expression call : output.nodes()) {
-      if (call.isNamed(Expression.Type.CALL, "min", "max")) {
+      if (call.isNamed(Expression.Syntax.CALL, "min", "max")) {
         for (ScanColumn target : scans.indexable(call.left())) {
           of(target.scan()).uses.add(ColumnUse.of(target.column(), Purpose.SORT, "min or max of"));
           noteOrder(target.scan(), List.of(Key.of(target.column())));
@@ -183,7 +183,7 @@ public final class AccessReader {
 
   private void noteRead(Expression expression) {
     for (Expression node : expression.nodes()) {
-      if (node.is(Expression.Type.COLUMN)) {
+      if (node.is(Expression.Syntax.COLUMN)) {
         scans.indexable(node).forEach(target -> of(target.scan()).read.add(target.column()));
       }
     }

@@ -1,7 +1,7 @@
 package amaze.plan;
 
 import amaze.sql.Expression;
-import amaze.sql.Expression.Type;
+import amaze.sql.Expression.Syntax;
 import amaze.sql.Tokens;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -35,9 +35,9 @@ public record Comparison(Operand left, String operator, Operand right, boolean l
     Deque<Expression> pending = new ArrayDeque<>(List.of(condition));
     while (!pending.isEmpty()) {
       Expression test = pending.remove();
-      if (test.is(Type.AND, Type.OR, Type.NOT)) {
+      if (test.is(Syntax.AND, Syntax.OR, Syntax.NOT)) {
         pending.addAll(test.arguments());
-      } else if (test.is(Type.OPERATOR, Type.QUANTIFIED, Type.IS)) {
+      } else if (test.is(Syntax.OPERATOR, Syntax.QUANTIFIED, Syntax.IS)) {
         found.addAll(byMember(test));
       } else {
         found.add(of(test, "=", Expression.NONE, false));
@@ -92,8 +92,10 @@ public record Comparison(Operand left, String operator, Operand right, boolean l
   private static List<Comparison> byMember(Expression test) {
     List<Expression> lefts = test.left().arguments();
     List<Expression> rights = test.right().arguments();
-    if (!test.left().is(Type.ROW) || !test.right().is(Type.ROW) || lefts.size() != rights.size()) {
-      return List.of(of(test.left(), test.name(), test.right(), test.is(Type.QUANTIFIED)));
+    if (!test.left().is(Syntax.ROW)
+        || !test.right().is(Syntax.ROW)
+        || lefts.size() != rights.size()) {
+      return List.of(of(test.left(), test.name(), test.right(), test.is(Syntax.QUANTIFIED)));
     }
     return IntStream.range(0, lefts.size())
         .mapToObj(i -> of(lefts.get(i), test.name(), rights.get(i), false))

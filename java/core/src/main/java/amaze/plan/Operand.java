@@ -1,7 +1,7 @@
 package amaze.plan;
 
 import amaze.sql.Expression;
-import amaze.sql.Expression.Type;
+import amaze.sql.Expression.Syntax;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
 import java.util.ArrayList;
@@ -27,7 +27,9 @@ public record Operand(Expression expression) {
   public Optional<Reference> column(String ownAlias) {
     Expression bare = expression.uncast();
     String alias = bare.qualifier().isEmpty() ? ownAlias : bare.qualifier();
-    return bare.is(Type.COLUMN) ? Optional.of(new Reference(alias, bare.name())) : Optional.empty();
+    return bare.is(Syntax.COLUMN)
+        ? Optional.of(new Reference(alias, bare.name()))
+        : Optional.empty();
   }
 
   /** Every column that it mentions with an alias, in the order of the text. */
@@ -53,16 +55,16 @@ public record Operand(Expression expression) {
   /** The parameters that stand for a whole value: this one, or the members of this ARRAY. */
   public List<Integer> bareParameters() {
     Expression bare = expression.uncast();
-    return (bare.is(Type.ARRAY) ? bare.arguments() : List.of(bare))
+    return (bare.is(Syntax.ARRAY) ? bare.arguments() : List.of(bare))
         .stream()
             .map(Expression::uncast)
-            .filter(value -> value.is(Type.PARAMETER))
+            .filter(value -> value.is(Syntax.PARAMETER))
             .flatMap(value -> value.tokens().parameters().stream())
             .toList();
   }
 
   private Stream<Expression> qualifiedColumns() {
     return expression.nodes().stream()
-        .filter(node -> node.is(Type.COLUMN) && !node.qualifier().isEmpty());
+        .filter(node -> node.is(Syntax.COLUMN) && !node.qualifier().isEmpty());
   }
 }

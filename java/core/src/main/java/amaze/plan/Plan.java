@@ -100,7 +100,8 @@ public record Plan(List<PlanNode> nodes) {
     return scans.size() == 1
         && scans.get(0).expressions(Clause.OUTPUT).stream()
             .map(SqlText::expression)
-            .anyMatch(output -> output.is(Expression.Type.COLUMN) && output.qualifier().isEmpty());
+            .anyMatch(
+                output -> output.is(Expression.Syntax.COLUMN) && output.qualifier().isEmpty());
   }
 
   private static double rescanCost(PlanNode node, boolean inLoop) {

@@ -5,7 +5,7 @@ import amaze.index.Key;
 import amaze.plan.PlanRelations.Scan;
 import amaze.plan.ScanPredicate.Place;
 import amaze.sql.Expression;
-import amaze.sql.Expression.Type;
+import amaze.sql.Expression.Syntax;
 import amaze.sql.SortKey;
 import amaze.sql.SqlText;
 import java.util.HashMap;
@@ -58,8 +58,8 @@ public final class ScanPredicateReader {
       Comparison test = tests.get(0);
       SortKey ascending = new SortKey(arm, false, false);
       if (test.operator().equals("=") && test.right().expression().equals(Expression.NONE)) {
-        add(group, lone(test.left().expression(), arm.is(Type.NOT) ? "NOT" : ""), ascending);
-      } else if (!arm.is(Type.NOT)) {
+        add(group, lone(test.left().expression(), arm.is(Syntax.NOT) ? "NOT" : ""), ascending);
+      } else if (!arm.is(Syntax.NOT)) {
         addBothWays(group, test, ascending);
       }
     }
@@ -75,7 +75,7 @@ public final class ScanPredicateReader {
       if (value.tokens().find("collate", "using") < value.tokens().size()) {
         return;
       }
-      boolean nearest = value.isNamed(Type.OPERATOR, ScanPredicate.NEAREST) && !key.descending();
+      boolean nearest = value.isNamed(Syntax.OPERATOR, ScanPredicate.NEAREST) && !key.descending();
       addBothWays(group, nearest ? Comparison.in(value).get(0) : lone(value, ""), key);
     }
   }
@@ -117,9 +117,9 @@ public final class ScanPredicateReader {
     if (value.equals(Expression.NONE)) {
       return Optional.of(List.of());
     }
-    Expression constant = value.is(Type.CAST) ? value.left() : value;
+    Expression constant = value.is(Syntax.CAST) ? value.left() : value;
     // The input function of a user's type is no part of the key, and must not run with its rights.
-    boolean usersType = value.is(Type.CAST) && value.name().contains(".");
+    boolean usersType = value.is(Syntax.CAST) && value.name().contains(".");
     return constant.isLiteral() && !(usersType && ScanPredicate.needsOperatorClass(operator))
         ? Optional.of(List.of(constant.name()))
         : Optional.empty();

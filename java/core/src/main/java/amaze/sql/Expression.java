@@ -12,11 +12,11 @@ import java.util.function.Predicate;
  * @param qualifier the table before a column, or the schema of a function or an operator, or empty
  */
 public record Expression(
-    Type type, Tokens tokens, String qualifier, String name, List<Expression> arguments) {
+    Syntax type, Tokens tokens, String qualifier, String name, List<Expression> arguments) {
   public static final Expression NONE = Tokens.of("").expression();
 
   /** What a node is, and what its name and its arguments are. */
-  public enum Type {
+  public enum Syntax {
     AND,
     OR,
     NOT,
@@ -48,22 +48,22 @@ public record Expression(
     OPAQUE
   }
 
-  public boolean is(Type... types) {
+  public boolean is(Syntax... types) {
     return Arrays.asList(types).contains(type);
   }
 
   /** Whether it has this type and one of these names. */
-  public boolean isNamed(Type wanted, String... names) {
+  public boolean isNamed(Syntax wanted, String... names) {
     return type == wanted && Arrays.asList(names).contains(name);
   }
 
   public boolean isComparison() {
-    return arguments.size() == 2 && isNamed(Type.OPERATOR, "=", "<>", "<", "<=", ">", ">=");
+    return arguments.size() == 2 && isNamed(Syntax.OPERATOR, "=", "<>", "<", "<=", ">", ">=");
   }
 
   /** Whether it is a string or a number. */
   public boolean isLiteral() {
-    return type == Type.CONSTANT && tokens.unwrapped().get(0).isLiteral();
+    return type == Syntax.CONSTANT && tokens.unwrapped().get(0).isLiteral();
   }
 
   /** Its first argument, or {@link #NONE}. */
@@ -82,16 +82,16 @@ public record Expression(
 
   /** The terms that AND joins, however they are bracketed, or else itself. */
   public List<Expression> conjuncts() {
-    return terms(Type.AND);
+    return terms(Syntax.AND);
   }
 
   public List<Expression> disjuncts() {
-    return terms(Type.OR);
+    return terms(Syntax.OR);
   }
 
   /** What is left without casts and COLLATE. */
   public Expression uncast() {
-    return is(Type.CAST, Type.COLLATE) ? left().uncast() : this;
+    return is(Syntax.CAST, Syntax.COLLATE) ? left().uncast() : this;
   }
 
   /** Itself and every node below it, in the order of the text. */
@@ -103,7 +103,7 @@ public record Expression(
 
   /** Whether it is such a value, or is computed from such values by casts and arithmetic alone. */
   public boolean isArithmeticOf(Predicate<Expression> value) {
-    return type == Type.CAST || isNamed(Type.OPERATOR, "+", "-", "*", "/")
+    return (type == Syntax.CAST || isNamed(Syntax.OPERATOR, "+", "-", "*", "/"))
         ? arguments.stream().allMatch(argument -> argument.isArithmeticOf(value))
         : value.test(this);
   }
@@ -113,7 +113,7 @@ public record Expression(
     arguments.forEach(argument -> argument.addTo(nodes));
   }
 
-  private List<Expression> terms(Type joint) {
+  private List<Expression> terms(Syntax joint) {
     List<Expression> terms = new ArrayList<>();
     if (type == joint) {
       arguments.forEach(argument -> terms.addAll(argument.terms(joint)));

@@ -1,6 +1,6 @@
 package amaze.sql;
 
-import amaze.sql.Expression.Type;
+import amaze.sql.Expression.Syntax;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -65,7 +65,7 @@ final class ExpressionParser {
       boolean row =
           tokens.size() < written.size()
               && separators.stream().allMatch(i -> tokens.get(i).is(","));
-      return node(row ? Type.ROW : Type.OPAQUE, "", tokens.splitAt(separators));
+      return node(row ? Syntax.ROW : Syntax.OPAQUE, "", tokens.splitAt(separators));
     }
     Precedence lowest = Precedence.NONE;
     List<Integer> places = new ArrayList<>();
@@ -82,13 +82,13 @@ final class ExpressionParser {
       }
     }
     if (prefix().compareTo(lowest) < 0) {
-      Type type = tokens.get(0).is("not") ? Type.NOT : Type.OPERATOR;
+      Syntax type = tokens.get(0).is("not") ? Syntax.NOT : Syntax.OPERATOR;
       return node(type, tokens.get(0).name(), List.of(tokens.from(1)));
     }
     return switch (lowest) {
       case NONE -> primary();
-      case OR -> node(Type.OR, "", tokens.splitAt(places));
-      case AND -> node(Type.AND, "", tokens.splitAt(places));
+      case OR -> node(Syntax.OR, "", tokens.splitAt(places));
+      case AND -> node(Syntax.AND, "", tokens.splitAt(places));
       default -> operation(places.get(places.size() - 1), lowest);
     };
   }
@@ -129,14 +129,14 @@ final class ExpressionParser {
     return switch (precedence) {
       case IS -> is(at);
       case MATCH -> match(at);
-      case AT -> node(Type.AT_TIME_ZONE, "", List.of(left, right.from(2)));
+      case AT -> node(Syntax.AT_TIME_ZONE, "", List.of(left, right.from(2)));
       case COLLATE, CAST ->
           right.afterType(0) == right.size()
               ? node(
-                  precedence == Precedence.CAST ? Type.CAST : Type.COLLATE,
+                  precedence == Precedence.CAST ? Syntax.CAST : Syntax.COLLATE,
                   right.text(),
                   List.of(left))
-              : node(Type.OPAQUE, "", List.of(left, right));
+              : node(Syntax.OPAQUE, "", List.of(left, right));
       default -> operator(at);
     };
   }
@@ -144,7 +144,7 @@ final class ExpressionParser {
   private Expression is(int at) {
     int end = Math.min(tokens.size(), at + tokens.from(at).find("from") + 1);
     String name = tokens.slice(at, end).text().toUpperCase(Locale.ROOT);
-    return node(Type.IS, name, List.of(tokens.slice(0, at), tokens.from(end)));
+    return node(Syntax.IS, name, List.of(tokens.slice(0, at), tokens.from(end)));
   }
 
   private Expression match(int at) {
@@ -154,12 +154,13 @@ final class ExpressionParser {
     List<Tokens> parts = new ArrayList<>(List.of(tokens.slice(0, start)));
     if (tokens.get(at).is("in") && right.isBracketed()) {
       parts.addAll(members(right));
-      return node(Type.IN, name, parts);
+      return node(Syntax.IN, name, parts);
     }
     parts.addAll(right.split("and"));
     parts.removeIf(part -> part.size() == 0);
-    Type type = tokens.get(at).is("between") && parts.size() == 3 ? Type.BETWEEN : Type.OPAQUE;
-    return node(tokens.get(at).is("like", "ilike") ? Type.LIKE : type, name, parts);
+    Syntax type =
+        tokens.get(at).is("between") && parts.size() == 3 ? Syntax.BETWEEN : Syntax.OPAQUE;
+    return node(tokens.get(at).is("like", "ilike") ? Syntax.LIKE : type, name, parts);
   }
 
   /** One from outside the search path reads OPERATOR(schema.=). */
@@ -170,7 +171,7 @@ final class ExpressionParser {
     Tokens right = tokens.from(qualified ? tokens.after(at + 1) : at + 1);
     boolean quantified = right.get(0).is("any", "some", "all") && right.from(1).isBracketed();
     return new Expression(
-        quantified ? Type.QUANTIFIED : Type.OPERATOR,
+        quantified ? Syntax.QUANTIFIED : Syntax.OPERATOR,
         written,
         name.get(name.size() - 3).name(),
         sign.is("!=") ? "<>" : sign.text(),
@@ -179,12 +180,13 @@ final class ExpressionParser {
 
   private Expression atom(Token token) {
     if (token.isLiteral() || token.is("true", "false", "null")) {
-      return node(Type.CONSTANT, token.isLiteral() ? token.value() : token.name(), List.of());
+      return node(Syntax.CONSTANT, token.isLiteral() ? token.value() : token.name(), List.of());
     }
     if (token.isName()) {
-      return named(VALUE_FUNCTIONS.contains(word(token)) ? Type.CALL : Type.COLUMN, 1, List.of());
+      return named(
+          VALUE_FUNCTIONS.contains(word(token)) ? Syntax.CALL : Syntax.COLUMN, 1, List.of());
     }
-    return node(token.isParameter() ? Type.PARAMETER : Type.OPAQUE, "", List.of());
+    return node(token.isParameter() ? Syntax.PARAMETER : Syntax.OPAQUE, "", List.of());
   }
 
   private Expression primary() {
@@ -192,34 +194,35 @@ final class ExpressionParser {
     int open = tokens.partner(last);
     int afterName = tokens.get(0).isName() ? tokens.afterName(0) : -1;
     if (afterName == tokens.size()) {
-      return named(Type.COLUMN, afterName, List.of());
+      return named(Syntax.COLUMN, afterName, List.of());
     }
     if (open == afterName && open < last && tokens.get(last).is(")")) {
       return call(open);
     }
     if (open < last && tokens.get(last).is("]")) {
       return open == 1 && tokens.get(0).is("array")
-          ? node(Type.ARRAY, "array", members(tokens.from(open)))
-          : node(Type.SUBSCRIPT, "", List.of(tokens.slice(0, open), tokens.inside(open)));
+          ? node(Syntax.ARRAY, "array", members(tokens.from(open)))
+          : node(Syntax.SUBSCRIPT, "", List.of(tokens.slice(0, open), tokens.inside(open)));
     }
     int value = tokens.afterType(0);
     if (afterName > 0
         && tokens.get(value).kind() == Token.Kind.STRING
         && (value == last || tokens.get(0).is("interval"))) {
       return node(
-          Type.CAST, tokens.slice(0, value).text(), List.of(tokens.slice(value, value + 1)));
+          Syntax.CAST, tokens.slice(0, value).text(), List.of(tokens.slice(value, value + 1)));
     }
     List<Integer> brackets = tokens.positions(i -> tokens.partner(i) > i);
-    return node(Type.OPAQUE, "", brackets.stream().map(tokens::inside).toList());
+    return node(Syntax.OPAQUE, "", brackets.stream().map(tokens::inside).toList());
   }
 
   private Expression call(int open) {
     Tokens inside = tokens.inside(open);
     int as = inside.find("as");
     if (tokens.get(0).is("cast") && as < inside.size()) {
-      return node(Type.CAST, inside.from(as + 1).text(), List.of(inside.slice(0, as)));
+      return node(Syntax.CAST, inside.from(as + 1).text(), List.of(inside.slice(0, as)));
     }
-    return named(tokens.get(0).is("row") ? Type.ROW : Type.CALL, open, members(tokens.from(open)));
+    return named(
+        tokens.get(0).is("row") ? Syntax.ROW : Syntax.CALL, open, members(tokens.from(open)));
   }
 
   /** A subquery is one member. Keywords separate the arguments of functions such as SUBSTRING. */
@@ -252,12 +255,12 @@ final class ExpressionParser {
     return token.kind() == Token.Kind.WORD ? token.name() : token.text();
   }
 
-  private Expression named(Type type, int end, List<Tokens> arguments) {
+  private Expression named(Syntax type, int end, List<Tokens> arguments) {
     return new Expression(
         type, written, tokens.get(end - 3).name(), tokens.get(end - 1).name(), children(arguments));
   }
 
-  private Expression node(Type type, String name, List<Tokens> arguments) {
+  private Expression node(Syntax type, String name, List<Tokens> arguments) {
     return new Expression(type, written, "", name, children(arguments));
   }
 

@@ -4,7 +4,7 @@ import amaze.catalog.SelectivitySampler;
 import amaze.catalog.Table;
 import amaze.plan.ScanPredicate;
 import amaze.sql.Expression;
-import amaze.sql.Expression.Type;
+import amaze.sql.Expression.Syntax;
 import amaze.sql.Quoting;
 import amaze.sql.Tokens;
 import amaze.text.Json;
@@ -95,7 +95,7 @@ final class ExpressionConstants {
     }
     List<Map<Integer, String>> choices = List.of(Map.of());
     for (Expression parameter : expression.expression().nodes()) {
-      if (parameter.is(Type.PARAMETER)) {
+      if (parameter.is(Syntax.PARAMETER)) {
         int number = parameter.tokens().lastParameter();
         choices =
             choices.stream()
@@ -160,22 +160,22 @@ final class ExpressionConstants {
     Expression above = parent(key, user);
     boolean first = user.left().equals(parameter);
     boolean last = user.arguments().indexOf(parameter) == user.arguments().size() - 1;
-    if (user.isNamed(Type.OPERATOR, JSON_OPERATORS) && !first) {
+    if (user.isNamed(Syntax.OPERATOR, JSON_OPERATORS) && !first) {
       // A key that another follows holds an object, and the last one of ->> does not.
-      boolean inner = above.isNamed(Type.OPERATOR, JSON_OPERATORS) && above.left().equals(user);
+      boolean inner = above.isNamed(Syntax.OPERATOR, JSON_OPERATORS) && above.left().equals(user);
       return paths(
           table, filled(user.left().tokens(), earlier), user.name().startsWith("#"), inner);
     }
-    if (user.is(Type.SUBSCRIPT) && user.left().is(Type.COLUMN)) {
+    if (user.is(Syntax.SUBSCRIPT) && user.left().is(Syntax.COLUMN)) {
       return paths(table, user.left().text(), false, false);
     }
-    if (user.is(Type.ARRAY)
+    if (user.is(Syntax.ARRAY)
         && first
         && last
         && above.name().matches("jsonb?_extract_path(_text)?")) {
       return paths(table, filled(above.left().tokens(), earlier), false, false);
     }
-    boolean document = key.isNamed(Type.CALL, "to_tsvector");
+    boolean document = key.isNamed(Syntax.CALL, "to_tsvector");
     return switch (user.name()) {
       case "date_trunc" -> first ? UNITS : List.of();
       case "to_tsvector" -> first ? language(table, user.right().tokens()) : List.of();

@@ -375,7 +375,7 @@ public final class WorkloadPlanner {
       }
       node.expressions(Clause.OUTPUT).stream()
           .flatMap(output -> output.expression().nodes().stream())
-          .filter(call -> call.is(Expression.Type.CALL))
+          .filter(call -> call.is(Expression.Syntax.CALL))
           .forEach(call -> names.add(call.name()));
     }
     return !names.isEmpty() && server.catalog().hasUserFunction(names);

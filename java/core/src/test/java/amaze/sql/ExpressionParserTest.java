@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import amaze.Mutants;
-import amaze.sql.Expression.Type;
+import amaze.sql.Expression.Syntax;
 import java.util.List;
 import java.util.Random;
 import net.jqwik.api.Arbitrary;
@@ -125,7 +125,7 @@ class ExpressionParserTest {
   }
 
   private static String show(Expression node) {
-    if (node.is(Type.COLUMN, Type.CONSTANT, Type.PARAMETER)) {
+    if (node.is(Syntax.COLUMN, Syntax.CONSTANT, Syntax.PARAMETER)) {
       return node.text();
     }
     String name = (node.qualifier().isEmpty() ? "" : node.qualifier() + ".") + node.name();

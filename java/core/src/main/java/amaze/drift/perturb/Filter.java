@@ -1,7 +1,7 @@
 package amaze.drift.perturb;
 
 import amaze.sql.Expression;
-import amaze.sql.Expression.Type;
+import amaze.sql.Expression.Syntax;
 import amaze.sql.Quoting;
 import amaze.sql.Tokens;
 import java.util.ArrayList;
@@ -69,7 +69,7 @@ final class Filter {
               whole,
               walk -> values(walk, number)));
     }
-    if (test.is(Type.BETWEEN)) {
+    if (test.is(Syntax.BETWEEN)) {
       oppose(new Bound(this, 0, true), new Bound(this, 1, false));
     }
   }
@@ -78,8 +78,8 @@ final class Filter {
   static Optional<Filter> of(Expression test, QueryBlock block, ValueCandidates values) {
     boolean simple =
         (test.isComparison() && test.qualifier().isEmpty())
-            || test.is(Type.LIKE, Type.BETWEEN, Type.IN)
-            || test.isNamed(Type.IS, "IS NULL", "IS NOT NULL");
+            || test.is(Syntax.LIKE, Syntax.BETWEEN, Syntax.IN)
+            || test.isNamed(Syntax.IS, "IS NULL", "IS NOT NULL");
     return block
         .reference(test.left())
         .filter(any -> simple && test.arguments().stream().skip(1).allMatch(FilterLiterals::isOne))
@@ -121,7 +121,7 @@ final class Filter {
   }
 
   private Stream<TokenEdit> columns(ReferenceTreeCursor walk) {
-    if (test.is(Type.LIKE, Type.IS)) {
+    if (test.is(Syntax.LIKE, Syntax.IS)) {
       return Stream.of();
     }
     return block.references(walk.constraint()).stream()
@@ -150,7 +150,7 @@ final class Filter {
     Stream<ValueCandidates.ColumnValue> others =
         pool.stream()
             .filter(value -> today.isEmpty() || !value.text().strip().equals(today.get().strip()));
-    if (test.is(Type.LIKE)) {
+    if (test.is(Syntax.LIKE)) {
       return others
           .map(
               value ->

@@ -18,8 +18,8 @@ final class FilterLiterals {
     return value.isArithmeticOf(
         term ->
             term.isLiteral()
-                || term.isNamed(Expression.Type.CONSTANT, "true", "false")
-                || (term.isNamed(Expression.Type.CALL, FUNCTIONS)
+                || term.isNamed(Expression.Syntax.CONSTANT, "true", "false")
+                || (term.isNamed(Expression.Syntax.CALL, FUNCTIONS)
                     && term.arguments().stream().allMatch(FilterLiterals::isOne)));
   }
 

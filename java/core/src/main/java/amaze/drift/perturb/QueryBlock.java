@@ -96,7 +96,7 @@ final class QueryBlock {
   Optional<ColumnReference> reference(Expression value) {
     return only(
         references.stream()
-            .filter(reference -> value.isNamed(Expression.Type.COLUMN, reference.column().name()))
+            .filter(reference -> value.isNamed(Expression.Syntax.COLUMN, reference.column().name()))
             .filter(
                 reference -> List.of("", reference.alias().name()).contains(value.qualifier())));
   }

@@ -39,12 +39,12 @@ final class WhereClauseSlots {
 
   /** Gives the filters of a condition that holds nothing else, and for any other none. */
   private List<Filter> read(Expression condition) {
-    if (!condition.is(Expression.Type.AND, Expression.Type.OR)) {
+    if (!condition.is(Expression.Syntax.AND, Expression.Syntax.OR)) {
       List<Filter> filter = Filter.of(condition, block, values).stream().toList();
       filter.forEach(found -> found.slots().forEach(slots::add));
       return filter;
     }
-    boolean any = condition.is(Expression.Type.OR);
+    boolean any = condition.is(Expression.Syntax.OR);
     List<Expression> terms = condition.arguments();
     List<List<Filter>> parts = terms.stream().map(this::read).toList();
     boolean pure = parts.stream().noneMatch(List::isEmpty);

@@ -8,7 +8,7 @@ import amaze.index.CreateIndex;
 import amaze.index.Index;
 import amaze.index.Key;
 import amaze.sql.Expression;
-import amaze.sql.Expression.Type;
+import amaze.sql.Expression.Syntax;
 import amaze.sql.Quoting;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
@@ -61,8 +61,8 @@ final class TableLimits {
 
   /** One spelling for a column or an expression, with or without the server's cast to text. */
   static String spelling(Expression expression) {
-    Expression value = expression.isNamed(Type.CAST, "text") ? expression.left() : expression;
-    return value.is(Type.COLUMN) ? Quoting.name(value.name()) : expression.text();
+    Expression value = expression.isNamed(Syntax.CAST, "text") ? expression.left() : expression;
+    return value.is(Syntax.COLUMN) ? Quoting.name(value.name()) : expression.text();
   }
 
   boolean takesConstraints() {
@@ -154,7 +154,7 @@ final class TableLimits {
       noteEvaluated(name, first);
       if (arms.size() == 1) {
         readComparison(name, first, Optional.empty());
-      } else if (arms.size() == 2 && first.isNamed(Type.IS, "IS NULL")) {
+      } else if (arms.size() == 2 && first.isNamed(Syntax.IS, "IS NULL")) {
         Optional<String> nullable = Optional.of(spelling(first.left()));
         arms.get(1).conjuncts().forEach(each -> readComparison(name, each, nullable));
       }
@@ -175,18 +175,19 @@ final class TableLimits {
    */
   private void readComparison(String name, Expression test, Optional<String> onlyFor) {
     if (!test.qualifier().isEmpty()
-        || !(test.isComparison() || test.isNamed(Type.QUANTIFIED, "="))) {
+        || !(test.isComparison() || test.isNamed(Syntax.QUANTIFIED, "="))) {
       return;
     }
     String operator = test.name();
     boolean flipped = operator.startsWith(">") && number(test.left()).isPresent();
     Expression subject = flipped ? test.right() : test.left();
     Expression other = flipped ? test.left() : test.right();
-    boolean inBytes = subject.isNamed(Type.CALL, "octet_length", "pg_column_size");
+    boolean inBytes = subject.isNamed(Syntax.CALL, "octet_length", "pg_column_size");
     boolean measures =
         subject.qualifier().isEmpty()
             && subject.arguments().size() == 1
-            && (inBytes || subject.isNamed(Type.CALL, "length", "char_length", "character_length"));
+            && (inBytes
+                || subject.isNamed(Syntax.CALL, "length", "char_length", "character_length"));
     Expression value = measures ? subject.left() : subject;
     if (onlyFor.filter(only -> !only.equals(spelling(value))).isPresent()) {
       return;
@@ -209,7 +210,7 @@ final class TableLimits {
 
   private static boolean isListOfLiterals(Expression list) {
     return list.nodes().stream()
-        .allMatch(node -> node.isLiteral() || node.is(Type.CAST, Type.ARRAY));
+        .allMatch(node -> node.isLiteral() || node.is(Syntax.CAST, Syntax.ARRAY));
   }
 
   /** The length of another type's text says little of the room that its value takes. */

@@ -74,7 +74,7 @@ record IndexSignature(
                 .flatMap(text -> Tokens.of(text).expression().conjuncts().stream())
                 .allMatch(
                     test ->
-                        test.isNamed(Expression.Type.IS, "IS NOT NULL")
+                        test.isNamed(Expression.Syntax.IS, "IS NOT NULL")
                             && foreignKey.contains(test.left().text()));
     return usable ? keys.stream().takeWhile(key -> foreignKey.contains(key.value())).count() : 0;
   }

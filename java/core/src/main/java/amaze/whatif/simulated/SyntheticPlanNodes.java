@@ -70,7 +70,7 @@ final class SyntheticPlanNodes {
             .map(
                 condition ->
                     condition.nodes().stream()
-                                .filter(node -> node.is(Expression.Type.COLUMN))
+                                .filter(node -> node.is(Expression.Syntax.COLUMN))
                                 .allMatch(
                                     column ->
                                         column.qualifier().isEmpty()

@@ -1,7 +1,7 @@
 package amaze.workload.repair;
 
 import amaze.sql.Expression;
-import amaze.sql.Expression.Type;
+import amaze.sql.Expression.Syntax;
 import amaze.sql.Tokens;
 import java.util.Map;
 import java.util.Optional;
@@ -32,7 +32,7 @@ final class ConstantArithmetic implements TextRepair {
     Edits edits = new Edits(statement);
     int unused = statement.lastParameter() + 1;
     for (Expression test : statement.expression().nodes()) {
-      if (test.isComparison() || test.is(Type.BETWEEN)) {
+      if (test.isComparison() || test.is(Syntax.BETWEEN)) {
         for (Expression bound : test.arguments().subList(1, test.arguments().size())) {
           if (isComputedAndUnknown(bound)) {
             String parameter = "$" + unused++;
@@ -48,7 +48,7 @@ final class ConstantArithmetic implements TextRepair {
 
   private static boolean isComputedAndUnknown(Expression bound) {
     return bound.uncast().arguments().size() == 2
-        && bound.isArithmeticOf(term -> term.is(Type.PARAMETER) || clock(term).isPresent())
+        && bound.isArithmeticOf(term -> term.is(Syntax.PARAMETER) || clock(term).isPresent())
         && !bound.tokens().parameters().isEmpty();
   }
 
@@ -63,6 +63,6 @@ final class ConstantArithmetic implements TextRepair {
 
   private static Optional<String> clock(Expression term) {
     return Optional.ofNullable(CLOCKS.get(term.name()))
-        .filter(any -> term.is(Type.CALL) && term.arguments().isEmpty());
+        .filter(any -> term.is(Syntax.CALL) && term.arguments().isEmpty());
   }
 }

@@ -1,7 +1,7 @@
 package amaze.workload.repair;
 
 import amaze.sql.Expression;
-import amaze.sql.Expression.Type;
+import amaze.sql.Expression.Syntax;
 import amaze.sql.SortKey;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
@@ -55,7 +55,7 @@ final class GroupedConstants implements TextRepair {
   }
 
   private static void addKey(Expression key, List<Tokens> keys) {
-    if (key.is(Type.ROW) || key.isNamed(Type.CALL, "rollup", "cube")) {
+    if (key.is(Syntax.ROW) || key.isNamed(Syntax.CALL, "rollup", "cube")) {
       key.arguments().forEach(member -> addKey(member, keys));
     } else if (isMixed(key.tokens())) {
       keys.add(key.tokens().unwrapped());
