@@ -31,8 +31,6 @@ final class LocalSearchSolver {
 
   private static final long LEAST_BYTES = 8192;
 
-  private static final Predicate<Move> ANY = move -> true;
-
   /** Adding one atomic configuration. The gains are in the objective and in the prediction. */
   private record Move(int atomic, Score then, double gain, double predictedGain, double ratio) {}
 
@@ -87,15 +85,17 @@ final class LocalSearchSolver {
    */
   List<Point> solve(long from, long to, long tries) {
     BitSet known = frontier.answer(to).configuration();
-    boolean unhindered = climb(pinned, 0, to, ANY);
-    climb(known, 0, to, ANY);
+    boolean unhindered = climb(pinned, 0, to, any -> true);
+    climb(known, 0, to, any -> true);
     // The climb by objective alone may lead through configurations that all predict too little.
     climb(known, 0, to, move -> move.predictedGain() >= 0);
     detour(to);
     if (!unhindered) {
       // Where the number of indexes binds, it is the fewer and larger ones that are wanted.
       DoubleStream.of(0.1, 1, 100)
-          .forEach(share -> climb(pinned, share * (double) to / Math.max(1, maxIndexes), to, ANY));
+          .forEach(
+              share ->
+                  climb(pinned, share * (double) to / Math.max(1, maxIndexes), to, any -> true));
     }
     Set<BitSet> varied = new HashSet<>();
     tried = 0;
