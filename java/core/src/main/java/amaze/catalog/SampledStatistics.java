@@ -39,7 +39,7 @@ public final class SampledStatistics {
   private static final double UNEVEN = 3;
 
   /**
-   * A condition on one table that names nothing outside pg_catalog.
+   * A condition on one table that names nothing outside pg_catalog but tables.
    *
    * @param share of the rows, those that are expected to pass
    */
@@ -49,6 +49,19 @@ public final class SampledStatistics {
   public record Side(Table table, List<Column> columns, Optional<Filter> filter) {
     public Side where(Filter condition) {
       return new Side(table, columns, Optional.of(condition));
+    }
+
+    /** The condition that a column of another table has one of this side's values. */
+    public Filter asFilterOn(Column other) {
+      Filter own = filter.orElseThrow();
+      return new Filter(
+          other.sql()
+              + " IN (SELECT "
+              + columns.get(0).sql()
+              + " FROM "
+              + new BlockSample(table, 1, 5L * SAMPLED_ROWS).sql(0, own.sql())
+              + ")",
+          own.share());
     }
   }
 

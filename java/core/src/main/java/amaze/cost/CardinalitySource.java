@@ -31,7 +31,10 @@ record CardinalitySource(List<RowCountRule> nodeRules, List<SelectivityRule> joi
             new LimitRows(),
             new GroupRows()),
         List.of(
-            new MultiColumnJoin(sampled), new FilteredJoin(sampled), new FilteredDistinctValues()));
+            new MultiColumnJoin(sampled),
+            new FilteredJoin(sampled),
+            new FilteredDistinctValues(),
+            new IndirectlyFilteredJoin(sampled)));
   }
 
   Stream<Object> rules() {

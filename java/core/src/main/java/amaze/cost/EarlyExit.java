@@ -18,7 +18,6 @@ public record EarlyExit() implements TimeRule {
   @Override
   public double milliseconds(double priced, PlanWork plan, Prices prices) {
     return priced
-        + prices.milliseconds(
-            Operation.EARLY_EXIT_COST, plan.earlyExitCost() * shareRead(plan.query()));
+        + prices.milliseconds(Operation.OTHER_COST, plan.earlyExitCost() * shareRead(plan.query()));
   }
 }

@@ -26,7 +26,7 @@ record FilteredJoin(SampledStatistics sampled) implements SelectivityRule {
   }
 
   /** Of an equality with the key on its left, where the key's rows pass this filter. */
-  private OptionalDouble selectivity(
+  OptionalDouble selectivity(
       QueryProfile query, Equality equality, SampledStatistics.Filter filter) {
     JoinGraph graph = query.graph();
     SampledStatistics.Side referring = graph.side(List.of(equality.right()));

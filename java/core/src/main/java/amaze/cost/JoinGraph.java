@@ -28,10 +28,17 @@ import java.util.Set;
  * verbose plan. Every other plan of the statement has the same aliases.
  */
 final class JoinGraph {
+  /**
+   * A relation without a filter, which one equality joins to a filtered one and another to a third.
+   * Its own columns are on the left.
+   */
+  record Chain(Equality toFiltered, Equality toReferring) {}
+
   private final Map<String, Table> tables = new HashMap<>();
   private final Map<String, Double> filteredRows = new HashMap<>();
   private final Map<String, SampledStatistics.Filter> filters = new HashMap<>();
   private final Map<Reference, Set<Reference>> equal = new LinkedHashMap<>();
+  private final List<Chain> chains;
 
   // The many plans of a statement repeat the same expressions, which are parsed once.
   private final Map<List<String>, JoinClauses> parsed = new HashMap<>();
@@ -63,6 +70,7 @@ final class JoinGraph {
     }
     // A verbose plan spells its conditions as no later plan will.
     parsed.clear();
+    chains = findChains();
   }
 
   JoinClauses joinClauses(PlanNode join) {
@@ -138,6 +146,10 @@ final class JoinGraph {
     return Optional.ofNullable(filters.get(alias));
   }
 
+  List<Chain> chains() {
+    return chains;
+  }
+
   /** The columns with statistics that the joins make equal to this one, itself included. */
   List<Reference> equalTo(Reference column) {
     return equal.getOrDefault(column, Set.of(column)).stream()
@@ -186,6 +198,31 @@ final class JoinGraph {
         new LinkedHashSet<>(equal.getOrDefault(equality.left(), Set.of(equality.left())));
     all.addAll(equal.getOrDefault(equality.right(), Set.of(equality.right())));
     all.forEach(column -> equal.put(column, all));
+  }
+
+  private List<Chain> findChains() {
+    List<Equality> joins =
+        equal.keySet().stream()
+            .filter(own -> !filters.containsKey(own.alias()) && distinct(own) > 0)
+            .flatMap(
+                own ->
+                    equalTo(own).stream()
+                        .filter(other -> !other.alias().equals(own.alias()))
+                        .map(other -> new Equality(own, other)))
+            .toList();
+    return joins.stream()
+        .filter(toFiltered -> filters.containsKey(toFiltered.right().alias()))
+        .flatMap(
+            toFiltered ->
+                joins.stream()
+                    .filter(
+                        other ->
+                            other.left().alias().equals(toFiltered.left().alias())
+                                && !other.left().equals(toFiltered.left())
+                                && !other.right().alias().equals(toFiltered.right().alias())
+                                && keyFirst(other).equals(other))
+                    .map(toReferring -> new Chain(toFiltered, toReferring)))
+        .toList();
   }
 
   /**

@@ -28,7 +28,6 @@ public enum Operation {
    */
   INDEX_SCAN_COST,
 
-  EARLY_EXIT_COST,
   NESTED_LOOP_PAIR,
   MEMOIZE_LOOKUP,
   HASHED_ROW,
