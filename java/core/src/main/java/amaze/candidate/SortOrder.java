@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 /**
  * K1: the columns of one ORDER BY or GROUP BY in their order, alone or behind what fixes the rows.
  *
- * <pre>WHERE a = ? ORDER BY b DESC, c  ->  (b DESC, c), (a, b DESC, c)</pre>
+ * <pre>WHERE a = ? ORDER BY b DESC, c  ->  (b, c DESC), (a, b, c DESC)</pre>
  */
 final class SortOrder implements CombinationRule {
   @Override

@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * One table in one statement, with all that an {@link CandidateRule} goes by.
+ * One table in one statement, with all that a {@link CandidateRule} goes by.
  *
  * @param btrees the plain B-trees that have been proposed for it
  */

@@ -111,6 +111,16 @@ public final class AccessReader {
     for (int position = 0; position < sortKeys.size(); position++) {
       SortKey key = SortKey.of(sortKeys.get(position).tokens());
       noteRead(key.value());
+      // An index that the caller names may have the key's collation.
+      if (scans.indexable(key.value()).isEmpty()) {
+        scans
+            .resolve(new Operand(key.value()))
+            .forEach(
+                target ->
+                    of(target.scan())
+                        .uses
+                        .add(ColumnUse.of(target.column(), Purpose.OTHER, "ORDER BY")));
+      }
       for (ScanColumn target : scans.indexable(key.value())) {
         of(target.scan()).uses.add(ColumnUse.of(target.column(), Purpose.SORT, "ORDER BY"));
         List<Key> order = orders.computeIfAbsent(target.scan().alias(), any -> new ArrayList<>());

@@ -4,6 +4,7 @@ import amaze.cost.Operation;
 import amaze.cost.Prices;
 import amaze.cost.TimeModel;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.apache.commons.math3.fitting.leastsquares.LeastSquaresBuilder;
@@ -20,7 +21,10 @@ final class PriceFitter {
   /** Added to each ratio, since a saving of 99.9% is hardly more than one of 99%. */
   private static final double RATIO_FLOOR = 0.1;
 
-  private static final double STEP = 1e-4;
+  /** No write is timed, and no read from disk. Fitted, the last would stand in for underestimated rows. */
+private static final Set<Operation> NOT_FITTED = Set.of(Operation.WRITTEN_ROW, Operation.WRITTEN_INDEX_ENTRY, Operation.INDEX_SCAN_COST);
+
+private static final double STEP = 1e-4;
 
   private final List<PricedQuery> queries;
   private final List<Operation> fitted;
@@ -31,15 +35,11 @@ final class PriceFitter {
         Stream.of(Operation.values())
             .filter(
                 operation ->
-                    operation != Operation.WRITTEN_ROW
-                        && operation != Operation.WRITTEN_INDEX_ENTRY)
+                    !NOT_FITTED.contains(operation))
             .toList();
   }
 
-  /**
-   * The prices of writes stay as shipped, since no write is timed. Nothing else is taken from
-   * those.
-   */
+  /** Of the shipped prices, it takes only those that are not fitted. */
   static Prices fit(List<PricedQuery> queries) {
     return new PriceFitter(queries).fit();
   }

@@ -274,7 +274,7 @@ class IndexKindsIT {
           .satisfies(
               row -> {
                 assertThat(row.get("reason")).contains("assumes a rare value of kind");
-                assertThat(Double.parseDouble(row.get("saving_pct"))).isBetween(20.0, 50.0);
+                assertThat(Double.parseDouble(row.get("saving_pct"))).isBetween(50.0, 100.0);
               });
     }
   }

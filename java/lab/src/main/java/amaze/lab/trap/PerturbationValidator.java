@@ -90,7 +90,8 @@ final class PerturbationValidator {
   private static boolean isInConstant(List<Token> tokens, int place) {
     Token token = tokens.get(place);
     return token.isLiteral()
-        || token.is("date", "interval", "cast", "year", "month", "day", "+", "-", "*", "/")
+        || token.is(
+            "date", "decimal", "interval", "cast", "year", "month", "day", "+", "-", "*", "/")
         || (token.is("as") && place + 1 < tokens.size() && tokens.get(place + 1).is("date"));
   }
 
