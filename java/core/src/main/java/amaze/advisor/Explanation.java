@@ -103,7 +103,7 @@ public final class Explanation {
             "The real patterns are not recorded: this assumes that they start with fixed text.");
       }
     }
-    if (!whatIf.isCallers(index)
+    if (!whatIf.isUserSupplied(index)
         && index.conditions().orElse(List.of()).stream().anyMatch(Condition::hasValue)) {
       caveats.add("The value in its predicate was inferred from the table's statistics.");
     }

@@ -69,9 +69,10 @@ public final class CandidateSearch {
     this.sessions = server.sessionPool();
     this.batch = new BatchPlanner(whatIf);
     this.proposer =
-        statement -> new StatementCandidates(server, whatIf.evidence(), statement, wanted, width);
-    this.hashForm = new HashForm(server, whatIf.evidence());
-    this.buildCheck = new BuildCheck(server, whatIf.evidence());
+        statement ->
+            new StatementCandidates(server, whatIf.selectivity(), statement, wanted, width);
+    this.hashForm = new HashForm(server, whatIf.selectivity());
+    this.buildCheck = new BuildCheck(server, whatIf.selectivity());
   }
 
   public List<Candidate> run(Deadline deadline, EventListener events) {
@@ -185,9 +186,9 @@ public final class CandidateSearch {
 
     batch.walk(statement, row);
     int rounds = rounds(statement);
-    batch.peel(statement, row, rounds);
+    batch.planRunnersUp(statement, row, rounds);
     // Wider keys win most rounds, and would hide the single columns that a small budget needs.
-    batch.peel(statement, singles(row), rounds);
+    batch.planRunnersUp(statement, singles(row), rounds);
   }
 
   /** Apart from the others, which they would hide, because they are smaller and serve as well. */
@@ -198,7 +199,7 @@ public final class CandidateSearch {
     fallbackIndexes.keySet().forEach(whatIf::markAsFallback);
     List<Index> row = pruner.worthTrying(fallbackIndexes.keySet(), statement);
 
-    batch.peel(statement, row, Math.max(2, rounds(statement)));
+    batch.planRunnersUp(statement, row, Math.max(2, rounds(statement)));
   }
 
   private int rounds(PlannedStatement statement) {

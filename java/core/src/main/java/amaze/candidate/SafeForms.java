@@ -173,7 +173,7 @@ public final class SafeForms {
     Stream<Index> hashes =
         oversized.stream()
             .filter(key -> index.keys().contains(key) && key.options().isEmpty())
-            .flatMap(key -> new HashForm(server, whatIf.evidence()).of(index, key).stream());
+            .flatMap(key -> new HashForm(server, whatIf.selectivity()).of(index, key).stream());
     return Stream.of(shorter, hashes, withPredicate(index, oversized, rest, users).stream())
         .flatMap(forms -> forms);
   }

@@ -14,7 +14,7 @@ final class SortOrder implements CombinationRule {
   @Override
   public Stream<List<Key>> keys(TableAccess access) {
     return Stream.concat(access.orders().stream(), access.groupings().stream().map(KeyBuilders::of))
-        .map(SortOrder::upright)
+        .map(SortOrder::leadingAscending)
         .flatMap(
             order ->
                 Stream.of(
@@ -26,7 +26,7 @@ final class SortOrder implements CombinationRule {
   }
 
   /** A backward scan serves DESC, so the key that other statements would want too comes first. */
-  private static List<Key> upright(List<Key> order) {
+  private static List<Key> leadingAscending(List<Key> order) {
     return order.get(0).descending() ? order.stream().map(Key::reversed).toList() : order;
   }
 }

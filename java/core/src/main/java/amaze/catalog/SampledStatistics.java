@@ -103,7 +103,7 @@ public final class SampledStatistics {
   }
 
   /** Whether a column uses few of a key's values, or some far more often than others. */
-  public boolean refersUnevenly(Side referring, double keyValues) {
+  public boolean hasSkewedReferences(Side referring, double keyValues) {
     Column column = referring.columns().get(0);
     return usesFew(column.distinct(), keyValues) || skew(referring.table(), column) >= UNEVEN;
   }

@@ -92,7 +92,7 @@ final class Evaluate implements Command {
     Index index = statement.index();
     try {
       plans.whatIf().takeFromCaller(index);
-      requireBuildable(plans.server(), plans.whatIf().evidence(), index);
+      requireBuildable(plans.server(), plans.whatIf().selectivity(), index);
       Optional<Bytes> size = Optional.of(plans.sizes().size(index).expected());
       return plans
           .server()

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  * Predicts the time of a plan. This is the one place where that is done:
  *
  * <pre>
- * plan -> CardinalitySource -> rows -> Executor -> loops -> TimeModel -> milliseconds
+ * plan -> CardinalitySource -> rows -> LoopEstimator -> loops -> TimeModel -> milliseconds
  * </pre>
  *
  * <p>It holds no preference. Those are in the search's RiskPolicy.
@@ -55,11 +55,11 @@ public final class CostModel {
         CardinalitySource.of(sampled), time, new PlanFeatureExtractor(time, sampled));
   }
 
-  public Baseline baseline(Plan today, QueryProfile query) {
+  public CurrentPlan currentPlan(Plan today, QueryProfile query) {
     Runs runs = run(today, query, Set.of());
     PlanEstimate estimate =
         PlanEstimate.of(today, Map.of(), time.milliseconds(runs.work()), 1, 0, runs.features());
-    return new Baseline(runs.work(), estimate, runs.underestimateMilliseconds());
+    return new CurrentPlan(runs.work(), estimate, runs.underestimateMilliseconds());
   }
 
   /**
@@ -69,7 +69,7 @@ public final class CostModel {
    * @param measuredMilliseconds what one call takes today
    */
   public PlanEstimate estimate(
-      Plan plan, Map<String, Index> names, Baseline today, double measuredMilliseconds) {
+      Plan plan, Map<String, Index> names, CurrentPlan today, double measuredMilliseconds) {
     Runs runs = run(plan, today.query(), names.keySet());
     double milliseconds = time.milliseconds(runs.work());
     double further =
@@ -88,7 +88,7 @@ public final class CostModel {
 
   /** What a plan does, before any price. From EXPLAIN ANALYZE, it is what the plan did. */
   public PlanWork work(Plan plan, QueryProfile query) {
-    return time.work(plan, new Executor(query.graph(), 1).run(rows.count(plan, query)), query);
+    return time.work(plan, new LoopEstimator(query.graph(), 1).run(rows.count(plan, query)), query);
   }
 
   /** The rows that each node is expected to return in one loop, if it is read to its end. */
@@ -124,11 +124,11 @@ public final class CostModel {
 
   private Runs run(Plan plan, QueryProfile query, Set<String> newIndexes) {
     EstimatedNode root = rows.count(plan, query);
-    NodeExecution expected = new Executor(query.graph(), 1).run(root);
+    NodeExecution expected = new LoopEstimator(query.graph(), 1).run(root);
     PlanWork work = time.work(plan, expected, query);
     boolean loops = plan.nodes().stream().anyMatch(node -> node.is(NodeType.NESTED_LOOP));
     NodeExecution pessimistic =
-        loops ? new Executor(query.graph(), JOIN_ERROR).run(root) : expected;
+        loops ? new LoopEstimator(query.graph(), JOIN_ERROR).run(root) : expected;
     double excess = loops ? time.excess(time.work(plan, pessimistic, query), work) : 0;
     return new Runs(work, excess, features.of(work, expected, pessimistic, newIndexes));
   }

@@ -32,7 +32,7 @@ record FilteredJoin(SampledStatistics sampled) implements SelectivityRule {
     SampledStatistics.Side referring = graph.side(List.of(equality.right()));
     SampledStatistics.Side key = graph.side(List.of(equality.left()));
     if (!BlockSample.canHoldAll(key.table())
-        || !sampled.refersUnevenly(referring, graph.distinct(equality.left()))) {
+        || !sampled.hasSkewedReferences(referring, graph.distinct(equality.left()))) {
       return OptionalDouble.empty();
     }
     double planned = graph.plannedSelectivity(List.of(equality));

@@ -22,7 +22,9 @@ public enum Operation {
   /** A heap row that lies far from the one before, in an index scan and in a bitmap scan. */
   RANDOM_FETCH,
   BITMAP_RANDOM_FETCH,
-  /** All of an index scan's cost, which stands for reads from disk and for entries that it skips. */
+  /**
+   * All of an index scan's cost, which stands for reads from disk and for entries that it skips.
+   */
   INDEX_SCAN_COST,
 
   NESTED_LOOP_PAIR,

@@ -84,7 +84,7 @@ public final class Session implements AutoCloseable {
           "a second connection has reached another server, or a pooler",
           "Name one host: the primary itself.");
     }
-    other.spareStatistics();
+    other.disableStatementTracking();
     return other;
   }
 
@@ -125,7 +125,7 @@ public final class Session implements AutoCloseable {
   }
 
   /** Keeps the statements that amaze plans out of pg_stat_statements, and says whether it could. */
-  public boolean spareStatistics() {
+  public boolean disableStatementTracking() {
     if (!facts.isTrue("tracks_nested")) {
       return true;
     }

@@ -52,8 +52,8 @@ public record RunRecord(
                   "indexes_used",
                   Json.array(Stream.concat(advised, after.existing().stream()).toList()));
       if (!after.used().isEmpty() && plans++ < MOST_PLANS) {
-        row.put("plan_before", planned.today().outline().text(names))
-            .put("plan_after", after.outline().text(names))
+        row.put("plan_before", planned.today().summary().text(names))
+            .put("plan_after", after.summary().text(names))
             .set("sketches", TrainingDataStore.planFeatures(planned, after));
       }
       // Its values were drawn with the rights of the statement's role.

@@ -40,7 +40,7 @@ public final class RatioDistribution {
   }
 
   /** How badly it has foreseen this ratio: the logarithmic loss. */
-  public double surprise(double ratio) {
+  public double logLoss(double ratio) {
     return -Math.log(Math.max(1e-9, chances[classOf(ratio)]));
   }
 

@@ -20,7 +20,7 @@ public final class TrainingExample {
   }
 
   double surprise(ClassifierHead head) {
-    return head.odds(input).surprise(ratio);
+    return head.odds(input).logLoss(ratio);
   }
 
   double[] input() {

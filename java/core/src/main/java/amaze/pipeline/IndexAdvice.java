@@ -174,11 +174,11 @@ public record IndexAdvice(
 
   private Index asTheServerSpellsIt(WhatIf whatIf) {
     Index index = index();
-    if (!whatIf.isCallers(index)) {
+    if (!whatIf.isUserSupplied(index)) {
       return index;
     }
     List<Key> keys =
-        index.keys().stream().map(key -> whatIf.evidence().spelled(index.table(), key)).toList();
+        index.keys().stream().map(key -> whatIf.selectivity().spelled(index.table(), key)).toList();
     return new Index(index.table(), index.method(), keys, index.included(), index.predicate());
   }
 }

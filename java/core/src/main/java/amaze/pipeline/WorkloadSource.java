@@ -56,7 +56,7 @@ public final class WorkloadSource {
   }
 
   public static void spareStatistics(Session session, EventListener events) {
-    if (!session.spareStatistics()) {
+    if (!session.disableStatementTracking()) {
       events.warning(
           "pg_stat_statements.track is all, so the statements that amaze plans take up entries there",
           "A superuser can prevent that: ALTER ROLE "

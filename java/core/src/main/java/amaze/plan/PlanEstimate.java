@@ -25,7 +25,7 @@ public record PlanEstimate(
     double sensitivity,
     Map<Index, Double> used,
     List<String> existing,
-    PlanSummary outline,
+    PlanSummary summary,
     PlanFeatures features) {
 
   public static PlanEstimate of(

@@ -37,7 +37,7 @@ public record BenefitThreshold(double share, double milliseconds) {
       double gain = before.milliseconds() - after.milliseconds();
       saved += gain;
       if (gain >= share * before.milliseconds()
-          && before.effort() - after.effort() >= RiskPolicy.NOTABLE_COST) {
+          && before.effort() - after.effort() >= RiskPolicy.NOTABLE_MILLISECONDS) {
         notable = true;
         latencySignificant |=
             gain >= PlannedStatement.LATENCY_SIGNIFICANT_MILLISECONDS * before.calls();

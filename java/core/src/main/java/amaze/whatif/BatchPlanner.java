@@ -42,7 +42,7 @@ public final class BatchPlanner {
   }
 
   /** Finds the runners-up: it takes out the indexes of the best plan and asks again. */
-  public void peel(PlannedStatement statement, List<Index> indexes, int rounds) {
+  public void planRunnersUp(PlannedStatement statement, List<Index> indexes, int rounds) {
     Set<Index> offered = new LinkedHashSet<>(indexes);
     for (int round = 0; round < rounds; round++) {
       PlanEstimate plan = whatIf.estimate(statement, offered);

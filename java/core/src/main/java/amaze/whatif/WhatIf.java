@@ -114,7 +114,7 @@ public final class WhatIf {
     return server.sessionPool();
   }
 
-  public PredicateSelectivity evidence() {
+  public PredicateSelectivity selectivity() {
     return selectivity;
   }
 
@@ -132,7 +132,7 @@ public final class WhatIf {
     return fallbackIndexes.contains(index);
   }
 
-  public boolean isCallers(Index index) {
+  public boolean isUserSupplied(Index index) {
     return callersOwn.contains(index);
   }
 
@@ -163,7 +163,7 @@ public final class WhatIf {
   public PlanEstimate estimate(PlannedStatement statement, Plan plan, Map<String, Index> names) {
     return server
         .costModel()
-        .estimate(plan, names, statement.baseline(), statement.callMilliseconds());
+        .estimate(plan, names, statement.currentPlan(), statement.callMilliseconds());
   }
 
   public PlanEstimate estimate(PlannedStatement statement, Collection<Index> indexes) {
@@ -239,7 +239,7 @@ public final class WhatIf {
    * Such an index also holds the caller's SQL, which must not run with another role's rights.
    */
   private boolean canSimulate(Index index, PlannedStatement statement) {
-    if (!isCallers(index) || index.isInverted()) {
+    if (!isUserSupplied(index) || index.isInverted()) {
       return !IndexPaths.areNeededFor(index);
     }
     Session session = server.session();

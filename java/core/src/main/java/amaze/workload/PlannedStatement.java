@@ -1,7 +1,7 @@
 package amaze.workload;
 
 import amaze.catalog.Table;
-import amaze.cost.Baseline;
+import amaze.cost.CurrentPlan;
 import amaze.db.ExecutionRole;
 import amaze.plan.PlanEstimate;
 import amaze.plan.ScanPredicate;
@@ -34,7 +34,7 @@ public record PlannedStatement(
     Optional<Double> rowsFound,
     List<Write> writes,
     PlanTraits traits,
-    Baseline baseline,
+    CurrentPlan currentPlan,
     double milliseconds) {
 
   /** A gain that somebody waits for counts, however much other time the workload has. */
@@ -58,7 +58,7 @@ public record PlannedStatement(
       Set<Table> scannedWhole) {}
 
   public PlanEstimate today() {
-    return baseline.estimate();
+    return currentPlan.estimate();
   }
 
   /** The predicted time of all its calls under another plan. */
@@ -77,7 +77,7 @@ public record PlannedStatement(
   }
 
   public boolean isExpensiveToPlan() {
-    return baseline.query().widestJoin() >= MANY_RELATIONS;
+    return currentPlan.query().widestJoin() >= MANY_RELATIONS;
   }
 
   /** The same text and plan, with other totals. */
@@ -93,7 +93,7 @@ public record PlannedStatement(
         rowsFound,
         itsWrites,
         traits,
-        baseline,
+        currentPlan,
         itsMilliseconds);
   }
 

@@ -1,6 +1,6 @@
 package amaze.workload;
 
-import amaze.cost.Baseline;
+import amaze.cost.CurrentPlan;
 import amaze.cost.QueryProfile;
 import amaze.db.ExecutionRole;
 import amaze.plan.AccessReader;
@@ -41,10 +41,10 @@ final class StatementAnalyzer {
     if (NORMALISED_FIELD.matcher(statement.text()).find() && statement.example().isEmpty()) {
       madeUp.add("epoch");
     }
-    Baseline baseline =
+    CurrentPlan currentPlan =
         server
             .costModel()
-            .baseline(
+            .currentPlan(
                 plan, new QueryProfile(plan, scans, predicates, actor, isWrite, !madeUp.isEmpty()));
     return new PlannedStatement(
         statement,
@@ -57,11 +57,11 @@ final class StatementAnalyzer {
         statement.rowsFound(plan, scans),
         writes,
         traits(plan, scans, isWrite),
-        baseline,
+        currentPlan,
         statement
             .measured()
             .map(Statement.Measured::milliseconds)
-            .orElse(baseline.estimate().callMilliseconds() * (double) statement.calls()));
+            .orElse(currentPlan.estimate().callMilliseconds() * (double) statement.calls()));
   }
 
   private static PlannedStatement.PlanTraits traits(

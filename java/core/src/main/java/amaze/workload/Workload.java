@@ -23,7 +23,7 @@ public final class Workload {
             .toList();
     this.skipped = List.copyOf(skipped);
     this.small =
-        planned.stream().mapToInt(each -> each.baseline().query().widestJoin()).sum()
+        planned.stream().mapToInt(each -> each.currentPlan().query().widestJoin()).sum()
             <= FEW_RELATIONS;
     this.plannedMilliseconds = planned.stream().mapToDouble(PlannedStatement::milliseconds).sum();
     this.milliseconds =

@@ -21,10 +21,14 @@ final class PriceFitter {
   /** Added to each ratio, since a saving of 99.9% is hardly more than one of 99%. */
   private static final double RATIO_FLOOR = 0.1;
 
-  /** No write is timed, and no read from disk. Fitted, the last would stand in for underestimated rows. */
-private static final Set<Operation> NOT_FITTED = Set.of(Operation.WRITTEN_ROW, Operation.WRITTEN_INDEX_ENTRY, Operation.INDEX_SCAN_COST);
+  /**
+   * No write is timed, and no read from disk. Fitted, the last would stand in for underestimated
+   * rows.
+   */
+  private static final Set<Operation> NOT_FITTED =
+      Set.of(Operation.WRITTEN_ROW, Operation.WRITTEN_INDEX_ENTRY, Operation.INDEX_SCAN_COST);
 
-private static final double STEP = 1e-4;
+  private static final double STEP = 1e-4;
 
   private final List<PricedQuery> queries;
   private final List<Operation> fitted;
@@ -32,11 +36,7 @@ private static final double STEP = 1e-4;
   private PriceFitter(List<PricedQuery> queries) {
     this.queries = queries;
     this.fitted =
-        Stream.of(Operation.values())
-            .filter(
-                operation ->
-                    !NOT_FITTED.contains(operation))
-            .toList();
+        Stream.of(Operation.values()).filter(operation -> !NOT_FITTED.contains(operation)).toList();
   }
 
   /** Of the shipped prices, it takes only those that are not fitted. */

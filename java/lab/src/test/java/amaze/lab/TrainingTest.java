@@ -58,9 +58,9 @@ class TrainingTest {
       assertThat(Arrays.stream(gradients.of(layer)))
           .anyMatch(gradient -> Math.abs(gradient) > 1e-5);
       for (int i = 0; i < layer.weights().length; i++) {
-        double loss = head.odds(input.get()).surprise(outcome.ratio());
+        double loss = head.odds(input.get()).logLoss(outcome.ratio());
         layer.weights()[i] += 1e-7;
-        double slope = (head.odds(input.get()).surprise(outcome.ratio()) - loss) / 1e-7;
+        double slope = (head.odds(input.get()).logLoss(outcome.ratio()) - loss) / 1e-7;
         layer.weights()[i] -= 1e-7;
         assertThat(gradients.of(layer)[i]).isCloseTo(slope, within(1e-5));
       }

@@ -38,7 +38,6 @@ class HeldIT {
                 "SELECT index_name FROM amaze.held WHERE saving_pct > 5 AND hazard LIKE '%failing_expression%CHECK%'"))
         .containsExactly("amaze_visits_code");
     assertThat(dba.value("SELECT concat_ws(' ', outcome, held, planned_pct) FROM amaze.status"))
-        
         .isEqualTo("done 1 100.00");
     dba.run(
         "BEGIN; INSERT INTO visits (url, code, state) VALUES (noise(9000), 'none', noise(9000)); ROLLBACK");

@@ -221,8 +221,8 @@ class RecoveryIT {
   }
 
   private void interrupt(String call, int step, Kill kill) throws Exception {
-// The clean-up after an earlier crash must not take this call's place at the gate.
-Await.until(30, () -> keptJobs().isEmpty() && cluster.processes("amaze worker").isEmpty());
+    // The clean-up after an earlier crash must not take this call's place at the gate.
+    Await.until(30, () -> keptJobs().isEmpty() && cluster.processes("amaze worker").isEmpty());
     dba.run("SELECT setval('step', 1, false), setval('stop_at', " + step + ")");
     try (Client caller = dba.as("postgres").useSidecarProcess()) {
       String backend = caller.value("SELECT pg_backend_pid()");

@@ -63,7 +63,7 @@ public final class SimulatedIndexPlanner {
         model.estimate(
             outcome.paths().isEmpty() ? plan : Plan.under(outcome.node()),
             names,
-            statement.baseline(),
+            statement.currentPlan(),
             statement.callMilliseconds());
 
     Map<Index, Double> used = new LinkedHashMap<>(kept.used());
@@ -76,7 +76,7 @@ public final class SimulatedIndexPlanner {
                   used.merge(
                       index, rows(path, path.lookupShare().orElse(path.share())), Math::max));
     }
-    return kept.withSimulated(used, kept.outline().withModelled(modelled));
+    return kept.withSimulated(used, kept.summary().withModelled(modelled));
   }
 
   /**
@@ -118,7 +118,7 @@ public final class SimulatedIndexPlanner {
       // Against a plan that bets on an early exit, a path may cost what that bet does.
       double bet =
           Plan.under(ways.get(0).node()).earlyExitCost()
-              * EarlyExit.shareRead(statement.baseline().query());
+              * EarlyExit.shareRead(statement.currentPlan().query());
 
       return limited(node).stream()
           .filter(way -> way.cost() < ways.get(0).cost() + bet)

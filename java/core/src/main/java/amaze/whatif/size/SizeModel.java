@@ -49,7 +49,7 @@ public final class SizeModel {
       DatabaseContext server, WhatIf whatIf, Deadline deadline, Map<Index, IndexSize> sizes) {
     this.sizes = sizes;
     this.whatIf = whatIf;
-    this.others = new NonBtreeSizeEstimator(server, whatIf.evidence());
+    this.others = new NonBtreeSizeEstimator(server, whatIf.selectivity());
     this.server = server;
     this.deadline = deadline;
     this.layout = new BtreeLayout(server.session().blockSize());
@@ -168,9 +168,9 @@ public final class SizeModel {
     if (index.isPlain()) {
       return ExecutionRole.of(session.caller().role());
     }
-    return whatIf.isCallers(index)
+    return whatIf.isUserSupplied(index)
         ? session.forExpressionsOf(index.table().owner())
         : ExecutionRole.of(
-            whatIf.evidence().role(index.table(), index.keys().get(index.keys().size() - 1)));
+            whatIf.selectivity().role(index.table(), index.keys().get(index.keys().size() - 1)));
   }
 }

@@ -107,7 +107,7 @@ public final class Drift implements Callable<Integer> {
       NDManager manager)
       throws IOException {
     Corpus corpus = experimentSize.generation().corpus(database, target, session, 1);
-    List<List<TimeModel.Pair>> timings;
+    List<List<LearnedTimeModel.Pair>> timings;
     try (Client client = target.connect()) {
       timings =
           Timings.collect(
@@ -126,9 +126,10 @@ public final class Drift implements Callable<Integer> {
             .toList();
     Trainer trainer =
         new Trainer(folder, manager, new Vocabulary(tables), corpus.training(), experimentSize);
-    String accuracy = TimeModel.accuracy(timings);
+    String accuracy = LearnedTimeModel.accuracy(timings);
     Log.say("%s", accuracy);
-    try (TimeModel model = new TimeModel(timings.stream().flatMap(List::stream).toList());
+    try (LearnedTimeModel model =
+            new LearnedTimeModel(timings.stream().flatMap(List::stream).toList());
         Policy pretrained = trainer.pretrain(session::tree)) {
       UtilityEvaluator evaluator = new UtilityEvaluator(session, adviceCache, model);
       Experiment experiment =

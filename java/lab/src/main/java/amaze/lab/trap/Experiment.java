@@ -42,7 +42,7 @@ final class Experiment {
 
   private final Target target;
   private final AdviceCache adviceCache;
-  private final TimeModel model;
+  private final LearnedTimeModel model;
   private final Trainer trainer;
   private final Policy pretrained;
   private final List<String> tests;

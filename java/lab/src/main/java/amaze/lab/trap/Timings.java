@@ -30,7 +30,7 @@ final class Timings {
   private static final double QUICK_MS = 30;
 
   /** One workload. */
-  record Round(List<TimeModel.Pair> pairs) {}
+  record Round(List<LearnedTimeModel.Pair> pairs) {}
 
   private final AdvisorSession session;
   private final Client client;
@@ -44,7 +44,7 @@ final class Timings {
    * Half of the statements are perturbed, and half of the advice is amaze's. It goes on where it
    * stopped.
    */
-  static List<List<TimeModel.Pair>> collect(
+  static List<List<LearnedTimeModel.Pair>> collect(
       Path file,
       AdvisorRegistry registry,
       AdvisorSession session,
@@ -87,26 +87,26 @@ final class Timings {
     List<Plan> before = statements.stream().map(sql -> session.plan(sql, List.of())).toList();
     List<Plan> after = statements.stream().map(sql -> session.plan(sql, indexes)).toList();
     client.execute("BEGIN");
-    List<TimeModel.Timed> without =
+    List<LearnedTimeModel.Timed> without =
         IntStream.range(0, statements.size())
             .mapToObj(i -> timed(statements.get(i), before.get(i)))
             .toList();
     indexes.forEach(index -> client.execute("CREATE INDEX ON " + index));
-    List<TimeModel.Pair> pairs = new ArrayList<>();
+    List<LearnedTimeModel.Pair> pairs = new ArrayList<>();
     for (int i = 0; i < statements.size(); i++) {
       boolean same =
           Arrays.equals(OperatorFeatures.of(before.get(i)), OperatorFeatures.of(after.get(i)));
       pairs.add(
-          new TimeModel.Pair(
+          new LearnedTimeModel.Pair(
               without.get(i), same ? without.get(i) : timed(statements.get(i), after.get(i))));
     }
     client.execute("ROLLBACK");
     return new Round(pairs);
   }
 
-  private TimeModel.Timed timed(String sql, Plan plan) {
+  private LearnedTimeModel.Timed timed(String sql, Plan plan) {
     double first = run(sql);
-    return new TimeModel.Timed(
+    return new LearnedTimeModel.Timed(
         Arrays.stream(OperatorFeatures.of(plan)).boxed().toList(),
         plan.cost(),
         Math.max(0.01, first < QUICK_MS ? Math.min(first, run(sql)) : first));

@@ -15,12 +15,12 @@ import java.util.stream.Stream;
 record UtilityEvaluator(
     AdvisorSession session,
     AdviceCache adviceCache,
-    TimeModel model,
+    LearnedTimeModel model,
     Map<List<String>, UtilityEvaluator.Price> prices) {
   /** One plan's time and cost. */
   record Price(double milliseconds, double cost) {}
 
-  UtilityEvaluator(AdvisorSession session, AdviceCache adviceCache, TimeModel model) {
+  UtilityEvaluator(AdvisorSession session, AdviceCache adviceCache, LearnedTimeModel model) {
     this(session, adviceCache, model, new HashMap<>());
   }
 

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  * trees start from the planner's cost. Alone, on so few plans, they err by enough for a generator
  * to find their errors instead of an advisor's.
  */
-final class TimeModel implements AutoCloseable {
+final class LearnedTimeModel implements AutoCloseable {
   private static final int FOLDS = 5;
 
   /** What starting any plan takes, in cost. */
@@ -31,7 +31,7 @@ final class TimeModel implements AutoCloseable {
 
   private final LightGbmRegressor booster;
 
-  TimeModel(List<Pair> pairs) {
+  LearnedTimeModel(List<Pair> pairs) {
     List<Timed> all =
         pairs.stream().flatMap(pair -> Stream.of(pair.without(), pair.with())).distinct().toList();
     booster =
@@ -61,7 +61,7 @@ final class TimeModel implements AutoCloseable {
               .mapToObj(workloads::get)
               .flatMap(List::stream)
               .toList();
-      try (TimeModel others = new TimeModel(rest)) {
+      try (LearnedTimeModel others = new LearnedTimeModel(rest)) {
         for (int i = fold; i < workloads.size(); i += folds) {
           double measured = share(workloads.get(i), Timed::milliseconds);
           model.add(

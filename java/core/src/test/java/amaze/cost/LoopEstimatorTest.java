@@ -13,7 +13,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import org.junit.jupiter.api.Test;
 
-class ExecutorTest {
+class LoopEstimatorTest {
   @Test
   void anInnerSideRunsForEachOuterRowAndMoreOftenIfJoinsAreUnderestimated() {
     String plan = loop("Inner", joinOfTwoRows(), lookup("z", "x"));

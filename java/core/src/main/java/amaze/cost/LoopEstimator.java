@@ -15,7 +15,7 @@ import java.util.Optional;
  * @param joinError the factor by which each join that feeds a nested loop is taken to be
  *     underestimated
  */
-record Executor(JoinGraph graph, double joinError) {
+record LoopEstimator(JoinGraph graph, double joinError) {
   /** The errors of many joins multiply, up to this. */
   private static final double LARGEST_ERROR = 30;
 

@@ -7,7 +7,7 @@ import amaze.plan.PlanEstimate;
  *
  * @param underestimateMilliseconds what one call would add if its joins gave more rows than counted
  */
-public record Baseline(PlanWork work, PlanEstimate estimate, double underestimateMilliseconds) {
+public record CurrentPlan(PlanWork work, PlanEstimate estimate, double underestimateMilliseconds) {
   public QueryProfile query() {
     return work.query();
   }
