@@ -17,7 +17,9 @@ public record EarlyExit() implements TimeRule {
 
   @Override
   public double milliseconds(double priced, PlanWork plan, Prices prices) {
+    // The unit of the planner's cost is one sequential page.
     return priced
-        + prices.milliseconds(Operation.OTHER_COST, plan.earlyExitCost() * shareRead(plan.query()));
+        + prices.milliseconds(
+            Operation.SEQUENTIAL_PAGE, plan.earlyExitCost() * shareRead(plan.query()));
   }
 }

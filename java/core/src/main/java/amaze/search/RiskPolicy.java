@@ -54,8 +54,8 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
 
   private static final double CONVINCING_SHARE = 0.25;
 
-  /** It must also save each call this many milliseconds, or about 20 page reads. */
-  static final double NOTABLE_MILLISECONDS = 0.075;
+  /** It must also save each call this many milliseconds, or about 30 page reads. */
+  static final double NOTABLE_MILLISECONDS = 0.1;
 
   /** The weight of the plans that a pessimistic proposal expects the planner to find. */
   private static final double UNSEEN_PLAN_WEIGHT = 1.5;
