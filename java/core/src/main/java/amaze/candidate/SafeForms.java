@@ -38,7 +38,7 @@ import java.util.stream.Stream;
  */
 public final class SafeForms {
   /** The share of each statement's gain that a form must keep, to serve as well. */
-  private static final double AS_WELL = 0.95;
+  private static final double AS_WELL = 0.9;
 
   /** A form that is this many times larger leaves the B-tree to the budgets that it exceeds. */
   private static final double MOST_GROWTH = 3;

@@ -10,6 +10,12 @@ final class PlannerCosts {
   /** cpu_operator_cost. */
   static final double OPERATOR = 0.0025;
 
+  /** cpu_index_tuple_cost. */
+  static final double INDEX_ENTRY = 0.005;
+
+  /** random_page_cost. */
+  static final double RANDOM_PAGE = 4;
+
   private PlannerCosts() {}
 
   /** Without a filter. */

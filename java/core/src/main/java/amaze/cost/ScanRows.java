@@ -46,8 +46,12 @@ record ScanRows() implements RowCountRule {
     }
     rows /= Math.max(1, table.storage().partitions());
     if (!scan.has(Clause.INDEX_COND)) {
-      // Only its cost shows that an index is partial.
-      return Math.max(scan.rows(), Math.min(rows, cost / PlannerCosts.ROW));
+      // Only its cost shows that an index is partial. That holds a page of the index and of the
+      // heap.
+      double entries =
+          (cost - 2 * PlannerCosts.RANDOM_PAGE)
+              / (PlannerCosts.INDEX_ENTRY + PlannerCosts.ROW + PlannerCosts.OPERATOR);
+      return Math.max(scan.rows(), Math.min(rows, entries));
     }
     JoinClauses conditions = graph.clauses(scan, Clause.INDEX_COND);
     for (Equality equality : conditions.equalities()) {

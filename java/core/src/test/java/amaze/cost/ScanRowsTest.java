@@ -10,6 +10,12 @@ import org.junit.jupiter.api.Test;
 
 class ScanRowsTest {
   @Test
+  void aCheapScanWithNoIndexConditionReadsAPartialIndex() {
+    assertThat(rows(scan("Index Scan", "x", 60, 11.5, "`Filter`: `(x.e = 1)`")).input())
+        .isBetween(199.0, 201.0);
+  }
+
+  @Test
   void aSequentialScanReadsItsTableAndAPartitionItsShare() {
     assertThat(rows(filtered("x", 10, "(x.e = 1)"))).isEqualTo(new RowCounts(10, 100_000));
     assertThat(rows(scan("Seq Scan", "x", 10, 500, "`Filter`: `(x.e = 1)`")).input())
