@@ -43,7 +43,9 @@ public class LocalSearchSolverJmh {
   @Benchmark
   public List<Point> solve() {
     long budget = 4 * MEGABYTE * statements;
-    ParetoFrontier none = new ParetoFrontier(new Point(new BitSet(), new Score(0, 0, 0, 0)));
+    ParetoFrontier none =
+        new ParetoFrontier(
+            new Point(new BitSet(), new Score(0, 0, 0, 0)), Double.POSITIVE_INFINITY);
     return new LocalSearchSolver(matrix, new BitSet(), Integer.MAX_VALUE, none)
         .solve(budget / 2, budget, 2_000);
   }

@@ -35,7 +35,11 @@ public final class ConfigurationSearch {
     WhatIfChecker checker = new WhatIfChecker(problem, ids, pinned);
     this.search =
         new StagedSearch(
-            checker, checker.evaluate(pinned), problem.limits().maxIndexes(), allBytes);
+            checker,
+            checker.evaluate(pinned),
+            problem.limits().maxIndexes(),
+            allBytes,
+            new RiskPolicy(problem.whatIf()).toleratedRisk());
   }
 
   /** Runs the search. The indexes that could save most come first. */

@@ -12,7 +12,8 @@ import java.util.stream.IntStream;
 /**
  * The answer for each budget: of the configurations that fit it and predict no less than the answer
  * for any smaller budget, the one with the highest objective. This is where a larger budget is kept
- * from predicting less.
+ * from predicting less. It passes over a configuration that is not {@link RiskPolicy#isWorthTheRisk
+ * worth its risk}.
  */
 final class ParetoFrontier {
   record Point(BitSet configuration, Score score) {}
@@ -23,11 +24,13 @@ final class ParetoFrontier {
   /** One that loses to an answer in one figure only may win once that answer is displaced. */
   private List<Point> contenders = new ArrayList<>();
 
+  private final double toleratedRisk;
   private long settled;
   private boolean stale;
 
   /** It starts with the answer for a budget that holds nothing else. */
-  ParetoFrontier(Point first) {
+  ParetoFrontier(Point first, double toleratedRisk) {
+    this.toleratedRisk = toleratedRisk;
     answers.put(0L, first);
   }
 
@@ -58,7 +61,7 @@ final class ParetoFrontier {
   }
 
   boolean wouldTake(Score score) {
-    return score.supersedes(answer(leastBudget(score)).score());
+    return score.supersedes(answer(leastBudget(score)).score(), toleratedRisk);
   }
 
   /** A frontier of the last settled answer and the later ones, by other figures. */
@@ -67,7 +70,7 @@ final class ParetoFrontier {
         answers(settled, Long.MAX_VALUE).stream()
             .map(point -> new Point(point.configuration(), scorer.apply(point.configuration())))
             .toList();
-    ParetoFrontier other = new ParetoFrontier(points.get(0));
+    ParetoFrontier other = new ParetoFrontier(points.get(0), toleratedRisk);
     other.settle(settled);
     points.forEach(other::offer);
     return other;
@@ -79,7 +82,7 @@ final class ParetoFrontier {
 
   /**
    * One pass suffices: a contender that was passed over had a lower objective than the answer of
-   * its time or predicted less, and both figures only rise from answer to answer.
+   * its time, predicted less or was too risky, and both figures only rise from answer to answer.
    */
   private void update() {
     if (!stale) {
@@ -98,7 +101,7 @@ final class ParetoFrontier {
       if (score.isHigherInEither(last)) {
         kept.add(contender);
       }
-      if (score.supersedes(last)) {
+      if (score.supersedes(last, toleratedRisk)) {
         answers.put(leastBudget(score), contender);
         last = score;
       }

@@ -60,6 +60,13 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
   /** The weight of the plans that a pessimistic proposal expects the planner to find. */
   private static final double UNSEEN_PLAN_WEIGHT = 1.5;
 
+  /**
+   * In shares of workload time, and in multiples of what a step gains: see {@link #isWorthTheRisk}.
+   */
+  private static final double TOLERATED_RISK = 0.01;
+
+  private static final double RISK_FOR_GAIN = 2;
+
   @Override
   public double milliseconds(PlannedStatement statement, PlanEstimate plan) {
     if (plan.used().isEmpty()) {
@@ -123,6 +130,24 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
   static double unseenPlanPenalty(double milliseconds, double[] preferred) {
     double excess = Arrays.stream(preferred).map(other -> Math.max(0, other - milliseconds)).sum();
     return UNSEEN_PLAN_WEIGHT * excess / (preferred.length + 1);
+  }
+
+  /** In milliseconds. A small workload has few configurations, and is refused none of them. */
+  double toleratedRisk() {
+    return whatIf.workload().isSmall()
+        ? Double.POSITIVE_INFINITY
+        : TOLERATED_RISK * whatIf.workload().milliseconds();
+  }
+
+  /**
+   * Whether one answer may follow another. An answer whose added prediction is mostly risk would
+   * hold every larger budget to that prediction, and so shut out safer configurations.
+   *
+   * @param gain in the objective
+   * @param risk how much more the prediction rises than that
+   */
+  static boolean isWorthTheRisk(double gain, double risk, double tolerated) {
+    return risk <= Math.max(tolerated, RISK_FOR_GAIN * gain);
   }
 
   /** A certain shortfall halves the saving, and a certain regression adds today's time. */

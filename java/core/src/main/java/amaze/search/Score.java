@@ -11,8 +11,11 @@ record Score(double objective, double predicted, long bytes, int count) {
   private static final double ROUNDING = 1e-9;
 
   /** Whether a budget that holds both may return this one in place of the other. */
-  boolean supersedes(Score other) {
-    return exceeds(objective, other.objective) && !exceeds(other.predicted, predicted);
+  boolean supersedes(Score other, double toleratedRisk) {
+    double gain = objective - other.objective;
+    return exceeds(objective, other.objective)
+        && !exceeds(other.predicted, predicted)
+        && RiskPolicy.isWorthTheRisk(gain, predicted - other.predicted - gain, toleratedRisk);
   }
 
   boolean isHigherInEither(Score other) {

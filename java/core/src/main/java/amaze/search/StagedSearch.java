@@ -72,12 +72,12 @@ final class StagedSearch {
    * @param pinned the indexes that every configuration has
    * @param allBytes the size of all candidates together
    */
-  StagedSearch(Planner planner, Point pinned, int maxIndexes, long allBytes) {
+  StagedSearch(Planner planner, Point pinned, int maxIndexes, long allBytes, double toleratedRisk) {
     this.planner = planner;
     this.pinned = pinned.configuration();
     this.maxIndexes = maxIndexes;
     this.allBytes = allBytes;
-    this.frontier = new ParetoFrontier(pinned);
+    this.frontier = new ParetoFrontier(pinned, toleratedRisk);
   }
 
   /** It holds only configurations that the planner has checked. */

@@ -106,7 +106,7 @@ class LocalSearchSolverTest {
     for (int seed = 0; seed < 200; seed++) {
       PlanCostMatrix matrix = Matrices.random(seed, true);
       long budget = (4 + seed % 20) * UNIT;
-      ParetoFrontier all = new ParetoFrontier(Matrices.NOTHING);
+      ParetoFrontier all = new ParetoFrontier(Matrices.NOTHING, Double.POSITIVE_INFINITY);
       IntStream.range(0, 1 << matrix.items().size())
           .mapToObj(bits -> BitSet.valueOf(new long[] {bits}))
           .forEach(set -> all.offer(new Point(set, score(matrix, set))));
@@ -195,7 +195,11 @@ class LocalSearchSolverTest {
   }
 
   private static List<Point> solve(PlanCostMatrix matrix, long bytes, int most) {
-    return new LocalSearchSolver(matrix, new BitSet(), most, new ParetoFrontier(Matrices.NOTHING))
+    return new LocalSearchSolver(
+            matrix,
+            new BitSet(),
+            most,
+            new ParetoFrontier(Matrices.NOTHING, Double.POSITIVE_INFINITY))
         .solve(0, bytes, TRIES);
   }
 

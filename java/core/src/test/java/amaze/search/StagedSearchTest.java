@@ -64,6 +64,17 @@ class StagedSearchTest {
     Statistics.coverage(seen -> seen.check(true).count(count -> count >= 10));
   }
 
+  @Property(seed = "1", tries = 60)
+  void aLargerBudgetNeverPredictsLessWhereRiskyAnswersAreRefused(@ForAll long seed) {
+    List<Double> predictions = new ArrayList<>();
+    for (long budget : BUDGETS) {
+      HiddenMatrix planner = new HiddenMatrix(seed);
+      planner.toleratedRisk = 6;
+      predictions.add(planner.search(budget, 8, Deadline.NEVER).predicted());
+    }
+    assertThat(predictions).isSorted();
+  }
+
   @Test
   void withNoTimeLeftItStillChecksAnAnswerAtTheBudget() {
     HiddenMatrix planner = new HiddenMatrix(1);
@@ -79,6 +90,7 @@ class StagedSearchTest {
     private final PlanCostMatrix truth;
     private final Random random;
     private final boolean cheap;
+    private double toleratedRisk = Double.POSITIVE_INFINITY;
     private final Set<Option> seen = new HashSet<>();
     private final List<Score> checked = new ArrayList<>(List.of(Matrices.NOTHING.score()));
     private final List<Object> work = new ArrayList<>();
@@ -95,7 +107,8 @@ class StagedSearchTest {
 
     Score search(long budget, int maxIndexes, Deadline deadline) {
       long allBytes = truth.items().stream().mapToLong(Item::bytes).sum();
-      StagedSearch search = new StagedSearch(this, Matrices.NOTHING, maxIndexes, allBytes);
+      StagedSearch search =
+          new StagedSearch(this, Matrices.NOTHING, maxIndexes, allBytes, toleratedRisk);
       assertThat(search.run(budget, deadline)).isEqualTo(!deadline.passed());
       return search.frontier().answer(budget).score();
     }
