@@ -95,7 +95,8 @@ class NormalisedTextIT {
 
       dba.resetStatistics();
       dba.repeat(2, "SELECT id, note FROM orders WHERE status = 'held'");
-      assertThat(dba.advice("'2GB'")).containsExactly("public.orders (status)");
+      assertThat(dba.advice("'2GB'"))
+          .containsExactly("public.orders (id) WHERE status <> 'shipped'");
     }
   }
 
@@ -107,7 +108,7 @@ class NormalisedTextIT {
       Map<String, String> row = dba.rows("SELECT * FROM amaze_recommend('2GB')").get(0);
 
       assertThat(row.get("reason"))
-          .contains("this assumes a rare value of status. Hazard entry_size");
+          .contains("this assumes a rare value of status. The value in its predicate was inferred");
       assertThat(Double.parseDouble(row.get("saving_pct"))).isGreaterThan(90);
     }
   }

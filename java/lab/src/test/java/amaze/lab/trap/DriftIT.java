@@ -39,7 +39,7 @@ class DriftIT {
         .contains("amaze-shared_table-trap: batch 1 of 1")
         .containsPattern("\\| shared table \\| amaze \\| -?\\d\\.\\d\\d");
     assertThat(Files.readString(Path.of(first.replaceFirst("(?s).*The plot is in ", "").strip())))
-        .contains(">amaze</text>", "<rect");
+        .contains(">amaze</text>", "<path class='TRAP'");
 
     String second = lab.run("drift", flags);
     assertThat(second)
