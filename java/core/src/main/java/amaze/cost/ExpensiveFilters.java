@@ -10,6 +10,7 @@ import amaze.plan.Plan;
 import amaze.plan.PlanNode;
 import amaze.spi.AmazeException;
 import amaze.sql.Expression;
+import amaze.sql.Quoting;
 import amaze.sql.SqlText;
 import java.util.HashMap;
 import java.util.Map;
@@ -42,6 +43,7 @@ final class ExpensiveFilters implements WorkRule, Correction {
   private final Sandbox sandbox;
   private final Map<Filter, Cost> costs = new HashMap<>();
   private final Map<Filter, Optional<PlanNode>> scans = new HashMap<>();
+  private final Map<String, Double> declared = new HashMap<>();
 
   ExpensiveFilters(Sandbox sandbox) {
     this.sandbox = sandbox;
@@ -74,21 +76,50 @@ final class ExpensiveFilters implements WorkRule, Correction {
     double evaluated = 0;
     String before = "true";
     for (Expression condition : conditions.conjuncts()) {
-      if (condition.nodes().stream().anyMatch(node -> needsOtherRows(node, alias))) {
-        continue;
-      }
-      String sql = "(" + new Operand(condition).withoutAlias().text() + ")";
-      double cost =
-          condition.nodes().stream().anyMatch(ExpensiveFilters::mayBeExpensive)
-              ? perRow(filter.with(sql), PlanNode::cost).orElse(0.0)
-              : 0;
+      double cost = costOf(condition, filter, alias);
       if (cost >= EXPENSIVE) {
         charged += cost;
         evaluated += cost * (1 + perRow(filter.with(before), PlanNode::rows).orElse(0.0));
       }
-      before += " AND " + sql;
+      if (standsAlone(condition, alias)) {
+        before += " AND " + sql(condition);
+      }
     }
     return new Cost(charged, evaluated);
+  }
+
+  /** What cannot be planned by itself, as with a parameter, is priced part by part. */
+  private double costOf(Expression expression, Filter filter, String alias) {
+    if (expression.nodes().stream().noneMatch(ExpensiveFilters::mayBeExpensive)) {
+      return 0;
+    }
+    if (standsAlone(expression, alias)) {
+      return perRow(filter.with(sql(expression) + " IS NULL"), PlanNode::cost).orElse(0.0);
+    }
+    double own =
+        expression.is(Expression.Syntax.CALL) ? declaredCost(expression.name(), filter.actor()) : 0;
+    return own
+        + expression.arguments().stream()
+            .mapToDouble(argument -> costOf(argument, filter, alias))
+            .sum();
+  }
+
+  /** The least of all functions of this name. */
+  private double declaredCost(String function, ExecutionRole actor) {
+    String query =
+        "SELECT coalesce(min(procost), 0)::text FROM pg_proc WHERE proname = "
+            + Quoting.literal(function);
+    return PlannerCosts.OPERATOR
+        * declared.computeIfAbsent(
+            function, any -> Double.valueOf(sandbox.text(ExecutionRole.of(actor.role()), query)));
+  }
+
+  private static String sql(Expression expression) {
+    return "(" + new Operand(expression).withoutAlias().text() + ")";
+  }
+
+  private static boolean standsAlone(Expression expression, String alias) {
+    return expression.nodes().stream().noneMatch(node -> needsOtherRows(node, alias));
   }
 
   private static boolean needsOtherRows(Expression node, String alias) {

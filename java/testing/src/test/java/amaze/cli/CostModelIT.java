@@ -92,6 +92,13 @@ class CostModelIT {
         .isBetween(-10.0, 5.0);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"slow(note) = (SELECT true)", "slow(note || (SELECT chr(65)))"})
+  void norOneWithAValueThatIsKnownOnlyWhenItRuns(String filter) {
+    assertThat(saving("(half)", "SELECT id FROM sales WHERE half = 1 AND " + filter))
+        .isBetween(-10.0, 5.0);
+  }
+
   /**
    * The search halves the gain from a value that may not be the real one. A user's figure does not.
    */
