@@ -1,5 +1,7 @@
 package amaze.ingest;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import amaze.spi.AmazeException;
 import amaze.spi.SqlState;
 import amaze.text.Phrases;
@@ -25,6 +27,7 @@ final class Input {
   private static final int HEAD = 256 << 10;
   private static final int BUFFER = 64 << 10;
   private static final char BYTE_ORDER_MARK = 0xfeff;
+  private static final char MALFORMED = 0xfffd;
 
   /** The confidence that ICU gives UTF-16 for any bytes at all. */
   private static final int NO_EVIDENCE = 10;
@@ -46,14 +49,18 @@ final class Input {
     head = new String(start, charset).replace(String.valueOf(BYTE_ORDER_MARK), "");
   }
 
-  /** ICU rates each encoding. Text that is not well-formed Unicode is Windows-1252. */
+  /**
+   * ICU tells UTF-16. It gives up on UTF-8 at a few stray bytes, which a log gets from a database in
+   * another encoding, so there the majority decides.
+   */
   static Charset charsetOf(byte[] bytes) {
+    int lead =
+        new String(bytes, UTF_8).chars().map(c -> c < 128 ? 0 : c == MALFORMED ? -1 : 1).sum();
     return Stream.of(new CharsetDetector().setText(bytes).detectAll())
-        .filter(
-            match -> match.getName().matches("UTF-(8|16.E)") && match.getConfidence() > NO_EVIDENCE)
+        .filter(match -> match.getName().startsWith("UTF-16") && match.getConfidence() > NO_EVIDENCE)
         .map(match -> Charset.forName(match.getName()))
         .findFirst()
-        .orElse(Charset.forName("windows-1252"));
+        .orElse(lead >= 0 ? UTF_8 : Charset.forName("windows-1252"));
   }
 
   String head() {

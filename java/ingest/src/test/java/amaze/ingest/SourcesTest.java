@@ -55,6 +55,14 @@ class SourcesTest {
   }
 
   @Test
+  void aStrayByteDoesNotChangeTheOtherLetters() {
+    byte[] log = (LOG.replace("logged", "caf\u00e9_cr\u00e8me") + "?").getBytes(UTF_8);
+    log[log.length - 1] = (byte) 0xe9;
+
+    assertThat(Read.bytes(log, "").show("query")).containsExactly("TABLE caf\u00e9_cr\u00e8me");
+  }
+
+  @Test
   void aLogWhoseHeadIsAsciiIsUtf8() {
     assertThat(Read.text(LOG.repeat(6_000) + LOG.replace("logged", "caf\u00e9")).show("query"))
         .containsExactly("TABLE logged", "TABLE caf\u00e9");
