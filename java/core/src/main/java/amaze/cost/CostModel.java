@@ -34,11 +34,14 @@ public final class CostModel {
   /** How a plan runs as its rows were counted, and if its joins were underestimated. */
   private record Runs(PlanWork work, double underestimateMilliseconds, PlanFeatures features) {}
 
+  private final PlannerCosts costs;
   private final CardinalitySource rows;
   private final TimeModel time;
   private final PlanFeatureExtractor features;
 
-  private CostModel(CardinalitySource rows, TimeModel time, PlanFeatureExtractor features) {
+  private CostModel(
+      PlannerCosts costs, CardinalitySource rows, TimeModel time, PlanFeatureExtractor features) {
+    this.costs = costs;
     this.rows = rows;
     this.time = time;
     this.features = features;
@@ -52,7 +55,10 @@ public final class CostModel {
             .integer("threshold");
     TimeModel time = TimeModel.of(sampled, sandbox, (int) geqo);
     return new CostModel(
-        CardinalitySource.of(sampled), time, new PlanFeatureExtractor(time, sampled));
+        PlannerCosts.of(database),
+        CardinalitySource.of(sampled),
+        time,
+        new PlanFeatureExtractor(time, sampled));
   }
 
   public CurrentPlan currentPlan(Plan today, QueryProfile query) {
@@ -105,6 +111,10 @@ public final class CostModel {
     return expected;
   }
 
+  public PlannerCosts costs() {
+    return costs;
+  }
+
   public TimeModel time() {
     return time;
   }
@@ -119,7 +129,7 @@ public final class CostModel {
 
   public CostModel without(String correction) {
     Predicate<Object> kept = rule -> !rule.getClass().getSimpleName().equals(correction);
-    return new CostModel(rows.keeping(kept), time.keeping(kept), features);
+    return new CostModel(costs, rows.keeping(kept), time.keeping(kept), features);
   }
 
   private Runs run(Plan plan, QueryProfile query, Set<String> newIndexes) {

@@ -23,8 +23,8 @@ import java.util.function.ToDoubleFunction;
  * plan. This asks the planner what each condition costs and keeps. Nothing is run.
  */
 final class ExpensiveFilters implements WorkRule, Correction {
-  /** From this cost on, the planner too treats a condition as expensive. */
-  private static final double EXPENSIVE = 10 * PlannerCosts.OPERATOR;
+  /** From the cost of this many operators on, the planner too treats a condition as expensive. */
+  private static final double EXPENSIVE = 10;
 
   /**
    * The planner's cost of a filter's expensive conditions, for each row that a scan reads.
@@ -34,9 +34,9 @@ final class ExpensiveFilters implements WorkRule, Correction {
    */
   private record Cost(double charged, double evaluated) {}
 
-  private record Filter(ExecutionRole actor, Table table, String sql) {
+  private record Filter(ExecutionRole actor, double operatorCost, Table table, String sql) {
     Filter with(String other) {
-      return new Filter(actor, table, other);
+      return new Filter(actor, operatorCost, table, other);
     }
   }
 
@@ -59,13 +59,15 @@ final class ExpensiveFilters implements WorkRule, Correction {
     }
     Cost cost =
         costs.computeIfAbsent(
-            new Filter(query.actor(), table, text.text()),
+            new Filter(query.actor(), query.costs().operator(), table, text.text()),
             filter -> cost(filter, text.expression(), scan.alias()));
     work.add(Operation.EXPENSIVE_FILTER_COST, execution.rowsRead() * cost.evaluated());
     // ScanWork has counted the planner's charge.
     double charged = execution.rowsRead() * cost.charged();
     if (scan.is(NodeType.SEQ_SCAN)) {
-      work.add(Operation.FILTER_COST, -Math.min(charged, ScanWork.filterCost(execution, table)));
+      work.add(
+          Operation.FILTER_COST,
+          -Math.min(charged, ScanWork.filterCost(execution, table, query.costs())));
     } else if (scan.fetchedRows().isEmpty()) {
       work.add(Operation.INDEX_SCAN_COST, -Math.min(charged, ScanWork.indexScanCost(execution)));
     }
@@ -77,7 +79,7 @@ final class ExpensiveFilters implements WorkRule, Correction {
     String before = "true";
     for (Expression condition : conditions.conjuncts()) {
       double cost = costOf(condition, filter, alias);
-      if (cost >= EXPENSIVE) {
+      if (cost >= EXPENSIVE * filter.operatorCost()) {
         charged += cost;
         evaluated += cost * (1 + perRow(filter.with(before), PlanNode::rows).orElse(0.0));
       }
@@ -97,21 +99,22 @@ final class ExpensiveFilters implements WorkRule, Correction {
       return perRow(filter.with(sql(expression) + " IS NULL"), PlanNode::cost).orElse(0.0);
     }
     double own =
-        expression.is(Expression.Syntax.CALL) ? declaredCost(expression.name(), filter.actor()) : 0;
+        expression.is(Expression.Syntax.CALL)
+            ? filter.operatorCost() * declaredCost(expression.name(), filter.actor())
+            : 0;
     return own
         + expression.arguments().stream()
             .mapToDouble(argument -> costOf(argument, filter, alias))
             .sum();
   }
 
-  /** The least of all functions of this name. */
+  /** In operators: the least of all functions of this name. */
   private double declaredCost(String function, ExecutionRole actor) {
     String query =
         "SELECT coalesce(min(procost), 0)::text FROM pg_proc WHERE proname = "
             + Quoting.literal(function);
-    return PlannerCosts.OPERATOR
-        * declared.computeIfAbsent(
-            function, any -> Double.valueOf(sandbox.text(ExecutionRole.of(actor.role()), query)));
+    return declared.computeIfAbsent(
+        function, any -> Double.valueOf(sandbox.text(ExecutionRole.of(actor.role()), query)));
   }
 
   private static String sql(Expression expression) {
@@ -160,20 +163,10 @@ final class ExpensiveFilters implements WorkRule, Correction {
                   .with("enable_indexscan", "off")
                   .with("enable_bitmapscan", "off")
                   .with("max_parallel_workers_per_gather", "0");
-          try {
-            return Optional.of(
-                Plan.parse(
-                        sandbox.text(
-                            actor,
-                            "EXPLAIN (FORMAT JSON) SELECT FROM "
-                                + filter.table().sql()
-                                + " WHERE "
-                                + filter.sql()))
-                    .root());
-          } catch (AmazeException failure) {
-            failure.throwIfFatal();
-            return Optional.empty();
-          }
+          String query =
+              "EXPLAIN (FORMAT JSON) SELECT FROM %s WHERE %s"
+                  .formatted(filter.table().sql(), filter.sql());
+          return AmazeException.attempt(() -> Plan.parse(sandbox.text(actor, query)).root());
         });
   }
 }

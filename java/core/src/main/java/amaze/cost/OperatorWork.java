@@ -48,7 +48,9 @@ record OperatorWork() implements WorkRule {
       default -> {
         double cost = execution.loops() * execution.share() * ownCost(execution);
         work.add(Operation.PASSED_ROW, execution.rowsRead())
-            .add(Operation.OTHER_COST, Math.max(0, cost - execution.rowsRead() * PlannerCosts.ROW));
+            .add(
+                Operation.OTHER_COST,
+                Math.max(0, cost - execution.rowsRead() * query.costs().row()));
       }
     }
   }

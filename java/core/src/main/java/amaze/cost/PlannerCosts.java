@@ -1,25 +1,33 @@
 package amaze.cost;
 
 import amaze.catalog.Table;
+import amaze.db.Database;
+import amaze.db.Row;
 
-/** PostgreSQL's default cost constants, by which row counts are read back from a node's cost. */
-final class PlannerCosts {
-  /** cpu_tuple_cost. */
-  static final double ROW = 0.01;
-
-  /** cpu_operator_cost. */
-  static final double OPERATOR = 0.0025;
-
-  /** cpu_index_tuple_cost. */
-  static final double INDEX_ENTRY = 0.005;
-
-  /** random_page_cost. */
-  static final double RANDOM_PAGE = 4;
-
-  private PlannerCosts() {}
+/**
+ * The planner's cost constants, by which row counts are read back from a node's cost: in their
+ * order, seq_page_cost, random_page_cost, cpu_tuple_cost, cpu_index_tuple_cost and
+ * cpu_operator_cost.
+ */
+public record PlannerCosts(
+    double sequentialPage, double randomPage, double row, double indexEntry, double operator) {
+  static PlannerCosts of(Database database) {
+    Row row =
+        database.row(
+            "SELECT current_setting('seq_page_cost') AS sequential, current_setting('random_page_cost') AS random,"
+                + " current_setting('cpu_tuple_cost') AS tuple, current_setting('cpu_index_tuple_cost') AS entry,"
+                + " current_setting('cpu_operator_cost') AS operator");
+    return new PlannerCosts(
+        row.number("sequential"),
+        row.number("random"),
+        row.number("tuple"),
+        row.number("entry"),
+        row.number("operator"));
+  }
 
   /** Without a filter. */
-  static double seqScan(Table table) {
-    return Math.max(1, (double) table.storage().pages() + table.storage().rows() * ROW);
+  public double seqScan(Table table) {
+    return Math.max(
+        1, (double) table.storage().pages() * sequentialPage + table.storage().rows() * row);
   }
 }

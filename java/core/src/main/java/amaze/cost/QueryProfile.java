@@ -11,6 +11,7 @@ import java.util.Set;
 
 /** What the cost model knows of a statement, whatever its plan. */
 public final class QueryProfile {
+  private final PlannerCosts costs;
   private final JoinGraph graph;
   private final ExecutionRole actor;
   private final List<Table> tables;
@@ -24,12 +25,14 @@ public final class QueryProfile {
    * parameters.
    */
   public QueryProfile(
+      PlannerCosts costs,
       Plan plan,
       PlanRelations scans,
       List<ScanPredicate> predicates,
       ExecutionRole actor,
       boolean writes,
       boolean assumesValues) {
+    this.costs = costs;
     this.graph = new JoinGraph(plan, scans);
     this.actor = actor;
     Set<String> parents = new HashSet<>();
@@ -50,6 +53,10 @@ public final class QueryProfile {
                 predicate ->
                     predicate.place() != ScanPredicate.Place.ORDER
                         && predicate.needsOperatorClass());
+  }
+
+  public PlannerCosts costs() {
+    return costs;
   }
 
   JoinGraph graph() {

@@ -26,12 +26,12 @@ record ScanRows() implements RowCountRule {
                 () ->
                     graph
                         .table(node.alias())
-                        .map(table -> read(node, table, graph))
+                        .map(table -> read(node, table, graph, question.joins().query().costs()))
                         .orElse(node.rows()));
     return Optional.of(new RowCounts(node.rows(), read));
   }
 
-  private static double read(PlanNode scan, Table table, JoinGraph graph) {
+  private static double read(PlanNode scan, Table table, JoinGraph graph, PlannerCosts costs) {
     if (scan.is(NodeType.BITMAP_HEAP_SCAN)) {
       return scan.input().map(PlanNode::rows).orElse(scan.rows());
     }
@@ -42,15 +42,14 @@ record ScanRows() implements RowCountRule {
     double rows = table.storage().rows();
     if (scan.is(NodeType.SEQ_SCAN)) {
       // A partition, or one worker's part, has a cost below that of the whole table.
-      return rows * Math.min(1, cost / PlannerCosts.seqScan(table));
+      return rows * Math.min(1, cost / costs.seqScan(table));
     }
     rows /= Math.max(1, table.storage().partitions());
     if (!scan.has(Clause.INDEX_COND)) {
       // Only its cost shows that an index is partial. That holds a page of the index and of the
       // heap.
       double entries =
-          (cost - 2 * PlannerCosts.RANDOM_PAGE)
-              / (PlannerCosts.INDEX_ENTRY + PlannerCosts.ROW + PlannerCosts.OPERATOR);
+          (cost - 2 * costs.randomPage()) / (costs.indexEntry() + costs.row() + costs.operator());
       return Math.max(scan.rows(), Math.min(rows, entries));
     }
     JoinClauses conditions = graph.clauses(scan, Clause.INDEX_COND);

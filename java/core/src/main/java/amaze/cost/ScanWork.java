@@ -27,7 +27,7 @@ record ScanWork() implements WorkRule {
     if (node.is(NodeType.SEQ_SCAN)) {
       work.add(Operation.SEQUENTIAL_PAGE, read / rows * (double) table.storage().pages())
           .add(Operation.SEQUENTIAL_ROW, read)
-          .add(Operation.FILTER_COST, filterCost(execution, table));
+          .add(Operation.FILTER_COST, filterCost(execution, table, query.costs()));
     } else {
       work.add(Operation.INDEX_DESCENT, execution.loops())
           .add(
@@ -43,12 +43,12 @@ record ScanWork() implements WorkRule {
    * What the planner charges a sequential scan beyond its pages and rows. Subplans are counted
    * apart.
    */
-  static double filterCost(NodeExecution scan, Table table) {
+  static double filterCost(NodeExecution scan, Table table, PlannerCosts costs) {
     double perRow =
-        Math.max(0, scan.node().cost() - scan.node().startupCost() - PlannerCosts.seqScan(table))
+        Math.max(0, scan.node().cost() - scan.node().startupCost() - costs.seqScan(table))
             / Math.max(1, table.storage().rows());
     return scan.rowsRead()
-        * (scan.estimated().callsSubplans() ? Math.min(perRow, PlannerCosts.ROW) : perRow);
+        * (scan.estimated().callsSubplans() ? Math.min(perRow, costs.row()) : perRow);
   }
 
   static double indexScanCost(NodeExecution scan) {

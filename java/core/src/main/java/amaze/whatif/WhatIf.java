@@ -16,7 +16,6 @@ import amaze.spi.Deadline;
 import amaze.spi.EventListener;
 import amaze.whatif.simulated.IndexPaths;
 import amaze.whatif.simulated.PredicateSelectivity;
-import amaze.whatif.simulated.ScanCosts;
 import amaze.whatif.simulated.SimulatedIndexPlanner;
 import amaze.workload.DatabaseContext;
 import amaze.workload.PlannedStatement;
@@ -51,7 +50,7 @@ public final class WhatIf {
   private final MaintenanceCost maintenance;
   private final PredicateSelectivity selectivity;
   private final IndexPaths paths;
-  private final ScanCosts costs;
+
   private final Set<Index> callersOwn = new HashSet<>();
   private final Set<Index> fallbackIndexes = new HashSet<>();
   private final Map<Table, List<PlannedStatement>> readers = new HashMap<>();
@@ -63,13 +62,7 @@ public final class WhatIf {
 
   public WhatIf(
       DatabaseContext server, Workload workload, Deadline deadline, EventListener events) {
-    this(
-        server,
-        workload,
-        deadline,
-        events,
-        new PredicateSelectivity(server),
-        ScanCosts.of(server.session().database()));
+    this(server, workload, deadline, events, new PredicateSelectivity(server));
   }
 
   private WhatIf(
@@ -77,8 +70,7 @@ public final class WhatIf {
       Workload workload,
       Deadline deadline,
       EventListener events,
-      PredicateSelectivity selectivity,
-      ScanCosts costs) {
+      PredicateSelectivity selectivity) {
     this.server = server;
     this.workload = workload;
     this.deadline = deadline;
@@ -87,7 +79,7 @@ public final class WhatIf {
     this.seen = new WorkloadPlanCache(this::affectedBy, maintenance);
     this.selectivity = selectivity;
     this.paths = new IndexPaths(selectivity);
-    this.costs = costs;
+
     this.scores = server.indicator().map(IndicatorScores::new);
     for (PlannedStatement statement : workload.planned()) {
       List<Table> tables =
@@ -101,7 +93,7 @@ public final class WhatIf {
 
   /** For other statements, with what has been found out about the data. */
   public WhatIf about(Workload other, Deadline its) {
-    WhatIf whatIf = new WhatIf(server, other, its, events, selectivity, costs);
+    WhatIf whatIf = new WhatIf(server, other, its, events, selectivity);
     whatIf.fallbackIndexes.addAll(fallbackIndexes);
     return whatIf;
   }
@@ -306,7 +298,7 @@ public final class WhatIf {
       PlanEstimate estimate =
           modelled.isEmpty()
               ? estimate(statement, trial.plan(), trial.names())
-              : new SimulatedIndexPlanner(server.costModel(), costs, paths, statement, modelled)
+              : new SimulatedIndexPlanner(server.costModel(), paths, statement, modelled)
                   .estimate(trial.plan(), trial.names());
       return Optional.of(cache.add(indexes, estimate));
     } catch (AmazeException failure) {

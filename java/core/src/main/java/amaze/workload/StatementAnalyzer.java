@@ -45,7 +45,15 @@ final class StatementAnalyzer {
         server
             .costModel()
             .currentPlan(
-                plan, new QueryProfile(plan, scans, predicates, actor, isWrite, !madeUp.isEmpty()));
+                plan,
+                new QueryProfile(
+                    server.costModel().costs(),
+                    plan,
+                    scans,
+                    predicates,
+                    actor,
+                    isWrite,
+                    !madeUp.isEmpty()));
     return new PlannedStatement(
         statement,
         actor,

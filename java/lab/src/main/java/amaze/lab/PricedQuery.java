@@ -44,6 +44,7 @@ record PricedQuery(
     PlanRelations scans = new PlanRelations(today, database.catalog()::table);
     QueryProfile query =
         new QueryProfile(
+            database.costModel().costs(),
             today,
             scans,
             ScanPredicateReader.read(today, scans),

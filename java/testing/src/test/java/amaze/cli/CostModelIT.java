@@ -44,6 +44,20 @@ class CostModelIT {
       "SELECT sales.id FROM sales JOIN sellers ON sellers.id = seller WHERE size = ";
 
   @Test
+  void aScanIsPricedAlikeWhateverThePlannersCostConstants() {
+    BiFunction<CostModel, Today, Double> time =
+        (model, today) -> model.time().milliseconds(model.work(today.plan(), today.query()));
+    double usual = inModel("SELECT id FROM sales WHERE half = 1", time);
+    DBA.run("ALTER DATABASE " + DBA.database() + " SET seq_page_cost = 0.1");
+    try {
+      assertThat(inModel("SELECT id FROM sales WHERE half = 1", time))
+          .isCloseTo(usual, withinPercentage(1));
+    } finally {
+      DBA.run("ALTER DATABASE " + DBA.database() + " RESET seq_page_cost");
+    }
+  }
+
+  @Test
   void aFilterOnKeysThatAreReferredToOftenKeepsMoreOfAJoin() {
     assertThat(rows(BY_SIZE + "'large'", ""))
         .isCloseTo(count(BY_SIZE + "'large'"), withinPercentage(10));
@@ -152,6 +166,7 @@ class CostModelIT {
           Plan plan = database.planner().plan(role, sql);
           QueryProfile query =
               new QueryProfile(
+                  database.costModel().costs(),
                   plan,
                   new PlanRelations(plan, database.catalog()::table),
                   List.of(),

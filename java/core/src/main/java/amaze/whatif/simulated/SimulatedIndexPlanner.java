@@ -42,13 +42,9 @@ public final class SimulatedIndexPlanner {
   private final Map<String, List<IndexPath>> byScan;
 
   public SimulatedIndexPlanner(
-      CostModel model,
-      ScanCosts costs,
-      IndexPaths paths,
-      PlannedStatement statement,
-      List<Index> modelled) {
+      CostModel model, IndexPaths paths, PlannedStatement statement, List<Index> modelled) {
     this.model = model;
-    this.costs = costs;
+    this.costs = new ScanCosts(model.costs());
     this.statement = statement;
     this.byScan =
         paths.of(modelled, statement).stream()
@@ -263,7 +259,7 @@ public final class SimulatedIndexPlanner {
   private double part(PlanNode scan, IndexPath path) {
     Table table = path.table();
     return table.storage().partitioned() && scan.is(NodeType.SEQ_SCAN)
-        ? Math.min(1, scan.cost() / Math.max(1, costs.wholeScan(table)))
+        ? Math.min(1, scan.cost() / model.costs().seqScan(table))
         : 1.0 / Math.max(1, table.storage().partitions());
   }
 
