@@ -94,7 +94,7 @@ public final class Explanation {
           .limit(1)
           .forEach(guess -> caveats.add(guess.caveat()));
       if (index.isBtree()
-          && whatIf.modelledSearches(index, user).stream()
+          && whatIf.servedSearches(index, user).stream()
               .anyMatch(
                   predicate ->
                       predicate.isLike()
@@ -120,7 +120,7 @@ public final class Explanation {
     double share = workload.share(users.stream().mapToDouble(PlannedStatement::milliseconds).sum());
     List<String> modelled =
         users.stream()
-            .flatMap(user -> whatIf.modelledSearches(index, user).stream())
+            .flatMap(user -> whatIf.servedSearches(index, user).stream())
             .map(ScanPredicate::description)
             .distinct()
             .toList();

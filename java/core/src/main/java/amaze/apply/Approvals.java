@@ -49,7 +49,7 @@ public final class Approvals {
   }
 
   /** The server with nothing remembered of it, and with the approvals as they are now. */
-  public DatabaseContext equip(DatabaseContext server) {
+  public DatabaseContext addTo(DatabaseContext server) {
     return server.afresh().with(List.copyOf(approvals));
   }
 

@@ -168,7 +168,7 @@ public final class RunApplier {
     BuildRequest request;
     try {
       // With nothing remembered, since the last build may have taken hours.
-      DatabaseContext now = approvals.equip(server);
+      DatabaseContext now = approvals.addTo(server);
       CreateIndex statement = CreateIndex.parse(row.ddl(), now.catalog()::named);
       List<Hazard> hazards = now.hazards().unapproved(statement.index());
       if (byName) {
@@ -215,7 +215,7 @@ public final class RunApplier {
             ? new IndexNames(server.catalog()::isTaken).next(index)
             : row.name();
     boolean built = job.builder().build(request, name, room, "building " + name + place);
-    examine(row, approvals.equip(server));
+    examine(row, approvals.addTo(server));
     return built;
   }
 

@@ -34,7 +34,7 @@ final class UnsafeConstantCheck {
         Stream.concat(index.keys().stream().map(Key::sql), index.predicate().stream())
             .map(sql -> "(" + sql + ") IS NULL")
             .collect(joining(" AND "));
-    Tokens tokens = Tokens.of(server.planner().spelled(reader, index.table(), test));
+    Tokens tokens = Tokens.of(server.planner().deparsed(reader, index.table(), test));
     String question = Resources.sql(UnsafeConstantCheck.class, "runs-code.sql");
     return IntStream.range(0, tokens.size())
         .filter(i -> tokens.get(i).isLiteral() && tokens.get(i + 1).is("::"))

@@ -72,7 +72,7 @@ public final class TuningCycle {
     this.tables = options.advice().tables().resolveOids(server.catalog());
     this.approvals = new Approvals(job);
     approvals.add(Approvals.parse(options.approve(), server));
-    this.server = approvals.equip(server);
+    this.server = approvals.addTo(server);
     this.enforcer = new IndexBudgetEnforcer(job, log.budget(), this::mayDrop);
   }
 

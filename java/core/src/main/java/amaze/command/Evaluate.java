@@ -62,7 +62,7 @@ final class Evaluate implements Command {
 
   @Override
   public Result run(Session session, EventListener events) {
-    DatabaseContext server = indicator.equip(source.connect(session), events);
+    DatabaseContext server = indicator.addTo(source.connect(session), events);
     Pipeline pipeline = new Pipeline(server, AdviceOptions.DEFAULT.start(), events);
     List<CreateIndex> statements = parse(server.catalog());
     PlannedWorkload plans = pipeline.plan(source.read(session, events));
@@ -116,7 +116,7 @@ final class Evaluate implements Command {
     }
     for (Key key : index.keys()) {
       if (selectivity
-          .operatorClasses(index.table(), selectivity.spelled(index.table(), key))
+          .operatorClasses(index.table(), selectivity.deparsed(index.table(), key))
           .stream()
           .noneMatch(each -> each.method().equals(index.method()) && each.isNamed(key.options()))) {
         throw new AmazeException(

@@ -52,7 +52,7 @@ final class Tune implements Command {
     try {
       History history = TuningCycle.require(session, events);
       DatabaseContext server =
-          options.advice().indicator().equip(DatabaseContext.of(session), events);
+          options.advice().indicator().addTo(DatabaseContext.of(session), events);
       return Result.ofJob(session, ddlOptions, events, job -> tune(job, server, history));
     } catch (AmazeException failure) {
       // A call that finds another at work must not hide that one's row from amaze.status.

@@ -42,7 +42,7 @@ public final class DriftAwareAdvisor {
   private static final int EDITS = 3;
 
   /** The indexes to advise, and a sentence on what has changed and why. */
-  private record Choice(List<Index> indexes, String note) {}
+  private record Selection(List<Index> indexes, String note) {}
 
   private final TuningProblem problem;
   private final DriftGenerator generator;
@@ -56,21 +56,21 @@ public final class DriftAwareAdvisor {
   /** Every index of the new advice serves a statement of today. */
   public static Advisor.Advice improve(
       TuningProblem problem, Advisor.Advice plain, Readvisor advisor) {
-    Choice choice =
+    Selection selection =
         new DriftAwareAdvisor(problem, plain.indexes()).choose(plain.indexes(), advisor);
-    problem.events().notice(choice.note(), null);
+    problem.events().notice(selection.note(), null);
     List<Step> steps = new ArrayList<>(plain.steps());
     int last = steps.stream().mapToInt(Step::number).max().orElse(0);
-    steps.add(Step.builtIn(last + 1, "none", choice.note()));
-    return new Advisor.Advice(choice.indexes(), steps, plain.cutShort(), plain.curve());
+    steps.add(Step.builtIn(last + 1, "none", selection.note()));
+    return new Advisor.Advice(selection.indexes(), steps, plain.cutShort(), plain.curve());
   }
 
-  private Choice choose(List<Index> plain, Readvisor advisor) {
+  private Selection choose(List<Index> plain, Readvisor advisor) {
     Deadline deadline = problem.deadline().shareOfRest(0.9);
     List<DriftedStatementCost> known = draw(deadline);
 
     if (known.isEmpty()) {
-      return new Choice(
+      return new Selection(
           plain,
           deadline.passed()
               ? "the time limit left no room to look at drift"
@@ -90,7 +90,7 @@ public final class DriftAwareAdvisor {
       double cost = problem.workload().share(today.saving(plain) - today.saving(set));
       double gained = unseen.saving(set) - unseen.saving(plain);
       if (deadline.passed()) {
-        return new Choice(
+        return new Selection(
             plain, "the time limit cut the search for a set that holds up better short");
       }
       if (cost < ALLOWANCE
@@ -99,11 +99,11 @@ public final class DriftAwareAdvisor {
         String note =
             "this set was chosen for drift: it gives up %s of workload time today, and a drifted workload takes %s less time than with the plain advice";
         double share = gained / Utility.of(unseen, plain).with();
-        return new Choice(
+        return new Selection(
             set, note.formatted(Phrases.percent(Math.max(0, cost)), Phrases.percent(share)));
       }
     }
-    return new Choice(plain, "no set was found that holds up better under drift");
+    return new Selection(plain, "no set was found that holds up better under drift");
   }
 
   private List<DriftedStatementCost> draw(Deadline deadline) {

@@ -159,7 +159,7 @@ public final class Index {
   }
 
   /** Whether one of two different indexes covers the other, so that no table should have both. */
-  public boolean isRivalOf(Index other) {
+  public boolean overlaps(Index other) {
     return !equals(other) && (covers(other) || other.covers(this));
   }
 

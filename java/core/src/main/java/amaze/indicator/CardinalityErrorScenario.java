@@ -26,11 +26,11 @@ record CardinalityErrorScenario(double correlation, double guess, double skew, d
 
   private static final double WORST_ERROR = 1000;
 
-  /** The effort of a plan under it. */
-  double effort(PlanFeatures plan) {
+  /** The work of a plan under it. */
+  double work(PlanFeatures plan) {
     Walk walk = new Walk(plan.nodes());
     walk.error(1, false);
-    return walk.effort;
+    return walk.work;
   }
 
   private static boolean isGuessed(PlanFeatures.Node scan) {
@@ -46,7 +46,7 @@ record CardinalityErrorScenario(double correlation, double guess, double skew, d
   private final class Walk {
     private final List<PlanFeatures.Node> nodes;
     private int next;
-    private double effort;
+    private double work;
 
     Walk(List<PlanFeatures.Node> nodes) {
       this.nodes = nodes;
@@ -71,7 +71,7 @@ record CardinalityErrorScenario(double correlation, double guess, double skew, d
         }
       }
       if (!scans) {
-        effort += node.effort() * runs * (node.type().equals("Hash Join") ? first : error);
+        work += node.work() * runs * (node.type().equals("Hash Join") ? first : error);
       }
       return node.type().equals("Limit") ? 1 : error;
     }
@@ -97,7 +97,7 @@ record CardinalityErrorScenario(double correlation, double guess, double skew, d
               : Math.max(correlation * (1 - 1.0 / tests), !probes && isGuessed(node) ? guess : 0);
       double error = Math.pow(Math.max(1, offered / Math.max(1e-3, node.countedRows())), power);
       double hot = probes ? Math.pow(Math.max(1, source.skew()), skew) : 1;
-      effort += node.effort() * runs * (probes || !searches ? hot : Math.sqrt(error));
+      work += node.work() * runs * (probes || !searches ? hot : Math.sqrt(error));
       return error * hot;
     }
   }

@@ -40,9 +40,9 @@ public final class Features {
   }
 
   public static double[][] ofNodes(PlanFeatures plan, PlanFeatures today) {
-    double effort = 1 + today.effort();
+    double work = 1 + today.work();
     double cost = 1 + today.cost();
-    return plan.nodes().stream().map(node -> of(node, effort, cost)).toArray(double[][]::new);
+    return plan.nodes().stream().map(node -> of(node, work, cost)).toArray(double[][]::new);
   }
 
   /** Its place among the operators, which is one past the last for a rare one. */
@@ -58,7 +58,7 @@ public final class Features {
     return OPERATORS.size() + 1;
   }
 
-  private static double[] of(PlanFeatures.Node node, double effort, double cost) {
+  private static double[] of(PlanFeatures.Node node, double work, double cost) {
     double[] features = new double[OF_A_NODE];
     int operator = operator(node);
     if (operator < OPERATORS.size()) {
@@ -73,14 +73,14 @@ public final class Features {
     features[at++] = node.plannedRows() <= 1 ? 1 : 0;
     features[at++] = log((node.countedRows() + 0.5) / (node.plannedRows() + 0.5));
     features[at++] = count(node.runs() - 1);
-    features[at++] = log((node.feared() + 1) / (node.runs() + 1));
+    features[at++] = log((node.pessimisticRuns() + 1) / (node.runs() + 1));
     features[at++] = log(node.share());
     features[at++] = part(node.cost() / cost);
-    features[at++] = part(node.effort() / effort);
-    features[at++] = Math.min(3, node.effort() / effort);
+    features[at++] = part(node.work() / work);
+    features[at++] = Math.min(3, node.work() / work);
     PlanFeatures.Source source = node.source();
     if (source.rows() > 0) {
-      features[at++] = part(source.pages() / effort);
+      features[at++] = part(source.pages() / work);
       features[at++] = log(node.plannedRows() / source.rows());
       features[at++] = part(node.runs() * node.share() * node.plannedRows() / source.rows());
       features[at++] = source.distinct() > 0 ? count(source.rows() / source.distinct()) : 0;

@@ -4,14 +4,14 @@ import amaze.plan.PlanFeatures;
 import java.util.List;
 
 /**
- * A whole plan in a few sums: where its effort lies, and what becomes of it under {@link
+ * A whole plan in a few sums: where its work lies, and what becomes of it under {@link
  * CardinalityErrorScenario}.
  */
 public final class PlanAggregates {
-  /** Keeps a plan with next to no effort from giving wild ratios. */
-  private static final double CALL_EFFORT = 20;
+  /** Keeps a plan with next to no work from giving wild ratios. */
+  private static final double CALL_WORK = 20;
 
-  /** The sums of effort, in the order in which the model reads them. */
+  /** The sums of work, in the order in which the model reads them. */
   private static final int SCANS = 0;
 
   private static final int SEARCHES = 2;
@@ -22,7 +22,7 @@ public final class PlanAggregates {
   private static final int MEMOS = 8;
   private static final int BEYOND_LIMIT = 9;
   private static final int NEW_INDEXES = 10;
-  private static final int FEARED = 11;
+  private static final int PESSIMISTIC = 11;
   private static final int SUMS = 12;
 
   private static final List<String> COUNTED = List.of("Nested Loop", "Hash Join", "Seq Scan");
@@ -31,7 +31,7 @@ public final class PlanAggregates {
       7 + 2 * SUMS + 3 * CardinalityErrorScenario.ALL.size() + COUNTED.size() + 1;
 
   private final PlanFeatures plan;
-  private final double effort;
+  private final double work;
   private final double[] sums = new double[SUMS];
   private final double[] stressed = new double[CardinalityErrorScenario.ALL.size()];
 
@@ -40,9 +40,9 @@ public final class PlanAggregates {
 
   public PlanAggregates(PlanFeatures plan) {
     this.plan = plan;
-    effort = CALL_EFFORT + plan.effort();
+    work = CALL_WORK + plan.work();
     for (int i = 0; i < stressed.length; i++) {
-      stressed[i] = CALL_EFFORT + CardinalityErrorScenario.ALL.get(i).effort(plan);
+      stressed[i] = CALL_WORK + CardinalityErrorScenario.ALL.get(i).work(plan);
     }
     PlanFeatures.Node[] path = new PlanFeatures.Node[plan.nodes().size()];
     boolean[] looped = new boolean[path.length];
@@ -70,13 +70,13 @@ public final class PlanAggregates {
       features[at++] = Features.part(each.plan.earlyExitCost() / cost);
       features[at++] = Features.part(each.plan.rescanCost() / cost);
       for (double sum : each.sums) {
-        features[at++] = Features.part(sum / effort);
+        features[at++] = Features.part(sum / work);
       }
     }
     for (int i = 0; i < stressed.length; i++) {
       features[at++] = Features.log(after.stressed[i] / stressed[i]);
-      features[at++] = Features.log(after.stressed[i] / effort);
-      features[at++] = Features.log(after.stressed[i] / after.effort);
+      features[at++] = Features.log(after.stressed[i] / work);
+      features[at++] = Features.log(after.stressed[i] / after.work);
     }
     for (int i = 0; i < counts.length; i++) {
       features[at++] = Math.max(-3, Math.min(3, after.counts[i] - counts[i])) / 2.0;
@@ -91,7 +91,7 @@ public final class PlanAggregates {
   }
 
   private void add(PlanFeatures.Node node, boolean looped) {
-    double own = node.effort();
+    double own = node.work();
     double unlimited = own / Math.max(1e-6, node.share());
     boolean filters = node.has(PlanFeatures.Trait.FILTERS);
     String type = node.type();
@@ -112,6 +112,6 @@ public final class PlanAggregates {
     sums[MEMOS] += type.equals("Memoize") ? own : 0;
     sums[BEYOND_LIMIT] += unlimited - own;
     sums[NEW_INDEXES] += node.has(PlanFeatures.Trait.NEW_INDEX) ? own : 0;
-    sums[FEARED] += own * (node.feared() + 1e-9) / (node.runs() + 1e-9);
+    sums[PESSIMISTIC] += own * (node.pessimisticRuns() + 1e-9) / (node.runs() + 1e-9);
   }
 }

@@ -178,7 +178,9 @@ public record IndexAdvice(
       return index;
     }
     List<Key> keys =
-        index.keys().stream().map(key -> whatIf.selectivity().spelled(index.table(), key)).toList();
+        index.keys().stream()
+            .map(key -> whatIf.selectivity().deparsed(index.table(), key))
+            .toList();
     return new Index(index.table(), index.method(), keys, index.included(), index.predicate());
   }
 }

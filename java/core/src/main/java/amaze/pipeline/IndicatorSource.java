@@ -39,7 +39,7 @@ public final class IndicatorSource {
     file = arguments.text("model_file");
   }
 
-  public DatabaseContext equip(DatabaseContext server, EventListener events) {
+  public DatabaseContext addTo(DatabaseContext server, EventListener events) {
     if (!wanted) {
       return server;
     }

@@ -82,11 +82,11 @@ public record Pipeline(
   public static Pipeline open(
       DatabaseContext server, AdviceOptions options, Deadline deadline, EventListener events) {
     Session session = server.session();
-    DatabaseContext equipped =
-        options.indicator().equip(server, events).with(Approvals.stored(session));
+    DatabaseContext withModel =
+        options.indicator().addTo(server, events).with(Approvals.stored(session));
     Predicate<Table> tables = options.tables().resolve(server.catalog());
     CandidateScope scope = new CandidateScope(tables, IndexBlocklist.ofHarm(session));
-    return of(equipped, options, scope, deadline, events);
+    return of(withModel, options, scope, deadline, events);
   }
 
   /** For a stage that is run again, and would give the same notices again. */

@@ -140,7 +140,7 @@ public final class ExplainClient {
   }
 
   /** A predicate on a table as the server prints it, with the type of each constant. */
-  public String spelled(ExecutionRole runAs, Table table, String test) {
+  public String deparsed(ExecutionRole runAs, Table table, String test) {
     begin(List.of());
     return sandbox.text(
         runAs,

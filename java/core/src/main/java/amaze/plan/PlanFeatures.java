@@ -49,9 +49,9 @@ public record PlanFeatures(List<Node> nodes, double earlyExitCost, double rescan
    * @param tests how many conditions it checks
    * @param plannedRows the planner's, for one run
    * @param countedRows amaze's
-   * @param feared its runs if the joins before it give more rows than counted
+   * @param pessimisticRuns its runs if the joins before it give more rows than counted
    * @param share how much of its output is asked for
-   * @param effort its own, without that of its children
+   * @param work its own, without that of its children
    */
   public record Node(
       int depth,
@@ -62,9 +62,9 @@ public record PlanFeatures(List<Node> nodes, double earlyExitCost, double rescan
       float plannedRows,
       float countedRows,
       float runs,
-      float feared,
+      float pessimisticRuns,
       float share,
-      float effort,
+      float work,
       Source source) {
     public boolean has(Trait trait) {
       return (traits & trait.bit()) != 0;
@@ -93,8 +93,8 @@ public record PlanFeatures(List<Node> nodes, double earlyExitCost, double rescan
     return nodes.get(0).cost();
   }
 
-  public double effort() {
-    return nodes.stream().mapToDouble(Node::effort).sum();
+  public double work() {
+    return nodes.stream().mapToDouble(Node::work).sum();
   }
 
   /** The stored form: each node is an array of its components, with a scan's source last. */
@@ -106,7 +106,7 @@ public record PlanFeatures(List<Node> nodes, double earlyExitCost, double rescan
       ArrayNode row =
           all.addArray().add(node.depth).add(node.type).add(node.traits).add(node.tests);
       add(row, node.cost, node.plannedRows, node.countedRows);
-      add(row, node.runs, node.feared, node.share, node.effort);
+      add(row, node.runs, node.pessimisticRuns, node.share, node.work);
       Source source = node.source;
       if (!source.equals(Source.NONE)) {
         ArrayNode last = row.addArray().add(source.table).add(source.column);

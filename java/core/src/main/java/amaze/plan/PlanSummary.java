@@ -36,7 +36,7 @@ public record PlanSummary(List<Line> lines) {
   }
 
   /** With the indexes that amaze's model has put into scans, by the scans' aliases. */
-  public PlanSummary withModelled(Map<String, List<Index>> indexes) {
+  public PlanSummary withSimulated(Map<String, List<Index>> indexes) {
     return new PlanSummary(
         lines.stream()
             .map(

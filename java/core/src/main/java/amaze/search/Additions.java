@@ -41,7 +41,7 @@ public final class Additions {
         added.add(new RankedIndex(best, effect));
         set.add(best);
         room = room.minus(problem.reserved(best));
-        rest.keySet().removeIf(best::isRivalOf);
+        rest.keySet().removeIf(best::overlaps);
         whatIf
             .near(List.of(best), rest.keySet())
             .forEach(index -> rest.put(index, whatIf.marginal(index, set)));

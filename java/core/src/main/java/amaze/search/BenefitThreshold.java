@@ -15,7 +15,7 @@ import java.util.Optional;
  */
 public record BenefitThreshold(double share, double milliseconds) {
   /** A statement under one plan: the time of all its calls, and the estimated cost of one. */
-  record StatementCost(double milliseconds, double effort, long calls) {
+  record StatementCost(double milliseconds, double callMilliseconds, long calls) {
     static StatementCost of(PlannedStatement statement, PlanEstimate plan, RiskPolicy risk) {
       double time = risk.milliseconds(statement, plan);
       return new StatementCost(
@@ -37,7 +37,8 @@ public record BenefitThreshold(double share, double milliseconds) {
       double gain = before.milliseconds() - after.milliseconds();
       saved += gain;
       if (gain >= share * before.milliseconds()
-          && before.effort() - after.effort() >= RiskPolicy.NOTABLE_MILLISECONDS) {
+          && before.callMilliseconds() - after.callMilliseconds()
+              >= RiskPolicy.NOTABLE_MILLISECONDS) {
         notable = true;
         latencySignificant |=
             gain >= PlannedStatement.LATENCY_SIGNIFICANT_MILLISECONDS * before.calls();

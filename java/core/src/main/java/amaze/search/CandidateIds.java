@@ -29,7 +29,7 @@ final class CandidateIds {
                     .map(Candidate::index)
                     .filter(
                         index ->
-                            !banned.contains(index) && pinned.stream().noneMatch(index::isRivalOf)))
+                            !banned.contains(index) && pinned.stream().noneMatch(index::overlaps)))
             .distinct()
             .toList();
     indexes.forEach(index -> numbers.put(index, numbers.size()));
@@ -67,6 +67,6 @@ final class CandidateIds {
         best.maintenance(),
         risk.penalty(index, best, problem.limits()),
         risk.threshold(index, best, problem.limits()),
-        numbered(indexes.stream().filter(index::isRivalOf).toList()));
+        numbered(indexes.stream().filter(index::overlaps).toList()));
   }
 }

@@ -46,12 +46,12 @@ final class CandidateProber {
     Set<Index> present = new LinkedHashSet<>(best);
     List<Index> replacements =
         open(present, bytes).stream()
-            .filter(index -> best.stream().anyMatch(index::isRivalOf))
+            .filter(index -> best.stream().anyMatch(index::overlaps))
             .toList();
     for (Index replacement :
         top(replacements, index -> whatIf.seen().gain(index, present, risk), bytes, REPLACEMENTS)) {
       List<Index> swapped =
-          with(best.stream().filter(other -> !replacement.isRivalOf(other)).toList(), replacement);
+          with(best.stream().filter(other -> !replacement.overlaps(other)).toList(), replacement);
       new BatchPlanner(whatIf).settle(List.of(swapped));
     }
   }

@@ -80,7 +80,8 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] a
       int place = adjusted.size();
       double extra = RiskPolicy.unseenPlanPenalty(times[place], Arrays.copyOf(times, place));
       StatementCost cost =
-          new StatementCost(times[place] + extra, option.cost().effort(), option.cost().calls());
+          new StatementCost(
+              times[place] + extra, option.cost().callMilliseconds(), option.cost().calls());
       adjusted.add(new Option(option.needs(), cost, option.predicted() + extra));
     }
     return adjusted;

@@ -17,7 +17,7 @@ import java.util.Set;
  */
 final class StagedSearch {
   /** All that the search asks of a database. */
-  interface Planner {
+  interface Checker {
     /** The plans seen so far that need no more than these bytes. */
     PlanCostMatrix plansSeen(long bytes);
 
@@ -61,7 +61,7 @@ final class StagedSearch {
 
   static final long FIRST_STAGE_BYTES = 64 * 1024;
 
-  private final Planner planner;
+  private final Checker checker;
   private final BitSet pinned;
   private final int maxIndexes;
   private final long allBytes;
@@ -72,8 +72,8 @@ final class StagedSearch {
    * @param pinned the indexes that every configuration has
    * @param allBytes the size of all candidates together
    */
-  StagedSearch(Planner planner, Point pinned, int maxIndexes, long allBytes, double toleratedRisk) {
-    this.planner = planner;
+  StagedSearch(Checker checker, Point pinned, int maxIndexes, long allBytes, double toleratedRisk) {
+    this.checker = checker;
     this.pinned = pinned.configuration();
     this.maxIndexes = maxIndexes;
     this.allBytes = allBytes;
@@ -99,7 +99,7 @@ final class StagedSearch {
       long from = stage == 0 ? 0 : to / 2;
       Deadline turn = deadline.shareOfRest(Math.min(0.5, STAGE_SHARES / (stages - stage)));
       frontier.settle(from);
-      stage(from, to, planner.isCheap() ? THOROUGH : USUAL, turn);
+      stage(from, to, checker.isCheap() ? THOROUGH : USUAL, turn);
       late = turn.passed();
     }
     if (late) {
@@ -118,7 +118,7 @@ final class StagedSearch {
 
   /** It takes several proposals, because the planner can find a plan that is slower. */
   private void stage(long from, long to, SearchBudget work, Deadline deadline) {
-    planner.probe(frontier.answer(Long.MAX_VALUE).configuration(), to, work.probes());
+    checker.probe(frontier.answer(Long.MAX_VALUE).configuration(), to, work.probes());
     // Where every candidate fits, each gain that is left is wanted, however small.
     double margin = to >= allBytes ? 0 : work.margin();
     boolean pessimistic = false;
@@ -137,7 +137,7 @@ final class StagedSearch {
   }
 
   private boolean gains(Point point, double margin) {
-    double remaining = planner.workloadMilliseconds() - point.score().objective();
+    double remaining = checker.workloadMilliseconds() - point.score().objective();
     return frontier.wouldTake(point.score().less(margin * remaining));
   }
 
@@ -146,10 +146,10 @@ final class StagedSearch {
     Point largest = proposals.get(proposals.size() - 1);
     Score reached = check(proposals.stream().map(Point::configuration).toList(), work);
     if (largest.score().objective() - reached.objective()
-        <= SHORTFALL * planner.workloadMilliseconds()) {
+        <= SHORTFALL * checker.workloadMilliseconds()) {
       return false;
     }
-    BitSet repaired = planner.withoutRegressions(largest.configuration());
+    BitSet repaired = checker.withoutRegressions(largest.configuration());
     if (!checked.contains(repaired)) {
       check(List.of(repaired), work);
     }
@@ -159,13 +159,13 @@ final class StagedSearch {
   /** Gives the score of the last. */
   private Score check(List<BitSet> configurations, SearchBudget work) {
     checked.addAll(configurations);
-    List<Point> points = planner.check(configurations, work.leaveOneOut());
+    List<Point> points = checker.check(configurations, work.leaveOneOut());
     points.forEach(frontier::offer);
     return points.get(points.size() - 1).score();
   }
 
   private List<Point> propose(long from, long to, long tries, boolean pessimistic) {
-    PlanCostMatrix matrix = planner.plansSeen(to);
+    PlanCostMatrix matrix = checker.plansSeen(to);
     List<Point> points =
         new LocalSearchSolver(
                 pessimistic ? matrix.pessimistic() : matrix, pinned, maxIndexes, frontier)

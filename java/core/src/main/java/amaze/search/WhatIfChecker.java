@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Set;
 
 /** The search's questions, put to PostgreSQL's planner. */
-final class WhatIfChecker implements StagedSearch.Planner {
+final class WhatIfChecker implements StagedSearch.Checker {
   private static final int FEW_CALLS = 2_000;
 
   private final TuningProblem problem;

@@ -69,7 +69,7 @@ public final class BatchPlanner {
                             relevant.computeIfAbsent(each, any -> new ArrayList<>()).add(index)));
     List<Set<Index>> members = sets.stream().<Set<Index>>map(HashSet::new).toList();
     whatIf
-        .lanes()
+        .sessionPool()
         .each(
             whatIf.workload().planned(),
             statement -> {

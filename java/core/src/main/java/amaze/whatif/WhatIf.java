@@ -102,7 +102,7 @@ public final class WhatIf {
     return workload;
   }
 
-  PlannerSessionPool lanes() {
+  PlannerSessionPool sessionPool() {
     return server.sessionPool();
   }
 
@@ -129,7 +129,7 @@ public final class WhatIf {
   }
 
   /** What an index answers in a statement, where it is amaze's model and not HypoPG that tells. */
-  public List<ScanPredicate> modelledSearches(Index index, PlannedStatement statement) {
+  public List<ScanPredicate> servedSearches(Index index, PlannedStatement statement) {
     return IndexPaths.areNeededFor(index) ? paths.served(index, statement) : List.of();
   }
 
@@ -248,7 +248,7 @@ public final class WhatIf {
   }
 
   private boolean couldServe(Index index, PlannedStatement statement) {
-    if (!modelledSearches(index, statement).isEmpty()) {
+    if (!servedSearches(index, statement).isEmpty()) {
       return true;
     }
     if (!index.isPlain() || !canSimulate(index, statement)) {
@@ -292,7 +292,8 @@ public final class WhatIf {
       ExplainClient.HypotheticalPlan trial =
           server
               .sessionPool()
-              .onServer(lane -> lane.planner().tryWith(statement.actor(), statement.sql(), shown));
+              .onServer(
+                  pooled -> pooled.planner().tryWith(statement.actor(), statement.sql(), shown));
 
       List<Index> modelled = sorted.stream().filter(IndexPaths::areNeededFor).toList();
       PlanEstimate estimate =

@@ -41,7 +41,7 @@ class EpisodeTest {
     assertThat(chosen)
         .hasSizeLessThanOrEqualTo(most)
         .doesNotContain(index("e"), index("abc"))
-        .noneMatch(one -> chosen.stream().anyMatch(one::isRivalOf));
+        .noneMatch(one -> chosen.stream().anyMatch(one::overlaps));
     for (int place = 0; place < episode.queries().size(); place++) {
       assertThat(chosen).containsAll(episode.used(place));
     }

@@ -86,7 +86,7 @@ class StagedSearchTest {
   }
 
   /** A planner that shows some plans from the start, and the others once it has chosen them. */
-  private static final class HiddenMatrix implements StagedSearch.Planner {
+  private static final class HiddenMatrix implements StagedSearch.Checker {
     private final PlanCostMatrix truth;
     private final Random random;
     private final boolean cheap;

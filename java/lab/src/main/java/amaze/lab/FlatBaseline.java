@@ -29,7 +29,7 @@ final class FlatBaseline {
   private final boolean withEffort;
   private final Model<Label> model;
 
-  /** With effort it also gets amaze's own figures for the change as a whole, as the model does. */
+  /** With work it also gets amaze's own figures for the change as a whole, as the model does. */
   FlatBaseline(List<MeasuredPlanPair> outcomes, boolean withEffort) {
     this.withEffort = withEffort;
     LabelFactory labels = new LabelFactory();

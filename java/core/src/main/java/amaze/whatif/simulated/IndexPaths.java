@@ -81,7 +81,9 @@ public final class IndexPaths {
         spellings.computeIfAbsent(
             index,
             any ->
-                index.keys().stream().map(key -> selectivity.spelled(index.table(), key)).toList());
+                index.keys().stream()
+                    .map(key -> selectivity.deparsed(index.table(), key))
+                    .toList());
     Map<String, List<ScanPredicate>> byScan =
         selectivity.of(statement).stream()
             .filter(predicate -> predicate.table().equals(index.table()))

@@ -72,9 +72,9 @@ public final class PredicateSelectivity {
   }
 
   /** A key that the caller has written, spelled as the searches are. */
-  public Key spelled(Table table, Key key) {
+  public Key deparsed(Table table, Key key) {
     ExecutionRole actor = server.session().forExpressionsOf(table.owner());
-    return key.column().isPresent() ? key : spelled(actor, table, key).orElse(key);
+    return key.column().isPresent() ? key : deparsed(actor, table, key).orElse(key);
   }
 
   /** Whether an expression holds a constant that amaze has made up, or could find no value for. */
@@ -174,10 +174,10 @@ public final class PredicateSelectivity {
 
     return isErased(statement, predicate)
         ? Optional.empty()
-        : spelled(statement.actor(), predicate.table(), predicate.key()).map(predicate::withKey);
+        : deparsed(statement.actor(), predicate.table(), predicate.key()).map(predicate::withKey);
   }
 
-  private Optional<Key> spelled(ExecutionRole actor, Table table, Key key) {
+  private Optional<Key> deparsed(ExecutionRole actor, Table table, Key key) {
     Session session = server.session();
     Optional<Expression> found = server.expressions().resolve(actor, table, key.sql());
     boolean mayActAsRole =

@@ -72,7 +72,7 @@ public final class SimulatedIndexPlanner {
                   used.merge(
                       index, rows(path, path.lookupShare().orElse(path.share())), Math::max));
     }
-    return kept.withSimulated(used, kept.summary().withModelled(modelled));
+    return kept.withSimulated(used, kept.summary().withSimulated(modelled));
   }
 
   /**

@@ -64,7 +64,7 @@ final class NonBtreeSizeEstimator {
     double rows = share * table.storage().rows() / partitions;
     double pages = 0;
     for (Key written : index.keys()) {
-      Key key = selectivity.spelled(table, written);
+      Key key = selectivity.deparsed(table, written);
       pages +=
           switch (index.method()) {
             case "brin" -> brin(table, key, partitions);

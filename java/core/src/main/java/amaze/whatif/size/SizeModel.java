@@ -140,7 +140,7 @@ public final class SizeModel {
     Optional<TableSample> sample =
         deadline.passed()
             ? Optional.empty()
-            : server.sessionPool().onServer(lane -> sample(lane.sandbox(), reader, indexes));
+            : server.sessionPool().onServer(pooled -> sample(pooled.sandbox(), reader, indexes));
     Map<Index, IndexSize> found = new HashMap<>();
     for (Index index : indexes) {
       found.put(
