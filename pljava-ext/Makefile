@@ -5,9 +5,9 @@ OBJS = $(patsubst %.c,%.o,$(wildcard src/*.c))
 JAVA_FILES = ../build/amaze.jar ../build/amaze-loader.jar amaze.policy
 DATA_built = $(patsubst ../sql/%,../build/%,$(wildcard ../sql/amaze--*.sql))
 PG_CFLAGS = -Wall $(WERROR)
-SHLIB_LINK = -ldl
+SHLIB_LINK = -ldl -lm
 
-# Nothing here runs inside a query's hot loop, so bitcode for the JIT would only need clang.
+# Nothing here runs for each row of a query, so bitcode for the JIT would only need clang.
 override with_llvm = no
 
 PG_CONFIG ?= $(shell ../scripts/find-pg-config)
@@ -24,7 +24,7 @@ endif
 	@mkdir -p $(@D)
 	@$(PG_CONFIG) --version --includedir-server | cmp -s - $@ || $(PG_CONFIG) --version --includedir-server >$@
 
-$(OBJS): src/amaze.h ../build/server-version
+$(OBJS): $(wildcard src/*.h) ../build/server-version
 
 # A line "-- include: FILE" stands for that file, which may be one that the amaze command also runs.
 $(DATA_built): ../build/%: ../sql/% $(wildcard ../sql/*.sql)

@@ -20,6 +20,8 @@ void
 _PG_init(void)
 {
 	amaze_install_guard();
+	amaze_install_what_if();
+	amaze_install_sampler();
 	amaze_define_settings();
 }
 
@@ -124,6 +126,7 @@ AMAZE_COMMAND(explain, rows);
 AMAZE_COMMAND(steps, rows);
 AMAZE_COMMAND(prompts, rows);
 AMAZE_COMMAND(check, rows);
+AMAZE_COMMAND(samples, rows);
 AMAZE_COMMAND(unused, rows);
 AMAZE_COMMAND(workload_save, rows);
 AMAZE_COMMAND(workload_add, rows);

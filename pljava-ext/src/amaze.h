@@ -40,6 +40,14 @@ extern void amaze_define_settings(void);
 
 extern void amaze_install_guard(void);
 
+/* what_if.c. The engine's class SecurityDefinerContainment sets it too. */
+#define AMAZE_WHAT_IF "amaze.what_if"
+
+extern void amaze_install_what_if(void);
+
+/* sampler.c */
+extern void amaze_install_sampler(void);
+
 /* files.c */
 extern char *amaze_installed_file(const char *name);
 
@@ -60,7 +68,11 @@ typedef struct AmazeEvents
 } AmazeEvents;
 
 extern Jsonb *amaze_parse_event(const char *line);
+extern Jsonb *amaze_parse_json(const char *text);
 extern char *amaze_member(Jsonb *event, const char *key);
+extern char *amaze_required_member(Jsonb *event, const char *key);
+extern List *amaze_strings(Jsonb *event, const char *key);
+extern List *amaze_objects(Jsonb *event, const char *key);
 extern void amaze_receive(AmazeEvents *events, const char *bytes, Size length);
 extern void amaze_raise_engine_error(AmazeEvents *events);
 

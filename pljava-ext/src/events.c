@@ -14,11 +14,19 @@
 #define MAX_DIAGNOSTICS 400
 
 Jsonb *
+amaze_parse_json(const char *text)
+{
+	Jsonb	   *json = DatumGetJsonbP(DirectFunctionCall1(jsonb_in, CStringGetDatum(text)));
+
+	if (!JB_ROOT_IS_OBJECT(json))
+		elog(ERROR, "amaze expects a JSON object");
+	return json;
+}
+
+Jsonb *
 amaze_parse_event(const char *line)
 {
-	char	   *text = pg_any_to_server(line, strlen(line), PG_UTF8);
-
-	return DatumGetJsonbP(DirectFunctionCall1(jsonb_in, CStringGetDatum(text)));
+	return amaze_parse_json(pg_any_to_server(line, strlen(line), PG_UTF8));
 }
 
 char *
@@ -29,6 +37,62 @@ amaze_member(Jsonb *event, const char *key)
 	if (value == NULL || value->type != jbvString)
 		return NULL;
 	return pnstrdup(value->val.string.val, value->val.string.len);
+}
+
+char *
+amaze_required_member(Jsonb *event, const char *key)
+{
+	char	   *value = amaze_member(event, key);
+
+	if (value == NULL)
+		elog(ERROR, "amaze expects the member \"%s\"", key);
+	return value;
+}
+
+static List *
+elements(Jsonb *event, const char *key)
+{
+	JsonbValue *array = getKeyJsonValueFromContainer(&event->root, key, strlen(key), NULL);
+	JsonbValue *element;
+	List	   *all = NIL;
+
+	while (array != NULL && array->type == jbvBinary &&
+		   (element = getIthJsonbValueFromContainer(array->val.binary.data, list_length(all))) != NULL)
+		all = lappend(all, element);
+	return all;
+}
+
+/* The elements of an array. One that is no string is NULL. */
+List *
+amaze_strings(Jsonb *event, const char *key)
+{
+	List	   *all = elements(event, key);
+	ListCell   *cell;
+
+	foreach(cell, all)
+	{
+		JsonbValue *element = lfirst(cell);
+
+		lfirst(cell) = element->type == jbvString ? pnstrdup(element->val.string.val, element->val.string.len) : NULL;
+	}
+	return all;
+}
+
+/* Those elements of an array that are objects. */
+List *
+amaze_objects(Jsonb *event, const char *key)
+{
+	List	   *objects = NIL;
+	ListCell   *cell;
+
+	foreach(cell, elements(event, key))
+	{
+		JsonbValue *element = lfirst(cell);
+
+		if (element->type == jbvBinary && JsonContainerIsObject(element->val.binary.data))
+			objects = lappend(objects, JsonbValueToJsonb(element));
+	}
+	return objects;
 }
 
 static void

@@ -19,6 +19,7 @@
 #include "commands/defrem.h"
 #include "commands/event_trigger.h"
 #include "commands/tablecmds.h"
+#include "compat.h"
 #include "miscadmin.h"
 #include "parser/parse_type.h"
 #include "storage/lmgr.h"
@@ -28,12 +29,6 @@
 #include "utils/inval.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
-
-#if PG_VERSION_NUM >= 160000
-#define owns_schema(schema) object_ownercheck(NamespaceRelationId, schema, GetUserId())
-#else
-#define owns_schema(schema) pg_namespace_ownercheck(schema, GetUserId())
-#endif
 
 #define UNLIMITED (-1)
 

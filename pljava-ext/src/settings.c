@@ -6,6 +6,7 @@
 #include "postgres.h"
 
 #include "amaze.h"
+#include "compat.h"
 #include "utils/guc.h"
 
 int			amaze_host = AMAZE_HOST_AUTO;
@@ -82,9 +83,5 @@ amaze_define_settings(void)
 	DefineCustomIntVariable("amaze.llm_max_tokens", "The most tokens that one run may spend.", NULL,
 							&llm_max_tokens, 200000, 1, INT_MAX, PGC_SUSET, 0, NULL, NULL, NULL);
 
-#if PG_VERSION_NUM >= 150000
 	MarkGUCPrefixReserved("amaze");
-#else
-	EmitWarningsOnPlaceholders("amaze");
-#endif
 }

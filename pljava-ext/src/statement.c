@@ -3,7 +3,8 @@
  * subtransaction, which is rolled back unless the statement is to be kept, so that its locks go too.
  *
  *   sql, parameters, keep          amaze's own SQL, as the superuser that pljava.c has become
- *   sql, role, settings, prepare   a user's SQL, as that role and with no way out of it
+ *   sql, role, settings, prepare,  a user's SQL, as that role and with no way out of it
+ *   what_if
  *
  * The answer is an array of rows or an object with the error, as JSON in UTF-8.
  */
@@ -57,21 +58,6 @@ stop_timer(void)
 		QueryCancelPending = false;
 }
 
-/* An array of strings and nulls. */
-static List *
-strings(Jsonb *event, const char *key)
-{
-	JsonbValue *array = getKeyJsonValueFromContainer(&event->root, key, strlen(key), NULL);
-	JsonbValue *element;
-	List	   *all = NIL;
-
-	while (array != NULL &&
-		   (element = getIthJsonbValueFromContainer(array->val.binary.data, list_length(all))) != NULL)
-		all = lappend(all, element->type == jbvString
-					  ? pnstrdup(element->val.string.val, element->val.string.len) : NULL);
-	return all;
-}
-
 static void
 run_own(const char *sql, List *parameters)
 {
@@ -118,13 +104,17 @@ prepare(const char *sql)
  * Beyond a change of role, it refuses what a rollback would not undo: prepared statements, for one.
  */
 static void
-run_contained(const char *sql, const char *role, List *settings, const char *preparation)
+run_contained(const char *sql, const char *role, List *settings, const char *preparation, const char *what_if)
 {
 	SPIParseOpenOptions options = {0};
 	Oid			user;
 	int			context;
 
 	set_local(AMAZE_GUARD, "on");
+	if (what_if != NULL)
+		set_local(AMAZE_WHAT_IF, what_if);
+	/* A message could quote a sampled value. */
+	set_local("log_min_messages", "fatal");
 	/* As in contain.sql: what amaze plans and samples must not make an index look used. */
 	set_config_option("track_counts", "off", PGC_SUSET, PGC_S_SESSION, GUC_ACTION_LOCAL, true, 0, false);
 	GetUserIdAndSecContext(&user, &context);
@@ -176,9 +166,10 @@ execute(const char *line, StringInfo answer)
 	if (SPI_connect() != SPI_OK_CONNECT)
 		elog(ERROR, "could not connect to SPI");
 	if (role == NULL)
-		run_own(sql, strings(event, "parameters"));
+		run_own(sql, amaze_strings(event, "parameters"));
 	else
-		run_contained(sql, role, strings(event, "settings"), amaze_member(event, "prepare"));
+		run_contained(sql, role, amaze_strings(event, "settings"), amaze_member(event, "prepare"),
+					  amaze_member(event, "what_if"));
 	append_rows(answer, SPI_tuptable);
 	utf8 = pg_server_to_any(answer->data, answer->len, PG_UTF8);
 	if (utf8 != answer->data)

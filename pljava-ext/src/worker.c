@@ -15,6 +15,7 @@
 #endif
 
 #include "amaze.h"
+#include "compat.h"
 #include "miscadmin.h"
 #include "pgstat.h"
 #include "postmaster/bgworker.h"
@@ -189,11 +190,7 @@ forward(shm_mq_handle *queue, const char *bytes, Size length)
 {
 	while (!stop_requested)
 	{
-#if PG_VERSION_NUM >= 150000
-		shm_mq_result result = shm_mq_send(queue, length, bytes, true, true);
-#else
-		shm_mq_result result = shm_mq_send(queue, length, bytes, true);
-#endif
+		shm_mq_result result = send_without_waiting(queue, length, bytes);
 
 		if (result != SHM_MQ_WOULD_BLOCK)
 			return result == SHM_MQ_SUCCESS;
