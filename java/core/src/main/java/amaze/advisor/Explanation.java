@@ -10,13 +10,18 @@ import amaze.whatif.ConfigurationDelta;
 import amaze.whatif.PlanTimes;
 import amaze.whatif.WhatIf;
 import amaze.whatif.simulated.PredicateSelectivity;
+import amaze.workload.Evidence;
 import amaze.workload.PlannedStatement;
 import amaze.workload.Workload;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Why an index helps, or does not, in sentences that a DBA can check against amaze_explain. */
@@ -42,7 +47,9 @@ public final class Explanation {
     if (!users.isEmpty() && usersSoFar.isEmpty()) {
       sentences.add("It helps only together with an index further down.");
     }
-    long takenOver = usersSoFar.stream().filter(user -> !users.contains(user)).count();
+    long takenOver =
+        PlannedStatement.count(Stream.concat(usersSoFar.stream(), users.stream()).toList())
+            - PlannedStatement.count(users);
     if (!users.isEmpty() && takenOver > 0) {
       String statements = Phrases.statements(takenOver);
       sentences.add(
@@ -62,6 +69,7 @@ public final class Explanation {
     RegressionRisk.of(index, set, whatIf)
         .flatMap(RegressionRisk::warning)
         .ifPresent(sentences::add);
+    evidence(index, users, whatIf).forEach(sentences::add);
     caveats(index, users, whatIf).distinct().forEach(sentences::add);
 
     double maintenance = whatIf.workload().share(effect.maintenance());
@@ -70,14 +78,16 @@ public final class Explanation {
       sentences.add(
           "Maintaining it adds " + share + " to workload time, which the saving allows for.");
     }
-    long unsure =
+    List<PlannedStatement> untried =
         whatIf.readers(index.table()).stream()
-            .filter(each -> whatIf.cannotTry(index, each))
-            .count();
-    if (unsure > 0) {
+            .filter(each -> whatIf.whyNotTried(index, each).isPresent())
+            .toList();
+    if (!untried.isEmpty()) {
       sentences.add(
-          "It was not tried on %s, because such a predicate can be simulated only in a statement that names nothing but its table, and whose values are all known."
-              .formatted(Phrases.statements(unsure)));
+          "It was not tried on %s, because %s."
+              .formatted(
+                  Phrases.statements(PlannedStatement.count(untried)),
+                  whatIf.whyNotTried(index, untried.get(0)).orElseThrow()));
     }
     if (index.table().storage().partitioned()) {
       sentences.add(
@@ -86,13 +96,62 @@ public final class Explanation {
     return String.join(" ", sentences);
   }
 
+  /** What the plans that use it rest on. */
+  private static List<String> evidence(Index index, List<PlannedStatement> users, WhatIf whatIf) {
+    Map<Object, Integer> sampled = new HashMap<>();
+    users.stream()
+        .filter(user -> user.evidence().source() == Evidence.Source.SAMPLER)
+        .forEach(user -> sampled.put(user.origin(), user.evidence().calls()));
+    int calls = sampled.values().stream().mapToInt(count -> count).sum();
+    List<String> sources =
+        users.stream()
+            .map(user -> user.evidence().source())
+            .distinct()
+            .sorted()
+            .map(
+                source ->
+                    switch (source) {
+                      case TEXT -> "";
+                      case SAMPLER -> Phrases.count(calls, "sampled call", "sampled calls");
+                      case LOG -> "the log";
+                      case QUALSTATS -> "pg_qualstats";
+                      case ACTIVITY -> "pg_stat_activity";
+                      case STATISTICS -> "the table's statistics";
+                    })
+            .filter(source -> !source.isEmpty())
+            .toList();
+    List<String> sentences = new ArrayList<>();
+    if (!sources.isEmpty()) {
+      sentences.add("Planned with values from " + String.join(" and from ", sources) + ".");
+    }
+    if (users.stream().anyMatch(user -> whatIf.isSimulated(index, user))) {
+      sentences.add("Its use was simulated, because the planner could not be shown it.");
+    }
+    return sentences;
+  }
+
+  /** Whether some statement has this very condition, with a real value. */
+  private static boolean isWritten(Condition condition, List<PlannedStatement> users) {
+    return users.stream()
+        .anyMatch(
+            user ->
+                user.evidence().source() != Evidence.Source.STATISTICS
+                    && user.predicates().stream()
+                        .anyMatch(
+                            each ->
+                                each.key().column().equals(Optional.of(condition.column()))
+                                    && each.operator().equals(condition.operator())
+                                    && each.literals()
+                                        .equals(Optional.of(condition.value().stream().toList()))));
+  }
+
   private static Stream<String> caveats(Index index, List<PlannedStatement> users, WhatIf whatIf) {
     List<String> caveats = new ArrayList<>();
     for (PlannedStatement user : users) {
       user.guesses().stream()
           .filter(guess -> guess.decides(index, user.predicates()))
           .limit(1)
-          .forEach(guess -> caveats.add(guess.caveat()));
+          .forEach(guess -> caveats.add(guess.caveat(user.evidence())));
       if (index.isBtree()
           && whatIf.servedSearches(index, user).stream()
               .anyMatch(
@@ -104,8 +163,12 @@ public final class Explanation {
       }
     }
     if (!whatIf.isUserSupplied(index)
-        && index.conditions().orElse(List.of()).stream().anyMatch(Condition::hasValue)) {
-      caveats.add("The value in its predicate was inferred from the table's statistics.");
+        && index.conditions().orElse(List.of()).stream()
+            .anyMatch(each -> each.hasValue() && !isWritten(each, users))) {
+      caveats.add(
+          users.stream().allMatch(user -> user.evidence().isOfRealCalls())
+              ? "Its predicate leaves out the most common values, which these calls do not ask for."
+              : "The value in its predicate was inferred from the table's statistics.");
     }
 
     if (!users.isEmpty() && index.keys().stream().anyMatch(key -> key.column().isEmpty())) {
@@ -117,8 +180,14 @@ public final class Explanation {
   private static String use(Index index, List<PlannedStatement> users, WhatIf whatIf) {
     Workload workload = whatIf.workload();
     Table table = index.table();
-    double share = workload.share(users.stream().mapToDouble(PlannedStatement::milliseconds).sum());
-    List<String> modelled =
+    Set<Object> origins = users.stream().map(PlannedStatement::origin).collect(Collectors.toSet());
+    double share =
+        workload.share(
+            workload.planned().stream()
+                .filter(each -> origins.contains(each.origin()))
+                .mapToDouble(PlannedStatement::milliseconds)
+                .sum());
+    List<String> served =
         users.stream()
             .flatMap(user -> whatIf.servedSearches(index, user).stream())
             .map(ScanPredicate::description)
@@ -132,8 +201,8 @@ public final class Explanation {
             .sorted(Comparator.comparing(ColumnUse::kind))
             .toList();
     List<String> conditions =
-        !modelled.isEmpty()
-            ? modelled
+        !served.isEmpty()
+            ? served
             : index.columns().stream()
                 .flatMap(key -> uses.stream().filter(use -> use.column().equals(key)).limit(1))
                 .map(ColumnUse::description)
@@ -141,8 +210,8 @@ public final class Explanation {
     return (users.stream().allMatch(user -> user.traits().scannedWhole().contains(table))
             ? "Replaces a scan of " + Phrases.rounded(table.storage().rows()) + " rows in "
             : "Gives a cheaper plan to ")
-        + Phrases.statements(users.size())
-        + (users.size() == 1 ? " that takes " : " that take ")
+        + Phrases.statements(PlannedStatement.count(users))
+        + (PlannedStatement.count(users) == 1 ? " that takes " : " that take ")
         + Phrases.percent(share)
         + " of workload time"
         + (conditions.isEmpty() ? "" : " (" + Phrases.some(conditions, MOST_CONDITIONS) + ")")

@@ -64,10 +64,8 @@ final class WorkloadSummaryPrompt {
         0);
     text.list(
         "Statements",
-        problem.workload().planned().stream()
-            .sorted(Comparator.comparingDouble(planned -> -planned.milliseconds()))
-            .toList(),
-        planned -> redactor.sql(planned.statement().text()),
+        problem.workload().statements(),
+        classes -> redactor.sql(classes.get(0).statement().text()),
         1,
         0);
   }

@@ -198,7 +198,7 @@ public final class TrialBuild {
       String measured =
           "Measured: %s went from %s to %s over all calls."
               .formatted(
-                  Phrases.statements(changed.size()),
+                  Phrases.statements(PlannedStatement.count(changed)),
                   Phrases.milliseconds(was),
                   Phrases.milliseconds(is));
       findings.put(index, changed.isEmpty() ? "Once it was built, no plan used it." : measured);

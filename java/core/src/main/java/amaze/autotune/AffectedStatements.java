@@ -103,11 +103,13 @@ final class AffectedStatements {
    */
   static Map<String, Double> weights(ManagedIndex index, Workload workload) {
     Map<String, Double> weights = new HashMap<>();
-    Set<String> seen = new HashSet<>();
+    Map<String, Object> seen = new HashMap<>();
     Set<String> divided = new HashSet<>();
     for (PlannedStatement planned : workload.planned()) {
       Optional<String> key = StatementHistory.key(planned.statement());
-      key.filter(each -> !seen.add(each)).ifPresent(divided::add);
+      key.filter(
+              each -> !seen.computeIfAbsent(each, any -> planned.origin()).equals(planned.origin()))
+          .ifPresent(divided::add);
       if (key.isPresent() && planned.tables().anyMatch(table -> table.oid() == index.tableOid())) {
         weights.merge(
             key.get(), planned.statement().calls() * Math.max(1, index.tableRows()), Double::sum);

@@ -138,6 +138,7 @@ final class DecayedWorkload {
             each * calls,
             Optional.of(stats.rowsPerCall() * whole),
             blocks,
+            Optional.empty(),
             !text.toplevel());
     return new Statement(
         text.query(),
@@ -145,6 +146,6 @@ final class DecayedWorkload {
         whole,
         Optional.of(measured),
         Optional.empty(),
-        Optional.empty());
+        List.of());
   }
 }

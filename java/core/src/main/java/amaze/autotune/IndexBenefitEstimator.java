@@ -8,7 +8,7 @@ import amaze.history.statements.SnapshotDelta;
 import amaze.history.statements.StatementHistory;
 import amaze.index.Index;
 import amaze.pipeline.PlannedWorkload;
-import amaze.plan.ExplainClient;
+import amaze.plan.PlanEstimate;
 import amaze.spi.AmazeException;
 import amaze.whatif.PlanTimes;
 import amaze.whatif.WhatIf;
@@ -31,7 +31,6 @@ final class IndexBenefitEstimator {
   /** Calls on so many days in a row are no monthly job, so their end means that they have ended. */
   private static final int DAILY = 7;
 
-  private final ExplainClient planner;
   private final WhatIf whatIf;
   private final Map<Build, Long> scans;
   private final StatementHistory history;
@@ -42,7 +41,7 @@ final class IndexBenefitEstimator {
 
   /** The scans are those since the last tuning run. */
   IndexBenefitEstimator(PlannedWorkload plans, StatementHistory history, Map<Build, Long> scans) {
-    this.planner = plans.server().planner();
+
     this.whatIf = plans.whatIf();
     this.scans = scans;
     this.history = history;
@@ -101,7 +100,10 @@ final class IndexBenefitEstimator {
     for (PlannedStatement reader : readers) {
       Optional<String> key = StatementHistory.key(reader.statement());
       Optional<Double> known =
-          key.map(recorded::remove).map(gain -> gain * index.growth() * callsOf(key.orElseThrow()));
+          key.map(recorded::get)
+              .map(
+                  gain ->
+                      gain * index.growth() * callsOf(key.orElseThrow()) * share(reader, readers));
       double toPeak =
           key.filter(calls::containsKey)
               .map(its -> callsOf(its) / calls.getOrDefault(its, 1.0))
@@ -139,12 +141,22 @@ final class IndexBenefitEstimator {
     return new EvictionCandidate(build, definition, build.size(), value - maintenance, evictions);
   }
 
+  /**
+   * A recorded gain is that of all classes of a statement's calls, which share it by their time.
+   */
+  private static double share(PlannedStatement reader, List<PlannedStatement> readers) {
+    Optional<String> key = StatementHistory.key(reader.statement());
+    double all =
+        readers.stream()
+            .filter(other -> StatementHistory.key(other.statement()).equals(key))
+            .mapToDouble(PlannedStatement::milliseconds)
+            .sum();
+    return all > 0 ? reader.milliseconds() / all : 1;
+  }
+
   private Optional<Double> lossWhenHidden(PlannedStatement reader, ManagedIndex index) {
     return AmazeException.attempt(
-            () ->
-                planner
-                    .planWithout(reader.actor(), reader.sql(), index.oids())
-                    .map(plan -> whatIf.estimate(reader, plan, Map.of()).ratio()))
+            () -> whatIf.estimateWithout(reader, index.oids()).map(PlanEstimate::ratio))
         .flatMap(ratio -> ratio)
         .map(ratio -> reader.milliseconds() * Math.max(0, ratio - 1));
   }

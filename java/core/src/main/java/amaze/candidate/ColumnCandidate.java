@@ -57,7 +57,7 @@ public record ColumnCandidate(Table table, Column column, List<String> operators
                     entry.getKey().table(),
                     entry.getKey().columns().get(0),
                     List.copyOf(entry.getValue()),
-                    requireNonNull(users.get(entry.getKey())).size()))
+                    (int) PlannedStatement.count(requireNonNull(users.get(entry.getKey())))))
         .toList();
   }
 

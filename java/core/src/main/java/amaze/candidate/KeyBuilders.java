@@ -2,6 +2,7 @@ package amaze.candidate;
 
 import amaze.catalog.Column;
 import amaze.index.Key;
+import amaze.plan.ColumnUse;
 import amaze.plan.ColumnUse.Purpose;
 import amaze.plan.TableAccess;
 import java.util.ArrayList;
@@ -37,6 +38,18 @@ final class KeyBuilders {
   /** All equalities together and, because some may be lists or alternatives, each alone. */
   static Stream<List<Key>> equalityPrefixes(TableAccess access) {
     return Stream.concat(Stream.of(equalities(access)), each(access, Purpose.EQUALITY));
+  }
+
+  /**
+   * The columns that have one value in a call, so that the keys behind them keep their order: all
+   * of them, and the best two, which leave room for such a key.
+   */
+  static Stream<List<Key>> fixedPrefixes(TableAccess access) {
+    List<Column> fixed =
+        access.columns(Purpose.EQUALITY).stream()
+            .filter(column -> access.uses().contains(ColumnUse.of(column, Purpose.EQUALITY, "=")))
+            .toList();
+    return Stream.of(of(fixed), of(fixed.subList(0, Math.min(2, fixed.size()))));
   }
 
   /**

@@ -70,6 +70,7 @@ public final class SafeForms {
         failure.throwIfFatal();
       }
     }
+    shareReplacements(deadline);
     return List.copyOf(all.values());
   }
 
@@ -88,18 +89,49 @@ public final class SafeForms {
         .toList();
   }
 
+  /** Or else the hazard of a replaced index would come back in an index on a part of its keys. */
+  private void shareReplacements(Deadline deadline) {
+    Map<Index, List<Index>> own = Map.copyOf(replacements);
+    for (Index index : own.keySet()) {
+      if (deadline.passed()) {
+        return;
+      }
+      Stream<Index> forms =
+          own.entrySet().stream()
+              .filter(wider -> wider.getKey().table().equals(index.table()))
+              .filter(wider -> wider.getKey().keys().containsAll(index.keys()))
+              .flatMap(wider -> wider.getValue().stream());
+      try {
+        replacements.put(index, servingAsWell(index, forms.distinct().toList()));
+      } catch (AmazeException failure) {
+        failure.throwIfFatal();
+      }
+    }
+  }
+
+  private List<Index> servingAsWell(Index index, List<Index> forms) {
+    List<PlannedStatement> users = users(index);
+    return forms.stream()
+        .filter(
+            form ->
+                users.stream().allMatch(user -> gain(user, form) >= AS_WELL * gain(user, index)))
+        .toList();
+  }
+
+  private List<PlannedStatement> users(Index index) {
+    return whatIf.affectedBy(index).stream()
+        .filter(
+            each -> whatIf.workload().isSmall() || whatIf.seen().indexesOf(each).contains(index))
+        .toList();
+  }
+
   private List<Index> usefulForms(Index index) {
     Set<Hazard.Cause> hazards = kinds(index);
     if (!hazards.remove(Hazard.Cause.ENTRY_SIZE)) {
       return List.of();
     }
     List<Key> oversized = server.hazards().assess(index).oversized();
-    List<PlannedStatement> users =
-        whatIf.affectedBy(index).stream()
-            .filter(
-                each ->
-                    whatIf.workload().isSmall() || whatIf.seen().indexesOf(each).contains(index))
-            .toList();
+    List<PlannedStatement> users = users(index);
     // An index-only scan is not worth a write that fails.
     if (oversized.stream().allMatch(key -> isOnlyRead(index, key, users))) {
       needless.add(index);
@@ -113,14 +145,7 @@ public final class SafeForms {
       }
     }
     if (users.stream().anyMatch(user -> gain(user, index) > 0)) {
-      replacements.put(
-          index,
-          useful.stream()
-              .filter(
-                  form ->
-                      users.stream()
-                          .allMatch(user -> gain(user, form) >= AS_WELL * gain(user, index)))
-              .toList());
+      replacements.put(index, servingAsWell(index, useful));
     }
     return useful;
   }
@@ -189,10 +214,14 @@ public final class SafeForms {
             .flatMap(
                 column ->
                     server.distribution(table, column).stream()
+                        .filter(found -> found.distinct() > 1)
                         .flatMap(
                             found -> PartialIndexRule.withoutCommonValues(column, found).stream()))
             .toList();
-    rare.stream().filter(condition -> !predicate.contains(condition)).forEach(predicate::add);
+    Set<Column> restricted = predicate.stream().map(Condition::column).collect(Collectors.toSet());
+    rare.stream()
+        .filter(condition -> !restricted.contains(condition.column()))
+        .forEach(predicate::add);
     List<Key> keys =
         rest.isEmpty()
             ? KeyBuilders.of(

@@ -20,13 +20,14 @@ final class SortOrder implements CombinationRule {
                 Stream.of(
                         Stream.of(List.<Key>of()),
                         KeyBuilders.equalityPrefixes(access),
+                        KeyBuilders.fixedPrefixes(access),
                         KeyBuilders.joins(access))
                     .flatMap(prefixes -> prefixes)
                     .map(prefix -> KeyBuilders.concat(prefix, order)));
   }
 
   /** A backward scan serves DESC, so the key that other statements would want too comes first. */
-  private static List<Key> leadingAscending(List<Key> order) {
+  static List<Key> leadingAscending(List<Key> order) {
     return order.get(0).descending() ? order.stream().map(Key::reversed).toList() : order;
   }
 }

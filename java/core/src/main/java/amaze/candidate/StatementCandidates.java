@@ -29,6 +29,7 @@ final class StatementCandidates {
           entry("two joins", new JoinPairs()),
           entry("index-only scan", new IndexOnlyScanRule()),
           entry("expression", new ExpressionIndexRule()),
+          entry("expression in a sort", new ExpressionOrderRule()),
           entry("prefix pattern", new PatternOpsRule()),
           entry("operator class", new GinGistRule()),
           entry("partial", new PartialIndexRule()),
@@ -38,7 +39,7 @@ final class StatementCandidates {
   private static final int MOST_BTREES = 200;
 
   /** For each table, of each rule that is no {@link CombinationRule}. */
-  private static final int MOST_OF_A_RULE = 40;
+  private static final int MOST_OF_A_RULE = 100;
 
   private final Map<Index, String> ordinary = new LinkedHashMap<>();
   private final List<Index> btrees = new ArrayList<>();
@@ -61,10 +62,12 @@ final class StatementCandidates {
             .toList();
     for (Map.Entry<String, CandidateRule> rule : RULES) {
       for (Index index : proposals(rule.getValue())) {
-        if (!(rule.getValue() instanceof CombinationRule)) {
-          ordinary.putIfAbsent(index, rule.getKey());
-        } else if (btrees.size() < MOST_BTREES
-            && ordinary.putIfAbsent(index, rule.getKey()) == null) {
+        boolean fits = btrees.size() < MOST_BTREES || !(rule.getValue() instanceof CombinationRule);
+        if (fits
+            && ordinary.putIfAbsent(index, rule.getKey()) == null
+            && index.isBtree()
+            && index.predicate().isEmpty()
+            && index.included().isEmpty()) {
           btrees.add(index);
         }
       }

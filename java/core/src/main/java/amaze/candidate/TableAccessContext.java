@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 /**
  * One table in one statement, with all that a {@link CandidateRule} goes by.
  *
- * @param btrees the plain B-trees that have been proposed for it
+ * @param btrees the B-trees without a predicate that have been proposed for it
  */
 record TableAccessContext(
     DatabaseContext server,
@@ -47,20 +47,25 @@ record TableAccessContext(
 
   /** A B-tree on this key alone, and one behind the plain columns that its scan fixes. */
   Stream<Index> aloneAndAfterEqualities(ScanPredicate predicate, Key key) {
+    return aloneAndAfterEqualities(predicate, List.of(key));
+  }
+
+  Stream<Index> aloneAndAfterEqualities(ScanPredicate predicate, List<Key> own) {
     List<Key> fixed =
         predicates()
             .filter(
                 other ->
                     other.alias().equals(predicate.alias())
                         && other.place() == ScanPredicate.Place.FILTER
-                        && other.operator().equals("="))
+                        && other.operator().matches("=||NOT"))
             .flatMap(other -> other.key().column().filter(Column::sortable).stream())
-            .filter(column -> !column.sql().equals(key.sql()))
+            .filter(column -> own.stream().noneMatch(key -> key.sql().equals(column.sql())))
             .distinct()
             .map(Key::of)
             .limit(width.keys() - 1)
             .toList();
-    return Stream.of(List.of(key), KeyBuilders.concat(fixed, List.of(key)))
+    return Stream.of(own, KeyBuilders.concat(fixed, own))
+        .map(keys -> CombinationRule.trimmed(keys, width))
         .map(keys -> Index.btree(table, keys));
   }
 }

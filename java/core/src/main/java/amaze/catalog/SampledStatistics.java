@@ -17,8 +17,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * How values meet in a join and lie in their blocks, where the planner's assumptions are known to
- * fail. It sees what one role may see, and no value leaves the server but those of pg_stats.
+ * How conditions depend on each other, and how values meet in a join and lie in their blocks, where
+ * the planner's assumptions are known to fail. It sees what one role may see, and no value leaves
+ * the server but those of pg_stats.
  */
 public final class SampledStatistics {
   private static final int SAMPLED_ROWS = 15_000;
@@ -82,12 +83,21 @@ public final class SampledStatistics {
     }
   }
 
+  /**
+   * How many rows of a sample pass some conditions.
+   *
+   * @param together those that pass all of them
+   * @param ifIndependent those that would, given how many pass each
+   */
+  public record Counts(double rows, double together, double ifIndependent) {}
+
   private record TableColumn(Table table, Column column) {}
 
   private final Sandbox sandbox;
   private final Statistics statistics;
   private final String role;
   private final Map<List<Side>, Optional<Matches>> matches = new HashMap<>();
+  private final Map<String, Optional<JsonNode>> counts = new HashMap<>();
   private final Map<Side, long[]> samples = new HashMap<>();
   private final Map<TableColumn, Double> scatters = new HashMap<>();
   private final Map<TableColumn, Boolean> ranged = new HashMap<>();
@@ -121,6 +131,53 @@ public final class SampledStatistics {
             matches(
                 samples.computeIfAbsent(sides.get(0), any -> hashes(sides.get(0), 1)),
                 hashes(sides.get(1), 2)));
+  }
+
+  /** The conditions name nothing outside pg_catalog. */
+  public Optional<Counts> count(Table table, List<String> conditions) {
+    String query =
+        "SELECT json_build_array(count(*), count(*) FILTER (WHERE %s)%s) FROM (SELECT * FROM %s) AS sample"
+            .formatted(
+                String.join(" AND ", conditions),
+                conditions.stream()
+                    .map(each -> ", count(*) FILTER (WHERE " + each + ")")
+                    .collect(joining()),
+                BlockSample.holding(SAMPLED_ROWS, table).sql(0));
+    return counts
+        .computeIfAbsent(query, this::ask)
+        .filter(found -> found.get(0).asDouble() > 0)
+        .map(
+            found -> {
+              double rows = found.get(0).asDouble();
+              double independent =
+                  found
+                      .valueStream()
+                      .skip(2)
+                      .mapToDouble(each -> each.asDouble() / rows)
+                      .reduce(rows, (product, share) -> product * share);
+              return new Counts(rows, found.get(1).asDouble(), independent);
+            });
+  }
+
+  /**
+   * Of the rows that one condition selects, the share that lies in this order before the first that
+   * passes another, beyond what chance explains. None where too few sampled rows pass.
+   */
+  public Optional<Double> shareBeforeMatch(
+      Table table, String selected, String order, String passing) {
+    String query =
+        ("SELECT json_build_array(count(*), count(*) FILTER (WHERE passes), min(place) FILTER (WHERE passes))"
+                + " FROM (SELECT %s AS passes, row_number() OVER (ORDER BY %s) AS place FROM (SELECT * FROM %s) AS sample) AS ordered")
+            .formatted(passing, order, BlockSample.holding(SAMPLED_ROWS, table).sql(0, selected));
+    return counts
+        .computeIfAbsent(query, this::ask)
+        .filter(found -> found.get(1).asDouble() >= FEWEST_MATCHES)
+        .map(
+            found ->
+                Math.max(
+                    0,
+                    found.get(2).asDouble() / found.get(0).asDouble()
+                        - FEWEST_MATCHES / found.get(1).asDouble()));
   }
 
   /** From 0, where an index on this column reads the table in order, to 1 for a block a row. */

@@ -62,12 +62,24 @@ public final class SelectivitySampler {
             });
   }
 
+  /** The mean bytes of a value. */
+  public Optional<Double> width(String role, Table table, String value) {
+    return ask(
+            role, table, value, "SELECT to_json(coalesce(avg(pg_column_size(v)), 0)) FROM sample")
+        .map(JsonNode::asDouble);
+  }
+
+  /** The query that reads the sample. */
+  public static String values(Table table, String value) {
+    return "SELECT " + value + " AS v FROM " + BlockSample.holding(ROWS, table).sql(0);
+  }
+
   private Optional<JsonNode> run(Question question) {
     String query =
-        ("WITH sample AS MATERIALIZED (SELECT " + question.value() + " AS v FROM ")
-            + (BlockSample.holding(ROWS, question.table()).sql(0) + ") ")
+        "WITH sample AS MATERIALIZED ("
+            + values(question.table(), question.value())
+            + ") "
             + question.summary();
-
     try {
       return Optional.of(
           Json.parse(

@@ -42,6 +42,7 @@ final class Check implements Command {
   public Result run(Session session, EventListener events) {
     List<Prerequisite> all = connection(session);
     all.addAll(session.prerequisites());
+    all.add(Level.of(session));
     all.add(Prerequisite.met("statistics", statistics(session)));
     if (!session.isInsideBackend()) {
       all.add(attempt("temporary functions", () -> contain(session)));

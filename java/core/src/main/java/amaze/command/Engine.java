@@ -57,6 +57,7 @@ public final class Engine {
       case "steps" -> HistoryCommands.steps(arguments);
       case "prompts" -> HistoryCommands.prompts(arguments);
       case "check" -> new Check(arguments, llm);
+      case "samples" -> new ListSamples(arguments);
       case "unused" -> new ListUnused(arguments);
       case "workload_save" -> WorkloadCommands.save(arguments);
       case "workload_read" -> WorkloadCommands.read();

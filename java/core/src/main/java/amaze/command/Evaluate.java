@@ -11,7 +11,6 @@ import amaze.db.Session;
 import amaze.index.CreateIndex;
 import amaze.index.Index;
 import amaze.index.IndexNames;
-import amaze.index.Key;
 import amaze.pipeline.AdviceOptions;
 import amaze.pipeline.IndexAdvice;
 import amaze.pipeline.IndicatorSource;
@@ -25,7 +24,6 @@ import amaze.spi.EventListener;
 import amaze.spi.SqlState;
 import amaze.sql.Script;
 import amaze.text.Arguments;
-import amaze.whatif.simulated.PredicateSelectivity;
 import amaze.workload.DatabaseContext;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -92,7 +90,7 @@ final class Evaluate implements Command {
     Index index = statement.index();
     try {
       plans.whatIf().takeFromCaller(index);
-      requireBuildable(plans.server(), plans.whatIf().selectivity(), index);
+
       Optional<Bytes> size = Optional.of(plans.sizes().size(index).expected());
       return plans
           .server()
@@ -104,26 +102,6 @@ final class Evaluate implements Command {
     } catch (AmazeException failure) {
       String reason = "It cannot be simulated: " + failure.throwIfFatal().withoutValues() + ".";
       return Optional.of(IndexAdvice.unplanned(statement, Optional.empty(), reason));
-    }
-  }
-
-  /** HypoPG refuses what a build would refuse, for the methods that it has. */
-  private static void requireBuildable(
-      DatabaseContext server, PredicateSelectivity selectivity, Index index) {
-    if (!index.isInverted()) {
-      server.planner().check(index);
-      return;
-    }
-    for (Key key : index.keys()) {
-      if (selectivity
-          .operatorClasses(index.table(), selectivity.deparsed(index.table(), key))
-          .stream()
-          .noneMatch(each -> each.method().equals(index.method()) && each.isNamed(key.options()))) {
-        throw new AmazeException(
-            SqlState.UNDEFINED_OBJECT,
-            "no operator class of " + index.method() + " takes " + key,
-            null);
-      }
     }
   }
 

@@ -140,8 +140,7 @@ final class WorkloadCommands {
             .put("role", statement.role())
             .put("calls", statement.calls())
             .put("toplevel", !statement.isNested())
-            .put("search_path", statement.searchPath().orElse(null))
-            .put("example", statement.example().orElse(null));
+            .put("search_path", statement.searchPath().orElse(null));
     statement
         .measured()
         .ifPresent(

@@ -2,6 +2,9 @@ package amaze.cost;
 
 import static java.util.stream.Collectors.joining;
 
+import amaze.catalog.Table;
+import amaze.index.Condition;
+import amaze.index.Key;
 import amaze.plan.Operand;
 import amaze.plan.PlanRelations;
 import amaze.sql.Expression;
@@ -9,8 +12,8 @@ import java.util.Optional;
 
 /**
  * The conditions of a scan that are safe to run on a sample: those made of its own columns,
- * constants, and PostgreSQL's own types and operators. A function could be slow, or have side
- * effects.
+ * constants, and PostgreSQL's own types and operators. Any function but those for the time could be
+ * slow, or have side effects.
  */
 final class BuiltInConditions {
   private BuiltInConditions() {}
@@ -20,7 +23,10 @@ final class BuiltInConditions {
     String sql =
         scan.node().conditions().stream()
             .flatMap(condition -> condition.expression().conjuncts().stream())
-            .filter(condition -> condition.nodes().stream().allMatch(node -> isBuiltIn(node, scan)))
+            .filter(
+                condition ->
+                    condition.nodes().stream()
+                        .allMatch(node -> isBuiltIn(node, scan.alias(), scan.table())))
             .map(condition -> "(" + new Operand(condition).withoutAlias().unwrapped().text() + ")")
             .sorted()
             .collect(joining(" AND "));
@@ -28,16 +34,47 @@ final class BuiltInConditions {
         .filter(text -> !text.isEmpty() && !scan.table().storage().partitioned());
   }
 
-  private static boolean isBuiltIn(Expression node, PlanRelations.Scan scan) {
+  /**
+   * One condition as such SQL, from a plan that need not be verbose. A comparison with a literal
+   * may be on any type, since the literal can take the column's.
+   */
+  static Optional<String> sql(Expression condition, String alias, Table table) {
+    Expression value =
+        condition.right().is(Expression.Syntax.CAST) ? condition.right().left() : condition.right();
+    boolean own =
+        new Operand(condition).columns().stream().allMatch(column -> column.alias().equals(alias));
+    return Key.plainColumn(condition.left(), table)
+        .filter(
+            column ->
+                own && column.type().contains(".") && condition.isComparison() && value.isLiteral())
+        .map(
+            column -> new Condition(column, condition.name(), Optional.of(value.name())).toString())
+        .or(
+            () ->
+                Optional.of(condition)
+                    .filter(
+                        any ->
+                            condition.nodes().stream()
+                                .allMatch(node -> isBuiltIn(node, alias, table)))
+                    .map(
+                        any ->
+                            "(" + new Operand(condition).withoutAlias().unwrapped().text() + ")"));
+  }
+
+  private static boolean isBuiltIn(Expression node, String alias, Table table) {
     return switch (node.type()) {
       case COLUMN ->
-          node.qualifier().equals(scan.alias())
-              && scan.table()
+          (node.qualifier().isEmpty() || node.qualifier().equals(alias))
+              && table
                   .column(node.name())
                   .filter(column -> !column.type().contains("."))
                   .isPresent();
       case CAST, COLLATE -> !node.name().contains(".");
       case AND, OR, NOT, OPERATOR, QUANTIFIED, IS, ARRAY, CONSTANT -> node.qualifier().isEmpty();
+      case CALL ->
+          node.qualifier().isEmpty()
+              && node.arguments().isEmpty()
+              && node.name().matches("now|current_date|current_timestamp|localtimestamp");
       default -> false;
     };
   }

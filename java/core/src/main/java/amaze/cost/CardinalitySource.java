@@ -20,10 +20,12 @@ import java.util.stream.Stream;
  * evidence: an execution, then samples, then statistics. The first that answers decides.
  */
 record CardinalitySource(List<RowCountRule> nodeRules, List<SelectivityRule> joinRules) {
-  static CardinalitySource of(SampledStatistics sampled) {
+  static CardinalitySource of(SampledStatistics sampled, ScanConditions conditions) {
     return new CardinalitySource(
         List.of(
             new ExecutedRows(),
+            new RecordedRows(),
+            new SampledScanRows(sampled, conditions),
             new ScanRows(),
             new AntiJoinRows(),
             new JoinRows(),

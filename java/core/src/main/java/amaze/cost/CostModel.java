@@ -38,9 +38,15 @@ public final class CostModel {
   private final CardinalitySource rows;
   private final TimeModel time;
   private final PlanFeatureExtractor features;
+  private final EarlyExit earlyExit;
 
   private CostModel(
-      PlannerCosts costs, CardinalitySource rows, TimeModel time, PlanFeatureExtractor features) {
+      PlannerCosts costs,
+      CardinalitySource rows,
+      TimeModel time,
+      PlanFeatureExtractor features,
+      EarlyExit earlyExit) {
+    this.earlyExit = earlyExit;
     this.costs = costs;
     this.rows = rows;
     this.time = time;
@@ -53,16 +59,18 @@ public final class CostModel {
             .row(
                 "SELECT CASE WHEN current_setting('geqo')::bool THEN current_setting('geqo_threshold')::int ELSE 2147483647 END AS threshold")
             .integer("threshold");
-    TimeModel time = TimeModel.of(sampled, sandbox, (int) geqo);
+    ScanConditions conditions = new ScanConditions();
+    TimeModel time = TimeModel.of(sampled, conditions, sandbox, (int) geqo);
     return new CostModel(
         PlannerCosts.of(database),
-        CardinalitySource.of(sampled),
+        CardinalitySource.of(sampled, conditions),
         time,
-        new PlanFeatureExtractor(time, sampled));
+        new PlanFeatureExtractor(time, sampled),
+        EarlyExit.USUAL.counting(new FirstMatch(sampled, conditions)));
   }
 
   public CurrentPlan currentPlan(Plan today, QueryProfile query) {
-    Runs runs = run(today, query, Set.of());
+    Runs runs = run(today, withObservedExit(today, query.with(earlyExit)), Set.of());
     PlanEstimate estimate =
         PlanEstimate.of(today, Map.of(), time.milliseconds(runs.work()), 1, 0, runs.features());
     return new CurrentPlan(runs.work(), estimate, runs.underestimateMilliseconds());
@@ -76,7 +84,7 @@ public final class CostModel {
    */
   public PlanEstimate estimate(
       Plan plan, Map<String, Index> names, CurrentPlan today, double measuredMilliseconds) {
-    Runs runs = run(plan, today.query(), names.keySet());
+    Runs runs = run(plan, today.query().with(names), names.keySet());
     double milliseconds = time.milliseconds(runs.work());
     double further =
         Math.max(0, runs.underestimateMilliseconds() - today.underestimateMilliseconds());
@@ -94,7 +102,7 @@ public final class CostModel {
 
   /** What a plan does, before any price. From EXPLAIN ANALYZE, it is what the plan did. */
   public PlanWork work(Plan plan, QueryProfile query) {
-    return time.work(plan, new LoopEstimator(query.graph(), 1).run(rows.count(plan, query)), query);
+    return work(plan, rows.count(plan, query), query.with(earlyExit));
   }
 
   /** The rows that each node is expected to return in one loop, if it is read to its end. */
@@ -121,7 +129,8 @@ public final class CostModel {
 
   /** The names of the rules that can be switched off. */
   public List<String> corrections() {
-    return Stream.concat(rows.rules(), time.rules())
+    return Stream.of(rows.rules(), time.rules(), Stream.of(earlyExit))
+        .flatMap(rules -> rules)
         .filter(Correction.class::isInstance)
         .map(rule -> rule.getClass().getSimpleName())
         .toList();
@@ -129,17 +138,44 @@ public final class CostModel {
 
   public CostModel without(String correction) {
     Predicate<Object> kept = rule -> !rule.getClass().getSimpleName().equals(correction);
-    return new CostModel(costs, rows.keeping(kept), time.keeping(kept), features);
+    return new CostModel(
+        costs,
+        rows.keeping(kept),
+        time.keeping(kept),
+        features,
+        kept.test(earlyExit) ? earlyExit : EarlyExit.NONE);
+  }
+
+  private PlanWork work(Plan plan, EstimatedNode root, QueryProfile query) {
+    return time.work(plan, new LoopEstimator(query, 1).run(root), query);
+  }
+
+  /** A sampled call's blocks lie between those of the planner's early exit and those of none. */
+  private QueryProfile withObservedExit(Plan today, QueryProfile query) {
+    if (!query.observation().ofTheseValues()) {
+      return query;
+    }
+    EstimatedNode root = rows.count(today, query);
+    double touched = query.observation().blocks().orElseThrow();
+    for (EarlyExit.Driver driver : EarlyExit.drivers(root).toList()) {
+      double least = work(today, root, query.with(earlyExit.observing(driver, 0))).work().blocks();
+      double most = work(today, root, query.with(earlyExit.observing(driver, 1))).work().blocks();
+      if (most > 2 * least) {
+        return query.with(
+            earlyExit.observing(
+                driver, Math.max(0, Math.min(1, (touched - least) / (most - least)))));
+      }
+    }
+    return query;
   }
 
   private Runs run(Plan plan, QueryProfile query, Set<String> newIndexes) {
     EstimatedNode root = rows.count(plan, query);
-    NodeExecution expected = new LoopEstimator(query.graph(), 1).run(root);
+    NodeExecution expected = new LoopEstimator(query, 1).run(root);
     PlanWork work = time.work(plan, expected, query);
     boolean loops = plan.nodes().stream().anyMatch(node -> node.is(NodeType.NESTED_LOOP));
-    NodeExecution pessimistic =
-        loops ? new LoopEstimator(query.graph(), JOIN_ERROR).run(root) : expected;
+    NodeExecution pessimistic = loops ? new LoopEstimator(query, JOIN_ERROR).run(root) : expected;
     double excess = loops ? time.excess(time.work(plan, pessimistic, query), work) : 0;
-    return new Runs(work, excess, features.of(work, expected, pessimistic, newIndexes));
+    return new Runs(work, excess, features.of(plan, query, expected, pessimistic, newIndexes));
   }
 }

@@ -5,19 +5,33 @@ import amaze.plan.NodeType;
 import amaze.plan.Operand;
 import amaze.plan.PlanNode;
 import amaze.sql.SqlText;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
  * Follows a plan from its root down, as PostgreSQL's executor would, to tell how often each node
  * runs.
- *
- * @param joinError the factor by which each join that feeds a nested loop is taken to be
- *     underestimated
  */
-record LoopEstimator(JoinGraph graph, double joinError) {
+final class LoopEstimator {
   /** The errors of many joins multiply, up to this. */
   private static final double LARGEST_ERROR = 30;
+
+  private static final double MANY_ROWS = 10;
+
+  private final QueryProfile query;
+  private final double joinError;
+
+  /** The largest share of each CTE's rows that a scan asks for, by subplan name. */
+  private final Map<String, Double> cteShares = new HashMap<>();
+
+  /** Each join that feeds a nested loop is taken to be underestimated by this factor. */
+  LoopEstimator(QueryProfile query, double joinError) {
+    this.query = query;
+    this.joinError = joinError;
+  }
 
   NodeExecution run(EstimatedNode root) {
     return run(root, 1, 1);
@@ -27,13 +41,29 @@ record LoopEstimator(JoinGraph graph, double joinError) {
     Optional<PlanNode.Actual> actual = node.node().actual();
     double loops = actual.isPresent() ? actual.get().loops() : expectedLoops;
     double share = actual.isPresent() ? 1 : expectedShare;
-    List<NodeExecution> subplans =
-        node.subplans().stream()
-            .map(
-                subplan ->
-                    run(subplan, Math.max(1, loops * share * calls(node, subplan.node())), 1))
-            .toList();
-    return new NodeExecution(node, loops, share, inputs(node, loops, share), subplans);
+    if (node.node().is(NodeType.CTE_SCAN)) {
+      cteShares.merge("CTE " + node.node().source().cte(), share, Math::max);
+    }
+    List<NodeExecution> inputs = inputs(node, loops, share);
+    // From the last, which may read the CTEs before it.
+    List<NodeExecution> subplans = new ArrayList<>();
+    for (int i = node.subplans().size() - 1; i >= 0; i--) {
+      EstimatedNode subplan = node.subplans().get(i);
+      subplans.add(
+          0,
+          run(
+              subplan,
+              Math.max(1, loops * share * calls(node, subplan.node())),
+              shareOf(subplan.node())));
+    }
+    return new NodeExecution(node, loops, share, inputs, subplans);
+  }
+
+  /** A CTE is evaluated only as far as it is read, unless it writes. */
+  private double shareOf(PlanNode subplan) {
+    return subplan.is(NodeType.MODIFY_TABLE)
+        ? 1
+        : cteShares.getOrDefault(subplan.subplanName(), 1.0);
   }
 
   private List<NodeExecution> inputs(EstimatedNode node, double loops, double share) {
@@ -43,9 +73,11 @@ record LoopEstimator(JoinGraph graph, double joinError) {
       case HASH_JOIN -> List.of(run(inputs.get(0), loops, share), run(inputs.get(1), loops, 1));
       case MERGE_JOIN -> mergeJoin(node, loops, share);
       case HASH, SORT -> each(inputs, loops, 1);
+      case INCREMENTAL_SORT -> each(inputs, loops, Math.max(share, firstGroup(node.node())));
       case MATERIALIZE -> loops > 1 ? each(inputs, 1, 1) : each(inputs, loops, share);
       case MEMOIZE -> each(inputs, cacheMisses(node.node(), loops), 1);
-      case LIMIT -> each(inputs, loops, share * limited(node));
+      case LIMIT ->
+          each(inputs, loops, share * query.earlyExit().share(node, limited(node), query));
       default -> each(inputs, loops, readsAllFirst(node.node()) ? 1 : share);
     };
   }
@@ -54,22 +86,37 @@ record LoopEstimator(JoinGraph graph, double joinError) {
     return inputs.stream().map(input -> run(input, loops, share)).toList();
   }
 
-  /** A join that needs one match stops at the first. */
+  /**
+   * A join that needs one match stops at the first. A lookup finds the rows counted for the join.
+   */
   private List<NodeExecution> nestedLoop(EstimatedNode join, double loops, double share) {
     EstimatedNode outer = join.inputs().get(0);
     double error = Math.min(LARGEST_ERROR, Math.pow(joinError, outer.joins()));
+    EstimatedNode inner = join.inputs().get(1);
     double read = 1;
     if (join.node().operator().innerUnique() || join.node().joinType().isSemiOrAnti()) {
       double matches = join.rows().matches();
       double found = Math.min(1, matches);
       read = 1 - found + found / (1 + Math.max(1, matches));
+    } else if (isLookup(inner) && !join.node().has(Clause.JOIN_FILTER)) {
+      read = join.rows().matches() / inner.rows().output();
     }
     return List.of(
         run(outer, loops, share),
-        run(
-            join.inputs().get(1),
-            loops * Math.max(1, outer.rows().output() * error * share),
-            read));
+        run(inner, loops * Math.max(1, outer.rows().output() * error * share), read));
+  }
+
+  /**
+   * A scan with a parameter from the outer side. The planner's rounding would distort a few rows.
+   */
+  private boolean isLookup(EstimatedNode inner) {
+    return inner.node().scansTable()
+        && inner.node().rows() >= MANY_ROWS
+        && !query
+            .graph()
+            .clauses(inner.node(), Clause.INDEX_COND, Clause.RECHECK_COND)
+            .equalities()
+            .isEmpty();
   }
 
   /** It stops where one side's values end, which shows as a cost below that of its inputs. */
@@ -86,10 +133,21 @@ record LoopEstimator(JoinGraph graph, double joinError) {
     double values = 1;
     for (SqlText keys : memoize.expressions(Clause.CACHE_KEY)) {
       for (Operand.Reference key : new Operand(keys.expression()).columns()) {
-        values *= graph.distinct(key);
+        values *= query.graph().distinct(key);
       }
     }
     return values > 1 ? -values * Math.expm1(-loops / values) : loops;
+  }
+
+  /**
+   * The share of its input that an incremental sort reads before its first row, as its cost shows.
+   */
+  private static double firstGroup(PlanNode sort) {
+    PlanNode input = sort.inputs().get(0);
+    return Math.min(
+        1,
+        (sort.startupCost() - input.startupCost())
+            / Math.max(1, input.cost() - input.startupCost()));
   }
 
   /** The share of its input that it reads. Rows that an OFFSET skips show only in its cost. */
@@ -103,7 +161,7 @@ record LoopEstimator(JoinGraph graph, double joinError) {
             / Math.max(1e-9, limit.rows().input()));
   }
 
-  private static boolean readsAllFirst(PlanNode node) {
+  static boolean readsAllFirst(PlanNode node) {
     PlanNode.Strategy strategy = node.operator().strategy();
     return strategy != PlanNode.Strategy.NONE && strategy != PlanNode.Strategy.SORTED;
   }

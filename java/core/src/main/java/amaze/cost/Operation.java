@@ -19,6 +19,8 @@ public enum Operation {
   UNCACHED_INDEX_LEVEL,
   INDEX_ENTRY,
   HEAP_FETCH,
+  /** A heap row in a bitmap scan, which reads each page once. */
+  BITMAP_ROW,
   /** A heap row that lies far from the one before, in an index scan and in a bitmap scan. */
   RANDOM_FETCH,
   BITMAP_RANDOM_FETCH,

@@ -5,6 +5,7 @@ import amaze.catalog.SampledStatistics;
 import amaze.catalog.Table;
 import amaze.plan.Clause;
 import amaze.plan.NodeType;
+import amaze.plan.Plan;
 import amaze.plan.PlanFeatures;
 import amaze.plan.PlanNode;
 import amaze.sql.SqlText;
@@ -32,9 +33,13 @@ final class PlanFeatureExtractor {
   }
 
   PlanFeatures of(
-      PlanWork plan, NodeExecution expected, NodeExecution pessimistic, Set<String> newIndexes) {
+      Plan plan,
+      QueryProfile query,
+      NodeExecution expected,
+      NodeExecution pessimistic,
+      Set<String> newIndexes) {
     List<PlanFeatures.Node> nodes = new ArrayList<>();
-    add(expected, pessimistic, 0, plan.query(), newIndexes, nodes);
+    add(expected, pessimistic, 0, query, newIndexes, nodes);
     return new PlanFeatures(List.copyOf(nodes), plan.earlyExitCost(), plan.rescanCost());
   }
 

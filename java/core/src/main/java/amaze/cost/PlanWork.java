@@ -5,7 +5,5 @@ package amaze.cost;
  *
  * @param cost the planner's
  * @param rescanCost as {@link Plan#rescanCost}
- * @param earlyExitCost as {@link Plan#earlyExitCost}
  */
-public record PlanWork(
-    QueryProfile query, Work work, double cost, double rescanCost, double earlyExitCost) {}
+public record PlanWork(QueryProfile query, Work work, double cost, double rescanCost) {}

@@ -2,11 +2,14 @@ package amaze.cost;
 
 import amaze.catalog.Table;
 import amaze.db.ExecutionRole;
+import amaze.index.Index;
 import amaze.plan.Plan;
 import amaze.plan.PlanRelations;
 import amaze.plan.ScanPredicate;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** What the cost model knows of a statement, whatever its plan. */
@@ -19,6 +22,9 @@ public final class QueryProfile {
   private final int widestJoin;
   private final boolean assumesValues;
   private final boolean searchesWithinValues;
+  private final Observation observation;
+  private final EarlyExit earlyExit;
+  private final Map<String, Index> hypothetical;
 
   /**
    * From today's verbose plan. It assumes values where some of its constants stand in for
@@ -53,6 +59,52 @@ public final class QueryProfile {
                 predicate ->
                     predicate.place() != ScanPredicate.Place.ORDER
                         && predicate.needsOperatorClass());
+    this.observation = Observation.NONE;
+    this.earlyExit = EarlyExit.USUAL;
+    this.hypothetical = Map.of();
+  }
+
+  private QueryProfile(
+      QueryProfile other,
+      Observation observation,
+      EarlyExit earlyExit,
+      Map<String, Index> hypothetical) {
+    this.costs = other.costs;
+    this.graph = other.graph;
+    this.actor = other.actor;
+    this.tables = other.tables;
+    this.writtenRows = other.writtenRows;
+    this.widestJoin = other.widestJoin;
+    this.assumesValues = other.assumesValues;
+    this.searchesWithinValues = other.searchesWithinValues;
+    this.observation = observation;
+    this.earlyExit = earlyExit;
+    this.hypothetical = hypothetical;
+  }
+
+  public QueryProfile with(Observation calls) {
+    return new QueryProfile(this, calls, earlyExit, hypothetical);
+  }
+
+  QueryProfile with(EarlyExit other) {
+    return new QueryProfile(this, observation, other, hypothetical);
+  }
+
+  /** For a plan that shows hypothetical indexes under these names. */
+  QueryProfile with(Map<String, Index> names) {
+    return new QueryProfile(this, observation, earlyExit, names);
+  }
+
+  Observation observation() {
+    return observation;
+  }
+
+  EarlyExit earlyExit() {
+    return earlyExit;
+  }
+
+  Optional<Index> hypothetical(String name) {
+    return Optional.ofNullable(hypothetical.get(name));
   }
 
   public PlannerCosts costs() {

@@ -33,7 +33,8 @@ record ScanRows() implements RowCountRule {
 
   private static double read(PlanNode scan, Table table, JoinGraph graph, PlannerCosts costs) {
     if (scan.is(NodeType.BITMAP_HEAP_SCAN)) {
-      return scan.input().map(PlanNode::rows).orElse(scan.rows());
+      // A BitmapAnd counts a condition twice that two of its indexes have.
+      return Math.max(scan.rows(), scan.input().map(PlanNode::rows).orElse(0.0));
     }
     if (!scan.has(Clause.FILTER)) {
       return scan.rows();

@@ -1,6 +1,7 @@
 package amaze.cost;
 
 import amaze.catalog.Table;
+import amaze.plan.Clause;
 import amaze.plan.NodeType;
 import amaze.plan.PlanNode;
 
@@ -10,6 +11,9 @@ record ScanWork() implements WorkRule {
    * The descent of a B-tree misses the processor's cache on each level past about this many rows.
    */
   private static final double CACHED_ROWS = 20_000;
+
+  private static final double BLOCKS_PER_DESCENT = 3;
+  private static final double ENTRIES_PER_BLOCK = 300;
 
   @Override
   public void count(NodeExecution execution, QueryProfile query, Work work) {
@@ -24,17 +28,23 @@ record ScanWork() implements WorkRule {
     }
     double read = execution.rowsRead();
     double rows = Math.max(1, table.storage().rows());
+    double pages = read / rows * (double) table.storage().pages();
     if (node.is(NodeType.SEQ_SCAN)) {
-      work.add(Operation.SEQUENTIAL_PAGE, read / rows * (double) table.storage().pages())
+      work.addBlocks(pages)
+          .add(Operation.SEQUENTIAL_PAGE, pages)
           .add(Operation.SEQUENTIAL_ROW, read)
           .add(Operation.FILTER_COST, filterCost(execution, table, query.costs()));
     } else {
-      work.add(Operation.INDEX_DESCENT, execution.loops())
+      work.addBlocks(BLOCKS_PER_DESCENT * execution.loops() + read / ENTRIES_PER_BLOCK)
+          .addBlocks(node.is(NodeType.INDEX_ONLY_SCAN) ? 0 : pages)
+          .add(Operation.INDEX_DESCENT, execution.loops())
           .add(
               Operation.UNCACHED_INDEX_LEVEL,
               execution.loops() * Math.log1p(rows / CACHED_ROWS) / Math.log(2))
-          .add(Operation.INDEX_ENTRY, read)
-          .add(Operation.HEAP_FETCH, node.is(NodeType.INDEX_ONLY_SCAN) ? 0 : read)
+          .add(Operation.INDEX_ENTRY, entries(execution))
+          .add(
+              node.is(NodeType.BITMAP_HEAP_SCAN) ? Operation.BITMAP_ROW : Operation.HEAP_FETCH,
+              node.is(NodeType.INDEX_ONLY_SCAN) ? 0 : read)
           .add(Operation.INDEX_SCAN_COST, indexScanCost(execution));
     }
   }
@@ -51,7 +61,25 @@ record ScanWork() implements WorkRule {
         * (scan.estimated().callsSubplans() ? Math.min(perRow, costs.row()) : perRow);
   }
 
+  /** A BitmapAnd reads all entries of each of its indexes. */
+  private static double entries(NodeExecution scan) {
+    return scan.node()
+        .input()
+        .filter(bitmap -> bitmap.is(NodeType.BITMAP_AND))
+        .map(and -> scan.loops() * and.inputs().stream().mapToDouble(PlanNode::rows).sum())
+        .orElse(scan.rowsRead());
+  }
+
+  /**
+   * The planner's cost is that of the rows that it expects to fetch, where the plan shows those.
+   */
   static double indexScanCost(NodeExecution scan) {
-    return scan.estimated().callsSubplans() ? 0 : scan.runCost();
+    PlanNode node = scan.node();
+    double planned =
+        node.input()
+            .map(PlanNode::rows)
+            .orElse(node.has(Clause.FILTER) ? scan.rows().input() : node.rows());
+    double counted = Math.min(1, Math.max(1, scan.rows().input()) / Math.max(1, planned));
+    return scan.estimated().callsSubplans() ? 0 : counted * scan.runCost();
   }
 }

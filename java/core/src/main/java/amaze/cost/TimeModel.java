@@ -22,19 +22,20 @@ public final class TimeModel {
     this.timeRules = timeRules;
   }
 
-  static TimeModel of(SampledStatistics sampled, Sandbox sandbox, int geqoThreshold) {
+  static TimeModel of(
+      SampledStatistics sampled, ScanConditions conditions, Sandbox sandbox, int geqoThreshold) {
     return new TimeModel(
         Prices.SHIPPED,
         List.of(
             new ScanWork(),
             new OperatorWork(),
-            new RandomFetches(sampled),
+            new RandomFetches(sampled, conditions),
             new ExpensiveFilters(sandbox)),
         List.of(
-            new EarlyExit(),
             new ImplausibleTimes(),
             new GeneticJoinOrder(geqoThreshold),
-            new MisjudgedLoops()));
+            new MisjudgedLoops(),
+            new RecordedBlocks()));
   }
 
   /** The predicted time of one call. */
@@ -72,7 +73,7 @@ public final class TimeModel {
   PlanWork work(Plan plan, NodeExecution root, QueryProfile query) {
     Work work = new Work().add(Operation.CALL, 1).add(Operation.WRITTEN_ROW, query.writtenRows());
     count(root, query, work);
-    return new PlanWork(query, work, plan.cost(), plan.rescanCost(), plan.earlyExitCost());
+    return new PlanWork(query, work, plan.cost(), plan.rescanCost());
   }
 
   /** How much longer the one execution of a plan takes than the other. */

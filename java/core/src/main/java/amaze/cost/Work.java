@@ -5,6 +5,18 @@ package amaze.cost;
 public final class Work {
   private final double[] counts = new double[Operation.values().length];
 
+  private double blocks;
+
+  Work addBlocks(double more) {
+    blocks += more;
+    return this;
+  }
+
+  /** The blocks that it touches, as pg_stat_statements would count them. They have no price. */
+  public double blocks() {
+    return blocks;
+  }
+
   Work add(Operation operation, double count) {
     counts[operation.ordinal()] += count;
     return this;

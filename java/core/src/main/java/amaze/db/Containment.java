@@ -16,10 +16,16 @@ public interface Containment {
    *
    * @param settings a JSON object. The role sets them for itself, with its own rights
    * @param prepared a statement to PREPARE first, under the name {@link Sandbox#PREPARED}
+   * @param whatIf the value of amaze.what_if, which is set with the session's own rights
    * @param locate whether an error must come with its position, which can have a price
    */
   record Task(
-      String role, ObjectNode settings, Optional<String> prepared, String query, boolean locate) {}
+      String role,
+      ObjectNode settings,
+      Optional<String> prepared,
+      String query,
+      Optional<String> whatIf,
+      boolean locate) {}
 
   /** The first value of the first row. The query is one statement, or it is refused. */
   Optional<String> run(Task task);

@@ -44,18 +44,28 @@ public final class Sandbox {
 
   /** The first value of the query's first row. The query is one statement, or it is refused. */
   public String text(ExecutionRole actor, String query) {
-    return run(actor, Optional.empty(), query, false);
+    return run(actor, Optional.empty(), query, Optional.empty(), false);
   }
 
   /** The same, after a PREPARE. */
   public String text(ExecutionRole actor, String prepare, String query) {
-    return run(actor, Optional.of(prepare), query, false);
+    return run(actor, Optional.of(prepare), query, Optional.empty(), false);
+  }
+
+  /** The result of an EXPLAIN that the extension's hook shows this value of amaze.what_if. */
+  public String whatIf(ExecutionRole actor, String whatIf, String explain) {
+    return run(actor, Optional.empty(), explain, Optional.of(whatIf), false);
+  }
+
+  /** The role that would run this SQL here, for SQL that the extension runs by itself. */
+  public synchronized String roleFor(String role, String sql) {
+    return rolePolicy.roleFor(role, () -> sql);
   }
 
   /** Runs a PREPARE, and gives its error with a position. */
   public Optional<AmazeException> locateError(ExecutionRole actor, String prepare) {
     try {
-      run(actor, Optional.of(prepare), "SELECT ''", true);
+      run(actor, Optional.of(prepare), "SELECT ''", Optional.empty(), true);
       return Optional.empty();
     } catch (AmazeException failure) {
       return Optional.of(failure.throwIfFatal());
@@ -87,7 +97,11 @@ public final class Sandbox {
   }
 
   private synchronized String run(
-      ExecutionRole actor, Optional<String> prepare, String query, boolean locate) {
+      ExecutionRole actor,
+      Optional<String> prepare,
+      String query,
+      Optional<String> whatIf,
+      boolean locate) {
     String usual = actor.role();
     if (!canBecome(usual)) {
       notAssumed.add(usual);
@@ -105,7 +119,7 @@ public final class Sandbox {
     Deadline timeout = Deadline.after(Session.STATEMENT_TIMEOUT);
     try {
       return containment
-          .run(new Containment.Task(role, settings, prepare, query, locate))
+          .run(new Containment.Task(role, settings, prepare, query, whatIf, locate))
           .orElseThrow(
               () -> new AmazeException(SqlState.INTERNAL, "the query gave no value", null));
     } catch (AmazeException failure) {

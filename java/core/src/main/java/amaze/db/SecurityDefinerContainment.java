@@ -15,7 +15,7 @@ import java.util.Optional;
  */
 final class SecurityDefinerContainment implements Containment {
   private static final String CALL =
-      "SELECT * FROM pg_temp.amaze_contain(?::text, ?::json, ?::text, ?::text, ?::boolean)";
+      "SELECT * FROM pg_temp.amaze_contain(?::text, ?::json, ?::text, ?::text, ?::text, ?::boolean)";
 
   private final Session session;
   private final Database database;
@@ -37,9 +37,7 @@ final class SecurityDefinerContainment implements Containment {
           .reworded(why -> "amaze plans inside temporary functions, and cannot create them: " + why)
           .withHint("GRANT TEMPORARY on this database to " + Quoting.name(session.role()) + ".");
     }
-    // Only the sidecar is sure to be a superuser on a server with this version's guard.c.
-    if (session.caller().pid().isPresent()) {
-      database.change("LOAD '$libdir/amaze'");
+    if (session.hasLibrary()) {
       database.change("ALTER FUNCTION pg_temp.amaze_contain SET amaze.guard_functions = on");
     }
     session.beforeLeaving(sql("drop-wrappers.sql"));
@@ -56,6 +54,7 @@ final class SecurityDefinerContainment implements Containment {
             task.settings(),
             task.prepared().orElse(null),
             task.query(),
+            task.whatIf().orElse(null),
             task.locate());
     if (answer.optional("state").isPresent()) {
       throw AmazeException.ofStatement(answer.text("state"), answer.text("message"), -1);

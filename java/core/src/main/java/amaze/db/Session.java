@@ -36,6 +36,7 @@ public final class Session implements AutoCloseable {
   private final Database database;
   private final Caller caller;
   private final Row facts;
+  private final boolean hasLibrary;
   private final Map<List<String>, Boolean> rights = new HashMap<>();
   private final Map<String, Boolean> roles = new HashMap<>();
   private final List<String> cleanUps = new ArrayList<>();
@@ -58,6 +59,7 @@ public final class Session implements AutoCloseable {
     set(quietSettings());
     set(this.caller.settings());
     this.caller.pid().ifPresent(this::checkCaller);
+    hasLibrary = isSuperuser() && !schemaOf("amaze").isEmpty() && loadLibrary();
   }
 
   /**
@@ -113,6 +115,11 @@ public final class Session implements AutoCloseable {
 
   public boolean isSuperuser() {
     return facts.isTrue("superuser");
+  }
+
+  /** Whether it may use the extension's planner hook and, if that is preloaded, its samples. */
+  public boolean hasLibrary() {
+    return hasLibrary;
   }
 
   /** The server's major version. */
@@ -236,6 +243,23 @@ public final class Session implements AutoCloseable {
         "pg_stat_statements.track");
   }
 
+  /** The command may meet a server with the library of another version, or with none. */
+  private boolean loadLibrary() {
+    try {
+      if (!isInsideBackend()) {
+        database.change("LOAD '$libdir/amaze'");
+      }
+    } catch (AmazeException failure) {
+      failure.throwIfFatal();
+      return false;
+    }
+    if (!database.exists("SELECT 1 FROM pg_settings WHERE name = 'amaze.sample_calls'")) {
+      return false;
+    }
+    set(Map.of("amaze.sample_calls", "off"));
+    return true;
+  }
+
   private Row room() {
     return database.row(Resources.sql(Session.class, "room.sql"));
   }
@@ -269,6 +293,14 @@ public final class Session implements AutoCloseable {
   private Map<String, String> quietSettings() {
     Map<String, String> settings = new HashMap<>();
 
+    if (isSuperuser() && !isInsideBackend()) {
+      // The statements that it plans hold real values, and are parameters of its own.
+      settings.put("log_parameter_max_length", "0");
+      settings.put("log_parameter_max_length_on_error", "0");
+      settings.put("log_error_verbosity", "terse");
+      settings.put("log_lock_waits", "off");
+      settings.put("auto_explain.log_min_duration", "-1");
+    }
     if (facts.isTrue("checks_client") && !isInsideBackend()) {
       // Otherwise a statement outlives a JVM that was killed.
       settings.put("client_connection_check_interval", "200ms");

@@ -18,9 +18,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
 /**
@@ -39,18 +41,34 @@ public record RunRecord(
     Workload workload = whatIf.workload();
     List<ObjectNode> rows = new ArrayList<>();
     int plans = 0;
-    for (PlannedStatement planned : workload.planned()) {
+    for (List<PlannedStatement> classes : workload.statements()) {
+      // Totals are those of all classes of its calls. The plans are those of the class that gains
+      // most.
+      ToDoubleFunction<PlannedStatement> predicted =
+          each -> each.milliseconds(whatIf.estimate(each, names.keySet()));
+      PlannedStatement planned =
+          Collections.max(
+              classes,
+              Comparator.comparingDouble(
+                  each -> each.milliseconds() - predicted.applyAsDouble(each)));
       PlanEstimate after = whatIf.estimate(planned, names.keySet());
-      Stream<String> advised =
-          after.used().keySet().stream().map(index -> names.getOrDefault(index, ""));
+      double milliseconds = classes.stream().mapToDouble(PlannedStatement::milliseconds).sum();
       ObjectNode row =
           statementRow(planned.statement())
+              .put("calls", classes.stream().mapToLong(each -> each.statement().calls()).sum())
               .put("cost_before", planned.today().cost())
               .put("cost_after", after.cost())
-              .put("time_pct", percent(workload.share(planned.milliseconds())))
+              .put("time_pct", percent(workload.share(milliseconds)))
               .set(
                   "indexes_used",
-                  Json.array(Stream.concat(advised, after.existing().stream()).toList()));
+                  Json.array(
+                      classes.stream()
+                          .flatMap(each -> used(whatIf.estimate(each, names.keySet()), names))
+                          .distinct()
+                          .toList()));
+      if (planned.statement().measured().isPresent()) {
+        row.put("total_ms", rounded(milliseconds));
+      }
       if (!after.used().isEmpty() && plans++ < MOST_PLANS) {
         row.put("plan_before", planned.today().summary().text(names))
             .put("plan_after", after.summary().text(names))
@@ -61,7 +79,7 @@ public record RunRecord(
         row.put("planned_as", plannedAs(planned));
       }
       if (workload.isMeasured()) {
-        row.put("predicted_ms", rounded(planned.milliseconds(after)));
+        row.put("predicted_ms", rounded(classes.stream().mapToDouble(predicted).sum()));
       }
       rows.add(row);
     }
@@ -97,6 +115,12 @@ public record RunRecord(
           row.path("skipped_because").asText().replaceAll("(?s)\".*\"", "\"...\""));
     }
     return shown;
+  }
+
+  private static Stream<String> used(PlanEstimate plan, Map<Index, String> names) {
+    return Stream.concat(
+        plan.used().keySet().stream().map(index -> names.getOrDefault(index, "")),
+        plan.existing().stream());
   }
 
   /** The values of a recorded statement come from its tables or from its real calls. */

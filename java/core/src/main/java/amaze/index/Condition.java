@@ -15,8 +15,7 @@ import java.util.Optional;
 /**
  * A simple term of an index's predicate, on one column.
  *
- * @param operator {@code =} or {@code <>} with a value, an IS test, NOT, or none for a boolean
- *     alone
+ * @param operator a comparison with a value, an IS test, NOT, or none for a boolean alone
  */
 public record Condition(Column column, String operator, Optional<String> value) {
   /** The terms that AND joins in a predicate, if each is of this simple kind. */
@@ -44,7 +43,7 @@ public record Condition(Column column, String operator, Optional<String> value) 
 
   private static Optional<Condition> of(Table table, Expression test) {
     Expression value = test.right().is(Syntax.CAST) ? test.right().left() : test.right();
-    boolean compares = test.isNamed(Syntax.OPERATOR, "=", "<>") && value.isLiteral();
+    boolean compares = test.isComparison() && value.isLiteral();
     boolean unary = test.is(Syntax.NOT, Syntax.IS) && test.arguments().size() == 1;
     String operator = compares || unary ? test.name().toUpperCase(Locale.ROOT) : "";
     return Key.plainColumn(compares || unary ? test.left() : test, table)

@@ -100,8 +100,7 @@ public record Pipeline(
         WorkloadPlanner.plan(
             server, input.statements(), deadline.shareOfRest(PLANNING_SHARE), events);
     WhatIf whatIf = new WhatIf(server, workload, deadline, events);
-    PlannedWorkload plans =
-        new PlannedWorkload(input, server, whatIf, new SizeModel(server, whatIf, deadline));
+    PlannedWorkload plans = new PlannedWorkload(input, server, whatIf, whatIf.sizes());
     plans.reportGaps(events);
     return plans;
   }
@@ -136,6 +135,7 @@ public record Pipeline(
     List<Candidate> wanted = scope.keep(found, allowed, events);
     SizeModel sizes = problem.sizes();
     sizes.prepare(wanted.stream().map(Candidate::index).toList(), events);
+    problem.whatIf().planWithTrueSizes();
     List<Candidate> sized = wanted.stream().filter(each -> sizes.hasSized(each.index())).toList();
     return problem.with(
         forms.prefer(sized, index -> sizes.size(index).expected()),
@@ -163,8 +163,9 @@ public record Pipeline(
       PlannedWorkload plans, TuningProblem problem, TrialBuild.Scope measure, String limit) {
     Advisor.Advice advice = search(problem);
     TrialBuild.Findings trial = TrialBuild.run(problem, advice.indexes(), measure);
-    // A baseline's indexes are shown as they are, with what they lose.
-    List<IndexAdvice> rows = IndexAdvice.rank(problem, advice, trial, advisor.isBaseline());
+    // A baseline's indexes, and those chosen for drift, are shown with what they lose today.
+    boolean keepLosses = advisor.isBaseline() || advisor.driftAware();
+    List<IndexAdvice> rows = IndexAdvice.rank(problem, advice, trial, keepLosses);
 
     boolean cutShort =
         plans.wasCutShort() || problem.cutShort() || advice.cutShort() || deadline.passed();

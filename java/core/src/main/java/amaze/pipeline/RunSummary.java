@@ -49,7 +49,7 @@ public record RunSummary(String outcome, Optional<String> hint) {
 
   String message(PlannedWorkload plans) {
     Workload workload = plans.workload();
-    int planned = workload.planned().size();
+    int planned = workload.statements().size();
     int wanted = planned + workload.missed().size();
     List<String> sentences = new ArrayList<>(List.of(outcome));
     if (wanted > 0) {

@@ -24,7 +24,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 
-/** Asks PostgreSQL for plans, with HypoPG's hypothetical indexes in place. Nothing is run. */
+/** Asks PostgreSQL for plans, with hypothetical indexes in place. Nothing is run. */
 public final class ExplainClient {
   /** A plan, and the hypothetical indexes by the names that they have in it. */
   public record HypotheticalPlan(Plan plan, Map<String, Index> names) {
@@ -114,6 +114,15 @@ public final class ExplainClient {
     return id.isNumber() ? OptionalLong.of(id.asLong()) : OptionalLong.empty();
   }
 
+  /** With the indexes that this value of amaze.what_if shows to the extension's hook, or hides. */
+  public Plan planThroughHook(ExecutionRole runAs, String sql, String whatIf) {
+    calls.incrementAndGet();
+    return Plan.parse(
+        sandbox.whatIf(
+            runAs.with("hypopg.enabled", "off"), whatIf, "EXPLAIN (FORMAT JSON) " + sql));
+  }
+
+  /** With HypoPG's hypothetical indexes. */
   public HypotheticalPlan tryWith(ExecutionRole runAs, String sql, List<Index> indexes) {
     Map<String, Index> names = begin(indexes);
     return new HypotheticalPlan(

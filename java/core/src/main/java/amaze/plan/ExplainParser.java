@@ -101,6 +101,7 @@ final class ExplainParser {
             text("Inner Unique").equals("true"),
             Labels.STRATEGIES.of(text("Strategy")),
             text("Parallel Aware").equals("true"),
+            text("Scan Direction").equals("Backward"),
             text("Operation")),
         new PlanNode.Source(
             text("Schema"),

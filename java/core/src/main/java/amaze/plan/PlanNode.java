@@ -64,6 +64,7 @@ public record PlanNode(
       boolean innerUnique,
       Strategy strategy,
       boolean parallelAware,
+      boolean backward,
       String command) {}
 
   /** What a node reads or writes. A name that does not apply is empty. */

@@ -1,13 +1,18 @@
 package amaze.plan;
 
 import amaze.catalog.Column;
+import amaze.index.Condition;
+import amaze.index.ExistingIndexes;
+import amaze.index.Index;
 import amaze.index.Key;
 import amaze.plan.PlanRelations.Scan;
 import amaze.plan.ScanPredicate.Place;
 import amaze.sql.Expression;
 import amaze.sql.Expression.Syntax;
+import amaze.sql.Quoting;
 import amaze.sql.SortKey;
 import amaze.sql.SqlText;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -35,11 +40,38 @@ public final class ScanPredicateReader {
       for (SqlText condition : node.conditions()) {
         condition.expression().conjuncts().forEach(test -> reader.readConjunct(node, test));
       }
-      if (node.is(NodeType.SORT)) {
+      if (node.is(NodeType.SORT, NodeType.INCREMENTAL_SORT)) {
         reader.readOrder(node);
       }
     }
     return List.copyOf(reader.found);
+  }
+
+  /** Those that a plan leaves out, because the partial index that it reads guarantees them. */
+  public static List<ScanPredicate> implied(PlanRelations scans, ExistingIndexes existing) {
+    List<ScanPredicate> implied = new ArrayList<>();
+    for (Scan scan : scans.all()) {
+      List<Condition> conditions =
+          scan.node()
+              .index()
+              .map(existing.of(scan.table())::get)
+              .flatMap(Index::conditions)
+              .orElse(List.of());
+      for (Condition condition : conditions) {
+        implied.add(
+            new ScanPredicate(
+                scan.table(),
+                scan.alias(),
+                Key.of(condition.column()),
+                Place.FILTER,
+                condition.operator(),
+                condition.value().map(Quoting::literal).orElse(""),
+                Optional.of(condition.value().stream().toList()),
+                0,
+                1));
+      }
+    }
+    return implied;
   }
 
   private void readConjunct(PlanNode node, Expression conjunct) {

@@ -65,7 +65,7 @@ final class CandidateIds {
     return new PlanCostMatrix.Item(
         problem.reserved(index).value(),
         best.maintenance(),
-        risk.penalty(index, best, problem.limits()),
+        risk.penalty(index, problem.reserved(index), best, problem.limits()),
         risk.threshold(index, best, problem.limits()),
         numbered(indexes.stream().filter(index::overlaps).toList()));
   }

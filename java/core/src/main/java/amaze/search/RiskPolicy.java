@@ -2,6 +2,7 @@ package amaze.search;
 
 import amaze.advisor.Limits;
 import amaze.advisor.RegressionRisk;
+import amaze.catalog.Bytes;
 import amaze.catalog.Column;
 import amaze.index.Index;
 import amaze.indicator.RatioDistribution;
@@ -26,7 +27,7 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
   private static final double UNDERESTIMATE_WEIGHT = 0.1;
 
   /** The gain from a fallback index counts this much less, so an ordinary one wins if it fits. */
-  private static final double FALLBACK_DISCOUNT = 0.03;
+  private static final double FALLBACK_DISCOUNT = 0.05;
 
   /** The errors of a nested loop lie far to one side, so a predicted slowdown counts twice. */
   private static final double SLOWDOWN_WEIGHT = 2;
@@ -40,6 +41,11 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
 
   /** Of two indexes that save about the same, the narrower wins: by this share for each column. */
   private static final double COLUMN_PENALTY = 0.03;
+
+  /** So does the smaller: by this share for each doubling of a small index. */
+  private static final double SIZE_PENALTY = 0.002;
+
+  private static final double SMALL_BYTES = 64 << 10;
 
   /** In columns. Of two key orders, the one that starts with more values serves more predicates. */
   private static final double KEY_ORDER_PENALTY = 0.2;
@@ -76,6 +82,7 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
     if (plan.used().keySet().stream().anyMatch(whatIf::isFallback)) {
       ratio = discounted(ratio, FALLBACK_DISCOUNT);
     }
+
     Optional<RatioDistribution> score = whatIf.indicatorScore(statement, plan);
     if (score.isPresent()) {
       ratio = withScore(ratio, score.get());
@@ -103,13 +110,14 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
    *
    * @param best from today's plans to the fastest that use it
    */
-  double penalty(Index index, ConfigurationDelta best, Limits limits) {
+  double penalty(Index index, Bytes size, ConfigurationDelta best, Limits limits) {
     double gain =
         best.changes().stream()
             .mapToDouble(change -> Math.max(0, saved(change)) / change.after().used().size())
             .sum();
+    double doublings = Math.log1p((double) size.value() / SMALL_BYTES) / Math.log(2);
     return Math.min(PlannedStatement.LATENCY_SIGNIFICANT_MILLISECONDS, leastSaving(limits))
-        + COLUMN_PENALTY * extraColumns(index) * gain;
+        + (COLUMN_PENALTY * extraColumns(index) + SIZE_PENALTY * doublings) * gain;
   }
 
   BenefitThreshold threshold(Index index, ConfigurationDelta effect, Limits limits) {
@@ -161,21 +169,25 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
     return limits.minSaving() * whatIf.workload().milliseconds();
   }
 
-  /** A fallback index pays for its predicate's columns, which the ordinary index has as keys. */
+  /** A fallback index pays for its predicate as for the key that the ordinary index has instead. */
   private double extraColumns(Index index) {
     List<Column> columns = index.columns();
     boolean startsCoarse =
         columns.size() > 1 && columns.get(0).distinct() < columns.get(1).distinct();
     int width =
         index.predicate().isPresent() && whatIf.isFallback(index)
-            ? Math.max(index.keys().size(), index.dependencies().size())
+            ? index.keys().size() + 1
             : index.keys().size();
     return width - 1 + (startsCoarse ? KEY_ORDER_PENALTY : 0);
   }
 
-  /** An aggregate may as well be over the common value, where the index would do nothing. */
+  /**
+   * With one set of values, an aggregate may as well be over the common one, where the index does
+   * nothing.
+   */
   private static boolean dependsOnRareValue(PlannedStatement statement, PlanEstimate plan) {
     return !statement.traits().hasLimit()
+        && statement.evidence().calls() == 1
         && statement.guesses().stream()
             .filter(guess -> guess.kind() == ValueAssumption.Assumed.RARE_VALUE)
             .anyMatch(

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +62,30 @@ final class PlanCache {
       first++;
     }
     return entries.get(first).estimate();
+  }
+
+  /**
+   * Forgets all that rests on the costs of these indexes, and gives the indexes of each such plan.
+   */
+  List<Set<Index>> forget(Set<Index> indexes) {
+    List<Entry> stale =
+        entries.stream()
+            .filter(entry -> !Collections.disjoint(entry.estimate().used().keySet(), indexes))
+            .toList();
+    entries.removeAll(stale);
+    answered.clear();
+    used.clear();
+    for (Entry entry : entries) {
+      used.addAll(entry.estimate().used().keySet());
+      entry
+          .offers()
+          .replaceAll(
+              offered ->
+                  offered.stream()
+                      .filter(index -> !indexes.contains(index))
+                      .collect(Collectors.toSet()));
+    }
+    return stale.stream().map(entry -> entry.estimate().used().keySet()).toList();
   }
 
   List<PlanEstimate> plans() {

@@ -2,7 +2,6 @@ package amaze.whatif;
 
 import amaze.catalog.Column;
 import amaze.catalog.Table;
-import amaze.db.Session;
 import amaze.index.Index;
 import amaze.indicator.RatioDistribution;
 import amaze.plan.ColumnUse;
@@ -17,6 +16,8 @@ import amaze.spi.EventListener;
 import amaze.whatif.simulated.IndexPaths;
 import amaze.whatif.simulated.PredicateSelectivity;
 import amaze.whatif.simulated.SimulatedIndexPlanner;
+import amaze.whatif.size.IndexReaders;
+import amaze.whatif.size.SizeModel;
 import amaze.workload.DatabaseContext;
 import amaze.workload.PlannedStatement;
 import amaze.workload.PlannerSessionPool;
@@ -32,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -48,10 +50,10 @@ public final class WhatIf {
   private final Deadline deadline;
   private final EventListener events;
   private final MaintenanceCost maintenance;
-  private final PredicateSelectivity selectivity;
+  private final Shared shared;
+  private final HypotheticalIndexes hypothetical;
   private final IndexPaths paths;
 
-  private final Set<Index> callersOwn = new HashSet<>();
   private final Set<Index> fallbackIndexes = new HashSet<>();
   private final Map<Table, List<PlannedStatement>> readers = new HashMap<>();
   private final Map<Table, Set<Table>> neighbours = new HashMap<>();
@@ -60,9 +62,29 @@ public final class WhatIf {
   private final Optional<IndicatorScores> scores;
   private final Set<PlannedStatement> failed = new HashSet<>();
 
+  /** What has been found out about the data, whatever the statements. */
+  private record Shared(
+      PredicateSelectivity selectivity,
+      IndexReaders readers,
+      SizeModel sizes,
+      HypotheticalIndexes hypothetical) {
+    static Shared of(DatabaseContext server, Deadline deadline) {
+      PredicateSelectivity selectivity = new PredicateSelectivity(server);
+      IndexReaders readers = new IndexReaders(server.session(), selectivity);
+      SizeModel sizes = new SizeModel(server, selectivity, readers, deadline);
+      return new Shared(
+          selectivity,
+          readers,
+          sizes,
+          server.session().hasLibrary()
+              ? new PlannerHook(server, selectivity, readers, sizes)
+              : new HypoPg(server, selectivity, readers));
+    }
+  }
+
   public WhatIf(
       DatabaseContext server, Workload workload, Deadline deadline, EventListener events) {
-    this(server, workload, deadline, events, new PredicateSelectivity(server));
+    this(server, workload, deadline, events, Shared.of(server, deadline));
   }
 
   private WhatIf(
@@ -70,16 +92,16 @@ public final class WhatIf {
       Workload workload,
       Deadline deadline,
       EventListener events,
-      PredicateSelectivity selectivity) {
+      Shared shared) {
     this.server = server;
     this.workload = workload;
     this.deadline = deadline;
     this.events = events;
     this.maintenance = new MaintenanceCost(workload, server.existingIndexes());
     this.seen = new WorkloadPlanCache(this::affectedBy, maintenance);
-    this.selectivity = selectivity;
-    this.paths = new IndexPaths(selectivity);
-
+    this.shared = shared;
+    this.hypothetical = shared.hypothetical();
+    this.paths = new IndexPaths(shared.selectivity());
     this.scores = server.indicator().map(IndicatorScores::new);
     for (PlannedStatement statement : workload.planned()) {
       List<Table> tables =
@@ -93,7 +115,7 @@ public final class WhatIf {
 
   /** For other statements, with what has been found out about the data. */
   public WhatIf about(Workload other, Deadline its) {
-    WhatIf whatIf = new WhatIf(server, other, its, events, selectivity);
+    WhatIf whatIf = new WhatIf(server, other, its, events, shared);
     whatIf.fallbackIndexes.addAll(fallbackIndexes);
     return whatIf;
   }
@@ -107,12 +129,17 @@ public final class WhatIf {
   }
 
   public PredicateSelectivity selectivity() {
-    return selectivity;
+    return shared.selectivity();
   }
 
-  /** Says that the caller has written an index, so that its SQL is the caller's to run. */
+  public SizeModel sizes() {
+    return shared.sizes();
+  }
+
+  /** Takes an index that the caller has written. Throws the error that its build would give. */
   public void takeFromCaller(Index index) {
-    callersOwn.add(index);
+    shared.readers().takeFromCaller(index);
+    hypothetical.check(index);
   }
 
   /** Says that an index is small at the price of serving fewer statements than it seems to. */
@@ -125,12 +152,42 @@ public final class WhatIf {
   }
 
   public boolean isUserSupplied(Index index) {
-    return callersOwn.contains(index);
+    return shared.readers().isUserSupplied(index);
   }
 
-  /** What an index answers in a statement, where it is amaze's model and not HypoPG that tells. */
+  /** What an index with more than plain columns answers in a statement, by amaze's own matching. */
   public List<ScanPredicate> servedSearches(Index index, PlannedStatement statement) {
     return IndexPaths.areNeededFor(index) ? paths.served(index, statement) : List.of();
+  }
+
+  /**
+   * Whether amaze works out an index's use in a statement, because the planner cannot be shown it.
+   */
+  public boolean isSimulated(Index index, PlannedStatement statement) {
+    return hypothetical.isSimulated(index, statement) && !hypothetical.canShow(index, statement);
+  }
+
+  /**
+   * The plan that there would be without the built indexes of these OIDs, if they can be hidden.
+   */
+  public Optional<PlanEstimate> estimateWithout(PlannedStatement statement, List<Long> indexes) {
+    return hypothetical
+        .planWithout(statement, indexes)
+        .map(plan -> estimate(statement, plan, Map.of()));
+  }
+
+  /** Once indexes have been sized, makes those plans again that rested on a wrong guess. */
+  public void planWithTrueSizes() {
+    Set<Index> misjudged = hypothetical.updateSizes();
+    sessionPool()
+        .each(
+            workload.planned(),
+            statement -> {
+              if (!deadline.isNear()
+                  && !Collections.disjoint(seen.indexesOf(statement), misjudged)) {
+                seen.forget(statement, misjudged).forEach(indexes -> estimate(statement, indexes));
+              }
+            });
   }
 
   /** The statements that read a table. */
@@ -220,25 +277,10 @@ public final class WhatIf {
     return affectedBy(index).stream().filter(statement -> estimate(statement, set).uses(index));
   }
 
-  /** Whether neither HypoPG nor the model could tell if a statement would use this index. */
-  public boolean cannotTry(Index index, PlannedStatement statement) {
-    return !canSimulate(index, statement) && index.conditions().isEmpty();
-  }
-
-  /**
-   * Whether HypoPG may be given this index for this statement. Unless the table is the statement's
-   * only relation, it ignores an expression or a predicate, and a predicate can crash the server.
-   * Such an index also holds the caller's SQL, which must not run with another role's rights.
-   */
-  private boolean canSimulate(Index index, PlannedStatement statement) {
-    if (!isUserSupplied(index) || index.isInverted()) {
-      return !IndexPaths.areNeededFor(index);
-    }
-    Session session = server.session();
-    return index.isPlain()
-        || (statement.traits().hasOneRelation()
-            && !index.table().storage().partitioned()
-            && session.hasRightsOf(session.caller().role(), statement.actor().role()));
+  /** Why nothing could tell whether a statement would use this index, if that is so. */
+  public Optional<String> whyNotTried(Index index, PlannedStatement statement) {
+    return Optional.of(hypothetical.limit())
+        .filter(any -> !hypothetical.canShow(index, statement) && index.conditions().isEmpty());
   }
 
   private static Set<Index> difference(Collection<Index> these, Collection<Index> those) {
@@ -248,11 +290,14 @@ public final class WhatIf {
   }
 
   private boolean couldServe(Index index, PlannedStatement statement) {
-    if (!servedSearches(index, statement).isEmpty()) {
+    if (hypothetical.isSimulated(index, statement) && !servedSearches(index, statement).isEmpty()) {
       return true;
     }
-    if (!index.isPlain() || !canSimulate(index, statement)) {
-      return canSimulate(index, statement);
+    if (!hypothetical.canShow(index, statement)) {
+      return false;
+    }
+    if (!index.isPlain() || index.isInverted()) {
+      return hypothetical.mayMatch(index, statement);
     }
 
     List<Column> entries = entryColumns(index);
@@ -288,18 +333,19 @@ public final class WhatIf {
       // In a fixed order, because the planner settles ties by it.
       List<Index> sorted =
           indexes.stream().sorted(Comparator.comparing(Index::definition)).toList();
-      List<Index> shown = sorted.stream().filter(index -> canSimulate(index, statement)).toList();
+      List<Index> shown =
+          sorted.stream().filter(index -> hypothetical.canShow(index, statement)).toList();
+      Function<ExplainClient, ExplainClient.HypotheticalPlan> call =
+          hypothetical.prepare(statement, shown);
       ExplainClient.HypotheticalPlan trial =
-          server
-              .sessionPool()
-              .onServer(
-                  pooled -> pooled.planner().tryWith(statement.actor(), statement.sql(), shown));
+          server.sessionPool().onServer(pooled -> call.apply(pooled.planner()));
 
-      List<Index> modelled = sorted.stream().filter(IndexPaths::areNeededFor).toList();
+      List<Index> simulated =
+          sorted.stream().filter(index -> hypothetical.isSimulated(index, statement)).toList();
       PlanEstimate estimate =
-          modelled.isEmpty()
+          simulated.isEmpty()
               ? estimate(statement, trial.plan(), trial.names())
-              : new SimulatedIndexPlanner(server.costModel(), paths, statement, modelled)
+              : new SimulatedIndexPlanner(server.costModel(), paths, statement, simulated)
                   .estimate(trial.plan(), trial.names());
       return Optional.of(cache.add(indexes, estimate));
     } catch (AmazeException failure) {

@@ -146,6 +146,11 @@ public final class WorkloadPlanCache {
     return relevant;
   }
 
+  /** Forgets a statement's plans with any of these indexes, and gives the indexes of each. */
+  List<Set<Index>> forget(PlannedStatement statement, Set<Index> indexes) {
+    return cache(statement).forget(indexes);
+  }
+
   PlanCache cache(PlannedStatement statement) {
     return caches.computeIfAbsent(statement, any -> new PlanCache(statement.today()));
   }

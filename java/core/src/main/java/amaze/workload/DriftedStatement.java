@@ -14,13 +14,20 @@ public final class DriftedStatement {
     Statement was = original.statement();
     Statement unmeasured =
         new Statement(
-            was.text(), was.role(), was.calls(), Optional.empty(), was.searchPath(), was.example());
+            was.text(),
+            was.role(),
+            was.calls(),
+            Optional.empty(),
+            was.searchPath(),
+            was.examples());
     ParameterBinder.Instance instance =
         new ParameterBinder.Instance(
             sql,
             server.planner().plan(original.actor(), sql),
             original.guesses(),
-            original.madeUp());
+            original.madeUp(),
+            original.evidence().withoutBlocks(),
+            1);
     PlannedStatement planned =
         StatementAnalyzer.analyze(
             server,

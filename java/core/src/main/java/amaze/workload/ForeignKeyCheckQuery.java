@@ -83,7 +83,7 @@ record ForeignKeyCheckQuery(ForeignKey key, Verb verb) {
         calls,
         measured,
         Optional.of(ExecutionRole.SAFE_PATH),
-        Optional.empty());
+        List.of());
   }
 
   /** No name may end the comment, or open another. */

@@ -101,6 +101,7 @@ final class ForeignKeyChecks {
                   totalsOfCheck.milliseconds(),
                   Optional.of(totalsOfCheck.rows()),
                   Optional.empty(),
+                  Optional.empty(),
                   false);
           statements.add(
               check.statement(

@@ -13,11 +13,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /**
  * Statements that were recorded at another time or place, as a JSON array. Each has a query and its
- * calls, and may have total_ms, rows, blocks, queryid, toplevel, role, search_path, example and
- * database, which is a name or "OID 16384".
+ * calls, and may have total_ms, rows, blocks, queryid, toplevel, role, search_path, examples and
+ * database, which is a name or "OID 16384". Each example has a query with real values, and ms.
  */
 public final class JsonStatementSource {
   private JsonStatementSource() {}
@@ -82,7 +83,7 @@ public final class JsonStatementSource {
         Math.max(1, json.path("calls").asLong()),
         number(json, "total_ms").map(milliseconds -> measured(json, milliseconds)),
         text(json, "search_path"),
-        text(json, "example"));
+        examples(json));
   }
 
   /** The session's database. Where no statement names that, it is a copy, and all are kept. */
@@ -113,12 +114,31 @@ public final class JsonStatementSource {
     return text(statement, "database").map(databases::contains).orElse(true);
   }
 
+  /** A workload that version 0.3.0 has saved has one example, without a time. */
+  private static List<Call> examples(JsonNode json) {
+    return Stream.concat(
+            json.path("examples")
+                .valueStream()
+                .map(
+                    call ->
+                        Call.of(
+                            Evidence.Source.LOG,
+                            call.path("query").asText(),
+                            call.path("ms").asDouble())),
+            text(json, "example").stream().map(sql -> Call.of(Evidence.Source.LOG, sql, 0)))
+        .toList();
+  }
+
   private static Statement.Measured measured(JsonNode json, double milliseconds) {
     return new Statement.Measured(
         text(json, "queryid").map(any -> json.get("queryid").asLong()),
         milliseconds,
         number(json, "rows"),
         number(json, "blocks"),
+        number(json, "squares")
+            .filter(squares -> squares > 0 && milliseconds > 0)
+            .map(squares -> squares * json.path("calls").asDouble() / (milliseconds * milliseconds))
+            .map(ratio -> Math.sqrt(Math.max(0, ratio - 1))),
         !json.path("toplevel").asBoolean(true));
   }
 

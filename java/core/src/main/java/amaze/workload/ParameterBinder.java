@@ -14,8 +14,10 @@ import amaze.sql.Quoting;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
 import amaze.workload.repair.Edits;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +37,7 @@ final class ParameterBinder {
   private static final Pattern LOOKS_BACK =
       Pattern.compile("(?i)(now\\(\\)|current_date|current_timestamp|localtimestamp)\\s*-");
 
+  private static final String UNKNOWN = "(SELECT CAST(NULL AS ";
   private static final double LARGE_SHARE = 0.05;
   private static final double USUAL_LIMIT = 20;
   private static final double FAR_LIMIT = 10_000;
@@ -43,11 +46,40 @@ final class ParameterBinder {
    * SQL without parameters, its plan, and what nothing confirms about its values.
    *
    * @param madeUp the values that only stand in for the real ones, as opposed to inferred constants
+   * @param prior how plausible its values are, as a share of the calls
    */
-  record Instance(String sql, Plan plan, List<ValueAssumption> guesses, Set<String> madeUp) {
+  record Instance(
+      String sql,
+      Plan plan,
+      List<ValueAssumption> guesses,
+      Set<String> madeUp,
+      Evidence evidence,
+      double prior) {
     Instance with(List<ValueAssumption> more) {
       return new Instance(
-          sql, plan, Stream.concat(guesses.stream(), more.stream()).toList(), madeUp);
+          sql,
+          plan,
+          Stream.concat(guesses.stream(), more.stream()).toList(),
+          madeUp,
+          evidence,
+          prior);
+    }
+
+    Instance with(Evidence other) {
+      return new Instance(sql, plan, guesses, madeUp, other, prior);
+    }
+
+    Instance withPrior(double share) {
+      return new Instance(sql, plan, guesses, madeUp, evidence, share);
+    }
+
+    /**
+     * Whether it holds a pattern, a constant or another value of which the statistics say nothing.
+     */
+    boolean hasUnknownValues() {
+      return sql.contains(UNKNOWN)
+          || madeUp.stream().anyMatch(value -> value.startsWith("%"))
+          || guesses.stream().anyMatch(guess -> guess.kind() == ValueAssumption.Assumed.CONSTANT);
     }
   }
 
@@ -102,19 +134,33 @@ final class ParameterBinder {
                     .distribution(runAs.role(), target.scan().table(), target.column()));
   }
 
-  /** Tries the most realistic values first, and gives up on those that the server refuses. */
-  Instance instantiate() {
-    Map<Integer, String> drawn = draw(1);
-    return attempt(drawn, true)
-        .map(this::fitToObservedRows)
-        .or(() -> attempt(drawn, false))
-        .orElseGet(() -> plan(Map.of(), false));
+  /**
+   * Tries the most realistic values first, and gives up on those that the server refuses. The rows
+   * of a call settle the values where they can. Otherwise there may be several plausible sets.
+   */
+  List<Instance> instantiate(boolean several) {
+    Map<Integer, String> drawn = draw(1, Scenario.TYPICAL);
+    Optional<Instance> typical = attempt(drawn, true);
+    if (typical.isEmpty()) {
+      return List.of(attempt(drawn, false).orElseGet(() -> plan(Map.of(), false)));
+    }
+    if (canFit && rowsPerCall.isPresent() && typical.get().plan().revealsSelectivity()) {
+      return List.of(fitToObservedRows(typical.get()));
+    }
+    Map<Map<Integer, String>, Double> priors = new LinkedHashMap<>();
+    for (Scenario scenario : several ? Scenario.PLAUSIBLE : List.<Scenario>of()) {
+      priors.merge(draw(1, scenario), scenario.prior(), Double::sum);
+    }
+    List<Instance> instances = new ArrayList<>();
+    priors.forEach(
+        (set, prior) ->
+            (set.equals(drawn) ? typical : attempt(set, true))
+                .ifPresent(each -> instances.add(each.withPrior(prior))));
+    return (instances.isEmpty() ? List.of(typical.get()) : instances)
+        .stream().map(each -> each.with(values.assumptions())).toList();
   }
 
   private Instance fitToObservedRows(Instance typical) {
-    if (!canFit || rowsPerCall.isEmpty() || !typical.plan().revealsSelectivity()) {
-      return typical.with(values.assumptions());
-    }
     double factor = rowsToEstimate(typical);
     if (Math.abs(Math.log(factor)) < Math.log(CLOSE_ENOUGH)) {
       return typical;
@@ -125,7 +171,7 @@ final class ParameterBinder {
       double logError = Math.abs(Math.log(rowsToEstimate(best)));
       if (logError >= Math.log(CLOSE_ENOUGH)) {
         best =
-            attempt(draw(tried), true)
+            attempt(draw(tried, Scenario.TYPICAL), true)
                 .filter(other -> Math.abs(Math.log(rowsToEstimate(other))) < logError)
                 .orElse(best);
       }
@@ -148,9 +194,9 @@ final class ParameterBinder {
         : rows;
   }
 
-  private Map<Integer, String> draw(double rowFactor) {
+  private Map<Integer, String> draw(double rowFactor, Scenario scenario) {
     Map<Integer, String> drawn =
-        values.draw(rowFactor, parameter -> type(parameter).category().equals("A"));
+        values.draw(rowFactor, scenario, parameter -> type(parameter).category().equals("A"));
     drawn.putAll(constants.values());
     return drawn;
   }
@@ -182,12 +228,11 @@ final class ParameterBinder {
             .ifPresent(value -> chosen.putIfAbsent(parameter, value));
         String value = chosen.get(parameter);
         String type = type(parameter).sql();
-        // The planner cannot look into a subquery, so it estimates as for any value.
-        // The outer cast keeps IN and ANY from reading it as their own subquery.
+
         edits.replace(
             i,
             value == null
-                ? Edits.cast("(SELECT " + Edits.cast("NULL", type) + ")", type)
+                ? Edits.opaque(Edits.cast("NULL", type), type)
                 : Edits.cast(Quoting.literal(value), type));
       }
     }
@@ -195,7 +240,13 @@ final class ParameterBinder {
     Set<String> madeUp = new HashSet<>(chosen.values());
     madeUp.removeAll(constants.values().values());
     statement.list().stream().filter(Token::isLiteral).map(Token::value).forEach(madeUp::remove);
-    return new Instance(sql, planner.plan(runAs, sql), constants.assumptions(), madeUp);
+    return new Instance(
+        sql,
+        planner.plan(runAs, sql),
+        constants.assumptions(),
+        madeUp,
+        Evidence.from(Evidence.Source.STATISTICS),
+        1);
   }
 
   private Optional<String> paging(Token before) {

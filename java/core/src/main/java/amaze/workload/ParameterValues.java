@@ -27,8 +27,12 @@ import java.util.stream.Stream;
 final class ParameterValues {
 
   private static final double DOMINANT_SHARE = 0.5;
+
+  /** A value with this many times the rows of the median one may need another plan. */
+  private static final double HEAVY = 4;
+
   private static final int ARRAY_LENGTH = 3;
-  private static final int PATTERN_LENGTH = 5;
+  private static final int PATTERN_LENGTH = 40;
 
   /** The comparisons of one column, in one scan, against bare parameters. */
   private record ComparedColumn(
@@ -106,12 +110,12 @@ final class ParameterValues {
    * @param rowFactor how many times as many rows as with typical values the predicates should
    *     select
    */
-  Map<Integer, String> draw(double rowFactor, IntPredicate isArray) {
+  Map<Integer, String> draw(double rowFactor, Scenario scenario, IntPredicate isArray) {
     Map<Integer, String> values = new HashMap<>();
     double factor = Math.pow(rowFactor, 1.0 / columns());
     for (ComparedColumn column : columns) {
       ColumnStatistics distribution = column.distribution();
-      List<String> known = distribution.valuesNear(distribution.typicalShare() * factor);
+      List<String> known = distribution.valuesNear(share(column, scenario) * factor);
       int taken = 0;
       for (Comparison test : known.isEmpty() ? List.<Comparison>of() : column.tests()) {
         for (int parameter : parameters(test)) {
@@ -136,16 +140,44 @@ final class ParameterValues {
     return values;
   }
 
+  /** The share of the rows that have the value to be drawn. */
+  private static double share(ComparedColumn column, Scenario scenario) {
+    ColumnStatistics distribution = column.distribution();
+    double typical = distribution.typicalShare();
+    if (column.tests().stream().anyMatch(Comparison::isLike)) {
+      return typical;
+    }
+    if (isDominated(distribution) && scenario.selective().isPresent()) {
+      boolean excludes = column.tests().stream().anyMatch(test -> test.operator().equals("<>"));
+      return scenario.selective().get() == excludes
+          ? distribution.common().get(0).share()
+          : typical;
+    }
+    double left = scenario.rank() * (1 - distribution.nullShare());
+    for (ColumnStatistics.Frequency value : distribution.common()) {
+      left -= value.share();
+      if (left <= 0) {
+        return scenario.rank() < 1 && value.share() >= HEAVY * typical ? value.share() : typical;
+      }
+    }
+    return typical;
+  }
+
+  private static boolean isDominated(ColumnStatistics distribution) {
+    return !distribution.common().isEmpty()
+        && distribution.common().get(0).share() > DOMINANT_SHARE;
+  }
+
   /** The typical values that could be far from the real ones. */
   List<ValueAssumption> assumptions() {
     List<ValueAssumption> assumptions = new ArrayList<>();
     for (ComparedColumn column : columns) {
       Table table = column.target().scan().table();
-      List<ColumnStatistics.Frequency> common = column.distribution().common();
+
       if (column.tests().stream().anyMatch(Comparison::isRange)) {
         assumptions.add(
             new ValueAssumption(table, column.target().column(), ValueAssumption.Assumed.RANGE));
-      } else if (!common.isEmpty() && common.get(0).share() > DOMINANT_SHARE) {
+      } else if (isDominated(column.distribution())) {
         assumptions.add(
             new ValueAssumption(
                 table, column.target().column(), ValueAssumption.Assumed.RARE_VALUE));
@@ -175,6 +207,7 @@ final class ParameterValues {
 
   /**
    * Nothing shows whether the pattern was anchored, so it is one that no plain B-tree could serve.
+   * It holds a whole value, since many may share a start. The recorded rows show if it finds more.
    */
   private static String pattern(String value) {
     int length = Math.min(PATTERN_LENGTH, value.codePointCount(0, value.length()));

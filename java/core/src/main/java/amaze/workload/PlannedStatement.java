@@ -9,6 +9,7 @@ import amaze.plan.TableAccess;
 import amaze.spi.AmazeException;
 import amaze.spi.EventListener;
 import amaze.text.Phrases;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -16,8 +17,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A statement that can be planned, with what its plan of today shows. Each is its own identity.
+ * A statement, or one class of its calls, with what its plan of today shows. Each is its own
+ * identity.
  *
+ * @param statement with the totals of that class
  * @param sql the text that is planned, with values in place of parameters
  * @param madeUp the values in its plan that only stand in for normalised constants
  * @param rowsFound the rows of a call, where they tell how many its conditions let through
@@ -29,6 +32,7 @@ public record PlannedStatement(
     String sql,
     List<ValueAssumption> guesses,
     Set<String> madeUp,
+    Evidence evidence,
     List<TableAccess> accesses,
     List<ScanPredicate> predicates,
     Optional<Double> rowsFound,
@@ -56,6 +60,27 @@ public record PlannedStatement(
       boolean hasOneRelation,
       boolean invitesLoops,
       Set<Table> scannedWhole) {}
+
+  /** What the classes of one statement in one schema have in common. */
+  public Object origin() {
+    return List.of(
+        statement.text(),
+        statement.role(),
+        statement.queryId(),
+        statement.isNested(),
+        statement.measured().isPresent(),
+        actor.searchPath());
+  }
+
+  /** How many statements these are classes of. */
+  public static long count(Collection<PlannedStatement> classes) {
+    return classes.stream().map(PlannedStatement::origin).distinct().count();
+  }
+
+  /** Whether a value in its plan is real, and the same in all known calls. */
+  public boolean isConstant(String value) {
+    return !madeUp.contains(value) && !evidence.varying().contains(value);
+  }
 
   public PlanEstimate today() {
     return currentPlan.estimate();
@@ -88,6 +113,7 @@ public record PlannedStatement(
         sql,
         guesses,
         madeUp,
+        evidence,
         accesses,
         predicates,
         rowsFound,

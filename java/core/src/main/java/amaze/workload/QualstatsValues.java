@@ -59,7 +59,7 @@ final class QualstatsValues {
   /** The statement with an example, if it has none yet and some value of it is known. */
   Statement addTo(Statement statement, Tokens tokens) {
     Optional<StatementKey> entry = entry(statement);
-    if (!knows(statement) || statement.example().isPresent()) {
+    if (!knows(statement) || !statement.examples().isEmpty()) {
       return statement;
     }
     LiteralSubstitution example = new LiteralSubstitution(statement.text(), tokens);
@@ -69,20 +69,12 @@ final class QualstatsValues {
     for (Row row : constants.getOrDefault(entry.orElseThrow(), List.of())) {
       example.takeConstant(row.text("name"), row.text("operator"), row.text("constant"));
     }
-    return new Statement(
-        statement.text(),
-        statement.role(),
-        statement.calls(),
-        statement.measured(),
-        statement.searchPath(),
-        example.sql());
+    return statement.with(
+        example.sql().stream().map(sql -> Call.of(Evidence.Source.QUALSTATS, sql, 0)).toList());
   }
 
   private static Optional<StatementKey> entry(Statement statement) {
-    return statement
-        .measured()
-        .flatMap(Statement.Measured::queryId)
-        .map(queryId -> new StatementKey(statement.role(), queryId));
+    return statement.queryId().map(queryId -> new StatementKey(statement.role(), queryId));
   }
 
   private static Map<StatementKey, List<Row>> rows(Session session, String file) {

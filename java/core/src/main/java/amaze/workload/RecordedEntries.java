@@ -14,9 +14,11 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * The one place where amaze reads the entries of pg_stat_statements. It takes the figures first,
@@ -29,6 +31,7 @@ final class RecordedEntries {
   /** The server reads its whole file of texts for each batch. */
   private static final int MOST_BATCHES = 40;
 
+  private final Session session;
   private final Database database;
   private final String schema;
   private final ObjectNode reading;
@@ -39,6 +42,7 @@ final class RecordedEntries {
   private final Map<String, Boolean> isWorkload = new HashMap<>();
 
   private RecordedEntries(Session session, ObjectNode reading) {
+    this.session = session;
     this.database = session.database();
     this.schema = session.schemaOf("pg_stat_statements");
     this.reading = reading;
@@ -82,6 +86,7 @@ final class RecordedEntries {
         addWithoutTexts(batch, StatStatementsSnapshot.noTexts().message());
       }
     }
+    addUnrecorded(reader);
     double unseen =
         rows.stream()
             .filter(row -> !row.isTrue("readable"))
@@ -90,6 +95,48 @@ final class RecordedEntries {
     double seen =
         entries.valueStream().mapToDouble(entry -> entry.path("total_ms").asDouble()).sum();
     reading.put("hidden_share", unseen > 0 ? unseen / (unseen + seen) : 0);
+  }
+
+  /**
+   * The sampler counts two kinds of call that pg_stat_statements does not: those that were canceled
+   * and, unless it tracks all, those inside the functions that the workload calls.
+   */
+  private void addUnrecorded(String reader) {
+    Set<Long> outer = new HashSet<>();
+    Set<Long> nested = new HashSet<>();
+    entries.forEach(
+        entry ->
+            (entry.path("toplevel").asBoolean() ? outer : nested)
+                .add(entry.path("queryid").asLong()));
+    Sampler sampler = new Sampler(session);
+    for (Sampler.Reservoir reservoir : sampler.visibleTo(reader)) {
+      JsonNode parents = reservoir.json().path("parents");
+      addUnrecorded(sampler, reservoir, "canceled", parents.isEmpty());
+      if (!nested.contains(reservoir.queryId())
+          && parents.valueStream().anyMatch(parent -> outer.contains(parent.asLong()))) {
+        addUnrecorded(sampler, reservoir, "nested", false);
+      }
+    }
+  }
+
+  /** The time of a foreign key's check is found in the statement that caused it. */
+  private void addUnrecorded(
+      Sampler sampler, Sampler.Reservoir reservoir, String kind, boolean toplevel) {
+    ObjectNode totals = reservoir.json().get(kind).deepCopy();
+    Optional<NormalisedText> text =
+        totals.path("calls").asLong() > 0 ? sampler.text(reservoir) : Optional.empty();
+    if (text.isPresent() && !ForeignKeyCheckQuery.mayBe(text.get().text())) {
+      String since = reservoir.json().path("since").asText();
+      totals
+          .put("role", reservoir.role())
+          .put("queryid", reservoir.queryId())
+          .put("toplevel", toplevel)
+          .put("since", since)
+          .put(kind, true);
+      entries.set(
+          reservoir.userId() + " " + reservoir.queryId() + " " + kind + " " + since, totals);
+      lengths.describe(totals, text.get());
+    }
   }
 
   private static boolean isUnchanged(Row row, JsonNode earlier) {

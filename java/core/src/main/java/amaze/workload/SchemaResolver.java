@@ -91,7 +91,7 @@ final class SchemaResolver {
     }
     Map<Resolution, Double> uses = resolutions.uses(candidates);
     if (candidates.size() == 1
-        && (queryId(statement).isEmpty() || Collections.max(uses.values()) > 0)) {
+        && (statement.queryId().isEmpty() || Collections.max(uses.values()) > 0)) {
       return Placement.of(part(statement, candidates.get(0), 1));
     }
     if (statement.measured().isEmpty() || statement.searchPath().isPresent()) {
@@ -122,7 +122,7 @@ final class SchemaResolver {
     RoleAndText key = new RoleAndText(statement.role(), query.get().text());
     List<RelationName> names = RelationName.allIn(query.get());
     parsed.put(statement, new Parsed(key, names));
-    if (queryId(statement).isPresent() && statement.searchPath().isEmpty()) {
+    if (statement.queryId().isPresent() && statement.searchPath().isEmpty()) {
       entries.computeIfAbsent(key, any -> new ArrayList<>()).add(statement);
     }
     for (RelationName name : names) {
@@ -162,14 +162,14 @@ final class SchemaResolver {
     }
     List<Resolution> byPath = resolutions.underAnyPath(statement, names);
     return byPath.stream().allMatch(Resolution::isKnown)
-            && queryId(statement).isPresent()
+            && statement.queryId().isPresent()
             && sharesEntry(statement)
         ? resolutions.withAnySchemaWritten(statement, names)
         : byPath;
   }
 
   private boolean sharesEntry(Statement statement) {
-    return queryId(statement).isEmpty() || server.session().version() >= SHARED_ENTRIES_SINCE;
+    return statement.queryId().isEmpty() || server.session().version() >= SHARED_ENTRIES_SINCE;
   }
 
   /** For an entry that stands for all schemas. */
@@ -195,7 +195,7 @@ final class SchemaResolver {
     List<Statement> open = new ArrayList<>();
     Placement unknown = unknown(statement, uses);
     for (Statement entry : sameText) {
-      Optional<Resolution> its = queryId(entry).map(proven::get);
+      Optional<Resolution> its = entry.queryId().map(proven::get);
       placed.put(entry, its.map(each -> Placement.of(part(entry, each, 1))).orElse(unknown));
       if (its.isEmpty()) {
         open.add(entry);
@@ -236,7 +236,7 @@ final class SchemaResolver {
     queryIds
         .find(
             texts.repaired(statement),
-            sameText.stream().flatMap(entry -> queryId(entry).stream()).collect(toSet()),
+            sameText.stream().flatMap(entry -> entry.queryId().stream()).collect(toSet()),
             List.copyOf(byRole.keySet()))
         .forEach((id, runAs) -> proven.put(id, byRole.get(runAs)));
     return proven;
@@ -266,7 +266,7 @@ final class SchemaResolver {
       return shares.containsKey(first) && shares.keySet().stream().allMatch(this::isMeant);
     }
     double own = uses.getOrDefault(first, 0.0);
-    return queryId(statement).isEmpty()
+    return statement.queryId().isEmpty()
         || paths.isConfigured(statement.role())
         || uses.values().stream().filter(each -> each >= own).count() == 1;
   }
@@ -341,9 +341,5 @@ final class SchemaResolver {
             : ("its search path is unknown, and the scan counters do not tell which "
                     + Phrases.quoted(name.name()))
                 + (" it uses: that of " + Phrases.some(schemas, 5)));
-  }
-
-  private static Optional<Long> queryId(Statement statement) {
-    return statement.measured().flatMap(Statement.Measured::queryId);
   }
 }

@@ -37,7 +37,7 @@ public final class SqlTextSource {
                     entry.getValue(),
                     Optional.empty(),
                     entry.getKey().path(),
-                    Optional.empty()))
+                    List.of()))
         .toList();
   }
 

@@ -9,7 +9,9 @@ import amaze.text.Resources;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -132,7 +134,32 @@ public record StatStatementsSnapshot(ObjectNode json) {
             added.add(statement);
           }
         });
-    return ListLengths.merge(added, all);
+    return ListLengths.merge(withCanceledCalls(added), all);
+  }
+
+  /**
+   * The canceled calls of a statement have an entry of their own, which joins that of the others.
+   */
+  private static List<ObjectNode> withCanceledCalls(List<ObjectNode> statements) {
+    Map<List<JsonNode>, ObjectNode> byId = new HashMap<>();
+    List<ObjectNode> merged = new ArrayList<>();
+    for (ObjectNode statement : statements) {
+      ObjectNode first =
+          byId.putIfAbsent(List.of(statement.path("role"), statement.path("queryid")), statement);
+      if (first == null || !statement.has("canceled")) {
+        merged.add(statement);
+      } else {
+        first.put("calls", first.path("calls").asLong() + statement.path("calls").asLong());
+        double each = statement.path("total_ms").asDouble() / statement.path("calls").asDouble();
+        first.put(
+            "squares",
+            first.path("squares").asDouble() + each * statement.path("total_ms").asDouble());
+        TOTALS.forEach(
+            total ->
+                first.put(total, first.path(total).asDouble() + statement.path(total).asDouble()));
+      }
+    }
+    return merged;
   }
 
   /** What the next snapshot is compared with. An entry that is hidden for now keeps its place. */

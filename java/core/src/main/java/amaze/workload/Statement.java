@@ -3,6 +3,7 @@ package amaze.workload;
 import amaze.plan.NodeType;
 import amaze.plan.Plan;
 import amaze.plan.PlanRelations;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -10,7 +11,7 @@ import java.util.Optional;
  *
  * @param measured what pg_stat_statements or a log knows of it, where it came from there
  * @param searchPath the one that a SET before it chose
- * @param example the same statement with the real values of one of its calls
+ * @param examples real calls of it
  */
 public record Statement(
     String text,
@@ -18,11 +19,12 @@ public record Statement(
     long calls,
     Optional<Measured> measured,
     Optional<String> searchPath,
-    Optional<String> example) {
+    List<Call> examples) {
   /**
    * Totals over all calls. A log tells only the time.
    *
    * @param blocks the pages that it has touched, in memory or not
+   * @param variation the standard deviation of its calls' times, divided by their mean
    * @param nested whether it ran inside a function
    */
   public record Measured(
@@ -30,7 +32,16 @@ public record Statement(
       double milliseconds,
       Optional<Double> rows,
       Optional<Double> blocks,
+      Optional<Double> variation,
       boolean nested) {}
+
+  public Optional<Long> queryId() {
+    return measured.flatMap(Measured::queryId);
+  }
+
+  Statement with(List<Call> others) {
+    return new Statement(text, role, calls, measured, searchPath, others);
+  }
 
   public Optional<Double> rowsPerCall() {
     return measured.flatMap(Measured::rows).map(rows -> rows / calls);
@@ -65,22 +76,31 @@ public record Statement(
 
   /** Some of its calls, with this share of its time. There is at least one. */
   Statement portion(String itsText, double ofCalls, double ofTime) {
-    long some = Math.max(1, Math.round(ofCalls * (double) calls));
-    double factor = (double) some / (double) calls;
+    double factor = (double) callsOf(ofCalls) / (double) calls;
+    return portion(itsText, new StatementTotals(ofCalls, ofTime, factor, factor));
+  }
+
+  /** The same with a share of each total. */
+  Statement portion(String itsText, StatementTotals shares) {
     return new Statement(
         itsText,
         role,
-        some,
+        callsOf(shares.calls()),
         measured.map(
             whole ->
                 new Measured(
                     whole.queryId(),
-                    whole.milliseconds() * ofTime,
-                    whole.rows().map(rows -> rows * factor),
-                    whole.blocks().map(blocks -> blocks * factor),
+                    whole.milliseconds() * shares.milliseconds(),
+                    whole.rows().map(rows -> rows * shares.rows()),
+                    whole.blocks().map(blocks -> blocks * shares.blocks()),
+                    whole.variation(),
                     whole.nested())),
         searchPath,
-        example.filter(any -> itsText.equals(text)));
+        itsText.equals(text) ? examples : List.of());
+  }
+
+  private long callsOf(double share) {
+    return Math.max(1, Math.round(share * (double) calls));
   }
 
   public boolean isForeignKeyCheck() {

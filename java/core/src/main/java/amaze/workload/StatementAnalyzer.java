@@ -1,6 +1,7 @@
 package amaze.workload;
 
 import amaze.cost.CurrentPlan;
+import amaze.cost.Observation;
 import amaze.cost.QueryProfile;
 import amaze.db.ExecutionRole;
 import amaze.plan.AccessReader;
@@ -11,9 +12,11 @@ import amaze.plan.ScanPredicate;
 import amaze.plan.ScanPredicateReader;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Reads all that a {@link PlannedStatement} holds from its verbose plan of today. */
 final class StatementAnalyzer {
@@ -35,34 +38,47 @@ final class StatementAnalyzer {
       boolean isWrite) {
     Plan plan = instance.plan();
     PlanRelations scans = new PlanRelations(plan, server.catalog()::table);
-    List<ScanPredicate> predicates = ScanPredicateReader.read(plan, scans);
+    List<ScanPredicate> predicates =
+        Stream.concat(
+                ScanPredicateReader.read(plan, scans).stream(),
+                ScanPredicateReader.implied(scans, server.existingIndexes()).stream())
+            .toList();
+    Evidence evidence = instance.evidence();
     // The repair of extract($1 FROM x) has made up its field.
     Set<String> madeUp = new HashSet<>(instance.madeUp());
-    if (NORMALISED_FIELD.matcher(statement.text()).find() && statement.example().isEmpty()) {
+    if (NORMALISED_FIELD.matcher(statement.text()).find() && !evidence.isOfRealCalls()) {
       madeUp.add("epoch");
     }
+    Optional<Double> rowsFound = statement.rowsFound(plan, scans);
+    Observation calls =
+        new Observation(
+            evidence.isOfRealCalls() ? evidence.blocks() : statement.blocksPerCall(),
+            evidence.blocks().isPresent(),
+            rowsFound);
     CurrentPlan currentPlan =
         server
             .costModel()
             .currentPlan(
                 plan,
                 new QueryProfile(
-                    server.costModel().costs(),
-                    plan,
-                    scans,
-                    predicates,
-                    actor,
-                    isWrite,
-                    !madeUp.isEmpty()));
+                        server.costModel().costs(),
+                        plan,
+                        scans,
+                        predicates,
+                        actor,
+                        isWrite,
+                        !madeUp.isEmpty())
+                    .with(calls));
     return new PlannedStatement(
         statement,
         actor,
         instance.sql(),
         instance.guesses(),
         Set.copyOf(madeUp),
+        evidence,
         AccessReader.read(plan, scans, server.existingIndexes()),
         predicates,
-        statement.rowsFound(plan, scans),
+        rowsFound,
         writes,
         traits(plan, scans, isWrite),
         currentPlan,

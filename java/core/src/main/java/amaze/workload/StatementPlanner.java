@@ -11,6 +11,7 @@ import amaze.workload.repair.SquashedLists;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 
 /** From one statement's text to its plan, as one role. */
 final class StatementPlanner {
@@ -20,6 +21,21 @@ final class StatementPlanner {
    * @param asSelect whether the SELECT that finds its rows stands in for it
    */
   record Attempt(PlannedStatement result, Plan plan, boolean asSelect) {}
+
+  /** A statement with one set of values and its plan, before it has its share of the calls. */
+  record Bound(
+      ExecutionRole runAs,
+      ParameterBinder.Instance instance,
+      BiFunction<Statement, ParameterBinder.Instance, PlannedStatement> analysis,
+      boolean asSelect) {
+    Bound with(Evidence evidence) {
+      return new Bound(runAs, instance.with(evidence), analysis, asSelect);
+    }
+
+    Attempt attempt(Statement statement) {
+      return new Attempt(analysis.apply(statement, instance), instance.plan(), asSelect);
+    }
+  }
 
   private final DatabaseContext server;
   private final ApplicationSettings settings;
@@ -33,34 +49,26 @@ final class StatementPlanner {
     this.settings = new ApplicationSettings(server);
   }
 
-  Attempt plan(ExecutionRole runAs, Statement statement, Tokens query) {
-    return withRealValues(runAs, statement)
-        .orElseGet(() -> withDrawnValues(runAs, statement, query));
+  /** None for a call that cannot be planned, such as one with a value cut short. */
+  Optional<Bound> withValuesOf(Call call, ExecutionRole runAs, Statement statement) {
+    return StatementText.query(Tokens.of(call.sql()))
+        .flatMap(
+            query -> AmazeException.attempt(() -> bind(runAs, statement, query, false).get(0)));
   }
 
-  /** An example that cannot be planned, such as one with a value cut short, is passed over. */
-  private Optional<Attempt> withRealValues(ExecutionRole runAs, Statement statement) {
-    try {
-      return statement
-          .example()
-          .map(Tokens::of)
-          .flatMap(StatementText::query)
-          .map(query -> attempt(runAs, statement, query));
-    } catch (AmazeException failure) {
-      failure.throwIfFatal();
-      return Optional.empty();
-    }
-  }
-
-  private Attempt withDrawnValues(ExecutionRole runAs, Statement statement, Tokens query) {
-    Attempt usual = attempt(runAs, statement, query);
+  /** With typical values, or with several sets where they are wanted and the data is skewed. */
+  List<Bound> withDrawnValues(
+      ExecutionRole runAs, Statement statement, Tokens query, boolean several) {
+    List<Bound> usual = bind(runAs, statement, query, several);
+    Plan plan = usual.get(0).instance().plan();
     // Where the length of a list was normalised away, only the rows of a call can tell it.
-    double factor = statement.rowsPerCall().orElse(0.0) / Math.max(1, usual.plan().rows());
-    return factor > 2 && usual.plan().revealsSelectivity() && SquashedLists.areIn(statement.text())
-        ? attempt(
+    double factor = statement.rowsPerCall().orElse(0.0) / Math.max(1, plan.rows());
+    return factor > 2 && plan.revealsSelectivity() && SquashedLists.areIn(statement.text())
+        ? bind(
             runAs,
             statement,
-            texts.repaired(statement, Math.round(factor * SquashedLists.USUAL_LENGTH)))
+            texts.repaired(statement, Math.round(factor * SquashedLists.USUAL_LENGTH)),
+            several)
         : usual;
   }
 
@@ -79,19 +87,21 @@ final class StatementPlanner {
     }
   }
 
-  private Attempt attempt(ExecutionRole runAs, Statement statement, Tokens query) {
+  private List<Bound> bind(
+      ExecutionRole runAs, Statement statement, Tokens query, boolean several) {
     try {
-      ParameterBinder.Instance instance = instantiate(runAs, statement, query);
-      Plan plan = instance.plan();
-      PlannedStatement result =
-          StatementAnalyzer.analyze(
-              server,
-              statement,
-              runAs,
-              instance,
-              Write.in(plan, query, statement, server.catalog()),
-              plan.root().is(NodeType.MODIFY_TABLE));
-      return new Attempt(result, plan, false);
+      BiFunction<Statement, ParameterBinder.Instance, PlannedStatement> analysis =
+          (portion, instance) ->
+              StatementAnalyzer.analyze(
+                  server,
+                  portion,
+                  runAs,
+                  instance,
+                  Write.in(instance.plan(), query, portion, server.catalog()),
+                  instance.plan().root().is(NodeType.MODIFY_TABLE));
+      return instantiate(runAs, statement, query, several).stream()
+          .map(instance -> new Bound(runAs, instance, analysis, false))
+          .toList();
     } catch (AmazeException failure) {
       if (!failure.is(SqlState.NO_PRIVILEGE)) {
         throw failure;
@@ -100,27 +110,34 @@ final class StatementPlanner {
       if (!readOnly.applies()) {
         throw failure;
       }
-      ParameterBinder.Instance instance =
-          instantiate(readOnly.runAs(), statement, readOnly.select());
-      return new Attempt(readOnly.planned(statement, instance), instance.plan(), true);
+      return instantiate(readOnly.runAs(), statement, readOnly.select(), several).stream()
+          .map(instance -> new Bound(runAs, instance, readOnly::planned, true))
+          .toList();
     }
   }
 
-  private ParameterBinder.Instance instantiate(
-      ExecutionRole runAs, Statement statement, Tokens written) {
-    return settings.supplying(runAs.role(), () -> withValues(runAs, statement, written));
+  private List<ParameterBinder.Instance> instantiate(
+      ExecutionRole runAs, Statement statement, Tokens written, boolean several) {
+    return settings.supplying(runAs.role(), () -> withValues(runAs, statement, written, several));
   }
 
-  private ParameterBinder.Instance withValues(
-      ExecutionRole runAs, Statement statement, Tokens written) {
+  private List<ParameterBinder.Instance> withValues(
+      ExecutionRole runAs, Statement statement, Tokens written, boolean several) {
     Tokens query =
         statement.isNested()
             ? ProceduralVariables.replace(server.sandbox(), runAs, written)
             : written;
     if (query.parameters().isEmpty()) {
-      return new ParameterBinder.Instance(
-          query.text(), server.planner().plan(runAs, query.text()), List.of(), Set.of());
+      return List.of(
+          new ParameterBinder.Instance(
+              query.text(),
+              server.planner().plan(runAs, query.text()),
+              List.of(),
+              Set.of(),
+              Evidence.from(Evidence.Source.TEXT),
+              1));
     }
-    return new ParameterBinder(server, runAs, prefetcher.of(runAs, query), statement).instantiate();
+    return new ParameterBinder(server, runAs, prefetcher.of(runAs, query), statement)
+        .instantiate(several);
   }
 }

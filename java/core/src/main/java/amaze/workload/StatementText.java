@@ -25,7 +25,7 @@ public final class StatementText {
 
   private static final Pattern OWN_FUNCTIONS =
       Pattern.compile(
-          "amaze_(recommend|assess|evaluate|candidates|explain|steps|prompts|train|check|pljava_setup|unused|report"
+          "amaze_(recommend|assess|evaluate|candidates|explain|steps|prompts|train|check|samples|pljava_setup|unused|report"
               + "|apply|revert|verify|tune|(un)?schedule|workload_(save|add|drop|list))");
 
   private StatementText() {}
@@ -37,7 +37,7 @@ public final class StatementText {
   /** Whether a user has written it for amaze. The values of any other are never stored. */
   public static boolean isGiven(Statement statement) {
     return statement.measured().isEmpty()
-        && statement.example().isEmpty()
+        && statement.examples().isEmpty()
         && !statement.isForeignKeyCheck();
   }
 

@@ -23,6 +23,16 @@ record StatementTotals(double calls, double milliseconds, double rows, double bl
         blocks + other.blocks);
   }
 
+  /** As shares of a whole. Of a total that is zero there, the share is that of the calls. */
+  StatementTotals over(StatementTotals whole) {
+    double ofCalls = calls / whole.calls;
+    return new StatementTotals(
+        ofCalls,
+        whole.milliseconds > 0 ? milliseconds / whole.milliseconds : ofCalls,
+        whole.rows > 0 ? rows / whole.rows : ofCalls,
+        whole.blocks > 0 ? blocks / whole.blocks : ofCalls);
+  }
+
   StatementTotals times(double factor) {
     return new StatementTotals(
         calls * factor, milliseconds * factor, rows * factor, blocks * factor);
@@ -43,8 +53,9 @@ record StatementTotals(double calls, double milliseconds, double rows, double bl
                         Math.max(0, whole.milliseconds() - milliseconds),
                         whole.rows(),
                         whole.blocks().map(all -> Math.max(0, all - blocks)),
+                        whole.variation(),
                         whole.nested())),
         statement.searchPath(),
-        statement.example());
+        statement.examples());
   }
 }

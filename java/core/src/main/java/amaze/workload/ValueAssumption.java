@@ -53,10 +53,14 @@ public record ValueAssumption(Table table, Column column, Assumed kind) {
   }
 
   /** As a sentence of a reason. */
-  public String caveat() {
+  public String caveat(Evidence evidence) {
     return switch (kind) {
       case RARE_VALUE ->
-          "The real values are not recorded: this assumes a rare value of " + column + ".";
+          evidence.calls() > 1
+              ? "The real values are not recorded: the saving is an average over rare and common values of "
+                  + column
+                  + "."
+              : "The real values are not recorded: this assumes a rare value of " + column + ".";
       case RANGE ->
           "The real values are not recorded: this assumes a range of "
               + column

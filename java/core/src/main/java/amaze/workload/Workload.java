@@ -2,8 +2,10 @@ package amaze.workload;
 
 import amaze.catalog.Table;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The statements that advice is for. Those that take most time come first. */
@@ -43,6 +45,17 @@ public final class Workload {
         skipped);
   }
 
+  /** The classes of calls, statement by statement. */
+  public List<List<PlannedStatement>> statements() {
+    return List.copyOf(
+        planned.stream()
+            .collect(
+                Collectors.groupingBy(
+                    PlannedStatement::origin, LinkedHashMap::new, Collectors.toList()))
+            .values());
+  }
+
+  /** Each class of each statement's calls. */
   public List<PlannedStatement> planned() {
     return planned;
   }
@@ -87,6 +100,6 @@ public final class Workload {
   public double plannedShare() {
     return isMeasured()
         ? share(plannedMilliseconds)
-        : (double) planned.size() / Math.max(1, planned.size() + missed().size());
+        : (double) statements().size() / Math.max(1, statements().size() + missed().size());
   }
 }

@@ -1,16 +1,10 @@
 package amaze.workload;
 
-import amaze.catalog.Table;
 import amaze.db.ExecutionRole;
-import amaze.plan.Clause;
-import amaze.plan.Plan;
-import amaze.plan.PlanNode;
-import amaze.plan.TableAccess;
 import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
 import amaze.spi.EventListener;
 import amaze.spi.SqlState;
-import amaze.sql.Expression;
 import amaze.sql.NormalisedText;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
@@ -27,19 +21,25 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Plans each statement once, as its own role. One that fails is skipped with the reason. */
+/** Plans each statement, as its own role. One that fails is skipped with the reason. */
 public final class WorkloadPlanner {
   public static final int LONGEST_STATEMENT = 1_000_000;
   public static final int MOST_STATEMENTS = 20_000;
-  private static final int DEEPEST_NESTING = 1_000;
 
   /** For fewer statements, the second session is better opened when there are indexes to try. */
   private static final int WORTH_LOOKING_AHEAD = 50;
 
+  /**
+   * A statement with this share of the workload may have so many classes of calls. Others have one.
+   */
+  private static final double WORTH_CLASSES = 0.005;
+
+  private static final int MOST_CLASSES = 4;
+
   /** The reason for a statement whose work, if it has any, is hidden inside a function. */
   public static final String CALLS_FUNCTION =
-      "it reads no table itself, and statements inside functions are recorded only with"
-          + " pg_stat_statements.track = all";
+      "it reads no table itself, and statements inside functions are recorded only if amaze is"
+          + " preloaded, or with pg_stat_statements.track = all";
 
   public static final String OUT_OF_TIME = "the time limit was reached before it was planned";
 
@@ -48,19 +48,19 @@ public final class WorkloadPlanner {
   private static final String TOO_FEW_CALLS =
       "its entry stands for several schemas, and has too few calls to tell which ones ran it";
 
-  private static final String LOOKS_UP_PARENT =
-      "it is a foreign key's lookup of a unique key, whose time counts in the write that caused it";
-
   private final DatabaseContext server;
   private final GenericPlanPrefetcher prefetcher;
   private final SearchPaths paths;
   private final SchemaResolver schemas;
   private final Deadline deadline;
   private final StatementPlanner statements;
+  private final ClassPlanner classes;
+  private final double allMilliseconds;
+  private final double allCalls;
   private final List<PlannedStatement> planned = new ArrayList<>();
   private final List<SkippedStatement> skipped = new ArrayList<>();
   private final LexedTexts texts = new LexedTexts();
-  private final boolean tracksNested;
+  private final SkipRules skipRules;
   private final Set<PlannedStatement> plannedAsSelect = new HashSet<>();
 
   private WorkloadPlanner(
@@ -74,7 +74,12 @@ public final class WorkloadPlanner {
     this.paths = new SearchPaths(server.session(), server.sandbox());
     this.schemas = new SchemaResolver(server, paths, texts, plannable(given).toList(), deadline);
     this.statements = new StatementPlanner(server, prefetcher, texts);
-    this.tracksNested = given.stream().anyMatch(Statement::isNested);
+    this.classes = new ClassPlanner(statements);
+    this.allMilliseconds =
+        given.stream().mapToDouble(each -> StatementTotals.of(each).milliseconds()).sum();
+    this.allCalls = given.stream().mapToDouble(Statement::calls).sum();
+    this.skipRules =
+        new SkipRules(server, statements, texts, given.stream().anyMatch(Statement::isNested));
   }
 
   public static Workload plan(
@@ -86,7 +91,9 @@ public final class WorkloadPlanner {
 
   private Workload plan(List<Statement> given, EventListener events) {
     server.catalog().readAhead(names(given), deadline);
-    QualstatsValues samples = QualstatsValues.read(server, given, events);
+    SampledCalls samples = new SampledCalls(server.session(), given);
+    QualstatsValues qualstats = QualstatsValues.read(server, given, events);
+    ActivityValues activity = new ActivityValues(server.session());
     ForeignKeyChecks checks = new ForeignKeyChecks(server, this::planApart);
     boolean looksAhead = given.size() >= WORTH_LOOKING_AHEAD && server.sessionPool().openSecond();
     for (int i = 0; i < given.size(); i++) {
@@ -95,7 +102,10 @@ public final class WorkloadPlanner {
       if (looksAhead
           && i + GenericPlanPrefetcher.AHEAD < Math.min(given.size(), MOST_STATEMENTS)
           && !deadline.passed()) {
-        prefetch(given.get(i + GenericPlanPrefetcher.AHEAD), samples);
+        Statement later = given.get(i + GenericPlanPrefetcher.AHEAD);
+        if (!samples.knows(later) && !qualstats.knows(later) && !activity.knows(later)) {
+          prefetch(later);
+        }
       }
       Optional<String> incomplete = NormalisedText.whyIncomplete(statement.text());
       if (incomplete.isPresent()) {
@@ -105,13 +115,16 @@ public final class WorkloadPlanner {
       } else if (i >= MOST_STATEMENTS) {
         skip(statement, TOO_MANY, true);
       } else {
-        refusal(statement)
+        skipRules
+            .byText(statement)
             .ifPresentOrElse(
                 skipped::add,
                 () -> {
-                  if (!checks.claims(statement)) {
+                  if (!checks.claims(statement)
+                      && !addSampled(statement.with(samples.of(statement)))) {
+                    Tokens tokens = texts.of(statement);
                     add(
-                        samples.addTo(statement, texts.of(statement)),
+                        activity.addTo(qualstats.addTo(statement, tokens), tokens),
                         () -> schemas.place(statement));
                   }
                 });
@@ -128,7 +141,7 @@ public final class WorkloadPlanner {
     if (!plannedAsSelect.isEmpty()) {
       events.notice(
           "for "
-              + Phrases.statements(plannedAsSelect.size())
+              + Phrases.statements(PlannedStatement.count(plannedAsSelect))
               + " that may not write or lock with these rights, amaze planned the SELECT that finds the same rows",
           null);
     }
@@ -136,12 +149,12 @@ public final class WorkloadPlanner {
   }
 
   /** Starts on the generic plan of a later statement. Any error is reported when its turn comes. */
-  private void prefetch(Statement statement, QualstatsValues samples) {
-    if (statement.isNested() || statement.example().isPresent() || samples.knows(statement)) {
+  private void prefetch(Statement statement) {
+    if (statement.isNested() || !statement.examples().isEmpty()) {
       return;
     }
     try {
-      if (refusal(statement).isEmpty()
+      if (skipRules.byText(statement).isEmpty()
           && !texts.of(statement).parameters().isEmpty()
           && !schemas.mayMove(statement)) {
         prefetcher.expect(paths.known(statement).get(0), texts.repaired(statement));
@@ -149,35 +162,6 @@ public final class WorkloadPlanner {
     } catch (RuntimeException | StackOverflowError failure) {
       AmazeException.from(failure).throwIfFatal();
     }
-  }
-
-  /** Why its text alone rules it out. */
-  private Optional<SkippedStatement> refusal(Statement statement) {
-    if (statement.text().length() > LONGEST_STATEMENT) {
-      return skipping(statement, "it is longer than " + LONGEST_STATEMENT + " characters", true);
-    }
-    if (statement.isNested() && ForeignKeyCheckQuery.isLookupOfParent(statement.text())) {
-      return skipping(statement, LOOKS_UP_PARENT, false);
-    }
-    Tokens whole = texts.of(statement);
-    if (whole.get(0).is("call") && statement.measured().isPresent() && !tracksNested) {
-      return skipping(statement, CALLS_FUNCTION, true);
-    }
-    if (StatementText.query(whole).isEmpty()) {
-      return StatementText.isCommand(whole)
-          ? skipping(statement, "it is not a SELECT, INSERT, UPDATE, DELETE or MERGE", false)
-          : skipping(
-              statement, "syntax error at or near " + Phrases.quoted(whole.get(0).text()), true);
-    }
-    return whole.depth() > DEEPEST_NESTING
-        ? skipping(
-            statement, "it has more than " + DEEPEST_NESTING + " brackets inside one another", true)
-        : Optional.empty();
-  }
-
-  private static Optional<SkippedStatement> skipping(
-      Statement statement, String why, boolean counts) {
-    return Optional.of(new SkippedStatement(statement, why, counts));
   }
 
   private static Stream<Statement> plannable(List<Statement> statements) {
@@ -208,9 +192,35 @@ public final class WorkloadPlanner {
   }
 
   private void replace(PlannedStatement old, Statement statement) {
-    planned.remove(old);
-    plannedAsSelect.remove(old);
-    add(statement, () -> Placement.of(statement, List.of(old.actor())));
+    planned.set(
+        planned.indexOf(old),
+        old.with(statement, old.writes(), StatementTotals.of(statement).milliseconds()));
+  }
+
+  /** Sampled calls know their own schemas. Says whether any of them could be planned. */
+  private boolean addSampled(Statement statement) {
+    List<StatementPlanner.Attempt> attempts;
+    try {
+      attempts = classes.ofSampledCalls(statement, mostClasses(statement));
+    } catch (RuntimeException | StackOverflowError failure) {
+      AmazeException.from(failure).throwIfFatal();
+      return false;
+    }
+    keep(statement, attempts);
+    return !attempts.isEmpty();
+  }
+
+  private int mostClasses(Statement statement) {
+    double time = StatementTotals.of(statement).milliseconds();
+    boolean matters =
+        statement.measured().isPresent()
+            ? time
+                >= Math.min(
+                    WORTH_CLASSES * allMilliseconds,
+                    PlannedStatement.LATENCY_SIGNIFICANT_MILLISECONDS * (double) statement.calls())
+            : !statement.examples().isEmpty()
+                && (double) statement.calls() >= WORTH_CLASSES * allCalls;
+    return matters && !statement.isForeignKeyCheck() ? MOST_CLASSES : 1;
   }
 
   private void add(Statement statement) {
@@ -233,12 +243,9 @@ public final class WorkloadPlanner {
       skip(statement, placement.reason(), true);
     } else if (parts.size() == 1) {
       Placement.Part only = parts.get(0);
-      keep(
-          attempt(
-              only.text().equals(statement.text())
-                  ? statement
-                  : statement.portion(only.text(), 1, 1),
-              only));
+      Statement placed =
+          only.text().equals(statement.text()) ? statement : statement.portion(only.text(), 1, 1);
+      keep(placed, attempt(placed, only, mostClasses(placed)));
     } else {
       addDivided(statement, parts);
     }
@@ -261,7 +268,8 @@ public final class WorkloadPlanner {
       } else {
         try {
           attempts.put(
-              part, attempt(statement.portion(part.text(), part.share(), part.share()), part));
+              part,
+              attempt(statement.portion(part.text(), part.share(), part.share()), part, 1).get(0));
         } catch (AmazeException failure) {
           unplanned.merge(reason(statement, failure.throwIfFatal()), part.share(), Double::sum);
         }
@@ -281,23 +289,26 @@ public final class WorkloadPlanner {
               share * part.share() * attempt.result().today().callMilliseconds() / predicted;
           Statement timed = statement.portion(part.text(), part.share(), ofTime);
           keep(
-              new StatementPlanner.Attempt(
-                  attempt
-                      .result()
-                      .with(
-                          timed,
-                          attempt.result().writes(),
-                          timed
-                              .measured()
-                              .map(Statement.Measured::milliseconds)
-                              .orElse(attempt.result().milliseconds())),
-                  attempt.plan(),
-                  attempt.asSelect()));
+              timed,
+              List.of(
+                  new StatementPlanner.Attempt(
+                      attempt
+                          .result()
+                          .with(
+                              timed,
+                              attempt.result().writes(),
+                              timed
+                                  .measured()
+                                  .map(Statement.Measured::milliseconds)
+                                  .orElse(attempt.result().milliseconds())),
+                      attempt.plan(),
+                      attempt.asSelect())));
         });
   }
 
   /** As the first of the roles for whom its names resolve. */
-  private StatementPlanner.Attempt attempt(Statement statement, Placement.Part part) {
+  private List<StatementPlanner.Attempt> attempt(
+      Statement statement, Placement.Part part, int most) {
     if (part.roles().isEmpty()) {
       throw new AmazeException(
           SqlState.NOT_SUPPORTED,
@@ -309,7 +320,7 @@ public final class WorkloadPlanner {
     List<AmazeException> failures = new ArrayList<>();
     for (int i = 0; i < roles.size(); i++) {
       try {
-        return statements.plan(roles.get(i), statement, query);
+        return classes.of(roles.get(i), statement, query, most);
       } catch (AmazeException failure) {
         if (!failure.endsRun() && !part.schema().isEmpty()) {
           throw new AmazeException(
@@ -336,49 +347,26 @@ public final class WorkloadPlanner {
         + StatementText.reason(statement, error);
   }
 
-  private void keep(StatementPlanner.Attempt attempt) {
-    PlannedStatement result = attempt.result();
-    Statement statement = result.statement();
-
-    // Its plan tells about tables that the statement's role may read, and the caller may not.
-    Optional<Table> unreadable =
-        result.accesses().stream()
-            .map(TableAccess::table)
-            .filter(table -> !table.readable())
-            .findFirst();
-    if (unreadable.isPresent() && !statement.role().equals(server.session().caller().role())) {
-      skip(statement, "you may not read " + unreadable.get(), true);
-    } else if (statements.isHiddenByRowSecurity(attempt)) {
-      skip(
-          statement,
-          "row security hides its rows from " + server.session().role() + ", which lacks BYPASSRLS",
-          true);
-    } else if (result.tables().findAny().isPresent()) {
-      planned.add(result);
-      if (attempt.asSelect()) {
-        plannedAsSelect.add(result);
-      }
-    } else if (callsUserFunction(attempt.plan())
-        && statement.measured().isPresent()
-        && !tracksNested) {
-      skip(statement, CALLS_FUNCTION, true);
+  /** A class that must be skipped keeps its share of the statement. */
+  private void keep(Statement statement, List<StatementPlanner.Attempt> attempts) {
+    List<SkippedStatement> refused = new ArrayList<>();
+    for (StatementPlanner.Attempt attempt : attempts) {
+      skipRules
+          .byPlan(attempt)
+          .ifPresentOrElse(
+              refused::add,
+              () -> {
+                planned.add(attempt.result());
+                if (attempt.asSelect()) {
+                  plannedAsSelect.add(attempt.result());
+                }
+              });
+    }
+    if (!refused.isEmpty() && refused.size() == attempts.size()) {
+      skip(statement, refused.get(0).reason(), refused.get(0).counts());
     } else {
-      skip(statement, "it reads no table that can take an index", false);
+      skipped.addAll(refused);
     }
-  }
-
-  private boolean callsUserFunction(Plan plan) {
-    Set<String> names = new TreeSet<>();
-    for (PlanNode node : plan.nodes()) {
-      if (!node.source().function().isEmpty()) {
-        names.add(node.source().function());
-      }
-      node.expressions(Clause.OUTPUT).stream()
-          .flatMap(output -> output.expression().nodes().stream())
-          .filter(call -> call.is(Expression.Syntax.CALL))
-          .forEach(call -> names.add(call.name()));
-    }
-    return !names.isEmpty() && server.catalog().hasUserFunction(names);
   }
 
   private void skip(Statement statement, String reason, boolean counts) {

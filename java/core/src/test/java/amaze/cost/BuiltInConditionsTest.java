@@ -32,7 +32,7 @@ class BuiltInConditionsTest {
         "(x.n OPERATOR(public.=) 1)",
         "((x.n)::public.mine = '1')",
         "((x.mood)::text = 'a'::text)",
-        "(x.n > CURRENT_DATE)"
+        "(x.n > random())"
       })
   void leavesOutAllThatCouldRunAUsersCodeOrNeedsOtherRows(String filter) {
     assertThat(conditions(filter)).isEmpty();

@@ -37,6 +37,35 @@ class LoopEstimatorTest {
   }
 
   @Test
+  void aCteIsEvaluatedAsFarAsItIsRead() {
+    String cte =
+        Plans.scan(
+            "Seq Scan",
+            "x",
+            100_000,
+            2000,
+            "`Parent Relationship`: `InitPlan`, `Subplan Name`: `CTE due`");
+    String plan =
+        node("Limit", 100, 2, "", cte, node("CTE Scan", 100_000, 2000, "`CTE Name`: `due`"));
+
+    assertThat(execution(plan, 1).subplans().get(0).rowsRead()).isCloseTo(100, within(1e-6));
+  }
+
+  @Test
+  void anIncrementalSortReadsAWholeGroupForItsFirstRow() {
+    String plan =
+        node(
+            "Limit",
+            1,
+            1100,
+            "",
+            node("Incremental Sort", 100_000, 3000, "`Startup Cost`: 1100", whole("x")));
+
+    assertThat(execution(plan, 1).inputs().get(0).inputs().get(0).share())
+        .isCloseTo(0.55, within(1e-9));
+  }
+
+  @Test
   void aSemiJoinStopsAtItsFirstMatch() {
     assertThat(
             execution(loop("Semi", filtered("x", 10, "(x.e = 1)"), lookup("y", "x")), 1)

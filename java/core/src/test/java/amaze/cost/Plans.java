@@ -117,7 +117,7 @@ final class Plans {
   static NodeExecution execution(String root, double joinError) {
     Plan plan = plan(root);
     QueryProfile query = profile(plan, false);
-    return new LoopEstimator(query.graph(), joinError).run(ROWS.count(plan, query));
+    return new LoopEstimator(query, joinError).run(ROWS.count(plan, query));
   }
 
   static TimeModel model(TimeRule... rules) {

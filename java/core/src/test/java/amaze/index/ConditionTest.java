@@ -21,7 +21,8 @@ class ConditionTest {
           ((a IS NULL) AND (NOT b))      | a IS NULL AND NOT b
           (a) <> 'it''s'::text           | a <> 'it''s'
           a != 5 and "Odd name" is true  | a <> '5' AND "Odd name" IS TRUE
-          a > 5                          |
+          a > 5                          | a > '5'
+          a IN (5, 6)                    |
           a = b                          |
           a IS NULL OR b IS NULL         |
           a IS DISTINCT FROM 5           |

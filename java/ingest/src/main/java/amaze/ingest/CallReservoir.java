@@ -14,7 +14,7 @@ import java.util.Random;
 final class CallReservoir {
   private static final int MOST = 15;
 
-  private record Call(String sql, double milliseconds) {}
+  record Call(String sql, double milliseconds) {}
 
   /** Among calls with no times, the order of the texts makes a majority's value the median. */
   private static final Comparator<Call> ORDER =
@@ -48,6 +48,10 @@ final class CallReservoir {
       calls.add(call);
       size += call.sql().length();
     }
+  }
+
+  List<Call> calls() {
+    return calls.stream().sorted(ORDER).toList();
   }
 
   Optional<String> typical() {

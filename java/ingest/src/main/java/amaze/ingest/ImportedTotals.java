@@ -110,13 +110,20 @@ final class ImportedTotals {
   }
 
   private ObjectNode json(long counted) {
-    Optional<String> example = examples.typical();
+
     String query =
         mostCalled == null
-            ? NormalisedText.of(example.orElseThrow(), true).text()
+            ? NormalisedText.of(examples.typical().orElseThrow(), true).text()
             : mostCalled.query();
     ObjectNode json = Json.object().put("query", query).put("calls", counted);
-    example.filter(text -> !text.equals(query)).ifPresent(text -> json.put("example", text));
+    for (CallReservoir.Call call : examples.calls()) {
+      if (!call.sql().equals(query)) {
+        json.withArrayProperty("examples")
+            .addObject()
+            .put("query", call.sql())
+            .put("ms", call.milliseconds());
+      }
+    }
     if (mostCalled != null) {
       mostCalled.queryId().ifPresent(id -> json.put("queryid", id));
     }

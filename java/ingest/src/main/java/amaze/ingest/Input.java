@@ -50,14 +50,15 @@ final class Input {
   }
 
   /**
-   * ICU tells UTF-16. It gives up on UTF-8 at a few stray bytes, which a log gets from a database in
-   * another encoding, so there the majority decides.
+   * ICU tells UTF-16. It gives up on UTF-8 at a few stray bytes, which a log gets from a database
+   * in another encoding, so there the majority decides.
    */
   static Charset charsetOf(byte[] bytes) {
     int lead =
         new String(bytes, UTF_8).chars().map(c -> c < 128 ? 0 : c == MALFORMED ? -1 : 1).sum();
     return Stream.of(new CharsetDetector().setText(bytes).detectAll())
-        .filter(match -> match.getName().startsWith("UTF-16") && match.getConfidence() > NO_EVIDENCE)
+        .filter(
+            match -> match.getName().startsWith("UTF-16") && match.getConfidence() > NO_EVIDENCE)
         .map(match -> Charset.forName(match.getName()))
         .findFirst()
         .orElse(lead >= 0 ? UTF_8 : Charset.forName("windows-1252"));

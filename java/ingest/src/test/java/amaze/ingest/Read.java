@@ -47,9 +47,18 @@ public final class Read implements EventListener {
   /** One line for each statement, with the values of these members. */
   public List<String> show(String... members) {
     return statements().stream()
-        .map(each -> Stream.of(members).map(name -> each.path(name).asText()).toList())
+        .map(each -> Stream.of(members).map(name -> member(each, name)).toList())
         .map(values -> String.join(" | ", values))
         .toList();
+  }
+
+  /** "example" stands for the example with the median time. */
+  private static String member(JsonNode statement, String name) {
+    JsonNode examples = statement.path("examples");
+    return (name.equals("example")
+            ? examples.path((examples.size() - 1) / 2).path("query")
+            : statement.path(name))
+        .asText();
   }
 
   List<String> scripts() {

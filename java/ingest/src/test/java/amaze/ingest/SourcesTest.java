@@ -56,8 +56,8 @@ class SourcesTest {
 
   @Test
   void aStrayByteDoesNotChangeTheOtherLetters() {
-    byte[] log = (LOG.replace("logged", "caf\u00e9_cr\u00e8me") + "?").getBytes(UTF_8);
-    log[log.length - 1] = (byte) 0xe9;
+    byte[] log = (LOG.replace("logged", "caf\u00e9_cr\u00e8me") + "[72] LOG:  ?\n").getBytes(UTF_8);
+    log[log.length - 2] = (byte) 0xe9;
 
     assertThat(Read.bytes(log, "").show("query")).containsExactly("TABLE caf\u00e9_cr\u00e8me");
   }

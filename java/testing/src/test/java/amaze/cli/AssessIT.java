@@ -147,8 +147,7 @@ class AssessIT {
         Client.withAmaze(
             "CREATE TABLE jobs AS SELECT g AS id, 'queue ' || g % 60 AS queue, g % 4999 AS due, repeat('n', 60) AS body FROM generate_series(1, 60000) g",
             "ANALYZE jobs")) {
-      String queries =
-          "ARRAY['SELECT * FROM jobs WHERE queue = ''queue 7'' AND due < 100 ORDER BY due LIMIT 5']";
+      String queries = "ARRAY['SELECT * FROM jobs WHERE queue = ''queue 7'' AND due < 3']";
       String assess =
           "SELECT * FROM amaze_assess('1GB', "
               + queries

@@ -96,14 +96,23 @@ final class Cluster implements AutoCloseable {
     shell("pg_ctl reload; sleep 0.2");
   }
 
+  /** As psql sends them, so that pg_stat_statements has literals to erase. */
   Connection connect(String database, String user) throws SQLException {
+    return connect(database, user, "simple");
+  }
+
+  /** As a driver sends them: with bound values, and prepared once they repeat. */
+  Connection connectWithBinding(String database, String user) throws SQLException {
+    return connect(database, user, "extended");
+  }
+
+  private Connection connect(String database, String user, String protocol) throws SQLException {
     Properties properties = new Properties();
     properties.setProperty("user", user);
     properties.setProperty("socketFactory", ConnectedSocketFactory.class.getName());
     properties.setProperty("socketFactoryArg", home + "/.s.PGSQL." + port);
     properties.setProperty("sslmode", "disable");
-    // As psql sends them, so that pg_stat_statements has literals to erase.
-    properties.setProperty("preferQueryMode", "simple");
+    properties.setProperty("preferQueryMode", protocol);
     return DriverManager.getConnection(
         "jdbc:postgresql://localhost:" + port + "/" + database, properties);
   }

@@ -58,6 +58,28 @@ class CostModelIT {
   }
 
   @Test
+  void conditionsThatDependOnEachOtherAreCountedTogether() {
+    String both = "SELECT id FROM sales WHERE a < 20 AND b < 20";
+
+    assertThat(rows(both, "")).isCloseTo(count(both), withinPercentage(25));
+    assertThat(rows(both, "SampledScanRows")).isCloseTo(count(both) / 10, withinPercentage(15));
+  }
+
+  @Test
+  void aScanUnderALimitRunsToTheFirstRowThatPasses() {
+    DBA.run(
+        "CREATE TABLE notes AS SELECT g AS id, g / 4000 AS author FROM generate_series(0, 39999) g; CREATE INDEX ON notes (id); ANALYZE notes");
+    BiFunction<CostModel, Today, Double> entries =
+        (model, today) ->
+            model.work(today.plan(), today.query()).work().count(Operation.INDEX_ENTRY);
+
+    assertThat(inModel("SELECT * FROM notes WHERE author = 0 ORDER BY id DESC LIMIT 5", entries))
+        .isBetween(32_000.0, 40_000.0);
+    assertThat(inModel("SELECT * FROM notes WHERE author = 0 ORDER BY id LIMIT 5", entries))
+        .isLessThan(8_000);
+  }
+
+  @Test
   void aFilterOnKeysThatAreReferredToOftenKeepsMoreOfAJoin() {
     assertThat(rows(BY_SIZE + "'large'", ""))
         .isCloseTo(count(BY_SIZE + "'large'"), withinPercentage(10));
@@ -121,11 +143,11 @@ class CostModelIT {
     DBA.run(
         "CREATE TABLE jobs AS SELECT g AS id, CASE WHEN g % 1000 = 0 THEN 'new' ELSE 'done' END AS state FROM generate_series(1, 100000) g",
         "VACUUM ANALYZE jobs");
-    DBA.resetStatistics();
-    DBA.repeat(5, "SELECT max(id) FROM jobs WHERE state = 'new'");
 
     Map<String, String> row =
-        DBA.rows("SELECT * FROM amaze_evaluate(ARRAY['CREATE INDEX ON jobs (state)'])").get(0);
+        DBA.rows(
+                "SELECT * FROM amaze_evaluate(ARRAY['CREATE INDEX ON jobs (state)'], ARRAY['SELECT max(id) FROM jobs WHERE state = $1'])")
+            .get(0);
 
     assertThat(row.get("reason")).contains("assumes a rare value");
     assertThat(Double.parseDouble(row.get("saving_pct"))).isGreaterThan(85);

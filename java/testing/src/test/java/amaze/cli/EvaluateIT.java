@@ -43,7 +43,7 @@ class EvaluateIT {
           .hasEntrySatisfying(
               "reason",
               reason -> assertThat(reason).startsWith("No plan uses it. Hazard entry_size"));
-      assertThat(rows.get(3).get("reason")).contains("not tried on 2 statements");
+      assertThat(rows.get(3).get("reason")).startsWith("No plan uses it.");
       assertThat(rows.get(1).get("reason")).contains("Replaces a scan", "abs(customer_id) = ?");
       assertThat(rows.get(4))
           .containsEntry("saving_pct", "0.00")

@@ -9,8 +9,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 @OnEveryHost
 class FallbackIndexesIT {
   /**
-   * A partial index on the date shuts a whole one out. With one open sale in 250, an index on the
-   * status alone ties with one on status and date. The statistics are exact and the times are set.
+   * A partial index on the date must not shut a whole one out. With one open sale in 250, an index
+   * on the status alone ties with one on status and date. The statistics are exact and the times
+   * are set.
    */
   @ParameterizedTest
   @ValueSource(ints = {200, 250})
@@ -37,7 +38,8 @@ class FallbackIndexesIT {
         assertThat(dba.advice("'2GB', workload => 'day'"))
             .as("with %d ms for the open sales", milliseconds)
             .hasSize(2)
-            .noneMatch(index -> index.contains("brin") || index.contains("WHERE"));
+            .contains("public.sales (at)")
+            .noneMatch(index -> index.contains("brin"));
       }
       assertThat(dba.advice("'200kB', workload => 'day'"))
           .hasSize(2)

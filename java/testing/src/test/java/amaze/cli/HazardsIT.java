@@ -107,6 +107,8 @@ class HazardsIT {
           "(jsonb_array_length(doc))",
           "USING hash ((raw ->> 'key'))",
           "USING gin (to_tsvector('simple', body))",
+          "USING gin ((setweight(to_tsvector('simple', short), 'A') || to_tsvector('simple', body)))",
+          "USING hash (regexp_replace(body, 'a', 'b'))",
           "USING gist (int4range(id, n))");
 
   @AutoClose private final Client dba = Client.withAmaze(SCHEMA);
@@ -156,6 +158,37 @@ class HazardsIT {
 
     assertThat(reasons(hazardous))
         .allSatisfy((index, reason) -> assertThat(reason).as(index).doesNotContain("Hazard"));
+  }
+
+  @Test
+  void thePrintedConstraintRefusesNoRowThatTheIndexWouldTake() {
+    List<String> indexes =
+        List.of(
+            "USING gin ((setweight(to_tsvector('simple', short), 'A') || to_tsvector('simple', body)))",
+            "USING hash (regexp_replace(body, 'a', 'b'))",
+            "(regexp_replace(left(body, 1500), 'a', 'b'))");
+    reasons(indexes)
+        .values()
+        .forEach(reason -> matches("(ALTER TABLE .*? NOT VALID;)", reason).forEach(dba::run));
+    indexes.forEach(index -> dba.run("CREATE INDEX ON t " + index));
+
+    dba.run(
+        "INSERT INTO t (id, short, body) SELECT 2, 'title', string_agg(md5(g::text), ' ') FROM generate_series(1, 500) g");
+
+    assertThat(dba.value("SELECT count(*) FROM t")).isEqualTo("2");
+  }
+
+  @Test
+  void aHazardThatASafeFormAvoidsDoesNotComeBackInANarrowerIndex() {
+    dba.run(
+        "CREATE TABLE jobs AS SELECT g AS id, 'queue ' || g % 60 AS queue, g % 4999 AS due, repeat('n', 60) AS body FROM generate_series(1, 60000) g",
+        "ANALYZE jobs");
+
+    List<String> advice =
+        dba.advice(
+            "'1GB', ARRAY['SELECT * FROM jobs WHERE queue = ''queue 7'' AND due < 100 ORDER BY due LIMIT 5']");
+
+    assertThat(advice).isNotEmpty().doesNotContain("public.jobs (queue)");
   }
 
   @Test

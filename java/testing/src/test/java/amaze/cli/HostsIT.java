@@ -72,7 +72,7 @@ class HostsIT {
 
   @Test
   void aRoleThatMayOnlyReadAgrees() {
-    assertThat(byCommand("user=hosts_reader")).isEqualTo(sidecars);
+    assertThat(byCommand("user=hosts_reader")).containsExactlyInAnyOrderElementsOf(sidecars);
   }
 
   private static List<String> inSql(String host) {

@@ -10,6 +10,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Each kind of index, from pg_stat_statements alone, and amaze's figures against the built index.
@@ -88,13 +90,22 @@ class IndexKindsIT {
               "SELECT sum(a), sum(b), sum(c) FROM k WHERE shop = 5",
               List.of("(shop) INCLUDE (a, b, c)")));
 
-  @Test
-  void advisesEachKindAndItsSizeAndSavingHoldOnceItIsBuilt() {
+  /** The command simulates what the extension shows to the planner. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void advisesEachKindAndItsSizeAndSavingHoldOnceItIsBuilt(boolean extension) {
     try (Client dba = Client.withAmaze(THINGS, "VACUUM ANALYZE")) {
+      if (!extension) {
+        dba.run(
+            "DROP EXTENSION amaze",
+            "ALTER DATABASE " + dba.database() + " SET search_path = app, public");
+        assertThat(Cluster.shared().amaze(dba.database(), "init").exitCode()).isZero();
+      }
       KINDS.keySet().forEach(dba::run);
 
-      List<Map<String, String>> advice =
-          dba.rows("SELECT * FROM amaze_recommend('1GB', options => '{\"min_saving_pct\": 0}')");
+      dba.run("SELECT");
+
+      List<Map<String, String>> advice = recommend(dba, extension, "{\"min_saving_pct\": 0}");
 
       assertThat(
               advice.stream()
@@ -111,7 +122,10 @@ class IndexKindsIT {
       KINDS.keySet().forEach(statement -> before.put(statement, plan(dba, statement).cost()));
       List<Map<String, String>> predicted =
           dba.rows(
-              "SELECT indexes_used, 1 - cost_after / cost_before AS saved FROM amaze.run_statements");
+              // The planner's cost for an unknown value does not allow for the recorded rows.
+              "SELECT ARRAY(SELECT unnest(indexes_used) COLLATE \"C\" ORDER BY 1) AS indexes_used, "
+                  + (extension ? "1 - predicted_ms / total_ms" : "1 - cost_after / cost_before")
+                  + " AS saved FROM amaze.run_statements WHERE skipped_because IS NULL");
 
       dba.run("SET search_path = ''");
       advice.forEach(row -> dba.run(row.get("ddl")));
@@ -139,8 +153,22 @@ class IndexKindsIT {
                             assertThat(Double.parseDouble(row.get("saved")))
                                 .isBetween(saved - 0.25, saved + 0.1));
               });
-      assertThat(dba.advice("'1GB'")).isEmpty();
+      assertThat(recommend(dba, extension, "{}")).isEmpty();
     }
+  }
+
+  private static List<Map<String, String>> recommend(
+      Client dba, boolean extension, String options) {
+    if (extension) {
+      return dba.rows("SELECT * FROM amaze_recommend('1GB', options => '" + options + "')");
+    }
+    assertThat(
+            Cluster.shared()
+                .amaze(dba.database(), "recommend", "--budget", "1GB", "--options", options)
+                .exitCode())
+        .isZero();
+    return dba.rows(
+        "SELECT * FROM amaze.run_indexes WHERE run_id = (SELECT max(run_id) FROM amaze.runs)");
   }
 
   @Test
@@ -273,7 +301,7 @@ class IndexKindsIT {
           .singleElement()
           .satisfies(
               row -> {
-                assertThat(row.get("reason")).contains("assumes a rare value of kind");
+                assertThat(row.get("reason")).contains("rare and common values of kind");
                 assertThat(Double.parseDouble(row.get("saving_pct"))).isBetween(50.0, 100.0);
               });
     }

@@ -21,7 +21,7 @@ class IndicatorIT {
   };
 
   private static final String JOIN =
-      "SELECT sum(amount) FROM kinds JOIN facts ON kind = id WHERE a + 0 = 1 AND b + 0 = 1 AND c = 1 AND d = 1";
+      "SELECT sum(amount) FROM kinds JOIN facts ON kind = id WHERE abs(a) = 1 AND abs(b) = 1 AND c = 1 AND d = 1";
 
   @AutoClose private final Client dba = Client.withAmaze(Client.ORDERS);
 
@@ -85,14 +85,16 @@ class IndicatorIT {
             + ", '"
             + BY_CUSTOMER
             + "', 'DELETE FROM orders WHERE placed = ''2020-02-02''']";
-    assertThat(dba.advice(arguments + ", options => '{\"indicator\": false}'"))
+    assertThat(
+            dba.advice(
+                arguments + ", options => '{\"indicator\": false, \"skip_tables\": [\"kinds\"]}'"))
         .anyMatch(index -> index.contains("facts"));
 
     List<String> reasons =
         dba.column(
             "SELECT table_name || ' ' || reason FROM amaze_recommend("
                 + arguments
-                + ", options => '{\"indicator\": false, \"measure\": true}')");
+                + ", options => '{\"indicator\": false, \"skip_tables\": [\"kinds\"], \"measure\": true}')");
 
     assertThat(dba.messages())
         .anyMatch(message -> message.matches(".*writes to .*public.facts.* are blocked.*"))

@@ -103,13 +103,13 @@ class NormalisedTextIT {
   @Test
   void saysSoWhereNothingTellsWhichValueIsAskedFor() {
     try (Client dba = Client.withAmaze(Client.ORDERS)) {
-      dba.repeat(2, "SELECT max(note) FROM orders WHERE status = 'shipped'");
+      dba.repeat(2, "SELECT sum(length(note)) FROM orders WHERE status = 'shipped'");
 
       Map<String, String> row = dba.rows("SELECT * FROM amaze_recommend('2GB')").get(0);
 
       assertThat(row.get("reason"))
-          .contains("this assumes a rare value of status. The value in its predicate was inferred");
-      assertThat(Double.parseDouble(row.get("saving_pct"))).isGreaterThan(90);
+          .contains("the saving is an average over rare and common values of status.");
+      assertThat(Double.parseDouble(row.get("saving_pct"))).isBetween(30.0, 70.0);
     }
   }
 

@@ -13,7 +13,7 @@ import java.util.List;
 
 /** The recorded statements with the values that amaze plans them with, which no output shows. */
 final class PlannedTexts {
-  private static final EventListener IGNORED =
+  static final EventListener IGNORED =
       new EventListener() {
         @Override
         public void progress(String phase, int done, int total) {}
@@ -29,6 +29,8 @@ final class PlannedTexts {
 
   /** Of the statement that took most time, on the shared server. */
   static String first(Client dba) {
+    // pg_stat_activity would show the values of its last statement.
+    dba.run("SELECT");
     return of(Cluster.shared(), dba.database(), "postgres").get(0);
   }
 

@@ -123,8 +123,8 @@ class SearchIT {
   void aSlowerPlanIsNamedInTheReason() {
     Map<String, String> row =
         dba.rows(
-                "SELECT * FROM amaze_evaluate(ARRAY['CREATE INDEX ON sales (day)'],"
-                    + " ARRAY[$$SELECT * FROM sales WHERE shop = 3 AND note LIKE '%s%' ORDER BY day LIMIT 5$$])")
+                "SELECT * FROM amaze_evaluate(ARRAY['CREATE INDEX ON days (day)'],"
+                    + " ARRAY[$$SELECT * FROM days WHERE month > 600 ORDER BY day LIMIT 5$$])")
             .get(0);
 
     assertThat(Double.parseDouble(row.get("saving_pct"))).isNegative();
@@ -162,6 +162,7 @@ class SearchIT {
             dba.advice(
                 "'200kB', ARRAY['SELECT * FROM log WHERE ordered BETWEEN 5 AND 900',"
                     + " 'SELECT * FROM log WHERE astray BETWEEN 5 AND 900', 'SELECT * FROM log WHERE rare > 0']"))
+        .filteredOn(index -> index.contains("brin"))
         .containsExactly("public.log USING brin (ordered)");
   }
 

@@ -30,6 +30,7 @@ final class Soak implements AutoCloseable {
 
   private final Cluster cluster =
       new Cluster(
+          "shared_preload_libraries=pg_stat_statements,amaze",
           "max_worker_processes=" + WORKER_SLOTS,
           "max_logical_replication_workers=0",
           "max_parallel_workers=0");

@@ -79,7 +79,7 @@ WHERE f.id < 4;
 SELECT DISTINCT ON (device) device, note FROM shapes WHERE device IN (1, 2) ORDER BY device, seen_at DESC;
 -- OR: public.shapes (either; public.shapes (other
 SELECT * FROM shapes WHERE either = 7 OR other = 8;
--- row comparison: public.shapes (major, minor
+-- row comparison: public.shapes (major
 SELECT * FROM shapes WHERE (major, minor) > (900, 3) ORDER BY major, minor LIMIT 10;
 -- min: public.shapes ("least"
 SELECT min("least") FROM shapes;

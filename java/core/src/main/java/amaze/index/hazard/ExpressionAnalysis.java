@@ -166,6 +166,9 @@ final class ExpressionAnalysis {
     if (operator.equals("||") && left.type().matches(STRINGS) && right.type().matches(STRINGS)) {
       return ValueBound.of("text", left.bytes() + right.bytes());
     }
+    if (operator.equals("||") && left.type().equals("tsvector")) {
+      return fails("tsvector");
+    }
     if (operator.matches("[/%]")
         && isInteger(left)
         && isInteger(right)
@@ -269,6 +272,7 @@ final class ExpressionAnalysis {
               : ValueBound.ofType(first.type());
       case "to_tsvector" ->
           first.bytes() <= LONGEST_DOCUMENT ? ValueBound.ofType("tsvector") : fails("tsvector");
+      case "setweight", "strip" -> ValueBound.ofType("tsvector");
       default -> fails("");
     };
   }

@@ -1,5 +1,7 @@
 package amaze.index.hazard;
 
+import static java.util.Objects.requireNonNull;
+
 import amaze.catalog.Column;
 import amaze.catalog.Table;
 import amaze.db.Session;
@@ -98,15 +100,22 @@ public final class Hazards {
     Set<String> constraints = new TreeSet<>();
     Map<Key, ExpressionAnalysis.ValueBound> values = new LinkedHashMap<>();
     Stream<Key> predicate = index.predicate().stream().map(sql -> Key.of(sql, Optional.empty()));
-    for (Key key : Stream.concat(index.stored(), predicate).toList()) {
-      ExpressionAnalysis analysis = new ExpressionAnalysis(table, limits, key.sql());
+    Map<Key, ExpressionAnalysis> analyses = new LinkedHashMap<>();
+    Stream.concat(index.stored(), predicate)
+        .forEach(key -> analyses.put(key, new ExpressionAnalysis(table, limits, key.sql())));
+    index.stored().forEach(key -> values.put(key, requireNonNull(analyses.get(key)).value()));
+    EntrySize whole =
+        new EntrySize(index, new LinkedHashMap<>(values), limits, session.blockSize());
+    for (Map.Entry<Key, ExpressionAnalysis> entry : analyses.entrySet()) {
+      Key key = entry.getKey();
+      ExpressionAnalysis analysis = entry.getValue();
       constraints.addAll(analysis.constraints());
-      Optional<Hazard> hazard = ofExpression(table, key, analysis);
+      Optional<Hazard> hazard = ofExpression(table, key, analysis, whole);
+
       hazard.ifPresent(hazards::add);
       // Where the result's type is not known, the hazard just found covers its size too.
-      if (index.stored().anyMatch(key::equals)
-          && !(hazard.isPresent() && analysis.value().type().isEmpty())) {
-        values.put(key, analysis.value());
+      if (hazard.isPresent() && analysis.value().type().isEmpty()) {
+        values.remove(key);
       }
     }
     EntrySize size = new EntrySize(index, values, limits, session.blockSize());
@@ -123,7 +132,8 @@ public final class Hazards {
     return column.length() > 0 && column.length() <= 32;
   }
 
-  private Optional<Hazard> ofExpression(Table table, Key key, ExpressionAnalysis analysis) {
+  private Optional<Hazard> ofExpression(
+      Table table, Key key, ExpressionAnalysis analysis, EntrySize size) {
     String expression = Tokens.of(key.sql()).unwrapped().text();
     List<String> columns = names(columnsOf(table, List.of(key)));
     if (!analysis.functions().isEmpty()) {
@@ -136,11 +146,11 @@ public final class Hazards {
                   + String.join(" and ", analysis.functions())
                   + ". A write on which that fails is refused, and queries return wrong rows if its results ever change."));
     }
-    // Either CHECK computes the expression for each row. The first also limits a result of unknown
-    // size.
+    // Either CHECK computes the expression for each row.
+    boolean mayNotFit = analysis.value().type().isEmpty() && size.oversized().contains(key);
     String test =
-        analysis.value().type().isEmpty()
-            ? "pg_column_size(" + expression + ") <= 500"
+        mayNotFit
+            ? size.check()
             : "(" + expression + ") IS NULL OR (" + expression + ") IS NOT NULL";
     return analysis.canFail()
         ? Optional.of(
@@ -150,7 +160,8 @@ public final class Hazards {
                 Optional.of(expression),
                 "a write fails if "
                     + expression
-                    + " raises an error for its row."
+                    + " raises an error for its row"
+                    + (mayNotFit ? ", or is too long for an index entry." : ".")
                     + remedy(
                         table,
                         "computes it for each row, so the table itself refuses such rows",

@@ -77,7 +77,7 @@ public final class PredicateSelectivity {
     return key.column().isPresent() ? key : deparsed(actor, table, key).orElse(key);
   }
 
-  /** Whether an expression holds a constant that amaze has made up, or could find no value for. */
+  /** Whether an expression holds a value that is made up, unknown or not the same in all calls. */
   public static boolean isErased(PlannedStatement statement, ScanPredicate predicate) {
     return predicate.key().column().isEmpty()
         && Tokens.of(predicate.key().sql()).list().stream()
@@ -85,7 +85,7 @@ public final class PredicateSelectivity {
                 token ->
                     token.isParameter()
                         || token.is("initplan", "subplan")
-                        || statement.madeUp().contains(token.value()));
+                        || (token.isLiteral() && !statement.isConstant(token.value())));
   }
 
   /** Whether the pattern of a LIKE could start with fixed text. An erased one could. */
@@ -156,7 +156,7 @@ public final class PredicateSelectivity {
     return Math.min(1, observed.map(share -> alone ? share : Math.max(share, guess)).orElse(guess));
   }
 
-  double share(Table table, List<Condition> conditions) {
+  public double share(Table table, List<Condition> conditions) {
     return server.probe().share(ownersRole(table), table, Condition.join(conditions)).orElse(1.0);
   }
 

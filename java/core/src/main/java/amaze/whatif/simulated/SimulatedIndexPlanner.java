@@ -114,7 +114,7 @@ public final class SimulatedIndexPlanner {
       // Against a plan that bets on an early exit, a path may cost what that bet does.
       double bet =
           Plan.under(ways.get(0).node()).earlyExitCost()
-              * EarlyExit.shareRead(statement.currentPlan().query());
+              * EarlyExit.excess(statement.currentPlan().query());
 
       return limited(node).stream()
           .filter(way -> way.cost() < ways.get(0).cost() + bet)

@@ -90,6 +90,7 @@ final class SyntheticPlanNodes {
         was.innerUnique(),
         was.strategy(),
         was.parallelAware(),
+        was.backward(),
         was.command());
   }
 

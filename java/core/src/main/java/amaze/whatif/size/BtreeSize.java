@@ -1,6 +1,7 @@
 package amaze.whatif.size;
 
 import amaze.catalog.Bytes;
+import amaze.catalog.Column;
 import amaze.index.Index;
 import amaze.index.Key;
 import amaze.whatif.size.KeyGroups.Shape;
@@ -88,6 +89,25 @@ final class BtreeSize {
     Bytes size =
         total(index, layout, index.table().storage().rows() * layout.bytesPerRow(tuple, 1), tuple);
     return new IndexSize(size, size.times(SAMPLING_MARGIN));
+  }
+
+  /**
+   * Before any sample: as if its columns were independent, and each expression were short.
+   *
+   * @param share of the table's rows, those that it holds
+   */
+  static Bytes guess(Index index, double share, BtreeLayout layout) {
+    double rows = Math.max(1, share * index.table().storage().rows());
+    int data = 0;
+    double keys = 1;
+    for (Part part : parts(index)) {
+      data = part.append(data, part.key().column().isPresent() ? part.meanWidth() : Long.BYTES);
+      keys *=
+          part.key().column().map(Column::distinct).filter(distinct -> distinct > 0).orElse(rows);
+    }
+    int tuple = BtreeLayout.tupleBytes(data, false);
+    double rowsPerKey = index.deduplicates() ? Math.max(1, rows / keys) : 1;
+    return total(index, layout, rows * layout.bytesPerRow(tuple, rowsPerKey), tuple);
   }
 
   private static Bytes total(Index index, BtreeLayout layout, double leafBytes, double tupleBytes) {

@@ -186,15 +186,7 @@ final class NonBtreeSizeEstimator {
   private double width(Table table, Key key) {
     return key.column()
         .map(column -> (double) column.width())
-        .or(
-            () ->
-                sampler
-                    .ask(
-                        selectivity.role(table, key),
-                        table,
-                        key.sql(),
-                        "SELECT to_json(coalesce(avg(pg_column_size(v)), 0)) FROM sample")
-                    .map(JsonNode::asDouble))
+        .or(() -> sampler.width(selectivity.role(table, key), table, key.sql()))
         .orElse(32.0);
   }
 

@@ -2,16 +2,16 @@ package amaze.whatif.size;
 
 import static java.util.Objects.requireNonNull;
 
+import amaze.catalog.Bytes;
 import amaze.catalog.Column;
 import amaze.catalog.Table;
 import amaze.db.ExecutionRole;
 import amaze.db.Sandbox;
-import amaze.db.Session;
 import amaze.index.Index;
 import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
 import amaze.spi.EventListener;
-import amaze.whatif.WhatIf;
+import amaze.whatif.simulated.PredicateSelectivity;
 import amaze.workload.DatabaseContext;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -33,23 +33,34 @@ public final class SizeModel {
   /** Bounds the memory that one sample takes. */
   private static final int COLUMNS_PER_SAMPLE = 16;
 
+  /** Of a table's rows, for a predicate that could not be sampled. */
+  private static final double UNKNOWN_SHARE = 0.25;
+
   private final DatabaseContext server;
-  private final WhatIf whatIf;
+  private final IndexReaders readers;
   private final NonBtreeSizeEstimator others;
   private final Deadline deadline;
   private final BtreeLayout layout;
-
   private final Map<Index, IndexSize> sizes;
 
-  public SizeModel(DatabaseContext server, WhatIf whatIf, Deadline deadline) {
-    this(server, whatIf, deadline, new HashMap<>());
+  public SizeModel(
+      DatabaseContext server,
+      PredicateSelectivity selectivity,
+      IndexReaders readers,
+      Deadline deadline) {
+    this(
+        server, readers, new NonBtreeSizeEstimator(server, selectivity), deadline, new HashMap<>());
   }
 
   private SizeModel(
-      DatabaseContext server, WhatIf whatIf, Deadline deadline, Map<Index, IndexSize> sizes) {
+      DatabaseContext server,
+      IndexReaders readers,
+      NonBtreeSizeEstimator others,
+      Deadline deadline,
+      Map<Index, IndexSize> sizes) {
     this.sizes = sizes;
-    this.whatIf = whatIf;
-    this.others = new NonBtreeSizeEstimator(server, whatIf.selectivity());
+    this.readers = readers;
+    this.others = others;
     this.server = server;
     this.deadline = deadline;
     this.layout = new BtreeLayout(server.session().blockSize());
@@ -57,7 +68,30 @@ public final class SizeModel {
 
   /** For a later search, which need not size the same indexes again. */
   public SizeModel until(Deadline later) {
-    return new SizeModel(server, whatIf, later, sizes);
+    return new SizeModel(server, readers, others, later, sizes);
+  }
+
+  /**
+   * Its size if that is known or it is no B-tree, and else a guess that reads no sample of its
+   * keys.
+   */
+  public Bytes guess(Index index) {
+    return index.isBtree() && !hasSized(index)
+        ? BtreeSize.guess(index, share(index), layout)
+        : size(index).expected();
+  }
+
+  /** Of its table's rows, those that an index holds. */
+  public double share(Index index) {
+    return index
+        .predicate()
+        .map(
+            test ->
+                server
+                    .probe()
+                    .share(readers.of(index).role(), index.table(), test)
+                    .orElse(UNKNOWN_SHARE))
+        .orElse(1.0);
   }
 
   public IndexSize size(Index index) {
@@ -164,13 +198,6 @@ public final class SizeModel {
   }
 
   private ExecutionRole reader(Index index) {
-    Session session = server.session();
-    if (index.isPlain()) {
-      return ExecutionRole.of(session.caller().role());
-    }
-    return whatIf.isUserSupplied(index)
-        ? session.forExpressionsOf(index.table().owner())
-        : ExecutionRole.of(
-            whatIf.selectivity().role(index.table(), index.keys().get(index.keys().size() - 1)));
+    return index.isPlain() ? ExecutionRole.of(server.session().caller().role()) : readers.of(index);
   }
 }

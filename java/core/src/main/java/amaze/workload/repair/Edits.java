@@ -35,6 +35,14 @@ public final class Edits {
     return "CAST(" + value + " AS " + type + ")";
   }
 
+  /**
+   * The planner cannot look into a subquery, so it estimates as for any value. The outer cast keeps
+   * IN and ANY from reading it as their own subquery.
+   */
+  public static String opaque(String value, String type) {
+    return cast("(SELECT " + value + ")", type);
+  }
+
   public Tokens result() {
     if (edits.isEmpty()) {
       return original;

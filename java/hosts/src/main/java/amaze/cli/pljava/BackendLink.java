@@ -71,6 +71,7 @@ final class BackendLink implements ServerConnection, Containment {
     ObjectNode statement =
         statement(task.query())
             .put("role", task.role())
+            .put("what_if", task.whatIf().orElse(null))
             .put("prepare", task.prepared().orElse(null));
     ArrayNode pairs = statement.putArray("settings");
     settings.forEach((name, value) -> pairs.add(name).add(value));

@@ -1,0 +1,103 @@
+package amaze.cost;
+
+import amaze.catalog.Table;
+import amaze.index.ExistingIndexes;
+import amaze.index.Index;
+import amaze.plan.Clause;
+import amaze.plan.PlanNode;
+import amaze.sql.Expression;
+import amaze.sql.SqlText;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What a scan selects through its index and what it then filters, as SQL that a sample can run. */
+final class ScanConditions {
+  /**
+   * Conditions, by the columns that they are on.
+   *
+   * @param complete whether none was left out
+   */
+  record Tests(Map<Set<String>, List<String>> byColumns, boolean complete) {
+    static final Tests NONE = new Tests(Map.of(), true);
+
+    Tests and(Tests other) {
+      Map<Set<String>, List<String>> all = new HashMap<>(byColumns);
+      other.byColumns.forEach(
+          (columns, sql) ->
+              all.merge(
+                  columns,
+                  sql,
+                  (first, second) ->
+                      Stream.concat(first.stream(), second.stream()).distinct().sorted().toList()));
+      return new Tests(all, complete && other.complete);
+    }
+
+    /** One for each set of columns, in a fixed order. */
+    List<String> sql() {
+      return byColumns.values().stream().map(each -> String.join(" AND ", each)).sorted().toList();
+    }
+
+    String together() {
+      return byColumns.isEmpty() ? "true" : String.join(" AND ", sql());
+    }
+  }
+
+  private final ExistingIndexes existing = new ExistingIndexes();
+
+  /** The many plans of a statement repeat the same conditions. */
+  private final Map<List<Object>, Tests> parsed = new HashMap<>();
+
+  /** The index of an index scan, whether it is built or not. */
+  Optional<Index> index(PlanNode scan, Table table, QueryProfile query) {
+    return scan.index()
+        .flatMap(
+            name ->
+                query
+                    .hypothetical(name)
+                    .or(() -> Optional.ofNullable(existing.of(table).get(name))));
+  }
+
+  /** With the predicate of a partial index, which only a bitmap scan shows. */
+  Tests selected(PlanNode scan, Table table, QueryProfile query) {
+    return tests(scan, table, Clause.INDEX_COND)
+        .and(tests(scan, table, Clause.RECHECK_COND))
+        .and(
+            index(scan, table, query)
+                .flatMap(Index::predicate)
+                .map(sql -> tests(new SqlText(sql), scan.alias(), table))
+                .orElse(Tests.NONE));
+  }
+
+  Tests filtered(PlanNode scan, Table table) {
+    return tests(scan, table, Clause.FILTER);
+  }
+
+  private Tests tests(PlanNode scan, Table table, Clause clause) {
+    return scan.condition(clause).map(text -> tests(text, scan.alias(), table)).orElse(Tests.NONE);
+  }
+
+  private Tests tests(SqlText text, String alias, Table table) {
+    return parsed.computeIfAbsent(
+        List.of(text.text(), alias, table),
+        any ->
+            text.expression().conjuncts().stream()
+                .map(
+                    condition ->
+                        BuiltInConditions.sql(condition, alias, table)
+                            .map(sql -> new Tests(Map.of(columns(condition), List.of(sql)), true))
+                            .orElse(new Tests(Map.of(), false)))
+                .reduce(Tests.NONE, Tests::and));
+  }
+
+  private static Set<String> columns(Expression condition) {
+    return condition.nodes().stream()
+        .filter(node -> node.is(Expression.Syntax.COLUMN))
+        .map(Expression::name)
+        .collect(Collectors.toSet());
+  }
+}

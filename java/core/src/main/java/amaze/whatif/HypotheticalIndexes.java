@@ -1,0 +1,46 @@
+package amaze.whatif;
+
+import amaze.index.Index;
+import amaze.plan.ExplainClient;
+import amaze.plan.Plan;
+import amaze.workload.PlannedStatement;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/**
+ * A way to show the planner indexes that are not built, and to hide some that are. An index that it
+ * cannot be shown may still be simulated in its plan.
+ */
+interface HypotheticalIndexes {
+  boolean canShow(Index index, PlannedStatement statement);
+
+  boolean isSimulated(Index index, PlannedStatement statement);
+
+  /**
+   * Whether the planner could use an index that it is shown, and that is more than a plain B-tree.
+   */
+  boolean mayMatch(Index index, PlannedStatement statement);
+
+  /** The end of a sentence that says why an index is neither shown nor simulated. */
+  String limit();
+
+  /** Gathers all that it needs. The planner call that it returns may run in any session. */
+  Function<ExplainClient, ExplainClient.HypotheticalPlan> prepare(
+      PlannedStatement statement, List<Index> indexes);
+
+  /**
+   * The plan that there would be without the built indexes of these OIDs, if they can be hidden.
+   */
+  Optional<Plan> planWithout(PlannedStatement statement, List<Long> indexes);
+
+  /** Throws the error that a build would give for its definition. */
+  void check(Index index);
+
+  /**
+   * Takes the sizes that are known by now, and gives the indexes that were shown with a far other
+   * one.
+   */
+  Set<Index> updateSizes();
+}
