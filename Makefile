@@ -22,11 +22,11 @@ endif
 EXTENSION = $(MAKE) --no-print-directory -C pljava-ext DESTDIR='$(abspath $(DESTDIR))'
 SOURCES := pom.xml $(shell find java bench sql -type f ! -path 'java/lab/*' ! -path '*/target/*' ! -path '*/src/test/*' ! -name '.*')
 COMMAND = build/amaze.jar build/completion.bash build/completion.zsh
-DEMO = scripts/cluster run shared_buffers=256MB work_mem=32MB random_page_cost=1.1 \
+DEMO = scripts/cluster run shared_preload_libraries=pg_stat_statements,amaze shared_buffers=256MB work_mem=32MB random_page_cost=1.1 \
 	max_parallel_workers_per_gather=0 jit=off -- bench/demo
 BENCHMARK = "$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -XX:+UseSerialGC -jar build/amaze-bench.jar run $(BENCH)
 LABORATORY = "$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -XX:+UseSerialGC -jar build/amaze-lab.jar
-SCRIPTS = $(shell grep -rlE '^.!/.*sh$$' scripts packaging docker bench/demo bench/local-model .ci java/*/src)
+SCRIPTS = $(shell grep -rlE '^.!/.*sh$$' scripts packaging docker bench/demo bench/local-model bench/sampler .ci java/*/src)
 # Unlike --quiet, it shows the warnings that -Werror fails on.
 WARNINGS_ONLY = -Dorg.slf4j.simpleLogger.defaultLogLevel=warn
 PLJAVA_PROFILE = $(if $(wildcard $(shell $(or $(PG_CONFIG),$$(scripts/find-pg-config)) --sharedir)/extension/pljava.control),-Ppljava)
@@ -35,7 +35,7 @@ beside_lint = $(MAKE) -s lint & lint=$$!; $(1); status=$$?; wait $$lint && exit 
 
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
-.PHONY: all setup command demo demo-llm bench bench-llm bench-learned bench-scale measurements prices model model-card learn drift jmh month soak fuzz lint check test test-package test-docker format image base-image clean
+.PHONY: all setup command demo demo-llm bench bench-llm bench-learned bench-scale bench-sampler measurements prices model model-card learn drift jmh month soak sanitize fuzz lint check test test-package test-docker format image base-image clean
 .PHONY: install install-command uninstall uninstall-command package deb archive dist
 
 all: setup build/amaze-loader.jar $(COMMAND)
@@ -77,6 +77,9 @@ bench-learned: all build/amaze-lab.jar
 
 bench-scale: all
 	@"$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -XX:+UseSerialGC -jar build/amaze-bench.jar scale
+
+bench-sampler: all
+	@bench/sampler
 
 learn: all build/amaze-lab.jar
 	@$(LABORATORY) learn $(LAB)
@@ -126,6 +129,9 @@ month: all
 soak: all
 	$(MVN) --quiet $(PLJAVA_PROFILE) -pl java/testing -am verify -Damaze.faults=$(FAULTS) -Damaze.seed=$(SEED) -Dit.test=SoakIT -Dtest=None \
 		-Dsurefire.failIfNoSpecifiedTests=false -Dfailsafe.failIfNoSpecifiedTests=false
+
+sanitize: all
+	@scripts/sanitize
 
 fuzz:
 	@scripts/setup engine
