@@ -35,6 +35,7 @@ public final class CandidateSearch {
   private static final int SPARE_ROUNDS = 75;
 
   private static final int MOST_ROUNDS = 12;
+  private static final int MOST_PARTIAL_INDEXES = 60;
   private static final double PROPOSALS_BY = 0.8;
   private static final double HEAVIEST_SHARE = 0.95;
 
@@ -189,6 +190,13 @@ public final class CandidateSearch {
     batch.planRunnersUp(statement, row, rounds);
     // Wider keys win most rounds, and would hide the single columns that a small budget needs.
     batch.planRunnersUp(statement, singles(row), rounds);
+    // Small partial indexes nearly tie for the planner, so a dozen rounds can miss the fastest.
+    if (whatIf.workload().isSmall()) {
+      row.stream()
+          .filter(index -> index.predicate().isPresent())
+          .limit(MOST_PARTIAL_INDEXES)
+          .forEach(index -> whatIf.estimate(statement, List.of(index)));
+    }
   }
 
   /** Apart from the others, which they would hide, because they are smaller and serve as well. */

@@ -111,13 +111,23 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
    * @param best from today's plans to the fastest that use it
    */
   double penalty(Index index, Bytes size, ConfigurationDelta best, Limits limits) {
-    double gain =
-        best.changes().stream()
-            .mapToDouble(change -> Math.max(0, saved(change)) / change.after().used().size())
-            .sum();
+    double gain = best.changes().stream().mapToDouble(this::penalisedGain).sum();
     double doublings = Math.log1p((double) size.value() / SMALL_BYTES) / Math.log(2);
     return Math.min(PlannedStatement.LATENCY_SIGNIFICANT_MILLISECONDS, leastSaving(limits))
         + (COLUMN_PENALTY * extraColumns(index) + SIZE_PENALTY * doublings) * gain;
+  }
+
+  /**
+   * A column that halves the time that is left is worth having, however small a share of the gain
+   * that is. So no column costs more than that time, and a notable time for each call.
+   */
+  private double penalisedGain(ConfigurationDelta.Change change) {
+    PlannedStatement statement = change.statement();
+    double left =
+        milliseconds(statement, change.after())
+            + NOTABLE_MILLISECONDS * statement.statement().calls();
+    return Math.min(Math.max(0, saved(change)), left / COLUMN_PENALTY)
+        / change.after().used().size();
   }
 
   BenefitThreshold threshold(Index index, ConfigurationDelta effect, Limits limits) {
