@@ -33,6 +33,14 @@ public record ColumnStatistics(
     return restShare() / Math.max(1, distinct - common.size());
   }
 
+  public double shareOf(String value) {
+    return common.stream()
+        .filter(each -> each.value().equals(value))
+        .mapToDouble(Frequency::share)
+        .findFirst()
+        .orElseGet(this::shareOfRareValue);
+  }
+
   /** The share of the median value, with each distinct value counted once. */
   public double typicalShare() {
     int median = (int) (distinct / 2);

@@ -24,12 +24,20 @@ final class CallClasses {
    * @param plan equal for plans of the same shape
    * @param rows those that its scans are expected to return
    * @param blocks those that it touches, or 0
+   * @param matches the product of the rows that each of its equalities selects alone. A heavy value
+   *     shows there even if today's plan and the result are those of a rare one.
    * @param totals of all calls that it stands for
    */
   record Member<T>(
-      T call, Object context, Object plan, double rows, double blocks, StatementTotals totals) {
+      T call,
+      Object context,
+      Object plan,
+      double rows,
+      double blocks,
+      double matches,
+      StatementTotals totals) {
     Member<T> with(StatementTotals others) {
-      return new Member<>(call, context, plan, rows, blocks, others);
+      return new Member<>(call, context, plan, rows, blocks, matches, others);
     }
   }
 
@@ -86,7 +94,9 @@ final class CallClasses {
     if (!one.context().equals(other.context())) {
       return Double.POSITIVE_INFINITY;
     }
-    return Math.max(logRatio(one.rows(), other.rows()), logRatio(one.blocks(), other.blocks()))
+    double work =
+        Math.max(logRatio(one.rows(), other.rows()), logRatio(one.blocks(), other.blocks()));
+    return Math.max(work, logRatio(one.matches(), other.matches()))
         + (one.plan().equals(other.plan()) ? 0 : OTHER_PLAN);
   }
 
@@ -107,7 +117,9 @@ final class CallClasses {
     StatementTotals totals = sum(members);
     List<Member<T>> sorted =
         members.stream()
-            .sorted(Comparator.comparingDouble(each -> each.rows() + each.blocks()))
+            .sorted(
+                Comparator.<Member<T>>comparingDouble(each -> each.rows() + each.blocks())
+                    .thenComparingDouble(Member::matches))
             .toList();
     double left = totals.milliseconds() / 2;
     int place = 0;

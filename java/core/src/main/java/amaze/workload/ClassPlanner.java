@@ -6,6 +6,9 @@ import amaze.cost.CurrentPlan;
 import amaze.db.ExecutionRole;
 import amaze.plan.Plan;
 import amaze.plan.PlanNode;
+import amaze.plan.PlanRelations;
+import amaze.plan.ScanPredicate;
+import amaze.plan.ScanPredicateReader;
 import amaze.sql.Tokens;
 import amaze.workload.CallClasses.Member;
 import amaze.workload.StatementPlanner.Attempt;
@@ -25,7 +28,7 @@ import java.util.stream.IntStream;
  */
 final class ClassPlanner {
   /** For each class that is allowed, this many calls are planned. */
-  private static final int CALLS_PER_CLASS = 3;
+  private static final int CALLS_PER_CLASS = 8;
 
   /** More calls than this are thinned out evenly, since comparing them takes cubic time. */
   private static final int MOST_COMPARED = 100;
@@ -33,12 +36,17 @@ final class ClassPlanner {
   /** Drawn values are dropped if they have less than this share of the time and of the calls. */
   private static final double NEGLIGIBLE = 0.02;
 
+  /** Values that select fewer rows than this are alike. */
+  private static final double FEW_ROWS = 100;
+
   /** From this many on, the calls in pg_stat_activity stand alone. */
   private static final int ENOUGH_ACTIVITY = 5;
 
+  private final DatabaseContext server;
   private final StatementPlanner planner;
 
-  ClassPlanner(StatementPlanner planner) {
+  ClassPlanner(DatabaseContext server, StatementPlanner planner) {
+    this.server = server;
     this.planner = planner;
   }
 
@@ -170,6 +178,7 @@ final class ClassPlanner {
               call.generic(),
               call.rows(),
               call.blocks().orElse(100 * call.milliseconds()),
+              0,
               totals),
           (first, later) -> later.with(first.totals().plus(later.totals())));
     }
@@ -177,7 +186,7 @@ final class ClassPlanner {
   }
 
   /** Weighs values of which nothing was measured, so that they explain the statement's totals. */
-  private static List<Member<Bound>> reconciled(Statement statement, List<Member<Bound>> members) {
+  private List<Member<Bound>> reconciled(Statement statement, List<Member<Bound>> members) {
     List<CurrentPlan> plans =
         members.stream()
             .map(each -> each.call().attempt(statement).result().currentPlan())
@@ -206,7 +215,7 @@ final class ClassPlanner {
     return weighed;
   }
 
-  private static Member<Bound> member(Bound bound, double blocks, StatementTotals totals) {
+  private Member<Bound> member(Bound bound, double blocks, StatementTotals totals) {
     Plan plan = bound.instance().plan();
     double rows =
         plan.nodes().stream().filter(PlanNode::scansTable).mapToDouble(PlanNode::rows).sum();
@@ -216,7 +225,23 @@ final class ClassPlanner {
         plan.nodes().stream().map(ClassPlanner::shape).distinct().toList(),
         rows,
         blocks,
+        ScanPredicateReader.read(plan, new PlanRelations(plan, server.catalog()::table)).stream()
+            .filter(test -> test.place() == ScanPredicate.Place.FILTER && test.isEquality())
+            .mapToDouble(test -> FEW_ROWS + matches(test))
+            .reduce(1, (product, each) -> product * each),
         totals);
+  }
+
+  /** The rows that an equality selects alone, or 0 if the statistics do not tell. */
+  private double matches(ScanPredicate test) {
+    return test.key()
+        .column()
+        .flatMap(column -> server.distribution(test.table(), column))
+        .map(
+            found ->
+                test.table().storage().rows()
+                    * test.literals().orElse(List.of()).stream().mapToDouble(found::shareOf).sum())
+        .orElse(0.0);
   }
 
   /** Of its values, only a wildcard at the start of one makes a difference. */

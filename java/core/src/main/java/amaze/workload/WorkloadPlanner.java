@@ -74,7 +74,7 @@ public final class WorkloadPlanner {
     this.paths = new SearchPaths(server.session(), server.sandbox());
     this.schemas = new SchemaResolver(server, paths, texts, plannable(given).toList(), deadline);
     this.statements = new StatementPlanner(server, prefetcher, texts);
-    this.classes = new ClassPlanner(statements);
+    this.classes = new ClassPlanner(server, statements);
     this.allMilliseconds =
         given.stream().mapToDouble(each -> StatementTotals.of(each).milliseconds()).sum();
     this.allCalls = given.stream().mapToDouble(Statement::calls).sum();

@@ -29,6 +29,18 @@ class CallClassesTest {
     assertThat(classes.get(0).totals().calls()).isCloseTo(0.5, within(1e-9));
   }
 
+  @Test
+  void aHeavyValueGetsAClassEvenIfItsCallLooksLikeTheOthersToday() {
+    StatementTotals totals = new StatementTotals(1, 15, 0, 0);
+    List<Member<String>> calls =
+        List.of(
+            new Member<>("quiet", "", "Seq Scan", 1, 9000, 200, totals),
+            new Member<>("quiet too", "", "Seq Scan", 1, 9000, 300, totals),
+            new Member<>("heavy", "", "Seq Scan", 2, 9000, 8000, totals));
+
+    assertThat(CallClasses.of(calls, 4)).extracting(Member::call).containsExactly("quiet", "heavy");
+  }
+
   @Property
   void nothingIsLostAndContextsStayApart(
       @ForAll long seed, @ForAll @IntRange(min = 1, max = 5) int most) {
@@ -57,6 +69,6 @@ class CallClassesTest {
   private static Member<String> call(
       String name, String context, double rows, double milliseconds) {
     return new Member<>(
-        name, context, "Seq Scan", rows, 0, new StatementTotals(1, milliseconds, 0, 0));
+        name, context, "Seq Scan", rows, 0, 0, new StatementTotals(1, milliseconds, 0, 0));
   }
 }

@@ -86,7 +86,7 @@ class SamplerIT {
   }
 
   @Test
-  void anIndexThatServesHalfOfTheCallsIsPromisedLessThanHalf() {
+  void anIndexThatServesHalfOfTheCallsIsPromisedOnlyTheirTime() {
     dba.repeat(12, "SELECT min(lower(filler) || id) FROM jobs WHERE state = 'open'");
     dba.repeat(12, "SELECT min(lower(filler) || id) FROM jobs WHERE state = 'done'");
 
