@@ -224,6 +224,18 @@ amaze_threshold(Reservoir *reservoir)
 	return read_double(&reservoir->threshold);
 }
 
+/* Most calls are refused by the binary exponent of their priority, which spares them a logarithm. */
+bool
+amaze_may_keep(Reservoir *reservoir, const Call *call, double share)
+{
+	double		priority = Max(call->milliseconds, LEAST_MILLISECONDS) / share;
+	double		needed = amaze_threshold(reservoir) - GROWTH * (double) call->started;
+	uint64		bits;
+
+	memcpy(&bits, &priority, sizeof(bits));
+	return M_LN2 * ((int) (bits >> (DBL_MANT_DIG - 1)) + DBL_MIN_EXP - 1) > needed && log(priority) > needed;
+}
+
 /* Gives the statement's reservoir, or NULL if it was busy. */
 Reservoir *
 amaze_add_call(const StatementKey *key, Call *call)

@@ -1,6 +1,6 @@
 /*
  * Times each call of a statement on a user's table, and offers it to that statement's reservoir. A call that is
- * not sampled costs two readings of the clock, two logarithms and a look at the reservoir's threshold.
+ * not sampled costs two readings of the clock and a look at the reservoir's threshold.
  *
  * It watches ExecutorRun alone, because ExecutorEnd is never reached by a call that is canceled. So each FETCH
  * counts as a call, and the time of AFTER triggers is left to their own statements.
@@ -80,6 +80,7 @@ static void
 offer(QueryDesc *query, const StatementKey *key, Call *figures, instr_time start)
 {
 	Reservoir  *reservoir = amaze_find_reservoir(key);
+	double		share = random_share();
 	instr_time	time;
 
 	INSTR_TIME_SET_CURRENT(time);
@@ -91,13 +92,15 @@ offer(QueryDesc *query, const StatementKey *key, Call *figures, instr_time start
 	/* It may have spent its time on planning or compiling. */
 	if (figures->canceled && figures->parent == 0)
 		figures->milliseconds = Max(figures->milliseconds, (double) (GetCurrentTimestamp() - figures->started) / 1000);
-	figures->log_weight = amaze_log_weight(figures->milliseconds, figures->started);
-	figures->priority = figures->log_weight - log(random_share());
-	if (reservoir == NULL || figures->priority > amaze_threshold(reservoir))
+	if (reservoir == NULL || amaze_may_keep(reservoir, figures, share))
 	{
-		Call	   *call = amaze_record_call(query, figures);
-		Reservoir  *written = call != NULL ? amaze_add_call(key, call) : NULL;
+		Call	   *call;
+		Reservoir  *written;
 
+		figures->log_weight = amaze_log_weight(figures->milliseconds, figures->started);
+		figures->priority = figures->log_weight - log(share);
+		call = amaze_record_call(query, figures);
+		written = call != NULL ? amaze_add_call(key, call) : NULL;
 		reservoir = written != NULL ? written : reservoir;
 	}
 	if (reservoir != NULL && (figures->canceled || figures->parent != 0))

@@ -122,6 +122,7 @@ extern void amaze_request_reservoirs(void);
 extern double amaze_log_weight(double milliseconds, TimestampTz started);
 extern Reservoir *amaze_find_reservoir(const StatementKey *key);
 extern double amaze_threshold(Reservoir *reservoir);
+extern bool amaze_may_keep(Reservoir *reservoir, const Call *call, double share);
 extern Reservoir *amaze_add_call(const StatementKey *key, Call *call);
 extern bool amaze_copy_reservoir(int number, const StatementKey *pattern, Reservoir *copy);
 extern void amaze_discard_reservoirs(const StatementKey *pattern);
