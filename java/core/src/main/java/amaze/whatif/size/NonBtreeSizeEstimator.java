@@ -34,9 +34,8 @@ final class NonBtreeSizeEstimator {
    * Points are sorted before their build, and from PostgreSQL 18 on so are ranges. Other values
    * often arrive in order, and then split as GIN's keys do.
    */
-  private static final double GIST_POINT_FILL = 0.7;
+  private static final double GIST_SORTED_FILL = 0.7;
 
-  private static final double GIST_RANGE_FILL = 0.9;
   private static final double GIST_FILL = 0.5;
   private static final double MARGIN = 1.3;
 
@@ -172,9 +171,9 @@ final class NonBtreeSizeEstimator {
   private double gist(Table table, Key key, double rows) {
     String type = selectivity.type(table, key);
     double fill =
-        type.equals("point")
-            ? GIST_POINT_FILL
-            : type.endsWith("range") && sortsRanges ? GIST_RANGE_FILL : GIST_FILL;
+        type.equals("point") || (type.endsWith("range") && sortsRanges)
+            ? GIST_SORTED_FILL
+            : GIST_FILL;
     // A shape is stored as the box around it, and a text as its trigrams of three bytes each.
     double width =
         type.matches("point|box|circle|polygon")
