@@ -210,8 +210,8 @@ public final class Explanation {
     return (users.stream().allMatch(user -> user.traits().scannedWhole().contains(table))
             ? "Replaces a scan of " + Phrases.rounded(table.storage().rows()) + " rows in "
             : "Gives a cheaper plan to ")
-        + Phrases.statements(PlannedStatement.count(users))
-        + (PlannedStatement.count(users) == 1 ? " that takes " : " that take ")
+        + Phrases.statements(origins.size())
+        + (origins.size() == 1 ? " that takes " : " that take ")
         + Phrases.percent(share)
         + " of workload time"
         + (conditions.isEmpty() ? "" : " (" + Phrases.some(conditions, MOST_CONDITIONS) + ")")

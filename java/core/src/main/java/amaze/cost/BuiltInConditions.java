@@ -23,11 +23,7 @@ final class BuiltInConditions {
     String sql =
         scan.node().conditions().stream()
             .flatMap(condition -> condition.expression().conjuncts().stream())
-            .filter(
-                condition ->
-                    condition.nodes().stream()
-                        .allMatch(node -> isBuiltIn(node, scan.alias(), scan.table())))
-            .map(condition -> "(" + new Operand(condition).withoutAlias().unwrapped().text() + ")")
+            .flatMap(condition -> asWritten(condition, scan.alias(), scan.table()).stream())
             .sorted()
             .collect(joining(" AND "));
     return Optional.of(sql)
@@ -49,16 +45,13 @@ final class BuiltInConditions {
                 own && column.type().contains(".") && condition.isComparison() && value.isLiteral())
         .map(
             column -> new Condition(column, condition.name(), Optional.of(value.name())).toString())
-        .or(
-            () ->
-                Optional.of(condition)
-                    .filter(
-                        any ->
-                            condition.nodes().stream()
-                                .allMatch(node -> isBuiltIn(node, alias, table)))
-                    .map(
-                        any ->
-                            "(" + new Operand(condition).withoutAlias().unwrapped().text() + ")"));
+        .or(() -> asWritten(condition, alias, table));
+  }
+
+  private static Optional<String> asWritten(Expression condition, String alias, Table table) {
+    return condition.nodes().stream().allMatch(node -> isBuiltIn(node, alias, table))
+        ? Optional.of("(" + new Operand(condition).withoutAlias().unwrapped().text() + ")")
+        : Optional.empty();
   }
 
   private static boolean isBuiltIn(Expression node, String alias, Table table) {
