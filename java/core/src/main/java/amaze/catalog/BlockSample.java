@@ -13,22 +13,12 @@ public record BlockSample(Table table, double fraction, long mostRows) {
    * whole.
    */
   static BlockSample holding(int rows, Table table) {
-    return holding(rows, table, 1);
-  }
-
-  /** The same for the rows that pass a filter, which keeps this share. */
-  static BlockSample holding(int rows, Table table, double share) {
     Table.Storage storage = table.storage();
     double wanted =
         Math.min(
-            rows / Math.max(1, share * storage.rows()),
+            rows / Math.max(1, storage.rows()),
             MOST_BLOCKS / Math.max(1.0, (double) storage.pages()));
     return new BlockSample(table, wanted > 0.5 ? 1 : wanted, 5L * rows);
-  }
-
-  /** Whether a table is small enough to be read whole for a sample. */
-  public static boolean canHoldAll(Table table) {
-    return table.storage().pages() <= MOST_BLOCKS;
   }
 
   /** What follows FROM. Another seed draws other blocks. */

@@ -8,80 +8,27 @@ import amaze.spi.AmazeException;
 import amaze.text.Json;
 import amaze.text.Resources;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
- * How conditions depend on each other, and how values meet in a join and lie in their blocks, where
- * the planner's assumptions are known to fail. It sees what one role may see, and no value leaves
- * the server but those of pg_stats.
+ * How conditions depend on each other, and how values lie in their blocks, where the planner's
+ * assumptions are known to fail. It sees what one role may see, and no value leaves the server but
+ * those of pg_stats.
  */
 public final class SampledStatistics {
   private static final int SAMPLED_ROWS = 15_000;
   private static final int NEIGHBOURING_ROWS = 2_000;
 
-  /** Fewer matches between two samples could be chance. */
+  /** Fewer matches could be chance. */
   private static final int FEWEST_MATCHES = 3;
 
   /**
    * The sample has about the rows of one BRIN range, which a few strays stretch over all values.
    */
   private static final int MOST_STRAY_BLOCKS = 1;
-
-  /**
-   * From this ratio on, of a key's values to those in use or of the most common value's rows to the
-   * mean, references are uneven.
-   */
-  private static final double UNEVEN = 3;
-
-  /**
-   * A condition on one table that names nothing outside pg_catalog but tables.
-   *
-   * @param share of the rows, those that are expected to pass
-   */
-  public record Filter(String sql, double share) {}
-
-  /** Columns of one table, in the order in which they are joined. */
-  public record Side(Table table, List<Column> columns, Optional<Filter> filter) {
-    public Side where(Filter condition) {
-      return new Side(table, columns, Optional.of(condition));
-    }
-
-    /** The condition that a column of another table has one of this side's values. */
-    public Filter asFilterOn(Column other) {
-      Filter own = filter.orElseThrow();
-      return new Filter(
-          other.sql()
-              + " IN (SELECT "
-              + columns.get(0).sql()
-              + " FROM "
-              + new BlockSample(table, 1, 5L * SAMPLED_ROWS).sql(0, own.sql())
-              + ")",
-          own.share());
-    }
-  }
-
-  /** Of all pairs of rows from two samples, how many agree in the joined columns. */
-  public record Matches(double found, double pairs) {
-    /** No match is taken for half of one. */
-    public double selectivity() {
-      return Math.max(0.5, found) / pairs;
-    }
-
-    public boolean areEvidence() {
-      return found >= FEWEST_MATCHES;
-    }
-
-    /** Whether they are so few that this selectivity must be too high. */
-    public boolean contradict(double selectivity) {
-      return selectivity * pairs >= found + FEWEST_MATCHES;
-    }
-  }
 
   /**
    * How many rows of a sample pass some conditions.
@@ -96,9 +43,9 @@ public final class SampledStatistics {
   private final Sandbox sandbox;
   private final Statistics statistics;
   private final String role;
-  private final Map<List<Side>, Optional<Matches>> matches = new HashMap<>();
+
   private final Map<String, Optional<JsonNode>> counts = new HashMap<>();
-  private final Map<Side, long[]> samples = new HashMap<>();
+
   private final Map<TableColumn, Double> scatters = new HashMap<>();
   private final Map<TableColumn, Boolean> ranged = new HashMap<>();
 
@@ -106,31 +53,6 @@ public final class SampledStatistics {
     this.sandbox = sandbox;
     this.statistics = statistics;
     this.role = role;
-  }
-
-  public static boolean usesFew(double values, double keyValues) {
-    return values * UNEVEN <= keyValues;
-  }
-
-  /** Whether a column uses few of a key's values, or some far more often than others. */
-  public boolean hasSkewedReferences(Side referring, double keyValues) {
-    Column column = referring.columns().get(0);
-    return usesFew(column.distinct(), keyValues) || skew(referring.table(), column) >= UNEVEN;
-  }
-
-  /** None where a table cannot be read, or where no sampled row passes its filter. */
-  public Optional<Matches> matches(Side one, Side other) {
-    // In a fixed order, so that the samples do not depend on which plan asks first.
-    return matches.computeIfAbsent(
-        Stream.of(one, other)
-            .sorted(
-                Comparator.comparing((Side side) -> side.filter().isPresent())
-                    .thenComparing(Side::toString))
-            .toList(),
-        sides ->
-            matches(
-                samples.computeIfAbsent(sides.get(0), any -> hashes(sides.get(0), 1)),
-                hashes(sides.get(1), 2)));
   }
 
   /** The conditions name nothing outside pg_catalog. */
@@ -229,16 +151,6 @@ public final class SampledStatistics {
         .orElse(1.0);
   }
 
-  private static Optional<Matches> matches(long[] these, long[] those) {
-    Map<Long, Integer> counts = new HashMap<>();
-    Arrays.stream(those)
-        .filter(hash -> hash != 0)
-        .forEach(hash -> counts.merge(hash, 1, Integer::sum));
-    double found = Arrays.stream(these).mapToDouble(hash -> counts.getOrDefault(hash, 0)).sum();
-    return Optional.of(new Matches(found, (double) these.length * those.length))
-        .filter(all -> all.pairs() > 0);
-  }
-
   /** None where the role may not read every row. */
   private Optional<JsonNode> ask(String query) {
     try {
@@ -248,21 +160,5 @@ public final class SampledStatistics {
       failure.throwIfFatal();
       return Optional.empty();
     }
-  }
-
-  /**
-   * A hash of each sampled row's columns, or 0 where one is NULL. concat_ws() uses the types' own
-   * output functions, where a cast could run a user's.
-   */
-  private long[] hashes(Side side, int seed) {
-    String columns = side.columns().stream().map(Column::sql).collect(joining(", "));
-    Filter filter = side.filter().orElse(new Filter("true", 1));
-    String query =
-        "SELECT coalesce(json_agg(hash), '[]') FROM (SELECT CASE WHEN num_nulls(%1$s) = 0 THEN hashtextextended(concat_ws(',', %1$s), 0) ELSE 0 END AS hash FROM %2$s) AS sample"
-            .formatted(
-                columns,
-                BlockSample.holding(SAMPLED_ROWS, side.table(), filter.share())
-                    .sql(seed, filter.sql()));
-    return ask(query).stream().flatMap(JsonNode::valueStream).mapToLong(JsonNode::asLong).toArray();
   }
 }

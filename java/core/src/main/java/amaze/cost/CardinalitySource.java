@@ -21,22 +21,20 @@ import java.util.stream.Stream;
  */
 record CardinalitySource(List<RowCountRule> nodeRules, List<SelectivityRule> joinRules) {
   static CardinalitySource of(SampledStatistics sampled, ScanConditions conditions) {
+    RowCountRule dependent = new SampledScanRows(sampled, conditions);
     return new CardinalitySource(
         List.of(
             new ExecutedRows(),
             new RecordedRows(),
-            new SampledScanRows(sampled, conditions),
+            new CountedScanRows(conditions, new ScanRows()),
+            dependent,
             new ScanRows(),
             new AntiJoinRows(),
             new JoinRows(),
             new CteScanRows(),
             new LimitRows(),
             new GroupRows()),
-        List.of(
-            new MultiColumnJoin(sampled),
-            new FilteredJoin(sampled),
-            new FilteredDistinctValues(),
-            new IndirectlyFilteredJoin(sampled)));
+        List.of(new FilteredDistinctValues(), new SampledJoin()));
   }
 
   Stream<Object> rules() {
@@ -49,27 +47,70 @@ record CardinalitySource(List<RowCountRule> nodeRules, List<SelectivityRule> joi
   }
 
   EstimatedNode count(Plan plan, QueryProfile query) {
-    return count(plan.root(), new HashMap<>(), new JoinSelectivity(query, joinRules));
+    return count(plan.root(), new HashMap<>(), new JoinSelectivity(query, joinRules), Set.of(), 1);
   }
 
+  /**
+   * @param outer the relations whose joined rows give the node parameters
+   * @param processes those that share the work below the nearest Gather
+   */
   private EstimatedNode count(
-      PlanNode node, Map<String, EstimatedNode> ctes, JoinSelectivity joins) {
+      PlanNode node,
+      Map<String, EstimatedNode> ctes,
+      JoinSelectivity joins,
+      Set<String> outer,
+      double processes) {
     List<EstimatedNode> subplans = new ArrayList<>();
     for (PlanNode child : node.subplans()) {
-      EstimatedNode subplan = count(child, ctes, joins);
+      Set<String> callers = new HashSet<>();
+      if (child.isCalled()) {
+        callers.addAll(outer);
+        callers.addAll(joined(node));
+      }
+      EstimatedNode subplan = count(child, ctes, joins, callers, 1);
       subplans.add(subplan);
       ctes.put(child.subplanName(), subplan);
     }
-    List<EstimatedNode> inputs =
-        node.scansTable()
-            ? List.of()
-            : node.inputs().stream().map(input -> count(input, ctes, joins)).toList();
+    List<EstimatedNode> inputs = new ArrayList<>();
+    for (PlanNode input : node.scansTable() ? List.<PlanNode>of() : node.inputs()) {
+      // Below a Memoize each key is looked up once, however often the outer side has it.
+      Set<String> its = new HashSet<>(node.is(NodeType.MEMOIZE) ? Set.of() : outer);
+      if (node.loopsOver(input) && !inputs.isEmpty()) {
+        its.addAll(inputs.get(0).joined());
+      }
+      inputs.add(count(input, ctes, joins, its, node.parallelDivisor().orElse(processes)));
+    }
     return new EstimatedNode(
         node,
-        count(new RowCountRule.Question(node, inputs, ctes, joins)),
+        count(new RowCountRule.Question(node, inputs, ctes, joins, outer, processes)),
         aliases(node, inputs),
+        joined(node),
         inputs,
         subplans);
+  }
+
+  private static Set<String> joined(PlanNode node) {
+    if (node.scansTable()) {
+      return Set.of(node.alias());
+    }
+    List<PlanNode> inputs = node.inputs();
+    if (node.isJoin() && node.joinType().isSemiOrAnti()) {
+      return joined(inputs.get(node.joinType().isRight() ? 1 : 0));
+    }
+    Set<String> aliases = new HashSet<>();
+    if (node.isJoin()
+        || node.is(
+            NodeType.HASH,
+            NodeType.SORT,
+            NodeType.INCREMENTAL_SORT,
+            NodeType.MATERIALIZE,
+            NodeType.MEMOIZE,
+            NodeType.GATHER,
+            NodeType.GATHER_MERGE,
+            NodeType.RESULT)) {
+      inputs.forEach(input -> aliases.addAll(joined(input)));
+    }
+    return aliases;
   }
 
   /** Where no rule answers, the planner's count grows and shrinks with the node's input. */

@@ -8,11 +8,13 @@ import java.util.Set;
  * A node of a plan with its row counts.
  *
  * @param aliases of the relations that its rows come from
+ * @param joined those of them whose rows it still returns once for each match, and not grouped
  */
 record EstimatedNode(
     PlanNode node,
     RowCounts rows,
     Set<String> aliases,
+    Set<String> joined,
     List<EstimatedNode> inputs,
     List<EstimatedNode> subplans) {
   /** How many joins its rows have come through. */

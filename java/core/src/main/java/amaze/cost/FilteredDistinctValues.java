@@ -1,6 +1,5 @@
 package amaze.cost;
 
-import amaze.catalog.SampledStatistics;
 import amaze.cost.JoinClauses.Equality;
 import java.util.OptionalDouble;
 
@@ -10,6 +9,9 @@ import java.util.OptionalDouble;
  * in use.
  */
 record FilteredDistinctValues() implements SelectivityRule {
+  /** From this ratio of a key's values to those in use on, few are in use. */
+  private static final double FEW = 3;
+
   @Override
   public Answer apply(Join join) {
     JoinGraph graph = join.graph();
@@ -18,10 +20,10 @@ record FilteredDistinctValues() implements SelectivityRule {
           Equality keyFirst = graph.keyFirst(equality);
           String alias = keyFirst.left().alias();
           double inUse = graph.distinct(keyFirst.right());
-          boolean unknown = join.query().assumesValues() || graph.filter(alias).isEmpty();
+          boolean unknown = join.query().assumesValues() || !graph.hasKnownFilter(alias);
           return unknown
                   && graph.filteredRows(alias).filter(passing -> passing <= inUse).isPresent()
-                  && SampledStatistics.usesFew(inUse, graph.distinct(keyFirst.left()))
+                  && inUse * FEW <= graph.distinct(keyFirst.left())
               ? OptionalDouble.of(1 / inUse)
               : OptionalDouble.empty();
         });

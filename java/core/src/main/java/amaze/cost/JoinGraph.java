@@ -1,7 +1,6 @@
 package amaze.cost;
 
 import amaze.catalog.Column;
-import amaze.catalog.SampledStatistics;
 import amaze.catalog.Table;
 import amaze.cost.JoinClauses.Equality;
 import amaze.plan.Clause;
@@ -16,6 +15,7 @@ import amaze.plan.PlanRelations;
 import amaze.sql.SqlText;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -28,17 +28,10 @@ import java.util.Set;
  * verbose plan. Every other plan of the statement has the same aliases.
  */
 final class JoinGraph {
-  /**
-   * A relation without a filter, which one equality joins to a filtered one and another to a third.
-   * Its own columns are on the left.
-   */
-  record Chain(Equality toFiltered, Equality toReferring) {}
-
   private final Map<String, Table> tables = new HashMap<>();
   private final Map<String, Double> filteredRows = new HashMap<>();
-  private final Map<String, SampledStatistics.Filter> filters = new HashMap<>();
+  private final Set<String> filtered = new HashSet<>();
   private final Map<Reference, Set<Reference>> equal = new LinkedHashMap<>();
-  private final List<Chain> chains;
 
   // The many plans of a statement repeat the same expressions, which are parsed once.
   private final Map<List<String>, JoinClauses> parsed = new HashMap<>();
@@ -46,10 +39,12 @@ final class JoinGraph {
   private final Map<SqlText, Double> distinctValues = new HashMap<>();
 
   JoinGraph(Plan plan, PlanRelations scans) {
+    Map<PlanNode, Double> processes = plan.parallelScans();
     for (PlanRelations.Scan scan : scans.all()) {
       tables.put(scan.alias(), scan.table());
       if (scanClauses(scan.node()).equalities().isEmpty()) {
-        filteredRows.put(scan.alias(), scan.node().rows());
+        filteredRows.put(
+            scan.alias(), scan.node().rows() * processes.getOrDefault(scan.node(), 1.0));
       }
     }
     for (PlanNode node : plan.nodes()) {
@@ -59,18 +54,12 @@ final class JoinGraph {
       }
     }
     for (PlanRelations.Scan scan : equal.isEmpty() ? List.<PlanRelations.Scan>of() : scans.all()) {
-      double rows = Math.max(1, scan.table().storage().rows());
-      BuiltInConditions.of(scan)
-          .ifPresent(
-              sql ->
-                  filters.put(
-                      scan.alias(),
-                      new SampledStatistics.Filter(
-                          sql, filteredRows(scan.alias()).orElse(rows) / rows)));
+      if (BuiltInConditions.of(scan).isPresent()) {
+        filtered.add(scan.alias());
+      }
     }
     // A verbose plan spells its conditions as no later plan will.
     parsed.clear();
-    chains = findChains();
   }
 
   JoinClauses joinClauses(PlanNode join) {
@@ -141,13 +130,29 @@ final class JoinGraph {
     return Optional.ofNullable(filteredRows.get(alias));
   }
 
-  /** Those of its filters that can be run on a sample. */
-  Optional<SampledStatistics.Filter> filter(String alias) {
-    return Optional.ofNullable(filters.get(alias));
+  /** Whether it has a filter that can be run on a sample. */
+  boolean hasKnownFilter(String alias) {
+    return filtered.contains(alias);
   }
 
-  List<Chain> chains() {
-    return chains;
+  /** The sets of columns that the joins make equal. */
+  List<Set<Reference>> equivalenceClasses() {
+    return equal.values().stream().distinct().toList();
+  }
+
+  /** The aliases that equalities connect with this one, itself included. */
+  Set<String> joinedTo(String alias) {
+    Set<String> reached = new HashSet<>(Set.of(alias));
+    for (int size = 0; size < reached.size(); ) {
+      size = reached.size();
+      equal.forEach(
+          (column, others) -> {
+            if (reached.contains(column.alias())) {
+              others.forEach(other -> reached.add(other.alias()));
+            }
+          });
+    }
+    return reached;
   }
 
   /** The columns with statistics that the joins make equal to this one, itself included. */
@@ -181,14 +186,6 @@ final class JoinGraph {
     return selectivity;
   }
 
-  /** These columns of one relation. */
-  SampledStatistics.Side side(List<Reference> columns) {
-    return new SampledStatistics.Side(
-        table(columns.get(0).alias()).orElseThrow(),
-        columns.stream().map(each -> column(each).orElseThrow()).toList(),
-        Optional.empty());
-  }
-
   private double rows(String alias) {
     return table(alias).map(table -> table.storage().rows()).orElse(0.0);
   }
@@ -198,31 +195,6 @@ final class JoinGraph {
         new LinkedHashSet<>(equal.getOrDefault(equality.left(), Set.of(equality.left())));
     all.addAll(equal.getOrDefault(equality.right(), Set.of(equality.right())));
     all.forEach(column -> equal.put(column, all));
-  }
-
-  private List<Chain> findChains() {
-    List<Equality> joins =
-        equal.keySet().stream()
-            .filter(own -> !filters.containsKey(own.alias()) && distinct(own) > 0)
-            .flatMap(
-                own ->
-                    equalTo(own).stream()
-                        .filter(other -> !other.alias().equals(own.alias()))
-                        .map(other -> new Equality(own, other)))
-            .toList();
-    return joins.stream()
-        .filter(toFiltered -> filters.containsKey(toFiltered.right().alias()))
-        .flatMap(
-            toFiltered ->
-                joins.stream()
-                    .filter(
-                        other ->
-                            other.left().alias().equals(toFiltered.left().alias())
-                                && !other.left().equals(toFiltered.left())
-                                && !other.right().alias().equals(toFiltered.right().alias())
-                                && keyFirst(other).equals(other))
-                    .map(toReferring -> new Chain(toFiltered, toReferring)))
-        .toList();
   }
 
   /**

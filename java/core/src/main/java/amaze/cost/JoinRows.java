@@ -38,19 +38,21 @@ record JoinRows() implements RowCountRule, Correction {
     double left = outer.rows().output();
     double right =
         inner.rows().output()
-            * (parameters.isEmpty() ? 1 : unparameterized(inner, outer.aliases(), graph));
+            * (parameters.isEmpty()
+                ? question.sharedAmong()
+                : unparameterized(inner, outer.aliases(), question.joins().query()));
     double larger = Math.max(1, Math.max(left, right));
     double selectivity =
         Math.min(
             own.computed() ? 1 / larger : 1,
-            question.joins().of(all, outer.aliases(), inner.aliases(), larger));
+            question.joins().of(all, outer.joined(), inner.joined(), larger));
     JoinClauses keys = graph.clauses(node, Clause.HASH_COND, Clause.MERGE_COND);
     double ofKeys =
         keys.computed() || keys.equalities().isEmpty() || keys.equalities().size() == all.size()
             ? selectivity
-            : question
-                .joins()
-                .of(keys.from(outer.aliases()), outer.aliases(), inner.aliases(), larger);
+            : Math.max(
+                selectivity,
+                question.joins().of(keys.from(outer.aliases()), Set.of(), Set.of(), larger));
 
     double share = selectivity * (own.others() ? OTHER_CLAUSE : 1);
     double rows =
@@ -93,7 +95,9 @@ record JoinRows() implements RowCountRule, Correction {
   }
 
   /** How many times as many rows the inner side would have without those equalities. */
-  private static double unparameterized(EstimatedNode inner, Set<String> outer, JoinGraph graph) {
+  private static double unparameterized(
+      EstimatedNode inner, Set<String> outer, QueryProfile query) {
+    JoinGraph graph = query.graph();
     PlanNode node = inner.node();
     if (node.scansTable()) {
       OptionalDouble values =
@@ -102,16 +106,16 @@ record JoinRows() implements RowCountRule, Correction {
               .max();
       return values.isEmpty()
           ? 1
-          : graph.filteredRows(node.alias()).orElse(node.rows() * values.getAsDouble())
-              / Math.max(1, node.rows());
+          : query.filteredRows(node.alias()).orElse(node.rows() * values.getAsDouble())
+              / inner.rows().output();
     }
     List<EstimatedNode> sides = inner.inputs();
-    double factor = sides.isEmpty() ? 1 : unparameterized(sides.get(0), outer, graph);
+    double factor = sides.isEmpty() ? 1 : unparameterized(sides.get(0), outer, query);
     // A scan that its own loop parameterizes has been counted in full there.
     return node.isJoin()
             && sides.size() == 2
             && parameters(node, sides.get(0), sides.get(1), graph).isEmpty()
-        ? factor * unparameterized(sides.get(1), outer, graph)
+        ? factor * unparameterized(sides.get(1), outer, query)
         : factor;
   }
 }

@@ -25,6 +25,7 @@ public final class QueryProfile {
   private final Observation observation;
   private final EarlyExit earlyExit;
   private final Map<String, Index> hypothetical;
+  private final JoinSample sample;
 
   /**
    * From today's verbose plan. It assumes values where some of its constants stand in for
@@ -62,13 +63,15 @@ public final class QueryProfile {
     this.observation = Observation.NONE;
     this.earlyExit = EarlyExit.USUAL;
     this.hypothetical = Map.of();
+    this.sample = JoinSample.NONE;
   }
 
   private QueryProfile(
       QueryProfile other,
       Observation observation,
       EarlyExit earlyExit,
-      Map<String, Index> hypothetical) {
+      Map<String, Index> hypothetical,
+      JoinSample sample) {
     this.costs = other.costs;
     this.graph = other.graph;
     this.actor = other.actor;
@@ -80,19 +83,33 @@ public final class QueryProfile {
     this.observation = observation;
     this.earlyExit = earlyExit;
     this.hypothetical = hypothetical;
+    this.sample = sample;
   }
 
   public QueryProfile with(Observation calls) {
-    return new QueryProfile(this, calls, earlyExit, hypothetical);
+    return new QueryProfile(this, calls, earlyExit, hypothetical, sample);
   }
 
   QueryProfile with(EarlyExit other) {
-    return new QueryProfile(this, observation, other, hypothetical);
+    return new QueryProfile(this, observation, other, hypothetical, sample);
   }
 
   /** For a plan that shows hypothetical indexes under these names. */
   QueryProfile with(Map<String, Index> names) {
-    return new QueryProfile(this, observation, earlyExit, names);
+    return new QueryProfile(this, observation, earlyExit, names, sample);
+  }
+
+  QueryProfile with(JoinSample its) {
+    return new QueryProfile(this, observation, earlyExit, hypothetical, its);
+  }
+
+  JoinSample sample() {
+    return sample;
+  }
+
+  /** The rows of a relation that pass its own filters, whatever it is joined to. */
+  Optional<Double> filteredRows(String alias) {
+    return sample.filteredRows(alias).or(() -> graph.filteredRows(alias));
   }
 
   Observation observation() {
@@ -131,6 +148,11 @@ public final class QueryProfile {
   /** As {@link Plan#widestJoin}. */
   public int widestJoin() {
     return widestJoin;
+  }
+
+  /** Whether an equality joins two of its relations. */
+  public boolean hasJoins() {
+    return !graph.equivalenceClasses().isEmpty();
   }
 
   boolean assumesValues() {

@@ -4,6 +4,7 @@ import amaze.plan.PlanNode;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** One way to tell the rows of a node. {@link CardinalitySource} has the list. */
 interface RowCountRule {
@@ -11,12 +12,21 @@ interface RowCountRule {
    * A node whose inputs have been counted.
    *
    * @param ctes the plans of the CTEs that were counted before it, by subplan name
+   * @param outer the relations whose joined rows give it parameters
+   * @param processes among how many a parallel-aware node divides its rows here
    */
   record Question(
       PlanNode node,
       List<EstimatedNode> inputs,
       Map<String, EstimatedNode> ctes,
-      JoinSelectivity joins) {
+      JoinSelectivity joins,
+      Set<String> outer,
+      double processes) {
+    /** The processes among which this node's rows are divided. */
+    double sharedAmong() {
+      return node.operator().parallelAware() ? processes : 1;
+    }
+
     JoinGraph graph() {
       return joins.graph();
     }

@@ -20,10 +20,21 @@ final class ScanConditions {
   /**
    * Conditions, by the columns that they are on.
    *
-   * @param complete whether none was left out
+   * @param omitted the number of conditions that were left out
    */
-  record Tests(Map<Set<String>, List<String>> byColumns, boolean complete) {
-    static final Tests NONE = new Tests(Map.of(), true);
+  record Tests(Map<Set<String>, List<String>> byColumns, int omitted) {
+    static final Tests NONE = new Tests(Map.of(), 0);
+
+    boolean complete() {
+      return omitted == 0;
+    }
+
+    /** Those on these sets of columns. */
+    Tests on(Set<Set<String>> columns) {
+      Map<Set<String>, List<String>> some = new HashMap<>(byColumns);
+      some.keySet().retainAll(columns);
+      return new Tests(some, omitted);
+    }
 
     Tests and(Tests other) {
       Map<Set<String>, List<String>> all = new HashMap<>(byColumns);
@@ -34,7 +45,7 @@ final class ScanConditions {
                   sql,
                   (first, second) ->
                       Stream.concat(first.stream(), second.stream()).distinct().sorted().toList()));
-      return new Tests(all, complete && other.complete);
+      return new Tests(all, omitted + other.omitted);
     }
 
     /** One for each set of columns, in a fixed order. */
@@ -73,6 +84,13 @@ final class ScanConditions {
                 .orElse(Tests.NONE));
   }
 
+  /** All but the equalities that join it to other relations. */
+  Tests own(PlanNode scan, Table table, QueryProfile query) {
+    Tests all = selected(scan, table, query).and(filtered(scan, table));
+    return new Tests(
+        all.byColumns(), all.omitted() - query.graph().scanClauses(scan).equalities().size());
+  }
+
   Tests filtered(PlanNode scan, Table table) {
     return tests(scan, table, Clause.FILTER);
   }
@@ -89,8 +107,8 @@ final class ScanConditions {
                 .map(
                     condition ->
                         BuiltInConditions.sql(condition, alias, table)
-                            .map(sql -> new Tests(Map.of(columns(condition), List.of(sql)), true))
-                            .orElse(new Tests(Map.of(), false)))
+                            .map(sql -> new Tests(Map.of(columns(condition), List.of(sql)), 0))
+                            .orElse(new Tests(Map.of(), 1)))
                 .reduce(Tests.NONE, Tests::and));
   }
 

@@ -14,6 +14,7 @@ interface SelectivityRule extends Correction {
    *
    * @param open the equalities that no earlier rule has answered, each with the outer column on the
    *     left and with statistics for both
+   * @param outer the relations whose rows are joined on the outer side
    */
   record Join(QueryProfile query, List<Equality> open, Set<String> outer, Set<String> inner) {
     JoinGraph graph() {

@@ -23,6 +23,7 @@ import amaze.text.Arguments;
 import amaze.whatif.WhatIf;
 import amaze.whatif.size.SizeModel;
 import amaze.workload.DatabaseContext;
+import amaze.workload.SampledWorkload;
 import amaze.workload.Workload;
 import amaze.workload.WorkloadPlanner;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -51,6 +52,9 @@ public record Pipeline(
     EventListener events) {
   /** The share of the time that is left which planning the statements may take. */
   private static final double PLANNING_SHARE = 0.5;
+
+  /** The same for sampling their joins. */
+  private static final double SAMPLING_SHARE = 0.25;
 
   /** The shares of the time limit by which candidates must be found, and be sized. */
   private static final double CANDIDATES_BY = 0.68;
@@ -99,6 +103,10 @@ public record Pipeline(
     Workload workload =
         WorkloadPlanner.plan(
             server, input.statements(), deadline.shareOfRest(PLANNING_SHARE), events);
+    if (workload.planned().size() >= WORTH_TWO_SESSIONS) {
+      server.sessionPool().openSecond();
+    }
+    workload = SampledWorkload.of(workload, server, deadline.shareOfRest(SAMPLING_SHARE), events);
     WhatIf whatIf = new WhatIf(server, workload, deadline, events);
     PlannedWorkload plans = new PlannedWorkload(input, server, whatIf, whatIf.sizes());
     plans.reportGaps(events);
@@ -120,9 +128,6 @@ public record Pipeline(
   public TuningProblem candidates(TuningProblem problem, Predicate<Index> allowed) {
     if (advisor.isBaseline()) {
       return problem.with(List.of(), deadline.share(SIZES_BY).passed());
-    }
-    if (problem.workload().planned().size() >= WORTH_TWO_SESSIONS) {
-      server.sessionPool().openSecond();
     }
     CandidateSearch search =
         new CandidateSearch(

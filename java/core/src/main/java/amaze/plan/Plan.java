@@ -5,7 +5,9 @@ import amaze.spi.SqlState;
 import amaze.sql.Expression;
 import amaze.sql.SqlText;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -63,6 +65,21 @@ public record Plan(List<PlanNode> nodes) {
       }
     }
     return cost;
+  }
+
+  /** Each parallel-aware node, with the number of processes among which its rows are divided. */
+  public Map<PlanNode, Double> parallelScans() {
+    Map<PlanNode, Double> scans = new HashMap<>();
+    for (PlanNode gather : nodes) {
+      gather
+          .parallelDivisor()
+          .ifPresent(
+              processes ->
+                  under(gather).nodes().stream()
+                      .filter(node -> node.operator().parallelAware())
+                      .forEach(node -> scans.put(node, processes)));
+    }
+    return scans;
   }
 
   /** The number of relations in its largest join. */

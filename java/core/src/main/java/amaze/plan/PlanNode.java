@@ -136,6 +136,14 @@ public record PlanNode(
     return estimate.fetchedRows();
   }
 
+  /** For a Gather, the planner's figure for the processes that share the work below it. */
+  public OptionalDouble parallelDivisor() {
+    int workers = estimate.workers();
+    return workers > 0
+        ? OptionalDouble.of(workers + Math.max(0, 1 - 0.3 * workers))
+        : OptionalDouble.empty();
+  }
+
   public String alias() {
     return source.alias();
   }

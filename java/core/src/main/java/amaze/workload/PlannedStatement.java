@@ -123,6 +123,28 @@ public record PlannedStatement(
         itsMilliseconds);
   }
 
+  /** With a better prediction of today's plan, which changes its time unless that was measured. */
+  PlannedStatement with(CurrentPlan better) {
+    double factor =
+        statement.measured().isPresent()
+            ? 1
+            : better.estimate().callMilliseconds() / today().callMilliseconds();
+    return new PlannedStatement(
+        statement,
+        actor,
+        sql,
+        guesses,
+        madeUp,
+        evidence,
+        accesses,
+        predicates,
+        rowsFound,
+        writes,
+        traits,
+        better,
+        milliseconds * factor);
+  }
+
   /** Warns that a later plan of it has failed, unless the failure ends the run. */
   public void giveUp(AmazeException failure, EventListener events) {
     failure.throwIfFatal();
