@@ -19,12 +19,49 @@ public final class RowSample {
   /** The hash of NULL, which joins nothing. */
   static final int NULL = 0;
 
+  /** The rows by their value of some columns. The values are numbered from 0. */
+  public static final class Groups {
+    private final int[] values;
+    private final int[] starts;
+    private final int[] rows;
+
+    private Groups(int[] hashes) {
+      long[] sorted =
+          IntStream.range(0, hashes.length)
+              .filter(row -> hashes[row] != NULL)
+              .mapToLong(row -> (long) hashes[row] << Integer.SIZE | row)
+              .sorted()
+              .toArray();
+      rows = Arrays.stream(sorted).mapToInt(entry -> (int) entry).toArray();
+      starts =
+          IntStream.rangeClosed(0, rows.length)
+              .filter(i -> i == 0 || i == rows.length || hashes[rows[i]] != hashes[rows[i - 1]])
+              .toArray();
+      values = Arrays.stream(starts, 0, starts.length - 1).map(i -> hashes[rows[i]]).toArray();
+    }
+
+    public int count() {
+      return values.length;
+    }
+
+    /** The first place of a value's rows. They end where those of the next value start. */
+    public int start(int value) {
+      return starts[value];
+    }
+
+    public int row(int place) {
+      return rows[place];
+    }
+  }
+
+
   private final float[] weights;
   private final double rowsPerBlock;
   private final Map<Column, int[]> hashes;
   private final Map<String, BitSet> conditions;
-  private final Map<List<Column>, int[]> keys = new HashMap<>();
+  private final Map<List<Column>, Groups> groups = new HashMap<>();
   private final Map<List<Object>, int[]> matches = new HashMap<>();
+ private double rows;
 
   /**
    * @param rowsPerBlock the rows that one sampled block stands for, or 0 if all blocks were read
@@ -41,11 +78,11 @@ public final class RowSample {
   }
 
   /** The numbers of the rows that pass all of these conditions. */
-  public int[] passing(Collection<String> sql) {
+  public BitSet passing(Collection<String> sql) {
     BitSet rows = new BitSet();
     rows.set(0, weights.length);
     sql.forEach(each -> rows.and(requireNonNull(conditions.get(each))));
-    return rows.stream().toArray();
+    return rows;
   }
 
   public double weight(int row) {
@@ -54,7 +91,9 @@ public final class RowSample {
 
   /** Those of the table. */
   public double rows() {
-    return IntStream.range(0, weights.length).mapToDouble(row -> weights[row]).sum();
+    if (rows == 0) {
+ rows = IntStream.range(0, weights.length).mapToDouble(row -> weights[row]).sum(); }
+ return rows;
   }
 
   /** Rows that lie together can be missed together, about this many at a time. */
@@ -62,37 +101,15 @@ public final class RowSample {
     return rowsPerBlock;
   }
 
-  /** How many different values some columns have. */
-  public int distinct(List<Column> columns) {
-    return keys(columns).length;
+  public Groups groups(List<Column> columns) {
+    return groups.computeIfAbsent(columns, any -> new Groups(hashes(columns)));
   }
 
-  /**
-   * For each row, the number of its value among the {@link #distinct} ones of another sample's
-   * columns, or a negative number if it is not among them.
-   */
-  public int[] match(List<Column> columns, RowSample other, List<Column> theirs) {
+  /** For each row, the number of its value among some groups, or a negative number. */
+  public int[] match(List<Column> columns, Groups others) {
     return matches.computeIfAbsent(
-        List.of(columns, other, theirs),
-        any -> {
-          int[] values = other.keys(theirs);
-          return Arrays.stream(hashes(columns))
-              .map(hash -> Arrays.binarySearch(values, hash))
-              .toArray();
-        });
-  }
-
-  private int[] keys(List<Column> columns) {
-    return keys.computeIfAbsent(
-        columns,
-        any -> {
-          int[] sorted = hashes(columns);
-          Arrays.sort(sorted);
-          return IntStream.range(0, sorted.length)
-              .filter(i -> sorted[i] != NULL && (i == 0 || sorted[i] != sorted[i - 1]))
-              .map(i -> sorted[i])
-              .toArray();
-        });
+        List.of(columns, others),
+        any -> Arrays.stream(hashes(columns)).map(hash -> Arrays.binarySearch(others.values, hash)).toArray());
   }
 
   private int[] hashes(List<Column> columns) {

@@ -235,9 +235,8 @@ public final class RowSampler {
     // A row has the chance of the likeliest stratum that it is in.
     for (Stratum stratum :
         strata.stream().sorted(Comparator.comparingDouble(Stratum::rate)).toList()) {
-      for (int row : sample.passing(stratum.conditions())) {
-        weights[row] = (float) (1 / (fraction * stratum.rate()));
-      }
+      float weight = (float) (1 / (fraction * stratum.rate()));
+sample.passing(stratum.conditions()).stream().forEach(row -> weights[row] = weight);
     }
     return Optional.of(sample);
   }

@@ -112,7 +112,7 @@ public final class SampledStatistics {
    * How many blocks an index on a column leads to for each row: 1 where equal values lie far apart,
    * and less where they were written together. Correlation shows that only if they also ascend.
    */
-  private double blocksPerRow(Table table, Column column) {
+  public double blocksPerRow(Table table, Column column) {
     return scatters.computeIfAbsent(
         new TableColumn(table, column),
         any ->

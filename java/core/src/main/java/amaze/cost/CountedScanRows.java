@@ -27,7 +27,7 @@ record CountedScanRows(ScanConditions conditions, RowCountRule otherwise)
     }
     Table table = query.graph().table(scan.alias()).orElseThrow();
     RowCounts planned = otherwise.count(question).orElseThrow();
-    // A condition on another relation that is no equality is beyond the samples.
+    // A plan can add a condition of its own, as for min() and max().
     Optional<Double> output =
         conditions.own(scan, table, query).omitted() > source.filter().omitted()
             ? Optional.empty()
@@ -49,17 +49,19 @@ record CountedScanRows(ScanConditions conditions, RowCountRule otherwise)
     PlanNode scan = question.node();
     QueryProfile query = question.joins().query();
     JoinSample sample = query.sample();
-    List<Equality> parameters = query.graph().scanClauses(scan).from(Set.of(scan.alias()));
+    JoinClauses joins = query.graph().scanClauses(scan);
+    List<Equality> parameters = joins.from(Set.of(scan.alias()));
     if (parameters.isEmpty()) {
-      return sample.filteredRows(scan.alias()).map(rows -> rows / question.sharedAmong());
+      return sample.filteredRows(scan.alias()).filter(any -> joins.comparisons() == 0).map(rows -> rows / question.sharedAmong());
     }
+    double kept = joins.keptBy(any -> true);
     return sample
         .matches(question.outer(), source.filter().byColumns().keySet(), parameters)
         .flatMap(
             rows ->
                 query
                     .filteredRows(scan.alias())
-                    .map(all -> rows * all / sample.joinedRows(scan.alias())));
+                    .map(all -> kept * rows * all / sample.joinedRows(scan.alias())));
   }
 
   /** What the index returns. */

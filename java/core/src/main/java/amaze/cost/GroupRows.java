@@ -26,15 +26,7 @@ record GroupRows() implements RowCountRule, Correction {
 
     double groups = node.rows() * input / planned;
     return Optional.of(
-        new RowCounts(Math.min(groups, combinations(node, question.graph())), input));
+        new RowCounts(Math.min(groups, question.graph().combinations(node.expressions(Clause.GROUP_KEY))), input));
   }
 
-  private static double combinations(PlanNode node, JoinGraph graph) {
-    double most = node.has(Clause.GROUP_KEY) ? 1 : Double.POSITIVE_INFINITY;
-    for (SqlText key : node.expressions(Clause.GROUP_KEY)) {
-      double distinct = graph.distinct(key);
-      most *= distinct > 0 ? distinct + 1 : Double.POSITIVE_INFINITY;
-    }
-    return most;
-  }
 }

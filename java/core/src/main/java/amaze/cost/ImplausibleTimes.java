@@ -1,5 +1,6 @@
 package amaze.cost;
 
+import amaze.plan.Comparison;
 import amaze.catalog.Table;
 
 /**
@@ -9,6 +10,7 @@ import amaze.catalog.Table;
  */
 record ImplausibleTimes() implements TimeRule {
   private static final double PLAUSIBLE_PASSES = 6;
+ private static final double PLAUSIBLE_SLOWDOWN = 10;
 
   @Override
   public double milliseconds(double priced, PlanWork plan, Prices prices) {
@@ -20,5 +22,19 @@ record ImplausibleTimes() implements TimeRule {
     return priced <= plausible
         ? priced
         : plausible * (1 + Math.log1p(Math.log(priced / plausible)));
+  }
+
+  /**
+   * Two implausible times would look alike. So a slowdown is taken from the times as they were
+   * priced, and so is a gain as far as a measured time bears them out. Else half of the gain is, on
+   * a logarithmic scale: both plans may share the error.
+   */
+  @Override
+  public double ratio(double priced, Comparison plans) {
+    double raw = plans.uncorrected();
+    if (raw >= 1) {
+      return raw <= PLAUSIBLE_SLOWDOWN ? raw : PLAUSIBLE_SLOWDOWN * (1 + Math.log(raw / PLAUSIBLE_SLOWDOWN));
+    }
+    return Math.max(raw, Math.min(Math.sqrt(raw), priced / Math.max(1, plans.measured())));
   }
 }

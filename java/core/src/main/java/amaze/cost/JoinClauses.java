@@ -1,5 +1,9 @@
 package amaze.cost;
 
+import java.util.function.Predicate;
+import amaze.plan.Operand;
+import java.util.HashSet;
+import java.util.stream.Collectors;
 import amaze.plan.Comparison;
 import amaze.plan.Operand.Reference;
 import amaze.sql.Expression;
@@ -15,9 +19,14 @@ import java.util.stream.Stream;
  *
  * @param computed whether expressions of columns must be equal too
  * @param others whether there are further conditions, which the equalities do not stand for
+ * @param comparisons how many conditions name another relation, and are no equality of columns
+ * @param compared the relations that each of those names, unless it only asks for unequal values
  */
-record JoinClauses(List<Equality> equalities, boolean computed, boolean others) {
-  static final JoinClauses NONE = new JoinClauses(List.of(), false, false);
+record JoinClauses(List<Equality> equalities, boolean computed, boolean others, int comparisons, List<List<String>> compared) {
+  /** What a clause keeps that is no equality of two columns: the planner's DEFAULT_INEQ_SEL. */
+  static final double OTHER_CLAUSE = 1.0 / 3;
+
+  static final JoinClauses NONE = new JoinClauses(List.of(), false, false, 0, List.of());
 
   /** A column of one relation equals a column of another. */
   record Equality(Reference left, Reference right) {
@@ -36,6 +45,8 @@ record JoinClauses(List<Equality> equalities, boolean computed, boolean others) 
     List<Equality> equalities = new ArrayList<>();
     boolean computed = false;
     boolean others = false;
+ int comparisons = 0;
+ List<List<String>> compared = new ArrayList<>();
     for (Expression test : condition.expression().conjuncts()) {
       List<Comparison> parts = Comparison.in(test);
       Optional<Equality> equality =
@@ -45,8 +56,21 @@ record JoinClauses(List<Equality> equalities, boolean computed, boolean others) 
           equality.isEmpty() && parts.size() == 1 && equatesColumns(parts.get(0));
       computed |= ofExpressions;
       others |= equality.isEmpty() && !ofExpressions;
+      List<String> foreign =
+          new Operand(test).columns().stream().map(Reference::alias).filter(alias -> !alias.isEmpty() && !alias.equals(ownAlias)).toList();
+      if (equality.isEmpty() && !foreign.isEmpty()) {
+        comparisons++;
+        if (!ofExpressions && !(test.isComparison() && test.name().equals("<>"))) {
+          compared.add(foreign);
+        }
+      }
     }
-    return new JoinClauses(equalities, computed, others);
+    return new JoinClauses(equalities, computed, others, comparisons, compared);
+  }
+
+  /** The share of rows that its comparisons with some relations are taken to keep. */
+  double keptBy(Predicate<String> aliases) {
+    return Math.pow(OTHER_CLAUSE, (double) compared.stream().filter(each -> each.stream().anyMatch(aliases)).count());
   }
 
   /** Its equalities, each with the column of one of these relations on the left. */
@@ -58,7 +82,7 @@ record JoinClauses(List<Equality> equalities, boolean computed, boolean others) 
     return new JoinClauses(
         Stream.concat(equalities.stream(), more.equalities.stream()).toList(),
         computed || more.computed,
-        others || more.others);
+        others || more.others, comparisons + more.comparisons, Stream.concat(compared.stream(), more.compared.stream()).toList());
   }
 
   private static boolean equatesColumns(Comparison test) {

@@ -125,6 +125,16 @@ final class JoinGraph {
                 .orElse(0.0));
   }
 
+  /** The most values that some keys can have together, or infinity. */
+  double combinations(List<SqlText> keys) {
+    double most = keys.isEmpty() ? Double.POSITIVE_INFINITY : 1;
+    for (SqlText key : keys) {
+      double distinct = distinct(key);
+      most *= distinct > 0 ? distinct + 1 : Double.POSITIVE_INFINITY;
+    }
+    return most;
+  }
+
   /** The rows of a relation that pass its own filters, whatever it is joined to. */
   Optional<Double> filteredRows(String alias) {
     return Optional.ofNullable(filteredRows.get(alias));

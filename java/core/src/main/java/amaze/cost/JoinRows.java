@@ -1,5 +1,6 @@
 package amaze.cost;
 
+import java.util.Collections;
 import amaze.cost.JoinClauses.Equality;
 import amaze.plan.Clause;
 import amaze.plan.JoinType;
@@ -18,9 +19,6 @@ import java.util.stream.Stream;
  * counts a join differently in different plans. Here all plans of a statement agree.
  */
 record JoinRows() implements RowCountRule, Correction {
-  /** What a clause keeps that is no equality of two columns: the planner's DEFAULT_INEQ_SEL. */
-  private static final double OTHER_CLAUSE = 1.0 / 3;
-
   @Override
   public Optional<RowCounts> count(Question question) {
     PlanNode node = question.node();
@@ -54,9 +52,10 @@ record JoinRows() implements RowCountRule, Correction {
                 selectivity,
                 question.joins().of(keys.from(outer.aliases()), Set.of(), Set.of(), larger));
 
-    double share = selectivity * (own.others() ? OTHER_CLAUSE : 1);
+    double share =
+        selectivity * own.keptBy(any -> true) * (parameters.isEmpty() ? 1 : keptBelow(inner, outer.aliases(), graph));
     double rows =
-        joined(node.joinType(), left, right, share) * (node.has(Clause.FILTER) ? OTHER_CLAUSE : 1);
+        joined(node.joinType(), left, right, share) * (node.has(Clause.FILTER) ? JoinClauses.OTHER_CLAUSE : 1);
     return Optional.of(new RowCounts(rows, left * right * ofKeys, right * share));
   }
 
@@ -70,6 +69,13 @@ record JoinRows() implements RowCountRule, Correction {
       case ANTI -> Math.max(Math.min(1, kept), kept - pairs);
       default -> pairs;
     };
+  }
+
+  /** What the conditions keep that a nested loop passes down, and that would else be its filter. */
+  private static double keptBelow(EstimatedNode inner, Set<String> outer, JoinGraph graph) {
+    return inner.node().scansTable()
+        ? graph.scanClauses(inner.node()).keptBy(outer::contains)
+        : inner.inputs().stream().mapToDouble(input -> keptBelow(input, outer, graph)).min().orElse(1);
   }
 
   /** The equalities that a nested loop passes down to the scans of its inner side. */

@@ -54,7 +54,7 @@ final class JoinSample {
         .map(
             source -> {
               double counted = rows(whole(alias), source.planned());
-              return source.filter().complete() ? counted : Math.min(counted, source.planned());
+              return source.filter().complete() ? counted : Math.min(counted, Math.max(1, source.planned() * dependence(alias)));
             });
   }
 
@@ -106,13 +106,18 @@ final class JoinSample {
             });
   }
 
+  /** How many rows reach the conditions that no sample can run, for each that passes them. */
+  double testedForEach(String alias) {
+    return filteredRows(alias).map(rows -> Math.max(1, joinedRows(alias) / rows)).orElse(1.0);
+  }
+
   /** The rows that stand for a relation in a join, before any condition that no sample can run. */
   double joinedRows(String alias) {
     return whole(alias).weight();
   }
 
   private static double rows(SampledRelation relation, double estimate) {
-    int hits = relation.rows().length;
+    int hits = relation.count();
     double unit =
         Math.max(relation.meanWeight(), relation.sample().rowsPerBlock() / Math.max(1, hits));
     boolean certain = relation.isExact() || hits >= JoinCardinalities.ENOUGH_HITS;
@@ -122,6 +127,17 @@ final class JoinSample {
             ? relation.weight()
             : JoinCardinalities.bounded(
                 estimate, new JoinTree.Count(relation.weight(), hits, unit)));
+  }
+
+  /** How many times as many rows pass the conditions on several columns as independence would let. */
+  private double dependence(String alias) {
+    Source source = source(alias).orElseThrow();
+    double all = source.sample().rows();
+    double independent = all;
+    for (Set<String> columns : source.filter().byColumns().keySet()) {
+      independent *= part(alias, Set.of(columns), List.of()).orElseThrow().weight() / all;
+    }
+    return isEvidence(alias) ? joinedRows(alias) / independent : 1;
   }
 
   private boolean isEvidence(String alias) {

@@ -1,5 +1,7 @@
 package amaze.cost;
 
+import java.util.Arrays;
+import java.util.BitSet;
 import amaze.catalog.Column;
 import amaze.catalog.RowSample;
 import java.util.ArrayList;
@@ -10,9 +12,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * Counts the join of some samples without forming it. From the leaves of a spanning tree up, each
- * relation tells its parent how many joined rows each of its key values has, as in Yannakakis's
- * algorithm for acyclic joins.
+ * Counts the join of some samples without forming it. Along a spanning tree, each relation tells its parent how many joined rows a key value has, as in Yannakakis's algorithm for acyclic joins.
  */
 record JoinTree(SampledRelation relation, List<JoinTree> children) {
   /**
@@ -23,9 +23,54 @@ record JoinTree(SampledRelation relation, List<JoinTree> children) {
    */
   record Count(double rows, int hits, double unit) {}
 
-  /** Takes a row of the root, with the joined rows that it stands for. */
-  private interface Visitor {
-    void visit(int row, double rows);
+  /** Finds the joined rows of a subtree for rows of its parent. Each key value is counted once. */
+  static final class Lookup {
+    private final SampledRelation child;
+    private final RowSample.Groups groups;
+    private final int[] values;
+    private final Lookup[] below;
+    private double[] known = new double[0];
+
+    Lookup(SampledRelation parent, JoinTree subtree) {
+      child = subtree.relation;
+      List<Integer> classes = parent.sharedWith(child);
+      groups = child.sample().groups(child.columns(classes));
+      values = parent.sample().match(parent.columns(classes), groups);
+      below = subtree.lookups();
+    }
+
+    double rowsJoining(int parentRow) {
+      int value = values[parentRow];
+      if (value < 0) {
+        return 0;
+      }
+      int start = groups.start(value);
+      int end = groups.start(value + 1);
+      if (end - start == 1) {
+        return rowsOf(groups.row(start));
+      }
+      if (known.length == 0) {
+        known = new double[groups.count()];
+        Arrays.fill(known, -1);
+      }
+      if (known[value] < 0) {
+        double sum = 0;
+        for (int place = start; place < end; place++) {
+          sum += rowsOf(groups.row(place));
+        }
+        known[value] = sum;
+      }
+      return known[value];
+    }
+
+    /** About what a row of the parent is multiplied by, if it joins at all. */
+    double fanOut() {
+      return Math.max(1, (double) child.count() / Math.max(1, groups.count())) * unit(child, below);
+    }
+
+    private double rowsOf(int row) {
+      return child.rows().get(row) ? joined(child, row, below) : 0;
+    }
   }
 
   /**
@@ -81,16 +126,18 @@ record JoinTree(SampledRelation relation, List<JoinTree> children) {
   }
 
   Count count() {
-    double[] sums = new double[2];
-    double unit =
-        scan(
-            (row, rows) -> {
-              sums[0] += rows;
-              sums[1]++;
-            });
+    BitSet open = (BitSet) relation.rows().clone();
+    children.forEach(child -> open.and(relation.matching(child.relation)));
+    Lookup[] lookups = lookups();
+    double sum = 0;
+    int hits = 0;
+    for (int row = open.nextSetBit(0); row >= 0; row = open.nextSetBit(row + 1)) {
+      double rows = joined(relation, row, lookups);
+      sum += rows;
+      hits += rows > 0 ? 1 : 0;
+    }
     double cycles = selectivityOfCycles();
-    int hits = (int) sums[1];
-    return new Count(cycles * sums[0], hits, cycles * (hits > 0 ? sums[0] / hits : unit));
+    return new Count(cycles * sum, hits, cycles * (hits > 0 ? sum / hits : unit(relation, lookups)));
   }
 
   /** The equalities that no edge of the tree holds count as in the planner. */
@@ -121,46 +168,20 @@ record JoinTree(SampledRelation relation, List<JoinTree> children) {
     return selectivity;
   }
 
-  /** Visits the rows that join all children, and gives what such a row is expected to stand for. */
-  private double scan(Visitor visitor) {
-    RowSample sample = relation.sample();
-    int[][] matches = new int[children.size()][];
-    double[][] joined = new double[children.size()][];
-    double unit = relation.meanWeight();
-    for (int i = 0; i < matches.length; i++) {
-      JoinTree child = children.get(i);
-      List<Integer> classes = relation.sharedWith(child.relation);
-      List<Column> theirs = child.relation.columns(classes);
-      matches[i] = sample.match(relation.columns(classes), child.relation.sample(), theirs);
-      joined[i] = new double[child.relation.sample().distinct(theirs)];
-      unit *= child.sumByValue(theirs, joined[i]);
-    }
-    for (int row : relation.rows()) {
-      double rows = sample.weight(row);
-      for (int i = 0; i < matches.length && rows > 0; i++) {
-        int value = matches[i][row];
-        rows = value < 0 ? 0 : rows * joined[i][value];
-      }
-      if (rows > 0) {
-        visitor.visit(row, rows);
-      }
-    }
-    return unit;
+  private Lookup[] lookups() {
+    return children.stream().map(child -> new Lookup(relation, child)).toArray(Lookup[]::new);
   }
 
-  /** Adds up its joined rows by their value of some columns, and gives the mean of those sums. */
-  private double sumByValue(List<Column> columns, double[] sums) {
-    int[] values = relation.sample().match(columns, relation.sample(), columns);
-    double[] totals = new double[2];
-    double unit =
-        scan(
-            (row, rows) -> {
-              if (values[row] >= 0) {
-                totals[0] += rows;
-                totals[1] += sums[values[row]] == 0 ? 1 : 0;
-                sums[values[row]] += rows;
-              }
-            });
-    return totals[1] > 0 ? totals[0] / totals[1] : unit;
+  /** The joined rows that one sampled row stands for. */
+  private static double joined(SampledRelation relation, int row, Lookup[] children) {
+    double rows = relation.sample().weight(row);
+    for (int i = 0; i < children.length && rows > 0; i++) {
+      rows *= children[i].rowsJoining(row);
+    }
+    return rows;
+  }
+
+  private static double unit(SampledRelation relation, Lookup[] children) {
+    return Arrays.stream(children).mapToDouble(Lookup::fanOut).reduce(relation.meanWeight(), (a, b) -> a * b);
   }
 }

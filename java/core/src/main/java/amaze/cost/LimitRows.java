@@ -4,7 +4,7 @@ import amaze.plan.NodeType;
 import amaze.plan.PlanNode;
 import java.util.Optional;
 
-/** A LIMIT does not grow with its input. Where the planner expects fewer rows, it does not show. */
+/** A LIMIT does not grow with its input. Where the planner expects fewer rows, only the text shows it. */
 record LimitRows() implements RowCountRule {
   @Override
   public Optional<RowCounts> count(Question question) {
@@ -13,9 +13,12 @@ record LimitRows() implements RowCountRule {
       return Optional.empty();
     }
     double input = question.inputRows();
-    return Optional.of(
-        new RowCounts(
-            node.rows() < question.plannedInputRows() ? Math.min(input, node.rows()) : input,
+    double limit =
+        node.rows() < question.plannedInputRows()
+            ? node.rows()
+            : Math.max(node.rows(), question.joins().query().observation().largestLimit());
+    return Optional.of( new RowCounts(
+            Math.min(input, limit),
             input));
   }
 }

@@ -1,5 +1,8 @@
 package amaze.cost;
 
+import java.util.Set;
+import java.util.stream.Collectors;
+import amaze.plan.Plan;
 import amaze.plan.Clause;
 import amaze.plan.NodeType;
 import amaze.plan.Operand;
@@ -94,7 +97,8 @@ final class LoopEstimator {
     double error = Math.min(LARGEST_ERROR, Math.pow(joinError, outer.joins()));
     EstimatedNode inner = join.inputs().get(1);
     double read = 1;
-    if (join.node().operator().innerUnique() || join.node().joinType().isSemiOrAnti()) {
+    boolean findsOne = join.node().operator().innerUnique() && inner.rows().input() <= 1;
+    if (!findsOne && (join.node().operator().innerUnique() || join.node().joinType().isSemiOrAnti())) {
       double matches = join.rows().matches();
       double found = Math.min(1, matches);
       read = 1 - found + found / (1 + Math.max(1, matches));
@@ -167,17 +171,33 @@ final class LoopEstimator {
   }
 
   /** In one loop of its parent, or 0 for a subplan that runs once in all. */
-  private static double calls(EstimatedNode parent, PlanNode subplan) {
+  private double calls(EstimatedNode parent, PlanNode subplan) {
     PlanNode node = parent.node();
     // Only a verbose plan shows the outputs, but the cost tells a hashed subplan among them.
-    if (!subplan.isCalled()
-        || node.hashes(subplan)
+    if (!subplan.isCalled()) {
+      return isCorrelated(subplan) ? 1 : 0;
+    }
+    if (node.hashes(subplan)
         || (node.rows() > 1 && node.runsOf(subplan) <= 1)) {
       return 0;
     }
     boolean inArgument =
         node.is(NodeType.AGGREGATE)
             && 2 * node.runsOf(subplan) >= parent.inputs().get(0).node().rows();
-    return inArgument || node.isJoin() ? parent.rows().input() : parent.rows().output();
+    if (inArgument || node.isJoin()) {
+      return parent.rows().input();
+    }
+    boolean inFilter = node.condition(Clause.FILTER).filter(sql -> sql.text().contains(subplan.subplanName())).isPresent();
+    return parent.rows().output() * (inFilter ? query.sample().testedForEach(node.alias()) : 1);
+  }
+
+  /** An InitPlan runs again whenever a column from outside it changes. */
+  private boolean isCorrelated(PlanNode initPlan) {
+    List<PlanNode> nodes = Plan.under(initPlan).nodes();
+    Set<String> own = nodes.stream().map(PlanNode::alias).collect(Collectors.toSet());
+    return nodes.stream()
+        .filter(PlanNode::scansTable)
+        .flatMap(scan -> query.graph().scanClauses(scan).from(own).stream())
+        .anyMatch(equality -> !own.contains(equality.right().alias()));
   }
 }

@@ -8,8 +8,9 @@ import java.util.Optional;
  * @param blocks those that one call touches
  * @param ofTheseValues whether they were counted in a call with the values that are planned
  * @param rowsFound the rows that the conditions on its one table let through
+ * @param largestLimit the most rows that a LIMIT in its text reads, or infinity if that is unknown
  */
 public record Observation(
-    Optional<Double> blocks, boolean ofTheseValues, Optional<Double> rowsFound) {
-  static final Observation NONE = new Observation(Optional.empty(), false, Optional.empty());
+    Optional<Double> blocks, boolean ofTheseValues, Optional<Double> rowsFound, double largestLimit) {
+  static final Observation NONE = new Observation(Optional.empty(), false, Optional.empty(), Double.POSITIVE_INFINITY);
 }

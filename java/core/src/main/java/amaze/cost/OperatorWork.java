@@ -1,5 +1,6 @@
 package amaze.cost;
 
+import amaze.plan.Clause;
 import amaze.plan.NodeType;
 import amaze.plan.PlanNode;
 import java.util.List;
@@ -36,11 +37,11 @@ record OperatorWork() implements WorkRule {
           work.add(Operation.MERGED_ROW, received).add(Operation.JOINED_ROW, execution.rowsRead());
       case HASH -> work.add(Operation.HASHED_ROW, received);
       case MEMOIZE -> work.add(Operation.MEMOIZE_LOOKUP, execution.loops());
-      // Under a LIMIT, a sort keeps only the rows that are asked for.
+      // Under a LIMIT, a sort keeps only the rows that are asked for. Equal keys need no order.
       case SORT ->
           work.add(
               Operation.SORT_COMPARISON,
-              received * log2(execution.rows().output() * execution.share()));
+              received * log2(Math.min(execution.rows().output() * execution.share(), query.graph().combinations(execution.node().expressions(Clause.SORT_KEY)))));
       case INCREMENTAL_SORT ->
           work.add(Operation.SORT_COMPARISON, received * log2(SORTED_TOGETHER));
       case AGGREGATE, WINDOW_AGG, GROUP, UNIQUE, SET_OP -> aggregate(execution, received, work);

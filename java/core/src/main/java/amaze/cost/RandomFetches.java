@@ -1,5 +1,6 @@
 package amaze.cost;
 
+import amaze.plan.Clause;
 import amaze.catalog.SampledStatistics;
 import amaze.catalog.Table;
 import amaze.plan.NodeType;
@@ -33,13 +34,16 @@ record RandomFetches(SampledStatistics sampled, ScanConditions conditions)
 
   /** A scan without a condition follows the first key of its index. */
   private Optional<Double> scatter(PlanNode scan, Table table, QueryProfile query) {
-
-    return query
-        .graph()
-        .firstIndexColumn(scan)
+    // The rows of one key can lie in as many blocks, however well the keys follow the table's order.
+    boolean looksUp = !query.graph().clauses(scan, Clause.INDEX_COND, Clause.RECHECK_COND).equalities().isEmpty();
+    return query .graph() .firstIndexColumn(scan)
         .or(
             () ->
                 conditions.index(scan, table, query).flatMap(index -> index.keys().get(0).column()))
-        .map(column -> sampled.scatter(table, column));
+        .map(
+            column ->
+                looksUp && 2 * column.distinct() < table.storage().rows()
+                    ? sampled.blocksPerRow(table, column)
+                    : sampled.scatter(table, column));
   }
 }

@@ -1,5 +1,8 @@
 package amaze.cost;
 
+import java.util.Map;
+import java.util.HashMap;
+import java.util.BitSet;
 import static java.util.Objects.requireNonNull;
 
 import amaze.catalog.Column;
@@ -15,9 +18,11 @@ final class SampledRelation {
   private static final int FEWEST_ROWS = 10;
 
   private final RowSample sample;
-  private final int[] rows;
+  private final BitSet rows;
+ private final int count;
   private final SortedMap<Integer, Column> keys;
   private final double weight;
+ private final Map<SampledRelation, BitSet> matched = new HashMap<>();
 
   /**
    * @param keys by the number of their equivalence class: columns of one class must be equal
@@ -27,15 +32,40 @@ final class SampledRelation {
     this.sample = sample;
     this.rows = sample.passing(conditions);
     this.keys = keys;
-    this.weight = Arrays.stream(rows).mapToDouble(sample::weight).sum();
+    this.count = rows.cardinality();
+    double sum = 0;
+    for (int row = rows.nextSetBit(0); row >= 0; row = rows.nextSetBit(row + 1)) {
+      sum += sample.weight(row);
+    }
+    this.weight = sum;
   }
 
   RowSample sample() {
     return sample;
   }
 
-  int[] rows() {
+  BitSet rows() {
     return rows;
+  }
+
+  int count() {
+    return count;
+  }
+
+  /** Those of its rows that join some row of another. */
+  BitSet matching(SampledRelation other) {
+    return matched.computeIfAbsent(
+        other,
+        any -> {
+          JoinTree.Lookup lookup = new JoinTree.Lookup(this, new JoinTree(other, List.of()));
+          BitSet found = new BitSet();
+          for (int row = rows.nextSetBit(0); row >= 0; row = rows.nextSetBit(row + 1)) {
+            if (lookup.rowsJoining(row) > 0) {
+              found.set(row);
+            }
+          }
+          return found;
+        });
   }
 
   SortedMap<Integer, Column> keys() {
@@ -49,7 +79,7 @@ final class SampledRelation {
 
   /** It is 1 where no row was left out. */
   double meanWeight() {
-    return rows.length == 0 ? 1 : weight / rows.length;
+    return count == 0 ? 1 : weight / count;
   }
 
   boolean isExact() {
@@ -57,7 +87,7 @@ final class SampledRelation {
   }
 
   boolean isEvidence() {
-    return rows.length >= (isExact() ? 1 : FEWEST_ROWS);
+    return count >= (isExact() ? 1 : FEWEST_ROWS);
   }
 
   /** The equivalence classes that join the two. */

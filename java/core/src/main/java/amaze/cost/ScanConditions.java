@@ -84,11 +84,11 @@ final class ScanConditions {
                 .orElse(Tests.NONE));
   }
 
-  /** All but the equalities that join it to other relations. */
+  /** All but those that join it to other relations. */
   Tests own(PlanNode scan, Table table, QueryProfile query) {
     Tests all = selected(scan, table, query).and(filtered(scan, table));
-    return new Tests(
-        all.byColumns(), all.omitted() - query.graph().scanClauses(scan).equalities().size());
+    JoinClauses joins = query.graph().scanClauses(scan);
+ return new Tests(all.byColumns(), all.omitted() - joins.equalities().size() - joins.comparisons());
   }
 
   Tests filtered(PlanNode scan, Table table) {

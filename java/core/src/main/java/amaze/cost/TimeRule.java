@@ -8,9 +8,10 @@ interface TimeRule extends Correction {
   /**
    * A statement's plan of today beside another.
    *
-   * @param measured what one call takes today, as a multiple of its predicted time
+   * @param uncorrected the ratio of their priced times, before any rule
+ * @param measured what one call takes today, as a multiple of its predicted time
    */
-  record Comparison(PlanWork today, PlanWork other, double measured) {}
+  record Comparison(PlanWork today, PlanWork other, double uncorrected, double measured) {}
 
   default double milliseconds(double priced, PlanWork plan, Prices prices) {
     return priced;

@@ -1,5 +1,8 @@
 package amaze.workload;
 
+import java.util.regex.Matcher;
+import amaze.sql.Tokens;
+import amaze.sql.Token;
 import amaze.cost.CurrentPlan;
 import amaze.cost.Observation;
 import amaze.cost.QueryProfile;
@@ -27,6 +30,8 @@ final class StatementAnalyzer {
 
   private static final Pattern NORMALISED_FIELD = Pattern.compile("(?i)extract\\s*\\(\\s*\\$");
 
+  private static final Pattern PLAIN_NUMBER = Pattern.compile("'?(\\d{1,15})'?");
+
   private StatementAnalyzer() {}
 
   static PlannedStatement analyze(
@@ -53,8 +58,7 @@ final class StatementAnalyzer {
     Observation calls =
         new Observation(
             evidence.isOfRealCalls() ? evidence.blocks() : statement.blocksPerCall(),
-            evidence.blocks().isPresent(),
-            rowsFound);
+            evidence.blocks().isPresent(), rowsFound, largestLimit(Tokens.of(instance.sql())));
     CurrentPlan currentPlan =
         server
             .costModel()
@@ -86,6 +90,24 @@ final class StatementAnalyzer {
             .measured()
             .map(Statement.Measured::milliseconds)
             .orElse(currentPlan.estimate().callMilliseconds() * (double) statement.calls()));
+  }
+
+  /** Infinity unless each LIMIT, FETCH and OFFSET has a plain number. */
+  private static double largestLimit(Tokens sql) {
+    List<Token> tokens = sql.list();
+    double limit = 0;
+    double offset = 0;
+    for (int i = 0; i + 1 < tokens.size(); i++) {
+      boolean skips = tokens.get(i).is("offset");
+      if (skips || tokens.get(i).is("limit") || (i > 0 && tokens.get(i - 1).is("fetch"))) {
+        Matcher number = PLAIN_NUMBER.matcher(tokens.get(i + 1).text());
+        boolean alone = i + 2 == tokens.size() || tokens.get(i + 2).isName() || tokens.get(i + 2).is(")", ";", "::", "offset", "for", "limit", "rows", "row");
+ double rows = alone && number.matches() ? Double.parseDouble(number.group(1)) : Double.POSITIVE_INFINITY;
+        limit = skips ? limit : Math.max(limit, rows);
+        offset = skips ? Math.max(offset, rows) : offset;
+      }
+    }
+    return limit > 0 ? limit + offset : Double.POSITIVE_INFINITY;
   }
 
   private static PlannedStatement.PlanTraits traits(

@@ -158,8 +158,7 @@ public final class SimulatedIndexPlanner {
   private List<Outcome> limited(PlanNode limit) {
     boolean sorted = false;
     Optional<PlanNode> below = limit.input();
-    while (below.isPresent()
-        && below
+    while (below.isPresent() && below.get().subplans().isEmpty() && below
             .get()
             .is(
                 NodeType.SORT,
