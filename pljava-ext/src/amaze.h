@@ -40,6 +40,9 @@ extern void amaze_define_settings(void);
 
 extern void amaze_install_guard(void);
 
+/* trial.c */
+extern void amaze_install_trial(void);
+
 /* what_if.c. The engine's class SecurityDefinerContainment sets it too. */
 #define AMAZE_WHAT_IF "amaze.what_if"
 

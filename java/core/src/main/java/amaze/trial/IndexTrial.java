@@ -1,0 +1,237 @@
+package amaze.trial;
+
+/**
+ * Decides which new indexes stay, and from which statements each is hidden.
+ *
+ * <ol>
+ *   <li>Each statement is compared under all of them with none of them. If it is slower, indexes
+ *       are hidden from it until it is not.
+ *   <li>An index stays if a faster statement would be slower without it, so indexes that help only
+ *       together all stay. It also stays if a statement that could not be timed reads it.
+ *   <li>An index that does not stay changes the plans, so after each the first step is repeated.
+ *   <li>A statement that still takes much time is compared without each index that it reads, and
+ *       loses one that slows it down.
+ * </ol>
+ */
+public final class IndexTrial {
+  /** So many of a slower statement's indexes are hidden one by one, and then all at once. */
+  private static final int MOST_SUSPECTS = 4;
+
+  /** The share of the time that is left from which a statement gets the last step. */
+  private static final double WORTH_REFINING = 0.02;
+
+  /** By this factor an index must slow a statement that is no slower than before. */
+  private static final double WORTH_HIDING = 1.5;
+
+  /** What has become of an index. */
+  public enum Finding {
+    PROVED,
+    UNTRIED,
+    REJECTED;
+
+    /** As the history and the messages spell it. */
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /**
+   * How a statement ends.
+   *
+   * @param hidden the indexes that are hidden from it, each with the comparison that showed why
+   * @param result against none of the new indexes
+   */
+  public record Outcome(Map<Long, TrialResult> hidden, Set<Long> used, TrialResult result) {}
+
+  private final List<Long> indexes;
+  private final Set<Long> all;
+  private final Set<Long> expectedInUse;
+  private final Set<Long> rejected = new HashSet<>();
+  private final Map<Long, Finding> findings = new HashMap<>();
+  private final Map<Experiment, Outcome> outcomes = new LinkedHashMap<>();
+  private final List<? extends Experiment> statements;
+  private final Set<Experiment> refined = new HashSet<>();
+  private final Map<Long, TrialResult> harm = new HashMap<>();
+
+  /**
+   * @param indexes the best first
+   * @param expectedInUse those that were built for one of the statements. Another that no plan
+   *     reads is for a statement that amaze does not know
+   */
+  public IndexTrial(
+      List<Long> indexes, Set<Long> expectedInUse, List<? extends Experiment> statements) {
+    this.indexes = List.copyOf(indexes);
+    this.all = Set.copyOf(indexes);
+    this.expectedInUse = expectedInUse;
+    this.statements = statements;
+  }
+
+  /** All steps. */
+  public IndexTrial run() {
+    settle();
+    double left = statements.stream().mapToDouble(this::timeLeft).sum();
+    statements.stream()
+        .filter(each -> timeLeft(each) > WORTH_REFINING * left)
+        .forEach(refined::add);
+    settle();
+    return this;
+  }
+
+  /** Only the first step, for indexes that stay anyway. */
+  public IndexTrial protectStatements() {
+    statements.forEach(each -> outcomes.put(each, protect(each)));
+    return this;
+  }
+
+  public Finding finding(long index) {
+    return rejected.contains(index) ? Finding.REJECTED : requireNonNull(findings.get(index));
+  }
+
+  public Outcome outcome(Experiment statement) {
+    return requireNonNull(outcomes.get(statement));
+  }
+
+  /** The last slowdown for which an index was hidden from a statement. */
+  public Optional<TrialResult> harm(long index) {
+    return Optional.ofNullable(harm.get(index));
+  }
+
+  private void settle() {
+    do {
+      protectStatements();
+    } while (rejected.addAll(toReject()));
+  }
+
+  /** One at a time if plans read them, since two indexes can each make the other needless. */
+  private List<Long> toReject() {
+    List<Long> left = indexes.stream().filter(index -> !rejected.contains(index)).toList();
+    List<Long> harmful =
+        statements.stream()
+            .filter(each -> !each.canBeExempted())
+            .flatMap(each -> outcome(each).hidden().keySet().stream())
+            .toList();
+    if (!harmful.isEmpty()) {
+      return harmful;
+    }
+    for (int i = left.size() - 1; i >= 0; i--) {
+      long index = left.get(i);
+      findings.put(index, judge(index));
+      if (finding(index) == Finding.REJECTED) {
+        return readers(index).isEmpty() ? unread(left) : List.of(index);
+      }
+    }
+    return List.of();
+  }
+
+  private List<Long> unread(List<Long> left) {
+    return left.stream()
+        .filter(index -> readers(index).isEmpty() && judge(index) == Finding.REJECTED)
+        .toList();
+  }
+
+  private Finding judge(long index) {
+    List<Experiment> readers = readers(index);
+    boolean unknown =
+        readers.isEmpty() && !expectedInUse.contains(index) && !harm.containsKey(index);
+    for (Experiment statement : readers) {
+      Outcome outcome = outcome(statement);
+      Set<Long> hidden = hidden(outcome.hidden());
+      TrialResult result =
+          outcome.result().is(Change.FASTER)
+              ? statement.compare(with(hidden, index), hidden)
+              : outcome.result();
+      if (result.is(Change.FASTER)) {
+        return Finding.PROVED;
+      }
+      unknown |= result.is(Change.UNKNOWN);
+    }
+    return unknown ? Finding.UNTRIED : Finding.REJECTED;
+  }
+
+  /** Those that are quickest to time come first. */
+  private List<Experiment> readers(long index) {
+    return outcomes.keySet().stream()
+        .filter(each -> outcome(each).used().contains(index))
+        .sorted(
+            Comparator.comparing((Experiment each) -> outcome(each).used().size() > 1)
+                .thenComparingDouble(each -> outcome(each).result().after()))
+        .toList();
+  }
+
+  private Outcome protect(Experiment statement) {
+    Map<Long, TrialResult> own = new TreeMap<>();
+    TrialResult result = statement.compare(all, hidden(own));
+    // Once a statement has been timed, it gets no plan that has not been.
+    boolean timed = outcomes.containsKey(statement) && outcome(statement).result().calls() > 0;
+    TrialResult cause = result;
+    while (result.is(Change.SLOWER) || (timed && result.is(Change.UNKNOWN))) {
+      timed = true;
+      cause = result.is(Change.SLOWER) ? result : cause;
+      for (long index : culprits(statement, hidden(own))) {
+        own.put(index, cause);
+      }
+      result = statement.compare(all, hidden(own));
+    }
+    if (refined.contains(statement) && statement.canBeExempted()) {
+      result = refine(statement, own, result);
+    }
+    own.forEach(
+        (index, why) -> {
+          if (why.is(Change.SLOWER)) {
+            harm.put(index, why);
+          }
+        });
+    return new Outcome(own, statement.used(hidden(own)), result);
+  }
+
+  /** The one index without which the statement is fastest and no slower, or else all suspects. */
+  private List<Long> culprits(Experiment statement, Set<Long> hidden) {
+    Set<Long> used = statement.used(hidden);
+    // An index can also change a plan by its statistics alone.
+    List<Long> suspects =
+        indexes.stream()
+            .filter((used.isEmpty() ? statement.indexes() : used)::contains)
+            .filter(index -> !hidden.contains(index))
+            .toList();
+    return suspects.stream()
+        .limit(MOST_SUSPECTS)
+        .filter(index -> statement.compare(all, with(hidden, index)).is(Change.FASTER, Change.SAME))
+        .max(Comparator.comparingDouble(index -> statement.compare(all, with(hidden, index)).gain()))
+        .map(List::of)
+        .orElse(suspects);
+  }
+
+  private TrialResult refine(Experiment statement, Map<Long, TrialResult> own, TrialResult now) {
+    TrialResult result = now;
+    Set<Long> used = statement.used(hidden(own));
+    for (long index : used.size() > 1 ? new TreeSet<>(used) : Set.<Long>of()) {
+      Set<Long> without = with(hidden(own), index);
+      TrialResult added = statement.compare(without, hidden(own));
+      if (added.is(Change.SLOWER)
+          && added.after() >= WORTH_HIDING * added.before()
+          && statement.compare(all, without).is(Change.FASTER)) {
+        own.put(index, added);
+        result = statement.compare(all, without);
+      }
+    }
+    return result;
+  }
+
+  private double timeLeft(Experiment statement) {
+    TrialResult result = outcome(statement).result();
+    return statement.calls() * result.share() * result.after();
+  }
+
+  private Set<Long> hidden(Map<Long, TrialResult> own) {
+    Set<Long> hidden = new HashSet<>(rejected);
+    hidden.addAll(own.keySet());
+    return hidden;
+  }
+
+  private static Set<Long> with(Set<Long> some, long another) {
+    Set<Long> more = new HashSet<>(some);
+    more.add(another);
+    return more;
+  }
+}

@@ -1,0 +1,207 @@
+package amaze.trial;
+
+/**
+ * Answers questions about one statement by executing its calls. A call whose plan is the same under
+ * both sets of indexes is not executed, and a plan's times are used again for any set that gives it.
+ */
+public final class TimedStatement implements Experiment {
+  /** The longest that one call may run. */
+  private static final Duration LONGEST_CALL = Duration.ofSeconds(30);
+
+  /** A plan is stopped when it has taken so many times as long as the other. */
+  private static final double MOST_SLOWDOWN = 2.5;
+
+  /** A millisecond that one call loses weighs more with users than one that another gains. */
+  private static final double LOSS_WEIGHT = 2;
+
+  /** A smaller share of the timed calls' time may be one call's noise. */
+  private static final double LEAST_CHANGE = 0.05;
+
+  /** Where its calls are planned and executed, with some of the indexes on trial hidden. */
+  public interface Server {
+    CallTimer.CallPlan plan(ReplayedCall call, Set<Long> hidden);
+
+    Timing time(ReplayedCall call, Set<Long> hidden, CallTimer.CallPlan plan, Duration limit);
+  }
+
+  /** One plan of one call, with a set of hidden indexes that gives it. */
+  private record CallTimings(CallTimer.CallPlan plan, Set<Long> hidden, List<Timing> timings) {}
+
+  private final TrialStatement statement;
+  private final Map<Long, List<String>> names;
+  private final Server server;
+  private final Deadline deadline;
+  private final Map<List<Object>, Optional<CallTimings>> byHidden = new HashMap<>();
+  private final Map<List<Object>, CallTimings> byShape = new HashMap<>();
+  private final Map<List<Object>, TrialResult> results = new HashMap<>();
+  private String unplanned = "it could not be planned";
+
+  /**
+   * @param names those that plans have for each index on trial that is on its tables
+   */
+  public TimedStatement(
+      TrialStatement statement, Map<Long, List<String>> names, Server server, Deadline deadline) {
+    this.statement = statement;
+    this.names = names;
+    this.server = server;
+    this.deadline = deadline;
+  }
+
+  public TrialStatement statement() {
+    return statement;
+  }
+
+  @Override
+  public Set<Long> indexes() {
+    return names.keySet();
+  }
+
+  @Override
+  public double calls() {
+    return statement.calls();
+  }
+
+  @Override
+  public boolean canBeExempted() {
+    return statement.queryId().isPresent();
+  }
+
+  /** Without a plan, or without real values for one, it may also read what it was predicted to. */
+  @Override
+  public Set<Long> used(Set<Long> hidden) {
+    List<CallTimings> plans =
+        statement.replayed().stream().flatMap(call -> plan(call, hidden).stream()).toList();
+    boolean unsure = plans.isEmpty() || statement.obstacle().isPresent();
+    Set<Long> used = new TreeSet<>();
+    names.forEach(
+        (index, its) -> {
+          if (plans.stream().anyMatch(each -> !Collections.disjoint(each.plan().indexes(), its))
+              || (unsure && statement.expected().contains(index))) {
+            used.add(index);
+          }
+        });
+    used.removeAll(hidden);
+    return used;
+  }
+
+  @Override
+  public TrialResult compare(Set<Long> hiddenBefore, Set<Long> hiddenAfter) {
+    if (own(hiddenBefore).equals(own(hiddenAfter))) {
+      return TrialResult.SAME_PLANS;
+    }
+    if (statement.obstacle().isPresent()) {
+      return TrialResult.unknown(statement.obstacle().get());
+    }
+    List<TrialResult> each = new ArrayList<>();
+    for (ReplayedCall call : statement.replayed()) {
+      Optional<CallTimings> before = plan(call, hiddenBefore);
+      Optional<CallTimings> after = plan(call, hiddenAfter);
+      if (before.isPresent() && after.isPresent()) {
+        List<Object> pair = List.of(call, before.get().plan().shape(), after.get().plan().shape());
+        each.add(results.computeIfAbsent(pair, any -> compare(call, before.get(), after.get())));
+      }
+    }
+    return each.isEmpty() ? TrialResult.unknown(unplanned) : total(each);
+  }
+
+  /** Of the calls' own results, in which a difference that may be noise counts as none. */
+  static TrialResult total(List<TrialResult> calls) {
+    List<TrialResult> timed = calls.stream().filter(call -> call.calls() > 0).toList();
+    double share = timed.stream().mapToDouble(TrialResult::share).sum();
+    double before = timed.stream().mapToDouble(call -> call.share() * call.before()).sum();
+    double gain = sum(timed, Change.FASTER);
+    double loss = -sum(timed, Change.SLOWER);
+    Change change = Change.SAME;
+    if (LOSS_WEIGHT * loss > gain && loss > LEAST_CHANGE * before) {
+      change = Change.SLOWER;
+    } else if (gain - loss > LEAST_CHANGE * before) {
+      change = Change.FASTER;
+    }
+    Optional<TrialResult> unknown = calls.stream().filter(call -> call.is(Change.UNKNOWN)).findFirst();
+    if (change == Change.SAME && (timed.isEmpty() || unknown.isPresent())) {
+      return unknown.orElse(TrialResult.SAME_PLANS);
+    }
+    double after = before - gain + loss;
+    boolean stopped = timed.stream().anyMatch(TrialResult::stopped);
+    return new TrialResult(change, before / share, after / share, share, timed.size(), stopped, "");
+  }
+
+  private static double sum(List<TrialResult> calls, Change change) {
+    return calls.stream().filter(call -> call.is(change)).mapToDouble(TrialResult::gain).sum();
+  }
+
+  /** Executes the two plans in turns, until their difference is clear. */
+  private TrialResult compare(ReplayedCall call, CallTimings before, CallTimings after) {
+    if (before.plan().shape().equals(after.plan().shape())) {
+      return TrialResult.SAME_PLANS;
+    }
+    while (true) {
+      int turns = Math.min(before.timings().size(), after.timings().size());
+      if (turns > 0) {
+        TimingComparison times = new TimingComparison(before.timings(), after.timings());
+        Optional<Change> change = times.change();
+        if (change.equals(Optional.of(Change.UNKNOWN))) {
+          return TrialResult.unknown("a call ran for too long, with and without the new indexes");
+        }
+        if (change.isPresent()) {
+          boolean stopped = !TimingComparison.hasFinished(after.timings());
+          return new TrialResult(
+              change.get(), times.before(), times.after(), call.share(), 1, stopped, "");
+        }
+      }
+      if (deadline.passed()) {
+        return TrialResult.unknown("the trial reached its time limit");
+      }
+      // The plan that went second in one turn goes first in the next.
+      boolean first =
+          before.timings().size() == turns && (after.timings().size() > turns || turns % 2 == 0);
+      try {
+        execute(call, first ? before : after, first ? after : before);
+      } catch (AmazeException failure) {
+        return TrialResult.unknown(reason(failure));
+      }
+    }
+  }
+
+  private void execute(ReplayedCall call, CallTimings plan, CallTimings other) {
+    long stops = plan.timings().stream().filter(Timing::stopped).count();
+    double limit =
+        other.timings().stream()
+            .filter(timing -> !timing.stopped())
+            .mapToDouble(timing -> (MOST_SLOWDOWN + (double) stops) * timing.elapsed())
+            .reduce((double) LONGEST_CALL.toMillis(), Math::min);
+    plan.timings()
+        .add(server.time(call, plan.hidden(), plan.plan(), Duration.ofMillis((long) limit)));
+  }
+
+  private Optional<CallTimings> plan(ReplayedCall call, Set<Long> hidden) {
+    Set<Long> own = own(hidden);
+    return byHidden.computeIfAbsent(
+        List.of(call, own),
+        any -> {
+          try {
+            CallTimer.CallPlan plan = server.plan(call, own);
+            return Optional.of(
+                byShape.computeIfAbsent(
+                    List.of(call, plan.shape()), it -> new CallTimings(plan, own, new ArrayList<>())));
+          } catch (AmazeException failure) {
+            unplanned = reason(failure);
+            return Optional.empty();
+          }
+        });
+  }
+
+  private Set<Long> own(Set<Long> hidden) {
+    return hidden.stream().filter(names::containsKey).collect(Collectors.toSet());
+  }
+
+  /** A user's function can raise any error, with a value in it. */
+  private static String reason(AmazeException failure) {
+    if (failure.throwIfFatal().is(SqlState.PUT_OFF)) {
+      throw failure;
+    }
+    return failure.message().matches("it calls the volatile function \"[^\"]*\"")
+        ? failure.message()
+        : failure.withoutServerText();
+  }
+}

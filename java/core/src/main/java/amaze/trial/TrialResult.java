@@ -1,0 +1,40 @@
+package amaze.trial;
+
+/**
+ * What one set of indexes does to a statement, against another set.
+ *
+ * @param before the mean milliseconds of the calls that were timed. Those whose plan stays are not
+ * @param share of the statement's calls, for which those stand
+ * @param calls how many were timed
+ * @param stopped whether a call was stopped under the second set, so that it takes at least this
+ * @param obstacle why the change is unknown, or else empty
+ */
+public record TrialResult(
+    Change change,
+    double before,
+    double after,
+    double share,
+    int calls,
+    boolean stopped,
+    String obstacle) {
+  static final TrialResult SAME_PLANS = new TrialResult(Change.SAME, 0, 0, 0, 0, false, "");
+
+  static TrialResult unknown(String obstacle) {
+    return new TrialResult(Change.UNKNOWN, 0, 0, 0, 0, false, obstacle);
+  }
+
+  public boolean is(Change... anyOf) {
+    return List.of(anyOf).contains(change);
+  }
+
+  /** The milliseconds that the statement's mean call gains. */
+  public double gain() {
+    return share * (before - after);
+  }
+
+  /** As in "went from 1.2 s to 4.0 ms". */
+  public String describe() {
+    return "went from %s to %s%s"
+        .formatted(Phrases.milliseconds(before), stopped ? "over " : "", Phrases.milliseconds(after));
+  }
+}
