@@ -210,4 +210,6 @@ SET LOCAL search_path = pg_catalog, pg_temp;
 
 -- include: history-in-extension.sql
 
+-- include: hiding.sql
+
 -- include: event-triggers.sql

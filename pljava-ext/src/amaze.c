@@ -20,6 +20,7 @@ void
 _PG_init(void)
 {
 	amaze_install_guard();
+	amaze_install_hiding();
 	amaze_install_what_if();
 	amaze_install_sampler();
 	amaze_define_settings();

@@ -45,6 +45,9 @@ extern void amaze_install_guard(void);
 
 extern void amaze_install_what_if(void);
 
+/* hiding.c */
+extern void amaze_install_hiding(void);
+
 /* sampler.c */
 extern void amaze_install_sampler(void);
 

@@ -15,9 +15,11 @@
 #endif
 
 #if PG_VERSION_NUM >= 160000
+#include "nodes/queryjumble.h"
 #include "varatt.h"
 #define owns_schema(schema) object_ownercheck(NamespaceRelationId, schema, GetUserId())
 #else
+#include "utils/queryjumble.h"
 #define owns_schema(schema) pg_namespace_ownercheck(schema, GetUserId())
 #endif
 

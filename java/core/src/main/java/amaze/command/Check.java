@@ -1,5 +1,6 @@
 package amaze.command;
 
+import amaze.apply.HiddenIndexes;
 import amaze.db.ExecutionRole;
 import amaze.db.Prerequisite;
 import amaze.db.Row;
@@ -43,6 +44,7 @@ final class Check implements Command {
     List<Prerequisite> all = connection(session);
     all.addAll(session.prerequisites());
     all.add(Level.of(session));
+    hiddenIndexes(new HiddenIndexes(session)).ifPresent(all::add);
     all.add(Prerequisite.met("statistics", statistics(session)));
     if (!session.isInsideBackend()) {
       all.add(attempt("temporary functions", () -> contain(session)));
@@ -86,6 +88,41 @@ final class Check implements Command {
       }
     }
     return met;
+  }
+
+  /** It names no statement, since the caller may not be allowed to read another role's. */
+  private static Optional<Prerequisite> hiddenIndexes(HiddenIndexes hidden) {
+    List<HiddenIndexes.Hiding> all = hidden.all();
+    if (all.isEmpty()) {
+      return Optional.empty();
+    }
+    List<HiddenIndexes.Hiding> exposed =
+        all.stream().filter(each -> each.exposedBecause().isPresent()).toList();
+    if (exposed.isEmpty()) {
+      return Optional.of(Prerequisite.met("hidden indexes", "amaze hides " + listed(all)));
+    }
+    String why = exposed.get(0).exposedBecause().orElseThrow();
+    String fix =
+        "Keep amaze in shared_preload_libraries, and compute_query_id at auto or on. After a restore"
+            + " or an upgrade, call amaze_tune once the statements have run. See amaze.hidden_indexes.";
+    return Optional.of(
+        new Prerequisite(
+            "hidden indexes",
+            "amaze can no longer hide " + listed(exposed) + ", because " + why,
+            Optional.of(fix)));
+  }
+
+  private static String listed(List<HiddenIndexes.Hiding> hidings) {
+    return Phrases.some(
+        hidings.stream()
+            .map(
+                each ->
+                    each.index()
+                        + (each.queryId().isEmpty()
+                            ? " from all statements"
+                            : " from query " + each.queryId().getAsLong()))
+            .toList(),
+        5);
   }
 
   private static String statistics(Session session) {

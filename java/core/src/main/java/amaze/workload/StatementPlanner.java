@@ -41,12 +41,14 @@ final class StatementPlanner {
   private final ApplicationSettings settings;
   private final GenericPlanPrefetcher prefetcher;
   private final LexedTexts texts;
+  private final HiddenStatements hidden;
 
   StatementPlanner(DatabaseContext server, GenericPlanPrefetcher prefetcher, LexedTexts texts) {
     this.texts = texts;
     this.prefetcher = prefetcher;
     this.server = server;
     this.settings = new ApplicationSettings(server);
+    this.hidden = new HiddenStatements(server.session());
   }
 
   /** None for a call that cannot be planned, such as one with a value cut short. */
@@ -87,8 +89,8 @@ final class StatementPlanner {
     }
   }
 
-  private List<Bound> bind(
-      ExecutionRole runAs, Statement statement, Tokens query, boolean several) {
+  private List<Bound> bind(ExecutionRole role, Statement statement, Tokens query, boolean several) {
+    ExecutionRole runAs = hidden.roleFor(statement, role);
     try {
       BiFunction<Statement, ParameterBinder.Instance, PlannedStatement> analysis =
           (portion, instance) ->

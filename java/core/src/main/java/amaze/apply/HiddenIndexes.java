@@ -1,0 +1,257 @@
+package amaze.apply;
+
+import static java.util.stream.Collectors.joining;
+
+import amaze.db.Database;
+import amaze.db.Row;
+import amaze.db.Session;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
+import amaze.sql.NormalisedText;
+import amaze.text.Phrases;
+import amaze.text.Resources;
+import amaze.workload.HiddenStatements;
+import amaze.workload.Sampler;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The table amaze.hidings, whose rows hide indexes from the application where amaze is preloaded.
+ * Each change is one statement, and cached plans follow it from its commit on. An index that is
+ * unique is never hidden.
+ */
+public final class HiddenIndexes {
+  /** As many as a backend keeps: MAX_RULES in hiding_rules.c. */
+  private static final int MAX_ROWS = 1000;
+
+  /** One text has several query identifiers if it runs in several schemas. */
+  private static final int MAX_NEW_IDENTIFIERS = 10;
+
+  /**
+   * One row of the view amaze.hidden_indexes.
+   *
+   * @param queryId none if the index is hidden from all statements
+   * @param exposedBecause why it is not in effect, if it is not
+   */
+  public record Hiding(
+      long buildId,
+      String table,
+      String index,
+      OptionalLong queryId,
+      String query,
+      Instant since,
+      String reason,
+      Optional<String> exposedBecause) {
+
+    /** As in "orders_placed_idx on public.orders from all statements". */
+    public String summary() {
+      return index + " on " + table + " from " + statements();
+    }
+
+    private String statements() {
+      return queryId.isEmpty() ? "all statements" : Phrases.quoted(query);
+    }
+  }
+
+  private final Session session;
+  private final Database database;
+
+  public HiddenIndexes(Session session) {
+    this.session = session;
+    this.database = session.database();
+  }
+
+  /**
+   * The settings with which a superuser's own session departs from what the application sees.
+   *
+   * @param shown the OIDs of indexes to plan with, although they are hidden
+   * @param hidden those to plan without, even if they are among the shown
+   * @param queryId also hides the indexes that are hidden from this statement
+   */
+  public static Map<String, String> settings(
+      Collection<Long> shown, Collection<Long> hidden, OptionalLong queryId) {
+    return Map.of(
+        "amaze.show_indexes",
+        shown.stream().map(String::valueOf).collect(joining(",")),
+        "amaze.hide_indexes",
+        hidden.stream().map(String::valueOf).collect(joining(",")),
+        HiddenStatements.SETTING,
+        queryId.isPresent() ? Long.toString(queryId.getAsLong()) : "");
+  }
+
+  public boolean isAvailable() {
+    return session.hasLibrary() && Sampler.isPreloaded(session) && mayChange();
+  }
+
+  public boolean canHideFromStatements() {
+    return isAvailable()
+        && database.exists("SELECT WHERE current_setting('compute_query_id') <> 'off'");
+  }
+
+  /** Hides it from all statements. If this comes before the build, no plan ever has the index. */
+  public void hide(Build build, String reason) {
+    record(build, null, null, reason);
+  }
+
+  /** Ends {@link #hide}. It stays hidden from the statements that {@link #hideFrom} has named. */
+  public void show(Build build) {
+    show(List.of(build));
+  }
+
+  /** The same for several, which the application then meets at the same moment. */
+  public void show(Collection<Build> builds) {
+    change(
+        "DELETE FROM amaze.hidings WHERE queryid IS NULL"
+            + " AND build_id IN (SELECT json_array_elements_text(?::json)::bigint)",
+        builds.stream().map(Build::id).toList());
+  }
+
+  /** Hides it from one statement, whose text is stored without its literals. */
+  public void hideFrom(Build build, long queryId, String query, String reason) {
+    if (queryId == 0) {
+      throw new IllegalArgumentException("0 is no query identifier");
+    }
+    record(build, queryId, NormalisedText.of(query).text(), reason);
+  }
+
+  public void showTo(Build build, long queryId) {
+    change(
+        "DELETE FROM amaze.hidings WHERE build_id = ?::bigint AND queryid = ?::bigint",
+        build.id(),
+        queryId);
+  }
+
+  /** Whether {@link #hide} holds for it. */
+  public boolean isHidden(Build build) {
+    return HiddenStatements.mayRead(session, "hidings")
+        && database.exists(
+            "SELECT FROM amaze.hidings WHERE build_id = ?::bigint AND queryid IS NULL", build.id());
+  }
+
+  /** Oldest first. There are none where the extension is missing, or the view may not be read. */
+  public List<Hiding> all() {
+    String sql =
+        "SELECT *, (extract(epoch FROM hidden_at) * 1000000)::bigint AS since"
+            + " FROM amaze.hidden_indexes ORDER BY hidden_at, build_id, queryid";
+    return HiddenStatements.mayRead(session, "hidden_indexes")
+        ? database.query(sql).stream().map(HiddenIndexes::hiding).toList()
+        : List.of();
+  }
+
+  /** A sentence for each index that statements can use, although it is to be hidden from them. */
+  public List<String> exposed() {
+    return all().stream()
+        .flatMap(
+            hiding ->
+                hiding
+                    .exposedBecause()
+                    .map(why -> "amaze can no longer hide " + hiding.summary() + ", because " + why)
+                    .stream())
+        .toList();
+  }
+
+  /**
+   * Deletes the rows of indexes that are gone, and finds each statement by its text again where a
+   * restore or an upgrade may have changed its query identifier. The builds must agree with the
+   * catalog already. It gives a sentence for each identifier that has changed.
+   */
+  public List<String> reconcile() {
+    if (!mayChange()) {
+      return List.of();
+    }
+    database.change(Resources.sql(HiddenIndexes.class, "refresh-hidings.sql"));
+    List<Row> outdated =
+        database.query(
+            "SELECT h.* FROM amaze.hidden_indexes h JOIN amaze.hidings r USING (build_id, queryid)"
+                + " WHERE r.queryid_basis <> format('%s/%s',"
+                + " current_setting('server_version_num')::integer / 10000, r.table_oid)");
+    if (outdated.isEmpty()) {
+      return List.of();
+    }
+    Map<String, List<Long>> identifiers = identifiersByShape();
+    List<String> sentences = new ArrayList<>();
+    for (Row row : outdated) {
+      List<Long> now =
+          identifiers.getOrDefault(NormalisedText.of(row.text("query")).shape(), List.of());
+      boolean same = now.contains(row.integer("queryid"));
+      if (same || (!now.isEmpty() && rows() + MAX_NEW_IDENTIFIERS <= MAX_ROWS)) {
+        database.change(
+            Resources.sql(HiddenIndexes.class, "move-hiding.sql"),
+            row.integer("build_id"),
+            row.integer("queryid"),
+            same
+                ? List.of(row.integer("queryid"))
+                : now.stream().limit(MAX_NEW_IDENTIFIERS).toList());
+        if (!same) {
+          sentences.add(
+              "%s is hidden from %s again, whose query identifier has changed"
+                  .formatted(row.text("index_name"), Phrases.quoted(row.text("query"))));
+        }
+      }
+    }
+    return sentences;
+  }
+
+  /** Those with the most time come first. There are none if pg_stat_statements is not loaded. */
+  private Map<String, List<Long>> identifiersByShape() {
+    String sql =
+        ("SELECT queryid, min(query) AS query FROM %s.pg_stat_statements WHERE query IS NOT NULL"
+                + " AND dbid = (SELECT oid FROM pg_database WHERE datname = current_database())"
+                + " GROUP BY queryid ORDER BY sum(total_exec_time) DESC")
+            .formatted(session.schemaOf("pg_stat_statements"));
+    Map<String, List<Long>> identifiers = new HashMap<>();
+    for (Row row : AmazeException.attempt(() -> database.query(sql)).orElse(List.of())) {
+      NormalisedText text = NormalisedText.of(row.text("query"));
+      if (text.isComplete()) {
+        identifiers
+            .computeIfAbsent(text.shape(), any -> new ArrayList<>())
+            .add(row.integer("queryid"));
+      }
+    }
+    return identifiers;
+  }
+
+  private void record(Build build, @Nullable Long queryId, @Nullable String query, String reason) {
+    if (rows() >= MAX_ROWS) {
+      throw new AmazeException(
+          SqlState.LIMIT_EXCEEDED,
+          "amaze cannot hide " + build.name() + ", because amaze.hidings has " + MAX_ROWS + " rows",
+          "Revert some of the indexes in amaze.hidden_indexes.");
+    }
+    database.change(
+        Resources.sql(HiddenIndexes.class, "hide.sql"), queryId, query, reason, build.id());
+  }
+
+  private long rows() {
+    return database.row("SELECT count(*) AS rows FROM amaze.hidings").integer("rows");
+  }
+
+  private void change(String sql, Object... parameters) {
+    if (mayChange()) {
+      database.change(sql, parameters);
+    }
+  }
+
+  private boolean mayChange() {
+    return session.isSuperuser() && HiddenStatements.mayRead(session, "hidings");
+  }
+
+  private static Hiding hiding(Row row) {
+    return new Hiding(
+        row.integer("build_id"),
+        row.text("table_name"),
+        row.text("index_name"),
+        row.optional("queryid").stream().mapToLong(Long::parseLong).findFirst(),
+        row.optional("query").orElse(""),
+        row.instant("since"),
+        row.text("reason"),
+        row.optional("exposed_because"));
+  }
+}

@@ -1,0 +1,35 @@
+/*
+ * Hides built indexes from the planner. Writes still maintain them.
+ *
+ *   hiding_rules.c  each backend's copy of the table amaze.hidings, and the trigger that keeps it current
+ *   hiding.c        the planner hook, and the settings with which one session departs from that table
+ */
+#ifndef AMAZE_HIDING_H
+#define AMAZE_HIDING_H
+
+/* One row of amaze.hidings. */
+typedef struct HidingRule
+{
+	Oid			table;			/* as it was recorded */
+	Oid			named_table;	/* the table that has the recorded name, which differs after a restore */
+	bool		partitioned;
+	bool		from_everybody;
+	uint64		query_id;
+	uint64		comment_hash;
+	NameData	work_name;
+} HidingRule;
+
+typedef struct HidingRules
+{
+	int			count;
+	bool		outdated;		/* the table has changed, and has not been read since */
+	HidingRule *rules;
+} HidingRules;
+
+extern void amaze_watch_hiding_rules(void);
+
+/* There are none unless the library is preloaded. */
+extern HidingRules amaze_hiding_rules(void);
+extern uint64 amaze_comment_hash(const char *comment, int length);
+
+#endif
