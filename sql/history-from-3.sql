@@ -15,6 +15,8 @@ ALTER TABLE amaze.builds
 ALTER TABLE amaze.builds
     ADD entries_read bigint, ADD counted_at timestamptz, ADD uncounted_at timestamptz, ADD uncounted_because text;
 
+ALTER TABLE amaze.builds ADD trial text, ADD proved_pct numeric;
+
 CREATE TABLE amaze.servers (
     name         text PRIMARY KEY,
     kind         text NOT NULL DEFAULT 'standby' CHECK (kind IN ('primary', 'standby', 'slot', 'workload')),

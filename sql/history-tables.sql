@@ -174,7 +174,10 @@ CREATE TABLE amaze.builds (
     entries_read      bigint,
     counted_at        timestamptz,
     uncounted_at      timestamptz,
-    uncounted_because text
+    uncounted_because text,
+    -- 'pending' while it is hidden from all statements, and then 'proved', 'untried' or 'rejected'. NULL without a trial.
+    trial             text,
+    proved_pct        numeric
 );
 
 -- Each step and each outcome of building, verifying and dropping an index.

@@ -6,13 +6,13 @@ CREATE OR REPLACE VIEW amaze.history_format AS SELECT 2 AS version, 4 AS revisio
 
 CREATE OR REPLACE VIEW amaze.indexes AS
 SELECT table_name, index_name, run_id, state, verdict, size_bytes, built_at, used_at,
-       predicted_pct, verified_pct, detail
+       predicted_pct, verified_pct, detail, trial, proved_pct
 FROM amaze.builds WHERE state <> 'gone';
 
 CREATE OR REPLACE VIEW amaze.savings AS
 SELECT run_id, role_name, min(built_at) AS built_at, count(*) AS indexes,
        count(*) FILTER (WHERE fate = 'reverted') AS reverted,
-       sum(predicted_pct) AS predicted_pct, sum(verified_pct) AS verified_pct
+       sum(predicted_pct) AS predicted_pct, sum(verified_pct) AS verified_pct, sum(proved_pct) AS proved_pct
 FROM (SELECT DISTINCT ON (run_id, ddl) * FROM amaze.builds WHERE built_at IS NOT NULL
       ORDER BY run_id, ddl, built_at DESC) AS latest
 GROUP BY run_id, role_name;
@@ -93,7 +93,7 @@ SELECT night.started_at AS last_night_at,
 FROM (SELECT coalesce(sum(size_bytes) FILTER (WHERE state <> 'gone'), 0)::bigint AS owned_bytes,
              count(*) FILTER (WHERE state = 'live') AS indexes,
              count(*) FILTER (WHERE state = 'live' AND verdict = 'waiting') AS unverified,
-             count(*) FILTER (WHERE state NOT IN ('live', 'gone')) AS unfinished,
+             count(*) FILTER (WHERE state NOT IN ('live', 'gone') OR state = 'live' AND trial = 'pending') AS unfinished,
              max(ended_at) FILTER (WHERE fate = 'reverted') AS last_revert_at
       FROM amaze.builds) AS owned
 LEFT JOIN (SELECT * FROM amaze.nights ORDER BY night_id DESC LIMIT 1) AS night ON true;

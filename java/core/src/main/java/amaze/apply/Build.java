@@ -31,6 +31,8 @@ public final class Build implements Journal.Subject {
     }
   }
 
+  static final String PENDING = "pending";
+
   private final ObjectNode row;
 
   Build(ObjectNode row) {
@@ -102,6 +104,11 @@ public final class Build implements Journal.Subject {
   /** Whether it helps only together with an index that is still to be built. */
   boolean awaitsGroup() {
     return row.path("awaits_group").asBoolean();
+  }
+
+  /** Whether it is hidden from all statements until it has been timed. */
+  public boolean awaitsTrial() {
+    return row.path("trial").asText().equals(PENDING);
   }
 
   boolean hasUnapprovedHazard() {

@@ -21,7 +21,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** The table amaze.builds. In a dry run its rows change in memory alone. */
 public final class BuildStore {
@@ -165,9 +168,19 @@ public final class BuildStore {
     for (Row row : database.query(Resources.sql(BuildStore.class, "owned.sql"), ids)) {
       found.putIfAbsent(row.integer("build_id"), row);
     }
+    List<HiddenIndexes.Hiding> hidings = new HiddenIndexes(session).all();
+    Function<Build, Set<Long>> hiddenFrom =
+        build ->
+            hidings.stream()
+                .filter(each -> each.buildId() == build.id() && each.exposedBecause().isEmpty())
+                .flatMap(each -> each.queryId().stream().boxed())
+                .collect(Collectors.toSet());
     return wanted.stream()
         .filter(build -> found.containsKey(build.id()))
-        .map(build -> new ManagedIndex(build, requireNonNull(found.get(build.id()))))
+        .map(
+            build ->
+                new ManagedIndex(
+                    build, requireNonNull(found.get(build.id())), hiddenFrom.apply(build)))
         .toList();
   }
 }

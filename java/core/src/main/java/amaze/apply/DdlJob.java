@@ -81,6 +81,7 @@ public final class DdlJob {
    */
   public static List<ObjectNode> run(
       Session session, DdlOptions options, EventListener events, Function<DdlJob, Report> work) {
+    options.trial().require(session);
     DdlJob job = new DdlJob(session, options, events);
     Report report = job.run(work);
     Optional<String> failure = job.journal.firstFailure();
@@ -134,6 +135,15 @@ public final class DdlJob {
 
   public boolean isDryRun() {
     return ddlOptions.dryRun();
+  }
+
+  /** Whether new indexes are built hidden, and wait for their trial. */
+  boolean proves() {
+    return ddlOptions.trial().prove().orElse(true) && new HiddenIndexes(session).isAvailable();
+  }
+
+  DdlSession ddlSession() {
+    return ddl;
   }
 
   DdlOptions options() {

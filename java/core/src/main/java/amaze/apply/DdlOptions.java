@@ -21,9 +21,18 @@ public record DdlOptions(
     Duration maxLag,
     Bytes minFree,
     Optional<MaintenanceWindow> window,
-    boolean dryRun) {
+    boolean dryRun,
+    TrialOptions trial) {
   public static final List<String> NAMES =
-      List.of("dry_run", "window", "lock_timeout", "patience", "max_lag", "min_free");
+      List.of(
+          "dry_run",
+          "window",
+          "lock_timeout",
+          "patience",
+          "max_lag",
+          "min_free",
+          "prove",
+          "prove_limit");
 
   /** For a call that is made by hand, which somebody is waiting for. */
   public static DdlOptions parse(Arguments options) {
@@ -41,6 +50,7 @@ public record DdlOptions(
         options.duration("max_lag").orElse(Duration.ofMinutes(1)),
         free.resolve(() -> Bytes.ZERO),
         options.text("window").map(MaintenanceWindow::parse),
-        options.flag("dry_run"));
+        options.flag("dry_run"),
+        TrialOptions.parse(options));
   }
 }

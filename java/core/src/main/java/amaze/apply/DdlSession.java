@@ -119,8 +119,18 @@ final class DdlSession {
    * @param objection another reason to cancel it
    */
   void concurrently(String sql, String phase, Supplier<Optional<AmazeException>> objection) {
+    Supplier<Boolean> work =
+        () -> {
+          session.database().command(sql);
+          return true;
+        };
+    watched(work, phase, objection);
+  }
+
+  /** The same for any work in this session. */
+  <T> T watched(Supplier<T> work, String phase, Supplier<Optional<AmazeException>> objection) {
     limit("0", 0);
-    FutureTask<Boolean> task = new FutureTask<>(() -> session.database().command(sql), true);
+    FutureTask<T> task = new FutureTask<>(work::get);
     Thread thread = new Thread(task, "index build");
     thread.setDaemon(true);
     busy = true;
@@ -128,9 +138,11 @@ final class DdlSession {
     events.progress(phase, 0, 0);
     Watch watch = new Watch(phase);
     Optional<AmazeException> reason = Optional.empty();
-    while (busy) {
+    while (true) {
       try {
-        busy = !task.get(WATCH_MILLISECONDS, TimeUnit.MILLISECONDS);
+        T result = task.get(WATCH_MILLISECONDS, TimeUnit.MILLISECONDS);
+        busy = false;
+        return result;
       } catch (TimeoutException running) {
         reason = reason.or(objection).or(watch::objection);
         if (reason.isPresent()) {

@@ -21,6 +21,8 @@ public enum DropReason {
   UNSAFE(0),
   /** The rest of its group was not built. */
   TAKEN_BACK(0),
+  /** Its trial found no gain. A tuning run unblocks it when its table or statements change. */
+  REJECTED(90),
   TOO_LARGE(7),
   FAILED(7),
   PUT_OFF(0),

@@ -60,12 +60,28 @@ public final class IndexBlocklist {
           || (helped && !IndexDefinitionComparator.areAlike(index, blocked.get()))) {
         continue;
       }
-      if (build.has(DropReason.TOO_LARGE, DropReason.FAILED)
-          ? index.covers(blocked.get()) || index.covers(blocked.get().withoutPredicate())
-          : IndexDefinitionComparator.startAlike(index, blocked.get())) {
+      if (blocks(build, blocked.get(), index)) {
         return Optional.of(build);
       }
     }
     return Optional.empty();
+  }
+
+  /** The indexes that have failed their trial, and start with the same key as this one. */
+  public List<Index> rejectedLike(Index index) {
+    return blockedBuilds.stream()
+        .filter(build -> build.has(DropReason.REJECTED))
+        .flatMap(build -> build.indexOn(index.table()).stream())
+        .filter(rejected -> IndexDefinitionComparator.startAlike(index, rejected))
+        .toList();
+  }
+
+  private static boolean blocks(Build build, Index blocked, Index index) {
+    if (build.has(DropReason.REJECTED)) {
+      return blocked.covers(index) || IndexDefinitionComparator.areAlike(index, blocked);
+    }
+    return build.has(DropReason.TOO_LARGE, DropReason.FAILED)
+        ? index.covers(blocked) || index.covers(blocked.withoutPredicate())
+        : IndexDefinitionComparator.startAlike(index, blocked);
   }
 }

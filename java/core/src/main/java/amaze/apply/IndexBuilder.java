@@ -98,11 +98,15 @@ public final class IndexBuilder {
     columns.put("built_at", now.toString()).put("used_at", now.toString());
     buildStore.update(build, columns.set("built_bytes", columns.get("size_bytes")));
     Duration took = Duration.between(build.started(), now);
-    journal.tell(build, Journal.BUILT, build.size() + " in " + Phrases.duration(took));
+    String hidden = build.awaitsTrial() ? ", hidden until its trial" : "";
+    journal.tell(build, Journal.BUILT, build.size() + " in " + Phrases.duration(took) + hidden);
   }
 
   private boolean attempt(BuildRequest request, Build build, Bytes room, String phase) {
     try {
+      if (build.awaitsTrial()) {
+        new HiddenIndexes(job.session()).hide(build, "it waits for its trial");
+      }
       retry.with(
           build.name(),
           job::objection,

@@ -133,6 +133,12 @@ public final class Journal {
       case "waiting" -> index + " is not verified yet";
       case "unknown" -> index + " cannot be verified";
       case "reverted" -> "dropped " + index + ", because it made the workload slower";
+      case "proved" -> index + " has passed its trial";
+      case "untried" -> index + " is untried";
+      case "rejected" -> "dropped " + index + " after its trial";
+      case "hidden" -> index + " is hidden from a statement";
+      case "shown" -> index + " is no longer hidden from a statement";
+      case "exposed" -> index + " is exposed";
       case "undone", "unsafe", "taken back", "too large" -> "dropped " + index;
       case "failed", "interrupted" -> "could not build " + index;
       case "vanished" -> index + " is gone";

@@ -7,9 +7,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
-/** One of amaze's indexes as the catalog has it now, with those of its partitions. */
-public record ManagedIndex(Build build, Row facts) {
+/**
+ * One of amaze's indexes as the catalog has it now, with those of its partitions.
+ *
+ * @param hiddenFrom the query identifiers of the statements that cannot use it
+ */
+public record ManagedIndex(Build build, Row facts, Set<Long> hiddenFrom) {
   /** With its schema. */
   String sql() {
     return facts.text("quoted");

@@ -4,6 +4,7 @@ import amaze.db.Row;
 import amaze.spi.AmazeException;
 import amaze.sql.Quoting;
 import amaze.text.Resources;
+import amaze.workload.Sampler;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -38,6 +39,9 @@ final class Recovery {
         Optional.ofNullable(found.get(build)).ifPresentOrElse(this::refresh, () -> forget(build));
       }
     }
+    if (!job.isDryRun()) {
+      new HiddenIndexes(job.session()).reconcile().forEach(line -> job.events().notice(line, null));
+    }
   }
 
   private void finish(Build build) {
@@ -62,6 +66,11 @@ final class Recovery {
       dropper.handOver(index.build(), index.need().get());
     } else if (!index.isValid()) {
       dropper.drop(index.build(), DropReason.VANISHED, "a drop outside amaze has left it invalid");
+    } else if (index.build().awaitsTrial()
+        && job.actsFor(index.owner())
+        && !Sampler.isPreloaded(job.session())) {
+      String why = "amaze is no longer preloaded, which has exposed it before its trial";
+      dropper.drop(index.build(), DropReason.INTERRUPTED, why);
     }
   }
 

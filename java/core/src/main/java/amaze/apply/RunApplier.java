@@ -15,6 +15,7 @@ import amaze.spi.SqlState;
 import amaze.sql.Quoting;
 import amaze.text.Json;
 import amaze.text.Phrases;
+import amaze.trial.IndexTrial;
 import amaze.workload.DatabaseContext;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Collections;
@@ -178,6 +179,11 @@ public final class RunApplier {
       }
       if (builds(row).anyMatch(Build::isLive)) {
         examine(row, now);
+        if (!job.options().trial().prove().orElse(true) && !job.isDryRun()) {
+          builds(row)
+              .filter(build -> build.isLive() && build.awaitsTrial())
+              .forEach(new TrialRunner(job)::showUntried);
+        }
         return skipAsPresent(row, "it is built already");
       }
       Optional<String> twin = twin(statement);
@@ -197,6 +203,11 @@ public final class RunApplier {
       }
 
       ObjectNode columns = Json.object().put("awaits_group", inGroup);
+      if (job.proves() && !job.isDryRun()) {
+        // The planner must know of a unique index, which is built for its constraint anyway.
+        columns.put(
+            "trial", statement.unique() ? IndexTrial.Finding.UNTRIED.toString() : Build.PENDING);
+      }
       // Then a hazard that a migration adds during the build counts as new, and the index is
       // dropped.
       if (command.equals("tune")) {
@@ -252,6 +263,10 @@ public final class RunApplier {
     }
     if (!byName && builds(row).anyMatch(build -> build.has(DropReason.TOO_LARGE))) {
       return Optional.of("it was too large for the budget");
+    }
+    if (!byName && job.proves() && builds(row).anyMatch(build -> build.has(DropReason.REJECTED))) {
+      return Optional.of(
+          "it has failed its trial. Name it in the option \"indexes\" to try it again");
     }
     Optional<Build> harmful = IndexBlocklist.of(job.builds()).forHarm().against(index);
     if (!byName && harmful.isPresent()) {

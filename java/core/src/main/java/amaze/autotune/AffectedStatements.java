@@ -75,6 +75,12 @@ final class AffectedStatements {
             .ifPresent(key -> uses.putIfAbsent(key, IndexUse.MAY_TOUCH));
       }
     }
+    // A statement that the index is hidden from still has to maintain it.
+    uses.entrySet()
+        .removeIf(
+            use ->
+                use.getValue() != IndexUse.WRITES
+                    && index.hiddenFrom().contains(StatementHistory.queryIdIn(use.getKey())));
     return uses;
   }
 

@@ -9,7 +9,9 @@ import amaze.apply.IndexBlocklist;
 import amaze.apply.Journal;
 import amaze.apply.ManagedIndex;
 import amaze.apply.RunApplier;
+import amaze.apply.StatementExemptions;
 import amaze.apply.TrialBuild;
+import amaze.apply.TrialRunner;
 import amaze.autotune.TuningRunLog.Status;
 import amaze.catalog.Bytes;
 import amaze.catalog.Table;
@@ -54,6 +56,8 @@ public final class TuningCycle {
       Duration retireAfter,
       Duration keep) {}
 
+  private static final int MOST_SEARCHES = 3;
+
   private final DdlJob job;
   private final TuningRunLog log;
   private final Options options;
@@ -86,6 +90,8 @@ public final class TuningCycle {
 
   /** Only the verification, of all indexes on the caller's tables. */
   public static void verify(DdlJob job) {
+    new TrialRunner(job).run();
+    new StatementExemptions(job).reportExposed();
     DecayedWorkload recent = new DecayedWorkload(job);
     DatabaseContext server = DatabaseContext.of(job.session());
     Pipeline pipeline = new Pipeline(server, AdviceOptions.DEFAULT.start(), job.events());
@@ -113,11 +119,15 @@ public final class TuningCycle {
 
   private DdlJob.Report run() {
     new HazardReview(job, server).run(this::mayDrop);
+    new TrialRunner(job).run();
+    StatementExemptions exemptions = new StatementExemptions(job);
+    exemptions.reportExposed();
     DecayedWorkload recent = new DecayedWorkload(job);
     PlannedWorkload plans = plan(recent.all(), job.events());
     Coverage coverage = new Coverage(job, recent, plans.workload());
     log.notePlanned(coverage.plannedShare());
     Function<PlannedWorkload, IndexBenefitEstimator> estimator = review(recent, plans);
+    exemptions.retry(this::mayChange);
     reportForeignTables(plans.workload());
 
     WorkloadFingerprint workload = WorkloadFingerprint.of(plans.workload(), recent.history());
@@ -125,7 +135,7 @@ public final class TuningCycle {
     Optional<WorkloadFingerprint> unchanged =
         log.lastFullSearch().filter(last -> !now(workload).differsFrom(last, notable));
     log.keep(unchanged);
-    if (unchanged.isEmpty() && improve(recent, estimator)) {
+    if (unchanged.isEmpty() && improveUntilProved(recent, estimator)) {
       log.keep(Optional.of(now(workload)));
     }
 
@@ -156,6 +166,7 @@ public final class TuningCycle {
     Function<PlannedWorkload, IndexBenefitEstimator> estimator =
         its -> new IndexBenefitEstimator(its, recent.history(), scans);
     retirer.unblockReverted(plans.workload());
+    RejectedIndexes.unblock(job, plans.whatIf());
     new IndexVerifier(job, recent.history(), plans.whatIf()).run(this::mayChange);
     retirer.retire(this::mayDrop, options.retireAfter());
     enforcer.shrink(estimator.apply(plans));
@@ -166,12 +177,29 @@ public final class TuningCycle {
     return estimator;
   }
 
+  /** The bytes of the indexes that fail their trial go to the next best. */
+  private boolean improveUntilProved(
+      DecayedWorkload recent, Function<PlannedWorkload, IndexBenefitEstimator> estimator) {
+    for (int search = 1; ; search++) {
+      long rejected = job.journal().count(DropReason.REJECTED);
+      boolean settled = improve(recent, estimator, search > 1);
+      if (job.journal().count(DropReason.REJECTED) == rejected
+          || search == MOST_SEARCHES
+          || job.journal().firstFailure().isPresent()
+          || job.isOutsideWindow()) {
+        return settled;
+      }
+    }
+  }
+
   /**
    * Searches, and builds the new indexes before the old ones go, so that a build that fails has
    * cost nothing. Says whether another search would end the same way.
    */
   private boolean improve(
-      DecayedWorkload recent, Function<PlannedWorkload, IndexBenefitEstimator> estimator) {
+      DecayedWorkload recent,
+      Function<PlannedWorkload, IndexBenefitEstimator> estimator,
+      boolean again) {
     // No index is built for a statement that has stopped, since it would be retired at once. But
     // an index that is there is still of use to that statement, which may be a monthly job.
     InputWorkload all = recent.all();
@@ -193,12 +221,19 @@ public final class TuningCycle {
     List<EvictionCandidate> evictable = enforcer.evictable(estimator.apply(whole.orElse(plans)));
     Bytes free = enforcer.free();
     Bytes most = atLeastZero(free.plus(EvictionPlan.size(evictable)));
-    HeldIndexes held = new HeldIndexes(pipeline.candidates(plans, most));
+    HeldIndexes held =
+        new HeldIndexes(
+            pipeline.candidates(
+                pipeline.problem(plans.whatIf(), plans.sizes(), most),
+                index -> RejectedIndexes.mayDoBetter(index, scope.blocklist(), plans.whatIf())));
     EvictionPlan eviction = EvictionPlan.of(held.safeProblem(), evictable, free);
     Bytes room = atLeastZero(eviction.room());
     String limit = "the " + room + " that the budget has room for";
     Recommendation answer =
         pipeline.advise(plans, held.safeProblem().within(room), TrialBuild.Scope.NONE, limit);
+    if (again && answer.rows().isEmpty()) {
+      return false;
+    }
     List<ObjectNode> heldRows = held.rows(answer, room);
     if (answer.rows().isEmpty() && !heldRows.isEmpty()) {
       answer = answer.with(RunSummary.of(plans, "each index that would help has a hazard"));
@@ -214,8 +249,11 @@ public final class TuningCycle {
     Bytes leaving = EvictionPlan.size(eviction.leaving());
     new RunApplier(job, plans.server(), approvals, history, id)
         .run(Optional.empty(), () -> atLeastZero(enforcer.free().plus(leaving)));
-    enforcer.evict(
-        eviction.leaving(), "it makes room for the indexes of run " + id + ", which save more");
+    if (new TrialRunner(job)
+        .run(eviction.leaving().stream().map(EvictionCandidate::build).toList())) {
+      enforcer.evict(
+          eviction.leaving(), "it makes room for the indexes of run " + id + ", which save more");
+    }
     // A new index changes the plans, and the next search can find what this one could not.
     return !answer.advice().cutShort()
         && job.journal().firstFailure().isEmpty()

@@ -8,6 +8,8 @@ import amaze.apply.DropReason;
 import amaze.apply.Journal;
 import amaze.apply.ManagedIndex;
 import amaze.apply.RunApplier;
+import amaze.apply.TrialOptions;
+import amaze.apply.TrialRunner;
 import amaze.autotune.TuningCycle;
 import amaze.catalog.Bytes;
 import amaze.history.History;
@@ -47,6 +49,7 @@ final class DdlCommands {
             Supplier<Bytes> room =
                 () -> new Bytes(budget).minus(job.builds().sizeOf(build -> build.runId() == runId));
             new RunApplier(job, server, approvals, history, runId).run(chosen, room);
+            new TrialRunner(job).run();
           };
       return Result.ofJob(session, ddl, events, tallied("run " + runId, work));
     };
@@ -76,7 +79,15 @@ final class DdlCommands {
 
   /** The arguments are those of the procedure that has died. */
   static Command cleanUp(Arguments arguments) {
-    DdlOptions ddl = new DdlOptions(BRIEF, BRIEF, BRIEF, Bytes.ZERO, Optional.empty(), false);
+    DdlOptions ddl =
+        new DdlOptions(
+            BRIEF,
+            BRIEF,
+            BRIEF,
+            Bytes.ZERO,
+            Optional.empty(),
+            false,
+            TrialOptions.parse(Arguments.NONE));
     return (session, events) -> {
       if (!arguments.json().at("/options/dry_run").asBoolean()) {
         DdlJob.recover(session, ddl, events);

@@ -76,6 +76,7 @@ final class Tune implements Command {
     DatabaseContext server = DatabaseContext.of(session);
     options.advice().tables().resolveOids(server.catalog());
     Approvals.parse(options.approve(), server);
+    ddlOptions.trial().require(session);
     ddlOptions.window().ifPresent(window -> window.closing(session.database()));
   }
 

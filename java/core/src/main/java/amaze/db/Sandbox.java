@@ -19,6 +19,8 @@ public final class Sandbox {
   /** The one name under which a statement is prepared. A rollback would leave others behind. */
   public static final String PREPARED = "amaze_probe";
 
+  public static final String LOCKED = "another session holds a lock on one of its tables";
+
   private final Session session;
   private final Containment containment;
   private final ExecutionRolePolicy rolePolicy;
@@ -131,8 +133,7 @@ public final class Sandbox {
       }
       if (failure.is(SqlState.LOCK_NOT_AVAILABLE)) {
         session.stopWaitingForLocks();
-        throw new AmazeException(
-            failure.sqlState(), "another session holds a lock on one of its tables", null);
+        throw new AmazeException(failure.sqlState(), LOCKED, null);
       }
       if (failure.is(SqlState.NO_PRIVILEGE) && !role.equals(usual)) {
         throw failure

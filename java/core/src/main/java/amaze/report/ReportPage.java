@@ -24,7 +24,7 @@ public final class ReportPage {
   private static final int MOST_STEPS = 300;
   private static final int LONGEST_STATEMENT = 3_000;
   private static final Set<String> NOT_BUILT = Set.of("skipped", "put off", "failed", "too large");
-  private static final Set<String> BAD_STATES = Set.of("reverted", "harmed", "failed");
+  private static final Set<String> BAD_STATES = Set.of("reverted", "harmed", "failed", "rejected");
 
   private final ReportData data;
 
@@ -132,9 +132,16 @@ public final class ReportPage {
             .map(column -> build.path(column).asText())
             .findFirst()
             .orElseThrow();
+    String unverified =
+        switch (build.path("trial").asText()) {
+          case "pending" -> "hidden until its trial";
+          case "proved" -> "proved, not verified yet";
+          case "untried" -> "untried, not verified yet";
+          default -> "built, not verified yet";
+        };
     return build
         .deepCopy()
-        .put("badge", word.equals("waiting") ? "built, not verified yet" : word)
+        .put("badge", word.equals("waiting") ? unverified : word)
         .put(
             "badge_class",
             word.equals("helped") ? "good" : BAD_STATES.contains(word) ? "bad" : "plain");

@@ -1,5 +1,7 @@
 package amaze.trial;
 
+import java.util.Set;
+
 /**
  * One statement under different sets of the indexes on trial. Each set is given by the build_id of
  * the indexes that are hidden. The same question always gets the same answer.

@@ -1,5 +1,20 @@
 package amaze.trial;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
 /**
  * Decides which new indexes stay, and from which statements each is hidden.
  *
@@ -47,11 +62,14 @@ public final class IndexTrial {
   private final List<Long> indexes;
   private final Set<Long> all;
   private final Set<Long> expectedInUse;
-  private final Set<Long> rejected = new HashSet<>();
+  private final Set<Long> dropped = new HashSet<>();
   private final Map<Long, Finding> findings = new HashMap<>();
   private final Map<Experiment, Outcome> outcomes = new LinkedHashMap<>();
   private final List<? extends Experiment> statements;
   private final Set<Experiment> refined = new HashSet<>();
+  private final Set<Experiment> timed = new HashSet<>();
+  private final Set<Long> mustBeProved = new HashSet<>();
+  private final Set<Long> leaving = new HashSet<>();
   private final Map<Long, TrialResult> harm = new HashMap<>();
 
   /**
@@ -62,30 +80,49 @@ public final class IndexTrial {
   public IndexTrial(
       List<Long> indexes, Set<Long> expectedInUse, List<? extends Experiment> statements) {
     this.indexes = List.copyOf(indexes);
-    this.all = Set.copyOf(indexes);
+    this.all = new HashSet<>(indexes);
     this.expectedInUse = expectedInUse;
     this.statements = statements;
   }
 
-  /** All steps. */
-  public IndexTrial run() {
+  /**
+   * All steps.
+   *
+   * @param strictly the indexes that go unless every statement that reads them has been timed
+   */
+  public void run(Set<Long> strictly) {
+    mustBeProved.addAll(strictly);
     settle();
     double left = statements.stream().mapToDouble(this::timeLeft).sum();
     statements.stream()
         .filter(each -> timeLeft(each) > WORTH_REFINING * left)
         .forEach(refined::add);
     settle();
-    return this;
   }
 
-  /** Only the first step, for indexes that stay anyway. */
-  public IndexTrial protectStatements() {
-    statements.forEach(each -> outcomes.put(each, protect(each)));
-    return this;
+  /**
+   * After {@link #run}, repeats the first step without some older indexes. It only adds to what is
+   * hidden.
+   */
+  public void protectWithout(Set<Long> older) {
+    leaving.addAll(older);
+    all.addAll(older);
+    refined.clear();
+    for (Experiment statement : statements) {
+      Outcome first = outcome(statement);
+      if (statement.canBeExempted() && !Collections.disjoint(statement.indexes(), older)) {
+        Outcome second = protect(statement, new TreeMap<>(first.hidden()));
+        outcomes.put(statement, new Outcome(second.hidden(), second.used(), first.result()));
+      }
+    }
+  }
+
+  public boolean keeps(long index) {
+    return !dropped.contains(index);
   }
 
   public Finding finding(long index) {
-    return rejected.contains(index) ? Finding.REJECTED : requireNonNull(findings.get(index));
+    return requireNonNull(findings.get(index));
   }
 
   public Outcome outcome(Experiment statement) {
@@ -99,35 +136,45 @@ public final class IndexTrial {
 
   private void settle() {
     do {
-      protectStatements();
-    } while (rejected.addAll(toReject()));
+      statements.forEach(each -> outcomes.put(each, protect(each, new TreeMap<>())));
+    } while (dropped.addAll(toDrop()));
   }
 
   /** One at a time if plans read them, since two indexes can each make the other needless. */
-  private List<Long> toReject() {
-    List<Long> left = indexes.stream().filter(index -> !rejected.contains(index)).toList();
+  private List<Long> toDrop() {
     List<Long> harmful =
         statements.stream()
             .filter(each -> !each.canBeExempted())
             .flatMap(each -> outcome(each).hidden().keySet().stream())
             .toList();
     if (!harmful.isEmpty()) {
+      harmful.forEach(index -> findings.put(index, Finding.REJECTED));
       return harmful;
     }
-    for (int i = left.size() - 1; i >= 0; i--) {
-      long index = left.get(i);
-      findings.put(index, judge(index));
-      if (finding(index) == Finding.REJECTED) {
-        return readers(index).isEmpty() ? unread(left) : List.of(index);
+    List<Long> unread =
+        indexes.stream()
+            .filter(index -> keeps(index) && readers(index).isEmpty() && fails(index))
+            .toList();
+    if (!unread.isEmpty()) {
+      return unread;
+    }
+    for (int i = indexes.size() - 1; i >= 0; i--) {
+      if (keeps(indexes.get(i)) && fails(indexes.get(i))) {
+        return List.of(indexes.get(i));
       }
     }
     return List.of();
   }
 
-  private List<Long> unread(List<Long> left) {
-    return left.stream()
-        .filter(index -> readers(index).isEmpty() && judge(index) == Finding.REJECTED)
-        .toList();
+  private boolean fails(long index) {
+    Finding finding = judge(index);
+    if (mustBeProved.contains(index)
+        && readers(index).stream().anyMatch(each -> outcome(each).result().is(Change.UNKNOWN))) {
+      finding = Finding.UNTRIED;
+    }
+    findings.put(index, finding);
+    return finding == Finding.REJECTED
+        || (finding == Finding.UNTRIED && mustBeProved.contains(index));
   }
 
   private Finding judge(long index) {
@@ -159,14 +206,14 @@ public final class IndexTrial {
         .toList();
   }
 
-  private Outcome protect(Experiment statement) {
-    Map<Long, TrialResult> own = new TreeMap<>();
+  private Outcome protect(Experiment statement, Map<Long, TrialResult> own) {
     TrialResult result = statement.compare(all, hidden(own));
-    // Once a statement has been timed, it gets no plan that has not been.
-    boolean timed = outcomes.containsKey(statement) && outcome(statement).result().calls() > 0;
+    if (result.calls() > 0) {
+      timed.add(statement);
+    }
     TrialResult cause = result;
-    while (result.is(Change.SLOWER) || (timed && result.is(Change.UNKNOWN))) {
-      timed = true;
+    // Once a statement has been timed, it gets no plan that has not been.
+    while (result.is(Change.SLOWER) || (result.is(Change.UNKNOWN) && timed.contains(statement))) {
       cause = result.is(Change.SLOWER) ? result : cause;
       for (long index : culprits(statement, hidden(own))) {
         own.put(index, cause);
@@ -182,12 +229,15 @@ public final class IndexTrial {
             harm.put(index, why);
           }
         });
-    return new Outcome(own, statement.used(hidden(own)), result);
+    Set<Long> used = new TreeSet<>(statement.used(hidden(own)));
+    used.retainAll(indexes);
+    return new Outcome(own, used, result);
   }
 
   /** The one index without which the statement is fastest and no slower, or else all suspects. */
   private List<Long> culprits(Experiment statement, Set<Long> hidden) {
-    Set<Long> used = statement.used(hidden);
+    Set<Long> used = new HashSet<>(statement.used(hidden));
+    used.retainAll(indexes);
     // An index can also change a plan by its statistics alone.
     List<Long> suspects =
         indexes.stream()
@@ -197,15 +247,16 @@ public final class IndexTrial {
     return suspects.stream()
         .limit(MOST_SUSPECTS)
         .filter(index -> statement.compare(all, with(hidden, index)).is(Change.FASTER, Change.SAME))
-        .max(Comparator.comparingDouble(index -> statement.compare(all, with(hidden, index)).gain()))
+        .max(
+            Comparator.comparingDouble(index -> statement.compare(all, with(hidden, index)).gain()))
         .map(List::of)
         .orElse(suspects);
   }
 
   private TrialResult refine(Experiment statement, Map<Long, TrialResult> own, TrialResult now) {
     TrialResult result = now;
-    Set<Long> used = statement.used(hidden(own));
-    for (long index : used.size() > 1 ? new TreeSet<>(used) : Set.<Long>of()) {
+    List<Long> used = indexes.stream().filter(statement.used(hidden(own))::contains).toList();
+    for (long index : used.size() > 1 ? used : List.<Long>of()) {
       Set<Long> without = with(hidden(own), index);
       TrialResult added = statement.compare(without, hidden(own));
       if (added.is(Change.SLOWER)
@@ -224,7 +275,8 @@ public final class IndexTrial {
   }
 
   private Set<Long> hidden(Map<Long, TrialResult> own) {
-    Set<Long> hidden = new HashSet<>(rejected);
+    Set<Long> hidden = new HashSet<>(dropped);
+    hidden.addAll(leaving);
     hidden.addAll(own.keySet());
     return hidden;
   }

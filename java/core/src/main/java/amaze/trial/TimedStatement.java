@@ -1,8 +1,24 @@
 package amaze.trial;
 
+import amaze.spi.AmazeException;
+import amaze.spi.Deadline;
+import amaze.spi.SqlState;
+import amaze.workload.ReplayedCall;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
 /**
  * Answers questions about one statement by executing its calls. A call whose plan is the same under
- * both sets of indexes is not executed, and a plan's times are used again for any set that gives it.
+ * both sets of indexes is not executed, and a plan's times are used again for any set that gives
+ * it.
  */
 public final class TimedStatement implements Experiment {
   /** The longest that one call may run. */
@@ -19,6 +35,8 @@ public final class TimedStatement implements Experiment {
 
   /** Where its calls are planned and executed, with some of the indexes on trial hidden. */
   public interface Server {
+    boolean canHideFromStatements();
+
     CallTimer.CallPlan plan(ReplayedCall call, Set<Long> hidden);
 
     Timing time(ReplayedCall call, Set<Long> hidden, CallTimer.CallPlan plan, Duration limit);
@@ -63,7 +81,7 @@ public final class TimedStatement implements Experiment {
 
   @Override
   public boolean canBeExempted() {
-    return statement.queryId().isPresent();
+    return statement.queryId().isPresent() && server.canHideFromStatements();
   }
 
   /** Without a plan, or without real values for one, it may also read what it was predicted to. */
@@ -117,7 +135,8 @@ public final class TimedStatement implements Experiment {
     } else if (gain - loss > LEAST_CHANGE * before) {
       change = Change.FASTER;
     }
-    Optional<TrialResult> unknown = calls.stream().filter(call -> call.is(Change.UNKNOWN)).findFirst();
+    Optional<TrialResult> unknown =
+        calls.stream().filter(call -> call.is(Change.UNKNOWN)).findFirst();
     if (change == Change.SAME && (timed.isEmpty() || unknown.isPresent())) {
       return unknown.orElse(TrialResult.SAME_PLANS);
     }
@@ -183,7 +202,8 @@ public final class TimedStatement implements Experiment {
             CallTimer.CallPlan plan = server.plan(call, own);
             return Optional.of(
                 byShape.computeIfAbsent(
-                    List.of(call, plan.shape()), it -> new CallTimings(plan, own, new ArrayList<>())));
+                    List.of(call, plan.shape()),
+                    it -> new CallTimings(plan, own, new ArrayList<>())));
           } catch (AmazeException failure) {
             unplanned = reason(failure);
             return Optional.empty();
@@ -195,13 +215,10 @@ public final class TimedStatement implements Experiment {
     return hidden.stream().filter(names::containsKey).collect(Collectors.toSet());
   }
 
-  /** A user's function can raise any error, with a value in it. */
   private static String reason(AmazeException failure) {
     if (failure.throwIfFatal().is(SqlState.PUT_OFF)) {
       throw failure;
     }
-    return failure.message().matches("it calls the volatile function \"[^\"]*\"")
-        ? failure.message()
-        : failure.withoutServerText();
+    return CallTimer.reason(failure);
   }
 }

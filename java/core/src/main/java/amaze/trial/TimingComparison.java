@@ -105,7 +105,9 @@ public final class TimingComparison {
 
   private static Optional<Double> least(
       List<Timing> timings, Function<Timing, Optional<Double>> figure) {
-    return counted(timings).stream().flatMap(each -> figure.apply(each).stream()).min(Double::compare);
+    return counted(timings).stream()
+        .flatMap(each -> figure.apply(each).stream())
+        .min(Double::compare);
   }
 
   private static boolean isAlike(double one, double other) {

@@ -1,5 +1,8 @@
 package amaze.trial;
 
+import amaze.text.Phrases;
+import java.util.List;
+
 /**
  * What one set of indexes does to a statement, against another set.
  *
@@ -35,6 +38,7 @@ public record TrialResult(
   /** As in "went from 1.2 s to 4.0 ms". */
   public String describe() {
     return "went from %s to %s%s"
-        .formatted(Phrases.milliseconds(before), stopped ? "over " : "", Phrases.milliseconds(after));
+        .formatted(
+            Phrases.milliseconds(before), stopped ? "over " : "", Phrases.milliseconds(after));
   }
 }

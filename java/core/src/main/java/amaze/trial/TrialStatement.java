@@ -1,11 +1,17 @@
 package amaze.trial;
 
+import amaze.workload.ReplayedCall;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
 /**
- * A known statement, as a trial needs it.
+ * A known statement, as a trial needs it. An index is hidden by query identifier, so all roles and
+ * given queries that share one are one statement.
  *
- * @param text without values
- * @param queryId as the application's calls have it, where the server computes one
- * @param recorded whether it is from pg_stat_statements, as opposed to a run's given query
+ * @param queryId none where the server computes none
+ * @param keys its entries in the history of pg_stat_statements. A given query has none
  * @param milliseconds those of one call today: recorded, or else predicted
  * @param replayed none if it cannot be planned
  * @param obstacle why it cannot be timed, if that is known beforehand
@@ -15,9 +21,8 @@ package amaze.trial;
  */
 public record TrialStatement(
     String text,
-    String role,
     Optional<Long> queryId,
-    boolean recorded,
+    Set<String> keys,
     boolean writes,
     double calls,
     double milliseconds,

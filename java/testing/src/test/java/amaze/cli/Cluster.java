@@ -90,6 +90,11 @@ final class Cluster implements AutoCloseable {
     script(List.of("add_script", home, name), content).text();
   }
 
+  /** Starts it afresh, with these settings on top of its first ones. */
+  void restart(String... settings) {
+    script(Stream.concat(Stream.of("resume", home), Stream.of(settings)).toList(), "").text();
+  }
+
   /** Puts a line at the top of pg_hba.conf, and waits until the server has read it. */
   void allow(String rule) {
     write("pg_hba.conf", rule + "\n" + shell("cat \"$PGDATA/pg_hba.conf\"") + "\n");

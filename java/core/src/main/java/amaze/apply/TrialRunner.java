@@ -1,0 +1,159 @@
+package amaze.apply;
+
+import amaze.spi.AmazeException;
+import amaze.text.Json;
+import amaze.trial.IndexTrial;
+import amaze.trial.TimedStatement;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Tries all indexes that wait for their trial, together, and then shows or drops each. Until then
+ * they are hidden, so a call that dies here has changed nothing for the application.
+ */
+public final class TrialRunner {
+  private static final String SAMPLES_SINCE =
+      "SELECT (extract(epoch FROM greatest(pg_postmaster_start_time(), stats_reset)) * 1000000)::bigint AS since"
+          + " FROM %s.pg_stat_statements_info";
+
+  private final DdlJob job;
+  private final HiddenIndexes hidden;
+
+  public TrialRunner(DdlJob job) {
+    this.job = job;
+    this.hidden = new HiddenIndexes(job.session());
+  }
+
+  /** Says whether none of the caller's indexes is left waiting. */
+  public boolean run() {
+    return run(List.of());
+  }
+
+  /**
+   * The same before some older indexes are dropped, after which no statement may fall back on a new
+   * index that slows it down.
+   */
+  public boolean run(List<Build> leaving) {
+    List<ManagedIndex> owned = job.isDryRun() ? List.of() : job.builds().owned();
+    List<ManagedIndex> waiting =
+        owned.stream()
+            .filter(index -> index.build().awaitsTrial() && job.actsFor(index.owner()))
+            .toList();
+    if (waiting.isEmpty()) {
+      return true;
+    }
+    try {
+      if (!hidden.isAvailable()) {
+        throw RetryPolicy.putOff("a trial needs a superuser's session");
+      }
+      tryAll(waiting, owned.stream().filter(index -> leaving.contains(index.build())).toList());
+      return true;
+    } catch (AmazeException failure) {
+      String why = "it stays hidden, because " + failure.throwIfFatal().withoutValues();
+      String hint = "The next amaze_apply, amaze_verify or amaze_tune finishes its trial.";
+      waiting.forEach(index -> job.journal().warn(index.build(), DropReason.PUT_OFF, why, hint));
+      return false;
+    }
+  }
+
+  /** For a caller who has turned trials off. */
+  void showUntried(Build build) {
+    inOneTransaction(
+        () -> {
+          hidden.show(build);
+          job.builds().update(build, shown(IndexTrial.Finding.UNTRIED));
+        });
+    job.journal().tell(build, IndexTrial.Finding.UNTRIED, "the option prove is off");
+  }
+
+  private void tryAll(List<ManagedIndex> waiting, List<ManagedIndex> leaving) {
+    List<Build> builds = waiting.stream().map(ManagedIndex::build).toList();
+    builds.forEach(build -> job.journal().step(build, "try", "time calls with and without it"));
+    List<TimedStatement> statements;
+    IndexTrial trial;
+    try (TrialSession session = new TrialSession(job)) {
+      statements = session.statements(Stream.concat(waiting.stream(), leaving.stream()).toList());
+      Set<Long> expected = new HashSet<>();
+      statements.forEach(each -> expected.addAll(each.statement().expected()));
+      trial = new IndexTrial(builds.stream().map(Build::id).toList(), expected, statements);
+      trial.run(withLostSamples(builds));
+      trial.protectWithout(
+          leaving.stream().map(index -> index.build().id()).collect(Collectors.toSet()));
+    }
+    conclude(builds, statements, trial);
+  }
+
+  /**
+   * A restart discards the samples. An index whose trial it has interrupted is not shown for want
+   * of the calls that would have been timed.
+   */
+  private Set<Long> withLostSamples(List<Build> builds) {
+    String sql = SAMPLES_SINCE.formatted(job.session().schemaOf("pg_stat_statements"));
+    Optional<Instant> since =
+        AmazeException.attempt(() -> job.database().row(sql).instant("since"));
+    return builds.stream()
+        .filter(build -> since.filter(build.started()::isBefore).isPresent())
+        .filter(build -> build.started().isBefore(job.began()))
+        .map(Build::id)
+        .collect(Collectors.toSet());
+  }
+
+  private void conclude(List<Build> builds, List<TimedStatement> statements, IndexTrial trial) {
+    TrialReport report = new TrialReport(trial, statements, job.statementStore());
+    List<Build> kept = builds.stream().filter(build -> trial.keeps(build.id())).toList();
+    StatementExemptions exemptions = new StatementExemptions(job);
+    inOneTransaction(
+        () -> {
+          kept.forEach(
+              build ->
+                  report
+                      .hiddenFrom(build)
+                      .forEach((each, why) -> exemptions.add(build, each.statement(), why)));
+          hidden.show(kept);
+          kept.forEach(
+              build ->
+                  job.builds()
+                      .update(
+                          build, shown(trial.finding(build.id())).setAll(report.columns(build))));
+        });
+    for (Build build : kept) {
+      job.journal().tell(build, trial.finding(build.id()), report.describe(build));
+      report
+          .hiddenFrom(build)
+          .forEach((each, why) -> exemptions.announce(build, each.statement(), why));
+    }
+    for (Build build : builds) {
+      if (trial.finding(build.id()) == IndexTrial.Finding.REJECTED) {
+        job.builds()
+            .update(build, report.columns(build).put("trial", DropReason.REJECTED.toString()));
+        job.dropper().drop(build, DropReason.REJECTED, report.describe(build));
+      } else if (!trial.keeps(build.id())) {
+        String why = "its trial was interrupted, and the sampled calls that it needs are lost";
+        job.dropper().drop(build, DropReason.INTERRUPTED, why);
+      }
+    }
+  }
+
+  private void inOneTransaction(Runnable changes) {
+    job.database().command("BEGIN");
+    try {
+      changes.run();
+    } catch (RuntimeException failure) {
+      job.database().command("ROLLBACK");
+      throw failure;
+    }
+    job.database().command("COMMIT");
+  }
+
+  /** Verification compares the calls before and after this moment. */
+  private ObjectNode shown(IndexTrial.Finding finding) {
+    String now = job.builds().now().toString();
+    return Json.object().put("trial", finding.toString()).put("built_at", now).put("used_at", now);
+  }
+}

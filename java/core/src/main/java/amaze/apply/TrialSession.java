@@ -1,0 +1,161 @@
+package amaze.apply;
+
+import amaze.spi.Deadline;
+import amaze.sql.Tokens;
+import amaze.trial.CallTimer;
+import amaze.trial.TimedStatement;
+import amaze.trial.Timing;
+import amaze.trial.TrialStatement;
+import amaze.trial.TrialWorkload;
+import amaze.workload.DatabaseContext;
+import amaze.workload.ReplayedCall;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/**
+ * Executes a trial's calls in the session that changes indexes, which alone sees the hidden ones. A
+ * call is canceled and repeated later if another session has to wait for its locks.
+ */
+final class TrialSession implements AutoCloseable {
+  private static final String ACTIVE_SESSIONS =
+      "SELECT count(*) AS active FROM pg_stat_activity WHERE state = 'active' AND pid <> pg_backend_pid()"
+          + " AND backend_type = 'client backend' AND pid <> ?::integer AND wait_event_type IS DISTINCT FROM 'Timeout'";
+
+  /** The server's load is looked at after so much work. */
+  private static final Duration BETWEEN_PAUSES = Duration.ofMillis(200);
+
+  /**
+   * For each other session that is active, it pauses for this share of the time that it has worked.
+   */
+  private static final double PAUSE_PER_SESSION = 0.25;
+
+  private static final double LONGEST_PAUSE = 3;
+
+  private final DdlJob job;
+  private final DdlSession ddl;
+  private final DatabaseContext server;
+  private final CallTimer timer;
+  private final Deadline deadline;
+  private final boolean hasQueryIds;
+  private Duration worked = Duration.ZERO;
+
+  TrialSession(DdlJob job) {
+    this.job = job;
+    this.ddl = job.ddlSession();
+    this.hasQueryIds = new HiddenIndexes(job.session()).canHideFromStatements();
+    this.server = DatabaseContext.of(job.session());
+    this.timer = new CallTimer(ddl.session(), server.sandbox().copyIn(ddl.session()));
+    this.deadline = Deadline.after(job.options().trial().limit());
+  }
+
+  /**
+   * The known statements on the tables of these indexes, each of which may then be hidden or not.
+   */
+  List<TimedStatement> statements(List<ManagedIndex> indexes) {
+    List<TrialWorkload.Subject> subjects = indexes.stream().map(this::subject).toList();
+    List<TrialStatement> statements =
+        patiently(
+            () ->
+                new TrialWorkload(server.afresh(), subjects)
+                    .read(deadline.shareOfRest(0.5), job.events()));
+    List<TimedStatement> timed = new ArrayList<>();
+    for (TrialStatement statement : statements) {
+      Map<Long, List<String>> names = new HashMap<>();
+      for (int i = 0; i < indexes.size(); i++) {
+        if (!Collections.disjoint(subjects.get(i).tables(), statement.tables())) {
+          names.put(subjects.get(i).id(), indexes.get(i).names());
+        }
+      }
+      Calls calls = new Calls(statement, indexes, timed.size(), statements.size());
+      timed.add(new TimedStatement(statement, names, calls, deadline));
+    }
+    return timed;
+  }
+
+  @Override
+  public void close() {
+    if (!ddl.isBusy()) {
+      ddl.session().set(HiddenIndexes.settings(List.of(), List.of(), OptionalLong.empty()));
+    }
+  }
+
+  private TrialWorkload.Subject subject(ManagedIndex index) {
+    String sql = "SELECT relid::oid AS oid FROM pg_partition_ancestors(?::oid)";
+    Set<Long> tables = new HashSet<>(Set.of(index.tableOid()));
+    job.database().query(sql, index.tableOid()).forEach(row -> tables.add(row.integer("oid")));
+    Build build = index.build();
+    Tokens table = Tokens.of(build.table());
+    return new TrialWorkload.Subject(
+        build.id(), build.runId(), build.ddl(), table.get(table.size() - 1).name(), tables);
+  }
+
+  private <T> T patiently(Supplier<T> step) {
+    List<T> result = new ArrayList<>();
+    job.retry().with("the trial", job::objection, () -> result.add(step.get()));
+    return result.get(0);
+  }
+
+  /** It never waits for an idle server, since a busy one needs its indexes too. */
+  private void yieldToLoad(Duration work) {
+    worked = worked.plus(work);
+    if (worked.compareTo(BETWEEN_PAUSES) >= 0) {
+      int caller = job.session().caller().pid().orElse(0);
+      double active = job.database().row(ACTIVE_SESSIONS, caller).number("active");
+      double factor = Math.min(LONGEST_PAUSE, PAUSE_PER_SESSION * active);
+      RetryPolicy.rest(
+          Deadline.after(Duration.ofMillis((long) (factor * (double) worked.toMillis()))),
+          job::objection);
+      worked = Duration.ZERO;
+    }
+  }
+
+  /** The calls of one statement. */
+  private final class Calls implements TimedStatement.Server {
+    private final TrialStatement statement;
+    private final List<ManagedIndex> indexes;
+    private final String phase;
+
+    Calls(TrialStatement statement, List<ManagedIndex> indexes, int number, int all) {
+      this.statement = statement;
+      this.indexes = indexes;
+      this.phase = "timing statement " + (number + 1) + " of " + all;
+    }
+
+    @Override
+    public boolean canHideFromStatements() {
+      return hasQueryIds;
+    }
+
+    @Override
+    public CallTimer.CallPlan plan(ReplayedCall call, Set<Long> hidden) {
+      return patiently(() -> timer.plan(call, settings(hidden)));
+    }
+
+    @Override
+    public Timing time(
+        ReplayedCall call, Set<Long> hidden, CallTimer.CallPlan plan, Duration limit) {
+      Supplier<Timing> once = () -> timer.time(call, settings(hidden), plan, limit);
+      Timing timing = patiently(() -> ddl.watched(once, phase, job::objection));
+      yieldToLoad(Duration.ofNanos((long) (timing.elapsed() * 1e6)));
+      return timing;
+    }
+
+    private Map<String, String> settings(Set<Long> hidden) {
+      return HiddenIndexes.settings(
+          indexes.stream().map(ManagedIndex::oid).toList(),
+          indexes.stream()
+              .filter(index -> hidden.contains(index.build().id()))
+              .map(ManagedIndex::oid)
+              .toList(),
+          statement.queryId().map(OptionalLong::of).orElse(OptionalLong.empty()));
+    }
+  }
+}

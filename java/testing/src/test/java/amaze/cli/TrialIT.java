@@ -1,0 +1,251 @@
+package amaze.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Indexes are built hidden and timed, where amaze is preloaded. */
+class TrialIT {
+  @AutoClose
+  private static final Cluster CLUSTER =
+      new Cluster(
+          "shared_preload_libraries=pg_stat_statements,amaze",
+          "autovacuum=off",
+          "max_parallel_workers_per_gather=0");
+
+  @AutoClose private Client dba = Client.ofEmptyDatabase(CLUSTER);
+
+  @BeforeEach
+  void createEvents() {
+    dba.createExtension();
+    dba.run(Events.TABLE);
+    dba.resetStatistics();
+  }
+
+  @Test
+  void aLookupGetsFastAndNoCallOfTheTrappedStatementMeetsTheSlowPlan() throws Exception {
+    dba.repeat(5, Events.LOOKUP);
+    long usual = Events.blocks(dba, Events.TRAPPED);
+    String run = Builds.runOf(dba, Events.INDEX);
+    try (Connection bound = CLUSTER.connectWithBinding(dba.database(), "postgres");
+        PreparedStatement prepared = bound.prepareStatement(Events.TRAPPED.replace("77", "?"));
+        Client application = dba.as("postgres")) {
+      prepared.setInt(1, 77);
+      AtomicInteger rounds = new AtomicInteger();
+      AtomicBoolean stop = new AtomicBoolean();
+      CompletableFuture<String> loop =
+          Builds.inBackground(
+              () -> {
+                while (!stop.get()) {
+                  application.run(Events.TRAPPED, "SELECT pg_sleep(0.005)");
+                  assertThatCode(prepared::execute).doesNotThrowAnyException();
+                  rounds.incrementAndGet();
+                }
+              });
+      Await.until(30, () -> rounds.get() > 15);
+      dba.run("CALL amaze_apply(" + run + ")");
+      int applied = rounds.get();
+      Await.until(30, () -> rounds.get() > applied + 15);
+      stop.set(true);
+      assertThat(loop.join()).isEmpty();
+
+      // The trial's own calls are not counted, and one call with the slow plan would show.
+      List<Map<String, String>> entries =
+          dba.rows(
+              "SELECT calls, shared_blks_hit + shared_blks_read AS blocks FROM pg_stat_statements"
+                  + " WHERE query LIKE 'SELECT * FROM events WHERE account%'"
+                  + " AND dbid = (SELECT oid FROM pg_database WHERE datname = current_database())");
+      assertThat(entries.stream().mapToLong(entry -> Long.parseLong(entry.get("calls"))).sum())
+          .isEqualTo(2L * rounds.get());
+      assertThat(entries.stream().mapToLong(entry -> Long.parseLong(entry.get("blocks"))).sum())
+          .isLessThan(2 * rounds.get() * usual + Events.SLOW_BLOCKS / 2);
+    }
+    assertThat(dba.value("SELECT pg_stat_get_numscans('amaze_at'::regclass)")).isEqualTo("0");
+    assertThat(Events.blocks(dba, Events.LOOKUP.replace("%d", "7"))).isLessThan(10);
+    assertThat(dba.rows("SELECT trial, proved_pct > 50 AS most FROM amaze.indexes"))
+        .containsExactly(Map.of("trial", "proved", "most", "t"));
+    assertThat(dba.column("SELECT query FROM amaze.hidden_indexes"))
+        .isNotEmpty()
+        .allMatch(query -> query.startsWith("SELECT * FROM events WHERE account = $1"));
+    assertThat(dba.value("SELECT amaze_report()")).contains("Proved", "proved, not verified yet");
+
+    dba.run("CALL amaze_revert(" + run + ")");
+    assertThat(dba.rows("TABLE amaze.hidden_indexes")).isEmpty();
+    dba.run("CALL amaze_apply(" + run + ", '{\"prove\": false}')");
+    assertThat(Events.blocks(dba, Events.TRAPPED)).isGreaterThan(Events.SLOW_BLOCKS);
+  }
+
+  @Test
+  void aLaterNightShowsAnIndexThatNoLongerTrapsAndTellsOfALostPreload() throws Exception {
+    dba.repeat(5, Events.LOOKUP);
+    dba.repeat(5, Events.TRAPPED);
+    Builds.apply(dba, Events.INDEX);
+    String night = "CALL amaze_tune('1GB', '{\"min_saving_pct\": 100}')";
+    dba.run(night);
+    assertThat(dba.rows("TABLE amaze.hidden_indexes")).hasSize(1);
+
+    restartWith("pg_stat_statements");
+    try {
+      dba.repeat(5, Events.LOOKUP);
+      dba.run(night);
+      assertThat(dba.messages())
+          .anyMatch(line -> line.matches("WARNING: amaze_at .* is exposed: .*not preloaded.*"));
+      assertThat(dba.error("CALL amaze_tune('1GB', '{\"prove\": true}')").getMessage())
+          .isEqualTo("the option prove needs amaze in shared_preload_libraries");
+    } finally {
+      restartWith("pg_stat_statements,amaze");
+    }
+
+    assertThat(Events.blocks(dba, Events.TRAPPED)).isLessThan(Events.SLOW_BLOCKS);
+    dba.run("UPDATE events SET account = 77 WHERE at <= 20", "VACUUM events");
+    dba.repeat(5, Events.TRAPPED);
+    dba.run(night);
+    assertThat(dba.rows("TABLE amaze.hidden_indexes")).isEmpty();
+    assertThat(dba.value("EXPLAIN (FORMAT JSON) " + Events.TRAPPED)).contains("amaze_at");
+  }
+
+  @Test
+  void anIndexThatOnlyTrapsAGivenQueryIsDroppedAndNotBuiltAgain() {
+    String run =
+        dba.value(
+            "SELECT run_id FROM amaze_evaluate(ARRAY['CREATE INDEX %s'], queries => ARRAY['%s'])"
+                .formatted(Events.INDEX, Events.TRAPPED));
+    dba.run("CALL amaze_apply(" + run + ")", "CALL amaze_apply(" + run + ")");
+
+    assertThat(dba.messages()).anyMatch(line -> line.contains("it has failed its trial"));
+    assertThat(Builds.indexes(dba)).containsExactly("events_account");
+    assertThat(dba.column("SELECT trial || ' ' || proved_pct FROM amaze.builds"))
+        .containsExactly("rejected 0.00");
+  }
+
+  @Test
+  void aNightGivesTheBytesOfARejectedIndexToTheNextBest() {
+    // The advice is planned with the caller's settings, and a trial with those of each role.
+    String role = "scanner_" + dba.database();
+    dba.run(
+        "CREATE TABLE copies AS TABLE events",
+        "ANALYZE copies",
+        "CREATE ROLE " + role + " LOGIN",
+        "GRANT SELECT ON copies TO " + role,
+        "ALTER ROLE " + role + " SET enable_indexscan = off",
+        "ALTER ROLE " + role + " SET enable_bitmapscan = off");
+    for (int night = 0; night < 2; night++) {
+      try (Client scanner = dba.as(role)) {
+        scanner.repeat(40, "SELECT * FROM copies WHERE at = %d");
+      }
+      dba.repeat(5, "SELECT * FROM events WHERE at = %d");
+      dba.run("CALL amaze_tune('2MB')");
+
+      assertThat(
+              dba.column("SELECT table_name || ' ' || trial FROM amaze.builds ORDER BY build_id"))
+          .containsExactly("public.copies rejected", "public.events proved");
+      Days.pass(dba, 1);
+    }
+  }
+
+  @Test
+  void aWriteIsTimedByItsSearchAndAVolatileFunctionIsNeverCalled() {
+    String role = "app_" + dba.database();
+    dba.run(
+        "CREATE ROLE " + role + " LOGIN",
+        "CREATE SEQUENCE tickets",
+        "CREATE FUNCTION lock_it() RETURNS int STABLE LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_lock(4711); RETURN 1; END'",
+        "CREATE VIEW numbered AS SELECT nextval('tickets'), * FROM events WHERE tag = 'secret7'",
+        "GRANT ALL ON events, numbered, tickets TO " + role);
+    try (Client application = dba.as(role)) {
+      application.repeat(3, "UPDATE events SET visits = visits + 1 WHERE at = %d");
+      application.run("TABLE numbered");
+      application.repeat(3, "SELECT lock_it() FROM events WHERE tag = 'secret%d'");
+      application.run("SELECT pg_advisory_unlock_all()");
+    }
+    String visits = "SELECT sum(visits) || ' ' || (SELECT last_value FROM tickets) FROM events";
+    String before = dba.value(visits);
+    Builds.apply(dba, Events.INDEX, "amaze_tag ON events (tag)");
+
+    assertThat(dba.messages())
+        .anyMatch(
+            line -> line.matches(".*amaze_tag .* is untried: 2 statements .*volatile function.*"));
+    assertThat(dba.column("SELECT index_name || ' ' || trial FROM amaze.indexes ORDER BY 1"))
+        .containsExactly("amaze_at proved", "amaze_tag untried");
+    assertThat(dba.value(visits)).isEqualTo(before);
+    assertThat(dba.rows("TABLE amaze.hidden_indexes")).isEmpty();
+    assertThat(dba.column("SELECT detail FROM amaze.journal"))
+        .noneMatch(line -> line.contains("secret"));
+    assertThat(CLUSTER.log()).doesNotContain("secret");
+  }
+
+  @Test
+  void indexesThatHelpOnlyTogetherBothStay() {
+    dba.repeat(3, "SELECT * FROM events WHERE at = %d OR tag = 'secret9'");
+    Builds.apply(dba, Events.INDEX, "amaze_tag ON events (tag)");
+
+    assertThat(dba.column("SELECT trial FROM amaze.indexes")).containsExactly("proved", "proved");
+  }
+
+  @Test
+  void anInterruptedTrialLeavesItsIndexHiddenUntilTheNextCall() throws Exception {
+    String run = interruptTrial();
+    assertThat(dba.column("SELECT trial FROM amaze.indexes")).containsExactly("pending");
+    assertThat(dba.value("SELECT unfinished FROM amaze.status")).isEqualTo("1");
+    assertThat(Events.blocks(dba, Events.LOOKUP.replace("%d", "7"))).isGreaterThan(100);
+    dba.run("CALL amaze_revert(" + run + ")");
+    assertThat(Builds.indexes(dba)).containsExactly("events_account");
+
+    interruptTrial();
+    dba.run("CALL amaze_verify()");
+    assertThat(dba.column("SELECT trial FROM amaze.indexes")).containsExactly("proved");
+    assertThat(Events.blocks(dba, Events.LOOKUP.replace("%d", "7"))).isLessThan(10);
+    assertThat(Events.blocks(dba, Events.TRAPPED)).isLessThan(Events.SLOW_BLOCKS);
+  }
+
+  @Test
+  void anInterruptedTrialWhoseSamplesAreLostShowsNothing() throws Exception {
+    String run = interruptTrial();
+    dba.run("SELECT pg_stat_statements_reset()");
+    dba.repeat(5, Events.LOOKUP);
+    dba.run("CALL amaze_apply(" + run + ")");
+
+    assertThat(dba.messages()).anyMatch(line -> line.contains("its trial was interrupted"));
+    assertThat(Builds.indexes(dba)).containsExactly("events_account");
+  }
+
+  /** Cancels an apply whose trial waits for a table that one of the statements joins. */
+  private String interruptTrial() throws Exception {
+    dba.run("CREATE TABLE IF NOT EXISTS gate (at int)");
+    dba.repeat(5, Events.LOOKUP);
+    dba.repeat(5, Events.TRAPPED);
+    dba.run("SELECT FROM events JOIN gate USING (at)");
+    String run = Builds.runOf(dba, Events.INDEX);
+    try (Client locker = dba.as("postgres");
+        Client caller = dba.as("postgres").useSidecarProcess()) {
+      locker.run("BEGIN", "LOCK gate");
+      CompletableFuture<String> ended =
+          Builds.inBackground(caller, "CALL amaze_apply(" + run + ")");
+      Await.until(
+          60,
+          () ->
+              !dba.rows("SELECT FROM amaze.journal WHERE action = 'try' AND run_id = " + run)
+                  .isEmpty());
+      caller.cancel();
+      assertThat(ended.join()).contains("canceling statement");
+    }
+    return run;
+  }
+
+  private void restartWith(String libraries) throws InterruptedException {
+
+    dba.close();
+    CLUSTER.restart("shared_preload_libraries=" + libraries);
+    dba = Await.recovery(60, dba);
+  }
+}
