@@ -11,7 +11,7 @@ final class Events {
       CREATE TABLE events AS
       SELECT at, CASE WHEN at > 59000 THEN 77 ELSE 100 + at % 50 END AS account, 'secret' || at AS tag, 0 AS visits
       FROM generate_series(1, 60000) at ORDER BY at > 59000, md5(at::text);
-      CREATE INDEX events_account ON events (account);
+      ALTER TABLE events ADD PRIMARY KEY (account, visits, tag);
       ANALYZE events
       """;
 

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 
 /** A server under load, and what must hold on it after any fault. */
 final class Soak implements AutoCloseable {
@@ -38,6 +40,7 @@ final class Soak implements AutoCloseable {
   private final List<String> storedRuns = new CopyOnWriteArrayList<>();
   private Client dba;
   private Pgbench pgbench;
+  private final String runToTry;
   private String runToApply;
   private int crashes;
   private long transactions;
@@ -53,10 +56,12 @@ final class Soak implements AutoCloseable {
     dba.run(
         "RESET default_tablespace",
         LOGS,
+        Events.TABLE,
         "ALTER DATABASE " + dba.database() + " SET default_tablespace = small");
     dba.column(
             "SELECT oid::regclass FROM pg_class WHERE relnamespace = 'amaze'::regnamespace AND relkind = 'r'")
         .forEach(table -> dba.run("ALTER TABLE " + table + " SET TABLESPACE small"));
+    runToTry = Builds.runOf(dba, Events.INDEX);
     renewOrders();
     pgbench = new Pgbench(cluster, dba.database(), TRANSACTION);
   }
@@ -75,6 +80,47 @@ final class Soak implements AutoCloseable {
 
   String runToApply() {
     return runToApply;
+  }
+
+  /** A run whose index serves a lookup and traps another statement. */
+  String runToTry() {
+    return runToTry;
+  }
+
+  long trialsBegun() {
+    return Long.parseLong(dba.value("SELECT count(*) FROM amaze.journal WHERE action = 'try'"));
+  }
+
+  /**
+   * An index is hidden exactly while amaze.indexes says so, the trapped statement never gets it,
+   * and the next call ends the trial. Says whether one was left to end.
+   */
+  boolean assertTrialsAccountedFor() {
+    assertThat(
+            dba.column(
+                "SELECT index_name FROM amaze.hidden_indexes WHERE queryid IS NULL AND build_id NOT IN"
+                    + " (SELECT build_id FROM amaze.builds WHERE state <> 'gone' AND trial IN ('pending', 'rejected'))"))
+        .as("hidden indexes that nobody knows of")
+        .isEmpty();
+    assertOnlyProvedIndexesServeEvents();
+    String pending = "SELECT FROM amaze.indexes WHERE trial = 'pending'";
+    if (dba.rows(pending).isEmpty()) {
+      return false;
+    }
+    dba.run("CALL amaze_verify()");
+    assertThat(dba.rows(pending)).isEmpty();
+    assertThat(dba.rows("SELECT FROM amaze.hidden_indexes WHERE queryid IS NULL")).isEmpty();
+    assertOnlyProvedIndexesServeEvents();
+    return true;
+  }
+
+  private void assertOnlyProvedIndexesServeEvents() {
+    assertThat(Events.blocks(dba, Events.TRAPPED)).isLessThan(Events.SLOW_BLOCKS);
+    String plan = dba.value("EXPLAIN (FORMAT JSON) " + Events.LOOKUP.replace("%d", "7"));
+    List<String> proved = dba.column("SELECT index_name FROM amaze.indexes WHERE trial = 'proved'");
+    assertThat(Pattern.compile("amaze_\\w+").matcher(plan).results().map(MatchResult::group))
+        .allMatch(proved::contains);
+    assertThat(plan.contains("amaze_at")).isEqualTo(proved.contains("amaze_at"));
   }
 
   /** A run whose caller has been told its id. */
@@ -163,6 +209,8 @@ final class Soak implements AutoCloseable {
     dba.run("DELETE FROM amaze.builds", "DELETE FROM amaze.nights");
     dba.repeat(10, "SELECT * FROM orders WHERE customer_id = %d");
     dba.repeat(3, "SELECT count(*) FROM pgbench_accounts WHERE abalance = %d");
+    dba.repeat(3, Events.LOOKUP);
+    dba.run(Events.TRAPPED);
   }
 
   long transactions() throws IOException {

@@ -21,9 +21,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 
 /**
- * Seeded faults at drawn moments of recommend, apply and tune, while pgbench runs. The property
- * amaze.faults counts them, which "make soak" raises from one of each kind, and amaze.seed draws
- * them.
+ * Seeded faults at drawn moments of recommend, apply, a trial and tune, while pgbench runs. The
+ * property amaze.faults counts them, which "make soak" raises from one of each kind, and amaze.seed
+ * draws them.
  */
 @OnEveryHost
 @DisabledIfSystemProperty(
@@ -51,6 +51,8 @@ class SoakIT {
   private enum Call {
     RECOMMEND,
     APPLY,
+    /** An apply, whose fault waits for its trial to begin. */
+    TRIAL,
     TUNE
   }
 
@@ -73,11 +75,12 @@ class SoakIT {
       soak = started;
       for (Call call : Call.values()) {
         soak.startAfresh();
-        Deadline clock = Deadline.after(Duration.ZERO);
         try (Client caller = soak.dba().as("postgres").useSidecarProcess()) {
-          assertThat(start(caller, call).join()).isEmpty();
+          CompletableFuture<String> ended = startAndAwaitTrial(caller, call);
+          Deadline clock = Deadline.after(Duration.ZERO);
+          assertThat(ended.join()).isEmpty();
+          calmMilliseconds.put(call, (int) clock.elapsed().toMillis());
         }
-        calmMilliseconds.put(call, (int) clock.elapsed().toMillis());
         assertThat(Builds.indexes(soak.dba()).isEmpty())
             .as("%s builds nothing", call)
             .isEqualTo(call == Call.RECOMMEND);
@@ -108,7 +111,7 @@ class SoakIT {
     soak.startAfresh();
     Call call = Call.values()[random.nextInt(Call.values().length)];
     boolean needsModel = fault == Fault.SILENT_MODEL || fault == Fault.ENDLESS_MODEL;
-    call = needsModel && call == Call.APPLY ? Call.RECOMMEND : call;
+    call = needsModel && call != Call.TUNE ? Call.RECOMMEND : call;
     Deadline clock = Deadline.after(Duration.ZERO);
     List<String> errors;
     try (Client caller = soak.dba().as("postgres").useSidecarProcess()) {
@@ -127,6 +130,9 @@ class SoakIT {
     assertThat(errors)
         .noneMatch(error -> error.contains("\tat ") || error.contains("unexpectedly"));
     soak.assertUnharmed();
+    if (soak.assertTrialsAccountedFor()) {
+      tally.merge("left a trial to the next call", 1, Integer::sum);
+    }
     tally.merge(errors.contains("") ? "answered" : "failed", 1, Integer::sum);
     if (fault == Fault.DROP_TABLE || fault == Fault.ALTER_TABLE) {
       soak.renewOrders();
@@ -152,7 +158,7 @@ class SoakIT {
                 + "m', false)");
       }
     }
-    CompletableFuture<String> ended = start(caller, call);
+    CompletableFuture<String> ended = startAndAwaitTrial(caller, call);
     // The first quarter is the JVM's start.
     Thread.sleep((long) ((0.2 + 0.7 * moment) * calmMilliseconds.get(call)));
     tally.merge(
@@ -271,6 +277,14 @@ class SoakIT {
     }
   }
 
+  private CompletableFuture<String> startAndAwaitTrial(Client caller, Call call)
+      throws InterruptedException {
+    long trials = soak.trialsBegun();
+    CompletableFuture<String> ended = start(caller, call);
+    Await.until(60, () -> call != Call.TRIAL || ended.isDone() || soak.trialsBegun() > trials);
+    return ended;
+  }
+
   private CompletableFuture<String> start(Client caller, Call call) {
     return start(caller, call, IMPATIENT);
   }
@@ -288,6 +302,8 @@ class SoakIT {
       case APPLY ->
           Builds.inBackground(
               caller, "CALL amaze_apply(" + soak.runToApply() + ", " + options + ")");
+      case TRIAL ->
+          Builds.inBackground(caller, "CALL amaze_apply(" + soak.runToTry() + ", " + options + ")");
       case TUNE -> Builds.inBackground(caller, "CALL amaze_tune('50MB', " + options + ")");
     };
   }

@@ -123,7 +123,7 @@ class TrialIT {
     dba.run("CALL amaze_apply(" + run + ")", "CALL amaze_apply(" + run + ")");
 
     assertThat(dba.messages()).anyMatch(line -> line.contains("it has failed its trial"));
-    assertThat(Builds.indexes(dba)).containsExactly("events_account");
+    assertThat(Builds.indexes(dba)).isEmpty();
     assertThat(dba.column("SELECT trial || ' ' || proved_pct FROM amaze.builds"))
         .containsExactly("rejected 0.00");
   }
@@ -199,7 +199,7 @@ class TrialIT {
     assertThat(dba.value("SELECT unfinished FROM amaze.status")).isEqualTo("1");
     assertThat(Events.blocks(dba, Events.LOOKUP.replace("%d", "7"))).isGreaterThan(100);
     dba.run("CALL amaze_revert(" + run + ")");
-    assertThat(Builds.indexes(dba)).containsExactly("events_account");
+    assertThat(Builds.indexes(dba)).isEmpty();
 
     interruptTrial();
     dba.run("CALL amaze_verify()");
@@ -216,7 +216,7 @@ class TrialIT {
     dba.run("CALL amaze_apply(" + run + ")");
 
     assertThat(dba.messages()).anyMatch(line -> line.contains("its trial was interrupted"));
-    assertThat(Builds.indexes(dba)).containsExactly("events_account");
+    assertThat(Builds.indexes(dba)).isEmpty();
   }
 
   /** Cancels an apply whose trial waits for a table that one of the statements joins. */
