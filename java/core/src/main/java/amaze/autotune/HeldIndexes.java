@@ -55,7 +55,7 @@ final class HeldIndexes {
         Additions.to(answer.advice().indexes(), hazardous, all.within(room))) {
       Index index = ranked.index();
       indexes.add(index);
-      CreateIndex statement = CreateIndex.of(index).named(names.next(index));
+      CreateIndex statement = all.sizes().fillFactors().statement(index).named(names.next(index));
       IndexAdvice row = IndexAdvice.of(statement, ranked, indexes, all.whatIf(), all.sizes());
       rows.add(row.json().put("hazard", Hazard.describe(all.server().hazards().unapproved(index))));
     }

@@ -91,7 +91,7 @@ final class Evaluate implements Command {
     try {
       plans.whatIf().takeFromCaller(index);
 
-      Optional<Bytes> size = Optional.of(plans.sizes().size(index).expected());
+      Optional<Bytes> size = Optional.of(plans.sizes().size(statement).expected());
       return plans
           .server()
           .existingIndexes()

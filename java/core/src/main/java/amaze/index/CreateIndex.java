@@ -18,7 +18,7 @@ import java.util.function.Function;
  * A CREATE INDEX statement: one that amaze advises, a DBA's own, or one from pg_get_indexdef().
  *
  * @param name the name as the catalog would store it, where the statement gives one
- * @param storage its clauses NULLS, WITH and TABLESPACE, which no plan depends on
+ * @param storage its clauses NULLS, WITH and TABLESPACE, which are no part of the index's identity
  */
 public record CreateIndex(Optional<String> name, boolean unique, Index index, String storage) {
 
@@ -28,6 +28,24 @@ public record CreateIndex(Optional<String> name, boolean unique, Index index, St
 
   public CreateIndex named(String newName) {
     return new CreateIndex(Optional.of(newName), unique, index, storage);
+  }
+
+  /** For a statement that has no storage clause yet. */
+  public CreateIndex withFillFactor(int percent) {
+    return new CreateIndex(name, unique, index, "WITH (fillfactor = " + percent + ")");
+  }
+
+  /** The one that its WITH clause sets. Throws if a build would refuse it. */
+  public Optional<Integer> fillFactor() {
+    Tokens clauses = Tokens.of(storage);
+    int with = clauses.find("with");
+    if (!clauses.reads(with, "with", "(")) {
+      return Optional.empty();
+    }
+    return clauses.inside(with + 1).split(",").stream()
+        .filter(setting -> setting.get(0).isName() && setting.get(0).name().equals("fillfactor"))
+        .findFirst()
+        .map(setting -> percent(setting.from(2).text().replace("'", "").strip()));
   }
 
   /** On one line. PostgreSQL cannot build a partitioned index concurrently. */
@@ -98,6 +116,15 @@ public record CreateIndex(Optional<String> name, boolean unique, Index index, St
 
   private String verb() {
     return unique ? "CREATE UNIQUE INDEX " : "CREATE INDEX ";
+  }
+
+  private static int percent(String value) {
+    double number = value.matches("\\d+(\\.\\d*)?") ? Math.rint(Double.parseDouble(value)) : 0;
+    if (number < 10 || number > 100) {
+      throw AmazeException.invalid(
+          "invalid fillfactor " + Phrases.quoted(value), "Use a number from 10 to 100.");
+    }
+    return (int) number;
   }
 
   private static Key key(Tokens tokens, Table table, String sql) {

@@ -48,6 +48,9 @@ public record IndexAdvice(
     String reason,
     List<String> needs,
     boolean sharesSaving) {
+  private static final String FULL_PAGES =
+      " Nothing has written to the table since it was loaded, so its pages are filled completely.";
+
   /** For an index in its place within a configuration. */
   public static IndexAdvice of(
       CreateIndex statement,
@@ -60,7 +63,8 @@ public record IndexAdvice(
         Optional.of(sizes.size(ranked.index()).expected()),
         whatIf.workload().share(ranked.effect().net()),
         RegressionRisk.of(ranked.index(), configuration, whatIf),
-        Explanation.of(ranked, configuration, whatIf),
+        Explanation.of(ranked, configuration, whatIf)
+            + (sizes.fillFactors().isFilled(ranked.index()) ? FULL_PAGES : ""),
         List.of(),
         false);
   }
@@ -93,7 +97,8 @@ public record IndexAdvice(
     for (Group group : groups) {
       for (RankedIndex ranked : group.members()) {
         Index index = ranked.index();
-        CreateIndex statement = CreateIndex.of(index).named(requireNonNull(names.get(index)));
+        CreateIndex statement =
+            problem.sizes().fillFactors().statement(index).named(requireNonNull(names.get(index)));
         IndexAdvice alone = of(statement, ranked, all, whatIf, problem.sizes());
         boolean saves = group.saving() > 0;
         int members = group.members().size();

@@ -20,6 +20,7 @@ import amaze.index.Index;
 import amaze.spi.Deadline;
 import amaze.spi.EventListener;
 import amaze.text.Arguments;
+import amaze.whatif.NeverWrittenTables;
 import amaze.whatif.WhatIf;
 import amaze.whatif.size.SizeModel;
 import amaze.workload.DatabaseContext;
@@ -100,6 +101,9 @@ public record Pipeline(
         WorkloadPlanner.plan(
             server, input.statements(), deadline.shareOfRest(PLANNING_SHARE), events);
     WhatIf whatIf = new WhatIf(server, workload, deadline, events);
+    if (!advisor.isBaseline()) {
+      whatIf.sizes().fillFactors().fillWhere(new NeverWrittenTables(server, workload));
+    }
     PlannedWorkload plans = new PlannedWorkload(input, server, whatIf, whatIf.sizes());
     plans.reportGaps(events);
     return plans;

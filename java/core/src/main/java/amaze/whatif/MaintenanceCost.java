@@ -82,7 +82,7 @@ final class MaintenanceCost {
   }
 
   /** The statement that filled a table will not run again, unless it has done so already. */
-  private static boolean isFirstLoad(Write write, long calls) {
+  static boolean isFirstLoad(Write write, long calls) {
     double rows = write.table().storage().rows();
     return write.inserts()
         && write.rows() / calls >= rows * LOAD_SHARE

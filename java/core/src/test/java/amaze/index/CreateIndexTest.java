@@ -10,6 +10,7 @@ import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -62,6 +63,18 @@ class CreateIndexTest {
     } catch (AmazeException refusal) {
       assertThat(refusal.hint()).isPresent();
     }
+  }
+
+  @Property(seed = "1", tries = 50)
+  void aFillFactorIsReadBackAndLeavesTheIndexTheSame(
+      @ForAll @IntRange(min = 10, max = 100) int percent) {
+    Index index = Tables.index("(a) INCLUDE (b) WHERE c > 0");
+
+    CreateIndex read =
+        CreateIndex.parse(CreateIndex.of(index).withFillFactor(percent).ddl(), name -> Tables.T);
+
+    assertThat(read.fillFactor()).contains(percent);
+    assertThat(read.index()).isEqualTo(index);
   }
 
   @Provide

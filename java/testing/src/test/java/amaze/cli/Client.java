@@ -140,10 +140,10 @@ final class Client implements AutoCloseable {
     return column(sql).get(0);
   }
 
-  /** What each advised index is on, as in "public.orders (customer_id)". */
+  /** What each advised index is on, as in "public.orders (customer_id)", without its fillfactor. */
   List<String> advice(String arguments) {
     return column("SELECT ddl FROM amaze_recommend(" + arguments + ")").stream()
-        .map(ddl -> ddl.replaceFirst(".*? ON (.*);", "$1"))
+        .map(ddl -> ddl.replaceFirst(".*? ON (.*);", "$1").replace(" WITH (fillfactor = 100)", ""))
         .toList();
   }
 

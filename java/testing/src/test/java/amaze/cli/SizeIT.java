@@ -52,7 +52,7 @@ class SizeIT {
   }
 
   @Test
-  void everyKindOfKeyIsWithinATenth() {
+  void everyKindOfKeyIsWithinATenthWithDefaultAndFullPages() {
     try (Client dba =
         Client.withAmaze(
             """
@@ -68,25 +68,37 @@ class SizeIT {
             FROM (SELECT g, (random() * 1e9)::int AS r FROM generate_series(1, 800000) g) s;
             ANALYZE t
             """)) {
-      String indexes =
-          KEYS.stream().map(keys -> "'CREATE INDEX ON t " + keys + "'").collect(joining(", "));
-
-      List<Map<String, String>> rows =
-          dba.rows("SELECT * FROM amaze_evaluate(ARRAY[" + indexes + "])");
-
-      assertThat(rows).hasSameSizeAs(KEYS);
-      assertThat(rows)
-          .allSatisfy(
-              row -> {
-                dba.run(row.get("ddl").replace("CONCURRENTLY", ""));
-                long built =
-                    Long.parseLong(
-                        dba.value("SELECT pg_relation_size('" + row.get("index_name") + "')"));
-                assertThat(Long.parseLong(row.get("size_bytes")))
-                    .as(row.get("ddl"))
-                    .isCloseTo(built, withinPercentage(10));
-              });
+      assertSizes(dba, KEYS);
+      assertSizes(
+          dba,
+          KEYS.stream()
+              .map(keys -> keys.replaceFirst("( WHERE|$)", " WITH (fillfactor = 100)$1"))
+              .toList());
+      assertSizes(
+          dba, List.of("(id) WITH (fillfactor = '50')", "(id)", "(day) WITH (FILLFACTOR=30)"));
       dba.run("DROP TABLE t");
     }
+  }
+
+  private static void assertSizes(Client dba, List<String> keys) {
+    String indexes =
+        keys.stream().map(each -> "$$CREATE INDEX ON t " + each + "$$").collect(joining(", "));
+
+    List<Map<String, String>> rows =
+        dba.rows("SELECT * FROM amaze_evaluate(ARRAY[" + indexes + "])");
+
+    assertThat(rows).hasSameSizeAs(keys);
+    assertThat(rows)
+        .allSatisfy(
+            row -> {
+              dba.run(row.get("ddl").replace("CONCURRENTLY", ""));
+              long built =
+                  Long.parseLong(
+                      dba.value("SELECT pg_relation_size('" + row.get("index_name") + "')"));
+              dba.run("DROP INDEX " + row.get("index_name"));
+              assertThat(Long.parseLong(row.get("size_bytes")))
+                  .as(row.get("ddl"))
+                  .isCloseTo(built, withinPercentage(10));
+            });
   }
 }

@@ -21,7 +21,8 @@ final class NonBtreeSizeEstimator {
   private static final int BRIN_FIXED_PAGES = 5;
 
   private static final int HASH_ENTRY = 20;
-  private static final double HASH_FILL = 0.75;
+  private static final int HASH_FILL_FACTOR = 75;
+  private static final int GIST_FILL_FACTOR = 90;
 
   /**
    * Keys arrive sorted, and a page that splits stays half empty, but for the entry in its middle.
@@ -51,7 +52,7 @@ final class NonBtreeSizeEstimator {
     this.blockSize = server.session().blockSize();
   }
 
-  IndexSize of(Index index) {
+  IndexSize of(Index index, Optional<Integer> fillFactor) {
     Table table = index.table();
     int partitions = Math.max(1, table.storage().partitions());
     double share =
@@ -67,9 +68,9 @@ final class NonBtreeSizeEstimator {
       pages +=
           switch (index.method()) {
             case "brin" -> brin(table, key, partitions);
-            case "hash" -> hash(table, key, rows);
+            case "hash" -> hash(table, key, rows, fillFactor.orElse(HASH_FILL_FACTOR));
             case "gin" -> gin(table, key, rows);
-            default -> gist(table, key, rows);
+            default -> gist(table, key, rows, fillFactor.orElse(GIST_FILL_FACTOR));
           };
     }
     Bytes size = new Bytes((long) Math.ceil(pages) * blockSize * partitions);
@@ -82,9 +83,9 @@ final class NonBtreeSizeEstimator {
   }
 
   /** Buckets come in groups, and those of the first half of a doubling hold twice the keys. */
-  private double hash(Table table, Key key, double rows) {
+  private double hash(Table table, Key key, double rows, int fillFactor) {
     double perPage = room() / HASH_ENTRY;
-    double wanted = Math.max(2, rows / (perPage * HASH_FILL));
+    double wanted = Math.max(2, rows / (perPage * fillFactor / 100));
     double doubled = Math.pow(2, Math.ceil(Math.log(wanted) / Math.log(2)));
     double step = doubled <= 512 ? doubled : doubled / 8;
     double buckets = Math.ceil(wanted / step) * step;
@@ -168,12 +169,13 @@ final class NonBtreeSizeEstimator {
         : "SELECT DISTINCT concat(unnest(v))";
   }
 
-  private double gist(Table table, Key key, double rows) {
+  /** From PostgreSQL 15 on, a sorted build ignores the fillfactor. */
+  private double gist(Table table, Key key, double rows, int fillFactor) {
     String type = selectivity.type(table, key);
     double fill =
         type.equals("point") || (type.endsWith("range") && sortsRanges)
             ? GIST_SORTED_FILL
-            : GIST_FILL;
+            : GIST_FILL * fillFactor / GIST_FILL_FACTOR;
     // A shape is stored as the box around it, and a text as its trigrams of three bytes each.
     double width =
         type.matches("point|box|circle|polygon")

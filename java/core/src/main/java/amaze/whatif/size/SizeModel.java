@@ -7,6 +7,7 @@ import amaze.catalog.Column;
 import amaze.catalog.Table;
 import amaze.db.ExecutionRole;
 import amaze.db.Sandbox;
+import amaze.index.CreateIndex;
 import amaze.index.Index;
 import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
@@ -40,7 +41,7 @@ public final class SizeModel {
   private final IndexReaders readers;
   private final NonBtreeSizeEstimator others;
   private final Deadline deadline;
-  private final BtreeLayout layout;
+  private final FillFactors fillFactors;
   private final Map<Index, IndexSize> sizes;
 
   public SizeModel(
@@ -49,7 +50,12 @@ public final class SizeModel {
       IndexReaders readers,
       Deadline deadline) {
     this(
-        server, readers, new NonBtreeSizeEstimator(server, selectivity), deadline, new HashMap<>());
+        server,
+        readers,
+        new NonBtreeSizeEstimator(server, selectivity),
+        deadline,
+        new FillFactors(),
+        new HashMap<>());
   }
 
   private SizeModel(
@@ -57,18 +63,34 @@ public final class SizeModel {
       IndexReaders readers,
       NonBtreeSizeEstimator others,
       Deadline deadline,
+      FillFactors fillFactors,
       Map<Index, IndexSize> sizes) {
     this.sizes = sizes;
     this.readers = readers;
     this.others = others;
     this.server = server;
     this.deadline = deadline;
-    this.layout = new BtreeLayout(server.session().blockSize());
+    this.fillFactors = fillFactors;
   }
 
   /** For a later search, which need not size the same indexes again. */
   public SizeModel until(Deadline later) {
-    return new SizeModel(server, readers, others, later, sizes);
+    return new SizeModel(server, readers, others, later, fillFactors, sizes);
+  }
+
+  /** Those that its sizes are for. */
+  public FillFactors fillFactors() {
+    return fillFactors;
+  }
+
+  /** Of the caller's own statement, which may set another fillfactor than an earlier one. */
+  public IndexSize size(CreateIndex statement) {
+    fillFactors.takeFrom(statement);
+    if (fillFactors.of(statement.index()).equals(statement.fillFactor())) {
+      return size(statement.index());
+    }
+    return new SizeModel(server, readers, others, deadline, new FillFactors(), new HashMap<>())
+        .size(statement);
   }
 
   /**
@@ -77,7 +99,7 @@ public final class SizeModel {
    */
   public Bytes guess(Index index) {
     return index.isBtree() && !hasSized(index)
-        ? BtreeSize.guess(index, share(index), layout)
+        ? BtreeSize.guess(index, share(index), layout(index))
         : size(index).expected();
   }
 
@@ -96,7 +118,7 @@ public final class SizeModel {
 
   public IndexSize size(Index index) {
     if (!index.isBtree()) {
-      return sizes.computeIfAbsent(index, others::of);
+      return sizes.computeIfAbsent(index, any -> others.of(index, fillFactors.of(index)));
     }
     if (!sizes.containsKey(index)) {
       sizes.putAll(measure(List.of(index)));
@@ -180,8 +202,8 @@ public final class SizeModel {
       found.put(
           index,
           sample
-              .map(rows -> BtreeSize.of(index, rows, layout))
-              .orElseGet(() -> BtreeSize.ofStatistics(index, layout)));
+              .map(rows -> BtreeSize.of(index, rows, layout(index)))
+              .orElseGet(() -> BtreeSize.ofStatistics(index, layout(index))));
     }
     return found;
   }
@@ -195,6 +217,12 @@ public final class SizeModel {
       failure.throwIfFatal();
       return Optional.empty();
     }
+  }
+
+  private BtreeLayout layout(Index index) {
+    return new BtreeLayout(
+        server.session().blockSize(),
+        fillFactors.of(index).orElse(BtreeLayout.DEFAULT_FILL_FACTOR));
   }
 
   private ExecutionRole reader(Index index) {
