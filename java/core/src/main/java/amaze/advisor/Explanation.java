@@ -7,6 +7,7 @@ import amaze.plan.ColumnUse;
 import amaze.plan.ScanPredicate;
 import amaze.text.Phrases;
 import amaze.whatif.ConfigurationDelta;
+import amaze.whatif.Measurement;
 import amaze.whatif.PlanTimes;
 import amaze.whatif.WhatIf;
 import amaze.whatif.simulated.PredicateSelectivity;
@@ -69,6 +70,7 @@ public final class Explanation {
     RegressionRisk.of(index, set, whatIf)
         .flatMap(RegressionRisk::warning)
         .ifPresent(sentences::add);
+    measured(users, set, whatIf).ifPresent(sentences::add);
     evidence(index, users, whatIf).forEach(sentences::add);
     caveats(index, users, whatIf).distinct().forEach(sentences::add);
 
@@ -94,6 +96,30 @@ public final class Explanation {
           "The table is partitioned, so this statement cannot be concurrent: it blocks writes until it is done. amaze_apply and --format sql build it partition by partition instead.");
     }
     return String.join(" ", sentences);
+  }
+
+  /** Of those of its statements whose plans under the whole set were timed. */
+  private static Optional<String> measured(
+      List<PlannedStatement> users, List<Index> set, WhatIf whatIf) {
+    List<PlannedStatement> timed = new ArrayList<>();
+    double before = 0;
+    double after = 0;
+    for (PlannedStatement user : users) {
+      Optional<Measurement> found = whatIf.seen().measurement(user, whatIf.estimate(user, set));
+      if (found.isPresent() && !found.get().isLowerBound()) {
+        timed.add(user);
+        before += found.get().before() * (double) user.statement().calls();
+        after += found.get().after() * (double) user.statement().calls();
+      }
+    }
+    return Optional.of(
+            "Measured: %s went from %s to %s over all calls.%s"
+                .formatted(
+                    Phrases.statements(PlannedStatement.count(timed)),
+                    Phrases.milliseconds(before),
+                    Phrases.milliseconds(after),
+                    timed.size() < users.size() ? " The rest of its saving is predicted." : ""))
+        .filter(any -> !timed.isEmpty());
   }
 
   /** What the plans that use it rest on. */

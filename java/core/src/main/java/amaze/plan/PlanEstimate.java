@@ -70,6 +70,12 @@ public record PlanEstimate(
         features);
   }
 
+  /** The same plan with a time that is measured, or corrected by a measurement. */
+  public PlanEstimate withRatio(double itsRatio, double itsSensitivity) {
+    return new PlanEstimate(
+        cost, callMilliseconds, itsRatio, itsSensitivity, used, existing, summary, features);
+  }
+
   public boolean uses(Index index) {
     return used.containsKey(index);
   }

@@ -8,6 +8,7 @@ import amaze.index.Index;
 import amaze.indicator.RatioDistribution;
 import amaze.plan.PlanEstimate;
 import amaze.whatif.ConfigurationDelta;
+import amaze.whatif.Measurement;
 import amaze.whatif.PlanTimes;
 import amaze.whatif.WhatIf;
 import amaze.workload.PlannedStatement;
@@ -77,6 +78,9 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
   public double milliseconds(PlannedStatement statement, PlanEstimate plan) {
     if (plan.used().isEmpty()) {
       return statement.milliseconds(plan);
+    }
+    if (whatIf.seen().measurement(statement, plan).filter(Measurement::isRejected).isPresent()) {
+      return statement.milliseconds(plan) + whatIf.workload().milliseconds();
     }
     double ratio = plan.ratio() + UNDERESTIMATE_WEIGHT * plan.sensitivity();
     if (plan.used().keySet().stream().anyMatch(whatIf::isFallback)) {

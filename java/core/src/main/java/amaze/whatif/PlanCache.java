@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +22,25 @@ import org.jspecify.annotations.Nullable;
  */
 final class PlanCache {
   /** A plan, and the sets among which it has won. */
-  private record Entry(PlanEstimate estimate, List<Set<Index>> offers) {}
+  private final class Entry {
+    private final PlanEstimate predicted;
+    private final List<Set<Index>> offers = new ArrayList<>();
+    private PlanEstimate estimate;
+
+    Entry(PlanEstimate predicted) {
+      this.predicted = predicted;
+      this.estimate = measured.corrected(predicted);
+    }
+
+    /** After the statement's measurements. */
+    PlanEstimate estimate() {
+      return estimate;
+    }
+
+    List<Set<Index>> offers() {
+      return offers;
+    }
+  }
 
   /**
    * One for each set of indexes in use. The cheapest come first, unless they were seen to lose: the
@@ -30,7 +49,8 @@ final class PlanCache {
   private final List<Entry> entries = new ArrayList<>();
 
   private final Set<Index> used = new LinkedHashSet<>();
-  private final Map<Set<Index>, PlanEstimate> answered = new HashMap<>();
+  private final Map<Set<Index>, Entry> answered = new HashMap<>();
+  private final MeasuredPlans measured = new MeasuredPlans();
 
   PlanCache(PlanEstimate today) {
     add(Set.of(), today);
@@ -38,6 +58,37 @@ final class PlanCache {
 
   /** Gives the plan that stands from now on: the first that was seen with the same indexes. */
   PlanEstimate add(Set<Index> offered, PlanEstimate estimate) {
+    return enter(offered, estimate).estimate();
+  }
+
+  /**
+   * Takes the plan that the planner has picked among built indexes, and its time. What hypothetical
+   * indexes have shown to the contrary is forgotten.
+   */
+  void addMeasured(Set<Index> offered, PlanEstimate estimate, Measurement measurement) {
+    Entry winner = enter(offered, estimate);
+    Set<Entry> refuted = new HashSet<>();
+    for (Entry entry : entries) {
+      if (!entry.equals(winner)
+          && isPossible(entry, offered)
+          && entry.offers().removeIf(earlier -> earlier.containsAll(offered))) {
+        refuted.add(entry);
+      }
+    }
+    answered
+        .entrySet()
+        .removeIf(each -> refuted.contains(each.getValue()) && !each.getKey().isEmpty());
+    if (!estimate.used().isEmpty()) {
+      measured.put(winner.predicted, measurement);
+      entries.forEach(entry -> entry.estimate = measured.corrected(entry.predicted));
+    }
+  }
+
+  Optional<Measurement> measurement(PlanEstimate plan) {
+    return measured.of(plan);
+  }
+
+  private Entry enter(Set<Index> offered, PlanEstimate estimate) {
     Set<Index> needs = estimate.used().keySet();
     Entry entry =
         entries.stream()
@@ -46,13 +97,14 @@ final class PlanCache {
             .orElseGet(() -> insert(estimate));
     entry.offers().add(offered);
     overtake(entry, offered);
-    answered.put(offered, entry.estimate());
-    return entry.estimate();
+    answered.put(offered, entry);
+    return entry;
   }
 
   /** The plan that the planner would pick, if that follows from those seen. */
   Optional<PlanEstimate> known(Set<Index> indexes) {
-    return Optional.ofNullable(answered.computeIfAbsent(indexes, this::derive));
+    return Optional.ofNullable(answered.computeIfAbsent(indexes, this::derive))
+        .map(Entry::estimate);
   }
 
   /** The cheapest plan seen that these indexes allow. The planner's own choice is no worse. */
@@ -109,7 +161,7 @@ final class PlanCache {
     while (place < entries.size() - 1 && entries.get(place).estimate().cost() <= estimate.cost()) {
       place++;
     }
-    Entry entry = new Entry(estimate, new ArrayList<>());
+    Entry entry = new Entry(estimate);
     for (int later = place; later < entries.size() - 1; later++) {
       if (entries.get(later).offers().stream().anyMatch(offered -> isPossible(entry, offered))) {
         place = later + 1;
@@ -130,12 +182,12 @@ final class PlanCache {
     }
   }
 
-  private @Nullable PlanEstimate derive(Set<Index> indexes) {
+  private @Nullable Entry derive(Set<Index> indexes) {
     for (Entry entry : entries) {
       if (isPossible(entry, indexes)) {
         for (Set<Index> offered : entry.offers()) {
           if (offered.size() >= indexes.size() && offered.containsAll(indexes)) {
-            return entry.estimate();
+            return entry;
           }
         }
       }

@@ -224,9 +224,11 @@ public final class WhatIf {
         .orElseGet(() -> cache.bestSeen(relevant));
   }
 
-  /** None with the regression indicator off. */
+  /** None with the regression indicator off, or for a plan that was measured. */
   public Optional<RatioDistribution> indicatorScore(PlannedStatement statement, PlanEstimate plan) {
-    return scores.map(each -> each.of(statement, plan));
+    return scores
+        .filter(any -> seen.measurement(statement, plan).isEmpty())
+        .map(each -> each.of(statement, plan));
   }
 
   public WorkloadPlanCache seen() {

@@ -49,6 +49,21 @@ public final class WorkloadPlanCache {
     return cache(statement).known(relevant).orElseGet(() -> best(statement, relevant));
   }
 
+  /** None for a plan whose time is predicted. */
+  public Optional<Measurement> measurement(PlannedStatement statement, PlanEstimate plan) {
+    return cache(statement).measurement(plan);
+  }
+
+  /**
+   * Takes the plan that a statement got while these indexes were built, and its measured time. From
+   * now on that plan's ratio is the measured one, under every set that leads to it.
+   */
+  public void addMeasured(
+      PlannedStatement statement, Collection<Index> built, PlanEstimate plan, Measurement time) {
+    plan.used().keySet().forEach(index -> affectedBy.apply(index).add(statement));
+    cache(statement).addMeasured(relevant(statement, built), plan, time);
+  }
+
   /** The milliseconds that an index adds to a set that lacks it. */
   public double gain(Index index, Set<Index> set, PlanTimes times) {
     Set<Index> more = new HashSet<>(set);

@@ -55,6 +55,35 @@ class PlanCacheTest {
     }
   }
 
+  @Property(seed = "1")
+  void aMeasuredPlanStandsWhateverWasPredicted(
+      @ForAll @Size(max = 10) List<@IntRange(max = 31) Integer> seen,
+      @ForAll @IntRange(min = 1, max = 31) int built) {
+    PlanCache cache = new PlanCache(plan(set(0)));
+    seen.forEach(bits -> cache.add(set(bits), plan(set(bits))));
+    Set<Index> used = set(Integer.highestOneBit(built));
+
+    cache.addMeasured(set(built), plan(used), new Measurement(10, 30, false, false));
+
+    for (Set<Index> indexes : List.of(set(built), used)) {
+      PlanEstimate known = cache.known(indexes).orElseThrow();
+      assertThat(known.used().keySet()).isEqualTo(used);
+      assertThat(known.ratio()).isEqualTo(3);
+    }
+    assertThat(cache.known(set(0))).contains(plan(set(0)));
+  }
+
+  @Test
+  void aCallThatWasStoppedCanOnlyRaiseThePrediction() {
+    PlanCache cache = new PlanCache(plan(set(0)));
+    PlanEstimate predicted = plan(set(1)).withRatio(4, 0);
+
+    cache.addMeasured(set(1), predicted, new Measurement(10, 20, true, false));
+    assertThat(cache.bestSeen(set(1)).ratio()).isEqualTo(4);
+    cache.addMeasured(set(1), predicted, new Measurement(10, 50, true, false));
+    assertThat(cache.bestSeen(set(1)).ratio()).isEqualTo(5);
+  }
+
   /** A planner for which each index is better than those after it. */
   private static PlanEstimate plan(Set<Index> indexes) {
     return INDEXES.stream()
