@@ -101,25 +101,15 @@ public final class Explanation {
   /** Of those of its statements whose plans under the whole set were timed. */
   private static Optional<String> measured(
       List<PlannedStatement> users, List<Index> set, WhatIf whatIf) {
-    List<PlannedStatement> timed = new ArrayList<>();
-    double before = 0;
-    double after = 0;
+    Map<PlannedStatement, Measurement> found = new HashMap<>();
     for (PlannedStatement user : users) {
-      Optional<Measurement> found = whatIf.seen().measurement(user, whatIf.estimate(user, set));
-      if (found.isPresent() && !found.get().isLowerBound()) {
-        timed.add(user);
-        before += found.get().before() * (double) user.statement().calls();
-        after += found.get().after() * (double) user.statement().calls();
-      }
+      whatIf
+          .seen()
+          .measurement(user, whatIf.estimate(user, set))
+          .ifPresent(its -> found.put(user, its));
     }
-    return Optional.of(
-            "Measured: %s went from %s to %s over all calls.%s"
-                .formatted(
-                    Phrases.statements(PlannedStatement.count(timed)),
-                    Phrases.milliseconds(before),
-                    Phrases.milliseconds(after),
-                    timed.size() < users.size() ? " The rest of its saving is predicted." : ""))
-        .filter(any -> !timed.isEmpty());
+    String rest = found.size() < users.size() ? " The rest of its saving is predicted." : "";
+    return found.isEmpty() ? Optional.empty() : Optional.of(Measurement.describe(found) + rest);
   }
 
   /** What the plans that use it rest on. */

@@ -37,6 +37,10 @@ public record TuningProblem(
         server, whatIf, sizes, others, cutShort || incomplete, limits, deadline, events);
   }
 
+  public TuningProblem until(Deadline other) {
+    return new TuningProblem(server, whatIf, sizes, candidates, cutShort, limits, other, events);
+  }
+
   public Workload workload() {
     return whatIf.workload();
   }

@@ -1,97 +1,157 @@
 package amaze.apply;
 
-import static java.util.stream.Collectors.toSet;
-
+import amaze.catalog.Bytes;
 import amaze.db.Database;
+import amaze.db.ExecutionRole;
+import amaze.db.Row;
 import amaze.db.Sandbox;
+import amaze.db.Session;
 import amaze.index.CreateIndex;
 import amaze.index.Index;
-import amaze.plan.Plan;
 import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
 import amaze.spi.EventListener;
 import amaze.spi.SqlState;
-import amaze.text.Json;
+import amaze.text.Arguments;
+import amaze.text.Resources;
+import amaze.trial.CallTimer;
 import amaze.workload.DatabaseContext;
-import amaze.workload.PlannedStatement;
-import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 
-/** A transaction in which indexes are built and statements run, and of which nothing stays. */
-final class RollbackTransaction implements AutoCloseable {
-  private static final int RUNS = 2;
-
-  /** The best time of a statement, and the indexes that its plan has read. */
-  record Timing(double milliseconds, Set<String> indexes, boolean stopped) {}
+/**
+ * A transaction in which indexes are built and statements run, and of which nothing stays. An index
+ * is built once. To go without it, it is dropped after a savepoint.
+ */
+public final class RollbackTransaction implements AutoCloseable {
+  private static final String LEAVES = Resources.sql(RollbackTransaction.class, "leaves.sql");
+  private static final String FREEZE_STATISTICS =
+      Resources.sql(RollbackTransaction.class, "freeze-statistics.sql");
 
   private final DdlSession ddl;
   private final Database database;
-  private final Sandbox sandbox;
+  private final CallTimer timer;
   private final DatabaseContext server;
-  private boolean begun;
+  private final Deadline deadline;
 
-  RollbackTransaction(DatabaseContext server, DdlOptions ddlOptions, EventListener events) {
+  /** An index keeps its number, so that its plans look the same after another build. */
+  private final Map<Index, Integer> numbers = new HashMap<>();
+
+  private final Map<String, Index> byName = new HashMap<>();
+
+  /** The qualified name of each built index, or one for each partition. */
+  private final Map<Index, List<String>> built = new LinkedHashMap<>();
+
+  private List<Index> dropped = List.of();
+
+  /** The statements of these roles can be run in it. */
+  public RollbackTransaction(
+      DatabaseContext server, Collection<String> roles, Deadline deadline, EventListener events) {
     this.server = server;
-    ddl = new DdlSession(server.session(), ddlOptions, events);
+    this.deadline = deadline;
+    ddl = new DdlSession(server.session(), DdlOptions.parse(Arguments.NONE), events);
     database = ddl.session().database();
-    sandbox = server.sandbox().copyIn(ddl.session());
+    Sandbox sandbox = server.sandbox().copyIn(ddl.session());
+    timer = CallTimer.inTransaction(ddl.session(), sandbox);
+    // A savepoint would undo the functions that the sandbox creates on first use.
+    roles.forEach(role -> sandbox.text(ExecutionRole.of(role), "SELECT ''"));
+    begin();
   }
 
-  /** Statements must have been timed once before, since the sandbox's functions would be undone. */
-  void begin() {
-    begun = true;
-    database.command("BEGIN");
-    database.command("SET LOCAL idle_in_transaction_session_timeout = '1min'");
+  /** Before any work is done. */
+  public static void require(Session session) {
+    if (session.isBorrowed()) {
+      throw new AmazeException(
+          SqlState.NOT_SUPPORTED,
+          "the option measure needs a session of its own",
+          "Connect to the server itself and not to a pooler. Under PL/Java, SET amaze.host = 'sidecar'.");
+    }
   }
 
-  /** Builds an index, and keeps it in the transaction if a check passes. */
-  void build(Index index, String name, BooleanSupplier check) {
+  public CallTimer timer() {
+    return timer;
+  }
+
+  /** The indexes by the names that plans have for them. */
+  public Map<String, Index> names() {
+    return Collections.unmodifiableMap(byName);
+  }
+
+  public Set<Index> built() {
+    return Collections.unmodifiableSet(built.keySet());
+  }
+
+  /** Gives its size. After a failure the transaction goes on without it. */
+  public Bytes build(CreateIndex statement) {
+    Index index = statement.index();
     if (UnsafeConstantCheck.unsafeType(server, index).isPresent()) {
       throw new AmazeException(
           SqlState.NOT_SUPPORTED, "its constants could run a user's code", null);
     }
+    restore();
+    int number = numbers.computeIfAbsent(index, any -> numbers.size());
+    List<String> parts = new ArrayList<>();
+    Bytes size = Bytes.ZERO;
     database.command("SAVEPOINT built");
-    ddl.asCaller(() -> create(index, name));
-    database.command(check.getAsBoolean() ? "RELEASE built" : "ROLLBACK TO built; RELEASE built");
+    try {
+      for (Row leaf : database.query(LEAVES, index.table().oid(), index.table().oid())) {
+        String name = "amaze_trial_" + number + "_" + parts.size();
+        byName.put(name, index);
+        parts.add(leaf.text("schema") + "." + name);
+        size = size.plus(buildOn(leaf.text("name"), statement, name, parts.get(parts.size() - 1)));
+      }
+    } catch (AmazeException failure) {
+      if (!ddl.isBusy()) {
+        database.command("ROLLBACK TO built; RELEASE built");
+      }
+      throw failure;
+    }
+    database.command("RELEASE built");
+    built.put(index, parts);
+    return size;
   }
 
-  /** After updates in place, an index serves only later transactions than its own. */
-  boolean isUsable(String name) {
-    return !database.exists(
-        "SELECT FROM pg_index, pg_class c WHERE relname = ?::name AND indcheckxmin"
-            + " AND (indexrelid = c.oid OR indexrelid IN (SELECT relid FROM pg_partition_tree(c.oid)))",
-        name);
-  }
-
-  /** A plan that reads the same indexes as before is not run again, which would only add noise. */
-  Timing timeIfChanged(PlannedStatement statement, Timing before, Duration limit) {
-    return indexes(statement).equals(before.indexes()) ? before : time(statement, limit);
-  }
-
-  /** A statement that reaches the limit counts as the limit. */
-  Timing time(PlannedStatement statement, Duration limit) {
-    Set<String> indexes = indexes(statement);
-    double best = (double) limit.toMillis();
-    for (int run = 0; run < RUNS; run++) {
-      database.command(begun ? "SAVEPOINT timed" : "BEGIN");
-      Deadline timeout = Deadline.after(limit);
-      try {
-        database.command("SET LOCAL statement_timeout = " + limit.toMillis());
-        String plan =
-            sandbox.text(
-                statement.actor(), "EXPLAIN (ANALYZE, TIMING OFF, FORMAT JSON) " + statement.sql());
-        best = Math.min(best, Json.parse(plan).at("/0/Execution Time").asDouble());
-      } catch (AmazeException failure) {
-        if (!(failure.is(SqlState.CANCELED, SqlState.LIMIT_EXCEEDED) && timeout.passed())) {
+  /** Until {@link #restore}, no other session can read a table that has lost an index. */
+  public void keepOnly(Collection<Index> indexes) {
+    List<Index> others = built.keySet().stream().filter(each -> !indexes.contains(each)).toList();
+    if (!others.equals(dropped)) {
+      restore();
+      if (!others.isEmpty()) {
+        List<String> parts =
+            others.stream().flatMap(each -> built.getOrDefault(each, List.of()).stream()).toList();
+        database.command("SAVEPOINT dropped");
+        dropped = others;
+        try {
+          ddl.concurrently("DROP INDEX " + String.join(", ", parts), "measuring", Optional::empty);
+        } catch (AmazeException failure) {
+          restore();
           throw failure;
         }
-      } finally {
-        database.command(begun ? "ROLLBACK TO timed; RELEASE timed" : "ROLLBACK");
       }
     }
-    return new Timing(best, indexes, best >= limit.toMillis());
+  }
+
+  /** Brings back every built index, and lets other sessions read the tables again. */
+  public void restore() {
+    if (!dropped.isEmpty() && !ddl.isBusy()) {
+      database.command("ROLLBACK TO dropped; RELEASE dropped");
+      dropped = List.of();
+    }
+  }
+
+  /** Only the end of a transaction frees the files of its indexes. */
+  public void startAgain() {
+    database.command("ROLLBACK");
+    built.clear();
+    dropped = List.of();
+    begin();
   }
 
   /** A session that is still building is lost, and its end rolls back. */
@@ -103,25 +163,63 @@ final class RollbackTransaction implements AutoCloseable {
     }
   }
 
-  private Set<String> indexes(PlannedStatement statement) {
-    return Plan.parse(sandbox.text(statement.actor(), "EXPLAIN (FORMAT JSON) " + statement.sql()))
-        .nodes()
-        .stream()
-        .flatMap(node -> node.index().stream())
-        .collect(toSet());
+  /** The server ends it by itself if amaze should hang. */
+  private void begin() {
+    long idle = Math.min(Integer.MAX_VALUE, 60_000 + Math.max(0, deadline.remaining().toMillis()));
+    database.command("BEGIN; SET LOCAL idle_in_transaction_session_timeout = " + idle);
+    if (ddl.session().isSuperuser()) {
+      // Otherwise an ANALYZE would put off autovacuum's next one.
+      database.command("SET LOCAL track_counts = off");
+    }
   }
 
-  private void create(Index index, String name) {
-    try {
-      ddl.concurrently(
-          CreateIndex.of(index).blockingDdl(name),
-          "building " + index + " to measure it",
-          Optional::empty);
-    } catch (AmazeException failure) {
-      if (!ddl.isBusy()) {
-        database.command("ROLLBACK TO built");
-      }
-      throw failure;
+  private Bytes buildOn(String table, CreateIndex statement, String name, String qualified) {
+    Index index = statement.index();
+    // CREATE INDEX and ANALYZE overwrite the table's row count in place, which no rollback undoes.
+    // This gives them a new version of the catalog's row to write on.
+    run("ALTER TABLE " + table + " SET (log_autovacuum_min_duration = -1)", index);
+    runAsCaller(statement.ddlOn(table, name, false), index);
+    Row part =
+        database.row(
+            "SELECT indcheckxmin, indexprs IS NOT NULL AND indpred IS NULL AS has_statistics,"
+                + " pg_table_size(indexrelid) AS size FROM pg_index WHERE indexrelid = ?::regclass",
+            qualified);
+    if (part.isTrue("indcheckxmin")) {
+      throw new AmazeException(
+          SqlState.NOT_SUPPORTED,
+          "rows were updated so recently that only a later transaction could use it",
+          null);
     }
+    if (part.isTrue("has_statistics")) {
+      database
+          .query(FREEZE_STATISTICS, qualified)
+          .forEach(row -> run(row.text("statement"), index));
+      runAsCaller("ANALYZE " + table, index);
+    }
+    return new Bytes(part.integer("size"));
+  }
+
+  /** The session's own role cannot be set again in a transaction that has failed. */
+  private void runAsCaller(String sql, Index index) {
+    ddl.asCaller(
+        () -> {
+          try {
+            run(sql, index);
+          } catch (AmazeException failure) {
+            if (!ddl.isBusy()) {
+              database.command("ROLLBACK TO built");
+            }
+            throw failure;
+          }
+        });
+  }
+
+  private void run(String sql, Index index) {
+    ddl.concurrently(
+        sql,
+        "building " + index + " to measure it",
+        () ->
+            Optional.of(RetryPolicy.notNow("the time limit was reached"))
+                .filter(any -> deadline.passed()));
   }
 }

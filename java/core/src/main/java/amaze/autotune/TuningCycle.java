@@ -9,7 +9,6 @@ import amaze.apply.IndexBlocklist;
 import amaze.apply.Journal;
 import amaze.apply.ManagedIndex;
 import amaze.apply.RunApplier;
-import amaze.apply.TrialBuild;
 import amaze.autotune.TuningRunLog.Status;
 import amaze.catalog.Bytes;
 import amaze.catalog.Table;
@@ -197,8 +196,7 @@ public final class TuningCycle {
     EvictionPlan eviction = EvictionPlan.of(held.safeProblem(), evictable, free);
     Bytes room = atLeastZero(eviction.room());
     String limit = "the " + room + " that the budget has room for";
-    Recommendation answer =
-        pipeline.advise(plans, held.safeProblem().within(room), TrialBuild.Scope.NONE, limit);
+    Recommendation answer = pipeline.advise(plans, held.safeProblem().within(room), limit);
     List<ObjectNode> heldRows = held.rows(answer, room);
     if (answer.rows().isEmpty() && !heldRows.isEmpty()) {
       answer = answer.with(RunSummary.of(plans, "each index that would help has a hazard"));

@@ -1,8 +1,7 @@
 package amaze.command;
 
 import amaze.advisor.Budget;
-import amaze.advisor.TuningProblem;
-import amaze.apply.TrialBuild;
+import amaze.apply.RollbackTransaction;
 import amaze.catalog.Bytes;
 import amaze.db.Session;
 import amaze.llm.LlmSettings;
@@ -31,7 +30,7 @@ final class Recommend implements Command {
   private final WorkloadSource source;
   private final AdviceOptions options;
   private final Deadline deadline;
-  private final TrialBuild.Scope measure;
+  private final boolean measure;
 
   Recommend(Arguments arguments, LlmSettings llm) {
     this(
@@ -49,9 +48,8 @@ final class Recommend implements Command {
     deadline = options.start();
     measure =
         switch (given.text("measure").orElse("false")) {
-          case "false" -> TrialBuild.Scope.NONE;
-          case "true" -> TrialBuild.Scope.RISKY;
-          case "all" -> TrialBuild.Scope.ALL;
+          case "false" -> false;
+          case "true", "all" -> true;
           default -> throw given.invalid("measure", "Use true, false or \"all\".");
         };
   }
@@ -63,8 +61,8 @@ final class Recommend implements Command {
   }
 
   Pipeline open(Session session, EventListener events) {
-    if (measure != TrialBuild.Scope.NONE) {
-      TrialBuild.require(session);
+    if (measure) {
+      RollbackTransaction.require(session);
     }
     return Pipeline.open(source.connect(session), options, deadline, events);
   }
@@ -73,7 +71,9 @@ final class Recommend implements Command {
     DatabaseContext server = pipeline.server();
     Bytes bytes = budget.resolve(server.catalog()::sizeOfTables);
     PlannedWorkload plans = pipeline.plan(source.read(server.session(), pipeline.events()));
-    TuningProblem problem = pipeline.candidates(plans, bytes);
-    return pipeline.advise(plans, problem, measure, "the budget of " + bytes);
+    String limit = "the budget of " + bytes;
+    return measure
+        ? pipeline.measure(plans, bytes, limit)
+        : pipeline.advise(plans, pipeline.candidates(plans, bytes), limit);
   }
 }

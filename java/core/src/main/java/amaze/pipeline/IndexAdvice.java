@@ -9,7 +9,6 @@ import amaze.advisor.RankedIndex;
 import amaze.advisor.RegressionRisk;
 import amaze.advisor.TuningProblem;
 import amaze.apply.BuildScript;
-import amaze.apply.TrialBuild;
 import amaze.catalog.Bytes;
 import amaze.history.RunRecord;
 import amaze.history.TableFingerprint;
@@ -75,16 +74,23 @@ public record IndexAdvice(
   }
 
   /**
-   * Names and ranks the indexes that a trial has kept. The members of a group share its saving.
+   * Names and ranks the indexes, and adds any sentence to a reason. The members of a group share
+   * its saving.
    *
    * <p>The search's own answer stays whole. An index that is predicted to lose a little may be
    * there to avoid a risky plan, and without it this budget could predict more than a larger one.
    */
   static List<IndexAdvice> rank(
-      TuningProblem problem, Advisor.Advice advice, TrialBuild.Findings trial, boolean keepLosses) {
+      TuningProblem problem,
+      Advisor.Advice advice,
+      Map<Index, String> sentences,
+      boolean keepLosses) {
     WhatIf whatIf = problem.whatIf();
     List<Group> groups =
-        Group.of(RankedIndex.of(trial.kept(), whatIf), whatIf, advice.isOnCurve(trial.kept()))
+        Group.of(
+                RankedIndex.of(advice.indexes(), whatIf),
+                whatIf,
+                advice.isOnCurve(advice.indexes()))
             .stream()
             .filter(group -> keepLosses || group.saving() >= 0)
             .toList();
@@ -108,7 +114,7 @@ public record IndexAdvice(
                 alone.size,
                 saves ? whatIf.workload().share(group.saving() / members) : alone.saving,
                 alone.risk,
-                (alone.reason + " " + trial.sentences().getOrDefault(index, "")).strip(),
+                (alone.reason + " " + sentences.getOrDefault(index, "")).strip(),
                 Stream.concat(group.needs().stream(), group.indexes().stream())
                     .filter(other -> saves && !other.equals(index))
                     .map(names::get)

@@ -7,7 +7,6 @@ import amaze.advisor.TuningProblem;
 import amaze.apply.Approvals;
 import amaze.apply.IndexBlocklist;
 import amaze.apply.RunApplier;
-import amaze.apply.TrialBuild;
 import amaze.candidate.Candidate;
 import amaze.candidate.CandidateSearch;
 import amaze.candidate.SafeForms;
@@ -17,6 +16,8 @@ import amaze.db.Session;
 import amaze.drift.DriftAwareAdvisor;
 import amaze.drift.Readvisor;
 import amaze.index.Index;
+import amaze.measure.MeasuredSearch;
+import amaze.measure.TimedWorkload;
 import amaze.spi.Deadline;
 import amaze.spi.EventListener;
 import amaze.text.Arguments;
@@ -29,6 +30,7 @@ import amaze.workload.Workload;
 import amaze.workload.WorkloadPlanner;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -40,7 +42,7 @@ import java.util.function.Predicate;
  * {@link #plan}                gives a {@link PlannedWorkload}: their plans of today
  * {@link #candidates}          gives a {@link TuningProblem}: limits, and candidates with their sizes
  * {@link #search}              gives an {@link Advisor.Advice}: the indexes that the advisor chose
- * {@link #advise}              gives a {@link Recommendation}: a row for each, after any trial build
+ * {@link #advise}              gives a {@link Recommendation}: a row for each. {@link #measure} times them first
  * {@link #store}               gives a {@link StoredRun}, which {@link RunApplier} can build
  * </pre>
  */
@@ -164,17 +166,51 @@ public record Pipeline(
   }
 
   /**
-   * Searches, builds the indexes in doubt on trial if that is asked for, and ranks the rest.
+   * Searches, and ranks the indexes.
    *
    * @param limit the budget, as the summary calls it
    */
-  public Recommendation advise(
-      PlannedWorkload plans, TuningProblem problem, TrialBuild.Scope measure, String limit) {
-    Advisor.Advice advice = search(problem);
-    TrialBuild.Findings trial = TrialBuild.run(problem, advice.indexes(), measure);
+  public Recommendation advise(PlannedWorkload plans, TuningProblem problem, String limit) {
+    return rank(plans, problem, search(problem), Map.of(), limit);
+  }
+
+  /**
+   * The same with the option measure: every stage from the candidates on knows today's real times.
+   */
+  public Recommendation measure(PlannedWorkload guessed, Bytes budget, String limit) {
+    PlannedWorkload plans;
+    TuningProblem problem;
+    Advisor.Advice first;
+    MeasuredSearch.Findings found;
+    try (TimedWorkload timed = new TimedWorkload(server, guessed.workload(), deadline, events)) {
+      WhatIf whatIf = guessed.whatIf().about(timed.timeToday(guessed.workload()), deadline);
+      plans = new PlannedWorkload(guessed.input(), server, whatIf, guessed.sizes());
+      problem = candidates(plans, budget);
+      first = search(problem);
+      // A baseline has no candidates, so only its own indexes can be chosen again.
+      TuningProblem again =
+          advisor.isBaseline()
+              ? problem.with(
+                  first.indexes().stream().map(index -> new Candidate("", index, "")).toList(),
+                  false)
+              : problem;
+      found = new MeasuredSearch(again, first, timed).run();
+    }
+    Recommendation answer = rank(plans, problem, found.advice(), found.sentences(), limit);
+    return answer.rows().isEmpty() && !first.indexes().isEmpty()
+        ? answer.with(RunSummary.noIndex("none has helped when it was measured"))
+        : answer;
+  }
+
+  private Recommendation rank(
+      PlannedWorkload plans,
+      TuningProblem problem,
+      Advisor.Advice advice,
+      Map<Index, String> sentences,
+      String limit) {
     // A baseline's indexes, and those chosen for drift, are shown with what they lose today.
     boolean keepLosses = advisor.isBaseline() || advisor.driftAware();
-    List<IndexAdvice> rows = IndexAdvice.rank(problem, advice, trial, keepLosses);
+    List<IndexAdvice> rows = IndexAdvice.rank(problem, advice, sentences, keepLosses);
 
     boolean cutShort =
         plans.wasCutShort() || problem.cutShort() || advice.cutShort() || deadline.passed();
@@ -187,8 +223,8 @@ public record Pipeline(
     if (advice.indexes().isEmpty()) {
       summary = new EmptyResultExplainer(this, cutShort, limit).explain(plans, problem);
     } else if (rows.isEmpty()) {
-      String measured = measure == TrialBuild.Scope.NONE ? "" : " when it was measured";
-      summary = RunSummary.noIndex("none has helped" + measured);
+
+      summary = RunSummary.noIndex("none has helped");
     }
     List<Index> indexes = rows.stream().map(IndexAdvice::index).toList();
     Advisor.Advice ranked = new Advisor.Advice(indexes, advice.steps(), cutShort, advice.curve());

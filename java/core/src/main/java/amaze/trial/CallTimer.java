@@ -1,12 +1,42 @@
 package amaze.trial;
 
+import amaze.db.ExecutionRole;
+import amaze.db.Sandbox;
+import amaze.db.Session;
+import amaze.plan.Plan;
+import amaze.plan.PlanNode;
+import amaze.spi.AmazeException;
+import amaze.spi.Deadline;
+import amaze.spi.SqlState;
+import amaze.text.Json;
+import amaze.text.Resources;
+import amaze.workload.ReplayedCall;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
 /**
  * Plans and executes a call inside the {@link Sandbox}: as its role, read-only and rolled back, and
- * uncounted by the statistics. EXPLAIN ANALYZE discards the rows. The session must be one that has
- * the extension's library, and that is amaze's own.
+ * uncounted by the statistics. EXPLAIN ANALYZE discards the rows. The session must be amaze's own.
+ * Without the extension's library, the CPU time is not known.
  */
 public final class CallTimer {
   private static final String CPU_TIME = "SELECT current_setting('amaze.cpu_time') AS time";
+
+  /** Only a superuser may set these. A parallel worker would show and log its values. */
+  private static final String AS_SUPERUSER =
+      "; SET LOCAL track_io_timing = on; SET LOCAL log_min_error_statement = panic;"
+          + " SET LOCAL track_activities = ";
+
+  private static final String FOREIGN = "it reads a foreign table";
 
   /** Limits leave this much for the sandbox, and for a backend that must wait for the CPU. */
   private static final Duration SLACK = Duration.ofMillis(100);
@@ -30,16 +60,34 @@ public final class CallTimer {
   private final Sandbox sandbox;
   private final Map<String, JsonNode> settingsOfRole = new HashMap<>();
 
+  private final String begin;
+  private final String rollBack;
+
+  /** For a server in use. It needs the extension's library, which refuses volatile functions. */
   public CallTimer(Session session, Sandbox sandbox) {
+    this(session, sandbox, "BEGIN READ ONLY; SET LOCAL amaze.reads_only = on", "ROLLBACK");
+  }
+
+  private CallTimer(Session session, Sandbox sandbox, String begin, String rollBack) {
+    this.begin = begin;
+    this.rollBack = rollBack;
     this.session = session;
     this.sandbox = sandbox;
-    // A parallel worker that is stopped would log its statement, with the values.
-    session.set(Map.of("track_io_timing", "on", "log_min_error_statement", "panic"));
+  }
+
+  /** For a session that is inside a transaction on a clone, which goes on after each call. */
+  public static CallTimer inTransaction(Session session, Sandbox sandbox) {
+    return new CallTimer(session, sandbox, "SAVEPOINT timed", "ROLLBACK TO timed; RELEASE timed");
+  }
+
+  /** The same plan as {@link #plan} gives, with its estimates. */
+  public Plan explain(ReplayedCall call) {
+    return Plan.parse(sandbox.text(actor(call), "EXPLAIN (FORMAT JSON) " + call.sql()));
   }
 
   /** The settings are made with the session's own rights, and stay. */
   public CallPlan plan(ReplayedCall call, Map<String, String> settings) {
-    prepare(settings, Session.STATEMENT_TIMEOUT, false, false);
+    prepare(settings);
     Deadline clock = Deadline.after(Duration.ZERO);
     String json = sandbox.text(actor(call), "EXPLAIN (COSTS OFF, FORMAT JSON) " + call.sql());
     Duration planning = clock.elapsed();
@@ -55,48 +103,83 @@ public final class CallTimer {
   /** Executes it once, under the settings that gave the plan. The limit is for the execution. */
   public Timing time(
       ReplayedCall call, Map<String, String> settings, CallPlan plan, Duration limit) {
+    return time(call, settings, plan, limit, executed -> {});
+  }
+
+  /** The same, and hands on the plan with its actual rows if the call has ended. */
+  public Timing time(
+      ReplayedCall call,
+      Map<String, String> settings,
+      CallPlan plan,
+      Duration limit,
+      Consumer<Plan> executed) {
+    boolean knowsCpu = session.hasLibrary() && !plan.parallel();
     if (plan.foreign()) {
-      throw new AmazeException(SqlState.NOT_SUPPORTED, "it reads a foreign table", null);
+      throw new AmazeException(SqlState.NOT_SUPPORTED, FOREIGN, null);
     }
-    ExecutionRole actor = actor(call);
+    prepare(settings);
     Duration whole = limit.plus(plan.planning().multipliedBy(2)).plus(SLACK);
-    prepare(settings, whole, true, plan.parallel());
     double cpuBefore = cpuTime();
-    Deadline timeout = Deadline.after(whole);
+    Optional<JsonNode> result = execute(call, plan, whole);
+    double cpu = cpuTime() - cpuBefore;
+    if (result.isEmpty()) {
+      double planning = (double) plan.planning().toMillis();
+      Optional<Double> used = Optional.of(Math.max(0, cpu - planning));
+      double elapsed = (double) whole.toMillis() - planning;
+      return new Timing(elapsed, used.filter(any -> knowsCpu), 0, Optional.empty(), true);
+    }
+    executed.accept(Plan.parse("[" + result.get() + "]"));
+    double elapsed = result.get().path("Execution Time").asDouble();
+    return new Timing(
+        elapsed,
+        Optional.of(Math.min(elapsed, cpu)).filter(any -> knowsCpu),
+        sum(result.get(), name -> name.contains("I/O")),
+        Optional.of(sum(result.get(), name -> name.matches("\\w+ (Hit|Read) Blocks"))),
+        false);
+  }
+
+  /** Why a call could not be timed. A user's function can raise any error, with a value in it. */
+  static String reason(AmazeException failure) {
+    String message = failure.message();
+    return message.equals(FOREIGN) || message.matches("it calls the volatile function \"\\w+\"")
+        ? message
+        : failure.withoutServerText();
+  }
+
+  /** None if it reached the limit. */
+  private Optional<JsonNode> execute(ReplayedCall call, CallPlan plan, Duration limit) {
+    ExecutionRole actor = actor(call);
+    String explain = "EXPLAIN (ANALYZE, TIMING OFF, BUFFERS, FORMAT JSON) ";
+    Deadline timeout = Deadline.after(limit);
     try {
-      String explain = "EXPLAIN (ANALYZE, TIMING OFF, COSTS OFF, BUFFERS, FORMAT JSON) ";
-      JsonNode result = Json.parse(sandbox.text(actor, explain + call.sql())).path(0);
-      double elapsed = result.path("Execution Time").asDouble();
-      return new Timing(
-          elapsed,
-          Optional.of(Math.min(elapsed, cpuTime() - cpuBefore)).filter(any -> !plan.parallel()),
-          sum(result, name -> name.contains("I/O")),
-          Optional.of(sum(result, name -> name.matches("\\w+ (Hit|Read) Blocks"))),
-          false);
+      String quiet = session.isSuperuser() ? AS_SUPERUSER + !plan.parallel() : "";
+      session
+          .database()
+          .command(begin + quiet + "; SET LOCAL statement_timeout = " + limit.toMillis());
+      return Optional.of(Json.parse(sandbox.text(actor, explain + call.sql())).path(0));
     } catch (AmazeException failure) {
-      if (!(failure.is(SqlState.CANCELED, SqlState.LIMIT_EXCEEDED) && timeout.passed())) {
-        throw failure;
+      if (failure.is(SqlState.CANCELED, SqlState.LIMIT_EXCEEDED) && timeout.passed()) {
+        return Optional.empty();
       }
-      double cpu = Math.max(0, cpuTime() - cpuBefore - (double) plan.planning().toMillis());
-      double elapsed = (double) whole.minus(plan.planning()).toMillis();
-      return new Timing(
-          elapsed, Optional.of(cpu).filter(any -> !plan.parallel()), 0, Optional.empty(), true);
+      throw failure;
+    } finally {
+      rollBack();
     }
   }
 
-  /** Lets the session go on with other work. */
-  public void reset(Map<String, String> settings) {
-    prepare(settings, Session.STATEMENT_TIMEOUT, false, false);
+  /** The limit of a short call holds for its ROLLBACK too, which a busy server can miss. */
+  private void rollBack() {
+    try {
+      session.database().command(rollBack);
+    } catch (AmazeException failure) {
+      session.database().command(rollBack);
+    }
   }
 
-  private void prepare(
-      Map<String, String> settings, Duration limit, boolean executes, boolean parallel) {
+  private void prepare(Map<String, String> settings) {
     Map<String, String> all = new HashMap<>(settings);
-    all.put("statement_timeout", Long.toString(limit.toMillis()));
-    all.put("lock_timeout", SLACK.dividedBy(2).toMillis() + "ms");
-    all.put("amaze.reads_only", Boolean.toString(executes));
-    // pg_stat_activity would show a parallel worker's statement, with the values.
-    all.put("track_activities", Boolean.toString(!parallel));
+    all.put("statement_timeout", Long.toString(Session.STATEMENT_TIMEOUT.toMillis()));
+    all.put("lock_timeout", "50ms");
     session.set(all);
   }
 
@@ -113,7 +196,7 @@ public final class CallTimer {
   }
 
   private double cpuTime() {
-    return session.database().row(CPU_TIME).number("time");
+    return session.hasLibrary() ? session.database().row(CPU_TIME).number("time") : 0;
   }
 
   /** The root's figures include those of all nodes. Their names differ between versions. */

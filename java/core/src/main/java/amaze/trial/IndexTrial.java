@@ -197,7 +197,8 @@ public final class IndexTrial {
     return suspects.stream()
         .limit(MOST_SUSPECTS)
         .filter(index -> statement.compare(all, with(hidden, index)).is(Change.FASTER, Change.SAME))
-        .max(Comparator.comparingDouble(index -> statement.compare(all, with(hidden, index)).gain()))
+        .max(
+            Comparator.comparingDouble(index -> statement.compare(all, with(hidden, index)).gain()))
         .map(List::of)
         .orElse(suspects);
   }

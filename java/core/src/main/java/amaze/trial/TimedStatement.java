@@ -2,7 +2,8 @@ package amaze.trial;
 
 /**
  * Answers questions about one statement by executing its calls. A call whose plan is the same under
- * both sets of indexes is not executed, and a plan's times are used again for any set that gives it.
+ * both sets of indexes is not executed, and a plan's times are used again for any set that gives
+ * it.
  */
 public final class TimedStatement implements Experiment {
   /** The longest that one call may run. */
@@ -117,7 +118,8 @@ public final class TimedStatement implements Experiment {
     } else if (gain - loss > LEAST_CHANGE * before) {
       change = Change.FASTER;
     }
-    Optional<TrialResult> unknown = calls.stream().filter(call -> call.is(Change.UNKNOWN)).findFirst();
+    Optional<TrialResult> unknown =
+        calls.stream().filter(call -> call.is(Change.UNKNOWN)).findFirst();
     if (change == Change.SAME && (timed.isEmpty() || unknown.isPresent())) {
       return unknown.orElse(TrialResult.SAME_PLANS);
     }
@@ -183,7 +185,8 @@ public final class TimedStatement implements Experiment {
             CallTimer.CallPlan plan = server.plan(call, own);
             return Optional.of(
                 byShape.computeIfAbsent(
-                    List.of(call, plan.shape()), it -> new CallTimings(plan, own, new ArrayList<>())));
+                    List.of(call, plan.shape()),
+                    it -> new CallTimings(plan, own, new ArrayList<>())));
           } catch (AmazeException failure) {
             unplanned = reason(failure);
             return Optional.empty();

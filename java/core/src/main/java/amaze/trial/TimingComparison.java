@@ -78,7 +78,7 @@ public final class TimingComparison {
         : Optional.empty();
   }
 
-  static boolean hasFinished(List<Timing> timings) {
+  public static boolean hasFinished(List<Timing> timings) {
     return timings.stream().anyMatch(timing -> !timing.stopped());
   }
 
@@ -105,7 +105,9 @@ public final class TimingComparison {
 
   private static Optional<Double> least(
       List<Timing> timings, Function<Timing, Optional<Double>> figure) {
-    return counted(timings).stream().flatMap(each -> figure.apply(each).stream()).min(Double::compare);
+    return counted(timings).stream()
+        .flatMap(each -> figure.apply(each).stream())
+        .min(Double::compare);
   }
 
   private static boolean isAlike(double one, double other) {

@@ -35,6 +35,7 @@ public record TrialResult(
   /** As in "went from 1.2 s to 4.0 ms". */
   public String describe() {
     return "went from %s to %s%s"
-        .formatted(Phrases.milliseconds(before), stopped ? "over " : "", Phrases.milliseconds(after));
+        .formatted(
+            Phrases.milliseconds(before), stopped ? "over " : "", Phrases.milliseconds(after));
   }
 }

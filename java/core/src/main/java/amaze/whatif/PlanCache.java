@@ -78,10 +78,17 @@ final class PlanCache {
     answered
         .entrySet()
         .removeIf(each -> refuted.contains(each.getValue()) && !each.getKey().isEmpty());
-    if (!estimate.used().isEmpty()) {
-      measured.put(winner.predicted, measurement);
-      entries.forEach(entry -> entry.estimate = measured.corrected(entry.predicted));
-    }
+    // A plan whose own indexes give another plan has that plan's time.
+    Set<Index> needs = estimate.used().keySet();
+    refuted.removeIf(
+        entry ->
+            !entry.predicted.used().keySet().containsAll(needs)
+                || measured.of(entry.predicted).isPresent());
+    refuted.add(winner);
+    refuted.stream()
+        .filter(entry -> !entry.predicted.used().isEmpty())
+        .forEach(entry -> measured.put(entry.predicted, measurement));
+    entries.forEach(entry -> entry.estimate = measured.corrected(entry.predicted));
   }
 
   Optional<Measurement> measurement(PlanEstimate plan) {

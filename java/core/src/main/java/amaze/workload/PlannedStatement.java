@@ -145,6 +145,24 @@ public record PlannedStatement(
         milliseconds * factor);
   }
 
+  /** To be planned as this call from now on, with this time for all of its calls. */
+  public PlannedStatement as(ReplayedCall call, double itsMilliseconds) {
+    return new PlannedStatement(
+        statement,
+        call.actor(),
+        call.sql(),
+        guesses,
+        madeUp,
+        evidence,
+        accesses,
+        predicates,
+        rowsFound,
+        writes,
+        traits,
+        currentPlan,
+        itsMilliseconds);
+  }
+
   /** Warns that a later plan of it has failed, unless the failure ends the run. */
   public void giveUp(AmazeException failure, EventListener events) {
     failure.throwIfFatal();

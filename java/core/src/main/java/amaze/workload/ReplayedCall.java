@@ -1,5 +1,13 @@
 package amaze.workload;
 
+import amaze.db.ExecutionRole;
+import amaze.sql.Tokens;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
 /**
  * A call as a SELECT that can be executed. It stays in memory: nothing may store or show its text.
  *
@@ -26,8 +34,11 @@ public record ReplayedCall(ExecutionRole actor, String sql, double share) {
   /**
    * One call of each class of a statement, and as many of its other real calls as are cheap. Calls
    * that are alike today can differ under a new index. A write becomes the search for its rows.
+   *
+   * @param total the sum of their shares
    */
-  public static List<ReplayedCall> of(DatabaseContext server, List<PlannedStatement> classes) {
+  public static List<ReplayedCall> of(
+      DatabaseContext server, List<PlannedStatement> classes, double total) {
     Map<ReplayedCall, Double> shares = further(classes);
     double taken = shares.values().stream().mapToDouble(share -> share).sum();
     double left = Math.max(1 - taken, 1.0 / (shares.size() + 1));
@@ -38,8 +49,13 @@ public record ReplayedCall(ExecutionRole actor, String sql, double share) {
     }
     double all = shares.values().stream().mapToDouble(share -> share).sum();
     List<ReplayedCall> replayed = new ArrayList<>();
-    shares.forEach((call, share) -> replayed.add(call.asSelect(server, share / all)));
+    shares.forEach((call, share) -> replayed.add(call.asSelect(server, total * share / all)));
     return replayed;
+  }
+
+  /** The one call that was planned for a class. */
+  public static ReplayedCall of(DatabaseContext server, PlannedStatement planned) {
+    return new ReplayedCall(planned.actor(), planned.sql(), 1).asSelect(server, 1);
   }
 
   private static Map<ReplayedCall, Double> further(List<PlannedStatement> classes) {

@@ -45,19 +45,6 @@ public final class Workload {
         skipped);
   }
 
-  /** With these milliseconds for all calls of some statements. Each of those is a new object. */
-  public Workload withTimes(Map<PlannedStatement, Double> times) {
-    return new Workload(
-        planned.stream()
-            .map(
-                each ->
-                    times.containsKey(each)
-                        ? each.with(each.statement(), each.writes(), times.get(each))
-                        : each)
-            .toList(),
-        skipped);
-  }
-
   /** The classes of calls, statement by statement. */
   public List<List<PlannedStatement>> statements() {
     return List.copyOf(

@@ -37,6 +37,8 @@ public final class SizeModel {
   /** Of a table's rows, for a predicate that could not be sampled. */
   private static final double UNKNOWN_SHARE = 0.25;
 
+  private static final double REBUILD_MARGIN = 1.1;
+
   private final DatabaseContext server;
   private final IndexReaders readers;
   private final NonBtreeSizeEstimator others;
@@ -124,6 +126,11 @@ public final class SizeModel {
       sizes.putAll(measure(List.of(index)));
     }
     return requireNonNull(sizes.get(index));
+  }
+
+  /** Takes the size of a real build. Only a B-tree is laid out the same way each time. */
+  public void takeBuilt(Index index, Bytes size) {
+    sizes.put(index, new IndexSize(size, size.times(index.isBtree() ? 1 : REBUILD_MARGIN)));
   }
 
   /** Whether its size is known already. */

@@ -1,0 +1,257 @@
+package amaze.measure;
+
+import amaze.advisor.Advisor;
+import amaze.advisor.FrontierPoint;
+import amaze.advisor.Step;
+import amaze.advisor.TuningProblem;
+import amaze.index.Index;
+import amaze.search.ConfigurationSearch;
+import amaze.search.RiskPolicy;
+import amaze.spi.Deadline;
+import amaze.text.Phrases;
+import amaze.whatif.WhatIf;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * The option measure. It builds the advised set, times the statements under it, and searches again
+ * with what it has learned. When a search gives a set that has been timed, it times the most
+ * promising of the other plans, and searches again. It ends when none is left, or at the time
+ * limit.
+ *
+ * <p>The answer is the best set that was timed as a whole, and under which no statement regressed.
+ */
+public final class MeasuredSearch {
+  /** The share of the time left that one search may take, and one series of other plans. */
+  private static final double SEARCH_SHARE = 0.3;
+
+  private static final double SERIES_SHARE = 0.4;
+
+  /**
+   * A series ends early once its plans would save this share of the time that the best set leaves.
+   */
+  private static final double WORTH_A_SEARCH = 0.05;
+
+  /** Within this share of that time two sets are equal, and the later search knew more. */
+  private static final double NOISE = 0.005;
+
+  /** After so many new sets in a row that are no better, other plans have their turn. */
+  private static final int PATIENCE = 3;
+
+  private static final String AGENT = "none";
+
+  /** The advice, and a sentence for each of its indexes that was not measured. */
+  public record Findings(Advisor.Advice advice, Map<Index, String> sentences) {}
+
+  private final TuningProblem problem;
+  private final WhatIf whatIf;
+  private final TimedWorkload workload;
+  private final SetTimer timer;
+  private final Deadline deadline;
+  private final Advisor.Advice first;
+  private final MeasuredReport report;
+
+  /** The advised indexes that no plan of today's workload uses. They were chosen for drift. */
+  private final List<Index> pinned;
+
+  private final Set<Set<Index>> proposed = new HashSet<>();
+  private final Set<List<Object>> triedPlans = new HashSet<>();
+  private final List<TimedSet> accepted = new ArrayList<>();
+  private final List<Step> steps;
+  private List<FrontierPoint> curve;
+
+  public MeasuredSearch(TuningProblem problem, Advisor.Advice advice, TimedWorkload workload) {
+    this.problem = problem;
+    this.whatIf = problem.whatIf();
+    this.workload = workload;
+    this.timer = new SetTimer(problem, workload);
+    this.deadline = workload.deadline();
+    this.first = advice;
+    this.report = new MeasuredReport(problem, workload, timer);
+    this.pinned =
+        advice.indexes().stream()
+            .filter(index -> whatIf.users(index, advice.indexes()).findAny().isEmpty())
+            .toList();
+    this.steps = new ArrayList<>(advice.steps());
+    this.curve = advice.curve();
+  }
+
+  public Findings run() {
+    if (!report.announce()) {
+      return new Findings(first, report.sentences(new TimedSet(first.indexes(), Map.of(), false)));
+    }
+    propose(first.indexes());
+    boolean more = true;
+    while (more && !deadline.passed()) {
+      searchAgain();
+      more = timeOtherPlans();
+    }
+    TimedSet best = best();
+    best.report(whatIf);
+    report.conclude(first.indexes(), best);
+    boolean cutShort = first.cutShort() || deadline.passed();
+    return new Findings(
+        new Advisor.Advice(best.indexes(), steps, cutShort, curveTo(best.indexes())),
+        report.sentences(best));
+  }
+
+  /** Until the search gives a set that has been timed, and no index can be added to the best. */
+  private void searchAgain() {
+    for (int failures = 0; failures < PATIENCE && !deadline.passed(); ) {
+      double before = saving(best());
+      if (!propose(search(pinned))) {
+        break;
+      }
+      failures = saving(best()) > before + noise(before) ? 0 : failures + 1;
+    }
+    for (int round = 0; round < PATIENCE && !deadline.passed(); round++) {
+      if (!propose(search(best().indexes()))) {
+        break;
+      }
+    }
+  }
+
+  private List<Index> search(List<Index> kept) {
+    problem.server().planner().countAnew();
+    ConfigurationSearch search =
+        new ConfigurationSearch(
+            problem.until(deadline.shareOfRest(SEARCH_SHARE)), kept, timer.invalid().keySet());
+    List<Index> found = search.best();
+    if (kept.equals(pinned)) {
+      curve = search.curve();
+    }
+    return found;
+  }
+
+  /** Says whether it has timed any. */
+  private boolean timeOtherPlans() {
+    if (deadline.passed()) {
+      return false;
+    }
+    TimedSet best = best();
+    double left = problem.workload().milliseconds() - saving(best);
+    UntimedPlans plans = new UntimedPlans(problem, workload, timer, best.indexes(), triedPlans);
+    Deadline series = deadline.shareOfRest(SERIES_SHARE);
+    double enough = plans.improvement() + WORTH_A_SEARCH * left;
+    int count = 0;
+    for (Optional<UntimedPlans.Choice> next = plans.next(); next.isPresent(); ) {
+      problem.events().progress("timing other plans", count++, 0);
+      timer.sample(next.get().statement(), next.get().plan().used().keySet(), next.get().toBeat());
+      next = series.passed() || plans.improvement() > enough ? Optional.empty() : plans.next();
+    }
+    if (count > 0) {
+      note("timed " + Phrases.count(count, "other plan", "other plans"));
+    }
+    return count > 0;
+  }
+
+  /** Times a set, and takes indexes out of it until it can be advised. False if it is not new. */
+  private boolean propose(List<Index> indexes) {
+    if (!proposed.add(Set.copyOf(indexes))) {
+      return false;
+    }
+    timer.build(indexes);
+    List<Index> set = new ArrayList<>(indexes);
+    set.removeAll(timer.invalid().keySet());
+    while (!problem.fits(set)) {
+      set.remove(leastMissed(set, set));
+    }
+    while (true) {
+      TimedSet timed = timer.time(List.copyOf(set));
+      report.remember(timed);
+      List<TimedClass> regressed = timed.regressed();
+      note(report.describe(timed));
+      if (!regressed.isEmpty()) {
+        set.remove(leastMissed(suspects(timed, regressed), set));
+      } else if (!set.removeIf(index -> isUnused(index, timed))) {
+        proposed.add(Set.copyOf(set));
+        accepted.add(timed);
+        return true;
+      }
+    }
+  }
+
+  /** A plan can change without reading a new index, whose statistics the planner also uses. */
+  private static List<Index> suspects(TimedSet timed, List<TimedClass> regressed) {
+    List<Index> read =
+        timed.indexes().stream()
+            .filter(index -> !Collections.disjoint(timed.users(index), regressed))
+            .toList();
+    return !read.isEmpty()
+        ? read
+        : timed.indexes().stream()
+            .filter(index -> regressed.get(0).statement().tables().anyMatch(index.table()::equals))
+            .toList();
+  }
+
+  private Index leastMissed(List<Index> choices, List<Index> set) {
+    RiskPolicy risk = new RiskPolicy(whatIf);
+    return Collections.min(
+        choices, Comparator.comparingDouble(index -> risk.net(whatIf.marginal(index, set))));
+  }
+
+  private boolean isUnused(Index index, TimedSet timed) {
+    return !pinned.contains(index)
+        && timed.users(index).isEmpty()
+        && whatIf.users(index, timed.indexes()).findAny().isEmpty();
+  }
+
+  /** A set that the time limit has cut short counts only if there is no other. */
+  private TimedSet best() {
+    List<TimedSet> sets =
+        accepted.stream().filter(each -> each.isWhole() && each.regressed().isEmpty()).toList();
+    if (sets.isEmpty()) {
+      return accepted.stream()
+          .filter(each -> each.regressed().isEmpty())
+          .findFirst()
+          .orElseGet(() -> timer.time(List.of()));
+    }
+    double[] savings = sets.stream().mapToDouble(this::saving).toArray();
+    double most = Arrays.stream(savings).max().orElseThrow();
+    int latest = savings.length - 1;
+    while (savings[latest] < most - noise(most)) {
+      latest--;
+    }
+    return sets.get(latest);
+  }
+
+  private double saving(TimedSet set) {
+    set.report(whatIf);
+    return new RiskPolicy(whatIf).saving(set.indexes());
+  }
+
+  private double noise(double saving) {
+    return NOISE * Math.max(0, problem.workload().milliseconds() - saving);
+  }
+
+  /** The last search's curve, as far as it agrees with the answer. */
+  private List<FrontierPoint> curveTo(List<Index> indexes) {
+    FrontierPoint answer =
+        new FrontierPoint(indexes, problem.reserved(indexes), whatIf.saving(indexes), true);
+    return Stream.concat(curve.stream(), Stream.of(answer))
+        .filter(
+            point ->
+                point.equals(answer)
+                    || (point.reserved().exceeds(problem.limits().budget())
+                        ? point.milliseconds() > answer.milliseconds()
+                        : answer.reserved().exceeds(point.reserved())
+                            && point.milliseconds() < answer.milliseconds()))
+        .distinct()
+        .sorted(Comparator.comparing(FrontierPoint::reserved))
+        .toList();
+  }
+
+  private void note(String action) {
+    System.err.println("MEASURE " + deadline.elapsed().toSeconds() + " " + action);
+    int number = steps.isEmpty() ? 1 : steps.get(steps.size() - 1).number() + 1;
+    steps.add(Step.builtIn(number, AGENT, action));
+  }
+}

@@ -1,0 +1,198 @@
+package amaze.measure;
+
+import amaze.apply.RollbackTransaction;
+import amaze.index.Index;
+import amaze.plan.Plan;
+import amaze.spi.Deadline;
+import amaze.trial.CallTimer;
+import amaze.trial.Change;
+import amaze.trial.Timing;
+import amaze.trial.TimingComparison;
+import amaze.workload.ReplayedCall;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * One call of a statement, with the executions of each plan that it has had. A plan is executed
+ * once, and again only while noise could decide how it compares with today's.
+ */
+final class TimedCall {
+  /** A shorter call is executed twice, which costs little and warms the cache. */
+  private static final double SHORT_MILLISECONDS = 100;
+
+  /** A plan that takes less than this share of today's time is faster beyond doubt. */
+  private static final double CLEAR_GAIN = 0.6;
+
+  /** A plan is stopped when it has taken so many times as long as today's. */
+  private static final double MOST_SLOWDOWN = 2.2;
+
+  /** A regression is this much slower, and loses this much in one call and in all calls. */
+  private static final double REGRESSION = 1.2;
+
+  private static final double LEAST_CALL_LOSS = 0.5;
+  private static final double LEAST_LOSS = 50;
+
+  /** One plan of the call. */
+  record Executions(CallTimer.CallPlan plan, List<Timing> timings) {
+    boolean hasFinished() {
+      return TimingComparison.hasFinished(timings);
+    }
+  }
+
+  private final ReplayedCall call;
+  private final double calls;
+  private final RollbackTransaction transaction;
+  private final Map<String, Executions> byShape = new HashMap<>();
+  private final Executions today;
+  private Duration longest = Duration.ZERO;
+
+  /**
+   * @param calls how many calls it stands for
+   */
+  TimedCall(ReplayedCall call, double calls, RollbackTransaction transaction) {
+    this.call = call;
+    this.calls = calls;
+    this.transaction = transaction;
+    this.today = planUnder(Set.of());
+  }
+
+  ReplayedCall call() {
+    return call;
+  }
+
+  Executions today() {
+    return today;
+  }
+
+  /** Executes today's plan, twice if the first execution may have filled the cache. */
+  void timeToday(Duration limit, boolean mayBeCold, Consumer<Plan> executed) {
+    longest = limit;
+    execute(today, Set.of(), limit, executed);
+    if (today.hasFinished() && (mayBeCold || milliseconds(today) < SHORT_MILLISECONDS)) {
+      execute(today, Set.of(), limit, any -> {});
+    }
+  }
+
+  Executions planUnder(Set<Index> indexes) {
+    transaction.keepOnly(indexes);
+    CallTimer.CallPlan plan = transaction.timer().plan(call, Map.of());
+    return byShape.computeIfAbsent(plan.shape(), any -> new Executions(plan, new ArrayList<>()));
+  }
+
+  /** Executes a new plan, and stops it once it has taken too long to be of interest. */
+  void sample(
+      Executions plan,
+      Set<Index> indexes,
+      double enough,
+      Deadline deadline,
+      Consumer<Plan> executed) {
+    if (plan.timings().isEmpty() && !deadline.passed()) {
+      Duration limit =
+          shortest(Duration.ofMillis((long) enough), limit(plan), deadline.remaining());
+      execute(plan, indexes, limit, executed);
+      if (plan.hasFinished() && milliseconds(plan) < SHORT_MILLISECONDS) {
+        execute(plan, indexes, limit, any -> {});
+      }
+    }
+  }
+
+  /**
+   * Executes a plan and today's in turns, until their difference is clear or too small to matter.
+   *
+   * @param negligible the milliseconds over all calls that do not matter
+   */
+  void settle(
+      Executions plan,
+      Set<Index> indexes,
+      double negligible,
+      Deadline deadline,
+      Consumer<Plan> executed) {
+    sample(plan, indexes, Double.MAX_VALUE, deadline, executed);
+    while (!isSettled(plan, negligible) && !deadline.passed()) {
+      boolean todaysTurn =
+          today.hasFinished()
+              && today.timings().size() < plan.timings().size()
+              && !needsMoreTime(plan);
+      Executions next = todaysTurn ? today : plan;
+      Duration limit = shortest(todaysTurn ? longest : limit(plan), deadline.remaining());
+      execute(next, todaysTurn ? Set.of() : indexes, limit, executed);
+    }
+  }
+
+  /** Whether enough is known to say that it is no regression, or that it is one. */
+  boolean isSettled(Executions plan, double negligible) {
+    if (plan.equals(today) || plan.timings().isEmpty()) {
+      return plan.equals(today);
+    }
+    if (!today.hasFinished()) {
+      return plan.hasFinished() || !needsMoreTime(plan);
+    }
+    TimingComparison times = comparison(plan);
+    boolean small =
+        Math.abs(times.before() - times.after()) * calls < negligible && !looksRegressed(plan);
+    return plan.hasFinished()
+        ? times.after() < CLEAR_GAIN * times.before() || small || times.change().isPresent()
+        : !needsMoreTime(plan) && (times.change().isPresent() || plan.timings().size() > 1);
+  }
+
+  /** The best execution of a plan. A difference from today's that may be noise counts as none. */
+  double milliseconds(Executions plan) {
+    if (plan.equals(today) || today.timings().isEmpty()) {
+      return comparison(plan).after();
+    }
+    TimingComparison times = comparison(plan);
+    boolean same = plan.hasFinished() && times.change().equals(Optional.of(Change.SAME));
+    return milliseconds(today) * (same ? 1 : times.after() / Math.max(1e-6, times.before()));
+  }
+
+  boolean looksRegressed(Executions plan) {
+    double before = milliseconds(today);
+    double loss = milliseconds(plan) - before;
+    return today.hasFinished()
+        && before + loss > REGRESSION * before
+        && loss >= LEAST_CALL_LOSS
+        && loss * calls >= LEAST_LOSS;
+  }
+
+  /** Whether it has only been stopped, and too early to tell that it is slow. */
+  private boolean needsMoreTime(Executions plan) {
+    double ran = plan.timings().stream().mapToDouble(Timing::elapsed).max().orElse(0);
+    return !plan.hasFinished() && ran < (double) firstLimit().toMillis();
+  }
+
+  private Duration firstLimit() {
+    return today.timings().stream()
+        .filter(timing -> !timing.stopped())
+        .map(timing -> Duration.ofMillis((long) (MOST_SLOWDOWN * timing.elapsed())))
+        .min(Duration::compareTo)
+        .orElse(longest);
+  }
+
+  /** A plan that was stopped gets longer the next time, since the server may have been busy. */
+  private Duration limit(Executions plan) {
+    boolean stopped = !plan.hasFinished() && !needsMoreTime(plan) && !plan.timings().isEmpty();
+    return stopped ? firstLimit().multipliedBy(3).dividedBy(2) : firstLimit();
+  }
+
+  private TimingComparison comparison(Executions plan) {
+    return new TimingComparison(today.timings(), plan.timings());
+  }
+
+  private void execute(
+      Executions plan, Set<Index> indexes, Duration limit, Consumer<Plan> executed) {
+    transaction.keepOnly(indexes);
+    plan.timings().add(transaction.timer().time(call, Map.of(), plan.plan(), limit, executed));
+  }
+
+  private static Duration shortest(Duration... limits) {
+    Duration least = Collections.min(List.of(limits));
+    return least.isNegative() ? Duration.ZERO : least;
+  }
+}
