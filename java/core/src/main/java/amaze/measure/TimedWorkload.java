@@ -125,7 +125,8 @@ public final class TimedWorkload implements AutoCloseable {
       }
       // Several classes are several sets of values already.
       List<ReplayedCall> calls =
-          new ArrayList<>(isOnlyClass ? ReplayedCall.of(server, List.of(planned)) : List.of(own));
+          new ArrayList<>(
+              isOnlyClass ? ReplayedCall.of(server, List.of(planned), 1) : List.of(own));
       calls.sort(Comparator.comparing(call -> !call.sql().equals(own.sql())));
       TimedClass times =
           new TimedClass(

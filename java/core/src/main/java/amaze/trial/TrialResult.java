@@ -1,5 +1,8 @@
 package amaze.trial;
 
+import amaze.text.Phrases;
+import java.util.List;
+
 /**
  * What one set of indexes does to a statement, against another set.
  *
