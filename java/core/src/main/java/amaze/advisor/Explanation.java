@@ -7,6 +7,7 @@ import amaze.plan.ColumnUse;
 import amaze.plan.ScanPredicate;
 import amaze.text.Phrases;
 import amaze.whatif.ConfigurationDelta;
+import amaze.whatif.Measurement;
 import amaze.whatif.PlanTimes;
 import amaze.whatif.WhatIf;
 import amaze.whatif.simulated.PredicateSelectivity;
@@ -69,6 +70,7 @@ public final class Explanation {
     RegressionRisk.of(index, set, whatIf)
         .flatMap(RegressionRisk::warning)
         .ifPresent(sentences::add);
+    measured(users, set, whatIf).ifPresent(sentences::add);
     evidence(index, users, whatIf).forEach(sentences::add);
     caveats(index, users, whatIf).distinct().forEach(sentences::add);
 
@@ -94,6 +96,20 @@ public final class Explanation {
           "The table is partitioned, so this statement cannot be concurrent: it blocks writes until it is done. amaze_apply and --format sql build it partition by partition instead.");
     }
     return String.join(" ", sentences);
+  }
+
+  /** Of those of its statements whose plans under the whole set were timed. */
+  private static Optional<String> measured(
+      List<PlannedStatement> users, List<Index> set, WhatIf whatIf) {
+    Map<PlannedStatement, Measurement> found = new HashMap<>();
+    for (PlannedStatement user : users) {
+      whatIf
+          .seen()
+          .measurement(user, whatIf.estimate(user, set))
+          .ifPresent(its -> found.put(user, its));
+    }
+    String rest = found.size() < users.size() ? " The rest of its saving is predicted." : "";
+    return found.isEmpty() ? Optional.empty() : Optional.of(Measurement.describe(found) + rest);
   }
 
   /** What the plans that use it rest on. */

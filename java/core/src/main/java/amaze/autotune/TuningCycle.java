@@ -10,7 +10,6 @@ import amaze.apply.Journal;
 import amaze.apply.ManagedIndex;
 import amaze.apply.RunApplier;
 import amaze.apply.StatementExemptions;
-import amaze.apply.TrialBuild;
 import amaze.apply.TrialRunner;
 import amaze.autotune.TuningRunLog.Status;
 import amaze.catalog.Bytes;
@@ -229,8 +228,7 @@ public final class TuningCycle {
     EvictionPlan eviction = EvictionPlan.of(held.safeProblem(), evictable, free);
     Bytes room = atLeastZero(eviction.room());
     String limit = "the " + room + " that the budget has room for";
-    Recommendation answer =
-        pipeline.advise(plans, held.safeProblem().within(room), TrialBuild.Scope.NONE, limit);
+    Recommendation answer = pipeline.advise(plans, held.safeProblem().within(room), limit);
     if (again && answer.rows().isEmpty()) {
       return false;
     }

@@ -19,21 +19,22 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
  * Plans and executes a call inside the {@link Sandbox}: as its role, read-only and rolled back, and
- * uncounted by the statistics. EXPLAIN ANALYZE discards the rows. The session must be one that has
- * the extension's library, and that is amaze's own.
+ * uncounted by the statistics. EXPLAIN ANALYZE discards the rows. The session must be amaze's own.
+ * Without the extension's library, the CPU time is not known.
  */
 public final class CallTimer {
   private static final String CPU_TIME = "SELECT current_setting('amaze.cpu_time') AS time";
 
-  private static final String BEGIN =
-      "BEGIN READ ONLY; SET LOCAL amaze.reads_only = on; SET LOCAL track_io_timing = on;"
-          + " SET LOCAL log_min_error_statement = panic; SET LOCAL track_activities = %s;"
-          + " SET LOCAL statement_timeout = %s";
+  /** Only a superuser may set these. A parallel worker would show and log its values. */
+  private static final String AS_SUPERUSER =
+      "; SET LOCAL track_io_timing = on; SET LOCAL log_min_error_statement = panic;"
+          + " SET LOCAL track_activities = ";
 
   private static final String FOREIGN = "it reads a foreign table";
 
@@ -59,9 +60,29 @@ public final class CallTimer {
   private final Sandbox sandbox;
   private final Map<String, JsonNode> settingsOfRole = new HashMap<>();
 
+  private final String begin;
+  private final String rollBack;
+
+  /** For a server in use. It needs the extension's library, which refuses volatile functions. */
   public CallTimer(Session session, Sandbox sandbox) {
+    this(session, sandbox, "BEGIN READ ONLY; SET LOCAL amaze.reads_only = on", "ROLLBACK");
+  }
+
+  private CallTimer(Session session, Sandbox sandbox, String begin, String rollBack) {
+    this.begin = begin;
+    this.rollBack = rollBack;
     this.session = session;
     this.sandbox = sandbox;
+  }
+
+  /** For a session that is inside a transaction on a clone, which goes on after each call. */
+  public static CallTimer inTransaction(Session session, Sandbox sandbox) {
+    return new CallTimer(session, sandbox, "SAVEPOINT timed", "ROLLBACK TO timed; RELEASE timed");
+  }
+
+  /** The same plan as {@link #plan} gives, with its estimates. */
+  public Plan explain(ReplayedCall call) {
+    return Plan.parse(sandbox.text(actor(call), "EXPLAIN (FORMAT JSON) " + call.sql()));
   }
 
   /** The settings are made with the session's own rights, and stay. */
@@ -82,6 +103,17 @@ public final class CallTimer {
   /** Executes it once, under the settings that gave the plan. The limit is for the execution. */
   public Timing time(
       ReplayedCall call, Map<String, String> settings, CallPlan plan, Duration limit) {
+    return time(call, settings, plan, limit, executed -> {});
+  }
+
+  /** The same, and hands on the plan with its actual rows if the call has ended. */
+  public Timing time(
+      ReplayedCall call,
+      Map<String, String> settings,
+      CallPlan plan,
+      Duration limit,
+      Consumer<Plan> executed) {
+    boolean knowsCpu = session.hasLibrary() && !plan.parallel();
     if (plan.foreign()) {
       throw new AmazeException(SqlState.NOT_SUPPORTED, FOREIGN, null);
     }
@@ -94,12 +126,13 @@ public final class CallTimer {
       double planning = (double) plan.planning().toMillis();
       Optional<Double> used = Optional.of(Math.max(0, cpu - planning));
       double elapsed = (double) whole.toMillis() - planning;
-      return new Timing(elapsed, used.filter(any -> !plan.parallel()), 0, Optional.empty(), true);
+      return new Timing(elapsed, used.filter(any -> knowsCpu), 0, Optional.empty(), true);
     }
+    executed.accept(Plan.parse("[" + result.get() + "]"));
     double elapsed = result.get().path("Execution Time").asDouble();
     return new Timing(
         elapsed,
-        Optional.of(Math.min(elapsed, cpu)).filter(any -> !plan.parallel()),
+        Optional.of(Math.min(elapsed, cpu)).filter(any -> knowsCpu),
         sum(result.get(), name -> name.contains("I/O")),
         Optional.of(sum(result.get(), name -> name.matches("\\w+ (Hit|Read) Blocks"))),
         false);
@@ -116,11 +149,13 @@ public final class CallTimer {
   /** None if it reached the limit. */
   private Optional<JsonNode> execute(ReplayedCall call, CallPlan plan, Duration limit) {
     ExecutionRole actor = actor(call);
-    String explain = "EXPLAIN (ANALYZE, TIMING OFF, COSTS OFF, BUFFERS, FORMAT JSON) ";
+    String explain = "EXPLAIN (ANALYZE, TIMING OFF, BUFFERS, FORMAT JSON) ";
     Deadline timeout = Deadline.after(limit);
     try {
-      // A parallel worker would show and log its statement, with the values.
-      session.database().command(BEGIN.formatted(!plan.parallel(), limit.toMillis()));
+      String quiet = session.isSuperuser() ? AS_SUPERUSER + !plan.parallel() : "";
+      session
+          .database()
+          .command(begin + quiet + "; SET LOCAL statement_timeout = " + limit.toMillis());
       return Optional.of(Json.parse(sandbox.text(actor, explain + call.sql())).path(0));
     } catch (AmazeException failure) {
       if (failure.is(SqlState.CANCELED, SqlState.LIMIT_EXCEEDED) && timeout.passed()) {
@@ -135,9 +170,9 @@ public final class CallTimer {
   /** The limit of a short call holds for its ROLLBACK too, which a busy server can miss. */
   private void rollBack() {
     try {
-      session.database().command("ROLLBACK");
+      session.database().command(rollBack);
     } catch (AmazeException failure) {
-      session.database().command("ROLLBACK");
+      session.database().command(rollBack);
     }
   }
 
@@ -161,7 +196,7 @@ public final class CallTimer {
   }
 
   private double cpuTime() {
-    return session.database().row(CPU_TIME).number("time");
+    return session.hasLibrary() ? session.database().row(CPU_TIME).number("time") : 0;
   }
 
   /** The root's figures include those of all nodes. Their names differ between versions. */

@@ -78,7 +78,7 @@ public final class TimingComparison {
         : Optional.empty();
   }
 
-  static boolean hasFinished(List<Timing> timings) {
+  public static boolean hasFinished(List<Timing> timings) {
     return timings.stream().anyMatch(timing -> !timing.stopped());
   }
 

@@ -123,6 +123,46 @@ public record PlannedStatement(
         itsMilliseconds);
   }
 
+  /** With a better prediction of today's plan, which changes its time unless that was measured. */
+  PlannedStatement with(CurrentPlan better) {
+    double factor =
+        statement.measured().isPresent()
+            ? 1
+            : better.estimate().callMilliseconds() / today().callMilliseconds();
+    return new PlannedStatement(
+        statement,
+        actor,
+        sql,
+        guesses,
+        madeUp,
+        evidence,
+        accesses,
+        predicates,
+        rowsFound,
+        writes,
+        traits,
+        better,
+        milliseconds * factor);
+  }
+
+  /** To be planned as this call from now on, with this time for all of its calls. */
+  public PlannedStatement as(ReplayedCall call, double itsMilliseconds) {
+    return new PlannedStatement(
+        statement,
+        call.actor(),
+        call.sql(),
+        guesses,
+        madeUp,
+        evidence,
+        accesses,
+        predicates,
+        rowsFound,
+        writes,
+        traits,
+        currentPlan,
+        itsMilliseconds);
+  }
+
   /** Warns that a later plan of it has failed, unless the failure ends the run. */
   public void giveUp(AmazeException failure, EventListener events) {
     failure.throwIfFatal();

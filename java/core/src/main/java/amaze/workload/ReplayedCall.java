@@ -53,6 +53,11 @@ public record ReplayedCall(ExecutionRole actor, String sql, double share) {
     return replayed;
   }
 
+  /** The one call that was planned for a class. */
+  public static ReplayedCall of(DatabaseContext server, PlannedStatement planned) {
+    return new ReplayedCall(planned.actor(), planned.sql(), 1).asSelect(server, 1);
+  }
+
   private static Map<ReplayedCall, Double> further(List<PlannedStatement> classes) {
     PlannedStatement first = classes.get(0);
     List<Call> examples =
