@@ -140,6 +140,11 @@ final class TrialSession implements AutoCloseable {
     }
 
     @Override
+    public double cost(ReplayedCall call, Set<Long> hidden) {
+      return patiently(() -> timer.cost(call, settings(hidden)));
+    }
+
+    @Override
     public Timing time(
         ReplayedCall call, Set<Long> hidden, CallTimer.CallPlan plan, Duration limit) {
       Supplier<Timing> once = () -> timer.time(call, settings(hidden), plan, limit);

@@ -225,6 +225,7 @@ public final class TuningCycle {
             pipeline.candidates(
                 pipeline.problem(plans.whatIf(), plans.sizes(), most),
                 index -> RejectedIndexes.mayDoBetter(index, scope.blocklist(), plans.whatIf())));
+    RejectedIndexes.correctPredictions(scope.blocklist(), plans.whatIf());
     EvictionPlan eviction = EvictionPlan.of(held.safeProblem(), evictable, free);
     Bytes room = atLeastZero(eviction.room());
     String limit = "the " + room + " that the budget has room for";

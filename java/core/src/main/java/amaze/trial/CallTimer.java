@@ -85,6 +85,12 @@ public final class CallTimer {
     return Plan.parse(sandbox.text(actor(call), "EXPLAIN (FORMAT JSON) " + call.sql()));
   }
 
+  /** The planner's cost under these settings. */
+  public double cost(ReplayedCall call, Map<String, String> settings) {
+    prepare(settings);
+    return explain(call).cost();
+  }
+
   /** The settings are made with the session's own rights, and stay. */
   public CallPlan plan(ReplayedCall call, Map<String, String> settings) {
     prepare(settings);

@@ -33,17 +33,25 @@ public final class TimedStatement implements Experiment {
   /** A smaller share of the timed calls' time may be one call's noise. */
   private static final double LEAST_CHANGE = 0.05;
 
+  /** What PostgreSQL adds to the cost of a custom plan of one table, for making it. */
+  private static final double PLANNING_COST = 5;
+
+  private static final String OUT_OF_TIME = "the trial reached its time limit";
+
   /** Where its calls are planned and executed, with some of the indexes on trial hidden. */
   public interface Server {
     boolean canHideFromStatements();
 
     CallTimer.CallPlan plan(ReplayedCall call, Set<Long> hidden);
 
+    double cost(ReplayedCall call, Set<Long> hidden);
+
     Timing time(ReplayedCall call, Set<Long> hidden, CallTimer.CallPlan plan, Duration limit);
   }
 
   /** One plan of one call, with a set of hidden indexes that gives it. */
-  private record CallTimings(CallTimer.CallPlan plan, Set<Long> hidden, List<Timing> timings) {}
+  private record CallTimings(
+      ReplayedCall call, CallTimer.CallPlan plan, Set<Long> hidden, List<Timing> timings) {}
 
   private final TrialStatement statement;
   private final Map<Long, List<String>> names;
@@ -169,20 +177,20 @@ public final class TimedStatement implements Experiment {
         }
       }
       if (deadline.passed()) {
-        return TrialResult.unknown("the trial reached its time limit");
+        return TrialResult.unknown(OUT_OF_TIME);
       }
       // The plan that went second in one turn goes first in the next.
       boolean first =
           before.timings().size() == turns && (after.timings().size() > turns || turns % 2 == 0);
       try {
-        execute(call, first ? before : after, first ? after : before);
+        execute(first ? before : after, first ? after : before);
       } catch (AmazeException failure) {
         return TrialResult.unknown(reason(failure));
       }
     }
   }
 
-  private void execute(ReplayedCall call, CallTimings plan, CallTimings other) {
+  private void execute(CallTimings plan, CallTimings other) {
     long stops = plan.timings().stream().filter(Timing::stopped).count();
     double limit =
         other.timings().stream()
@@ -190,25 +198,44 @@ public final class TimedStatement implements Experiment {
             .mapToDouble(timing -> (MOST_SLOWDOWN + (double) stops) * timing.elapsed())
             .reduce((double) LONGEST_CALL.toMillis(), Math::min);
     plan.timings()
-        .add(server.time(call, plan.hidden(), plan.plan(), Duration.ofMillis((long) limit)));
+        .add(server.time(plan.call(), plan.hidden(), plan.plan(), Duration.ofMillis((long) limit)));
   }
 
   private Optional<CallTimings> plan(ReplayedCall call, Set<Long> hidden) {
+    if (byHidden.isEmpty() && deadline.passed()) {
+      unplanned = OUT_OF_TIME;
+      return Optional.empty();
+    }
     Set<Long> own = own(hidden);
     return byHidden.computeIfAbsent(
         List.of(call, own),
         any -> {
           try {
-            CallTimer.CallPlan plan = server.plan(call, own);
+            ReplayedCall planned = asPlanned(call, own);
+            CallTimer.CallPlan plan = server.plan(planned, own);
             return Optional.of(
                 byShape.computeIfAbsent(
-                    List.of(call, plan.shape()),
-                    it -> new CallTimings(plan, own, new ArrayList<>())));
+                    List.of(planned.actor(), planned.sql(), plan.shape()),
+                    it -> new CallTimings(planned, plan, own, new ArrayList<>())));
           } catch (AmazeException failure) {
             unplanned = reason(failure);
             return Optional.empty();
           }
         });
+  }
+
+  /**
+   * If the generic plan is cheaper already and no call has had it, the statement is not prepared.
+   */
+  private ReplayedCall asPlanned(ReplayedCall call, Set<Long> hidden) {
+    return call.asGeneric()
+        .map(sql -> new ReplayedCall(call.actor(), sql, call.share()))
+        .filter(generic -> isCheaper(generic, call, hidden) && !isCheaper(generic, call, indexes()))
+        .orElse(call);
+  }
+
+  private boolean isCheaper(ReplayedCall generic, ReplayedCall custom, Set<Long> hidden) {
+    return server.cost(generic, hidden) < server.cost(custom, hidden) + PLANNING_COST;
   }
 
   private Set<Long> own(Set<Long> hidden) {

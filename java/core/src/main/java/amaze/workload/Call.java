@@ -11,6 +11,7 @@ import java.util.Optional;
  * @param generic whether it ran with a generic plan, so that its sql hides bound values from the
  *     planner
  * @param confidential whether the caller could not have seen its values
+ * @param asGeneric its sql for a generic plan, if it has bound values and ran with a custom plan
  */
 public record Call(
     Evidence.Source source,
@@ -21,11 +22,21 @@ public record Call(
     double rows,
     Optional<Double> blocks,
     boolean generic,
-    boolean confidential) {
+    boolean confidential,
+    Optional<String> asGeneric) {
   /** One of which only the text is known, and perhaps the time. */
   public static Call of(Evidence.Source source, String sql, double milliseconds) {
     return new Call(
-        source, sql, Optional.empty(), 1, milliseconds, 0, Optional.empty(), false, false);
+        source,
+        sql,
+        Optional.empty(),
+        1,
+        milliseconds,
+        0,
+        Optional.empty(),
+        false,
+        false,
+        Optional.empty());
   }
 
   @Override

@@ -4,16 +4,29 @@ import amaze.db.ExecutionRole;
 import amaze.sql.Tokens;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 
 /**
  * A call as a SELECT that can be executed. It stays in memory: nothing may store or show its text.
  *
  * @param share of its statement's calls, for which it stands
+ * @param asGeneric what it becomes if its statement is prepared, and the generic plan is cheaper
  */
-public record ReplayedCall(ExecutionRole actor, String sql, double share) {
+public record ReplayedCall(
+    ExecutionRole actor, String sql, double share, Optional<String> asGeneric) {
+  /**
+   * PostgreSQL makes so many custom plans of a prepared statement before it considers a generic
+   * one.
+   */
+  private static final int CUSTOM_PLANS = 5;
+
+  private static final int MOST_GENERIC = 3;
+
   /** The expected milliseconds of all calls that are chosen beside one of each class. */
   private static final double FURTHER_MILLISECONDS = 1_000;
 
@@ -23,6 +36,10 @@ public record ReplayedCall(ExecutionRole actor, String sql, double share) {
   private static final double LEAST_MILLISECONDS = 10;
 
   private static final double LEAST_IF_EXPENSIVE_TO_PLAN = 200;
+
+  public ReplayedCall(ExecutionRole actor, String sql, double share) {
+    this(actor, sql, share, Optional.empty());
+  }
 
   /** Whether the application or the caller has given all values of this class of calls. */
   public static boolean isReal(PlannedStatement planned) {
@@ -46,6 +63,10 @@ public record ReplayedCall(ExecutionRole actor, String sql, double share) {
     for (PlannedStatement each : classes) {
       double share = left * (double) each.statement().calls() / calls;
       shares.merge(new ReplayedCall(each.actor(), each.sql(), 0), share, Double::sum);
+    }
+    if (calls > CUSTOM_PLANS) {
+      List<ReplayedCall> prepared = mayBecomeGeneric(classes.get(0), shares.keySet());
+      prepared.forEach(call -> shares.put(call, 1.0 / prepared.size()));
     }
     double all = shares.values().stream().mapToDouble(share -> share).sum();
     List<ReplayedCall> replayed = new ArrayList<>();
@@ -83,11 +104,31 @@ public record ReplayedCall(ExecutionRole actor, String sql, double share) {
     return shares;
   }
 
+  /** A new index can make the generic plan the cheaper one, where no sampled call has had it. */
+  private static List<ReplayedCall> mayBecomeGeneric(
+      PlannedStatement planned, Set<ReplayedCall> chosen) {
+    List<Call> examples = planned.statement().examples();
+    Map<String, String> generic = new HashMap<>();
+    if (examples.stream().noneMatch(Call::generic)) {
+      examples.forEach(call -> call.asGeneric().ifPresent(sql -> generic.put(call.sql(), sql)));
+    }
+    return chosen.stream()
+        .filter(call -> generic.containsKey(call.sql))
+        .limit(MOST_GENERIC)
+        .map(
+            call ->
+                new ReplayedCall(
+                    call.actor, call.sql, 0, Optional.ofNullable(generic.get(call.sql))))
+        .toList();
+  }
+
   private ReplayedCall asSelect(DatabaseContext server, double itsShare) {
     ReadOnlyPlanning readOnly = new ReadOnlyPlanning(server, actor, Tokens.of(sql));
+    Optional<String> generic =
+        asGeneric.map(its -> new ReplayedCall(actor, its, 0).asSelect(server, 0).sql);
     return readOnly.applies()
-        ? new ReplayedCall(readOnly.runAs(), readOnly.select().text(), itsShare)
-        : new ReplayedCall(actor, sql, itsShare);
+        ? new ReplayedCall(readOnly.runAs(), readOnly.select().text(), itsShare, generic)
+        : new ReplayedCall(actor, sql, itsShare, generic);
   }
 
   /** Without its text and values. */

@@ -5,6 +5,7 @@ import amaze.spi.AmazeException;
 import amaze.sql.NormalisedText;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -97,7 +98,10 @@ public final class Sampler {
                     call.path("rows").asDouble(),
                     Optional.of(call.path("blocks").asDouble()).filter(any -> complete),
                     bound && call.path("generic").asBoolean(),
-                    confidential));
+                    confidential,
+                    bound && !call.path("generic").asBoolean()
+                        ? CallText.of(call.<ObjectNode>deepCopy().put("generic", true))
+                        : Optional.empty()));
   }
 
   private List<JsonNode> records(Reservoir reservoir) {

@@ -58,6 +58,11 @@ class IndexTrialTest {
     }
 
     @Override
+    public double cost(ReplayedCall call, Set<Long> hidden) {
+      return choose(hidden).milliseconds();
+    }
+
+    @Override
     public Timing time(
         ReplayedCall call, Set<Long> hidden, CallTimer.CallPlan plan, Duration limit) {
       double time = Math.min(choose(hidden).milliseconds(), (double) limit.toMillis());
@@ -79,7 +84,7 @@ class IndexTrialTest {
               List.of(new ReplayedCall(ExecutionRole.of("app"), "", 1)),
               Optional.empty(),
               Set.of(),
-              Set.of(),
+              Set.of(1L),
               Map.of());
       Map<Long, List<String>> names = new HashMap<>();
       INDEXES.forEach(index -> names.put(index, List.of(index.toString())));

@@ -86,6 +86,24 @@ class TrialIT {
   }
 
   @Test
+  void aPreparedStatementIsNotLuredIntoAGenericPlan() {
+    // This account is rare, so its custom plan never reads the index. An average one is not.
+    dba.run(
+        "UPDATE events SET account = 100 + at % 3 WHERE at <= 59990",
+        "VACUUM FULL events",
+        "ALTER TABLE events ALTER account SET STATISTICS 1000",
+        "ANALYZE events");
+    assertThat(blocksOncePrepared()).isLessThan(100);
+    dba.repeat(5, Events.LOOKUP);
+    String run = Builds.apply(dba, Events.INDEX);
+
+    assertThat(blocksOncePrepared()).isLessThan(100);
+    dba.run(
+        "CALL amaze_revert(" + run + ")", "CALL amaze_apply(" + run + ", '{\"prove\": false}')");
+    assertThat(blocksOncePrepared()).isGreaterThan(Events.SLOW_BLOCKS);
+  }
+
+  @Test
   void aLaterNightShowsAnIndexThatNoLongerTrapsAndTellsOfALostPreload() throws Exception {
     dba.repeat(5, Events.LOOKUP);
     dba.repeat(5, Events.TRAPPED);
@@ -217,6 +235,12 @@ class TrialIT {
 
     assertThat(dba.messages()).anyMatch(line -> line.contains("its trial was interrupted"));
     assertThat(Builds.indexes(dba)).isEmpty();
+  }
+
+  private long blocksOncePrepared() {
+    dba.run("DEALLOCATE ALL", "PREPARE latest AS " + Events.TRAPPED.replace("77", "$1"));
+    dba.repeat(7, "EXECUTE latest(77)");
+    return Events.blocks(dba, "EXECUTE latest(77)");
   }
 
   /** Cancels an apply whose trial waits for a table that one of the statements joins. */
