@@ -19,13 +19,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RecoveryIT {
   private static final String GATE =
       """
-      CREATE SEQUENCE step; CREATE SEQUENCE stop_at MINVALUE 0;
+      CREATE SEQUENCE step; CREATE SEQUENCE stop_at MINVALUE 0; CREATE SEQUENCE also_after MINVALUE 0;
       CREATE FUNCTION pass() RETURNS void LANGUAGE plpgsql AS $$
       DECLARE own bigint;
       BEGIN
         IF current_setting('application_name') = 'amaze sidecar' THEN
           own := nextval('public.step');
-          WHILE own = (SELECT last_value FROM public.stop_at) LOOP PERFORM pg_sleep(0.01); END LOOP;
+          WHILE (SELECT own = s.last_value OR (own > s.last_value AND s.last_value > 0 AND a.last_value = 1)
+                 FROM public.stop_at s, public.also_after a) LOOP
+            PERFORM pg_sleep(0.01);
+          END LOOP;
         END IF;
       END $$;
       CREATE FUNCTION on_write() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM public.pass(); RETURN NEW; END $$;
@@ -223,7 +226,12 @@ class RecoveryIT {
   private void interrupt(String call, int step, Kill kill) throws Exception {
     // The clean-up after an earlier crash must not take this call's place at the gate.
     Await.until(30, () -> keptJobs().isEmpty() && cluster.processes("amaze worker").isEmpty());
-    dba.run("SELECT setval('step', 1, false), setval('stop_at', " + step + ")");
+    // amaze gives up a step that blocks the application after 400 ms, and tries again. If only that
+    // step were held, the call could end before a slow test has killed it.
+    dba.run(
+        "SELECT setval('step', 1, false), setval('also_after', 1), setval('stop_at', "
+            + step
+            + ")");
     try (Client caller = dba.as("postgres").useSidecarProcess()) {
       String backend = caller.value("SELECT pg_backend_pid()");
       CompletableFuture<String> ended = Builds.inBackground(caller, call);
