@@ -13,7 +13,7 @@ import amaze.history.statements.StatementHistory.Stretch;
 import amaze.whatif.WhatIf;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,9 +25,6 @@ import java.util.stream.Collectors;
 
 /** The statements' figures on both sides of one build. */
 final class BeforeAfterStats {
-  /** A median of fewer untouched statements says more about them than about the machine. */
-  private static final int FEWEST_CONTROLS = 3;
-
   private final ManagedIndex index;
   private final Scanned scanned;
   private final Map<String, Double> gains;
@@ -39,6 +36,7 @@ final class BeforeAfterStats {
   private final Instant built;
   private final Map<String, IndexUse> uses;
   private final Map<String, LatencyChangeTest> tests = new TreeMap<>();
+  private final Map<IndexUse, Integer> alike = new EnumMap<>(IndexUse.class);
 
   /** The builds are all that amaze.builds has. */
   BeforeAfterStats(
@@ -59,7 +57,7 @@ final class BeforeAfterStats {
     this.history = history;
     this.earlier = history.until(index.build().started());
     this.built = index.build().built().orElseThrow();
-    double drift = drift();
+    MachineDrift drift = drift();
     for (String key : uses.keySet()) {
       Optional<Stretch> before = latest(key);
       Optional<ExecutionStats> after = history.firstAfter(key, built);
@@ -67,6 +65,7 @@ final class BeforeAfterStats {
         List<Double> logTimes = earlier.logTimesByPeriod(key, before.get().figures());
         ExecutionStats without = withoutDropped(key, before.get(), builds);
         tests.put(key, LatencyChangeTest.of(without, after.get(), drift, logTimes));
+        alike.merge(uses.get(key), 1, Integer::sum);
       }
     }
   }
@@ -87,8 +86,12 @@ final class BeforeAfterStats {
     Predicate<String> mayScan =
         key -> planned.contains(key) || (scanned == Scanned.UNKNOWN && use(key) != IndexUse.WRITES);
     return scanned != Scanned.YES
-        && tests.entrySet().stream()
-            .anyMatch(each -> each.getValue().isFaster() && mayScan.test(each.getKey()));
+        && tests.keySet().stream().filter(mayScan).anyMatch(this::isFaster);
+  }
+
+  /** One faster statement earns the index its verdict, so all of its kind are tested together. */
+  boolean isFaster(String key) {
+    return test(key).isFaster(alike.getOrDefault(use(key), 1));
   }
 
   /** As {@link AffectedStatements#gains}. */
@@ -144,7 +147,7 @@ final class BeforeAfterStats {
   }
 
   /** What the statements that do the same work as before say of the machine's load. */
-  private double drift() {
+  private MachineDrift drift() {
     List<Double> ratios = new ArrayList<>();
     Predicate<ExecutionStats> enough = stats -> stats.calls() >= StatementHistory.ENOUGH;
     for (String key : earlier.decayedCalls().keySet()) {
@@ -158,9 +161,7 @@ final class BeforeAfterStats {
             Math.log(after.get().millisecondsPerCall() / before.get().millisecondsPerCall()));
       }
     }
-    Collections.sort(ratios);
-    // A machine that seems to have become faster must not make an unchanged statement look slower.
-    return ratios.size() < FEWEST_CONTROLS ? 0 : Math.max(0, ratios.get(ratios.size() / 2));
+    return MachineDrift.of(ratios);
   }
 
   /** What an index that has gone since then did for a statement is not this one's doing. */

@@ -152,7 +152,7 @@ final class IndexVerifier {
       double leastRatio =
           use == IndexUse.MAY_TOUCH ? SUSPECT_RATIO * Math.max(1, trial.index().growth()) : 1;
       boolean otherWork = use == IndexUse.MAY_TOUCH && !test.after().worksLike(test.before());
-      boolean faster = scanned && test.isFaster() && (use == IndexUse.READS || otherWork);
+      boolean faster = scanned && trial.isFaster(key) && (use == IndexUse.READS || otherWork);
       if (closest && (faster || test.isSlower(tests, leastRatio))) {
         measured.put(key, test.gain() * part);
       } else if (!awaitsScans && hasEnough(trial, key) && recorded.containsKey(key)) {
@@ -171,7 +171,7 @@ final class IndexVerifier {
     Build build = trial.index().build();
     Optional<String> best =
         measured.keySet().stream()
-            .filter(key -> weighted(measured, key) > 0 && trial.test(key).isFaster())
+            .filter(key -> weighted(measured, key) > 0 && trial.isFaster(key))
             .max(Comparator.comparingDouble(key -> weighted(measured, key)));
     Verdict verdict = best.isPresent() ? Verdict.HELPED : Verdict.NO_EFFECT;
     boolean changed = !build.has(verdict);
@@ -247,7 +247,7 @@ final class IndexVerifier {
 
   private static boolean hasEnough(BeforeAfterStats trial, String key) {
     LatencyChangeTest test = trial.tests().get(key);
-    return test != null && (test.after().calls() >= StatementHistory.ENOUGH || test.isFaster());
+    return test != null && (test.after().calls() >= StatementHistory.ENOUGH || trial.isFaster(key));
   }
 
   /** The gains over all calls, or with a sign of -1 the losses. */

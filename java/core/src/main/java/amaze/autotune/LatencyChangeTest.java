@@ -9,11 +9,11 @@ import java.util.List;
  * One statement before and after a change of indexes, and the test of whether its time has moved.
  * The test is on the logarithm of the time per call.
  *
- * @param drift the logarithm of what has happened to the statements that the change has not touched
  * @param swing the standard deviation of that logarithm from one period to the next, with no change
  *     at all
  */
-record LatencyChangeTest(ExecutionStats before, ExecutionStats after, double drift, double swing) {
+record LatencyChangeTest(
+    ExecutionStats before, ExecutionStats after, MachineDrift drift, double swing) {
   /** Even many calls on a quiet machine differ by about this much from one period to the next. */
   private static final double LEAST_SWING = 0.08;
 
@@ -21,6 +21,8 @@ record LatencyChangeTest(ExecutionStats before, ExecutionStats after, double dri
   private static final double TO_BE_SLOWER = 2.75;
 
   private static final double TO_BE_FASTER = 2;
+
+  private static final double TO_BE_FASTER_BY_TIME = 2.5;
 
   /** A mean that is this uncertain rests on a call or two, which may have waited for a lock. */
   private static final double MOST_UNCERTAINTY = 0.25;
@@ -30,7 +32,10 @@ record LatencyChangeTest(ExecutionStats before, ExecutionStats after, double dri
 
   /** With the swing of these periods, if there are enough of them to show a larger one. */
   static LatencyChangeTest of(
-      ExecutionStats before, ExecutionStats after, double drift, List<Double> logTimesByPeriod) {
+      ExecutionStats before,
+      ExecutionStats after,
+      MachineDrift drift,
+      List<Double> logTimesByPeriod) {
     double mean = logTimesByPeriod.stream().mapToDouble(time -> time).average().orElse(0);
     double squares =
         logTimesByPeriod.stream().mapToDouble(time -> (time - mean) * (time - mean)).sum();
@@ -52,7 +57,7 @@ record LatencyChangeTest(ExecutionStats before, ExecutionStats after, double dri
    * @param leastRatio what it must exceed, where something else may explain that much
    */
   boolean isSlower(int among, double leastRatio) {
-    double needed = Math.sqrt(TO_BE_SLOWER * TO_BE_SLOWER + 2 * Math.log(among));
+    double needed = standardErrors(TO_BE_SLOWER, among);
     double ratio = after.millisecondsPerCall() / expected();
     boolean otherWork =
         !after.worksLike(before)
@@ -63,9 +68,21 @@ record LatencyChangeTest(ExecutionStats before, ExecutionStats after, double dri
     return otherWork && borneOut && ratio > leastRatio && Math.log(ratio) > needed * error();
   }
 
-  /** A busier machine excuses a slowdown, but is no proof of a gain. */
-  boolean isFaster() {
-    return Math.log(expected() / after.millisecondsPerCall()) - drift > TO_BE_FASTER * error();
+  /**
+   * Whether it is faster beyond doubt. Where its pages have fallen too, the gain is not the
+   * machine's. Otherwise it must exceed what a change of load could have done, which more calls do
+   * not rule out, since all calls of a period share its load. A busier machine is no proof of a
+   * gain.
+   *
+   * @param among how many statements could earn the index its verdict
+   */
+  boolean isFaster(int among) {
+    double gain = Math.log(expected() / after.millisecondsPerCall()) - drift.slowdown();
+    double fewerPages = Math.log((before.blocksPerCall() + 1) / (after.blocksPerCall() + 1));
+    double needed = standardErrors(TO_BE_FASTER, among);
+    double errorWithLoad = Math.sqrt(error() * error() + drift.uncertainty());
+    return Math.min(gain, fewerPages) > needed * error()
+        || gain - drift.speedup() > standardErrors(TO_BE_FASTER_BY_TIME, among) * errorWithLoad;
   }
 
   /** The time after over the time before. A slowdown that may be noise counts as none. */
@@ -82,10 +99,18 @@ record LatencyChangeTest(ExecutionStats before, ExecutionStats after, double dri
             Phrases.milliseconds(before.millisecondsPerCall()));
   }
 
-  /** Calls that return or write more rows may take that much longer. */
   private double expected() {
-    double moreRows = Math.max(1, (after.rowsPerCall() + 1) / (before.rowsPerCall() + 1));
-    return before.millisecondsPerCall() * Math.exp(drift) * moreRows;
+    return before.millisecondsPerCall() * Math.exp(drift.slowdown()) * moreRows();
+  }
+
+  /** Calls that return or write more rows may take that much longer. */
+  private double moreRows() {
+    return Math.max(1, (after.rowsPerCall() + 1) / (before.rowsPerCall() + 1));
+  }
+
+  /** As many as keep the chance of a false finding among several tests at that of one. */
+  private static double standardErrors(double forOne, int among) {
+    return Math.sqrt(forOne * forOne + 2 * Math.log(among));
   }
 
   private double error() {

@@ -16,6 +16,7 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /**
  * Nights over shifting traffic, beside a pgbench that never stops writing. The property amaze.full
@@ -135,13 +136,28 @@ class MonthIT {
    * days another session keeps the processors busy.
    */
   @Test
-  void anUnchangedWorkloadSeldomCausesARevert() {
-    int comparisons = FULL ? 100 : 3;
+  void anUnchangedWorkloadSeldomGetsAVerdictOfHelpOrHarm() {
+    List<String> verdicts =
+        verdicts(FULL ? 100 : 3, "(page, id)", "USING hash (page)", "an unchanged workload");
+    assertThat(verdicts).doesNotContain("waiting");
+    assertThat(Collections.frequency(verdicts, "harmed")).isLessThanOrEqualTo(FULL ? 2 : 1);
+    assertThat(Collections.frequency(verdicts, "helped")).isLessThanOrEqualTo(FULL ? 2 : 1);
+  }
+
+  /** The same calls and load, where the new index replaces a scan of the table. */
+  @Test
+  @EnabledIfSystemProperty(named = "amaze.full", matches = "true")
+  void aRealGainIsNearlyAlwaysFound() {
+    List<String> verdicts = verdicts(20, "(seen, id)", "(page)", "a real gain");
+    assertThat(Collections.frequency(verdicts, "helped")).isGreaterThanOrEqualTo(18);
+  }
+
+  private List<String> verdicts(int comparisons, String own, String added, String what) {
     Random random = new Random(6);
     dba.run(
         "CREATE TABLE visits AS SELECT g AS id, (2000 * random() ^ 3)::int AS page, 0 AS seen FROM generate_series(1, 30000) g",
         "ALTER TABLE visits ADD PRIMARY KEY (id)",
-        "CREATE INDEX own ON visits (page, id)",
+        "CREATE INDEX own ON visits " + own,
         "VACUUM ANALYZE visits");
     List<String> verdicts = new ArrayList<>();
     for (int round = 0; round < comparisons; round++) {
@@ -149,20 +165,21 @@ class MonthIT {
       dba.run("TRUNCATE amaze.builds, amaze.traffic_periods, amaze.traffic_reading");
       dba.resetStatistics();
       visit(calls, random);
-      Builds.apply(dba, "same ON visits USING hash (page)");
+      Builds.apply(dba, "added ON visits " + added);
       visit(calls, random);
-      dba.run("CALL amaze_verify()", "DROP INDEX IF EXISTS same");
+      dba.run("CALL amaze_verify()", "DROP INDEX IF EXISTS added");
       verdicts.add(dba.value("SELECT verdict FROM amaze.builds"));
     }
     System.out.println(
         comparisons
-            + " comparisons of an unchanged workload: "
+            + " comparisons of "
+            + what
+            + ": "
             + verdicts.stream()
                 .collect(
                     Collectors.groupingBy(
                         verdict -> verdict, TreeMap::new, Collectors.counting())));
-    assertThat(verdicts).doesNotContain("waiting");
-    assertThat(Collections.frequency(verdicts, "harmed")).isLessThanOrEqualTo(FULL ? 2 : 1);
+    return verdicts;
   }
 
   private void visit(int calls, Random random) {
