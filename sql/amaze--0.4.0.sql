@@ -212,4 +212,6 @@ SET LOCAL search_path = pg_catalog, pg_temp;
 
 -- include: hiding.sql
 
+-- include: kept-plans.sql
+
 -- include: event-triggers.sql

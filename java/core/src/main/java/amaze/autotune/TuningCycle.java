@@ -62,6 +62,7 @@ public final class TuningCycle {
   private final Approvals approvals;
   private final DatabaseContext server;
   private final IndexBudgetEnforcer enforcer;
+  private final KeptPlanStore keptPlans;
 
   private TuningCycle(
       DdlJob job, TuningRunLog log, Options options, DatabaseContext server, History history) {
@@ -74,6 +75,7 @@ public final class TuningCycle {
     approvals.add(Approvals.parse(options.approve(), server));
     this.server = approvals.addTo(server);
     this.enforcer = new IndexBudgetEnforcer(job, log.budget(), this::mayDrop);
+    this.keptPlans = new KeptPlanStore(job);
   }
 
   /** What a build needs, and pg_stat_statements too. */
@@ -188,7 +190,11 @@ public final class TuningCycle {
             IndexBlocklist.of(job.builds()));
     Pipeline pipeline =
         Pipeline.of(
-            server.afresh(), options.advice(), scope, options.advice().start(), job.events());
+            keptPlans.addTo(server.afresh()),
+            options.advice(),
+            scope,
+            options.advice().start(),
+            job.events());
     PlannedWorkload plans = pipeline.withoutNotices().plan(called);
     List<EvictionCandidate> evictable = enforcer.evictable(estimator.apply(whole.orElse(plans)));
     Bytes free = enforcer.free();
@@ -210,6 +216,7 @@ public final class TuningCycle {
     }
     long id = stored.get();
     log.noteRun(id);
+    keptPlans.save();
     history.storeHeld(id, heldRows, !job.isDryRun());
     Bytes leaving = EvictionPlan.size(eviction.leaving());
     new RunApplier(job, plans.server(), approvals, history, id)

@@ -2,6 +2,7 @@ package amaze.autotune;
 
 import amaze.apply.Build;
 import amaze.apply.DdlJob;
+import amaze.apply.HiddenIndexes;
 import amaze.apply.IndexBlocklist;
 import amaze.catalog.Bytes;
 import amaze.history.statements.ExecutionStats;
@@ -55,13 +56,21 @@ public record WorkloadFingerprint(ObjectNode json) {
     return new WorkloadFingerprint(json);
   }
 
-  /** With the indexes and the blocklist as they are now. */
+  /** With the indexes, what they are hidden from and the blocklist as they are now. */
   public WorkloadFingerprint under(DdlJob job, JsonNode arguments, Bytes budget) {
     long roughBudget = Math.round(8 * Math.log((double) budget.value() + 1));
     List<Long> blocked = IndexBlocklist.of(job.builds()).builds().stream().map(Build::id).toList();
+    List<String> hidden =
+        new HiddenIndexes(job.session())
+            .all().stream()
+                .map(each -> each.buildId() + " " + each.queryId() + " " + each.exposedBecause())
+                .sorted()
+                .toList();
     String sql = Resources.sql(WorkloadFingerprint.class, "circumstances.sql");
     String digest =
-        job.database().row(sql, arguments + " " + roughBudget + " " + blocked).text("digest");
+        job.database()
+            .row(sql, arguments + " " + roughBudget + " " + blocked + String.join("", hidden))
+            .text("digest");
     return new WorkloadFingerprint(json.deepCopy().put("circumstances", digest));
   }
 

@@ -1,16 +1,12 @@
 package amaze.history;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import amaze.sql.NormalisedText;
+import amaze.text.Digest;
 import amaze.text.Json;
 import amaze.workload.JsonStatementSource;
 import amaze.workload.ListLengths;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -38,7 +34,7 @@ record SavedStatement(ObjectNode row) {
             ? row.deepCopy().put("queryid", given.path("shape").asText())
             : row;
     String digest =
-        digest(
+        Digest.of(
             identity + (recorded ? "" : query) + TOTALS.stream().map(given::hasNonNull).toList());
     row.put("digest", digest)
         .put("query", query)
@@ -47,15 +43,6 @@ record SavedStatement(ObjectNode row) {
             Math.max(1, Math.min(given.path("calls").asLong(), SavedWorkloads.MOST_CALLS)));
     TOTALS.forEach(total -> row.put(total, number(given, total).orElse(null)));
     return new SavedStatement(row);
-  }
-
-  static String digest(String text) {
-    try {
-      return HexFormat.of()
-          .formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)));
-    } catch (NoSuchAlgorithmException impossible) {
-      throw new IllegalStateException(impossible);
-    }
   }
 
   String digest() {

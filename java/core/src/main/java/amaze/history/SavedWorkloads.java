@@ -6,6 +6,7 @@ import amaze.db.Session;
 import amaze.spi.AmazeException;
 import amaze.spi.SqlState;
 import amaze.sql.NormalisedText;
+import amaze.text.Digest;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import amaze.text.Resources;
@@ -95,7 +96,7 @@ public final class SavedWorkloads {
    * example counts for that, but is not stored.
    */
   public long saveOnce(String name, List<JsonNode> statements) {
-    String digest = SavedStatement.digest(statements.toString());
+    String digest = Digest.of(statements.toString());
     ObjectNode source =
         Json.object().put("source", digest).put("revision", 1).set("counters", Json.object());
     return retrying(

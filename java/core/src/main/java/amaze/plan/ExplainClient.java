@@ -22,6 +22,8 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** Asks PostgreSQL for plans, with hypothetical indexes in place. Nothing is run. */
@@ -45,13 +47,16 @@ public final class ExplainClient {
   private final String hypopg;
   private final PartitionColumns partitions;
   private final AtomicInteger calls;
+  private final AtomicReference<KeptPlans> kept;
   private int earlierCalls;
 
   public ExplainClient(Session session, Sandbox sandbox) {
-    this(session, sandbox, new AtomicInteger());
+    this(session, sandbox, new AtomicInteger(), new AtomicReference<>());
   }
 
-  private ExplainClient(Session session, Sandbox sandbox, AtomicInteger calls) {
+  private ExplainClient(
+      Session session, Sandbox sandbox, AtomicInteger calls, AtomicReference<KeptPlans> kept) {
+    this.kept = kept;
     this.calls = calls;
     this.session = session;
     this.sandbox = sandbox;
@@ -62,16 +67,22 @@ public final class ExplainClient {
 
   /** A planner in another session, whose calls count as this one's. */
   public ExplainClient copyIn(Session other, Sandbox its) {
-    return new ExplainClient(other, its, calls);
+    return new ExplainClient(other, its, calls, kept);
   }
 
-  /** The planner calls of the current search. */
+  /** From now on it asks the planner only for what these plans lack. */
+  public void use(KeptPlans plans) {
+    kept.set(plans);
+  }
+
+  /** The planner calls of the current search. A kept plan counts, so that it changes no advice. */
   public int calls() {
     return calls.get() - earlierCalls;
   }
 
+  /** Those that have reached the planner. */
   public int allCalls() {
-    return calls.get();
+    return calls.get() - Optional.ofNullable(kept.get()).map(KeptPlans::reuses).orElse(0);
   }
 
   /** Each search has its own budget of planner calls. */
@@ -82,7 +93,9 @@ public final class ExplainClient {
   /** The verbose plan with the existing indexes alone. */
   public Plan plan(ExecutionRole runAs, String sql) {
     begin(List.of());
-    return Plan.parse(sandbox.text(runAs, "EXPLAIN (VERBOSE, FORMAT JSON) " + sql));
+    String json = sandbox.text(runAs, "EXPLAIN (VERBOSE, FORMAT JSON) " + sql);
+    Optional.ofNullable(kept.get()).ifPresent(plans -> plans.noteCurrent(runAs, sql, json));
+    return Plan.parse(json);
   }
 
   /** The same for a statement with parameters, whose conditions then show them. */
@@ -117,9 +130,15 @@ public final class ExplainClient {
   /** With the indexes that this value of amaze.what_if shows to the extension's hook, or hides. */
   public Plan planThroughHook(ExecutionRole runAs, String sql, String whatIf) {
     calls.incrementAndGet();
+    Supplier<String> planner =
+        () ->
+            sandbox.whatIf(
+                runAs.with("hypopg.enabled", "off"), whatIf, "EXPLAIN (FORMAT JSON) " + sql);
+    KeptPlans plans = kept.get();
     return Plan.parse(
-        sandbox.whatIf(
-            runAs.with("hypopg.enabled", "off"), whatIf, "EXPLAIN (FORMAT JSON) " + sql));
+        plans == null
+            ? planner.get()
+            : plans.plan(session.database(), runAs, sql, whatIf, planner));
   }
 
   /** With HypoPG's hypothetical indexes. */

@@ -10,7 +10,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What users have stored, through pg_dump and DROP EXTENSION. */
 class DumpIT {
   private static final String TABLES =
-      "SELECT oid::regclass FROM pg_class WHERE relnamespace = 'amaze'::regnamespace AND relkind = 'r' ORDER BY relname";
+      "SELECT oid::regclass FROM pg_class WHERE relnamespace = 'amaze'::regnamespace AND relkind = 'r' AND relname <> 'kept_plans' ORDER BY relname";
 
   @ParameterizedTest
   @ValueSource(
