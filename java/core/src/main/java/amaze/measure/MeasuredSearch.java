@@ -88,13 +88,15 @@ public final class MeasuredSearch {
     if (!report.announce()) {
       return new Findings(first, report.sentences(new TimedSet(first.indexes(), Map.of(), false)));
     }
+    whatIf.seen().rejectPredictedRegressions(true);
     propose(first.indexes());
     boolean more = true;
-    while (more && !deadline.passed()) {
+    for (int doubts = 0; more && !deadline.passed(); ) {
       searchAgain();
-      more = timeOtherPlans();
+      more = timeOtherPlans() || (doubts++ < PATIENCE && doubtRegressions());
     }
     TimedSet best = best();
+    whatIf.seen().rejectPredictedRegressions(false);
     best.report(whatIf);
     report.conclude(first.indexes(), best);
     boolean cutShort = first.cutShort() || deadline.passed();
@@ -117,6 +119,14 @@ public final class MeasuredSearch {
         break;
       }
     }
+  }
+
+  /** A regression that is only predicted may be all that keeps a good index out. */
+  private boolean doubtRegressions() {
+    whatIf.seen().rejectPredictedRegressions(false);
+    List<Index> found = deadline.passed() ? first.indexes() : search(pinned);
+    whatIf.seen().rejectPredictedRegressions(true);
+    return propose(found);
   }
 
   private List<Index> search(List<Index> kept) {
@@ -225,7 +235,7 @@ public final class MeasuredSearch {
 
   private double saving(TimedSet set) {
     set.report(whatIf);
-    return new RiskPolicy(whatIf).saving(set.indexes());
+    return whatIf.saving(set.indexes());
   }
 
   private double noise(double saving) {

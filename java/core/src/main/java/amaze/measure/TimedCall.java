@@ -8,6 +8,7 @@ import amaze.trial.CallTimer;
 import amaze.trial.Change;
 import amaze.trial.Timing;
 import amaze.trial.TimingComparison;
+import amaze.whatif.Measurement;
 import amaze.workload.ReplayedCall;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,12 +33,6 @@ final class TimedCall {
 
   /** A plan is stopped when it has taken so many times as long as today's. */
   private static final double MOST_SLOWDOWN = 2.2;
-
-  /** A regression is this much slower, and loses this much in one call and in all calls. */
-  private static final double REGRESSION = 1.2;
-
-  private static final double LEAST_CALL_LOSS = 0.5;
-  private static final double LEAST_LOSS = 50;
 
   /** One plan of the call. */
   record Executions(CallTimer.CallPlan plan, List<Timing> timings) {
@@ -153,12 +148,8 @@ final class TimedCall {
   }
 
   boolean looksRegressed(Executions plan) {
-    double before = milliseconds(today);
-    double loss = milliseconds(plan) - before;
     return today.hasFinished()
-        && before + loss > REGRESSION * before
-        && loss >= LEAST_CALL_LOSS
-        && loss * calls >= LEAST_LOSS;
+        && Measurement.isRegression(milliseconds(today), milliseconds(plan), calls);
   }
 
   /** Whether it has only been stopped, and too early to tell that it is slow. */

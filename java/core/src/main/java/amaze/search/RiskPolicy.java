@@ -8,7 +8,6 @@ import amaze.index.Index;
 import amaze.indicator.RatioDistribution;
 import amaze.plan.PlanEstimate;
 import amaze.whatif.ConfigurationDelta;
-import amaze.whatif.Measurement;
 import amaze.whatif.PlanTimes;
 import amaze.whatif.WhatIf;
 import amaze.workload.PlannedStatement;
@@ -79,7 +78,7 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
     if (plan.used().isEmpty()) {
       return statement.milliseconds(plan);
     }
-    if (whatIf.seen().measurement(statement, plan).filter(Measurement::isRejected).isPresent()) {
+    if (whatIf.seen().isRejected(statement, plan)) {
       return statement.milliseconds(plan) + whatIf.workload().milliseconds();
     }
     double ratio = plan.ratio() + UNDERESTIMATE_WEIGHT * plan.sensitivity();

@@ -156,7 +156,8 @@ public final class CallTimer {
   private Optional<JsonNode> execute(ReplayedCall call, CallPlan plan, Duration limit) {
     ExecutionRole actor = actor(call);
     String explain = "EXPLAIN (ANALYZE, TIMING OFF, BUFFERS, FORMAT JSON) ";
-    Deadline timeout = Deadline.after(limit);
+    // The server counts in whole milliseconds, and by another clock.
+    Deadline timeout = Deadline.after(limit.multipliedBy(9).dividedBy(10));
     try {
       String quiet = session.isSuperuser() ? AS_SUPERUSER + !plan.parallel() : "";
       session

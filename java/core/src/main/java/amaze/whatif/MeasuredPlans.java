@@ -1,15 +1,17 @@
 package amaze.whatif;
 
+import amaze.catalog.Table;
 import amaze.index.Index;
+import amaze.index.Key;
 import amaze.plan.PlanEstimate;
 import amaze.plan.PlanSummary;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The measured plans of one statement. A measurement replaces the prediction for its plan, and
@@ -17,7 +19,10 @@ import java.util.stream.Collectors;
  */
 final class MeasuredPlans {
   /** How much of its error a plan shares with one that only reads the same keys. */
-  private static final double SAME_KEYS = 0.5;
+  private static final double SAME_KEYS = 0.8;
+
+  /** The first key of a new index that a plan reads. */
+  private record Search(Table table, Key key) {}
 
   private record Entry(PlanEstimate predicted, Measurement measurement) {
     double ratio() {
@@ -54,7 +59,7 @@ final class MeasuredPlans {
     double weights = 0;
     double error = 0;
     for (Entry other : byIndexes.values()) {
-      double weight = similarity(predicted, other.predicted());
+      double weight = similarity(predicted, other);
       weights += weight;
       error += weight * other.logError();
     }
@@ -64,25 +69,31 @@ final class MeasuredPlans {
             predicted.ratio() * Math.exp(error / Math.max(1, weights)), predicted.sensitivity());
   }
 
-  /** 1 for the same nodes in the same order, and 0 if they search no key in common. */
-  private static double similarity(PlanEstimate one, PlanEstimate other) {
-    Set<List<Object>> both = searches(one.summary());
-    Set<List<Object>> either = new HashSet<>(both);
-    Set<List<Object>> others = searches(other.summary());
-    both.retainAll(others);
-    either.addAll(others);
-    double shared = (double) both.size() / Math.max(1, either.size());
-    return shared == 1 && nodes(one.summary()).equals(nodes(other.summary()))
-        ? 1
-        : SAME_KEYS * shared * shared;
+  /**
+   * 1 for the same nodes in the same order, and 0 if they search no key in common. A key counts by
+   * the rows of its table. Further indexes seldom cure what made a plan slow, so they do not count
+   * against a plan that was slower than predicted.
+   */
+  private static double similarity(PlanEstimate plan, Entry measured) {
+    Set<Search> own = searches(plan.summary());
+    Set<Search> others = searches(measured.predicted().summary());
+    if (own.equals(others) && nodes(plan.summary()).equals(nodes(measured.predicted().summary()))) {
+      return 1;
+    }
+    double shared = rows(own.stream().filter(others::contains));
+    double further = measured.logError() > 0 ? 0 : rows(own.stream()) - shared;
+    return SAME_KEYS * shared / Math.max(1, rows(others.stream()) + further);
   }
 
-  /** The table and first key of each new index that it reads. */
-  private static Set<List<Object>> searches(PlanSummary plan) {
+  private static Set<Search> searches(PlanSummary plan) {
     return plan.lines().stream()
         .flatMap(line -> line.indexes().stream())
-        .map(index -> List.<Object>of(index.table(), index.keys().get(0)))
-        .collect(Collectors.toCollection(HashSet::new));
+        .map(index -> new Search(index.table(), index.keys().get(0)))
+        .collect(Collectors.toSet());
+  }
+
+  private static double rows(Stream<Search> searches) {
+    return searches.mapToDouble(search -> search.table().storage().rows()).sum();
   }
 
   private static List<String> nodes(PlanSummary plan) {

@@ -12,6 +12,19 @@ import java.util.Map;
  * @param isRejected whether no set of indexes may lead to this plan, whatever else that set saves
  */
 public record Measurement(double before, double after, boolean isLowerBound, boolean isRejected) {
+  /** A regression is this much slower, and loses these milliseconds in one call and in all. */
+  private static final double REGRESSION = 1.2;
+
+  private static final double LEAST_CALL_LOSS = 0.5;
+  private static final double LEAST_LOSS = 50;
+
+  /** For the milliseconds of one call. */
+  public static boolean isRegression(double before, double after, double calls) {
+    return after > REGRESSION * before
+        && after - before >= LEAST_CALL_LOSS
+        && (after - before) * calls >= LEAST_LOSS;
+  }
+
   /** As in "Measured: 2 statements went from 1.2 s to 40 ms over all calls." */
   public static String describe(Map<PlannedStatement, Measurement> found) {
     double before = 0;

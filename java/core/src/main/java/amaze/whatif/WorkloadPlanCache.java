@@ -21,6 +21,7 @@ public final class WorkloadPlanCache {
   private final Function<Index, Set<PlannedStatement>> affectedBy;
   private final MaintenanceCost maintenance;
   private final Map<PlannedStatement, PlanCache> caches = new HashMap<>();
+  private boolean rejectsPredicted;
 
   WorkloadPlanCache(
       Function<Index, Set<PlannedStatement>> affectedBy, MaintenanceCost maintenance) {
@@ -47,6 +48,20 @@ public final class WorkloadPlanCache {
   public PlanEstimate likely(PlannedStatement statement, Collection<Index> set) {
     Set<Index> relevant = relevant(statement, set);
     return cache(statement).known(relevant).orElseGet(() -> best(statement, relevant));
+  }
+
+  /** From now on a plan that is only predicted to be a regression is rejected, or is not. */
+  public void rejectPredictedRegressions(boolean reject) {
+    rejectsPredicted = reject;
+  }
+
+  /** Whether no set of indexes may lead to this plan, whatever else that set saves. */
+  public boolean isRejected(PlannedStatement statement, PlanEstimate plan) {
+    double today = statement.callMilliseconds();
+    return (measurement(statement, plan).filter(Measurement::isRejected).isPresent()
+        || (rejectsPredicted
+            && Measurement.isRegression(
+                today, today * plan.ratio(), (double) statement.statement().calls())));
   }
 
   /** None for a plan whose time is predicted. */
