@@ -9,7 +9,6 @@ import amaze.advisor.RankedIndex;
 import amaze.advisor.RegressionRisk;
 import amaze.advisor.TuningProblem;
 import amaze.apply.BuildScript;
-import amaze.apply.TrialBuild;
 import amaze.catalog.Bytes;
 import amaze.history.RunRecord;
 import amaze.history.TableFingerprint;
@@ -48,6 +47,9 @@ public record IndexAdvice(
     String reason,
     List<String> needs,
     boolean sharesSaving) {
+  private static final String FULL_PAGES =
+      " Nothing has written to the table since it was loaded, so its pages are filled completely.";
+
   /** For an index in its place within a configuration. */
   public static IndexAdvice of(
       CreateIndex statement,
@@ -60,7 +62,8 @@ public record IndexAdvice(
         Optional.of(sizes.size(ranked.index()).expected()),
         whatIf.workload().share(ranked.effect().net()),
         RegressionRisk.of(ranked.index(), configuration, whatIf),
-        Explanation.of(ranked, configuration, whatIf),
+        Explanation.of(ranked, configuration, whatIf)
+            + (sizes.fillFactors().isFilled(ranked.index()) ? FULL_PAGES : ""),
         List.of(),
         false);
   }
@@ -71,16 +74,23 @@ public record IndexAdvice(
   }
 
   /**
-   * Names and ranks the indexes that a trial has kept. The members of a group share its saving.
+   * Names and ranks the indexes, and adds any sentence to a reason. The members of a group share
+   * its saving.
    *
    * <p>The search's own answer stays whole. An index that is predicted to lose a little may be
    * there to avoid a risky plan, and without it this budget could predict more than a larger one.
    */
   static List<IndexAdvice> rank(
-      TuningProblem problem, Advisor.Advice advice, TrialBuild.Findings trial, boolean keepLosses) {
+      TuningProblem problem,
+      Advisor.Advice advice,
+      Map<Index, String> sentences,
+      boolean keepLosses) {
     WhatIf whatIf = problem.whatIf();
     List<Group> groups =
-        Group.of(RankedIndex.of(trial.kept(), whatIf), whatIf, advice.isOnCurve(trial.kept()))
+        Group.of(
+                RankedIndex.of(advice.indexes(), whatIf),
+                whatIf,
+                advice.isOnCurve(advice.indexes()))
             .stream()
             .filter(group -> keepLosses || group.saving() >= 0)
             .toList();
@@ -93,7 +103,8 @@ public record IndexAdvice(
     for (Group group : groups) {
       for (RankedIndex ranked : group.members()) {
         Index index = ranked.index();
-        CreateIndex statement = CreateIndex.of(index).named(requireNonNull(names.get(index)));
+        CreateIndex statement =
+            problem.sizes().fillFactors().statement(index).named(requireNonNull(names.get(index)));
         IndexAdvice alone = of(statement, ranked, all, whatIf, problem.sizes());
         boolean saves = group.saving() > 0;
         int members = group.members().size();
@@ -103,7 +114,7 @@ public record IndexAdvice(
                 alone.size,
                 saves ? whatIf.workload().share(group.saving() / members) : alone.saving,
                 alone.risk,
-                (alone.reason + " " + trial.sentences().getOrDefault(index, "")).strip(),
+                (alone.reason + " " + sentences.getOrDefault(index, "")).strip(),
                 Stream.concat(group.needs().stream(), group.indexes().stream())
                     .filter(other -> saves && !other.equals(index))
                     .map(names::get)

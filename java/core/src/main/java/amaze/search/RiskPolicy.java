@@ -78,6 +78,9 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
     if (plan.used().isEmpty()) {
       return statement.milliseconds(plan);
     }
+    if (whatIf.seen().isRejected(statement, plan)) {
+      return statement.milliseconds(plan) + whatIf.workload().milliseconds();
+    }
     double ratio = plan.ratio() + UNDERESTIMATE_WEIGHT * plan.sensitivity();
     if (plan.used().keySet().stream().anyMatch(whatIf::isFallback)) {
       ratio = discounted(ratio, FALLBACK_DISCOUNT);

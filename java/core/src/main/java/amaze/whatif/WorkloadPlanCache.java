@@ -21,6 +21,7 @@ public final class WorkloadPlanCache {
   private final Function<Index, Set<PlannedStatement>> affectedBy;
   private final MaintenanceCost maintenance;
   private final Map<PlannedStatement, PlanCache> caches = new HashMap<>();
+  private boolean rejectsPredicted;
 
   WorkloadPlanCache(
       Function<Index, Set<PlannedStatement>> affectedBy, MaintenanceCost maintenance) {
@@ -47,6 +48,35 @@ public final class WorkloadPlanCache {
   public PlanEstimate likely(PlannedStatement statement, Collection<Index> set) {
     Set<Index> relevant = relevant(statement, set);
     return cache(statement).known(relevant).orElseGet(() -> best(statement, relevant));
+  }
+
+  /** From now on a plan that is only predicted to be a regression is rejected, or is not. */
+  public void rejectPredictedRegressions(boolean reject) {
+    rejectsPredicted = reject;
+  }
+
+  /** Whether no set of indexes may lead to this plan, whatever else that set saves. */
+  public boolean isRejected(PlannedStatement statement, PlanEstimate plan) {
+    double today = statement.callMilliseconds();
+    return (measurement(statement, plan).filter(Measurement::isRejected).isPresent()
+        || (rejectsPredicted
+            && Measurement.isRegression(
+                today, today * plan.ratio(), (double) statement.statement().calls())));
+  }
+
+  /** None for a plan whose time is predicted. */
+  public Optional<Measurement> measurement(PlannedStatement statement, PlanEstimate plan) {
+    return cache(statement).measurement(plan);
+  }
+
+  /**
+   * Takes the plan that a statement got while these indexes were built, and its measured time. From
+   * now on that plan's ratio is the measured one, under every set that leads to it.
+   */
+  public void addMeasured(
+      PlannedStatement statement, Collection<Index> built, PlanEstimate plan, Measurement time) {
+    plan.used().keySet().forEach(index -> affectedBy.apply(index).add(statement));
+    cache(statement).addMeasured(relevant(statement, built), plan, time);
   }
 
   /** The milliseconds that an index adds to a set that lacks it. */

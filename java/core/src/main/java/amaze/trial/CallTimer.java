@@ -1,0 +1,218 @@
+package amaze.trial;
+
+import amaze.db.ExecutionRole;
+import amaze.db.Sandbox;
+import amaze.db.Session;
+import amaze.plan.Plan;
+import amaze.plan.PlanNode;
+import amaze.spi.AmazeException;
+import amaze.spi.Deadline;
+import amaze.spi.SqlState;
+import amaze.text.Json;
+import amaze.text.Resources;
+import amaze.workload.ReplayedCall;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/**
+ * Plans and executes a call inside the {@link Sandbox}: as its role, read-only and rolled back, and
+ * uncounted by the statistics. EXPLAIN ANALYZE discards the rows. The session must be amaze's own.
+ * Without the extension's library, the CPU time is not known.
+ */
+public final class CallTimer {
+  private static final String CPU_TIME = "SELECT current_setting('amaze.cpu_time') AS time";
+
+  /** Only a superuser may set these. A parallel worker would show and log its values. */
+  private static final String AS_SUPERUSER =
+      "; SET LOCAL track_io_timing = on; SET LOCAL log_min_error_statement = panic;"
+          + " SET LOCAL track_activities = ";
+
+  private static final String FOREIGN = "it reads a foreign table";
+
+  /** Limits leave this much for the sandbox, and for a backend that must wait for the CPU. */
+  private static final Duration SLACK = Duration.ofMillis(100);
+
+  /**
+   * A call's plan.
+   *
+   * @param shape equal for equal plans, whatever their costs
+   * @param planning how long it took to make
+   */
+  public record CallPlan(
+      String shape, Set<String> indexes, boolean parallel, boolean foreign, Duration planning) {
+    /** Without its shape, which holds values. */
+    @Override
+    public String toString() {
+      return "a plan with " + indexes;
+    }
+  }
+
+  private final Session session;
+  private final Sandbox sandbox;
+  private final Map<String, JsonNode> settingsOfRole = new HashMap<>();
+
+  private final String begin;
+  private final String rollBack;
+
+  /** For a server in use. It needs the extension's library, which refuses volatile functions. */
+  public CallTimer(Session session, Sandbox sandbox) {
+    this(session, sandbox, "BEGIN READ ONLY; SET LOCAL amaze.reads_only = on", "ROLLBACK");
+  }
+
+  private CallTimer(Session session, Sandbox sandbox, String begin, String rollBack) {
+    this.begin = begin;
+    this.rollBack = rollBack;
+    this.session = session;
+    this.sandbox = sandbox;
+  }
+
+  /** For a session that is inside a transaction on a clone, which goes on after each call. */
+  public static CallTimer inTransaction(Session session, Sandbox sandbox) {
+    return new CallTimer(session, sandbox, "SAVEPOINT timed", "ROLLBACK TO timed; RELEASE timed");
+  }
+
+  /** The same plan as {@link #plan} gives, with its estimates. */
+  public Plan explain(ReplayedCall call) {
+    return Plan.parse(sandbox.text(actor(call), "EXPLAIN (FORMAT JSON) " + call.sql()));
+  }
+
+  /** The planner's cost under these settings. */
+  public double cost(ReplayedCall call, Map<String, String> settings) {
+    prepare(settings);
+    return explain(call).cost();
+  }
+
+  /** The settings are made with the session's own rights, and stay. */
+  public CallPlan plan(ReplayedCall call, Map<String, String> settings) {
+    prepare(settings);
+    Deadline clock = Deadline.after(Duration.ZERO);
+    String json = sandbox.text(actor(call), "EXPLAIN (COSTS OFF, FORMAT JSON) " + call.sql());
+    Duration planning = clock.elapsed();
+    List<PlanNode> nodes = Plan.parse(json).nodes();
+    return new CallPlan(
+        Json.parse(json).path(0).path("Plan").toString(),
+        nodes.stream().flatMap(node -> node.index().stream()).collect(Collectors.toSet()),
+        nodes.stream().anyMatch(node -> node.typeName().startsWith("Gather")),
+        nodes.stream().anyMatch(node -> node.typeName().equals("Foreign Scan")),
+        planning);
+  }
+
+  /** Executes it once, under the settings that gave the plan. The limit is for the execution. */
+  public Timing time(
+      ReplayedCall call, Map<String, String> settings, CallPlan plan, Duration limit) {
+    return time(call, settings, plan, limit, executed -> {});
+  }
+
+  /** The same, and hands on the plan with its actual rows if the call has ended. */
+  public Timing time(
+      ReplayedCall call,
+      Map<String, String> settings,
+      CallPlan plan,
+      Duration limit,
+      Consumer<Plan> executed) {
+    boolean knowsCpu = session.hasLibrary() && !plan.parallel();
+    if (plan.foreign()) {
+      throw new AmazeException(SqlState.NOT_SUPPORTED, FOREIGN, null);
+    }
+    prepare(settings);
+    Duration whole = limit.plus(plan.planning().multipliedBy(2)).plus(SLACK);
+    double cpuBefore = cpuTime();
+    Optional<JsonNode> result = execute(call, plan, whole);
+    double cpu = cpuTime() - cpuBefore;
+    if (result.isEmpty()) {
+      double planning = (double) plan.planning().toMillis();
+      Optional<Double> used = Optional.of(Math.max(0, cpu - planning));
+      double elapsed = (double) whole.toMillis() - planning;
+      return new Timing(elapsed, used.filter(any -> knowsCpu), 0, Optional.empty(), true);
+    }
+    executed.accept(Plan.parse("[" + result.get() + "]"));
+    double elapsed = result.get().path("Execution Time").asDouble();
+    return new Timing(
+        elapsed,
+        Optional.of(Math.min(elapsed, cpu)).filter(any -> knowsCpu),
+        sum(result.get(), name -> name.contains("I/O")),
+        Optional.of(sum(result.get(), name -> name.matches("\\w+ (Hit|Read) Blocks"))),
+        false);
+  }
+
+  /** Why a call could not be timed. A user's function can raise any error, with a value in it. */
+  static String reason(AmazeException failure) {
+    String message = failure.message();
+    return message.equals(FOREIGN) || message.matches("it calls the volatile function \"\\w+\"")
+        ? message
+        : failure.withoutServerText();
+  }
+
+  /** None if it reached the limit. */
+  private Optional<JsonNode> execute(ReplayedCall call, CallPlan plan, Duration limit) {
+    ExecutionRole actor = actor(call);
+    String explain = "EXPLAIN (ANALYZE, TIMING OFF, BUFFERS, FORMAT JSON) ";
+    // The server counts in whole milliseconds, and by another clock.
+    Deadline timeout = Deadline.after(limit.multipliedBy(9).dividedBy(10));
+    try {
+      String quiet = session.isSuperuser() ? AS_SUPERUSER + !plan.parallel() : "";
+      session
+          .database()
+          .command(begin + quiet + "; SET LOCAL statement_timeout = " + limit.toMillis());
+      return Optional.of(Json.parse(sandbox.text(actor, explain + call.sql())).path(0));
+    } catch (AmazeException failure) {
+      if (failure.is(SqlState.CANCELED, SqlState.LIMIT_EXCEEDED) && timeout.passed()) {
+        return Optional.empty();
+      }
+      throw failure;
+    } finally {
+      rollBack();
+    }
+  }
+
+  /** The limit of a short call holds for its ROLLBACK too, which a busy server can miss. */
+  private void rollBack() {
+    try {
+      session.database().command(rollBack);
+    } catch (AmazeException failure) {
+      session.database().command(rollBack);
+    }
+  }
+
+  private void prepare(Map<String, String> settings) {
+    Map<String, String> all = new HashMap<>(settings);
+    all.put("statement_timeout", Long.toString(Session.STATEMENT_TIMEOUT.toMillis()));
+    all.put("lock_timeout", "50ms");
+    session.set(all);
+  }
+
+  /** With what ALTER ROLE and ALTER DATABASE have set for the role. */
+  private ExecutionRole actor(ReplayedCall call) {
+    String sql = Resources.sql(CallTimer.class, "role-settings.sql");
+    ExecutionRole actor = call.actor();
+    Map<String, String> settings = new TreeMap<>();
+    settingsOfRole
+        .computeIfAbsent(actor.role(), role -> session.database().row(sql, role).json("settings"))
+        .forEachEntry((name, value) -> settings.put(name, value.asText()));
+    settings.putAll(actor.settings());
+    return new ExecutionRole(actor.role(), actor.searchPath(), settings);
+  }
+
+  private double cpuTime() {
+    return session.hasLibrary() ? session.database().row(CPU_TIME).number("time") : 0;
+  }
+
+  /** The root's figures include those of all nodes. Their names differ between versions. */
+  private static double sum(JsonNode result, Predicate<String> name) {
+    return result
+        .path("Plan")
+        .propertyStream()
+        .filter(field -> name.test(field.getKey()))
+        .mapToDouble(field -> field.getValue().asDouble())
+        .sum();
+  }
+}
