@@ -37,12 +37,13 @@ record CountedScanRows(ScanConditions conditions, RowCountRule otherwise)
     double read;
     if (scan.is(NodeType.SEQ_SCAN)) {
       read = planned.input();
-    } else if (scan.has(Clause.FILTER) && scan.fetchedRows().isEmpty()) {
+    } else if (scan.has(Clause.FILTER)) {
       read = input(question, table, planned.input()).orElse(planned.input());
     } else {
-      read = scan.has(Clause.FILTER) ? planned.input() : scaled;
+      read = scaled;
     }
-    return Optional.of(new RowCounts(returned, Math.max(returned, read)));
+    // A simulated lookup returns the rows of all its loops, and reads those of one.
+ return Optional.of(new RowCounts(returned, scan.fetchedRows().isPresent() ? planned.input() : Math.max(returned, read)));
   }
 
   private static Optional<Double> output(Question question, JoinSample.Source source) {

@@ -27,7 +27,8 @@ final class IncrementalConfiguration {
 
   private final BitSet items = new BitSet();
   private final boolean[] has;
-  private final int[] taken;
+  private final int[] firstOptions;
+ private final int[] taken;
   private final int[] users;
 
   /** Items whose last user has left since this was last cleared. */
@@ -38,6 +39,8 @@ final class IncrementalConfiguration {
 
   private int trailLength;
   private boolean onTrial;
+ private final BitSet itemsBefore = new BitSet();
+ private Score scoreBefore = new Score(0, 0, 0, 0);
 
   private double objective;
   private double predicted;
@@ -52,11 +55,13 @@ final class IncrementalConfiguration {
     this.needs = Arrays.stream(options).map(Option::needs).toArray(int[][]::new);
     this.statementOf = new int[options.length];
     this.taken = new int[matrix.statements().size()];
+ this.firstOptions = new int[taken.length];
     List<IntStream.Builder> using =
         matrix.items().stream().map(any -> IntStream.builder()).toList();
     int option = 0;
     for (int statement = 0; statement < taken.length; statement++) {
-      for (Option each : matrix.statements().get(statement)) {
+      firstOptions[statement] = option;
+ for (Option each : matrix.statements().get(statement)) {
         for (int item : each.needs()) {
           using.get(item).add(option);
         }
@@ -76,6 +81,58 @@ final class IncrementalConfiguration {
 
   BitSet items() {
     return (BitSet) items.clone();
+  }
+
+  int[] itemNumbers() {
+    int[] numbers = new int[count];
+    int place = 0;
+    for (int item = items.nextSetBit(0); item >= 0; item = items.nextSetBit(item + 1)) {
+      numbers[place++] = item;
+    }
+    return numbers;
+  }
+
+  Option taken(int statement) {
+    return options[taken[statement]];
+  }
+
+  /** The place of that option among the statement's. */
+  int placeTaken(int statement) {
+    return taken[statement] - firstOptions[statement];
+  }
+
+  /** Starts a trial, whose changes can be taken back quickly. */
+  void begin() {
+    itemsBefore.clear();
+    itemsBefore.or(items);
+    scoreBefore = score();
+    released.clear();
+    onTrial = true;
+  }
+
+  void commit() {
+    onTrial = false;
+    trailLength = 0;
+  }
+
+  void rollBack() {
+    onTrial = false;
+    while (trailLength > 0) {
+      take(trail[--trailLength]);
+    }
+    itemsBefore.xor(items);
+    for (int item = itemsBefore.nextSetBit(0); item >= 0; item = itemsBefore.nextSetBit(item + 1)) {
+      hold(item, !has[item]);
+    }
+    restore(scoreBefore);
+  }
+
+  void dropUnused() {
+    for (int item = items.nextSetBit(0); item >= 0; item = items.nextSetBit(item + 1)) {
+      if (users[item] == 0 && !pinned.get(item)) {
+        remove(item);
+      }
+    }
   }
 
   /** It becomes that configuration. */
@@ -118,12 +175,8 @@ final class IncrementalConfiguration {
    * Nothing changes.
    */
   Score scoreWith(int[] atomic) {
-    BitSet different = items();
-    Score before = score();
-    released.clear();
-    onTrial = true;
-    add(atomic);
-    onTrial = false;
+    begin();
+ add(atomic);
     for (int item : atomic) {
       released.set(item);
     }
@@ -143,14 +196,7 @@ final class IncrementalConfiguration {
       }
     }
 
-    while (trailLength > 0) {
-      take(trail[--trailLength]);
-    }
-    different.xor(items);
-    for (int item = different.nextSetBit(0); item >= 0; item = different.nextSetBit(item + 1)) {
-      hold(item, !has[item]);
-    }
-    restore(before);
+    rollBack();
     return new Score(objectiveThen, predictedThen, size, number);
   }
 
@@ -159,7 +205,7 @@ final class IncrementalConfiguration {
    * The unused go first, or the item that has replaced one would seem to add too little.
    */
   void tidy() {
-    items().stream().filter(item -> users[item] == 0 && !pinned.get(item)).forEach(this::remove);
+    dropUnused();
     boolean changed = true;
     while (changed) {
       changed = false;
@@ -172,21 +218,16 @@ final class IncrementalConfiguration {
     }
   }
 
-  /**
-   * Takes out the item that loses least for its size, if there is one outside those to be kept.
-   *
-   * @param itemBytes what each item counts as, on top of its size
-   */
-  boolean dropWeakest(int[] kept, double itemBytes) {
+  /** Takes out the item that loses least for its size, if there is one. */
+ boolean dropWeakest() {
     int weakest = -1;
     double least = Double.POSITIVE_INFINITY;
     for (int item = items.nextSetBit(0); item >= 0; item = items.nextSetBit(item + 1)) {
-      if (!pinned.get(item) && Arrays.binarySearch(kept, item) < 0) {
-        Score before = score();
+      if (!pinned.get(item)) { Score before = score();
         remove(item);
         double loss =
             (before.objective() - objective)
-                / ((double) matrix.items().get(item).bytes() + itemBytes);
+                / (matrix.items().get(item).bytes() + 1.0);
         add(item);
         restore(before);
         if (loss < least) {
@@ -202,29 +243,19 @@ final class IncrementalConfiguration {
     return weakest >= 0;
   }
 
-  /**
-   * The item whose plans most keep the planner from faster ones. No step that adds something finds
-   * those: the item must go first.
-   */
-  OptionalInt mostInTheWay() {
-    Map<Integer, Double> losses = new TreeMap<>();
-    for (int now : taken) {
-      for (int item : needs[now]) {
-        double fastest =
-            IntStream.range(now, options.length)
-                .takeWhile(option -> statementOf[option] == statementOf[now])
-                .filter(option -> Arrays.binarySearch(needs[option], item) < 0)
-                .mapToDouble(this::milliseconds)
-                .min()
-                .orElseThrow();
-        if (fastest < milliseconds(now) && !pinned.get(item)) {
-          losses.merge(item, milliseconds(now) - fastest, Double::sum);
-        }
+  /** The statement that the open trial has slowed most, if any. */
+  OptionalInt mostSlowed() {
+    OptionalInt worst = OptionalInt.empty();
+    double most = 0;
+    for (int i = 0; i < trailLength; i++) {
+      int statement = statementOf[trail[i]];
+      double loss = milliseconds(taken[statement]) - milliseconds(trail[i]);
+      if (loss > most) {
+        most = loss;
+        worst = OptionalInt.of(statement);
       }
     }
-    return losses.entrySet().stream().max(Map.Entry.comparingByValue()).stream()
-        .mapToInt(Map.Entry::getKey)
-        .findAny();
+    return worst;
   }
 
   /** After a change that was undone, so that its rounding does not pile up. */
@@ -255,7 +286,7 @@ final class IncrementalConfiguration {
     }
   }
 
-  private void remove(int item) {
+  void remove(int item) {
     hold(item, false);
     for (int option : optionsUsing[item]) {
       if (taken[statementOf[option]] == option) {

@@ -21,13 +21,13 @@ import java.util.stream.Stream;
 
 /**
  * Finds the answers of a {@link ParetoFrontier} on a matrix. A greedy climb by objective per byte
- * gives the first ones. They are then varied, those before the widest gaps first: an atomic
- * configuration (the indexes of one plan) comes in, and the weakest items go until the whole is no
- * larger than it was. That finds the large index which is worth more than several small ones.
+ * gives the first ones, adding one atomic configuration (the indexes of one plan) at a time. The
+ * {@link Annealer} then looks for better ones at a few budgets, and the weakest indexes of each of
+ * those go one by one for the budgets between.
  */
 final class LocalSearchSolver {
-  /** This many of the best moves are tried in exchange for other items. */
-  private static final int EXCHANGES = 4;
+  /** At so many budgets the annealer runs. */
+  private static final int BUDGETS = 3;
 
   private static final long LEAST_BYTES = 8192;
 
@@ -47,8 +47,6 @@ final class LocalSearchSolver {
 
   /** No configuration with a lower objective can become an answer. */
   private final double toBeat;
-
-  private long tried;
 
   /** It builds on the known answers, and leaves them as they are. */
   LocalSearchSolver(PlanCostMatrix matrix, BitSet pinned, int maxIndexes, ParetoFrontier known) {
@@ -81,48 +79,38 @@ final class LocalSearchSolver {
   /**
    * The answers for the budgets between two sizes.
    *
-   * @param tries counts the work, so that a matrix has the same answers on any machine
+   * @param moves counts the work, so that a matrix has the same answers on any machine
    */
-  List<Point> solve(long from, long to, long tries) {
+  List<Point> solve(long from, long to, long moves) {
     BitSet known = frontier.answer(to).configuration();
     boolean unhindered = climb(pinned, 0, to, any -> true);
     climb(known, 0, to, any -> true);
     // The climb by objective alone may lead through configurations that all predict too little.
     climb(known, 0, to, move -> move.predictedGain() >= 0);
-    detour(to);
     if (!unhindered) {
       // Where the number of indexes binds, it is the fewer and larger ones that are wanted.
       DoubleStream.of(0.1, 1, 100)
-          .forEach(
-              share ->
-                  climb(pinned, share * (double) to / Math.max(1, maxIndexes), to, any -> true));
+          .forEach(share -> climb(pinned, share * (double) to / Math.max(1, maxIndexes), to, any -> true));
     }
-    Set<BitSet> varied = new HashSet<>();
-    tried = 0;
-    for (Optional<Point> next = widestGap(varied, from, to);
-        next.isPresent() && tried < tries;
-        next = widestGap(varied, from, to)) {
-      varied.add(next.get().configuration());
-      vary(next.get(), to);
+    Annealer annealer = new Annealer(matrix, configuration, pinned, maxIndexes);
+    for (int step = BUDGETS; step > 0; step--) {
+      long budget = from + (to - from) * step / BUDGETS;
+      configuration.become(frontier.answer(budget).configuration());
+      annealer.run(budget, moves / BUDGETS, this::recordIfBetter);
+      configuration.become(frontier.answer(budget).configuration());
+      while (configuration.score().bytes() > from && configuration.dropWeakest()) {
+        record();
+      }
     }
+    climb(frontier.answer(to).configuration(), 0, to, any -> true);
     return frontier.answers(from, to);
   }
 
-  /** Climbs again from the best answer, without the item that is most in the way. */
-  private void detour(long to) {
-    configuration.become(frontier.answer(to).configuration());
-    BitSet rest = configuration.items();
-    configuration
-        .mostInTheWay()
-        .ifPresent(
-            item -> {
-              rest.clear(item);
-              climb(
-                  rest,
-                  0,
-                  to,
-                  move -> Arrays.binarySearch(matrix.atomics()[move.atomic()], item) < 0);
-            });
+  private void recordIfBetter() {
+    if (frontier.wouldTake(configuration.score())) {
+      configuration.tidy();
+      record();
+    }
   }
 
   /**
@@ -171,7 +159,7 @@ final class LocalSearchSolver {
     List<Move> moves = new ArrayList<>();
     atomics.forEach(
         atomic -> {
-          tried++;
+          
           Score then = configuration.scoreWith(matrix.atomics()[atomic]);
           double gain = then.objective() - now.objective();
           double price =
@@ -200,66 +188,6 @@ final class LocalSearchSolver {
     }
     record();
     return true;
-  }
-
-  private void vary(Point start, long to) {
-    configuration.become(start.configuration());
-    List<Move> moves = moves(IntStream.range(0, matrix.atomics().length), 0);
-    for (Move move : moves) {
-      Score then = move.then();
-      if (then.count() <= maxIndexes && then.bytes() <= to && frontier.wouldTake(then)) {
-        tried += then.count();
-        take(move.atomic());
-        configuration.become(start.configuration());
-      }
-    }
-    Stream.<Comparator<Move>>of(
-            Comparator.comparingDouble(Move::gain), Comparator.comparingDouble(Move::ratio))
-        .flatMap(
-            order ->
-                moves.stream()
-                    .filter(move -> bytes(matrix.atomics()[move.atomic()]) <= to)
-                    .sorted(order.reversed())
-                    .limit(EXCHANGES))
-        .distinct()
-        .forEach(move -> exchange(start, matrix.atomics()[move.atomic()]));
-    exchange(start, new int[0]);
-  }
-
-  private long bytes(int[] atomic) {
-    return Arrays.stream(atomic).mapToLong(item -> matrix.items().get(item).bytes()).sum();
-  }
-
-  private void exchange(Point start, int[] atomic) {
-    configuration.become(start.configuration());
-    configuration.add(atomic);
-    configuration.tidy();
-    record();
-    for (Score now = configuration.score();
-        now.bytes() >= start.score().bytes() || now.count() > maxIndexes;
-        now = configuration.score()) {
-      tried += 2L * now.count();
-      if (!configuration.dropWeakest(atomic, now.count() > maxIndexes ? (double) now.bytes() : 0)) {
-        return;
-      }
-      record();
-    }
-  }
-
-  /** Of the answers not yet varied, the one that the widest range of budgets would get. */
-  private Optional<Point> widestGap(Set<BitSet> varied, long from, long to) {
-    List<Point> points = frontier.answers(from, to);
-    Optional<Point> widest = Optional.empty();
-    long most = -1;
-    for (int i = 0; i < points.size(); i++) {
-      long end = i + 1 < points.size() ? points.get(i + 1).score().bytes() : to;
-      long gap = Math.max(from, end) - Math.max(from, points.get(i).score().bytes());
-      if (gap > most && !varied.contains(points.get(i).configuration())) {
-        most = gap;
-        widest = Optional.of(points.get(i));
-      }
-    }
-    return widest;
   }
 
   private void record() {

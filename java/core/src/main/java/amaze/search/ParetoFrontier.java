@@ -1,5 +1,8 @@
 package amaze.search;
 
+import java.util.Map;
+import java.util.function.ToDoubleFunction;
+import java.util.HashMap;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -46,6 +49,21 @@ final class ParetoFrontier {
   void settle(long budget) {
     update();
     settled = budget;
+    stale = true;
+  }
+
+  /** Gives new objectives to the answers that are still open to challenge. */
+  void revise(ToDoubleFunction<BitSet> objective) {
+    update();
+    Map<Point, Point> revised = new HashMap<>();
+    answers.tailMap(answers.floorKey(settled), true).replaceAll(
+            (budget, point) -> {
+              Score old = point.score();
+              Point now = new Point(point.configuration(), old.less(old.objective() - objective.applyAsDouble(point.configuration())));
+              revised.put(point, now);
+              return now;
+            });
+    contenders.replaceAll(point -> revised.getOrDefault(point, point));
     stale = true;
   }
 

@@ -1,5 +1,7 @@
 package amaze.search;
 
+import java.util.Comparator;
+import java.util.stream.IntStream;
 import amaze.index.Index;
 import amaze.plan.PlanEstimate;
 import amaze.search.BenefitThreshold.StatementCost;
@@ -19,6 +21,8 @@ import java.util.Set;
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared, and read too often to box
 record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] atomics) {
+ private static final int MOST_TIES = 6;
+
   /**
    * A candidate.
    *
@@ -39,8 +43,24 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] a
    * @param needs the numbers of the candidates in it, ascending
    * @param cost as the objective counts it
    * @param predicted the milliseconds that a user is shown
-   */
-  record Option(int[] needs, StatementCost cost, double predicted) {
+ * @param isNearTie whether it is a plan together with the indexes of a slower rival
+ */
+  record Option(int[] needs, StatementCost cost, double predicted, boolean isNearTie) {
+    Option(int[] needs, StatementCost cost, double predicted) {
+      this(needs, cost, predicted, false);
+    }
+
+    /** A rival that needs no further index is always there, and so belongs to the plan itself. */
+    Option tiedWith(Option rival, double penalty) {
+      int[] both = IntStream.concat(Arrays.stream(needs), Arrays.stream(rival.needs)).distinct().sorted().toArray();
+      return new Option(both, cost.plus(penalty), predicted, both.length > needs.length);
+    }
+
+    /** Whether each configuration that allows it allows the other. */
+    boolean implies(Option other) {
+      return Arrays.stream(other.needs).allMatch(item -> Arrays.binarySearch(needs, item) >= 0);
+    }
+
     static Option of(int[] needs, PlannedStatement statement, PlanEstimate plan, RiskPolicy risk) {
       return new Option(
           needs, StatementCost.of(statement, plan, risk), statement.milliseconds(plan));
@@ -53,8 +73,7 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] a
   static PlanCostMatrix of(List<Item> items, List<List<Option>> statements) {
     Map<List<Integer>, int[]> atomics = new LinkedHashMap<>();
     for (List<Option> options : statements) {
-      for (Option option : options.subList(0, options.size() - 1)) {
-        int[] needs = option.needs();
+      for (Option option : options.subList(0, options.size() - 1)) { if (option.isNearTie()) { continue; } int[] needs = option.needs();
         for (int item : needs) {
           atomics.putIfAbsent(List.of(item), new int[] {item});
         }
@@ -67,24 +86,9 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] a
     return new PlanCostMatrix(items, statements, atomics.values().toArray(int[][]::new));
   }
 
-  /** The same plans, with {@link RiskPolicy#unseenPlanPenalty} in both of their figures. */
-  PlanCostMatrix pessimistic() {
-    return new PlanCostMatrix(
-        items, statements.stream().map(PlanCostMatrix::pessimistic).toList(), atomics);
-  }
-
-  private static List<Option> pessimistic(List<Option> options) {
-    double[] times = options.stream().mapToDouble(option -> option.cost().milliseconds()).toArray();
-    List<Option> adjusted = new ArrayList<>();
-    for (Option option : options) {
-      int place = adjusted.size();
-      double extra = RiskPolicy.unseenPlanPenalty(times[place], Arrays.copyOf(times, place));
-      StatementCost cost =
-          new StatementCost(
-              times[place] + extra, option.cost().callMilliseconds(), option.cost().calls());
-      adjusted.add(new Option(option.needs(), cost, option.predicted() + extra));
-    }
-    return adjusted;
+  /** Of today's plans. */
+  double milliseconds() {
+    return statements.stream().mapToDouble(options -> options.get(options.size() - 1).cost().milliseconds()).sum();
   }
 
   /** Plans that need an index which has no number, or more than these bytes, are left out. */
@@ -93,20 +97,54 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] a
     RiskPolicy risk = new RiskPolicy(whatIf);
     List<List<Option>> statements = new ArrayList<>();
     for (PlannedStatement statement : whatIf.workload().planned()) {
-      List<Option> options = new ArrayList<>();
+      List<Option> plans = new ArrayList<>();
+      List<Double> costs = new ArrayList<>();
       for (PlanEstimate plan : whatIf.seen().of(statement)) {
         Set<Index> used = plan.used().keySet();
         if (!used.isEmpty() && numbers.keySet().containsAll(used)) {
-          int[] needs =
-              used.stream().mapToInt(index -> numbers.getOrDefault(index, 0)).sorted().toArray();
+          int[] needs = used.stream().mapToInt(index -> numbers.getOrDefault(index, 0)).sorted().toArray();
           if (Arrays.stream(needs).mapToLong(item -> items.get(item).bytes()).sum() <= bytes) {
-            options.add(Option.of(needs, statement, plan, risk));
+            plans.add(Option.of(needs, statement, plan, risk));
+            costs.add(risk.plannerCost(statement, plan));
           }
         }
       }
-      options.add(Option.of(new int[0], statement, statement.today(), risk));
+      plans.add(Option.of(new int[0], statement, statement.today(), risk));
+      costs.add(risk.plannerCost(statement, statement.today()));
+      List<Option> options = withNearTies(plans, costs);
       statements.add(options);
     }
     return of(items, statements);
+  }
+
+  /**
+   * Puts options before each plan that add {@link RiskPolicy#nearTiePenalty} to it, where the
+   * indexes of a slower plan of about the same cost are there too. The largest penalty comes first.
+   */
+  static List<Option> withNearTies(List<Option> plans, List<Double> costs) {
+    List<Option> options = new ArrayList<>();
+    for (int place = 0; place < plans.size() - 1; place++) {
+      Option plan = plans.get(place);
+      List<Option> ties = new ArrayList<>();
+      for (int later = place + 1; later < plans.size(); later++) {
+        Option rival = plans.get(later);
+        double penalty =
+            RiskPolicy.nearTiePenalty(costs.get(place), plan.cost().milliseconds(), costs.get(later), rival.cost().milliseconds());
+        if (penalty > 0) {
+          ties.add(plan.tiedWith(rival, penalty));
+        }
+      }
+      ties.add(plan);
+      ties.sort(Comparator.comparingDouble(tie -> -tie.cost().milliseconds()));
+      int first = options.size();
+      for (Option tie : ties) {
+        List<Option> earlier = options.subList(first, options.size());
+        if ((earlier.size() < MOST_TIES || !tie.isNearTie()) && earlier.stream().noneMatch(tie::implies)) {
+          options.add(tie);
+        }
+      }
+    }
+    options.add(plans.get(plans.size() - 1));
+    return options;
   }
 }

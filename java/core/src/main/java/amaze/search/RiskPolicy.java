@@ -1,5 +1,6 @@
 package amaze.search;
 
+import java.util.Set;
 import amaze.advisor.Limits;
 import amaze.advisor.RegressionRisk;
 import amaze.catalog.Bytes;
@@ -63,8 +64,13 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
   /** It must also save each call this many milliseconds, or about 30 page reads. */
   static final double NOTABLE_MILLISECONDS = 0.1;
 
-  /** The weight of the plans that a pessimistic proposal expects the planner to find. */
-  private static final double UNSEEN_PLAN_WEIGHT = 1.5;
+  /** The chance of a flip falls by e with each such step in the logarithm of the planner's costs. */
+  private static final double TIE_WIDTH = Double.parseDouble(System.getProperty("tw", "0.15"));
+
+  private static final double TIE_CHANCE = Double.parseDouble(System.getProperty("tc", "0.5"));
+
+  /** A smaller penalty, as a share of the plan's time, is left out. */
+  private static final double LEAST_TIE_PENALTY = 0.05;
 
   /**
    * In shares of workload time, and in multiples of what a step gains: see {@link #isWorthTheRisk}.
@@ -145,12 +151,36 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
   }
 
   /**
-   * Combined with other indexes, a plan can lose to one that has not been seen, which is taken to
-   * be like those that the planner is known to prefer. So a plan that few can beat gains.
+   * The planner can take a rival plan of about the same cost after the next ANALYZE, for other
+   * values, or just because the built index differs a little. Where it misjudges the rows, that
+   * rival can be far slower. This is the expected loss, beyond what the costs explain.
    */
-  static double unseenPlanPenalty(double milliseconds, double[] preferred) {
-    double excess = Arrays.stream(preferred).map(other -> Math.max(0, other - milliseconds)).sum();
-    return UNSEEN_PLAN_WEIGHT * excess / (preferred.length + 1);
+  static double nearTiePenalty(double cost, double milliseconds, double rivalCost, double rivalMilliseconds) {
+    double margin = Math.max(1, rivalCost / Math.max(0.01, cost));
+    double loss = rivalMilliseconds - margin * milliseconds;
+    double penalty = loss <= 0 ? 0 : TIE_CHANCE * Math.pow(margin, -1 / TIE_WIDTH) * loss;
+    return penalty > LEAST_TIE_PENALTY * milliseconds && margin < 2 ? penalty : 0;
+  }
+
+  /** The largest of those penalties for each changed plan, among the rivals that a set allows. */
+  double nearTiePenalties(ConfigurationDelta delta, Set<Index> set) {
+    double sum = 0;
+    for (ConfigurationDelta.Change change : delta.changes()) {
+      PlannedStatement statement = change.statement();
+      PlanEstimate plan = change.after();
+      double time = milliseconds(statement, plan);
+      sum +=
+          whatIf.seen().of(statement).stream()
+              .filter(rival -> !plan.used().isEmpty() && set.containsAll(rival.used().keySet()))
+              .mapToDouble(rival -> nearTiePenalty(plannerCost(statement, plan), time, plannerCost(statement, rival), milliseconds(statement, rival)))
+              .max()
+              .orElse(0);
+    }
+    return sum;
+  }
+
+  double plannerCost(PlannedStatement statement, PlanEstimate plan) {
+    return plan.cost();
   }
 
   /** In milliseconds. A small workload has few configurations, and is refused none of them. */

@@ -30,6 +30,9 @@ final class StagedSearch {
     /** The configuration without the indexes that make a statement much slower. */
     BitSet withoutRegressions(BitSet configuration);
 
+    /** The score of a checked configuration, given the rival plans that have been seen since. */
+    Score rescore(BitSet configuration);
+
     /** Whether the workload is small and has taken few calls so far. */
     boolean isCheap();
 
@@ -47,7 +50,7 @@ final class StagedSearch {
   private record SearchBudget(
       int probes, int proposals, int checks, long tries, double margin, boolean leaveOneOut) {}
 
-  private static final SearchBudget USUAL = new SearchBudget(Integer.getInteger("probes",8), Integer.getInteger("props",6), Integer.getInteger("checks",2), 2_000, 0.002, false);
+  private static final SearchBudget USUAL = new SearchBudget(Integer.getInteger("probes",8), Integer.getInteger("props",40), Integer.getInteger("checks",3), Integer.getInteger("sa",15_000), 0.002, false);
   private static final SearchBudget THOROUGH = new SearchBudget(24, 8, 12, 15_000, 0, true);
 
   /** For the first answer at the budget, when time is short. */
@@ -56,7 +59,7 @@ final class StagedSearch {
   /** A stage may take this many times an equal share of the time left, and half of it at most. */
   private static final double STAGE_SHARES = 2;
 
-  /** A proposal that falls short by this share of workload time makes the next one pessimistic. */
+  /** A proposal that falls short by this share of workload time is repaired. */
   private static final double SHORTFALL = 0.01;
 
   static final long FIRST_STAGE_BYTES = 64 * 1024;
@@ -99,7 +102,7 @@ final class StagedSearch {
       long from = stage == 0 ? 0 : to / 2;
       Deadline turn = deadline.shareOfRest(Math.min(0.5, STAGE_SHARES / (stages - stage)));
       frontier.settle(from);
-      stage(from, to, checker.isCheap() ? THOROUGH : USUAL, turn);
+      stage(from, to, checker.isCheap() && Boolean.getBoolean("thor") ? THOROUGH : USUAL, turn);
       late = turn.passed();
     }
     if (late) {
@@ -113,7 +116,7 @@ final class StagedSearch {
 
   /** What the plans seen suggest for larger budgets. It costs no planner call. */
   List<Point> extrapolate(long from, long to) {
-    return propose(from, to, HURRIED.tries(), false);
+    return propose(from, to, HURRIED.tries());
   }
 
   /** It takes several proposals, because the planner can find a plan that is slower. */
@@ -121,18 +124,17 @@ final class StagedSearch {
     checker.probe(frontier.answer(Long.MAX_VALUE).configuration(), to, work.probes());
     // Where every candidate fits, each gain that is left is wanted, however small.
     double margin = to >= allBytes ? 0 : work.margin();
-    boolean pessimistic = false;
     for (int round = 0; round < work.proposals() && (round == 0 || !deadline.passed()); round++) {
       List<Point> open =
-          propose(from, to, work.tries(), pessimistic).stream()
+          propose(from, to, work.tries()).stream()
               .filter(point -> !checked.contains(point.configuration()) && gains(point, margin))
               .toList();
-      if (open.isEmpty() && !pessimistic) {
+      if (open.isEmpty()) {
         break;
       }
-      boolean fellShort =
-          !open.isEmpty() && checkAndRepair(ParetoFrontier.spread(open, work.checks()), work);
-      pessimistic = !pessimistic && fellShort;
+      checkAndRepair(ParetoFrontier.spread(open, work.checks()), work);
+      frontier.revise(configuration -> checker.rescore(configuration).objective());
+      if (Boolean.getBoolean("dbg")) System.err.printf("%dM r%d open %d top %.1f best %.1f%n", to >> 20, round, open.size(), 100 * open.get(open.size() - 1).score().objective() / checker.workloadMilliseconds(), 100 * frontier.answer(to).score().objective() / checker.workloadMilliseconds());
     }
   }
 
@@ -141,19 +143,14 @@ final class StagedSearch {
     return frontier.wouldTake(point.score().less(margin * remaining));
   }
 
-  /** Says whether the largest proposal has fallen short. */
-  private boolean checkAndRepair(List<Point> proposals, SearchBudget work) {
+  private void checkAndRepair(List<Point> proposals, SearchBudget work) {
     Point largest = proposals.get(proposals.size() - 1);
     Score reached = check(proposals.stream().map(Point::configuration).toList(), work);
     if (largest.score().objective() - reached.objective()
         <= SHORTFALL * checker.workloadMilliseconds()) {
-      return false;
-    }
-    BitSet repaired = checker.withoutRegressions(largest.configuration());
+      return; } BitSet repaired = checker.withoutRegressions(largest.configuration());
     if (!checked.contains(repaired)) {
-      check(List.of(repaired), work);
-    }
-    return true;
+      check(List.of(repaired), work); }
   }
 
   /** Gives the score of the last. */
@@ -164,18 +161,7 @@ final class StagedSearch {
     return points.get(points.size() - 1).score();
   }
 
-  private List<Point> propose(long from, long to, long tries, boolean pessimistic) {
-    PlanCostMatrix matrix = checker.plansSeen(to);
-    List<Point> points =
-        new LocalSearchSolver(
-                pessimistic ? matrix.pessimistic() : matrix, pinned, maxIndexes, frontier)
-            .solve(from, to, tries);
-    if (!pessimistic) {
-      return points;
-    }
-    IncrementalConfiguration plain = new IncrementalConfiguration(matrix, pinned);
-    return points.stream()
-        .map(point -> new Point(point.configuration(), plain.scoreOf(point.configuration())))
-        .toList();
+  private List<Point> propose(long from, long to, long tries) {
+    return new LocalSearchSolver(checker.plansSeen(to), pinned, maxIndexes, frontier).solve(from, to, tries);
   }
 }

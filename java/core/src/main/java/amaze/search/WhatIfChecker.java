@@ -60,6 +60,11 @@ final class WhatIfChecker implements StagedSearch.Checker {
   }
 
   @Override
+  public Score rescore(BitSet configuration) {
+    return evaluate(ids.indexes(configuration)).score();
+  }
+
+  @Override
   public boolean isCheap() {
     return whatIf.workload().isSmall() && problem.server().planner().calls() < FEW_CALLS;
   }
@@ -79,10 +84,10 @@ final class WhatIfChecker implements StagedSearch.Checker {
     List<Index> indexes = proposed.stream().filter(used::contains).toList();
     BitSet configuration = ids.numbered(indexes);
     ConfigurationDelta delta = whatIf.effect(List.of(), indexes);
-    return new Point(
-        configuration,
+    RiskPolicy risk = new RiskPolicy(whatIf);
+ return new Point( configuration,
         new Score(
-            new RiskPolicy(whatIf).net(delta) - ids.penalties(configuration),
+            risk.net(delta) - risk.nearTiePenalties(delta, new HashSet<>(indexes)) - ids.penalties(configuration),
             delta.net(),
             problem.reserved(indexes).value(),
             indexes.size()));

@@ -139,16 +139,16 @@ public final class SizeModel {
   }
 
   /**
-   * Sizes many indexes at once, so that those of one table share a sample. Where time is short, it
+   * Sizes many indexes at once, so that those of one table and predicate share a sample. Where time is short, it
    * leaves out those of whose size the statistics say nothing.
    */
   public void prepare(Collection<Index> indexes, EventListener events) {
-    Map<Table, List<Index>> byTable = new LinkedHashMap<>();
+    Map<List<Object>, List<Index>> bySample = new LinkedHashMap<>();
     List<List<Index>> batches = new ArrayList<>();
     for (Index index : indexes) {
       if (index.isBtree() && !sizes.containsKey(index)) {
-        if (index.isPlain()) {
-          byTable.computeIfAbsent(index.table(), any -> new ArrayList<>()).add(index);
+        if (index.stored().allMatch(key -> key.column().isPresent())) {
+ bySample.computeIfAbsent(List.of(index.table(), index.predicate(), reader(index)), any -> new ArrayList<>()).add(index);
         } else {
           batches.add(List.of(index));
         }
@@ -157,7 +157,7 @@ public final class SizeModel {
     int place = 0;
     // The largest first, where time is short and a size from the statistics would waste most room.
     for (List<Index> pending :
-        byTable.values().stream()
+        bySample.values().stream()
             .sorted(Comparator.comparingDouble(each -> -each.get(0).table().storage().rows()))
             .toList()) {
       while (!pending.isEmpty()) {
