@@ -1,5 +1,6 @@
 package amaze.bench;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import amaze.advisor.Budget;
@@ -11,16 +12,27 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What one advisor chose for one budget.
  *
  * @param effort null for a set from a file
+ * @param trial tells one amaze_apply from another. Its indexes may be hidden from some statements,
+ *     so its measurement holds for no other advice
  */
-record Advice(String advisor, String budget, List<Item> indexes, @Nullable AdviceCost effort) {
+record Advice(
+    String advisor,
+    String budget,
+    List<Item> indexes,
+    @Nullable AdviceCost effort,
+    @Nullable String trial) {
+  static final Advice NONE = new Advice("no new indexes", "", List.of(), null, null);
+
   private static final Pattern FILE_FLAG = Pattern.compile("(?s)(?:([^@=]+)@)?([^@=]+)=(.+)");
 
   record Item(String ddl, @Nullable Long predictedBytes, @Nullable Double predictedSavingPct) {}
@@ -79,6 +91,7 @@ record Advice(String advisor, String budget, List<Item> indexes, @Nullable Advic
         Queries.statements(file).stream()
             .map(ddl -> new Item(IndexDefinition.of(ddl).sql(), null, null))
             .toList(),
+        null,
         null);
   }
 
@@ -88,6 +101,29 @@ record Advice(String advisor, String budget, List<Item> indexes, @Nullable Advic
     return parsed.percent()
         ? parsed.amount().stripTrailingZeros().toPlainString() + "%"
         : budget.replace(" ", "").toUpperCase(Locale.ROOT);
+  }
+
+  String label() {
+    return budget.isEmpty() ? advisor : advisor + " at " + budget;
+  }
+
+  /** After amaze_apply, which took so long and left these indexes. */
+  Advice applied(Set<String> standing, double seconds, List<String> remarks) {
+    AdviceCost cost = requireNonNull(effort);
+    return new Advice(
+        advisor,
+        budget,
+        standing.stream().map(ddl -> new Item(ddl, null, null)).toList(),
+        new AdviceCost(
+            cost.build(),
+            cost.terms(),
+            cost.seconds() + seconds,
+            cost.plannerCalls(),
+            cost.cutShort(),
+            Stream.concat(cost.remarks().stream(), remarks.stream()).toList(),
+            cost.llm(),
+            cost.trainingSeconds()),
+        UUID.randomUUID().toString());
   }
 
   Set<IndexDefinition> set() {

@@ -9,36 +9,42 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /** Runs the real command, so that an advisor's time includes the start of its JVM. */
-record AdvisorProcess(
-    Target target, Queries queries, Path folder, WorkLock lock, Flags flags, LabCommands lab) {
+record AdvisorProcess(Workload workload, WorkLock lock, Flags flags, LabCommands lab) {
+  /** The run is the history's, if the database has one and an index was recommended. */
+  record Answer(Advice advice, OptionalLong run) {}
+
   /** Whether there is a model now. The lab says how it gets on. */
   boolean train(BenchmarkedAdvisor advisor) throws IOException {
-    return run(new ProcessBuilder(lab.train(advisor)).inheritIO()) == 0;
+    return run(lab.target(), new ProcessBuilder(lab.train(advisor)).inheritIO()) == 0;
   }
 
   /** Empty if it failed, which has then been said. */
-  Optional<Advice> ask(
+  Optional<Answer> ask(
+      Target target,
       BenchmarkedAdvisor advisor,
       String budget,
       Optional<Duration> limit,
       String terms,
       List<String> remarks)
       throws IOException {
-    Path out = folder.resolve("advisor.out");
-    Path err = folder.resolve("advisor.err");
+    Path out = flags.folder().resolve("advisor.out");
+    Path err = flags.folder().resolve("advisor.err");
     ProcessBuilder builder =
         new ProcessBuilder(
-                advisor.learns() ? lab.advise(advisor, budget) : command(advisor, budget, limit))
+                advisor.learns()
+                    ? lab.advise(advisor, budget)
+                    : command(target, advisor, budget, limit))
             .redirectOutput(out.toFile())
             .redirectError(err.toFile());
     builder.environment().put("AMAZE_JAVA_OPTIONS", advisor.heap());
     String build = SourceTree.build();
 
     long start = System.nanoTime();
-    int exitCode = run(builder);
+    int exitCode = run(target, builder);
     double seconds = (System.nanoTime() - start) / 1e9;
 
     Messages messages = new Messages(Files.readAllLines(err));
@@ -63,21 +69,26 @@ record AdvisorProcess(
                     statistics.get().get("llm"), Advice.ModelUse.class)
                 : null,
             advisor.learns() ? statistics.get().path("training_seconds").asDouble() : null);
+    JsonNode run = rows.get().path(0).path("run_id");
     return Optional.of(
-        new Advice(
-            advisor.name(),
-            budget,
-            rows.get().valueStream().map(AdvisorProcess::item).toList(),
-            effort));
+        new Answer(
+            new Advice(
+                advisor.name(),
+                budget,
+                rows.get().valueStream().map(AdvisorProcess::item).toList(),
+                effort,
+                null),
+            run.isNumber() ? OptionalLong.of(run.asLong()) : OptionalLong.empty()));
   }
 
-  private int run(ProcessBuilder builder) throws IOException {
+  private int run(Target target, ProcessBuilder builder) throws IOException {
     Process process = target.confine(builder).start();
     lock.adopt(process);
     return process.onExit().join().exitValue();
   }
 
-  private List<String> command(BenchmarkedAdvisor advisor, String budget, Optional<Duration> limit)
+  private List<String> command(
+      Target target, BenchmarkedAdvisor advisor, String budget, Optional<Duration> limit)
       throws IOException {
     List<String> command =
         new ArrayList<>(List.of(SourceTree.file("scripts/amaze").toString(), "recommend"));
@@ -90,12 +101,8 @@ record AdvisorProcess(
             "--format",
             "json",
             "--statistics"));
-    if (!advisor.equals(BenchmarkedAdvisor.RECORDED)) {
-      Path workload =
-          advisor.equals(BenchmarkedAdvisor.MULTIPLIED)
-              ? Variants.write(queries, folder.resolve("variants.sql"))
-              : queries.folder();
-      command.addAll(List.of("--workload", workload.toAbsolutePath().toString()));
+    for (Path file : files(advisor)) {
+      command.addAll(List.of("--workload", file.toAbsolutePath().toString()));
     }
     limit.ifPresent(time -> command.addAll(List.of("--time-limit", time.toMillis() + "ms")));
     command.addAll(List.of("--options", advisor.options().toString()));
@@ -107,6 +114,19 @@ record AdvisorProcess(
     }
     command.addAll(List.of("--", target.connection()));
     return command;
+  }
+
+  private List<Path> files(BenchmarkedAdvisor advisor) throws IOException {
+    if (advisor.readsRecords()) {
+      return List.of();
+    }
+    if (advisor.equals(BenchmarkedAdvisor.MULTIPLIED)) {
+      return List.of(Variants.write(workload.seen(), flags.folder().resolve("variants.sql")));
+    }
+    Path seen = workload.seen().forAdvisor(flags.folder());
+    return advisor.seesAllValues()
+        ? List.of(seen, workload.headline().forAdvisor(flags.folder()))
+        : List.of(seen);
   }
 
   /** A row whose model was down must not pass for that model's. */

@@ -14,14 +14,28 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** An advisor, and how the benchmark runs it. */
 record BenchmarkedAdvisor(String name) {
   static final BenchmarkedAdvisor AMAZE = new BenchmarkedAdvisor("amaze");
   static final BenchmarkedAdvisor RECORDED = new BenchmarkedAdvisor("amaze+recorded");
+  static final BenchmarkedAdvisor SAMPLED = new BenchmarkedAdvisor("amaze+sampled");
+  static final BenchmarkedAdvisor TRIALS = new BenchmarkedAdvisor("amaze+trials");
+  static final BenchmarkedAdvisor MEASURE = new BenchmarkedAdvisor("amaze+measure");
+  static final BenchmarkedAdvisor QUARTER = new BenchmarkedAdvisor("amaze+quarter");
+  static final BenchmarkedAdvisor VALUES = new BenchmarkedAdvisor("amaze+values");
   static final BenchmarkedAdvisor NO_INDICATOR = new BenchmarkedAdvisor("amaze+no-indicator");
   static final BenchmarkedAdvisor EXTEND = new BenchmarkedAdvisor("extend");
+  static final BenchmarkedAdvisor EXTEND_VALUES = new BenchmarkedAdvisor("extend+values");
+
+  /** amaze under a second ANALYZE, a third, and so on. */
+  static final List<BenchmarkedAdvisor> REANALYZED =
+      IntStream.rangeClosed(2, 9)
+          .mapToObj(n -> new BenchmarkedAdvisor("amaze+analyze" + n))
+          .toList();
+
   static final List<String> BASELINES = Heuristic.ALL.stream().map(Heuristic::name).toList();
 
   /** Those that the lab trains first. */
@@ -48,13 +62,27 @@ record BenchmarkedAdvisor(String name) {
 
   static List<BenchmarkedAdvisor> all() {
     return Stream.of(
-            Stream.of(AMAZE, RECORDED, NO_INDICATOR),
+            Stream.of(AMAZE, RECORDED, SAMPLED, TRIALS, MEASURE, NO_INDICATOR, QUARTER, VALUES),
+            REANALYZED.stream(),
             BASELINES.stream()
                 .flatMap(name -> Stream.of(name, name + SIZES))
                 .map(BenchmarkedAdvisor::new),
+            Stream.of(EXTEND_VALUES),
             LEARNED.stream().map(BenchmarkedAdvisor::new),
             WITH_MODEL.stream())
         .flatMap(some -> some)
+        .toList();
+  }
+
+  /** amaze from files and from pg_stat_statements, and each baseline with both kinds of sizes. */
+  static List<BenchmarkedAdvisor> standard() {
+    return all().stream()
+        .filter(
+            each ->
+                each.equals(AMAZE)
+                    || each.equals(RECORDED)
+                    || BASELINES.contains(each.name)
+                    || each.hasOurSizes())
         .toList();
   }
 
@@ -63,7 +91,8 @@ record BenchmarkedAdvisor(String name) {
     for (String given : names) {
       String name = given.strip().toLowerCase(Locale.ROOT);
       if (name.equals("all")) {
-        all().stream().filter(each -> !each.hasModel() && !each.learns()).forEach(chosen::add);
+        chosen.addAll(standard());
+        chosen.addAll(List.of(SAMPLED, TRIALS, MEASURE, NO_INDICATOR, QUARTER));
       } else if (name.equals("learned")) {
         LEARNED.forEach(each -> chosen.add(new BenchmarkedAdvisor(each)));
       } else if (name.equals("llm")) {
@@ -86,8 +115,42 @@ record BenchmarkedAdvisor(String name) {
     return name.replaceFirst("\\+.*", "");
   }
 
+  /** Its place in a report. Sets from files come last. */
+  int place() {
+    return Math.floorMod(all().indexOf(this), Integer.MAX_VALUE);
+  }
+
+  /** Without a language model. */
   boolean isAmaze() {
-    return equals(AMAZE) || equals(RECORDED) || equals(NO_INDICATOR);
+    return algorithm().equals(AMAZE.name) && !hasModel() && all().contains(this);
+  }
+
+  /** Whether it reads what the server has recorded, and no files. */
+  boolean readsRecords() {
+    return equals(RECORDED) || needsPreload();
+  }
+
+  boolean needsPreload() {
+    return equals(SAMPLED) || equals(TRIALS);
+  }
+
+  boolean analyzesAgain() {
+    return REANALYZED.contains(this);
+  }
+
+  /** Whether it changes the database. */
+  boolean needsCopy() {
+    return needsPreload() || analyzesAgain() || equals(MEASURE);
+  }
+
+  /** Whether it gets the other values too. Then only the speed of its advice is of interest. */
+  boolean seesAllValues() {
+    return equals(VALUES) || equals(EXTEND_VALUES);
+  }
+
+  /** Whether the timing stage builds its indexes. Those of trials are timed where they stand. */
+  boolean isTimedAsSet() {
+    return !seesAllValues() && !equals(TRIALS);
   }
 
   boolean hasOurSizes() {
@@ -109,6 +172,9 @@ record BenchmarkedAdvisor(String name) {
     ObjectNode options = Json.object();
     if (hasOurSizes()) {
       options.put("sizes", "amaze");
+    }
+    if (equals(MEASURE)) {
+      options.put("measure", true);
     }
     if (name.startsWith("amaze+llm+")) {
       options

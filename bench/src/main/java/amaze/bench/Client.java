@@ -2,6 +2,7 @@ package amaze.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import amaze.cli.connect.JdbcLink;
 import amaze.spi.AmazeException;
@@ -12,8 +13,14 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.postgresql.PGConnection;
@@ -25,6 +32,14 @@ public final class Client implements AutoCloseable {
   private static final Pattern ENDS_RUN =
       Pattern.compile("08...|40...|53[0-3]..|55P03|57...|58...");
 
+  private static final ScheduledExecutorService TIMER =
+      Executors.newSingleThreadScheduledExecutor(
+          task -> {
+            Thread thread = new Thread(task);
+            thread.setDaemon(true);
+            return thread;
+          });
+
   private final Connection connection;
   private final JdbcLink link;
 
@@ -35,7 +50,10 @@ public final class Client implements AutoCloseable {
         "SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0; SET lock_timeout = '1min'");
     // A statement must not outlive a benchmark that was killed, nor count as the user's workload.
     for (String setting :
-        List.of("client_connection_check_interval = '1s'", "pg_stat_statements.track = 'none'")) {
+        List.of(
+            "client_connection_check_interval = '1s'",
+            "pg_stat_statements.track = 'none'",
+            "amaze.sample_calls = off")) {
       execute("BEGIN");
       attempt("SET " + setting);
       execute("COMMIT");
@@ -53,6 +71,39 @@ public final class Client implements AutoCloseable {
   /** Reads all of its rows, and drops them. */
   public void execute(String sql) {
     link.command(sql);
+  }
+
+  /** Cancels the statement once a condition holds, which is tested at intervals. */
+  void executeUntil(String sql, Duration interval, BooleanSupplier condition) {
+    AtomicBoolean running = new AtomicBoolean(true);
+    Runnable test =
+        () -> {
+          // The lock keeps a cancel from reaching the next statement.
+          synchronized (running) {
+            if (running.get() && condition.getAsBoolean()) {
+              running.set(false);
+              cancel();
+            }
+          }
+        };
+    Future<?> tests =
+        TIMER.scheduleWithFixedDelay(test, interval.toMillis(), interval.toMillis(), MILLISECONDS);
+    try {
+      execute(sql);
+    } finally {
+      synchronized (running) {
+        running.set(false);
+      }
+      tests.cancel(false);
+    }
+  }
+
+  private void cancel() {
+    try {
+      connection.unwrap(PGConnection.class).cancelQuery();
+    } catch (SQLException failure) {
+      throw JdbcLink.translate(failure);
+    }
   }
 
   public List<List<String>> rows(String sql) {

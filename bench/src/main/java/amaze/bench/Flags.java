@@ -9,8 +9,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -23,8 +26,12 @@ final class Flags {
     REPORT
   }
 
-  @Option(names = "--benchmark", paramLabel = "NAME", description = "tpch (the default) or tpcds.")
-  @Nullable Benchmark benchmark;
+  @Option(
+      names = "--benchmark",
+      paramLabel = "NAME",
+      description =
+          "tpch (the default), tpch-stock, tpcds, a name in bench/databases such as skewed, or the path of such a folder.")
+  @Nullable String benchmark;
 
   @Option(names = "--scale", paramLabel = "N", description = "Its scale (default: 1).")
   @Nullable BigDecimal scale;
@@ -38,23 +45,26 @@ final class Flags {
 
   @Option(
       names = "--queries",
-      paramLabel = "FOLDER",
-      description = "The .sql files of the workload. Only TPC-H has its own.")
+      paramLabel = "PATH",
+      description = "The workload: a .sql file or a folder of them. TPC-DS has none of its own.")
   @Nullable Path queries;
 
   @Option(
       names = "--unseen",
-      paramLabel = "FOLDER",
+      paramLabel = "PATH",
       description =
-          "The same queries with other values, which are timed and which no advisor sees.")
+          "The same queries with other values, which no advisor sees. Advisors are compared on them.")
   @Nullable Path unseen;
+
+  @Option(names = "--only-unseen", description = "Time only the queries with other values.")
+  boolean onlyUnseen;
 
   @Option(
       names = "--advisors",
       split = ",",
       paramLabel = "NAME",
       description =
-          "amaze, amaze+recorded, extend, db2advis, autoadmin, drop, relaxation, anytime, mcts (the default), amaze+no-indicator, a baseline with +sizes, all of these, none, swirl, balance, dqn, drlindex, learned for those four, or llm for the rows with a model.")
+          "amaze, amaze+recorded, extend, db2advis, autoadmin, drop, relaxation, anytime, mcts, each baseline with +sizes (the default), amaze+sampled, +trials, +measure, +no-indicator, +quarter, all of these, amaze+values, extend+values, none, swirl, balance, dqn, drlindex, learned for those four, or llm for the rows with a model.")
   List<String> advisors = new ArrayList<>();
 
   @Option(
@@ -93,6 +103,27 @@ final class Flags {
   String timeLimit = "3min";
 
   @Option(
+      names = "--measure-limit",
+      paramLabel = "TIME",
+      description = "For amaze+measure, at each budget (default: 5min).")
+  String measureLimit = "5min";
+
+  @Option(
+      names = "--apply-options",
+      paramLabel = "JSON",
+      description = "The options of amaze_apply, for amaze+trials.")
+  String applyOptions = "{}";
+
+  @Option(
+      names = "--analyzes",
+      paramLabel = "N",
+      description = "Ask amaze under so many ANALYZEs, and report the spread (default: 1).")
+  int analyzes = 1;
+
+  @Option(names = "--wall-time", description = "Use wall time, even where CPU time can be read.")
+  boolean wallTime;
+
+  @Option(
       names = "--cap",
       paramLabel = "TIME",
       description = "A slower query counts as this (default: 20s, and 10s for TPC-DS).")
@@ -101,7 +132,8 @@ final class Flags {
   @Option(
       names = "--runs",
       paramLabel = "N",
-      description = "A plan's time is the best of so many runs (default: 2, and 1 for TPC-DS).")
+      description =
+          "A plan's time is the median of at least so many runs (default: 1 for CPU time, else 2).")
   @Nullable Integer runs;
 
   @Option(
@@ -152,17 +184,42 @@ final class Flags {
           "--benchmark, --scale, --setting and --delete-cluster do not go with --database",
           "They are for the benchmark's own cluster.");
     }
-    if (scale().signum() <= 0 || timingPolicy().runs() < 1) {
+    if (scale().signum() <= 0 || (runs != null && runs < 1)) {
       throw AmazeException.invalid(
           "--scale and --runs must be above 0", "Try --scale 0.1 --runs 2.");
     }
-    if (queries == null && !deleteCluster && (database != null || benchmark() != Benchmark.TPCH)) {
+    if (queries().isEmpty()
+        && !deleteCluster
+        && (database != null || !benchmark().hasTpchQueries())) {
       throw AmazeException.invalid(
           "there are no queries for " + title(),
           "Name a folder of .sql files with --queries."
-              + (database == null ? " The TPC's dsqgen writes them from its templates." : ""));
+              + (benchmark().equals(Benchmark.TPCDS)
+                  ? " The TPC's dsqgen writes them from its templates."
+                  : ""));
     }
     budgets = budgets.stream().map(Advice::spelled).distinct().toList();
+    checkAdvisors();
+    searchLimit();
+    measureLimit();
+    cap();
+  }
+
+  private void checkAdvisors() {
+    int most = BenchmarkedAdvisor.REANALYZED.size() + 1;
+    if (analyzes < 1 || analyzes > most) {
+      throw AmazeException.invalid("--analyzes must be from 1 to " + most, "Try --analyzes 3.");
+    }
+    if (database != null && advisorsToAsk().stream().anyMatch(BenchmarkedAdvisor::needsCopy)) {
+      throw AmazeException.invalid(
+          "--analyzes, amaze+sampled, amaze+trials and amaze+measure do not go with --database",
+          "They work on copies of a database in the benchmark's own cluster.");
+    }
+    if (unseen().isEmpty()
+        && (onlyUnseen || advisorsToAsk().stream().anyMatch(BenchmarkedAdvisor::seesAllValues))) {
+      throw AmazeException.invalid(
+          "there are no queries with other values", "Name them with --unseen.");
+    }
     if (!advisorsToAsk().containsAll(BenchmarkedAdvisor.named(redo))) {
       throw AmazeException.invalid(
           "--redo names an advisor that this run does not ask", "Add it to --advisors.");
@@ -176,11 +233,21 @@ final class Flags {
         && advisorsToAsk().stream().anyMatch(BenchmarkedAdvisor::learns)) {
       LabCommands.require();
     }
-    searchLimit();
   }
 
   Benchmark benchmark() {
-    return requireNonNullElse(benchmark, Benchmark.TPCH);
+    return benchmark == null ? Benchmark.TPCH : Benchmark.named(benchmark);
+  }
+
+  /** Empty for TPC-H's own. */
+  Optional<Path> queries() {
+    return Optional.ofNullable(queries).or(() -> benchmark().file("queries.sql"));
+  }
+
+  Optional<Path> unseen() {
+    return unseen != null || queries != null
+        ? Optional.ofNullable(unseen)
+        : benchmark().file("other-values.sql");
   }
 
   BigDecimal scale() {
@@ -190,43 +257,60 @@ final class Flags {
   String title() {
     return database != null
         ? "your database"
-        : benchmark().title() + " at scale " + scale().toPlainString();
+        : benchmark().title()
+            + " at scale "
+            + scale().toPlainString()
+            + (benchmark().isHeldOut() ? " (never tuned on)" : "");
   }
 
   Path folder() {
     return work.resolve(
-        database != null ? "database" : benchmark() + "-" + scale().toPlainString());
+        database != null ? "database" : benchmark().name() + "-" + scale().toPlainString());
   }
 
   Duration searchLimit() {
     return Durations.parse("--time-limit", timeLimit);
   }
 
-  TimingPolicy timingPolicy() {
-    boolean many = benchmark == Benchmark.TPCDS;
-    return new TimingPolicy(
-        Durations.parse("--cap", requireNonNullElse(cap, many ? "10s" : "20s")),
-        requireNonNullElse(runs, many ? 1 : 2));
+  Duration measureLimit() {
+    return Durations.parse("--measure-limit", measureLimit);
+  }
+
+  private Duration cap() {
+    return Durations.parse(
+        "--cap", requireNonNullElse(cap, benchmark().equals(Benchmark.TPCDS) ? "10s" : "20s"));
+  }
+
+  TimingPolicy timingPolicy(Snapshot snapshot) {
+    boolean cpu = snapshot.cpuClock() && !wallTime;
+    return new TimingPolicy(cap(), requireNonNullElse(runs, cpu ? 1 : 2), cpu);
+  }
+
+  /** With those that --analyzes adds, and with amaze where other rows are measured against it. */
+  List<BenchmarkedAdvisor> advisorsToAsk() {
+    Set<BenchmarkedAdvisor> all = new LinkedHashSet<>(chosenAdvisors());
+    all.addAll(BenchmarkedAdvisor.REANALYZED.subList(0, analyzes - 1));
+    if (analyzes > 1 || all.contains(BenchmarkedAdvisor.QUARTER)) {
+      all.add(BenchmarkedAdvisor.AMAZE);
+    }
+    return List.copyOf(all);
   }
 
   /** What a user's server has recorded may have nothing to do with the queries. */
-  List<BenchmarkedAdvisor> advisorsToAsk() {
-    if (advisors.isEmpty() && model.isSet()) {
+  private List<BenchmarkedAdvisor> chosenAdvisors() {
+    if (!advisors.isEmpty()) {
+      return BenchmarkedAdvisor.named(advisors).stream()
+          .filter(each -> !(database != null && advisors.contains("all") && each.needsCopy()))
+          .toList();
+    }
+    if (model.isSet()) {
       return BenchmarkedAdvisor.named(
           model.standIn
               ? List.of("amaze", "amaze+llm+alone", BenchmarkedAdvisor.MULTIPLIED.name())
               : List.of("amaze", "llm"));
     }
-    return advisors.isEmpty()
-        ? BenchmarkedAdvisor.all().stream()
-            .filter(
-                each ->
-                    !each.hasOurSizes()
-                        && !each.hasModel()
-                        && !each.learns()
-                        && !each.equals(BenchmarkedAdvisor.NO_INDICATOR)
-                        && !(database != null && each.equals(BenchmarkedAdvisor.RECORDED)))
-            .toList()
-        : BenchmarkedAdvisor.named(advisors);
+    return BenchmarkedAdvisor.standard().stream()
+        .filter(each -> database == null || !each.readsRecords())
+        .toList();
   }
 }

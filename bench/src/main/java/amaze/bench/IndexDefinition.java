@@ -20,4 +20,8 @@ record IndexDefinition(String sql) {
     return new IndexDefinition(
         (unique ? "CREATE UNIQUE INDEX ON " : "CREATE INDEX ON ") + tokens.from(on + 1).text());
   }
+
+  String named(String name) {
+    return sql.replaceFirst(" ON ", " " + name + " ON ");
+  }
 }

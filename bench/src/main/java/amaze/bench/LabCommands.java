@@ -31,7 +31,7 @@ record LabCommands(Target target, Queries queries, Path models, Flags flags) {
             "learn",
             "--advisors=" + advisor.name(),
             "--database=" + target.connection(),
-            "--queries=" + queries.folder(),
+            "--queries=" + queries.path(),
             "--sizes=hypopg",
             "--exam=0",
             "--models=" + models);
@@ -48,7 +48,7 @@ record LabCommands(Target target, Queries queries, Path models, Flags flags) {
     return lab(
         "advise",
         "--model=" + models.resolve(advisor.name() + ".model"),
-        "--workload=" + queries.folder(),
+        "--workload=" + queries.path(),
         "--budget=" + budget,
         "--",
         target.connection());

@@ -59,8 +59,12 @@ public final class Main {
               defaultValue = "tpch",
               paramLabel = "NAME",
               description = "tpch (the default) or tpcds.")
-          Benchmark benchmark)
+          String name)
       throws IOException {
+    Benchmark benchmark = Benchmark.named(name);
+    if (!benchmark.equals(Benchmark.TPCH) && !benchmark.equals(Benchmark.TPCDS)) {
+      throw AmazeException.invalid("cannot print the data of " + name, "Use tpch or tpcds.");
+    }
     Generator generator = benchmark.generator();
     try (Writer out =
         new BufferedWriter(

@@ -3,11 +3,9 @@ package amaze.bench;
 import static java.util.stream.Collectors.joining;
 
 import amaze.catalog.Bytes;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -49,11 +47,20 @@ final class Markdown {
     text.append(
         String.format(
             Locale.ROOT,
-            "Each distinct plan is timed once, as %s. A query that takes over %s s counts as that cap.%n",
-            report.runs() == 1 ? "one run" : "the best of " + report.runs() + " runs",
+            "Times are %s. Each distinct plan is timed once, %s, and a short one as the median of many. A call that takes over %s s counts as that cap.%n",
+            report.cpuTime() ? "the backend's CPU time" : "wall time",
+            switch (report.runs()) {
+              case 1 -> "in one run";
+              case 2 -> "as the faster of two runs";
+              default -> "as the median of " + report.runs() + " runs";
+            },
             Double.toString(report.capSeconds()).replaceFirst("\\.0$", "")));
-    text.append(baseline("queries", report.seen()))
-        .append(baseline("unseen queries", report.unseen()));
+    text.append(
+        report.otherValues()
+            ? "Advisors are compared on values that they have not seen.\n"
+            : "Advisors are compared on the queries that they were given.\n");
+    text.append(baseline("queries", report.score()))
+        .append(baseline("queries with the advisors' values", report.seen()));
     Noise noise = report.noise();
     if (noise != null) {
       text.append(
@@ -67,13 +74,15 @@ final class Markdown {
               noise.driftPct()));
     }
     text.append(table(rowColumns(), report.rows())).append(summary(report.summary()));
-    if (!report.remarks().isEmpty()) {
-      text.append(
-          report.remarks().stream()
-              .map(remark -> "- " + escaped(remark) + ".\n")
-              .collect(joining("", "\n", "")));
-    }
-    return text.toString();
+    return text.append(list(report.remarks())).toString();
+  }
+
+  private static String list(List<String> sentences) {
+    return sentences.isEmpty()
+        ? ""
+        : sentences.stream()
+            .map(each -> "- " + escaped(each) + ".\n")
+            .collect(joining("", "\n", ""));
   }
 
   private static String baseline(String which, @Nullable Score score) {
@@ -95,20 +104,20 @@ final class Markdown {
     Part<Row, Advice> advice = all.part(Row::advice);
     Part<Row, Advice.AdviceCost> cost = advice.part(Advice::effort);
     Part<Row, Advice.ModelUse> llm = cost.part(Advice.AdviceCost::llm);
+    Part<Row, Score> score = all.part(Row::score);
     Part<Row, Score> seen = all.part(Row::seen);
-    Part<Row, Score> unseen = all.part(Row::unseen);
     return List.of(
         advice.right("Budget", Advice::budget),
         advice.left("Advisor", Advice::advisor),
-        seen.number("Time left s", 2, Score::seconds),
-        seen.number("Improvement %", 1, Score::improvementPct),
-        seen.number("Benefit to cost s/MB", 3, Score::benefitToCost),
-        seen.number("Planner saving %", 1, Score::plannerSavingPct),
+        score.number("Time left s", 2, Score::seconds),
+        score.number("Improvement %", 1, Score::improvementPct),
+        score.number("Benefit to cost s/MB", 3, Score::benefitToCost),
+        score.number("Planner saving %", 1, Score::plannerSavingPct),
         all.number("Predicted saving %", 1, Row::predictedSavingPct),
         advice.right("Indexes", each -> each.set().size()),
         new Column<>("Built MB", true, Markdown::built),
         all.number("Worst size error %", 0, Row::worstSizeErrorPct),
-        seen.left("Regressed", Markdown::regressed),
+        score.left("Regressed", Markdown::regressed),
         cost.right("Advice s", it -> fixed(it.seconds(), 1) + (it.cutShort() ? " (limit)" : "")),
         cost.number("Training s", 0, Advice.AdviceCost::trainingSeconds),
         cost.right("Planner calls", Advice.AdviceCost::plannerCalls),
@@ -118,9 +127,9 @@ final class Markdown {
         llm.right(
             "Built-in steps", it -> it.builtInSteps() + (it.safetyNet() ? " (safety net)" : "")),
         llm.right("Input tokens", Advice.ModelUse::inputTokens),
-        unseen.number("Unseen: time left s", 2, Score::seconds),
-        unseen.number("Unseen: improvement %", 1, Score::improvementPct),
-        unseen.left("Unseen: regressed", Markdown::regressed));
+        seen.number("Seen values: time left s", 2, Score::seconds),
+        seen.number("Seen values: improvement %", 1, Score::improvementPct),
+        seen.left("Seen values: regressed", Markdown::regressed));
   }
 
   private static Optional<String> built(Row row) {
@@ -129,40 +138,40 @@ final class Markdown {
   }
 
   private static String summary(Summary summary) {
-    if (Stream.of(summary.ratio(), summary.adviceRatio(), summary.recordedShare())
-        .allMatch(Objects::isNull)) {
-      return "";
+    if (summary.lines().isEmpty()) {
+      return list(summary.findings());
     }
-    List<Summary.Line> lines = new ArrayList<>(summary.budgets());
-    lines.add(
-        new Summary.Line(
-            "All",
-            overall(summary.ratio()),
-            overall(summary.unseenRatio()),
-            summary.adviceRatio(),
-            summary.recordedShare()));
     Part<Summary.Line, Summary.Line> all = new Part<>(Optional::of);
-    Part<Summary.Line, Summary.Match> seen = all.part(Summary.Line::seen);
-    Part<Summary.Line, Summary.Match> unseen = all.part(Summary.Line::unseen);
+    Part<Summary.Line, Summary.Match> published = all.part(Summary.Line::published);
+    Part<Summary.Line, Summary.Match> trueSizes = all.part(Summary.Line::trueSizes);
     List<Column<Summary.Line>> columns =
         List.of(
+            all.left("Advisor", Summary.Line::advisor),
             all.right("Budget", Summary.Line::budget),
-            seen.number("Time left, amaze / best peer", 3, Summary.Match::ratio),
-            seen.left("Best peer", Markdown::peer),
-            unseen.number("Unseen: amaze / best peer", 3, Summary.Match::ratio),
-            unseen.left("Unseen: best peer", Markdown::peer),
-            all.number("Advice time, amaze / extend", 2, Summary.Line::adviceRatio),
-            all.number("Saving, recorded / texts", 2, Summary.Line::recordedShare));
-    return table(columns, lines)
-        + "\nThe peers are the baselines with HypoPG's sizes, and the sets from files. \"All\" is the geometric mean, and for savings the ratio of their sums.\n";
-  }
-
-  private static Summary.@Nullable Match overall(@Nullable Double ratio) {
-    return ratio == null ? null : new Summary.Match(UNKNOWN, 0, ratio);
-  }
-
-  private static String peer(Summary.Match match) {
-    return match.bestPeer() + (match.peers() == 0 ? "" : ", of " + match.peers());
+            published.number("Time left / best peer's", 3, Summary.Match::ratio),
+            published.left("Best peer", Summary.Match::bestPeer),
+            trueSizes.number("/ best with true sizes", 3, Summary.Match::ratio),
+            trueSizes.left("Best with true sizes", Summary.Match::bestPeer),
+            all.right("Regressed", Summary.Line::regressed),
+            published.right("Under the best peer", Summary.Match::regressed),
+            trueSizes.right("Under the best with true sizes", Summary.Match::regressed),
+            all.number("Promised less measured, points", 1, Summary.Line::overPromise),
+            all.number("Saving / amaze's", 2, Summary.Line::savingShare),
+            all.number("Advice time / extend's", 2, Summary.Line::adviceRatio));
+    Part<Summary.Spread, Summary.Spread> spread = new Part<>(Optional::of);
+    List<Column<Summary.Spread>> spreadColumns =
+        List.of(
+            spread.right("Budget", Summary.Spread::budget),
+            spread.left(
+                "Time left s, by ANALYZE",
+                each -> each.seconds().stream().map(it -> fixed(it, 2)).collect(joining(", "))),
+            spread.number("Spread %", 1, Summary.Spread::pct));
+    return table(columns, summary.lines())
+        + "\nThe peers are the baselines with HypoPG's sizes, and the sets from files. \"All\" has the geometric mean of ratios, the sum of regressions, the worst promise, and the ratio of summed savings.\n"
+        + table(spreadColumns, summary.spreads())
+        + (summary.findings().isEmpty()
+            ? "\nNo timed set is over its budget, and no row of amaze is over 5% behind a timed peer.\n"
+            : list(summary.findings()));
   }
 
   /** Without the columns that have no value. */

@@ -37,9 +37,11 @@ public final class OwnCluster implements AutoCloseable {
           "max_wal_senders=0");
 
   private final String home;
+  private final List<String> settings;
   private final Thread onSignal;
 
-  private OwnCluster(String home) {
+  private OwnCluster(String home, List<String> settings) {
+    this.settings = settings;
     this.home = home;
     onSignal = new Thread(() -> script(List.of("pause", home)));
     Runtime.getRuntime().addShutdownHook(onSignal);
@@ -53,13 +55,24 @@ public final class OwnCluster implements AutoCloseable {
       Files.writeString(folder.resolve("cluster"), home + "\n");
       Log.say("Made a cluster in %s. It stays there until --delete-cluster.", home);
     }
-    List<String> arguments =
-        new ArrayList<>(List.of("resume", home, "shared_buffers=" + buffers() + "MB"));
-    arguments.addAll(SETTINGS);
-    settings.forEach((name, value) -> arguments.add(name + "=" + value));
-    OwnCluster cluster = new OwnCluster(home);
-    script(arguments);
+    List<String> all = new ArrayList<>(List.of("shared_buffers=" + buffers() + "MB"));
+    all.addAll(SETTINGS);
+    settings.forEach((name, value) -> all.add(name + "=" + value));
+    OwnCluster cluster = new OwnCluster(home, all);
+    cluster.restart(List.of());
     return cluster;
+  }
+
+  /** Restarts the server with the present build of amaze preloaded, or without it. */
+  void preloadAmaze(boolean preload) {
+    if (preload) {
+      script(List.of("reinstall", home));
+    }
+    restart(preload ? List.of("shared_preload_libraries=pg_stat_statements,amaze") : List.of());
+  }
+
+  private void restart(List<String> more) {
+    script(Stream.of(List.of("resume", home), settings, more).flatMap(List::stream).toList());
   }
 
   public static void delete(Path folder) throws IOException {

@@ -20,7 +20,7 @@ final class Plot {
 
   /** The rows are in the order of their budgets. */
   static String of(String title, List<Row> all) {
-    List<Row> rows = all.stream().filter(row -> row.seen() != null).toList();
+    List<Row> rows = all.stream().filter(row -> row.score() != null).toList();
     List<String> budgets = rows.stream().map(row -> row.advice().budget()).distinct().toList();
     List<BenchmarkedAdvisor> advisors =
         Stream.concat(BenchmarkedAdvisor.all().stream(), rows.stream().map(Row::benchmarkedAdvisor))
@@ -80,7 +80,7 @@ final class Plot {
   }
 
   private static double timeLeft(Row row) {
-    return 100 - requireNonNull(row.seen()).improvementPct();
+    return 100 - requireNonNull(row.score()).improvementPct();
   }
 
   private static double x(String budget, List<String> budgets) {

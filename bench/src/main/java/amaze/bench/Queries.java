@@ -3,32 +3,87 @@ package amaze.bench;
 import amaze.ingest.SqlFiles;
 import amaze.spi.AmazeException;
 import amaze.sql.Script;
+import amaze.sql.Tokens;
 import amaze.text.Json;
+import amaze.text.Phrases;
 import java.io.IOException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The statements of a folder's .sql files, each named for its file. */
-public record Queries(Path folder, Map<String, String> byName) {
-  public static Queries read(Path folder) throws IOException {
-    Map<String, String> byName = new LinkedHashMap<>();
-    for (Path file : files(folder)) {
-      String name = folder.relativize(file).toString().replaceFirst("(?i)\\.sql$", "");
-      List<String> statements = statements(file);
-      for (int i = 0; i < statements.size(); i++) {
-        byName.put(statements.size() == 1 ? name : name + "#" + (i + 1), statements.get(i));
-      }
+/**
+ * The statements of a .sql file, or of a folder of them. A statement is named by the line {@code --
+ * name: q01} or {@code -- name: q01, calls: 2000} above it, or else for its file.
+ */
+public record Queries(Path path, Map<String, Query> byName) {
+  private static final Pattern HEADING = Pattern.compile("(?m)^-- name:(.*)$");
+  private static final Pattern NAME_AND_CALLS =
+      Pattern.compile("([^,]+)(?:, *calls: *([1-9]\\d{0,6}))?");
+
+  public record Query(String sql, int calls) {
+    /** Whether it may need a transaction that can write, as a locking SELECT does too. */
+    boolean writes() {
+      Tokens tokens = Tokens.of(sql);
+      return IntStream.range(0, tokens.size())
+          .anyMatch(
+              i ->
+                  tokens.get(i).is("insert", "update", "delete", "merge")
+                      || (tokens.get(i).is("for", "key") && tokens.get(i + 1).is("share")));
+    }
+  }
+
+  public static Queries read(Path path) throws IOException {
+    Map<String, Query> byName = new LinkedHashMap<>();
+    for (Path file : files(path)) {
+      Path relative = file.equals(path) ? file.getFileName() : path.relativize(file);
+      String name = String.valueOf(relative).replaceFirst("(?i)\\.sql$", "");
+      add(byName, name, SqlFiles.decode(Files.readAllBytes(file)));
     }
     if (byName.isEmpty()) {
       throw AmazeException.invalid(
-          "found no query in " + folder, "Name a folder that holds .sql files.");
+          "found no query in " + path, "Name a .sql file, or a folder that holds some.");
     }
-    return new Queries(folder, byName);
+    return new Queries(path, byName);
+  }
+
+  /** The text is cut at its headings. */
+  static void add(Map<String, Query> byName, String fileName, String text) {
+    Matcher heading = HEADING.matcher(text);
+    String name = fileName;
+    int calls = 1;
+    int start = 0;
+    while (heading.find()) {
+      add(byName, name, calls, text.substring(start, heading.start()));
+      Matcher parts = NAME_AND_CALLS.matcher(heading.group(1).strip());
+      if (!parts.matches()) {
+        throw AmazeException.invalid(
+            "cannot read the line " + Phrases.quoted(heading.group()),
+            "Write it as in \"-- name: q01\" or \"-- name: q01, calls: 2000\".");
+      }
+      name = parts.group(1);
+      calls = parts.group(2) == null ? 1 : Integer.parseInt(parts.group(2));
+      start = heading.end();
+    }
+    add(byName, name, calls, text.substring(start));
+  }
+
+  private static void add(Map<String, Query> byName, String name, int calls, String text) {
+    List<String> statements = Script.statements(text);
+    for (int i = 0; i < statements.size(); i++) {
+      String numbered = statements.size() == 1 ? name : name + "#" + (i + 1);
+      if (byName.put(numbered, new Query(statements.get(i), calls)) != null) {
+        throw AmazeException.invalid(
+            "two statements are named " + Phrases.quoted(numbered), "Rename one of them.");
+      }
+    }
   }
 
   static List<String> statements(Path file) throws IOException {
@@ -36,18 +91,39 @@ public record Queries(Path folder, Map<String, String> byName) {
   }
 
   public List<String> texts() {
-    return List.copyOf(byName.values());
+    return byName.values().stream().map(Query::sql).toList();
+  }
+
+  boolean hasWrites() {
+    return byName.values().stream().anyMatch(Query::writes);
+  }
+
+  /** What an advisor is given. amaze counts a statement in a file as often as it occurs. */
+  Path forAdvisor(Path parent) throws IOException {
+    if (byName.values().stream().allMatch(query -> query.calls() == 1)) {
+      return path;
+    }
+    Path folder = Files.createDirectories(parent.resolve("calls-" + key()));
+    int number = 0;
+    for (Query query : byName.values()) {
+      Files.writeString(
+          folder.resolve(String.format(Locale.ROOT, "%05d.sql", ++number)),
+          (query.sql() + ";\n").repeat(query.calls()));
+    }
+    return folder;
   }
 
   String key() {
-    return Digest.of(Json.array(byName.keySet()), Json.array(byName.values()));
+    return Digest.of(
+        Json.array(byName.keySet()),
+        Json.array(byName.values().stream().map(each -> each.calls() + " " + each.sql()).toList()));
   }
 
-  private static List<Path> files(Path folder) throws IOException {
-    if (!Files.isDirectory(folder)) {
-      return List.of();
+  private static List<Path> files(Path path) throws IOException {
+    if (!Files.isDirectory(path)) {
+      return Files.isRegularFile(path) ? List.of(path) : List.of();
     }
-    try (Stream<Path> walk = Files.walk(folder, FileVisitOption.FOLLOW_LINKS)) {
+    try (Stream<Path> walk = Files.walk(path, FileVisitOption.FOLLOW_LINKS)) {
       return walk.filter(Files::isRegularFile)
           .filter(file -> file.getFileName().toString().matches("(?is)[^.].*\\.sql"))
           .sorted()

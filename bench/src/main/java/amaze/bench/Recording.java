@@ -2,69 +2,85 @@ package amaze.bench;
 
 import amaze.spi.AmazeException;
 import java.io.IOException;
-import java.time.Duration;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /**
- * One run of the queries in pg_stat_statements. It is kept, so that every budget and every build of
- * amaze gets the same times.
+ * One run of the workload, as pg_stat_statements and a preloaded amaze record it.
  *
  * @param contents tells whether the server still holds it, which after a crash it does not
+ * @param remarks what the report must say about it
  */
 record Recording(String contents, List<String> remarks) {
-  private static final String CONTENTS =
-      "SELECT string_agg(queryid || ' ' || total_exec_time, ' ' ORDER BY queryid) FROM pg_stat_statements";
+  private static final String DATABASE =
+      "(SELECT oid FROM pg_database WHERE datname = current_database())";
 
-  /** Gives what the report must say about it. A user's statistics are left as they are. */
-  static List<String> prepare(Target target, Queries queries, Store store, Flags flags)
+  /** It is kept, so that every budget and every build of amaze gets the same times. */
+  static Recording kept(Target target, Queries queries, Store store, Path folder)
       throws IOException {
-    if (!target.own()) {
-      return List.of("pg_stat_statements was read as it was");
-    }
     JsonLinesStore<Recording> stored =
-        new JsonLinesStore<>(flags.folder().resolve("recordings.jsonl"), Recording.class);
-    String key = Digest.of(store.adviceScope(), flags.timingPolicy().cap());
+        new JsonLinesStore<>(folder.resolve("recordings.jsonl"), Recording.class);
+    String key = Digest.of(store.adviceScope(), store.timingPolicy().cap());
     try (Client client = target.connect()) {
-      Optional<Recording> kept =
-          stored.get(key).filter(each -> each.contents().equals(contents(client)));
-      if (kept.isPresent()) {
-        return kept.get().remarks();
+      Recording recording =
+          stored.get(key).filter(each -> each.contents().equals(contents(client))).orElse(null);
+      if (recording == null) {
+        recording = of(client, queries, store.timingPolicy());
+        stored.put(key, recording);
       }
-      Log.say("Running the queries once for pg_stat_statements");
-      List<String> remarks = run(client, queries, flags.timingPolicy().cap());
-      stored.put(key, new Recording(contents(client), remarks));
-      return remarks;
+      return recording;
     }
   }
 
-  /** A cancelled statement is not recorded, and the usual cause is a loop over a whole table. */
-  private static List<String> run(Client client, Queries queries, Duration cap) {
-    QueryTimer timer = new QueryTimer(client, new TimingPolicy(cap, 1));
-    List<String> remarks = new ArrayList<>();
+  /** Runs each statement as often as it has calls. */
+  static Recording of(Client client, Queries queries, TimingPolicy policy) {
+    Log.say("Running the queries to record them");
+    QueryTimer timer = new QueryTimer(client, policy, true);
     client.execute("BEGIN");
     new Prewarmer(client).warmTables();
     // Before tracking starts, or each entry would have the text of its EXPLAIN.
-    Map<String, String> planned = new LinkedHashMap<>(queries.byName());
-    planned.values().removeIf(sql -> !isQuery(timer, sql));
-    client.execute("SELECT pg_stat_statements_reset(); SET LOCAL pg_stat_statements.track = 'top'");
-    for (Map.Entry<String, String> query : planned.entrySet()) {
-      if (timer.time(query.getValue()).capped()) {
-        client.execute("SET LOCAL enable_nestloop = off");
-        remarks.add(
-            query.getKey()
-                + " ran past the cap, and "
-                + (timer.time(query.getValue()).finished()
-                    ? "was recorded with nested loops off"
-                    : "is not recorded: it did not finish with nested loops off either"));
-        client.execute("SET LOCAL enable_nestloop = DEFAULT");
-      }
-    }
+    Map<String, Queries.Query> planned = new LinkedHashMap<>(queries.byName());
+    planned.values().removeIf(query -> !isQuery(timer, query.sql()));
     client.execute("ROLLBACK");
-    return remarks;
+    client.execute("SELECT pg_stat_statements_reset(0, " + DATABASE + ", 0)");
+    client.execute("SET pg_stat_statements.track = 'top'; SET amaze.sample_calls = on");
+    List<String> remarks = new ArrayList<>();
+    planned.forEach(
+        (name, query) -> {
+          // A canceled statement is not recorded, and the usual cause is a loop over a whole table.
+          if (call(client, timer, query).capped()) {
+            client.execute("SET enable_nestloop = off");
+            remarks.add(
+                name
+                    + " ran past the cap, and "
+                    + (call(client, timer, query).finished()
+                        ? "was recorded with nested loops off"
+                        : "did not finish with nested loops off either"));
+            client.execute("RESET enable_nestloop");
+          }
+        });
+    client.execute("SET pg_stat_statements.track = 'none'; SET amaze.sample_calls = off");
+    if (queries.hasWrites()) {
+      client.execute("VACUUM (INDEX_CLEANUP ON)");
+    }
+    return new Recording(contents(client), remarks);
+  }
+
+  /** Stops at the first call that does not finish. */
+  private static Timed call(Client client, QueryTimer timer, Queries.Query query) {
+    boolean writes = query.writes();
+    Timed last;
+    int calls = 0;
+    do {
+      // With a transaction of its own, a call can prune the dead rows of the one before it.
+      client.execute("BEGIN");
+      last = timer.once(query.sql(), writes);
+      client.execute("ROLLBACK");
+    } while (last.finished() && ++calls < query.calls());
+    return last;
   }
 
   /** What cannot be planned, such as a COMMIT, must not run. */
@@ -79,6 +95,10 @@ record Recording(String contents, List<String> remarks) {
   }
 
   private static String contents(Client client) {
-    return Digest.of(client.column(CONTENTS));
+    return Digest.of(
+        client.column(
+            "SELECT string_agg(queryid || ' ' || total_exec_time, ' ' ORDER BY queryid)"
+                + " FROM pg_stat_statements WHERE dbid = "
+                + DATABASE));
   }
 }

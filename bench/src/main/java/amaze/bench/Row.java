@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
  * One advisor at one budget. What has not been measured is null.
  *
  * @param worstSizeErrorPct of a B-tree's predicted size against its built one, above 0 if too large
+ * @param score on the queries that advisors are compared on: those with other values, if there are
+ *     any
+ * @param seen on the advisors' own queries, if those are others
  */
 record Row(
     Advice advice,
@@ -20,15 +23,15 @@ record Row(
     boolean overBudget,
     @Nullable Double worstSizeErrorPct,
     Map<String, Measurement.Built> built,
-    @Nullable Score seen,
-    @Nullable Score unseen) {
+    @Nullable Score score,
+    @Nullable Score seen) {
 
   static Row of(
       Advice advice,
       Bytes budget,
       Optional<Measurement> measured,
-      Optional<Score> seen,
-      Optional<Score> unseen) {
+      Optional<Score> score,
+      Optional<Score> seen) {
     Map<String, Measurement.Built> built = measured.map(Measurement::indexes).orElse(Map.of());
     Double worst = null;
     double saving = 0;
@@ -47,15 +50,17 @@ record Row(
     return new Row(
         advice,
         budget.value(),
-        advice.effort() == null || new BenchmarkedAdvisor(advice.advisor()).learns()
+        advice.effort() == null
+                || advice.trial() != null
+                || new BenchmarkedAdvisor(advice.advisor()).learns()
             ? null
             : saving,
         bytes.orElse(null),
         bytes.orElse(0L) > budget.value(),
         worst,
         built,
-        seen.orElse(null),
-        unseen.orElse(null));
+        score.orElse(null),
+        seen.orElse(null));
   }
 
   BenchmarkedAdvisor benchmarkedAdvisor() {

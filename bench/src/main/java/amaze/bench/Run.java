@@ -5,7 +5,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -32,7 +34,7 @@ final class Run implements Callable<Integer> {
       }
       return 0;
     }
-    List<Queries> folders = folders();
+    Workload workload = Workload.of(flags);
     List<Advice> files = new ArrayList<>();
     for (String flag : flags.sets) {
       files.add(Advice.ofFile(flag));
@@ -40,11 +42,11 @@ final class Run implements Callable<Integer> {
     boolean complete = true;
     if (flags.stages.contains(Flags.Stage.ADVISE) || flags.stages.contains(Flags.Stage.TIME)) {
       try (WorkLock lock = new WorkLock(flags.work)) {
-        complete = connectAndWork(folders, files, lock);
+        complete = connectAndWork(workload, files, lock);
       }
     }
     if (flags.stages.contains(Flags.Stage.REPORT)) {
-      report(folders);
+      report(workload);
     }
     if (!complete) {
       Log.say("ERROR:  some advice is missing or could not be built, as said above");
@@ -52,68 +54,43 @@ final class Run implements Callable<Integer> {
     return complete ? 0 : 1;
   }
 
-  /** Those that the advisors see come first. */
-  private List<Queries> folders() throws IOException {
-    Path seen = flags.queries;
-    if (seen == null) {
-      seen = flags.folder().resolve("queries");
-      Tpch.writeQueries(seen);
-    }
-    return flags.unseen == null
-        ? List.of(Queries.read(seen))
-        : List.of(Queries.read(seen), Queries.read(flags.unseen));
-  }
-
-  private boolean connectAndWork(List<Queries> folders, List<Advice> files, WorkLock lock)
+  private boolean connectAndWork(Workload workload, List<Advice> files, WorkLock lock)
       throws IOException {
     if (flags.database != null) {
-      return work(new Target(flags.database, false), folders, files, lock);
+      Target target = new Target(flags.database, false);
+      return work(new Databases(target, snapshot(target), Optional.empty()), workload, files, lock);
     }
-    try (OwnCluster cluster = OwnCluster.start(flags.folder(), flags.clusterIn, flags.settings)) {
+    Map<String, String> settings = new LinkedHashMap<>(flags.benchmark().settings());
+    settings.putAll(flags.settings);
+    try (OwnCluster cluster = OwnCluster.start(flags.folder(), flags.clusterIn, settings)) {
+      Target target = Loader.load(cluster, flags.benchmark(), flags.scale().doubleValue());
       return work(
-          Loader.load(cluster, flags.benchmark(), flags.scale().doubleValue()),
-          folders,
-          files,
-          lock);
+          new Databases(target, snapshot(target), Optional.of(cluster)), workload, files, lock);
     }
   }
 
-  private boolean work(Target target, List<Queries> folders, List<Advice> files, WorkLock lock)
+  private boolean work(Databases databases, Workload workload, List<Advice> files, WorkLock lock)
       throws IOException {
-    Store store = new Store(flags.folder(), snapshot(target), folders.get(0), flags.timingPolicy());
+    Store store = store(databases.snapshot(), workload);
     for (Advice file : files) {
       store.put(file);
     }
     boolean complete = true;
     if (flags.stages.contains(Flags.Stage.ADVISE)) {
-      complete =
-          new AdviceStage(
-                  flags,
-                  store,
-                  new AdvisorProcess(
-                      target,
-                      folders.get(0),
-                      flags.folder(),
-                      lock,
-                      flags,
-                      new LabCommands(
-                          target,
-                          folders.get(0),
-                          flags
-                              .folder()
-                              .resolve(
-                                  "learned-" + Digest.of(store.adviceScope(), "" + flags.games)),
-                          flags)))
-              .run();
+      complete = new AdviceStage(flags, store, workload, databases, lock).run();
     }
     if (flags.stages.contains(Flags.Stage.TIME)) {
       List<Advice> chosen =
           store.advice().stream()
               .filter(advice -> files.contains(advice) || isChosen(advice))
               .toList();
-      complete &= Timing.run(target, store, folders, chosen, flags);
+      complete &= new TimingStage(flags, store, workload, databases).run(chosen);
     }
     return complete;
+  }
+
+  private Store store(Snapshot snapshot, Workload workload) throws IOException {
+    return new Store(flags.folder(), snapshot, workload.seen(), flags.timingPolicy(snapshot));
   }
 
   /** With no --advisors, the advice of every one that has been asked is timed. */
@@ -147,7 +124,7 @@ final class Run implements Callable<Integer> {
     return new JsonLinesStore<>(flags.folder().resolve("snapshots.jsonl"), Snapshot.class);
   }
 
-  private void report(List<Queries> folders) throws IOException {
+  private void report(Workload workload) throws IOException {
     Path folder = flags.folder();
     Snapshot snapshot =
         snapshots()
@@ -160,9 +137,8 @@ final class Run implements Callable<Integer> {
     Report report =
         Report.of(
             flags.database == null ? flags.title() : snapshot.database(),
-            new Store(folder, snapshot, folders.get(0), flags.timingPolicy()),
-            folders,
-            flags.timingPolicy(),
+            store(snapshot, workload),
+            workload,
             SourceTree.build());
     String markdown = Markdown.of(report);
     Files.writeString(folder.resolve("report.md"), markdown);

@@ -9,8 +9,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A folder's queries under a set, against the same without it. A query that fails without the set
- * counts on neither side.
+ * Queries under a set, against the same without it, each weighed by its calls. A query that fails
+ * without the set counts on neither side.
  *
  * @param improvementPct the relative workload improvement of the AMAZe paper (Li et al.)
  * @param benefitToCost that paper's seconds saved per MB built, or null if nothing was built
@@ -42,12 +42,12 @@ record Score(
         continue;
       }
       Measurement.Query after = requireNonNull(with.queries().get(entry.getKey()));
-      double was = before.timed().seconds();
-      double is = after.timed().seconds();
+      double was = before.timed().seconds() * before.calls();
+      double is = after.timed().seconds() * before.calls();
       secondsBefore += was;
       seconds += is;
-      costBefore += before.cost();
-      cost += after.timed().failure() == null ? after.cost() : before.cost();
+      costBefore += before.cost() * before.calls();
+      cost += (after.timed().failure() == null ? after.cost() : before.cost()) * before.calls();
       times.put(entry.getKey(), is);
       if (is > was * REGRESSION_RATIO && is - was > REGRESSION_SECONDS) {
         regressed.put(entry.getKey(), is / was);

@@ -19,6 +19,11 @@ public final class SourceTree {
     }
   }
 
+  /** Tells one build of the extension's C library from another. */
+  static String library() throws IOException {
+    return Digest.ofBytes(Files.readAllBytes(file("pljava-ext/amaze.so")));
+  }
+
   /** Tells one build of amaze from another. */
   static String build() throws IOException {
     return Digest.of(

@@ -1,11 +1,12 @@
 package amaze.bench;
 
+import static java.util.Objects.requireNonNullElse;
+
 import amaze.text.Json;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** What is known about one database in one state. Every key holds all that its value rests on. */
 final class Store {
@@ -13,6 +14,7 @@ final class Store {
   record Repeat(String scope, double first, double second) {}
 
   private final Snapshot snapshot;
+  private final TimingPolicy timingPolicy;
   private final String adviceScope;
   private final String timingScope;
   private final JsonLinesStore<Advice> advice;
@@ -23,8 +25,10 @@ final class Store {
   Store(Path folder, Snapshot snapshot, Queries seen, TimingPolicy timingPolicy)
       throws IOException {
     this.snapshot = snapshot;
+    this.timingPolicy = timingPolicy;
     adviceScope = Digest.of(snapshot.key(), seen.key());
-    timingScope = Digest.of(snapshot.key(), timingPolicy.cap(), timingPolicy.runs());
+    timingScope =
+        Digest.of(snapshot.key(), timingPolicy.cap(), timingPolicy.runs(), timingPolicy.cpu());
     advice = new JsonLinesStore<>(folder.resolve("advice.jsonl"), Advice.class);
     plans = new JsonLinesStore<>(folder.resolve("plans.jsonl"), Timed.class);
     repeats = new JsonLinesStore<>(folder.resolve("repeats.jsonl"), Repeat.class);
@@ -33,6 +37,10 @@ final class Store {
 
   Snapshot snapshot() {
     return snapshot;
+  }
+
+  TimingPolicy timingPolicy() {
+    return timingPolicy;
   }
 
   String adviceScope() {
@@ -62,10 +70,6 @@ final class Store {
     return plans;
   }
 
-  boolean isRepeated(String planKey) {
-    return repeats.get(planKey).isPresent();
-  }
-
   void putRepeat(String planKey, double first, double second) throws IOException {
     repeats.put(planKey, new Repeat(timingScope, first, second));
   }
@@ -74,18 +78,19 @@ final class Store {
     return repeats.values().stream().filter(each -> each.scope().equals(timingScope)).toList();
   }
 
-  Optional<Measurement> measurement(Set<IndexDefinition> set, Queries queries) {
-    return measurements.get(key(set, queries));
+  Optional<Measurement> measurement(Advice given, Queries queries) {
+    return measurements.get(key(given, queries));
   }
 
-  void put(Set<IndexDefinition> set, Queries queries, Measurement measurement) throws IOException {
-    measurements.put(key(set, queries), measurement);
+  void put(Advice given, Queries queries, Measurement measurement) throws IOException {
+    measurements.put(key(given, queries), measurement);
   }
 
-  private String key(Set<IndexDefinition> set, Queries queries) {
+  private String key(Advice given, Queries queries) {
     return Digest.of(
         timingScope,
         queries.key(),
-        Json.array(set.stream().map(IndexDefinition::sql).sorted().toList()));
+        requireNonNullElse(given.trial(), ""),
+        Json.array(given.set().stream().map(IndexDefinition::sql).sorted().toList()));
   }
 }

@@ -2,115 +2,219 @@ package amaze.bench;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Objects;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalDouble;
 import java.util.function.Function;
-import java.util.function.ToDoubleFunction;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * amaze against the others: at each budget, and over all. A figure is null until both sides are
- * known.
+ * Each of amaze's rows against the others: at each budget, and over all. A figure is null until
+ * both sides are known.
+ *
+ * @param findings the sets that exceed their budget, and where amaze is behind
  */
-record Summary(
-    List<Line> budgets,
-    @Nullable Double ratio,
-    @Nullable Double unseenRatio,
-    @Nullable Double adviceRatio,
-    @Nullable Double recordedShare) {
+record Summary(List<Line> lines, List<Spread> spreads, List<String> findings) {
+  static final String ALL = "All";
+
+  private static final double BEHIND = 1.05;
 
   /**
-   * One budget.
+   * One advisor at one budget, or at {@link #ALL}.
    *
-   * @param adviceRatio amaze's time to advise, over Extend's
-   * @param recordedShare the time saved from pg_stat_statements, over that saved from the texts
+   * @param published against the best peer with HypoPG's sizes
+   * @param trueSizes against the best with true sizes
+   * @param overPromise the predicted saving less the measured one, in points. Over all budgets, the
+   *     one farthest from 0
+   * @param savedPct the measured saving
+   * @param plainSavedPct that of plain amaze, for its other rows
+   * @param adviceRatio the time to advise, over Extend's on the same statements
    */
   record Line(
+      String advisor,
       String budget,
-      @Nullable Match seen,
-      @Nullable Match unseen,
-      @Nullable Double adviceRatio,
-      @Nullable Double recordedShare) {}
+      @Nullable Match published,
+      @Nullable Match trueSizes,
+      @Nullable Integer regressed,
+      @Nullable Double overPromise,
+      @Nullable Double savedPct,
+      @Nullable Double plainSavedPct,
+      @Nullable Double adviceRatio) {
+    @JsonProperty
+    @Nullable Double savingShare() {
+      return savedPct == null || plainSavedPct == null ? null : ratio(savedPct, plainSavedPct);
+    }
+  }
 
-  /** The time that amaze leaves, over what the best of so many peers leaves. */
-  record Match(String bestPeer, int peers, double ratio) {}
+  /** The time that amaze leaves over what the best peer leaves, and that peer's regressions. */
+  record Match(@Nullable String bestPeer, double ratio, int regressed) {}
 
-  /** The ratios are geometric means, and the share is that of the summed savings. */
+  /** The time left by amaze's advice under each of several ANALYZEs. */
+  record Spread(String budget, List<Double> seconds) {
+    @JsonProperty
+    double pct() {
+      return 100 * (Collections.max(seconds) / Collections.min(seconds) - 1);
+    }
+  }
+
   static Summary of(List<Row> rows) {
     List<Line> lines = new ArrayList<>();
-    double fromTexts = 0;
-    double fromRecords = 0;
-    for (Row amaze :
-        rows.stream()
-            .filter(row -> row.benchmarkedAdvisor().equals(BenchmarkedAdvisor.AMAZE))
-            .toList()) {
-      List<Row> sameBudget =
+    for (BenchmarkedAdvisor advisor : BenchmarkedAdvisor.all()) {
+      List<Line> budgets =
           rows.stream()
-              .filter(row -> row.advice().budget().equals(amaze.advice().budget()))
+              .filter(row -> advisor.isAmaze() && row.benchmarkedAdvisor().equals(advisor))
+              .map(row -> line(row, atBudget(rows, row.advice().budget())))
               .toList();
-      Score texts = amaze.seen();
-      Score records = find(sameBudget, BenchmarkedAdvisor.RECORDED).map(Row::seen).orElse(null);
-      Double share = null;
-      if (texts != null && records != null) {
-        fromTexts += texts.improvementPct();
-        fromRecords += records.improvementPct();
-        share = ratio(records.improvementPct(), texts.improvementPct());
+      if (!budgets.isEmpty()) {
+        lines.addAll(budgets);
+        lines.add(overall(advisor, budgets));
       }
-      Double advice =
-          find(sameBudget, BenchmarkedAdvisor.EXTEND)
-              .map(row -> row.advice().effort())
-              .map(
-                  extend ->
-                      ratio(requireNonNull(amaze.advice().effort()).seconds(), extend.seconds()))
-              .orElse(null);
-      lines.add(
-          new Line(
-              amaze.advice().budget(),
-              match(amaze, sameBudget, Row::seen),
-              match(amaze, sameBudget, Row::unseen),
-              advice,
-              share));
     }
-    return new Summary(
-        lines,
-        mean(lines.stream().map(Line::seen).filter(Objects::nonNull).map(Match::ratio)),
-        mean(lines.stream().map(Line::unseen).filter(Objects::nonNull).map(Match::ratio)),
-        mean(lines.stream().map(Line::adviceRatio).filter(Objects::nonNull)),
-        ratio(fromRecords, fromTexts));
+    return new Summary(lines, spreads(rows), findings(rows, lines));
+  }
+
+  private static Line line(Row amaze, List<Row> others) {
+    BenchmarkedAdvisor advisor = amaze.benchmarkedAdvisor();
+    Score score = amaze.score();
+    Double promised = amaze.predictedSavingPct();
+    Optional<Score> plain =
+        find(others, BenchmarkedAdvisor.AMAZE).filter(row -> !row.equals(amaze)).map(Row::score);
+    double seconds = requireNonNull(amaze.advice().effort()).seconds();
+    return new Line(
+        advisor.name(),
+        amaze.advice().budget(),
+        match(score, others, BenchmarkedAdvisor::isPeer),
+        match(score, others, BenchmarkedAdvisor::hasOurSizes),
+        score == null ? null : score.regressed().size(),
+        score == null || promised == null ? null : promised - score.improvementPct(),
+        score == null ? null : score.improvementPct(),
+        score == null ? null : plain.map(Score::improvementPct).orElse(null),
+        find(
+                others,
+                advisor.seesAllValues()
+                    ? BenchmarkedAdvisor.EXTEND_VALUES
+                    : BenchmarkedAdvisor.EXTEND)
+            .map(row -> row.advice().effort())
+            .map(extend -> ratio(seconds, extend.seconds()))
+            .orElse(null));
+  }
+
+  /** Ratios are geometric means, savings are means, and regressions are summed. */
+  private static Line overall(BenchmarkedAdvisor advisor, List<Line> budgets) {
+    List<Integer> regressed = known(budgets, Line::regressed);
+    List<Line> comparable = budgets.stream().filter(line -> line.plainSavedPct() != null).toList();
+    List<Line> saving = comparable.isEmpty() ? budgets : comparable;
+    return new Line(
+        advisor.name(),
+        ALL,
+        overall(known(budgets, Line::published)),
+        overall(known(budgets, Line::trueSizes)),
+        regressed.stream().reduce(Integer::sum).orElse(null),
+        known(budgets, Line::overPromise).stream()
+            .max(Comparator.comparingDouble(Math::abs))
+            .orElse(null),
+        mean(known(saving, Line::savedPct)),
+        mean(known(saving, Line::plainSavedPct)),
+        geometricMean(known(budgets, Line::adviceRatio)));
+  }
+
+  private static @Nullable Match overall(List<Match> matches) {
+    Double ratio = geometricMean(known(matches, Match::ratio));
+    return ratio == null
+        ? null
+        : new Match(null, ratio, matches.stream().mapToInt(Match::regressed).sum());
   }
 
   private static @Nullable Match match(
-      Row amaze, List<Row> sameBudget, Function<Row, Score> queries) {
-    ToDoubleFunction<Row> seconds =
-        row -> Optional.of(row).map(queries).map(Score::seconds).orElse(0.0);
-    List<Row> peers =
-        sameBudget.stream()
-            .filter(row -> row.benchmarkedAdvisor().isPeer() && seconds.applyAsDouble(row) > 0)
-            .toList();
-    if (peers.isEmpty() || seconds.applyAsDouble(amaze) <= 0) {
-      return null;
+      @Nullable Score amaze, List<Row> others, Predicate<BenchmarkedAdvisor> isPeer) {
+    Match best = null;
+    for (Row row : others) {
+      Score peer = row.score();
+      if (amaze != null
+          && peer != null
+          && peer.seconds() > 0
+          && isPeer.test(row.benchmarkedAdvisor())) {
+        double ratio = amaze.seconds() / peer.seconds();
+        if (best == null || ratio > best.ratio()) {
+          best = new Match(row.advice().advisor(), ratio, peer.regressed().size());
+        }
+      }
     }
-    Row best = Collections.min(peers, Comparator.comparingDouble(seconds));
-    double ratio = seconds.applyAsDouble(amaze) / seconds.applyAsDouble(best);
-    return new Match(best.advice().advisor(), peers.size(), ratio);
+    return best;
+  }
+
+  private static List<Spread> spreads(List<Row> rows) {
+    Map<String, List<Double>> seconds = new LinkedHashMap<>();
+    for (Row row : rows) {
+      BenchmarkedAdvisor advisor = row.benchmarkedAdvisor();
+      Score score = row.score();
+      if (score != null && (advisor.equals(BenchmarkedAdvisor.AMAZE) || advisor.analyzesAgain())) {
+        seconds
+            .computeIfAbsent(row.advice().budget(), any -> new ArrayList<>())
+            .add(score.seconds());
+      }
+    }
+    return seconds.entrySet().stream()
+        .filter(budget -> budget.getValue().size() > 1)
+        .map(budget -> new Spread(budget.getKey(), budget.getValue()))
+        .toList();
+  }
+
+  private static List<String> findings(List<Row> rows, List<Line> lines) {
+    List<String> findings = new ArrayList<>();
+    rows.stream()
+        .filter(Row::overBudget)
+        .forEach(row -> findings.add("The set of " + row.advice().label() + " is over its budget"));
+    for (Line line : lines) {
+      for (Match match : Arrays.asList(line.published(), line.trueSizes())) {
+        if (match != null && match.bestPeer() != null && match.ratio() > BEHIND) {
+          findings.add(
+              String.format(
+                  Locale.ROOT,
+                  "%s at %s is %.0f%% behind %s",
+                  line.advisor(),
+                  line.budget(),
+                  100 * (match.ratio() - 1),
+                  match.bestPeer()));
+        }
+      }
+    }
+    return findings;
+  }
+
+  private static List<Row> atBudget(List<Row> rows, String budget) {
+    return rows.stream().filter(row -> row.advice().budget().equals(budget)).toList();
   }
 
   private static Optional<Row> find(List<Row> rows, BenchmarkedAdvisor advisor) {
     return rows.stream().filter(row -> row.benchmarkedAdvisor().equals(advisor)).findFirst();
   }
 
+  private static <T, V> List<V> known(List<T> items, Function<T, @Nullable V> figure) {
+    return items.stream().flatMap(item -> Stream.ofNullable(figure.apply(item))).toList();
+  }
+
   private static @Nullable Double ratio(double part, double whole) {
     return whole > 0 ? part / whole : null;
   }
 
-  private static @Nullable Double mean(Stream<Double> ratios) {
-    OptionalDouble mean = ratios.mapToDouble(Math::log).average();
-    return mean.isPresent() ? Math.exp(mean.getAsDouble()) : null;
+  private static @Nullable Double mean(List<Double> values) {
+    return values.isEmpty()
+        ? null
+        : values.stream().mapToDouble(each -> each).sum() / values.size();
+  }
+
+  private static @Nullable Double geometricMean(List<Double> ratios) {
+    Double mean = mean(ratios.stream().map(Math::log).toList());
+    return mean == null ? null : Math.exp(mean);
   }
 }

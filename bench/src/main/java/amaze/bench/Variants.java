@@ -23,9 +23,7 @@ final class Variants {
         file,
         IntStream.range(0, COUNT)
             .boxed()
-            .flatMap(
-                number ->
-                    queries.byName().values().stream().map(query -> variant(query, number) + ";"))
+            .flatMap(number -> queries.texts().stream().map(query -> variant(query, number) + ";"))
             .toList());
   }
 

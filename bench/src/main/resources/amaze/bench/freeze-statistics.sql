@@ -1,5 +1,5 @@
--- The statements after which ANALYZE draws statistics for this index's expressions alone.
-WITH t AS (SELECT indrelid FROM pg_index WHERE indexrelid = :index)
+-- The statements after which ANALYZE draws no statistics for a table, except for one index's expressions.
+WITH t AS (SELECT :table::regclass::oid AS indrelid)
 SELECT format('ALTER TABLE ONLY %s ALTER %I SET STATISTICS 0', attrelid::regclass, attname)
 FROM t JOIN pg_attribute ON attrelid = indrelid
 WHERE attnum > 0 AND NOT attisdropped

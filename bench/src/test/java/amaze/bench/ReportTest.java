@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import javax.xml.parsers.DocumentBuilderFactory;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -30,10 +31,30 @@ class ReportTest {
   }
 
   @Test
+  void callsWeighTimesCostsAndRegressions() {
+    BiFunction<Double, Double, Measurement> workload =
+        (report, write) ->
+            new Measurement(
+                Map.of(
+                    "report",
+                        new Measurement.Query(1000 * report, new Timed(report, false, null), 1),
+                    "write", new Measurement.Query(1, new Timed(write, false, null), 2000)),
+                Map.of(),
+                null);
+
+    Score score = Score.of(workload.apply(2.0, 0.001), workload.apply(1.0, 0.002));
+
+    assertThat(score.seconds()).isCloseTo(5, within(1e-9));
+    assertThat(score.improvementPct()).isCloseTo(-25, within(1e-9));
+    assertThat(score.plannerSavingPct()).isCloseTo(25, within(1e-9));
+    assertThat(score.regressed()).containsOnlyKeys("write");
+  }
+
+  @Test
   void aQueryIsSkippedOnlyIfItFailsWithoutTheSet() {
     Measurement fails =
         new Measurement(
-            Map.of("q0", new Measurement.Query(0, new Timed(20, false, "no"))), Map.of(), null);
+            Map.of("q0", new Measurement.Query(0, new Timed(20, false, "no"), 1)), Map.of(), null);
 
     assertThat(Score.of(fails, measured(0, 1)).seconds()).isZero();
     assertThat(Score.of(measured(0, 1), fails).seconds()).isEqualTo(20);
@@ -55,7 +76,7 @@ class ReportTest {
 
     Row row =
         Row.of(
-            new Advice("amaze", "2%", items, null),
+            new Advice("mine", "2%", items, null, null),
             new Bytes(299),
             Optional.of(new Measurement(Map.of(), built, null)),
             Optional.empty(),
@@ -63,6 +84,8 @@ class ReportTest {
 
     assertThat(row.worstSizeErrorPct()).isEqualTo(-20);
     assertThat(row.overBudget()).isTrue();
+    assertThat(Summary.of(List.of(row)).findings())
+        .containsExactly("The set of mine at 2% is over its budget");
   }
 
   @Test
@@ -79,14 +102,59 @@ class ReportTest {
                 row("mine (file)", "10%", 4, 0),
                 row("amaze", "20%", 3, 1)));
 
-    assertThat(summary.budgets())
-        .extracting(Summary.Line::seen)
+    assertThat(lines(summary, "amaze"))
+        .extracting(Summary.Line::published)
         .containsExactly(
-            new Summary.Match("extend", 1, 0.25), new Summary.Match("mine (file)", 2, 1), null);
-    assertThat(summary.ratio()).isCloseTo(0.5, within(1e-9));
-    assertThat(summary.adviceRatio()).isCloseTo(0.25, within(1e-9));
-    assertThat(summary.recordedShare()).isCloseTo(0.5, within(1e-9));
-    assertThat(summary.unseenRatio()).isNull();
+            new Summary.Match("extend", 0.25, 0),
+            new Summary.Match("mine (file)", 1, 0),
+            null,
+            new Summary.Match(null, 0.5, 0));
+    Summary.Line all = lines(summary, "amaze").get(3);
+    assertThat(all.trueSizes()).isEqualTo(new Summary.Match(null, 2, 0));
+    assertThat(all.adviceRatio()).isCloseTo(0.25, within(1e-9));
+    assertThat(all.savingShare()).isNull();
+    assertThat(lines(summary, "amaze+recorded").get(1).savingShare()).isCloseTo(0.5, within(1e-9));
+    assertThat(summary.findings())
+        .containsExactly(
+            "amaze at 2% is 100% behind extend+sizes",
+            "amaze+recorded at 2% is 500% behind extend+sizes");
+  }
+
+  @Test
+  void sumsRegressionsAndKeepsTheWorstPromise() {
+    Summary summary =
+        Summary.of(
+            List.of(
+                row("amaze", "2%", 13, 1),
+                row("extend", "2%", 12.5, 1),
+                row("amaze", "10%", 15, 1),
+                row("extend", "10%", 10, 1)));
+
+    Summary.Line all = lines(summary, "amaze").get(2);
+    assertThat(all.regressed()).isEqualTo(2);
+    assertThat(all.published()).extracting(Summary.Match::regressed).isEqualTo(1);
+    assertThat(all.overPromise()).isCloseTo(50, within(1e-9));
+    assertThat(summary.findings()).containsExactly("amaze at 10% is 50% behind extend");
+  }
+
+  @Test
+  void comparesAnalyzesWithEachOtherAndAdviceTimesOnTheSameStatements() {
+    Summary summary =
+        Summary.of(
+            List.of(
+                row("amaze", "2%", 5, 1),
+                row("amaze+values", "2%", 1, 3),
+                row("amaze+analyze2", "2%", 4, 1),
+                row("amaze+analyze3", "2%", 6, 1),
+                row("extend", "2%", 8, 4),
+                row("extend+values", "2%", 1, 30),
+                row("amaze", "10%", 4, 1)));
+
+    assertThat(summary.spreads()).containsExactly(new Summary.Spread("2%", List.of(5.0, 4.0, 6.0)));
+    assertThat(summary.spreads().get(0).pct()).isCloseTo(50, within(1e-9));
+    assertThat(lines(summary, "amaze+values").get(0).adviceRatio()).isCloseTo(0.1, within(1e-9));
+    assertThat(lines(summary, "amaze").get(0).published())
+        .isEqualTo(new Summary.Match("extend", 0.625, 0));
   }
 
   @Property(tries = 50)
@@ -103,6 +171,10 @@ class ReportTest {
     assertThat(parsed.getDocumentElement().getTextContent()).contains("<b> & '%s\"");
   }
 
+  private static List<Summary.Line> lines(Summary summary, String advisor) {
+    return summary.lines().stream().filter(line -> line.advisor().equals(advisor)).toList();
+  }
+
   /** Without indexes the workload takes 10 s. */
   private static Row row(String advisor, String budget, double seconds, double adviceSeconds) {
     Measurement with = measured(MB, seconds);
@@ -111,7 +183,8 @@ class ReportTest {
             advisor,
             budget,
             List.of(),
-            new Advice.AdviceCost("", "", adviceSeconds, 0, false, List.of(), null, null)),
+            new Advice.AdviceCost("", "", adviceSeconds, 0, false, List.of(), null, null),
+            null),
         new Bytes(MB),
         Optional.of(with),
         Optional.of(Score.of(measured(0, 10), with)),
@@ -121,7 +194,8 @@ class ReportTest {
   private static Measurement measured(long bytes, double... seconds) {
     Map<String, Measurement.Query> queries = new TreeMap<>();
     for (double each : seconds) {
-      queries.put("q" + queries.size(), new Measurement.Query(100, new Timed(each, false, null)));
+      queries.put(
+          "q" + queries.size(), new Measurement.Query(100, new Timed(each, false, null), 1));
     }
     return new Measurement(queries, Map.of("index", new Measurement.Built(bytes, true)), null);
   }
