@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -31,7 +32,9 @@ class BenchIT {
     Path queries = Files.createDirectory(folder.resolve("queries"));
     Files.writeString(queries.resolve("part.sql"), "SELECT * FROM lineitem WHERE l_partkey = 7");
     Files.writeString(queries.resolve("slow.sql"), "SELECT pg_sleep(60)");
-    Files.writeString(queries.resolve("busy.sql"), "SELECT count(*) FROM lineitem a, lineitem b");
+    Files.writeString(
+        queries.resolve("busy.sql"),
+        "WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n FROM r) SELECT max(n) FROM r");
     Files.writeString(queries.resolve("writes.sql"), "DELETE FROM nation; COMMIT");
     Path set =
         Files.writeString(folder.resolve("set.sql"), "CREATE INDEX ON lineitem ((l_partkey + 1))");
@@ -73,7 +76,7 @@ class BenchIT {
         "--budgets 3MB --only-unseen --analyzes 2 --advisors amaze,amaze+sampled,amaze+trials --setting shared_buffers=64MB --set 3MB="
             + Files.writeString(
                 folder.resolve("wide.sql"),
-                "CREATE INDEX ON orders USING gin (tags); CREATE INDEX ON orders (total) WITH (fillfactor = 100)");
+                "CREATE INDEX ON orders USING gin (tags) WITH (fastupdate = off); CREATE INDEX ON orders (total) WITH (fillfactor = 100)");
 
     assertThat(bench(flags)).contains("(never tuned on)", "by ANALYZE").doesNotContain("Skipped");
     assertThat(bench(flags)).doesNotContain("differ from", "Timing", "Running", "Loading");

@@ -40,7 +40,7 @@ class JsonLinesStoreTest {
   @Test
   void aChangeDiscardsWhatRestsOnItAndNothingElse() throws IOException {
     Store store = store("data", "SELECT 1", 10);
-    store.put(new Advice("extend", "2%", List.of(), null));
+    store.put(new Advice("extend", "2%", List.of(), null, null));
     store.plans().put(store.planKey("SELECT 1", "shape"), FIRST);
     Predicate<Store> hasTime =
         each -> each.plans().get(each.planKey("SELECT 1", "shape")).isPresent();
@@ -62,8 +62,8 @@ class JsonLinesStoreTest {
   private Store store(String data, String query, int cap) throws IOException {
     return new Store(
         folder,
-        new Snapshot(data, "", "", 0),
-        new Queries(folder, Map.of("q", query)),
-        new TimingPolicy(Duration.ofSeconds(cap), 1));
+        new Snapshot(data, "", "", 0, false),
+        new Queries(folder, Map.of("q", new Queries.Query(query, 1))),
+        new TimingPolicy(Duration.ofSeconds(cap), 1, false));
   }
 }
