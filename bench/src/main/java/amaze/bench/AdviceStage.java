@@ -124,7 +124,8 @@ final class AdviceStage {
       if (!databases.areOwn()) {
         return new Source(databases.original(), List.of("pg_stat_statements was read as it was"));
       }
-      Target target = workload.hasWrites() ? databases.kept("recorded") : databases.original();
+      boolean changes = workload.hasWrites() || workload.seen().hasWeights();
+      Target target = changes ? databases.kept("recorded") : databases.original();
       return new Source(
           target, Recording.kept(target, workload.seen(), store, flags.folder()).remarks());
     }

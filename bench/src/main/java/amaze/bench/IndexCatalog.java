@@ -69,6 +69,11 @@ record IndexCatalog(Client client) {
     }
   }
 
+  /** Makes sessions read each table's list of indexes again, as any ALTER TABLE does. */
+  void invalidateTables() {
+    Prewarmer.tables(client).forEach(this::shield);
+  }
+
   /** From now on, ANALYZE draws statistics only for the expressions of new indexes. */
   void freezeStatistics() {
     Prewarmer.tables(client).forEach(table -> freeze(table, "0"));

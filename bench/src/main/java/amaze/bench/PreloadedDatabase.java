@@ -58,6 +58,7 @@ record PreloadedDatabase(Target target, List<String> remarks) {
       Advice applied = advice.applied(built.keySet(), seconds, remarks);
       client.execute("BEGIN");
       catalog.countRows();
+      client.execute("COMMIT; BEGIN");
       new Prewarmer(client).warmTables();
       new SetTimer(store, client, true).measure(applied, built, workload.timed());
       client.execute("ROLLBACK");

@@ -33,7 +33,7 @@ final class Prewarmer {
       }
       client
           .column(
-              "SELECT indexrelid::regclass FROM pg_index WHERE indrelid = "
+              "SELECT indexrelid::regclass FROM pg_index WHERE indislive AND indrelid = "
                   + Quoting.literal(table)
                   + "::regclass")
           .forEach(this::warm);

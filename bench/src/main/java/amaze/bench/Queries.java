@@ -10,9 +10,9 @@ import java.io.IOException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -98,19 +98,25 @@ public record Queries(Path path, Map<String, Query> byName) {
     return byName.values().stream().anyMatch(Query::writes);
   }
 
-  /** What an advisor is given. amaze counts a statement in a file as often as it occurs. */
-  Path forAdvisor(Path parent) throws IOException {
-    if (byName.values().stream().allMatch(query -> query.calls() == 1)) {
+  boolean hasWeights() {
+    return byName.values().stream().anyMatch(query -> query.calls() > 1);
+  }
+
+  /**
+   * What an advisor is given. Calls need a CSV export. There each statement names a role of its
+   * own, which does not exist, so that statements that differ only in their values are not merged.
+   */
+  Path forAdvisor(Path folder) throws IOException {
+    if (!hasWeights()) {
       return path;
     }
-    Path folder = Files.createDirectories(parent.resolve("calls-" + key()));
-    int number = 0;
+    String key = key();
+    List<String> lines = new ArrayList<>(List.of("rolname,calls,query"));
     for (Query query : byName.values()) {
-      Files.writeString(
-          folder.resolve(String.format(Locale.ROOT, "%05d.sql", ++number)),
-          (query.sql() + ";\n").repeat(query.calls()));
+      String quoted = '"' + query.sql().replace("\"", "\"\"") + '"';
+      lines.add(key + "_" + lines.size() + "," + query.calls() + "," + quoted);
     }
-    return folder;
+    return Files.write(folder.resolve("calls-" + key + ".csv"), lines);
   }
 
   String key() {

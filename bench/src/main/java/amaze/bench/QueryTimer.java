@@ -8,17 +8,22 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.LongSupplier;
 
-/** Plans and runs statements within the session's transaction, which keeps nothing of them. */
+/**
+ * Plans and runs statements within the session's transaction, which keeps nothing of them. To time
+ * a write, it rolls that transaction back and starts another.
+ */
 final class QueryTimer {
   /** A short statement is repeated until its runs add up to this, or number MOST_RUNS. */
   private static final double MEASURABLE_SECONDS = 0.1;
 
-  private static final int MOST_RUNS = 101;
+  private static final int MOST_RUNS = 301;
 
-  /** Each run leaves dead rows, and soon its page has no room for a heap-only update. */
-  private static final int MOST_RUNS_OF_WRITE = 5;
+  private static final String INDEXES_OF_LOCKED_TABLES =
+      "SELECT relname FROM pg_index JOIN pg_class ON oid = indexrelid"
+          + " WHERE indrelid IN (SELECT relation FROM pg_locks WHERE pid = pg_backend_pid())";
 
   /** A statement that waits uses no CPU time. It is stopped after so many caps of wall time. */
   private static final int CAPS_OF_WAITING = 10;
@@ -47,21 +52,31 @@ final class QueryTimer {
   }
 
   JsonNode plan(String sql) {
+    return explain("FORMAT JSON", sql);
+  }
+
+  String queryId(String sql) {
+    return explain("FORMAT JSON, VERBOSE", sql).path("Query Identifier").asText();
+  }
+
+  private JsonNode explain(String options, String sql) {
     return client.undone(
         () -> {
           limit(policy.cap().plusMinutes(1), false);
-          return Json.parse(client.column("EXPLAIN (FORMAT JSON) " + sql).get(0)).path(0);
+          return Json.parse(client.column("EXPLAIN (" + options + ") " + sql).get(0)).path(0);
         });
   }
 
   /** The time of one call. Of two middle runs the faster counts, since noise only adds time. */
   Timed time(Queries.Query query) {
-    boolean writes = writes(query);
-    int most = writes ? MOST_RUNS_OF_WRITE : MOST_RUNS;
     List<Timed> runs = new ArrayList<>();
     double total = 0;
-    while (runs.size() < policy.runs() || (total < MEASURABLE_SECONDS && runs.size() < most)) {
-      Timed run = once(query.sql(), writes);
+    while (runs.size() < policy.runs() || (total < MEASURABLE_SECONDS && runs.size() < MOST_RUNS)) {
+      if (writes(query)) {
+        // Only a later transaction can prune the dead rows of the last run, as on a real server.
+        client.execute("ROLLBACK; BEGIN");
+      }
+      Timed run = once(query);
       if (!run.finished() && runs.isEmpty()) {
         return run;
       }
@@ -72,8 +87,18 @@ final class QueryTimer {
     return runs.get((runs.size() - 1) / 2);
   }
 
-  Timed once(String sql, boolean writes) {
-    return client.undone(() -> run(sql, writes));
+  /** The names of the indexes of all tables that a write or its triggers use. Empty if it fails. */
+  Optional<List<String>> indexesOfTables(Queries.Query write) {
+    client.execute("ROLLBACK; BEGIN");
+    return client.undone(
+        () ->
+            run(write.sql(), true).finished()
+                ? Optional.of(client.column(INDEXES_OF_LOCKED_TABLES))
+                : Optional.empty());
+  }
+
+  Timed once(Queries.Query query) {
+    return client.undone(() -> run(query.sql(), writes(query)));
   }
 
   private Timed run(String sql, boolean writes) {

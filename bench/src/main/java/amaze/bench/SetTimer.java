@@ -59,7 +59,9 @@ final class SetTimer {
     String shape = PlanShape.of(plan, definitions);
     if (timer.writes(query)) {
       // Its plan shows neither the indexes that it maintains nor those that its triggers use.
-      shape += definitions.values().stream().sorted().toList();
+      Map<String, String> relevant = new HashMap<>(definitions);
+      timer.indexesOfTables(query).ifPresent(relevant.keySet()::retainAll);
+      shape += relevant.values().stream().sorted().toList();
     }
     String key = store.planKey(query.sql(), shape);
     // A failure may have been mended, as by a GRANT.
