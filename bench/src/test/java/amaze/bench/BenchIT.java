@@ -41,7 +41,7 @@ class BenchIT {
     String flags =
         "--queries "
             + queries
-            + " --cap 100ms --runs 1 --budgets 20 --advisors amaze,amaze+recorded --setting shared_buffers=64MB --set 20%="
+            + " --cap 200ms --runs 1 --budgets 20 --advisors amaze,amaze+recorded --setting shared_buffers=64MB --set 20%="
             + set;
 
     assertThat(bench(flags + " --stages advise"))
@@ -67,6 +67,22 @@ class BenchIT {
         .isEqualTo(report.at("/score/query_seconds/part"));
     Path cluster = Path.of(Files.readString(folder.resolve("tpch-0.01/cluster")).strip());
     assertThat(cluster.resolve("data/postmaster.pid")).doesNotExist();
+
+    // A user's database is only read, and its indexes are rolled back.
+    run(List.of(ROOT + "/scripts/cluster", "resume", cluster.toString(), "autovacuum=off"));
+    Files.delete(queries.resolve("slow.sql"));
+    Files.writeString(
+        set, "CREATE INDEX ON lineitem (l_partkey); CREATE INDEX ON part ((p_size + 1))");
+    String own =
+        "--database postgresql:///tpch?user=postgres&host=%s --queries %s --cap 200ms --advisors none --set 20=%s"
+            .formatted(cluster, queries, set);
+    assertThat(command(own)).contains("BLOCKS WRITES", "wall time", "Skipped writes#1");
+    assertThat(command(own)).doesNotContain("differ from", "Timing");
+    assertThat(
+            Json.parse(Files.readString(folder.resolve("database/report.json")))
+                .at("/rows/0/score/planner_saving_pct")
+                .asDouble())
+        .isGreaterThan(50);
   }
 
   @Test
@@ -127,23 +143,20 @@ class BenchIT {
   }
 
   private String bench(String flags) throws Exception {
+    return command("--benchmark " + benchmark + " --scale 0.01 --cluster-in /tmp " + flags);
+  }
+
+  private String command(String flags) throws Exception {
     List<String> command =
         new ArrayList<>(
             List.of(
                 System.getProperty("java.home") + "/bin/java", "-XX:TieredStopAtLevel=1", "-jar"));
-    command.addAll(
-        List.of(
-            ROOT + "/build/amaze-bench.jar",
-            "run",
-            "--benchmark",
-            benchmark,
-            "--scale",
-            "0.01",
-            "--cluster-in",
-            "/tmp",
-            "--work",
-            folder.toString()));
+    command.addAll(List.of(ROOT + "/build/amaze-bench.jar", "run", "--work", folder.toString()));
     command.addAll(List.of(flags.split(" ")));
+    return run(command);
+  }
+
+  private static String run(List<String> command) throws Exception {
     Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     assertThat(process.waitFor()).as(output).isZero();
