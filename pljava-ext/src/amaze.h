@@ -40,10 +40,16 @@ extern void amaze_define_settings(void);
 
 extern void amaze_install_guard(void);
 
+/* trial.c */
+extern void amaze_install_trial(void);
+
 /* what_if.c. The engine's class SecurityDefinerContainment sets it too. */
 #define AMAZE_WHAT_IF "amaze.what_if"
 
 extern void amaze_install_what_if(void);
+
+/* hiding.c */
+extern void amaze_install_hiding(void);
 
 /* sampler.c */
 extern void amaze_install_sampler(void);

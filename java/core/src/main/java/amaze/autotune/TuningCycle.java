@@ -9,7 +9,8 @@ import amaze.apply.IndexBlocklist;
 import amaze.apply.Journal;
 import amaze.apply.ManagedIndex;
 import amaze.apply.RunApplier;
-import amaze.apply.TrialBuild;
+import amaze.apply.StatementExemptions;
+import amaze.apply.TrialRunner;
 import amaze.autotune.TuningRunLog.Status;
 import amaze.catalog.Bytes;
 import amaze.catalog.Table;
@@ -54,6 +55,8 @@ public final class TuningCycle {
       Duration retireAfter,
       Duration keep) {}
 
+  private static final int MOST_SEARCHES = 3;
+
   private final DdlJob job;
   private final TuningRunLog log;
   private final Options options;
@@ -62,6 +65,7 @@ public final class TuningCycle {
   private final Approvals approvals;
   private final DatabaseContext server;
   private final IndexBudgetEnforcer enforcer;
+  private final KeptPlanStore keptPlans;
 
   private TuningCycle(
       DdlJob job, TuningRunLog log, Options options, DatabaseContext server, History history) {
@@ -74,6 +78,7 @@ public final class TuningCycle {
     approvals.add(Approvals.parse(options.approve(), server));
     this.server = approvals.addTo(server);
     this.enforcer = new IndexBudgetEnforcer(job, log.budget(), this::mayDrop);
+    this.keptPlans = new KeptPlanStore(job);
   }
 
   /** What a build needs, and pg_stat_statements too. */
@@ -86,6 +91,8 @@ public final class TuningCycle {
 
   /** Only the verification, of all indexes on the caller's tables. */
   public static void verify(DdlJob job) {
+    new TrialRunner(job).run();
+    new StatementExemptions(job).reportExposed();
     DecayedWorkload recent = new DecayedWorkload(job);
     DatabaseContext server = DatabaseContext.of(job.session());
     Pipeline pipeline = new Pipeline(server, AdviceOptions.DEFAULT.start(), job.events());
@@ -113,11 +120,15 @@ public final class TuningCycle {
 
   private DdlJob.Report run() {
     new HazardReview(job, server).run(this::mayDrop);
+    new TrialRunner(job).run();
+    StatementExemptions exemptions = new StatementExemptions(job);
+    exemptions.reportExposed();
     DecayedWorkload recent = new DecayedWorkload(job);
     PlannedWorkload plans = plan(recent.all(), job.events());
     Coverage coverage = new Coverage(job, recent, plans.workload());
     log.notePlanned(coverage.plannedShare());
     Function<PlannedWorkload, IndexBenefitEstimator> estimator = review(recent, plans);
+    exemptions.retry(this::mayChange);
     reportForeignTables(plans.workload());
 
     WorkloadFingerprint workload = WorkloadFingerprint.of(plans.workload(), recent.history());
@@ -125,7 +136,7 @@ public final class TuningCycle {
     Optional<WorkloadFingerprint> unchanged =
         log.lastFullSearch().filter(last -> !now(workload).differsFrom(last, notable));
     log.keep(unchanged);
-    if (unchanged.isEmpty() && improve(recent, estimator)) {
+    if (unchanged.isEmpty() && improveUntilProved(recent, estimator)) {
       log.keep(Optional.of(now(workload)));
     }
 
@@ -156,6 +167,7 @@ public final class TuningCycle {
     Function<PlannedWorkload, IndexBenefitEstimator> estimator =
         its -> new IndexBenefitEstimator(its, recent.history(), scans);
     retirer.unblockReverted(plans.workload());
+    RejectedIndexes.unblock(job, plans.whatIf());
     new IndexVerifier(job, recent.history(), plans.whatIf()).run(this::mayChange);
     retirer.retire(this::mayDrop, options.retireAfter());
     enforcer.shrink(estimator.apply(plans));
@@ -166,12 +178,29 @@ public final class TuningCycle {
     return estimator;
   }
 
+  /** The bytes of the indexes that fail their trial go to the next best. */
+  private boolean improveUntilProved(
+      DecayedWorkload recent, Function<PlannedWorkload, IndexBenefitEstimator> estimator) {
+    for (int search = 1; ; search++) {
+      long rejected = job.journal().count(DropReason.REJECTED);
+      boolean settled = improve(recent, estimator, search > 1);
+      if (job.journal().count(DropReason.REJECTED) == rejected
+          || search == MOST_SEARCHES
+          || job.journal().firstFailure().isPresent()
+          || job.isOutsideWindow()) {
+        return settled;
+      }
+    }
+  }
+
   /**
    * Searches, and builds the new indexes before the old ones go, so that a build that fails has
    * cost nothing. Says whether another search would end the same way.
    */
   private boolean improve(
-      DecayedWorkload recent, Function<PlannedWorkload, IndexBenefitEstimator> estimator) {
+      DecayedWorkload recent,
+      Function<PlannedWorkload, IndexBenefitEstimator> estimator,
+      boolean again) {
     // No index is built for a statement that has stopped, since it would be retired at once. But
     // an index that is there is still of use to that statement, which may be a monthly job.
     InputWorkload all = recent.all();
@@ -188,17 +217,28 @@ public final class TuningCycle {
             IndexBlocklist.of(job.builds()));
     Pipeline pipeline =
         Pipeline.of(
-            server.afresh(), options.advice(), scope, options.advice().start(), job.events());
+            keptPlans.addTo(server.afresh()),
+            options.advice(),
+            scope,
+            options.advice().start(),
+            job.events());
     PlannedWorkload plans = pipeline.withoutNotices().plan(called);
     List<EvictionCandidate> evictable = enforcer.evictable(estimator.apply(whole.orElse(plans)));
     Bytes free = enforcer.free();
     Bytes most = atLeastZero(free.plus(EvictionPlan.size(evictable)));
-    HeldIndexes held = new HeldIndexes(pipeline.candidates(plans, most));
+    HeldIndexes held =
+        new HeldIndexes(
+            pipeline.candidates(
+                pipeline.problem(plans.whatIf(), plans.sizes(), most),
+                index -> RejectedIndexes.mayDoBetter(index, scope.blocklist(), plans.whatIf())));
+    RejectedIndexes.correctPredictions(scope.blocklist(), plans.whatIf());
     EvictionPlan eviction = EvictionPlan.of(held.safeProblem(), evictable, free);
     Bytes room = atLeastZero(eviction.room());
     String limit = "the " + room + " that the budget has room for";
-    Recommendation answer =
-        pipeline.advise(plans, held.safeProblem().within(room), TrialBuild.Scope.NONE, limit);
+    Recommendation answer = pipeline.advise(plans, held.safeProblem().within(room), limit);
+    if (again && answer.rows().isEmpty()) {
+      return false;
+    }
     List<ObjectNode> heldRows = held.rows(answer, room);
     if (answer.rows().isEmpty() && !heldRows.isEmpty()) {
       answer = answer.with(RunSummary.of(plans, "each index that would help has a hazard"));
@@ -210,12 +250,16 @@ public final class TuningCycle {
     }
     long id = stored.get();
     log.noteRun(id);
+    keptPlans.save();
     history.storeHeld(id, heldRows, !job.isDryRun());
     Bytes leaving = EvictionPlan.size(eviction.leaving());
     new RunApplier(job, plans.server(), approvals, history, id)
         .run(Optional.empty(), () -> atLeastZero(enforcer.free().plus(leaving)));
-    enforcer.evict(
-        eviction.leaving(), "it makes room for the indexes of run " + id + ", which save more");
+    if (new TrialRunner(job)
+        .run(eviction.leaving().stream().map(EvictionCandidate::build).toList())) {
+      enforcer.evict(
+          eviction.leaving(), "it makes room for the indexes of run " + id + ", which save more");
+    }
     // A new index changes the plans, and the next search can find what this one could not.
     return !answer.advice().cutShort()
         && job.journal().firstFailure().isEmpty()
