@@ -108,12 +108,12 @@ record Advice(
   }
 
   /** After amaze_apply, which took so long and left these indexes. */
-  Advice applied(Set<String> standing, double seconds, List<String> remarks) {
+  Advice applied(List<Item> standing, double seconds, List<String> remarks) {
     AdviceCost cost = requireNonNull(effort);
     return new Advice(
         advisor,
         budget,
-        standing.stream().map(ddl -> new Item(ddl, null, null)).toList(),
+        standing,
         new AdviceCost(
             cost.build(),
             cost.terms(),

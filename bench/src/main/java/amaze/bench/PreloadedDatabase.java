@@ -51,11 +51,21 @@ record PreloadedDatabase(Target target, List<String> remarks) {
       double seconds = (System.nanoTime() - start) / 1e9;
 
       Map<String, Measurement.Built> built = new LinkedHashMap<>();
+      List<Advice.Item> standing = new ArrayList<>();
       catalog.entries().stream()
           .filter(entry -> !before.contains(entry.oid()))
           .collect(groupingBy(IndexCatalog.Entry::root, LinkedHashMap::new, toList()))
-          .forEach((root, parts) -> built.put(definition(client, root), IndexCatalog.sum(parts)));
-      Advice applied = advice.applied(built.keySet(), seconds, remarks);
+          .forEach(
+              (root, parts) -> {
+                Advice.Item item = item(client, root);
+                standing.add(item);
+                built.put(item.ddl(), IndexCatalog.sum(parts));
+              });
+      for (String index :
+          client.column("SELECT DISTINCT index_name FROM amaze.hidden_indexes ORDER BY 1")) {
+        remarks.add("at " + advice.budget() + " " + index + " is hidden from some statement");
+      }
+      Advice applied = advice.applied(standing, seconds, remarks);
       client.execute("BEGIN");
       catalog.countRows();
       client.execute("COMMIT; BEGIN");
@@ -79,11 +89,16 @@ record PreloadedDatabase(Target target, List<String> remarks) {
     }
   }
 
-  private static String definition(Client client, String index) {
-    return IndexDefinition.of(
-            client
-                .column("SELECT pg_get_indexdef(" + Quoting.literal(index) + "::regclass)")
-                .get(0))
-        .sql();
+  /** Its promise is the proved saving, or the predicted one if it was not tried. */
+  private static Advice.Item item(Client client, String index) {
+    List<String> row =
+        client
+            .rows(
+                "SELECT pg_get_indexdef(oid), coalesce(proved_pct, predicted_pct, 0)"
+                    + " FROM pg_class LEFT JOIN amaze.indexes ON index_name = relname WHERE oid = "
+                    + Quoting.literal(index)
+                    + "::regclass")
+            .get(0);
+    return new Advice.Item(IndexDefinition.of(row.get(0)).sql(), null, Double.valueOf(row.get(1)));
   }
 }

@@ -50,9 +50,7 @@ record Row(
     return new Row(
         advice,
         budget.value(),
-        advice.effort() == null
-                || advice.trial() != null
-                || new BenchmarkedAdvisor(advice.advisor()).learns()
+        advice.effort() == null || new BenchmarkedAdvisor(advice.advisor()).learns()
             ? null
             : saving,
         bytes.orElse(null),

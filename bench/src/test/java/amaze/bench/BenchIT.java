@@ -110,6 +110,7 @@ class BenchIT {
       assertThat(rows.path(i).at("/score/query_seconds/often").asDouble(1))
           .isLessThan(report.at("/score/query_seconds/often").asDouble() / 2);
     }
+    assertThat(rows.at("/2/predicted_saving_pct").asDouble()).isPositive();
     // The INSERT has the same plan, and many more index entries to write.
     assertThat(rows.at("/4/score/query_seconds/add").asDouble())
         .isGreaterThan(2 * report.at("/score/query_seconds/add").asDouble(1));
