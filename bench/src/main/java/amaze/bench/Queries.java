@@ -28,6 +28,7 @@ public record Queries(Path path, Map<String, Query> byName) {
   private static final Pattern NAME_AND_CALLS =
       Pattern.compile("([^,]+)(?:, *calls: *([1-9]\\d{0,6}))?");
 
+  /** A statement, and how often the workload runs it. */
   public record Query(String sql, int calls) {
     /** Whether it may need a transaction that can write, as a locking SELECT does too. */
     boolean writes() {
