@@ -54,14 +54,13 @@ public final class RowSample {
     }
   }
 
-
   private final float[] weights;
   private final double rowsPerBlock;
   private final Map<Column, int[]> hashes;
   private final Map<String, BitSet> conditions;
   private final Map<List<Column>, Groups> groups = new HashMap<>();
   private final Map<List<Object>, int[]> matches = new HashMap<>();
- private double rows;
+  private double rows;
 
   /**
    * @param rowsPerBlock the rows that one sampled block stands for, or 0 if all blocks were read
@@ -92,8 +91,9 @@ public final class RowSample {
   /** Those of the table. */
   public double rows() {
     if (rows == 0) {
- rows = IntStream.range(0, weights.length).mapToDouble(row -> weights[row]).sum(); }
- return rows;
+      rows = IntStream.range(0, weights.length).mapToDouble(row -> weights[row]).sum();
+    }
+    return rows;
   }
 
   /** Rows that lie together can be missed together, about this many at a time. */
@@ -109,7 +109,10 @@ public final class RowSample {
   public int[] match(List<Column> columns, Groups others) {
     return matches.computeIfAbsent(
         List.of(columns, others),
-        any -> Arrays.stream(hashes(columns)).map(hash -> Arrays.binarySearch(others.values, hash)).toArray());
+        any ->
+            Arrays.stream(hashes(columns))
+                .map(hash -> Arrays.binarySearch(others.values, hash))
+                .toArray());
   }
 
   private int[] hashes(List<Column> columns) {

@@ -236,7 +236,7 @@ public final class RowSampler {
     for (Stratum stratum :
         strata.stream().sorted(Comparator.comparingDouble(Stratum::rate)).toList()) {
       float weight = (float) (1 / (fraction * stratum.rate()));
-sample.passing(stratum.conditions()).stream().forEach(row -> weights[row] = weight);
+      sample.passing(stratum.conditions()).stream().forEach(row -> weights[row] = weight);
     }
     return Optional.of(sample);
   }

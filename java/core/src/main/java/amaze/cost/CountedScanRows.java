@@ -52,7 +52,10 @@ record CountedScanRows(ScanConditions conditions, RowCountRule otherwise)
     JoinClauses joins = query.graph().scanClauses(scan);
     List<Equality> parameters = joins.from(Set.of(scan.alias()));
     if (parameters.isEmpty()) {
-      return sample.filteredRows(scan.alias()).filter(any -> joins.comparisons() == 0).map(rows -> rows / question.sharedAmong());
+      return sample
+          .filteredRows(scan.alias())
+          .filter(any -> joins.comparisons() == 0)
+          .map(rows -> rows / question.sharedAmong());
     }
     double kept = joins.keptBy(any -> true);
     return sample

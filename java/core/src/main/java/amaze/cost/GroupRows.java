@@ -3,7 +3,6 @@ package amaze.cost;
 import amaze.plan.Clause;
 import amaze.plan.NodeType;
 import amaze.plan.PlanNode;
-import amaze.sql.SqlText;
 import java.util.Optional;
 
 /**
@@ -26,7 +25,8 @@ record GroupRows() implements RowCountRule, Correction {
 
     double groups = node.rows() * input / planned;
     return Optional.of(
-        new RowCounts(Math.min(groups, question.graph().combinations(node.expressions(Clause.GROUP_KEY))), input));
+        new RowCounts(
+            Math.min(groups, question.graph().combinations(node.expressions(Clause.GROUP_KEY))),
+            input));
   }
-
 }

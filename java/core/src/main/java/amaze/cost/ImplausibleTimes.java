@@ -1,7 +1,7 @@
 package amaze.cost;
 
-import amaze.plan.Comparison;
 import amaze.catalog.Table;
+import amaze.plan.Comparison;
 
 /**
  * Errors in row counts multiply, so a plan that looks far slower than a few passes over its tables
@@ -10,7 +10,7 @@ import amaze.catalog.Table;
  */
 record ImplausibleTimes() implements TimeRule {
   private static final double PLAUSIBLE_PASSES = 6;
- private static final double PLAUSIBLE_SLOWDOWN = 10;
+  private static final double PLAUSIBLE_SLOWDOWN = 10;
 
   @Override
   public double milliseconds(double priced, PlanWork plan, Prices prices) {
@@ -33,7 +33,9 @@ record ImplausibleTimes() implements TimeRule {
   public double ratio(double priced, Comparison plans) {
     double raw = plans.uncorrected();
     if (raw >= 1) {
-      return raw <= PLAUSIBLE_SLOWDOWN ? raw : PLAUSIBLE_SLOWDOWN * (1 + Math.log(raw / PLAUSIBLE_SLOWDOWN));
+      return raw <= PLAUSIBLE_SLOWDOWN
+          ? raw
+          : PLAUSIBLE_SLOWDOWN * (1 + Math.log(raw / PLAUSIBLE_SLOWDOWN));
     }
     return Math.max(raw, Math.min(Math.sqrt(raw), priced / Math.max(1, plans.measured())));
   }

@@ -1,10 +1,7 @@
 package amaze.cost;
 
-import java.util.function.Predicate;
-import amaze.plan.Operand;
-import java.util.HashSet;
-import java.util.stream.Collectors;
 import amaze.plan.Comparison;
+import amaze.plan.Operand;
 import amaze.plan.Operand.Reference;
 import amaze.sql.Expression;
 import amaze.sql.SqlText;
@@ -12,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -22,7 +20,12 @@ import java.util.stream.Stream;
  * @param comparisons how many conditions name another relation, and are no equality of columns
  * @param compared the relations that each of those names, unless it only asks for unequal values
  */
-record JoinClauses(List<Equality> equalities, boolean computed, boolean others, int comparisons, List<List<String>> compared) {
+record JoinClauses(
+    List<Equality> equalities,
+    boolean computed,
+    boolean others,
+    int comparisons,
+    List<List<String>> compared) {
   /** What a clause keeps that is no equality of two columns: the planner's DEFAULT_INEQ_SEL. */
   static final double OTHER_CLAUSE = 1.0 / 3;
 
@@ -45,8 +48,8 @@ record JoinClauses(List<Equality> equalities, boolean computed, boolean others, 
     List<Equality> equalities = new ArrayList<>();
     boolean computed = false;
     boolean others = false;
- int comparisons = 0;
- List<List<String>> compared = new ArrayList<>();
+    int comparisons = 0;
+    List<List<String>> compared = new ArrayList<>();
     for (Expression test : condition.expression().conjuncts()) {
       List<Comparison> parts = Comparison.in(test);
       Optional<Equality> equality =
@@ -57,7 +60,11 @@ record JoinClauses(List<Equality> equalities, boolean computed, boolean others, 
       computed |= ofExpressions;
       others |= equality.isEmpty() && !ofExpressions;
       List<String> foreign =
-          new Operand(test).columns().stream().map(Reference::alias).filter(alias -> !alias.isEmpty() && !alias.equals(ownAlias)).toList();
+          new Operand(test)
+              .columns().stream()
+                  .map(Reference::alias)
+                  .filter(alias -> !alias.isEmpty() && !alias.equals(ownAlias))
+                  .toList();
       if (equality.isEmpty() && !foreign.isEmpty()) {
         comparisons++;
         if (!ofExpressions && !(test.isComparison() && test.name().equals("<>"))) {
@@ -70,7 +77,9 @@ record JoinClauses(List<Equality> equalities, boolean computed, boolean others, 
 
   /** The share of rows that its comparisons with some relations are taken to keep. */
   double keptBy(Predicate<String> aliases) {
-    return Math.pow(OTHER_CLAUSE, (double) compared.stream().filter(each -> each.stream().anyMatch(aliases)).count());
+    return Math.pow(
+        OTHER_CLAUSE,
+        (double) compared.stream().filter(each -> each.stream().anyMatch(aliases)).count());
   }
 
   /** Its equalities, each with the column of one of these relations on the left. */
@@ -82,7 +91,9 @@ record JoinClauses(List<Equality> equalities, boolean computed, boolean others, 
     return new JoinClauses(
         Stream.concat(equalities.stream(), more.equalities.stream()).toList(),
         computed || more.computed,
-        others || more.others, comparisons + more.comparisons, Stream.concat(compared.stream(), more.compared.stream()).toList());
+        others || more.others,
+        comparisons + more.comparisons,
+        Stream.concat(compared.stream(), more.compared.stream()).toList());
   }
 
   private static boolean equatesColumns(Comparison test) {

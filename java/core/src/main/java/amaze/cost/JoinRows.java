@@ -1,6 +1,5 @@
 package amaze.cost;
 
-import java.util.Collections;
 import amaze.cost.JoinClauses.Equality;
 import amaze.plan.Clause;
 import amaze.plan.JoinType;
@@ -53,9 +52,12 @@ record JoinRows() implements RowCountRule, Correction {
                 question.joins().of(keys.from(outer.aliases()), Set.of(), Set.of(), larger));
 
     double share =
-        selectivity * own.keptBy(any -> true) * (parameters.isEmpty() ? 1 : keptBelow(inner, outer.aliases(), graph));
+        selectivity
+            * own.keptBy(any -> true)
+            * (parameters.isEmpty() ? 1 : keptBelow(inner, outer.aliases(), graph));
     double rows =
-        joined(node.joinType(), left, right, share) * (node.has(Clause.FILTER) ? JoinClauses.OTHER_CLAUSE : 1);
+        joined(node.joinType(), left, right, share)
+            * (node.has(Clause.FILTER) ? JoinClauses.OTHER_CLAUSE : 1);
     return Optional.of(new RowCounts(rows, left * right * ofKeys, right * share));
   }
 
@@ -75,7 +77,10 @@ record JoinRows() implements RowCountRule, Correction {
   private static double keptBelow(EstimatedNode inner, Set<String> outer, JoinGraph graph) {
     return inner.node().scansTable()
         ? graph.scanClauses(inner.node()).keptBy(outer::contains)
-        : inner.inputs().stream().mapToDouble(input -> keptBelow(input, outer, graph)).min().orElse(1);
+        : inner.inputs().stream()
+            .mapToDouble(input -> keptBelow(input, outer, graph))
+            .min()
+            .orElse(1);
   }
 
   /** The equalities that a nested loop passes down to the scans of its inner side. */

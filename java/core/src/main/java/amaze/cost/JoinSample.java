@@ -54,7 +54,9 @@ final class JoinSample {
         .map(
             source -> {
               double counted = rows(whole(alias), source.planned());
-              return source.filter().complete() ? counted : Math.min(counted, Math.max(1, source.planned() * dependence(alias)));
+              return source.filter().complete()
+                  ? counted
+                  : Math.min(counted, Math.max(1, source.planned() * dependence(alias)));
             });
   }
 
@@ -129,7 +131,9 @@ final class JoinSample {
                 estimate, new JoinTree.Count(relation.weight(), hits, unit)));
   }
 
-  /** How many times as many rows pass the conditions on several columns as independence would let. */
+  /**
+   * How many times as many rows pass the conditions on several columns as independence would let.
+   */
   private double dependence(String alias) {
     Source source = source(alias).orElseThrow();
     double all = source.sample().rows();

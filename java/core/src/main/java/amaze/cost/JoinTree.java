@@ -1,10 +1,10 @@
 package amaze.cost;
 
-import java.util.Arrays;
-import java.util.BitSet;
 import amaze.catalog.Column;
 import amaze.catalog.RowSample;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -12,7 +12,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * Counts the join of some samples without forming it. Along a spanning tree, each relation tells its parent how many joined rows a key value has, as in Yannakakis's algorithm for acyclic joins.
+ * Counts the join of some samples without forming it. Along a spanning tree, each relation tells
+ * its parent how many joined rows a key value has, as in Yannakakis's algorithm for acyclic joins.
  */
 record JoinTree(SampledRelation relation, List<JoinTree> children) {
   /**
@@ -137,7 +138,8 @@ record JoinTree(SampledRelation relation, List<JoinTree> children) {
       hits += rows > 0 ? 1 : 0;
     }
     double cycles = selectivityOfCycles();
-    return new Count(cycles * sum, hits, cycles * (hits > 0 ? sum / hits : unit(relation, lookups)));
+    return new Count(
+        cycles * sum, hits, cycles * (hits > 0 ? sum / hits : unit(relation, lookups)));
   }
 
   /** The equalities that no edge of the tree holds count as in the planner. */
@@ -182,6 +184,8 @@ record JoinTree(SampledRelation relation, List<JoinTree> children) {
   }
 
   private static double unit(SampledRelation relation, Lookup[] children) {
-    return Arrays.stream(children).mapToDouble(Lookup::fanOut).reduce(relation.meanWeight(), (a, b) -> a * b);
+    return Arrays.stream(children)
+        .mapToDouble(Lookup::fanOut)
+        .reduce(relation.meanWeight(), (a, b) -> a * b);
   }
 }

@@ -4,7 +4,10 @@ import amaze.plan.NodeType;
 import amaze.plan.PlanNode;
 import java.util.Optional;
 
-/** A LIMIT does not grow with its input. Where the planner expects fewer rows, only the text shows it. */
+/**
+ * A LIMIT does not grow with its input. Where the planner expects fewer rows, only the text shows
+ * it.
+ */
 record LimitRows() implements RowCountRule {
   @Override
   public Optional<RowCounts> count(Question question) {
@@ -17,8 +20,6 @@ record LimitRows() implements RowCountRule {
         node.rows() < question.plannedInputRows()
             ? node.rows()
             : Math.max(node.rows(), question.joins().query().observation().largestLimit());
-    return Optional.of( new RowCounts(
-            Math.min(input, limit),
-            input));
+    return Optional.of(new RowCounts(Math.min(input, limit), input));
   }
 }

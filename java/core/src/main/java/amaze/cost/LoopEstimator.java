@@ -1,11 +1,9 @@
 package amaze.cost;
 
-import java.util.Set;
-import java.util.stream.Collectors;
-import amaze.plan.Plan;
 import amaze.plan.Clause;
 import amaze.plan.NodeType;
 import amaze.plan.Operand;
+import amaze.plan.Plan;
 import amaze.plan.PlanNode;
 import amaze.sql.SqlText;
 import java.util.ArrayList;
@@ -13,6 +11,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Follows a plan from its root down, as PostgreSQL's executor would, to tell how often each node
@@ -98,7 +98,8 @@ final class LoopEstimator {
     EstimatedNode inner = join.inputs().get(1);
     double read = 1;
     boolean findsOne = join.node().operator().innerUnique() && inner.rows().input() <= 1;
-    if (!findsOne && (join.node().operator().innerUnique() || join.node().joinType().isSemiOrAnti())) {
+    if (!findsOne
+        && (join.node().operator().innerUnique() || join.node().joinType().isSemiOrAnti())) {
       double matches = join.rows().matches();
       double found = Math.min(1, matches);
       read = 1 - found + found / (1 + Math.max(1, matches));
@@ -177,8 +178,7 @@ final class LoopEstimator {
     if (!subplan.isCalled()) {
       return isCorrelated(subplan) ? 1 : 0;
     }
-    if (node.hashes(subplan)
-        || (node.rows() > 1 && node.runsOf(subplan) <= 1)) {
+    if (node.hashes(subplan) || (node.rows() > 1 && node.runsOf(subplan) <= 1)) {
       return 0;
     }
     boolean inArgument =
@@ -187,7 +187,10 @@ final class LoopEstimator {
     if (inArgument || node.isJoin()) {
       return parent.rows().input();
     }
-    boolean inFilter = node.condition(Clause.FILTER).filter(sql -> sql.text().contains(subplan.subplanName())).isPresent();
+    boolean inFilter =
+        node.condition(Clause.FILTER)
+            .filter(sql -> sql.text().contains(subplan.subplanName()))
+            .isPresent();
     return parent.rows().output() * (inFilter ? query.sample().testedForEach(node.alias()) : 1);
   }
 

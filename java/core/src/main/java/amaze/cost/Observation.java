@@ -11,6 +11,10 @@ import java.util.Optional;
  * @param largestLimit the most rows that a LIMIT in its text reads, or infinity if that is unknown
  */
 public record Observation(
-    Optional<Double> blocks, boolean ofTheseValues, Optional<Double> rowsFound, double largestLimit) {
-  static final Observation NONE = new Observation(Optional.empty(), false, Optional.empty(), Double.POSITIVE_INFINITY);
+    Optional<Double> blocks,
+    boolean ofTheseValues,
+    Optional<Double> rowsFound,
+    double largestLimit) {
+  static final Observation NONE =
+      new Observation(Optional.empty(), false, Optional.empty(), Double.POSITIVE_INFINITY);
 }

@@ -41,7 +41,13 @@ record OperatorWork() implements WorkRule {
       case SORT ->
           work.add(
               Operation.SORT_COMPARISON,
-              received * log2(Math.min(execution.rows().output() * execution.share(), query.graph().combinations(execution.node().expressions(Clause.SORT_KEY)))));
+              received
+                  * log2(
+                      Math.min(
+                          execution.rows().output() * execution.share(),
+                          query
+                              .graph()
+                              .combinations(execution.node().expressions(Clause.SORT_KEY)))));
       case INCREMENTAL_SORT ->
           work.add(Operation.SORT_COMPARISON, received * log2(SORTED_TOGETHER));
       case AGGREGATE, WINDOW_AGG, GROUP, UNIQUE, SET_OP -> aggregate(execution, received, work);

@@ -1,8 +1,8 @@
 package amaze.cost;
 
-import amaze.plan.Clause;
 import amaze.catalog.SampledStatistics;
 import amaze.catalog.Table;
+import amaze.plan.Clause;
 import amaze.plan.NodeType;
 import amaze.plan.PlanNode;
 import java.util.Optional;
@@ -34,9 +34,13 @@ record RandomFetches(SampledStatistics sampled, ScanConditions conditions)
 
   /** A scan without a condition follows the first key of its index. */
   private Optional<Double> scatter(PlanNode scan, Table table, QueryProfile query) {
-    // The rows of one key can lie in as many blocks, however well the keys follow the table's order.
-    boolean looksUp = !query.graph().clauses(scan, Clause.INDEX_COND, Clause.RECHECK_COND).equalities().isEmpty();
-    return query .graph() .firstIndexColumn(scan)
+    // The rows of one key can lie in as many blocks, however well the keys follow the table's
+    // order.
+    boolean looksUp =
+        !query.graph().clauses(scan, Clause.INDEX_COND, Clause.RECHECK_COND).equalities().isEmpty();
+    return query
+        .graph()
+        .firstIndexColumn(scan)
         .or(
             () ->
                 conditions.index(scan, table, query).flatMap(index -> index.keys().get(0).column()))

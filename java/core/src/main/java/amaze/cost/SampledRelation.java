@@ -1,15 +1,14 @@
 package amaze.cost;
 
-import java.util.Map;
-import java.util.HashMap;
-import java.util.BitSet;
 import static java.util.Objects.requireNonNull;
 
 import amaze.catalog.Column;
 import amaze.catalog.RowSample;
-import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 
 /** The sampled rows of one relation that pass some conditions, and the columns that join them. */
@@ -19,10 +18,10 @@ final class SampledRelation {
 
   private final RowSample sample;
   private final BitSet rows;
- private final int count;
+  private final int count;
   private final SortedMap<Integer, Column> keys;
   private final double weight;
- private final Map<SampledRelation, BitSet> matched = new HashMap<>();
+  private final Map<SampledRelation, BitSet> matched = new HashMap<>();
 
   /**
    * @param keys by the number of their equivalence class: columns of one class must be equal

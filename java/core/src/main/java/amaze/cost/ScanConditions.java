@@ -88,7 +88,8 @@ final class ScanConditions {
   Tests own(PlanNode scan, Table table, QueryProfile query) {
     Tests all = selected(scan, table, query).and(filtered(scan, table));
     JoinClauses joins = query.graph().scanClauses(scan);
- return new Tests(all.byColumns(), all.omitted() - joins.equalities().size() - joins.comparisons());
+    return new Tests(
+        all.byColumns(), all.omitted() - joins.equalities().size() - joins.comparisons());
   }
 
   Tests filtered(PlanNode scan, Table table) {

@@ -58,7 +58,11 @@ public final class TimeModel {
   public double ratio(PlanWork today, PlanWork other, double measuredMilliseconds) {
     double predicted = milliseconds(today);
     TimeRule.Comparison plans =
-        new TimeRule.Comparison(today, other, prices.milliseconds(other.work()) / prices.milliseconds(today.work()), measuredMilliseconds / predicted);
+        new TimeRule.Comparison(
+            today,
+            other,
+            prices.milliseconds(other.work()) / prices.milliseconds(today.work()),
+            measuredMilliseconds / predicted);
     double ratio = milliseconds(other) / predicted;
     for (TimeRule rule : timeRules) {
       ratio = rule.ratio(ratio, plans);

@@ -9,7 +9,7 @@ interface TimeRule extends Correction {
    * A statement's plan of today beside another.
    *
    * @param uncorrected the ratio of their priced times, before any rule
- * @param measured what one call takes today, as a multiple of its predicted time
+   * @param measured what one call takes today, as a multiple of its predicted time
    */
   record Comparison(PlanWork today, PlanWork other, double uncorrected, double measured) {}
 

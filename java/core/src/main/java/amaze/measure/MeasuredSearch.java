@@ -4,6 +4,7 @@ import amaze.advisor.Advisor;
 import amaze.advisor.FrontierPoint;
 import amaze.advisor.Step;
 import amaze.advisor.TuningProblem;
+import amaze.candidate.Candidate;
 import amaze.index.Index;
 import amaze.search.ConfigurationSearch;
 import amaze.search.RiskPolicy;
@@ -130,15 +131,18 @@ public final class MeasuredSearch {
   }
 
   private List<Index> search(List<Index> kept) {
-    problem.server().planner().countAnew();
-    ConfigurationSearch search =
-        new ConfigurationSearch(
-            problem.until(deadline.shareOfRest(SEARCH_SHARE)), kept, timer.invalid().keySet());
+    ConfigurationSearch search = newSearch(problem, kept);
     List<Index> found = search.best();
     if (kept.equals(pinned)) {
       curve = search.curve();
     }
     return found;
+  }
+
+  private ConfigurationSearch newSearch(TuningProblem among, List<Index> kept) {
+    problem.server().planner().countAnew();
+    return new ConfigurationSearch(
+        among.until(deadline.shareOfRest(SEARCH_SHARE)), kept, timer.invalid().keySet());
   }
 
   /** Says whether it has timed any. */
@@ -180,13 +184,34 @@ public final class MeasuredSearch {
       List<TimedClass> regressed = timed.regressed();
       note(report.describe(timed));
       if (!regressed.isEmpty()) {
-        set.remove(leastMissed(suspects(timed, regressed), set));
+        // Its harmless part would hardly save more than it does.
+        if (!accepted.isEmpty() && saving(timed) < saving(best())) {
+          return true;
+        }
+        set.retainAll(harmlessPart(timed));
       } else if (!set.removeIf(index -> isUnused(index, timed))) {
         proposed.add(Set.copyOf(set));
         accepted.add(timed);
         return true;
       }
     }
+  }
+
+  /** The best subset by a search, or else the set without one index that may be at fault. */
+  private List<Index> harmlessPart(TimedSet timed) {
+    timed.report(whatIf);
+    List<Index> set = timed.indexes();
+    if (!deadline.passed()) {
+      List<Candidate> own =
+          problem.candidates().stream().filter(each -> set.contains(each.index())).toList();
+      List<Index> kept = pinned.stream().filter(set::contains).toList();
+      List<Index> found = newSearch(problem.with(own, false), kept).best();
+      if (found.size() < set.size()) {
+        return found;
+      }
+    }
+    Index culprit = leastMissed(suspects(timed, timed.regressed()), set);
+    return set.stream().filter(index -> !index.equals(culprit)).toList();
   }
 
   /** A plan can change without reading a new index, whose statistics the planner also uses. */
@@ -260,7 +285,6 @@ public final class MeasuredSearch {
   }
 
   private void note(String action) {
-    System.err.println("MEASURE " + deadline.elapsed().toSeconds() + " " + action);
     int number = steps.isEmpty() ? 1 : steps.get(steps.size() - 1).number() + 1;
     steps.add(Step.builtIn(number, AGENT, action));
   }

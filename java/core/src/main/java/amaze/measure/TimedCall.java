@@ -154,8 +154,10 @@ final class TimedCall {
 
   /** Whether it has only been stopped, and too early to tell that it is slow. */
   private boolean needsMoreTime(Executions plan) {
-    double ran = plan.timings().stream().mapToDouble(Timing::elapsed).max().orElse(0);
-    return !plan.hasFinished() && ran < (double) firstLimit().toMillis();
+    double ran = longestRun(plan);
+    return !plan.hasFinished()
+        && (ran < (double) firstLimit().toMillis()
+            || (today.hasFinished() && !looksRegressed(plan)));
   }
 
   private Duration firstLimit() {
@@ -168,8 +170,13 @@ final class TimedCall {
 
   /** A plan that was stopped gets longer the next time, since the server may have been busy. */
   private Duration limit(Executions plan) {
-    boolean stopped = !plan.hasFinished() && !needsMoreTime(plan) && !plan.timings().isEmpty();
-    return stopped ? firstLimit().multipliedBy(3).dividedBy(2) : firstLimit();
+    return plan.hasFinished() || longestRun(plan) < (double) firstLimit().toMillis()
+        ? Collections.max(List.of(firstLimit(), Duration.ofMillis((long) longestRun(plan))))
+        : Duration.ofMillis((long) (2 * longestRun(plan)));
+  }
+
+  private static double longestRun(Executions plan) {
+    return plan.timings().stream().mapToDouble(Timing::elapsed).max().orElse(0);
   }
 
   private TimingComparison comparison(Executions plan) {

@@ -147,18 +147,6 @@ final class TimedClass {
                     whatIf.estimate(
                         statement, requireNonNull(explained.get(shape)), transaction.names()))
             : statement.today();
-    if (!estimate.used().isEmpty() && whatIf.seen().measurement(statement, estimate).isEmpty())
-      System.err.printf(
-          "MEASURE   %s %.0f -> %.0f%s%s model %.0f seen %.0f n=%d %s%n",
-          statement.statement().text().hashCode() & 4095,
-          measurement.before(),
-          measurement.after(),
-          measurement.isLowerBound() ? "+" : "",
-          measurement.isRejected() ? " REJ" : "",
-          statement.milliseconds(estimate),
-          statement.milliseconds(whatIf.seen().likely(statement, set)),
-          plans.first().timings().size(),
-          estimate.used().keySet().toString().replace("public.", "")); // DEBUG
     whatIf.seen().addMeasured(statement, set, estimate, measurement);
   }
 

@@ -47,7 +47,14 @@ final class StagedSearch {
   private record SearchBudget(
       int probes, int proposals, int checks, long tries, double margin, boolean leaveOneOut) {}
 
-  private static final SearchBudget USUAL = new SearchBudget(Integer.getInteger("probes",8), Integer.getInteger("props",6), Integer.getInteger("checks",2), 2_000, 0.002, false);
+  private static final SearchBudget USUAL =
+      new SearchBudget(
+          Integer.getInteger("probes", 8),
+          Integer.getInteger("props", 6),
+          Integer.getInteger("checks", 2),
+          2_000,
+          0.002,
+          false);
   private static final SearchBudget THOROUGH = new SearchBudget(24, 8, 12, 15_000, 0, true);
 
   /** For the first answer at the budget, when time is short. */

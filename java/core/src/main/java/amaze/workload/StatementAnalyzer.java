@@ -1,8 +1,5 @@
 package amaze.workload;
 
-import java.util.regex.Matcher;
-import amaze.sql.Tokens;
-import amaze.sql.Token;
 import amaze.cost.CurrentPlan;
 import amaze.cost.Observation;
 import amaze.cost.QueryProfile;
@@ -13,10 +10,13 @@ import amaze.plan.Plan;
 import amaze.plan.PlanRelations;
 import amaze.plan.ScanPredicate;
 import amaze.plan.ScanPredicateReader;
+import amaze.sql.Token;
+import amaze.sql.Tokens;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -58,7 +58,9 @@ final class StatementAnalyzer {
     Observation calls =
         new Observation(
             evidence.isOfRealCalls() ? evidence.blocks() : statement.blocksPerCall(),
-            evidence.blocks().isPresent(), rowsFound, largestLimit(Tokens.of(instance.sql())));
+            evidence.blocks().isPresent(),
+            rowsFound,
+            largestLimit(Tokens.of(instance.sql())));
     CurrentPlan currentPlan =
         server
             .costModel()
@@ -101,8 +103,14 @@ final class StatementAnalyzer {
       boolean skips = tokens.get(i).is("offset");
       if (skips || tokens.get(i).is("limit") || (i > 0 && tokens.get(i - 1).is("fetch"))) {
         Matcher number = PLAIN_NUMBER.matcher(tokens.get(i + 1).text());
-        boolean alone = i + 2 == tokens.size() || tokens.get(i + 2).isName() || tokens.get(i + 2).is(")", ";", "::", "offset", "for", "limit", "rows", "row");
- double rows = alone && number.matches() ? Double.parseDouble(number.group(1)) : Double.POSITIVE_INFINITY;
+        boolean alone =
+            i + 2 == tokens.size()
+                || tokens.get(i + 2).isName()
+                || tokens.get(i + 2).is(")", ";", "::", "offset", "for", "limit", "rows", "row");
+        double rows =
+            alone && number.matches()
+                ? Double.parseDouble(number.group(1))
+                : Double.POSITIVE_INFINITY;
         limit = skips ? limit : Math.max(limit, rows);
         offset = skips ? Math.max(offset, rows) : offset;
       }

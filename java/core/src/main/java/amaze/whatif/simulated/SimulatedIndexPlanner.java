@@ -158,7 +158,9 @@ public final class SimulatedIndexPlanner {
   private List<Outcome> limited(PlanNode limit) {
     boolean sorted = false;
     Optional<PlanNode> below = limit.input();
-    while (below.isPresent() && below.get().subplans().isEmpty() && below
+    while (below.isPresent()
+        && below.get().subplans().isEmpty()
+        && below
             .get()
             .is(
                 NodeType.SORT,
