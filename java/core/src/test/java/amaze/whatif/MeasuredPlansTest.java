@@ -40,6 +40,6 @@ class MeasuredPlansTest {
         Map.of(index, 1.0),
         List.of(),
         new PlanSummary(List.of(line)),
-        PlanFeatures.NONE);
+        new PlanFeatures(List.of(), 0, 0));
   }
 }
