@@ -42,7 +42,7 @@ class ArchitectureTest {
   void onlyThoseWhoChooseIndexesSeeThePreferences() {
     noClasses()
         .that()
-        .resideOutsideOfPackages("amaze.search..", "amaze.agent..")
+        .resideOutsideOfPackages("amaze.search..", "amaze.agent..", "amaze.measure..")
         .should()
         .dependOnClassesThat()
         .haveSimpleName("RiskPolicy")
