@@ -36,6 +36,9 @@ public final class MeasuredSearch {
 
   private static final double SERIES_SHARE = 0.4;
 
+  /** The same for planning the statements that have regressed with one more index. */
+  private static final double CURES_SHARE = 0.1;
+
   /**
    * A series ends early once its plans would save this share of the time that the best set leaves.
    */
@@ -94,7 +97,8 @@ public final class MeasuredSearch {
     boolean more = true;
     for (int doubts = 0; more && !deadline.passed(); ) {
       searchAgain();
-      more = timeOtherPlans() || (doubts++ < PATIENCE && doubtRegressions());
+      boolean doubted = doubts++ < PATIENCE && doubtRegressions();
+      more = timeOtherPlans() || doubted;
     }
     TimedSet best = best();
     whatIf.seen().rejectPredictedRegressions(false);
@@ -184,6 +188,7 @@ public final class MeasuredSearch {
       List<TimedClass> regressed = timed.regressed();
       note(report.describe(timed));
       if (!regressed.isEmpty()) {
+        planCures(timed);
         // Its harmless part would hardly save more than it does.
         if (!accepted.isEmpty() && saving(timed) < saving(best())) {
           return true;
@@ -193,6 +198,24 @@ public final class MeasuredSearch {
         proposed.add(Set.copyOf(set));
         accepted.add(timed);
         return true;
+      }
+    }
+  }
+
+  /** One more index may lead to a better plan, which a search can choose only once it is known. */
+  private void planCures(TimedSet timed) {
+    Deadline until = deadline.shareOfRest(CURES_SHARE);
+    for (TimedClass regressed : timed.regressed()) {
+      for (Candidate candidate : problem.candidates()) {
+        if (!until.passed()
+            && whatIf.affectedBy(candidate.index()).contains(regressed.statement())) {
+          whatIf.estimate(
+              regressed.statement(),
+              Stream.concat(
+                      timed.indexes().stream().filter(index -> !index.overlaps(candidate.index())),
+                      Stream.of(candidate.index()))
+                  .toList());
+        }
       }
     }
   }
