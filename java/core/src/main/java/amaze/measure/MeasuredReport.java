@@ -131,6 +131,12 @@ final class MeasuredReport {
         .users(index)
         .forEach(
             user -> timed.measurement(user).ifPresent(its -> found.put(user.statement(), its)));
-    return found.isEmpty() ? "Once it was built, no plan used it." : Measurement.describe(found);
+    String verdict =
+        found.values().stream().anyMatch(Measurement::isRejected)
+            ? " A statement regressed."
+            : " The set without it does as well or better.";
+    return found.isEmpty()
+        ? "Once it was built, no plan used it."
+        : Measurement.describe(found) + verdict;
   }
 }
