@@ -4,6 +4,7 @@ import amaze.advisor.Advisor;
 import amaze.advisor.FrontierPoint;
 import amaze.advisor.Step;
 import amaze.advisor.TuningProblem;
+import amaze.candidate.Candidate;
 import amaze.index.Index;
 import amaze.search.ConfigurationSearch;
 import amaze.search.RiskPolicy;
@@ -34,6 +35,9 @@ public final class MeasuredSearch {
   private static final double SEARCH_SHARE = 0.3;
 
   private static final double SERIES_SHARE = 0.4;
+
+  /** The same for planning the statements that have regressed with one more index. */
+  private static final double CURES_SHARE = 0.1;
 
   /**
    * A series ends early once its plans would save this share of the time that the best set leaves.
@@ -93,7 +97,8 @@ public final class MeasuredSearch {
     boolean more = true;
     for (int doubts = 0; more && !deadline.passed(); ) {
       searchAgain();
-      more = timeOtherPlans() || (doubts++ < PATIENCE && doubtRegressions());
+      boolean doubted = doubts++ < PATIENCE && doubtRegressions();
+      more = timeOtherPlans() || doubted;
     }
     TimedSet best = best();
     whatIf.seen().rejectPredictedRegressions(false);
@@ -130,15 +135,18 @@ public final class MeasuredSearch {
   }
 
   private List<Index> search(List<Index> kept) {
-    problem.server().planner().countAnew();
-    ConfigurationSearch search =
-        new ConfigurationSearch(
-            problem.until(deadline.shareOfRest(SEARCH_SHARE)), kept, timer.invalid().keySet());
+    ConfigurationSearch search = newSearch(problem, kept);
     List<Index> found = search.best();
     if (kept.equals(pinned)) {
       curve = search.curve();
     }
     return found;
+  }
+
+  private ConfigurationSearch newSearch(TuningProblem among, List<Index> kept) {
+    problem.server().planner().countAnew();
+    return new ConfigurationSearch(
+        among.until(deadline.shareOfRest(SEARCH_SHARE)), kept, timer.invalid().keySet());
   }
 
   /** Says whether it has timed any. */
@@ -180,13 +188,53 @@ public final class MeasuredSearch {
       List<TimedClass> regressed = timed.regressed();
       note(report.describe(timed));
       if (!regressed.isEmpty()) {
-        set.remove(leastMissed(suspects(timed, regressed), set));
+        planCures(timed);
+        // Its harmless part would hardly save more than it does.
+        if (!accepted.isEmpty() && saving(timed) < saving(best())) {
+          return true;
+        }
+        set.retainAll(harmlessPart(timed));
       } else if (!set.removeIf(index -> isUnused(index, timed))) {
         proposed.add(Set.copyOf(set));
         accepted.add(timed);
         return true;
       }
     }
+  }
+
+  /** One more index may lead to a better plan, which a search can choose only once it is known. */
+  private void planCures(TimedSet timed) {
+    Deadline until = deadline.shareOfRest(CURES_SHARE);
+    for (TimedClass regressed : timed.regressed()) {
+      for (Candidate candidate : problem.candidates()) {
+        if (!until.passed()
+            && whatIf.affectedBy(candidate.index()).contains(regressed.statement())) {
+          whatIf.estimate(
+              regressed.statement(),
+              Stream.concat(
+                      timed.indexes().stream().filter(index -> !index.overlaps(candidate.index())),
+                      Stream.of(candidate.index()))
+                  .toList());
+        }
+      }
+    }
+  }
+
+  /** The best subset by a search, or else the set without one index that may be at fault. */
+  private List<Index> harmlessPart(TimedSet timed) {
+    timed.report(whatIf);
+    List<Index> set = timed.indexes();
+    if (!deadline.passed()) {
+      List<Candidate> own =
+          problem.candidates().stream().filter(each -> set.contains(each.index())).toList();
+      List<Index> kept = pinned.stream().filter(set::contains).toList();
+      List<Index> found = newSearch(problem.with(own, false), kept).best();
+      if (found.size() < set.size()) {
+        return found;
+      }
+    }
+    Index culprit = leastMissed(suspects(timed, timed.regressed()), set);
+    return set.stream().filter(index -> !index.equals(culprit)).toList();
   }
 
   /** A plan can change without reading a new index, whose statistics the planner also uses. */
@@ -260,7 +308,6 @@ public final class MeasuredSearch {
   }
 
   private void note(String action) {
-    System.err.println("MEASURE " + deadline.elapsed().toSeconds() + " " + action);
     int number = steps.isEmpty() ? 1 : steps.get(steps.size() - 1).number() + 1;
     steps.add(Step.builtIn(number, AGENT, action));
   }

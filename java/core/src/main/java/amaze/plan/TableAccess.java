@@ -32,6 +32,11 @@ public record TableAccess(
         .toList();
   }
 
+  /** Whether it compares a column with a value. */
+  public boolean filters(Column column) {
+    return columns(ColumnUse.Purpose.EQUALITY, ColumnUse.Purpose.RANGE).contains(column);
+  }
+
   public boolean uses(Column column) {
     return uses.stream().anyMatch(use -> use.column().equals(column));
   }
