@@ -8,6 +8,7 @@
  */
 #include "postgres.h"
 
+#include "access/genam.h"
 #include "access/htup_details.h"
 #include "access/table.h"
 #include "access/transam.h"
@@ -20,10 +21,10 @@
 #include "hiding.h"
 #include "miscadmin.h"
 #include "optimizer/plancat.h"
+#include "utils/fmgroids.h"
 #include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/plancache.h"
-#include "utils/relcache.h"
 #include "utils/syscache.h"
 
 static char *shown_here;
@@ -34,9 +35,9 @@ static get_relation_info_hook_type next_relation_info;
 
 /* The table or index itself, and the partitioned ones that it is a part of. */
 static List *
-with_ancestors(Oid relation)
+with_ancestors(Oid relation, bool is_partition)
 {
-	return lcons_oid(relation, get_rel_relispartition(relation) ? get_partition_ancestors(relation) : NIL);
+	return lcons_oid(relation, is_partition ? get_partition_ancestors(relation) : NIL);
 }
 
 static bool
@@ -73,7 +74,7 @@ rules_for(PlannerInfo *root, Oid table)
 			(rule->query_id == 0 || (rule->query_id != (uint64) root->parse->queryId && rule->query_id != assumed)))
 			continue;
 		if (rule->partitioned && tables == NIL)
-			tables = with_ancestors(table);
+			tables = with_ancestors(table, get_rel_relispartition(table));
 		if (rule->table == table || rule->named_table == table ||
 			list_member_oid(tables, rule->table) || list_member_oid(tables, rule->named_table))
 			found = lappend(found, rule);
@@ -124,56 +125,67 @@ may_be_hidden(IndexOptInfo *index)
 	return !excludes;
 }
 
-/* Unlike get_index_isvalid(), it raises no error for an index that is gone. */
-static bool
-is_valid(Oid index)
+/* Rows of pg_index. They come from the catalog itself, since a cache may be behind the comments just read. */
+static List *
+valid_indexes(Oid table)
 {
-	HeapTuple	tuple = SearchSysCache1(INDEXRELID, ObjectIdGetDatum(index));
-	bool		valid = HeapTupleIsValid(tuple) && ((Form_pg_index) GETSTRUCT(tuple))->indisvalid;
+	Relation	catalog = table_open(IndexRelationId, AccessShareLock);
+	List	   *valid = NIL;
+	ScanKeyData key;
+	SysScanDesc scan;
+	HeapTuple	tuple;
 
-	if (HeapTupleIsValid(tuple))
-		ReleaseSysCache(tuple);
+	ScanKeyInit(&key, Anum_pg_index_indrelid, BTEqualStrategyNumber, F_OIDEQ, ObjectIdGetDatum(table));
+	scan = systable_beginscan(catalog, IndexIndrelidIndexId, true, NULL, 1, &key);
+	while (HeapTupleIsValid(tuple = systable_getnext(scan)))
+		if (((Form_pg_index) GETSTRUCT(tuple))->indisvalid)
+			valid = lappend(valid, GETSTRUCT(heap_copytuple(tuple)));
+	systable_endscan(scan);
+	table_close(catalog, AccessShareLock);
 	return valid;
 }
 
-/*
- * REINDEX CONCURRENTLY moves the comment to a new index. A transaction that has not heard of that yet still
- * lists the old one, and not its successor.
- */
 static bool
-has_hidden_successor(List *rules, Oid table, List *listed)
+has_same_columns(IndexOptInfo *index, Form_pg_index other)
 {
-	Relation	relation = table_open(table, NoLock);
-	List	   *others = list_difference_oid(RelationGetIndexList(relation), listed);
-	ListCell   *cell;
-
-	table_close(relation, NoLock);
-	foreach(cell, others)
-		if (is_valid(lfirst_oid(cell)) && fits_any(rules, with_ancestors(lfirst_oid(cell))))
-			return true;
-	return false;
+	if (index->ncolumns != other->indnatts)
+		return false;
+	for (int i = 0; i < index->ncolumns; i++)
+		if (index->indexkeys[i] != other->indkey.values[i])
+			return false;
+	return true;
 }
 
+/*
+ * REINDEX CONCURRENTLY moves the comment to a new index, and makes the old one invalid. A backend that has not
+ * heard of that yet still lists the old one.
+ */
 static bool
-is_hidden(IndexOptInfo *index, List *rules, Oid table, List *listed)
+has_hidden_successor(IndexOptInfo *index, List *valid, List *rules, bool is_partition)
 {
-	List	   *indexes;
+	ListCell   *cell;
 
-	if (!may_be_hidden(index))
-		return false;
-	indexes = with_ancestors(index->indexoid);
-	if (lists_any(hidden_here, indexes))
-		return true;
-	if (rules == NIL || lists_any(shown_here, indexes))
-		return false;
-	return fits_any(rules, indexes) || (!is_valid(index->indexoid) && has_hidden_successor(rules, table, listed));
+	foreach(cell, valid)
+		if (((Form_pg_index) lfirst(cell))->indexrelid == index->indexoid)
+			return false;
+	foreach(cell, valid)
+	{
+		Form_pg_index other = lfirst(cell);
+
+		if (has_same_columns(index, other) && fits_any(rules, with_ancestors(other->indexrelid, is_partition)))
+			return true;
+	}
+	return false;
 }
 
 static void
 describe_relation(PlannerInfo *root, Oid table, bool is_parent, RelOptInfo *rel)
 {
 	List	   *rules;
-	List	   *listed = NIL;
+	List	   *hidden = NIL;
+	List	   *unmarked = NIL;
+	List	   *valid;
+	bool		is_partition;
 	ListCell   *cell;
 
 	if (next_relation_info)
@@ -183,11 +195,31 @@ describe_relation(PlannerInfo *root, Oid table, bool is_parent, RelOptInfo *rel)
 	rules = rules_for(root, table);
 	if (rules == NIL && *hidden_here == '\0')
 		return;
+
+	is_partition = get_rel_relispartition(table);
 	foreach(cell, rel->indexlist)
-		listed = lappend_oid(listed, lfirst_node(IndexOptInfo, cell)->indexoid);
-	foreach(cell, rel->indexlist)
-		if (is_hidden(lfirst_node(IndexOptInfo, cell), rules, table, listed))
-			rel->indexlist = foreach_delete_current(rel->indexlist, cell);
+	{
+		IndexOptInfo *index = lfirst_node(IndexOptInfo, cell);
+		List	   *indexes;
+
+		if (!may_be_hidden(index))
+			continue;
+		indexes = with_ancestors(index->indexoid, is_partition);
+		if (lists_any(hidden_here, indexes))
+			hidden = lappend(hidden, index);
+		else if (rules != NIL && !lists_any(shown_here, indexes))
+		{
+			if (fits_any(rules, indexes))
+				hidden = lappend(hidden, index);
+			else
+				unmarked = lappend(unmarked, index);
+		}
+	}
+	valid = unmarked != NIL ? valid_indexes(table) : NIL;
+	foreach(cell, unmarked)
+		if (has_hidden_successor(lfirst(cell), valid, rules, is_partition))
+			hidden = lappend(hidden, lfirst(cell));
+	rel->indexlist = list_difference_ptr(rel->indexlist, hidden);
 }
 
 static bool

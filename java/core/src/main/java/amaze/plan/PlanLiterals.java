@@ -29,8 +29,10 @@ final class PlanLiterals {
   /** No text from PostgreSQL has this character. */
   private static final char MARK = '\0';
 
-  private static final Pattern PLACEHOLDER = Pattern.compile(MARK + "(-?\\d+)" + MARK);
-  private static final String UNKNOWN = MARK + "-1" + MARK;
+  private static final String MARK_IN_JSON = "\\u0000";
+  private static final String UNKNOWN = MARK_IN_JSON + "-1" + MARK_IN_JSON;
+  private static final Pattern PLACEHOLDER =
+      Pattern.compile(Pattern.quote(MARK_IN_JSON) + "(\\d+)" + Pattern.quote(MARK_IN_JSON));
 
   private final List<String> literals = new ArrayList<>();
   private final Map<String, Integer> numbers = new HashMap<>();
@@ -43,21 +45,19 @@ final class PlanLiterals {
   /** None if the plan has a literal that the first plan lacks, such as the end of a LIKE range. */
   Optional<String> erase(String plan) {
     UnaryOperator<String> number = literal -> "" + MARK + numbers.getOrDefault(literal, -1) + MARK;
-    JsonNode erased = mapped(Json.parse(plan), text -> replaced(text, number));
-    return hasUnknown(erased) ? Optional.empty() : Optional.of(erased.toString());
+    return Optional.of(mapped(Json.parse(plan), text -> replaced(text, number)).toString())
+        .filter(erased -> !erased.contains(UNKNOWN));
   }
 
   String restore(String erased) {
-    return mapped(
-            Json.parse(erased),
-            text ->
-                PLACEHOLDER
-                    .matcher(text)
-                    .replaceAll(
-                        found ->
-                            Matcher.quoteReplacement(
-                                literals.get(Integer.parseInt(found.group(1))))))
-        .toString();
+    return PLACEHOLDER
+        .matcher(erased)
+        .replaceAll(
+            found -> {
+              String quoted =
+                  TextNode.valueOf(literals.get(Integer.parseInt(found.group(1)))).toString();
+              return Matcher.quoteReplacement(quoted.substring(1, quoted.length() - 1));
+            });
   }
 
   private String add(String literal) {
@@ -65,12 +65,6 @@ final class PlanLiterals {
       literals.add(literal);
     }
     return literal;
-  }
-
-  private static boolean hasUnknown(JsonNode node) {
-    return node.isTextual()
-        ? node.asText().contains(UNKNOWN)
-        : node.valueStream().anyMatch(PlanLiterals::hasUnknown);
   }
 
   private static String replaced(String sql, UnaryOperator<String> replacement) {

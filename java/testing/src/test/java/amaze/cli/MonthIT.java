@@ -39,6 +39,10 @@ class MonthIT {
       ANALYZE
       """;
 
+  /** The planner takes the late parcels to be spread over the days, and they are the newest. */
+  private static final String OLDEST_LATE =
+      "SELECT * FROM parcels WHERE state = 'late' ORDER BY sent LIMIT 1";
+
   private static final String WRITES =
       """
       \\set n random(1, 4900)
@@ -152,6 +156,25 @@ class MonthIT {
     assertThat(Collections.frequency(verdicts, "helped")).isGreaterThanOrEqualTo(18);
   }
 
+  @Test
+  @EnabledIfSystemProperty(named = "amaze.full", matches = "true")
+  void aRealHarmIsNearlyAlwaysFound() throws InterruptedException {
+    dba.run(SHOP);
+    int harmed = 0;
+    for (int round = 0; round < 12; round++) {
+      int calls = List.of(5, 20, 100).get(round % 3);
+      dba.run("TRUNCATE amaze.builds, amaze.traffic_periods, amaze.traffic_reading");
+      dba.resetStatistics();
+      Days.traffic(dba, calls, OLDEST_LATE);
+      Builds.apply(dba, "lure ON parcels (sent)");
+      Days.traffic(dba, calls, OLDEST_LATE);
+      dba.run("CALL amaze_verify()", "DROP INDEX IF EXISTS lure");
+      harmed += dba.rows("SELECT FROM amaze.builds WHERE verdict = 'harmed'").size();
+    }
+    System.out.println("12 comparisons of a real harm: {harmed=" + harmed + "}");
+    assertThat(harmed).isGreaterThanOrEqualTo(10);
+  }
+
   private List<String> verdicts(int comparisons, String own, String added, String what) {
     Random random = new Random(6);
     dba.run(
@@ -225,12 +248,10 @@ class MonthIT {
         "UPDATE orders SET placed = placed + 1, note = note || '.' WHERE id % 20 = "
             + (1 + number % 19));
     if (number == HARMFUL_NIGHT) {
-      // The planner takes the late parcels to be spread over the days, and they are the newest.
-      String oldest = "SELECT * FROM parcels WHERE state = 'late' ORDER BY sent LIMIT 1";
-      dba.repeat(30, oldest);
+      dba.repeat(30, OLDEST_LATE);
       Builds.apply(dba, "lure ON parcels (sent)");
 
-      dba.repeat(30, oldest);
+      dba.repeat(30, OLDEST_LATE);
     }
   }
 
