@@ -43,7 +43,9 @@ record CountedScanRows(ScanConditions conditions, RowCountRule otherwise)
       read = scaled;
     }
     // A simulated lookup returns the rows of all its loops, and reads those of one.
- return Optional.of(new RowCounts(returned, scan.fetchedRows().isPresent() ? planned.input() : Math.max(returned, read)));
+    return Optional.of(
+        new RowCounts(
+            returned, scan.fetchedRows().isPresent() ? planned.input() : Math.max(returned, read)));
   }
 
   private static Optional<Double> output(Question question, JoinSample.Source source) {

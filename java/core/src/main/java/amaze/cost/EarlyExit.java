@@ -32,7 +32,7 @@ public record EarlyExit(
    */
   private static final double WITHOUT_SIGNS = 0.1;
 
- private static final double VARYING = 3;
+  private static final double VARYING = 3;
 
   /**
    * The scan that feeds a LIMIT.
@@ -84,9 +84,11 @@ public record EarlyExit(
 
   /** Some excess remains, since the call stands for others whose rows lie elsewhere. */
   private double expected(Driver driver, QueryProfile query) {
-    // A filter with a value from an outer row is tried with many values, some of which match nothing.
+    // A filter with a value from an outer row is tried with many values, some of which match
+    // nothing.
     boolean varies = !query.graph().clauses(driver.scan(), Clause.FILTER).equalities().isEmpty();
-    double guessed = Math.min(1, (varies ? VARYING : 1) * excess(query)) * Math.pow(1 - driver.filtered(), 3);
+    double guessed =
+        Math.min(1, (varies ? VARYING : 1) * excess(query)) * Math.pow(1 - driver.filtered(), 3);
     double ofFilter =
         sample.flatMap(matches -> matches.share(driver.scan(), query, guessed)).orElse(guessed);
     return Math.max(ofFilter, WITHOUT_SIGNS * excess(query) * Math.pow(1 - driver.passing(), 3));

@@ -1,12 +1,12 @@
 package amaze.search;
 
-import java.util.List;
-import java.util.Arrays;
-import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.stream.DoubleStream;
 import amaze.search.PlanCostMatrix.Option;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.DoubleStream;
 
 /**
  * Simulated annealing on a matrix (Kirkpatrick et al.). A move gives one statement a faster plan:
@@ -37,7 +37,11 @@ final class Annealer {
   /** The running sums of the weights with which those are drawn. */
   private final double[] weights;
 
-  Annealer(PlanCostMatrix matrix, IncrementalConfiguration configuration, BitSet pinned, int maxIndexes) {
+  Annealer(
+      PlanCostMatrix matrix,
+      IncrementalConfiguration configuration,
+      BitSet pinned,
+      int maxIndexes) {
     this.matrix = matrix;
     this.configuration = configuration;
     this.pinned = pinned;
@@ -65,7 +69,8 @@ final class Annealer {
     double first = FIRST_TEMPERATURE * matrix.milliseconds();
     for (int move = 0; move < moves; move++) {
       double objective = configuration.score().objective();
-      double temperature = first * Math.pow(LAST_TEMPERATURE / FIRST_TEMPERATURE, (double) move / moves);
+      double temperature =
+          first * Math.pow(LAST_TEMPERATURE / FIRST_TEMPERATURE, (double) move / moves);
       configuration.begin();
       if (move(budget, objective + temperature * Math.log(random.nextDouble()))) {
         configuration.commit();
@@ -114,7 +119,9 @@ final class Annealer {
     return false;
   }
 
-  /** Takes an index of a statement's slow plan out, or adds those of one that the planner prefers. */
+  /**
+   * Takes an index of a statement's slow plan out, or adds those of one that the planner prefers.
+   */
   private void relieve(int statement, int[] kept) {
     Option slow = configuration.taken(statement);
     if (random.nextBoolean() && dropOneOf(slow.needs(), kept)) {
@@ -122,7 +129,8 @@ final class Annealer {
     }
     int[] chosen = NOTHING;
     int seen = 0;
-    for (Option other : matrix.statements().get(statement).subList(0, configuration.placeTaken(statement))) {
+    for (Option other :
+        matrix.statements().get(statement).subList(0, configuration.placeTaken(statement))) {
       if (!other.isNearTie() && 1.2 * time(other) < time(slow) && random.nextInt(++seen) == 0) {
         chosen = other.needs();
       }

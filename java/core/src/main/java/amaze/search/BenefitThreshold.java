@@ -17,7 +17,10 @@ public record BenefitThreshold(double share, double milliseconds) {
   /** A statement under one plan: the time of all its calls, and the estimated cost of one. */
   record StatementCost(double milliseconds, double callMilliseconds, long calls) {
     StatementCost plus(double more) {
-      return new StatementCost(milliseconds + more, callMilliseconds * (1 + more / Math.max(Double.MIN_NORMAL, milliseconds)), calls);
+      return new StatementCost(
+          milliseconds + more,
+          callMilliseconds * (1 + more / Math.max(Double.MIN_NORMAL, milliseconds)),
+          calls);
     }
 
     static StatementCost of(PlannedStatement statement, PlanEstimate plan, RiskPolicy risk) {

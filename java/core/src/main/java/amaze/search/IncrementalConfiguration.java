@@ -5,9 +5,7 @@ import amaze.search.PlanCostMatrix.Option;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalInt;
-import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /**
@@ -28,7 +26,7 @@ final class IncrementalConfiguration {
   private final BitSet items = new BitSet();
   private final boolean[] has;
   private final int[] firstOptions;
- private final int[] taken;
+  private final int[] taken;
   private final int[] users;
 
   /** Items whose last user has left since this was last cleared. */
@@ -39,8 +37,8 @@ final class IncrementalConfiguration {
 
   private int trailLength;
   private boolean onTrial;
- private final BitSet itemsBefore = new BitSet();
- private Score scoreBefore = new Score(0, 0, 0, 0);
+  private final BitSet itemsBefore = new BitSet();
+  private Score scoreBefore = new Score(0, 0, 0, 0);
 
   private double objective;
   private double predicted;
@@ -55,13 +53,13 @@ final class IncrementalConfiguration {
     this.needs = Arrays.stream(options).map(Option::needs).toArray(int[][]::new);
     this.statementOf = new int[options.length];
     this.taken = new int[matrix.statements().size()];
- this.firstOptions = new int[taken.length];
+    this.firstOptions = new int[taken.length];
     List<IntStream.Builder> using =
         matrix.items().stream().map(any -> IntStream.builder()).toList();
     int option = 0;
     for (int statement = 0; statement < taken.length; statement++) {
       firstOptions[statement] = option;
- for (Option each : matrix.statements().get(statement)) {
+      for (Option each : matrix.statements().get(statement)) {
         for (int item : each.needs()) {
           using.get(item).add(option);
         }
@@ -176,7 +174,7 @@ final class IncrementalConfiguration {
    */
   Score scoreWith(int[] atomic) {
     begin();
- add(atomic);
+    add(atomic);
     for (int item : atomic) {
       released.set(item);
     }
@@ -219,15 +217,14 @@ final class IncrementalConfiguration {
   }
 
   /** Takes out the item that loses least for its size, if there is one. */
- boolean dropWeakest() {
+  boolean dropWeakest() {
     int weakest = -1;
     double least = Double.POSITIVE_INFINITY;
     for (int item = items.nextSetBit(0); item >= 0; item = items.nextSetBit(item + 1)) {
-      if (!pinned.get(item)) { Score before = score();
+      if (!pinned.get(item)) {
+        Score before = score();
         remove(item);
-        double loss =
-            (before.objective() - objective)
-                / (matrix.items().get(item).bytes() + 1.0);
+        double loss = (before.objective() - objective) / (matrix.items().get(item).bytes() + 1.0);
         add(item);
         restore(before);
         if (loss < least) {

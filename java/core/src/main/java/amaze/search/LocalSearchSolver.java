@@ -8,16 +8,12 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Finds the answers of a {@link ParetoFrontier} on a matrix. A greedy climb by objective per byte
@@ -90,7 +86,9 @@ final class LocalSearchSolver {
     if (!unhindered) {
       // Where the number of indexes binds, it is the fewer and larger ones that are wanted.
       DoubleStream.of(0.1, 1, 100)
-          .forEach(share -> climb(pinned, share * (double) to / Math.max(1, maxIndexes), to, any -> true));
+          .forEach(
+              share ->
+                  climb(pinned, share * (double) to / Math.max(1, maxIndexes), to, any -> true));
     }
     Annealer annealer = new Annealer(matrix, configuration, pinned, maxIndexes);
     for (int step = BUDGETS; step > 0; step--) {
@@ -159,7 +157,6 @@ final class LocalSearchSolver {
     List<Move> moves = new ArrayList<>();
     atomics.forEach(
         atomic -> {
-          
           Score then = configuration.scoreWith(matrix.atomics()[atomic]);
           double gain = then.objective() - now.objective();
           double price =

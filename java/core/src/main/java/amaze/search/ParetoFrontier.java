@@ -1,15 +1,15 @@
 package amaze.search;
 
-import java.util.Map;
-import java.util.function.ToDoubleFunction;
-import java.util.HashMap;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
 /**
@@ -56,10 +56,15 @@ final class ParetoFrontier {
   void revise(ToDoubleFunction<BitSet> objective) {
     update();
     Map<Point, Point> revised = new HashMap<>();
-    answers.tailMap(answers.floorKey(settled), true).replaceAll(
+    answers
+        .tailMap(answers.floorKey(settled), true)
+        .replaceAll(
             (budget, point) -> {
               Score old = point.score();
-              Point now = new Point(point.configuration(), old.less(old.objective() - objective.applyAsDouble(point.configuration())));
+              Point now =
+                  new Point(
+                      point.configuration(),
+                      old.less(old.objective() - objective.applyAsDouble(point.configuration())));
               revised.put(point, now);
               return now;
             });

@@ -1,7 +1,5 @@
 package amaze.search;
 
-import java.util.Comparator;
-import java.util.stream.IntStream;
 import amaze.index.Index;
 import amaze.plan.PlanEstimate;
 import amaze.search.BenefitThreshold.StatementCost;
@@ -10,10 +8,12 @@ import amaze.workload.PlannedStatement;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * The candidates and the plans seen so far, as numbers. A search tries hundreds of thousands of
@@ -21,7 +21,7 @@ import java.util.Set;
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared, and read too often to box
 record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] atomics) {
- private static final int MOST_TIES = 6;
+  private static final int MOST_TIES = 6;
 
   /**
    * A candidate.
@@ -43,8 +43,8 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] a
    * @param needs the numbers of the candidates in it, ascending
    * @param cost as the objective counts it
    * @param predicted the milliseconds that a user is shown
- * @param isNearTie whether it is a plan together with the indexes of a slower rival
- */
+   * @param isNearTie whether it is a plan together with the indexes of a slower rival
+   */
   record Option(int[] needs, StatementCost cost, double predicted, boolean isNearTie) {
     Option(int[] needs, StatementCost cost, double predicted) {
       this(needs, cost, predicted, false);
@@ -52,7 +52,11 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] a
 
     /** A rival that needs no further index is always there, and so belongs to the plan itself. */
     Option tiedWith(Option rival, double penalty) {
-      int[] both = IntStream.concat(Arrays.stream(needs), Arrays.stream(rival.needs)).distinct().sorted().toArray();
+      int[] both =
+          IntStream.concat(Arrays.stream(needs), Arrays.stream(rival.needs))
+              .distinct()
+              .sorted()
+              .toArray();
       return new Option(both, cost.plus(penalty), predicted, both.length > needs.length);
     }
 
@@ -73,7 +77,11 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] a
   static PlanCostMatrix of(List<Item> items, List<List<Option>> statements) {
     Map<List<Integer>, int[]> atomics = new LinkedHashMap<>();
     for (List<Option> options : statements) {
-      for (Option option : options.subList(0, options.size() - 1)) { if (option.isNearTie()) { continue; } int[] needs = option.needs();
+      for (Option option : options.subList(0, options.size() - 1)) {
+        if (option.isNearTie()) {
+          continue;
+        }
+        int[] needs = option.needs();
         for (int item : needs) {
           atomics.putIfAbsent(List.of(item), new int[] {item});
         }
@@ -88,7 +96,9 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] a
 
   /** Of today's plans. */
   double milliseconds() {
-    return statements.stream().mapToDouble(options -> options.get(options.size() - 1).cost().milliseconds()).sum();
+    return statements.stream()
+        .mapToDouble(options -> options.get(options.size() - 1).cost().milliseconds())
+        .sum();
   }
 
   /** Plans that need an index which has no number, or more than these bytes, are left out. */
@@ -102,7 +112,8 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] a
       for (PlanEstimate plan : whatIf.seen().of(statement)) {
         Set<Index> used = plan.used().keySet();
         if (!used.isEmpty() && numbers.keySet().containsAll(used)) {
-          int[] needs = used.stream().mapToInt(index -> numbers.getOrDefault(index, 0)).sorted().toArray();
+          int[] needs =
+              used.stream().mapToInt(index -> numbers.getOrDefault(index, 0)).sorted().toArray();
           if (Arrays.stream(needs).mapToLong(item -> items.get(item).bytes()).sum() <= bytes) {
             plans.add(Option.of(needs, statement, plan, risk));
             costs.add(risk.plannerCost(statement, plan));
@@ -129,7 +140,11 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] a
       for (int later = place + 1; later < plans.size(); later++) {
         Option rival = plans.get(later);
         double penalty =
-            RiskPolicy.nearTiePenalty(costs.get(place), plan.cost().milliseconds(), costs.get(later), rival.cost().milliseconds());
+            RiskPolicy.nearTiePenalty(
+                costs.get(place),
+                plan.cost().milliseconds(),
+                costs.get(later),
+                rival.cost().milliseconds());
         if (penalty > 0) {
           ties.add(plan.tiedWith(rival, penalty));
         }
@@ -139,7 +154,8 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] a
       int first = options.size();
       for (Option tie : ties) {
         List<Option> earlier = options.subList(first, options.size());
-        if ((earlier.size() < MOST_TIES || !tie.isNearTie()) && earlier.stream().noneMatch(tie::implies)) {
+        if ((earlier.size() < MOST_TIES || !tie.isNearTie())
+            && earlier.stream().noneMatch(tie::implies)) {
           options.add(tie);
         }
       }

@@ -1,6 +1,5 @@
 package amaze.search;
 
-import java.util.Set;
 import amaze.advisor.Limits;
 import amaze.advisor.RegressionRisk;
 import amaze.catalog.Bytes;
@@ -13,10 +12,10 @@ import amaze.whatif.PlanTimes;
 import amaze.whatif.WhatIf;
 import amaze.workload.PlannedStatement;
 import amaze.workload.ValueAssumption;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Every preference that steers the search and is no prediction. It makes a plan count as slower
@@ -64,7 +63,9 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
   /** It must also save each call this many milliseconds, or about 30 page reads. */
   static final double NOTABLE_MILLISECONDS = 0.1;
 
-  /** The chance of a flip falls by e with each such step in the logarithm of the planner's costs. */
+  /**
+   * The chance of a flip falls by e with each such step in the logarithm of the planner's costs.
+   */
   private static final double TIE_WIDTH = Double.parseDouble(System.getProperty("tw", "0.15"));
 
   private static final double TIE_CHANCE = Double.parseDouble(System.getProperty("tc", "0.5"));
@@ -155,7 +156,8 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
    * values, or just because the built index differs a little. Where it misjudges the rows, that
    * rival can be far slower. This is the expected loss, beyond what the costs explain.
    */
-  static double nearTiePenalty(double cost, double milliseconds, double rivalCost, double rivalMilliseconds) {
+  static double nearTiePenalty(
+      double cost, double milliseconds, double rivalCost, double rivalMilliseconds) {
     double margin = Math.max(1, rivalCost / Math.max(0.01, cost));
     double loss = rivalMilliseconds - margin * milliseconds;
     double penalty = loss <= 0 ? 0 : TIE_CHANCE * Math.pow(margin, -1 / TIE_WIDTH) * loss;
@@ -172,7 +174,13 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
       sum +=
           whatIf.seen().of(statement).stream()
               .filter(rival -> !plan.used().isEmpty() && set.containsAll(rival.used().keySet()))
-              .mapToDouble(rival -> nearTiePenalty(plannerCost(statement, plan), time, plannerCost(statement, rival), milliseconds(statement, rival)))
+              .mapToDouble(
+                  rival ->
+                      nearTiePenalty(
+                          plannerCost(statement, plan),
+                          time,
+                          plannerCost(statement, rival),
+                          milliseconds(statement, rival)))
               .max()
               .orElse(0);
     }

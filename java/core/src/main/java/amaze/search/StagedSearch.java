@@ -50,7 +50,14 @@ final class StagedSearch {
   private record SearchBudget(
       int probes, int proposals, int checks, long tries, double margin, boolean leaveOneOut) {}
 
-  private static final SearchBudget USUAL = new SearchBudget(Integer.getInteger("probes",8), Integer.getInteger("props",40), Integer.getInteger("checks",3), Integer.getInteger("sa",15_000), 0.002, false);
+  private static final SearchBudget USUAL =
+      new SearchBudget(
+          Integer.getInteger("probes", 8),
+          Integer.getInteger("props", 40),
+          Integer.getInteger("checks", 3),
+          Integer.getInteger("sa", 15_000),
+          0.002,
+          false);
   private static final SearchBudget THOROUGH = new SearchBudget(24, 8, 12, 15_000, 0, true);
 
   /** For the first answer at the budget, when time is short. */
@@ -134,7 +141,14 @@ final class StagedSearch {
       }
       checkAndRepair(ParetoFrontier.spread(open, work.checks()), work);
       frontier.revise(configuration -> checker.rescore(configuration).objective());
-      if (Boolean.getBoolean("dbg")) System.err.printf("%dM r%d open %d top %.1f best %.1f%n", to >> 20, round, open.size(), 100 * open.get(open.size() - 1).score().objective() / checker.workloadMilliseconds(), 100 * frontier.answer(to).score().objective() / checker.workloadMilliseconds());
+      if (Boolean.getBoolean("dbg"))
+        System.err.printf(
+            "%dM r%d open %d top %.1f best %.1f%n",
+            to >> 20,
+            round,
+            open.size(),
+            100 * open.get(open.size() - 1).score().objective() / checker.workloadMilliseconds(),
+            100 * frontier.answer(to).score().objective() / checker.workloadMilliseconds());
     }
   }
 
@@ -148,9 +162,12 @@ final class StagedSearch {
     Score reached = check(proposals.stream().map(Point::configuration).toList(), work);
     if (largest.score().objective() - reached.objective()
         <= SHORTFALL * checker.workloadMilliseconds()) {
-      return; } BitSet repaired = checker.withoutRegressions(largest.configuration());
+      return;
+    }
+    BitSet repaired = checker.withoutRegressions(largest.configuration());
     if (!checked.contains(repaired)) {
-      check(List.of(repaired), work); }
+      check(List.of(repaired), work);
+    }
   }
 
   /** Gives the score of the last. */
@@ -162,6 +179,7 @@ final class StagedSearch {
   }
 
   private List<Point> propose(long from, long to, long tries) {
-    return new LocalSearchSolver(checker.plansSeen(to), pinned, maxIndexes, frontier).solve(from, to, tries);
+    return new LocalSearchSolver(checker.plansSeen(to), pinned, maxIndexes, frontier)
+        .solve(from, to, tries);
   }
 }

@@ -85,9 +85,12 @@ final class WhatIfChecker implements StagedSearch.Checker {
     BitSet configuration = ids.numbered(indexes);
     ConfigurationDelta delta = whatIf.effect(List.of(), indexes);
     RiskPolicy risk = new RiskPolicy(whatIf);
- return new Point( configuration,
+    return new Point(
+        configuration,
         new Score(
-            risk.net(delta) - risk.nearTiePenalties(delta, new HashSet<>(indexes)) - ids.penalties(configuration),
+            risk.net(delta)
+                - risk.nearTiePenalties(delta, new HashSet<>(indexes))
+                - ids.penalties(configuration),
             delta.net(),
             problem.reserved(indexes).value(),
             indexes.size()));

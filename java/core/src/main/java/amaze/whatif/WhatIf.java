@@ -1,8 +1,8 @@
 package amaze.whatif;
 
-import amaze.cost.PlannerCosts;
 import amaze.catalog.Column;
 import amaze.catalog.Table;
+import amaze.cost.PlannerCosts;
 import amaze.index.Index;
 import amaze.indicator.RatioDistribution;
 import amaze.plan.ColumnUse;
@@ -197,7 +197,8 @@ public final class WhatIf {
   }
 
   /**
-   * The statements whose plans this index could change: those that use a column that leads into it, and those that could read all of it.
+   * The statements whose plans this index could change: those that use a column that leads into it,
+   * and those that could read all of it.
    */
   public Set<PlannedStatement> affectedBy(Index index) {
     return affected.computeIfAbsent(
@@ -308,8 +309,9 @@ public final class WhatIf {
         .anyMatch(
             access ->
                 entries.stream().anyMatch(access::uses)
-                    || (index.columns().stream().anyMatch(access::filters) && isCheaperToScan(index))
-|| (statement.traits().invitesLoops()
+                    || (index.columns().stream().anyMatch(access::filters)
+                        && isCheaperToScan(index))
+                    || (statement.traits().invitesLoops()
                         && !Collections.disjoint(
                             access.columns(ColumnUse.Purpose.JOIN), index.columns())));
   }
@@ -318,7 +320,8 @@ public final class WhatIf {
   private boolean isCheaperToScan(Index index) {
     PlannerCosts costs = server.costModel().costs();
     double pages = (double) sizes().guess(index).value() / server.session().blockSize();
-    return pages * costs.randomPage() + index.table().storage().rows() * costs.indexEntry() < costs.seqScan(index.table());
+    return pages * costs.randomPage() + index.table().storage().rows() * costs.indexEntry()
+        < costs.seqScan(index.table());
   }
 
   /** The first column and, from PostgreSQL 18 on, those that a scan can skip to over few values. */

@@ -217,8 +217,9 @@ public final class SimulatedIndexPlanner {
       JoinType type = join.joinType();
       boolean allowed =
           (type == JoinType.INNER || (type != JoinType.FULL && type.isRight() == (side == 0)))
- // The inner side of a loop can have parameters, and then cannot become the outer side.
- && (side == 1 || !join.is(NodeType.NESTED_LOOP) || join.has(Clause.JOIN_FILTER));
+              // The inner side of a loop can have parameters, and then cannot become the outer
+              // side.
+              && (side == 1 || !join.is(NodeType.NESTED_LOOP) || join.has(Clause.JOIN_FILTER));
       for (IndexPath path :
           allowed ? pathsOf(withoutBuffer(sides.get(side))) : List.<IndexPath>of()) {
         if (path.lookupShare().isPresent()) {

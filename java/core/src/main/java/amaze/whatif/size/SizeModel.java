@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import amaze.catalog.Bytes;
 import amaze.catalog.Column;
-import amaze.catalog.Table;
 import amaze.db.ExecutionRole;
 import amaze.db.Sandbox;
 import amaze.index.CreateIndex;
@@ -139,8 +138,8 @@ public final class SizeModel {
   }
 
   /**
-   * Sizes many indexes at once, so that those of one table and predicate share a sample. Where time is short, it
-   * leaves out those of whose size the statistics say nothing.
+   * Sizes many indexes at once, so that those of one table and predicate share a sample. Where time
+   * is short, it leaves out those of whose size the statistics say nothing.
    */
   public void prepare(Collection<Index> indexes, EventListener events) {
     Map<List<Object>, List<Index>> bySample = new LinkedHashMap<>();
@@ -148,7 +147,11 @@ public final class SizeModel {
     for (Index index : indexes) {
       if (index.isBtree() && !sizes.containsKey(index)) {
         if (index.stored().allMatch(key -> key.column().isPresent())) {
- bySample.computeIfAbsent(List.of(index.table(), index.predicate(), reader(index)), any -> new ArrayList<>()).add(index);
+          bySample
+              .computeIfAbsent(
+                  List.of(index.table(), index.predicate(), reader(index)),
+                  any -> new ArrayList<>())
+              .add(index);
         } else {
           batches.add(List.of(index));
         }

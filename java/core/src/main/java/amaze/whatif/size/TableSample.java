@@ -72,7 +72,10 @@ final class TableSample {
     double drawn = rounded(Math.min(rows / Math.max(1, storage.rows()), most));
     TableSample sample = new TableSample(query, drawn, sandbox.text(reader, query.sql(drawn)));
     if (query.predicate().isPresent() && sample.isThin()) {
-      double wider = Math.min(most, drawn * (sample.error > TOLERATED_ERROR ? WANTED_ROWS : FEWEST_ROWS) / sample.rows());
+      double wider =
+          Math.min(
+              most,
+              drawn * (sample.error > TOLERATED_ERROR ? WANTED_ROWS : FEWEST_ROWS) / sample.rows());
       if (wider > 1.5 * drawn) {
         drawn = rounded(wider);
         sample = new TableSample(query, drawn, sandbox.text(reader, query.sql(drawn)));
