@@ -11,6 +11,7 @@ import amaze.plan.Comparison;
 record ImplausibleTimes() implements TimeRule {
   private static final double PLAUSIBLE_PASSES = 6;
   private static final double PLAUSIBLE_SLOWDOWN = 10;
+  private static final double FAR_QUICKER = 0.5;
 
   @Override
   public double milliseconds(double priced, PlanWork plan, Prices prices) {
@@ -26,8 +27,8 @@ record ImplausibleTimes() implements TimeRule {
 
   /**
    * Two implausible times would look alike. So a slowdown is taken from the times as they were
-   * priced, and so is a gain as far as a measured time bears them out. Else half of the gain is, on
-   * a logarithmic scale: both plans may share the error.
+   * priced, and so is a gain as far as a measured time bears them out. Where the calls are far
+   * quicker even than the reduced time, both plans are likely to share an error.
    */
   @Override
   public double ratio(double priced, Comparison plans) {
@@ -37,6 +38,10 @@ record ImplausibleTimes() implements TimeRule {
           ? raw
           : PLAUSIBLE_SLOWDOWN * (1 + Math.log(raw / PLAUSIBLE_SLOWDOWN));
     }
-    return Math.max(raw, Math.min(Math.sqrt(raw), priced / Math.max(1, plans.measured())));
+    return Math.max(
+        raw,
+        plans.measured() < FAR_QUICKER
+            ? Math.min(priced, Math.sqrt(raw))
+            : priced / Math.max(1, plans.measured()));
   }
 }

@@ -15,9 +15,6 @@ import java.util.stream.DoubleStream;
  * causes a slow plan until another index comes or goes. The same matrix gives the same moves.
  */
 final class Annealer {
-  /** The loss that a first move is likely to get away with, as a share of workload time. */
-  private static final double FIRST_TEMPERATURE = 0.02;
-
   private static final double LAST_TEMPERATURE = 0.0004;
 
   /** One move in so many only takes an index out. */
@@ -63,14 +60,17 @@ final class Annealer {
     this.weights = sums.build().toArray();
   }
 
-  /** Starts from the present configuration, and reports each that improves on the one before. */
-  void run(long budget, long mostMoves, Runnable improved) {
-    long moves = Math.min(mostMoves, 50L * plans.size());
-    double first = FIRST_TEMPERATURE * matrix.milliseconds();
+  /**
+   * Starts from the present configuration, and reports each that improves on the one before.
+   *
+   * @param hottest the loss that a first move may well get away with, as a share of workload time
+   */
+  void run(long budget, double hottest, long mostMoves, Runnable improved) {
+    long moves = Math.min(mostMoves, 20L * plans.size());
+    double first = hottest * matrix.milliseconds();
     for (int move = 0; move < moves; move++) {
       double objective = configuration.score().objective();
-      double temperature =
-          first * Math.pow(LAST_TEMPERATURE / FIRST_TEMPERATURE, (double) move / moves);
+      double temperature = first * Math.pow(LAST_TEMPERATURE / hottest, (double) move / moves);
       configuration.begin();
       if (move(budget, objective + temperature * Math.log(random.nextDouble()))) {
         configuration.commit();

@@ -2,14 +2,18 @@ package amaze.search;
 
 import amaze.advisor.TuningProblem;
 import amaze.index.Index;
+import amaze.plan.PlanEstimate;
 import amaze.whatif.BatchPlanner;
 import amaze.whatif.WhatIf;
 import amaze.workload.PlannedStatement;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
@@ -27,10 +31,17 @@ final class CandidateProber {
   /** Trying a longer key in place of its prefix takes a call for each user of that prefix. */
   private static final int REPLACEMENTS = 2;
 
+  /** A statement that could gain a 25th of the workload's time gets all rounds of a stage. */
+  private static final double ROUNDS_PER_SHARE = 25;
+
+  /** The share of workload time from which it is worth a call to see if a plan needs an index. */
+  private static final double LEAST_DOUBTED_LOSS = 0.005;
+
   private final TuningProblem problem;
   private final WhatIf whatIf;
   private final RiskPolicy risk;
   private final List<Index> indexes;
+  private final Set<Index> known;
   private final Map<Index, Integer> tries = new HashMap<>();
 
   CandidateProber(TuningProblem problem, List<Index> indexes) {
@@ -38,11 +49,20 @@ final class CandidateProber {
     this.whatIf = problem.whatIf();
     this.risk = new RiskPolicy(whatIf);
     this.indexes = indexes;
+    this.known = new HashSet<>(indexes);
   }
 
   /** Plans this many of the top candidates of up to this size, each beside the best indexes. */
   void probe(List<Index> best, long bytes, int count) {
     tryTopCandidates(best, bytes, count);
+    Set<Index> set = new HashSet<>(best);
+    problem
+        .server()
+        .sessionPool()
+        .each(
+            whatIf.workload().planned(),
+            statement ->
+                planWithMore(statement, best, bytes, rounds(statement, set, bytes, count)));
     Set<Index> present = new LinkedHashSet<>(best);
     List<Index> replacements =
         open(present, bytes).stream()
@@ -54,6 +74,73 @@ final class CandidateProber {
           with(best.stream().filter(other -> !replacement.overlaps(other)).toList(), replacement);
       new BatchPlanner(whatIf).settle(List.of(swapped));
     }
+  }
+
+  /**
+   * Offers a statement a set and all of its own candidates of up to this size, and withdraws the
+   * largest that its plan takes until it takes none. The search can then choose any of those plans.
+   */
+  void planWithMore(PlannedStatement statement, List<Index> set, long bytes, int rounds) {
+    Set<Index> offered = new LinkedHashSet<>(set);
+    whatIf.seen().indexesOf(statement).stream()
+        .filter(index -> known.contains(index) && size(index) <= bytes)
+        .forEach(offered::add);
+    for (int round = 0; round < rounds; round++) {
+      Optional<Index> largest =
+          whatIf.estimate(statement, offered).used().keySet().stream()
+              .filter(index -> !set.contains(index))
+              .max(Comparator.comparingLong(this::size));
+      if (largest.isEmpty()) {
+        return;
+      }
+      offered.remove(largest.get());
+    }
+  }
+
+  /**
+   * Plans each statement without each of the indexes that it uses together, where the plans seen
+   * say that this would lose much. They would say so too if the plan with fewer was never asked
+   * for.
+   */
+  void planWithFewer(List<Index> set) {
+    problem
+        .server()
+        .sessionPool()
+        .each(
+            whatIf.workload().planned(),
+            statement -> {
+              PlanEstimate plan = whatIf.seen().likely(statement, set);
+              for (Index index : plan.used().size() < 2 ? Set.<Index>of() : plan.used().keySet()) {
+                List<Index> fewer = set.stream().filter(other -> !other.equals(index)).toList();
+                double loss =
+                    risk.milliseconds(statement, whatIf.seen().likely(statement, fewer))
+                        - risk.milliseconds(statement, plan);
+                if (whatIf.workload().share(loss) >= LEAST_DOUBTED_LOSS) {
+                  whatIf.estimate(statement, fewer);
+                }
+              }
+            });
+  }
+
+  /** Calls go to the statements that could still gain most from indexes of up to this size. */
+  private int rounds(PlannedStatement statement, Set<Index> set, long bytes, int count) {
+    double fastest =
+        whatIf.seen().of(statement).stream()
+            .filter(
+                plan ->
+                    plan.used().keySet().stream()
+                        .allMatch(index -> known.contains(index) && size(index) <= bytes))
+            .mapToDouble(plan -> risk.milliseconds(statement, plan))
+            .min()
+            .orElseThrow();
+    double gain = risk.milliseconds(statement, whatIf.seen().best(statement, set)) - fastest;
+    return (int)
+        Math.min(
+            count,
+            count
+                * ROUNDS_PER_SHARE
+                * whatIf.workload().share(gain)
+                / (statement.isExpensiveToPlan() ? EXPENSIVE_CALL : 1));
   }
 
   private void tryTopCandidates(List<Index> best, long bytes, int count) {

@@ -18,12 +18,19 @@ import java.util.stream.IntStream;
 /**
  * Finds the answers of a {@link ParetoFrontier} on a matrix. A greedy climb by objective per byte
  * gives the first ones, adding one atomic configuration (the indexes of one plan) at a time. The
- * {@link Annealer} then looks for better ones at a few budgets, and the weakest indexes of each of
- * those go one by one for the budgets between.
+ * {@link Annealer} then looks for better ones at several budgets, and the weakest indexes of each
+ * of those go one by one for the budgets between.
  */
 final class LocalSearchSolver {
-  /** At so many budgets the annealer runs. */
-  private static final int BUDGETS = 3;
+  /**
+   * The annealer starts hot at a few budgets, to find other kinds of configuration, and then cold
+   * at many, to fit those to each. A temperature is a share of workload time.
+   */
+  private static final double HOT = 0.02;
+
+  private static final int HOT_BUDGETS = 2;
+  private static final double COLD = 0.002;
+  private static final int COLD_BUDGETS = 12;
 
   private static final long LEAST_BYTES = 8192;
 
@@ -91,17 +98,23 @@ final class LocalSearchSolver {
                   climb(pinned, share * (double) to / Math.max(1, maxIndexes), to, any -> true));
     }
     Annealer annealer = new Annealer(matrix, configuration, pinned, maxIndexes);
-    for (int step = BUDGETS; step > 0; step--) {
-      long budget = from + (to - from) * step / BUDGETS;
+    anneal(annealer, from, to, HOT_BUDGETS, HOT, moves / 2);
+    anneal(annealer, from, to, COLD_BUDGETS, COLD, moves / 2);
+    climb(frontier.answer(to).configuration(), 0, to, any -> true);
+    return frontier.answers(from, to);
+  }
+
+  private void anneal(
+      Annealer annealer, long from, long to, int budgets, double temperature, long moves) {
+    for (int step = budgets; step > 0; step--) {
+      long budget = from + (to - from) * step * step / budgets / budgets;
       configuration.become(frontier.answer(budget).configuration());
-      annealer.run(budget, moves / BUDGETS, this::recordIfBetter);
+      annealer.run(budget, temperature, moves / budgets, this::recordIfBetter);
       configuration.become(frontier.answer(budget).configuration());
       while (configuration.score().bytes() > from && configuration.dropWeakest()) {
         record();
       }
     }
-    climb(frontier.answer(to).configuration(), 0, to, any -> true);
-    return frontier.answers(from, to);
   }
 
   private void recordIfBetter() {

@@ -21,7 +21,6 @@ import java.util.stream.IntStream;
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared, and read too often to box
 record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] atomics) {
-  private static final int MOST_TIES = 6;
 
   /**
    * A candidate.
@@ -154,8 +153,7 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] a
       int first = options.size();
       for (Option tie : ties) {
         List<Option> earlier = options.subList(first, options.size());
-        if ((earlier.size() < MOST_TIES || !tie.isNearTie())
-            && earlier.stream().noneMatch(tie::implies)) {
+        if (earlier.stream().noneMatch(tie::implies)) {
           options.add(tie);
         }
       }

@@ -66,9 +66,9 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
   /**
    * The chance of a flip falls by e with each such step in the logarithm of the planner's costs.
    */
-  private static final double TIE_WIDTH = Double.parseDouble(System.getProperty("tw", "0.15"));
+  private static final double TIE_WIDTH = 0.06;
 
-  private static final double TIE_CHANCE = Double.parseDouble(System.getProperty("tc", "0.5"));
+  private static final double TIE_CHANCE = 0.5;
 
   /** A smaller penalty, as a share of the plan's time, is left out. */
   private static final double LEAST_TIE_PENALTY = 0.05;
@@ -161,7 +161,7 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
     double margin = Math.max(1, rivalCost / Math.max(0.01, cost));
     double loss = rivalMilliseconds - margin * milliseconds;
     double penalty = loss <= 0 ? 0 : TIE_CHANCE * Math.pow(margin, -1 / TIE_WIDTH) * loss;
-    return penalty > LEAST_TIE_PENALTY * milliseconds && margin < 2 ? penalty : 0;
+    return penalty > LEAST_TIE_PENALTY * milliseconds && margin < 1.5 ? penalty : 0;
   }
 
   /** The largest of those penalties for each changed plan, among the rivals that a set allows. */
@@ -177,10 +177,7 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
               .mapToDouble(
                   rival ->
                       nearTiePenalty(
-                          plannerCost(statement, plan),
-                          time,
-                          plannerCost(statement, rival),
-                          milliseconds(statement, rival)))
+                          plan.cost(), time, rival.cost(), milliseconds(statement, rival)))
               .max()
               .orElse(0);
     }

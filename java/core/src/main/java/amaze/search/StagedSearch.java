@@ -58,7 +58,7 @@ final class StagedSearch {
           Integer.getInteger("sa", 15_000),
           0.002,
           false);
-  private static final SearchBudget THOROUGH = new SearchBudget(24, 8, 12, 15_000, 0, true);
+  private static final SearchBudget THOROUGH = new SearchBudget(24, 40, 8, 30_000, 0, true);
 
   /** For the first answer at the budget, when time is short. */
   private static final SearchBudget HURRIED = new SearchBudget(0, 3, 1, 200, 0.002, false);
@@ -109,7 +109,7 @@ final class StagedSearch {
       long from = stage == 0 ? 0 : to / 2;
       Deadline turn = deadline.shareOfRest(Math.min(0.5, STAGE_SHARES / (stages - stage)));
       frontier.settle(from);
-      stage(from, to, checker.isCheap() && Boolean.getBoolean("thor") ? THOROUGH : USUAL, turn);
+      stage(from, to, checker.isCheap() ? THOROUGH : USUAL, turn);
       late = turn.passed();
     }
     if (late) {

@@ -49,6 +49,7 @@ final class WhatIfChecker implements StagedSearch.Checker {
     checked += configurations.size();
     List<List<Index>> proposed = configurations.stream().map(ids::indexes).toList();
     new BatchPlanner(whatIf).settle(proposed);
+    prober.planWithFewer(proposed.get(proposed.size() - 1));
     return proposed.stream()
         .map(indexes -> evaluate(planned(leaveOneOut ? withoutNeedless(indexes) : indexes)))
         .toList();
@@ -56,7 +57,9 @@ final class WhatIfChecker implements StagedSearch.Checker {
 
   @Override
   public BitSet withoutRegressions(BitSet configuration) {
-    return ids.numbered(new RegressingIndexRemover(whatIf).of(ids.indexes(configuration)));
+    List<Index> indexes = ids.indexes(configuration);
+    return ids.numbered(
+        new RegressionRepair(whatIf, prober).of(indexes, problem.reserved(indexes).value()));
   }
 
   @Override

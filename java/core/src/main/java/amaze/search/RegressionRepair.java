@@ -10,23 +10,27 @@ import java.util.Optional;
 /**
  * Removes from a configuration the indexes that give a statement a much slower plan. The plans seen
  * cannot tell which they are, since a wide join has many such plans. So it asks about that
- * statement alone.
+ * statement alone, and also which further indexes would give it another plan.
  */
-final class RegressingIndexRemover {
+final class RegressionRepair {
   /** The share of workload time that a statement must lose. */
   private static final double LARGE_LOSS = 0.01;
 
   private static final int MOST_REMOVALS = 4;
+  private static final int MOST_ADDITIONS = 12;
 
   private final WhatIf whatIf;
   private final RiskPolicy risk;
 
-  RegressingIndexRemover(WhatIf whatIf) {
+  private final CandidateProber prober;
+
+  RegressionRepair(WhatIf whatIf, CandidateProber prober) {
     this.whatIf = whatIf;
+    this.prober = prober;
     this.risk = new RiskPolicy(whatIf);
   }
 
-  List<Index> of(List<Index> set) {
+  List<Index> of(List<Index> set, long bytes) {
     List<Index> best = set;
     List<Index> rest = set;
     for (int removal = 0; removal < MOST_REMOVALS; removal++) {
@@ -38,6 +42,7 @@ final class RegressingIndexRemover {
       if (regressed.isEmpty()) {
         break;
       }
+      prober.planWithMore(regressed.get(), now, bytes, MOST_ADDITIONS);
       List<List<Index>> fewer =
           whatIf.estimate(regressed.get(), now).used().keySet().stream()
               .map(index -> now.stream().filter(other -> !other.equals(index)).toList())
