@@ -151,7 +151,10 @@ final class DdlSession {
       } catch (ExecutionException ended) {
         AmazeException failure = AmazeException.from(requireNonNullElse(ended.getCause(), ended));
         busy = failure.endsRun() && !failure.is(SqlState.CANCELED);
-        throw failure.is(SqlState.CANCELED) ? reason.orElse(failure) : failure;
+        // The sandbox takes a late cancel for its own time limit.
+        throw failure.is(SqlState.CANCELED, SqlState.LIMIT_EXCEEDED)
+            ? reason.orElse(failure)
+            : failure;
       } catch (InterruptedException interrupted) {
         throw AmazeException.stopped();
       }

@@ -137,8 +137,14 @@ public final class TimedStatement implements Experiment {
     double before = timed.stream().mapToDouble(call -> call.share() * call.before()).sum();
     double gain = sum(timed, Change.FASTER);
     double loss = -sum(timed, Change.SLOWER);
+    String failure =
+        timed.stream()
+            .map(TrialResult::obstacle)
+            .filter(why -> !why.isEmpty())
+            .findFirst()
+            .orElse("");
     Change change = Change.SAME;
-    if (LOSS_WEIGHT * loss > gain && loss > LEAST_CHANGE * before) {
+    if ((LOSS_WEIGHT * loss > gain && loss > LEAST_CHANGE * before) || !failure.isEmpty()) {
       change = Change.SLOWER;
     } else if (gain - loss > LEAST_CHANGE * before) {
       change = Change.FASTER;
@@ -150,7 +156,9 @@ public final class TimedStatement implements Experiment {
     }
     double after = before - gain + loss;
     boolean stopped = timed.stream().anyMatch(TrialResult::stopped);
-    return new TrialResult(change, before / share, after / share, share, timed.size(), stopped, "");
+
+    return new TrialResult(
+        change, before / share, after / share, share, timed.size(), stopped, failure);
   }
 
   private static double sum(List<TrialResult> calls, Change change) {
@@ -185,9 +193,24 @@ public final class TimedStatement implements Experiment {
       try {
         execute(first ? before : after, first ? after : before);
       } catch (AmazeException failure) {
-        return TrialResult.unknown(reason(failure));
+        return failed(call, first ? List.of() : before.timings(), reason(failure));
       }
     }
+  }
+
+  /**
+   * A plan that fails where the other has not, as for want of temporary space, is the worse one.
+   */
+  private static TrialResult failed(ReplayedCall call, List<Timing> other, String why) {
+    return other.stream()
+        .filter(timing -> !timing.stopped())
+        .findFirst()
+        .map(Timing::elapsed)
+        .map(
+            time ->
+                new TrialResult(
+                    Change.SLOWER, time, MOST_SLOWDOWN * time, call.share(), 1, true, why))
+        .orElse(TrialResult.unknown(why));
   }
 
   private void execute(CallTimings plan, CallTimings other) {

@@ -10,7 +10,7 @@ import java.util.List;
  * @param share of the statement's calls, for which those stand
  * @param calls how many were timed
  * @param stopped whether a call was stopped under the second set, so that it takes at least this
- * @param obstacle why the change is unknown, or else empty
+ * @param obstacle why the change is unknown, or how a call failed under the second set alone
  */
 public record TrialResult(
     Change change,
@@ -37,6 +37,9 @@ public record TrialResult(
 
   /** As in "went from 1.2 s to 4.0 ms". */
   public String describe() {
+    if (!obstacle.isEmpty()) {
+      return "failed (" + obstacle + ")";
+    }
     return "went from %s to %s%s"
         .formatted(
             Phrases.milliseconds(before), stopped ? "over " : "", Phrases.milliseconds(after));

@@ -3,6 +3,7 @@ package amaze.trial;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import amaze.db.ExecutionRole;
+import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
 import amaze.workload.ReplayedCall;
 import java.time.Duration;
@@ -66,6 +67,9 @@ class IndexTrialTest {
     public Timing time(
         ReplayedCall call, Set<Long> hidden, CallTimer.CallPlan plan, Duration limit) {
       double time = Math.min(choose(hidden).milliseconds(), (double) limit.toMillis());
+      if (choose(hidden).milliseconds() < 0) {
+        throw new AmazeException("53100", "no space for secret", null, -1);
+      }
       executions++;
       spent += time;
       boolean stopped = time < choose(hidden).milliseconds();
@@ -130,6 +134,17 @@ class IndexTrialTest {
     assertThat(List.of(unchanged.executions, served.executions, trapped.executions))
         .containsExactly(0, 2, 2);
     assertThat(trapped.spent).isEqualTo(3500);
+  }
+
+  @Test
+  void aPlanThatFailsIsKeptFromItsStatement() {
+    Planner served = planner(new Choice(Set.of(1L), 100), new Choice(Set.of(), 1000));
+    TimedStatement failing =
+        planner(new Choice(Set.of(1L), -1), new Choice(Set.of(), 1000)).statement(Deadline.NEVER);
+    IndexTrial trial = run(List.of(served.statement(Deadline.NEVER), failing));
+
+    assertThat(trial.outcome(failing).hidden().get(1L).describe())
+        .isEqualTo("failed (the disk is full (SQLSTATE 53100))");
   }
 
   @Test

@@ -156,13 +156,15 @@ class UpgradeIT {
         dba.run(way.equals("update") ? INSTALL_RELEASE : INSTALL);
       }
       dba.run(Client.ORDERS, ofRelease("rows.sql"));
-      List<Map<String, String>> saved = dba.rows("SELECT * FROM amaze.savings ORDER BY 1");
+      String savings =
+          "SELECT run_id, role_name, built_at, indexes, reverted, predicted_pct, verified_pct FROM amaze.savings ORDER BY 1";
+      List<Map<String, String>> saved = dba.rows(savings);
       if (way.equals("update")) {
         assertThat(dba.error("CALL amaze_tune('1GB')").getHint())
             .contains("ALTER EXTENSION amaze UPDATE");
         dba.run(UPDATE);
       }
-      assertThat(dba.rows("SELECT * FROM amaze.savings ORDER BY 1")).isNotEmpty().isEqualTo(saved);
+      assertThat(dba.rows(savings)).isNotEmpty().isEqualTo(saved);
       List<String> built = Builds.indexes(dba);
 
       Cluster.shared().amaze(dba.database(), "tune", "--budget", "1GB").text();
