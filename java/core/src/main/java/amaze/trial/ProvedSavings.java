@@ -2,7 +2,7 @@ package amaze.trial;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -12,7 +12,7 @@ import java.util.Optional;
  * it reads.
  */
 public final class ProvedSavings {
-  private final Map<TrialStatement, IndexTrial.Outcome> timed = new IdentityHashMap<>();
+  private final Map<TrialStatement, IndexTrial.Outcome> timed = new LinkedHashMap<>();
 
   public ProvedSavings(IndexTrial trial, List<TimedStatement> statements) {
     for (TimedStatement each : statements) {
