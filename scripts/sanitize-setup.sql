@@ -40,3 +40,15 @@ BEGIN
                           'table_rows', '10', 'samples', ARRAY['SELECT int4range(0, tid) FROM public.pgbench_tellers'])))::text, true);
     EXECUTE 'EXPLAIN SELECT bid FROM pgbench_tellers WHERE int4range(0, tid) @> 3';
 END $$;
+
+-- An index that is hidden and shown while others plan with its table, which has a second index.
+CREATE INDEX by_branch ON pgbench_tellers (bid);
+CREATE INDEX ON pgbench_tellers (filler);
+COMMENT ON INDEX by_branch IS 'hidden';
+CREATE PROCEDURE hide(number integer) LANGUAGE plpgsql AS $$
+BEGIN
+    LOCK TABLE amaze.hidings IN SHARE ROW EXCLUSIVE MODE;
+    DELETE FROM amaze.hidings WHERE number % 3 = 0;
+    INSERT INTO amaze.hidings VALUES ('pgbench_tellers'::regclass, 'public', 'pgbench_tellers', 'amaze_building', 'hidden',
+                                      nullif(number % 4, 0), number, NULL, NULL, now(), '') ON CONFLICT DO NOTHING;
+END $$;
