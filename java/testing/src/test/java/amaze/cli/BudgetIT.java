@@ -34,10 +34,12 @@ class BudgetIT {
       @ForAll @IntRange(min = 8, max = 70) int units,
       @ForAll @IntRange(min = 1, max = 5) int most) {
     int kilobytes = 50 * units;
-    List<String> advice = dba.advice("'" + kilobytes + "kB', max_indexes => " + most);
+    List<String> advice =
+        dba.column(
+            "SELECT ddl FROM amaze_recommend('" + kilobytes + "kB', max_indexes => " + most + ")");
 
     dba.run("BEGIN");
-    advice.forEach(index -> dba.run("CREATE INDEX ON " + index));
+    advice.forEach(ddl -> dba.run(ddl.replace("CONCURRENTLY", "")));
     long built = Long.parseLong(dba.value("SELECT pg_indexes_size('orders')"));
     dba.run("ROLLBACK");
     assertThat(advice).hasSizeBetween(1, most);

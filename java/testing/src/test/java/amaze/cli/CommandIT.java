@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The amaze command, on a server that has hypopg and pg_stat_statements but not amaze. */
 class CommandIT {
   private static final String DDL =
-      "CREATE INDEX CONCURRENTLY amaze_orders_customer_id ON public.orders (customer_id);\n";
+      "CREATE INDEX CONCURRENTLY amaze_orders_customer_id ON public.orders (customer_id) WITH (fillfactor = 100);\n";
 
   @AutoClose private Client dba;
 

@@ -32,8 +32,8 @@ class RecommendIT {
       assertThat(rows)
           .extracting(row -> row.get("ddl"))
           .containsExactly(
-              "CREATE INDEX CONCURRENTLY amaze_orders_customer_id ON public.orders (customer_id);",
-              "CREATE INDEX CONCURRENTLY amaze_orders_placed ON public.orders (placed);");
+              "CREATE INDEX CONCURRENTLY amaze_orders_customer_id ON public.orders (customer_id) WITH (fillfactor = 100);",
+              "CREATE INDEX CONCURRENTLY amaze_orders_placed ON public.orders (placed) WITH (fillfactor = 100);");
       assertThat(rows.get(0))
           .containsEntry("table_name", "public.orders")
           .containsEntry("index_name", "amaze_orders_customer_id")
@@ -189,7 +189,8 @@ class RecommendIT {
       Map<String, String> row = dba.rows("SELECT * FROM amaze_recommend('2GB')").get(0);
 
       assertThat(row.get("ddl"))
-          .isEqualTo("CREATE INDEX amaze_log_user_id ON public.log (user_id);");
+          .isEqualTo(
+              "CREATE INDEX amaze_log_user_id ON public.log (user_id) WITH (fillfactor = 100);");
       assertThat(row.get("reason")).contains("blocks writes");
     }
   }
