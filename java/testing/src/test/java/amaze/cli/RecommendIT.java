@@ -41,7 +41,7 @@ class RecommendIT {
       assertThat(Double.parseDouble(rows.get(0).get("regression_risk"))).isBetween(0.0, 0.05);
       assertThat(rows.get(0).get("reason"))
           .matches(
-              "Replaces a scan of 50k rows in 1 statement that takes \\d+% of workload time \\(customer_id = \\?\\)\\. Planned with values from the table's statistics\\.");
+              "Replaces a scan of 50k rows in 1 statement that takes \\d+% of workload time \\(customer_id = \\?\\)\\. Planned with values from the table's statistics\\. Nothing has written to the table since it was loaded, so its pages are filled completely\\.");
       assertThat(rows.stream().mapToDouble(row -> Double.parseDouble(row.get("saving_pct"))).sum())
           .isBetween(85.0, 100.0);
       assertThat(dba.value("SELECT count(*) FROM pg_indexes WHERE tablename = 'orders'"))
