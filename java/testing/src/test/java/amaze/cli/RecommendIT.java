@@ -32,8 +32,8 @@ class RecommendIT {
       assertThat(rows)
           .extracting(row -> row.get("ddl"))
           .containsExactly(
-              "CREATE INDEX CONCURRENTLY amaze_orders_customer_id ON public.orders (customer_id);",
-              "CREATE INDEX CONCURRENTLY amaze_orders_placed ON public.orders (placed);");
+              "CREATE INDEX CONCURRENTLY amaze_orders_customer_id ON public.orders (customer_id) WITH (fillfactor = 100);",
+              "CREATE INDEX CONCURRENTLY amaze_orders_placed ON public.orders (placed) WITH (fillfactor = 100);");
       assertThat(rows.get(0))
           .containsEntry("table_name", "public.orders")
           .containsEntry("index_name", "amaze_orders_customer_id")
@@ -41,7 +41,7 @@ class RecommendIT {
       assertThat(Double.parseDouble(rows.get(0).get("regression_risk"))).isBetween(0.0, 0.05);
       assertThat(rows.get(0).get("reason"))
           .matches(
-              "Replaces a scan of 50k rows in 1 statement that takes \\d+% of workload time \\(customer_id = \\?\\)\\. Planned with values from the table's statistics\\.");
+              "Replaces a scan of 50k rows in 1 statement that takes \\d+% of workload time \\(customer_id = \\?\\)\\. Planned with values from the table's statistics\\. Nothing has written to the table since it was loaded, so its pages are filled completely\\.");
       assertThat(rows.stream().mapToDouble(row -> Double.parseDouble(row.get("saving_pct"))).sum())
           .isBetween(85.0, 100.0);
       assertThat(dba.value("SELECT count(*) FROM pg_indexes WHERE tablename = 'orders'"))
@@ -189,7 +189,8 @@ class RecommendIT {
       Map<String, String> row = dba.rows("SELECT * FROM amaze_recommend('2GB')").get(0);
 
       assertThat(row.get("ddl"))
-          .isEqualTo("CREATE INDEX amaze_log_user_id ON public.log (user_id);");
+          .isEqualTo(
+              "CREATE INDEX amaze_log_user_id ON public.log (user_id) WITH (fillfactor = 100);");
       assertThat(row.get("reason")).contains("blocks writes");
     }
   }
