@@ -10,9 +10,9 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** One statement's relations with their samples, by alias. */
@@ -30,7 +30,7 @@ final class JoinSample {
       RowSample sample,
       ScanConditions.Tests filter,
       double planned,
-      SortedMap<Integer, Column> keys) {}
+      NavigableMap<Integer, Column> keys) {}
 
   private final Map<String, Source> sources;
   private final boolean realValues;
@@ -178,7 +178,7 @@ final class JoinSample {
                 relations.computeIfAbsent(
                     List.of(alias, Set.copyOf(columns), Set.copyOf(classes)),
                     any -> {
-                      SortedMap<Integer, Column> keys = new TreeMap<>(source.keys());
+                      NavigableMap<Integer, Column> keys = new TreeMap<>(source.keys());
                       keys.keySet().retainAll(classes);
                       return new SampledRelation(
                           source.sample(), source.filter().on(columns).sql(), keys);

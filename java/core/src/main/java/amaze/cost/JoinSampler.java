@@ -15,9 +15,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 
@@ -42,7 +42,7 @@ public final class JoinSampler {
   private record SampleId(Table table, int number) {}
 
   private record Relation(
-      RowSampler sampler, ScanConditions.Tests filter, SortedMap<Integer, Column> keys) {}
+      RowSampler sampler, ScanConditions.Tests filter, NavigableMap<Integer, Column> keys) {}
 
   private final ScanConditions conditions = new ScanConditions();
   private final BiFunction<Table, Column, Optional<ColumnStatistics>> statistics;
@@ -56,7 +56,7 @@ public final class JoinSampler {
   /** With its verbose plan of today. */
   public void add(Plan today, QueryProfile query) {
     JoinGraph graph = query.graph();
-    Map<String, SortedMap<Integer, Column>> keys = keys(graph);
+    Map<String, NavigableMap<Integer, Column>> keys = keys(graph);
     Map<String, Relation> relations = new TreeMap<>();
     Map<List<Object>, Integer> uses = new HashMap<>();
     for (PlanNode scan : today.nodes()) {
@@ -79,7 +79,7 @@ public final class JoinSampler {
           samplers.computeIfAbsent(
               new SampleId(table, number), any -> new RowSampler(table, number));
       ScanConditions.Tests filter = conditions.own(scan, table, query);
-      SortedMap<Integer, Column> own = keys.getOrDefault(alias, new TreeMap<>());
+      NavigableMap<Integer, Column> own = keys.getOrDefault(alias, new TreeMap<>());
       if (sampler.hasRoomFor(filter.sql())) {
         sampler.add(filter.sql(), own.values());
         own.values()
@@ -126,9 +126,9 @@ public final class JoinSampler {
   }
 
   /** Each relation's join columns. A class is split where equal values would hash differently. */
-  private static Map<String, SortedMap<Integer, Column>> keys(JoinGraph graph) {
+  private static Map<String, NavigableMap<Integer, Column>> keys(JoinGraph graph) {
     Map<List<Object>, Integer> numbers = new HashMap<>();
-    Map<String, SortedMap<Integer, Column>> keys = new HashMap<>();
+    Map<String, NavigableMap<Integer, Column>> keys = new HashMap<>();
     for (Set<Reference> equal : graph.equivalenceClasses()) {
       for (Reference reference : equal) {
         Optional<Column> column = graph.column(reference);

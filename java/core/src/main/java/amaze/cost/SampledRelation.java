@@ -9,7 +9,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 
 /** The sampled rows of one relation that pass some conditions, and the columns that join them. */
 final class SampledRelation {
@@ -19,7 +19,7 @@ final class SampledRelation {
   private final RowSample sample;
   private final BitSet rows;
   private final int count;
-  private final SortedMap<Integer, Column> keys;
+  private final NavigableMap<Integer, Column> keys;
   private final double weight;
   private final Map<SampledRelation, BitSet> matched = new HashMap<>();
 
@@ -27,7 +27,7 @@ final class SampledRelation {
    * @param keys by the number of their equivalence class: columns of one class must be equal
    */
   SampledRelation(
-      RowSample sample, Collection<String> conditions, SortedMap<Integer, Column> keys) {
+      RowSample sample, Collection<String> conditions, NavigableMap<Integer, Column> keys) {
     this.sample = sample;
     this.rows = sample.passing(conditions);
     this.keys = keys;
@@ -67,7 +67,7 @@ final class SampledRelation {
         });
   }
 
-  SortedMap<Integer, Column> keys() {
+  NavigableMap<Integer, Column> keys() {
     return keys;
   }
 

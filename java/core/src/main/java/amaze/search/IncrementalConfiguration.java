@@ -29,6 +29,9 @@ final class IncrementalConfiguration {
   private final int[] taken;
   private final int[] users;
 
+  /** For each option, how many of its items are not there. */
+  private final int[] missing;
+
   /** Items whose last user has left since this was last cleared. */
   private final BitSet released = new BitSet();
 
@@ -51,6 +54,7 @@ final class IncrementalConfiguration {
     this.pinned = pinned;
     this.options = matrix.statements().stream().flatMap(List::stream).toArray(Option[]::new);
     this.needs = Arrays.stream(options).map(Option::needs).toArray(int[][]::new);
+    this.missing = Arrays.stream(needs).mapToInt(each -> each.length).toArray();
     this.statementOf = new int[options.length];
     this.taken = new int[matrix.statements().size()];
     this.firstOptions = new int[taken.length];
@@ -264,13 +268,13 @@ final class IncrementalConfiguration {
   private boolean isWorthHaving(int item) {
     Item own = matrix.items().get(item);
     BenefitThreshold.BenefitSum sum = own.threshold().sum();
-    has[item] = false;
+    countMissing(item, 1);
     for (int option : optionsUsing[item]) {
       if (taken[statementOf[option]] == option) {
         sum.add(options[firstAllowed(option)].cost(), options[option].cost());
       }
     }
-    has[item] = true;
+    countMissing(item, -1);
     return sum.saved() > own.maintenance() + own.penalty() && sum.isEnough(own.maintenance());
   }
 
@@ -297,6 +301,7 @@ final class IncrementalConfiguration {
     has[item] = held;
     Item own = matrix.items().get(item);
     int sign = held ? 1 : -1;
+    countMissing(item, -sign);
     objective -= sign * (own.penalty() + own.maintenance());
     predicted -= sign * own.maintenance();
     bytes += sign * own.bytes();
@@ -312,12 +317,13 @@ final class IncrementalConfiguration {
   }
 
   private boolean allows(int option) {
-    for (int item : needs[option]) {
-      if (!has[item]) {
-        return false;
-      }
+    return missing[option] == 0;
+  }
+
+  private void countMissing(int item, int change) {
+    for (int option : optionsUsing[item]) {
+      missing[option] += change;
     }
-    return true;
   }
 
   private void take(int option) {

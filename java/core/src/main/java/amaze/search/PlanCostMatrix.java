@@ -115,12 +115,12 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] a
               used.stream().mapToInt(index -> numbers.getOrDefault(index, 0)).sorted().toArray();
           if (Arrays.stream(needs).mapToLong(item -> items.get(item).bytes()).sum() <= bytes) {
             plans.add(Option.of(needs, statement, plan, risk));
-            costs.add(risk.plannerCost(statement, plan));
+            costs.add(plan.cost());
           }
         }
       }
       plans.add(Option.of(new int[0], statement, statement.today(), risk));
-      costs.add(risk.plannerCost(statement, statement.today()));
+      costs.add(statement.today().cost());
       List<Option> options = withNearTies(plans, costs);
       statements.add(options);
     }

@@ -63,12 +63,11 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
   /** It must also save each call this many milliseconds, or about 30 page reads. */
   static final double NOTABLE_MILLISECONDS = 0.1;
 
-  /**
-   * The chance of a flip falls by e with each such step in the logarithm of the planner's costs.
-   */
-  private static final double TIE_WIDTH = 0.06;
-
+  /** The chance that a rival of equal cost wins. It falls by a factor of e with each 6% more. */
   private static final double TIE_CHANCE = 0.5;
+
+  private static final double TIE_WIDTH = 0.06;
+  private static final double WIDEST_TIE = 1.5;
 
   /** A smaller penalty, as a share of the plan's time, is left out. */
   private static final double LEAST_TIE_PENALTY = 0.05;
@@ -161,7 +160,7 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
     double margin = Math.max(1, rivalCost / Math.max(0.01, cost));
     double loss = rivalMilliseconds - margin * milliseconds;
     double penalty = loss <= 0 ? 0 : TIE_CHANCE * Math.pow(margin, -1 / TIE_WIDTH) * loss;
-    return penalty > LEAST_TIE_PENALTY * milliseconds && margin < 1.5 ? penalty : 0;
+    return penalty > LEAST_TIE_PENALTY * milliseconds && margin < WIDEST_TIE ? penalty : 0;
   }
 
   /** The largest of those penalties for each changed plan, among the rivals that a set allows. */
@@ -182,10 +181,6 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
               .orElse(0);
     }
     return sum;
-  }
-
-  double plannerCost(PlannedStatement statement, PlanEstimate plan) {
-    return plan.cost();
   }
 
   /** In milliseconds. A small workload has few configurations, and is refused none of them. */

@@ -43,31 +43,27 @@ final class StagedSearch {
    * How much work goes into one stage.
    *
    * @param checks the configurations that are checked after each proposal
-   * @param tries the configurations that the solver may try for each proposal
+   * @param moves those that the annealer may make for a proposal
    * @param margin the share of the remaining time that a proposal must gain, to be checked
    * @param leaveOneOut whether each configuration is also checked without each of its indexes
    */
   private record SearchBudget(
-      int probes, int proposals, int checks, long tries, double margin, boolean leaveOneOut) {}
+      int probes, int proposals, int checks, long moves, double margin, boolean leaveOneOut) {}
 
-  private static final SearchBudget USUAL =
-      new SearchBudget(
-          Integer.getInteger("probes", 8),
-          Integer.getInteger("props", 40),
-          Integer.getInteger("checks", 3),
-          Integer.getInteger("sa", 15_000),
-          0.002,
-          false);
+  private static final SearchBudget USUAL = new SearchBudget(8, 40, 3, 15_000, 0.002, false);
   private static final SearchBudget THOROUGH = new SearchBudget(24, 40, 8, 30_000, 0, true);
 
   /** For the first answer at the budget, when time is short. */
-  private static final SearchBudget HURRIED = new SearchBudget(0, 3, 1, 200, 0.002, false);
+  private static final SearchBudget HURRIED = new SearchBudget(0, 3, 1, 1_000, 0.002, false);
 
   /** A stage may take this many times an equal share of the time left, and half of it at most. */
   private static final double STAGE_SHARES = 2;
 
   /** A proposal that falls short by this share of workload time is repaired. */
   private static final double SHORTFALL = 0.01;
+
+  /** A later proposal of a stage starts from good answers, and gets this many times fewer moves. */
+  private static final int LATER_ROUNDS = 3;
 
   static final long FIRST_STAGE_BYTES = 64 * 1024;
 
@@ -123,17 +119,20 @@ final class StagedSearch {
 
   /** What the plans seen suggest for larger budgets. It costs no planner call. */
   List<Point> extrapolate(long from, long to) {
-    return propose(from, to, HURRIED.tries());
+    return propose(from, to, HURRIED.moves());
   }
 
-  /** It takes several proposals, because the planner can find a plan that is slower. */
+  /**
+   * It goes on until a proposal holds up. On skewed data that can take dozens, because most new
+   * combinations lure some statement into a slow plan that has not been seen.
+   */
   private void stage(long from, long to, SearchBudget work, Deadline deadline) {
     checker.probe(frontier.answer(Long.MAX_VALUE).configuration(), to, work.probes());
     // Where every candidate fits, each gain that is left is wanted, however small.
     double margin = to >= allBytes ? 0 : work.margin();
     for (int round = 0; round < work.proposals() && (round == 0 || !deadline.passed()); round++) {
       List<Point> open =
-          propose(from, to, work.tries()).stream()
+          propose(from, to, round == 0 ? work.moves() : work.moves() / LATER_ROUNDS).stream()
               .filter(point -> !checked.contains(point.configuration()) && gains(point, margin))
               .toList();
       if (open.isEmpty()) {
@@ -141,14 +140,6 @@ final class StagedSearch {
       }
       checkAndRepair(ParetoFrontier.spread(open, work.checks()), work);
       frontier.revise(configuration -> checker.rescore(configuration).objective());
-      if (Boolean.getBoolean("dbg"))
-        System.err.printf(
-            "%dM r%d open %d top %.1f best %.1f%n",
-            to >> 20,
-            round,
-            open.size(),
-            100 * open.get(open.size() - 1).score().objective() / checker.workloadMilliseconds(),
-            100 * frontier.answer(to).score().objective() / checker.workloadMilliseconds());
     }
   }
 
@@ -178,8 +169,8 @@ final class StagedSearch {
     return points.get(points.size() - 1).score();
   }
 
-  private List<Point> propose(long from, long to, long tries) {
+  private List<Point> propose(long from, long to, long moves) {
     return new LocalSearchSolver(checker.plansSeen(to), pinned, maxIndexes, frontier)
-        .solve(from, to, tries);
+        .solve(from, to, moves);
   }
 }
