@@ -1,6 +1,5 @@
 package amaze.cost;
 
-import static java.util.Objects.requireNonNull;
 
 import amaze.catalog.Column;
 import amaze.catalog.ColumnStatistics;
@@ -108,10 +107,11 @@ public final class JoinSampler {
     return kept;
   }
 
-  /** A statement that was added, with those of its samples that could be drawn. */
+  /** A statement with those of its samples that could be drawn. */
   public QueryProfile sampled(QueryProfile query, Map<RowSampler, RowSample> drawn) {
     Map<String, JoinSample.Source> sources = new LinkedHashMap<>();
-    requireNonNull(statements.get(query))
+    statements
+        .getOrDefault(query, Map.of())
         .forEach(
             (alias, relation) -> {
               RowSample sample = drawn.get(relation.sampler());

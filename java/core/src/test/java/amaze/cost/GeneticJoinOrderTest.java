@@ -13,7 +13,8 @@ class GeneticJoinOrderTest {
   @CsvSource({"3,0.2", "2,0.8"})
   void fromTheThresholdOnThePlannersCostCountsMost(int threshold, double ratio) {
     PlanWork join = work(joinOfTwoRows());
-    assertThat(new GeneticJoinOrder(threshold).ratio(0.2, new TimeRule.Comparison(join, join, 1)))
+    assertThat(
+            new GeneticJoinOrder(threshold).ratio(0.2, new TimeRule.Comparison(join, join, 0.2, 1)))
         .isCloseTo(ratio, within(1e-9));
   }
 }

@@ -27,7 +27,9 @@ class JoinClausesTest {
                     new Equality(new Reference("t", "item"), new Reference("u", "item")),
                     new Equality(new Reference("Odd t", "code"), new Reference("u", "code"))),
                 false,
-                false));
+                false,
+                0,
+                List.of()));
   }
 
   @ParameterizedTest
@@ -47,7 +49,16 @@ class JoinClausesTest {
   @Test
   void tellsAJoinOnExpressionsFromAFilter() {
     assertThat(parse("(substr(t.zip, 1, 2) = substr(u.zip, 1, 2))", ""))
-        .isEqualTo(new JoinClauses(List.of(), true, false));
+        .isEqualTo(new JoinClauses(List.of(), true, false, 1, List.of()));
+  }
+
+  @Test
+  void aComparisonWithAnotherRelationKeepsAThirdUnlessItAsksForUnequalValues() {
+    JoinClauses tests = parse("((a > u.a) AND (a < v.a) AND (b <> u.b) AND (c > 5))", "t");
+
+    assertThat(tests.comparisons()).isEqualTo(3);
+    assertThat(tests.keptBy("u"::equals)).isEqualTo(1.0 / 3);
+    assertThat(tests.keptBy(any -> true)).isEqualTo(1.0 / 9);
   }
 
   @Property(seed = "1")

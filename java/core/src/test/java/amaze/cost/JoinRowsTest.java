@@ -36,6 +36,40 @@ class JoinRowsTest {
         .isCloseTo(20_000, within(1e-6));
   }
 
+  @Test
+  void andSoTheyDoWhereTheLoopPassesAComparisonDown() {
+    String outer = filtered("x", 1000, "(x.e = 1)");
+    String inner =
+        lookup("y", "x").replace("`Index Cond`", "`Filter`: `(y.b > x.b)`, `Index Cond`");
+    String hashed =
+        hashJoin("Inner", "(x.a = y.a)", outer, whole("y"))
+            .replace("`Hash Cond`", "`Join Filter`: `(y.b > x.b)`, `Hash Cond`");
+
+    assertThat(rows(loop("Inner", outer, inner)).output()).isCloseTo(20_000.0 / 3, within(1e-6));
+    assertThat(rows(hashed).output()).isCloseTo(20_000.0 / 3, within(1e-6));
+  }
+
+  @Test
+  void eachWorkerOfAParallelHashJoinMeetsAllInnerRows() {
+    String aware = "`Parallel Aware`: true";
+    String join =
+        node(
+            "Hash Join",
+            1,
+            9000,
+            aware + ", `Join Type`: `Inner`, `Hash Cond`: `(x.a = y.a)`",
+            scan("Seq Scan", "x", 25_000, 1250, aware),
+            scan("Seq Scan", "y", 25_000, 1250, aware));
+
+    assertThat(
+            Plans.execution(node("Gather", 4, 9000, "`Workers Planned`: 4", join), 1)
+                .inputs()
+                .get(0)
+                .rows()
+                .output())
+        .isCloseTo(25_000.0 * 20, within(1e-6));
+  }
+
   @ParameterizedTest
   @CsvSource({
     "Inner,2",

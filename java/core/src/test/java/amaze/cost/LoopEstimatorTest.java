@@ -11,9 +11,29 @@ import static amaze.cost.Plans.whole;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class LoopEstimatorTest {
+  @Test
+  void anInitPlanRunsAgainForEachValueFromOutside() {
+    String init = "`Parent Relationship`: `InitPlan`, `Subplan Name`: `InitPlan 1`";
+    for (String filter : List.of("(y.a = x.a)", "(y.a = 1)")) {
+      String inner =
+          Plans.node(
+              "Result",
+              1,
+              2250,
+              "`Parent Relationship`: `Inner`",
+              Plans.scan("Seq Scan", "y", 20, 2250, init + ", `Filter`: `" + filter + "`"));
+      NodeExecution join =
+          Plans.execution(Plans.loop("Inner", Plans.filtered("x", 50, "(x.e = 1)"), inner), 1);
+
+      assertThat(join.inputs().get(1).subplans().get(0).loops())
+          .isEqualTo(filter.contains("x.a") ? 50 : 1);
+    }
+  }
+
   @Test
   void anInnerSideRunsForEachOuterRowAndMoreOftenIfJoinsAreUnderestimated() {
     String plan = loop("Inner", joinOfTwoRows(), lookup("z", "x"));

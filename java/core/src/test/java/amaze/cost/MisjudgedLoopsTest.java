@@ -30,6 +30,6 @@ class MisjudgedLoopsTest {
   }
 
   private static double ratio(PlanWork today, PlanWork other, double measured) {
-    return new MisjudgedLoops().ratio(0.5, new TimeRule.Comparison(today, other, measured));
+    return new MisjudgedLoops().ratio(0.5, new TimeRule.Comparison(today, other, 0.5, measured));
   }
 }

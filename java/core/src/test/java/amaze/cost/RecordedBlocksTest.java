@@ -19,7 +19,10 @@ class RecordedBlocksTest {
   private static double ratio(double recorded) {
     PlanWork scan = work(filtered("x", 20, "(x.a = 1)"));
     QueryProfile query =
-        scan.query().with(new Observation(Optional.of(recorded), false, Optional.empty()));
+        scan.query()
+            .with(
+                new Observation(
+                    Optional.of(recorded), false, Optional.empty(), Double.POSITIVE_INFINITY));
     return model(new RecordedBlocks())
         .ratio(new PlanWork(query, scan.work(), scan.cost(), 0), work(lookup("x", "y")), 1);
   }

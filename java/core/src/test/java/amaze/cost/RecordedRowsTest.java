@@ -15,7 +15,9 @@ class RecordedRowsTest {
     Plan plan = Plans.plan(Plans.lookup("x", "y"));
     QueryProfile query =
         Plans.profile(plan, true)
-            .with(new Observation(Optional.empty(), false, Optional.of(found)));
+            .with(
+                new Observation(
+                    Optional.empty(), false, Optional.of(found), Double.POSITIVE_INFINITY));
     CardinalitySource rows =
         new CardinalitySource(List.of(new RecordedRows(), new ScanRows()), List.of());
 

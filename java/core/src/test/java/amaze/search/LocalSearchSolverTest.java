@@ -21,6 +21,8 @@ import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class LocalSearchSolverTest {
   private static final long TRIES = 100_000;
@@ -172,15 +174,27 @@ class LocalSearchSolverTest {
     assertThat(last(solve(matrix, 9 * UNIT, 9)).configuration().stream()).containsExactly(1, 2);
   }
 
+  /** Index 0 serves one statement and traps the other, unless index 1, useless alone, is there. */
   @Test
-  void aPessimisticMatrixPrefersThePlanThatFewCanBeat() {
+  void takesAnIndexTogetherWithTheOneThatCuresItsSlowPlan() {
     PlanCostMatrix matrix =
         PlanCostMatrix.of(
-            items(3, 1, 1), List.of(plans(100, option(12, 0), option(400, 1), option(10, 2))));
+            items(1, 1),
+            List.of(plans(100, option(1, 0)), plans(100, option(101, 1), option(900, 0))));
 
-    assertThat(last(solve(matrix, 9 * UNIT, 9)).configuration().stream()).containsExactly(2);
-    assertThat(last(solve(matrix.pessimistic(), 9 * UNIT, 9)).configuration().stream())
-        .containsExactly(0);
+    assertThat(last(solve(matrix, 9 * UNIT, 9)).configuration().stream()).containsExactly(0, 1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1010, 0", "2000, 2"})
+  void butNotWhereThePlannerOnlyJustPrefersTheCure(double costOfTheTrap, int chosen) {
+    List<Option> trapped =
+        PlanCostMatrix.withNearTies(
+            plans(100, option(101, 1), option(900, 0)), List.of(1000.0, costOfTheTrap, 5000.0));
+    PlanCostMatrix matrix =
+        PlanCostMatrix.of(items(1, 1), List.of(plans(100, option(1, 0)), trapped));
+
+    assertThat(last(solve(matrix, 9 * UNIT, 9)).configuration().cardinality()).isEqualTo(chosen);
   }
 
   @Test

@@ -151,6 +151,11 @@ class StagedSearchTest {
     }
 
     @Override
+    public Score rescore(BitSet configuration) {
+      return Matrices.score(truth, configuration);
+    }
+
+    @Override
     public boolean isCheap() {
       return cheap;
     }

@@ -75,8 +75,7 @@ final class FitPrices implements Callable<Integer> {
 
   private static Map<String, List<PricedQuery>> read(
       List<TimedQuery> timed, DatabaseContext database) {
-    List<Function<CostModel, PricedQuery>> readers =
-        timed.stream().map(query -> PricedQuery.reader(query, database)).toList();
+    List<Function<CostModel, PricedQuery>> readers = PricedQuery.readers(timed, database);
     Map<String, List<PricedQuery>> variants = new LinkedHashMap<>();
     for (String without :
         Stream.concat(Stream.of(WHOLE_MODEL), database.costModel().corrections().stream())

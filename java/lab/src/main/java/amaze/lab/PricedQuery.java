@@ -1,6 +1,9 @@
 package amaze.lab;
 
+import amaze.catalog.RowSample;
+import amaze.catalog.RowSampler;
 import amaze.cost.CostModel;
+import amaze.cost.JoinSampler;
 import amaze.cost.PlanWork;
 import amaze.cost.QueryProfile;
 import amaze.cost.TimeModel;
@@ -12,6 +15,7 @@ import amaze.plan.PlanRelations;
 import amaze.plan.ScanPredicateReader;
 import amaze.workload.DatabaseContext;
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -38,19 +42,41 @@ record PricedQuery(
   /** A hypothetical plan, and the ratio of times that was measured once its indexes were built. */
   record Change(PlanWork work, double ratio) {}
 
-  /** Reads the plans of a timed query once, for all the cost models that are to be compared. */
-  static Function<CostModel, PricedQuery> reader(TimedQuery timed, DatabaseContext database) {
-    Plan today = parse(timed.verbose());
+  /** Reads the plans of timed queries once, for all the cost models that are to be compared. */
+  static List<Function<CostModel, PricedQuery>> readers(
+      List<TimedQuery> queries, DatabaseContext database) {
+    JoinSampler sampler = new JoinSampler(database::distribution);
+    List<Plan> plans = queries.stream().map(timed -> parse(timed.verbose())).toList();
+    List<QueryProfile> profiles = plans.stream().map(today -> profile(today, database)).toList();
+    IntStream.range(0, plans.size())
+        .filter(i -> profiles.get(i).hasJoins())
+        .forEach(i -> sampler.add(plans.get(i), profiles.get(i)));
+    Map<RowSampler, RowSample> drawn = new HashMap<>();
+    for (RowSampler table : sampler.samplers()) {
+      table
+          .draw(database.sandbox(), database.session().role())
+          .ifPresent(rows -> drawn.put(table, rows));
+    }
+    return IntStream.range(0, plans.size())
+        .mapToObj(
+            i -> reader(queries.get(i), plans.get(i), sampler.sampled(profiles.get(i), drawn)))
+        .toList();
+  }
+
+  private static QueryProfile profile(Plan today, DatabaseContext database) {
     PlanRelations scans = new PlanRelations(today, database.catalog()::table);
-    QueryProfile query =
-        new QueryProfile(
-            database.costModel().costs(),
-            today,
-            scans,
-            ScanPredicateReader.read(today, scans),
-            new ExecutionRole(database.session().role(), "public"),
-            false,
-            false);
+    return new QueryProfile(
+        database.costModel().costs(),
+        today,
+        scans,
+        ScanPredicateReader.read(today, scans),
+        new ExecutionRole(database.session().role(), "public"),
+        false,
+        false);
+  }
+
+  private static Function<CostModel, PricedQuery> reader(
+      TimedQuery timed, Plan today, QueryProfile query) {
     List<Plan> hypothetical =
         timed.changes().stream().map(change -> parse(change.hypothetical())).toList();
     List<Plan> executed =

@@ -3,8 +3,11 @@ package amaze.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import amaze.catalog.RowSample;
+import amaze.catalog.RowSampler;
 import amaze.cli.connect.JdbcHost;
 import amaze.cost.CostModel;
+import amaze.cost.JoinSampler;
 import amaze.cost.Operation;
 import amaze.cost.QueryProfile;
 import amaze.cost.Work;
@@ -12,6 +15,7 @@ import amaze.db.ExecutionRole;
 import amaze.plan.Plan;
 import amaze.plan.PlanRelations;
 import amaze.workload.DatabaseContext;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
@@ -83,12 +87,33 @@ class CostModelIT {
   void aFilterOnKeysThatAreReferredToOftenKeepsMoreOfAJoin() {
     assertThat(rows(BY_SIZE + "'large'", ""))
         .isCloseTo(count(BY_SIZE + "'large'"), withinPercentage(10));
-    assertThat(rows(BY_SIZE + "'large'", "FilteredJoin")).isCloseTo(400, withinPercentage(10));
+    assertThat(rows(BY_SIZE + "'large'", "SampledJoin")).isCloseTo(400, withinPercentage(10));
   }
 
   @Test
   void andOneOnKeysThatNothingRefersToKeepsNearlyNothing() {
     assertThat(rows(BY_SIZE + "'closed'", "")).isLessThan(5);
+  }
+
+  /** All three tables are too large to be taken whole, and a few authors have most rows. */
+  @Test
+  void largeTablesThatShareHeavyKeysAreCountedOnSamples() {
+    String author = "floor(power(150000, (hashint4(g + %d) & 65535) / 65536.0))::int";
+    DBA.run(
+        "CREATE TABLE authors AS SELECT g AS id, (g <= 50 OR g % 3 = 0) AS active FROM generate_series(1, 150000) g",
+        "CREATE TABLE posts AS SELECT g AS id, %s AS author, g %% 50 AS topic FROM generate_series(1, 200000) g"
+            .formatted(author.formatted(0)),
+        "CREATE TABLE likes AS SELECT %s AS author, g %% 1000 AS day FROM generate_series(1, 200000) g"
+            .formatted(author.formatted(1_000_000)),
+        "ANALYZE authors, posts, likes");
+
+    for (String join :
+        List.of(
+            "SELECT 1 FROM authors a JOIN posts p ON p.author = a.id WHERE active",
+            "SELECT 1 FROM authors a JOIN posts p ON p.author = a.id JOIN likes l ON l.author = a.id WHERE active AND topic = 1 AND day = 1",
+            "SELECT 1 FROM posts p JOIN posts q ON q.id = p.id")) {
+      assertThat(rows(join, "")).as(join).isCloseTo(count(join), withinPercentage(15));
+    }
   }
 
   @Test
@@ -101,7 +126,7 @@ class CostModelIT {
   void theColumnsOfOneKeyAreNotIndependent() {
     String join = "SELECT id FROM sales JOIN pairs USING (a, b)";
     assertThat(rows(join, "")).isCloseTo(count(join), withinPercentage(10));
-    assertThat(rows(join, "MultiColumnJoin")).isLessThan(300);
+    assertThat(rows(join, "SampledJoin")).isLessThan(300);
   }
 
   @Test
@@ -195,6 +220,19 @@ class CostModelIT {
                   role,
                   false,
                   false);
+          JoinSampler sampler = new JoinSampler(database::distribution);
+          if (query.hasJoins()) {
+            sampler.add(plan, query);
+            Map<RowSampler, RowSample> drawn = new HashMap<>();
+            sampler
+                .samplers()
+                .forEach(
+                    table ->
+                        table
+                            .draw(database.sandbox(), "postgres")
+                            .ifPresent(rows -> drawn.put(table, rows)));
+            query = sampler.sampled(query, drawn);
+          }
           return question.apply(database.costModel(), new Today(plan, query));
         });
   }
