@@ -21,13 +21,19 @@ import java.util.stream.Stream;
  */
 record CardinalitySource(List<RowCountRule> nodeRules, List<SelectivityRule> joinRules) {
   static CardinalitySource of(SampledStatistics sampled, ScanConditions conditions) {
-    RowCountRule dependent = new SampledScanRows(sampled, conditions);
+    RowCountRule counted = new CountedScanRows(conditions, new ScanRows());
     return new CardinalitySource(
         List.of(
             new ExecutedRows(),
+            new ActualRows(
+                question ->
+                    new JoinRows()
+                        .count(question)
+                        .or(() -> counted.count(question))
+                        .or(() -> new ScanRows().count(question))),
             new RecordedRows(),
-            new CountedScanRows(conditions, new ScanRows()),
-            dependent,
+            counted,
+            new SampledScanRows(sampled, conditions),
             new ScanRows(),
             new AntiJoinRows(),
             new JoinRows(),
@@ -126,8 +132,8 @@ record CardinalitySource(List<RowCountRule> nodeRules, List<SelectivityRule> joi
     return new RowCounts(rows, question.node().isJoin() ? rows : question.inputRows());
   }
 
-  private static Set<String> aliases(PlanNode node, List<EstimatedNode> inputs) {
-    Set<String> aliases = new HashSet<>(Set.of(node.alias()));
+  static Set<String> aliases(PlanNode node, List<EstimatedNode> inputs) {
+    Set<String> aliases = new HashSet<>(node.alias().isEmpty() ? Set.of() : Set.of(node.alias()));
     inputs.forEach(input -> aliases.addAll(input.aliases()));
     if (node.is(NodeType.APPEND, NodeType.MERGE_APPEND)) {
       List.copyOf(aliases).forEach(alias -> aliases.add(PlanRelations.stem(alias)));

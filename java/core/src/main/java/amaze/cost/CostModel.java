@@ -76,6 +76,16 @@ public final class CostModel {
     return new CurrentPlan(runs.work(), estimate, runs.underestimateMilliseconds());
   }
 
+  /** Today's plan after it has been executed. Its actual rows then hold for the other plans too. */
+  public CurrentPlan currentPlan(Plan executed, CurrentPlan today) {
+    Plan plan = Plan.under(executed.root().withoutActualRows());
+    QueryProfile query = today.query();
+    NodeExecution expected = new LoopEstimator(query, 1).run(rows.count(plan, query));
+    return currentPlan(
+        plan,
+        query.with(query.observation().with(ActualRows.of(executed.root(), expected, false))));
+  }
+
   /**
    * Another plan of the statement.
    *

@@ -1,6 +1,5 @@
 package amaze.cost;
 
-
 import amaze.catalog.Column;
 import amaze.catalog.ColumnStatistics;
 import amaze.catalog.RowSample;

@@ -109,7 +109,9 @@ public final class QueryProfile {
 
   /** The rows of a relation that pass its own filters, whatever it is joined to. */
   Optional<Double> filteredRows(String alias) {
-    return sample.filteredRows(alias).or(() -> graph.filteredRows(alias));
+    return Optional.ofNullable(observation.actualRows().get(Set.of(alias)))
+        .or(() -> sample.filteredRows(alias))
+        .or(() -> graph.filteredRows(alias));
   }
 
   Observation observation() {

@@ -82,16 +82,11 @@ final class TimedCall {
   }
 
   /** Executes a new plan, and stops it once it has taken too long to be of interest. */
-  void sample(
-      Executions plan,
-      Set<Index> indexes,
-      double enough,
-      Deadline deadline,
-      Consumer<Plan> executed) {
+  void sample(Executions plan, Set<Index> indexes, double enough, Deadline deadline) {
     if (plan.timings().isEmpty() && !deadline.passed()) {
       Duration limit =
           shortest(Duration.ofMillis((long) enough), limit(plan), deadline.remaining());
-      execute(plan, indexes, limit, executed);
+      execute(plan, indexes, limit, any -> {});
       if (plan.hasFinished() && milliseconds(plan) < SHORT_MILLISECONDS) {
         execute(plan, indexes, limit, any -> {});
       }
@@ -103,13 +98,8 @@ final class TimedCall {
    *
    * @param negligible the milliseconds over all calls that do not matter
    */
-  void settle(
-      Executions plan,
-      Set<Index> indexes,
-      double negligible,
-      Deadline deadline,
-      Consumer<Plan> executed) {
-    sample(plan, indexes, Double.MAX_VALUE, deadline, executed);
+  void settle(Executions plan, Set<Index> indexes, double negligible, Deadline deadline) {
+    sample(plan, indexes, Double.MAX_VALUE, deadline);
     while (!isSettled(plan, negligible) && !deadline.passed()) {
       boolean todaysTurn =
           today.hasFinished()
@@ -117,7 +107,7 @@ final class TimedCall {
               && !needsMoreTime(plan);
       Executions next = todaysTurn ? today : plan;
       Duration limit = shortest(todaysTurn ? longest : limit(plan), deadline.remaining());
-      execute(next, todaysTurn ? Set.of() : indexes, limit, executed);
+      execute(next, todaysTurn ? Set.of() : indexes, limit, any -> {});
     }
   }
 

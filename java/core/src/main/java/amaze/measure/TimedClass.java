@@ -83,16 +83,14 @@ final class TimedClass {
     for (int i = 0; i < calls.size(); i++) {
       TimedCall call = calls.get(i);
       double today = call.today().timings().get(0).elapsed();
-      call.sample(plans.ofCalls().get(i), plans.indexes(), factor * today, deadline, this::learn);
+      call.sample(plans.ofCalls().get(i), plans.indexes(), factor * today, deadline);
     }
   }
 
   /** Executes the plans until it is clear how each compares with today's. */
   void settle(Plans plans, double negligible, Deadline deadline) {
     for (int i = 0; i < calls.size(); i++) {
-      calls
-          .get(i)
-          .settle(plans.ofCalls().get(i), plans.indexes(), negligible, deadline, this::learn);
+      calls.get(i).settle(plans.ofCalls().get(i), plans.indexes(), negligible, deadline);
     }
   }
 
@@ -149,9 +147,6 @@ final class TimedClass {
             : statement.today();
     whatIf.seen().addMeasured(statement, set, estimate, measurement);
   }
-
-  /** Each execution under new indexes ends here, with the actual rows of its nodes. */
-  private void learn(Plan executed) {}
 
   private List<Executions> plan(Set<Index> indexes) {
     List<Executions> plans = calls.stream().map(call -> call.planUnder(indexes)).toList();

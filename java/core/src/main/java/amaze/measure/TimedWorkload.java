@@ -2,6 +2,7 @@ package amaze.measure;
 
 import amaze.apply.RollbackTransaction;
 import amaze.catalog.Table;
+import amaze.plan.Plan;
 import amaze.plan.ScanPredicate;
 import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** A workload whose statements have been executed under today's plans, the longest first. */
@@ -128,9 +130,22 @@ public final class TimedWorkload implements AutoCloseable {
           new ArrayList<>(
               isOnlyClass ? ReplayedCall.of(server, List.of(planned), 1) : List.of(own));
       calls.sort(Comparator.comparing(call -> !call.sql().equals(own.sql())));
-      TimedClass times =
-          new TimedClass(
-              planned, calls.stream().map(call -> time(call, planned)).toList(), transaction);
+      List<Plan> executed = new ArrayList<>();
+      List<TimedCall> timedCalls =
+          calls.stream()
+              .map(
+                  call ->
+                      time(
+                          call,
+                          planned,
+                          call.sql().equals(planned.sql()) ? executed::add : any -> {}))
+              .toList();
+      PlannedStatement counted =
+          executed.isEmpty()
+              ? planned
+              : planned.with(
+                  server.costModel().currentPlan(executed.get(0), planned.currentPlan()));
+      TimedClass times = new TimedClass(counted, timedCalls, transaction);
       timed.put(times.statement(), times);
       return times.statement();
     } catch (AmazeException failure) {
@@ -139,7 +154,7 @@ public final class TimedWorkload implements AutoCloseable {
     }
   }
 
-  private TimedCall time(ReplayedCall call, PlannedStatement planned) {
+  private TimedCall time(ReplayedCall call, PlannedStatement planned, Consumer<Plan> executed) {
     TimedCall timedCall =
         new TimedCall(call, call.share() * (double) planned.statement().calls(), transaction);
     Duration usual =
@@ -148,7 +163,7 @@ public final class TimedWorkload implements AutoCloseable {
                 LONGEST_CALL, deadline.share(LONGEST_SHARE).remaining().plus(deadline.elapsed())));
     Duration limit =
         Collections.min(List.of(usual, deadline.shareOfRest(TODAY_BY / 2).remaining()));
-    timedCall.timeToday(limit, cached.addAll(planned.traits().scannedWhole()), any -> {});
+    timedCall.timeToday(limit, cached.addAll(planned.traits().scannedWhole()), executed);
     return timedCall;
   }
 

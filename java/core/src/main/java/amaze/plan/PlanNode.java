@@ -232,6 +232,12 @@ public record PlanNode(
     return children.stream().filter(child -> !child.isSubplan()).findFirst();
   }
 
+  public PlanNode withoutActualRows() {
+    List<PlanNode> planned = children.stream().map(PlanNode::withoutActualRows).toList();
+    return new PlanNode(
+        operator, source, relationship, subplanName, estimate, Optional.empty(), clauses, planned);
+  }
+
   public PlanNode withOperator(Operator other) {
     return new PlanNode(
         other, source, relationship, subplanName, estimate, actual, clauses, children);

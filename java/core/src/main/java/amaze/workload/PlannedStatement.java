@@ -124,7 +124,7 @@ public record PlannedStatement(
   }
 
   /** With a better prediction of today's plan, which changes its time unless that was measured. */
-  PlannedStatement with(CurrentPlan better) {
+  public PlannedStatement with(CurrentPlan better) {
     double factor =
         statement.measured().isPresent()
             ? 1

@@ -53,16 +53,16 @@ class JoinRowsTest {
   void eachWorkerOfAParallelHashJoinMeetsAllInnerRows() {
     String aware = "`Parallel Aware`: true";
     String join =
-        node(
+        Plans.node(
             "Hash Join",
             1,
             9000,
             aware + ", `Join Type`: `Inner`, `Hash Cond`: `(x.a = y.a)`",
-            scan("Seq Scan", "x", 25_000, 1250, aware),
-            scan("Seq Scan", "y", 25_000, 1250, aware));
+            Plans.scan("Seq Scan", "x", 25_000, 1250, aware),
+            Plans.scan("Seq Scan", "y", 25_000, 1250, aware));
 
     assertThat(
-            Plans.execution(node("Gather", 4, 9000, "`Workers Planned`: 4", join), 1)
+            Plans.execution(Plans.node("Gather", 4, 9000, "`Workers Planned`: 4", join), 1)
                 .inputs()
                 .get(0)
                 .rows()
