@@ -32,7 +32,8 @@ public final class CostModel {
   private static final double JOIN_ERROR = 1.7;
 
   /** How a plan runs as its rows were counted, and if its joins were underestimated. */
-  private record Runs(PlanWork work, double underestimateMilliseconds, PlanFeatures features) {}
+  private record Runs(
+      EstimatedNode root, PlanWork work, double underestimateMilliseconds, PlanFeatures features) {}
 
   private final PlannerCosts costs;
   private final CardinalitySource rows;
@@ -73,7 +74,8 @@ public final class CostModel {
     Runs runs = run(today, withObservedExit(today, query.with(earlyExit)), Set.of());
     PlanEstimate estimate =
         PlanEstimate.of(today, Map.of(), time.milliseconds(runs.work()), 1, 0, runs.features());
-    return new CurrentPlan(runs.work(), estimate, runs.underestimateMilliseconds());
+    return new CurrentPlan(
+        runs.work(), estimate, runs.underestimateMilliseconds(), runs.root().underestimate());
   }
 
   /** Today's plan after it has been executed. Its actual rows then hold for the other plans too. */
@@ -186,6 +188,7 @@ public final class CostModel {
     boolean loops = plan.nodes().stream().anyMatch(node -> node.is(NodeType.NESTED_LOOP));
     NodeExecution pessimistic = loops ? new LoopEstimator(query, JOIN_ERROR).run(root) : expected;
     double excess = loops ? time.excess(time.work(plan, pessimistic, query), work) : 0;
-    return new Runs(work, excess, features.of(plan, query, expected, pessimistic, newIndexes));
+    return new Runs(
+        root, work, excess, features.of(plan, query, expected, pessimistic, newIndexes));
   }
 }

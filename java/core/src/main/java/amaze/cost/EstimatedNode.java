@@ -26,6 +26,16 @@ record EstimatedNode(
     return joins;
   }
 
+  /** The largest factor by which an input of some join has more rows than the planner expects. */
+  double underestimate() {
+    double most = 1;
+    for (EstimatedNode input : inputs) {
+      double own = node.isJoin() ? input.rows.output() / Math.max(1, input.node.rows()) : 1;
+      most = Math.max(most, Math.max(own, input.underestimate()));
+    }
+    return most;
+  }
+
   /** Whether the planner's cost holds that of a subplan for each of its rows. */
   boolean callsSubplans() {
     return subplans.stream().anyMatch(each -> each.node().isCalled());

@@ -57,6 +57,13 @@ record ScanRows() implements RowCountRule {
     for (Equality equality : conditions.equalities()) {
       rows /= Math.max(1, graph.distinct(equality.from(Set.of(scan.alias())).left()));
     }
-    return Math.max(scan.rows(), conditions.others() ? Math.min(rows, cost) : rows);
+    // For min() and max() the planner adds IS NOT NULL, which is no search.
+    boolean searches =
+        conditions.others()
+            && !scan.condition(Clause.INDEX_COND)
+                .orElseThrow()
+                .text()
+                .matches("\\([^()]+ IS NOT NULL\\)");
+    return Math.max(scan.rows(), searches ? Math.min(rows, cost) : rows);
   }
 }

@@ -12,6 +12,7 @@ import java.util.Set;
  * What a plan costs and uses.
  *
  * @param cost the planner's
+ * @param missingCost what the planner would add to it once the indexes are built
  * @param callMilliseconds the predicted time of one call, from the plan alone
  * @param ratio the statement's predicted time under it, over that of today
  * @param sensitivity what that ratio would grow by if its joins gave more rows than estimated
@@ -20,6 +21,7 @@ import java.util.Set;
  */
 public record PlanEstimate(
     double cost,
+    double missingCost,
     double callMilliseconds,
     double ratio,
     double sensitivity,
@@ -48,6 +50,7 @@ public record PlanEstimate(
     }
     return new PlanEstimate(
         plan.cost(),
+        0,
         callMilliseconds,
         ratio,
         sensitivity,
@@ -61,6 +64,7 @@ public record PlanEstimate(
   public PlanEstimate withSimulated(Map<Index, Double> allUsed, PlanSummary itsOutline) {
     return new PlanEstimate(
         Math.rint(100 * cost) / 100,
+        missingCost,
         callMilliseconds,
         ratio,
         sensitivity,
@@ -73,7 +77,25 @@ public record PlanEstimate(
   /** The same plan with a time that is measured, or corrected by a measurement. */
   public PlanEstimate withRatio(double itsRatio, double itsSensitivity) {
     return new PlanEstimate(
-        cost, callMilliseconds, itsRatio, itsSensitivity, used, existing, summary, features);
+        cost,
+        missingCost,
+        callMilliseconds,
+        itsRatio,
+        itsSensitivity,
+        used,
+        existing,
+        summary,
+        features);
+  }
+
+  public PlanEstimate withMissingCost(double missing) {
+    return new PlanEstimate(
+        cost, missing, callMilliseconds, ratio, sensitivity, used, existing, summary, features);
+  }
+
+  /** The planner's cost once the indexes are built. */
+  public double builtCost() {
+    return cost + missingCost;
   }
 
   public boolean uses(Index index) {

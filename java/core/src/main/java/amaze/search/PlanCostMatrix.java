@@ -115,7 +115,7 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] a
               used.stream().mapToInt(index -> numbers.getOrDefault(index, 0)).sorted().toArray();
           if (Arrays.stream(needs).mapToLong(item -> items.get(item).bytes()).sum() <= bytes) {
             plans.add(Option.of(needs, statement, plan, risk));
-            costs.add(plan.cost());
+            costs.add(plan.builtCost());
           }
         }
       }

@@ -32,6 +32,15 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
   /** The errors of a nested loop lie far to one side, so a predicted slowdown counts twice. */
   private static final double SLOWDOWN_WEIGHT = 2;
 
+  /**
+   * A simulation keeps the order of the joins. Where the planner expects this many times too few
+   * rows, it is likely to change that order and loop over the built index, so such a plan counts as
+   * a slowdown.
+   */
+  private static final double GROSS_UNDERESTIMATE = 30;
+
+  private static final double UNSEEN_PLAN_RATIO = 1.25;
+
   private static final double RARE_VALUE_DISCOUNT = 0.5;
 
   /** Below these chances, the indicator's scores differ by noise, which a search would follow. */
@@ -92,6 +101,10 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
       ratio = discounted(ratio, FALLBACK_DISCOUNT);
     }
 
+    if (statement.currentPlan().underestimate() >= GROSS_UNDERESTIMATE
+        && plan.used().keySet().stream().anyMatch(index -> whatIf.isSimulated(index, statement))) {
+      ratio = Math.max(ratio, UNSEEN_PLAN_RATIO);
+    }
     Optional<RatioDistribution> score = whatIf.indicatorScore(statement, plan);
     if (score.isPresent()) {
       ratio = withScore(ratio, score.get());
@@ -176,7 +189,10 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
               .mapToDouble(
                   rival ->
                       nearTiePenalty(
-                          plan.cost(), time, rival.cost(), milliseconds(statement, rival)))
+                          plan.builtCost(),
+                          time,
+                          rival.builtCost(),
+                          milliseconds(statement, rival)))
               .max()
               .orElse(0);
     }

@@ -3,7 +3,9 @@ package amaze.whatif;
 import amaze.index.Index;
 import amaze.index.Key;
 import amaze.plan.ExplainClient;
+import amaze.plan.NodeType;
 import amaze.plan.Plan;
+import amaze.plan.PlanNode;
 import amaze.spi.AmazeException;
 import amaze.spi.SqlState;
 import amaze.whatif.simulated.IndexPaths;
@@ -12,6 +14,7 @@ import amaze.whatif.size.IndexReaders;
 import amaze.workload.DatabaseContext;
 import amaze.workload.PlannedStatement;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -19,6 +22,11 @@ import java.util.function.Function;
 /** HypoPG, for a server without the extension. What it cannot be trusted with is simulated. */
 record HypoPg(DatabaseContext server, PredicateSelectivity selectivity, IndexReaders readers)
     implements HypotheticalIndexes {
+  /** What btcostestimate() charges for each level of a descent, in operators. */
+  private static final double OPERATORS_PER_LEVEL = 50;
+
+  private static final double ENTRIES_PER_PAGE = 300;
+
   /**
    * Unless the table is the statement's only relation, it ignores an expression or a predicate, and
    * a predicate can crash the server. Such an index also holds the caller's SQL, which must not run
@@ -59,6 +67,34 @@ record HypoPg(DatabaseContext server, PredicateSelectivity selectivity, IndexRea
   @Override
   public Optional<Plan> planWithout(PlannedStatement statement, List<Long> indexes) {
     return server.planner().planWithout(statement.actor(), statement.sql(), indexes);
+  }
+
+  /** It gives a B-tree no height, so that a lookup looks several times cheaper than it will be. */
+  @Override
+  public double missingCost(ExplainClient.HypotheticalPlan trial) {
+    return OPERATORS_PER_LEVEL
+        * server.costModel().costs().operator()
+        * levelsDescended(trial.plan().root(), trial.names());
+  }
+
+  private static double levelsDescended(PlanNode node, Map<String, Index> names) {
+    double levels =
+        node.index()
+            .map(names::get)
+            .filter(Index::isBtree)
+            .map(
+                index ->
+                    Math.ceil(
+                        Math.log(2 + index.table().storage().rows()) / Math.log(ENTRIES_PER_PAGE)))
+            .orElse(0.0);
+    for (PlanNode child : node.children()) {
+      double runs =
+          node.is(NodeType.LIMIT)
+              ? Math.min(1, node.cost() / Math.max(0.01, child.cost()))
+              : node.runsOf(child);
+      levels += runs * levelsDescended(child, names);
+    }
+    return levels;
   }
 
   @Override

@@ -35,6 +35,11 @@ interface HypotheticalIndexes {
    */
   Optional<Plan> planWithout(PlannedStatement statement, List<Long> indexes);
 
+  /** What the planner would add to a plan's cost if its hypothetical indexes were built. */
+  default double missingCost(ExplainClient.HypotheticalPlan trial) {
+    return 0;
+  }
+
   /** Throws the error that a build would give for its definition. */
   void check(Index index);
 

@@ -360,7 +360,8 @@ public final class WhatIf {
               ? estimate(statement, trial.plan(), trial.names())
               : new SimulatedIndexPlanner(server.costModel(), paths, statement, simulated)
                   .estimate(trial.plan(), trial.names());
-      return Optional.of(cache.add(indexes, estimate));
+      return Optional.of(
+          cache.add(indexes, estimate.withMissingCost(hypothetical.missingCost(trial))));
     } catch (AmazeException failure) {
       statement.giveUp(failure, events);
       failed.add(statement);

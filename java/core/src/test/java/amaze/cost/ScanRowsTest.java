@@ -10,6 +10,15 @@ import org.junit.jupiter.api.Test;
 
 class ScanRowsTest {
   @Test
+  void theConditionThatMinAndMaxAddReadsTheWholeIndex() {
+    String scan =
+        Plans.scan(
+            "Index Scan", "x", 5, 4000, "`Index Cond`: `(a IS NOT NULL)`, `Filter`: `(b = 1)`");
+
+    assertThat(Plans.rows(scan).input()).isEqualTo(100_000);
+  }
+
+  @Test
   void aCheapScanWithNoIndexConditionReadsAPartialIndex() {
     assertThat(rows(scan("Index Scan", "x", 60, 11.5, "`Filter`: `(x.e = 1)`")).input())
         .isBetween(199.0, 201.0);

@@ -34,6 +34,7 @@ class MeasuredPlansTest {
     PlanSummary.Line line = new PlanSummary.Line(0, node, "t", "t", "", List.of(index), 1, false);
     return new PlanEstimate(
         1,
+        0,
         1,
         0.5,
         0,

@@ -94,6 +94,7 @@ class PlanCacheTest {
                 new PlanEstimate(
                     INDEXES.indexOf(best),
                     0,
+                    0,
                     1,
                     0,
                     Map.of(best, 1.0),
@@ -103,6 +104,7 @@ class PlanCacheTest {
         .orElse(
             new PlanEstimate(
                 100,
+                0,
                 0,
                 1,
                 0,
