@@ -135,6 +135,14 @@ public final class HiddenIndexes {
             "SELECT FROM amaze.hidings WHERE build_id = ?::bigint AND queryid IS NULL", build.id());
   }
 
+  /** Why it is hidden from all statements or from some, each reason once. */
+  List<String> reasons(Build build) {
+    String sql = "SELECT DISTINCT reason FROM amaze.hidings WHERE build_id = ?::bigint ORDER BY 1";
+    return HiddenStatements.mayRead(session, "hidings")
+        ? database.query(sql, build.id()).stream().map(row -> row.text("reason")).toList()
+        : List.of();
+  }
+
   /** Oldest first. There are none where the extension is missing, or the view may not be read. */
   public List<Hiding> all() {
     String sql =

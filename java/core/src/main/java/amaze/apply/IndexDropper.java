@@ -20,6 +20,7 @@ public final class IndexDropper {
   private final Database database;
   private final BuildStore buildStore;
   private final Journal journal;
+  private final HiddenIndexes hidden;
   private final DdlSession ddl;
   private final RetryPolicy retry;
   private final EventListener events;
@@ -32,6 +33,7 @@ public final class IndexDropper {
     this.database = job.database();
     this.buildStore = job.builds();
     this.journal = job.journal();
+    this.hidden = new HiddenIndexes(job.session());
     this.ddl = ddl;
     this.retry = job.retry();
     this.events = job.events();
@@ -73,8 +75,12 @@ public final class IndexDropper {
     }
   }
 
-  /** From now on it is the DBA's. */
+  /** From now on it is the DBA's, and amaze hides it from no statement. */
   void handOver(Build build, String why) {
+    for (String reason : hidden.reasons(build)) {
+      String risk = "amaze no longer hides it. It was hidden, because " + reason;
+      journal.warn(build, "exposed", risk, "Drop the index if it slows a statement down.");
+    }
     buildStore.decide(build, Build.State.GONE, DropReason.HANDED_OVER, why);
     journal.tell(build, DropReason.HANDED_OVER, why + ", so amaze will never drop it");
   }

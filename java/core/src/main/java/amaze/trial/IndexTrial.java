@@ -101,19 +101,24 @@ public final class IndexTrial {
   }
 
   /**
-   * After {@link #run}, repeats the first step without some older indexes. It only adds to what is
-   * hidden.
+   * After {@link #run}, repeats the first step without some older indexes. A new index that then
+   * slows a statement down is hidden from it, or goes where that is not possible.
    */
   public void protectWithout(Set<Long> older) {
     leaving.addAll(older);
     all.addAll(older);
-    refined.clear();
     for (Experiment statement : statements) {
       Outcome first = outcome(statement);
-      if (statement.canBeExempted() && !Collections.disjoint(statement.indexes(), older)) {
+      if (!Collections.disjoint(statement.indexes(), older)) {
         Outcome second = protect(statement, new TreeMap<>(first.hidden()));
         outcomes.put(statement, new Outcome(second.hidden(), second.used(), first.result()));
       }
+    }
+    if (dropped.addAll(rejectUnhideable())) {
+      leaving.clear();
+      all.removeAll(older);
+      settle();
+      protectWithout(older);
     }
   }
 
@@ -140,15 +145,21 @@ public final class IndexTrial {
     } while (dropped.addAll(toDrop()));
   }
 
-  /** One at a time if plans read them, since two indexes can each make the other needless. */
-  private List<Long> toDrop() {
+  /** Those that slow down a statement from which they cannot be hidden. */
+  private List<Long> rejectUnhideable() {
     List<Long> harmful =
         statements.stream()
             .filter(each -> !each.canBeExempted())
             .flatMap(each -> outcome(each).hidden().keySet().stream())
             .toList();
+    harmful.forEach(index -> findings.put(index, Finding.REJECTED));
+    return harmful;
+  }
+
+  /** One at a time if plans read them, since two indexes can each make the other needless. */
+  private List<Long> toDrop() {
+    List<Long> harmful = rejectUnhideable();
     if (!harmful.isEmpty()) {
-      harmful.forEach(index -> findings.put(index, Finding.REJECTED));
       return harmful;
     }
     List<Long> unread =
@@ -220,7 +231,7 @@ public final class IndexTrial {
       }
       result = statement.compare(all, hidden(own));
     }
-    if (refined.contains(statement) && statement.canBeExempted()) {
+    if (leaving.isEmpty() && refined.contains(statement) && statement.canBeExempted()) {
       result = refine(statement, own, result);
     }
     own.forEach(

@@ -1,5 +1,6 @@
 package amaze.trial;
 
+import amaze.sql.Tokens;
 import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
 import amaze.spi.SqlState;
@@ -87,9 +88,12 @@ public final class TimedStatement implements Experiment {
     return statement.calls();
   }
 
+  /** Each length of a list has its own query identifier, and the next call may have a new one. */
   @Override
   public boolean canBeExempted() {
-    return statement.queryId().isPresent() && server.canHideFromStatements();
+    return statement.queryId().isPresent()
+        && server.canHideFromStatements()
+        && !Tokens.of(statement.text()).hasListOfValues();
   }
 
   /** Without a plan, or without real values for one, it may also read what it was predicted to. */

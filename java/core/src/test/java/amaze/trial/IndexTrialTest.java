@@ -189,6 +189,26 @@ class IndexTrialTest {
     assertThat(trial.outcome(exposed).hidden()).containsOnlyKeys(1L);
   }
 
+  @Test
+  void aTrapThatCannotBeHiddenGoesBeforeAnOlderIndexDoes() {
+    Planner served = planner(new Choice(Set.of(1L), 100), new Choice(Set.of(), 1000));
+    List<Choice> choices =
+        List.of(
+            new Choice(Set.of(6L), 10), new Choice(Set.of(1L), 9000), new Choice(Set.of(), 1000));
+    List<TimedStatement> statements =
+        Stream.of(served, new Planner(false, choices))
+            .map(each -> each.statement(Deadline.NEVER))
+            .toList();
+    IndexTrial trial = new IndexTrial(List.of(1L), Set.of(1L), statements);
+    trial.run(Set.of());
+    assertThat(trial.keeps(1)).isTrue();
+
+    trial.protectWithout(Set.of(6L));
+    assertThat(trial.keeps(1)).isFalse();
+    assertThat(trial.finding(1)).isEqualTo(IndexTrial.Finding.REJECTED);
+    assertThat(statements).allMatch(each -> trial.outcome(each).hidden().isEmpty());
+  }
+
   private static IndexTrial run(List<TimedStatement> statements) {
     IndexTrial trial = new IndexTrial(INDEXES, Set.copyOf(INDEXES), statements);
     trial.run(Set.of());

@@ -80,6 +80,29 @@ class SizeIT {
     }
   }
 
+  @Test
+  void aPartialHashIndexHasBucketsForAllRowsAndAFullGistIndexIsNotUndersized() {
+    try (Client dba =
+        Client.withAmaze(
+            """
+            SELECT setseed(0.5);
+            CREATE TABLE t AS
+            SELECT md5(g::text) AS reference, g % 20 AS state, point(random(), random()) AS spot,
+                   int4range(g, g + 9) AS ordered, int4range(r, r + 9) AS scattered
+            FROM (SELECT g, (random() * 1e6)::int AS r FROM generate_series(1, 18000) g) s;
+            ANALYZE t
+            """)) {
+      assertSizes(
+          dba,
+          List.of(
+              "USING hash (reference) WHERE state = 1",
+              "USING hash (reference) WHERE state < 8",
+              "USING gist (spot) WITH (fillfactor = 100)",
+              "USING gist (ordered) WITH (fillfactor = 100)",
+              "USING gist (ordered)", "USING gist (spot)"));
+    }
+  }
+
   private static void assertSizes(Client dba, List<String> keys) {
     String indexes =
         keys.stream().map(each -> "$$CREATE INDEX ON t " + each + "$$").collect(joining(", "));

@@ -147,6 +147,30 @@ class TrialIT {
   }
 
   @Test
+  void aTrappedStatementDoesNotMeetTheSlowPlanWithAListOfANewLength() {
+    String trapped = Events.TRAPPED.replace("= 77", "= 77 AND visits IN (%s)");
+    dba.repeat(5, Events.LOOKUP);
+    dba.repeat(5, trapped.formatted("0, 1"));
+    String run = Builds.apply(dba, Events.INDEX);
+
+    assertThat(Events.blocks(dba, trapped.formatted("0, 1, 2"))).isLessThan(Events.SLOW_BLOCKS);
+    assertThat(dba.column("SELECT trial FROM amaze.builds")).containsExactly("rejected");
+    dba.run("CALL amaze_apply(" + run + ", '{\"prove\": false}')");
+    assertThat(Events.blocks(dba, trapped.formatted("0, 1, 2"))).isGreaterThan(Events.SLOW_BLOCKS);
+  }
+
+  @Test
+  void aDbaWhoTakesOverAnIndexIsToldThatItIsNoLongerHidden() {
+    dba.repeat(5, Events.LOOKUP);
+    dba.repeat(5, Events.TRAPPED);
+    Builds.apply(dba, Events.INDEX);
+    dba.run("COMMENT ON INDEX amaze_at IS 'ours'", "CALL amaze_verify()");
+
+    assertThat(dba.messages())
+        .anyMatch(line -> line.matches("WARNING: amaze_at .* is exposed: .*a call went from.*"));
+  }
+
+  @Test
   void aNightGivesTheBytesOfARejectedIndexToTheNextBest() {
     // The advice is planned with the caller's settings, and a trial with those of each role.
     String role = "scanner_" + dba.database();
@@ -222,6 +246,25 @@ class TrialIT {
     interruptTrial();
     dba.run("CALL amaze_verify()");
     assertThat(dba.column("SELECT trial FROM amaze.indexes")).containsExactly("proved");
+    assertThat(Events.blocks(dba, Events.LOOKUP.replace("%d", "7"))).isLessThan(10);
+    assertThat(Events.blocks(dba, Events.TRAPPED)).isLessThan(Events.SLOW_BLOCKS);
+  }
+
+  @Test
+  void aPendingIndexOutlastsTheRevertOfAnotherRunAndAnyApplyEndsItsTrial() throws Exception {
+    dba.run("CREATE TABLE others AS SELECT 1 AS id");
+    String other = Builds.apply(dba, "amaze_id ON others (id)");
+    interruptTrial();
+    dba.run("CALL amaze_revert(" + other + ")");
+
+    assertThat(dba.column("SELECT index_name || ' ' || trial FROM amaze.indexes"))
+        .containsExactly("amaze_at pending");
+    assertThat(dba.value("SELECT unfinished FROM amaze.status")).isEqualTo("1");
+    assertThat(dba.column("SELECT index_name FROM amaze.hidden_indexes WHERE in_effect"))
+        .containsExactly("amaze_at");
+
+    dba.run("CALL amaze_apply(" + other + ")");
+    assertThat(dba.value("SELECT unfinished FROM amaze.status")).isEqualTo("0");
     assertThat(Events.blocks(dba, Events.LOOKUP.replace("%d", "7"))).isLessThan(10);
     assertThat(Events.blocks(dba, Events.TRAPPED)).isLessThan(Events.SLOW_BLOCKS);
   }

@@ -68,7 +68,7 @@ final class NonBtreeSizeEstimator {
       pages +=
           switch (index.method()) {
             case "brin" -> brin(table, key, partitions);
-            case "hash" -> hash(table, key, rows, fillFactor.orElse(HASH_FILL_FACTOR));
+            case "hash" -> hash(table, key, rows, partitions, fillFactor.orElse(HASH_FILL_FACTOR));
             case "gin" -> gin(table, key, rows);
             default -> gist(table, key, rows, fillFactor.orElse(GIST_FILL_FACTOR));
           };
@@ -82,10 +82,13 @@ final class NonBtreeSizeEstimator {
     return BRIN_FIXED_PAGES + Math.ceil((ranges + 1) * (2 * width(table, key) + 24) / room());
   }
 
-  /** Buckets come in groups, and those of the first half of a doubling hold twice the keys. */
-  private double hash(Table table, Key key, double rows, int fillFactor) {
+  /**
+   * A build makes buckets for all rows of the table, whatever the predicate. They come in groups,
+   * and those of the first half of a doubling hold twice the keys.
+   */
+  private double hash(Table table, Key key, double rows, int partitions, int fillFactor) {
     double perPage = room() / HASH_ENTRY;
-    double wanted = Math.max(2, rows / (perPage * fillFactor / 100));
+    double wanted = Math.max(2, table.storage().rows() / partitions / (perPage * fillFactor / 100));
     double doubled = Math.pow(2, Math.ceil(Math.log(wanted) / Math.log(2)));
     double step = doubled <= 512 ? doubled : doubled / 8;
     double buckets = Math.ceil(wanted / step) * step;
