@@ -2,20 +2,28 @@
  * While amaze plans, no function runs with more rights than its owner has. The engine picks a role
  * for which that holds, from the catalog (see the class ExecutionRolePolicy). This stops what the catalog
  * cannot show: a call in a function's body, and a function that was created a moment ago.
+ *
+ * Nor may a function that the planner evaluates take a session's advisory lock, which no rollback would release.
  */
 #include "postgres.h"
 
 #include "access/htup_details.h"
+#include "access/transam.h"
 #include "amaze.h"
+#include "catalog/objectaccess.h"
 #include "catalog/pg_language.h"
 #include "catalog/pg_proc.h"
 #include "miscadmin.h"
+#include "optimizer/planner.h"
 #include "utils/acl.h"
 #include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
 static bool guarding = false;
+static bool planning = false;
+static planner_hook_type next_planner;
+static object_access_hook_type next_access;
 static needs_fmgr_hook_type next_needs_hook;
 static fmgr_hook_type next_hook;
 
@@ -61,6 +69,44 @@ check(FmgrHookEventType event, FmgrInfo *call, Datum *state)
 		next_hook(event, call, state);
 }
 
+static PlannedStmt *
+plan(Query *query, const char *text, int options, ParamListInfo parameters)
+{
+	planner_hook_type make_plan = next_planner ? next_planner : standard_planner;
+	PlannedStmt *volatile result = NULL;
+
+	if (!guarding || planning)
+		return make_plan(query, text, options, parameters);
+	planning = true;
+	PG_TRY();
+	{
+		result = make_plan(query, text, options, parameters);
+	}
+	PG_FINALLY();
+	{
+		planning = false;
+	}
+	PG_END_TRY();
+	return result;
+}
+
+/* The planner starts no volatile function itself, so a statement that calls one of these directly is planned. */
+static void
+check_lock(ObjectAccessType access, Oid catalog, Oid object, int column, void *argument)
+{
+	char	   *name;
+
+	if (next_access)
+		next_access(access, catalog, object, column, argument);
+	if (!planning || access != OAT_FUNCTION_EXECUTE || object >= FirstNormalObjectId)
+		return;
+	name = get_func_name(object);
+	if (name != NULL && strstr(name, "_advisory_") != NULL && strstr(name, "_xact_") == NULL)
+		ereport(ERROR,
+				(errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				 errmsg("it calls the volatile function \"%s\"", name)));
+}
+
 void
 amaze_install_guard(void)
 {
@@ -71,4 +117,8 @@ amaze_install_guard(void)
 	next_hook = fmgr_hook;
 	needs_fmgr_hook = needs_check;
 	fmgr_hook = check;
+	next_planner = planner_hook;
+	planner_hook = plan;
+	next_access = object_access_hook;
+	object_access_hook = check_lock;
 }

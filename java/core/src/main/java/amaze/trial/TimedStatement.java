@@ -1,9 +1,9 @@
 package amaze.trial;
 
-import amaze.sql.Tokens;
 import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
 import amaze.spi.SqlState;
+import amaze.sql.Tokens;
 import amaze.workload.ReplayedCall;
 import java.time.Duration;
 import java.util.ArrayList;

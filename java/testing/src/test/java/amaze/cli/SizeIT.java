@@ -99,7 +99,8 @@ class SizeIT {
               "USING hash (reference) WHERE state < 8",
               "USING gist (spot) WITH (fillfactor = 100)",
               "USING gist (ordered) WITH (fillfactor = 100)",
-              "USING gist (ordered)", "USING gist (spot)"));
+              "USING gist (ordered)",
+              "USING gist (spot)"));
     }
   }
 

@@ -227,6 +227,23 @@ class TrialIT {
   }
 
   @Test
+  void aFunctionThatThePlannerEvaluatesTakesNoLockThatOutlastsTheRollback() {
+    // The planner evaluates a stable function to estimate a condition.
+    dba.run(
+        "CREATE FUNCTION locked() RETURNS int STABLE LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_lock(4712); RETURN 1; END'",
+        "CREATE TABLE seen (locks bigint)",
+        "CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO public.seen"
+            + " SELECT count(*) FROM pg_locks WHERE locktype = ''advisory'' AND objid = 4712; RETURN NULL; END'",
+        "CREATE TRIGGER note AFTER DELETE ON amaze.hidings FOR EACH ROW EXECUTE FUNCTION note()");
+    dba.repeat(5, Events.LOOKUP);
+    String run = Builds.runOf(dba, Events.INDEX);
+    dba.run("SELECT tag FROM events WHERE at = locked()", "SELECT pg_advisory_unlock_all()");
+    dba.run("CALL amaze_apply(" + run + ")");
+
+    assertThat(dba.column("SELECT locks FROM seen")).containsOnly("0");
+  }
+
+  @Test
   void indexesThatHelpOnlyTogetherBothStay() {
     dba.repeat(3, "SELECT * FROM events WHERE at = %d OR tag = 'secret9'");
     Builds.apply(dba, Events.INDEX, "amaze_tag ON events (tag)");
