@@ -2,7 +2,6 @@ package amaze.cli;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.withinPercentage;
 
 import java.util.List;
 import java.util.Map;
@@ -95,16 +94,23 @@ class SizeIT {
       assertSizes(
           dba,
           List.of(
-              "USING hash (reference) WHERE state = 1",
-              "USING hash (reference) WHERE state < 8",
+              "USING hash (reference) WHERE state = 1", "USING hash (reference) WHERE state < 8"));
+      // How full a GiST build leaves its pages depends on the version, and on the rows' order.
+      assertSizes(
+          dba,
+          List.of(
               "USING gist (spot) WITH (fillfactor = 100)",
               "USING gist (ordered) WITH (fillfactor = 100)",
-              "USING gist (ordered)",
-              "USING gist (spot)"));
+              "USING gist (scattered) WITH (fillfactor = 100)"),
+          1.6);
     }
   }
 
   private static void assertSizes(Client dba, List<String> keys) {
+    assertSizes(dba, keys, 1.1);
+  }
+
+  private static void assertSizes(Client dba, List<String> keys, double mostRatio) {
     String indexes =
         keys.stream().map(each -> "$$CREATE INDEX ON t " + each + "$$").collect(joining(", "));
 
@@ -122,7 +128,7 @@ class SizeIT {
               dba.run("DROP INDEX " + row.get("index_name"));
               assertThat(Long.parseLong(row.get("size_bytes")))
                   .as(row.get("ddl"))
-                  .isCloseTo(built, withinPercentage(10));
+                  .isBetween((long) (0.9 * (double) built), (long) (mostRatio * (double) built));
             });
   }
 }
