@@ -2,7 +2,6 @@ package amaze.cli;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.withinPercentage;
 
 import java.util.List;
 import java.util.Map;
@@ -80,7 +79,38 @@ class SizeIT {
     }
   }
 
+  @Test
+  void aPartialHashIndexHasBucketsForAllRowsAndAFullGistIndexIsNotUndersized() {
+    try (Client dba =
+        Client.withAmaze(
+            """
+            SELECT setseed(0.5);
+            CREATE TABLE t AS
+            SELECT md5(g::text) AS reference, g % 20 AS state, point(random(), random()) AS spot,
+                   int4range(g, g + 9) AS ordered, int4range(r, r + 9) AS scattered
+            FROM (SELECT g, (random() * 1e6)::int AS r FROM generate_series(1, 18000) g) s;
+            ANALYZE t
+            """)) {
+      assertSizes(
+          dba,
+          List.of(
+              "USING hash (reference) WHERE state = 1", "USING hash (reference) WHERE state < 8"));
+      // How full a GiST build leaves its pages depends on the version, and on the rows' order.
+      assertSizes(
+          dba,
+          List.of(
+              "USING gist (spot) WITH (fillfactor = 100)",
+              "USING gist (ordered) WITH (fillfactor = 100)",
+              "USING gist (scattered) WITH (fillfactor = 100)"),
+          1.6);
+    }
+  }
+
   private static void assertSizes(Client dba, List<String> keys) {
+    assertSizes(dba, keys, 1.1);
+  }
+
+  private static void assertSizes(Client dba, List<String> keys, double mostRatio) {
     String indexes =
         keys.stream().map(each -> "$$CREATE INDEX ON t " + each + "$$").collect(joining(", "));
 
@@ -98,7 +128,7 @@ class SizeIT {
               dba.run("DROP INDEX " + row.get("index_name"));
               assertThat(Long.parseLong(row.get("size_bytes")))
                   .as(row.get("ddl"))
-                  .isCloseTo(built, withinPercentage(10));
+                  .isBetween((long) (0.9 * (double) built), (long) (mostRatio * (double) built));
             });
   }
 }
