@@ -9,13 +9,43 @@ import amaze.plan.Operand;
 import amaze.plan.PlanRelations;
 import amaze.sql.Expression;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * The conditions of a scan that are safe to run on a sample: those made of its own columns,
- * constants, and PostgreSQL's own types and operators. Any function but those for the time could be
- * slow, or have side effects.
+ * constants, and PostgreSQL's own types and operators. Any function but a few of its own could be
+ * slow, or have side effects. The search path of a sample keeps a user's function of such a name
+ * out.
  */
 final class BuiltInConditions {
+  private static final Set<String> QUICK_FUNCTIONS =
+      Set.of(
+          "now",
+          "current_date",
+          "current_timestamp",
+          "localtimestamp",
+          "coalesce",
+          "nullif",
+          "greatest",
+          "least",
+          "lower",
+          "upper",
+          "substr",
+          "substring",
+          "left",
+          "right",
+          "length",
+          "char_length",
+          "btrim",
+          "split_part",
+          "starts_with",
+          "date",
+          "date_part",
+          "date_trunc",
+          "extract",
+          "abs",
+          "round");
+
   private BuiltInConditions() {}
 
   /** As SQL on the table alone, to be read with pg_catalog as the search path. */
@@ -64,10 +94,7 @@ final class BuiltInConditions {
                   .isPresent();
       case CAST, COLLATE -> !node.name().contains(".");
       case AND, OR, NOT, OPERATOR, QUANTIFIED, IS, ARRAY, CONSTANT -> node.qualifier().isEmpty();
-      case CALL ->
-          node.qualifier().isEmpty()
-              && node.arguments().isEmpty()
-              && node.name().matches("now|current_date|current_timestamp|localtimestamp");
+      case CALL -> node.qualifier().isEmpty() && QUICK_FUNCTIONS.contains(node.name());
       default -> false;
     };
   }

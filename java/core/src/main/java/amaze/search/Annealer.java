@@ -66,7 +66,8 @@ final class Annealer {
    * @param hottest the loss that a first move may well get away with, as a share of workload time
    */
   void run(long budget, double hottest, long mostMoves, Runnable improved) {
-    long moves = Math.min(mostMoves, 20L * plans.size());
+    // Few plans have few combinations.
+    long moves = Math.min(mostMoves, (long) plans.size() * Math.max(1, plans.size() / 8));
     double first = hottest * matrix.milliseconds();
     for (int move = 0; move < moves; move++) {
       double objective = configuration.score().objective();

@@ -21,6 +21,12 @@ class BuiltInConditionsTest {
   }
 
   @ParameterizedTest
+  @ValueSource(strings = {"(COALESCE(x.n, 4) = 4)", "(substr((x.code)::text, 1, 1) = 'b'::text)"})
+  void andPostgresOwnQuickFunctions(String filter) {
+    assertThat(conditions(filter)).contains(filter.replace("x.", ""));
+  }
+
+  @ParameterizedTest
   @ValueSource(
       strings = {
         "(nextval('s'::regclass) > x.n)",
@@ -32,7 +38,8 @@ class BuiltInConditionsTest {
         "(x.n OPERATOR(public.=) 1)",
         "((x.n)::public.mine = '1')",
         "((x.mood)::text = 'a'::text)",
-        "(x.n > random())"
+        "(x.n > random())",
+        "(public.lower(x.code) = 'a'::text)"
       })
   void leavesOutAllThatCouldRunAUsersCodeOrNeedsOtherRows(String filter) {
     assertThat(conditions(filter)).isEmpty();

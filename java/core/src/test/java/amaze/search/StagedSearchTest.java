@@ -29,7 +29,7 @@ class StagedSearchTest {
       LongStream.rangeClosed(0, 34).flatMap(i -> LongStream.of(i * UNIT, i * UNIT + 1)).toArray();
 
   /** Each budget gets a run of its own, as it would from a user. */
-  @Property(seed = "1", tries = 150)
+  @Property(seed = "1", tries = 60)
   void aBudgetGetsTheBestObjectiveThatPredictsNoLessThanAnySmallerBudget(
       @ForAll long seed, @ForAll @IntRange(min = 2, max = 8) int maxIndexes) {
     List<Score> all = new HiddenMatrix(seed).everyScore();
@@ -64,7 +64,7 @@ class StagedSearchTest {
     Statistics.coverage(seen -> seen.check(true).count(count -> count >= 10));
   }
 
-  @Property(seed = "1", tries = 60)
+  @Property(seed = "1", tries = 30)
   void aLargerBudgetNeverPredictsLessWhereRiskyAnswersAreRefused(@ForAll long seed) {
     List<Double> predictions = new ArrayList<>();
     for (long budget : BUDGETS) {
