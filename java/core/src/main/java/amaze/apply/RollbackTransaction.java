@@ -31,7 +31,7 @@ import java.util.Set;
  * is built once. To go without it, it is dropped after a savepoint.
  */
 public final class RollbackTransaction implements AutoCloseable {
-  private static final String LEAVES = Resources.sql(RollbackTransaction.class, "leaves.sql");
+  private static final String LEAVES = Resources.sql(RollbackTransaction.class, "table-leaves.sql");
   private static final String FREEZE_STATISTICS =
       Resources.sql(RollbackTransaction.class, "freeze-statistics.sql");
 

@@ -84,12 +84,7 @@ public final class RowSampler {
   public static Optional<String> hashFamily(Column column) {
     String type = column.type();
     return Optional.of(INTEGERS.contains(type) ? "bigint" : TEXTS.contains(type) ? "text" : type)
-        .filter(
-            any ->
-                column.deduplicable()
-                    || type.equals("character")
-                    || type.equals("bpchar")
-                    || type.equals("numeric"));
+        .filter(any -> column.deduplicable() || type.equals("bpchar") || type.equals("numeric"));
   }
 
   /** Whether {@link #add} can take so many more conditions. */
@@ -275,7 +270,7 @@ public final class RowSampler {
         switch (hashFamily(column).orElseThrow()) {
           case "bigint" -> "hashint8(%s)";
           case "numeric" -> "hash_numeric(%s)";
-          case "character", "bpchar" -> "hashtext(rtrim(concat(%s)) COLLATE \"C\")";
+          case "bpchar" -> "hashtext(rtrim(concat(%s)) COLLATE \"C\")";
           default -> "hashtext(concat(%s) COLLATE \"C\")";
         };
     return "CASE WHEN "

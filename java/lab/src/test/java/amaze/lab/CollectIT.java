@@ -40,7 +40,7 @@ class CollectIT {
         new Lab(folder).run("prices", "--sites=shop,fleet", "--plans=1", "--out=" + prices);
 
     assertThat(report)
-        .contains("| shop |", "| fleet |", "| The planner's cost |", "| FilteredJoin |");
+        .contains("| shop |", "| fleet |", "| The planner's cost |", "| SampledJoin |");
     assertThat(Json.parse(Files.readString(prices))).hasSize(Operation.values().length);
   }
 

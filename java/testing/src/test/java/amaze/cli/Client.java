@@ -31,6 +31,9 @@ final class Client implements AutoCloseable {
       ANALYZE orders
       """;
 
+  /** What an index gets on a table that was only loaded, as most tables of the tests are. */
+  static final String FULL_PAGES = " WITH (fillfactor = 100)";
+
   private static final AtomicInteger DATABASES = new AtomicInteger();
 
   private final Cluster cluster;
@@ -143,7 +146,7 @@ final class Client implements AutoCloseable {
   /** What each advised index is on, as in "public.orders (customer_id)", without its fillfactor. */
   List<String> advice(String arguments) {
     return column("SELECT ddl FROM amaze_recommend(" + arguments + ")").stream()
-        .map(ddl -> ddl.replaceFirst(".*? ON (.*);", "$1").replace(" WITH (fillfactor = 100)", ""))
+        .map(ddl -> ddl.replaceFirst(".*? ON (.*);", "$1").replace(FULL_PAGES, ""))
         .toList();
   }
 

@@ -67,7 +67,7 @@ class CommandIT {
                     "--format",
                     "sql")
                 .out())
-        .isEqualTo(DDL);
+        .isEqualTo(DDL.replace(Client.FULL_PAGES, ""));
     assertThat(amaze("check").exitCode()).isZero();
 
     dba.run("CREATE INDEX again ON orders (id)");

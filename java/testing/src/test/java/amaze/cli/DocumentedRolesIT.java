@@ -52,7 +52,7 @@ class DocumentedRolesIT {
     as("shop_owner", "tune", "--budget=1GB").text();
 
     assertThat(dba.column("SELECT indexdef FROM pg_indexes WHERE schemaname = 'sales'"))
-        .anyMatch(definition -> definition.endsWith("(customer_id)"));
+        .anyMatch(definition -> definition.contains("btree (customer_id)"));
     assertThat(as("advisor", "check").text()).contains("can only advise", "runs are not kept");
   }
 

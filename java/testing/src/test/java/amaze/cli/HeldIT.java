@@ -32,7 +32,8 @@ class HeldIT {
     dba.run(NIGHT);
 
     assertThat(dba.column("SELECT substring(ddl FROM ' ON public.visits (.*);') FROM amaze.builds"))
-        .containsExactlyInAnyOrder("USING hash (url)", "(id) WHERE state <> 'closed'");
+        .containsExactlyInAnyOrder(
+            "USING hash (url)", "(id)" + Client.FULL_PAGES + " WHERE state <> 'closed'");
     assertThat(
             dba.column(
                 "SELECT index_name FROM amaze.held WHERE saving_pct > 5 AND hazard LIKE '%failing_expression%CHECK%'"))

@@ -109,7 +109,11 @@ class IndexKindsIT {
 
       assertThat(
               advice.stream()
-                  .map(row -> row.get("ddl").replaceFirst(".*? ON public.k (.*);", "$1")))
+                  .map(
+                      row ->
+                          row.get("ddl")
+                              .replaceFirst(".*? ON public.k (.*);", "$1")
+                              .replace(Client.FULL_PAGES, "")))
           .containsExactlyInAnyOrderElementsOf(
               KINDS.values().stream().flatMap(List::stream).toList());
       assertThat(advice)
@@ -196,7 +200,11 @@ class IndexKindsIT {
 
       assertThat(
               advice.stream()
-                  .map(row -> row.get("ddl").replaceFirst(".*? ON public.log (.*);", "$1")))
+                  .map(
+                      row ->
+                          row.get("ddl")
+                              .replaceFirst(".*? ON public.log (.*);", "$1")
+                              .replace(Client.FULL_PAGES, "")))
           .containsExactlyInAnyOrder(
               "(state) WHERE state <> 'it''s done'",
               "(owner) WHERE NOT seen",
@@ -261,7 +269,11 @@ class IndexKindsIT {
 
       assertThat(
               advice.stream()
-                  .map(row -> row.get("ddl").replaceFirst(".*? ON public.t (.*);", "$1")))
+                  .map(
+                      row ->
+                          row.get("ddl")
+                              .replaceFirst(".*? ON public.t (.*);", "$1")
+                              .replace(Client.FULL_PAGES, "")))
           .containsExactlyInAnyOrder("(code text_pattern_ops)", "USING hash (url)");
       assertThat(advice.toString()).contains("assumes that they start with fixed text");
       assertThat(dba.messages().toString())

@@ -104,7 +104,7 @@ class ManagedServerIT {
     app.repeat(3, "SELECT * FROM orders WHERE id = %d");
 
     assertThat(asReader("recommend", "--budget", "1GB", "--format", "sql").text())
-        .endsWith("ON owner_" + dba.database() + ".orders (id);");
+        .endsWith("ON owner_" + dba.database() + ".orders (id)" + Client.FULL_PAGES + ";");
   }
 
   @Test

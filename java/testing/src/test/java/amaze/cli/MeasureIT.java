@@ -21,7 +21,10 @@ class MeasureIT {
       AS 'DECLARE n bigint := 0; BEGIN WHILE n < turns LOOP n := n + 1; END LOOP; RETURN true; END'
       """;
 
-  /** The planner takes the four columns for independent, and expects a few rows of 40,000. */
+  /**
+   * The planner takes the four columns for independent, and expects a few rows of 40,000. No sample
+   * runs sign().
+   */
   private static final String[] MISJUDGED = {
     "CREATE TABLE kinds AS SELECT g AS id, k AS a, k AS b, k AS c, k AS d FROM generate_series(1, 80000) g, LATERAL (SELECT g % 2) s (k)",
     "CREATE TABLE facts AS SELECT hashint4(g) & 65535 AS kind, g AS amount FROM generate_series(1, 100000) g",
@@ -29,7 +32,7 @@ class MeasureIT {
   };
 
   private static final String JOIN =
-      "SELECT sum(amount) FROM kinds JOIN facts ON kind = id WHERE abs(a) = 1 AND abs(b) = 1 AND c = 1 AND d = 1";
+      "SELECT sum(amount) FROM kinds JOIN facts ON kind = id WHERE sign(a) = 1 AND sign(b) = 1 AND c = 1 AND d = 1";
 
   @AutoClose private final Client dba = Client.withAmaze(Client.ORDERS);
 

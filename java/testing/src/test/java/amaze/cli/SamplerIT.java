@@ -173,6 +173,7 @@ class SamplerIT {
     assertThat(
             dba.value(
                 "SELECT count(*) FROM pg_indexes WHERE indexdef LIKE '%jobs USING btree (id)'"))
+        .as(dba.allMessages().toString())
         .isEqualTo("1");
   }
 

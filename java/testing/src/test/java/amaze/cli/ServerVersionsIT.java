@@ -44,12 +44,26 @@ class ServerVersionsIT {
 
   @Test
   void countsASkipScanWhereTheServerHasOne() {
-    String saving =
+    // The planner would else read the whole index, on any version.
+    dba.run("ALTER DATABASE " + dba.database() + " SET random_page_cost = 40");
+
+    assertThat(savingOnASecondColumn() > 80).isEqualTo(dba.serverVersion() >= 18);
+  }
+
+  @Test
+  void aSmallIndexServesItsSecondColumnOnAnyVersion() {
+    assertThat(savingOnASecondColumn()).isGreaterThan(50);
+
+    dba.run("CREATE INDEX built ON orders (status, customer_id)");
+    assertThat(String.join(" ", dba.column("EXPLAIN SELECT * FROM orders WHERE customer_id = 5")))
+        .contains("built");
+  }
+
+  private double savingOnASecondColumn() {
+    return Double.parseDouble(
         dba.value(
             "SELECT saving_pct FROM amaze_evaluate(ARRAY['CREATE INDEX ON orders (status, customer_id)'],"
-                + " ARRAY['SELECT * FROM orders WHERE customer_id = 5'])");
-
-    assertThat(Double.parseDouble(saving) > 80).isEqualTo(dba.serverVersion() >= 18);
+                + " ARRAY['SELECT * FROM orders WHERE customer_id = 5'])"));
   }
 
   @Test
