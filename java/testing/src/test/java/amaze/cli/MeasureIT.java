@@ -31,8 +31,9 @@ class MeasureIT {
     "ANALYZE"
   };
 
+  /** In a subplan, whose actual rows hold for one value only, and so do not give the trap away. */
   private static final String JOIN =
-      "SELECT sum(amount) FROM kinds JOIN facts ON kind = id WHERE sign(a) = 1 AND sign(b) = 1 AND c = 1 AND d = 1";
+      "SELECT (SELECT sum(amount) + n FROM kinds JOIN facts ON kind = id WHERE sign(a) = 1 AND sign(b) = 1 AND c = 1 AND d = n) FROM generate_series(1, 1) n";
 
   @AutoClose private final Client dba = Client.withAmaze(Client.ORDERS);
 

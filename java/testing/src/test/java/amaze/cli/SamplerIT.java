@@ -172,8 +172,7 @@ class SamplerIT {
     dba.run("CALL amaze_tune('1GB')");
     assertThat(
             dba.value(
-                "SELECT count(*) FROM pg_indexes WHERE indexdef LIKE '%jobs USING btree (id)'"))
-        .as(dba.allMessages().toString())
+                "SELECT count(*) FROM pg_indexes WHERE indexdef LIKE '%jobs USING btree (id)%'"))
         .isEqualTo("1");
   }
 

@@ -45,7 +45,9 @@ class ServerVersionsIT {
   @Test
   void countsASkipScanWhereTheServerHasOne() {
     // The planner would else read the whole index, on any version.
-    dba.run("ALTER DATABASE " + dba.database() + " SET random_page_cost = 40");
+    dba.run(
+        "ALTER DATABASE " + dba.database() + " SET random_page_cost = 40",
+        "SET random_page_cost = 40");
 
     assertThat(savingOnASecondColumn() > 80).isEqualTo(dba.serverVersion() >= 18);
   }
