@@ -84,6 +84,10 @@ public final class RowSample {
     return rows;
   }
 
+  public int size() {
+    return weights.length;
+  }
+
   public double weight(int row) {
     return weights[row];
   }

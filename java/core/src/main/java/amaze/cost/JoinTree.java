@@ -25,7 +25,7 @@ record JoinTree(SampledRelation relation, List<JoinTree> children) {
   record Count(double rows, int hits, double unit) {}
 
   /** Finds the joined rows of a subtree for rows of its parent. Each key value is counted once. */
-  static final class Lookup {
+  private static final class Lookup {
     private final SampledRelation child;
     private final RowSample.Groups groups;
     private final int[] values;

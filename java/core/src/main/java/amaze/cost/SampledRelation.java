@@ -56,10 +56,13 @@ final class SampledRelation {
     return matched.computeIfAbsent(
         other,
         any -> {
-          JoinTree.Lookup lookup = new JoinTree.Lookup(this, new JoinTree(other, List.of()));
+          List<Integer> classes = sharedWith(other);
+          RowSample.Groups groups = other.sample.groups(other.columns(classes));
+          BitSet present = other.valuesAmong(groups, other.columns(classes));
+          int[] values = sample.match(columns(classes), groups);
           BitSet found = new BitSet();
           for (int row = rows.nextSetBit(0); row >= 0; row = rows.nextSetBit(row + 1)) {
-            if (lookup.rowsJoining(row) > 0) {
+            if (values[row] >= 0 && present.get(values[row])) {
               found.set(row);
             }
           }
@@ -92,6 +95,17 @@ final class SampledRelation {
   /** The equivalence classes that join the two. */
   List<Integer> sharedWith(SampledRelation other) {
     return keys.keySet().stream().filter(other.keys::containsKey).toList();
+  }
+
+  private BitSet valuesAmong(RowSample.Groups groups, List<Column> columns) {
+    BitSet present = new BitSet();
+    if (count == sample.size()) {
+      present.set(0, groups.count());
+    } else {
+      int[] values = sample.match(columns, groups);
+      rows.stream().map(row -> values[row]).filter(value -> value >= 0).forEach(present::set);
+    }
+    return present;
   }
 
   List<Column> columns(List<Integer> classes) {

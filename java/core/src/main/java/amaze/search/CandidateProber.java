@@ -115,7 +115,8 @@ final class CandidateProber {
                 double loss =
                     risk.milliseconds(statement, whatIf.seen().likely(statement, fewer))
                         - risk.milliseconds(statement, plan);
-                if (whatIf.workload().share(loss) >= LEAST_DOUBTED_LOSS) {
+                if (whatIf.workload().share(loss)
+                    >= LEAST_DOUBTED_LOSS * (statement.isExpensiveToPlan() ? EXPENSIVE_CALL : 1)) {
                   whatIf.estimate(statement, fewer);
                 }
               }
