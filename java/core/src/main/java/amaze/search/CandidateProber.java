@@ -55,15 +55,14 @@ final class CandidateProber {
   /** Plans this many of the top candidates of up to this size, each beside the best indexes. */
   void probe(List<Index> best, long bytes, int count) {
     tryTopCandidates(best, bytes, count);
-    Set<Index> set = new HashSet<>(best);
+    Set<Index> present = new LinkedHashSet<>(best);
     problem
         .server()
         .sessionPool()
         .each(
             whatIf.workload().planned(),
             statement ->
-                planWithMore(statement, best, bytes, rounds(statement, set, bytes, count)));
-    Set<Index> present = new LinkedHashSet<>(best);
+                planWithMore(statement, best, bytes, rounds(statement, present, bytes, count)));
     List<Index> replacements =
         open(present, bytes).stream()
             .filter(index -> best.stream().anyMatch(index::overlaps))

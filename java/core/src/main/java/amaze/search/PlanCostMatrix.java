@@ -121,8 +121,7 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] a
       }
       plans.add(Option.of(new int[0], statement, statement.today(), risk));
       costs.add(statement.today().cost());
-      List<Option> options = withNearTies(plans, costs);
-      statements.add(options);
+      statements.add(withNearTies(plans, costs));
     }
     return of(items, statements);
   }

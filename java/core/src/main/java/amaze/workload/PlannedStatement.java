@@ -107,20 +107,7 @@ public record PlannedStatement(
 
   /** The same text and plan, with other totals. */
   PlannedStatement with(Statement totals, List<Write> itsWrites, double itsMilliseconds) {
-    return new PlannedStatement(
-        totals,
-        actor,
-        sql,
-        guesses,
-        madeUp,
-        evidence,
-        accesses,
-        predicates,
-        rowsFound,
-        itsWrites,
-        traits,
-        currentPlan,
-        itsMilliseconds);
+    return copy(totals, actor, sql, itsWrites, currentPlan, itsMilliseconds);
   }
 
   /** With a better prediction of today's plan, which changes its time unless that was measured. */
@@ -129,37 +116,34 @@ public record PlannedStatement(
         statement.measured().isPresent()
             ? 1
             : better.estimate().callMilliseconds() / today().callMilliseconds();
-    return new PlannedStatement(
-        statement,
-        actor,
-        sql,
-        guesses,
-        madeUp,
-        evidence,
-        accesses,
-        predicates,
-        rowsFound,
-        writes,
-        traits,
-        better,
-        milliseconds * factor);
+    return copy(statement, actor, sql, writes, better, milliseconds * factor);
   }
 
   /** To be planned as this call from now on, with this time for all of its calls. */
   public PlannedStatement as(ReplayedCall call, double itsMilliseconds) {
+    return copy(statement, call.actor(), call.sql(), writes, currentPlan, itsMilliseconds);
+  }
+
+  private PlannedStatement copy(
+      Statement totals,
+      ExecutionRole itsActor,
+      String itsSql,
+      List<Write> itsWrites,
+      CurrentPlan itsPlan,
+      double itsMilliseconds) {
     return new PlannedStatement(
-        statement,
-        call.actor(),
-        call.sql(),
+        totals,
+        itsActor,
+        itsSql,
         guesses,
         madeUp,
         evidence,
         accesses,
         predicates,
         rowsFound,
-        writes,
+        itsWrites,
         traits,
-        currentPlan,
+        itsPlan,
         itsMilliseconds);
   }
 
