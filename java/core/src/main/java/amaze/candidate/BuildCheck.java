@@ -43,11 +43,17 @@ public final class BuildCheck {
         index.isBtree()
             && table.storage().toasted()
             && key.column().map(Column::unbounded).orElse(true);
-    return mayBeWide || server.hazards().canFail(table, key)
-        ? known
-            .computeIfAbsent(List.of(table, key.sql()), any -> search(table, key))
-            .filter(found -> mayBeWide || found != Obstacle.WIDE_VALUE)
-        : Optional.empty();
+    if (!mayBeWide && !server.hazards().canFail(table, key)) {
+      return Optional.empty();
+    }
+    Optional<Obstacle> found = search(table, key, key.sql());
+    // A partial index holds only the values of its own rows.
+    if (found.equals(Optional.of(Obstacle.WIDE_VALUE)) && index.predicate().isPresent()) {
+      found =
+          search(
+              table, key, "CASE WHEN %s THEN %s END".formatted(index.predicate().get(), key.sql()));
+    }
+    return found.filter(obstacle -> mayBeWide || obstacle != Obstacle.WIDE_VALUE);
   }
 
   /** The most bytes that a value takes. It throws where the value fails on some row. */
@@ -62,12 +68,15 @@ public final class BuildCheck {
     return Integer.parseInt(server.sandbox().text(ExecutionRole.of(role), query));
   }
 
-  private Optional<Obstacle> search(Table table, Key key) {
+  private Optional<Obstacle> search(Table table, Key key, String value) {
+    return known.computeIfAbsent(List.of(table, value), any -> searchAnew(table, key, value));
+  }
+
+  private Optional<Obstacle> searchAnew(Table table, Key key, String value) {
     Session session = server.session();
     String role = key.column().isPresent() ? session.caller().role() : selectivity.role(table, key);
     try {
-      int widest = widest(server, role, table, key.sql());
-
+      int widest = widest(server, role, table, value);
       return Optional.of(Obstacle.WIDE_VALUE)
           .filter(any -> widest > session.blockSize() * PAGE_SHARE);
     } catch (AmazeException failure) {

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * How conditions depend on each other, and how values lie in their blocks, where the planner's
@@ -83,23 +84,34 @@ public final class SampledStatistics {
 
   /**
    * Of the rows that one condition selects, the share that lies in this order before the first that
-   * passes another, beyond what chance explains. None where too few sampled rows pass.
+   * passes each of some others, beyond what chance explains. None where too few sampled rows pass.
    */
-  public Optional<Double> shareBeforeMatch(
-      Table table, String selected, String order, String passing) {
+  public List<Optional<Double>> sharesBeforeMatch(
+      Table table, String selected, String order, List<String> passing) {
     String query =
-        ("SELECT json_build_array(count(*), count(*) FILTER (WHERE passes), min(place) FILTER (WHERE passes))"
-                + " FROM (SELECT %s AS passes, row_number() OVER (ORDER BY %s) AS place FROM (SELECT * FROM %s) AS sample) AS ordered")
-            .formatted(passing, order, BlockSample.holding(SAMPLED_ROWS, table).sql(0, selected));
-    return counts
-        .computeIfAbsent(query, this::ask)
-        .filter(found -> found.get(1).asDouble() >= FEWEST_MATCHES)
-        .map(
-            found ->
-                Math.max(
-                    0,
-                    found.get(2).asDouble() / found.get(0).asDouble()
-                        - FEWEST_MATCHES / found.get(1).asDouble()));
+        ("SELECT to_json(ARRAY[count(*)%s]) FROM (SELECT *, row_number() OVER (ORDER BY %s) AS amaze_place"
+                + " FROM (SELECT * FROM %s) AS sample) AS ordered")
+            .formatted(
+                passing.stream()
+                    .map(
+                        ", count(*) FILTER (WHERE %1$s), min(amaze_place) FILTER (WHERE %1$s)"
+                            ::formatted)
+                    .collect(joining()),
+                order,
+                BlockSample.holding(SAMPLED_ROWS, table).sql(0, selected));
+    Optional<JsonNode> answer = counts.computeIfAbsent(query, this::ask);
+    return IntStream.range(0, passing.size())
+        .mapToObj(
+            i ->
+                answer
+                    .filter(found -> found.get(1 + 2 * i).asDouble() >= FEWEST_MATCHES)
+                    .map(
+                        found ->
+                            Math.max(
+                                0,
+                                found.get(2 + 2 * i).asDouble() / found.get(0).asDouble()
+                                    - FEWEST_MATCHES / found.get(1 + 2 * i).asDouble())))
+        .toList();
   }
 
   /** From 0, where an index on this column reads the table in order, to 1 for a block a row. */

@@ -91,6 +91,7 @@ record CardinalitySource(List<RowCountRule> nodeRules, List<SelectivityRule> joi
         count(new RowCountRule.Question(node, inputs, ctes, joins, outer, processes)),
         aliases(node, inputs),
         joined(node),
+        outer,
         inputs,
         subplans);
   }

@@ -1,6 +1,7 @@
 package amaze.cost;
 
 import amaze.catalog.SampledStatistics;
+import amaze.catalog.Table;
 import amaze.db.Database;
 import amaze.db.Sandbox;
 import amaze.index.Index;
@@ -10,11 +11,14 @@ import amaze.plan.PlanEstimate;
 import amaze.plan.PlanFeatures;
 import amaze.plan.PlanNode;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -129,6 +133,15 @@ public final class CostModel {
       open.addAll(node.subplans());
     }
     return expected;
+  }
+
+  /** As {@link FirstMatch#rowsBefore}. */
+  public List<Double> rowsBeforeFirstMatch(
+      List<Plan> plans, BiFunction<String, String, Optional<Table>> tables) {
+    return earlyExit
+        .sample()
+        .map(matches -> matches.rowsBefore(plans, tables))
+        .orElseGet(() -> Collections.nCopies(plans.size(), 0.0));
   }
 
   public PlannerCosts costs() {

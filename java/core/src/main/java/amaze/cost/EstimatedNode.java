@@ -9,12 +9,14 @@ import java.util.Set;
  *
  * @param aliases of the relations that its rows come from
  * @param joined those of them whose rows it still returns once for each match, and not grouped
+ * @param outer the relations whose joined rows give it parameters
  */
 record EstimatedNode(
     PlanNode node,
     RowCounts rows,
     Set<String> aliases,
     Set<String> joined,
+    Set<String> outer,
     List<EstimatedNode> inputs,
     List<EstimatedNode> subplans) {
   /** How many joins its rows have come through. */

@@ -8,21 +8,30 @@ import amaze.db.Row;
  * The planner's cost constants, by which row counts are read back from a node's cost: in their
  * order, seq_page_cost, random_page_cost, cpu_tuple_cost, cpu_index_tuple_cost and
  * cpu_operator_cost.
+ *
+ * @param skipScans whether a B-tree scan can skip over the values of a key that has no condition
  */
 public record PlannerCosts(
-    double sequentialPage, double randomPage, double row, double indexEntry, double operator) {
+    double sequentialPage,
+    double randomPage,
+    double row,
+    double indexEntry,
+    double operator,
+    boolean skipScans) {
   static PlannerCosts of(Database database) {
     Row row =
         database.row(
             "SELECT current_setting('seq_page_cost') AS sequential, current_setting('random_page_cost') AS random,"
                 + " current_setting('cpu_tuple_cost') AS tuple, current_setting('cpu_index_tuple_cost') AS entry,"
-                + " current_setting('cpu_operator_cost') AS operator");
+                + " current_setting('cpu_operator_cost') AS operator,"
+                + " current_setting('server_version_num')::int >= 180000 AS skips");
     return new PlannerCosts(
         row.number("sequential"),
         row.number("random"),
         row.number("tuple"),
         row.number("entry"),
-        row.number("operator"));
+        row.number("operator"),
+        row.isTrue("skips"));
   }
 
   /** Without a filter. */

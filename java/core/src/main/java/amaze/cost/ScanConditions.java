@@ -4,6 +4,7 @@ import amaze.catalog.Table;
 import amaze.index.ExistingIndexes;
 import amaze.index.Index;
 import amaze.plan.Clause;
+import amaze.plan.Comparison;
 import amaze.plan.PlanNode;
 import amaze.sql.Expression;
 import amaze.sql.SqlText;
@@ -63,6 +64,8 @@ final class ScanConditions {
   /** The many plans of a statement repeat the same conditions. */
   private final Map<List<Object>, Tests> parsed = new HashMap<>();
 
+  private final Map<List<String>, Map<String, Boolean>> searched = new HashMap<>();
+
   /** The index of an index scan, whether it is built or not. */
   Optional<Index> index(PlanNode scan, Table table, QueryProfile query) {
     return scan.index()
@@ -90,6 +93,32 @@ final class ScanConditions {
     JoinClauses joins = query.graph().scanClauses(scan);
     return new Tests(
         all.byColumns(), all.omitted() - joins.equalities().size() - joins.comparisons());
+  }
+
+  /** The scan's own columns that a clause tests, each with whether an equality does. */
+  Map<String, Boolean> searched(PlanNode scan, Clause clause) {
+    SqlText text = scan.condition(clause).orElseThrow();
+    return searched.computeIfAbsent(
+        List.of(text.text(), scan.alias()),
+        any -> {
+          Map<String, Boolean> columns = new HashMap<>();
+          for (Comparison test : Comparison.in(text.expression())) {
+            Stream.of(test.left(), test.right())
+                .flatMap(side -> side.column(scan.alias()).stream())
+                .filter(column -> column.alias().equals(scan.alias()))
+                .forEach(
+                    column ->
+                        columns.merge(column.column(), test.isEquality(), Boolean::logicalOr));
+          }
+          return columns;
+        });
+  }
+
+  /** All that the plan shows. */
+  Tests written(PlanNode scan, Table table) {
+    return tests(scan, table, Clause.INDEX_COND)
+        .and(tests(scan, table, Clause.RECHECK_COND))
+        .and(filtered(scan, table));
   }
 
   Tests filtered(PlanNode scan, Table table) {

@@ -29,6 +29,7 @@ public final class TimeModel {
         List.of(
             new ScanWork(),
             new OperatorWork(),
+            new SkippedIndexEntries(conditions),
             new RandomFetches(sampled, conditions),
             new ExpensiveFilters(sandbox)),
         List.of(

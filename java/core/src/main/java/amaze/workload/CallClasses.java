@@ -26,6 +26,8 @@ final class CallClasses {
    * @param blocks those that it touches, or 0
    * @param matches the product of the rows that each of its equalities selects alone. A heavy value
    *     shows there even if today's plan and the result are those of a rare one.
+   * @param passed the rows that lie before its first in the order of its sort. An index in that
+   *     order is quick for one call and slow for another.
    * @param totals of all calls that it stands for
    */
   record Member<T>(
@@ -35,9 +37,10 @@ final class CallClasses {
       double rows,
       double blocks,
       double matches,
+      double passed,
       StatementTotals totals) {
     Member<T> with(StatementTotals others) {
-      return new Member<>(call, context, plan, rows, blocks, matches, others);
+      return new Member<>(call, context, plan, rows, blocks, matches, passed, others);
     }
   }
 
@@ -96,8 +99,9 @@ final class CallClasses {
     }
     double work =
         Math.max(logRatio(one.rows(), other.rows()), logRatio(one.blocks(), other.blocks()));
-    return Math.max(work, logRatio(one.matches(), other.matches()))
-        + (one.plan().equals(other.plan()) ? 0 : OTHER_PLAN);
+    double unseen =
+        Math.max(logRatio(one.matches(), other.matches()), logRatio(one.passed(), other.passed()));
+    return Math.max(work, unseen) + (one.plan().equals(other.plan()) ? 0 : OTHER_PLAN);
   }
 
   /** A few rows or blocks more make no difference. */
@@ -119,7 +123,8 @@ final class CallClasses {
         members.stream()
             .sorted(
                 Comparator.<Member<T>>comparingDouble(each -> each.rows() + each.blocks())
-                    .thenComparingDouble(Member::matches))
+                    .thenComparingDouble(Member::matches)
+                    .thenComparingDouble(Member::passed))
             .toList();
     double left = totals.milliseconds() / 2;
     int place = 0;

@@ -14,6 +14,7 @@ import amaze.workload.CallClasses.Member;
 import amaze.workload.StatementPlanner.Attempt;
 import amaze.workload.StatementPlanner.Bound;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -81,7 +82,7 @@ final class ClassPlanner {
       Evidence evidence =
           new Evidence(Evidence.Source.STATISTICS, drawn.size(), Set.of(), Optional.empty(), false);
       all.add(
-          member(each.with(evidence), 0, new StatementTotals(each.instance().prior(), 0, 0, 0)));
+          member(each.with(evidence), 0, 0, new StatementTotals(each.instance().prior(), 0, 0, 0)));
     }
     return classes(statement, reconciled(statement, all), most);
   }
@@ -127,10 +128,12 @@ final class ClassPlanner {
     if (planned.isEmpty()) {
       return List.of();
     }
-    ConstantValues constants =
-        new ConstantValues(
-            statement.examples(),
-            planned.values().stream().map(bound -> bound.instance().plan()).toList());
+    List<Plan> plans = planned.values().stream().map(bound -> bound.instance().plan()).toList();
+    ConstantValues constants = new ConstantValues(statement.examples(), plans);
+    List<Double> passed =
+        most > 1 && plans.size() > 1
+            ? server.costModel().rowsBeforeFirstMatch(plans, server.catalog()::table)
+            : Collections.nCopies(plans.size(), 0.0);
     boolean timed = statement.examples().stream().allMatch(call -> call.milliseconds() > 0);
     List<Member<Bound>> members = new ArrayList<>();
     planned.forEach(
@@ -153,6 +156,7 @@ final class ClassPlanner {
               member(
                   known,
                   call.blocks().orElse(0.0),
+                  passed.get(members.size()),
                   new StatementTotals(totals.calls(), time, totals.rows(), totals.blocks())));
         });
     return members;
@@ -178,6 +182,7 @@ final class ClassPlanner {
               call.generic(),
               call.rows(),
               call.blocks().orElse(100 * call.milliseconds()),
+              0,
               0,
               totals),
           (first, later) -> later.with(first.totals().plus(later.totals())));
@@ -206,7 +211,9 @@ final class ClassPlanner {
       double blocks = plans.get(i).work().work().blocks();
       StatementTotals call =
           new StatementTotals(1, plans.get(i).estimate().callMilliseconds(), 0, blocks);
-      weighed.add(member(members.get(i).call(), blocks, call.times(shares.get(i))));
+      weighed.add(
+          member(
+              members.get(i).call(), blocks, members.get(i).passed(), call.times(shares.get(i))));
     }
     double time = weighed.stream().mapToDouble(each -> each.totals().milliseconds()).sum();
     weighed.removeIf(
@@ -215,7 +222,7 @@ final class ClassPlanner {
     return weighed;
   }
 
-  private Member<Bound> member(Bound bound, double blocks, StatementTotals totals) {
+  private Member<Bound> member(Bound bound, double blocks, double passed, StatementTotals totals) {
     Plan plan = bound.instance().plan();
     double rows =
         plan.nodes().stream().filter(PlanNode::scansTable).mapToDouble(PlanNode::rows).sum();
@@ -229,6 +236,7 @@ final class ClassPlanner {
             .filter(test -> test.place() == ScanPredicate.Place.FILTER && test.isEquality())
             .mapToDouble(test -> FEW_ROWS + matches(test))
             .reduce(1, (product, each) -> product * each),
+        passed,
         totals);
   }
 

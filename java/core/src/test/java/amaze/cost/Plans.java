@@ -101,7 +101,7 @@ final class Plans {
   static QueryProfile profile(Plan plan, boolean assumesValues) {
     PlanRelations scans = scans(plan, Tables.T);
     return new QueryProfile(
-        new PlannerCosts(1, 4, 0.01, 0.005, 0.0025),
+        new PlannerCosts(1, 4, 0.01, 0.005, 0.0025, false),
         plan,
         scans,
         ScanPredicateReader.read(plan, scans),

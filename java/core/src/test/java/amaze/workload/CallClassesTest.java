@@ -34,9 +34,9 @@ class CallClassesTest {
     StatementTotals totals = new StatementTotals(1, 15, 0, 0);
     List<Member<String>> calls =
         List.of(
-            new Member<>("quiet", "", "Seq Scan", 1, 9000, 200, totals),
-            new Member<>("quiet too", "", "Seq Scan", 1, 9000, 300, totals),
-            new Member<>("heavy", "", "Seq Scan", 2, 9000, 8000, totals));
+            new Member<>("quiet", "", "Seq Scan", 1, 9000, 200, 0, totals),
+            new Member<>("quiet too", "", "Seq Scan", 1, 9000, 300, 0, totals),
+            new Member<>("heavy", "", "Seq Scan", 2, 9000, 8000, 0, totals));
 
     assertThat(CallClasses.of(calls, 4)).extracting(Member::call).containsExactly("quiet", "heavy");
   }
@@ -69,6 +69,6 @@ class CallClassesTest {
   private static Member<String> call(
       String name, String context, double rows, double milliseconds) {
     return new Member<>(
-        name, context, "Seq Scan", rows, 0, 0, new StatementTotals(1, milliseconds, 0, 0));
+        name, context, "Seq Scan", rows, 0, 0, 0, new StatementTotals(1, milliseconds, 0, 0));
   }
 }
