@@ -5,6 +5,7 @@ import amaze.plan.NodeType;
 import amaze.plan.Operand;
 import amaze.plan.Plan;
 import amaze.plan.PlanNode;
+import amaze.sql.Expression;
 import amaze.sql.SqlText;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,6 +31,9 @@ final class LoopEstimator {
   /** The largest share of each CTE's rows that a scan asks for, by subplan name. */
   private final Map<String, Double> cteShares = new HashMap<>();
 
+  /** How often the subplan runs that is being followed. */
+  private double subplanCalls = 1;
+
   /** Each join that feeds a nested loop is taken to be underestimated by this factor. */
   LoopEstimator(QueryProfile query, double joinError) {
     this.query = query;
@@ -52,14 +56,17 @@ final class LoopEstimator {
     List<NodeExecution> subplans = new ArrayList<>();
     for (int i = node.subplans().size() - 1; i >= 0; i--) {
       EstimatedNode subplan = node.subplans().get(i);
-      subplans.add(
-          0,
-          run(
-              subplan,
-              Math.max(1, loops * share * calls(node, subplan.node())),
-              shareOf(subplan.node())));
+      double enclosing = subplanCalls;
+      subplanCalls = Math.max(1, loops * share * calls(node, subplan.node()));
+      subplans.add(0, run(subplan, subplanCalls, shareOf(subplan.node())));
+      subplanCalls = enclosing;
     }
     return new NodeExecution(node, loops, share, inputs, subplans);
+  }
+
+  /** A Materialize is filled again whenever a column from outside its subplan changes. */
+  private double refills(PlanNode materialize, double loops) {
+    return subplanCalls > 1 && isCorrelated(materialize) ? Math.min(loops, subplanCalls) : 1;
   }
 
   /** A CTE is evaluated only as far as it is read, unless it writes. */
@@ -77,7 +84,8 @@ final class LoopEstimator {
       case MERGE_JOIN -> mergeJoin(node, loops, share);
       case HASH, SORT -> each(inputs, loops, 1);
       case INCREMENTAL_SORT -> each(inputs, loops, Math.max(share, firstGroup(node.node())));
-      case MATERIALIZE -> loops > 1 ? each(inputs, 1, 1) : each(inputs, loops, share);
+      case MATERIALIZE ->
+          loops > 1 ? each(inputs, refills(node.node(), loops), 1) : each(inputs, loops, share);
       case MEMOIZE -> each(inputs, cacheMisses(node.node(), loops), 1);
       case LIMIT ->
           each(inputs, loops, share * query.earlyExit().share(node, limited(node), query));
@@ -102,13 +110,25 @@ final class LoopEstimator {
         && (join.node().operator().innerUnique() || join.node().joinType().isSemiOrAnti())) {
       double matches = join.rows().matches();
       double found = Math.min(1, matches);
-      read = 1 - found + found / (1 + Math.max(1, matches));
+      read = 1 - found + found / (1 + places(join, Math.max(1, matches)));
     } else if (isLookup(inner) && !join.node().has(Clause.JOIN_FILTER)) {
       read = join.rows().matches() / inner.rows().output();
     }
     return List.of(
         run(outer, loops, share),
         run(inner, loops * Math.max(1, outer.rows().output() * error * share), read));
+  }
+
+  /** Matches that were written together lie in one place of a table, and end no scan earlier. */
+  private double places(EstimatedNode join, double matches) {
+    EstimatedNode inner = join.inputs().get(1);
+    double correlation =
+        query.graph().joinClauses(join.node()).from(inner.aliases()).stream()
+            .flatMap(equality -> query.graph().column(equality.left()).stream())
+            .mapToDouble(column -> Math.abs(column.correlation()))
+            .max()
+            .orElse(0);
+    return 1 + (matches - 1) * (1 - correlation * correlation);
   }
 
   /**
@@ -187,16 +207,23 @@ final class LoopEstimator {
     if (inArgument || node.isJoin()) {
       return parent.rows().input();
     }
-    boolean inFilter =
-        node.condition(Clause.FILTER)
-            .filter(sql -> sql.text().contains(subplan.subplanName()))
-            .isPresent();
-    return parent.rows().output() * (inFilter ? query.sample().testedForEach(node.alias()) : 1);
+    Optional<SqlText> filter =
+        node.condition(Clause.FILTER).filter(sql -> sql.text().contains(subplan.subplanName()));
+    if (filter.isEmpty()) {
+      return parent.rows().output();
+    }
+    boolean alone =
+        !node.is(NodeType.AGGREGATE)
+            && filter.get().expression().conjuncts().size() == 1
+            && !filter.get().expression().is(Expression.Syntax.OR);
+    return alone
+        ? parent.rows().input()
+        : parent.rows().output() * query.sample().testedForEach(node.alias());
   }
 
-  /** An InitPlan runs again whenever a column from outside it changes. */
-  private boolean isCorrelated(PlanNode initPlan) {
-    List<PlanNode> nodes = Plan.under(initPlan).nodes();
+  /** Whether it depends on a column from outside it, and so runs again whenever that changes. */
+  private boolean isCorrelated(PlanNode subtree) {
+    List<PlanNode> nodes = Plan.under(subtree).nodes();
     Set<String> own = nodes.stream().map(PlanNode::alias).collect(Collectors.toSet());
     return nodes.stream()
         .filter(PlanNode::scansTable)

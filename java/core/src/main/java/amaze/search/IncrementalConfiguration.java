@@ -6,6 +6,8 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -21,7 +23,9 @@ final class IncrementalConfiguration {
   private final Option[] options;
   private final int[][] needs;
   private final int[] statementOf;
-  private final int[][] optionsUsing;
+
+  /** For each item and each statement that can use it, the options that need it, ascending. */
+  private final int[][][] optionsUsing;
 
   private final BitSet items = new BitSet();
   private final boolean[] has;
@@ -29,8 +33,14 @@ final class IncrementalConfiguration {
   private final int[] taken;
   private final int[] users;
 
-  /** For each option, how many of its items are not there. */
-  private final int[] missing;
+  /**
+   * An item has one of 64 bits, which it shares with others. An option is ruled out at once if it
+   * has a bit that no present item has.
+   */
+  private final long[] bitsNeeded;
+
+  private final int[] itemsOfBit = new int[Long.SIZE];
+  private long bitsPresent;
 
   /** Items whose last user has left since this was last cleared. */
   private final BitSet released = new BitSet();
@@ -54,7 +64,14 @@ final class IncrementalConfiguration {
     this.pinned = pinned;
     this.options = matrix.statements().stream().flatMap(List::stream).toArray(Option[]::new);
     this.needs = Arrays.stream(options).map(Option::needs).toArray(int[][]::new);
-    this.missing = Arrays.stream(needs).mapToInt(each -> each.length).toArray();
+    this.bitsNeeded =
+        Arrays.stream(needs)
+            .mapToLong(
+                each ->
+                    Arrays.stream(each)
+                        .mapToLong(item -> 1L << item)
+                        .reduce(0, (one, other) -> one | other))
+            .toArray();
     this.statementOf = new int[options.length];
     this.taken = new int[matrix.statements().size()];
     this.firstOptions = new int[taken.length];
@@ -71,10 +88,22 @@ final class IncrementalConfiguration {
         taken[statement] = option++;
       }
     }
-    this.optionsUsing = using.stream().map(each -> each.build().toArray()).toArray(int[][]::new);
+    this.optionsUsing =
+        using.stream().map(each -> byStatement(each.build())).toArray(int[][][]::new);
     this.has = new boolean[optionsUsing.length];
     this.users = new int[optionsUsing.length];
     pinned.stream().forEach(this::add);
+  }
+
+  private int[][] byStatement(IntStream some) {
+    return some
+        .boxed()
+        .collect(
+            Collectors.groupingBy(option -> statementOf[option], TreeMap::new, Collectors.toList()))
+        .values()
+        .stream()
+        .map(own -> own.stream().mapToInt(option -> option).toArray())
+        .toArray(int[][]::new);
   }
 
   Score score() {
@@ -268,29 +297,36 @@ final class IncrementalConfiguration {
   private boolean isWorthHaving(int item) {
     Item own = matrix.items().get(item);
     BenefitThreshold.BenefitSum sum = own.threshold().sum();
-    countMissing(item, 1);
-    for (int option : optionsUsing[item]) {
-      if (taken[statementOf[option]] == option) {
+    has[item] = false;
+    for (int[] using : optionsUsing[item]) {
+      int option = taken[statementOf[using[0]]];
+      if (!allows(option)) {
         sum.add(options[firstAllowed(option)].cost(), options[option].cost());
       }
     }
-    countMissing(item, -1);
+    has[item] = true;
     return sum.saved() > own.maintenance() + own.penalty() && sum.isEnough(own.maintenance());
   }
 
   private void add(int item) {
     hold(item, true);
-    for (int option : optionsUsing[item]) {
-      if (option < taken[statementOf[option]] && allows(option)) {
-        take(option);
+    long absent = ~bitsPresent;
+    for (int[] using : optionsUsing[item]) {
+      int now = taken[statementOf[using[0]]];
+      for (int i = 0; i < using.length && using[i] < now; i++) {
+        if ((bitsNeeded[using[i]] & absent) == 0 && allows(using[i])) {
+          take(using[i]);
+          break;
+        }
       }
     }
   }
 
   void remove(int item) {
     hold(item, false);
-    for (int option : optionsUsing[item]) {
-      if (taken[statementOf[option]] == option) {
+    for (int[] using : optionsUsing[item]) {
+      int option = taken[statementOf[using[0]]];
+      if (!allows(option)) {
         take(firstAllowed(option));
       }
     }
@@ -301,7 +337,9 @@ final class IncrementalConfiguration {
     has[item] = held;
     Item own = matrix.items().get(item);
     int sign = held ? 1 : -1;
-    countMissing(item, -sign);
+    itemsOfBit[item % Long.SIZE] += sign;
+    bitsPresent =
+        itemsOfBit[item % Long.SIZE] > 0 ? bitsPresent | 1L << item : bitsPresent & ~(1L << item);
     objective -= sign * (own.penalty() + own.maintenance());
     predicted -= sign * own.maintenance();
     bytes += sign * own.bytes();
@@ -310,20 +348,19 @@ final class IncrementalConfiguration {
 
   private int firstAllowed(int from) {
     int option = from;
-    while (!allows(option)) {
+    while ((bitsNeeded[option] & ~bitsPresent) != 0 || !allows(option)) {
       option++;
     }
     return option;
   }
 
   private boolean allows(int option) {
-    return missing[option] == 0;
-  }
-
-  private void countMissing(int item, int change) {
-    for (int option : optionsUsing[item]) {
-      missing[option] += change;
+    for (int item : needs[option]) {
+      if (!has[item]) {
+        return false;
+      }
     }
+    return true;
   }
 
   private void take(int option) {
