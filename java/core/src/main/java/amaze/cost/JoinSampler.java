@@ -47,6 +47,8 @@ public final class JoinSampler {
   private final Map<SampleId, RowSampler> samplers = new LinkedHashMap<>();
   private final Map<QueryProfile, Map<String, Relation>> statements = new HashMap<>();
 
+  private final Map<RowSampler, RowSample> drawn = new HashMap<>();
+
   public JoinSampler(BiFunction<Table, Column, Optional<ColumnStatistics>> statistics) {
     this.statistics = statistics;
   }
@@ -106,8 +108,13 @@ public final class JoinSampler {
     return kept;
   }
 
-  /** A statement with those of its samples that could be drawn. */
-  public QueryProfile sampled(QueryProfile query, Map<RowSampler, RowSample> drawn) {
+  /** Takes one of the samples, if it could be drawn. */
+  public void keep(RowSampler sampler, Optional<RowSample> sample) {
+    sample.ifPresent(rows -> drawn.put(sampler, rows));
+  }
+
+  /** A statement with those of its samples that were kept. */
+  public QueryProfile sampled(QueryProfile query) {
     Map<String, JoinSample.Source> sources = new LinkedHashMap<>();
     statements
         .getOrDefault(query, Map.of())

@@ -18,6 +18,9 @@ public record PlannerCosts(
     double indexEntry,
     double operator,
     boolean skipScans) {
+  /** Of a B-tree with narrow keys. */
+  public static final double ENTRIES_PER_PAGE = 300;
+
   static PlannerCosts of(Database database) {
     Row row =
         database.row(

@@ -3,6 +3,7 @@ package amaze.cost;
 import amaze.catalog.Table;
 import amaze.cost.JoinClauses.Equality;
 import amaze.plan.Clause;
+import amaze.plan.Comparison;
 import amaze.plan.NodeType;
 import amaze.plan.PlanNode;
 import java.util.Optional;
@@ -60,10 +61,8 @@ record ScanRows() implements RowCountRule {
     // For min() and max() the planner adds IS NOT NULL, which is no search.
     boolean searches =
         conditions.others()
-            && !scan.condition(Clause.INDEX_COND)
-                .orElseThrow()
-                .text()
-                .matches("\\([^()]+ IS NOT NULL\\)");
+            && !Comparison.in(scan.condition(Clause.INDEX_COND).orElseThrow().expression()).stream()
+                .allMatch(test -> test.operator().equals("IS NOT NULL"));
     return Math.max(scan.rows(), searches ? Math.min(rows, cost) : rows);
   }
 }

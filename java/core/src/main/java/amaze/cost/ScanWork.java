@@ -13,7 +13,6 @@ record ScanWork() implements WorkRule {
   private static final double CACHED_ROWS = 20_000;
 
   private static final double BLOCKS_PER_DESCENT = 3;
-  private static final double ENTRIES_PER_BLOCK = 300;
 
   @Override
   public void count(NodeExecution execution, QueryProfile query, Work work) {
@@ -35,7 +34,7 @@ record ScanWork() implements WorkRule {
           .add(Operation.SEQUENTIAL_ROW, read)
           .add(Operation.FILTER_COST, filterCost(execution, table, query.costs()));
     } else {
-      work.addBlocks(BLOCKS_PER_DESCENT * execution.loops() + read / ENTRIES_PER_BLOCK)
+      work.addBlocks(BLOCKS_PER_DESCENT * execution.loops() + read / PlannerCosts.ENTRIES_PER_PAGE)
           .addBlocks(node.is(NodeType.INDEX_ONLY_SCAN) ? 0 : pages)
           .add(Operation.INDEX_DESCENT, execution.loops())
           .add(

@@ -223,7 +223,6 @@ public record Pipeline(
     if (advice.indexes().isEmpty()) {
       summary = new EmptyResultExplainer(this, cutShort, limit).explain(plans, problem);
     } else if (rows.isEmpty()) {
-
       summary = RunSummary.noIndex("none has helped");
     }
     List<Index> indexes = rows.stream().map(IndexAdvice::index).toList();

@@ -71,13 +71,11 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] a
   }
 
   /**
-   * The atomic configurations are each item that a plan uses, and all items of each faster plan
-   * together.
+   * The atomic configurations are each item that a plan uses, and all items of each plan together.
    */
   static PlanCostMatrix of(List<Item> items, List<List<Option>> statements) {
     Map<List<Integer>, int[]> atomics = new LinkedHashMap<>();
     for (List<Option> options : statements) {
-      double today = options.get(options.size() - 1).cost().milliseconds();
       for (Option option : options.subList(0, options.size() - 1)) {
         if (option.isNearTie()) {
           continue;
@@ -86,10 +84,8 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] a
         for (int item : needs) {
           atomics.putIfAbsent(List.of(item), new int[] {item});
         }
-        if (option.cost().milliseconds() < today
-            && Arrays.stream(needs)
-                .noneMatch(
-                    item -> Arrays.stream(needs).anyMatch(items.get(item).excluded()::get))) {
+        if (Arrays.stream(needs)
+            .noneMatch(item -> Arrays.stream(needs).anyMatch(items.get(item).excluded()::get))) {
           atomics.putIfAbsent(Arrays.stream(needs).boxed().toList(), needs);
         }
       }

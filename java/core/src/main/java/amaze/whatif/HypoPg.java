@@ -1,5 +1,6 @@
 package amaze.whatif;
 
+import amaze.cost.PlannerCosts;
 import amaze.index.Index;
 import amaze.index.Key;
 import amaze.plan.ExplainClient;
@@ -24,8 +25,6 @@ record HypoPg(DatabaseContext server, PredicateSelectivity selectivity, IndexRea
     implements HypotheticalIndexes {
   /** What btcostestimate() charges for each level of a descent, in operators. */
   private static final double OPERATORS_PER_LEVEL = 50;
-
-  private static final double ENTRIES_PER_PAGE = 300;
 
   /**
    * Unless the table is the statement's only relation, it ignores an expression or a predicate, and
@@ -85,7 +84,8 @@ record HypoPg(DatabaseContext server, PredicateSelectivity selectivity, IndexRea
             .map(
                 index ->
                     Math.ceil(
-                        Math.log(2 + index.table().storage().rows()) / Math.log(ENTRIES_PER_PAGE)))
+                        Math.log(2 + index.table().storage().rows())
+                            / Math.log(PlannerCosts.ENTRIES_PER_PAGE)))
             .orElse(0.0);
     for (PlanNode child : node.children()) {
       double runs =

@@ -2,7 +2,6 @@ package amaze.workload;
 
 import static java.util.Objects.requireNonNull;
 
-import amaze.catalog.RowSample;
 import amaze.catalog.RowSampler;
 import amaze.cost.JoinSampler;
 import amaze.cost.QueryProfile;
@@ -43,22 +42,20 @@ public final class SampledWorkload {
 
     String role = server.session().caller().role();
     List<RowSampler> tables = sampler.samplers();
-    Map<RowSampler, RowSample> drawn = new HashMap<>();
+
     sessions.each(
         tables,
         table -> {
           events.progress("sampling joins", tables.indexOf(table), tables.size());
           if (!deadline.passed()) {
-            sessions
-                .onServer(pooled -> table.draw(pooled.sandbox(), role))
-                .ifPresent(sample -> drawn.put(table, sample));
+            sampler.keep(table, sessions.onServer(pooled -> table.draw(pooled.sandbox(), role)));
           }
         });
 
     Map<PlannedStatement, List<PlannedStatement>> counted = new HashMap<>();
     plans.forEach(
         (statement, plan) -> {
-          QueryProfile query = sampler.sampled(statement.currentPlan().query(), drawn);
+          QueryProfile query = sampler.sampled(statement.currentPlan().query());
           counted.put(
               statement, List.of(statement.with(server.costModel().currentPlan(plan, query))));
         });

@@ -35,6 +35,34 @@ class LoopEstimatorTest {
   }
 
   @Test
+  void aSubplanRunsForEachRowThatItTestsAndFillsACorrelatedMaterializeEachTime() {
+    for (String filter : List.of("(z.a = x.a)", "(z.a = 1)")) {
+      String materialize =
+          node(
+              "Materialize", 20, 2250, "`Parent Relationship`: `Inner`", filtered("z", 20, filter));
+      String subplan =
+          node(
+              "Nested Loop",
+              1,
+              9000,
+              "`Join Type`: `Inner`, `Parent Relationship`: `SubPlan`, `Subplan Name`: `SubPlan 1`",
+              filtered("y", 5, "(y.e = 1)"),
+              materialize);
+      NodeExecution calls =
+          execution(
+                  Plans.scan(
+                      "Seq Scan", "x", 33_333, 9e8, "`Filter`: `(x.b > (SubPlan 1))`", subplan),
+                  1)
+              .subplans()
+              .get(0);
+
+      assertThat(calls.loops()).isEqualTo(100_000);
+      assertThat(calls.inputs().get(1).inputs().get(0).loops())
+          .isEqualTo(filter.contains("x.a") ? 100_000 : 1);
+    }
+  }
+
+  @Test
   void anInnerSideRunsForEachOuterRowAndMoreOftenIfJoinsAreUnderestimated() {
     String plan = loop("Inner", joinOfTwoRows(), lookup("z", "x"));
     assertThat(execution(plan, 1).inputs().get(1).loops()).isCloseTo(2, within(1e-9));

@@ -41,6 +41,20 @@ class CallClassesTest {
     assertThat(CallClasses.of(calls, 4)).extracting(Member::call).containsExactly("quiet", "heavy");
   }
 
+  @Test
+  void soDoesOneWhoseRowsLieFarAlongTheSortOrder() {
+    StatementTotals totals = new StatementTotals(1, 15, 0, 0);
+    List<Member<String>> calls =
+        List.of(
+            new Member<>("live", "", "Seq Scan", 1, 9000, 200, 0, totals),
+            new Member<>("live too", "", "Seq Scan", 1, 9000, 200, 5, totals),
+            new Member<>("dormant", "", "Seq Scan", 1, 9000, 200, 200_000, totals));
+
+    assertThat(CallClasses.of(calls, 4))
+        .extracting(Member::call)
+        .containsExactly("live", "dormant");
+  }
+
   @Property
   void nothingIsLostAndContextsStayApart(
       @ForAll long seed, @ForAll @IntRange(min = 1, max = 5) int most) {

@@ -1,7 +1,5 @@
 package amaze.lab;
 
-import amaze.catalog.RowSample;
-import amaze.catalog.RowSampler;
 import amaze.cost.CostModel;
 import amaze.cost.JoinSampler;
 import amaze.cost.PlanWork;
@@ -15,7 +13,6 @@ import amaze.plan.PlanRelations;
 import amaze.plan.ScanPredicateReader;
 import amaze.workload.DatabaseContext;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -51,15 +48,13 @@ record PricedQuery(
     IntStream.range(0, plans.size())
         .filter(i -> profiles.get(i).hasJoins())
         .forEach(i -> sampler.add(plans.get(i), profiles.get(i)));
-    Map<RowSampler, RowSample> drawn = new HashMap<>();
-    for (RowSampler table : sampler.samplers()) {
-      table
-          .draw(database.sandbox(), database.session().role())
-          .ifPresent(rows -> drawn.put(table, rows));
-    }
+    sampler
+        .samplers()
+        .forEach(
+            table ->
+                sampler.keep(table, table.draw(database.sandbox(), database.session().role())));
     return IntStream.range(0, plans.size())
-        .mapToObj(
-            i -> reader(queries.get(i), plans.get(i), sampler.sampled(profiles.get(i), drawn)))
+        .mapToObj(i -> reader(queries.get(i), plans.get(i), sampler.sampled(profiles.get(i))))
         .toList();
   }
 

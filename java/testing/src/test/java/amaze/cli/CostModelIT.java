@@ -3,8 +3,6 @@ package amaze.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import amaze.catalog.RowSample;
-import amaze.catalog.RowSampler;
 import amaze.cli.connect.JdbcHost;
 import amaze.cost.CostModel;
 import amaze.cost.JoinSampler;
@@ -15,11 +13,11 @@ import amaze.db.ExecutionRole;
 import amaze.plan.Plan;
 import amaze.plan.PlanRelations;
 import amaze.workload.DatabaseContext;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -81,6 +79,54 @@ class CostModelIT {
         .isBetween(32_000.0, 40_000.0);
     assertThat(inModel("SELECT * FROM notes WHERE author = 0 ORDER BY id LIMIT 5", entries))
         .isLessThan(8_000);
+  }
+
+  /** Half of the sales are those of the 20 large sellers, and one in 199 of those has their b. */
+  @Test
+  void aGapInTheKeysMakesALookupReadAllEntriesOfItsHeavyLeadingKey() {
+    String join = "SELECT count(*) FROM large JOIN gaps USING (seller, b)";
+    BiFunction<CostModel, Today, Double> entries =
+        (model, today) ->
+            model.work(today.plan(), today.query()).work().count(Operation.INDEX_ENTRY);
+    DBA.run(
+        "CREATE TABLE large AS SELECT g AS seller, 7 * g AS b FROM generate_series(1, 20) g",
+        "CREATE TABLE gaps AS SELECT seller, id, b FROM sales; CREATE INDEX gap ON gaps (seller, id, b)",
+        "VACUUM ANALYZE gaps, large");
+    double withGap = inModel(join, entries);
+    DBA.run("DROP INDEX gap; CREATE INDEX ON gaps (seller, b, id)");
+
+    assertThat(withGap).isBetween(4_000.0, 6_000.0);
+    assertThat(inModel(join, entries)).isBetween(50.0, 300.0);
+  }
+
+  @Test
+  void callsWhoseRowsLieFarAlongTheSortOrderAreToldApart() {
+    DBA.run(
+        "CREATE TABLE feed AS SELECT g AS at, CASE WHEN g < 10000 THEN 0 ELSE 1 + g % 3 END AS owner FROM generate_series(0, 39999) g; ANALYZE feed");
+    List<Double> passed =
+        JdbcHost.inSession(
+            () -> PlannedTexts.connect(Cluster.shared(), DBA.database(), "postgres"),
+            session -> {
+              DatabaseContext database = DatabaseContext.of(session);
+              List<Plan> plans =
+                  Stream.of(
+                          "0 ORDER BY at DESC LIMIT 5",
+                          "1 ORDER BY at DESC LIMIT 5",
+                          "0 ORDER BY at LIMIT 5",
+                          "0 ORDER BY at DESC")
+                      .map(
+                          rest ->
+                              database
+                                  .planner()
+                                  .plan(
+                                      new ExecutionRole("postgres", "public"),
+                                      "SELECT * FROM feed WHERE owner = " + rest))
+                      .toList();
+              return database.costModel().rowsBeforeFirstMatch(plans, database.catalog()::table);
+            });
+
+    assertThat(passed.get(0)).isBetween(24_000.0, 36_000.0);
+    assertThat(passed.subList(1, 4)).allMatch(rows -> rows < 100);
   }
 
   @Test
@@ -223,15 +269,10 @@ class CostModelIT {
           JoinSampler sampler = new JoinSampler(database::distribution);
           if (query.hasJoins()) {
             sampler.add(plan, query);
-            Map<RowSampler, RowSample> drawn = new HashMap<>();
             sampler
                 .samplers()
-                .forEach(
-                    table ->
-                        table
-                            .draw(database.sandbox(), "postgres")
-                            .ifPresent(rows -> drawn.put(table, rows)));
-            query = sampler.sampled(query, drawn);
+                .forEach(table -> sampler.keep(table, table.draw(database.sandbox(), "postgres")));
+            query = sampler.sampled(query);
           }
           return question.apply(database.costModel(), new Today(plan, query));
         });

@@ -241,6 +241,27 @@ class IndexKindsIT {
   }
 
   @Test
+  void aPartialBtreeIsNotRuledOutByWideValuesInOtherRows() {
+    try (Client dba =
+        Client.withAmaze(
+            """
+            CREATE TABLE attributes AS
+            SELECT g AS id, CASE WHEN g = 9 THEN 'layout' WHEN g % 5 = 1 THEN 'owner' ELSE 'usual' END AS name,
+                   CASE WHEN g = 9 THEN (SELECT string_agg(md5(i::text), '') FROM generate_series(1, 200) i)
+                        WHEN g % 3 = 0 THEN '0' ELSE (g % 4999)::text END AS content
+            FROM generate_series(1, 30000) g
+            """,
+            "VACUUM ANALYZE")) {
+      assertThat(
+              dba.advice(
+                  "'1GB', ARRAY['SELECT id FROM attributes WHERE name = ''owner'' AND content = ''77''']"))
+          .singleElement()
+          .asString()
+          .startsWith("public.attributes (content) WHERE name");
+    }
+  }
+
+  @Test
   void printsNothingThatWouldNotBuildOrNotMatch() {
     try (Client dba =
         Client.withAmaze(

@@ -5,7 +5,6 @@ import amaze.cost.PlannerCosts;
 
 /** The cost of reading rows through an index, after cost_bitmap_heap_scan of PostgreSQL. */
 record ScanCosts(PlannerCosts costs) {
-  private static final double ENTRIES_PER_PAGE = 300;
 
   /** A search of a GIN or GiST index reads more pages before its first row than one of a B-tree. */
   private static final double INVERTED_PAGES = 4;
@@ -19,7 +18,8 @@ record ScanCosts(PlannerCosts costs) {
   double search(IndexPath path, double rows) {
     double descents =
         path.indexes().stream().mapToDouble(index -> index.isInverted() ? INVERTED_PAGES : 1).sum();
-    return (descents + rows / ENTRIES_PER_PAGE) * costs.randomPage() + rows * 3 * costs.operator();
+    return (descents + rows / PlannerCosts.ENTRIES_PER_PAGE) * costs.randomPage()
+        + rows * 3 * costs.operator();
   }
 
   /** In the order of the pages, so that the more of them it reads, the more sequential it is. */
