@@ -4,6 +4,8 @@ ALTER TABLE amaze.run_indexes ADD needs text[];
 
 ALTER TABLE amaze.nights ADD planned_pct numeric;
 
+ALTER TABLE amaze.runs ADD diagnosis jsonb;
+
 ALTER TABLE amaze.builds
     ADD awaits_group boolean,
     ADD hazards text[],

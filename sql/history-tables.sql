@@ -17,7 +17,9 @@ CREATE TABLE amaze.runs (
     planner_calls integer NOT NULL,
     summary       text NOT NULL,
     curve         jsonb,
-    drift         jsonb
+    drift         jsonb,
+    -- The rows of amaze_diagnose for its most expensive statements.
+    diagnosis     jsonb
 );
 
 CREATE TABLE amaze.run_indexes (

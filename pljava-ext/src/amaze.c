@@ -122,6 +122,7 @@ procedure(const char *command, FunctionCallInfo fcinfo)
 
 AMAZE_COMMAND(recommend, rows);
 AMAZE_COMMAND(candidates, rows);
+AMAZE_COMMAND(diagnose, rows);
 AMAZE_COMMAND(evaluate, rows);
 AMAZE_COMMAND(assess, rows);
 AMAZE_COMMAND(explain, rows);

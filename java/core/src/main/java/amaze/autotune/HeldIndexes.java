@@ -39,6 +39,10 @@ final class HeldIndexes {
     }
   }
 
+  TuningProblem all() {
+    return all;
+  }
+
   TuningProblem safeProblem() {
     return all.with(safe, false);
   }

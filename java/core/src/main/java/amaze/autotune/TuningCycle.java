@@ -235,7 +235,8 @@ public final class TuningCycle {
     EvictionPlan eviction = EvictionPlan.of(held.safeProblem(), evictable, free);
     Bytes room = atLeastZero(eviction.room());
     String limit = "the " + room + " that the budget has room for";
-    Recommendation answer = pipeline.advise(plans, held.safeProblem().within(room), limit);
+    Recommendation answer =
+        pipeline.advise(plans, held.safeProblem().within(room), limit).among(held.all());
     if (again && answer.rows().isEmpty()) {
       return false;
     }

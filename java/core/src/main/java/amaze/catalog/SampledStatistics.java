@@ -151,6 +151,13 @@ public final class SampledStatistics {
         .orElse(1.0);
   }
 
+  /**
+   * The one JSON value of a query that reads a bounded part of a table. The answer is remembered.
+   */
+  public Optional<JsonNode> askOnce(String query) {
+    return counts.computeIfAbsent(query, this::ask);
+  }
+
   /** None where the role may not read every row. */
   private Optional<JsonNode> ask(String query) {
     try {

@@ -52,6 +52,7 @@ public final class Engine {
       case "recommend" -> new Recommend(arguments, llm);
       case "evaluate" -> new Evaluate(arguments);
       case "assess" -> new Assess(arguments);
+      case "diagnose" -> new Diagnose(arguments);
       case "candidates" -> new ListCandidates(arguments);
       case "explain" -> HistoryCommands.explain(arguments);
       case "steps" -> HistoryCommands.steps(arguments);

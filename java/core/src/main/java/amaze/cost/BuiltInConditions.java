@@ -17,7 +17,7 @@ import java.util.Set;
  * slow, or have side effects. The search path of a sample keeps a user's function of such a name
  * out.
  */
-final class BuiltInConditions {
+public final class BuiltInConditions {
   private static final Set<String> QUICK_FUNCTIONS =
       Set.of(
           "now",
@@ -64,7 +64,7 @@ final class BuiltInConditions {
    * One condition as such SQL, from a plan that need not be verbose. A comparison with a literal
    * may be on any type, since the literal can take the column's.
    */
-  static Optional<String> sql(Expression condition, String alias, Table table) {
+  public static Optional<String> sql(Expression condition, String alias, Table table) {
     Expression value =
         condition.right().is(Expression.Syntax.CAST) ? condition.right().left() : condition.right();
     boolean own =

@@ -4,6 +4,7 @@ import amaze.advisor.TuningProblem;
 import amaze.candidate.Candidate;
 import amaze.catalog.Bytes;
 import amaze.catalog.Table;
+import amaze.diagnose.CuredByAnalyze;
 import amaze.search.BenefitThreshold;
 import amaze.whatif.ConfigurationDelta;
 import java.util.ArrayList;
@@ -53,6 +54,11 @@ record EmptyResultExplainer(Pipeline pipeline, boolean cutShort, String limit) {
       boolean fills = advisor.model().ablation().fill();
       return RunSummary.noIndex(
           fills ? "revision removed every useful one" : "the model has kept none");
+    }
+    Optional<String> analyze = new CuredByAnalyze(problem).hint();
+    if (analyze.isPresent()) {
+      return new RunSummary(
+          "no index is advised, because ANALYZE is what the workload needs", analyze);
     }
     if (slowsWrites) {
       return RunSummary.noIndex("what would help the reads costs the writes more");

@@ -13,6 +13,7 @@ import amaze.candidate.SafeForms;
 import amaze.catalog.Bytes;
 import amaze.catalog.Table;
 import amaze.db.Session;
+import amaze.diagnose.CuredByAnalyze;
 import amaze.drift.DriftAwareAdvisor;
 import amaze.drift.Readvisor;
 import amaze.index.Index;
@@ -143,7 +144,8 @@ public record Pipeline(
     List<Candidate> found = forms.addTo(search.run(trying, events), trying);
     boolean cutShort = search.wasCutShort() || trying.passed();
 
-    List<Candidate> wanted = scope.keep(found, allowed, events);
+    List<Candidate> wanted =
+        scope.keep(new CuredByAnalyze(problem).withoutTheirs(found), allowed, events);
     SizeModel sizes = problem.sizes();
     sizes.prepare(wanted.stream().map(Candidate::index).toList(), events);
     problem.whatIf().planWithTrueSizes();
@@ -228,7 +230,8 @@ public record Pipeline(
     }
     List<Index> indexes = rows.stream().map(IndexAdvice::index).toList();
     Advisor.Advice ranked = new Advisor.Advice(indexes, advice.steps(), cutShort, advice.curve());
-    return new Recommendation(plans, Optional.of(problem.limits().budget()), ranked, rows, summary);
+    return new Recommendation(plans, Optional.of(problem.limits().budget()), ranked, rows, summary)
+        .among(problem);
   }
 
   /** Keeps the run in the history, and gives its closing notice. Only amaze_assess has drift. */

@@ -1,7 +1,12 @@
 package amaze.pipeline;
 
 import amaze.advisor.Advisor;
+import amaze.advisor.TuningProblem;
+import amaze.candidate.Candidate;
 import amaze.catalog.Bytes;
+import amaze.diagnose.IndexObstacles;
+import amaze.diagnose.IndexOffer;
+import amaze.index.Index;
 import java.util.List;
 import java.util.Optional;
 
@@ -10,14 +15,43 @@ import java.util.Optional;
  *
  * @param budget none for amaze_evaluate
  * @param advice the indexes that the workload was planned with, and how they were found
+ * @param candidates those that its indexes were chosen from
  */
 public record Recommendation(
     PlannedWorkload plans,
     Optional<Bytes> budget,
     Advisor.Advice advice,
     List<IndexAdvice> rows,
-    RunSummary summary) {
+    RunSummary summary,
+    List<Index> candidates) {
+
+  public Recommendation(
+      PlannedWorkload plans,
+      Optional<Bytes> budget,
+      Advisor.Advice advice,
+      List<IndexAdvice> rows,
+      RunSummary summary) {
+    this(plans, budget, advice, rows, summary, List.of());
+  }
+
   public Recommendation with(RunSummary other) {
-    return new Recommendation(plans, budget, advice, rows, other);
+    return new Recommendation(plans, budget, advice, rows, other, candidates);
+  }
+
+  /** With the candidates of this problem. */
+  public Recommendation among(TuningProblem problem) {
+    return new Recommendation(
+        plans,
+        budget,
+        advice,
+        rows,
+        summary,
+        problem.candidates().stream().map(Candidate::index).toList());
+  }
+
+  /** Its indexes, as a diagnosis needs them. */
+  public IndexOffer offer(IndexObstacles obstacles) {
+    return new IndexOffer(
+        plans.whatIf(), rows.stream().map(IndexAdvice::statement).toList(), candidates, obstacles);
   }
 }

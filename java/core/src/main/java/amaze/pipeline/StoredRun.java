@@ -4,22 +4,29 @@ import amaze.advisor.FrontierPoint;
 import amaze.advisor.Step;
 import amaze.catalog.Bytes;
 import amaze.db.Session;
+import amaze.diagnose.Diagnoser;
+import amaze.diagnose.IndexObstacles;
 import amaze.history.History;
 import amaze.history.RunRecord;
 import amaze.index.Index;
 import amaze.spi.AmazeException;
+import amaze.spi.Deadline;
 import amaze.spi.EventListener;
 import amaze.spi.SqlState;
 import amaze.text.Arguments;
 import amaze.text.Json;
+import amaze.workload.DatabaseContext;
 import amaze.workload.Workload;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A run that has ended, with its rows as the caller gets them.
@@ -27,6 +34,9 @@ import java.util.Optional;
  * @param id none if the history could not take it
  */
 public record StoredRun(Optional<Long> id, List<ObjectNode> rows) {
+  private static final int DIAGNOSED_STATEMENTS = 10;
+  private static final Duration LONGEST_DIAGNOSIS = Duration.ofSeconds(10);
+
   /** Stores a row of amaze.runs with the run's indexes, statements and steps. */
   static StoredRun of(
       String command,
@@ -49,6 +59,7 @@ public record StoredRun(Optional<Long> id, List<ObjectNode> rows) {
     request.remove(List.of("queries", "statements", "indexes"));
     ObjectNode run = Json.object().set("arguments", request);
     run.set("drift", drift.isEmpty() ? null : Json.array().addAll(drift));
+    run.set("diagnosis", diagnosis(command, answer, pipeline));
     run.put("command", command)
         .put("started_at", Instant.now().minus(pipeline.deadline().elapsed()).toString())
         .put("role_name", session.caller().role())
@@ -69,6 +80,33 @@ public record StoredRun(Optional<Long> id, List<ObjectNode> rows) {
     answer.summary().announce(plans, id, events);
     events.plannerCalls(plannerCalls);
     return new StoredRun(id, rows);
+  }
+
+  /** What the report opens with. There is none unless amaze itself has searched for indexes. */
+  private static @Nullable ArrayNode diagnosis(
+      String command, Recommendation answer, Pipeline pipeline) {
+    Duration left = pipeline.deadline().remaining();
+    if (answer.budget().isEmpty() || pipeline.advisor().isBaseline() || left.isNegative()) {
+      return null;
+    }
+    DatabaseContext server = answer.plans().server();
+    List<Index> chosen = answer.advice().indexes();
+    IndexObstacles obstacles =
+        new IndexObstacles(
+            "this run",
+            answer
+                .budget()
+                .map(
+                    budget ->
+                        new Bytes(
+                            Math.max(0, budget.minus(IndexAdvice.size(answer.rows())).value()))),
+            chosen::contains,
+            index -> command.equals("tune") && !server.hazards().unapproved(index).isEmpty());
+    Deadline deadline = Deadline.after(Collections.min(List.of(left, LONGEST_DIAGNOSIS)));
+    return Json.array()
+        .addAll(
+            new Diagnoser(server, answer.offer(obstacles), deadline)
+                .rows(DIAGNOSED_STATEMENTS, Diagnoser.USUAL_LEAST_SHARE));
   }
 
   /** What other budgets would save. */

@@ -8,9 +8,12 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -58,6 +61,10 @@ public final class ReportPage {
             .put("skipped_count", Phrases.statements(skipped.size()))
             .put("skipped_time", skipped.stream().anyMatch(row -> row.hasNonNull("time_pct")));
     page.set("curve", new SavingCurveChart(data).values());
+    List<ObjectNode> causes = causes();
+    double rest =
+        100 - causes.stream().mapToDouble(cause -> cause.path("time_pct").asDouble()).sum();
+    page.put("undiagnosed_pct", rest >= 1 ? rest : null).putArray("causes").addAll(causes);
     page.putArray("indexes").addAll(data.indexes().stream().map(this::index).toList());
     page.putArray("worst_edits").addAll(worstEdits());
     page.putArray("tuning_runs").addAll(data.tuningRuns());
@@ -72,6 +79,35 @@ public final class ReportPage {
     putFirst(page, "steps", MOST_STEPS, data.steps());
     putFirst(page, "skipped", MOST_SKIPPED, skipped);
     return page;
+  }
+
+  /** The diagnosed statements by their cause, with the cause of most time first. */
+  private List<ObjectNode> causes() {
+    Map<String, List<JsonNode>> byCause =
+        data.run()
+            .path("diagnosis")
+            .valueStream()
+            .collect(
+                Collectors.groupingBy(
+                    row -> row.path("cause").asText(), LinkedHashMap::new, Collectors.toList()));
+    List<ObjectNode> causes = new ArrayList<>();
+    byCause.forEach(
+        (name, rows) -> {
+          ObjectNode cause =
+              Json.object()
+                  .put("cause", name)
+                  .put(
+                      "time_pct",
+                      rows.stream().mapToDouble(row -> row.path("time_pct").asDouble()).sum());
+          rows.forEach(
+              row ->
+                  cause
+                      .withArrayProperty("statements")
+                      .add(row.<ObjectNode>deepCopy().put("several", rows.size() > 1)));
+          causes.add(cause);
+        });
+    causes.sort(Comparator.comparingDouble(cause -> -cause.path("time_pct").asDouble()));
+    return causes;
   }
 
   /** With its latest build, and the statements that use it. */

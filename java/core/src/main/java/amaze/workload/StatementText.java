@@ -25,7 +25,7 @@ public final class StatementText {
 
   private static final Pattern OWN_FUNCTIONS =
       Pattern.compile(
-          "amaze_(recommend|assess|evaluate|candidates|explain|steps|prompts|train|check|samples|pljava_setup|unused|report"
+          "amaze_(recommend|assess|evaluate|candidates|diagnose|explain|steps|prompts|train|check|samples|pljava_setup|unused|report"
               + "|apply|revert|verify|tune|(un)?schedule|workload_(save|add|drop|list))");
 
   private StatementText() {}

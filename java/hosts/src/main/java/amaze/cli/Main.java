@@ -43,6 +43,7 @@ import picocli.CommandLine.ScopeType;
       Subcommands.Recommend.class,
       Subcommands.Evaluate.class,
       Subcommands.Candidates.class,
+      Subcommands.Diagnose.class,
       Subcommands.Explain.class,
       Subcommands.Steps.class,
       Subcommands.Prompts.class,

@@ -159,6 +159,24 @@ final class Subcommands {
     }
   }
 
+  @Command(
+      name = "diagnose",
+      description = "Why each expensive statement is so, with the evidence and a fix.",
+      footer = {"  amaze diagnose shop", "  amaze diagnose --format sql shop > fixes.sql"})
+  static final class Diagnose extends Subcommand {
+    @Mixin private WorkloadFlags workload = new WorkloadFlags();
+
+    @Override
+    void describe(ObjectNode request, ObjectNode arguments) {
+      workload.describe(arguments);
+    }
+
+    @Override
+    boolean advises() {
+      return true;
+    }
+  }
+
   /** A subcommand that reads one run from the history. */
   abstract static class OfRun extends Subcommand {
     @Option(names = "--run-id", paramLabel = "ID", description = "The run (default: your latest).")

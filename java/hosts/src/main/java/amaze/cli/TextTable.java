@@ -1,5 +1,7 @@
 package amaze.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import amaze.catalog.Bytes;
 import amaze.command.Result;
 import amaze.text.Json;
@@ -17,7 +19,14 @@ final class TextTable {
   /** Sentences, which go below their row. */
   private static final Set<String> BELOW =
       Set.of(
-          "reason", "skipped_because", "correction", "fix", "distribution", "note", "worst_edit");
+          "reason",
+          "skipped_because",
+          "correction",
+          "evidence",
+          "fix",
+          "distribution",
+          "note",
+          "worst_edit");
 
   /** Long text, which goes last so that the numbers line up. */
   private static final Set<String> LAST = Set.of("ddl", "query", "action", "operators");
@@ -107,6 +116,12 @@ final class TextTable {
         value.isArray()
             ? String.join(", ", Json.texts(value))
             : value.isObject() ? value.toString() : value.asText();
+    if (column.equals("fix")) {
+      // A comment in a script ends with its line.
+      return text.lines()
+          .map(line -> Phrases.line(line, Integer.MAX_VALUE))
+          .collect(joining("\n         "));
+    }
     return Phrases.line(text, column.equals("query") ? LONGEST_QUERY : Integer.MAX_VALUE);
   }
 }
