@@ -16,6 +16,7 @@ import amaze.catalog.Bytes;
 import amaze.catalog.Table;
 import amaze.db.Prerequisite;
 import amaze.db.Session;
+import amaze.diagnose.CuredByAnalyze;
 import amaze.history.History;
 import amaze.pipeline.AdviceOptions;
 import amaze.pipeline.CandidateScope;
@@ -240,6 +241,8 @@ public final class TuningCycle {
     if (again && answer.rows().isEmpty()) {
       return false;
     }
+    // After ANALYZE, a search may find more for the statements that it has passed over.
+    boolean awaitsAnalyze = new CuredByAnalyze(held.all()).hint().isPresent();
     List<ObjectNode> heldRows = held.rows(answer, room);
     if (answer.rows().isEmpty() && !heldRows.isEmpty()) {
       answer = answer.with(RunSummary.of(plans, "each index that would help has a hazard"));
@@ -263,6 +266,7 @@ public final class TuningCycle {
     }
     // A new index changes the plans, and the next search can find what this one could not.
     return !answer.advice().cutShort()
+        && !awaitsAnalyze
         && job.journal().firstFailure().isEmpty()
         && Stream.of(Journal.BUILT, Journal.SKIPPED, DropReason.TOO_LARGE)
             .allMatch(action -> job.journal().count(action) == 0);

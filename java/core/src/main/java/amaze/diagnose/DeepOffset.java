@@ -3,11 +3,11 @@ package amaze.diagnose;
 import amaze.plan.Clause;
 import amaze.plan.NodeType;
 import amaze.plan.Plan;
-import amaze.sql.Token;
 import amaze.sql.Tokens;
 import amaze.text.Phrases;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** The statement reads and discards far more rows for its OFFSET than it returns. */
 final class DeepOffset implements Cause {
@@ -25,22 +25,18 @@ final class DeepOffset implements Cause {
     Tokens sql = Tokens.of(statement.planned().sql());
     Plan plan = statement.plan();
     int offset = sql.find("offset");
-    if (offset == sql.size() || !plan.root().is(NodeType.LIMIT) || plan.root().input().isEmpty()) {
+    if (offset == sql.size() || !plan.root().is(NodeType.LIMIT)) {
       return Optional.empty();
     }
-    // Before a sort or a hash every row is read, whatever the OFFSET.
-    boolean streams =
-        plan.nodes().stream()
-            .noneMatch(node -> node.is(NodeType.SORT, NodeType.AGGREGATE, NodeType.HASH));
     boolean filters =
         plan.nodes().stream()
             .anyMatch(node -> node.has(Clause.FILTER) || node.has(Clause.JOIN_FILTER));
-    if (!streams || (filters && statement.indexesLeave(0.2))) {
+    if (filters && statement.indexesLeave(0.2)) {
       return Optional.empty();
     }
     return (statement.hasDrawnValues()
             ? byBlocks(statement, filters)
-            : byValue(statement, sql.from(offset + 1)))
+            : byPlan(statement, sql, offset))
         .map(
             evidence ->
                 Finding.withoutFix(
@@ -48,25 +44,36 @@ final class DeepOffset implements Cause {
   }
 
   /** It gives only the order of magnitude, since the number is a value of a call. */
-  private static Optional<String> byValue(ExpensiveStatement statement, Tokens rest) {
-    return rest.list().stream()
-        .filter(Token::isLiteral)
-        .findFirst()
-        .map(Token::value)
-        .filter(value -> value.matches("\\d{1,18}"))
-        .map(Double::parseDouble)
-        .filter(
-            skipped ->
-                skipped >= Math.max(FEWEST_SKIPPED, NOTABLE_FACTOR * statement.plan().rows()))
+  private static Optional<String> byPlan(ExpensiveStatement statement, Tokens sql, int offset) {
+    int place =
+        IntStream.range(offset, sql.size())
+            .filter(i -> sql.get(i).isLiteral())
+            .findFirst()
+            .orElse(offset);
+    String value = place == offset ? "" : sql.get(place).value();
+    if (!value.matches("\\d{1,18}") || Double.parseDouble(value) < FEWEST_SKIPPED) {
+      return Optional.empty();
+    }
+    String firstPage = sql.slice(0, place).text() + " 0 " + sql.from(place + 1).text();
+    return ExpensiveStatement.explain(statement.server(), statement.planned().actor(), firstPage)
+        .map(plan -> plan.cost() / statement.plan().cost())
+        .filter(ratio -> NOTABLE_FACTOR * ratio <= 1)
         .map(
-            skipped ->
-                "Its OFFSET reads and discards at least "
-                    + Phrases.rounded(Math.pow(10, Math.floor(Math.log10(skipped))))
-                    + " rows.");
+            ratio ->
+                "Its OFFSET reads and discards at least %s rows. Without it, the plan would have %s of today's cost."
+                    .formatted(
+                        Phrases.rounded(
+                            Math.pow(10, Math.floor(Math.log10(Double.parseDouble(value))))),
+                        Phrases.percent(ratio)));
   }
 
   /** The recorded text has no number, but a first page cannot take many blocks for each row. */
   private static Optional<String> byBlocks(ExpensiveStatement statement, boolean filters) {
+    // Before a sort or a hash every row is read, whatever the OFFSET.
+    if (statement.plan().nodes().stream()
+        .anyMatch(node -> node.is(NodeType.SORT, NodeType.AGGREGATE, NodeType.HASH))) {
+      return Optional.empty();
+    }
     List<TableScan> scans = statement.scans();
     double kept =
         filters

@@ -59,6 +59,7 @@ public final class Diagnoser {
             new IndexBehindStaleStatistics(scripts),
             new MissingIndex(0.5),
             new ManyCheapCalls(workload),
+            new WritesManyRows(),
             new ReadsMostOfTable(),
             new MissingIndex(IndexOffer.NOTABLE_RATIO),
             new NoKnownCause());

@@ -51,9 +51,11 @@ class DiagnoseIT {
       spill to disk           | ALTER ROLE        | recorded | SELECT max(twice) FROM (SELECT note || note AS twice FROM vacuumed ORDER BY random()) AS sorted
       reads most of the table | -                 |          | SELECT max(credit) FROM (SELECT credit FROM accounts ORDER BY random()) AS sorted
       deep offset             | -                 |          | SELECT * FROM members ORDER BY id LIMIT 10 OFFSET 17777
+      deep offset             | -                 |          | SELECT * FROM members ORDER BY email LIMIT 10 OFFSET 17777
       no known cause          | -                 |          | SELECT email FROM members ORDER BY id LIMIT 10 OFFSET 20
       many cheap calls        | -                 | recorded | SELECT credit FROM accounts WHERE id = 7777
       no known cause          | -                 |          | SELECT note FROM members WHERE id = 7777
+      writes many rows        | -                 | recorded | UPDATE ledger SET amount = amount + 1
       foreign key check       | CREATE INDEX      | recorded | DELETE FROM shops WHERE id = %d
       no known cause          | -                 | recorded | DELETE FROM brands WHERE id = %d
       """
@@ -67,6 +69,7 @@ class DiagnoseIT {
     try (Client dba =
             Client.withAmaze(Resources.sql(DiagnoseIT.class, "diagnose.sql").split("\n\n"));
         Client application = dba.as("postgres")) {
+      // A session reports its writes when it becomes idle, but at most once a second.
       dba.run("SELECT pg_sleep(1.1)");
       for (Case each : CASES) {
         application.repeat(each.cause().startsWith("many") ? 600 : 3, each.sql());
@@ -78,8 +81,6 @@ class DiagnoseIT {
           plain.stream().map(each -> Quoting.literal(each.sql())).collect(joining(", "));
       List<Map<String, String>> given =
           dba.rows("SELECT * FROM amaze_diagnose(ARRAY[" + queries + "], " + ALL + ")");
-      recorded.forEach(r -> System.out.println("R " + r.values()));
-      given.forEach(r -> System.out.println("G " + r.values())); // DEBUG
       Map<Case, String> fixes = new LinkedHashMap<>();
       for (Case each : CASES) {
         String text = each.sql().replace("%d", "1");

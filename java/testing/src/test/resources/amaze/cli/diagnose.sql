@@ -43,6 +43,7 @@ CREATE TABLE vacuumed (LIKE visits INCLUDING INDEXES);
 CREATE TABLE touched (LIKE visits INCLUDING INDEXES) WITH (fillfactor = 90);
 INSERT INTO vacuumed TABLE visits;
 INSERT INTO touched TABLE visits;
+CREATE TABLE ledger AS SELECT g AS amount FROM generate_series(1, 1000) g;
 CREATE TABLE shops (id int PRIMARY KEY);
 INSERT INTO shops SELECT generate_series(1, 500);
 CREATE TABLE brands (id int PRIMARY KEY);
