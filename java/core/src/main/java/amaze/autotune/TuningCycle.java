@@ -16,6 +16,7 @@ import amaze.catalog.Bytes;
 import amaze.catalog.Table;
 import amaze.db.Prerequisite;
 import amaze.db.Session;
+import amaze.diagnose.CuredByAnalyze;
 import amaze.history.History;
 import amaze.pipeline.AdviceOptions;
 import amaze.pipeline.CandidateScope;
@@ -235,10 +236,13 @@ public final class TuningCycle {
     EvictionPlan eviction = EvictionPlan.of(held.safeProblem(), evictable, free);
     Bytes room = atLeastZero(eviction.room());
     String limit = "the " + room + " that the budget has room for";
-    Recommendation answer = pipeline.advise(plans, held.safeProblem().within(room), limit);
+    Recommendation answer =
+        pipeline.advise(plans, held.safeProblem().within(room), limit).among(held.all());
     if (again && answer.rows().isEmpty()) {
       return false;
     }
+    // After ANALYZE, a search may find more for the statements that it has passed over.
+    boolean awaitsAnalyze = new CuredByAnalyze(held.all()).hint().isPresent();
     List<ObjectNode> heldRows = held.rows(answer, room);
     if (answer.rows().isEmpty() && !heldRows.isEmpty()) {
       answer = answer.with(RunSummary.of(plans, "each index that would help has a hazard"));
@@ -262,6 +266,7 @@ public final class TuningCycle {
     }
     // A new index changes the plans, and the next search can find what this one could not.
     return !answer.advice().cutShort()
+        && !awaitsAnalyze
         && job.journal().firstFailure().isEmpty()
         && Stream.of(Journal.BUILT, Journal.SKIPPED, DropReason.TOO_LARGE)
             .allMatch(action -> job.journal().count(action) == 0);
