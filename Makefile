@@ -4,6 +4,7 @@
 # PROCESSES=1 makes "make test" start a JVM for every call. TESTS picks the classes of "make test-docker".
 # BENCH holds the flags of "make bench", whose default is a quick run.
 # LAB holds the flags of "make measurements", "make prices", "make model", "make model-card", "make learn" and "make drift".
+# WRITES holds the flags of "make bench-writes" and "make write-prices".
 # LLM holds the --llm-* flags of "make demo-llm" and "make bench-llm". Without it a small model runs here.
 # FAULTS counts those of "make soak" on each host, and SEED draws them. TRIES is for each parser in "make fuzz".
 TRIES ?= 10000
@@ -35,7 +36,7 @@ beside_lint = $(MAKE) -s lint & lint=$$!; $(1); status=$$?; wait $$lint && exit 
 
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
-.PHONY: all setup command demo demo-llm bench bench-llm bench-learned bench-scale bench-sampler measurements prices model model-card learn drift jmh month soak sanitize fuzz lint check test test-package test-docker format image base-image clean
+.PHONY: all setup command demo demo-llm bench bench-llm bench-learned bench-scale bench-sampler bench-writes measurements prices write-prices model model-card learn drift jmh month soak sanitize fuzz lint check test test-package test-docker format image base-image clean
 .PHONY: install install-command uninstall uninstall-command package deb archive dist
 
 all: setup build/amaze-loader.jar $(COMMAND)
@@ -80,6 +81,12 @@ bench-scale: all
 
 bench-sampler: all
 	@bench/sampler
+
+bench-writes: all
+	@"$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -XX:+UseSerialGC -jar build/amaze-bench.jar writes $(WRITES)
+
+write-prices: all
+	@"$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -XX:+UseSerialGC -jar build/amaze-bench.jar write-prices $(WRITES)
 
 learn: all build/amaze-lab.jar
 	@$(LABORATORY) learn $(LAB)

@@ -1,6 +1,6 @@
 -- Turns the tables of history format 3 (version 0.3.0) into those of history-tables.sql, which explains them.
 -- Both the extension and "amaze init" run this file, and then history-views.sql.
-ALTER TABLE amaze.run_indexes ADD needs text[];
+ALTER TABLE amaze.run_indexes ADD needs text[], ADD write_overhead_pct numeric, ADD wal_bytes_per_day bigint;
 
 ALTER TABLE amaze.nights ADD planned_pct numeric;
 

@@ -33,6 +33,9 @@ CREATE TABLE amaze.run_indexes (
     table_state     jsonb,
     -- The other rows of its run without which this index makes the workload slower.
     needs           text[],
+    -- Predicted for this index alone: the time that it adds to its table's writes, and its WAL.
+    write_overhead_pct numeric,
+    wal_bytes_per_day  bigint,
     PRIMARY KEY (run_id, rank)
 );
 

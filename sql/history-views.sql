@@ -6,8 +6,11 @@ CREATE OR REPLACE VIEW amaze.history_format AS SELECT 2 AS version, 4 AS revisio
 
 CREATE OR REPLACE VIEW amaze.indexes AS
 SELECT table_name, index_name, run_id, state, verdict, size_bytes, built_at, used_at,
-       predicted_pct, verified_pct, detail, trial, proved_pct
-FROM amaze.builds WHERE state <> 'gone';
+       predicted_pct, verified_pct, detail, trial, proved_pct, write_overhead_pct, wal_bytes_per_day
+FROM amaze.builds b
+LEFT JOIN LATERAL (SELECT write_overhead_pct, wal_bytes_per_day FROM amaze.run_indexes r
+                   WHERE r.run_id = b.run_id AND r.ddl = b.ddl LIMIT 1) AS advised ON true
+WHERE state <> 'gone';
 
 CREATE OR REPLACE VIEW amaze.savings AS
 SELECT run_id, role_name, min(built_at) AS built_at, count(*) AS indexes,

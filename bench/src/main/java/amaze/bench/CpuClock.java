@@ -8,14 +8,14 @@ import java.time.Duration;
 import java.util.function.LongSupplier;
 
 /** The CPU time of a session's backend, as Linux counts it. Other processes do not add to it. */
-record CpuClock(Path file) implements LongSupplier {
-  static CpuClock of(Client client) {
+public record CpuClock(Path file) implements LongSupplier {
+  public static CpuClock of(Client client) {
     return new CpuClock(
         Path.of("/proc", client.column("SELECT pg_backend_pid()").get(0), "schedstat"));
   }
 
   /** Whether the backend runs on this machine, and does all of a statement's work itself. */
-  static boolean isUsable(Client client) {
+  public static boolean isUsable(Client client) {
     String localAndSerial =
         "SELECT coalesce(inet_server_addr() = inet_client_addr(), true)"
             + " AND current_setting('max_parallel_workers_per_gather') = '0'";

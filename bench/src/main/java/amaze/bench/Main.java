@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import amaze.bench.scale.ScaleBenchmark;
+import amaze.bench.writes.FitWritePrices;
+import amaze.bench.writes.WritesBenchmark;
 import amaze.spi.AmazeException;
 import amaze.spi.SqlState;
 import java.io.BufferedWriter;
@@ -26,7 +28,7 @@ import picocli.CommandLine.Parameters;
     scope = CommandLine.ScopeType.INHERIT,
     usageHelpAutoWidth = true,
     sortOptions = false,
-    subcommands = {Run.class, ScaleBenchmark.class})
+    subcommands = {Run.class, ScaleBenchmark.class, WritesBenchmark.class, FitWritePrices.class})
 public final class Main {
   @Option(
       names = {"-h", "--help"},

@@ -11,6 +11,7 @@ import amaze.whatif.Measurement;
 import amaze.whatif.PlanTimes;
 import amaze.whatif.WhatIf;
 import amaze.whatif.simulated.PredicateSelectivity;
+import amaze.whatif.writes.WriteCost;
 import amaze.workload.Evidence;
 import amaze.workload.PlannedStatement;
 import amaze.workload.Workload;
@@ -80,6 +81,7 @@ public final class Explanation {
       sentences.add(
           "Maintaining it adds " + share + " to workload time, which the saving allows for.");
     }
+    whatIf.maintenance().cost(index).map(WriteCost::describe).ifPresent(sentences::add);
     List<PlannedStatement> untried =
         whatIf.readers(index.table()).stream()
             .filter(each -> whatIf.whyNotTried(index, each).isPresent())

@@ -27,9 +27,11 @@ public record TuningProblem(
     Deadline deadline,
     EventListener events) {
   public TuningProblem within(Bytes budget) {
-    Limits smaller = new Limits(budget, limits.maxIndexes(), limits.minSaving(), limits.maxSteps());
-    return new TuningProblem(
-        server, whatIf, sizes, candidates, cutShort, smaller, deadline, events);
+    return with(limits.with(budget));
+  }
+
+  public TuningProblem with(Limits other) {
+    return new TuningProblem(server, whatIf, sizes, candidates, cutShort, other, deadline, events);
   }
 
   public TuningProblem with(List<Candidate> others, boolean incomplete) {
@@ -62,6 +64,12 @@ public record TuningProblem(
   }
 
   public boolean fits(Collection<Index> indexes) {
-    return indexes.size() <= limits.maxIndexes() && !reserved(indexes).exceeds(limits.budget());
+    return indexes.size() <= limits.maxIndexes()
+        && !reserved(indexes).exceeds(limits.budget())
+        && keepsWriteLimit(indexes);
+  }
+
+  public boolean keepsWriteLimit(Collection<Index> indexes) {
+    return limits.writes().allows(indexes, whatIf.maintenance());
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import amaze.advisor.TuningProblem;
+import amaze.advisor.WriteLimit;
 import amaze.candidate.Candidate;
 import amaze.index.Index;
 import amaze.llm.ChatModel;
@@ -244,7 +245,8 @@ final class AgentState {
   private String doesNotFit() {
     return "it does not fit the budget of "
         + problem.limits().budget()
-        + (chosen.size() >= problem.limits().maxIndexes() ? " and max_indexes" : "");
+        + (chosen.size() >= problem.limits().maxIndexes() ? " and max_indexes" : "")
+        + (problem.limits().writes().isSet() ? " and " + WriteLimit.OPTION : "");
   }
 
   private static AmazeException refusal(Candidate candidate, String why) {

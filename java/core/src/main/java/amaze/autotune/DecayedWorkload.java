@@ -68,7 +68,8 @@ final class DecayedWorkload {
     statements.sort(
         Comparator.comparingDouble(each -> -each.measured().orElseThrow().milliseconds()));
     String hint = "Let the application run against this database for a while.";
-    return new InputWorkload(statements, Optional.empty(), Optional.of(hint));
+    return new InputWorkload(
+        statements, Optional.empty(), Optional.of(history.decayedTime()), Optional.of(hint));
   }
 
   /** Without the statements that have had no call since then. */
@@ -78,7 +79,7 @@ final class DecayedWorkload {
         all.statements().stream()
             .filter(each -> StatementHistory.key(each).filter(called::contains).isPresent())
             .toList();
-    return new InputWorkload(statements, all.age(), all.hintIfEmpty());
+    return new InputWorkload(statements, all.age(), all.period(), all.hintIfEmpty());
   }
 
   /** The role of each statement that is left out. */

@@ -1,5 +1,7 @@
 package amaze.autotune;
 
+import amaze.advisor.TuningProblem;
+import amaze.advisor.WriteLimit;
 import amaze.apply.Approvals;
 import amaze.apply.Build;
 import amaze.apply.DdlJob;
@@ -229,7 +231,7 @@ public final class TuningCycle {
     HeldIndexes held =
         new HeldIndexes(
             pipeline.candidates(
-                pipeline.problem(plans.whatIf(), plans.sizes(), most),
+                countingOwnWrites(pipeline.problem(plans.whatIf(), plans.sizes(), most)),
                 index -> RejectedIndexes.mayDoBetter(index, scope.blocklist(), plans.whatIf())));
     RejectedIndexes.correctPredictions(scope.blocklist(), plans.whatIf());
     EvictionPlan eviction = EvictionPlan.of(held.safeProblem(), evictable, free);
@@ -265,6 +267,23 @@ public final class TuningCycle {
         && job.journal().firstFailure().isEmpty()
         && Stream.of(Journal.BUILT, Journal.SKIPPED, DropReason.TOO_LARGE)
             .allMatch(action -> job.journal().count(action) == 0);
+  }
+
+  /**
+   * Like the budget, the write limit is for all of amaze's indexes, or each run would add to it.
+   */
+  private TuningProblem countingOwnWrites(TuningProblem problem) {
+    List<Build> own = job.builds().present();
+    WriteLimit limit =
+        new WriteLimit(
+            problem.limits().writes().overhead(),
+            table ->
+                own.stream()
+                    .filter(build -> build.tableOid() == table.oid())
+                    .map(build -> problem.server().existingIndexes().of(table).get(build.name()))
+                    .flatMap(Stream::ofNullable)
+                    .toList());
+    return problem.with(problem.limits().with(limit));
   }
 
   /** With the indexes as they are now. */

@@ -9,6 +9,7 @@ import amaze.history.statements.ExecutionStats;
 import amaze.history.statements.StatementHistory;
 import amaze.text.Json;
 import amaze.text.Resources;
+import amaze.whatif.IndexOwnCost;
 import amaze.workload.PlannedStatement;
 import amaze.workload.Workload;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -77,7 +78,8 @@ public record WorkloadFingerprint(ObjectNode json) {
   /**
    * Whether a search could end otherwise now than it did then.
    *
-   * @param notable the share of the time below which a statement does not matter
+   * @param notable the share of the time below which a statement matters only together with many
+   *     others
    */
   public boolean differsFrom(WorkloadFingerprint earlier, double notable) {
     if (!json.path("circumstances").equals(earlier.json.path("circumstances"))) {
@@ -86,10 +88,17 @@ public record WorkloadFingerprint(ObjectNode json) {
     JsonNode now = json.path("statements");
     JsonNode then = earlier.json.path("statements");
     double scale = scale(now, then);
-    double least = notable * now.valueStream().mapToDouble(each -> each.path(1).asDouble()).sum();
+    double all = now.valueStream().mapToDouble(each -> each.path(1).asDouble()).sum();
+    double least = notable * all;
     Set<String> keys = new HashSet<>();
     List.of(now, then).forEach(each -> each.fieldNames().forEachRemaining(keys::add));
-    return keys.stream().anyMatch(key -> differs(now.path(key), then.path(key), scale, least));
+    double smallChanges =
+        keys.stream()
+            .filter(key -> differs(now.path(key), then.path(key), scale, 0))
+            .mapToDouble(key -> now.path(key).path(1).asDouble())
+            .sum();
+    return smallChanges > Math.max(least, IndexOwnCost.SMALL_STATEMENTS_TOGETHER * all)
+        || keys.stream().anyMatch(key -> differs(now.path(key), then.path(key), scale, least));
   }
 
   /** For one statement. It matters if it is slow, or takes the least time that is notable. */

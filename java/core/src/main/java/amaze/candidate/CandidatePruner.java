@@ -6,6 +6,8 @@ import amaze.cost.Prices;
 import amaze.index.Index;
 import amaze.plan.ColumnUse;
 import amaze.plan.TableAccess;
+import amaze.whatif.IndexOwnCost;
+import amaze.whatif.WhatIf;
 import amaze.workload.PlannedStatement;
 import amaze.workload.Workload;
 import java.util.Collection;
@@ -24,7 +26,12 @@ final class CandidatePruner {
   /** A smaller table is read in about the time of a few lookups. */
   private static final int FEWEST_PAGES = 20;
 
+  /** A small gain is looked for where a table takes this share of a statement's time. */
+  private static final double NOTABLE_SHARE = 0.05;
+
   private final Workload workload;
+  private final IndexOwnCost ownCost;
+  private final boolean countsSmallGains;
   private final double minSaving;
 
   /** The time of the statements that have proposed an index. */
@@ -33,8 +40,10 @@ final class CandidatePruner {
   /** The part of that time which goes into reading its table. */
   private final Map<Index, Double> reading = new HashMap<>();
 
-  CandidatePruner(Workload workload, double minSaving) {
-    this.workload = workload;
+  CandidatePruner(WhatIf whatIf, double minSaving, boolean countsSmallGains) {
+    this.workload = whatIf.workload();
+    this.ownCost = whatIf.ownCost();
+    this.countsSmallGains = countsSmallGains && ownCost.smallGainsAddUp();
     this.minSaving = minSaving;
   }
 
@@ -73,6 +82,11 @@ final class CandidatePruner {
     if (workload.share(reading.getOrDefault(index, pass)) >= minSaving
         || pass
             >= PlannedStatement.LATENCY_SIGNIFICANT_MILLISECONDS * statement.statement().calls()) {
+      return true;
+    }
+    if (countsSmallGains
+        && pass >= NOTABLE_SHARE * statement.milliseconds()
+        && reading.getOrDefault(index, pass) >= ownCost.ofBytes(roughBytes(index))) {
       return true;
     }
     boolean groups =

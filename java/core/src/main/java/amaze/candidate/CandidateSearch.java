@@ -57,14 +57,16 @@ public final class CandidateSearch {
 
   /**
    * @param minSaving the share of workload time below which an index is not worth having
+   * @param countsSmallGains whether an index may save less than that if it outweighs its own cost
    */
   public CandidateSearch(
       DatabaseContext server,
       WhatIf whatIf,
       Predicate<Table> wanted,
       IndexWidthLimit width,
-      double minSaving) {
-    this.pruner = new CandidatePruner(whatIf.workload(), minSaving);
+      double minSaving,
+      boolean countsSmallGains) {
+    this.pruner = new CandidatePruner(whatIf, minSaving, countsSmallGains);
     this.whatIf = whatIf;
     this.existing = server.existingIndexes();
     this.sessions = server.sessionPool();

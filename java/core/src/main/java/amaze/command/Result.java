@@ -25,7 +25,7 @@ public record Result(List<String> columns, List<ObjectNode> rows) {
 
   static Result of(StoredRun run) {
     return of(
-        "ddl size_bytes saving_pct regression_risk reason table_name index_name run_id hazard",
+        "ddl size_bytes saving_pct regression_risk reason table_name index_name run_id hazard write_overhead_pct wal_bytes_per_day",
         run.rows());
   }
 

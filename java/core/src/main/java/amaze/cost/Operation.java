@@ -8,8 +8,6 @@ public enum Operation {
   /** Starting and ending one call of a statement. */
   CALL,
   WRITTEN_ROW,
-  /** Adding an entry to a cached index, with its WAL and its later vacuuming. */
-  WRITTEN_INDEX_ENTRY,
   SEQUENTIAL_PAGE,
   SEQUENTIAL_ROW,
   FILTER_COST,

@@ -127,13 +127,17 @@ public final class Index {
     return Stream.concat(keys.stream(), included.stream().map(Key::of));
   }
 
+  public List<Column> predicateColumns() {
+    return predicate.map(sql -> Key.of(sql, Optional.empty()).columns(table)).orElse(List.of());
+  }
+
   /** The columns whose change means a new entry, those in expressions and the predicate too. */
   public Set<Column> dependencies() {
     Set<Column> known = dependencies;
     if (known == null) {
       Set<Column> columns = new LinkedHashSet<>(columns());
       keys.forEach(key -> columns.addAll(key.columns(table)));
-      predicate.ifPresent(sql -> columns.addAll(Key.of(sql, Optional.empty()).columns(table)));
+      columns.addAll(predicateColumns());
       known = Collections.unmodifiableSet(columns);
       dependencies = known;
     }

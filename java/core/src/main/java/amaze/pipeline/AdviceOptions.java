@@ -1,9 +1,11 @@
 package amaze.pipeline;
 
 import amaze.advisor.Limits;
+import amaze.advisor.WriteLimit;
 import amaze.candidate.IndexWidthLimit;
 import amaze.catalog.Bytes;
 import amaze.llm.LlmSettings;
+import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
 import amaze.text.Arguments;
 import java.time.Duration;
@@ -19,6 +21,8 @@ public record AdviceOptions(
     int maxIndexes,
     Optional<Integer> maxColumns,
     double minSaving,
+    boolean countsSmallGains,
+    WriteLimit writeLimit,
     int maxSteps,
     int connections) {
   /** The options that every command which searches takes. */
@@ -28,6 +32,7 @@ public record AdviceOptions(
           "skip_tables",
           "max_columns",
           "min_saving_pct",
+          WriteLimit.OPTION,
           "max_steps",
           "connections",
           IndicatorSource.OPTION);
@@ -38,6 +43,14 @@ public record AdviceOptions(
   public static AdviceOptions parse(Arguments arguments, Arguments options, LlmSettings llm) {
     AdvisorChoice advisor = AdvisorChoice.parse(arguments, options, llm);
     int connections = options.integer("connections", 1, 2).orElse(2);
+    Optional<Double> minSaving =
+        options.number("min_saving_pct", 0, 100).map(percent -> percent / 100);
+    Optional<Double> overhead = options.number(WriteLimit.OPTION, 0, 10_000);
+    if (overhead.isPresent() && advisor.isBaseline()) {
+      throw AmazeException.invalid(
+          advisor.name() + " does not count the cost of writes",
+          "Leave out " + WriteLimit.OPTION + ", or use the default advisor.");
+    }
     return new AdviceOptions(
         advisor,
         new TableFilter(options),
@@ -48,10 +61,9 @@ public record AdviceOptions(
             .orElse(Duration.ofMinutes(5)),
         arguments.integer("max_indexes", 0, Integer.MAX_VALUE).orElse(Integer.MAX_VALUE),
         options.integer("max_columns", 1, 8),
-        options
-            .number("min_saving_pct", 0, 100)
-            .map(percent -> percent / 100)
-            .orElse(Limits.USUAL_MIN_SAVING),
+        minSaving.orElse(Limits.USUAL_MIN_SAVING),
+        minSaving.isEmpty(),
+        overhead.map(percent -> WriteLimit.of(percent / 100)).orElse(WriteLimit.NONE),
         options.integer("max_steps", 1, 200).orElse(10),
         advisor.isBaseline() ? 1 : connections);
   }
@@ -62,7 +74,7 @@ public record AdviceOptions(
   }
 
   Limits limits(Bytes budget) {
-    return new Limits(budget, maxIndexes, minSaving, maxSteps);
+    return new Limits(budget, maxIndexes, minSaving, countsSmallGains, writeLimit, maxSteps);
   }
 
   IndexWidthLimit width() {

@@ -1,6 +1,7 @@
 package amaze.pipeline;
 
 import amaze.advisor.TuningProblem;
+import amaze.advisor.WriteLimit;
 import amaze.candidate.Candidate;
 import amaze.catalog.Bytes;
 import amaze.catalog.Table;
@@ -38,11 +39,16 @@ record EmptyResultExplainer(Pipeline pipeline, boolean cutShort, String limit) {
     }
     List<Bytes> useful = new ArrayList<>();
     boolean slowsWrites = false;
+    boolean overWriteLimit = false;
     for (Candidate candidate : problem.candidates()) {
       ConfigurationDelta effect = problem.whatIf().marginal(candidate.index(), List.of());
       slowsWrites |= effect.maintenance() > 0 && effect.net() <= 0;
       if (BenefitThreshold.objection(candidate.index(), effect, problem).isEmpty()) {
-        useful.add(problem.reserved(candidate.index()));
+        if (problem.keepsWriteLimit(List.of(candidate.index()))) {
+          useful.add(problem.reserved(candidate.index()));
+        } else {
+          overWriteLimit = true;
+        }
       }
     }
     if (!useful.isEmpty() && Collections.min(useful).exceeds(problem.limits().budget())) {
@@ -53,6 +59,9 @@ record EmptyResultExplainer(Pipeline pipeline, boolean cutShort, String limit) {
       boolean fills = advisor.model().ablation().fill();
       return RunSummary.noIndex(
           fills ? "revision removed every useful one" : "the model has kept none");
+    }
+    if (overWriteLimit) {
+      return RunSummary.noIndex("each useful one would exceed " + WriteLimit.OPTION);
     }
     if (slowsWrites) {
       return RunSummary.noIndex("what would help the reads costs the writes more");

@@ -22,8 +22,11 @@ import amaze.text.Json;
 import amaze.text.Phrases;
 import amaze.whatif.WhatIf;
 import amaze.whatif.size.SizeModel;
+import amaze.whatif.writes.WriteCost;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -47,6 +50,7 @@ public record IndexAdvice(
     String reason,
     List<String> needs,
     boolean sharesSaving) {
+  private static final double SMALLEST_SHOWN_SAVING = 1e-7;
   private static final String FULL_PAGES =
       " Nothing has written to the table since it was loaded, so its pages are filled completely.";
 
@@ -152,17 +156,32 @@ public record IndexAdvice(
     return Json.object()
         .put("ddl", statement.ddl())
         .put("size_bytes", size.map(Bytes::value).orElse(null))
-        .put("saving_pct", size.isPresent() ? RunRecord.percent(saving) : null)
+        .put("saving_pct", size.isPresent() ? savingPercent() : null)
         .put("reason", reason)
         .put("table_name", index().table().sql())
         .put("index_name", name())
         .set("table_state", TableFingerprint.of(index()));
   }
 
+  /** One of many small savings keeps a digit, where two decimals would show none. */
+  private BigDecimal savingPercent() {
+    BigDecimal rounded = RunRecord.percent(saving);
+    return rounded.signum() == 0 && saving >= SMALLEST_SHOWN_SAVING
+        ? new BigDecimal(100 * saving, new MathContext(1))
+        : rounded;
+  }
+
   /** The whole row. Each warning is a part of the reason, and a comment in the script. */
   ObjectNode json(PlannedWorkload plans) {
     ObjectNode row = json().set("needs", Json.array(needs));
     risk.ifPresent(its -> row.put("regression_risk", RunRecord.rounded(its.slower())));
+    if (size.isPresent()) {
+      Optional<WriteCost> cost = plans.whatIf().maintenance().cost(index());
+      row.put("write_overhead_pct", RunRecord.percent(cost.map(WriteCost::overhead).orElse(0.0)));
+      cost.map(WriteCost::walPerDay)
+          .orElse(plans.workload().period().map(any -> Bytes.ZERO))
+          .ifPresent(bytes -> row.put("wal_bytes_per_day", bytes.value()));
+    }
     List<String> warnings = new ArrayList<>();
     if (!needs.isEmpty()) {
       warnings.add(

@@ -110,7 +110,7 @@ public record Pipeline(
       server.sessionPool().openSecond();
     }
     workload = SampledWorkload.of(workload, server, deadline.shareOfRest(SAMPLING_SHARE), events);
-    WhatIf whatIf = new WhatIf(server, workload, deadline, events);
+    WhatIf whatIf = new WhatIf(server, workload.over(input.period()), deadline, events);
     if (!advisor.isBaseline()) {
       whatIf.sizes().fillFactors().fillWhere(new NeverWrittenTables(server, workload));
     }
@@ -137,7 +137,12 @@ public record Pipeline(
     }
     CandidateSearch search =
         new CandidateSearch(
-            server, problem.whatIf(), scope.tables(), options.width(), options.minSaving());
+            server,
+            problem.whatIf(),
+            scope.tables(),
+            options.width(),
+            options.minSaving(),
+            options.countsSmallGains());
     SafeForms forms = new SafeForms(server, problem.whatIf());
     Deadline trying = deadline.share(CANDIDATES_BY);
     List<Candidate> found = forms.addTo(search.run(trying, events), trying);

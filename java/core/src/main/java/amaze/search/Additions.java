@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The best of some further indexes, each on top of a chosen set and of those before it. */
 public final class Additions {
@@ -37,6 +38,7 @@ public final class Additions {
               .getKey();
       ConfigurationDelta effect = requireNonNull(rest.remove(best));
       if (!problem.reserved(best).exceeds(room)
+          && problem.keepsWriteLimit(Stream.concat(set.stream(), Stream.of(best)).toList())
           && BenefitThreshold.objection(best, effect, problem).isEmpty()) {
         added.add(new RankedIndex(best, effect));
         set.add(best);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import amaze.advisor.TuningProblem;
 import amaze.candidate.Candidate;
+import amaze.catalog.Table;
 import amaze.index.Index;
 import amaze.whatif.ConfigurationDelta;
 import java.util.BitSet;
@@ -18,6 +19,7 @@ final class CandidateIds {
   private final TuningProblem problem;
   private final List<Index> indexes;
   private final Map<Index, Integer> numbers = new HashMap<>();
+  private final Map<Table, TableWriteLimit> writeLimits = new HashMap<>();
   private final List<PlanCostMatrix.Item> items;
 
   CandidateIds(TuningProblem problem, List<Index> pinned, Set<Index> banned) {
@@ -29,7 +31,8 @@ final class CandidateIds {
                     .map(Candidate::index)
                     .filter(
                         index ->
-                            !banned.contains(index) && pinned.stream().noneMatch(index::overlaps)))
+                            !banned.contains(index) && pinned.stream().noneMatch(index::overlaps))
+                    .filter(index -> problem.keepsWriteLimit(List.of(index))))
             .distinct()
             .toList();
     indexes.forEach(index -> numbers.put(index, numbers.size()));
@@ -67,6 +70,15 @@ final class CandidateIds {
         best.maintenance(),
         risk.penalty(index, problem.reserved(index), best, problem.limits()),
         risk.threshold(index, best, problem.limits()),
-        numbered(indexes.stream().filter(index::overlaps).toList()));
+        numbered(indexes.stream().filter(index::overlaps).toList()),
+        problem.limits().writes().isSet()
+            ? writeLimits.computeIfAbsent(index.table(), this::writeLimit)
+            : TableWriteLimit.NONE);
+  }
+
+  private TableWriteLimit writeLimit(Table table) {
+    return new TableWriteLimit(
+        numbered(indexes.stream().filter(index -> index.table().equals(table)).toList()),
+        some -> problem.keepsWriteLimit(indexes(some)));
   }
 }

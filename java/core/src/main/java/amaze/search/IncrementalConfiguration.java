@@ -4,7 +4,9 @@ import amaze.search.PlanCostMatrix.Item;
 import amaze.search.PlanCostMatrix.Option;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
@@ -155,7 +157,7 @@ final class IncrementalConfiguration {
     }
   }
 
-  /** Its items replace those that they exclude. */
+  /** Its items replace those that they exclude, and those that the write limit has no room for. */
   void add(int[] atomic) {
     for (int item : atomic) {
       if (!has[item]) {
@@ -170,6 +172,39 @@ final class IncrementalConfiguration {
         add(item);
       }
     }
+    for (int item : atomic) {
+      keepWriteLimit(matrix.items().get(item).writeLimit(), atomic);
+    }
+  }
+
+  /** Takes out the items that lose least for their writes, and those just added only if it must. */
+  private void keepWriteLimit(TableWriteLimit limit, int[] added) {
+    for (int[] excess = limit.excess(items); excess.length > 0; excess = limit.excess(items)) {
+      Optional<Integer> weakest =
+          Arrays.stream(excess)
+              .filter(item -> !pinned.get(item))
+              .boxed()
+              .min(
+                  Comparator.<Integer, Boolean>comparing(
+                          item -> Arrays.binarySearch(added, item) >= 0)
+                      .thenComparingDouble(
+                          item ->
+                              loss(item) / Math.max(1e-9, matrix.items().get(item).maintenance())));
+      if (weakest.isEmpty()) {
+        return;
+      }
+      remove(weakest.get());
+    }
+  }
+
+  /** What the objective would lose without an item. */
+  private double loss(int item) {
+    Score before = score();
+    remove(item);
+    double loss = before.objective() - objective;
+    add(item);
+    restore(before);
+    return loss;
   }
 
   /**
@@ -226,11 +261,7 @@ final class IncrementalConfiguration {
     double least = Double.POSITIVE_INFINITY;
     for (int item = items.nextSetBit(0); item >= 0; item = items.nextSetBit(item + 1)) {
       if (!pinned.get(item)) {
-        Score before = score();
-        remove(item);
-        double loss = (before.objective() - objective) / (matrix.items().get(item).bytes() + 1.0);
-        add(item);
-        restore(before);
+        double loss = loss(item) / (matrix.items().get(item).bytes() + 1.0);
         if (loss < least) {
           least = loss;
           weakest = item;

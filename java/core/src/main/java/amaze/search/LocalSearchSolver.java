@@ -97,11 +97,19 @@ final class LocalSearchSolver {
               share ->
                   climb(pinned, share * (double) to / Math.max(1, maxIndexes), to, any -> true));
     }
+    if (matrix.items().stream().anyMatch(item -> item.writeLimit().isSet())) {
+      // Where the write limit binds, those are wanted that gain most for their writes.
+      climb(pinned, 0, (double) to / Math.max(rounding, mostMaintenance()), to, any -> true);
+    }
     Annealer annealer = new Annealer(matrix, configuration, pinned, maxIndexes);
     anneal(annealer, from, to, HOT_BUDGETS, HOT, moves / 2);
     anneal(annealer, from, to, COLD_BUDGETS, COLD, moves / 2);
     climb(frontier.answer(to).configuration(), 0, to, any -> true);
     return frontier.answers(from, to);
+  }
+
+  private double mostMaintenance() {
+    return matrix.items().stream().mapToDouble(PlanCostMatrix.Item::maintenance).max().orElse(0);
   }
 
   private void anneal(
@@ -124,12 +132,18 @@ final class LocalSearchSolver {
     }
   }
 
+  private boolean climb(BitSet start, double itemBytes, long to, Predicate<Move> allowed) {
+    return climb(start, itemBytes, 0, to, allowed);
+  }
+
   /**
    * Adds what fits until nothing gains, and says whether the limit on indexes never held it back.
    *
    * @param itemBytes what each item counts as, on top of its size
+   * @param writeBytes the same for each millisecond of its maintenance
    */
-  private boolean climb(BitSet start, double itemBytes, long to, Predicate<Move> allowed) {
+  private boolean climb(
+      BitSet start, double itemBytes, double writeBytes, long to, Predicate<Move> allowed) {
     configuration.become(start);
     record();
     boolean keptToLimit = true;
@@ -139,10 +153,10 @@ final class LocalSearchSolver {
       // again.
       TreeSet<Move> moves =
           new TreeSet<>(Comparator.comparingDouble(Move::ratio).thenComparing(Move::atomic));
-      moves.addAll(moves(IntStream.range(0, matrix.atomics().length), itemBytes));
+      moves.addAll(moves(IntStream.range(0, matrix.atomics().length), itemBytes, writeBytes));
       while (!moves.isEmpty()) {
         int atomic = requireNonNull(moves.pollLast()).atomic();
-        for (Move move : moves(IntStream.of(atomic), itemBytes)) {
+        for (Move move : moves(IntStream.of(atomic), itemBytes, writeBytes)) {
           BitSet before = configuration.items();
           if (!moves.isEmpty() && move.ratio() < moves.last().ratio()) {
             moves.add(move);
@@ -156,7 +170,7 @@ final class LocalSearchSolver {
                     .flatMap(
                         item ->
                             atomicsWith.getOrDefault(item, List.of()).stream().mapToInt(i -> i));
-            moves.addAll(moves(cheaper.distinct(), itemBytes));
+            moves.addAll(moves(cheaper.distinct(), itemBytes, writeBytes));
           }
         }
       }
@@ -165,7 +179,7 @@ final class LocalSearchSolver {
   }
 
   /** The moves that add one of these atomic configurations and gain something. */
-  private List<Move> moves(IntStream atomics, double itemBytes) {
+  private List<Move> moves(IntStream atomics, double itemBytes, double writeBytes) {
     Score now = configuration.score();
     List<Move> moves = new ArrayList<>();
     atomics.forEach(
@@ -174,6 +188,9 @@ final class LocalSearchSolver {
           double gain = then.objective() - now.objective();
           double price =
               (double) (then.bytes() - now.bytes()) + itemBytes * (then.count() - now.count());
+          for (int item : matrix.atomics()[atomic]) {
+            price += writeBytes * matrix.items().get(item).maintenance();
+          }
           if (gain > rounding) {
             moves.add(
                 new Move(

@@ -33,7 +33,17 @@ record PlanCostMatrix(List<Item> items, List<List<Option>> statements, int[][] a
       double maintenance,
       double penalty,
       BenefitThreshold threshold,
-      BitSet excluded) {}
+      BitSet excluded,
+      TableWriteLimit writeLimit) {
+    Item(
+        long bytes,
+        double maintenance,
+        double penalty,
+        BenefitThreshold threshold,
+        BitSet excluded) {
+      this(bytes, maintenance, penalty, threshold, excluded, TableWriteLimit.NONE);
+    }
+  }
 
   /**
    * A plan of a statement. Its options come in the planner's order, and the last needs no

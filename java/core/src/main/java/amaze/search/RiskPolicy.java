@@ -72,6 +72,9 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
   /** It must also save each call this many milliseconds, or about 30 page reads. */
   static final double NOTABLE_MILLISECONDS = 0.1;
 
+  /** One that saves less than the usual share of workload time must save its own cost twice. */
+  private static final double GAIN_FOR_COST = 2;
+
   /** The chance that a rival of equal cost wins. It falls by a factor of e with each 6% more. */
   private static final double TIE_CHANCE = 0.5;
 
@@ -135,7 +138,8 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
   double penalty(Index index, Bytes size, ConfigurationDelta best, Limits limits) {
     double gain = best.changes().stream().mapToDouble(this::penalisedGain).sum();
     double doublings = Math.log1p((double) size.value() / SMALL_BYTES) / Math.log(2);
-    return Math.min(PlannedStatement.LATENCY_SIGNIFICANT_MILLISECONDS, leastSaving(limits))
+    return Math.min(
+            PlannedStatement.LATENCY_SIGNIFICANT_MILLISECONDS, leastSaving(index, best, limits))
         + (COLUMN_PENALTY * extraColumns(index) + SIZE_PENALTY * doublings) * gain;
   }
 
@@ -154,7 +158,8 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
 
   BenefitThreshold threshold(Index index, ConfigurationDelta effect, Limits limits) {
     return new BenefitThreshold(
-        isDoubtful(index, effect) ? CONVINCING_SHARE : NOTABLE_SHARE, leastSaving(limits));
+        isDoubtful(index, effect) ? CONVINCING_SHARE : NOTABLE_SHARE,
+        leastSaving(index, effect, limits));
   }
 
   /** Whether a revision heuristic or the regression indicator speaks against an index. */
@@ -224,8 +229,14 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
     return Math.max(ratio, discounted(Math.min(ratio, 1), shortfall / 2) + regression);
   }
 
-  private double leastSaving(Limits limits) {
-    return limits.minSaving() * whatIf.workload().milliseconds();
+  /** Beyond its maintenance, which the saving allows for once already. */
+  private double leastSaving(Index index, ConfigurationDelta effect, Limits limits) {
+    double usual = limits.minSaving() * whatIf.workload().milliseconds();
+    if (!limits.countsSmallGains() || !whatIf.ownCost().smallGainsAddUp()) {
+      return usual;
+    }
+    double maintenance = Math.max(0, effect.maintenance());
+    return Math.min(usual, GAIN_FOR_COST * whatIf.ownCost().of(index, maintenance) - maintenance);
   }
 
   /** A fallback index pays for its predicate as for the key that the ordinary index has instead. */

@@ -7,6 +7,7 @@ import amaze.db.Row;
 import amaze.spi.AmazeException;
 import amaze.text.Json;
 import amaze.text.Resources;
+import amaze.whatif.writes.MaintenanceCost;
 import amaze.workload.DatabaseContext;
 import amaze.workload.PlannedStatement;
 import amaze.workload.Workload;

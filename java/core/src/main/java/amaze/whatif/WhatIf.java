@@ -19,6 +19,7 @@ import amaze.whatif.simulated.PredicateSelectivity;
 import amaze.whatif.simulated.SimulatedIndexPlanner;
 import amaze.whatif.size.IndexReaders;
 import amaze.whatif.size.SizeModel;
+import amaze.whatif.writes.MaintenanceCost;
 import amaze.workload.DatabaseContext;
 import amaze.workload.PlannedStatement;
 import amaze.workload.PlannerSessionPool;
@@ -51,6 +52,7 @@ public final class WhatIf {
   private final Deadline deadline;
   private final EventListener events;
   private final MaintenanceCost maintenance;
+  private final IndexOwnCost ownCost;
   private final Shared shared;
   private final HypotheticalIndexes hypothetical;
   private final IndexPaths paths;
@@ -98,7 +100,8 @@ public final class WhatIf {
     this.workload = workload;
     this.deadline = deadline;
     this.events = events;
-    this.maintenance = new MaintenanceCost(workload, server.existingIndexes());
+    this.maintenance = new MaintenanceCost(server, workload, shared.sizes());
+    this.ownCost = new IndexOwnCost(this, workload, server.session().blockSize());
     this.seen = new WorkloadPlanCache(this::affectedBy, maintenance);
     this.shared = shared;
     this.hypothetical = shared.hypothetical();
@@ -135,6 +138,14 @@ public final class WhatIf {
 
   public SizeModel sizes() {
     return shared.sizes();
+  }
+
+  public MaintenanceCost maintenance() {
+    return maintenance;
+  }
+
+  public IndexOwnCost ownCost() {
+    return ownCost;
   }
 
   /** Takes an index that the caller has written. Throws the error that its build would give. */

@@ -2,6 +2,7 @@ package amaze.whatif;
 
 import amaze.index.Index;
 import amaze.plan.PlanEstimate;
+import amaze.whatif.writes.MaintenanceCost;
 import amaze.workload.PlannedStatement;
 import java.util.Collection;
 import java.util.Comparator;

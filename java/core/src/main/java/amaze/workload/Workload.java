@@ -1,10 +1,12 @@
 package amaze.workload;
 
 import amaze.catalog.Table;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -17,8 +19,15 @@ public final class Workload {
   private final double plannedMilliseconds;
   private final double milliseconds;
   private final boolean small;
+  private final Optional<Duration> period;
 
   Workload(List<PlannedStatement> planned, List<SkippedStatement> skipped) {
+    this(planned, skipped, Optional.empty());
+  }
+
+  private Workload(
+      List<PlannedStatement> planned, List<SkippedStatement> skipped, Optional<Duration> period) {
+    this.period = period;
     this.planned =
         planned.stream()
             .sorted(Comparator.comparingDouble((PlannedStatement each) -> -each.milliseconds()))
@@ -42,7 +51,17 @@ public final class Workload {
         planned.stream()
             .flatMap(each -> others.getOrDefault(each, List.of(each)).stream())
             .toList(),
-        skipped);
+        skipped,
+        period);
+  }
+
+  public Workload over(Optional<Duration> time) {
+    return new Workload(planned, skipped, time);
+  }
+
+  /** The time in which its calls were made, if that is known. */
+  public Optional<Duration> period() {
+    return period;
   }
 
   /** The classes of calls, statement by statement. */

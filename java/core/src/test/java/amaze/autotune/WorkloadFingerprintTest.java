@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -25,6 +27,16 @@ class WorkloadFingerprintTest {
       })
   void onlyAnotherMixOrMoreWorkIsNews(String statements, boolean changed) {
     assertThat(routine(statements).differsFrom(routine(USUAL), 0.001)).isEqualTo(changed);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"5, false", "50, true"})
+  void smallStatementsAreNewsWhenTheyAreMany(int count, boolean changed) {
+    String more =
+        IntStream.range(0, count)
+            .mapToObj(i -> ", 'n" + i + "': [1, 0.5, 1]")
+            .collect(Collectors.joining());
+    assertThat(routine(USUAL + more).differsFrom(routine(USUAL), 0.001)).isEqualTo(changed);
   }
 
   private static WorkloadFingerprint routine(String statements) {

@@ -208,6 +208,57 @@ class LocalSearchSolverTest {
     assertThat(last(solve(matrix, 9 * UNIT, 9)).configuration().stream()).containsExactly(1);
   }
 
+  @Property(seed = "1", tries = 100)
+  void eachSetKeepsTheWriteLimit(@ForAll long seed, @ForAll @IntRange(max = 10) int most) {
+    PlanCostMatrix free = Matrices.random(seed, true);
+    PlanCostMatrix matrix = withWriteLimit(free, most);
+
+    for (Point point : solve(matrix, 64 * UNIT, 8)) {
+      assertThat(maintenance(free, point.configuration())).isLessThanOrEqualTo(most);
+      assertThat(point.score().objective())
+          .isCloseTo(score(matrix, point.configuration()).objective(), within(1e-6));
+    }
+  }
+
+  @Test
+  void twoIndexesThatWriteLittleTakeThePlaceOfOneThatWritesMuch() {
+    List<Item> items =
+        IntStream.of(10, 5, 5)
+            .mapToObj(cost -> new Item(UNIT, cost, 0, new BenefitThreshold(0, 0), new BitSet()))
+            .toList();
+    PlanCostMatrix matrix =
+        PlanCostMatrix.of(
+            items,
+            List.of(plans(100, option(1, 0)), plans(70, option(1, 1)), plans(70, option(1, 2))));
+
+    assertThat(last(solve(withWriteLimit(matrix, 10), 9 * UNIT, 9)).configuration().stream())
+        .containsExactly(1, 2);
+  }
+
+  /** As if all items were on one table. */
+  private static PlanCostMatrix withWriteLimit(PlanCostMatrix matrix, double most) {
+    BitSet all = new BitSet();
+    all.set(0, matrix.items().size());
+    TableWriteLimit limit = new TableWriteLimit(all, set -> maintenance(matrix, set) <= most);
+    return PlanCostMatrix.of(
+        matrix.items().stream()
+            .map(
+                item ->
+                    new Item(
+                        item.bytes(),
+                        item.maintenance(),
+                        item.penalty(),
+                        item.threshold(),
+                        item.excluded(),
+                        limit))
+            .toList(),
+        matrix.statements());
+  }
+
+  private static double maintenance(PlanCostMatrix matrix, BitSet set) {
+    return set.stream().mapToDouble(item -> matrix.items().get(item).maintenance()).sum();
+  }
+
   private static List<Point> solve(PlanCostMatrix matrix, long bytes, int most) {
     return new LocalSearchSolver(
             matrix,

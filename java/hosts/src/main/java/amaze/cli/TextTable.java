@@ -32,6 +32,8 @@ final class TextTable {
           "covered_by",
           "definition",
           "hazard",
+          "write_overhead_pct",
+          "wal_bytes_per_day",
           "edits");
   private static final int LONGEST_QUERY = 80;
 

@@ -76,7 +76,7 @@ final class PlanPairGenerator {
   private void grow(DatabaseContext server, WhatIf whatIf, Deadline deadline) {
     List<String> tickets = new ArrayList<>();
     for (Candidate candidate :
-        new CandidateSearch(server, whatIf, any -> true, IndexWidthLimit.USUAL, 0)
+        new CandidateSearch(server, whatIf, any -> true, IndexWidthLimit.USUAL, 0, false)
             .run(deadline, WarningsOnlyListener.ONLY)) {
       Index index = candidate.index();
       if (index.keys().stream().allMatch(key -> key.column().isPresent())

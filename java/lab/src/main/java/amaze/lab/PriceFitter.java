@@ -26,7 +26,7 @@ final class PriceFitter {
    * rows.
    */
   private static final Set<Operation> NOT_FITTED =
-      Set.of(Operation.WRITTEN_ROW, Operation.WRITTEN_INDEX_ENTRY, Operation.INDEX_SCAN_COST);
+      Set.of(Operation.WRITTEN_ROW, Operation.INDEX_SCAN_COST);
 
   private static final double STEP = 1e-4;
 

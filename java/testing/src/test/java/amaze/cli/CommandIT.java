@@ -52,7 +52,9 @@ class CommandIT {
             "table_name",
             "index_name",
             "run_id",
-            "hazard");
+            "hazard",
+            "write_overhead_pct",
+            "wal_bytes_per_day");
     assertThat(row.get("size_bytes").isIntegralNumber()).isTrue();
     assertThat(row.get("run_id").isNull()).isTrue();
 

@@ -108,6 +108,17 @@ public record StatementHistory(List<SnapshotDelta> periods) {
     return calls;
   }
 
+  /** The time that those calls stand for. */
+  public Duration decayedTime() {
+    double seconds = 0;
+    for (SnapshotDelta period : periods) {
+      long length = Duration.between(period.began(), period.ended()).toSeconds();
+      seconds *= period.quiet() ? TableScans.FADING : 1;
+      seconds += (double) Math.max(1, Math.min(length, LONGEST.toSeconds()));
+    }
+    return Duration.ofSeconds(Math.round(seconds));
+  }
+
   /** A statement's calls in the last periods, each counting in full. */
   public double callsOfLast(int periodCount, String key) {
     List<SnapshotDelta> quiet = periods.stream().filter(SnapshotDelta::quiet).toList();

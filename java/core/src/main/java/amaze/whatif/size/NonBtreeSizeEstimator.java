@@ -102,13 +102,31 @@ final class NonBtreeSizeEstimator {
         + Math.max(overflow, Math.min(1, Math.sqrt(repeats / perPage)) * rows / perPage);
   }
 
-  private double gin(Table table, Key key, double rows) {
+  Optional<GinKeys> ginKeys(Table table, Key written) {
+    return ginSample(table, selectivity.deparsed(table, written))
+        .map(
+            sample -> {
+              double all = 0;
+              double distinct = 0;
+              for (JsonNode alike : sample.get("entries")) {
+                all += alike.get(0).asDouble() * alike.get(1).asDouble();
+                distinct += alike.get(1).asDouble();
+              }
+              double rows = sample.get("rows").asDouble();
+              return new GinKeys(all / rows, distinct / rows);
+            });
+  }
+
+  private Optional<JsonNode> ginSample(Table table, Key key) {
     String summary =
         Resources.sql(NonBtreeSizeEstimator.class, "gin.sql").formatted(entries(table, key));
-    Optional<JsonNode> sample =
-        sampler
-            .ask(selectivity.role(table, key), table, key.sql(), summary)
-            .filter(found -> found.get("rows").asInt() > 0);
+    return sampler
+        .ask(selectivity.role(table, key), table, key.sql(), summary)
+        .filter(found -> found.get("rows").asInt() > 0);
+  }
+
+  private double gin(Table table, Key key, double rows) {
+    Optional<JsonNode> sample = ginSample(table, key);
     if (sample.isEmpty()) {
       return 2 + rows * 2 * width(table, key) / room();
     }

@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import amaze.catalog.Bytes;
 import amaze.catalog.Column;
+import amaze.catalog.Table;
 import amaze.db.ExecutionRole;
 import amaze.db.Sandbox;
 import amaze.index.CreateIndex;
 import amaze.index.Index;
+import amaze.index.Key;
 import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
 import amaze.spi.EventListener;
@@ -115,6 +117,11 @@ public final class SizeModel {
                     .share(readers.of(index).role(), index.table(), test)
                     .orElse(UNKNOWN_SHARE))
         .orElse(1.0);
+  }
+
+  /** None where the key cannot be sampled. */
+  public Optional<GinKeys> ginKeys(Table table, Key key) {
+    return others.ginKeys(table, key);
   }
 
   public IndexSize size(Index index) {
