@@ -1,6 +1,7 @@
 package amaze.pipeline;
 
 import amaze.advisor.TuningProblem;
+import amaze.advisor.WriteLimit;
 import amaze.candidate.Candidate;
 import amaze.catalog.Bytes;
 import amaze.catalog.Table;
@@ -39,11 +40,16 @@ record EmptyResultExplainer(Pipeline pipeline, boolean cutShort, String limit) {
     }
     List<Bytes> useful = new ArrayList<>();
     boolean slowsWrites = false;
+    boolean overWriteLimit = false;
     for (Candidate candidate : problem.candidates()) {
       ConfigurationDelta effect = problem.whatIf().marginal(candidate.index(), List.of());
       slowsWrites |= effect.maintenance() > 0 && effect.net() <= 0;
       if (BenefitThreshold.objection(candidate.index(), effect, problem).isEmpty()) {
-        useful.add(problem.reserved(candidate.index()));
+        if (problem.keepsWriteLimit(List.of(candidate.index()))) {
+          useful.add(problem.reserved(candidate.index()));
+        } else {
+          overWriteLimit = true;
+        }
       }
     }
     if (!useful.isEmpty() && Collections.min(useful).exceeds(problem.limits().budget())) {
@@ -59,6 +65,9 @@ record EmptyResultExplainer(Pipeline pipeline, boolean cutShort, String limit) {
     if (analyze.isPresent()) {
       return new RunSummary(
           "no index is advised, because ANALYZE is what the workload needs", analyze);
+    }
+    if (overWriteLimit) {
+      return RunSummary.noIndex("each useful one would exceed " + WriteLimit.OPTION);
     }
     if (slowsWrites) {
       return RunSummary.noIndex("what would help the reads costs the writes more");
