@@ -82,11 +82,17 @@ public record StoredRun(Optional<Long> id, List<ObjectNode> rows) {
     return new StoredRun(id, rows);
   }
 
-  /** What the report opens with. There is none unless amaze itself has searched for indexes. */
+  /**
+   * What the report opens with. There is none unless amaze itself has searched, and the run is
+   * stored.
+   */
   private static @Nullable ArrayNode diagnosis(
       String command, Recommendation answer, Pipeline pipeline) {
     Duration left = pipeline.deadline().remaining();
-    if (answer.budget().isEmpty() || pipeline.advisor().isBaseline() || left.isNegative()) {
+    if (answer.budget().isEmpty()
+        || pipeline.advisor().isBaseline()
+        || left.isNegative()
+        || History.ifUsable(answer.plans().server().session(), any -> true).isEmpty()) {
       return null;
     }
     DatabaseContext server = answer.plans().server();
