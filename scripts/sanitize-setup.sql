@@ -50,5 +50,5 @@ BEGIN
     LOCK TABLE amaze.hidings IN SHARE ROW EXCLUSIVE MODE;
     DELETE FROM amaze.hidings WHERE number % 3 = 0;
     INSERT INTO amaze.hidings VALUES ('pgbench_tellers'::regclass, 'public', 'pgbench_tellers', 'amaze_building', 'hidden',
-                                      nullif(number % 4, 0), number, NULL, NULL, now(), '') ON CONFLICT DO NOTHING;
+                                      nullif(number % 4, 0), nullif(number % 4, 0), number, NULL, now(), '') ON CONFLICT DO NOTHING;
 END $$;

@@ -1,5 +1,5 @@
 -- Each row hides one of amaze's indexes from the planner, in every backend that has amaze preloaded.
--- hiding_rules.c reads the first six columns by their position. An index fits a row if it is on that table or on one
+-- hiding_rules.c reads the first seven columns by their position. An index fits a row if it is on that table or on one
 -- of its partitions, and its name starts with "work_name" or it has this comment.
 -- VACUUM must not truncate the table, because that locks out its readers.
 CREATE TABLE amaze.hidings (
@@ -10,10 +10,10 @@ CREATE TABLE amaze.hidings (
     comment       text NOT NULL,
     -- NULL hides the index from all statements.
     queryid       bigint,
+    -- The statement is also known by this hash, which no value, list length or OID changes: see fingerprint.c.
+    fingerprint   bigint,
     build_id      bigint NOT NULL,
     query         text,
-    -- The server's major version and the table's OID when "queryid" was last seen in use. It depends on both.
-    queryid_basis text,
     hidden_at     timestamptz NOT NULL,
     reason        text NOT NULL
 ) WITH (vacuum_truncate = off);
@@ -36,7 +36,7 @@ SELECT coalesce(built.table_name, b.table_name, format('%I.%I', h.schema_name, h
 FROM amaze.hidings h
 LEFT JOIN amaze.builds b ON b.build_id = h.build_id
 LEFT JOIN LATERAL (
-    SELECT format('%I.%I', n.nspname, t.relname) AS table_name, t.oid AS table_oid, x.relname::text AS index_name,
+    SELECT format('%I.%I', n.nspname, t.relname) AS table_name, x.relname::text AS index_name,
            i.indisunique OR i.indisexclusion AS enforces
     FROM pg_description d
     JOIN pg_index i ON i.indexrelid = d.objoid
@@ -50,10 +50,6 @@ CROSS JOIN LATERAL (
     SELECT CASE
         WHEN NOT EXISTS (SELECT FROM pg_settings WHERE name = 'amaze.max_statements') THEN 'amaze is not preloaded'
         WHEN built.enforces THEN 'it enforces a constraint'
-        WHEN h.queryid IS NULL THEN NULL
-        WHEN current_setting('compute_query_id') = 'off' THEN 'compute_query_id is off'
-        WHEN h.queryid_basis <> format('%s/%s', current_setting('server_version_num')::integer / 10000, built.table_oid)
-             AND built.table_oid IS NOT NULL THEN 'a restore or an upgrade may have changed the query identifier'
         END
 ) AS exposed (because)
 WHERE built.index_name IS NOT NULL OR b.state = 'building'

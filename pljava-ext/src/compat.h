@@ -33,9 +33,11 @@
 #if PG_VERSION_NUM >= 180000
 #define EXECUTOR_RUN_PARAMETERS QueryDesc *query, ScanDirection direction, uint64 count
 #define EXECUTOR_RUN_ARGUMENTS query, direction, count
+#define grouped_expressions(entry) ((entry)->groupexprs)
 #else
 #define EXECUTOR_RUN_PARAMETERS QueryDesc *query, ScanDirection direction, uint64 count, bool once
 #define EXECUTOR_RUN_ARGUMENTS query, direction, count, once
+#define grouped_expressions(entry) NIL
 #endif
 
 /* From 18 on, tables of one name in different schemas give the same query identifier. */

@@ -5,6 +5,8 @@
  * is built, and afterwards its comment. So a rule can be there before its index, follows it through a rename, a
  * REINDEX and a restore, and never fits a later index of the same name or OID. The marks are looked up only for
  * a table that has a rule for the statement.
+ *
+ * A rule knows its statement by the query identifier or by the fingerprint, so it holds until both have changed.
  */
 #include "postgres.h"
 
@@ -21,16 +23,27 @@
 #include "hiding.h"
 #include "miscadmin.h"
 #include "optimizer/plancat.h"
+#include "optimizer/planner.h"
 #include "utils/fmgroids.h"
 #include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/plancache.h"
 #include "utils/syscache.h"
 
+/* How the name and the comment of each of amaze's builds start: see the engine's class BuildStore. */
+#define WORK_NAME_START "amaze_building_"
+#define COMMENT_START "Built by amaze for run "
+
 static char *shown_here;
 static char *hidden_here;
 static char *assumed_query_id;
+static char *explained_setting;
 
+/* Those of the statement that is being planned, and of the last EXPLAIN under amaze.plan_as_query_id. */
+static uint64 fingerprint = 0;
+static uint64 explained_fingerprint = 0;
+
+static planner_hook_type next_planner;
 static get_relation_info_hook_type next_relation_info;
 
 /* The table or index itself, and the partitioned ones that it is a part of. */
@@ -52,17 +65,26 @@ lists_any(const char *setting, List *indexes)
 	return false;
 }
 
-static List *
-rules_for(PlannerInfo *root, Oid table)
+static bool
+starts(const char *text, const char *start)
 {
-	HidingRules all = amaze_hiding_rules();
+	return text != NULL && strncmp(text, start, strlen(start)) == 0;
+}
+
+static bool
+holds_for(HidingRule *rule, uint64 query_id, uint64 assumed)
+{
+	return rule->from_everybody || (rule->fingerprint != 0 && rule->fingerprint == fingerprint) ||
+		(rule->query_id != 0 && (rule->query_id == query_id || rule->query_id == assumed));
+}
+
+static List *
+rules_for(HidingRules all, PlannerInfo *root, Oid table)
+{
 	List	   *tables = NIL;
 	List	   *found = NIL;
 	uint64		assumed;
 
-	/* Such a plan is made again in a later transaction. */
-	if (all.outdated)
-		root->glob->transientPlan = true;
 	if (all.count == 0)
 		return NIL;
 	while (root->parent_root != NULL)
@@ -70,8 +92,7 @@ rules_for(PlannerInfo *root, Oid table)
 	assumed = (uint64) strtoll(assumed_query_id, NULL, 10);
 	for (HidingRule *rule = all.rules; rule < all.rules + all.count; rule++)
 	{
-		if (!rule->from_everybody &&
-			(rule->query_id == 0 || (rule->query_id != (uint64) root->parse->queryId && rule->query_id != assumed)))
+		if (!holds_for(rule, (uint64) root->parse->queryId, assumed))
 			continue;
 		if (rule->partitioned && tables == NIL)
 			tables = with_ancestors(table, get_rel_relispartition(table));
@@ -93,7 +114,7 @@ fits_any(List *rules, List *index_and_ancestors)
 	{
 		const char *start = NameStr(((HidingRule *) lfirst(cell))->work_name);
 
-		if (name != NULL && *start != '\0' && strncmp(name, start, strlen(start)) == 0)
+		if (*start != '\0' && starts(name, start))
 			return true;
 	}
 	foreach(index, index_and_ancestors)
@@ -105,6 +126,19 @@ fits_any(List *rules, List *index_and_ancestors)
 				((HidingRule *) lfirst(cell))->comment_hash == amaze_comment_hash(comment, strlen(comment)))
 				return true;
 	}
+	return false;
+}
+
+static bool
+is_built_by_amaze(List *index_and_ancestors)
+{
+	ListCell   *index;
+
+	if (starts(get_rel_name(linitial_oid(index_and_ancestors)), WORK_NAME_START))
+		return true;
+	foreach(index, index_and_ancestors)
+		if (starts(GetComment(lfirst_oid(index), RelationRelationId, 0), COMMENT_START))
+			return true;
 	return false;
 }
 
@@ -181,6 +215,7 @@ has_hidden_successor(IndexOptInfo *index, List *valid, List *rules, bool is_part
 static void
 describe_relation(PlannerInfo *root, Oid table, bool is_parent, RelOptInfo *rel)
 {
+	HidingRules all;
 	List	   *rules;
 	List	   *hidden = NIL;
 	List	   *unmarked = NIL;
@@ -192,8 +227,12 @@ describe_relation(PlannerInfo *root, Oid table, bool is_parent, RelOptInfo *rel)
 		next_relation_info(root, table, is_parent, rel);
 	if (rel->indexlist == NIL || table < FirstNormalObjectId)
 		return;
-	rules = rules_for(root, table);
-	if (rules == NIL && *hidden_here == '\0')
+	all = amaze_hiding_rules();
+	rules = rules_for(all, root, table);
+	/* Any of amaze's indexes may have a rule that could not be read. Such a plan is made again later. */
+	if (all.outdated)
+		root->glob->transientPlan = true;
+	else if (rules == NIL && *hidden_here == '\0')
 		return;
 
 	is_partition = get_rel_relispartition(table);
@@ -207,9 +246,9 @@ describe_relation(PlannerInfo *root, Oid table, bool is_parent, RelOptInfo *rel)
 		indexes = with_ancestors(index->indexoid, is_partition);
 		if (lists_any(hidden_here, indexes))
 			hidden = lappend(hidden, index);
-		else if (rules != NIL && !lists_any(shown_here, indexes))
+		else if ((rules != NIL || all.outdated) && !lists_any(shown_here, indexes))
 		{
-			if (fits_any(rules, indexes))
+			if (fits_any(rules, indexes) || (all.outdated && is_built_by_amaze(indexes)))
 				hidden = lappend(hidden, index);
 			else
 				unmarked = lappend(unmarked, index);
@@ -220,6 +259,45 @@ describe_relation(PlannerInfo *root, Oid table, bool is_parent, RelOptInfo *rel)
 		if (has_hidden_successor(lfirst(cell), valid, rules, is_partition))
 			hidden = lappend(hidden, lfirst(cell));
 	rel->indexlist = list_difference_ptr(rel->indexlist, hidden);
+}
+
+/*
+ * The planner rewrites its query in place, so the fingerprint is taken before it starts. Any rule calls for that,
+ * since a trial may end meanwhile, and replace a rule for everybody by one for this statement.
+ */
+static PlannedStmt *
+plan(Query *query, const char *text, int options, ParamListInfo parameters)
+{
+	planner_hook_type make_plan = next_planner ? next_planner : standard_planner;
+	bool		is_asked_for = *assumed_query_id != '\0' && starts(text, "EXPLAIN");
+	uint64		outer = fingerprint;
+	uint64		own = 0;
+	PlannedStmt *volatile result = NULL;
+
+	if ((query->rtable != NIL || query->hasSubLinks) && (is_asked_for || amaze_hiding_rules().count > 0))
+		own = amaze_fingerprint(query);
+	if (is_asked_for)
+		explained_fingerprint = own;
+	fingerprint = own;
+	PG_TRY();
+	{
+		result = make_plan(query, text, options, parameters);
+	}
+	PG_FINALLY();
+	{
+		fingerprint = outer;
+	}
+	PG_END_TRY();
+	return result;
+}
+
+static const char *
+show_explained_fingerprint(void)
+{
+	static char digits[32];
+
+	snprintf(digits, sizeof digits, INT64_FORMAT, (int64) explained_fingerprint);
+	return digits;
 }
 
 static bool
@@ -263,10 +341,16 @@ amaze_install_hiding(void)
 	/* Like enable_indexscan, it can only take indexes away from the session that sets it. */
 	define_setting("amaze.plan_as_query_id", "Also hides the indexes that are hidden from this statement.",
 				   &assumed_query_id, PGC_USERSET, check_query_id);
+	DefineCustomStringVariable("amaze.explained_fingerprint", "That of the last EXPLAIN under amaze.plan_as_query_id.",
+							   NULL, &explained_setting, "", PGC_INTERNAL,
+							   GUC_NO_SHOW_ALL | GUC_NOT_IN_SAMPLE | GUC_DISALLOW_IN_FILE, NULL, NULL,
+							   show_explained_fingerprint);
 	if (process_shared_preload_libraries_in_progress)
 	{
 		EnableQueryId();
 		amaze_watch_hiding_rules();
+		next_planner = planner_hook;
+		planner_hook = plan;
 	}
 	next_relation_info = get_relation_info_hook;
 	get_relation_info_hook = describe_relation;

@@ -2,10 +2,13 @@
  * Hides built indexes from the planner. Writes still maintain them.
  *
  *   hiding_rules.c  each backend's copy of the table amaze.hidings, and the trigger that keeps it current
+ *   fingerprint.c   the hash by which a rule knows its statement
  *   hiding.c        the planner hook, and the settings with which one session departs from that table
  */
 #ifndef AMAZE_HIDING_H
 #define AMAZE_HIDING_H
+
+#include "nodes/parsenodes.h"
 
 /* One row of amaze.hidings. */
 typedef struct HidingRule
@@ -15,6 +18,7 @@ typedef struct HidingRule
 	bool		partitioned;
 	bool		from_everybody;
 	uint64		query_id;
+	uint64		fingerprint;
 	uint64		comment_hash;
 	NameData	work_name;
 } HidingRule;
@@ -31,5 +35,8 @@ extern void amaze_watch_hiding_rules(void);
 /* There are none unless the library is preloaded. */
 extern HidingRules amaze_hiding_rules(void);
 extern uint64 amaze_comment_hash(const char *comment, int length);
+
+/* Of a query that the planner has not changed yet. 0 if it consists of values alone. */
+extern uint64 amaze_fingerprint(Query *query);
 
 #endif

@@ -37,9 +37,9 @@
 /* The first columns of amaze.hidings. */
 enum
 {
-	TABLE_OID, SCHEMA_NAME, RELATION_NAME, WORK_NAME, BUILD_COMMENT, QUERY_ID, COLUMNS
+	TABLE_OID, SCHEMA_NAME, RELATION_NAME, WORK_NAME, BUILD_COMMENT, QUERY_ID, FINGERPRINT, COLUMNS
 };
-static const Oid column_types[COLUMNS] = {OIDOID, NAMEOID, NAMEOID, NAMEOID, TEXTOID, INT8OID};
+static const Oid column_types[COLUMNS] = {OIDOID, NAMEOID, NAMEOID, NAMEOID, TEXTOID, INT8OID, INT8OID};
 
 static HidingRule rules[MAX_RULES];
 static int	count = 0;
@@ -105,6 +105,7 @@ add_rule(TupleTableSlot *row)
 		get_rel_relkind(rule->named_table) == RELKIND_PARTITIONED_TABLE;
 	rule->from_everybody = row->tts_isnull[QUERY_ID];
 	rule->query_id = rule->from_everybody ? 0 : (uint64) DatumGetInt64(values[QUERY_ID]);
+	rule->fingerprint = row->tts_isnull[FINGERPRINT] ? 0 : (uint64) DatumGetInt64(values[FINGERPRINT]);
 	rule->comment_hash = amaze_comment_hash(VARDATA_ANY(comment), VARSIZE_ANY_EXHDR(comment));
 	rule->work_name = *DatumGetName(values[WORK_NAME]);
 	count++;

@@ -4,6 +4,9 @@
  * A read-only transaction does not stop a volatile function from taking an advisory lock, sleeping, or writing
  * through another connection. So while amaze.reads_only is on, EXPLAIN refuses to start one. The executor reports
  * each function before its first call, also behind a view, a policy or an operator, and inside another function.
+ *
+ * An EXPLAIN without ANALYZE calls none of the statement's own volatile functions. But it does call stable ones,
+ * and these can call anything.
  */
 #include "postgres.h"
 
@@ -19,15 +22,36 @@
 
 static bool reads_only = false;
 static bool explaining = false;
+static bool executing = false;
+static ErrorContextCallback *statement_context;
 static char *cpu_time;
 
 static ProcessUtility_hook_type next_utility;
 static object_access_hook_type next_access;
 
+/* A running function adds a line to the context of errors, in every language. */
 static bool
 is_restricted(void)
 {
-	return explaining || (reads_only && IsParallelWorker());
+	return executing || (explaining && error_context_stack != statement_context);
+}
+
+static bool
+has_analyze(ExplainStmt *statement)
+{
+	ListCell   *cell;
+
+	foreach(cell, statement->options)
+		if (strcmp(lfirst_node(DefElem, cell)->defname, "analyze") == 0)
+			return true;
+	return false;
+}
+
+/* A parallel worker has no EXPLAIN. It stays restricted, whatever a function's SET clause says. */
+static void
+restrict_worker(bool value, void *extra)
+{
+	executing |= value && IsParallelWorker();
 }
 
 static void
@@ -43,13 +67,15 @@ process_utility(PlannedStmt *statement, const char *text, bool read_only_tree, P
 		return;
 	}
 	explaining = true;
+	executing = has_analyze((ExplainStmt *) statement->utilityStmt);
+	statement_context = error_context_stack;
 	PG_TRY();
 	{
 		process(statement, text, read_only_tree, context, parameters, environment, destination, completion);
 	}
 	PG_FINALLY();
 	{
-		explaining = false;
+		explaining = executing = false;
 	}
 	PG_END_TRY();
 }
@@ -84,7 +110,7 @@ amaze_install_trial(void)
 	int			unlisted = GUC_NO_SHOW_ALL | GUC_NOT_IN_SAMPLE | GUC_DISALLOW_IN_FILE;
 
 	DefineCustomBoolVariable("amaze.reads_only", "On while amaze times a user's statement.", NULL, &reads_only, false,
-							 PGC_SUSET, unlisted, NULL, NULL, NULL);
+							 PGC_USERSET, unlisted, NULL, restrict_worker, NULL);
 	DefineCustomStringVariable("amaze.cpu_time", "The milliseconds of CPU time that this backend has used.", NULL,
 							   &cpu_time, "", PGC_INTERNAL, unlisted, NULL, NULL, show_cpu_time);
 	next_utility = ProcessUtility_hook;

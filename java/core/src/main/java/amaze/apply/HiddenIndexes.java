@@ -31,9 +31,6 @@ public final class HiddenIndexes {
   /** As many as a backend keeps: MAX_RULES in hiding_rules.c. */
   private static final int MAX_ROWS = 1000;
 
-  /** One text has several query identifiers if it runs in several schemas. */
-  private static final int MAX_NEW_IDENTIFIERS = 10;
-
   /**
    * One row of the view amaze.hidden_indexes.
    *
@@ -90,14 +87,9 @@ public final class HiddenIndexes {
     return session.hasLibrary() && Sampler.isPreloaded(session) && mayChange();
   }
 
-  public boolean canHideFromStatements() {
-    return isAvailable()
-        && database.exists("SELECT WHERE current_setting('compute_query_id') <> 'off'");
-  }
-
   /** Hides it from all statements. If this comes before the build, no plan ever has the index. */
   public void hide(Build build, String reason) {
-    record(build, null, null, reason);
+    record(build, null, null, null, reason);
   }
 
   /** Ends {@link #hide}. It stays hidden from the statements that {@link #hideFrom} has named. */
@@ -114,11 +106,11 @@ public final class HiddenIndexes {
   }
 
   /** Hides it from one statement, whose text is stored without its literals. */
-  public void hideFrom(Build build, long queryId, String query, String reason) {
+  public void hideFrom(Build build, long queryId, long fingerprint, String query, String reason) {
     if (queryId == 0) {
       throw new IllegalArgumentException("0 is no query identifier");
     }
-    record(build, queryId, NormalisedText.of(query).text(), reason);
+    record(build, queryId, fingerprint, NormalisedText.of(query).text(), reason);
   }
 
   public void showTo(Build build, long queryId) {
@@ -166,67 +158,14 @@ public final class HiddenIndexes {
   }
 
   /**
-   * Deletes the rows of indexes that are gone, and finds each statement by its text again where a
-   * restore or an upgrade may have changed its query identifier. The builds must agree with the
-   * catalog already. It gives a sentence for each identifier that has changed.
+   * Deletes the rows of indexes that are gone, and follows a table that has been renamed or
+   * restored. The builds must agree with the catalog already.
    */
-  public List<String> reconcile() {
-    if (!mayChange()) {
-      return List.of();
-    }
-    database.change(Resources.sql(HiddenIndexes.class, "refresh-hidings.sql"));
-    List<Row> outdated =
-        database.query(
-            "SELECT h.* FROM amaze.hidden_indexes h JOIN amaze.hidings r USING (build_id, queryid)"
-                + " WHERE r.queryid_basis <> format('%s/%s',"
-                + " current_setting('server_version_num')::integer / 10000, r.table_oid)");
-    if (outdated.isEmpty()) {
-      return List.of();
-    }
-    Map<String, List<Long>> identifiers = identifiersByShape();
-    List<String> sentences = new ArrayList<>();
-    for (Row row : outdated) {
-      List<Long> now =
-          identifiers.getOrDefault(NormalisedText.of(row.text("query")).shape(), List.of());
-      boolean same = now.contains(row.integer("queryid"));
-      if (same || (!now.isEmpty() && rows() + MAX_NEW_IDENTIFIERS <= MAX_ROWS)) {
-        database.change(
-            Resources.sql(HiddenIndexes.class, "move-hiding.sql"),
-            row.integer("build_id"),
-            row.integer("queryid"),
-            same
-                ? List.of(row.integer("queryid"))
-                : now.stream().limit(MAX_NEW_IDENTIFIERS).toList());
-        if (!same) {
-          sentences.add(
-              "%s is hidden from %s again, whose query identifier has changed"
-                  .formatted(row.text("index_name"), Phrases.quoted(row.text("query"))));
-        }
-      }
-    }
-    return sentences;
+  public void reconcile() {
+    change(Resources.sql(HiddenIndexes.class, "refresh-hidings.sql"));
   }
 
-  /** Those with the most time come first. There are none if pg_stat_statements is not loaded. */
-  private Map<String, List<Long>> identifiersByShape() {
-    String sql =
-        ("SELECT queryid, min(query) AS query FROM %s.pg_stat_statements WHERE query IS NOT NULL"
-                + " AND dbid = (SELECT oid FROM pg_database WHERE datname = current_database())"
-                + " GROUP BY queryid ORDER BY sum(total_exec_time) DESC")
-            .formatted(session.schemaOf("pg_stat_statements"));
-    Map<String, List<Long>> identifiers = new HashMap<>();
-    for (Row row : AmazeException.attempt(() -> database.query(sql)).orElse(List.of())) {
-      NormalisedText text = NormalisedText.of(row.text("query"));
-      if (text.isComplete()) {
-        identifiers
-            .computeIfAbsent(text.shape(), any -> new ArrayList<>())
-            .add(row.integer("queryid"));
-      }
-    }
-    return identifiers;
-  }
-
-  private void record(Build build, @Nullable Long queryId, @Nullable String query, String reason) {
+  private void record(Build build, @Nullable Long queryId, @Nullable Long fingerprint, @Nullable String query, String reason) {
     if (rows() >= MAX_ROWS) {
       throw new AmazeException(
           SqlState.LIMIT_EXCEEDED,
@@ -234,7 +173,7 @@ public final class HiddenIndexes {
           "Revert some of the indexes in amaze.hidden_indexes.");
     }
     database.change(
-        Resources.sql(HiddenIndexes.class, "hide.sql"), queryId, query, reason, build.id());
+        Resources.sql(HiddenIndexes.class, "hide.sql"), queryId, fingerprint, query, reason, build.id());
   }
 
   private long rows() {

@@ -40,7 +40,7 @@ final class Recovery {
       }
     }
     if (!job.isDryRun()) {
-      new HiddenIndexes(job.session()).reconcile().forEach(line -> job.events().notice(line, null));
+      new HiddenIndexes(job.session()).reconcile();
     }
   }
 

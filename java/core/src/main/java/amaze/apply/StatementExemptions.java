@@ -1,5 +1,7 @@
 package amaze.apply;
 
+import java.util.stream.Collectors;
+import java.util.Optional;
 import amaze.spi.AmazeException;
 import amaze.sql.NormalisedText;
 import amaze.trial.Change;
@@ -23,7 +25,6 @@ public final class StatementExemptions {
 
   private final DdlJob job;
   private final HiddenIndexes hidden;
-  private @Nullable Map<Long, NormalisedText> sampled;
 
   public StatementExemptions(DdlJob job) {
     this.job = job;
@@ -55,16 +56,8 @@ public final class StatementExemptions {
     if (job.isDryRun() || !job.proves()) {
       return;
     }
-    Map<Long, Set<Long>> byQueryId = new HashMap<>();
-    Set<Long> due = new HashSet<>();
-    for (HiddenIndexes.Hiding each : hidden.all()) {
-      if (each.queryId().isPresent() && each.since().isBefore(job.began())) {
-        due.add(each.buildId());
-        byQueryId
-            .computeIfAbsent(each.queryId().getAsLong(), any -> new TreeSet<>())
-            .add(each.buildId());
-      }
-    }
+    List<HiddenIndexes.Hiding> hidings = hidden.all().stream().filter(each -> each.queryId().isPresent()).toList();
+    Set<Long> due = hidings.stream().filter(each -> each.since().isBefore(job.began())).map(HiddenIndexes.Hiding::buildId).collect(Collectors.toSet());
     List<ManagedIndex> indexes =
         job.builds().owned().stream()
             .filter(index -> due.contains(index.build().id()) && changeable.test(index))
@@ -73,13 +66,12 @@ public final class StatementExemptions {
       return;
     }
     try (TrialSession session = new TrialSession(job)) {
-      for (TimedStatement each : session.statements(indexes)) {
-        Set<Long> its = new TreeSet<>();
-        if (each.canBeExempted()) {
-          identifiers(each.statement())
-              .forEach(id -> its.addAll(byQueryId.getOrDefault(id, Set.of())));
+      List<TimedStatement> statements = session.statements(indexes);
+      Set<Long> current = statements.stream().flatMap(each -> each.statement().queryId().stream()).collect(Collectors.toSet());
+      for (TimedStatement each : statements) {
+        if (each.canBeExempted() && each.statement().obstacle().isEmpty()) {
+          retry(each, hiddenFrom(each, hidings, current), indexes);
         }
-        retry(each, its, indexes);
       }
     } catch (AmazeException failure) {
       String why = failure.throwIfFatal().withoutValues();
@@ -88,28 +80,50 @@ public final class StatementExemptions {
   }
 
   void add(Build build, TrialStatement statement, TrialResult result) {
-    identifiers(statement)
-        .forEach(id -> hidden.hideFrom(build, id, statement.text(), reason(result)));
+    hidden.hideFrom(build, statement.queryId().orElseThrow(), statement.fingerprint().orElseThrow(), statement.text(), reason(result));
   }
 
   void announce(Build build, TrialStatement statement, TrialResult result) {
     job.journal().tell(build, HIDDEN, statement + " does not use it, because " + reason(result));
   }
 
-  private void retry(TimedStatement timed, Set<Long> hiddenNow, List<ManagedIndex> indexes) {
+  /**
+   * The indexes that are hidden from a statement, each with the query identifier of its row. A
+   * restore or another length of a list changes that, and then the text tells whose row it is.
+   */
+  private static Map<Long, Long> hiddenFrom(TimedStatement timed, List<HiddenIndexes.Hiding> hidings, Set<Long> current) {
+    String shape = NormalisedText.of(timed.statement().text()).shape();
+    Map<Long, Long> rows = new HashMap<>();
+    for (HiddenIndexes.Hiding each : hidings) {
+      long id = each.queryId().orElseThrow();
+      boolean isOwn = current.contains(id) ? timed.statement().queryId().equals(Optional.of(id)) : NormalisedText.of(each.query()).shape().equals(shape);
+      if (isOwn && timed.indexes().contains(each.buildId())) {
+        rows.put(each.buildId(), id);
+      }
+    }
+    return rows;
+  }
+
+  private void retry(TimedStatement timed, Map<Long, Long> rows, List<ManagedIndex> indexes) {
     TrialStatement statement = timed.statement();
+    Set<Long> hiddenNow = new HashSet<>(rows.keySet());
     for (ManagedIndex index : indexes) {
       Build build = index.build();
-      Set<Long> fewer = new HashSet<>(hiddenNow);
-      if (!fewer.remove(build.id()) || statement.obstacle().isPresent()) {
+      Long recorded = rows.get(build.id());
+      if (recorded == null) {
         continue;
       }
+      Set<Long> fewer = new HashSet<>(hiddenNow);
+      fewer.remove(build.id());
       TrialResult result = timed.compare(hiddenNow, fewer);
       if (result.is(Change.SLOWER)) {
         add(build, statement, result);
+        if (!statement.queryId().equals(Optional.of(recorded))) {
+          hidden.showTo(build, recorded);
+        }
       } else if (!result.is(Change.UNKNOWN)) {
         job.journal().step(build, "show", "to " + statement);
-        identifiers(statement).forEach(id -> hidden.showTo(build, id));
+        hidden.showTo(build, recorded);
         hiddenNow.remove(build.id());
         job.journal().tell(build, SHOWN, "it no longer slows down " + statement);
       }
@@ -120,27 +134,5 @@ public final class StatementExemptions {
     return result.is(Change.SLOWER)
         ? "a call " + result.describe() + " with it"
         : "its plan with it could not be timed: " + result.obstacle();
-  }
-
-  /**
-   * pg_stat_statements has an entry for each length of a statement's lists, and amaze merges them.
-   */
-  private Set<Long> identifiers(TrialStatement statement) {
-    Set<Long> identifiers = new TreeSet<>(Set.of(statement.queryId().orElseThrow()));
-    if (sampled == null) {
-      Sampler sampler = new Sampler(job.session());
-      Map<Long, NormalisedText> texts = new HashMap<>();
-      for (Sampler.Reservoir each : sampler.visibleTo(job.session().caller().role())) {
-        sampler.text(each).ifPresent(text -> texts.put(each.queryId(), text));
-      }
-      sampled = texts;
-    }
-    NormalisedText own = NormalisedText.of(statement.text());
-    Map<Long, NormalisedText> alike = new HashMap<>(sampled);
-    alike.values().removeIf(text -> !text.shape().equals(own.shape()));
-    if (alike.values().stream().anyMatch(text -> text.repeats() != own.repeats())) {
-      identifiers.addAll(alike.keySet());
-    }
-    return identifiers;
   }
 }

@@ -1,5 +1,6 @@
 package amaze.apply;
 
+import java.util.Set;
 import amaze.history.RunRecord;
 import amaze.history.statements.StatementHistory;
 import amaze.history.statements.StatementHistoryStore;
@@ -21,16 +22,29 @@ import java.util.Optional;
 
 /** What a finished trial says of each index, in words and as columns of amaze.builds. */
 final class TrialReport {
+  private static final String UNSEEN = ". Other roles' statements on its table were not timed, because you may not see them, so it is verified over the next days";
+
   private final IndexTrial trial;
   private final List<TimedStatement> statements;
+  private final Set<Long> unseen;
   private final ProvedSavings savings;
   private final StatementHistoryStore history;
 
-  TrialReport(IndexTrial trial, List<TimedStatement> statements, StatementHistoryStore history) {
+  /**
+   * @param unseen the indexes that may affect a statement which the caller may not see
+   */
+  TrialReport(IndexTrial trial, List<TimedStatement> statements, Set<Long> unseen, StatementHistoryStore history) {
+    this.unseen = unseen;
     this.history = history;
     this.trial = trial;
     this.statements = statements;
     this.savings = new ProvedSavings(trial, statements);
+  }
+
+  /** An index is not proved by a trial that has left out other roles' statements. */
+  IndexTrial.Finding finding(Build build) {
+    IndexTrial.Finding finding = trial.finding(build.id());
+    return finding == IndexTrial.Finding.PROVED && unseen.contains(build.id()) ? IndexTrial.Finding.UNTRIED : finding;
   }
 
   /** The statements that must not use it, each with the comparison that showed why. */
@@ -45,7 +59,7 @@ final class TrialReport {
 
   /** A rejected index gains 0 for each statement that has judged it. */
   ObjectNode columns(Build build) {
-    IndexTrial.Finding finding = trial.finding(build.id());
+    IndexTrial.Finding finding = finding(build);
     Map<String, Double> gains = build.gains();
     if (finding == IndexTrial.Finding.REJECTED) {
       gains.replaceAll((key, gain) -> 0.0);
@@ -83,7 +97,7 @@ final class TrialReport {
                             trial.outcome(first).result().obstacle()))
             .orElse("");
     return switch (trial.finding(build.id())) {
-      case PROVED -> gain(build) + (untried.isEmpty() ? "" : ". " + obstacle);
+      case PROVED -> gain(build) + (untried.isEmpty() ? "" : ". " + obstacle) + (unseen.contains(build.id()) ? UNSEEN : "");
       case REJECTED ->
           trial
               .harm(build.id())

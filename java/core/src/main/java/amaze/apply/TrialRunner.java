@@ -77,8 +77,10 @@ public final class TrialRunner {
     builds.forEach(build -> job.journal().step(build, "try", "time calls with and without it"));
     List<TimedStatement> statements;
     IndexTrial trial;
+    Set<Long> unseen;
     try (TrialSession session = new TrialSession(job)) {
       statements = session.statements(Stream.concat(waiting.stream(), leaving.stream()).toList());
+      unseen = session.withUnseenStatements(waiting);
       Set<Long> expected = new HashSet<>();
       statements.forEach(each -> expected.addAll(each.statement().expected()));
       trial = new IndexTrial(builds.stream().map(Build::id).toList(), expected, statements);
@@ -86,7 +88,7 @@ public final class TrialRunner {
       trial.protectWithout(
           leaving.stream().map(index -> index.build().id()).collect(Collectors.toSet()));
     }
-    conclude(builds, statements, trial);
+    conclude(builds, trial, new TrialReport(trial, statements, unseen, job.statementStore()));
   }
 
   /**
@@ -104,8 +106,7 @@ public final class TrialRunner {
         .collect(Collectors.toSet());
   }
 
-  private void conclude(List<Build> builds, List<TimedStatement> statements, IndexTrial trial) {
-    TrialReport report = new TrialReport(trial, statements, job.statementStore());
+  private void conclude(List<Build> builds, IndexTrial trial, TrialReport report) {
     List<Build> kept = builds.stream().filter(build -> trial.keeps(build.id())).toList();
     StatementExemptions exemptions = new StatementExemptions(job);
     inOneTransaction(
@@ -120,10 +121,10 @@ public final class TrialRunner {
               build ->
                   job.builds()
                       .update(
-                          build, shown(trial.finding(build.id())).setAll(report.columns(build))));
+                          build, shown(report.finding(build)).setAll(report.columns(build))));
         });
     for (Build build : kept) {
-      job.journal().tell(build, trial.finding(build.id()), report.describe(build));
+      job.journal().tell(build, report.finding(build), report.describe(build));
       report
           .hiddenFrom(build)
           .forEach((each, why) -> exemptions.announce(build, each.statement(), why));

@@ -1,5 +1,8 @@
 package amaze.apply;
 
+import java.util.stream.Collectors;
+import amaze.text.Resources;
+import amaze.db.Row;
 import amaze.spi.Deadline;
 import amaze.sql.Tokens;
 import amaze.trial.CallTimer;
@@ -44,14 +47,13 @@ final class TrialSession implements AutoCloseable {
   private final DatabaseContext server;
   private final CallTimer timer;
   private final Deadline deadline;
-  private final boolean hasQueryIds;
   private Duration worked = Duration.ZERO;
 
   TrialSession(DdlJob job) {
     this.job = job;
     this.ddl = job.ddlSession();
-    this.hasQueryIds = new HiddenIndexes(job.session()).canHideFromStatements();
     this.server = DatabaseContext.of(job.session());
+    server.sandbox().assume("amaze.reads_only", "on");
     this.timer = new CallTimer(ddl.session(), server.sandbox().copyIn(ddl.session()));
     this.deadline = Deadline.after(job.options().trial().limit());
   }
@@ -80,6 +82,11 @@ final class TrialSession implements AutoCloseable {
     return timed;
   }
 
+  /** The build_id of those that may affect a statement which the caller may not see. */
+  Set<Long> withUnseenStatements(List<ManagedIndex> indexes) {
+    return TrialWorkload.withUnseenStatements(job.session(), indexes.stream().map(this::subject).toList());
+  }
+
   @Override
   public void close() {
     if (!ddl.isBusy()) {
@@ -88,13 +95,12 @@ final class TrialSession implements AutoCloseable {
   }
 
   private TrialWorkload.Subject subject(ManagedIndex index) {
-    String sql = "SELECT relid::oid AS oid FROM pg_partition_ancestors(?::oid)";
-    Set<Long> tables = new HashSet<>(Set.of(index.tableOid()));
-    job.database().query(sql, index.tableOid()).forEach(row -> tables.add(row.integer("oid")));
+    List<Row> relations = job.database().query(Resources.sql(TrialSession.class, "names-of-table.sql"), index.tableOid());
     Build build = index.build();
-    Tokens table = Tokens.of(build.table());
     return new TrialWorkload.Subject(
-        build.id(), build.runId(), build.ddl(), table.get(table.size() - 1).name(), tables);
+        build.id(), build.runId(), build.ddl(),
+        relations.stream().filter(row -> !row.isTrue("is_view")).map(row -> row.integer("oid")).collect(Collectors.toSet()),
+        relations.stream().map(row -> row.text("name")).collect(Collectors.toSet()));
   }
 
   private <T> T patiently(Supplier<T> step) {
@@ -127,11 +133,6 @@ final class TrialSession implements AutoCloseable {
       this.statement = statement;
       this.indexes = indexes;
       this.phase = "timing statement " + (number + 1) + " of " + all;
-    }
-
-    @Override
-    public boolean canHideFromStatements() {
-      return hasQueryIds;
     }
 
     @Override

@@ -1,5 +1,9 @@
 package amaze.measure;
 
+import java.util.LinkedHashMap;
+import amaze.whatif.PlanTimes;
+import amaze.whatif.ConfigurationDelta;
+import java.util.HashMap;
 import amaze.advisor.Advisor;
 import amaze.advisor.FrontierPoint;
 import amaze.advisor.Step;
@@ -44,8 +48,11 @@ public final class MeasuredSearch {
    */
   private static final double WORTH_A_SEARCH = 0.05;
 
-  /** Within this share of that time two sets are equal, and the later search knew more. */
+  /** A smaller share of that time may be noise. */
   private static final double NOISE = 0.005;
+
+  /** Within this share of that time two sets are timed against each other. */
+  private static final double CLOSE = 0.15;
 
   /** After so many new sets in a row that are no better, other plans have their turn. */
   private static final int PATIENCE = 3;
@@ -100,7 +107,7 @@ public final class MeasuredSearch {
       boolean doubted = doubts++ < PATIENCE && doubtRegressions();
       more = timeOtherPlans() || doubted;
     }
-    TimedSet best = best();
+    TimedSet best = withoutUnused(best());
     whatIf.seen().rejectPredictedRegressions(false);
     best.report(whatIf);
     report.conclude(first.indexes(), best);
@@ -117,13 +124,45 @@ public final class MeasuredSearch {
       if (!propose(search(pinned))) {
         break;
       }
-      failures = saving(best()) > before + noise(before) ? 0 : failures + 1;
+      failures = saving(best()) > before + NOISE * left(before) ? 0 : failures + 1;
     }
     for (int round = 0; round < PATIENCE && !deadline.passed(); round++) {
-      if (!propose(search(best().indexes()))) {
+      if (!propose(filled(best().indexes())) && !propose(search(best().indexes()))) {
         break;
       }
     }
+  }
+
+  /**
+   * A set with more indexes in the rest of the budget, by their predicted gain for each byte. It
+   * needs none of a search's caution, since it is timed before it counts.
+   */
+  private List<Index> filled(List<Index> indexes) {
+    List<Index> set = new ArrayList<>(indexes);
+    double least = problem.limits().minSaving() * problem.workload().milliseconds();
+    Map<Index, Double> gains = new LinkedHashMap<>();
+    problem.candidates().stream().map(Candidate::index).filter(timer::canBuild).forEach(index -> gains.put(index, 0.0));
+    while (!deadline.passed()) {
+      Set<Index> now = Set.copyOf(set);
+      gains.keySet().removeIf(index -> now.contains(index) || now.stream().anyMatch(index::overlaps) || !problem.fits(with(set, index)));
+      gains.replaceAll((index, earlier) -> whatIf.seen().gain(index, now, PlanTimes.PREDICTED));
+      Optional<Index> next = gains.keySet().stream()
+          .filter(index -> gains.getOrDefault(index, 0.0) > least)
+          .max(Comparator.comparingDouble(index -> gains.getOrDefault(index, 0.0) / (double) problem.reserved(index).value()));
+      if (next.isEmpty()) {
+        break;
+      }
+      gains.remove(next.get());
+      ConfigurationDelta effect = whatIf.marginal(next.get(), set);
+      if (effect.net() > least && effect.changes().stream().noneMatch(change -> whatIf.seen().isRejected(change.statement(), change.after()))) {
+        set.add(next.get());
+      }
+    }
+    return set;
+  }
+
+  private static List<Index> with(List<Index> set, Index another) {
+    return Stream.concat(set.stream(), Stream.of(another)).toList();
   }
 
   /** A regression that is only predicted may be all that keeps a good index out. */
@@ -155,7 +194,7 @@ public final class MeasuredSearch {
       return false;
     }
     TimedSet best = best();
-    double left = problem.workload().milliseconds() - saving(best);
+    double left = left(saving(best));
     UntimedPlans plans = new UntimedPlans(problem, workload, timer, best.indexes(), triedPlans);
     Deadline series = deadline.shareOfRest(SERIES_SHARE);
     double enough = plans.improvement() + WORTH_A_SEARCH * left;
@@ -194,12 +233,26 @@ public final class MeasuredSearch {
           return true;
         }
         set.retainAll(harmlessPart(timed));
-      } else if (!set.removeIf(index -> isUnused(index, timed))) {
-        proposed.add(Set.copyOf(set));
-        accepted.add(timed);
-        return true;
+      } else {
+        accept(timed);
+        if (!set.removeIf(index -> isUnused(index, timed)) || deadline.passed()) {
+          return true;
+        }
       }
     }
+  }
+
+  /** A set that is close to the best is timed against it, so that noise does not choose. */
+  private void accept(TimedSet timed) {
+    if (timed.isWhole() && !accepted.isEmpty()) {
+      TimedSet rival = best();
+      double most = saving(rival);
+      if (Math.abs(saving(timed) - most) < CLOSE * left(most)) {
+        timer.rank(timed, rival, NOISE * left(most));
+      }
+    }
+    proposed.add(Set.copyOf(timed.indexes()));
+    accepted.add(timed);
   }
 
   /** One more index may lead to a better plan, which a search can choose only once it is known. */
@@ -256,13 +309,22 @@ public final class MeasuredSearch {
         choices, Comparator.comparingDouble(index -> risk.net(whatIf.marginal(index, set))));
   }
 
+  /** The time limit may have left no time to plan the statements without them. */
+  private TimedSet withoutUnused(TimedSet timed) {
+    List<Index> used = timed.indexes().stream().filter(index -> !isUnused(index, timed)).toList();
+    return new TimedSet(used, timed.plans(), timed.isWhole());
+  }
+
   private boolean isUnused(Index index, TimedSet timed) {
     return !pinned.contains(index)
         && timed.users(index).isEmpty()
         && whatIf.users(index, timed.indexes()).findAny().isEmpty();
   }
 
-  /** A set that the time limit has cut short counts only if there is no other. */
+  /**
+   * The fastest set, where each further index must save min_saving_pct of the time that is left. A
+   * set that the time limit has cut short counts only if there is no other.
+   */
   private TimedSet best() {
     List<TimedSet> sets =
         accepted.stream().filter(each -> each.isWhole() && each.regressed().isEmpty()).toList();
@@ -272,22 +334,21 @@ public final class MeasuredSearch {
           .findFirst()
           .orElseGet(() -> timer.time(List.of()));
     }
-    double[] savings = sets.stream().mapToDouble(this::saving).toArray();
-    double most = Arrays.stream(savings).max().orElseThrow();
-    int latest = savings.length - 1;
-    while (savings[latest] < most - noise(most)) {
-      latest--;
-    }
-    return sets.get(latest);
+    Map<TimedSet, Double> savings = new HashMap<>();
+    sets.forEach(set -> savings.put(set, saving(set)));
+    double price = problem.limits().minSaving() * left(Collections.max(savings.values()));
+    return Collections.max(
+        sets,
+        Comparator.comparingDouble((TimedSet set) -> savings.getOrDefault(set, 0.0) - price * set.indexes().size())
+            .thenComparing(set -> problem.size(set.indexes()), Comparator.reverseOrder()));
   }
 
   private double saving(TimedSet set) {
-    set.report(whatIf);
-    return whatIf.saving(set.indexes());
+    return set.saving(whatIf);
   }
 
-  private double noise(double saving) {
-    return NOISE * Math.max(0, problem.workload().milliseconds() - saving);
+  private double left(double saving) {
+    return Math.max(0, problem.workload().milliseconds() - saving);
   }
 
   /** The last search's curve, as far as it agrees with the answer. */

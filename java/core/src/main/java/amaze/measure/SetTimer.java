@@ -72,6 +72,10 @@ final class SetTimer {
         : readers.stream().flatMap(each -> workload.obstacle(each).stream()).findFirst();
   }
 
+  boolean canBuild(Index index) {
+    return !invalid.containsKey(index) && obstacle(index).isEmpty();
+  }
+
   /** The indexes whose build fails on the table's rows, each with its error. */
   Map<Index, String> invalid() {
     return Collections.unmodifiableMap(invalid);
@@ -124,6 +128,19 @@ final class SetTimer {
   }
 
   /**
+   * Times two sets against each other, where their plans differ by more than these milliseconds.
+   */
+  void rank(TimedSet one, TimedSet other, double negligible) {
+    for (TimedClass each : one.plans().keySet()) {
+      TimedClass.Plans theirs = other.plans().get(each);
+      if (theirs != null && transaction.built().containsAll(theirs.indexes())) {
+        attempt(each, one.plans().getOrDefault(each, theirs).indexes(), its -> each.rank(its, theirs, negligible, deadline));
+      }
+    }
+    transaction.restore();
+  }
+
+  /**
    * Times one statement with these indexes alone, for at most these milliseconds of all its calls.
    */
   void sample(TimedClass statement, Set<Index> indexes, double enough) {
@@ -158,7 +175,7 @@ final class SetTimer {
   private List<Index> missing(Collection<Index> indexes) {
     return indexes.stream()
         .filter(index -> !transaction.built().contains(index))
-        .filter(index -> !invalid.containsKey(index) && obstacle(index).isEmpty())
+        .filter(this::canBuild)
         .toList();
   }
 

@@ -1,5 +1,7 @@
 package amaze.measure;
 
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 import amaze.apply.RollbackTransaction;
 import amaze.index.Index;
 import amaze.plan.Plan;
@@ -33,6 +35,9 @@ final class TimedCall {
 
   /** A plan is stopped when it has taken so many times as long as today's. */
   private static final double MOST_SLOWDOWN = 2.2;
+
+  /** Two new plans are compared in at most so many further executions of each. */
+  private static final int MOST_TURNS = 2;
 
   /** One plan of the call. */
   record Executions(CallTimer.CallPlan plan, List<Timing> timings) {
@@ -111,6 +116,20 @@ final class TimedCall {
     }
   }
 
+  /**
+   * Executes two new plans in turns, if one execution of each may have put them in the wrong order.
+   */
+  void rank(Executions one, Set<Index> its, Executions other, Set<Index> theirs, double negligible, Deadline deadline) {
+    for (int turn = 0; turn < MOST_TURNS && !one.equals(other) && one.hasFinished() && other.hasFinished() && !deadline.passed(); turn++) {
+      TimingComparison times = new TimingComparison(one.timings(), other.timings());
+      if (times.change().isPresent() || Math.abs(times.before() - times.after()) * calls < negligible) {
+        return;
+      }
+      execute(one, its, shortest(limit(one), deadline.remaining()), any -> {});
+      execute(other, theirs, shortest(limit(other), deadline.remaining()), any -> {});
+    }
+  }
+
   /** Whether enough is known to say that it is no regression, or that it is one. */
   boolean isSettled(Executions plan, double negligible) {
     if (plan.equals(today) || plan.timings().isEmpty()) {
@@ -176,7 +195,16 @@ final class TimedCall {
   private void execute(
       Executions plan, Set<Index> indexes, Duration limit, Consumer<Plan> executed) {
     transaction.keepOnly(indexes);
-    plan.timings().add(transaction.timer().time(call, Map.of(), plan.plan(), limit, executed));
+    try {
+      plan.timings().add(transaction.timer().time(call, Map.of(), plan.plan(), limit, executed));
+    } catch (AmazeException failure) {
+      if (failure.endsRun() || failure.is(SqlState.LOCK_NOT_AVAILABLE) || plan.equals(today) || !today.hasFinished()) {
+        throw failure;
+      }
+      // A plan that fails where today's has not, as for want of temporary space, never ends.
+      double elapsed = (double) limit(plan).toMillis() + SHORT_MILLISECONDS;
+      plan.timings().add(new Timing(elapsed, Optional.empty(), 0, Optional.empty(), true));
+    }
   }
 
   private static Duration shortest(Duration... limits) {

@@ -94,6 +94,13 @@ final class TimedClass {
     }
   }
 
+  /** Executes the plans under two sets until it is clear which are faster. */
+  void rank(Plans one, Plans other, double negligible, Deadline deadline) {
+    for (int i = 0; i < calls.size(); i++) {
+      calls.get(i).rank(one.ofCalls().get(i), one.indexes(), other.ofCalls().get(i), other.indexes(), negligible, deadline);
+    }
+  }
+
   boolean isSettled(Plans plans, double negligible) {
     return IntStream.range(0, calls.size())
         .allMatch(i -> calls.get(i).isSettled(plans.ofCalls().get(i), negligible));

@@ -1,5 +1,6 @@
 package amaze.measure;
 
+import amaze.workload.PlannedStatement;
 import amaze.index.Index;
 import amaze.whatif.Measurement;
 import amaze.whatif.WhatIf;
@@ -30,6 +31,20 @@ record TimedSet(List<Index> indexes, Map<TimedClass, TimedClass.Plans> plans, bo
         .filter(each -> each.getKey().used(each.getValue()).contains(index))
         .map(Map.Entry::getKey)
         .toList();
+  }
+
+  /** The milliseconds that it saves: as measured, and as predicted for the other statements. */
+  double saving(WhatIf whatIf) {
+    report(whatIf);
+    double saving = whatIf.saving(indexes);
+    // The plan cache knows only the first call's plan, and only by the new indexes that it reads.
+    for (TimedClass timed : plans.keySet()) {
+      PlannedStatement statement = timed.statement();
+      saving += measurement(timed)
+          .map(found -> statement.milliseconds(whatIf.estimate(statement, indexes)) - statement.milliseconds() * found.ratio())
+          .orElse(0.0);
+    }
+    return saving;
   }
 
   /** Afterwards the what-if planner answers for this set with its measurements. */

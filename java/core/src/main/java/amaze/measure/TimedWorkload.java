@@ -79,6 +79,11 @@ public final class TimedWorkload implements AutoCloseable {
     return workload.with(replaced);
   }
 
+  /** How many statements have been timed. */
+  public int executed() {
+    return (int) PlannedStatement.count(timed.keySet());
+  }
+
   @Override
   public void close() {
     transaction.close();

@@ -91,8 +91,7 @@ final class UntimedPlans {
     this.tried = tried;
     problem.candidates().stream()
         .map(Candidate::index)
-        .filter(index -> problem.fits(List.of(index)) && timer.obstacle(index).isEmpty())
-        .filter(index -> !timer.invalid().containsKey(index))
+        .filter(index -> problem.fits(List.of(index)) && timer.canBuild(index))
         .forEach(usable::add);
     double all = problem.workload().milliseconds();
     double left = all - whatIf.saving(best);

@@ -67,6 +67,9 @@ public record Pipeline(
   /** A baseline has candidates of its own, and its indexes are sized after its search. */
   private static final double BASELINE_SIZES_BY = 0.97;
 
+  /** Under the option measure, the share of the time left for the advice that is timed first. */
+  private static final double FIRST_ADVICE_SHARE = 0.5;
+
   /** For fewer statements, a second session takes longer to open than it saves. */
   private static final int WORTH_TWO_SESSIONS = 10;
 
@@ -182,11 +185,15 @@ public record Pipeline(
     TuningProblem problem;
     Advisor.Advice first;
     MeasuredSearch.Findings found;
+    int executed;
     try (TimedWorkload timed = new TimedWorkload(server, guessed.workload(), deadline, events)) {
       WhatIf whatIf = guessed.whatIf().about(timed.timeToday(guessed.workload()), deadline);
       plans = new PlannedWorkload(guessed.input(), server, whatIf, guessed.sizes());
-      problem = candidates(plans, budget);
-      first = search(problem);
+      executed = timed.executed();
+      Pipeline early = new Pipeline(server, options, advisor, scope, deadline.shareOfRest(FIRST_ADVICE_SHARE), events);
+      problem = early.candidates(plans, budget);
+      first = early.search(problem);
+      problem = problem.until(deadline);
       // A baseline has no candidates, so only its own indexes can be chosen again.
       TuningProblem again =
           advisor.isBaseline()
@@ -197,9 +204,10 @@ public record Pipeline(
       found = new MeasuredSearch(again, first, timed).run();
     }
     Recommendation answer = rank(plans, problem, found.advice(), found.sentences(), limit);
-    return answer.rows().isEmpty() && !first.indexes().isEmpty()
-        ? answer.with(RunSummary.noIndex("none has helped when it was measured"))
-        : answer;
+    RunSummary summary = answer.rows().isEmpty() && !first.indexes().isEmpty()
+        ? RunSummary.noIndex("none has helped when it was measured")
+        : answer.summary();
+    return answer.with(summary.withTimed(executed));
   }
 
   private Recommendation rank(

@@ -9,9 +9,17 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
-/** The NOTICE that ends a run: its outcome, and how much of the workload that rests on. */
-public record RunSummary(String outcome, Optional<String> hint) {
+/**
+ * The NOTICE that ends a run: its outcome, and how much of the workload that rests on.
+ *
+ * @param timed how many statements the option measure has executed
+ */
+public record RunSummary(String outcome, Optional<String> hint, int timed) {
   private static final int MOST_SKIPPED_LISTED = 20;
+
+  public RunSummary(String outcome, Optional<String> hint) {
+    this(outcome, hint, 0);
+  }
 
   /** This outcome, unless there was no statement to work with. */
   public static RunSummary of(PlannedWorkload plans, String outcome) {
@@ -31,6 +39,10 @@ public record RunSummary(String outcome, Optional<String> hint) {
 
   static RunSummary noIndex(String why) {
     return new RunSummary("no index is advised, because " + why, Optional.empty());
+  }
+
+  RunSummary withTimed(int statements) {
+    return new RunSummary(outcome, hint, statements);
   }
 
   /** For a run that the history does not keep, this is the only place to list what was skipped. */
@@ -58,7 +70,7 @@ public record RunSummary(String outcome, Optional<String> hint) {
           ("Planned " + planned + " of " + Phrases.statements(wanted))
               + (workload.isMeasured()
                   ? ", or " + share + " of workload time"
-                  : " (" + share + "), with times guessed from the plans"));
+                  : " (" + share + "), with times " + originOfTimes(planned)));
     }
     int passedOver = workload.skipped().size() - workload.missed().size();
     if (passedOver > 0 && !workload.isMeasured()) {
@@ -76,6 +88,13 @@ public record RunSummary(String outcome, Optional<String> hint) {
               .orElse("The age of the table statistics is unknown"));
     }
     return String.join(". ", sentences) + ".";
+  }
+
+  private String originOfTimes(int planned) {
+    if (timed == 0) {
+      return "guessed from the plans";
+    }
+    return timed < planned ? "measured for " + timed + " and guessed for the rest" : "measured";
   }
 
   private static void listSkipped(List<SkippedStatement> listed, EventListener events) {

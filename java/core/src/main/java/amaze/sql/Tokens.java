@@ -250,19 +250,6 @@ public final class Tokens {
             .toList());
   }
 
-  /**
-   * Whether it has an IN list, an ARRAY or a VALUES list with a value in it. An application may
-   * send such a list in any length.
-   */
-  public boolean hasListOfValues() {
-    return IntStream.range(0, size())
-        .filter(i -> reads(i, "in", "(") || reads(i, "array", "[") || reads(i, "values", "("))
-        .mapToObj(i -> inside(i + 1))
-        .filter(list -> list.unwrapped().find("select") == list.unwrapped().size())
-        .flatMap(list -> list.list().stream())
-        .anyMatch(token -> token.isParameter() || token.isLiteral());
-  }
-
   /** The names that any WITH in it defines. */
   public Set<String> cteNames() {
     Set<String> names = new HashSet<>();

@@ -36,6 +36,9 @@ public final class CallTimer {
       "; SET LOCAL track_io_timing = on; SET LOCAL log_min_error_statement = panic;"
           + " SET LOCAL track_activities = ";
 
+  /** On a server in use, each process of a call may write 1 GB of temporary files at most. */
+  private static final long MOST_TEMPORARY_KILOBYTES = 1 << 20;
+
   private static final String FOREIGN = "it reads a foreign table";
 
   /** Limits leave this much for the sandbox, and for a backend that must wait for the CPU. */
@@ -59,16 +62,19 @@ public final class CallTimer {
   private final Session session;
   private final Sandbox sandbox;
   private final Map<String, JsonNode> settingsOfRole = new HashMap<>();
+  private final Map<String, Long> temporaryLimitOfRole = new HashMap<>();
 
   private final String begin;
   private final String rollBack;
+  private final long temporaryKilobytes;
 
-  /** For a server in use. It needs the extension's library, which refuses volatile functions. */
+  /** For a server in use. The sandbox must have amaze.reads_only on. */
   public CallTimer(Session session, Sandbox sandbox) {
-    this(session, sandbox, "BEGIN READ ONLY; SET LOCAL amaze.reads_only = on", "ROLLBACK");
+    this(session, sandbox, "BEGIN READ ONLY", "ROLLBACK", MOST_TEMPORARY_KILOBYTES);
   }
 
-  private CallTimer(Session session, Sandbox sandbox, String begin, String rollBack) {
+  private CallTimer(Session session, Sandbox sandbox, String begin, String rollBack, long temporaryKilobytes) {
+    this.temporaryKilobytes = temporaryKilobytes;
     this.begin = begin;
     this.rollBack = rollBack;
     this.session = session;
@@ -77,7 +83,7 @@ public final class CallTimer {
 
   /** For a session that is inside a transaction on a clone, which goes on after each call. */
   public static CallTimer inTransaction(Session session, Sandbox sandbox) {
-    return new CallTimer(session, sandbox, "SAVEPOINT timed", "ROLLBACK TO timed; RELEASE timed");
+    return new CallTimer(session, sandbox, "SAVEPOINT timed", "ROLLBACK TO timed; RELEASE timed", Integer.MAX_VALUE);
   }
 
   /** The same plan as {@link #plan} gives, with its estimates. */
@@ -159,10 +165,10 @@ public final class CallTimer {
     // The server counts in whole milliseconds, and by another clock.
     Deadline timeout = Deadline.after(limit.multipliedBy(9).dividedBy(10));
     try {
-      String quiet = session.isSuperuser() ? AS_SUPERUSER + !plan.parallel() : "";
+      String privileged = session.isSuperuser() ? AS_SUPERUSER + !plan.parallel() + "; SET LOCAL temp_file_limit = " + temporaryLimit(actor.role()) : "";
       session
           .database()
-          .command(begin + quiet + "; SET LOCAL statement_timeout = " + limit.toMillis());
+          .command(begin + privileged + "; SET LOCAL statement_timeout = " + limit.toMillis());
       return Optional.of(Json.parse(sandbox.text(actor, explain + call.sql())).path(0));
     } catch (AmazeException failure) {
       if (failure.is(SqlState.CANCELED, SqlState.LIMIT_EXCEEDED) && timeout.passed()) {
@@ -200,6 +206,13 @@ public final class CallTimer {
         .forEachEntry((name, value) -> settings.put(name, value.asText()));
     settings.putAll(actor.settings());
     return new ExecutionRole(actor.role(), actor.searchPath(), settings);
+  }
+
+  /** In kilobytes. The role's own temp_file_limit holds if it is lower. */
+  private long temporaryLimit(String role) {
+    String sql = Resources.sql(CallTimer.class, "temp-file-limit.sql");
+    long own = temporaryLimitOfRole.computeIfAbsent(role, any -> session.database().row(sql, role).integer("kilobytes"));
+    return own < 0 ? temporaryKilobytes : Math.min(own, temporaryKilobytes);
   }
 
   private double cpuTime() {

@@ -41,8 +41,6 @@ public final class TimedStatement implements Experiment {
 
   /** Where its calls are planned and executed, with some of the indexes on trial hidden. */
   public interface Server {
-    boolean canHideFromStatements();
-
     CallTimer.CallPlan plan(ReplayedCall call, Set<Long> hidden);
 
     double cost(ReplayedCall call, Set<Long> hidden);
@@ -88,12 +86,10 @@ public final class TimedStatement implements Experiment {
     return statement.calls();
   }
 
-  /** Each length of a list has its own query identifier, and the next call may have a new one. */
   @Override
   public boolean canBeExempted() {
     return statement.queryId().isPresent()
-        && server.canHideFromStatements()
-        && !Tokens.of(statement.text()).hasListOfValues();
+        && statement.fingerprint().isPresent();
   }
 
   /** Without a plan, or without real values for one, it may also read what it was predicted to. */

@@ -11,6 +11,8 @@ import java.util.Set;
  * given queries that share one are one statement.
  *
  * @param queryId none where the server computes none
+ * @param fingerprint the hash by which the planner hook knows it with any values and after a
+ *     restore. None if it cannot be timed
  * @param keys its entries in the history of pg_stat_statements. A given query has none
  * @param milliseconds those of one call today: recorded, or else predicted
  * @param replayed none if it cannot be planned
@@ -22,6 +24,7 @@ import java.util.Set;
 public record TrialStatement(
     String text,
     Optional<Long> queryId,
+    Optional<Long> fingerprint,
     Set<String> keys,
     boolean writes,
     double calls,

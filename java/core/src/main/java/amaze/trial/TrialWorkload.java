@@ -1,5 +1,8 @@
 package amaze.trial;
 
+import amaze.workload.HiddenStatements;
+import amaze.db.ExecutionRole;
+import amaze.workload.Call;
 import amaze.catalog.Table;
 import amaze.db.Prerequisite;
 import amaze.db.Sandbox;
@@ -44,13 +47,19 @@ import java.util.stream.Stream;
  */
 public final class TrialWorkload {
   private static final String NO_REAL_CALL = "no call with its values is known";
+  private static final String FINGERPRINT = "SELECT current_setting('amaze.explained_fingerprint')::bigint AS fingerprint";
 
   /**
    * An index on trial.
    *
    * @param tables its table, and any of which that is a partition
+   * @param names those of these tables, and of the views that lead to them
    */
-  public record Subject(long id, long runId, String ddl, String tableName, Set<Long> tables) {}
+  public record Subject(long id, long runId, String ddl, Set<Long> tables, Set<String> names) {
+    boolean isNamedIn(Statement statement) {
+      return Tokens.of(statement.text()).list().stream().anyMatch(token -> token.isName() && names.contains(token.name()));
+    }
+  }
 
   /** A row of amaze.run_statements, with the indexes on trial that its predicted plan reads. */
   private record Prediction(long runId, double share, Set<Long> indexes) {}
@@ -70,7 +79,7 @@ public final class TrialWorkload {
   /** The quickest first, so that the time limit leaves the fewest untried. */
   public List<TrialStatement> read(Deadline deadline, EventListener events) {
     List<Statement> all = new ArrayList<>();
-    if (session.prerequisites().stream().allMatch(Prerequisite::allowsReading)) {
+    if (canRead(session)) {
       all.addAll(StatStatementsSource.read(session).statements());
     }
     all.forEach(statement -> mayRun.add(identity(statement)));
@@ -91,6 +100,22 @@ public final class TrialWorkload {
     workload.missed().forEach(skipped -> unplanned(skipped).ifPresent(statements::add));
     statements.sort(Comparator.comparingDouble(TrialStatement::milliseconds));
     return statements;
+  }
+
+  /**
+   * The build_id of each index that may affect a statement which the caller may not see, and which
+   * the trial therefore leaves out. Nothing else of such a statement leaves this method.
+   */
+  public static Set<Long> withUnseenStatements(Session session, List<Subject> subjects) {
+    if (session.hasRightsOf(session.caller().role(), "pg_read_all_stats") || !canRead(session)) {
+      return Set.of();
+    }
+    List<Statement> unseen = StatStatementsSource.hiddenFromCaller(session);
+    return subjects.stream().filter(each -> unseen.stream().anyMatch(each::isNamedIn)).map(Subject::id).collect(Collectors.toSet());
+  }
+
+  private static boolean canRead(Session session) {
+    return session.prerequisites().stream().allMatch(Prerequisite::allowsReading);
   }
 
   /** Notes a run's predictions, and gives those of its statements that are not known yet. */
@@ -152,6 +177,7 @@ public final class TrialWorkload {
     return new TrialStatement(
         statements.get(0).text(),
         queryId(all.get(0)),
+        real.stream().findFirst().flatMap(classes -> fingerprint(classes.get(0))),
         keys(statements),
         all.stream().anyMatch(each -> !each.writes().isEmpty()),
         calls(all),
@@ -167,13 +193,8 @@ public final class TrialWorkload {
   private Optional<TrialStatement> unplanned(SkippedStatement skipped) {
     List<Statement> one = List.of(skipped.statement());
     Set<Long> expected = expected(one);
-    Set<String> names =
-        Tokens.of(skipped.statement().text()).list().stream()
-            .filter(Token::isName)
-            .map(Token::name)
-            .collect(Collectors.toSet());
     Set<Long> tables =
-        tablesOf(each -> expected.contains(each.id()) || names.contains(each.tableName()));
+        tablesOf(each -> expected.contains(each.id()) || each.isNamedIn(skipped.statement()));
     if (tables.isEmpty()) {
       return Optional.empty();
     }
@@ -184,6 +205,7 @@ public final class TrialWorkload {
         new TrialStatement(
             skipped.statement().text(),
             skipped.statement().queryId(),
+            Optional.empty(),
             keys(one),
             false,
             (double) skipped.statement().calls(),
@@ -211,6 +233,15 @@ public final class TrialWorkload {
             () -> server.planner().queryId(planned.actor(), planned.statement().text(), List.of()))
         .filter(OptionalLong::isPresent)
         .map(OptionalLong::getAsLong);
+  }
+
+  /** Of a write itself, and not of the search for its rows. */
+  private Optional<Long> fingerprint(PlannedStatement planned) {
+    ExecutionRole actor = planned.actor().with(HiddenStatements.SETTING, "0");
+    String sql = planned.statement().examples().stream().map(Call::sql).filter(call -> Tokens.of(call).parameters().isEmpty()).findFirst().orElse(planned.sql());
+    return AmazeException.attempt(() -> server.sandbox().text(actor, "EXPLAIN " + sql))
+        .map(any -> session.database().row(FINGERPRINT).integer("fingerprint"))
+        .filter(hash -> hash != 0);
   }
 
   private Set<Long> tablesOf(Predicate<Subject> wanted) {

@@ -1,5 +1,6 @@
 package amaze.workload;
 
+import java.util.Set;
 import amaze.db.Session;
 import amaze.text.Json;
 import java.time.Duration;
@@ -18,10 +19,21 @@ public record StatStatementsSource(List<Statement> statements, List<String> hidd
     StatStatementsSnapshot snapshot = StatStatementsSnapshot.of(session);
     long age = snapshot.json().path("ended").asLong() - snapshot.json().path("reset").asLong();
     return new StatStatementsSource(
-        snapshot.since(new StatStatementsSnapshot(Json.object())).stream()
-            .map(each -> JsonStatementSource.statement(each, each.path("role").asText()))
-            .toList(),
+        statements(snapshot),
         snapshot.hidden(),
         Duration.of(Math.max(0, age), ChronoUnit.MICROS));
+  }
+
+  /** The statements that the session may see and its caller may not. None of them may be shown. */
+  public static List<Statement> hiddenFromCaller(Session session) {
+    Set<String> roles = Set.copyOf(StatStatementsSnapshot.of(session).hidden());
+    StatStatementsSnapshot all = StatStatementsSnapshot.after(new StatStatementsSnapshot(Json.object()), session, session.role());
+    return statements(all).stream().filter(each -> roles.contains(each.role())).toList();
+  }
+
+  private static List<Statement> statements(StatStatementsSnapshot snapshot) {
+    return snapshot.since(new StatStatementsSnapshot(Json.object())).stream()
+        .map(each -> JsonStatementSource.statement(each, each.path("role").asText()))
+        .toList();
   }
 }

@@ -47,11 +47,6 @@ class IndexTrialTest {
     }
 
     @Override
-    public boolean canHideFromStatements() {
-      return hasQueryIds;
-    }
-
-    @Override
     public CallTimer.CallPlan plan(ReplayedCall call, Set<Long> hidden) {
       Choice choice = choose(hidden);
       Set<String> names = choice.needs().stream().map(String::valueOf).collect(Collectors.toSet());
@@ -81,6 +76,7 @@ class IndexTrialTest {
           new TrialStatement(
               "",
               Optional.of(1L),
+              Optional.of(1L).filter(any -> hasQueryIds),
               Set.of(),
               false,
               1,

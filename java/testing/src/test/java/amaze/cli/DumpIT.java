@@ -28,7 +28,7 @@ class DumpIT {
           "SELECT amaze_workload_save('monday')",
           "SELECT * FROM orders WHERE id + shop_id = 7",
           "CALL amaze_tune('1GB', '{\"approve\": [\"entry_size\"]}')",
-          "INSERT INTO amaze.hidings VALUES (1, 's', 't', 'w', 'c', 7, 9, 'q', '15/1', now(), 'r')",
+          "INSERT INTO amaze.hidings VALUES (1, 's', 't', 'w', 'c', 7, 8, 9, 'q', now(), 'r')",
           "INSERT INTO amaze.outcomes VALUES (DEFAULT, now(), 1, 1, 'postgres', '{}', 0.5)",
           "INSERT INTO amaze.model VALUES (true, now(), 1, '\\x"
               + HexFormat.of().formatHex(ModelFile.write(ModelFile.shipped()))

@@ -1,5 +1,8 @@
 package amaze.cli;
 
+import java.util.stream.Stream;
+import java.util.stream.IntStream;
+import java.util.stream.Collectors;
 import static amaze.cli.Hidings.usesIndex;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -245,14 +248,83 @@ class HidingIT {
         .isEmpty();
     app.run("COMMIT");
 
-    dba.run("BEGIN", "LOCK TABLE amaze.hidings");
+    dba.run("CREATE INDEX ON orders (placed)", "BEGIN", "LOCK TABLE amaze.hidings");
     assertThat(usesIndex(app, LOOKUP)).isFalse();
     try (Client late = dba.as("postgres")) {
       late.run("SET lock_timeout = 1", "PREPARE lookup AS " + LOOKUP);
       assertThat(late.rows("EXECUTE lookup")).hasSize(11);
+      assertThat(usesIndex(late, LOOKUP)).isFalse();
+      assertThat(usesIndex(late, "SELECT * FROM orders WHERE placed = '2020-02-02'")).isTrue();
       dba.run("SELECT txid_current()", "COMMIT");
       assertThat(usesIndex(late, "EXECUTE lookup")).isFalse();
     }
+  }
+
+  @Test
+  void aShownIndexReturnsToTheCachedPlansOfABackendThatWasLockedOut() {
+    hidings.build();
+    dba.run("BEGIN", "LOCK TABLE amaze.hidings");
+    try (Client late = dba.as("postgres")) {
+      late.run("PREPARE lookup AS " + LOOKUP);
+      assertThat(usesIndex(late, "EXECUTE lookup")).isFalse();
+      dba.run("COMMIT");
+      assertThat(usesIndex(late, "EXECUTE lookup")).isTrue();
+    }
+  }
+
+  @Test
+  void aFingerprintIgnoresValuesAndRepetitions() {
+    String select = "SELECT * FROM orders WHERE %s AND shop_id > 3";
+    long plain = hidings.fingerprint(select.formatted("customer_id = 7"));
+    dba.run("ALTER TABLE orders ADD later int");
+    String many = IntStream.range(0, 300).mapToObj("(%d, 1)"::formatted).collect(Collectors.joining(","));
+
+    assertThat(
+            List.of(
+                "customer_id IN (1, 2, 5000000000)",
+                "customer_id = ANY (ARRAY[1, 2])",
+                "(customer_id = 1 OR customer_id = 2 OR customer_id = 3)",
+                "customer_id = (SELECT length(current_user))"))
+        .allMatch(condition -> hidings.fingerprint(select.formatted(condition)) == plain);
+    for (List<String> pair :
+        List.of(
+            List.of("customer_id IN (VALUES (1))", "customer_id IN (VALUES (1), (2))"),
+            List.of("(id, customer_id) IN ((1, 1))", "(id, customer_id) IN (" + many + ")"))) {
+      assertThat(hidings.fingerprint(select.formatted(pair.get(0))))
+          .isEqualTo(hidings.fingerprint(select.formatted(pair.get(1))));
+    }
+  }
+
+  @Test
+  void aFingerprintTellsStatementsApart() {
+    assertThat(
+            Stream.of(
+                    LOOKUP,
+                    OTHER,
+                    LOOKUP.replace("=", "<"),
+                    LOOKUP.replace("customer_id", "abs(customer_id)"),
+                    LOOKUP + " AND shop_id = 1",
+                    LOOKUP + " OR shop_id = 1",
+                    LOOKUP + " ORDER BY id",
+                    LOOKUP + " ORDER BY id DESC",
+                    LOOKUP + " ORDER BY id LIMIT 1",
+                    LOOKUP + " GROUP BY note",
+                    "DELETE FROM orders WHERE customer_id = 7",
+                    "SELECT FROM orders WHERE customer_id = 7")
+                .map(hidings::fingerprint))
+        .doesNotHaveDuplicates();
+  }
+
+  /** Stored fingerprints must outlast an update of amaze and an upgrade of PostgreSQL. */
+  @Test
+  void aFingerprintIsTheSameInEveryVersion() {
+    dba.run("CREATE VIEW recent AS SELECT id, shop_id FROM orders WHERE placed > now()");
+    assertThat(
+            hidings.fingerprint(
+                "WITH w AS (SELECT shop_id, count(*) FROM recent GROUP BY 1 HAVING shop_id > 1)"
+                    + " SELECT * FROM w JOIN orders o USING (shop_id) WHERE NOT EXISTS"
+                    + " (SELECT FROM orders WHERE id = o.id UNION SELECT) ORDER BY lower(note) LIMIT 3"))
+        .isEqualTo(-6687646300148440606L);
   }
 
   @Test

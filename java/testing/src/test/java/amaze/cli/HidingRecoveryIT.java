@@ -23,7 +23,7 @@ class HidingRecoveryIT {
   void hideFromOneStatement() {
     dba.run("CREATE EXTENSION amaze CASCADE", Client.ORDERS, TRAPPED);
     hidings(dba).build();
-    hidings(dba).hideFrom("SELECT note FROM%");
+    hidings(dba).hideFrom("SELECT note FROM%", hidings(dba).fingerprint(TRAPPED));
   }
 
   @Test
@@ -37,7 +37,8 @@ class HidingRecoveryIT {
     assertThat(exposed(dba)).isEmpty();
 
     restart("compute_query_id=off");
-    assertThat(exposed(dba)).singleElement().asString().endsWith("compute_query_id is off");
+    assertThat(usesIndex(dba, TRAPPED)).isFalse();
+    assertThat(exposed(dba)).isEmpty();
 
     restart("shared_preload_libraries=pg_stat_statements");
     assertThat(usesIndex(dba, TRAPPED)).isTrue();
@@ -54,7 +55,7 @@ class HidingRecoveryIT {
   }
 
   @Test
-  void findsItsStatementAgainAfterARestore() {
+  void holdsRightAfterARestore() {
     hidings(dba).hide();
     try (Client restored = Client.ofEmptyDatabase(CLUSTER)) {
       CLUSTER.shell(
@@ -62,12 +63,9 @@ class HidingRecoveryIT {
               .formatted(dba.database(), restored.database()));
       restored.run("ANALYZE orders");
       assertThat(usesIndex(restored, OTHER)).isFalse();
-      assertThat(exposed(restored)).singleElement().asString().contains("a restore");
+      assertThat(exposed(restored)).isEmpty();
 
-      // As the recovery at the start of each call does.
-      restored.run("UPDATE amaze.builds SET table_oid = 'orders'::regclass::oid::bigint", TRAPPED);
       hidings(restored).show();
-      hidings(restored).change((hidden, build) -> hidden.reconcile());
       assertThat(usesIndex(restored, TRAPPED)).isFalse();
       assertThat(usesIndex(restored, OTHER)).isTrue();
       assertThat(restored.column("SELECT in_effect FROM amaze.hidden_indexes"))

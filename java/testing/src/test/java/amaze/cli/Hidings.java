@@ -45,15 +45,24 @@ record Hidings(Cluster cluster, Client dba) {
     change(HiddenIndexes::show);
   }
 
-  /** From the recorded statement whose text is like this pattern. */
+  /** From the recorded statement whose text is like this pattern, by its query identifier alone. */
   void hideFrom(String pattern) {
+    hideFrom(pattern, 0);
+  }
+
+  long fingerprint(String sql) {
+    dba.run("SET amaze.plan_as_query_id = 0", "EXPLAIN " + sql, "RESET amaze.plan_as_query_id");
+    return Long.parseLong(dba.value("SHOW amaze.explained_fingerprint"));
+  }
+
+  void hideFrom(String pattern, long fingerprint) {
     var entry =
         dba.rows(
                 "SELECT queryid, query FROM pg_stat_statements JOIN pg_database d ON d.oid = dbid"
                     + (" WHERE datname = current_database() AND query LIKE '" + pattern + "'"))
             .get(0);
     long id = Long.parseLong(entry.get("queryid"));
-    change((hidden, build) -> hidden.hideFrom(build, id, entry.get("query"), "it was slower"));
+    change((hidden, build) -> hidden.hideFrom(build, id, fingerprint, entry.get("query"), "it was slower"));
   }
 
   void change(BiConsumer<HiddenIndexes, Build> work) {

@@ -1,5 +1,6 @@
 package amaze.cli;
 
+import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
@@ -10,6 +11,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongSupplier;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -148,15 +150,86 @@ class TrialIT {
 
   @Test
   void aTrappedStatementDoesNotMeetTheSlowPlanWithAListOfANewLength() {
-    String trapped = Events.TRAPPED.replace("= 77", "= 77 AND visits IN (%s)");
+    String trapped = Events.TRAPPED.replace("= 77", "= 77 AND (%s)");
+    List<String> later =
+        Stream.of("visits IN (0, 1, 2)", "visits = 0", "visits = 0 OR visits = 1 OR visits = 2").map(trapped::formatted).toList();
     dba.repeat(5, Events.LOOKUP);
-    dba.repeat(5, trapped.formatted("0, 1"));
+    dba.repeat(5, trapped.formatted("visits IN (0, 1)"));
     String run = Builds.apply(dba, Events.INDEX);
 
-    assertThat(Events.blocks(dba, trapped.formatted("0, 1, 2"))).isLessThan(Events.SLOW_BLOCKS);
-    assertThat(dba.column("SELECT trial FROM amaze.builds")).containsExactly("rejected");
-    dba.run("CALL amaze_apply(" + run + ", '{\"prove\": false}')");
-    assertThat(Events.blocks(dba, trapped.formatted("0, 1, 2"))).isGreaterThan(Events.SLOW_BLOCKS);
+    assertThat(later).allMatch(sql -> Events.blocks(dba, sql) < Events.SLOW_BLOCKS);
+    assertThat(Events.blocks(dba, Events.LOOKUP.replace("%d", "7"))).isLessThan(10);
+    assertThat(dba.column("SELECT trial FROM amaze.builds")).containsExactly("proved");
+    dba.run("CALL amaze_revert(" + run + ")", "CALL amaze_apply(" + run + ", '{\"prove\": false}')");
+    assertThat(later).allMatch(sql -> Events.blocks(dba, sql) > Events.SLOW_BLOCKS);
+  }
+
+  @Test
+  void aTrappedWriteInAFunctionStaysHiddenAndIsTriedAgainUnderANewQueryIdentifier() {
+    String write = "UPDATE events SET tag = tag WHERE tag = (SELECT tag FROM events WHERE account = wanted ORDER BY at LIMIT 1) AND account = wanted";
+    dba.run("CREATE FUNCTION touch(wanted int) RETURNS void LANGUAGE plpgsql AS 'BEGIN " + write + "; END'");
+    dba.repeat(5, Events.LOOKUP);
+    dba.repeat(3, "SELECT touch(77)");
+    Builds.apply(dba, Events.INDEX);
+    String recorded = dba.value("SELECT queryid FROM amaze.hidings");
+    // As a restore does.
+    dba.run("UPDATE amaze.hidings SET queryid = 4711");
+
+    assertThat(Events.blocks(dba, "SELECT touch(77)")).isLessThan(Events.SLOW_BLOCKS);
+    dba.run("CALL amaze_tune('1GB', '{\"min_saving_pct\": 100}')");
+    assertThat(dba.column("SELECT queryid FROM amaze.hidings")).containsExactly(recorded);
+  }
+
+  @Test
+  void anOwnerWhoMayNotSeeAnotherRolesStatementProvesNothing() {
+    String owner = "owner_" + dba.database();
+    dba.run(
+        "CREATE ROLE " + owner + " LOGIN",
+        "ALTER TABLE events OWNER TO " + owner,
+        "GRANT CREATE ON SCHEMA public TO " + owner,
+        "GRANT USAGE ON SCHEMA amaze TO " + owner,
+        "GRANT EXECUTE ON ALL ROUTINES IN SCHEMA public TO " + owner,
+        "CREATE VIEW latest AS " + Events.TRAPPED);
+    dba.resetStatistics();
+    try (Client own = dba.as(owner)) {
+      own.repeat(5, Events.LOOKUP);
+      String run = Builds.apply(own, Events.INDEX);
+      assertThat(dba.column("SELECT trial FROM amaze.indexes")).containsExactly("proved");
+
+      dba.run("SELECT * FROM latest");
+      own.run("CALL amaze_revert(" + run + ")", "CALL amaze_apply(" + run + ")");
+      assertThat(dba.column("SELECT trial FROM amaze.indexes")).containsExactly("untried");
+      assertThat(own.messages()).anyMatch(line -> line.contains("you may not see them"));
+    }
+  }
+
+  @Test
+  void aCallWritesNoMoreTemporaryFilesThanItsRoleMay() {
+    String role = "sorter_" + dba.database();
+    dba.run("CREATE ROLE " + role + " LOGIN", "GRANT SELECT ON events TO " + role, "ALTER ROLE " + role + " SET work_mem = '64kB'");
+    try (Client sorter = dba.as(role)) {
+      sorter.repeat(2, "SELECT count(DISTINCT repeat(tag, 40)) FROM events WHERE at < 3000");
+    }
+    dba.run("ALTER ROLE " + role + " SET temp_file_limit = '100kB'");
+    Builds.apply(dba, Events.INDEX);
+
+    assertThat(dba.messages()).anyMatch(line -> line.matches(".* is untried: .*short of resources.*"));
+  }
+
+  @Test
+  void aStableFunctionStartsNoVolatileOneWhileATrialPlans() {
+    dba.run(
+        "CREATE FUNCTION loud() RETURNS int LANGUAGE plpgsql AS $$BEGIN RAISE LOG 'loud in %', current_database(); RETURN 1; END$$",
+        "CREATE FUNCTION mislabelled() RETURNS int STABLE LANGUAGE plpgsql AS 'BEGIN RETURN loud(); END'");
+    dba.repeat(5, Events.LOOKUP);
+    String run = Builds.runOf(dba, Events.INDEX);
+    dba.run("SELECT tag FROM events WHERE account = 1 AND at = mislabelled()");
+    LongSupplier calls = () -> CLUSTER.log().lines().filter(line -> line.endsWith("loud in " + dba.database())).count();
+    long before = calls.getAsLong();
+    dba.run("CALL amaze_apply(" + run + ")");
+
+    assertThat(calls.getAsLong()).isPositive().isEqualTo(before);
+    assertThat(dba.column("SELECT trial FROM amaze.indexes")).containsExactly("proved");
   }
 
   @Test
