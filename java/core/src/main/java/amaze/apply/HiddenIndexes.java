@@ -13,9 +13,7 @@ import amaze.text.Resources;
 import amaze.workload.HiddenStatements;
 import amaze.workload.Sampler;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -165,7 +163,12 @@ public final class HiddenIndexes {
     change(Resources.sql(HiddenIndexes.class, "refresh-hidings.sql"));
   }
 
-  private void record(Build build, @Nullable Long queryId, @Nullable Long fingerprint, @Nullable String query, String reason) {
+  private void record(
+      Build build,
+      @Nullable Long queryId,
+      @Nullable Long fingerprint,
+      @Nullable String query,
+      String reason) {
     if (rows() >= MAX_ROWS) {
       throw new AmazeException(
           SqlState.LIMIT_EXCEEDED,
@@ -173,7 +176,12 @@ public final class HiddenIndexes {
           "Revert some of the indexes in amaze.hidden_indexes.");
     }
     database.change(
-        Resources.sql(HiddenIndexes.class, "hide.sql"), queryId, fingerprint, query, reason, build.id());
+        Resources.sql(HiddenIndexes.class, "hide.sql"),
+        queryId,
+        fingerprint,
+        query,
+        reason,
+        build.id());
   }
 
   private long rows() {

@@ -1,22 +1,19 @@
 package amaze.apply;
 
-import java.util.stream.Collectors;
-import java.util.Optional;
 import amaze.spi.AmazeException;
 import amaze.sql.NormalisedText;
 import amaze.trial.Change;
 import amaze.trial.TimedStatement;
 import amaze.trial.TrialResult;
 import amaze.trial.TrialStatement;
-import amaze.workload.Sampler;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Collectors;
 
 /** The statements that an index is hidden from, because a trial found them slower with it. */
 public final class StatementExemptions {
@@ -56,8 +53,13 @@ public final class StatementExemptions {
     if (job.isDryRun() || !job.proves()) {
       return;
     }
-    List<HiddenIndexes.Hiding> hidings = hidden.all().stream().filter(each -> each.queryId().isPresent()).toList();
-    Set<Long> due = hidings.stream().filter(each -> each.since().isBefore(job.began())).map(HiddenIndexes.Hiding::buildId).collect(Collectors.toSet());
+    List<HiddenIndexes.Hiding> hidings =
+        hidden.all().stream().filter(each -> each.queryId().isPresent()).toList();
+    Set<Long> due =
+        hidings.stream()
+            .filter(each -> each.since().isBefore(job.began()))
+            .map(HiddenIndexes.Hiding::buildId)
+            .collect(Collectors.toSet());
     List<ManagedIndex> indexes =
         job.builds().owned().stream()
             .filter(index -> due.contains(index.build().id()) && changeable.test(index))
@@ -67,7 +69,10 @@ public final class StatementExemptions {
     }
     try (TrialSession session = new TrialSession(job)) {
       List<TimedStatement> statements = session.statements(indexes);
-      Set<Long> current = statements.stream().flatMap(each -> each.statement().queryId().stream()).collect(Collectors.toSet());
+      Set<Long> current =
+          statements.stream()
+              .flatMap(each -> each.statement().queryId().stream())
+              .collect(Collectors.toSet());
       for (TimedStatement each : statements) {
         if (each.canBeExempted() && each.statement().obstacle().isEmpty()) {
           retry(each, hiddenFrom(each, hidings, current), indexes);
@@ -80,7 +85,12 @@ public final class StatementExemptions {
   }
 
   void add(Build build, TrialStatement statement, TrialResult result) {
-    hidden.hideFrom(build, statement.queryId().orElseThrow(), statement.fingerprint().orElseThrow(), statement.text(), reason(result));
+    hidden.hideFrom(
+        build,
+        statement.queryId().orElseThrow(),
+        statement.fingerprint().orElseThrow(),
+        statement.text(),
+        reason(result));
   }
 
   void announce(Build build, TrialStatement statement, TrialResult result) {
@@ -91,12 +101,16 @@ public final class StatementExemptions {
    * The indexes that are hidden from a statement, each with the query identifier of its row. A
    * restore or another length of a list changes that, and then the text tells whose row it is.
    */
-  private static Map<Long, Long> hiddenFrom(TimedStatement timed, List<HiddenIndexes.Hiding> hidings, Set<Long> current) {
+  private static Map<Long, Long> hiddenFrom(
+      TimedStatement timed, List<HiddenIndexes.Hiding> hidings, Set<Long> current) {
     String shape = NormalisedText.of(timed.statement().text()).shape();
     Map<Long, Long> rows = new HashMap<>();
     for (HiddenIndexes.Hiding each : hidings) {
       long id = each.queryId().orElseThrow();
-      boolean isOwn = current.contains(id) ? timed.statement().queryId().equals(Optional.of(id)) : NormalisedText.of(each.query()).shape().equals(shape);
+      boolean isOwn =
+          current.contains(id)
+              ? timed.statement().queryId().equals(Optional.of(id))
+              : NormalisedText.of(each.query()).shape().equals(shape);
       if (isOwn && timed.indexes().contains(each.buildId())) {
         rows.put(each.buildId(), id);
       }

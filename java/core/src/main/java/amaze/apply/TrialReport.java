@@ -1,6 +1,5 @@
 package amaze.apply;
 
-import java.util.Set;
 import amaze.history.RunRecord;
 import amaze.history.statements.StatementHistory;
 import amaze.history.statements.StatementHistoryStore;
@@ -19,10 +18,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** What a finished trial says of each index, in words and as columns of amaze.builds. */
 final class TrialReport {
-  private static final String UNSEEN = ". Other roles' statements on its table were not timed, because you may not see them, so it is verified over the next days";
+  private static final String UNSEEN =
+      ". Other roles' statements on its table were not timed, because you may not see them, so it is verified over the next days";
 
   private final IndexTrial trial;
   private final List<TimedStatement> statements;
@@ -33,7 +34,11 @@ final class TrialReport {
   /**
    * @param unseen the indexes that may affect a statement which the caller may not see
    */
-  TrialReport(IndexTrial trial, List<TimedStatement> statements, Set<Long> unseen, StatementHistoryStore history) {
+  TrialReport(
+      IndexTrial trial,
+      List<TimedStatement> statements,
+      Set<Long> unseen,
+      StatementHistoryStore history) {
     this.unseen = unseen;
     this.history = history;
     this.trial = trial;
@@ -44,7 +49,9 @@ final class TrialReport {
   /** An index is not proved by a trial that has left out other roles' statements. */
   IndexTrial.Finding finding(Build build) {
     IndexTrial.Finding finding = trial.finding(build.id());
-    return finding == IndexTrial.Finding.PROVED && unseen.contains(build.id()) ? IndexTrial.Finding.UNTRIED : finding;
+    return finding == IndexTrial.Finding.PROVED && unseen.contains(build.id())
+        ? IndexTrial.Finding.UNTRIED
+        : finding;
   }
 
   /** The statements that must not use it, each with the comparison that showed why. */
@@ -97,7 +104,10 @@ final class TrialReport {
                             trial.outcome(first).result().obstacle()))
             .orElse("");
     return switch (trial.finding(build.id())) {
-      case PROVED -> gain(build) + (untried.isEmpty() ? "" : ". " + obstacle) + (unseen.contains(build.id()) ? UNSEEN : "");
+      case PROVED ->
+          gain(build)
+              + (untried.isEmpty() ? "" : ". " + obstacle)
+              + (unseen.contains(build.id()) ? UNSEEN : "");
       case REJECTED ->
           trial
               .harm(build.id())

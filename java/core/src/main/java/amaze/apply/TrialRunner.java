@@ -120,8 +120,7 @@ public final class TrialRunner {
           kept.forEach(
               build ->
                   job.builds()
-                      .update(
-                          build, shown(report.finding(build)).setAll(report.columns(build))));
+                      .update(build, shown(report.finding(build)).setAll(report.columns(build))));
         });
     for (Build build : kept) {
       job.journal().tell(build, report.finding(build), report.describe(build));

@@ -1,10 +1,8 @@
 package amaze.apply;
 
-import java.util.stream.Collectors;
-import amaze.text.Resources;
 import amaze.db.Row;
 import amaze.spi.Deadline;
-import amaze.sql.Tokens;
+import amaze.text.Resources;
 import amaze.trial.CallTimer;
 import amaze.trial.TimedStatement;
 import amaze.trial.Timing;
@@ -16,12 +14,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /**
  * Executes a trial's calls in the session that changes indexes, which alone sees the hidden ones. A
@@ -84,7 +82,8 @@ final class TrialSession implements AutoCloseable {
 
   /** The build_id of those that may affect a statement which the caller may not see. */
   Set<Long> withUnseenStatements(List<ManagedIndex> indexes) {
-    return TrialWorkload.withUnseenStatements(job.session(), indexes.stream().map(this::subject).toList());
+    return TrialWorkload.withUnseenStatements(
+        job.session(), indexes.stream().map(this::subject).toList());
   }
 
   @Override
@@ -95,11 +94,18 @@ final class TrialSession implements AutoCloseable {
   }
 
   private TrialWorkload.Subject subject(ManagedIndex index) {
-    List<Row> relations = job.database().query(Resources.sql(TrialSession.class, "names-of-table.sql"), index.tableOid());
+    List<Row> relations =
+        job.database()
+            .query(Resources.sql(TrialSession.class, "names-of-table.sql"), index.tableOid());
     Build build = index.build();
     return new TrialWorkload.Subject(
-        build.id(), build.runId(), build.ddl(),
-        relations.stream().filter(row -> !row.isTrue("is_view")).map(row -> row.integer("oid")).collect(Collectors.toSet()),
+        build.id(),
+        build.runId(),
+        build.ddl(),
+        relations.stream()
+            .filter(row -> !row.isTrue("is_view"))
+            .map(row -> row.integer("oid"))
+            .collect(Collectors.toSet()),
         relations.stream().map(row -> row.text("name")).collect(Collectors.toSet()));
   }
 

@@ -102,9 +102,7 @@ final class Check implements Command {
       return Optional.of(Prerequisite.met("hidden indexes", "amaze hides " + listed(all)));
     }
     String why = exposed.get(0).exposedBecause().orElseThrow();
-    String fix =
-        "Keep amaze in shared_preload_libraries, and compute_query_id at auto or on. After a restore"
-            + " or an upgrade, call amaze_tune once the statements have run. See amaze.hidden_indexes.";
+    String fix = "Keep amaze in shared_preload_libraries. See amaze.hidden_indexes.";
     return Optional.of(
         new Prerequisite(
             "hidden indexes",

@@ -1,24 +1,18 @@
 package amaze.measure;
 
-import java.util.LinkedHashMap;
-import amaze.whatif.PlanTimes;
-import amaze.whatif.ConfigurationDelta;
-import java.util.HashMap;
 import amaze.advisor.Advisor;
 import amaze.advisor.FrontierPoint;
 import amaze.advisor.Step;
 import amaze.advisor.TuningProblem;
-import amaze.candidate.Candidate;
 import amaze.index.Index;
 import amaze.search.ConfigurationSearch;
-import amaze.search.RiskPolicy;
 import amaze.spi.Deadline;
 import amaze.text.Phrases;
 import amaze.whatif.WhatIf;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -36,12 +30,9 @@ import java.util.stream.Stream;
  */
 public final class MeasuredSearch {
   /** The share of the time left that one search may take, and one series of other plans. */
-  private static final double SEARCH_SHARE = 0.3;
+  private static final double SEARCH_SHARE = 0.15;
 
   private static final double SERIES_SHARE = 0.4;
-
-  /** The same for planning the statements that have regressed with one more index. */
-  private static final double CURES_SHARE = 0.1;
 
   /**
    * A series ends early once its plans would save this share of the time that the best set leaves.
@@ -66,6 +57,7 @@ public final class MeasuredSearch {
   private final WhatIf whatIf;
   private final TimedWorkload workload;
   private final SetTimer timer;
+  private final SetChanges changes;
   private final Deadline deadline;
   private final Advisor.Advice first;
   private final MeasuredReport report;
@@ -77,7 +69,6 @@ public final class MeasuredSearch {
   private final Set<List<Object>> triedPlans = new HashSet<>();
   private final List<TimedSet> accepted = new ArrayList<>();
   private final List<Step> steps;
-  private List<FrontierPoint> curve;
 
   public MeasuredSearch(TuningProblem problem, Advisor.Advice advice, TimedWorkload workload) {
     this.problem = problem;
@@ -85,6 +76,7 @@ public final class MeasuredSearch {
     this.workload = workload;
     this.timer = new SetTimer(problem, workload);
     this.deadline = workload.deadline();
+    this.changes = new SetChanges(problem, timer, deadline);
     this.first = advice;
     this.report = new MeasuredReport(problem, workload, timer);
     this.pinned =
@@ -92,7 +84,6 @@ public final class MeasuredSearch {
             .filter(index -> whatIf.users(index, advice.indexes()).findAny().isEmpty())
             .toList();
     this.steps = new ArrayList<>(advice.steps());
-    this.curve = advice.curve();
   }
 
   public Findings run() {
@@ -101,6 +92,7 @@ public final class MeasuredSearch {
     }
     whatIf.seen().rejectPredictedRegressions(true);
     propose(first.indexes());
+    fill();
     boolean more = true;
     for (int doubts = 0; more && !deadline.passed(); ) {
       searchAgain();
@@ -117,75 +109,45 @@ public final class MeasuredSearch {
         report.sentences(best));
   }
 
-  /** Until the search gives a set that has been timed, and no index can be added to the best. */
+  /** Until the search gives a set that has been timed, or several that are no better. */
   private void searchAgain() {
     for (int failures = 0; failures < PATIENCE && !deadline.passed(); ) {
       double before = saving(best());
-      if (!propose(search(pinned))) {
+      if (!propose(search())) {
         break;
       }
       failures = saving(best()) > before + NOISE * left(before) ? 0 : failures + 1;
     }
+    fill();
+  }
+
+  /** Until no index can be added to the best set. */
+  private void fill() {
     for (int round = 0; round < PATIENCE && !deadline.passed(); round++) {
-      if (!propose(filled(best().indexes())) && !propose(search(best().indexes()))) {
+      if (!propose(changes.filled(best().indexes()))) {
         break;
       }
     }
-  }
-
-  /**
-   * A set with more indexes in the rest of the budget, by their predicted gain for each byte. It
-   * needs none of a search's caution, since it is timed before it counts.
-   */
-  private List<Index> filled(List<Index> indexes) {
-    List<Index> set = new ArrayList<>(indexes);
-    double least = problem.limits().minSaving() * problem.workload().milliseconds();
-    Map<Index, Double> gains = new LinkedHashMap<>();
-    problem.candidates().stream().map(Candidate::index).filter(timer::canBuild).forEach(index -> gains.put(index, 0.0));
-    while (!deadline.passed()) {
-      Set<Index> now = Set.copyOf(set);
-      gains.keySet().removeIf(index -> now.contains(index) || now.stream().anyMatch(index::overlaps) || !problem.fits(with(set, index)));
-      gains.replaceAll((index, earlier) -> whatIf.seen().gain(index, now, PlanTimes.PREDICTED));
-      Optional<Index> next = gains.keySet().stream()
-          .filter(index -> gains.getOrDefault(index, 0.0) > least)
-          .max(Comparator.comparingDouble(index -> gains.getOrDefault(index, 0.0) / (double) problem.reserved(index).value()));
-      if (next.isEmpty()) {
-        break;
-      }
-      gains.remove(next.get());
-      ConfigurationDelta effect = whatIf.marginal(next.get(), set);
-      if (effect.net() > least && effect.changes().stream().noneMatch(change -> whatIf.seen().isRejected(change.statement(), change.after()))) {
-        set.add(next.get());
-      }
-    }
-    return set;
-  }
-
-  private static List<Index> with(List<Index> set, Index another) {
-    return Stream.concat(set.stream(), Stream.of(another)).toList();
   }
 
   /** A regression that is only predicted may be all that keeps a good index out. */
   private boolean doubtRegressions() {
     whatIf.seen().rejectPredictedRegressions(false);
-    List<Index> found = deadline.passed() ? first.indexes() : search(pinned);
+    List<Index> found = deadline.passed() ? first.indexes() : search();
     whatIf.seen().rejectPredictedRegressions(true);
     return propose(found);
   }
 
-  private List<Index> search(List<Index> kept) {
-    ConfigurationSearch search = newSearch(problem, kept);
-    List<Index> found = search.best();
-    if (kept.equals(pinned)) {
-      curve = search.curve();
-    }
-    return found;
-  }
-
-  private ConfigurationSearch newSearch(TuningProblem among, List<Index> kept) {
+  /** Gives the best set, unless it finds one that promises as much. */
+  private List<Index> search() {
+    TimedSet best = best();
+    double saving = saving(best);
     problem.server().planner().countAnew();
-    return new ConfigurationSearch(
-        among.until(deadline.shareOfRest(SEARCH_SHARE)), kept, timer.invalid().keySet());
+    List<Index> found =
+        new ConfigurationSearch(
+                problem.until(deadline.shareOfRest(SEARCH_SHARE)), pinned, timer.invalid().keySet())
+            .improve(best.indexes());
+    return whatIf.saving(found) < saving - NOISE * left(saving) ? best.indexes() : found;
   }
 
   /** Says whether it has timed any. */
@@ -210,34 +172,27 @@ public final class MeasuredSearch {
     return count > 0;
   }
 
-  /** Times a set, and takes indexes out of it until it can be advised. False if it is not new. */
+  /** Times a set, and changes it until it can be advised. False if it is not new. */
   private boolean propose(List<Index> indexes) {
     if (!proposed.add(Set.copyOf(indexes))) {
       return false;
     }
-    timer.build(indexes);
-    List<Index> set = new ArrayList<>(indexes);
-    set.removeAll(timer.invalid().keySet());
-    while (!problem.fits(set)) {
-      set.remove(leastMissed(set, set));
-    }
-    while (true) {
-      TimedSet timed = timer.time(List.copyOf(set));
+    List<Index> set = indexes;
+    for (int repairs = 0; ; repairs++) {
+      timer.build(set);
+      TimedSet timed = timer.time(changes.fitted(set));
       report.remember(timed);
-      List<TimedClass> regressed = timed.regressed();
       note(report.describe(timed));
-      if (!regressed.isEmpty()) {
-        planCures(timed);
-        // Its harmless part would hardly save more than it does.
-        if (!accepted.isEmpty() && saving(timed) < saving(best())) {
-          return true;
-        }
-        set.retainAll(harmlessPart(timed));
-      } else {
+      if (timed.regressed().isEmpty()) {
         accept(timed);
-        if (!set.removeIf(index -> isUnused(index, timed)) || deadline.passed()) {
+        set = withoutUnused(timed).indexes();
+        if (set.equals(timed.indexes()) || deadline.passed()) {
           return true;
         }
+      } else if (!accepted.isEmpty() && saving(timed) + timed.loss() < saving(best())) {
+        return true;
+      } else {
+        set = changes.repaired(timed, repairs < PATIENCE && !deadline.isNear());
       }
     }
   }
@@ -253,60 +208,6 @@ public final class MeasuredSearch {
     }
     proposed.add(Set.copyOf(timed.indexes()));
     accepted.add(timed);
-  }
-
-  /** One more index may lead to a better plan, which a search can choose only once it is known. */
-  private void planCures(TimedSet timed) {
-    Deadline until = deadline.shareOfRest(CURES_SHARE);
-    for (TimedClass regressed : timed.regressed()) {
-      for (Candidate candidate : problem.candidates()) {
-        if (!until.passed()
-            && whatIf.affectedBy(candidate.index()).contains(regressed.statement())) {
-          whatIf.estimate(
-              regressed.statement(),
-              Stream.concat(
-                      timed.indexes().stream().filter(index -> !index.overlaps(candidate.index())),
-                      Stream.of(candidate.index()))
-                  .toList());
-        }
-      }
-    }
-  }
-
-  /** The best subset by a search, or else the set without one index that may be at fault. */
-  private List<Index> harmlessPart(TimedSet timed) {
-    timed.report(whatIf);
-    List<Index> set = timed.indexes();
-    if (!deadline.passed()) {
-      List<Candidate> own =
-          problem.candidates().stream().filter(each -> set.contains(each.index())).toList();
-      List<Index> kept = pinned.stream().filter(set::contains).toList();
-      List<Index> found = newSearch(problem.with(own, false), kept).best();
-      if (found.size() < set.size()) {
-        return found;
-      }
-    }
-    Index culprit = leastMissed(suspects(timed, timed.regressed()), set);
-    return set.stream().filter(index -> !index.equals(culprit)).toList();
-  }
-
-  /** A plan can change without reading a new index, whose statistics the planner also uses. */
-  private static List<Index> suspects(TimedSet timed, List<TimedClass> regressed) {
-    List<Index> read =
-        timed.indexes().stream()
-            .filter(index -> !Collections.disjoint(timed.users(index), regressed))
-            .toList();
-    return !read.isEmpty()
-        ? read
-        : timed.indexes().stream()
-            .filter(index -> regressed.get(0).statement().tables().anyMatch(index.table()::equals))
-            .toList();
-  }
-
-  private Index leastMissed(List<Index> choices, List<Index> set) {
-    RiskPolicy risk = new RiskPolicy(whatIf);
-    return Collections.min(
-        choices, Comparator.comparingDouble(index -> risk.net(whatIf.marginal(index, set))));
   }
 
   /** The time limit may have left no time to plan the statements without them. */
@@ -339,7 +240,8 @@ public final class MeasuredSearch {
     double price = problem.limits().minSaving() * left(Collections.max(savings.values()));
     return Collections.max(
         sets,
-        Comparator.comparingDouble((TimedSet set) -> savings.getOrDefault(set, 0.0) - price * set.indexes().size())
+        Comparator.comparingDouble(
+                (TimedSet set) -> savings.getOrDefault(set, 0.0) - price * set.indexes().size())
             .thenComparing(set -> problem.size(set.indexes()), Comparator.reverseOrder()));
   }
 
@@ -351,11 +253,11 @@ public final class MeasuredSearch {
     return Math.max(0, problem.workload().milliseconds() - saving);
   }
 
-  /** The last search's curve, as far as it agrees with the answer. */
+  /** The first advice's curve, as far as it agrees with the answer. */
   private List<FrontierPoint> curveTo(List<Index> indexes) {
     FrontierPoint answer =
         new FrontierPoint(indexes, problem.reserved(indexes), whatIf.saving(indexes), true);
-    return Stream.concat(curve.stream(), Stream.of(answer))
+    return Stream.concat(first.curve().stream(), Stream.of(answer))
         .filter(
             point ->
                 point.equals(answer)

@@ -134,7 +134,10 @@ final class SetTimer {
     for (TimedClass each : one.plans().keySet()) {
       TimedClass.Plans theirs = other.plans().get(each);
       if (theirs != null && transaction.built().containsAll(theirs.indexes())) {
-        attempt(each, one.plans().getOrDefault(each, theirs).indexes(), its -> each.rank(its, theirs, negligible, deadline));
+        attempt(
+            each,
+            one.plans().getOrDefault(each, theirs).indexes(),
+            its -> each.rank(its, theirs, negligible, deadline));
       }
     }
     transaction.restore();

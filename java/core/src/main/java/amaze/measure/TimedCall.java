@@ -1,11 +1,11 @@
 package amaze.measure;
 
-import amaze.spi.AmazeException;
-import amaze.spi.SqlState;
 import amaze.apply.RollbackTransaction;
 import amaze.index.Index;
 import amaze.plan.Plan;
+import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
+import amaze.spi.SqlState;
 import amaze.trial.CallTimer;
 import amaze.trial.Change;
 import amaze.trial.Timing;
@@ -119,10 +119,23 @@ final class TimedCall {
   /**
    * Executes two new plans in turns, if one execution of each may have put them in the wrong order.
    */
-  void rank(Executions one, Set<Index> its, Executions other, Set<Index> theirs, double negligible, Deadline deadline) {
-    for (int turn = 0; turn < MOST_TURNS && !one.equals(other) && one.hasFinished() && other.hasFinished() && !deadline.passed(); turn++) {
+  void rank(
+      Executions one,
+      Set<Index> its,
+      Executions other,
+      Set<Index> theirs,
+      double negligible,
+      Deadline deadline) {
+    for (int turn = 0;
+        turn < MOST_TURNS
+            && !one.equals(other)
+            && one.hasFinished()
+            && other.hasFinished()
+            && !deadline.passed();
+        turn++) {
       TimingComparison times = new TimingComparison(one.timings(), other.timings());
-      if (times.change().isPresent() || Math.abs(times.before() - times.after()) * calls < negligible) {
+      if (times.change().isPresent()
+          || Math.abs(times.before() - times.after()) * calls < negligible) {
         return;
       }
       execute(one, its, shortest(limit(one), deadline.remaining()), any -> {});
@@ -198,7 +211,10 @@ final class TimedCall {
     try {
       plan.timings().add(transaction.timer().time(call, Map.of(), plan.plan(), limit, executed));
     } catch (AmazeException failure) {
-      if (failure.endsRun() || failure.is(SqlState.LOCK_NOT_AVAILABLE) || plan.equals(today) || !today.hasFinished()) {
+      if (failure.endsRun()
+          || failure.is(SqlState.LOCK_NOT_AVAILABLE)
+          || plan.equals(today)
+          || !today.hasFinished()) {
         throw failure;
       }
       // A plan that fails where today's has not, as for want of temporary space, never ends.

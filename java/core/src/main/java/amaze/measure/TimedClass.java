@@ -97,7 +97,15 @@ final class TimedClass {
   /** Executes the plans under two sets until it is clear which are faster. */
   void rank(Plans one, Plans other, double negligible, Deadline deadline) {
     for (int i = 0; i < calls.size(); i++) {
-      calls.get(i).rank(one.ofCalls().get(i), one.indexes(), other.ofCalls().get(i), other.indexes(), negligible, deadline);
+      calls
+          .get(i)
+          .rank(
+              one.ofCalls().get(i),
+              one.indexes(),
+              other.ofCalls().get(i),
+              other.indexes(),
+              negligible,
+              deadline);
     }
   }
 

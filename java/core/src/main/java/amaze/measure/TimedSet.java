@@ -1,9 +1,9 @@
 package amaze.measure;
 
-import amaze.workload.PlannedStatement;
 import amaze.index.Index;
 import amaze.whatif.Measurement;
 import amaze.whatif.WhatIf;
+import amaze.workload.PlannedStatement;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,6 +25,16 @@ record TimedSet(List<Index> indexes, Map<TimedClass, TimedClass.Plans> plans, bo
         .toList();
   }
 
+  /** The milliseconds that those statements lose, and that a repair may win back. */
+  double loss() {
+    return regressed().stream()
+        .mapToDouble(
+            each ->
+                each.statement().milliseconds()
+                    * Math.max(0, measurement(each).orElseThrow().ratio() - 1))
+        .sum();
+  }
+
   /** Those whose real plans read an index. */
   List<TimedClass> users(Index index) {
     return plans.entrySet().stream()
@@ -40,9 +50,13 @@ record TimedSet(List<Index> indexes, Map<TimedClass, TimedClass.Plans> plans, bo
     // The plan cache knows only the first call's plan, and only by the new indexes that it reads.
     for (TimedClass timed : plans.keySet()) {
       PlannedStatement statement = timed.statement();
-      saving += measurement(timed)
-          .map(found -> statement.milliseconds(whatIf.estimate(statement, indexes)) - statement.milliseconds() * found.ratio())
-          .orElse(0.0);
+      saving +=
+          measurement(timed)
+              .map(
+                  found ->
+                      statement.milliseconds(whatIf.estimate(statement, indexes))
+                          - statement.milliseconds() * found.ratio())
+              .orElse(0.0);
     }
     return saving;
   }

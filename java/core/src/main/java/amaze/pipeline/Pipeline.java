@@ -67,8 +67,13 @@ public record Pipeline(
   /** A baseline has candidates of its own, and its indexes are sized after its search. */
   private static final double BASELINE_SIZES_BY = 0.97;
 
-  /** Under the option measure, the share of the time left for the advice that is timed first. */
-  private static final double FIRST_ADVICE_SHARE = 0.5;
+  /**
+   * Under the option measure, the share of the time left that counts as the limit for the
+   * candidates, and then the same for the first search. The rest is for building and timing.
+   */
+  private static final double MEASURED_CANDIDATES_SHARE = 0.7;
+
+  private static final double FIRST_SEARCH_SHARE = 0.4;
 
   /** For fewer statements, a second session takes longer to open than it saves. */
   private static final int WORTH_TWO_SESSIONS = 10;
@@ -190,10 +195,12 @@ public record Pipeline(
       WhatIf whatIf = guessed.whatIf().about(timed.timeToday(guessed.workload()), deadline);
       plans = new PlannedWorkload(guessed.input(), server, whatIf, guessed.sizes());
       executed = timed.executed();
-      Pipeline early = new Pipeline(server, options, advisor, scope, deadline.shareOfRest(FIRST_ADVICE_SHARE), events);
-      problem = early.candidates(plans, budget);
-      first = early.search(problem);
-      problem = problem.until(deadline);
+      Deadline early = deadline.shareOfRest(MEASURED_CANDIDATES_SHARE);
+      problem =
+          new Pipeline(server, options, advisor, scope, early, events)
+              .candidates(plans, budget)
+              .until(deadline);
+      first = search(problem.until(deadline.shareOfRest(FIRST_SEARCH_SHARE)));
       // A baseline has no candidates, so only its own indexes can be chosen again.
       TuningProblem again =
           advisor.isBaseline()
@@ -204,9 +211,10 @@ public record Pipeline(
       found = new MeasuredSearch(again, first, timed).run();
     }
     Recommendation answer = rank(plans, problem, found.advice(), found.sentences(), limit);
-    RunSummary summary = answer.rows().isEmpty() && !first.indexes().isEmpty()
-        ? RunSummary.noIndex("none has helped when it was measured")
-        : answer.summary();
+    RunSummary summary =
+        answer.rows().isEmpty() && !first.indexes().isEmpty()
+            ? RunSummary.noIndex("none has helped when it was measured")
+            : answer.summary();
     return answer.with(summary.withTimed(executed));
   }
 

@@ -23,6 +23,7 @@ public final class ConfigurationSearch {
   private final long budget;
   private final CandidateIds ids;
   private final long allBytes;
+  private final WhatIfChecker checker;
   private final StagedSearch search;
   private boolean cutShort;
 
@@ -32,7 +33,7 @@ public final class ConfigurationSearch {
     this.budget = problem.limits().budget().value();
     this.ids = new CandidateIds(problem, pinned, banned);
     this.allBytes = problem.reserved(ids.all()).value();
-    WhatIfChecker checker = new WhatIfChecker(problem, ids, pinned);
+    this.checker = new WhatIfChecker(problem, ids, pinned);
     this.search =
         new StagedSearch(
             checker,
@@ -45,6 +46,17 @@ public final class ConfigurationSearch {
   /** Runs the search. The indexes that could save most come first. */
   public List<Index> best() {
     cutShort = !search.run(budget, problem.deadline());
+    return answer();
+  }
+
+  /** The same for the budget alone, starting from these indexes. It is much quicker. */
+  public List<Index> improve(List<Index> start) {
+    List<Index> known = start.stream().filter(ids.all()::contains).toList();
+    search.improve(checker.evaluate(known), budget, problem.deadline());
+    return answer();
+  }
+
+  private List<Index> answer() {
     List<Index> best = ids.indexes(search.frontier().answer(budget).configuration());
     RiskPolicy risk = new RiskPolicy(problem.whatIf());
     Map<Index, Double> most = new HashMap<>();

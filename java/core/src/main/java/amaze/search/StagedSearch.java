@@ -117,6 +117,13 @@ final class StagedSearch {
     return !late;
   }
 
+  /** Only the last stage, from a configuration that is known to be good. */
+  void improve(Point start, long budget, Deadline deadline) {
+    long end = Math.min(budget, allBytes);
+    frontier.offer(start);
+    stage(end / 2, end, checker.isCheap() ? THOROUGH : USUAL, deadline);
+  }
+
   /** What the plans seen suggest for larger budgets. It costs no planner call. */
   List<Point> extrapolate(long from, long to) {
     return propose(from, to, HURRIED.moves());

@@ -73,7 +73,8 @@ public final class CallTimer {
     this(session, sandbox, "BEGIN READ ONLY", "ROLLBACK", MOST_TEMPORARY_KILOBYTES);
   }
 
-  private CallTimer(Session session, Sandbox sandbox, String begin, String rollBack, long temporaryKilobytes) {
+  private CallTimer(
+      Session session, Sandbox sandbox, String begin, String rollBack, long temporaryKilobytes) {
     this.temporaryKilobytes = temporaryKilobytes;
     this.begin = begin;
     this.rollBack = rollBack;
@@ -83,7 +84,8 @@ public final class CallTimer {
 
   /** For a session that is inside a transaction on a clone, which goes on after each call. */
   public static CallTimer inTransaction(Session session, Sandbox sandbox) {
-    return new CallTimer(session, sandbox, "SAVEPOINT timed", "ROLLBACK TO timed; RELEASE timed", Integer.MAX_VALUE);
+    return new CallTimer(
+        session, sandbox, "SAVEPOINT timed", "ROLLBACK TO timed; RELEASE timed", Integer.MAX_VALUE);
   }
 
   /** The same plan as {@link #plan} gives, with its estimates. */
@@ -165,7 +167,13 @@ public final class CallTimer {
     // The server counts in whole milliseconds, and by another clock.
     Deadline timeout = Deadline.after(limit.multipliedBy(9).dividedBy(10));
     try {
-      String privileged = session.isSuperuser() ? AS_SUPERUSER + !plan.parallel() + "; SET LOCAL temp_file_limit = " + temporaryLimit(actor.role()) : "";
+      String privileged =
+          session.isSuperuser()
+              ? AS_SUPERUSER
+                  + !plan.parallel()
+                  + "; SET LOCAL temp_file_limit = "
+                  + temporaryLimit(actor.role())
+              : "";
       session
           .database()
           .command(begin + privileged + "; SET LOCAL statement_timeout = " + limit.toMillis());
@@ -211,7 +219,9 @@ public final class CallTimer {
   /** In kilobytes. The role's own temp_file_limit holds if it is lower. */
   private long temporaryLimit(String role) {
     String sql = Resources.sql(CallTimer.class, "temp-file-limit.sql");
-    long own = temporaryLimitOfRole.computeIfAbsent(role, any -> session.database().row(sql, role).integer("kilobytes"));
+    long own =
+        temporaryLimitOfRole.computeIfAbsent(
+            role, any -> session.database().row(sql, role).integer("kilobytes"));
     return own < 0 ? temporaryKilobytes : Math.min(own, temporaryKilobytes);
   }
 

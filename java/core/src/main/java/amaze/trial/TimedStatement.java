@@ -3,7 +3,6 @@ package amaze.trial;
 import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
 import amaze.spi.SqlState;
-import amaze.sql.Tokens;
 import amaze.workload.ReplayedCall;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -88,8 +87,7 @@ public final class TimedStatement implements Experiment {
 
   @Override
   public boolean canBeExempted() {
-    return statement.queryId().isPresent()
-        && statement.fingerprint().isPresent();
+    return statement.queryId().isPresent() && statement.fingerprint().isPresent();
   }
 
   /** Without a plan, or without real values for one, it may also read what it was predicted to. */

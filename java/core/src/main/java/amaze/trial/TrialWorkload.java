@@ -1,9 +1,7 @@
 package amaze.trial;
 
-import amaze.workload.HiddenStatements;
-import amaze.db.ExecutionRole;
-import amaze.workload.Call;
 import amaze.catalog.Table;
+import amaze.db.ExecutionRole;
 import amaze.db.Prerequisite;
 import amaze.db.Sandbox;
 import amaze.db.Session;
@@ -13,10 +11,11 @@ import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
 import amaze.spi.EventListener;
 import amaze.spi.SqlState;
-import amaze.sql.Token;
 import amaze.sql.Tokens;
 import amaze.text.Json;
+import amaze.workload.Call;
 import amaze.workload.DatabaseContext;
+import amaze.workload.HiddenStatements;
 import amaze.workload.JsonStatementSource;
 import amaze.workload.PlannedStatement;
 import amaze.workload.ReplayedCall;
@@ -47,7 +46,8 @@ import java.util.stream.Stream;
  */
 public final class TrialWorkload {
   private static final String NO_REAL_CALL = "no call with its values is known";
-  private static final String FINGERPRINT = "SELECT current_setting('amaze.explained_fingerprint')::bigint AS fingerprint";
+  private static final String FINGERPRINT =
+      "SELECT current_setting('amaze.explained_fingerprint')::bigint AS fingerprint";
 
   /**
    * An index on trial.
@@ -57,7 +57,8 @@ public final class TrialWorkload {
    */
   public record Subject(long id, long runId, String ddl, Set<Long> tables, Set<String> names) {
     boolean isNamedIn(Statement statement) {
-      return Tokens.of(statement.text()).list().stream().anyMatch(token -> token.isName() && names.contains(token.name()));
+      return Tokens.of(statement.text()).list().stream()
+          .anyMatch(token -> token.isName() && names.contains(token.name()));
     }
   }
 
@@ -111,7 +112,10 @@ public final class TrialWorkload {
       return Set.of();
     }
     List<Statement> unseen = StatStatementsSource.hiddenFromCaller(session);
-    return subjects.stream().filter(each -> unseen.stream().anyMatch(each::isNamedIn)).map(Subject::id).collect(Collectors.toSet());
+    return subjects.stream()
+        .filter(each -> unseen.stream().anyMatch(each::isNamedIn))
+        .map(Subject::id)
+        .collect(Collectors.toSet());
   }
 
   private static boolean canRead(Session session) {
@@ -238,7 +242,12 @@ public final class TrialWorkload {
   /** Of a write itself, and not of the search for its rows. */
   private Optional<Long> fingerprint(PlannedStatement planned) {
     ExecutionRole actor = planned.actor().with(HiddenStatements.SETTING, "0");
-    String sql = planned.statement().examples().stream().map(Call::sql).filter(call -> Tokens.of(call).parameters().isEmpty()).findFirst().orElse(planned.sql());
+    String sql =
+        planned.statement().examples().stream()
+            .map(Call::sql)
+            .filter(call -> Tokens.of(call).parameters().isEmpty())
+            .findFirst()
+            .orElse(planned.sql());
     return AmazeException.attempt(() -> server.sandbox().text(actor, "EXPLAIN " + sql))
         .map(any -> session.database().row(FINGERPRINT).integer("fingerprint"))
         .filter(hash -> hash != 0);

@@ -1,8 +1,5 @@
 package amaze.cli;
 
-import java.util.stream.Stream;
-import java.util.stream.IntStream;
-import java.util.stream.Collectors;
 import static amaze.cli.Hidings.usesIndex;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,6 +7,9 @@ import amaze.apply.HiddenIndexes;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -277,7 +277,8 @@ class HidingIT {
     String select = "SELECT * FROM orders WHERE %s AND shop_id > 3";
     long plain = hidings.fingerprint(select.formatted("customer_id = 7"));
     dba.run("ALTER TABLE orders ADD later int");
-    String many = IntStream.range(0, 300).mapToObj("(%d, 1)"::formatted).collect(Collectors.joining(","));
+    String many =
+        IntStream.range(0, 300).mapToObj("(%d, 1)"::formatted).collect(Collectors.joining(","));
 
     assertThat(
             List.of(

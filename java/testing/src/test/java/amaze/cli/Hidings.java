@@ -62,7 +62,9 @@ record Hidings(Cluster cluster, Client dba) {
                     + (" WHERE datname = current_database() AND query LIKE '" + pattern + "'"))
             .get(0);
     long id = Long.parseLong(entry.get("queryid"));
-    change((hidden, build) -> hidden.hideFrom(build, id, fingerprint, entry.get("query"), "it was slower"));
+    change(
+        (hidden, build) ->
+            hidden.hideFrom(build, id, fingerprint, entry.get("query"), "it was slower"));
   }
 
   void change(BiConsumer<HiddenIndexes, Build> work) {

@@ -56,7 +56,8 @@ class MeasureIT {
         .isBetween(10.0, 85.0);
     assertThat(dba.column("SELECT action FROM amaze_steps()"))
         .anyMatch(step -> step.startsWith("timed 1 index"));
-    assertThat(dba.value("SELECT summary FROM amaze.runs ORDER BY run_id DESC LIMIT 1")).contains("(100%), with times measured.");
+    assertThat(dba.value("SELECT summary FROM amaze.runs ORDER BY run_id DESC LIMIT 1"))
+        .contains("(100%), with times measured.");
   }
 
   @Test

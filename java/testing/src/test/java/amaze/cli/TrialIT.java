@@ -1,6 +1,5 @@
 package amaze.cli;
 
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
@@ -12,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -152,7 +152,9 @@ class TrialIT {
   void aTrappedStatementDoesNotMeetTheSlowPlanWithAListOfANewLength() {
     String trapped = Events.TRAPPED.replace("= 77", "= 77 AND (%s)");
     List<String> later =
-        Stream.of("visits IN (0, 1, 2)", "visits = 0", "visits = 0 OR visits = 1 OR visits = 2").map(trapped::formatted).toList();
+        Stream.of("visits IN (0, 1, 2)", "visits = 0", "visits = 0 OR visits = 1 OR visits = 2")
+            .map(trapped::formatted)
+            .toList();
     dba.repeat(5, Events.LOOKUP);
     dba.repeat(5, trapped.formatted("visits IN (0, 1)"));
     String run = Builds.apply(dba, Events.INDEX);
@@ -160,14 +162,19 @@ class TrialIT {
     assertThat(later).allMatch(sql -> Events.blocks(dba, sql) < Events.SLOW_BLOCKS);
     assertThat(Events.blocks(dba, Events.LOOKUP.replace("%d", "7"))).isLessThan(10);
     assertThat(dba.column("SELECT trial FROM amaze.builds")).containsExactly("proved");
-    dba.run("CALL amaze_revert(" + run + ")", "CALL amaze_apply(" + run + ", '{\"prove\": false}')");
+    dba.run(
+        "CALL amaze_revert(" + run + ")", "CALL amaze_apply(" + run + ", '{\"prove\": false}')");
     assertThat(later).allMatch(sql -> Events.blocks(dba, sql) > Events.SLOW_BLOCKS);
   }
 
   @Test
   void aTrappedWriteInAFunctionStaysHiddenAndIsTriedAgainUnderANewQueryIdentifier() {
-    String write = "UPDATE events SET tag = tag WHERE tag = (SELECT tag FROM events WHERE account = wanted ORDER BY at LIMIT 1) AND account = wanted";
-    dba.run("CREATE FUNCTION touch(wanted int) RETURNS void LANGUAGE plpgsql AS 'BEGIN " + write + "; END'");
+    String write =
+        "UPDATE events SET tag = tag WHERE tag = (SELECT tag FROM events WHERE account = wanted ORDER BY at LIMIT 1) AND account = wanted";
+    dba.run(
+        "CREATE FUNCTION touch(wanted int) RETURNS void LANGUAGE plpgsql AS 'BEGIN "
+            + write
+            + "; END'");
     dba.repeat(5, Events.LOOKUP);
     dba.repeat(3, "SELECT touch(77)");
     Builds.apply(dba, Events.INDEX);
@@ -206,14 +213,18 @@ class TrialIT {
   @Test
   void aCallWritesNoMoreTemporaryFilesThanItsRoleMay() {
     String role = "sorter_" + dba.database();
-    dba.run("CREATE ROLE " + role + " LOGIN", "GRANT SELECT ON events TO " + role, "ALTER ROLE " + role + " SET work_mem = '64kB'");
+    dba.run(
+        "CREATE ROLE " + role + " LOGIN",
+        "GRANT SELECT ON events TO " + role,
+        "ALTER ROLE " + role + " SET work_mem = '64kB'");
     try (Client sorter = dba.as(role)) {
       sorter.repeat(2, "SELECT count(DISTINCT repeat(tag, 40)) FROM events WHERE at < 3000");
     }
     dba.run("ALTER ROLE " + role + " SET temp_file_limit = '100kB'");
     Builds.apply(dba, Events.INDEX);
 
-    assertThat(dba.messages()).anyMatch(line -> line.matches(".* is untried: .*short of resources.*"));
+    assertThat(dba.messages())
+        .anyMatch(line -> line.matches(".* is untried: .*short of resources.*"));
   }
 
   @Test
@@ -224,7 +235,13 @@ class TrialIT {
     dba.repeat(5, Events.LOOKUP);
     String run = Builds.runOf(dba, Events.INDEX);
     dba.run("SELECT tag FROM events WHERE account = 1 AND at = mislabelled()");
-    LongSupplier calls = () -> CLUSTER.log().lines().filter(line -> line.endsWith("loud in " + dba.database())).count();
+    LongSupplier calls =
+        () ->
+            CLUSTER
+                .log()
+                .lines()
+                .filter(line -> line.endsWith("loud in " + dba.database()))
+                .count();
     long before = calls.getAsLong();
     dba.run("CALL amaze_apply(" + run + ")");
 
