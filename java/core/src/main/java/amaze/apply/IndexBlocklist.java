@@ -31,8 +31,12 @@ public final class IndexBlocklist {
 
   /** What is not even advised, because it has made things worse. */
   public static IndexBlocklist ofHarm(Session session) {
-    return History.ifUsable(session, any -> of(new BuildStore(session, true)).forHarm())
-        .orElse(NONE);
+    return stored(session).forHarm();
+  }
+
+  /** It is empty where the session has no history. */
+  public static IndexBlocklist stored(Session session) {
+    return History.ifUsable(session, any -> of(new BuildStore(session, true))).orElse(NONE);
   }
 
   public IndexBlocklist forHarm() {

@@ -14,8 +14,8 @@ import amaze.workload.PlannedStatement;
 import java.util.List;
 import java.util.Optional;
 
-/** What a tuning run learns from the indexes that have failed their trial. */
-final class RejectedIndexes {
+/** What later advice learns from the indexes that have failed their trial. */
+public final class RejectedIndexes {
   /** The share of a statement's time under the rejected index that a similar one may leave. */
   private static final double CLEARLY_BETTER = 0.5;
 
@@ -40,13 +40,13 @@ final class RejectedIndexes {
    * Tells the search that these indexes left their statements as they were. It then expects less of
    * similar plans.
    */
-  static void correctPredictions(IndexBlocklist blocklist, WhatIf whatIf) {
+  public static void correctPredictions(IndexBlocklist blocklist, WhatIf whatIf) {
     for (Build build : blocklist.builds()) {
       for (Index index :
           build.has(DropReason.REJECTED) ? definitions(build, whatIf) : List.<Index>of()) {
         for (PlannedStatement each : List.copyOf(whatIf.affectedBy(index))) {
           PlanEstimate plan = whatIf.estimate(each, List.of(index));
-          if (plan.uses(index) && wasInTrial(each, build)) {
+          if (plan.uses(index) && wasInTrial(each, build) && !hasResized(build, index)) {
             double time = each.callMilliseconds();
             whatIf
                 .seen()
@@ -86,8 +86,12 @@ final class RejectedIndexes {
         .isPresent();
   }
 
+  private static boolean hasResized(Build build, Index index) {
+    return TableFingerprint.hasResized(build.tableRows(), index.table().storage().rows());
+  }
+
   private static Optional<String> change(Build build, Index index, WhatIf whatIf) {
-    if (TableFingerprint.hasResized(build.tableRows(), index.table().storage().rows())) {
+    if (hasResized(build, index)) {
       return Optional.of("the size of its table has changed since its trial");
     }
 

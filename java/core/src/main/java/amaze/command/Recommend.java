@@ -1,7 +1,10 @@
 package amaze.command;
 
 import amaze.advisor.Budget;
+import amaze.advisor.TuningProblem;
+import amaze.apply.IndexBlocklist;
 import amaze.apply.RollbackTransaction;
+import amaze.autotune.RejectedIndexes;
 import amaze.catalog.Bytes;
 import amaze.db.Session;
 import amaze.llm.LlmSettings;
@@ -72,8 +75,11 @@ final class Recommend implements Command {
     Bytes bytes = budget.resolve(server.catalog()::sizeOfTables);
     PlannedWorkload plans = pipeline.plan(source.read(server.session(), pipeline.events()));
     String limit = "the budget of " + bytes;
-    return measure
-        ? pipeline.measure(plans, bytes, limit)
-        : pipeline.advise(plans, pipeline.candidates(plans, bytes), limit);
+    if (measure) {
+      return pipeline.measure(plans, bytes, limit);
+    }
+    TuningProblem problem = pipeline.candidates(plans, bytes);
+    RejectedIndexes.correctPredictions(IndexBlocklist.stored(server.session()), plans.whatIf());
+    return pipeline.advise(plans, problem, limit);
   }
 }

@@ -45,6 +45,9 @@ public final class MeasuredSearch {
   /** Within this share of that time two sets are timed against each other. */
   private static final double CLOSE = 0.15;
 
+  /** After this share of the time limit, a repaired set may not be timed any more. */
+  private static final double LAST_REPAIR_BY = 0.9;
+
   /** After so many new sets in a row that are no better, other plans have their turn. */
   private static final int PATIENCE = 3;
 
@@ -192,7 +195,10 @@ public final class MeasuredSearch {
       } else if (!accepted.isEmpty() && saving(timed) + timed.loss() < saving(best())) {
         return true;
       } else {
+        // While there is time to try it, a plan that is only predicted to regress costs no index.
+        whatIf.seen().rejectPredictedRegressions(deadline.share(LAST_REPAIR_BY).passed());
         set = changes.repaired(timed, repairs < PATIENCE && !deadline.isNear());
+        whatIf.seen().rejectPredictedRegressions(true);
       }
     }
   }

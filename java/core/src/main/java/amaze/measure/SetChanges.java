@@ -86,7 +86,7 @@ final class SetChanges {
 
   /**
    * A set with one change for each statement that has regressed, and with further ones until no
-   * statement is predicted to.
+   * statement has a rejected plan.
    */
   List<Index> repaired(TimedSet timed, boolean mayAdd) {
     timed.report(whatIf);

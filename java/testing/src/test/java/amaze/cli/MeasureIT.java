@@ -123,6 +123,18 @@ class MeasureIT {
   }
 
   @Test
+  void aPlanThatFailsCostsItsOwnIndexAndNoOther() {
+    dba.run(
+        "CREATE FUNCTION refuse() RETURNS int STABLE LANGUAGE sql AS"
+            + " $$SELECT 1 / (count(*) = 0)::int FROM pg_indexes WHERE indexdef ~ 'customer_id'$$");
+    String arguments =
+        "'1GB', ARRAY['SELECT refuse() FROM orders WHERE customer_id = 7', 'SELECT note FROM orders WHERE placed = ''2020-02-02''']";
+    assertThat(dba.advice(arguments)).hasSize(2);
+
+    assertThat(dba.advice(arguments + MEASURE)).containsExactly("public.orders (placed)");
+  }
+
+  @Test
   void aStatementThatOutlastsTheTimeLimitIsStopped() {
     String endless = "SELECT pg_sleep(600) FROM orders WHERE id = 1";
 

@@ -283,6 +283,10 @@ class TrialIT {
           .containsExactly("public.copies rejected", "public.events proved");
       Days.pass(dba, 1);
     }
+    String rejected = "public.copies (at)";
+    assertThat(dba.advice("'2MB'")).doesNotContain(rejected);
+    dba.run("DELETE FROM amaze.builds WHERE trial = 'rejected'");
+    assertThat(dba.advice("'2MB'")).contains(rejected);
   }
 
   @Test
