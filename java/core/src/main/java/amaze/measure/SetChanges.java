@@ -7,6 +7,7 @@ import amaze.plan.PlanEstimate;
 import amaze.search.RiskPolicy;
 import amaze.spi.Deadline;
 import amaze.whatif.ConfigurationDelta;
+import amaze.whatif.Measurement;
 import amaze.whatif.PlanTimes;
 import amaze.whatif.WhatIf;
 import amaze.workload.PlannedStatement;
@@ -14,11 +15,15 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Small changes to a set that has been timed, which keep the plans that are known to be fast. */
@@ -28,6 +33,11 @@ final class SetChanges {
 
   /** So many of the sets that give it its fastest plans are planned for the other statements. */
   private static final int MOST_CURES = 3;
+
+  /**
+   * So many sets are planned for a statement that has regressed, the least harmful to others first.
+   */
+  private static final int MOST_SETS = 60;
 
   private final TuningProblem problem;
   private final WhatIf whatIf;
@@ -130,16 +140,56 @@ final class SetChanges {
   }
 
   /**
-   * Without the suspect that is least missed or, if that promises more, with an index that leads
-   * the statement to another plan.
+   * The set that costs the other statements least, of those under which this one does not regress.
+   * Without one index its plan is often slower still, so it may take several removals.
    */
   private List<Index> changed(
       List<Index> set, PlannedStatement statement, Collection<Index> suspects, boolean mayAdd) {
-    return Stream.concat(
-            set.stream().filter(suspects::contains).map(index -> without(set, index)),
-            mayAdd ? cures(statement, set).stream() : Stream.of())
-        .max(Comparator.comparingDouble(other -> risk.net(whatIf.effect(set, other))))
-        .orElse(List.of());
+    Map<List<Index>, Double> times = new HashMap<>();
+    Queue<List<Index>> open =
+        new PriorityQueue<>(Comparator.comparingDouble(other -> times.getOrDefault(other, 0.0)));
+    Consumer<List<Index>> offer =
+        other -> {
+          if (times.putIfAbsent(other, timeOfOthers(statement, other)) == null) {
+            open.add(other);
+          }
+        };
+    set.stream().filter(suspects::contains).map(index -> without(set, index)).forEach(offer);
+    if (mayAdd) {
+      cures(statement, set).forEach(offer);
+    }
+    for (int planned = 0; !open.isEmpty(); planned++) {
+      List<Index> next = open.remove();
+      if (isHarmless(statement, next)) {
+        return next;
+      }
+      // From here on it goes straight down, at worst to today's plan.
+      if (planned >= MOST_SETS) {
+        open.clear();
+        times.clear();
+      }
+      whatIf.estimate(statement, next).used().keySet().stream()
+          .map(index -> without(next, index))
+          .forEach(offer);
+    }
+    return List.of();
+  }
+
+  /** By the plans that have been seen. */
+  private double timeOfOthers(PlannedStatement statement, List<Index> set) {
+    return problem.workload().planned().stream()
+        .filter(each -> !each.equals(statement))
+        .mapToDouble(each -> risk.milliseconds(each, whatIf.seen().likely(each, set)))
+        .sum();
+  }
+
+  private boolean isHarmless(PlannedStatement statement, List<Index> set) {
+    PlanEstimate plan = whatIf.estimate(statement, set);
+    double today = statement.callMilliseconds();
+    return plan.used().isEmpty()
+        || !(isRejected(statement, set)
+            || Measurement.isRegression(
+                today, today * plan.ratio(), (double) statement.statement().calls()));
   }
 
   private boolean isRejected(PlannedStatement statement, List<Index> set) {
@@ -147,14 +197,14 @@ final class SetChanges {
     return !plan.used().isEmpty() && whatIf.seen().isRejected(statement, plan);
   }
 
-  /** The sets with one more index, or another form of one, under which it is not rejected. */
+  /** The sets with one more index, or another form of one, under which it does not regress. */
   private List<List<Index>> cures(PlannedStatement statement, List<Index> set) {
     Deadline until = deadline.shareOfRest(CURES_SHARE);
     return buildable()
         .filter(index -> !set.contains(index) && whatIf.affectedBy(index).contains(statement))
         .map(index -> with(set.stream().filter(other -> !other.overlaps(index)).toList(), index))
         .filter(more -> problem.fits(more) && !until.passed())
-        .filter(more -> !isRejected(statement, more))
+        .filter(more -> isHarmless(statement, more))
         .sorted(
             Comparator.comparingDouble(
                 more -> risk.milliseconds(statement, whatIf.estimate(statement, more))))
