@@ -3,6 +3,7 @@ package amaze.measure;
 import amaze.index.Index;
 import amaze.whatif.Measurement;
 import amaze.whatif.WhatIf;
+import amaze.workload.PlannedStatement;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,12 +25,40 @@ record TimedSet(List<Index> indexes, Map<TimedClass, TimedClass.Plans> plans, bo
         .toList();
   }
 
+  /** The milliseconds that those statements lose, and that a repair may win back. */
+  double loss() {
+    return regressed().stream()
+        .mapToDouble(
+            each ->
+                each.statement().milliseconds()
+                    * Math.max(0, measurement(each).orElseThrow().ratio() - 1))
+        .sum();
+  }
+
   /** Those whose real plans read an index. */
   List<TimedClass> users(Index index) {
     return plans.entrySet().stream()
         .filter(each -> each.getKey().used(each.getValue()).contains(index))
         .map(Map.Entry::getKey)
         .toList();
+  }
+
+  /** The milliseconds that it saves: as measured, and as predicted for the other statements. */
+  double saving(WhatIf whatIf) {
+    report(whatIf);
+    double saving = whatIf.saving(indexes);
+    // The plan cache knows only the first call's plan, and only by the new indexes that it reads.
+    for (TimedClass timed : plans.keySet()) {
+      PlannedStatement statement = timed.statement();
+      saving +=
+          measurement(timed)
+              .map(
+                  found ->
+                      statement.milliseconds(whatIf.estimate(statement, indexes))
+                          - statement.milliseconds() * found.ratio())
+              .orElse(0.0);
+    }
+    return saving;
   }
 
   /** Afterwards the what-if planner answers for this set with its measurements. */

@@ -3,7 +3,6 @@ package amaze.trial;
 import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
 import amaze.spi.SqlState;
-import amaze.sql.Tokens;
 import amaze.workload.ReplayedCall;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -41,8 +40,6 @@ public final class TimedStatement implements Experiment {
 
   /** Where its calls are planned and executed, with some of the indexes on trial hidden. */
   public interface Server {
-    boolean canHideFromStatements();
-
     CallTimer.CallPlan plan(ReplayedCall call, Set<Long> hidden);
 
     double cost(ReplayedCall call, Set<Long> hidden);
@@ -88,12 +85,9 @@ public final class TimedStatement implements Experiment {
     return statement.calls();
   }
 
-  /** Each length of a list has its own query identifier, and the next call may have a new one. */
   @Override
   public boolean canBeExempted() {
-    return statement.queryId().isPresent()
-        && server.canHideFromStatements()
-        && !Tokens.of(statement.text()).hasListOfValues();
+    return statement.queryId().isPresent() && statement.fingerprint().isPresent();
   }
 
   /** Without a plan, or without real values for one, it may also read what it was predicted to. */

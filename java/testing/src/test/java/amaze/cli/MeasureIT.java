@@ -56,6 +56,8 @@ class MeasureIT {
         .isBetween(10.0, 85.0);
     assertThat(dba.column("SELECT action FROM amaze_steps()"))
         .anyMatch(step -> step.startsWith("timed 1 index"));
+    assertThat(dba.value("SELECT summary FROM amaze.runs ORDER BY run_id DESC LIMIT 1"))
+        .contains("(100%), with times measured.");
   }
 
   @Test
@@ -118,6 +120,18 @@ class MeasureIT {
       assertThat(admin.value(state)).isEqualTo(before);
       assertThat(admin.rows("SELECT FROM pg_indexes WHERE tablename = 'people'")).isEmpty();
     }
+  }
+
+  @Test
+  void aPlanThatFailsCostsItsOwnIndexAndNoOther() {
+    dba.run(
+        "CREATE FUNCTION refuse() RETURNS int STABLE LANGUAGE sql AS"
+            + " $$SELECT 1 / (count(*) = 0)::int FROM pg_indexes WHERE indexdef ~ 'customer_id'$$");
+    String arguments =
+        "'1GB', ARRAY['SELECT refuse() FROM orders WHERE customer_id = 7', 'SELECT note FROM orders WHERE placed = ''2020-02-02''']";
+    assertThat(dba.advice(arguments)).hasSize(2);
+
+    assertThat(dba.advice(arguments + MEASURE)).containsExactly("public.orders (placed)");
   }
 
   @Test

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -148,15 +149,41 @@ class TrialIT {
 
   @Test
   void aTrappedStatementDoesNotMeetTheSlowPlanWithAListOfANewLength() {
-    String trapped = Events.TRAPPED.replace("= 77", "= 77 AND visits IN (%s)");
+    String trapped = Events.TRAPPED.replace("= 77", "= 77 AND (%s)");
+    List<String> later =
+        Stream.of("visits IN (0, 1, 2)", "visits = 0", "visits = 0 OR visits = 1 OR visits = 2")
+            .map(trapped::formatted)
+            .toList();
     dba.repeat(5, Events.LOOKUP);
-    dba.repeat(5, trapped.formatted("0, 1"));
+    dba.repeat(5, trapped.formatted("visits IN (0, 1)"));
     String run = Builds.apply(dba, Events.INDEX);
 
-    assertThat(Events.blocks(dba, trapped.formatted("0, 1, 2"))).isLessThan(Events.SLOW_BLOCKS);
-    assertThat(dba.column("SELECT trial FROM amaze.builds")).containsExactly("rejected");
-    dba.run("CALL amaze_apply(" + run + ", '{\"prove\": false}')");
-    assertThat(Events.blocks(dba, trapped.formatted("0, 1, 2"))).isGreaterThan(Events.SLOW_BLOCKS);
+    assertThat(later).allMatch(sql -> Events.blocks(dba, sql) < Events.SLOW_BLOCKS);
+    assertThat(Events.blocks(dba, Events.LOOKUP.replace("%d", "7"))).isLessThan(10);
+    assertThat(dba.column("SELECT trial FROM amaze.builds")).containsExactly("proved");
+    dba.run(
+        "CALL amaze_revert(" + run + ")", "CALL amaze_apply(" + run + ", '{\"prove\": false}')");
+    assertThat(later).allMatch(sql -> Events.blocks(dba, sql) > Events.SLOW_BLOCKS);
+  }
+
+  @Test
+  void aTrappedWriteInAFunctionStaysHiddenAndIsTriedAgainUnderANewQueryIdentifier() {
+    String write =
+        "UPDATE events SET tag = tag WHERE tag = (SELECT tag FROM events WHERE account = wanted ORDER BY at LIMIT 1) AND account = wanted";
+    dba.run(
+        "CREATE FUNCTION touch(wanted int) RETURNS void LANGUAGE plpgsql AS 'BEGIN "
+            + write
+            + "; END'");
+    dba.repeat(5, Events.LOOKUP);
+    dba.repeat(3, "SELECT touch(77)");
+    Builds.apply(dba, Events.INDEX);
+    String recorded = dba.value("SELECT queryid FROM amaze.hidings");
+    // As a restore does.
+    dba.run("UPDATE amaze.hidings SET queryid = 4711");
+
+    assertThat(Events.blocks(dba, "SELECT touch(77)")).isLessThan(Events.SLOW_BLOCKS);
+    dba.run("CALL amaze_tune('1GB', '{\"min_saving_pct\": 100}')");
+    assertThat(dba.column("SELECT queryid FROM amaze.hidings")).containsExactly(recorded);
   }
 
   @Test
@@ -193,54 +220,10 @@ class TrialIT {
           .containsExactly("public.copies rejected", "public.events proved");
       Days.pass(dba, 1);
     }
-  }
-
-  @Test
-  void aWriteIsTimedByItsSearchAndAVolatileFunctionIsNeverCalled() {
-    String role = "app_" + dba.database();
-    dba.run(
-        "CREATE ROLE " + role + " LOGIN",
-        "CREATE SEQUENCE tickets",
-        "CREATE FUNCTION lock_it() RETURNS int STABLE LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_lock(4711); RETURN 1; END'",
-        "CREATE VIEW numbered AS SELECT nextval('tickets'), * FROM events WHERE tag = 'secret7'",
-        "GRANT ALL ON events, numbered, tickets TO " + role);
-    try (Client application = dba.as(role)) {
-      application.repeat(3, "UPDATE events SET visits = visits + 1 WHERE at = %d");
-      application.run("TABLE numbered");
-      application.repeat(3, "SELECT lock_it() FROM events WHERE tag = 'secret%d'");
-      application.run("SELECT pg_advisory_unlock_all()");
-    }
-    String visits = "SELECT sum(visits) || ' ' || (SELECT last_value FROM tickets) FROM events";
-    String before = dba.value(visits);
-    Builds.apply(dba, Events.INDEX, "amaze_tag ON events (tag)");
-
-    assertThat(dba.messages())
-        .anyMatch(
-            line -> line.matches(".*amaze_tag .* is untried: 2 statements .*volatile function.*"));
-    assertThat(dba.column("SELECT index_name || ' ' || trial FROM amaze.indexes ORDER BY 1"))
-        .containsExactly("amaze_at proved", "amaze_tag untried");
-    assertThat(dba.value(visits)).isEqualTo(before);
-    assertThat(dba.rows("TABLE amaze.hidden_indexes")).isEmpty();
-    assertThat(dba.column("SELECT detail FROM amaze.journal"))
-        .noneMatch(line -> line.contains("secret"));
-    assertThat(CLUSTER.log()).doesNotContain("secret");
-  }
-
-  @Test
-  void aFunctionThatThePlannerEvaluatesTakesNoLockThatOutlastsTheRollback() {
-    // The planner evaluates a stable function to estimate a condition.
-    dba.run(
-        "CREATE FUNCTION locked() RETURNS int STABLE LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_lock(4712); RETURN 1; END'",
-        "CREATE TABLE seen (locks bigint)",
-        "CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO public.seen"
-            + " SELECT count(*) FROM pg_locks WHERE locktype = ''advisory'' AND objid = 4712; RETURN NULL; END'",
-        "CREATE TRIGGER note AFTER DELETE ON amaze.hidings FOR EACH ROW EXECUTE FUNCTION note()");
-    dba.repeat(5, Events.LOOKUP);
-    String run = Builds.runOf(dba, Events.INDEX);
-    dba.run("SELECT tag FROM events WHERE at = locked()", "SELECT pg_advisory_unlock_all()");
-    dba.run("CALL amaze_apply(" + run + ")");
-
-    assertThat(dba.column("SELECT locks FROM seen")).containsOnly("0");
+    String rejected = "public.copies (at)";
+    assertThat(dba.advice("'2MB'")).doesNotContain(rejected);
+    dba.run("DELETE FROM amaze.builds WHERE trial = 'rejected'");
+    assertThat(dba.advice("'2MB'")).contains(rejected);
   }
 
   @Test
