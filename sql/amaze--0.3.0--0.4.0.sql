@@ -3,6 +3,8 @@
 COMMENT ON PROCEDURE amaze_tune IS 'one tuning run: verify, revert, recommend and apply';
 COMMENT ON FUNCTION amaze_report IS 'a run and the tuning history, as one HTML page';
 
+-- include: redesign.sql
+
 -- include: samples.sql
 
 SET LOCAL search_path = pg_catalog, pg_temp;

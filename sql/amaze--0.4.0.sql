@@ -202,6 +202,8 @@ REVOKE ALL ON ROUTINE amaze_recommend, amaze_evaluate, amaze_candidates, amaze_a
     amaze_apply, amaze_revert, amaze_verify, amaze_tune, amaze_schedule, amaze_unschedule, amaze_train,
     amaze_check, amaze.engine_check FROM PUBLIC;
 
+-- include: redesign.sql
+
 -- include: samples.sql
 
 -- include: pljava.sql

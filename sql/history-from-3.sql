@@ -2,6 +2,8 @@
 -- Both the extension and "amaze init" run this file, and then history-views.sql.
 ALTER TABLE amaze.run_indexes ADD needs text[];
 
+ALTER TABLE amaze.run_statements ADD time_ratio real;
+
 ALTER TABLE amaze.nights ADD planned_pct numeric;
 
 ALTER TABLE amaze.builds
@@ -43,6 +45,39 @@ CREATE TABLE amaze.held_indexes (
     table_state jsonb,
     is_current  boolean NOT NULL,
     PRIMARY KEY (run_id, rank)
+);
+
+CREATE TABLE amaze.run_existing_indexes (
+    run_id      bigint NOT NULL REFERENCES amaze.runs ON DELETE CASCADE,
+    rank        integer NOT NULL,
+    action      text NOT NULL,
+    table_name  text NOT NULL,
+    index_name  text NOT NULL,
+    size_bytes  bigint NOT NULL,
+    reason      text NOT NULL,
+    ddl         text,
+    undo        text,
+    saving_pct  numeric,
+    basis       jsonb,
+    PRIMARY KEY (run_id, rank)
+);
+
+CREATE TABLE amaze.drops (
+    drop_id     bigint PRIMARY KEY,
+    run_id      bigint NOT NULL,
+    table_name  text NOT NULL,
+    index_name  text NOT NULL,
+    state       text NOT NULL,
+    detail      text,
+    started_at  timestamptz NOT NULL,
+    due_at      timestamptz,
+    ended_at    timestamptz,
+    size_bytes  bigint NOT NULL,
+    basis       jsonb NOT NULL,
+    definition  jsonb NOT NULL,
+    comment     text,
+    counters    jsonb,
+    counters_id bigint
 );
 
 CREATE TABLE amaze.approvals (

@@ -2,7 +2,7 @@
 -- created or migrated it. This file runs with only pg_catalog in the search path.
 DO $history$
 DECLARE
-    tables constant name[] := '{runs, run_indexes, run_statements, run_steps, held_indexes,
+    tables constant name[] := '{runs, run_indexes, run_statements, run_steps, held_indexes, run_existing_indexes, drops,
         workloads, workload_statements, workload_sources, builds, journal, nights, approvals, servers,
         traffic_periods, traffic_statements, traffic_reading, outcomes, model}';
     sequences constant name[] := '{runs_run_id_seq, builds_build_id_seq, journal_entry_id_seq,

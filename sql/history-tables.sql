@@ -54,6 +54,8 @@ CREATE TABLE amaze.run_statements (
     plan_before       text,
     plan_after        text,
     sketches          jsonb,
+    -- The predicted time over that of today.
+    time_ratio        real,
     PRIMARY KEY (run_id, rank)
 );
 
@@ -90,6 +92,47 @@ CREATE TABLE amaze.held_indexes (
     table_state jsonb,
     is_current  boolean NOT NULL,
     PRIMARY KEY (run_id, rank)
+);
+
+-- What a run of amaze_redesign or amaze_evaluate says of each index that exists. "action" is 'drop' or 'keep'.
+CREATE TABLE amaze.run_existing_indexes (
+    run_id      bigint NOT NULL REFERENCES amaze.runs ON DELETE CASCADE,
+    rank        integer NOT NULL,
+    action      text NOT NULL,
+    table_name  text NOT NULL,
+    index_name  text NOT NULL,
+    size_bytes  bigint NOT NULL,
+    reason      text NOT NULL,
+    ddl         text,
+    undo        text,
+    saving_pct  numeric,
+    -- What must still be true when the index is dropped. See PlannedDrop.
+    basis       jsonb,
+    PRIMARY KEY (run_id, rank)
+);
+
+-- One row for each index that amaze_apply has begun to take away for a redesign. It outlives its run.
+-- "drop_id" comes from the sequence of amaze.builds, and is the build_id of its row in amaze.hidings.
+CREATE TABLE amaze.drops (
+    drop_id     bigint PRIMARY KEY,
+    run_id      bigint NOT NULL,
+    table_name  text NOT NULL,
+    index_name  text NOT NULL,
+    -- 'hidden', 'dropping', 'dropped', 'restoring' or 'restored'. An index that stays is 'needed' if a statement
+    -- was slower without it, and else 'kept'.
+    state       text NOT NULL,
+    detail      text,
+    started_at  timestamptz NOT NULL,
+    due_at      timestamptz,
+    ended_at    timestamptz,
+    size_bytes  bigint NOT NULL,
+    basis       jsonb NOT NULL,
+    -- All that its rebuild needs, and the comment that it has while it is hidden.
+    definition  jsonb NOT NULL,
+    comment     text,
+    -- pg_stat_statements at "started_at". Of the indexes that were hidden together the first has it, and the others name that one.
+    counters    jsonb,
+    counters_id bigint
 );
 
 CREATE TABLE amaze.workloads (

@@ -121,6 +121,7 @@ procedure(const char *command, FunctionCallInfo fcinfo)
 	extern int no_such_variable
 
 AMAZE_COMMAND(recommend, rows);
+AMAZE_COMMAND(redesign, rows);
 AMAZE_COMMAND(candidates, rows);
 AMAZE_COMMAND(evaluate, rows);
 AMAZE_COMMAND(assess, rows);

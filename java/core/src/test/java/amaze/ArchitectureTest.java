@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
   private static final String[] PACKAGES =
       Stream.of(
-              "spi text sql db catalog index plan cost indicator workload whatif candidate llm advisor search agent baseline drift history trial apply measure pipeline autotune report command"
+              "spi text sql db catalog index plan cost indicator workload whatif candidate llm advisor search agent baseline drift history trial apply measure pipeline autotune redesign report command"
                   .split(" "))
           .map(name -> "amaze." + name + "..")
           .toArray(String[]::new);
@@ -42,7 +42,8 @@ class ArchitectureTest {
   void onlyThoseWhoChooseIndexesSeeThePreferences() {
     noClasses()
         .that()
-        .resideOutsideOfPackages("amaze.search..", "amaze.agent..", "amaze.measure..")
+        .resideOutsideOfPackages(
+            "amaze.search..", "amaze.agent..", "amaze.measure..", "amaze.redesign..")
         .should()
         .dependOnClassesThat()
         .haveSimpleName("RiskPolicy")

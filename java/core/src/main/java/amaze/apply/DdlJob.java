@@ -13,6 +13,7 @@ import amaze.spi.EventListener;
 import amaze.spi.SqlState;
 import amaze.sql.Quoting;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
@@ -36,6 +37,7 @@ public final class DdlJob {
   private final EventListener events;
   private final Optional<Deadline> closing;
   private final BuildStore buildStore;
+  private final DropStore dropStore;
   private final Journal journal;
   private final Instant began;
   private final Servers servers;
@@ -52,6 +54,7 @@ public final class DdlJob {
     this.ddl = new DdlSession(session, ddlOptions, events);
     this.retry = new RetryPolicy(ddlOptions, events);
     this.buildStore = new BuildStore(session, ddlOptions.dryRun());
+    this.dropStore = new DropStore(this);
     this.began = buildStore.now();
     this.journal = new Journal(session, events, ddlOptions.dryRun());
     this.servers = new Servers(session.database(), ddlOptions.dryRun());
@@ -158,6 +161,10 @@ public final class DdlJob {
     return buildStore;
   }
 
+  public DropStore drops() {
+    return dropStore;
+  }
+
   public Journal journal() {
     return journal;
   }
@@ -186,6 +193,36 @@ public final class DdlJob {
   /** Whether the caller may change the indexes of this role's tables. */
   public boolean actsFor(String owner) {
     return session.actsFor(owner);
+  }
+
+  /**
+   * Throws unless the caller may change the indexes of this table, if it exists. It is named as in
+   * SQL.
+   */
+  void requireOwner(String table) {
+    String sql =
+        "SELECT pg_get_userbyid(relowner) AS owner FROM pg_class WHERE oid = to_regclass(?)";
+    String hint = "Call as %s, or name the indexes of your own tables in the option \"indexes\".";
+    database()
+        .query(sql, Quoting.forRegclass(table))
+        .forEach(row -> session.requireOwner(table, row.text("owner"), hint));
+  }
+
+  /** Throws if the call is canceled meanwhile. */
+  public void pause(Duration time) {
+    RetryPolicy.rest(
+        Deadline.after(time), () -> objection().filter(why -> why.is(SqlState.CANCELED)));
+  }
+
+  void inOneTransaction(Runnable changes) {
+    database().command("BEGIN");
+    try {
+      changes.run();
+    } catch (RuntimeException failure) {
+      database().command("ROLLBACK");
+      throw failure;
+    }
+    database().command("COMMIT");
   }
 
   /** A dry run never is, so that a tuning run can be tried at any time. */

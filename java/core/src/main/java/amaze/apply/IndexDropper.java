@@ -14,7 +14,8 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /**
- * Drops amaze's indexes, and the parts of unfinished ones. Nothing else in amaze drops anything.
+ * Drops amaze's indexes, and the parts of unfinished ones. {@link UserIndexDropper} drops other
+ * indexes through it, and nothing else in amaze drops anything.
  */
 public final class IndexDropper {
   private final Database database;
@@ -126,7 +127,7 @@ public final class IndexDropper {
     }
   }
 
-  private void dropWhole(ManagedIndex index) {
+  void dropWhole(ManagedIndex index) {
     if (index.need().isPresent()) {
       handOver(index.build(), index.need().get());
     } else if (index.isPartitioned()) {

@@ -49,9 +49,9 @@ public final class Journal {
     this.dryRun = dryRun;
   }
 
-  void step(Build build, String action, String sql) {
+  void step(Subject subject, String action, String sql) {
     tookSteps = true;
-    write(entry(build, action, sql).put("is_step", true));
+    write(entry(subject, action, sql).put("is_step", true));
   }
 
   public void tell(Subject subject, Object action, String detail) {
@@ -138,6 +138,7 @@ public final class Journal {
       case "rejected" -> "dropped " + index + " after its trial";
       case "hidden" -> index + " is hidden from a statement";
       case "shown" -> index + " is no longer hidden from a statement";
+      case "on probation" -> index + " is on probation";
       case "exposed" -> index + " is exposed";
       case "undone", "unsafe", "taken back", "too large" -> "dropped " + index;
       case "failed", "interrupted" -> "could not build " + index;

@@ -28,6 +28,7 @@ final class Recovery {
     if (!job.isDryRun()) {
       buildStore.present().stream().filter(build -> !build.isLive()).forEach(this::finish);
       IndexGroups.takeBack(job);
+      new UserIndexDropper(job).reconcile();
       job.database().change(Resources.sql(Recovery.class, "remove-values.sql"));
       // No other call is running, so a tuning run that says so has died.
       job.database().change(CLOSE_DEAD_RUNS);

@@ -40,6 +40,7 @@ public final class RunApplier {
   private final String command;
   private final List<RunRow> rows;
   private final PredictedGains gains;
+  private final List<PlannedDrop> drops;
 
   public RunApplier(
       DdlJob job, DatabaseContext server, Approvals approvals, History history, long runId) {
@@ -53,6 +54,7 @@ public final class RunApplier {
             .flatMap(part -> history.read(part, Optional.of(runId)).stream())
             .map(RunRow::of)
             .toList();
+    this.drops = command.equals("redesign") ? PlannedDrop.ofRun(history, runId) : List.of();
     this.gains =
         new PredictedGains(
             job.statementStore(),
@@ -70,7 +72,8 @@ public final class RunApplier {
     wanted.forEach(this::requireOwner);
     warnOfUnnamedNeeds(wanted);
     Set<String> missing = new HashSet<>();
-    for (List<RunRow> group : IndexGroups.of(wanted, !command.equals("evaluate"))) {
+    for (List<RunRow> group :
+        IndexGroups.of(wanted, !command.equals("evaluate") && !command.equals("redesign"))) {
       boolean several = group.size() > 1;
       Predicate<RunRow> build =
           row -> {
@@ -285,6 +288,8 @@ public final class RunApplier {
   private Optional<String> twin(CreateIndex statement) {
     Table table = statement.index().table();
     return server.existingIndexes().of(table).entrySet().stream()
+        .filter(
+            built -> drops.stream().noneMatch(drop -> drop.isAbout(table.sql(), built.getKey())))
         .filter(
             built ->
                 statement.unique()

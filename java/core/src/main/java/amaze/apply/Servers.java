@@ -2,6 +2,8 @@ package amaze.apply;
 
 import amaze.db.Database;
 import amaze.db.Row;
+import amaze.db.Session;
+import amaze.history.History;
 import amaze.index.unused.StatsAge;
 import amaze.spi.EventListener;
 import amaze.text.Json;
@@ -32,6 +34,15 @@ public final class Servers {
   Servers(Database database, boolean dryRun) {
     this.database = database;
     this.dryRun = dryRun;
+  }
+
+  /** Whether another server may scan this database's indexes. It needs no history. */
+  public static boolean hasReplica(Session session) {
+    Database database = session.database();
+    return History.ifUsable(session, History::isCurrent).orElse(false)
+        ? !new Servers(database, true).replicas().isEmpty()
+            || database.exists("SELECT WHERE pg_is_in_recovery()")
+        : database.exists(Resources.sql(Servers.class, "any-replica.sql"));
   }
 
   /** Why scans go uncounted right now, if they do. */

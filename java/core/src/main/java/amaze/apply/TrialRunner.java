@@ -64,7 +64,7 @@ public final class TrialRunner {
 
   /** For a caller who has turned trials off. */
   void showUntried(Build build) {
-    inOneTransaction(
+    job.inOneTransaction(
         () -> {
           hidden.show(build);
           job.builds().update(build, shown(IndexTrial.Finding.UNTRIED));
@@ -108,7 +108,7 @@ public final class TrialRunner {
     TrialReport report = new TrialReport(trial, statements, job.statementStore());
     List<Build> kept = builds.stream().filter(build -> trial.keeps(build.id())).toList();
     StatementExemptions exemptions = new StatementExemptions(job);
-    inOneTransaction(
+    job.inOneTransaction(
         () -> {
           kept.forEach(
               build ->
@@ -138,17 +138,6 @@ public final class TrialRunner {
         job.dropper().drop(build, DropReason.INTERRUPTED, why);
       }
     }
-  }
-
-  private void inOneTransaction(Runnable changes) {
-    job.database().command("BEGIN");
-    try {
-      changes.run();
-    } catch (RuntimeException failure) {
-      job.database().command("ROLLBACK");
-      throw failure;
-    }
-    job.database().command("COMMIT");
   }
 
   /** Verification compares the calls before and after this moment. */

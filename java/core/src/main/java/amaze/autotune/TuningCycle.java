@@ -91,6 +91,7 @@ public final class TuningCycle {
 
   /** Only the verification, of all indexes on the caller's tables. */
   public static void verify(DdlJob job) {
+    new Probation(job).review();
     new TrialRunner(job).run();
     new StatementExemptions(job).reportExposed();
     DecayedWorkload recent = new DecayedWorkload(job);
@@ -119,6 +120,7 @@ public final class TuningCycle {
   }
 
   private DdlJob.Report run() {
+    new Probation(job).review();
     new HazardReview(job, server).run(this::mayDrop);
     new TrialRunner(job).run();
     StatementExemptions exemptions = new StatementExemptions(job);

@@ -7,9 +7,12 @@ import amaze.apply.DdlOptions;
 import amaze.apply.DropReason;
 import amaze.apply.Journal;
 import amaze.apply.ManagedIndex;
+import amaze.apply.RedesignApplier;
+import amaze.apply.RedesignReverter;
 import amaze.apply.RunApplier;
 import amaze.apply.TrialOptions;
 import amaze.apply.TrialRunner;
+import amaze.autotune.Probation;
 import amaze.autotune.TuningCycle;
 import amaze.catalog.Bytes;
 import amaze.history.History;
@@ -17,6 +20,7 @@ import amaze.spi.AmazeException;
 import amaze.text.Arguments;
 import amaze.text.Phrases;
 import amaze.workload.DatabaseContext;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -33,19 +37,30 @@ final class DdlCommands {
 
   static Command apply(Arguments arguments) {
     long runId = arguments.runId();
-    Arguments options = arguments.options(DdlOptions.NAMES, "indexes", "approve");
+    Arguments options =
+        arguments.options(DdlOptions.NAMES, "indexes", "approve", RedesignApplier.PROBATION);
+    Optional<Duration> probation = RedesignApplier.probation(options);
     List<String> approve = options.texts("approve").orElse(List.of());
     Optional<List<String>> chosen = options.texts("indexes");
     DdlOptions ddl = DdlOptions.parse(options);
     return (session, events) -> {
       History history = DdlJob.require(session);
+      ObjectNode run = history.run(Optional.of(runId));
       // A run of amaze_evaluate has no budget.
-      long budget = history.run(Optional.of(runId)).path("budget_bytes").asLong(Long.MAX_VALUE);
+      long budget = run.path("budget_bytes").asLong(Long.MAX_VALUE);
       Consumer<DdlJob> work =
           job -> {
             DatabaseContext server = DatabaseContext.of(session);
             Approvals approvals = new Approvals(job);
             approvals.add(Approvals.parse(approve, server));
+            Probation watch = new Probation(job);
+            watch.review();
+            if (run.path("command").asText().equals("redesign")) {
+              new RedesignApplier(job, server, history, runId)
+                  .run(chosen, approvals, probation, watch);
+              return;
+            }
+            RedesignApplier.skipDrops(job, history, runId);
             Supplier<Bytes> room =
                 () -> new Bytes(budget).minus(job.builds().sizeOf(build -> build.runId() == runId));
             new RunApplier(job, server, approvals, history, runId).run(chosen, room);
@@ -106,6 +121,10 @@ final class DdlCommands {
   /** It goes by the builds, which outlive their run. */
   private static void revert(
       DdlJob job, History history, long runId, Optional<List<String>> chosen) {
+    if (!job.drops().ofRun(runId).isEmpty()) {
+      new RedesignReverter(job, runId).run(chosen);
+      return;
+    }
     List<Build> builds =
         job.builds().all().stream().filter(build -> build.runId() == runId).toList();
     if (builds.isEmpty()) {

@@ -50,6 +50,7 @@ public final class Engine {
     String name = request.path("command").asText();
     return switch (name) {
       case "recommend" -> new Recommend(arguments, llm);
+      case "redesign" -> new Redesign(arguments);
       case "evaluate" -> new Evaluate(arguments);
       case "assess" -> new Assess(arguments);
       case "candidates" -> new ListCandidates(arguments);

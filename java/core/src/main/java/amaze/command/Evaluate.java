@@ -12,6 +12,7 @@ import amaze.index.CreateIndex;
 import amaze.index.Index;
 import amaze.index.IndexNames;
 import amaze.pipeline.AdviceOptions;
+import amaze.pipeline.ExistingIndexAdvice;
 import amaze.pipeline.IndexAdvice;
 import amaze.pipeline.IndicatorSource;
 import amaze.pipeline.Pipeline;
@@ -19,11 +20,13 @@ import amaze.pipeline.PlannedWorkload;
 import amaze.pipeline.Recommendation;
 import amaze.pipeline.RunSummary;
 import amaze.pipeline.WorkloadSource;
+import amaze.redesign.DropEvaluation;
 import amaze.spi.AmazeException;
 import amaze.spi.EventListener;
 import amaze.spi.SqlState;
 import amaze.sql.Script;
 import amaze.text.Arguments;
+import amaze.text.Phrases;
 import amaze.workload.DatabaseContext;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -31,7 +34,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** amaze_evaluate: one row for each of the DBA's own indexes, useful or not. */
+/** amaze_evaluate: one row for each index that the DBA would create or drop, useful or not. */
 final class Evaluate implements Command {
   private static final int MOST_INDEXES = 200;
 
@@ -63,12 +66,16 @@ final class Evaluate implements Command {
     DatabaseContext server = indicator.addTo(source.connect(session), events);
     Pipeline pipeline = new Pipeline(server, AdviceOptions.DEFAULT.start(), events);
     List<CreateIndex> statements = parse(server.catalog());
+    Optional<DropEvaluation> drops =
+        Optional.of(definitions.stream().filter(DropEvaluation::isDrop).toList())
+            .filter(found -> !found.isEmpty())
+            .map(found -> new DropEvaluation(server, found));
     PlannedWorkload plans = pipeline.plan(source.read(session, events));
 
     Map<Index, CreateIndex> simulated = new LinkedHashMap<>();
     List<IndexAdvice> others = new ArrayList<>();
     for (CreateIndex statement : statements) {
-      leftOut(statement, simulated, plans)
+      leftOut(statement, simulated, plans, drops)
           .ifPresentOrElse(others::add, () -> simulated.put(statement.index(), statement));
     }
     List<Index> indexes = List.copyOf(simulated.keySet());
@@ -78,24 +85,39 @@ final class Evaluate implements Command {
       rows.add(IndexAdvice.of(statement, ranked, indexes, plans.whatIf(), plans.sizes()));
     }
     rows.addAll(others);
-    RunSummary summary = RunSummary.of(plans, IndexAdvice.total(rows));
+    Optional<ExistingIndexAdvice> existing =
+        drops.map(its -> its.evaluate(plans, List.copyOf(simulated.values())));
+    RunSummary summary =
+        RunSummary.of(plans, existing.map(its -> total(its, rows)).orElse(IndexAdvice.total(rows)));
     Advisor.Advice advice = new Advisor.Advice(indexes, List.of());
-    Recommendation answer = new Recommendation(plans, Optional.empty(), advice, rows, summary);
+    Recommendation answer =
+        new Recommendation(plans, Optional.empty(), advice, rows, summary, existing);
     return Result.of(pipeline.store("evaluate", arguments, answer, List.of()));
+  }
+
+  private static String total(ExistingIndexAdvice drops, List<IndexAdvice> creates) {
+    return drops.rows().stream().allMatch(row -> row.hasNonNull("saving_pct"))
+        ? "creating %s and dropping %s would %s"
+            .formatted(Phrases.indexes(creates.size()), drops.rows().size(), drops.effect(creates))
+        : "not every drop could be simulated";
   }
 
   /** The row of an index that cannot be simulated, or whose job a built or earlier one does. */
   private static Optional<IndexAdvice> leftOut(
-      CreateIndex statement, Map<Index, CreateIndex> earlier, PlannedWorkload plans) {
+      CreateIndex statement,
+      Map<Index, CreateIndex> earlier,
+      PlannedWorkload plans,
+      Optional<DropEvaluation> drops) {
     Index index = statement.index();
     try {
       plans.whatIf().takeFromCaller(index);
 
       Optional<Bytes> size = Optional.of(plans.sizes().size(statement).expected());
-      return plans
-          .server()
-          .existingIndexes()
-          .covering(index)
+      return plans.server().existingIndexes().of(index.table()).entrySet().stream()
+          .filter(built -> built.getValue().covers(index))
+          .map(Map.Entry::getKey)
+          .filter(name -> drops.filter(its -> its.drops(index.table(), name)).isEmpty())
+          .findFirst()
           .or(() -> Optional.ofNullable(earlier.get(index)).flatMap(CreateIndex::name))
           .map(twin -> "The index " + twin + " does this already.")
           .map(reason -> IndexAdvice.unplanned(statement, size, reason));
@@ -109,6 +131,9 @@ final class Evaluate implements Command {
     IndexNames names = new IndexNames(catalog::isTaken);
     List<CreateIndex> statements = new ArrayList<>();
     for (String definition : definitions) {
+      if (DropEvaluation.isDrop(definition)) {
+        continue;
+      }
       CreateIndex statement = CreateIndex.parse(definition, catalog::named);
       Table table = statement.index().table();
       if (!table.readable()) {

@@ -23,6 +23,7 @@ public final class History {
   public enum Part {
     INDEXES("run_indexes"),
     HELD("held_indexes"),
+    EXISTING("run_existing_indexes"),
     STATEMENTS("run_statements"),
     STEPS("run_steps");
 
@@ -182,6 +183,13 @@ public final class History {
     held.forEach(row -> ((ObjectNode) row).put("is_current", current));
     database.change(
         Resources.sql(History.class, "store-held.sql"), current, session.caller().role(), held);
+  }
+
+  /** Stores what a run says of the indexes that exist. Without these rows it drops nothing. */
+  public void storeExisting(long id, List<ObjectNode> rows) {
+    database.change(
+        "INSERT INTO amaze.run_existing_indexes SELECT * FROM json_populate_recordset(NULL::amaze.run_existing_indexes, ?::json)",
+        ranked(id, rows));
   }
 
   /** The row of amaze.runs of a run, or of the caller's latest. */

@@ -7,7 +7,6 @@ import amaze.llm.Prompt;
 import amaze.plan.PlanEstimate;
 import amaze.sql.NormalisedText;
 import amaze.text.Json;
-import amaze.whatif.WhatIf;
 import amaze.workload.JsonStatementSource;
 import amaze.workload.PlannedStatement;
 import amaze.workload.SkippedStatement;
@@ -22,6 +21,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
@@ -37,33 +37,37 @@ public record RunRecord(
 
   /** The statements of a workload under a set of indexes, those that take most time first. */
   public static List<ObjectNode> statementRows(
-      Session session, WhatIf whatIf, Map<Index, String> names) {
-    Workload workload = whatIf.workload();
+      Session session,
+      Workload workload,
+      Map<Index, String> names,
+      Function<PlannedStatement, PlanEstimate> plan) {
     List<ObjectNode> rows = new ArrayList<>();
     int plans = 0;
     for (List<PlannedStatement> classes : workload.statements()) {
       // Totals are those of all classes of its calls. The plans are those of the class that gains
       // most.
-      ToDoubleFunction<PlannedStatement> predicted =
-          each -> each.milliseconds(whatIf.estimate(each, names.keySet()));
+      ToDoubleFunction<PlannedStatement> predicted = each -> each.milliseconds(plan.apply(each));
       PlannedStatement planned =
           Collections.max(
               classes,
               Comparator.comparingDouble(
                   each -> each.milliseconds() - predicted.applyAsDouble(each)));
-      PlanEstimate after = whatIf.estimate(planned, names.keySet());
+      PlanEstimate after = plan.apply(planned);
       double milliseconds = classes.stream().mapToDouble(PlannedStatement::milliseconds).sum();
       ObjectNode row =
           statementRow(planned.statement())
               .put("calls", classes.stream().mapToLong(each -> each.statement().calls()).sum())
               .put("cost_before", planned.today().cost())
               .put("cost_after", after.cost())
+              .put(
+                  "time_ratio",
+                  classes.stream().mapToDouble(each -> plan.apply(each).ratio()).max().orElse(1))
               .put("time_pct", percent(workload.share(milliseconds)))
               .set(
                   "indexes_used",
                   Json.array(
                       classes.stream()
-                          .flatMap(each -> used(whatIf.estimate(each, names.keySet()), names))
+                          .flatMap(each -> used(plan.apply(each), names))
                           .distinct()
                           .toList()));
       if (planned.statement().measured().isPresent()) {

@@ -16,6 +16,7 @@ import amaze.workload.Workload;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +43,19 @@ public record StoredRun(Optional<Long> id, List<ObjectNode> rows) {
     Map<Index, String> names = new LinkedHashMap<>();
     answer.rows().forEach(row -> names.putIfAbsent(row.index(), row.name()));
     names.keySet().retainAll(answer.advice().indexes());
-    List<ObjectNode> statements = RunRecord.statementRows(session, plans.whatIf(), names);
+    List<ObjectNode> statements =
+        RunRecord.statementRows(
+            session,
+            plans.workload(),
+            names,
+            answer
+                .existing()
+                .map(ExistingIndexAdvice::plans)
+                .orElse(each -> plans.whatIf().estimate(each, names.keySet())));
+    List<ObjectNode> existing = answer.existing().map(ExistingIndexAdvice::rows).orElse(List.of());
+    double saving =
+        IndexAdvice.saving(answer.rows())
+            + answer.existing().map(ExistingIndexAdvice::saving).orElse(0.0);
     int plannerCalls = plans.server().planner().allCalls();
     ObjectNode request = (ObjectNode) arguments.json().deepCopy();
     // The history's other tables hold these already.
@@ -55,20 +68,23 @@ public record StoredRun(Optional<Long> id, List<ObjectNode> rows) {
         .put("finished_at", Instant.now().toString())
         .put("budget_bytes", answer.budget().map(Bytes::value).orElse(null))
         .put("size_bytes", IndexAdvice.size(answer.rows()).value())
-        .put("saving_pct", RunRecord.percent(IndexAdvice.saving(answer.rows())))
+        .put("saving_pct", RunRecord.percent(saving))
         .put("planned_pct", RunRecord.percent(plans.workload().plannedShare()))
         .put("planner_calls", plannerCalls)
         .put("summary", answer.summary().message(plans))
         .set("curve", curve(answer));
     List<ObjectNode> stepRows = steps.stream().map(RunRecord::stepRow).toList();
-    Optional<Long> id = store(session, new RunRecord(run, rows, statements, stepRows), events);
-    id.ifPresent(number -> rows.forEach(row -> row.put("run_id", number)));
+    Optional<Long> id =
+        store(session, new RunRecord(run, rows, statements, stepRows), existing, events);
+    List<ObjectNode> shown = new ArrayList<>(rows);
+    existing.stream().filter(row -> row.has("ddl")).forEach(shown::add);
+    id.ifPresent(number -> shown.forEach(row -> row.put("run_id", number)));
 
     ModelReport.tellOfPreview(steps, id.isPresent(), events);
     ModelReport.statistics(steps).ifPresent(events::modelUse);
     answer.summary().announce(plans, id, events);
     events.plannerCalls(plannerCalls);
-    return new StoredRun(id, rows);
+    return new StoredRun(id, shown);
   }
 
   /** What other budgets would save. */
@@ -88,9 +104,17 @@ public record StoredRun(Optional<Long> id, List<ObjectNode> rows) {
   }
 
   /** The advice is not lost when it cannot be stored. */
-  private static Optional<Long> store(Session session, RunRecord record, EventListener events) {
+  private static Optional<Long> store(
+      Session session, RunRecord record, List<ObjectNode> existing, EventListener events) {
     try {
-      return Optional.of(History.open(session).store(record));
+      History history = History.open(session);
+      if (existing.isEmpty()) {
+        return Optional.of(history.store(record));
+      }
+      history.requireBuilds();
+      long id = history.store(record);
+      history.storeExisting(id, existing);
+      return Optional.of(id);
     } catch (AmazeException failure) {
       if (!failure.throwIfFatal().is(SqlState.UNDEFINED_OBJECT)) {
         events.warning(failure.reworded(why -> "this run is not kept: " + why));

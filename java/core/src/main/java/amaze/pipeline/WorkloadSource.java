@@ -80,7 +80,8 @@ public final class WorkloadSource {
     return "left out " + Phrases.statements(roles.size()) + " of " + whose + " (" + names + ")";
   }
 
-  private boolean isLive() {
+  /** Whether the statements are those of pg_stat_statements. */
+  public boolean isLive() {
     return queries.isEmpty() && saved.isEmpty() && !imported.isArray();
   }
 

@@ -42,6 +42,8 @@ public final class ExplainClient {
   /** HypoPG has about 2,500 identifiers of its own. For more indexes it must take real OIDs. */
   private static final int OWN_IDENTIFIERS = 2_000;
 
+  private static final String UNHIDE = ".hypopg_unhide_all_indexes()";
+
   private final Session session;
   private final Sandbox sandbox;
   private final String hypopg;
@@ -148,22 +150,31 @@ public final class ExplainClient {
         Plan.parse(sandbox.text(runAs, "EXPLAIN (FORMAT JSON) " + sql)), names);
   }
 
-  /** The plan that there would be without these real indexes. Hiding them needs HypoPG 1.4. */
-  public Optional<Plan> planWithout(ExecutionRole runAs, String sql, List<Long> indexes) {
-    Database database = session.database();
-    String unhide = hypopg + ".hypopg_unhide_all_indexes()";
-    if (!database.row("SELECT to_regprocedure(?) IS NOT NULL AS can", unhide).isTrue("can")) {
-      return Optional.empty();
+  /** Whether HypoPG can hide built indexes, as it can from version 1.4 on. */
+  public boolean canHide() {
+    return session
+        .database()
+        .exists("SELECT WHERE to_regprocedure(?) IS NOT NULL", hypopg + UNHIDE);
+  }
+
+  /**
+   * Also without the built indexes of these OIDs, if there are any. That needs {@link #canHide}.
+   */
+  public HypotheticalPlan tryWith(
+      ExecutionRole runAs, String sql, List<Index> indexes, List<Long> hidden) {
+    if (hidden.isEmpty()) {
+      return tryWith(runAs, sql, indexes);
     }
+    Database database = session.database();
     try {
       database.query(
           "SELECT "
               + hypopg
               + ".hypopg_hide_index(value::oid) FROM json_array_elements_text(?::json)",
-          indexes);
-      return Optional.of(tryWith(runAs, sql, List.of()).plan());
+          hidden);
+      return tryWith(runAs, sql, indexes);
     } finally {
-      database.query("SELECT " + unhide);
+      database.query("SELECT " + hypopg + UNHIDE);
     }
   }
 

@@ -4,7 +4,6 @@ import amaze.index.Index;
 import amaze.index.Key;
 import amaze.plan.ExplainClient;
 import amaze.plan.NodeType;
-import amaze.plan.Plan;
 import amaze.plan.PlanNode;
 import amaze.spi.AmazeException;
 import amaze.spi.SqlState;
@@ -15,7 +14,6 @@ import amaze.workload.DatabaseContext;
 import amaze.workload.PlannedStatement;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 
@@ -60,13 +58,13 @@ record HypoPg(DatabaseContext server, PredicateSelectivity selectivity, IndexRea
 
   @Override
   public Function<ExplainClient, ExplainClient.HypotheticalPlan> prepare(
-      PlannedStatement statement, List<Index> indexes) {
-    return planner -> planner.tryWith(statement.actor(), statement.sql(), indexes);
+      PlannedStatement statement, List<Index> indexes, List<Long> hidden) {
+    return planner -> planner.tryWith(statement.actor(), statement.sql(), indexes, hidden);
   }
 
   @Override
-  public Optional<Plan> planWithout(PlannedStatement statement, List<Long> indexes) {
-    return server.planner().planWithout(statement.actor(), statement.sql(), indexes);
+  public boolean canHide() {
+    return server.planner().canHide();
   }
 
   /** It gives a B-tree no height, so that a lookup looks several times cheaper than it will be. */

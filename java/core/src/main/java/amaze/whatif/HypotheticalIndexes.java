@@ -2,10 +2,8 @@ package amaze.whatif;
 
 import amaze.index.Index;
 import amaze.plan.ExplainClient;
-import amaze.plan.Plan;
 import amaze.workload.PlannedStatement;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 
@@ -26,14 +24,15 @@ interface HypotheticalIndexes {
   /** The end of a sentence that says why an index is neither shown nor simulated. */
   String limit();
 
-  /** Gathers all that it needs. The planner call that it returns may run in any session. */
-  Function<ExplainClient, ExplainClient.HypotheticalPlan> prepare(
-      PlannedStatement statement, List<Index> indexes);
-
   /**
-   * The plan that there would be without the built indexes of these OIDs, if they can be hidden.
+   * Gathers all that it needs. The planner call that it returns may run in any session.
+   *
+   * @param hidden the OIDs of built indexes to plan without
    */
-  Optional<Plan> planWithout(PlannedStatement statement, List<Long> indexes);
+  Function<ExplainClient, ExplainClient.HypotheticalPlan> prepare(
+      PlannedStatement statement, List<Index> indexes, List<Long> hidden);
+
+  boolean canHide();
 
   /** What the planner would add to a plan's cost if its hypothetical indexes were built. */
   default double missingCost(ExplainClient.HypotheticalPlan trial) {

@@ -8,7 +8,6 @@ import amaze.db.ExecutionRole;
 import amaze.index.Index;
 import amaze.index.Key;
 import amaze.plan.ExplainClient;
-import amaze.plan.Plan;
 import amaze.spi.AmazeException;
 import amaze.spi.SqlState;
 import amaze.text.Json;
@@ -113,22 +112,19 @@ final class PlannerHook implements HypotheticalIndexes {
 
   @Override
   public Function<ExplainClient, ExplainClient.HypotheticalPlan> prepare(
-      PlannedStatement statement, List<Index> indexes) {
+      PlannedStatement statement, List<Index> indexes, List<Long> hidden) {
     Map<String, Index> names = new HashMap<>();
-    String whatIf = setting(indexes, names).toString();
+    ObjectNode setting = setting(indexes, names);
+    hidden.forEach(oid -> setting.withArrayProperty("hidden").add(oid.toString()));
+    String whatIf = setting.toString();
     return planner ->
         new ExplainClient.HypotheticalPlan(
             planner.planThroughHook(statement.actor(), statement.sql(), whatIf), names);
   }
 
   @Override
-  public Optional<Plan> planWithout(PlannedStatement statement, List<Long> indexes) {
-    ObjectNode whatIf =
-        Json.object()
-            .put("run", run)
-            .set("hidden", Json.array(indexes.stream().map(String::valueOf).toList()));
-    return Optional.of(
-        server.planner().planThroughHook(statement.actor(), statement.sql(), whatIf.toString()));
+  public boolean canHide() {
+    return true;
   }
 
   @Override

@@ -172,9 +172,36 @@ public final class WhatIf {
    * The plan that there would be without the built indexes of these OIDs, if they can be hidden.
    */
   public Optional<PlanEstimate> estimateWithout(PlannedStatement statement, List<Long> indexes) {
-    return hypothetical
-        .planWithout(statement, indexes)
-        .map(plan -> estimate(statement, plan, Map.of()));
+    return canHide() ? Optional.of(plan(statement, Set.of(), indexes)) : Optional.empty();
+  }
+
+  public boolean canHide() {
+    return hypothetical.canHide();
+  }
+
+  /** With new indexes, and without the built ones of these OIDs. It always asks the planner. */
+  public PlanEstimate plan(PlannedStatement statement, Set<Index> indexes, List<Long> hidden) {
+    // In a fixed order, because the planner settles ties by it.
+    List<Index> sorted = indexes.stream().sorted(Comparator.comparing(Index::definition)).toList();
+    List<Index> shown =
+        sorted.stream().filter(index -> hypothetical.canShow(index, statement)).toList();
+    Function<ExplainClient, ExplainClient.HypotheticalPlan> call =
+        hypothetical.prepare(statement, shown, hidden);
+    ExplainClient.HypotheticalPlan trial =
+        server.sessionPool().onServer(pooled -> call.apply(pooled.planner()));
+    List<Index> simulated =
+        sorted.stream().filter(index -> hypothetical.isSimulated(index, statement)).toList();
+    PlanEstimate estimate =
+        simulated.isEmpty()
+            ? estimate(statement, trial.plan(), trial.names())
+            : new SimulatedIndexPlanner(server.costModel(), paths, statement, simulated)
+                .estimate(trial.plan(), trial.names());
+    return estimate.withMissingCost(hypothetical.missingCost(trial));
+  }
+
+  /** The milliseconds that one index, built or not, costs the workload's writes. */
+  public double writeCost(Index index) {
+    return maintenance.of(List.of(index));
   }
 
   /** Once indexes have been sized, makes those plans again that rested on a wrong guess. */
@@ -343,25 +370,7 @@ public final class WhatIf {
       return Optional.empty();
     }
     try {
-      // In a fixed order, because the planner settles ties by it.
-      List<Index> sorted =
-          indexes.stream().sorted(Comparator.comparing(Index::definition)).toList();
-      List<Index> shown =
-          sorted.stream().filter(index -> hypothetical.canShow(index, statement)).toList();
-      Function<ExplainClient, ExplainClient.HypotheticalPlan> call =
-          hypothetical.prepare(statement, shown);
-      ExplainClient.HypotheticalPlan trial =
-          server.sessionPool().onServer(pooled -> call.apply(pooled.planner()));
-
-      List<Index> simulated =
-          sorted.stream().filter(index -> hypothetical.isSimulated(index, statement)).toList();
-      PlanEstimate estimate =
-          simulated.isEmpty()
-              ? estimate(statement, trial.plan(), trial.names())
-              : new SimulatedIndexPlanner(server.costModel(), paths, statement, simulated)
-                  .estimate(trial.plan(), trial.names());
-      return Optional.of(
-          cache.add(indexes, estimate.withMissingCost(hypothetical.missingCost(trial))));
+      return Optional.of(cache.add(indexes, plan(statement, indexes, List.of())));
     } catch (AmazeException failure) {
       statement.giveUp(failure, events);
       failed.add(statement);

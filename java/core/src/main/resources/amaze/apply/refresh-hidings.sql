@@ -2,6 +2,7 @@
 WITH gone AS (
     DELETE FROM amaze.hidings h
     WHERE NOT EXISTS (SELECT FROM amaze.builds b WHERE b.build_id = h.build_id AND b.state <> 'gone')
+      AND NOT EXISTS (SELECT FROM amaze.drops d WHERE d.drop_id = h.build_id AND d.state IN ('hidden', 'dropping'))
 )
 UPDATE amaze.hidings h SET table_oid = t.oid, schema_name = n.nspname, relation_name = t.relname
 FROM amaze.builds b

@@ -8,6 +8,7 @@ WITH given AS (
 ), builds AS (
     DELETE FROM amaze.builds USING given
     WHERE role_name = given.role AND state = 'gone' AND greatest(ended_at, barred_until) < before
+      AND run_id NOT IN (SELECT run_id FROM amaze.drops)
 )
 DELETE FROM amaze.runs USING given
 WHERE role_name = given.role AND command = 'tune' AND finished_at < before

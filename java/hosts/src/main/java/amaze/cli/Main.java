@@ -48,6 +48,7 @@ import picocli.CommandLine.ScopeType;
       Subcommands.Prompts.class,
       Subcommands.Assess.class,
       Subcommands.Unused.class,
+      Subcommands.Redesign.class,
       BuildSubcommands.Apply.class,
       BuildSubcommands.Verify.class,
       Subcommands.Train.class,

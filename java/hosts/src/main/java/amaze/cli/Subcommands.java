@@ -126,7 +126,7 @@ final class Subcommands {
         names = "--indexes",
         required = true,
         paramLabel = "SQL",
-        description = "CREATE INDEX statements. Can be repeated.")
+        description = "CREATE INDEX or DROP INDEX statements. Can be repeated.")
     private List<String> indexes = new ArrayList<>();
 
     @Mixin private WorkloadFlags workload = new WorkloadFlags();
@@ -213,6 +213,40 @@ final class Subcommands {
         "  amaze unused --options '{\"min_age\": \"400 days\"}' --format sql shop > drop.sql"
       })
   static final class Unused extends Subcommand {
+
+    @Override
+    boolean advises() {
+      return true;
+    }
+  }
+
+  @Command(
+      name = "redesign",
+      description = "The steps to the best set of all secondary indexes.",
+      footer = {
+        "  amaze redesign shop",
+        "  amaze redesign --budget 20GB --format sql shop > redesign.sql"
+      })
+  static final class Redesign extends Subcommand {
+    @Option(
+        names = "--budget",
+        paramLabel = "SIZE",
+        description = "For all secondary indexes together (default: what they take today).")
+    private @Nullable String budget;
+
+    @Mixin private WorkloadFlags workload = new WorkloadFlags();
+
+    @Option(
+        names = "--time-limit",
+        paramLabel = "TIME",
+        description = "When to return the best answer so far (default: 5min).")
+    private @Nullable String timeLimit;
+
+    @Override
+    void describe(ObjectNode request, ObjectNode arguments) {
+      arguments.put("budget", budget).put("time_limit", timeLimit);
+      workload.describe(arguments);
+    }
 
     @Override
     boolean advises() {

@@ -17,7 +17,14 @@ final class TextTable {
   /** Sentences, which go below their row. */
   private static final Set<String> BELOW =
       Set.of(
-          "reason", "skipped_because", "correction", "fix", "distribution", "note", "worst_edit");
+          "reason",
+          "undo",
+          "skipped_because",
+          "correction",
+          "fix",
+          "distribution",
+          "note",
+          "worst_edit");
 
   /** Long text, which goes last so that the numbers line up. */
   private static final Set<String> LAST = Set.of("ddl", "query", "action", "operators");
@@ -33,6 +40,10 @@ final class TextTable {
           "definition",
           "hazard",
           "edits");
+
+  /** What a statement in the column ddl says already. */
+  private static final Set<String> IN_DDL = Set.of("table_name", "action");
+
   private static final int LONGEST_QUERY = 80;
 
   private TextTable() {}
@@ -41,7 +52,7 @@ final class TextTable {
     List<String> filled =
         result.columns().stream()
             .filter(column -> !LEFT_OUT.contains(column))
-            .filter(column -> !column.equals("table_name") || !result.columns().contains("ddl"))
+            .filter(column -> !IN_DDL.contains(column) || !result.columns().contains("ddl"))
             .filter(column -> result.rows().stream().anyMatch(row -> row.hasNonNull(column)))
             .toList();
     List<String> columns =

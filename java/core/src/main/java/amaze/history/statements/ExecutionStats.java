@@ -27,7 +27,8 @@ public record ExecutionStats(
         entry.path("blocks").asDouble());
   }
 
-  static ExecutionStats ofStored(JsonNode array) {
+  /** From an array of the totals, in the order of the components. */
+  public static ExecutionStats ofStored(JsonNode array) {
     return new ExecutionStats(
         array.path(0).asDouble(),
         array.path(1).asDouble(),

@@ -3,6 +3,7 @@ package amaze.index.unused;
 import amaze.catalog.Bytes;
 import amaze.db.Row;
 import amaze.sql.Quoting;
+import amaze.text.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -104,41 +105,88 @@ public final class BuiltIndex {
     return row.integer("oid");
   }
 
-  long tableOid() {
+  public long tableOid() {
     return row.integer("table_oid");
   }
 
-  boolean isAttached() {
+  public boolean isAttached() {
     return row.integer("root") != oid();
   }
 
-  boolean isPartitioned() {
+  public boolean isPartitioned() {
     return row.isTrue("partitioned");
   }
 
-  boolean isValid() {
+  public boolean isValid() {
     return row.isTrue("valid");
   }
 
   /** Whether a constraint, replication, CLUSTER, an extension or another object relies on it. */
-  boolean isRequired() {
+  public boolean isRequired() {
     return isAttached() || members.stream().anyMatch(member -> member.row.isTrue("required"));
   }
 
   /** An invalid index refuses duplicates too, if its build got far enough. */
-  boolean refusesDuplicates() {
+  public boolean refusesDuplicates() {
     return row.isTrue("is_unique")
         && (isValid() || leaves().stream().anyMatch(leaf -> leaf.row.isTrue("ready")));
   }
 
   /** Whether nothing is lost if the other one goes. A deferrable key cannot serve ON CONFLICT. */
-  boolean duplicates(BuiltIndex other) {
+  public boolean duplicates(BuiltIndex other) {
     return signature.covers(other.signature)
         && other.signature.covers(signature)
         && (!other.refusesDuplicates()
             || (refusesDuplicates()
                 && row.isTrue("immediate")
                 && row.isTrue("nulls_not_distinct") == other.row.isTrue("nulls_not_distinct")));
+  }
+
+  /** Whether it can serve every scan of another index of its table. */
+  public boolean covers(BuiltIndex other) {
+    return signature.covers(other.signature);
+  }
+
+  /** The columns of each foreign key of its table, and of that table's partitions. */
+  public List<List<String>> foreignKeys() {
+    return members.stream()
+        .flatMap(member -> member.row.json("foreign_keys").valueStream())
+        .map(Json::texts)
+        .distinct()
+        .toList();
+  }
+
+  /** How many of a foreign key's columns it can look up. */
+  public long columnsServed(List<String> foreignKey) {
+    return signature.columnsServed(foreignKey);
+  }
+
+  public boolean hasExpression() {
+    return signature.hasExpression();
+  }
+
+  public boolean isPrimaryKey() {
+    return row.isTrue("is_primary");
+  }
+
+  /** Whether the caller may read its table. */
+  public boolean isReadable() {
+    return row.isTrue("readable");
+  }
+
+  /** The OID of its table or, for a partition, of the table at the top. */
+  public long rootTableOid() {
+    return row.integer("table_root");
+  }
+
+  /** Its own, and those of its partitions. */
+  public List<Long> oids() {
+    return members.stream().map(BuiltIndex::oid).toList();
+  }
+
+  /** As plans name it and its partitions. */
+  public List<String> names() {
+    return members.stream().map(BuiltIndex::name).toList();
   }
 
   private long sum(String column) {

@@ -56,7 +56,7 @@ public final class StatsAge {
   }
 
   /** The age that they are known to have: where it is in doubt, that of their oldest entry. */
-  Duration certainAge() {
+  public Duration certainAge() {
     return isUpperBound
         ? Duration.ofMillis(facts.optional("oldest_entry").map(Long::parseLong).orElse(0L))
         : age;
@@ -82,7 +82,7 @@ public final class StatsAge {
   }
 
   /** The most that its age can be, where it is known to be younger than the counters. */
-  Optional<Duration> ageIfYounger(BuiltIndex index) {
+  public Optional<Duration> ageIfYounger(BuiltIndex index) {
     return index.leaves().stream()
         .map(leaf -> indexAges.getOrDefault(leaf.oid(), age))
         .max(Comparator.naturalOrder())

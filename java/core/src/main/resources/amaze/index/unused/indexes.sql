@@ -38,7 +38,7 @@ SELECT i.indexrelid AS oid, own.root, x.relname AS name, quote_ident(x.relname) 
            AND has_any_column_privilege(caller.role, t.oid, 'SELECT') AS readable,
        locks.locked, locks.building,
        x.relkind = 'I' AS partitioned, i.indisvalid AS valid, i.indisready AS ready,
-       i.indisunique AS is_unique, i.indimmediate AS immediate,
+       i.indisunique AS is_unique, i.indisprimary AS is_primary, i.indimmediate AS immediate,
        to_jsonb(i) ->> 'indnullsnotdistinct' AS nulls_not_distinct,
        i.indisreplident OR i.indisclustered
            OR i.indexrelid IN (SELECT conindid FROM pg_constraint)

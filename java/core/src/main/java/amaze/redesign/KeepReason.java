@@ -1,0 +1,53 @@
+package amaze.redesign;
+
+import amaze.apply.Servers;
+import org.jspecify.annotations.Nullable;
+
+/** Why an index stays. */
+enum KeepReason {
+  REQUIRED(
+      "it is unique, or a constraint, replication, CLUSTER, an extension or another object relies on it",
+      null),
+  NOT_READABLE("you may not read its table", null),
+  INVALID(
+      "it is invalid, but is still being built or partly in use",
+      "amaze_unused() says what to do."),
+  PARTITIONS_DIFFER(
+      "its partitions have a tablespace or storage parameters of their own, which undo would not restore",
+      null),
+  HIDDEN("amaze hides it from some statements", null),
+  SLOWER_WITHOUT("a statement was slower without it after an earlier redesign", null),
+  REPLICA("a replica may use it", Servers.HINT),
+  NOT_COUNTED("track_counts is off, so its scans are not known", null),
+  TOO_YOUNG("its scans were counted for less than min_age", null),
+  UNPLANNED("a statement on its table could not be planned", "amaze_explain() says why."),
+  UNEXPLAINED(
+      "it has scans that the known statements do not explain",
+      "Add the missing statements to the workload. If they no longer run, reset the scan counters and pg_stat_statements together."),
+  CANNOT_HIDE("the planner cannot be asked what its statements would do without it", null),
+  NO_STATEMENT("no statement on its table is known, so nothing tells whether it is needed", null),
+  UNKNOWN_READERS(
+      "it is in use, and some statements are missing from pg_stat_statements or hidden from you",
+      null),
+  SMALL_TABLE("a statement may need it when its table has grown", null),
+  FOREIGN_KEY("it is the only support of a foreign key", null),
+  SLOWER("a statement would be too slow without it", null),
+  EARNS("it saves more than its size and its writes cost", null),
+  NO_PLAN("a statement could not be planned without it, or not within the time limit", null);
+
+  private final String because;
+  private final @Nullable String hint;
+
+  KeepReason(String because, @Nullable String hint) {
+    this.because = because;
+    this.hint = hint;
+  }
+
+  String because() {
+    return because;
+  }
+
+  @Nullable String hint() {
+    return hint;
+  }
+}

@@ -1,0 +1,42 @@
+package amaze.redesign;
+
+import amaze.whatif.ConfigurationDelta;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Some indexes added to a set and some dropped from it, with the plans that this changes.
+ *
+ * @param writeCost the milliseconds that it adds to the workload's writes
+ * @param objection why it must not be taken. Its plans may then be incomplete
+ */
+record Step(
+    List<TableIndex> added,
+    List<TableIndex> dropped,
+    List<ConfigurationDelta.Change> changes,
+    double writeCost,
+    Optional<KeepReason> objection) {
+
+  boolean isAllowed() {
+    return objection.isEmpty();
+  }
+
+  /** The bytes that it adds. */
+  long growth() {
+    return bytes(added) - bytes(dropped);
+  }
+
+  /** The largest factor by which it changes a statement's time. */
+  double worstRatio() {
+    return changes.stream().mapToDouble(Step::ratio).max().orElse(1);
+  }
+
+  static double ratio(ConfigurationDelta.Change change) {
+    return change.after().ratio() / Math.max(Double.MIN_NORMAL, change.before().ratio());
+  }
+
+  static long bytes(Collection<TableIndex> indexes) {
+    return indexes.stream().mapToLong(index -> index.size().value()).sum();
+  }
+}
