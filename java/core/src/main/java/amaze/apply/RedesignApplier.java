@@ -7,7 +7,6 @@ import amaze.spi.AmazeException;
 import amaze.text.Arguments;
 import amaze.text.Json;
 import amaze.text.Phrases;
-import amaze.trial.IndexTrial;
 import amaze.workload.DatabaseContext;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
@@ -17,10 +16,8 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -205,81 +202,13 @@ public final class RedesignApplier {
     }
     DropPreconditions now = new DropPreconditions(job, server.afresh(), drops, true);
     List<PlannedDrop> ready = drops.stream().filter(drop -> mayBegin(drop, now)).toList();
-    Map<PlannedDrop, String> objections = trial(ready, now);
+    Map<PlannedDrop, String> objections = new RedesignTrial(job, maxSlowdown).run(ready, now);
     Map<Long, IndexDefinition> definitions = definitions(List.copyOf(objections.keySet()), now);
     objections.forEach(
         (drop, why) ->
             Optional.ofNullable(definitions.get(now.index(drop).orElseThrow().oid()))
                 .ifPresent(its -> dropper.keep(drop, its, why)));
     return ready.stream().filter(drop -> !objections.containsKey(drop)).toList();
-  }
-
-  /** Gives the reason for each drop that must not be made. */
-  private Map<PlannedDrop, String> trial(List<PlannedDrop> drops, DropPreconditions now) {
-    Map<Long, ManagedIndex> pending =
-        job.builds().owned().stream()
-            .filter(index -> index.build().awaitsTrial())
-            .collect(Collectors.toMap(ManagedIndex::oid, index -> index));
-    Map<Long, ManagedIndex> created = new LinkedHashMap<>();
-    Map<Long, Set<Long>> needs = new LinkedHashMap<>();
-    List<ManagedIndex> subjects = new ArrayList<>();
-    for (int i = 0; i < drops.size(); i++) {
-      BuiltIndex index = now.index(drops.get(i)).orElseThrow();
-      List<ManagedIndex> needed =
-          now.needs(drops.get(i)).stream()
-              .map(need -> pending.get(need.oid()))
-              .filter(Objects::nonNull)
-              .toList();
-      needed.forEach(each -> created.put(each.build().id(), each));
-      if (canBeHidden(index)) {
-        needs.put(
-            -1L - i, needed.stream().map(each -> each.build().id()).collect(Collectors.toSet()));
-        subjects.add(UserIndexDropper.standIn(-1L - i, drops.get(i), index));
-      }
-    }
-    if (subjects.isEmpty()) {
-      return Map.of();
-    }
-    subjects.addAll(created.values());
-    job.journal()
-        .step(
-            drops.get(0), "try", "time calls with and without " + Phrases.indexes(subjects.size()));
-    Map<Long, String> objections;
-    try (TrialSession session = new TrialSession(job)) {
-
-      objections =
-          new DropTrial(created.keySet(), needs.keySet(), maxSlowdown)
-              .run(session.statements(subjects), needs);
-    }
-    created.forEach((id, index) -> conclude(index.build(), objections, needs));
-    Map<PlannedDrop, String> refused = new LinkedHashMap<>();
-    needs.keySet().stream()
-        .filter(objections::containsKey)
-        .forEach(id -> refused.put(drops.get((int) (-1 - id)), objections.get(id)));
-    return refused;
-  }
-
-  /** One that no drop needs any more goes on waiting, and must pass the usual trial. */
-  private void conclude(Build build, Map<Long, String> objections, Map<Long, Set<Long>> needs) {
-    String objection = objections.get(build.id());
-    if (objection != null) {
-      job.builds().update(build, Json.object().put("trial", DropReason.REJECTED.toString()));
-      job.dropper().drop(build, DropReason.REJECTED, objection);
-    } else if (needs.entrySet().stream()
-        .anyMatch(
-            old -> old.getValue().contains(build.id()) && !objections.containsKey(old.getKey()))) {
-      job.inOneTransaction(
-          () -> {
-            new HiddenIndexes(job.session()).show(build);
-            job.builds()
-                .update(build, Json.object().put("trial", IndexTrial.Finding.PROVED.toString()));
-          });
-      job.journal()
-          .tell(
-              build,
-              IndexTrial.Finding.PROVED,
-              "no call that could be timed is too slow with it in the place of the old indexes");
-    }
   }
 
   /** Hides each index that may go, or drops it. Says whether it has hidden any. */
@@ -298,7 +227,7 @@ public final class RedesignApplier {
     for (PlannedDrop planned : ready) {
       BuiltIndex index = now.index(planned).orElseThrow();
       IndexDefinition definition = definitions.get(index.oid());
-      boolean hides = probation.isPresent() && canBeHidden(index);
+      boolean hides = probation.isPresent() && UserIndexDropper.canBeHidden(index);
       if (job.isDryRun()) {
         job.journal()
             .tell(
@@ -380,7 +309,8 @@ public final class RedesignApplier {
                         && !now.isLocked(drop.planned()))
             .toList();
     if (job.proves() && !job.isDryRun()) {
-      Map<PlannedDrop, String> objections = trial(older.stream().map(Drop::planned).toList(), now);
+      Map<PlannedDrop, String> objections =
+          new RedesignTrial(job, maxSlowdown).run(older.stream().map(Drop::planned).toList(), now);
       older.forEach(
           drop ->
               Optional.ofNullable(objections.get(drop.planned()))
@@ -426,18 +356,14 @@ public final class RedesignApplier {
   /** No tuning run may retire or evict it from now on. */
   private void handOver(@Nullable Build build, String why) {
     if (build != null) {
-      job.dropper().handOver(build, why);
+      job.builds().decide(build, Build.State.GONE, DropReason.HANDED_OVER, why);
+      job.journal().tell(build, DropReason.HANDED_OVER, why + ", so no tuning run drops it");
     }
   }
 
   private Map<Long, IndexDefinition> definitions(List<PlannedDrop> drops, DropPreconditions now) {
     return IndexDefinition.of(
         job.database(), drops.stream().map(drop -> now.index(drop).orElseThrow()).toList());
-  }
-
-  /** No plan reads an invalid index, and the planner must know of a unique one. */
-  private static boolean canBeHidden(BuiltIndex index) {
-    return index.isValid() && !index.refusesDuplicates();
   }
 
   private void skip(PlannedDrop drop, String why) {

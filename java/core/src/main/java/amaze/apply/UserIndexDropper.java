@@ -44,6 +44,11 @@ public final class UserIndexDropper {
     this.store = job.drops();
   }
 
+  /** No plan reads an invalid index, and the planner must know of a unique one. */
+  static boolean canBeHidden(BuiltIndex index) {
+    return index.isValid() && !index.refusesDuplicates();
+  }
+
   /** How many more indexes can be hidden. */
   long room() {
     return MOST_HIDINGS
