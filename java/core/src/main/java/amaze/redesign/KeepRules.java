@@ -13,6 +13,7 @@ import amaze.spi.Deadline;
 import amaze.sql.Tokens;
 import amaze.text.Resources;
 import amaze.workload.PlannedStatement;
+import amaze.workload.Statement;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Which indexes may not be dropped, whatever the plans say. Some may go only while an index that
@@ -39,6 +41,7 @@ final class KeepRules {
   private final boolean hasReplica;
   private final boolean canHide;
   private final boolean lacksStatements;
+  private final boolean resetSinceCalls;
   private final Set<Long> partitionsDiffer;
   private final Set<List<String>> hidden;
   private final Map<BuiltIndex, DropCandidate> findings = new HashMap<>();
@@ -62,6 +65,8 @@ final class KeepRules {
     this.hasReplica = Servers.hasReplica(session);
     this.canHide = plans.whatIf().canHide();
     this.lacksStatements = plans.input().age().isPresent() && lacksStatements(session);
+    this.resetSinceCalls =
+        plans.input().age().map(age -> age.compareTo(counters.age()) > 0).orElse(true);
     this.partitionsDiffer =
         session.database().query(Resources.sql(KeepRules.class, "partitions-differ.sql")).stream()
             .map(row -> row.integer("oid"))
@@ -176,7 +181,7 @@ final class KeepRules {
     if (minAge.filter(least -> counted.compareTo(least) < 0).isPresent()) {
       return Optional.of(KeepReason.TOO_YOUNG);
     }
-    if (isNamedInUnplanned(index) && (built.scans() > 0 || isYoung())) {
+    if (built.scans() > 0 && !unplanned(index).isEmpty()) {
       return Optional.of(KeepReason.UNPLANNED);
     }
     if (!scans.explains(index, readers)) {
@@ -191,6 +196,11 @@ final class KeepRules {
   }
 
   private Optional<KeepReason> ofMissingEvidence(TableIndex index) {
+    // A recorded statement would have left a scan, unless the counters were reset after its calls.
+    if (unplanned(index).stream()
+        .anyMatch(statement -> statement.measured().isEmpty() || resetSinceCalls)) {
+      return Optional.of(KeepReason.UNPLANNED);
+    }
     Optional<Table> table = known.table(index.rootTable());
     if (table.isEmpty()) {
       return Optional.of(KeepReason.NO_STATEMENT).filter(any -> isYoung());
@@ -200,21 +210,33 @@ final class KeepRules {
     }
     return Optional.of(KeepReason.SMALL_TABLE)
         .filter(any -> table.get().storage().pages() < FEWEST_PAGES)
-        .filter(any -> known.on(index.rootTable()).stream().anyMatch(index::maySearch));
+        .filter(
+            any ->
+                !inventory.readers(index).isEmpty()
+                    || known.on(index.rootTable()).stream()
+                        .anyMatch(
+                            statement ->
+                                index.maySearch(statement)
+                                    && readsNoIndex(statement, index.rootTable())));
+  }
+
+  private boolean readsNoIndex(PlannedStatement statement, long table) {
+    return inventory
+        .in(statement, statement.today())
+        .noneMatch(index -> index.rootTable() == table);
   }
 
   private boolean isYoung() {
     return counters.certainAge().compareTo(minAge.orElse(StatsAge.LONG_ENOUGH)) < 0;
   }
 
-  private boolean isNamedInUnplanned(TableIndex index) {
+  private List<Statement> unplanned(TableIndex index) {
     Tokens table = Tokens.of(index.built().table());
-    return known.isNamedInUnplanned(table.get(table.size() - 1).name())
-        || known
-            .table(index.rootTable())
-            .map(Table::name)
-            .filter(known::isNamedInUnplanned)
-            .isPresent();
+    return Stream.concat(
+            Stream.of(table.get(table.size() - 1).name()),
+            known.table(index.rootTable()).map(Table::name).stream())
+        .flatMap(name -> known.unplannedWith(name).stream())
+        .toList();
   }
 
   private static boolean lacksStatements(Session session) {

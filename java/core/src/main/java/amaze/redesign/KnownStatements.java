@@ -8,6 +8,7 @@ import amaze.sql.Tokens;
 import amaze.whatif.WhatIf;
 import amaze.workload.PlannedStatement;
 import amaze.workload.SkippedStatement;
+import amaze.workload.Statement;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -27,7 +28,7 @@ final class KnownStatements {
   private final Map<PlannedStatement, WhatIf> planners = new LinkedHashMap<>();
   private final Map<Long, List<PlannedStatement>> byTable = new HashMap<>();
   private final Map<Long, Table> tables = new HashMap<>();
-  private final Set<String> namesInUnplanned = new HashSet<>();
+  private final Map<String, List<Statement>> unplannedByName = new HashMap<>();
 
   KnownStatements(WhatIf workload, Optional<WhatIf> recorded) {
     this.workload = workload;
@@ -57,8 +58,9 @@ final class KnownStatements {
     return Optional.ofNullable(tables.get(oid));
   }
 
-  boolean isNamedInUnplanned(String name) {
-    return namesInUnplanned.contains(name);
+  /** Those that could not be planned, and have this name in their text. */
+  List<Statement> unplannedWith(String name) {
+    return unplannedByName.getOrDefault(name, List.of());
   }
 
   /** These tables in groups, so that no statement has tables of two groups. */
@@ -93,7 +95,12 @@ final class KnownStatements {
       Tokens.of(skipped.statement().text()).list().stream()
           .filter(Token::isName)
           .map(Token::name)
-          .forEach(namesInUnplanned::add);
+          .distinct()
+          .forEach(
+              name ->
+                  unplannedByName
+                      .computeIfAbsent(name, any -> new ArrayList<>())
+                      .add(skipped.statement()));
     }
   }
 }
