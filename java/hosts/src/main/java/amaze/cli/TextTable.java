@@ -39,6 +39,8 @@ final class TextTable {
           "covered_by",
           "definition",
           "hazard",
+          "write_overhead_pct",
+          "wal_bytes_per_day",
           "edits");
 
   /** What a statement in the column ddl says already. */
