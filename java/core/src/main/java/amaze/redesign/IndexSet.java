@@ -41,6 +41,7 @@ final class IndexSet {
   private final Map<Index, TableIndex> proposed = new HashMap<>();
   private final Map<PlannedStatement, PlanEstimate> plans = new HashMap<>();
   private final Map<List<Object>, Optional<PlanEstimate>> asked = new HashMap<>();
+  private final SetWrites writes;
   private Deadline deadline;
 
   IndexSet(
@@ -53,6 +54,7 @@ final class IndexSet {
     this.inventory = inventory;
     this.rules = rules;
     this.earlier = earlier;
+    this.writes = new SetWrites(known.workload().maintenance(), inventory);
     this.deadline = deadline;
     inventory.tables().forEach(this::presentOn);
   }
@@ -93,6 +95,11 @@ final class IndexSet {
     return known.on(index.rootTable()).stream()
         .filter(statement -> usedBy(statement).contains(index))
         .toList();
+  }
+
+  /** What its secondary indexes add to a table's writes, as a share of the time without them. */
+  double writeOverhead(long table) {
+    return known.table(table).map(its -> writes.overhead(its, presentOn(table))).orElse(0.0);
   }
 
   /** Whether another index of the set can serve every scan of this one. */
@@ -167,7 +174,14 @@ final class IndexSet {
                 .forEach(affected::add));
     List<ConfigurationDelta.Change> changes = new ArrayList<>();
     Optional<KeepReason> objection = Optional.empty();
+    List<Long> tables =
+        Stream.concat(added.stream(), dropped.stream())
+            .map(TableIndex::rootTable)
+            .distinct()
+            .toList();
+    double before = writeCost(tables);
     exchange(added, dropped);
+    double after = writeCost(tables);
     for (PlannedStatement statement : affected) {
       Optional<ConfigurationDelta.Change> change =
           replan(statement)
@@ -179,7 +193,7 @@ final class IndexSet {
       }
     }
     exchange(dropped, added);
-    return new Step(added, dropped, changes, writeCost(added) - writeCost(dropped), objection);
+    return new Step(added, dropped, changes, after - before, objection);
   }
 
   private boolean isTooSlow(ConfigurationDelta.Change change, double slowdown, double costRise) {
@@ -279,11 +293,8 @@ final class IndexSet {
     return !index.isNew() && index.built().hasExpression();
   }
 
-  private double writeCost(List<TableIndex> indexes) {
-    return indexes.stream()
-        .flatMap(index -> index.definition().stream())
-        .mapToDouble(known.workload()::writeCost)
-        .sum();
+  private double writeCost(List<Long> tables) {
+    return tables.stream().mapToDouble(table -> writes.change(table, presentOn(table))).sum();
   }
 
   private void exchange(List<TableIndex> added, List<TableIndex> dropped) {

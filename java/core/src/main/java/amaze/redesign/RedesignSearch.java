@@ -1,19 +1,17 @@
 package amaze.redesign;
 
+import amaze.advisor.WriteLimit;
 import amaze.catalog.Bytes;
 import amaze.index.Index;
 import amaze.pipeline.Pipeline;
 import amaze.spi.AmazeException;
 import amaze.whatif.ConfigurationDelta;
 import amaze.whatif.PlanTimes;
-import amaze.whatif.size.SizeModel;
 import amaze.workload.DatabaseContext;
-import amaze.workload.PlannedStatement;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,7 +29,6 @@ import java.util.stream.Stream;
  */
 final class RedesignSearch {
   private static final int MOST_ROUNDS = 5;
-  private static final int MOST_REPLACEMENTS = 6;
 
   private final DatabaseContext server;
   private final KnownStatements known;
@@ -42,7 +39,7 @@ final class RedesignSearch {
   private final Pipeline pipeline;
   private final Bytes budget;
   private final Map<TableIndex, Step> refused = new HashMap<>();
-  private final Map<List<Object>, List<Index>> proposals = new HashMap<>();
+  private final Replacements replacements;
   private int changes;
 
   RedesignSearch(Pipeline pipeline, Subject subject, RedesignPolicy policy, Bytes budget) {
@@ -53,6 +50,7 @@ final class RedesignSearch {
     this.rules = subject.rules();
     this.set = subject.set();
     this.policy = policy;
+    this.replacements = new Replacements(pipeline, subject);
     this.budget = budget;
   }
 
@@ -66,6 +64,7 @@ final class RedesignSearch {
       onEachTable(this::drop);
       onEachTable(table -> replace(table, false));
       fitBudget();
+      inventory.tables().forEach(this::fitWriteLimit);
       if (changes == before) {
         break;
       }
@@ -148,9 +147,9 @@ final class RedesignSearch {
   private void replace(long table, boolean forced) {
     for (TableIndex index : inOrderOfDropping(set.on(table))) {
       if (set.has(index)
-          && isReplaceable(index)
+          && replacements.isReplaceable(index)
           && pipeline.scope().tables().test(index.definition().orElseThrow().table())) {
-        for (TableIndex other : replacements(index)) {
+        for (TableIndex other : replacements.of(index)) {
           if (tryReplace(index, other, forced)) {
             changes++;
             break;
@@ -158,61 +157,6 @@ final class RedesignSearch {
         }
       }
     }
-  }
-
-  private boolean isReplaceable(TableIndex index) {
-    return rules.canHide()
-        && !pipeline.deadline().isNear()
-        && rules.reason(index).isEmpty()
-        && index.table() == index.rootTable()
-        && index.size().value() >= 2 * RedesignPolicy.FEWEST_BYTES
-        && index.definition().filter(Replacements::isSimple).isPresent();
-  }
-
-  /** The merged ones first, and then the smallest. One that was to be dropped needs no build. */
-  private List<TableIndex> replacements(TableIndex index) {
-    Index definition = index.definition().orElseThrow();
-    SizeModel sizes = known.workload().sizes();
-    Map<Index, Long> freed = new LinkedHashMap<>();
-    long own = sizes.guess(definition).value();
-    Consumer<Index> offer = other -> freed.put(other, own - sizes.guess(other).value());
-    Replacements.narrowed(definition).forEach(offer);
-    List<PlannedStatement> users = set.users(index);
-    proposals
-        .computeIfAbsent(
-            List.of(index, users),
-            any -> Replacements.proposed(definition, users, server, known.workload()))
-        .forEach(offer);
-    freed
-        .values()
-        .removeIf(bytes -> (double) bytes < RedesignPolicy.WORTH_A_REBUILD / 2 * (double) own);
-    Set<Index> merges = new LinkedHashSet<>();
-    set.on(index.rootTable()).stream()
-        .filter(other -> !other.equals(index) && isReplaceable(other))
-        .forEach(
-            other ->
-                Replacements.merged(definition, other.definition().orElseThrow())
-                    .ifPresent(merges::add));
-    Stream<Index> smaller =
-        freed.keySet().stream()
-            .sorted(Comparator.comparing(other -> -freed.getOrDefault(other, 0L)));
-    return Stream.concat(merges.stream().limit(MOST_REPLACEMENTS), smaller.limit(MOST_REPLACEMENTS))
-        .distinct()
-        .filter(other -> pipeline.scope().blocklist().against(other).isEmpty())
-        .map(this::builtOrNew)
-        .filter(other -> !set.has(other))
-        .toList();
-  }
-
-  private TableIndex builtOrNew(Index index) {
-    return inventory.on(index.table().oid()).stream()
-        .filter(
-            built ->
-                built.isValid()
-                    && built.table() == built.rootTable()
-                    && built.definition().equals(Optional.of(index)))
-        .max(Comparator.comparing(set::has))
-        .orElseGet(() -> set.propose(index));
   }
 
   private boolean tryReplace(TableIndex index, TableIndex other, boolean forced) {
@@ -225,6 +169,7 @@ final class RedesignSearch {
     List<Step> steps = takeWithDrops(first);
     List<TableIndex> dropped = steps.stream().flatMap(step -> step.dropped().stream()).toList();
     if (isWorthARebuild(other, dropped, steps, forced)
+        && !breaksWriteLimit(steps)
         && (!other.isNew() || isSafe(other.definition().orElseThrow()))) {
       return true;
     }
@@ -269,7 +214,7 @@ final class RedesignSearch {
   }
 
   private void add(Set<Index> candidates) {
-    List<TableIndex> cheapest = candidates.isEmpty() ? List.of() : cheapestToDrop();
+    List<TableIndex> cheapest = candidates.isEmpty() ? List.of() : cheapestToDrop(set.all());
     for (Index candidate : candidates) {
       for (List<TableIndex> added : promising(candidate, candidates)) {
         Step first = set.consider(added, List.of(), policy.slowdown(false));
@@ -324,7 +269,7 @@ final class RedesignSearch {
         }
       }
     }
-    if (growth > room || saving <= needed) {
+    if (growth > room || saving <= needed || breaksWriteLimit(steps)) {
       set.undo(steps);
       return false;
     }
@@ -333,9 +278,9 @@ final class RedesignSearch {
   }
 
   /** Those that can go within the limit on slowdowns, by the time that each byte would cost. */
-  private List<TableIndex> cheapestToDrop() {
+  private List<TableIndex> cheapestToDrop(List<TableIndex> indexes) {
     Map<TableIndex, Double> losses = new LinkedHashMap<>();
-    for (TableIndex index : set.all()) {
+    for (TableIndex index : indexes) {
       Step step = set.consider(List.of(), List.of(index), policy.maxSlowdown());
       if (step.isAllowed()) {
         losses.put(
@@ -348,9 +293,28 @@ final class RedesignSearch {
         .toList();
   }
 
+  private boolean breaksWriteLimit(List<Step> taken) {
+    return taken.stream().mapToDouble(Step::writeCost).sum() > 0
+        && taken.get(0).added().stream().anyMatch(index -> isOverWriteLimit(index.rootTable()));
+  }
+
+  boolean isOverWriteLimit(long table) {
+    WriteLimit limit = pipeline.options().writeLimit();
+    return limit.isSet() && set.writeOverhead(table) > limit.overhead();
+  }
+
+  private void fitWriteLimit(long table) {
+    for (TableIndex index :
+        isOverWriteLimit(table) ? cheapestToDrop(set.on(table)) : List.<TableIndex>of()) {
+      if (isOverWriteLimit(table) && tryDrop(index, true).isPresent()) {
+        changes++;
+      }
+    }
+  }
+
   private void fitBudget() {
     long excess = excess();
-    for (TableIndex index : excess > 0 ? cheapestToDrop() : List.<TableIndex>of()) {
+    for (TableIndex index : excess > 0 ? cheapestToDrop(set.all()) : List.<TableIndex>of()) {
       if (excess > 0 && tryDrop(index, true).isPresent()) {
         excess -= index.size().value();
         changes++;

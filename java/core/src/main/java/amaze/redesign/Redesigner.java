@@ -3,8 +3,10 @@ package amaze.redesign;
 import amaze.advisor.Advisor;
 import amaze.advisor.Budget;
 import amaze.advisor.TuningProblem;
+import amaze.advisor.WriteLimit;
 import amaze.candidate.Candidate;
 import amaze.catalog.Bytes;
+import amaze.catalog.Table;
 import amaze.db.Prerequisite;
 import amaze.db.Session;
 import amaze.index.CreateIndex;
@@ -112,7 +114,8 @@ public final class Redesigner {
                     .thenComparing(TableIndex::size, Comparator.reverseOrder()))
             .toList();
     List<ObjectNode> kept = kept(subject, search);
-    warn(subject, built, dropped, search.excess(), budget);
+    warn(subject, built, dropped);
+    warnOfLimits(subject, search, budget);
     IndexNames names = new IndexNames(server.catalog()::isTaken);
     Map<TableIndex, CreateIndex> created = new LinkedHashMap<>();
     for (TableIndex index : set.all().stream().filter(TableIndex::isNew).toList()) {
@@ -209,8 +212,7 @@ public final class Redesigner {
     return rows;
   }
 
-  private void warn(
-      Subject subject, BuiltIndexes built, List<TableIndex> dropped, long excess, Bytes budget) {
+  private void warn(Subject subject, BuiltIndexes built, List<TableIndex> dropped) {
     if (!built.locked().isEmpty()) {
       events.warning(
           "left out the indexes of " + Phrases.some(built.locked(), 5) + ", because of a lock",
@@ -230,10 +232,30 @@ public final class Redesigner {
               + ", so a monthly or quarterly job may need a dropped index",
           "Add such jobs to the workload, or set the option min_age.");
     }
+  }
+
+  private void warnOfLimits(Subject subject, RedesignSearch search, Bytes budget) {
+    String hint =
+        "The notices say why each stays. The option max_slowdown_pct lets statements get slower.";
+    List<String> costly =
+        subject.inventory().tables().stream()
+            .filter(search::isOverWriteLimit)
+            .flatMap(table -> subject.known().table(table).stream())
+            .map(Table::sql)
+            .toList();
+    if (!costly.isEmpty()) {
+      events.warning(
+          "the indexes that must stay exceed "
+              + WriteLimit.OPTION
+              + " on "
+              + Phrases.some(costly, 5),
+          hint);
+    }
+    long excess = search.excess();
     if (excess > 0) {
       events.warning(
           "the indexes that must stay exceed the budget of " + budget + " by " + new Bytes(excess),
-          "The notices say why each stays. The option max_slowdown_pct lets statements get slower.");
+          hint);
     }
     if (cutShort) {
       events.notice(

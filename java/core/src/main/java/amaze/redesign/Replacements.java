@@ -5,16 +5,22 @@ import amaze.catalog.Column;
 import amaze.index.Condition;
 import amaze.index.Index;
 import amaze.index.Key;
+import amaze.pipeline.Pipeline;
 import amaze.whatif.WhatIf;
-import amaze.workload.DatabaseContext;
+import amaze.whatif.size.SizeModel;
 import amaze.workload.PlannedStatement;
 import amaze.workload.StatementText;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -33,7 +39,72 @@ final class Replacements {
   /** The proposals of so many of an index's statements are looked at. */
   private static final int MOST_STATEMENTS = 3;
 
-  private Replacements() {}
+  /** Of each kind, so many are tried. */
+  private static final int MOST_REPLACEMENTS = 6;
+
+  private final Pipeline pipeline;
+  private final Subject subject;
+  private final IndexSet set;
+  private final WhatIf whatIf;
+  private final Map<List<Object>, List<Index>> proposals = new HashMap<>();
+
+  Replacements(Pipeline pipeline, Subject subject) {
+    this.pipeline = pipeline;
+    this.subject = subject;
+    this.set = subject.set();
+    this.whatIf = subject.plans().whatIf();
+  }
+
+  boolean isReplaceable(TableIndex index) {
+    return subject.rules().canHide()
+        && !pipeline.deadline().isNear()
+        && subject.rules().reason(index).isEmpty()
+        && index.table() == index.rootTable()
+        && index.size().value() >= 2 * RedesignPolicy.FEWEST_BYTES
+        && index.definition().filter(Replacements::isSimple).isPresent();
+  }
+
+  /** The merged ones first, and then the smallest. One that was to be dropped needs no build. */
+  List<TableIndex> of(TableIndex index) {
+    Index definition = index.definition().orElseThrow();
+    SizeModel sizes = whatIf.sizes();
+    Map<Index, Long> freed = new LinkedHashMap<>();
+    long own = sizes.guess(definition).value();
+    Consumer<Index> offer = other -> freed.put(other, own - sizes.guess(other).value());
+    narrowed(definition).forEach(offer);
+    List<PlannedStatement> users = set.users(index);
+    proposals
+        .computeIfAbsent(List.of(index, users), any -> proposed(definition, users))
+        .forEach(offer);
+    freed
+        .values()
+        .removeIf(bytes -> (double) bytes < RedesignPolicy.WORTH_A_REBUILD / 2 * (double) own);
+    Set<Index> merges = new LinkedHashSet<>();
+    set.on(index.rootTable()).stream()
+        .filter(other -> !other.equals(index) && isReplaceable(other))
+        .forEach(
+            other -> merged(definition, other.definition().orElseThrow()).ifPresent(merges::add));
+    Stream<Index> smaller =
+        freed.keySet().stream()
+            .sorted(Comparator.comparing(other -> -freed.getOrDefault(other, 0L)));
+    return Stream.concat(merges.stream().limit(MOST_REPLACEMENTS), smaller.limit(MOST_REPLACEMENTS))
+        .distinct()
+        .filter(other -> pipeline.scope().blocklist().against(other).isEmpty())
+        .map(this::builtOrNew)
+        .filter(other -> !set.has(other))
+        .toList();
+  }
+
+  private TableIndex builtOrNew(Index index) {
+    return subject.inventory().on(index.table().oid()).stream()
+        .filter(
+            built ->
+                built.isValid()
+                    && built.table() == built.rootTable()
+                    && built.definition().equals(Optional.of(index)))
+        .max(Comparator.comparing(set::has))
+        .orElseGet(() -> set.propose(index));
+  }
 
   static Set<Index> narrowed(Index index) {
     Set<Index> found = new LinkedHashSet<>();
@@ -69,11 +140,10 @@ final class Replacements {
   }
 
   /** Those that hold no other columns than the index, apart from those of their predicate. */
-  static List<Index> proposed(
-      Index index, List<PlannedStatement> users, DatabaseContext server, WhatIf whatIf) {
+  private List<Index> proposed(Index index, List<PlannedStatement> users) {
     return users.stream()
         .limit(MOST_STATEMENTS)
-        .flatMap(user -> Proposals.of(server, whatIf, user, index.table()).stream())
+        .flatMap(user -> Proposals.of(pipeline.server(), whatIf, user, index.table()).stream())
         .distinct()
         .filter(
             other ->

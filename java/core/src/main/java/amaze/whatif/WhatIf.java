@@ -210,11 +210,6 @@ public final class WhatIf {
     return estimate.withMissingCost(hypothetical.missingCost(trial));
   }
 
-  /** The milliseconds that one index, built or not, costs the workload's writes. */
-  public double writeCost(Index index) {
-    return maintenance.of(List.of(index));
-  }
-
   /** Once indexes have been sized, makes those plans again that rested on a wrong guess. */
   public void planWithTrueSizes() {
     Set<Index> misjudged = hypothetical.updateSizes();

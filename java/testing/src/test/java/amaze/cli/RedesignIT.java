@@ -214,6 +214,18 @@ class RedesignIT {
   }
 
   @Test
+  void addsNoIndexBeyondTheLimitOnWrites() {
+    dba.run("CREATE INDEX unused ON events (a)");
+    dba.repeat(3, "SELECT * FROM events WHERE d = %d");
+    dba.repeat(3, "INSERT INTO events VALUES (-%d, 1, 1, 1, 1, 1)");
+    String call =
+        "SELECT index_name FROM amaze_redesign(options => '{\"max_write_overhead_pct\": %s}')";
+
+    assertThat(dba.column(call.formatted(0))).containsExactly("unused");
+    assertThat(dba.column(call.formatted(1000))).containsExactly("amaze_events_d", "unused");
+  }
+
+  @Test
   void theCommandDoesWhatItsHypoPgAllows() {
     try (Client managed = Client.ofEmptyDatabase(Cluster.shared())) {
       managed.run(
