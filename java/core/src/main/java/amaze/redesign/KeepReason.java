@@ -32,6 +32,8 @@ enum KeepReason {
   SMALL_TABLE("a statement may need it when its table has grown", null),
   FOREIGN_KEY("it is the only support of a foreign key", null),
   SLOWER("a statement would be too slow without it", null),
+  OTHER_JOINS(
+      "a statement would get other joins without it, which may be slower than predicted", null),
   EARNS("it saves more than its size and its writes cost", null),
   NO_PLAN("a statement could not be planned without it, or not within the time limit", null);
 

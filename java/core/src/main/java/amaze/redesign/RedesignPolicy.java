@@ -17,6 +17,12 @@ final class RedesignPolicy {
   /** An index as large as its table must save this share of the time of that table's statements. */
   private static final double PRICE_OF_SPACE = 0.25;
 
+  /** Without a budget, freed bytes are spent again only at this many times that price. */
+  private static final double PRICE_OF_NEW_SPACE = 4;
+
+  /** That does not hold for an index that cuts a statement's time to this share. */
+  private static final double DECISIVE_RATIO = 0.05;
+
   /** Within a budget that the caller has set, a new index must save this share of that time. */
   private static final double LEAST_SHARE = 0.01;
 
@@ -74,7 +80,7 @@ final class RedesignPolicy {
     return steps.stream().mapToDouble(step -> set.saving(step, risk)).sum();
   }
 
-  /** Whether the index that a step drops fails to earn its bytes and its writes. */
+  /** Whether the index that a step drops fails to earn its bytes and its writes, beyond doubt. */
   boolean isWorthDropping(Step step) {
     boolean notable =
         counted(step)
@@ -83,10 +89,11 @@ final class RedesignPolicy {
                     Step.ratio(change) >= 1 + NOTABLE_SHARE
                         && -gainOfCall(change) >= NOTABLE_MILLISECONDS);
     TableIndex dropped = step.dropped().get(0);
-    return !notable
-        || set.saving(step, PlanTimes.PREDICTED)
-                + price(dropped.rootTable(), dropped.size().value())
-            >= 0;
+    return !step.forcesOtherJoins()
+        && (!notable
+            || set.saving(step, PlanTimes.PREDICTED)
+                    + price(dropped.rootTable(), dropped.size().value())
+                >= 0);
   }
 
   boolean isConvincing(ConfigurationDelta.Change change) {
@@ -101,7 +108,8 @@ final class RedesignPolicy {
   DoubleUnaryOperator leastSaving(Step step) {
     long table = step.added().get(0).rootTable();
     if (!hasBudget) {
-      double perByte = price(table, 1);
+      boolean decisive = counted(step).anyMatch(change -> Step.ratio(change) <= DECISIVE_RATIO);
+      double perByte = price(table, 1) * (decisive ? 1 : PRICE_OF_NEW_SPACE);
       return growth -> perByte * Math.max(0, growth);
     }
     boolean awaited =

@@ -187,7 +187,10 @@ public final class Redesigner {
                 .rules()
                 .reason(index)
                 .or(() -> refusal.flatMap(Step::objection))
-                .orElse(KeepReason.EARNS);
+                .orElse(
+                    refusal.filter(Step::forcesOtherJoins).isPresent()
+                        ? KeepReason.OTHER_JOINS
+                        : KeepReason.EARNS);
         String detail =
             refusal
                 .map(Step::worstRatio)

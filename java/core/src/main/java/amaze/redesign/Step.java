@@ -1,5 +1,6 @@
 package amaze.redesign;
 
+import amaze.plan.PlanEstimate;
 import amaze.whatif.ConfigurationDelta;
 import java.util.Collection;
 import java.util.List;
@@ -18,6 +19,9 @@ record Step(
     double writeCost,
     Optional<KeepReason> objection) {
 
+  /** The planner takes costs within this factor for equal. */
+  private static final double EQUAL_COST = 1.01;
+
   boolean isAllowed() {
     return objection.isEmpty();
   }
@@ -30,6 +34,30 @@ record Step(
   /** The largest factor by which it changes a statement's time. */
   double worstRatio() {
     return changes.stream().mapToDouble(Step::ratio).max().orElse(1);
+  }
+
+  /**
+   * Whether a statement gets other joins, which the planner has so far found dearer. A prediction
+   * errs most between two such plans.
+   */
+  boolean forcesOtherJoins() {
+    return changes.stream()
+        .anyMatch(
+            change ->
+                change.after().builtCost() > EQUAL_COST * change.before().builtCost()
+                    && !joins(change.after()).equals(joins(change.before())));
+  }
+
+  /** The methods of its joins and its relations, in the plan's order. */
+  private static List<String> joins(PlanEstimate plan) {
+    return plan.summary().lines().stream()
+        .map(
+            line ->
+                line.type().endsWith("Join") || line.type().equals("Nested Loop")
+                    ? line.type()
+                    : line.relation())
+        .filter(part -> !part.isEmpty())
+        .toList();
   }
 
   static double ratio(ConfigurationDelta.Change change) {
