@@ -36,6 +36,9 @@ final class RedesignPolicy {
   /** A new index must take this share off some statement's time. */
   private static final double CONVINCING_SHARE = 0.25;
 
+  /** A gain through other joins is in doubt, unless it cuts the time to this share. */
+  private static final double SURE_RATIO = 0.4;
+
   /** A rebuild must free this share of the bytes that it replaces, and these many. */
   static final double WORTH_A_REBUILD = 0.25;
 
@@ -97,7 +100,13 @@ final class RedesignPolicy {
   }
 
   boolean isConvincing(ConfigurationDelta.Change change) {
-    return Step.ratio(change) <= 1 - CONVINCING_SHARE && gainOfCall(change) >= NOTABLE_MILLISECONDS;
+    return Step.ratio(change) <= 1 - CONVINCING_SHARE
+        && gainOfCall(change) >= NOTABLE_MILLISECONDS
+        && !isInDoubt(change);
+  }
+
+  private static boolean isInDoubt(ConfigurationDelta.Change change) {
+    return Step.ratio(change) > SURE_RATIO && Step.hasOtherJoins(change);
   }
 
   boolean isConvincing(Step step) {
@@ -110,7 +119,13 @@ final class RedesignPolicy {
     if (!hasBudget) {
       boolean decisive = counted(step).anyMatch(change -> Step.ratio(change) <= DECISIVE_RATIO);
       double perByte = price(table, 1) * (decisive ? 1 : PRICE_OF_NEW_SPACE);
-      return growth -> perByte * Math.max(0, growth);
+      // Where the aim is to free bytes, a gain that is in doubt counts as a loss of that size.
+      double doubtful =
+          counted(step)
+              .filter(RedesignPolicy::isInDoubt)
+              .mapToDouble(change -> 2 * Math.max(0, change.saved()))
+              .sum();
+      return growth -> doubtful + perByte * Math.max(0, growth);
     }
     boolean awaited =
         counted(step)

@@ -45,7 +45,11 @@ record Step(
         .anyMatch(
             change ->
                 change.after().builtCost() > EQUAL_COST * change.before().builtCost()
-                    && !joins(change.after()).equals(joins(change.before())));
+                    && hasOtherJoins(change));
+  }
+
+  static boolean hasOtherJoins(ConfigurationDelta.Change change) {
+    return !joins(change.after()).equals(joins(change.before()));
   }
 
   /** The methods of its joins and its relations, in the plan's order. */
