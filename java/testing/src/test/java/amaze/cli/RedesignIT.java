@@ -215,8 +215,8 @@ class RedesignIT {
 
   @Test
   void addsNoIndexBeyondTheLimitOnWrites() {
-    dba.run("CREATE INDEX unused ON events (a)");
-    dba.repeat(3, "SELECT * FROM events WHERE d = %d");
+    dba.run("CREATE INDEX unused ON events (note)");
+    dba.repeat(20, "SELECT * FROM events WHERE d = %d");
     dba.repeat(3, "INSERT INTO events VALUES (-%d, 1, 1, 1, 1, 1)");
     String call =
         "SELECT index_name FROM amaze_redesign(options => '{\"max_write_overhead_pct\": %s}')";
