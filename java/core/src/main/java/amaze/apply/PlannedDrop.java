@@ -41,6 +41,8 @@ public record PlannedDrop(long runId, String table, String name, Bytes size, Jso
   }
 
   /**
+   * The column basis of its row.
+   *
    * @param needless whether it is invalid or an exact duplicate, so that its use does not matter
    * @param probed whether the planner may scan it for a column's minimum or maximum
    * @param readers the statements whose plans have it
