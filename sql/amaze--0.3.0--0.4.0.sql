@@ -5,6 +5,8 @@ COMMENT ON FUNCTION amaze_report IS 'a run and the tuning history, as one HTML p
 
 -- include: diagnose.sql
 
+-- include: redesign.sql
+
 -- include: samples.sql
 
 SET LOCAL search_path = pg_catalog, pg_temp;

@@ -204,6 +204,8 @@ REVOKE ALL ON ROUTINE amaze_recommend, amaze_evaluate, amaze_candidates, amaze_a
 
 -- include: diagnose.sql
 
+-- include: redesign.sql
+
 -- include: samples.sql
 
 -- include: pljava.sql

@@ -16,6 +16,7 @@ import java.util.Optional;
  * @param budget none for amaze_evaluate
  * @param advice the indexes that the workload was planned with, and how they were found
  * @param candidates those that its indexes were chosen from
+ * @param existing none for a run that only adds indexes
  */
 public record Recommendation(
     PlannedWorkload plans,
@@ -23,7 +24,8 @@ public record Recommendation(
     Advisor.Advice advice,
     List<IndexAdvice> rows,
     RunSummary summary,
-    List<Index> candidates) {
+    List<Index> candidates,
+    Optional<ExistingIndexAdvice> existing) {
 
   public Recommendation(
       PlannedWorkload plans,
@@ -31,11 +33,11 @@ public record Recommendation(
       Advisor.Advice advice,
       List<IndexAdvice> rows,
       RunSummary summary) {
-    this(plans, budget, advice, rows, summary, List.of());
+    this(plans, budget, advice, rows, summary, List.of(), Optional.empty());
   }
 
   public Recommendation with(RunSummary other) {
-    return new Recommendation(plans, budget, advice, rows, other, candidates);
+    return new Recommendation(plans, budget, advice, rows, other, candidates, existing);
   }
 
   /** With the candidates of this problem. */
@@ -46,7 +48,8 @@ public record Recommendation(
         advice,
         rows,
         summary,
-        problem.candidates().stream().map(Candidate::index).toList());
+        problem.candidates().stream().map(Candidate::index).toList(),
+        existing);
   }
 
   /** Its indexes, as a diagnosis needs them. */

@@ -20,6 +20,7 @@ final class TextTable {
   private static final Set<String> BELOW =
       Set.of(
           "reason",
+          "undo",
           "skipped_because",
           "correction",
           "evidence",
@@ -44,6 +45,10 @@ final class TextTable {
           "write_overhead_pct",
           "wal_bytes_per_day",
           "edits");
+
+  /** What a statement in the column ddl says already. */
+  private static final Set<String> IN_DDL = Set.of("table_name", "action");
+
   private static final int LONGEST_QUERY = 80;
 
   private TextTable() {}
@@ -52,7 +57,7 @@ final class TextTable {
     List<String> filled =
         result.columns().stream()
             .filter(column -> !LEFT_OUT.contains(column))
-            .filter(column -> !column.equals("table_name") || !result.columns().contains("ddl"))
+            .filter(column -> !IN_DDL.contains(column) || !result.columns().contains("ddl"))
             .filter(column -> result.rows().stream().anyMatch(row -> row.hasNonNull(column)))
             .toList();
     List<String> columns =
