@@ -91,7 +91,7 @@ final class Evaluate implements Command {
         RunSummary.of(plans, existing.map(its -> total(its, rows)).orElse(IndexAdvice.total(rows)));
     Advisor.Advice advice = new Advisor.Advice(indexes, List.of());
     Recommendation answer =
-        new Recommendation(plans, Optional.empty(), advice, rows, summary, existing);
+        new Recommendation(plans, Optional.empty(), advice, rows, summary, List.of(), existing);
     return Result.of(pipeline.store("evaluate", arguments, answer, List.of()));
   }
 
