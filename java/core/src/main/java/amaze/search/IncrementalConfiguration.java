@@ -5,19 +5,12 @@ import amaze.search.PlanCostMatrix.Option;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
-import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /**
  * A configuration of a matrix's items that can be changed quickly. Each statement takes the first
  * plan that the configuration allows, as the planner would, whether or not that is its fastest.
- *
- * <p>The solver spends its time here, so the options of all statements are numbered in one row and
- * kept in plain arrays.
  */
 final class IncrementalConfiguration {
   private final PlanCostMatrix matrix;
@@ -26,7 +19,6 @@ final class IncrementalConfiguration {
   private final int[][] needs;
   private final int[] statementOf;
 
-  /** For each item and each statement that can use it, the options that need it, ascending. */
   private final int[][][] optionsUsing;
 
   private final BitSet items = new BitSet();
@@ -64,48 +56,17 @@ final class IncrementalConfiguration {
   IncrementalConfiguration(PlanCostMatrix matrix, BitSet pinned) {
     this.matrix = matrix;
     this.pinned = pinned;
-    this.options = matrix.statements().stream().flatMap(List::stream).toArray(Option[]::new);
+    NumberedOptions numbered = NumberedOptions.of(matrix);
+    this.options = numbered.options();
     this.needs = Arrays.stream(options).map(Option::needs).toArray(int[][]::new);
-    this.bitsNeeded =
-        Arrays.stream(needs)
-            .mapToLong(
-                each ->
-                    Arrays.stream(each)
-                        .mapToLong(item -> 1L << item)
-                        .reduce(0, (one, other) -> one | other))
-            .toArray();
-    this.statementOf = new int[options.length];
-    this.taken = new int[matrix.statements().size()];
-    this.firstOptions = new int[taken.length];
-    List<IntStream.Builder> using =
-        matrix.items().stream().map(any -> IntStream.builder()).toList();
-    int option = 0;
-    for (int statement = 0; statement < taken.length; statement++) {
-      firstOptions[statement] = option;
-      for (Option each : matrix.statements().get(statement)) {
-        for (int item : each.needs()) {
-          using.get(item).add(option);
-        }
-        statementOf[option] = statement;
-        taken[statement] = option++;
-      }
-    }
-    this.optionsUsing =
-        using.stream().map(each -> byStatement(each.build())).toArray(int[][][]::new);
+    this.bitsNeeded = numbered.bitsNeeded();
+    this.statementOf = numbered.statementOf();
+    this.firstOptions = numbered.firstOptions();
+    this.optionsUsing = numbered.using();
+    this.taken = Arrays.stream(firstOptions).skip(1).map(next -> next - 1).toArray();
     this.has = new boolean[optionsUsing.length];
     this.users = new int[optionsUsing.length];
     pinned.stream().forEach(this::add);
-  }
-
-  private int[][] byStatement(IntStream some) {
-    return some
-        .boxed()
-        .collect(
-            Collectors.groupingBy(option -> statementOf[option], TreeMap::new, Collectors.toList()))
-        .values()
-        .stream()
-        .map(own -> own.stream().mapToInt(option -> option).toArray())
-        .toArray(int[][]::new);
   }
 
   Score score() {
