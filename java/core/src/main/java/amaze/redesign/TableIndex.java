@@ -86,7 +86,7 @@ final class TableIndex {
     if (table() != other.table() || !isValid()) {
       return false;
     }
-    return isNew() || other.isNew()
+    return (isNew() || other.isNew())
         ? other.definition.isPresent()
             && definition.filter(its -> its.covers(other.definition.get())).isPresent()
         : built().covers(other.built());
