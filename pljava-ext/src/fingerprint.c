@@ -5,7 +5,7 @@
  *   values            a = 7, a = $1 and a = now() are alike, since an expression without a column counts as nothing
  *   repetitions       so are a = 1, a IN (1, 2) and a = 1 OR a = 2, since a part that equals the one before is skipped
  *   OIDs, node tags   so it holds through a restore and a major upgrade
- *   the columns of *  so it holds through ADD COLUMN
+ *   output columns    the plain ones of the outermost SELECT, and those of any *, so it holds through ADD COLUMN
  *
  * Fingerprints are stored in amaze.hidings, so a change to this hash shows indexes to the statements that they trap.
  * This runs inside the application's statements. It takes no lock and raises no error.
@@ -110,6 +110,7 @@ hash_outputs(Scope *scope, int depth)
 	Parts		parts = {.scope = scope, .depth = depth};
 	int			place = -1;
 	bool		has_star = false;
+	bool		is_result = scope->outer == NULL && scope->query->commandType == CMD_SELECT;
 	ListCell   *cell;
 
 	foreach(cell, scope->query->targetList)
@@ -117,7 +118,7 @@ hash_outputs(Scope *scope, int depth)
 		Node	   *output = (Node *) lfirst_node(TargetEntry, cell)->expr;
 		int			own = output != NULL && IsA(output, Var) ? ((Var *) output)->location : -1;
 
-		if (lfirst_node(TargetEntry, cell)->resjunk)
+		if (lfirst_node(TargetEntry, cell)->resjunk || (is_result && output != NULL && IsA(output, Var)))
 			continue;
 		if (own >= 0 && own == place)
 			has_star = true;

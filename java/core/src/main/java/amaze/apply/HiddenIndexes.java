@@ -125,12 +125,28 @@ public final class HiddenIndexes {
             "SELECT FROM amaze.hidings WHERE build_id = ?::bigint AND queryid IS NULL", build.id());
   }
 
-  /** Why it is hidden from all statements or from some, each reason once. */
-  List<String> reasons(Build build) {
-    String sql = "SELECT DISTINCT reason FROM amaze.hidings WHERE build_id = ?::bigint ORDER BY 1";
-    return HiddenStatements.mayRead(session, "hidings")
-        ? database.query(sql, build.id()).stream().map(row -> row.text("reason")).toList()
-        : List.of();
+  /**
+   * A sentence for each row that ends when amaze stops managing the index. It stays hidden from
+   * single statements for as long as it has its comment.
+   */
+  List<String> endingWithHandOver(Build build) {
+    String sql =
+        "SELECT queryid, reason FROM amaze.hidings WHERE build_id = ?::bigint"
+            + " AND (queryid IS NULL OR NOT ?::boolean) ORDER BY 1";
+    if (!HiddenStatements.mayRead(session, "hidings")) {
+      return List.of();
+    }
+    boolean isKnown = all().stream().anyMatch(each -> each.buildId() == build.id());
+    return database.query(sql, build.id(), isKnown).stream()
+        .map(
+            row -> whom(queryId(row)) + " can use it. It was hidden, because " + row.text("reason"))
+        .toList();
+  }
+
+  static String whom(OptionalLong queryId) {
+    return queryId.isPresent()
+        ? "the statement with queryid " + queryId.getAsLong()
+        : "every statement";
   }
 
   /** Oldest first. There are none where the extension is missing, or the view may not be read. */
@@ -198,12 +214,16 @@ public final class HiddenIndexes {
     return session.isSuperuser() && HiddenStatements.mayRead(session, "hidings");
   }
 
+  private static OptionalLong queryId(Row row) {
+    return row.optional("queryid").stream().mapToLong(Long::parseLong).findFirst();
+  }
+
   private static Hiding hiding(Row row) {
     return new Hiding(
         row.integer("build_id"),
         row.text("table_name"),
         row.text("index_name"),
-        row.optional("queryid").stream().mapToLong(Long::parseLong).findFirst(),
+        queryId(row),
         row.optional("query").orElse(""),
         row.instant("since"),
         row.text("reason"),

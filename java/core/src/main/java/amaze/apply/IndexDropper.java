@@ -76,10 +76,9 @@ public final class IndexDropper {
     }
   }
 
-  /** From now on it is the DBA's, and amaze hides it from no statement. */
+  /** From now on it is the DBA's. It stays hidden from the statements that it slows down. */
   void handOver(Build build, String why) {
-    for (String reason : hidden.reasons(build)) {
-      String risk = "amaze no longer hides it. It was hidden, because " + reason;
+    for (String risk : hidden.endingWithHandOver(build)) {
       journal.warn(build, "exposed", risk, "Drop the index if it slows a statement down.");
     }
     buildStore.decide(build, Build.State.GONE, DropReason.HANDED_OVER, why);

@@ -141,7 +141,8 @@ public final class Journal {
       case "on probation" -> index + " is on probation";
       case "exposed" -> index + " is exposed";
       case "undone", "unsafe", "taken back", "too large" -> "dropped " + index;
-      case "failed", "interrupted" -> "could not build " + index;
+      case "failed" -> "could not build " + index;
+      case "interrupted" -> "gave up " + index;
       case "vanished" -> index + " is gone";
       case "handed over" -> "amaze no longer manages " + index;
       case "allowed" -> index + " may be built again";

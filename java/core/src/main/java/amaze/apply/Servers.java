@@ -86,7 +86,11 @@ public final class Servers {
     Optional<String> forAll = whyUncounted().or(() -> whyDiscontinued(earlier, counters));
     for (ManagedIndex index : buildStore.owned()) {
       forAll
-          .or(() -> Optional.of("it was made anew").filter(any -> index.isReplaced()))
+          .or(
+              () ->
+                  Optional.of(
+                          "its scans are counted from zero, since a REINDEX or a restore has made it anew")
+                      .filter(any -> index.isReplaced()))
           .ifPresent(why -> buildStore.noteUncounted(index.build(), why));
     }
     if (!dryRun) {

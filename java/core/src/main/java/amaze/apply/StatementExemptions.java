@@ -31,15 +31,14 @@ public final class StatementExemptions {
   /** Warns of each statement that can use an index again which is to be hidden from it. */
   public void reportExposed() {
     for (HiddenIndexes.Hiding each : hidden.all()) {
-      for (Build build : job.builds().present()) {
+      for (Build build : job.builds().all()) {
         if (build.id() == each.buildId() && each.exposedBecause().isPresent()) {
-          String whom =
-              each.queryId().isPresent()
-                  ? "the statement with queryid " + each.queryId().getAsLong()
-                  : "every statement";
           String why =
               "%s can use it, because %s. It was hidden, because %s"
-                  .formatted(whom, each.exposedBecause().get(), each.reason());
+                  .formatted(
+                      HiddenIndexes.whom(each.queryId()),
+                      each.exposedBecause().get(),
+                      each.reason());
           job.journal()
               .warn(
                   build, "exposed", why, "See amaze.hidden_indexes. " + Journal.revertHint(build));
@@ -147,6 +146,6 @@ public final class StatementExemptions {
   private static String reason(TrialResult result) {
     return result.is(Change.SLOWER)
         ? "a call " + result.describe() + " with it"
-        : "its plan with it could not be timed: " + result.obstacle();
+        : "it could not be timed with the index: " + result.obstacle();
   }
 }

@@ -15,11 +15,15 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Executes a trial's calls in the session that changes indexes, which alone sees the hidden ones. A
@@ -39,6 +43,9 @@ final class TrialSession implements AutoCloseable {
   private static final double PAUSE_PER_SESSION = 0.25;
 
   private static final double LONGEST_PAUSE = 3;
+
+  private static final Pattern WORD = Pattern.compile("\\w+", Pattern.UNICODE_CHARACTER_CLASS);
+  private static final Set<String> SORT_ORDER = Set.of("asc", "desc", "nulls", "first", "last");
 
   private final DdlJob job;
   private final DdlSession ddl;
@@ -158,6 +165,21 @@ final class TrialSession implements AutoCloseable {
       Timing timing = patiently(() -> ddl.watched(once, phase, job::objection));
       yieldToLoad(Duration.ofNanos((long) (timing.elapsed() * 1e6)));
       return timing;
+    }
+
+    @Override
+    public boolean namesLeadingKey(String text, long index) {
+      Set<String> words = words(text).collect(Collectors.toSet());
+      return indexes.stream()
+          .map(ManagedIndex::build)
+          .filter(build -> build.id() == index)
+          .map(build -> build.ddl().substring(build.ddl().indexOf('(') + 1))
+          .flatMap(keys -> words(keys.split("[,)]", 2)[0]))
+          .anyMatch(word -> !SORT_ORDER.contains(word) && words.contains(word));
+    }
+
+    private static Stream<String> words(String text) {
+      return WORD.matcher(text.toLowerCase(Locale.ROOT)).results().map(MatchResult::group);
     }
 
     private Map<String, String> settings(Set<Long> hidden) {

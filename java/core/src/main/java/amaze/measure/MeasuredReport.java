@@ -45,7 +45,7 @@ final class MeasuredReport {
       problem
           .events()
           .notice(
-              "measuring: writes to %s are blocked until the trial is rolled back, and at times reads too"
+              "measuring: writes to %s are blocked until the measuring transaction is rolled back, and at times reads too"
                   .formatted(Phrases.some(tables, 10)),
               null);
     }

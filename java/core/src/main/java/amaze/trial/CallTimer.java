@@ -49,9 +49,15 @@ public final class CallTimer {
    *
    * @param shape equal for equal plans, whatever their costs
    * @param planning how long it took to make
+   * @param missingSetting one of the application's that it reads, and that the call is without
    */
   public record CallPlan(
-      String shape, Set<String> indexes, boolean parallel, boolean foreign, Duration planning) {
+      String shape,
+      Set<String> indexes,
+      boolean parallel,
+      boolean foreign,
+      Duration planning,
+      Optional<String> missingSetting) {
     /** Without its shape, which holds values. */
     @Override
     public String toString() {
@@ -61,6 +67,7 @@ public final class CallTimer {
 
   private final Session session;
   private final Sandbox sandbox;
+  private final SettingReads settingReads;
   private final Map<String, JsonNode> settingsOfRole = new HashMap<>();
   private final Map<String, Long> temporaryLimitOfRole = new HashMap<>();
 
@@ -80,6 +87,7 @@ public final class CallTimer {
     this.rollBack = rollBack;
     this.session = session;
     this.sandbox = sandbox;
+    this.settingReads = new SettingReads(session);
   }
 
   /** For a session that is inside a transaction on a clone, which goes on after each call. */
@@ -106,12 +114,14 @@ public final class CallTimer {
     String json = sandbox.text(actor(call), "EXPLAIN (COSTS OFF, FORMAT JSON) " + call.sql());
     Duration planning = clock.elapsed();
     List<PlanNode> nodes = Plan.parse(json).nodes();
+    String shape = Json.parse(json).path(0).path("Plan").toString();
     return new CallPlan(
-        Json.parse(json).path(0).path("Plan").toString(),
+        shape,
         nodes.stream().flatMap(node -> node.index().stream()).collect(Collectors.toSet()),
         nodes.stream().anyMatch(node -> node.typeName().startsWith("Gather")),
         nodes.stream().anyMatch(node -> node.typeName().equals("Foreign Scan")),
-        planning);
+        planning,
+        settingReads.missing(shape, actor(call).settings().keySet()));
   }
 
   /** Executes it once, under the settings that gave the plan. The limit is for the execution. */
@@ -149,7 +159,8 @@ public final class CallTimer {
         Optional.of(Math.min(elapsed, cpu)).filter(any -> knowsCpu),
         sum(result.get(), name -> name.contains("I/O")),
         Optional.of(sum(result.get(), name -> name.matches("\\w+ (Hit|Read) Blocks"))),
-        false);
+        false,
+        result.get().path("Plan").path("Actual Rows").asDouble() == 0);
   }
 
   /** Why a call could not be timed. A user's function can raise any error, with a value in it. */

@@ -13,6 +13,9 @@ public interface Experiment {
   /** Those of them that its plans read. */
   Set<Long> used(Set<Long> hidden);
 
+  /** Those of them that were advised for it. */
+  Set<Long> advised();
+
   TrialResult compare(Set<Long> hiddenBefore, Set<Long> hiddenAfter);
 
   /** How often it is called. */

@@ -20,7 +20,8 @@ import java.util.TreeSet;
  *
  * <ol>
  *   <li>Each statement is compared under all of them with none of them. If it is slower, indexes
- *       are hidden from it until it is not.
+ *       are hidden from it until it is not. If its calls cannot be reproduced, it gets only the
+ *       indexes that were advised for it.
  *   <li>An index stays if a faster statement would be slower without it, so indexes that help only
  *       together all stay. It also stays if a statement that could not be timed reads it.
  *   <li>An index that does not stay changes the plans, so after each the first step is repeated.
@@ -219,6 +220,9 @@ public final class IndexTrial {
 
   private Outcome protect(Experiment statement, Map<Long, TrialResult> own) {
     TrialResult result = statement.compare(all, hidden(own));
+    while (result.isNotReproduced() && hideUnadvised(statement, own, result)) {
+      result = statement.compare(all, hidden(own));
+    }
     if (result.calls() > 0) {
       timed.add(statement);
     }
@@ -243,6 +247,17 @@ public final class IndexTrial {
     Set<Long> used = new TreeSet<>(statement.used(hidden(own)));
     used.retainAll(indexes);
     return new Outcome(own, used, result);
+  }
+
+  /** Says whether it may read a new index that was not advised for it. Each such is hidden. */
+  private boolean hideUnadvised(Experiment statement, Map<Long, TrialResult> own, TrialResult why) {
+    List<Long> unadvised =
+        statement.used(hidden(own)).stream()
+            .filter(index -> indexes.contains(index) && !statement.advised().contains(index))
+            .filter(any -> statement.canBeExempted())
+            .toList();
+    unadvised.forEach(index -> own.put(index, why));
+    return !unadvised.isEmpty();
   }
 
   /** The one index without which the statement is fastest and no slower, or else all suspects. */

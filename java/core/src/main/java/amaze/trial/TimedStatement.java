@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
@@ -36,6 +37,8 @@ public final class TimedStatement implements Experiment {
   /** What PostgreSQL adds to the cost of a custom plan of one table, for making it. */
   private static final double PLANNING_COST = 5;
 
+  private static final Pattern JSON_KEY = Pattern.compile("\"[\\w -]+\":");
+
   private static final String OUT_OF_TIME = "the trial reached its time limit";
 
   /** Where its calls are planned and executed, with some of the indexes on trial hidden. */
@@ -45,6 +48,9 @@ public final class TimedStatement implements Experiment {
     double cost(ReplayedCall call, Set<Long> hidden);
 
     Timing time(ReplayedCall call, Set<Long> hidden, CallTimer.CallPlan plan, Duration limit);
+
+    /** Whether a text names a column of the index's leading key. */
+    boolean namesLeadingKey(String text, long index);
   }
 
   /** One plan of one call, with a set of hidden indexes that gives it. */
@@ -81,6 +87,11 @@ public final class TimedStatement implements Experiment {
   }
 
   @Override
+  public Set<Long> advised() {
+    return statement.expected();
+  }
+
+  @Override
   public double calls() {
     return statement.calls();
   }
@@ -100,7 +111,8 @@ public final class TimedStatement implements Experiment {
     names.forEach(
         (index, its) -> {
           if (plans.stream().anyMatch(each -> !Collections.disjoint(each.plan().indexes(), its))
-              || (unsure && statement.expected().contains(index))) {
+              || (unsure && statement.expected().contains(index))
+              || plans.stream().anyMatch(each -> mayReadUnseen(each, index))) {
             used.add(index);
           }
         });
@@ -125,7 +137,32 @@ public final class TimedStatement implements Experiment {
         each.add(results.computeIfAbsent(pair, any -> compare(call, before.get(), after.get())));
       }
     }
-    return each.isEmpty() ? TrialResult.unknown(unplanned) : total(each);
+    TrialResult result = each.isEmpty() ? TrialResult.unknown(unplanned) : total(each);
+    return result.is(Change.SLOWER)
+        ? result
+        : missingSetting(hiddenBefore, hiddenAfter)
+            .map(name -> TrialResult.notReproduced("they read the session's setting " + name))
+            .orElse(result);
+  }
+
+  /** One with which the application's plan could differ between the two sets of indexes. */
+  private Optional<String> missingSetting(Set<Long> hiddenBefore, Set<Long> hiddenAfter) {
+    List<Long> changed =
+        indexes().stream()
+            .filter(index -> hiddenBefore.contains(index) != hiddenAfter.contains(index))
+            .toList();
+    return statement.replayed().stream()
+        .flatMap(call -> plan(call, hiddenBefore).stream())
+        .filter(each -> changed.stream().anyMatch(index -> mayReadUnseen(each, index)))
+        .flatMap(each -> each.plan().missingSetting().stream())
+        .findFirst();
+  }
+
+  /** The planner estimates with a setting's value, so a plan that lacks it rules no index out. */
+  private boolean mayReadUnseen(CallTimings call, long index) {
+    return call.plan().missingSetting().isPresent()
+        && server.namesLeadingKey(
+            statement.text() + " " + JSON_KEY.matcher(call.plan().shape()).replaceAll(""), index);
   }
 
   /** Of the calls' own results, in which a difference that may be noise counts as none. */
@@ -175,6 +212,11 @@ public final class TimedStatement implements Experiment {
         Optional<Change> change = times.change();
         if (change.equals(Optional.of(Change.UNKNOWN))) {
           return TrialResult.unknown("a call ran for too long, with and without the new indexes");
+        }
+        if (change.filter(any -> any != Change.SLOWER).isPresent()
+            && statement.withRows().contains(call.sql())
+            && before.timings().stream().anyMatch(Timing::empty)) {
+          return TrialResult.notReproduced("one that returned rows now finds none");
         }
         if (change.isPresent()) {
           boolean stopped = !TimingComparison.hasFinished(after.timings());

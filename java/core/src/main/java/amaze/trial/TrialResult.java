@@ -22,6 +22,17 @@ public record TrialResult(
     String obstacle) {
   static final TrialResult SAME_PLANS = new TrialResult(Change.SAME, 0, 0, 0, 0, false, "");
 
+  private static final String NOT_REPRODUCED = "its calls cannot be reproduced, as ";
+
+  /** For calls that do not do in a trial what they did for the application. */
+  static TrialResult notReproduced(String why) {
+    return unknown(NOT_REPRODUCED + why);
+  }
+
+  boolean isNotReproduced() {
+    return obstacle.startsWith(NOT_REPRODUCED);
+  }
+
   static TrialResult unknown(String obstacle) {
     return new TrialResult(Change.UNKNOWN, 0, 0, 0, 0, false, obstacle);
   }

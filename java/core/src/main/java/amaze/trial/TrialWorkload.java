@@ -187,6 +187,11 @@ public final class TrialWorkload {
         calls(all),
         all.stream().mapToDouble(PlannedStatement::milliseconds).sum() / calls(all),
         replayed,
+        statements.stream()
+            .flatMap(each -> each.examples().stream())
+            .filter(call -> call.rows() > 0)
+            .map(Call::sql)
+            .collect(Collectors.toSet()),
         Optional.of(NO_REAL_CALL).filter(any -> real.isEmpty()),
         tables,
         expected,
@@ -215,6 +220,7 @@ public final class TrialWorkload {
             (double) skipped.statement().calls(),
             0,
             List.of(),
+            Set.of(),
             Optional.of("it could not be planned"),
             tables,
             expected,

@@ -50,7 +50,13 @@ class IndexTrialTest {
     public CallTimer.CallPlan plan(ReplayedCall call, Set<Long> hidden) {
       Choice choice = choose(hidden);
       Set<String> names = choice.needs().stream().map(String::valueOf).collect(Collectors.toSet());
-      return new CallTimer.CallPlan(choice.toString(), names, false, false, Duration.ZERO);
+      return new CallTimer.CallPlan(
+          choice.toString(), names, false, false, Duration.ZERO, Optional.empty());
+    }
+
+    @Override
+    public boolean namesLeadingKey(String text, long index) {
+      return true;
     }
 
     @Override
@@ -82,6 +88,7 @@ class IndexTrialTest {
               1,
               1,
               List.of(new ReplayedCall(ExecutionRole.of("app"), "", 1)),
+              Set.of(),
               Optional.empty(),
               Set.of(),
               Set.of(1L),

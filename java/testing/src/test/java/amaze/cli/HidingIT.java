@@ -297,11 +297,24 @@ class HidingIT {
   }
 
   @Test
+  void aFingerprintOutlastsANewColumn() {
+    String star = LOOKUP.replace("note", "*");
+    String nested = "SELECT * FROM (" + star + " LIMIT 5) AS latest";
+    List<Long> before = Stream.of(star, nested, LOOKUP).map(hidings::fingerprint).toList();
+    dba.run("ALTER TABLE orders ADD later int");
+
+    assertThat(
+            Stream.of(star, nested, LOOKUP.replace("note", "note, later"))
+                .map(hidings::fingerprint))
+        .containsExactlyElementsOf(before);
+  }
+
+  @Test
   void aFingerprintTellsStatementsApart() {
     assertThat(
             Stream.of(
                     LOOKUP,
-                    OTHER,
+                    LOOKUP.replace("note", "max(note)"),
                     LOOKUP.replace("=", "<"),
                     LOOKUP.replace("customer_id", "abs(customer_id)"),
                     LOOKUP + " AND shop_id = 1",
@@ -310,8 +323,7 @@ class HidingIT {
                     LOOKUP + " ORDER BY id DESC",
                     LOOKUP + " ORDER BY id LIMIT 1",
                     LOOKUP + " GROUP BY note",
-                    "DELETE FROM orders WHERE customer_id = 7",
-                    "SELECT FROM orders WHERE customer_id = 7")
+                    "DELETE FROM orders WHERE customer_id = 7")
                 .map(hidings::fingerprint))
         .doesNotHaveDuplicates();
   }
@@ -325,7 +337,7 @@ class HidingIT {
                 "WITH w AS (SELECT shop_id, count(*) FROM recent GROUP BY 1 HAVING shop_id > 1)"
                     + " SELECT * FROM w JOIN orders o USING (shop_id) WHERE NOT EXISTS"
                     + " (SELECT FROM orders WHERE id = o.id UNION SELECT) ORDER BY lower(note) LIMIT 3"))
-        .isEqualTo(-6687646300148440606L);
+        .isEqualTo(-8651752824439678521L);
   }
 
   @Test

@@ -20,7 +20,7 @@ class InUseIT {
     assertThat(Builds.indexes(dba)).containsExactly("idle");
 
     keptAfter("SELECT pg_stat_reset_single_table_counters('idle'::regclass)", "were reset");
-    keptAfter("REINDEX INDEX CONCURRENTLY idle", "made anew");
+    keptAfter("REINDEX INDEX CONCURRENTLY idle", "made it anew");
     // As version 0.3.0 leaves it.
     keptAfter("DELETE FROM amaze.servers", "had not yet checked");
     String role = "uncounted_" + dba.database();

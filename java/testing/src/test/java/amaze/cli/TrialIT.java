@@ -194,7 +194,73 @@ class TrialIT {
     dba.run("COMMENT ON INDEX amaze_at IS 'ours'", "CALL amaze_verify()");
 
     assertThat(dba.messages())
-        .anyMatch(line -> line.matches("WARNING: amaze_at .* is exposed: .*a call went from.*"));
+        .anyMatch(
+            line ->
+                line.matches("WARNING: amaze_at .* is exposed: .*queryid .*a call went from.*"));
+  }
+
+  @Test
+  void aStatementThatReadsASettingOfItsSessionKeepsItsPlan() {
+    String account = "nullif(current_setting('app.account', true), '')::int";
+    String role = "tenant_" + dba.database();
+    dba.run(
+        "CREATE ROLE " + role + " LOGIN",
+        "GRANT SELECT ON events TO " + role,
+        "ALTER TABLE events ENABLE ROW LEVEL SECURITY",
+        "CREATE POLICY own ON events USING (account = " + account + ")");
+    String feed = "SELECT tag FROM events ORDER BY at LIMIT 5";
+    String night = "CALL amaze_tune('1GB', '{\"min_saving_pct\": 100}')";
+    try (Client tenant = dba.as(role)) {
+      tenant.run("SET app.account = 77");
+      tenant.repeat(5, feed);
+      tenant.repeat(5, "SELECT count(*) FROM events");
+      dba.repeat(5, Events.LOOKUP);
+      Builds.apply(dba, Events.INDEX);
+      dba.run(night);
+
+      assertThat(Events.blocks(tenant, feed)).isLessThan(Events.SLOW_BLOCKS);
+      assertThat(dba.column("SELECT reason FROM amaze.hidden_indexes"))
+          .singleElement()
+          .asString()
+          .contains("setting app.account");
+      dba.run("DELETE FROM amaze.hidings");
+      assertThat(Events.blocks(tenant, feed)).isGreaterThan(Events.SLOW_BLOCKS);
+    }
+  }
+
+  @Test
+  void aCallThatNoLongerFindsItsRowsProvesNothing() {
+    dba.repeat(5, Events.LOOKUP);
+    String run = Builds.runOf(dba, Events.INDEX);
+    dba.run("SELECT tag FROM events WHERE at > 59990", "DELETE FROM events WHERE at + 0 > 59990");
+    dba.run("CALL amaze_apply(" + run + ")");
+
+    assertThat(dba.column("SELECT reason FROM amaze.hidden_indexes"))
+        .singleElement()
+        .asString()
+        .contains("now finds none");
+  }
+
+  @Test
+  void anIndexThatAmazeNoLongerManagesStaysHiddenFromItsTrappedStatement() {
+    dba.run(
+        "ALTER TABLE events RENAME TO early",
+        "CREATE TABLE events (LIKE early INCLUDING INDEXES) PARTITION BY LIST (visits)",
+        "ALTER TABLE events ATTACH PARTITION early FOR VALUES IN (0)",
+        "ANALYZE events");
+    dba.repeat(5, Events.LOOKUP);
+    dba.repeat(5, Events.TRAPPED);
+    Builds.apply(dba, Events.INDEX);
+    dba.run(
+        "CREATE TABLE late (LIKE events INCLUDING INDEXES)",
+        "ALTER TABLE events ATTACH PARTITION late FOR VALUES IN (1)",
+        "CALL amaze_tune('1GB', '{\"min_saving_pct\": 100}')");
+
+    assertThat(dba.messages()).anyMatch(line -> line.contains("no longer manages amaze_at"));
+    assertThat(dba.messages()).noneMatch(line -> line.contains("exposed"));
+    assertThat(Events.blocks(dba, Events.TRAPPED)).isLessThan(Events.SLOW_BLOCKS);
+    dba.run("DROP INDEX amaze_at", "CALL amaze_verify()");
+    assertThat(dba.rows("TABLE amaze.hidings")).isEmpty();
   }
 
   @Test
