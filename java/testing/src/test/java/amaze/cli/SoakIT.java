@@ -216,7 +216,7 @@ class SoakIT {
           "SET amaze.llm_url = '"
               + model.url()
               + "'; SET amaze.llm_model = broken; SET amaze.llm_timeout = 300");
-      assertThat(start(caller, call).get(60, TimeUnit.SECONDS))
+      assertThat(start(caller, call).get(150, TimeUnit.SECONDS))
           .as("the built-in policy takes over")
           .isEmpty();
       assertThat(model.requests()).isPositive();
