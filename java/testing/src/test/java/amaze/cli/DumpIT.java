@@ -28,6 +28,9 @@ class DumpIT {
           "SELECT amaze_workload_save('monday')",
           "SELECT * FROM orders WHERE id + shop_id = 7",
           "CALL amaze_tune('1GB', '{\"approve\": [\"entry_size\"]}')",
+          "CREATE TABLE twins AS SELECT g AS n FROM generate_series(1, 100) g; CREATE INDEX ON twins (n); CREATE INDEX ON twins (n)",
+          "SELECT amaze_redesign(options => '{\"tables\": [\"twins\"]}')",
+          "CALL amaze_apply(2, '{\"probation\": false}')",
           "INSERT INTO amaze.hidings VALUES (1, 's', 't', 'w', 'c', 7, 8, 9, 'q', now(), 'r')",
           "INSERT INTO amaze.outcomes VALUES (DEFAULT, now(), 1, 1, 'postgres', '{}', 0.5)",
           "INSERT INTO amaze.model VALUES (true, now(), 1, '\\x"
@@ -43,14 +46,14 @@ class DumpIT {
         assertThat(restored.rows(digest)).as(table).isEqualTo(dba.rows(digest));
       }
       restored.run("CALL amaze_revert(1)");
-      assertThat(Builds.indexes(restored)).containsExactly("amaze_lookalike");
+      assertThat(Builds.indexes(restored)).containsExactly("amaze_lookalike", "twins_n_idx");
       assertThat(restored.column("SELECT run_id FROM amaze_recommend('1GB', workload => 'monday')"))
-          .containsExactly("2");
+          .containsExactly("3");
       assertThat(restored.messages()).noneMatch(message -> message.startsWith("WARNING"));
 
       dba.run("DROP EXTENSION amaze");
       assertThat(Builds.indexes(dba))
-          .containsExactly("amaze_lookalike", "amaze_orders_customer_id");
+          .containsExactly("amaze_lookalike", "amaze_orders_customer_id", "twins_n_idx");
     }
   }
 }
