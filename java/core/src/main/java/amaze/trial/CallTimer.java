@@ -21,6 +21,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
@@ -58,6 +60,14 @@ public final class CallTimer {
       boolean foreign,
       Duration planning,
       Optional<String> missingSetting) {
+    private static final Pattern NODE =
+        Pattern.compile("\"(Node Type|Index Name|Alias)\":\"[^\"]*");
+
+    /** Its shape without conditions, and so the same for other values. */
+    List<String> nodes() {
+      return NODE.matcher(shape).results().map(MatchResult::group).toList();
+    }
+
     /** Without its shape, which holds values. */
     @Override
     public String toString() {

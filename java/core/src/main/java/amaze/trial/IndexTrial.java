@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /**
  * Decides which new indexes stay, and from which statements each is hidden.
@@ -270,13 +271,24 @@ public final class IndexTrial {
             .filter((used.isEmpty() ? statement.indexes() : used)::contains)
             .filter(index -> !hidden.contains(index))
             .toList();
-    return suspects.stream()
-        .limit(MOST_SUSPECTS)
-        .filter(index -> statement.compare(all, with(hidden, index)).is(Change.FASTER, Change.SAME))
-        .max(
-            Comparator.comparingDouble(index -> statement.compare(all, with(hidden, index)).gain()))
+    // Or be read only with other values.
+    List<Long> unread =
+        indexes.stream()
+            .filter(statement.indexes()::contains)
+            .filter(index -> !hidden.contains(index) && !suspects.contains(index))
+            .toList();
+    return bestToHide(statement, hidden, suspects.stream().limit(MOST_SUSPECTS))
+        .or(() -> bestToHide(statement, hidden, unread.stream()))
         .map(List::of)
         .orElse(suspects);
+  }
+
+  private Optional<Long> bestToHide(Experiment statement, Set<Long> hidden, Stream<Long> suspects) {
+    return suspects
+        .filter(index -> statement.compare(all, with(hidden, index)).is(Change.FASTER, Change.SAME))
+        .max(
+            Comparator.comparingDouble(
+                index -> statement.compare(all, with(hidden, index)).gain()));
   }
 
   private TrialResult refine(Experiment statement, Map<Long, TrialResult> own, TrialResult now) {

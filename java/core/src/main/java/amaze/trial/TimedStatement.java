@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,6 +37,11 @@ public final class TimedStatement implements Experiment {
 
   /** What PostgreSQL adds to the cost of a custom plan of one table, for making it. */
   private static final double PLANNING_COST = 5;
+
+  /** A drawn call may never come, so only a large slowdown counts, and few are executed. */
+  private static final double LEAST_DRAWN_SLOWDOWN = 2;
+
+  private static final int MOST_DRAWN_PLANS = 3;
 
   private static final Pattern JSON_KEY = Pattern.compile("\"[\\w -]+\":");
 
@@ -142,7 +148,39 @@ public final class TimedStatement implements Experiment {
         ? result
         : missingSetting(hiddenBefore, hiddenAfter)
             .map(name -> TrialResult.notReproduced("they read the session's setting " + name))
+            .or(
+                () ->
+                    hiddenBefore.containsAll(indexes()) && canBeExempted()
+                        ? trapOfOtherValues(hiddenAfter)
+                        : Optional.empty())
             .orElse(result);
+  }
+
+  /** Times a drawn call for each kind of plan with the new indexes that no real call has. */
+  private Optional<TrialResult> trapOfOtherValues(Set<Long> hidden) {
+    Set<List<String>> seen = new HashSet<>();
+    statement
+        .replayed()
+        .forEach(call -> plan(call, hidden).ifPresent(its -> seen.add(its.plan().nodes())));
+    int most = seen.size() + MOST_DRAWN_PLANS;
+    for (ReplayedCall call : statement.drawn()) {
+      CallTimings after =
+          deadline.passed() || seen.size() >= most ? null : plan(call, hidden).orElse(null);
+      CallTimings before = after == null ? null : plan(call, indexes()).orElse(null);
+      if (before != null
+          && after != null
+          && !before.equals(after)
+          && seen.add(after.plan().nodes())) {
+        TrialResult result =
+            results.computeIfAbsent(
+                List.of(call, before.plan().shape(), after.plan().shape()),
+                any -> compare(call, before, after));
+        if (result.is(Change.SLOWER) && result.after() > LEAST_DRAWN_SLOWDOWN * result.before()) {
+          return Optional.of(result);
+        }
+      }
+    }
+    return Optional.empty();
   }
 
   /** One with which the application's plan could differ between the two sets of indexes. */

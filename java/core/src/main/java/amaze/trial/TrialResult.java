@@ -51,8 +51,11 @@ public record TrialResult(
     if (!obstacle.isEmpty()) {
       return "failed (" + obstacle + ")";
     }
-    return "went from %s to %s%s"
+    return "%swent from %s to %s%s"
         .formatted(
-            Phrases.milliseconds(before), stopped ? "over " : "", Phrases.milliseconds(after));
+            share == 0 && calls > 0 ? "with other values " : "",
+            Phrases.milliseconds(before),
+            stopped ? "over " : "",
+            Phrases.milliseconds(after));
   }
 }

@@ -16,6 +16,7 @@ import java.util.Set;
  * @param keys its entries in the history of pg_stat_statements. A given query has none
  * @param milliseconds those of one call today: recorded, or else predicted
  * @param replayed none if it cannot be planned
+ * @param drawn calls with other values, which can show only that an index harms
  * @param withRows the texts of the sampled calls that returned rows
  * @param obstacle why it cannot be timed, if that is known beforehand
  * @param tables their OIDs
@@ -31,6 +32,7 @@ public record TrialStatement(
     double calls,
     double milliseconds,
     List<ReplayedCall> replayed,
+    List<ReplayedCall> drawn,
     Set<String> withRows,
     Optional<String> obstacle,
     Set<Long> tables,

@@ -67,6 +67,7 @@ public final class TrialWorkload {
 
   private final DatabaseContext server;
   private final Session session;
+  private final DrawnCalls drawn;
   private final List<Subject> subjects;
   private final Map<List<Object>, List<Prediction>> predictions = new HashMap<>();
   private final Set<List<Object>> mayRun = new HashSet<>();
@@ -75,6 +76,7 @@ public final class TrialWorkload {
     this.server = server;
     this.session = server.session();
     this.subjects = subjects;
+    this.drawn = new DrawnCalls(server);
   }
 
   /** The quickest first, so that the time limit leaves the fewest untried. */
@@ -187,6 +189,9 @@ public final class TrialWorkload {
         calls(all),
         all.stream().mapToDouble(PlannedStatement::milliseconds).sum() / calls(all),
         replayed,
+        real.size() == 1
+            ? AmazeException.attempt(() -> drawn.of(real.get(0).get(0))).orElse(List.of())
+            : List.of(),
         statements.stream()
             .flatMap(each -> each.examples().stream())
             .filter(call -> call.rows() > 0)
@@ -219,6 +224,7 @@ public final class TrialWorkload {
             false,
             (double) skipped.statement().calls(),
             0,
+            List.of(),
             List.of(),
             Set.of(),
             Optional.of("it could not be planned"),

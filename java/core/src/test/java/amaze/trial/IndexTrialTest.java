@@ -88,6 +88,7 @@ class IndexTrialTest {
               1,
               1,
               List.of(new ReplayedCall(ExecutionRole.of("app"), "", 1)),
+              List.of(),
               Set.of(),
               Optional.empty(),
               Set.of(),
