@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 /** What is hidden stays so through a crash and a restore, and on a standby. */
 class HidingRecoveryIT {
   private static final String TRAPPED = "SELECT note FROM orders WHERE customer_id = 7";
-  private static final String OTHER = "SELECT status FROM orders WHERE customer_id = 7";
+  private static final String OTHER = "SELECT note FROM orders WHERE customer_id = 7 AND id > 0";
 
   @AutoClose
   private static final Cluster CLUSTER =

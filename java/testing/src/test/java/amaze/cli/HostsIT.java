@@ -77,8 +77,18 @@ class HostsIT {
 
   private static List<String> inSql(String host) {
     dba.run("SET amaze.host = " + host);
-    return dba.column(
-        "SELECT concat_ws(' | ', ddl, size_bytes, saving_pct::float8, reason) FROM amaze_recommend('2GB')");
+    return dba
+        .column(
+            "SELECT concat_ws(' | ', ddl, size_bytes, saving_pct::float8, reason) FROM amaze_recommend('2GB')")
+        .stream()
+        .map(HostsIT::withoutWriteRates)
+        .toList();
+  }
+
+  /** Those depend on how long the statistics have run, which grows between two calls. */
+  private static String withoutWriteRates(String row) {
+    return row.replaceAll(
+        "add [\\d.]+% to the time of the table's writes, and .*? of WAL a day", "slow writes");
   }
 
   private static List<String> byCommand(String connection) {
@@ -96,6 +106,7 @@ class HostsIT {
                     row.get("size_bytes").asText(),
                     row.get("saving_pct").decimalValue().stripTrailingZeros().toPlainString(),
                     row.get("reason").asText()))
+        .map(HostsIT::withoutWriteRates)
         .toList();
   }
 }
