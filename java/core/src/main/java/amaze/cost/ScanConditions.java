@@ -78,8 +78,7 @@ final class ScanConditions {
 
   /** With the predicate of a partial index, which only a bitmap scan shows. */
   Tests selected(PlanNode scan, Table table, QueryProfile query) {
-    return tests(scan, table, Clause.INDEX_COND)
-        .and(tests(scan, table, Clause.RECHECK_COND))
+    return indexConditions(scan, table)
         .and(
             index(scan, table, query)
                 .flatMap(Index::predicate)
@@ -116,13 +115,15 @@ final class ScanConditions {
 
   /** All that the plan shows. */
   Tests written(PlanNode scan, Table table) {
-    return tests(scan, table, Clause.INDEX_COND)
-        .and(tests(scan, table, Clause.RECHECK_COND))
-        .and(filtered(scan, table));
+    return indexConditions(scan, table).and(filtered(scan, table));
   }
 
   Tests filtered(PlanNode scan, Table table) {
     return tests(scan, table, Clause.FILTER);
+  }
+
+  private Tests indexConditions(PlanNode scan, Table table) {
+    return tests(scan, table, Clause.INDEX_COND).and(tests(scan, table, Clause.RECHECK_COND));
   }
 
   private Tests tests(PlanNode scan, Table table, Clause clause) {

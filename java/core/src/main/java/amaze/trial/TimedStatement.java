@@ -144,16 +144,16 @@ public final class TimedStatement implements Experiment {
       }
     }
     TrialResult result = each.isEmpty() ? TrialResult.unknown(unplanned) : total(each);
-    return result.is(Change.SLOWER)
-        ? result
-        : missingSetting(hiddenBefore, hiddenAfter)
-            .map(name -> TrialResult.notReproduced("they read the session's setting " + name))
-            .or(
-                () ->
-                    hiddenBefore.containsAll(indexes()) && canBeExempted()
-                        ? trapOfOtherValues(hiddenAfter)
-                        : Optional.empty())
-            .orElse(result);
+    if (result.is(Change.SLOWER)) {
+      return result;
+    }
+    Optional<String> setting = missingSetting(hiddenBefore, hiddenAfter);
+    if (setting.isPresent()) {
+      return TrialResult.notReproduced("they read the session's setting " + setting.get());
+    }
+    return hiddenBefore.containsAll(indexes()) && canBeExempted()
+        ? trapOfOtherValues(hiddenAfter).orElse(result)
+        : result;
   }
 
   /** Times a drawn call for each kind of plan with the new indexes that no real call has. */

@@ -45,7 +45,6 @@ import java.util.stream.Stream;
  * Past the deadline, answers come from those plans alone.
  */
 public final class WhatIf {
-  private static final int SKIP_SCANS_SINCE = 18;
 
   private final DatabaseContext server;
   private final Workload workload;
@@ -362,7 +361,7 @@ public final class WhatIf {
     List<Column> columns = index.columns();
     int count = 1;
     double skips = Math.max(1, columns.get(0).distinct());
-    while (server.session().version() >= SKIP_SCANS_SINCE
+    while (server.costModel().costs().skipScans()
         && count < columns.size()
         && skips < index.table().storage().pages()) {
       skips *= Math.max(1, columns.get(count++).distinct());
