@@ -113,6 +113,16 @@ final class Client implements AutoCloseable {
         "SELECT public.pg_stat_statements_reset(0, oid, 0) FROM pg_database WHERE datname = current_database()");
   }
 
+  /** Reports this session's scans and writes, which it would hold back for up to ten seconds. */
+  void flushCounters() {
+    if (serverVersion() >= 15) {
+      run("DO 'BEGIN PERFORM pg_catalog.pg_stat_force_next_flush(); END'");
+    } else {
+      // The session reports twice a second, and the collector needs a moment too.
+      run("DO 'BEGIN PERFORM pg_sleep(0.6); END'", "DO 'BEGIN PERFORM pg_sleep(0.2); END'");
+    }
+  }
+
   void run(String... statements) {
     for (String sql : statements) {
       rows(sql);
@@ -174,9 +184,9 @@ final class Client implements AutoCloseable {
   }
 
   private List<Map<String, String>> execute(String sql) throws SQLException {
-    // A session reports its scans up to ten seconds late, and a verdict needs them.
+    // A verdict needs the session's scans.
     if (sql.matches("CALL amaze_(tune|verify)\\(.*") && serverVersion() >= 15) {
-      execute("DO 'BEGIN PERFORM pg_catalog.pg_stat_force_next_flush(); END'");
+      flushCounters();
     }
     messages.clear();
     try (Statement statement = connection.createStatement()) {

@@ -36,6 +36,7 @@ class FillFactorIT {
       dba.run("TRUNCATE reloaded");
       dba.run("INSERT INTO reloaded" + ROWS);
       dba.run("ANALYZE");
+      dba.flushCounters();
       dba.run("SELECT pg_stat_reset_single_table_counters('reset'::regclass)");
       dba.run("SELECT pg_stat_reset_single_table_counters('reset_written'::regclass)");
       String queries =

@@ -256,9 +256,7 @@ class RedesignIT {
 
   /** Waits until the session's scans of an index show in the counters. */
   private static void reportScans(Client client, String index) throws InterruptedException {
-    if (client.serverVersion() >= 15) {
-      client.run("DO 'BEGIN PERFORM pg_stat_force_next_flush(); END'");
-    }
+    client.flushCounters();
     Await.until(
         30,
         () -> !client.value("SELECT pg_stat_get_numscans('" + index + "'::regclass)").equals("0"));
