@@ -10,6 +10,7 @@ import amaze.text.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
@@ -53,6 +54,9 @@ public final class RowSampler {
 
   /** Bounds the server's work on one table, in rows times filters. */
   private static final double MOST_TESTS = 20e6;
+
+  /** About what reading a block and testing its rows takes. */
+  private static final Duration BLOCK_TIME = Duration.ofNanos(20_000);
 
   private static final int MOST_CONDITIONS = 400;
   private static final int RATE_STEPS = 1 << 20;
@@ -113,6 +117,15 @@ public final class RowSampler {
     return Math.min(
         (double) table.storage().pages(),
         filters.isEmpty() && certain.isEmpty() ? FEWEST_BLOCKS : mostBlocks(table));
+  }
+
+  public Duration expectedTime() {
+    return BLOCK_TIME.multipliedBy((long) blocks());
+  }
+
+  /** The same for any sample of a table. */
+  public static Duration longestDraw(Table table) {
+    return BLOCK_TIME.multipliedBy(Math.min(table.storage().pages(), mostBlocks(table)));
   }
 
   /** About as many numbers as its sample holds, at most. */

@@ -55,18 +55,18 @@ public record Pipeline(
     Deadline deadline,
     EventListener events) {
   /** The share of the time that is left which planning the statements may take. */
-  private static final double PLANNING_SHARE = 0.5;
+  private static final double PLANNING_SHARE = 0.6;
 
   /** The same for sampling their joins. */
   private static final double SAMPLING_SHARE = 0.25;
 
-  /** The shares of the time limit by which candidates must be found, and be sized. */
-  private static final double CANDIDATES_BY = 0.68;
+  /** The same for finding candidates, and then for sizing them. */
+  private static final double CANDIDATES_SHARE = 0.45;
 
-  private static final double SIZES_BY = 0.78;
+  private static final double SIZES_SHARE = 0.4;
 
-  /** A baseline has candidates of its own, and its indexes are sized after its search. */
-  private static final double BASELINE_SIZES_BY = 0.97;
+  /** The share of the time limit for sizing any other index, as a baseline's after its search. */
+  private static final double LAST_SIZES_BY = 0.97;
 
   /**
    * Under the option measure, the share of the time left that counts as the limit for the
@@ -130,8 +130,7 @@ public record Pipeline(
 
   /** The limits, with no candidates yet. */
   public TuningProblem problem(WhatIf whatIf, SizeModel sizes, Bytes budget) {
-    SizeModel timed =
-        sizes.until(deadline.share(advisor.isBaseline() ? BASELINE_SIZES_BY : SIZES_BY));
+    SizeModel timed = sizes.until(deadline.share(LAST_SIZES_BY));
     return new TuningProblem(
         server, whatIf, timed, List.of(), false, options.limits(budget), deadline, events);
   }
@@ -142,7 +141,7 @@ public record Pipeline(
 
   public TuningProblem candidates(TuningProblem problem, Predicate<Index> allowed) {
     if (advisor.isBaseline()) {
-      return problem.with(List.of(), deadline.share(SIZES_BY).passed());
+      return problem.with(List.of(), deadline.isNear());
     }
     CandidateSearch search =
         new CandidateSearch(
@@ -153,19 +152,22 @@ public record Pipeline(
             options.minSaving(),
             options.countsSmallGains());
     SafeForms forms = new SafeForms(server, problem.whatIf());
-    Deadline trying = deadline.share(CANDIDATES_BY);
+    Deadline trying = deadline.shareOfRest(CANDIDATES_SHARE);
     List<Candidate> found = forms.addTo(search.run(trying, events), trying);
     boolean cutShort = search.wasCutShort() || trying.passed();
 
     List<Candidate> wanted =
         scope.keep(new CuredByAnalyze(problem).withoutTheirs(found), allowed, events);
     SizeModel sizes = problem.sizes();
-    sizes.prepare(wanted.stream().map(Candidate::index).toList(), events);
+    boolean sampledInFull =
+        sizes
+            .until(deadline.shareOfRest(SIZES_SHARE))
+            .prepare(wanted.stream().map(Candidate::index).toList(), events);
     problem.whatIf().planWithTrueSizes();
     List<Candidate> sized = wanted.stream().filter(each -> sizes.hasSized(each.index())).toList();
     return problem.with(
         forms.prefer(sized, index -> sizes.size(index).expected()),
-        cutShort || sized.size() < wanted.size() || deadline.share(SIZES_BY).passed());
+        cutShort || sized.size() < wanted.size() || !sampledInFull);
   }
 
   /** For amaze, that is the configuration search and then the agents. */

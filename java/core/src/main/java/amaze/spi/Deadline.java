@@ -43,6 +43,11 @@ public final class Deadline {
     return share(2.0 / 3).passed();
   }
 
+  /** Whether work that takes this long would end in time. */
+  public boolean allows(Duration work) {
+    return remaining().compareTo(work) >= 0;
+  }
+
   public boolean passed() {
     return remaining().isNegative();
   }

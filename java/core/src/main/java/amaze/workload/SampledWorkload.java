@@ -21,7 +21,11 @@ public final class SampledWorkload {
 
   private SampledWorkload() {}
 
-  /** Samples that the deadline leaves no time for are left out. */
+  /**
+   * A draw cannot be ended halfway, so one that the deadline leaves no time for is left out. If
+   * that holds for the largest table, nothing is sampled, since the joins that matter would be
+   * missing.
+   */
   public static Workload of(
       Workload workload, DatabaseContext server, Deadline deadline, EventListener events) {
     List<PlannedStatement> joining =
@@ -31,6 +35,11 @@ public final class SampledWorkload {
                     each.currentPlan().query().hasJoins()
                         && workload.share(each.milliseconds()) >= LEAST_SHARE)
             .toList();
+    if (joining.stream()
+        .flatMap(PlannedStatement::tables)
+        .anyMatch(table -> !deadline.allows(RowSampler.longestDraw(table).multipliedBy(2)))) {
+      return workload;
+    }
     Map<PlannedStatement, Plan> plans = new HashMap<>();
     PlannerSessionPool sessions = server.sessionPool();
     sessions.each(
@@ -47,7 +56,7 @@ public final class SampledWorkload {
         tables,
         table -> {
           events.progress("sampling joins", tables.indexOf(table), tables.size());
-          if (!deadline.passed()) {
+          if (deadline.allows(table.expectedTime())) {
             sampler.keep(table, sessions.onServer(pooled -> table.draw(pooled.sandbox(), role)));
           }
         });

@@ -35,6 +35,9 @@ public final class SizeModel {
   /** Bounds the memory that one sample takes. */
   private static final int COLUMNS_PER_SAMPLE = 16;
 
+  /** About how many rows a second are read and sized, however slow the server is. */
+  private static final double ROWS_PER_SECOND = 200_000;
+
   /** Of a table's rows, for a predicate that could not be sampled. */
   private static final double UNKNOWN_SHARE = 0.25;
 
@@ -129,7 +132,7 @@ public final class SizeModel {
       return sizes.computeIfAbsent(index, any -> others.of(index, fillFactors.of(index)));
     }
     if (!sizes.containsKey(index)) {
-      sizes.putAll(measure(List.of(index)));
+      sizes.putAll(measure(List.of(index), 1));
     }
     return requireNonNull(sizes.get(index));
   }
@@ -146,9 +149,12 @@ public final class SizeModel {
 
   /**
    * Sizes many indexes at once, so that those of one table and predicate share a sample. Where time
-   * is short, it leaves out those of whose size the statistics say nothing.
+   * is short, it takes smaller samples, and at last leaves out the indexes of whose size the
+   * statistics say nothing.
+   *
+   * @return whether every sample had its usual size
    */
-  public void prepare(Collection<Index> indexes, EventListener events) {
+  public boolean prepare(Collection<Index> indexes, EventListener events) {
     Map<List<Object>, List<Index>> bySample = new LinkedHashMap<>();
     List<List<Index>> batches = new ArrayList<>();
     for (Index index : indexes) {
@@ -176,6 +182,15 @@ public final class SizeModel {
         pending.removeAll(batch);
       }
     }
+    double affordable = ROWS_PER_SECOND * (double) deadline.remaining().toMillis() / 1000;
+    double scale =
+        Math.min(
+            1,
+            affordable
+                / (1
+                    + batches.stream()
+                        .mapToDouble(batch -> TableSample.wantedRows(batch.get(0).table(), 1))
+                        .sum()));
     AtomicInteger done = new AtomicInteger();
     server
         .sessionPool()
@@ -185,7 +200,7 @@ public final class SizeModel {
               events.progress("sampling tables", done.getAndIncrement(), batches.size());
               if (!deadline.passed()
                   || batch.get(0).stored().allMatch(key -> key.column().isPresent())) {
-                sizes.putAll(measure(batch));
+                sizes.putAll(measure(batch, scale));
               }
             });
     for (Index index : indexes) {
@@ -194,6 +209,7 @@ public final class SizeModel {
         size(index);
       }
     }
+    return batches.isEmpty() || (scale == 1 && !deadline.passed());
   }
 
   private static List<Index> batch(List<Index> pending) {
@@ -208,12 +224,14 @@ public final class SizeModel {
     return batch;
   }
 
-  private Map<Index, IndexSize> measure(List<Index> indexes) {
+  private Map<Index, IndexSize> measure(List<Index> indexes, double scale) {
     ExecutionRole reader = reader(indexes.get(0));
     Optional<TableSample> sample =
         deadline.passed()
             ? Optional.empty()
-            : server.sessionPool().onServer(pooled -> sample(pooled.sandbox(), reader, indexes));
+            : server
+                .sessionPool()
+                .onServer(pooled -> sample(pooled.sandbox(), reader, indexes, scale));
     Map<Index, IndexSize> found = new HashMap<>();
     for (Index index : indexes) {
       found.put(
@@ -227,9 +245,9 @@ public final class SizeModel {
 
   /** None where the caller may not read every row, or the table is locked. */
   private static Optional<TableSample> sample(
-      Sandbox sandbox, ExecutionRole reader, List<Index> indexes) {
+      Sandbox sandbox, ExecutionRole reader, List<Index> indexes, double scale) {
     try {
-      return TableSample.take(sandbox, reader, SampleQuery.of(indexes));
+      return TableSample.take(sandbox, reader, SampleQuery.of(indexes), scale);
     } catch (AmazeException failure) {
       failure.throwIfFatal();
       return Optional.empty();

@@ -26,6 +26,7 @@ final class TableSample {
 
   private static final int FEWEST_ROWS = 30_000;
   private static final int WANTED_ROWS = 100_000;
+  private static final int FEWEST_IF_HURRIED = 8_000;
   private static final int MOST_BLOCKS = 8_000;
 
   /** With a larger error in the rows that match a predicate, more blocks are read. */
@@ -63,15 +64,27 @@ final class TableSample {
     error = query.predicate().isPresent() ? errorOfMatches(storage.pages()) : 0;
   }
 
+  /**
+   * The rows that a sample of a table should have.
+   *
+   * @param scale less than 1 where time is short
+   */
+  static double wantedRows(Table table, double scale) {
+    double rows = table.storage().rows();
+    double usual = Math.max(FEWEST_ROWS, Math.min(WANTED_ROWS, WANTED_SHARE * rows));
+    return Math.min(Math.max(1, rows), Math.max(FEWEST_IF_HURRIED, scale * usual));
+  }
+
   /** Empty where the blocks that were drawn hold too little. */
-  static Optional<TableSample> take(Sandbox sandbox, ExecutionRole actor, SampleQuery query) {
+  static Optional<TableSample> take(
+      Sandbox sandbox, ExecutionRole actor, SampleQuery query, double scale) {
     Table.Storage storage = query.table().storage();
     ExecutionRole reader = actor.with("row_security", "off");
-    double rows = Math.max(FEWEST_ROWS, Math.min(WANTED_ROWS, WANTED_SHARE * storage.rows()));
+    double rows = wantedRows(query.table(), scale);
     double most = MOST_BLOCKS / Math.max(1.0, (double) storage.pages());
     double drawn = rounded(Math.min(rows / Math.max(1, storage.rows()), most));
     TableSample sample = new TableSample(query, drawn, sandbox.text(reader, query.sql(drawn)));
-    if (query.predicate().isPresent() && sample.isThin()) {
+    if (query.predicate().isPresent() && sample.isThin() && scale == 1) {
       double wider =
           Math.min(
               most,
