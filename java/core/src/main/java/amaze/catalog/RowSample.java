@@ -21,27 +21,44 @@ public final class RowSample {
 
   /** The rows by their value of some columns. The values are numbered from 0. */
   public static final class Groups {
+    private static final int SCATTER = 0x9E3779B9;
+
+    /** An open-addressing table of one more than each value's number. */
+    private final int[] slots;
+
     private final int[] values;
     private final int[] starts;
     private final int[] rows;
 
     private Groups(int[] hashes) {
-      long[] sorted =
-          IntStream.range(0, hashes.length)
-              .filter(row -> hashes[row] != NULL)
-              .mapToLong(row -> (long) hashes[row] << Integer.SIZE | row)
-              .sorted()
-              .toArray();
-      rows = Arrays.stream(sorted).mapToInt(entry -> (int) entry).toArray();
-      starts =
-          IntStream.rangeClosed(0, rows.length)
-              .filter(i -> i == 0 || i == rows.length || hashes[rows[i]] != hashes[rows[i - 1]])
-              .toArray();
-      values = Arrays.stream(starts, 0, starts.length - 1).map(i -> hashes[rows[i]]).toArray();
+      slots = new int[Integer.highestOneBit(hashes.length * 3 / 2 + 1) * 2];
+      values = new int[hashes.length];
+      int[] sizes = new int[hashes.length + 1];
+      int count = 0;
+      for (int hash : hashes) {
+        if (hash != NULL) {
+          int slot = slot(hash);
+          if (slots[slot] == 0) {
+            values[count] = hash;
+            slots[slot] = ++count;
+          }
+          sizes[slots[slot] - 1]++;
+        }
+      }
+      starts = Arrays.copyOf(sizes, count + 1);
+      for (int value = 0; value < count; value++) {
+        starts[value + 1] += starts[value];
+      }
+      rows = new int[starts[count]];
+      for (int row = hashes.length - 1; row >= 0; row--) {
+        if (hashes[row] != NULL) {
+          rows[--starts[number(hashes[row])]] = row;
+        }
+      }
     }
 
     public int count() {
-      return values.length;
+      return starts.length - 1;
     }
 
     /** The first place of a value's rows. They end where those of the next value start. */
@@ -51,6 +68,18 @@ public final class RowSample {
 
     public int row(int place) {
       return rows[place];
+    }
+
+    private int number(int hash) {
+      return slots[slot(hash)] - 1;
+    }
+
+    private int slot(int hash) {
+      int slot = (hash * SCATTER >>> 8) & (slots.length - 1);
+      while (slots[slot] != 0 && values[slots[slot] - 1] != hash) {
+        slot = (slot + 1) & (slots.length - 1);
+      }
+      return slot;
     }
   }
 
@@ -113,10 +142,11 @@ public final class RowSample {
   public int[] match(List<Column> columns, Groups others) {
     return matches.computeIfAbsent(
         List.of(columns, others),
-        any ->
-            Arrays.stream(hashes(columns))
-                .map(hash -> Arrays.binarySearch(others.values, hash))
-                .toArray());
+        any -> {
+          int[] values = hashes(columns);
+          Arrays.setAll(values, row -> others.number(values[row]));
+          return values;
+        });
   }
 
   private int[] hashes(List<Column> columns) {

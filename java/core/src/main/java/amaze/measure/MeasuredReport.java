@@ -135,6 +135,9 @@ final class MeasuredReport {
         found.values().stream().anyMatch(Measurement::isRejected)
             ? " A statement regressed."
             : " The set without it does as well or better.";
+    if (timed.regressed().stream().anyMatch(each -> timed.trap(each).contains(index))) {
+      return "It gave a statement a slow plan for other values.";
+    }
     return found.isEmpty()
         ? "Once it was built, no plan used it."
         : Measurement.describe(found) + verdict;

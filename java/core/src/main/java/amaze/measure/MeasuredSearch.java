@@ -184,9 +184,15 @@ public final class MeasuredSearch {
     for (int repairs = 0; ; repairs++) {
       timer.build(set);
       TimedSet timed = timer.time(changes.fitted(set));
+      boolean mayWin = accepted.isEmpty() || mayBeat(timed, best());
+      if (mayWin && timed.regressed().isEmpty()) {
+        timer.tryOtherValues(timed);
+      }
       report.remember(timed);
       note(report.describe(timed));
-      if (timed.regressed().isEmpty()) {
+      if (timed.regressed().isEmpty() && !mayWin) {
+        return true;
+      } else if (timed.regressed().isEmpty()) {
         accept(timed);
         set = withoutUnused(timed).indexes();
         if (set.equals(timed.indexes()) || deadline.passed()) {
@@ -201,6 +207,10 @@ public final class MeasuredSearch {
         whatIf.seen().rejectPredictedRegressions(true);
       }
     }
+  }
+
+  private boolean mayBeat(TimedSet timed, TimedSet best) {
+    return saving(timed) > saving(best) - CLOSE * left(saving(best));
   }
 
   /** A set that is close to the best is timed against it, so that noise does not choose. */

@@ -214,6 +214,9 @@ final class SetChanges {
 
   /** A plan can change without reading a new index, whose statistics the planner also uses. */
   private static List<Index> suspects(TimedSet timed, TimedClass regressed) {
+    if (!timed.trap(regressed).isEmpty()) {
+      return timed.trap(regressed);
+    }
     List<Index> read =
         timed.indexes().stream().filter(index -> timed.users(index).contains(regressed)).toList();
     return !read.isEmpty()

@@ -127,6 +127,17 @@ final class SetTimer {
     return timed;
   }
 
+  /** Afterwards a statement also counts as regressed if other values of it get a slow plan. */
+  void tryOtherValues(TimedSet timed) {
+    timed
+        .plans()
+        .forEach(
+            (each, plans) ->
+                attempt(each, plans.indexes(), its -> each.tryOtherValues(its, deadline)));
+    transaction.restore();
+    timed.report(whatIf);
+  }
+
   /**
    * Times two sets against each other, where their plans differ by more than these milliseconds.
    */

@@ -10,9 +10,11 @@ import amaze.measure.TimedCall.Executions;
 import amaze.plan.Plan;
 import amaze.plan.PlanEstimate;
 import amaze.spi.Deadline;
+import amaze.trial.CallTimer;
 import amaze.whatif.Measurement;
 import amaze.whatif.WhatIf;
 import amaze.workload.PlannedStatement;
+import amaze.workload.ReplayedCall;
 import amaze.workload.Write;
 import java.util.Collection;
 import java.util.HashMap;
@@ -43,8 +45,20 @@ final class TimedClass {
   private final Map<String, Plan> explained = new HashMap<>();
   private final Map<String, PlanEstimate> estimates = new HashMap<>();
 
+  private final OtherValues otherValues;
+
+  /**
+   * For each set that was tried with other values, the new indexes of a slow plan that they get.
+   */
+  private final Map<Set<Index>, List<Index>> traps = new HashMap<>();
+
   /** The calls have been timed under today's plans. */
-  TimedClass(PlannedStatement planned, List<TimedCall> calls, RollbackTransaction transaction) {
+  TimedClass(
+      PlannedStatement planned,
+      List<TimedCall> calls,
+      List<ReplayedCall> drawn,
+      RollbackTransaction transaction) {
+    this.otherValues = new OtherValues(drawn, (double) planned.statement().calls(), transaction);
     this.calls = calls;
     this.transaction = transaction;
     bySet.put(Set.of(), calls.stream().map(TimedCall::today).toList());
@@ -94,6 +108,29 @@ final class TimedClass {
     }
   }
 
+  /** Looks for values that a set leads into a slow plan, once its known calls have been timed. */
+  void tryOtherValues(Plans plans, Deadline deadline) {
+    Set<Index> own = own(plans.indexes());
+    Optional<Measurement> known = measurement(plans, false);
+    if (known.isPresent() && !own.isEmpty() && !traps.containsKey(own)) {
+      traps.put(
+          own,
+          otherValues
+              .slowPlan(
+                  plans.indexes(),
+                  plans.ofCalls().stream().map(Executions::plan).toList(),
+                  Math.max(0, known.get().before() - known.get().after()),
+                  deadline)
+              .map(this::used)
+              .orElse(List.of()));
+    }
+  }
+
+  /** The new indexes of the slow plan that other values get, or none. */
+  List<Index> trap(Plans plans) {
+    return traps.getOrDefault(own(plans.indexes()), List.of());
+  }
+
   /** Executes the plans under two sets until it is clear which are faster. */
   void rank(Plans one, Plans other, double negligible, Deadline deadline) {
     for (int i = 0; i < calls.size(); i++) {
@@ -117,7 +154,7 @@ final class TimedClass {
   /** The new indexes that its plans read. */
   Set<Index> used(Plans plans) {
     return plans.ofCalls().stream()
-        .flatMap(plan -> used(plan).stream())
+        .flatMap(plan -> used(plan.plan()).stream())
         .collect(Collectors.toSet());
   }
 
@@ -129,7 +166,9 @@ final class TimedClass {
   Optional<Measurement> measurement(Plans plans, boolean mayReject) {
     double after = writing(statement);
     boolean stopped = false;
-    boolean regressed = false;
+    // The known call's plan is ruled out only if no set gives it without the trap.
+    boolean regressed =
+        !trap(plans).isEmpty() && used(plans.first().plan()).containsAll(trap(plans));
     for (int i = 0; i < calls.size(); i++) {
       TimedCall call = calls.get(i);
       Executions plan = plans.ofCalls().get(i);
@@ -165,7 +204,7 @@ final class TimedClass {
 
   private List<Executions> plan(Set<Index> indexes) {
     List<Executions> plans = calls.stream().map(call -> call.planUnder(indexes)).toList();
-    if (!used(plans.get(0)).isEmpty()) {
+    if (!used(plans.get(0).plan()).isEmpty()) {
       explained.computeIfAbsent(
           plans.get(0).plan().shape(), any -> transaction.timer().explain(calls.get(0).call()));
     }
@@ -178,8 +217,8 @@ final class TimedClass {
         .collect(Collectors.toSet());
   }
 
-  private List<Index> used(Executions plan) {
-    return plan.plan().indexes().stream()
+  private List<Index> used(CallTimer.CallPlan plan) {
+    return plan.indexes().stream()
         .flatMap(name -> Stream.ofNullable(transaction.names().get(name)))
         .toList();
   }

@@ -21,8 +21,16 @@ record TimedSet(List<Index> indexes, Map<TimedClass, TimedClass.Plans> plans, bo
 
   List<TimedClass> regressed() {
     return plans.keySet().stream()
-        .filter(each -> measurement(each).filter(Measurement::isRejected).isPresent())
+        .filter(
+            each ->
+                measurement(each).filter(Measurement::isRejected).isPresent()
+                    || !trap(each).isEmpty())
         .toList();
+  }
+
+  /** The new indexes that lead other values of a statement into a slow plan. */
+  List<Index> trap(TimedClass statement) {
+    return Optional.ofNullable(plans.get(statement)).map(statement::trap).orElse(List.of());
   }
 
   /** The milliseconds that those statements lose, and that a repair may win back. */

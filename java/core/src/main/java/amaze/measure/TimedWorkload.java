@@ -8,6 +8,7 @@ import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
 import amaze.spi.EventListener;
 import amaze.text.Phrases;
+import amaze.trial.DrawnCalls;
 import amaze.whatif.simulated.PredicateSelectivity;
 import amaze.workload.DatabaseContext;
 import amaze.workload.PlannedStatement;
@@ -44,6 +45,7 @@ public final class TimedWorkload implements AutoCloseable {
   private final Deadline deadline;
   private final EventListener events;
   private final RollbackTransaction transaction;
+  private final DrawnCalls drawn;
   private final Map<PlannedStatement, TimedClass> timed = new LinkedHashMap<>();
   private final Map<PlannedStatement, String> obstacles = new HashMap<>();
   private final Set<Table> cached = new HashSet<>();
@@ -54,6 +56,7 @@ public final class TimedWorkload implements AutoCloseable {
     this.server = server;
     this.deadline = deadline.share(MEASURED_BY);
     this.events = events;
+    this.drawn = new DrawnCalls(server);
     List<String> roles =
         workload.planned().stream()
             .map(each -> each.actor().role())
@@ -150,7 +153,11 @@ public final class TimedWorkload implements AutoCloseable {
               ? planned
               : planned.with(
                   server.costModel().currentPlan(executed.get(0), planned.currentPlan()));
-      TimedClass times = new TimedClass(counted, timedCalls, transaction);
+      List<ReplayedCall> others =
+          isOnlyClass && ReplayedCall.isReal(planned)
+              ? AmazeException.attempt(() -> drawn.of(planned)).orElse(List.of())
+              : List.of();
+      TimedClass times = new TimedClass(counted, timedCalls, others, transaction);
       timed.put(times.statement(), times);
       return times.statement();
     } catch (AmazeException failure) {

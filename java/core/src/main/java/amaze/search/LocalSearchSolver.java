@@ -87,9 +87,12 @@ final class LocalSearchSolver {
   List<Point> solve(long from, long to, long moves) {
     BitSet known = frontier.answer(to).configuration();
     boolean unhindered = climb(pinned, 0, to, any -> true);
-    climb(known, 0, to, any -> true);
+    List<Move> taken = new ArrayList<>();
+    climb(known, 0, to, taken::add);
     // The climb by objective alone may lead through configurations that all predict too little.
-    climb(known, 0, to, move -> move.predictedGain() >= 0);
+    if (taken.stream().anyMatch(move -> move.predictedGain() < 0)) {
+      climb(known, 0, to, move -> move.predictedGain() >= 0);
+    }
     if (!unhindered) {
       // Where the number of indexes binds, it is the fewer and larger ones that are wanted.
       DoubleStream.of(0.1, 1, 100)

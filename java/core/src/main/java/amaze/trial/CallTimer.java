@@ -64,7 +64,7 @@ public final class CallTimer {
         Pattern.compile("\"(Node Type|Index Name|Alias)\":\"[^\"]*");
 
     /** Its shape without conditions, and so the same for other values. */
-    List<String> nodes() {
+    public List<String> nodes() {
       return NODE.matcher(shape).results().map(MatchResult::group).toList();
     }
 

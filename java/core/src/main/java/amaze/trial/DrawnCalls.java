@@ -16,9 +16,14 @@ import java.util.stream.IntStream;
  * Calls of a statement with other values, for one of which too few are known to tell which values
  * vary. Other values can lead the planner to a plan that no known call has.
  */
-final class DrawnCalls {
+public final class DrawnCalls {
   /** From so many known calls on, those stand for the statement. */
   private static final int ENOUGH_CALLS = 5;
+
+  /** A drawn call may never come, so only a large slowdown counts, and few plans are executed. */
+  public static final double LEAST_SLOWDOWN = 2;
+
+  public static final int MOST_PLANS = 3;
 
   private static final int DRAWS = 24;
   private static final int DRAWS_IF_EXPENSIVE_TO_PLAN = 3;
@@ -27,13 +32,13 @@ final class DrawnCalls {
   private final DatabaseContext server;
   private final ValueCandidates values;
 
-  DrawnCalls(DatabaseContext server) {
+  public DrawnCalls(DatabaseContext server) {
     this.server = server;
     this.values = ValueCandidates.of(server);
   }
 
   /** The same statement gives the same calls. They stand for none of its real ones. */
-  List<ReplayedCall> of(PlannedStatement statement) {
+  public List<ReplayedCall> of(PlannedStatement statement) {
     if (statement.evidence().calls() >= ENOUGH_CALLS || statement.traits().isWrite()) {
       return List.of();
     }

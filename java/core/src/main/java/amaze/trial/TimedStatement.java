@@ -38,11 +38,6 @@ public final class TimedStatement implements Experiment {
   /** What PostgreSQL adds to the cost of a custom plan of one table, for making it. */
   private static final double PLANNING_COST = 5;
 
-  /** A drawn call may never come, so only a large slowdown counts, and few are executed. */
-  private static final double LEAST_DRAWN_SLOWDOWN = 2;
-
-  private static final int MOST_DRAWN_PLANS = 3;
-
   private static final Pattern JSON_KEY = Pattern.compile("\"[\\w -]+\":");
 
   private static final String OUT_OF_TIME = "the trial reached its time limit";
@@ -162,7 +157,7 @@ public final class TimedStatement implements Experiment {
     statement
         .replayed()
         .forEach(call -> plan(call, hidden).ifPresent(its -> seen.add(its.plan().nodes())));
-    int most = seen.size() + MOST_DRAWN_PLANS;
+    int most = seen.size() + DrawnCalls.MOST_PLANS;
     for (ReplayedCall call : statement.drawn()) {
       CallTimings after =
           deadline.passed() || seen.size() >= most ? null : plan(call, hidden).orElse(null);
@@ -175,7 +170,8 @@ public final class TimedStatement implements Experiment {
             results.computeIfAbsent(
                 List.of(call, before.plan().shape(), after.plan().shape()),
                 any -> compare(call, before, after));
-        if (result.is(Change.SLOWER) && result.after() > LEAST_DRAWN_SLOWDOWN * result.before()) {
+        if (result.is(Change.SLOWER)
+            && result.after() > DrawnCalls.LEAST_SLOWDOWN * result.before()) {
           return Optional.of(result);
         }
       }

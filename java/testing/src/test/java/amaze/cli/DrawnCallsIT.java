@@ -2,7 +2,9 @@ package amaze.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -24,6 +26,23 @@ class DrawnCallsIT {
       CREATE INDEX ON events (account);
       ANALYZE events
       """;
+
+  @Test
+  void measureLeavesOutAnIndexThatLeadsOtherValuesIntoASlowPlan() {
+    try (Client dba = Client.ofEmptyDatabase(CLUSTER)) {
+      dba.createExtension();
+      dba.run(TABLE.replace("58000", "580000").replace("60000", "600000"));
+      String arguments =
+          "'1GB', ARRAY['%s', '%s'], max_indexes => 1"
+              .formatted(Events.LOOKUP.formatted(7), Events.TRAPPED.replace("77", "500"));
+      assertThat(dba.advice(arguments)).containsExactly("public.events (at)");
+
+      List<String> measured = dba.advice(arguments + ", options => '{\"measure\": true}'");
+
+      assertThat(measured).doesNotContain("public.events (at)");
+      assertThat(dba.messages()).anyMatch(each -> each.contains("slow plan for other values"));
+    }
+  }
 
   @ParameterizedTest
   @ValueSource(ints = {1, 20})
