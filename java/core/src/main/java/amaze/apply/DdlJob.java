@@ -12,6 +12,7 @@ import amaze.spi.Deadline;
 import amaze.spi.EventListener;
 import amaze.spi.SqlState;
 import amaze.sql.Quoting;
+import amaze.workload.ExecutedPlans;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
 import java.time.Instant;
@@ -45,6 +46,7 @@ public final class DdlJob {
   private final StatementHistoryStore historyStore;
   private final DdlSession ddl;
   private final RetryPolicy retry;
+  private final ExecutedPlans executedPlans = new ExecutedPlans();
 
   private DdlJob(Session session, DdlOptions ddlOptions, EventListener events) {
     this.session = session;
@@ -98,6 +100,11 @@ public final class DdlJob {
     }
     events.notice(report.summary(), null);
     return job.journal.outcomes();
+  }
+
+  /** Those of this job's trials. */
+  public ExecutedPlans executedPlans() {
+    return executedPlans;
   }
 
   /** Only finishes what an earlier call has left. */

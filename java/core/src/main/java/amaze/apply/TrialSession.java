@@ -1,6 +1,7 @@
 package amaze.apply;
 
 import amaze.db.Row;
+import amaze.plan.Plan;
 import amaze.spi.Deadline;
 import amaze.text.Resources;
 import amaze.trial.CallTimer;
@@ -14,11 +15,13 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -141,6 +144,7 @@ final class TrialSession implements AutoCloseable {
     private final TrialStatement statement;
     private final List<ManagedIndex> indexes;
     private final String phase;
+    private final Set<CallTimer.CallPlan> kept = new HashSet<>();
 
     Calls(TrialStatement statement, List<ManagedIndex> indexes, int number, int all) {
       this.statement = statement;
@@ -161,7 +165,13 @@ final class TrialSession implements AutoCloseable {
     @Override
     public Timing time(
         ReplayedCall call, Set<Long> hidden, CallTimer.CallPlan plan, Duration limit) {
-      Supplier<Timing> once = () -> timer.time(call, settings(hidden), plan, limit);
+      Consumer<Plan> keep =
+          executed -> {
+            if (kept.add(plan)) {
+              job.executedPlans().add(call, executed);
+            }
+          };
+      Supplier<Timing> once = () -> timer.time(call, settings(hidden), plan, limit, keep);
       Timing timing = patiently(() -> ddl.watched(once, phase, job::objection));
       yieldToLoad(Duration.ofNanos((long) (timing.elapsed() * 1e6)));
       return timing;

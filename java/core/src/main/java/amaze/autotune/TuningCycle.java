@@ -227,7 +227,7 @@ public final class TuningCycle {
             scope,
             options.advice().start(),
             job.events());
-    PlannedWorkload plans = pipeline.withoutNotices().plan(called);
+    PlannedWorkload plans = pipeline.withoutNotices().plan(called, job.executedPlans());
     List<EvictionCandidate> evictable = enforcer.evictable(estimator.apply(whole.orElse(plans)));
     Bytes free = enforcer.free();
     Bytes most = atLeastZero(free.plus(EvictionPlan.size(evictable)));

@@ -13,6 +13,7 @@ import amaze.plan.PlanNode;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -82,14 +83,21 @@ public final class CostModel {
         runs.work(), estimate, runs.underestimateMilliseconds(), runs.root().underestimate());
   }
 
-  /** Today's plan after it has been executed. Its actual rows then hold for the other plans too. */
+  /** The actual rows of these executed plans of the same call then hold for all of its plans. */
+  public CurrentPlan currentPlan(Plan today, QueryProfile query, List<Plan> executed) {
+    Map<Set<String>, Double> actual = new HashMap<>();
+    for (Plan each : executed) {
+      Plan plan = Plan.under(each.root().withoutActualRows());
+      NodeExecution expected = new LoopEstimator(query, 1).run(rows.count(plan, query));
+      actual.putAll(ActualRows.of(each.root(), expected, false));
+    }
+    return currentPlan(today, query.with(query.observation().with(actual)));
+  }
+
+  /** The same for today's plan, after it has been executed. */
   public CurrentPlan currentPlan(Plan executed, CurrentPlan today) {
-    Plan plan = Plan.under(executed.root().withoutActualRows());
-    QueryProfile query = today.query();
-    NodeExecution expected = new LoopEstimator(query, 1).run(rows.count(plan, query));
     return currentPlan(
-        plan,
-        query.with(query.observation().with(ActualRows.of(executed.root(), expected, false))));
+        Plan.under(executed.root().withoutActualRows()), today.query(), List.of(executed));
   }
 
   /**

@@ -106,6 +106,6 @@ final class OtherValues {
     double limit = Math.min(milliseconds, (double) deadline.remaining().toMillis());
     return transaction
         .timer()
-        .time(call, Map.of(), plan, Duration.ofMillis((long) Math.max(0, limit)));
+        .time(call, Map.of(), plan, Duration.ofMillis((long) Math.max(0, limit)), any -> {});
   }
 }

@@ -26,6 +26,7 @@ import amaze.whatif.NeverWrittenTables;
 import amaze.whatif.WhatIf;
 import amaze.whatif.size.SizeModel;
 import amaze.workload.DatabaseContext;
+import amaze.workload.ExecutedPlans;
 import amaze.workload.SampledWorkload;
 import amaze.workload.Workload;
 import amaze.workload.WorkloadPlanner;
@@ -111,6 +112,11 @@ public record Pipeline(
   }
 
   public PlannedWorkload plan(InputWorkload input) {
+    return plan(input, new ExecutedPlans());
+  }
+
+  /** With the actual rows that trials have found. */
+  public PlannedWorkload plan(InputWorkload input, ExecutedPlans executed) {
     server.planner().countAnew();
     Workload workload =
         WorkloadPlanner.plan(
@@ -118,7 +124,9 @@ public record Pipeline(
     if (workload.planned().size() >= WORTH_TWO_SESSIONS) {
       server.sessionPool().openSecond();
     }
-    workload = SampledWorkload.of(workload, server, deadline.shareOfRest(SAMPLING_SHARE), events);
+    workload =
+        SampledWorkload.of(
+            workload, server, executed, deadline.shareOfRest(SAMPLING_SHARE), events);
     WhatIf whatIf = new WhatIf(server, workload.over(input.period()), deadline, events);
     if (!advisor.isBaseline()) {
       whatIf.sizes().fillFactors().fillWhere(new NeverWrittenTables(server, workload));

@@ -134,13 +134,11 @@ public final class CallTimer {
         settingReads.missing(shape, actor(call).settings().keySet()));
   }
 
-  /** Executes it once, under the settings that gave the plan. The limit is for the execution. */
-  public Timing time(
-      ReplayedCall call, Map<String, String> settings, CallPlan plan, Duration limit) {
-    return time(call, settings, plan, limit, executed -> {});
-  }
-
-  /** The same, and hands on the plan with its actual rows if the call has ended. */
+  /**
+   * Executes it once, under the settings that gave the plan. The limit is for the execution.
+   *
+   * @param executed gets the plan with its actual rows, if the call has ended
+   */
   public Timing time(
       ReplayedCall call,
       Map<String, String> settings,

@@ -27,7 +27,11 @@ public final class SampledWorkload {
    * missing.
    */
   public static Workload of(
-      Workload workload, DatabaseContext server, Deadline deadline, EventListener events) {
+      Workload workload,
+      DatabaseContext server,
+      ExecutedPlans executed,
+      Deadline deadline,
+      EventListener events) {
     List<PlannedStatement> joining =
         workload.planned().stream()
             .filter(
@@ -66,7 +70,10 @@ public final class SampledWorkload {
         (statement, plan) -> {
           QueryProfile query = sampler.sampled(statement.currentPlan().query());
           counted.put(
-              statement, List.of(statement.with(server.costModel().currentPlan(plan, query))));
+              statement,
+              List.of(
+                  statement.with(
+                      server.costModel().currentPlan(plan, query, executed.of(statement)))));
         });
     return workload.with(counted);
   }

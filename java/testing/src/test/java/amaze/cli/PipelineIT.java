@@ -8,9 +8,13 @@ import amaze.cli.connect.JdbcHost;
 import amaze.pipeline.InputWorkload;
 import amaze.pipeline.Pipeline;
 import amaze.pipeline.PlannedWorkload;
+import amaze.plan.Plan;
 import amaze.spi.Deadline;
 import amaze.spi.EventListener;
 import amaze.workload.DatabaseContext;
+import amaze.workload.ExecutedPlans;
+import amaze.workload.PlannedStatement;
+import amaze.workload.ReplayedCall;
 import amaze.workload.SqlTextSource;
 import java.time.Duration;
 import java.util.List;
@@ -34,7 +38,7 @@ class PipelineIT {
                     new Pipeline(
                         DatabaseContext.of(session),
                         deadline,
-                        waitingAtTheTrigramNotice(deadline.share(0.69)));
+                        waitingAtTheTrigramNotice(deadline.share(0.9)));
                 List<String> queries =
                     List.of(BY_CUSTOMER, "SELECT * FROM orders WHERE note LIKE '%abcdef%'");
                 PlannedWorkload plans =
@@ -43,6 +47,35 @@ class PipelineIT {
               });
 
       assertThat(problem.cutShort()).isTrue();
+    }
+  }
+
+  /** No sample runs sign(), and the planner takes the two conditions for rare and independent. */
+  @Test
+  void theActualRowsOfATrialCorrectThePrediction() {
+    String sql =
+        "SELECT count(b.note) FROM orders a JOIN orders b ON b.id = a.id"
+            + " WHERE sign(a.id) = 1 AND sign(a.customer_id) = 1";
+    try (Client dba = Client.withAmaze(Client.ORDERS)) {
+      Plan executed = Plan.parse(dba.value("EXPLAIN (ANALYZE, FORMAT JSON) " + sql));
+      JdbcHost.inSession(
+          () -> PlannedTexts.connect(Cluster.shared(), dba.database(), "postgres"),
+          session -> {
+            Pipeline pipeline =
+                new Pipeline(
+                    DatabaseContext.of(session),
+                    Deadline.NEVER,
+                    waitingAtTheTrigramNotice(Deadline.NEVER));
+            InputWorkload input = InputWorkload.of(SqlTextSource.of(List.of(sql), "postgres"));
+            PlannedStatement guessed = pipeline.plan(input).workload().planned().get(0);
+            ExecutedPlans trials = new ExecutedPlans();
+            trials.add(new ReplayedCall(guessed.actor(), guessed.sql(), 1), executed);
+
+            PlannedStatement counted = pipeline.plan(input, trials).workload().planned().get(0);
+
+            assertThat(guessed.currentPlan().underestimate()).isLessThan(10);
+            return assertThat(counted.currentPlan().underestimate()).isGreaterThan(100);
+          });
     }
   }
 
