@@ -9,6 +9,10 @@ COMMENT ON FUNCTION amaze_report IS 'a run and the tuning history, as one HTML p
 
 -- include: samples.sql
 
+-- include: replicas.sql
+
+-- include: check.sql
+
 SET LOCAL search_path = pg_catalog, pg_temp;
 
 -- include: history-in-extension.sql

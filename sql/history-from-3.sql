@@ -30,6 +30,23 @@ CREATE TABLE amaze.servers (
     starts       text[]
 );
 
+CREATE TABLE amaze.replicas (
+    name     text PRIMARY KEY,
+    conninfo text NOT NULL,
+    added_at timestamptz NOT NULL
+);
+
+CREATE TABLE amaze.replica_readings (
+    name               text PRIMARY KEY,
+    seen_at            timestamptz NOT NULL,
+    known_as           text[],
+    scan_counters      text,
+    statement_counters text,
+    read_at            timestamptz,
+    source             text,
+    counters           json
+);
+
 ALTER TABLE amaze.traffic_statements ADD shape text, ADD repeats integer;
 
 ALTER TABLE amaze.traffic_reading ADD table_scans json;

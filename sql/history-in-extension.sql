@@ -3,7 +3,7 @@
 DO $history$
 DECLARE
     tables constant name[] := '{runs, run_indexes, run_statements, run_steps, held_indexes, run_existing_indexes, drops,
-        workloads, workload_statements, workload_sources, builds, journal, nights, approvals, servers,
+        workloads, workload_statements, workload_sources, builds, journal, nights, approvals, servers, replicas, replica_readings,
         traffic_periods, traffic_statements, traffic_reading, outcomes, model}';
     sequences constant name[] := '{runs_run_id_seq, builds_build_id_seq, journal_entry_id_seq,
         nights_night_id_seq, outcomes_outcome_id_seq}';

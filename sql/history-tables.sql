@@ -279,6 +279,27 @@ CREATE TABLE amaze.servers (
     starts       text[]
 );
 
+-- The replicas that amaze_replica_add has registered. A conninfo holds no password.
+CREATE TABLE amaze.replicas (
+    name     text PRIMARY KEY,
+    conninfo text NOT NULL,
+    added_at timestamptz NOT NULL
+);
+
+-- What amaze last saw of each replica, also of one that only --replica has named.
+CREATE TABLE amaze.replica_readings (
+    name               text PRIMARY KEY,
+    seen_at            timestamptz NOT NULL,
+    -- Its names in amaze.servers, and what changes when its counters of scans or of statements are lost.
+    known_as           text[],
+    scan_counters      text,
+    statement_counters text,
+    -- As in amaze.traffic_reading.
+    read_at            timestamptz,
+    source             text,
+    counters           json
+);
+
 -- What pg_stat_statements counted between two readings. A period is quiet if amaze changed no index in it.
 CREATE TABLE amaze.traffic_periods (
     ended_at timestamptz PRIMARY KEY,

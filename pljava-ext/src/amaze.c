@@ -4,12 +4,18 @@
  */
 #include "postgres.h"
 
+#include "access/table.h"
+#include "access/tableam.h"
+#include "access/xlog.h"
 #include "amaze.h"
+#include "catalog/namespace.h"
 #include "executor/spi.h"
 #include "miscadmin.h"
 #include "nodes/parsenodes.h"
 #include "tcop/utility.h"
 #include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/snapmgr.h"
 #include "utils/tuplestore.h"
 
 PG_MODULE_MAGIC;
@@ -52,6 +58,28 @@ prepare_result(FunctionCallInfo fcinfo, AmazeEvents *events)
 	MemoryContextSwitchTo(previous);
 }
 
+/* Only the sidecar can connect to them. */
+static bool
+has_replicas(void)
+{
+	Oid			oid = get_relname_relid("replicas", get_namespace_oid("amaze", true));
+	Relation	table;
+	TableScanDesc scan;
+	TupleTableSlot *slot;
+	bool		found;
+
+	if (!OidIsValid(oid) || get_rel_relkind(oid) != RELKIND_RELATION || RecoveryInProgress())
+		return false;
+	table = table_open(oid, AccessShareLock);
+	slot = table_slot_create(table, NULL);
+	scan = table_beginscan(table, GetActiveSnapshot(), 0, NULL);
+	found = table_scan_getnextslot(scan, ForwardScanDirection, slot);
+	table_endscan(scan);
+	ExecDropSingleTupleTableSlot(slot);
+	table_close(table, AccessShareLock);
+	return found;
+}
+
 static void
 call_engine(const char *command, FunctionCallInfo fcinfo, AmazeEvents *events, bool needs_sidecar)
 {
@@ -60,7 +88,7 @@ call_engine(const char *command, FunctionCallInfo fcinfo, AmazeEvents *events, b
 	initStringInfo(&events->page);
 	initStringInfo(&events->partial_line);
 	initStringInfo(&events->diagnostics);
-	if (needs_sidecar || amaze_host == AMAZE_HOST_SIDECAR || !amaze_try_pljava(request, events))
+	if (needs_sidecar || amaze_host == AMAZE_HOST_SIDECAR || has_replicas() || !amaze_try_pljava(request, events))
 		amaze_run_sidecar(request, events);
 }
 
@@ -83,6 +111,25 @@ rows_from_sidecar(const char *command, FunctionCallInfo fcinfo)
 	PreventCommandIfReadOnly(psprintf("amaze_%s()", command));
 	prepare_result(fcinfo, &events);
 	call_engine(command, fcinfo, &events, true);
+	return (Datum) 0;
+}
+
+static void
+hide_statement(void *unused)
+{
+	errhidestmt(true);
+	errhidecontext(true);
+}
+
+/* A conninfo is refused if it holds a password, and that error must not take it to the server's log. */
+static Datum
+rows_unlogged(const char *command, FunctionCallInfo fcinfo)
+{
+	ErrorContextCallback hiding = {.previous = error_context_stack, .callback = hide_statement};
+
+	error_context_stack = &hiding;
+	rows_from_sidecar(command, fcinfo);
+	error_context_stack = hiding.previous;
 	return (Datum) 0;
 }
 
@@ -136,6 +183,9 @@ AMAZE_COMMAND(workload_save, rows);
 AMAZE_COMMAND(workload_add, rows);
 AMAZE_COMMAND(workload_drop, rows);
 AMAZE_COMMAND(workload_list, rows);
+AMAZE_COMMAND(replica_add, rows_unlogged);
+AMAZE_COMMAND(replica_drop, rows_from_sidecar);
+AMAZE_COMMAND(replica_list, rows);
 AMAZE_COMMAND(report, page);
 AMAZE_COMMAND(schedule, rows_from_sidecar);
 AMAZE_COMMAND(unschedule, rows_from_sidecar);

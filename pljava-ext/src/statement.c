@@ -1,5 +1,5 @@
 /*
- * One statement of the engine, run in the caller's backend for the PL/Java host. Each has a
+ * One statement of the engine, run in the caller's backend for the PL/Java host, or on a standby. Each has a
  * subtransaction, which is rolled back unless the statement is to be kept, so that its locks go too.
  *
  *   sql, parameters, keep          amaze's own SQL, as the superuser that pljava.c has become
@@ -160,9 +160,11 @@ execute(const char *line, StringInfo answer)
 	Jsonb	   *event = amaze_parse_event(line);
 	char	   *sql = amaze_member(event, "sql");
 	char	   *role = amaze_member(event, "role");
+	char	   *timeout = amaze_member(event, "timeout_ms");
 	char	   *utf8;
 
-	start_timer(atoi(amaze_member(event, "timeout_ms")));
+	if (timeout != NULL)
+		start_timer(atoi(timeout));
 	if (SPI_connect() != SPI_OK_CONNECT)
 		elog(ERROR, "could not connect to SPI");
 	if (role == NULL)
@@ -193,12 +195,14 @@ static char *
 describe_error(ErrorData *error)
 {
 	StringInfoData json;
+	/* As in contain.sql: a function's own text can quote a value, whichever SQLSTATE it has chosen. */
+	bool		raised = error->funcname != NULL && strcmp(error->funcname, "exec_stmt_raise") == 0;
 
 	if (timed_out)
 		return "{\"timeout\":true}";
 	initStringInfo(&json);
 	appendStringInfo(&json, "{\"sqlstate\":\"%s\",\"position\":%d,\"message\":",
-					 unpack_sql_state(error->sqlerrcode), error->cursorpos);
+					 unpack_sql_state(raised ? ERRCODE_RAISE_EXCEPTION : error->sqlerrcode), error->cursorpos);
 	escape_json(&json, error->message != NULL ? error->message : "");
 	appendStringInfoChar(&json, '}');
 	/* SQL_ASCII may hold any bytes. Java replaces those that are no UTF-8. */
@@ -243,4 +247,22 @@ amaze_run_statement(const char *line)
 	if (error != NULL && ends_call(error))
 		ReThrowError(error);
 	return error != NULL ? describe_error(error) : answer->data;
+}
+
+/* For the engine's own session, whose statement_timeout is the limit. */
+PG_FUNCTION_INFO_V1(amaze_run_contained);
+
+Datum
+amaze_run_contained(PG_FUNCTION_ARGS)
+{
+	char	   *statement = text_to_cstring(PG_GETARG_TEXT_PP(0));
+	Jsonb	   *members = amaze_parse_json(statement);
+	char	   *answer;
+
+	if (!superuser())
+		ereport(ERROR, (errcode(ERRCODE_INSUFFICIENT_PRIVILEGE), errmsg("only a superuser may run SQL as another role")));
+	amaze_required_member(members, "role");
+	amaze_required_member(members, "sql");
+	answer = amaze_run_statement(pg_server_to_any(statement, strlen(statement), PG_UTF8));
+	PG_RETURN_TEXT_P(cstring_to_text(pg_any_to_server(answer, strlen(answer), PG_UTF8)));
 }

@@ -8,6 +8,7 @@ import amaze.catalog.Table;
 import amaze.db.Database;
 import amaze.db.Row;
 import amaze.db.Session;
+import amaze.db.replica.ReplicaScans;
 import amaze.text.Json;
 import amaze.text.Resources;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -165,8 +166,13 @@ public final class BuildStore {
   private List<ManagedIndex> find(List<Build> wanted) {
     Map<Long, Row> found = new HashMap<>();
     List<Long> ids = wanted.stream().map(Build::id).toList();
-    for (Row row : database.query(Resources.sql(BuildStore.class, "owned.sql"), ids)) {
-      found.putIfAbsent(row.integer("build_id"), row);
+    List<Row> rows = database.query(Resources.sql(BuildStore.class, "owned.sql"), ids);
+    ReplicaScans elsewhere =
+        new ReplicaScans(
+            session.replicas(),
+            rows.stream().flatMap(row -> ManagedIndex.oids(row).stream()).toList());
+    for (Row row : rows) {
+      found.putIfAbsent(row.integer("build_id"), elsewhere.addTo(row, ManagedIndex.oids(row)));
     }
     List<HiddenIndexes.Hiding> hidings = new HiddenIndexes(session).all();
     Function<Build, Set<Long>> hiddenFrom =

@@ -59,13 +59,14 @@ public final class DdlJob {
     this.dropStore = new DropStore(this);
     this.began = buildStore.now();
     this.journal = new Journal(session, events, ddlOptions.dryRun());
-    this.servers = new Servers(session.database(), ddlOptions.dryRun());
+    this.servers = new Servers(session, ddlOptions.dryRun());
     this.historyStore = new StatementHistoryStore(session, ddlOptions.dryRun());
     this.dropper = new IndexDropper(this, ddl);
   }
 
   /** The history, where this session can change indexes and keep track of them. */
   public static History require(Session session) {
+    session.requirePrimary("only the primary can change indexes");
     if (session.isBorrowed()) {
       throw new AmazeException(
           SqlState.NOT_SUPPORTED,
@@ -87,6 +88,8 @@ public final class DdlJob {
   public static List<ObjectNode> run(
       Session session, DdlOptions options, EventListener events, Function<DdlJob, Report> work) {
     options.trial().require(session);
+    // Before the lock is taken, since one that is down takes time.
+    session.replicas().all();
     DdlJob job = new DdlJob(session, options, events);
     Report report = job.run(work);
     Optional<String> failure = job.journal.firstFailure();
@@ -271,7 +274,8 @@ public final class DdlJob {
       events.warning(
           "pg_stat_statements could not be read: " + why, failure.get().hint().orElse(null));
     }
-    if (!session.database().query(source).equals(before)) {
+    if (!session.database().query(source).equals(before)
+        || session.replicas().haveLostStatements()) {
       // pg_stat_statements was reset, so a statement that scanned an index may be lost.
       buildStore.present().forEach(build -> buildStore.clear(build, "entries_read"));
     }

@@ -10,7 +10,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * One of amaze's indexes as the catalog has it now, with those of its partitions.
+ * One of amaze's indexes as the catalog has it now, with those of its partitions. Its scans include
+ * the replicas'.
  *
  * @param hiddenFrom the query identifiers of the statements that cannot use it
  */
@@ -79,6 +80,10 @@ public record ManagedIndex(Build build, Row facts, Set<Long> hiddenFrom) {
   }
 
   public List<Long> oids() {
+    return oids(facts);
+  }
+
+  static List<Long> oids(Row facts) {
     return facts.json("oids").valueStream().map(JsonNode::asLong).toList();
   }
 

@@ -67,6 +67,12 @@ public final class RollbackTransaction implements AutoCloseable {
 
   /** Before any work is done. */
   public static void require(Session session) {
+    session.requirePrimary("the option measure builds indexes");
+    if (session.planningServers().areReplicas()) {
+      throw AmazeException.invalid(
+          "the option measure builds and times indexes on this server, so it does not go with plan_on",
+          "Leave out one of them.");
+    }
     if (session.isBorrowed()) {
       throw new AmazeException(
           SqlState.NOT_SUPPORTED,

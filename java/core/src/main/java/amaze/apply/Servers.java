@@ -3,13 +3,17 @@ package amaze.apply;
 import amaze.db.Database;
 import amaze.db.Row;
 import amaze.db.Session;
+import amaze.db.replica.Replica;
+import amaze.db.replica.Standbys;
 import amaze.history.History;
 import amaze.index.unused.StatsAge;
 import amaze.spi.EventListener;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import amaze.text.Resources;
+import amaze.workload.Sampler;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -18,57 +22,75 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /**
- * The table amaze.servers: where the indexes may be scanned, and whether the primary's counters
- * have seen all of those scans.
+ * The table amaze.servers: where the indexes may be scanned, and whether the counters that amaze
+ * reads have seen all of those scans.
  */
 public final class Servers {
   /** How a DBA ends the protection that a replica gives. */
   public static final String HINT =
-      "If a replica is gone for good, drop its slot and saved workload and delete its row in"
+      "Register each replica with amaze_replica_add(). If one is gone for good, drop its slot and saved workload and delete its row in"
           + " amaze.servers. If it serves no reads, set serves_reads to false there.";
 
+  private final Session session;
   private final Database database;
   private final boolean dryRun;
   private boolean explained;
 
-  Servers(Database database, boolean dryRun) {
-    this.database = database;
+  Servers(Session session, boolean dryRun) {
+    this.session = session;
+    this.database = session.database();
     this.dryRun = dryRun;
   }
 
-  /** Whether another server may scan this database's indexes. It needs no history. */
+  /**
+   * Whether another server may use this database's indexes without amaze seeing that, or being able
+   * to hide them there. It needs no history.
+   */
   public static boolean hasReplica(Session session) {
-    Database database = session.database();
-    return History.ifUsable(session, History::isCurrent).orElse(false)
-        ? !new Servers(database, true).replicas().isEmpty()
-            || database.exists("SELECT WHERE pg_is_in_recovery()")
-        : database.exists(Resources.sql(Servers.class, "any-replica.sql"));
+    return session.isStandby()
+        || !unregistered(session).isEmpty()
+        || session.replicas().whyIncomplete().isPresent()
+        || session.replicas().all().stream()
+            .anyMatch(
+                each -> each.isReadable() && !each.isPreloaded() && Sampler.isPreloaded(session));
+  }
+
+  /** The names of those that may serve reads, and that amaze does not read. It needs no history. */
+  public static List<String> unregistered(Session session) {
+    return History.ifUsable(
+            session,
+            history ->
+                Optional.of(history)
+                    .filter(History::isCurrent)
+                    .map(any -> new Servers(session, true).unregistered()))
+        .flatMap(names -> names)
+        .map(List::copyOf)
+        .orElseGet(
+            () ->
+                session.replicas().standbys().unregisteredRows().stream()
+                    .map(row -> row.text("name"))
+                    .toList());
   }
 
   /** Why scans go uncounted right now, if they do. */
   public Optional<String> whyUncounted() {
-    SortedSet<String> replicas = replicas();
-    if (!replicas.isEmpty()) {
-      return Optional.of(
-          "a replica's scans are not counted here (" + Phrases.some(replicas, 3) + ")");
-    }
-    return StatsAge.state(database).isTrue("counting")
-        ? Optional.empty()
-        : Optional.of("track_counts is off");
+    return whyLost().or(session.replicas()::whyIncomplete);
   }
 
   /** Whether a replica may gain from an index, where amaze cannot measure that. */
   public boolean mayHelpReplica(Build build) {
     String sql = Resources.sql(Servers.class, "gains-elsewhere.sql");
-    return !replicas().isEmpty()
-        && database.query(sql, BuildStore.gains(build.gains()), build.id()).stream()
-            .anyMatch(row -> row.isTrue("possible"));
+    return session.replicas().whyIncomplete().isPresent()
+        || (!unregistered().isEmpty()
+            && database.query(sql, BuildStore.gains(build.gains()), build.id()).stream()
+                .anyMatch(row -> row.isTrue("possible")));
   }
 
   /** Tells the caller what replicas mean for the indexes, if there are any. */
   public void explainOnce(EventListener events) {
-    if (!explained && !replicas().isEmpty()) {
-      events.notice("amaze retires and evicts no index while a replica may be using it", HINT);
+    if (!explained && !unregistered().isEmpty()) {
+      events.notice(
+          "amaze retires and evicts no index while an unregistered replica may be using it", HINT);
     }
     explained = true;
   }
@@ -83,7 +105,10 @@ public final class Servers {
         database
             .first("SELECT counters FROM amaze.servers WHERE kind = 'primary'")
             .flatMap(row -> row.optional("counters"));
-    Optional<String> forAll = whyUncounted().or(() -> whyDiscontinued(earlier, counters));
+    Optional<String> forAll =
+        whyLost()
+            .or(() -> whyDiscontinued(earlier, counters))
+            .or(session.replicas()::whyDiscontinued);
     for (ManagedIndex index : buildStore.owned()) {
       forAll
           .or(
@@ -95,27 +120,52 @@ public final class Servers {
     }
     if (!dryRun) {
       ArrayNode found = Json.array();
-      for (Row row : signs()) {
+      // One that only a command line has named must still count when that is left out.
+      List<Row> all = signs(session.replicas().standbys());
+      all.addAll(Standbys.of(database));
+      for (Row row : all) {
         found.addObject().put("name", row.text("name")).put("kind", row.text("kind"));
       }
       database.change(Resources.sql(Servers.class, "store-servers.sql"), found, counters);
+      session.replicas().remember(session.replicas().all());
     }
   }
 
   /** The names of those that may serve reads, connected or not. */
   SortedSet<String> replicas() {
-    SortedSet<String> names = new TreeSet<>(names("kind IN ('standby', 'workload')"));
-    signs().forEach(row -> names.add(row.text("name")));
-    names.removeAll(names("NOT serves_reads"));
+    SortedSet<String> names = unregistered();
+    session.replicas().all().stream()
+        .filter(each -> each.state() != Replica.State.DUPLICATE)
+        .forEach(each -> names.add(each.name()));
     return names;
   }
 
   /** Those of them that are connected. Each has snapshot_xmin if it sends hot_standby_feedback. */
   List<Row> standbys() {
     Set<String> ignored = names("NOT serves_reads");
-    return signs().stream()
+    return Standbys.of(database).stream()
         .filter(row -> row.text("kind").equals("standby") && !ignored.contains(row.text("name")))
         .toList();
+  }
+
+  /** A replica that is only down for a while keeps its counters, and so loses no scan. */
+  private Optional<String> whyLost() {
+    SortedSet<String> replicas = unregistered();
+    if (!replicas.isEmpty()) {
+      return Optional.of(
+          "a replica's scans are not counted here (" + Phrases.some(replicas, 3) + ")");
+    }
+    return Optional.of("track_counts is off")
+        .filter(any -> !StatsAge.state(database).isTrue("counting"));
+  }
+
+  private SortedSet<String> unregistered() {
+    Standbys standbys = session.replicas().standbys();
+    SortedSet<String> names = new TreeSet<>(names("kind IN ('standby', 'workload')"));
+    signs(standbys).forEach(row -> names.add(row.text("name")));
+    names.removeAll(standbys.registered());
+    names.removeAll(names("NOT serves_reads"));
+    return names;
   }
 
   private static Optional<String> whyDiscontinued(Optional<String> earlier, String counters) {
@@ -126,8 +176,10 @@ public final class Servers {
         .filter(any -> !earlier.get().equals(counters));
   }
 
-  private List<Row> signs() {
-    return database.query(Resources.sql(Servers.class, "replicas.sql"));
+  private List<Row> signs(Standbys standbys) {
+    List<Row> signs = new ArrayList<>(standbys.unregisteredRows());
+    signs.addAll(database.query(Resources.sql(Servers.class, "workload-servers.sql")));
+    return signs;
   }
 
   private Set<String> names(String condition) {

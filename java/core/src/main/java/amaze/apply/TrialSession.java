@@ -1,6 +1,7 @@
 package amaze.apply;
 
 import amaze.db.Row;
+import amaze.db.Session;
 import amaze.plan.Plan;
 import amaze.spi.Deadline;
 import amaze.text.Resources;
@@ -29,13 +30,17 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Executes a trial's calls in the session that changes indexes, which alone sees the hidden ones. A
- * call is canceled and repeated later if another session has to wait for its locks.
+ * Executes a trial's calls in the session that changes indexes, which alone sees the hidden ones,
+ * or on the replica that plans. On the primary, a call is canceled and repeated later if another
+ * session has to wait for its locks.
  */
 final class TrialSession implements AutoCloseable {
   private static final String ACTIVE_SESSIONS =
       "SELECT count(*) AS active FROM pg_stat_activity WHERE state = 'active' AND pid <> pg_backend_pid()"
           + " AND backend_type = 'client backend' AND pid <> ?::integer AND wait_event_type IS DISTINCT FROM 'Timeout'";
+
+  private static final String VALID =
+      "SELECT FROM pg_index WHERE indisvalid AND indexrelid IN (SELECT json_array_elements_text(?::json)::oid)";
 
   /** The server's load is looked at after so much work. */
   private static final Duration BETWEEN_PAUSES = Duration.ofMillis(200);
@@ -53,6 +58,8 @@ final class TrialSession implements AutoCloseable {
   private final DdlJob job;
   private final DdlSession ddl;
   private final DatabaseContext server;
+  private final boolean onReplica;
+  private final Session executor;
   private final CallTimer timer;
   private final Deadline deadline;
   private Duration worked = Duration.ZERO;
@@ -62,7 +69,9 @@ final class TrialSession implements AutoCloseable {
     this.ddl = job.ddlSession();
     this.server = DatabaseContext.of(job.session());
     server.sandbox().assume("amaze.reads_only", "on");
-    this.timer = new CallTimer(ddl.session(), server.sandbox().copyIn(ddl.session()));
+    this.onReplica = job.session().planningServers().areReplicas();
+    this.executor = onReplica ? server.sandbox().session().another() : ddl.session();
+    this.timer = new CallTimer(executor, server.sandbox().copyIn(executor));
     this.deadline = Deadline.after(job.options().trial().limit());
   }
 
@@ -70,6 +79,9 @@ final class TrialSession implements AutoCloseable {
    * The known statements on the tables of these indexes, each of which may then be hidden or not.
    */
   List<TimedStatement> statements(List<ManagedIndex> indexes) {
+    if (onReplica) {
+      patiently(() -> requireReplayed(indexes));
+    }
     List<TrialWorkload.Subject> subjects = indexes.stream().map(this::subject).toList();
     List<TrialStatement> statements =
         patiently(
@@ -99,8 +111,17 @@ final class TrialSession implements AutoCloseable {
   @Override
   public void close() {
     if (!ddl.isBusy()) {
-      ddl.session().set(HiddenIndexes.settings(List.of(), List.of(), OptionalLong.empty()));
+      executor.set(HiddenIndexes.settings(List.of(), List.of(), OptionalLong.empty()));
     }
+  }
+
+  /** With synchronous_commit off, a replica can have caught up and yet lack the last commit. */
+  private boolean requireReplayed(List<ManagedIndex> indexes) {
+    List<Long> oids = indexes.stream().map(ManagedIndex::oid).toList();
+    if (executor.database().query(VALID, oids).size() < job.database().query(VALID, oids).size()) {
+      throw RetryPolicy.notNow("the replica that plans has not replayed its build");
+    }
+    return true;
   }
 
   private TrialWorkload.Subject subject(ManagedIndex index) {
@@ -130,7 +151,8 @@ final class TrialSession implements AutoCloseable {
     worked = worked.plus(work);
     if (worked.compareTo(BETWEEN_PAUSES) >= 0) {
       int caller = job.session().caller().pid().orElse(0);
-      double active = job.database().row(ACTIVE_SESSIONS, caller).number("active");
+      double active =
+          server.sandbox().session().database().row(ACTIVE_SESSIONS, caller).number("active");
       double factor = Math.min(LONGEST_PAUSE, PAUSE_PER_SESSION * active);
       RetryPolicy.rest(
           Deadline.after(Duration.ofMillis((long) (factor * (double) worked.toMillis()))),
@@ -172,7 +194,8 @@ final class TrialSession implements AutoCloseable {
             }
           };
       Supplier<Timing> once = () -> timer.time(call, settings(hidden), plan, limit, keep);
-      Timing timing = patiently(() -> ddl.watched(once, phase, job::objection));
+      Timing timing =
+          patiently(() -> onReplica ? announced(once) : ddl.watched(once, phase, job::objection));
       yieldToLoad(Duration.ofNanos((long) (timing.elapsed() * 1e6)));
       return timing;
     }
@@ -186,6 +209,11 @@ final class TrialSession implements AutoCloseable {
           .map(build -> build.ddl().substring(build.ddl().indexOf('(') + 1))
           .flatMap(keys -> words(keys.split("[,)]", 2)[0]))
           .anyMatch(word -> !SORT_ORDER.contains(word) && words.contains(word));
+    }
+
+    private Timing announced(Supplier<Timing> call) {
+      job.events().progress(phase, 0, 0);
+      return call.get();
     }
 
     private static Stream<String> words(String text) {

@@ -58,7 +58,7 @@ final class IndexVerifier {
     this.history = history;
     this.calls = history.decayedCalls();
     this.workload = StatementHistory.keys(whatIf.workload());
-    this.countedSince = Scanned.countedSince(job.database());
+    this.countedSince = Scanned.countedSince(job.session());
     for (ManagedIndex index : job.builds().owned()) {
       if (isWatched(index)) {
         Scanned scanned = Scanned.of(index, countedSince);

@@ -56,7 +56,8 @@ public final class PgCronJob {
           hint.formatted(session.version(), otherwise));
     }
     String name = facts.text("home");
-    Database home = session.logIn(new ConnectionRequest(Map.of("dbname", name), true));
+    Database home =
+        session.logIn(new ConnectionRequest(ConnectionRequest.Kind.OWN, Map.of("dbname", name)));
     // This session is a superuser's, and that database's owner may have set anything.
     home.command("SET search_path = " + ExecutionRole.SAFE_PATH);
     home.command("SET lock_timeout = '5s'");
@@ -202,7 +203,7 @@ public final class PgCronJob {
         Map.of("host", host, "port", facts.text("port"), "user", role, "dbname", database);
     Database job;
     try {
-      job = session.logIn(new ConnectionRequest(login, false));
+      job = session.logIn(new ConnectionRequest(ConnectionRequest.Kind.SERVER_PROCESS, login));
     } catch (AmazeException failure) {
       throw failure
           .reworded(why -> "pg_cron could not log in as " + Phrases.quoted(role) + ": " + why)

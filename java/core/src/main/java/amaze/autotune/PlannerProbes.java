@@ -13,6 +13,8 @@ import amaze.workload.Statement;
 import amaze.workload.Workload;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -42,8 +44,15 @@ public record PlannerProbes(Session session, Workload workload, List<String> oth
     String sql =
         Resources.sql(PlannerProbes.class, "probes.sql")
             .replace(":schema", session.schemaOf("pg_stat_statements"));
-    return session.database().query(sql, indexOid, Database.MARK).stream()
-        .anyMatch(index -> !index.isTrue("has_unseen_readers") && explain(index, called));
+    Function<Session, Optional<Row>> ifAllSeen =
+        server ->
+            server
+                .database()
+                .first(sql, indexOid, Database.MARK)
+                .filter(index -> !index.isTrue("has_unseen_readers"));
+    return ifAllSeen.apply(session).filter(index -> explain(index, called)).isPresent()
+        && session.replicas().read(ifAllSeen).stream().allMatch(Optional::isPresent)
+        && session.replicas().whyIncomplete().isEmpty();
   }
 
   /**

@@ -1,9 +1,13 @@
 package amaze.autotune;
 
 import amaze.apply.ManagedIndex;
-import amaze.db.Database;
+import amaze.db.Session;
 import amaze.text.Resources;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Function;
 
 /** Whether any statement has scanned an index since it was built. */
 enum Scanned {
@@ -19,8 +23,16 @@ enum Scanned {
     return countedSince.isAfter(index.build().started()) ? UNKNOWN : NO;
   }
 
-  /** The moment from which the server's counters hold every scan. */
-  static Instant countedSince(Database database) {
-    return database.row(Resources.sql(Scanned.class, "counted-since.sql")).instant("since");
+  /** The moment from which the counters of the server and its replicas hold every scan. */
+  static Instant countedSince(Session session) {
+    Function<Session, Instant> since =
+        server ->
+            server
+                .database()
+                .row(Resources.sql(Scanned.class, "counted-since.sql"))
+                .instant("since");
+    List<Instant> all = new ArrayList<>(session.replicas().read(since));
+    all.add(session.replicas().whyIncomplete().isPresent() ? Instant.MAX : since.apply(session));
+    return Collections.max(all);
   }
 }

@@ -18,6 +18,7 @@ import amaze.catalog.Bytes;
 import amaze.catalog.Table;
 import amaze.db.Prerequisite;
 import amaze.db.Session;
+import amaze.db.replica.PlanningServers;
 import amaze.diagnose.CuredByAnalyze;
 import amaze.history.History;
 import amaze.pipeline.AdviceOptions;
@@ -302,7 +303,9 @@ public final class TuningCycle {
   private WorkloadFingerprint now(WorkloadFingerprint workload) {
     JsonNode given = options.arguments().json().path("options");
     ArrayNode values = Json.array();
-    AdviceOptions.NAMES.forEach(name -> values.add(given.get(name)));
+    AdviceOptions.NAMES.stream()
+        .filter(name -> !name.equals(PlanningServers.OPTION))
+        .forEach(name -> values.add(given.get(name)));
     return workload.under(job, values, log.budget());
   }
 

@@ -48,16 +48,22 @@ final class UnusedIndexRetirer {
   Map<Build, Long> noteUse(Workload workload) {
     Map<Build, Long> scans = new HashMap<>();
     String now = job.builds().now().toString();
-    for (ManagedIndex index : job.builds().owned()) {
+    List<ManagedIndex> owned = job.builds().owned();
+    // Without a replica's part, a counter is no base for the next run.
+    boolean complete = job.session().replicas().whyIncomplete().isEmpty();
+    for (ManagedIndex index : owned) {
       Build build = index.build();
       Set<String> called = history.calledSince(build.counted());
-      long scanned = newScans(index, workload, called);
+      long scanned =
+          complete ? newScans(index, workload, called) : Math.max(0, index.scans() - build.scans());
       scans.put(build, scanned);
-      ObjectNode changes =
-          Json.object()
-              .put("scans", index.scans())
-              .put("entries_read", index.entriesRead())
-              .put("counted_at", now);
+      ObjectNode changes = Json.object();
+      if (complete) {
+        changes
+            .put("scans", index.scans())
+            .put("entries_read", index.entriesRead())
+            .put("counted_at", now);
+      }
       // A session reports its scans late, and one without track_counts never does.
       if (scanned > 0
           || AffectedStatements.readers(index, workload)
@@ -66,7 +72,9 @@ final class UnusedIndexRetirer {
               .anyMatch(called::contains)) {
         changes.put("used_at", now);
       }
-      job.builds().update(build, changes);
+      if (!changes.isEmpty()) {
+        job.builds().update(build, changes);
+      }
     }
     return scans;
   }

@@ -44,10 +44,17 @@ final class Check implements Command {
     List<Prerequisite> all = connection(session);
     all.addAll(session.prerequisites());
     all.add(Level.of(session));
+    all.addAll(ReplicaCommands.check(session));
     hiddenIndexes(new HiddenIndexes(session)).ifPresent(all::add);
     all.add(Prerequisite.met("statistics", statistics(session)));
     if (!session.isInsideBackend()) {
-      all.add(attempt("temporary functions", () -> contain(session)));
+      all.add(
+          session.isStandby()
+              ? attempt(
+                  "isolation", () -> contain(session, "statements can be planned on this standby"))
+              : attempt(
+                  "temporary functions",
+                  () -> contain(session, "statements can be planned inside them")));
     }
     String role = session.caller().role();
     List<Row> owned =
@@ -130,9 +137,9 @@ final class Check implements Command {
         : role + " sees only its own statements, until it is granted pg_monitor";
   }
 
-  private static String contain(Session session) {
+  private static String contain(Session session, String answer) {
     return new Sandbox(session)
-        .text(ExecutionRole.of(session.role()), "SELECT 'statements can be planned inside them'");
+        .text(ExecutionRole.of(session.role()), "SELECT " + Quoting.literal(answer));
   }
 
   private static Prerequisite builds(String role, List<Row> owned) {
@@ -160,7 +167,9 @@ final class Check implements Command {
   private static String history(Session session, boolean ownsTables) {
     try {
       History.open(session);
-      return "runs are kept in schema amaze";
+      return session.isStandby()
+          ? "runs are not kept on a standby"
+          : "runs are kept in schema amaze";
     } catch (AmazeException failure) {
       if (failure.is(SqlState.UNDEFINED_OBJECT)) {
         return "runs are not kept until \"amaze init\" has been run";

@@ -15,6 +15,7 @@ import amaze.apply.TrialRunner;
 import amaze.autotune.Probation;
 import amaze.autotune.TuningCycle;
 import amaze.catalog.Bytes;
+import amaze.db.replica.PlanningServers;
 import amaze.history.History;
 import amaze.spi.AmazeException;
 import amaze.text.Arguments;
@@ -38,7 +39,12 @@ final class DdlCommands {
   static Command apply(Arguments arguments) {
     long runId = arguments.runId();
     Arguments options =
-        arguments.options(DdlOptions.NAMES, "indexes", "approve", RedesignApplier.PROBATION);
+        arguments.options(
+            DdlOptions.NAMES,
+            "indexes",
+            "approve",
+            RedesignApplier.PROBATION,
+            PlanningServers.OPTION);
     Optional<Duration> probation = RedesignApplier.probation(options);
     List<String> approve = options.texts("approve").orElse(List.of());
     Optional<List<String>> chosen = options.texts("indexes");
@@ -84,7 +90,9 @@ final class DdlCommands {
 
   /** The first step of a tuning run, for those who apply by hand. */
   static Command verify(Arguments arguments) {
-    DdlOptions ddl = DdlOptions.parse(arguments.options("dry_run", "lock_timeout", "patience"));
+    DdlOptions ddl =
+        DdlOptions.parse(
+            arguments.options("dry_run", "lock_timeout", "patience", PlanningServers.OPTION));
     return (session, events) -> {
       TuningCycle.require(session, events);
       return Result.ofJob(

@@ -2,6 +2,7 @@ package amaze.command;
 
 import amaze.catalog.Bytes;
 import amaze.db.Session;
+import amaze.db.replica.PlanningServers;
 import amaze.diagnose.Diagnoser;
 import amaze.diagnose.IndexObstacles;
 import amaze.pipeline.AdviceOptions;
@@ -42,7 +43,8 @@ final class Diagnose implements Command {
 
   Diagnose(Arguments arguments) {
     Arguments given =
-        arguments.options("max_statements", "min_time_pct", "time_limit", "connections");
+        arguments.options(
+            "max_statements", "min_time_pct", "time_limit", "connections", PlanningServers.OPTION);
     source = new WorkloadSource(arguments);
     options = AdviceOptions.parse(Arguments.NONE, given, ModelOptions.NO_MODEL);
     deadline = options.start();

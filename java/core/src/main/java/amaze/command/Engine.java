@@ -4,6 +4,9 @@ import amaze.db.Caller;
 import amaze.db.ConnectionRequest;
 import amaze.db.ServerConnection;
 import amaze.db.Session;
+import amaze.db.replica.Endpoint;
+import amaze.db.replica.PlanningServers;
+import amaze.db.replica.Replicas;
 import amaze.llm.LlmSettings;
 import amaze.spi.AmazeException;
 import amaze.spi.EventListener;
@@ -11,6 +14,8 @@ import amaze.text.Arguments;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -26,6 +31,8 @@ import java.util.function.Function;
  * arguments  those of the SQL function, by name, and statements as JsonStatementSource reads them
  * caller     role, pid, search_path, settings and created, if the connection is not the caller's own
  * llm        the amaze.llm_* settings, as LlmSettings reads them
+ * replicas   the name and conninfo of each replica that counts beside the registered ones
+ * plan_on    the same for those that plan, before the option of that name. A registered one has no conninfo
  * </pre>
  */
 public final class Engine {
@@ -37,6 +44,9 @@ public final class Engine {
     try {
       Command command = command(request);
       try (Session session = new Session(link, caller(request.path("caller")))) {
+        session.workWith(
+            new Replicas(session, endpoints(request.path("replicas")), events),
+            PlanningServers.of(session, planners(request), events));
         return command.run(session, events);
       }
     } catch (RuntimeException | OutOfMemoryError | StackOverflowError failure) {
@@ -66,6 +76,9 @@ public final class Engine {
       case "workload_add" -> WorkloadCommands.add(arguments);
       case "workload_drop" -> WorkloadCommands.drop(arguments);
       case "workload_list" -> WorkloadCommands.list(arguments);
+      case "replica_add" -> ReplicaCommands.add(arguments);
+      case "replica_drop" -> ReplicaCommands.drop(arguments);
+      case "replica_list" -> ReplicaCommands.list(arguments);
       case "apply" -> DdlCommands.apply(arguments);
       case "revert" -> DdlCommands.revert(arguments);
       case "verify" -> DdlCommands.verify(arguments);
@@ -81,6 +94,26 @@ public final class Engine {
               "unknown command " + Phrases.quoted(name),
               "Install amaze's library and its jar from the same version.");
     };
+  }
+
+  /** A clean-up has the options of the call that has died, and plans nothing. */
+  private static List<Endpoint> planners(JsonNode request) {
+    List<Endpoint> planners = new ArrayList<>(endpoints(request.path(PlanningServers.OPTION)));
+    if (!request.path("command").asText().equals("cleanup")) {
+      new Arguments(request.at("/arguments/options"))
+          .texts(PlanningServers.OPTION)
+          .orElse(List.of())
+          .forEach(name -> planners.add(new Endpoint(name, "", true)));
+    }
+    return planners;
+  }
+
+  private static List<Endpoint> endpoints(JsonNode array) {
+    return array
+        .valueStream()
+        .map(
+            each -> new Endpoint(each.path("name").asText(), each.path("conninfo").asText(), false))
+        .toList();
   }
 
   private static Optional<Caller> caller(JsonNode json) {

@@ -8,6 +8,7 @@ import amaze.catalog.Bytes;
 import amaze.catalog.Catalog;
 import amaze.catalog.Table;
 import amaze.db.Session;
+import amaze.db.replica.PlanningServers;
 import amaze.index.CreateIndex;
 import amaze.index.Index;
 import amaze.index.IndexNames;
@@ -58,7 +59,9 @@ final class Evaluate implements Command {
               .formatted(MOST_INDEXES));
     }
     source = new WorkloadSource(arguments);
-    indicator = new IndicatorSource(arguments, arguments.options(IndicatorSource.OPTION));
+    indicator =
+        new IndicatorSource(
+            arguments, arguments.options(IndicatorSource.OPTION, PlanningServers.OPTION));
   }
 
   @Override

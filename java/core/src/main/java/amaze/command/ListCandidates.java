@@ -4,6 +4,7 @@ import amaze.candidate.ColumnCandidate;
 import amaze.catalog.Bytes;
 import amaze.catalog.Table;
 import amaze.db.Session;
+import amaze.db.replica.PlanningServers;
 import amaze.history.RunRecord;
 import amaze.index.Index;
 import amaze.pipeline.AdviceOptions;
@@ -35,7 +36,7 @@ final class ListCandidates implements Command {
 
   ListCandidates(Arguments arguments) {
     source = new WorkloadSource(arguments);
-    tables = new TableFilter(arguments.options("tables", "skip_tables"));
+    tables = new TableFilter(arguments.options("tables", "skip_tables", PlanningServers.OPTION));
   }
 
   @Override

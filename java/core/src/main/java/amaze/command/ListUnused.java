@@ -1,5 +1,6 @@
 package amaze.command;
 
+import amaze.apply.Servers;
 import amaze.autotune.PlannerProbes;
 import amaze.catalog.Bytes;
 import amaze.catalog.Catalog;
@@ -26,6 +27,7 @@ import amaze.workload.StatStatementsSource;
 import amaze.workload.Workload;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.BiConsumer;
@@ -60,14 +62,19 @@ final class ListUnused implements Command {
           "left out the indexes of " + Phrases.some(indexes.locked(), 5) + ", because of a lock",
           "Ask again when the transaction that holds it has ended.");
     }
-    if (!counters.areCounting()) {
-      events.warning(
-          "track_counts is off, so amaze cannot tell which indexes are unused",
-          "Turn it on, and ask again when the application has run for a while.");
-    }
+    counters
+        .whyNotCounting()
+        .ifPresent(
+            why ->
+                events.warning(
+                    why + ", so amaze cannot tell which indexes are unused",
+                    session.replicas().whyIncomplete().isPresent()
+                        ? "Ask again when amaze_replica_list() shows no problem."
+                        : "Turn it on, and ask again when the application has run for a while."));
     review.kept().forEach((reason, kept) -> explain(reason, kept, events));
     List<DropCandidate> findings = review.findings();
-    events.notice(outcome(findings) + " " + counters.describe(), caution(findings, counters));
+    events.notice(
+        outcome(findings) + " " + counters.describe(), caution(findings, counters, session));
     return Result.of(COLUMNS, findings.stream().map(finding -> row(finding, counters)).toList());
   }
 
@@ -105,17 +112,10 @@ final class ListUnused implements Command {
     }
   }
 
-  /** Names are resolved in a temporary function, which a replica cannot have. */
   private LongPredicate wanted(Session session) {
-    if (!tables.namesTables()) {
-      return any -> true;
-    }
-    try {
-      return tables.resolveOids(new Catalog(session, new Sandbox(session)));
-    } catch (AmazeException failure) {
-      throw failure.withHint(
-          failure.hint().orElse("On a replica, leave out the options tables and skip_tables."));
-    }
+    return tables.namesTables()
+        ? tables.resolveOids(new Catalog(session, new Sandbox(session)))
+        : any -> true;
   }
 
   private static ObjectNode row(DropCandidate finding, StatsAge counters) {
@@ -140,14 +140,26 @@ final class ListUnused implements Command {
         : Phrases.indexes(findings.size()) + " of " + size + " can be dropped.";
   }
 
-  private static @Nullable String caution(List<DropCandidate> findings, StatsAge counters) {
+  private static @Nullable String caution(
+      List<DropCandidate> findings, StatsAge counters, Session session) {
     if (findings.stream().noneMatch(finding -> finding.kind() == DropCandidate.Finding.UNUSED)) {
       return null;
     }
-    return "Before you drop an unused index, check that \"amaze unused\" lists it on every server"
-        + (counters.age().compareTo(StatsAge.LONG_ENOUGH) < 0
-            ? ", and that no monthly or quarterly job needs it."
-            : ".");
+    List<String> checks = new ArrayList<>();
+    if (session.replicas().all().isEmpty()) {
+      checks.add("\"amaze unused\" lists it on every server");
+    } else if (!Servers.unregistered(session).isEmpty()) {
+      checks.add(
+          "it is unused on the replicas that are not registered ("
+              + Phrases.some(Servers.unregistered(session), 3)
+              + ")");
+    }
+    if (counters.age().compareTo(StatsAge.LONG_ENOUGH) < 0) {
+      checks.add("no monthly or quarterly job needs it");
+    }
+    return checks.isEmpty()
+        ? null
+        : "Before you drop an unused index, check that " + String.join(", and that ", checks) + ".";
   }
 
   private static void explain(

@@ -3,13 +3,36 @@ package amaze.db;
 import java.util.Map;
 
 /**
- * A connection to the server that the engine asks its host for. Only the sidecar is ever asked for
- * another than the usual one.
+ * A connection that the engine asks its host for.
  *
- * @param keywords libpq's
- * @param own whether they add to amaze's own way of logging in. If not, they are all that a process
- *     of the server's would give to libpq
+ * @param conninfo a replica's, which may hold a password and so is never shown
+ * @param keywords libpq's. For a replica they are defaults, apart from dbname
  */
-public record ConnectionRequest(Map<String, String> keywords, boolean own) {
-  public static final ConnectionRequest USUAL = new ConnectionRequest(Map.of(), true);
+public record ConnectionRequest(Kind kind, String conninfo, Map<String, String> keywords) {
+  public static final ConnectionRequest USUAL = new ConnectionRequest(Kind.OWN, Map.of());
+
+  /** Whom to log in to, and how. */
+  public enum Kind {
+    /** The keywords add to amaze's own way of logging in. */
+    OWN,
+    /** The keywords are all that a process of the server's would give to libpq. */
+    SERVER_PROCESS,
+    /** A replica that the command line has named. */
+    GIVEN_REPLICA,
+    /** A replica whose conninfo is kept in a table. The host refuses one with a password. */
+    REGISTERED_REPLICA
+  }
+
+  public ConnectionRequest(Kind kind, Map<String, String> keywords) {
+    this(kind, "", keywords);
+  }
+
+  public boolean isForReplica() {
+    return kind == Kind.GIVEN_REPLICA || kind == Kind.REGISTERED_REPLICA;
+  }
+
+  @Override
+  public String toString() {
+    return "a connection of kind " + kind;
+  }
 }

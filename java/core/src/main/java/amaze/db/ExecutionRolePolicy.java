@@ -22,8 +22,37 @@ import java.util.function.Supplier;
 final class ExecutionRolePolicy {
   private static final String NAMES = Resources.sql(ExecutionRolePolicy.class, "foreign-code.sql");
 
+  /** The owners of the code that each name can lead to. */
+  record CodeOwners(Map<String, Set<String>> byName) {
+    /**
+     * Of the roles that are weaker than this one.
+     *
+     * @param anyEscape of all other roles but superusers, and of whatever else could undo SET ROLE
+     */
+    static CodeOwners read(Database database, String role, boolean anyEscape) {
+      Map<String, Set<String>> owners = new HashMap<>();
+      for (Row row : database.query(NAMES, role, anyEscape)) {
+        owners.computeIfAbsent(row.text("name"), any -> new TreeSet<>()).add(row.text("owner"));
+      }
+      return new CodeOwners(owners);
+    }
+
+    Set<String> in(Supplier<String> sql) {
+      Set<String> found = new TreeSet<>();
+      Tokens tokens = Tokens.of(byName.isEmpty() ? "" : sql.get());
+      for (int i = 0; i < tokens.size(); i++) {
+        String name = tokens.get(i).isName() ? tokens.get(i).name() : tokens.get(i).text();
+        found.addAll(byName.getOrDefault(name, Set.of()));
+        if (tokens.get(i + 1).is("(")) {
+          found.addAll(byName.getOrDefault(name + "(", Set.of()));
+        }
+      }
+      return found;
+    }
+  }
+
   private final Session session;
-  private final Map<String, Map<String, Set<String>>> ownersByRole = new HashMap<>();
+  private final Map<String, CodeOwners> ownersByRole = new HashMap<>();
 
   ExecutionRolePolicy(Session session) {
     this.session = session;
@@ -31,19 +60,10 @@ final class ExecutionRolePolicy {
 
   /** The role itself, or the weakest of those whose functions this SQL could run. */
   String roleFor(String role, Supplier<String> sql) {
-    Map<String, Set<String>> owners = ownersByRole.computeIfAbsent(role, this::read);
-    if (owners.isEmpty()) {
-      return role;
-    }
-    Tokens tokens = Tokens.of(sql.get());
-    Set<String> found = new TreeSet<>();
-    for (int i = 0; i < tokens.size(); i++) {
-      String name = tokens.get(i).isName() ? tokens.get(i).name() : tokens.get(i).text();
-      found.addAll(owners.getOrDefault(name, Set.of()));
-      if (tokens.get(i + 1).is("(")) {
-        found.addAll(owners.getOrDefault(name + "(", Set.of()));
-      }
-    }
+    Set<String> found =
+        ownersByRole
+            .computeIfAbsent(role, any -> CodeOwners.read(session.database(), role, false))
+            .in(sql);
     Optional<String> weakest = found.isEmpty() ? Optional.of(role) : session.weakestOf(found);
     if (weakest.isEmpty()) {
       String why =
@@ -54,13 +74,5 @@ final class ExecutionRolePolicy {
           "Give the functions one owner, or make them SECURITY DEFINER.");
     }
     return weakest.get();
-  }
-
-  private Map<String, Set<String>> read(String role) {
-    Map<String, Set<String>> owners = new HashMap<>();
-    for (Row row : session.database().query(NAMES, role)) {
-      owners.computeIfAbsent(row.text("name"), any -> new TreeSet<>()).add(row.text("owner"));
-    }
-    return owners;
   }
 }

@@ -27,16 +27,30 @@ public final class Sandbox {
   private final Map<String, String> assumedSettings;
   private final Set<String> notAssumed = new TreeSet<>();
 
+  /** In this session, or on the replica that plans for it. */
   public Sandbox(Session session) {
-    this(session, new ConcurrentSkipListMap<>());
+    this(session.planningServers().first(), new ConcurrentSkipListMap<>());
   }
 
   private Sandbox(Session session, Map<String, String> assumedSettings) {
     this.assumedSettings = assumedSettings;
     this.session = session;
     this.rolePolicy = new ExecutionRolePolicy(session);
-    this.containment =
-        session.ownContainment().orElseGet(() -> new SecurityDefinerContainment(session));
+    this.containment = session.ownContainment().orElseGet(() -> containmentFor(session));
+  }
+
+  private static Containment containmentFor(Session session) {
+    if (!session.isStandby()) {
+      return new SecurityDefinerContainment(session);
+    }
+    return ExtensionContainment.isAvailable(session)
+        ? new ExtensionContainment(session.database())
+        : new SetRoleContainment(session);
+  }
+
+  /** The one that its SQL runs in, which hypothetical indexes and settings belong to. */
+  public Session session() {
+    return session;
   }
 
   /** A sandbox in another session, which shares the assumed settings. */

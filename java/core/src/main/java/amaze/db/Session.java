@@ -1,5 +1,7 @@
 package amaze.db;
 
+import amaze.db.replica.PlanningServers;
+import amaze.db.replica.Replicas;
 import amaze.spi.AmazeException;
 import amaze.spi.SqlState;
 import amaze.sql.Quoting;
@@ -41,6 +43,8 @@ public final class Session implements AutoCloseable {
   private final Map<String, Boolean> roles = new HashMap<>();
   private final List<String> cleanUps = new ArrayList<>();
   private List<Prerequisite> prerequisites = List.of();
+  private Replicas replicas = Replicas.none(this);
+  private PlanningServers planningServers = PlanningServers.own(this);
 
   /** With no caller, the engine works for the role that the connection has. */
   public Session(Function<ConnectionRequest, ServerConnection> links, Optional<Caller> caller) {
@@ -88,6 +92,48 @@ public final class Session implements AutoCloseable {
     }
     other.disableStatementTracking();
     return other;
+  }
+
+  /** A session on another server, for a caller who has no backend there. */
+  public Session elsewhere(ConnectionRequest login, Caller whose) {
+    if (isInsideBackend()) {
+      throw new AmazeException(
+          SqlState.NOT_SUPPORTED,
+          "PL/Java cannot connect to another server",
+          "SET amaze.host = 'sidecar'.");
+    }
+    Caller there =
+        new Caller(
+            whose.role(), OptionalInt.empty(), whose.searchPath(), whose.settings(), Set.of());
+    return new Session(any -> links.apply(login), Optional.of(there));
+  }
+
+  /** Only a request's first session has other servers to work with. */
+  public void workWith(Replicas counted, PlanningServers planning) {
+    replicas = counted;
+    planningServers = planning;
+  }
+
+  public Replicas replicas() {
+    return replicas;
+  }
+
+  public PlanningServers planningServers() {
+    return planningServers;
+  }
+
+  public boolean isStandby() {
+    return facts.isTrue("standby");
+  }
+
+  /** Throws on a standby, with this reason. */
+  public void requirePrimary(String why) {
+    if (isStandby()) {
+      throw new AmazeException(
+          SqlState.MISSING_PREREQUISITE,
+          "this server is a standby, and " + why,
+          "Run amaze on the primary.");
+    }
   }
 
   /** A bare connection to the same server, which the host closes after the run. */

@@ -4,6 +4,7 @@ import amaze.advisor.Limits;
 import amaze.advisor.WriteLimit;
 import amaze.candidate.IndexWidthLimit;
 import amaze.catalog.Bytes;
+import amaze.db.replica.PlanningServers;
 import amaze.llm.LlmSettings;
 import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
@@ -35,7 +36,8 @@ public record AdviceOptions(
           WriteLimit.OPTION,
           "max_steps",
           "connections",
-          IndicatorSource.OPTION);
+          IndicatorSource.OPTION,
+          PlanningServers.OPTION);
 
   public static final AdviceOptions DEFAULT =
       parse(Arguments.NONE, Arguments.NONE, ModelOptions.NO_MODEL);

@@ -109,6 +109,7 @@ public record StoredRun(Optional<Long> id, List<ObjectNode> rows) {
         || answer.existing().isPresent()
         || pipeline.advisor().isBaseline()
         || left.isNegative()
+        || answer.plans().server().session().isStandby()
         || History.ifUsable(answer.plans().server().session(), any -> true).isEmpty()) {
       return null;
     }
@@ -151,6 +152,12 @@ public record StoredRun(Optional<Long> id, List<ObjectNode> rows) {
   /** The advice is not lost when it cannot be stored. */
   private static Optional<Long> store(
       Session session, RunRecord record, List<ObjectNode> existing, EventListener events) {
+    if (session.isStandby()) {
+      events.notice(
+          "this server is a standby, so the run is not kept, and it has not seen the primary's writes",
+          "To weigh those too and to build the indexes, run amaze on the primary with plan_on.");
+      return Optional.empty();
+    }
     try {
       History history = History.open(session);
       if (existing.isEmpty()) {

@@ -52,15 +52,14 @@ public final class ExplainClient {
   private final AtomicReference<KeptPlans> kept;
   private int earlierCalls;
 
-  public ExplainClient(Session session, Sandbox sandbox) {
-    this(session, sandbox, new AtomicInteger(), new AtomicReference<>());
+  public ExplainClient(Sandbox sandbox) {
+    this(sandbox, new AtomicInteger(), new AtomicReference<>());
   }
 
-  private ExplainClient(
-      Session session, Sandbox sandbox, AtomicInteger calls, AtomicReference<KeptPlans> kept) {
+  private ExplainClient(Sandbox sandbox, AtomicInteger calls, AtomicReference<KeptPlans> kept) {
     this.kept = kept;
     this.calls = calls;
-    this.session = session;
+    this.session = sandbox.session();
     this.sandbox = sandbox;
     this.hypopg = session.schemaOf("hypopg");
     this.partitions = new PartitionColumns(session.database());
@@ -68,8 +67,8 @@ public final class ExplainClient {
   }
 
   /** A planner in another session, whose calls count as this one's. */
-  public ExplainClient copyIn(Session other, Sandbox its) {
-    return new ExplainClient(other, its, calls, kept);
+  public ExplainClient copyIn(Sandbox its) {
+    return new ExplainClient(its, calls, kept);
   }
 
   /** From now on it asks the planner only for what these plans lack. */

@@ -24,6 +24,7 @@ public final class SqlState {
   public static final String GROUPING = "42803";
   public static final String UNDEFINED_COLUMN = "42703";
   public static final String UNDEFINED_OBJECT = "42704";
+  public static final String DUPLICATE_OBJECT = "42710";
   public static final String AMBIGUOUS_FUNCTION = "42725";
   public static final String TYPE_MISMATCH = "42804";
   public static final String UNDEFINED_FUNCTION = "42883";

@@ -261,7 +261,7 @@ public final class TrialWorkload {
             .findFirst()
             .orElse(planned.sql());
     return AmazeException.attempt(() -> server.sandbox().text(actor, "EXPLAIN " + sql))
-        .map(any -> session.database().row(FINGERPRINT).integer("fingerprint"))
+        .map(any -> server.sandbox().session().database().row(FINGERPRINT).integer("fingerprint"))
         .filter(hash -> hash != 0);
   }
 

@@ -80,9 +80,10 @@ public record DatabaseContext(
       Sandbox sandbox,
       List<Approval> approvals,
       Optional<RegressionIndicator> indicator) {
+    session.planningServers().awaitReplay();
     Statistics statistics = new Statistics(sandbox);
     SampledStatistics sampled = new SampledStatistics(sandbox, statistics, session.caller().role());
-    ExplainClient planner = new ExplainClient(session, sandbox);
+    ExplainClient planner = new ExplainClient(sandbox);
     return new DatabaseContext(
         session,
         sandbox,

@@ -54,11 +54,12 @@ public final class PlannerSessionPool {
     asked = true;
     second =
         session
-            .companion()
+            .planningServers()
+            .second()
             .map(
                 companion -> {
                   Sandbox sandbox = first.sandbox().copyIn(companion);
-                  return new PooledSession(sandbox, first.planner().copyIn(companion, sandbox));
+                  return new PooledSession(sandbox, first.planner().copyIn(sandbox));
                 });
     return second.isPresent();
   }

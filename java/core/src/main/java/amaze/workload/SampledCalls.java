@@ -1,6 +1,7 @@
 package amaze.workload;
 
 import amaze.db.Session;
+import amaze.db.replica.Replica;
 import amaze.sql.NormalisedText;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -12,7 +13,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Finds the sampled calls of each statement, as far as the caller may see that statement. */
+/**
+ * Finds the sampled calls of each statement, here and on the replicas, as far as the caller may see
+ * that statement.
+ */
 final class SampledCalls {
   /** A statement has a reservoir for each length of its lists. This many of them are read. */
   private static final int MOST_LENGTHS = 20;
@@ -21,8 +25,17 @@ final class SampledCalls {
   private final Map<List<Object>, Sampler.Reservoir> own = new HashMap<>();
   private final Map<List<String>, List<Sampler.Reservoir>> otherLengths = new HashMap<>();
 
+  private final Map<Replica, SampledCalls> ofReplicas = new LinkedHashMap<>();
+
   SampledCalls(Session session, List<Statement> statements) {
     sampler = new Sampler(session);
+    if (statements.stream().anyMatch(statement -> statement.queryId().isPresent())) {
+      for (Replica replica : session.replicas().all()) {
+        replica
+            .read(its -> new SampledCalls(its, statements))
+            .ifPresent(calls -> ofReplicas.put(replica, calls));
+      }
+    }
     Set<List<Object>> keys = statements.stream().map(SampledCalls::key).collect(Collectors.toSet());
     Map<List<Object>, Sampler.Reservoir> others = new LinkedHashMap<>();
     for (Sampler.Reservoir reservoir : sampler.visibleTo(session.caller().role())) {
@@ -44,7 +57,8 @@ final class SampledCalls {
   }
 
   boolean knows(Statement statement) {
-    return own.containsKey(key(statement));
+    return own.containsKey(key(statement))
+        || ofReplicas.values().stream().anyMatch(calls -> calls.knows(statement));
   }
 
   /** With those of the entries that {@link ListLengths} has merged into it. */
@@ -66,6 +80,8 @@ final class SampledCalls {
           .limit(MOST_LENGTHS)
           .forEach(other -> calls.addAll(sampler.calls(other)));
     }
+    ofReplicas.forEach(
+        (replica, its) -> replica.read(any -> its.of(statement)).ifPresent(calls::addAll));
     return calls;
   }
 

@@ -8,6 +8,8 @@ import amaze.text.Json;
 import amaze.text.Resources;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -83,6 +85,12 @@ public record StatStatementsSnapshot(ObjectNode json) {
 
   public String server() {
     return json.path("server").asText();
+  }
+
+  /** The time since its counters were reset. */
+  public Duration age() {
+    long microseconds = json.path("ended").asLong() - json.path("reset").asLong();
+    return Duration.of(Math.max(0, microseconds), ChronoUnit.MICROS);
   }
 
   public List<String> hidden() {

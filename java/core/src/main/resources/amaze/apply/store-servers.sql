@@ -1,6 +1,6 @@
 -- A replica stays until the DBA deletes it. Only a slot that no standby was ever seen to use goes by itself.
 WITH found AS (
-    SELECT DISTINCT name, kind FROM json_populate_recordset(NULL::amaze.servers, ?::json)
+    SELECT DISTINCT ON (name) name, kind FROM json_populate_recordset(NULL::amaze.servers, ?::json) ORDER BY name, kind DESC
 ), dropped AS (
     DELETE FROM amaze.servers WHERE kind = 'slot' AND name NOT IN (SELECT name FROM found)
 )

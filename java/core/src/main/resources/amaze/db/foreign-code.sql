@@ -1,13 +1,29 @@
 -- The names through which planning could run a function of a role that is weaker than the given one.
-WITH RECURSIVE weaker AS MATERIALIZED (
-    SELECT o.oid, o.rolname FROM pg_roles o, pg_roles r
-    WHERE r.rolname = ?::name AND NOT o.rolsuper
-      AND pg_has_role(r.oid, o.oid, 'USAGE') AND o.oid <> r.oid
+-- With any_escape, those through which it could run anything that might undo SET ROLE: a function of any
+-- other role, or one of PostgreSQL's that changes a setting or runs a query. pg_depend does not list the latter.
+WITH RECURSIVE given AS (
+    SELECT ?::name AS role, ?::boolean AS any_escape
+), weaker AS MATERIALIZED (
+    SELECT o.oid, o.rolname FROM given, pg_roles o, pg_roles r
+    WHERE r.rolname = given.role AND NOT o.rolsuper
+      AND (any_escape OR pg_has_role(r.oid, o.oid, 'USAGE')) AND o.oid <> r.oid
+), escape AS MATERIALIZED (
+    SELECT p.tableoid, p.oid FROM given, pg_proc p
+    WHERE any_escape AND p.proname ~ '^(set_config|ts_stat|ts_rewrite|\w+_to_xml\w*|crosstab\d*|connectby)$'
 ), reach (classid, objid, owner) AS (
     SELECT p.tableoid, p.oid, w.rolname
     FROM pg_proc p JOIN weaker w ON w.oid = p.proowner JOIN pg_language l ON l.oid = p.prolang
     WHERE NOT p.prosecdef AND l.lanname NOT IN ('c', 'internal')
       AND p.prorettype NOT IN ('trigger'::regtype, 'event_trigger'::regtype)
+  UNION
+    SELECT tableoid, oid, ''::name FROM escape
+  UNION
+    SELECT stored.tableoid, stored.oid, ''::name
+    FROM given, (SELECT tableoid, oid, ev_action::text FROM pg_rewrite
+                 UNION ALL SELECT tableoid, oid, concat(polqual, polwithcheck) FROM pg_policy
+                 UNION ALL SELECT tableoid, oid, conbin::text FROM pg_constraint WHERE contypid <> 0) AS stored (tableoid, oid, tree)
+    WHERE any_escape AND stored.oid >= 16384
+      AND stored.tree ~ (SELECT ':(op)?funcid (' || string_agg(oid::text, '|') || ') ' FROM escape)
   UNION
     SELECT next.classid, next.objid, reach.owner
     FROM reach, LATERAL (
@@ -25,6 +41,9 @@ WITH RECURSIVE weaker AS MATERIALIZED (
       UNION ALL
         SELECT reach.classid, i.inhparent FROM pg_inherits i
         WHERE reach.classid = 'pg_class'::regclass AND i.inhrelid = reach.objid
+      UNION ALL
+        SELECT 'pg_type'::regclass, type FROM given, pg_cast c, unnest(ARRAY[c.castsource, c.casttarget]) AS type
+        WHERE any_escape AND reach.classid = c.tableoid AND c.oid = reach.objid
     ) AS next
 )
 SELECT DISTINCT named.name, reach.owner
@@ -39,5 +58,6 @@ FROM reach, LATERAL (
     SELECT t.typname FROM pg_type t WHERE reach.classid = t.tableoid AND t.oid = reach.objid
   UNION ALL
     SELECT o.oprname FROM pg_operator o WHERE reach.classid = o.tableoid AND o.oid = reach.objid
-      AND NOT EXISTS (SELECT FROM pg_operator b WHERE b.oprname = o.oprname AND b.oprnamespace = 'pg_catalog'::regnamespace)
+      AND ((SELECT any_escape FROM given)
+           OR NOT EXISTS (SELECT FROM pg_operator b WHERE b.oprname = o.oprname AND b.oprnamespace = 'pg_catalog'::regnamespace))
 ) AS named (name)

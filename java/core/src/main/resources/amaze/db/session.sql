@@ -1,5 +1,6 @@
 SELECT current_user AS role,
        (SELECT rolsuper FROM pg_roles WHERE rolname = current_user) AS superuser,
+       pg_is_in_recovery() AS standby,
        current_setting('block_size') AS block_size,
        current_setting('server_version_num')::integer / 10000 AS version,
        current_setting('pg_stat_statements.track', true) = 'all' AS tracks_nested,

@@ -49,19 +49,25 @@ final class BuildSubcommands {
         "  amaze apply --run-id 12 shop",
         "  amaze apply --run-id 12 --options '{\"window\": \"2h\"}' shop"
       })
-  static final class Apply extends OfRun {}
+  static final class Apply extends OfRun {
+    @Mixin ReplicaFlags.WithPlanning replicas = new ReplicaFlags.WithPlanning();
+  }
 
   @Command(
       name = "revert",
       description = "Drop the indexes that amaze built for a run.",
       footer = {"  amaze revert --run-id 12 shop", "  amaze revert --run-id 12 --dry-run shop"})
-  static final class Revert extends OfRun {}
+  static final class Revert extends OfRun {
+    @Mixin ReplicaFlags replicas = new ReplicaFlags();
+  }
 
   @Command(
       name = "verify",
       description = "Measure what amaze's indexes have done, and drop the harmful ones.",
       footer = {"  amaze verify shop", "  amaze verify --dry-run --format json shop"})
-  static final class Verify extends Changing {}
+  static final class Verify extends Changing {
+    @Mixin ReplicaFlags.WithPlanning replicas = new ReplicaFlags.WithPlanning();
+  }
 
   @Command(
       name = "tune",
@@ -71,6 +77,8 @@ final class BuildSubcommands {
         "  amaze tune --budget 10%% --options '{\"window\": \"01:00-05:00\"}' shop"
       })
   static final class Tune extends Changing {
+    @Mixin ReplicaFlags.WithPlanning replicas = new ReplicaFlags.WithPlanning();
+
     @Option(
         names = "--budget",
         required = true,

@@ -57,6 +57,7 @@ import picocli.CommandLine.ScopeType;
       BuildSubcommands.Tune.class,
       Subcommands.Report.class,
       WorkloadSubcommands.class,
+      ReplicaSubcommands.class,
       Subcommands.Check.class,
       Subcommands.Init.class,
       Completion.class

@@ -3,6 +3,7 @@ package amaze.cli;
 import amaze.cli.connect.ConnectionSettings;
 import amaze.cli.connect.Connector;
 import amaze.cli.connect.JdbcHost;
+import amaze.cli.connect.ReplicaLogin;
 import amaze.command.Result;
 import amaze.spi.AmazeException;
 import amaze.spi.SqlState;
@@ -92,10 +93,12 @@ abstract class Subcommand implements Callable<Integer> {
     return JdbcHost.execute(
         request,
         login ->
-            Connector.open(
-                new ConnectionSettings(server, System.getenv(), Map.of()),
-                LOGIN_HINT,
-                terminal::warning),
+            login.isForReplica()
+                ? ReplicaLogin.open(login, System.getenv(), terminal::warning)
+                : Connector.open(
+                    new ConnectionSettings(server, System.getenv(), Map.of()),
+                    LOGIN_HINT,
+                    terminal::warning),
         terminal);
   }
 
@@ -113,6 +116,11 @@ abstract class Subcommand implements Callable<Integer> {
                         "--options is not valid JSON",
                         "Write it as in --options '{\"skip_tables\": [\"audit_log\"]}'.")));
     describe(request, arguments);
+    for (CommandSpec mixin : spec.mixins().values()) {
+      if (mixin.userObject() instanceof ReplicaFlags replicas) {
+        replicas.describe(request);
+      }
+    }
     return request;
   }
 }

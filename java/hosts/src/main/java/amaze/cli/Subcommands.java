@@ -27,6 +27,8 @@ final class Subcommands {
 
   /** A subcommand that has an advisor choose indexes. */
   abstract static class OfAdvisor extends Subcommand {
+    @Mixin ReplicaFlags.WithPlanning replicas = new ReplicaFlags.WithPlanning();
+
     @Option(
         names = "--budget",
         required = true,
@@ -122,6 +124,8 @@ final class Subcommands {
         "  amaze evaluate --indexes \"$(cat indexes.sql)\" --workload report.sql shop"
       })
   static final class Evaluate extends Subcommand {
+    @Mixin ReplicaFlags.WithPlanning replicas = new ReplicaFlags.WithPlanning();
+
     @Option(
         names = "--indexes",
         required = true,
@@ -151,6 +155,8 @@ final class Subcommands {
         "  amaze candidates --queries 'SELECT * FROM orders WHERE shop_id = 7' shop"
       })
   static final class Candidates extends Subcommand {
+    @Mixin ReplicaFlags.WithPlanning replicas = new ReplicaFlags.WithPlanning();
+
     @Mixin private WorkloadFlags workload = new WorkloadFlags();
 
     @Override
@@ -164,6 +170,8 @@ final class Subcommands {
       description = "Why each expensive statement is so, with the evidence and a fix.",
       footer = {"  amaze diagnose shop", "  amaze diagnose --format sql shop > fixes.sql"})
   static final class Diagnose extends Subcommand {
+    @Mixin ReplicaFlags.WithPlanning replicas = new ReplicaFlags.WithPlanning();
+
     @Mixin private WorkloadFlags workload = new WorkloadFlags();
 
     @Override
@@ -231,6 +239,7 @@ final class Subcommands {
         "  amaze unused --options '{\"min_age\": \"400 days\"}' --format sql shop > drop.sql"
       })
   static final class Unused extends Subcommand {
+    @Mixin ReplicaFlags replicas = new ReplicaFlags();
 
     @Override
     boolean advises() {
@@ -246,6 +255,8 @@ final class Subcommands {
         "  amaze redesign --budget 20GB --format sql shop > redesign.sql"
       })
   static final class Redesign extends Subcommand {
+    @Mixin ReplicaFlags.WithPlanning replicas = new ReplicaFlags.WithPlanning();
+
     @Option(
         names = "--budget",
         paramLabel = "SIZE",
@@ -281,6 +292,8 @@ final class Subcommands {
         "  amaze check --llm-url http://127.0.0.1:8080/v1 --llm-model qwen3 shop"
       })
   static final class Check extends Subcommand {
+    @Mixin ReplicaFlags replicas = new ReplicaFlags();
+
     @Mixin private ModelFlags model = new ModelFlags();
 
     @Override

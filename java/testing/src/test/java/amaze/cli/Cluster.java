@@ -47,6 +47,16 @@ final class Cluster implements AutoCloseable {
             .reduce("5432", (earlier, later) -> later);
   }
 
+  private Cluster(Cluster beside, String port) {
+    this.home = beside.home;
+    this.port = port;
+  }
+
+  /** Another server in the same socket folder, for clients and the amaze command. */
+  Cluster onPort(String other) {
+    return new Cluster(this, other);
+  }
+
   /** The cluster of every test that does not need special settings. */
   static synchronized Cluster shared() {
     if (shared == null) {
@@ -124,15 +134,20 @@ final class Cluster implements AutoCloseable {
 
   /** Runs the amaze command on this machine, by default as the superuser in this database. */
   Outcome amaze(String database, String... arguments) {
+    return onThisMachine(
+        database,
+        Stream.concat(Stream.of(ROOT + "/scripts/amaze"), Stream.of(arguments))
+            .toArray(String[]::new));
+  }
+
+  /** The same for any program. */
+  Outcome onThisMachine(String database, String... command) {
     Map<String, String> environment = new HashMap<>(environment());
     environment.put("PGDATABASE", database);
     if (IMAGE.isEmpty()) {
       environment.putAll(QuickJava.ENVIRONMENT);
     }
-    return Outcome.of(
-        Stream.concat(Stream.of(ROOT + "/scripts/amaze"), Stream.of(arguments)).toList(),
-        environment,
-        "");
+    return Outcome.of(List.of(command), environment, "");
   }
 
   /** The ids of the server's processes whose command line holds this text. */

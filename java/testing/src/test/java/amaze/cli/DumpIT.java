@@ -32,6 +32,8 @@ class DumpIT {
           "SELECT amaze_redesign(options => '{\"tables\": [\"twins\"]}')",
           "CALL amaze_apply(2, '{\"probation\": false}')",
           "INSERT INTO amaze.hidings VALUES (1, 's', 't', 'w', 'c', 7, 8, 9, 'q', now(), 'r')",
+          "INSERT INTO amaze.replicas VALUES ('east', 'host=/nowhere', now())",
+          "INSERT INTO amaze.replica_readings (name, seen_at) VALUES ('east', now())",
           "INSERT INTO amaze.outcomes VALUES (DEFAULT, now(), 1, 1, 'postgres', '{}', 0.5)",
           "INSERT INTO amaze.model VALUES (true, now(), 1, '\\x"
               + HexFormat.of().formatHex(ModelFile.write(ModelFile.shipped()))
@@ -45,7 +47,7 @@ class DumpIT {
         assertThat(dba.rows("SELECT FROM " + table)).as(table).isNotEmpty();
         assertThat(restored.rows(digest)).as(table).isEqualTo(dba.rows(digest));
       }
-      restored.run("CALL amaze_revert(1)");
+      restored.run("SELECT amaze_replica_drop('east')", "CALL amaze_revert(1)");
       assertThat(Builds.indexes(restored)).containsExactly("amaze_lookalike", "twins_n_idx");
       assertThat(restored.column("SELECT run_id FROM amaze_recommend('1GB', workload => 'monday')"))
           .containsExactly("3");

@@ -54,7 +54,7 @@ class ReplicaIT {
 
         assertThat(cluster.amaze("postgres", "workload", "save", "all", replica).err())
             .contains("read-only", "--from");
-        assertThat(cluster.amaze("postgres", "recommend", "--budget=1GB", replica).err())
+        assertThat(cluster.amaze("postgres", "tune", "--budget=1GB", replica).err())
             .contains("this server is a standby", "HINT:");
         Outcome unused = cluster.amaze("postgres", "unused", "--format", "json", replica);
         assertThat(Json.parse(unused.text()).findValuesAsText("covered_by"))

@@ -154,7 +154,7 @@ class StandbyIT {
   /** Until amaze has looked at the standby, and that has sent a report more. */
   private void awaitWaiting() throws InterruptedException {
     String looking =
-        "SELECT FROM pg_stat_activity WHERE pid <> pg_backend_pid() AND query LIKE '%AS is_standby%'";
+        "SELECT FROM pg_stat_activity WHERE pid <> pg_backend_pid() AND query LIKE '%AS snapshot_xmin%'";
     Await.until(20, () -> !dba.rows(looking).isEmpty());
     Thread.sleep(1500);
   }

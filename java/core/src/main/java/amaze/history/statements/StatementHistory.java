@@ -27,7 +27,7 @@ public record StatementHistory(List<SnapshotDelta> periods) {
   private static final double FORGOTTEN_CALLS = 0.1;
 
   /** A longer period counts as this long. The first may reach back for years. */
-  private static final Duration LONGEST = Duration.ofDays(3);
+  static final Duration LONGEST = Duration.ofDays(3);
 
   /** So many calls stand for a statement, and so few will do across a change of indexes. */
   public static final double PLENTY = 30;

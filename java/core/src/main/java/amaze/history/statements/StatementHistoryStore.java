@@ -9,11 +9,13 @@ import amaze.text.Json;
 import amaze.text.Resources;
 import amaze.workload.StatStatementsSnapshot;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +24,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns the counters of pg_stat_statements into periods, and keeps the last of them in the history.
+ * Turns the counters of pg_stat_statements, with those of the replicas, into periods, and keeps the
+ * last of them in the history.
  */
 public final class StatementHistoryStore {
   private static final int MOST_PERIODS = 60;
@@ -69,31 +72,61 @@ public final class StatementHistoryStore {
 
   private void read(Set<String> watched) {
     Optional<Row> last = database.first(sql("last-reading.sql"));
-    StatStatementsSnapshot stored =
-        new StatStatementsSnapshot(
-            last.map(row -> ((ObjectNode) row.json("counters")).put("source", row.text("source")))
-                .orElseGet(Json::object));
+    StatStatementsSnapshot stored = snapshot(last);
     StatStatementsSnapshot snapshot = StatStatementsSnapshot.after(stored, session, session.role());
-    hidden = snapshot.hidden();
-    hiddenShare = snapshot.hiddenShare();
+
     Instant reset = instant(snapshot.json().path("reset").asLong());
     Instant ended = instant(snapshot.json().path("ended").asLong());
-    Optional<Row> continued = last.filter(row -> row.text("source").equals(snapshot.source()));
-    StatStatementsSnapshot earlier =
-        continued.isPresent() ? stored : new StatStatementsSnapshot(Json.object());
+    Optional<Row> continued =
+        last.filter(row -> row.text("source").equals(snapshot.source()))
+            .or(() -> ReplicaReadings.ofSource(session, snapshot.source()));
+    StatStatementsSnapshot earlier = snapshot(continued);
     Instant began = continued.map(row -> row.instant("read_at")).orElse(reset);
     // After a failover the counters are another server's, and may reach back past amaze's changes.
     boolean quiet =
         last.map(row -> !row.isTrue("changed") && !began.isBefore(row.instant("read_at")))
             .orElse(true);
     long era = last.map(row -> row.integer("era")).orElse(0L) + (quiet ? 0 : 1);
-    SnapshotDelta period =
-        new SnapshotDelta(began, ended, era, quiet, figures(snapshot.since(earlier), watched));
-    if (!dryRun) {
-      store(period, snapshot.source(), snapshot.withoutTexts(earlier));
-    } else if (!period.figures().isEmpty()) {
-      unstored.add(period);
+    ReplicaReadings replicas = new ReplicaReadings(session, began, ended);
+    List<StatStatementsSnapshot> all = new ArrayList<>(replicas.snapshots());
+    all.add(snapshot);
+    hidden = all.stream().flatMap(each -> each.hidden().stream()).toList();
+    hiddenShare = all.stream().mapToDouble(StatStatementsSnapshot::hiddenShare).max().orElse(0);
+    List<ObjectNode> called = new ArrayList<>(snapshot.since(earlier));
+    called.addAll(replicas.comparable());
+    // Calls that may have had other indexes count for the workload, but for no comparison.
+    Instant before = ended.minus(1, ChronoUnit.MICROS);
+    List<SnapshotDelta> periods = new ArrayList<>();
+    if (quiet) {
+      periods.add(
+          new SnapshotDelta(before, before, era, false, figures(replicas.mixed(), watched)));
+    } else {
+      called.addAll(replicas.mixed());
     }
+    periods.add(new SnapshotDelta(began, ended, era, quiet, figures(called, watched)));
+    periods.removeIf(each -> each.figures().isEmpty());
+    if (dryRun) {
+      unstored.addAll(periods);
+      return;
+    }
+    ObjectNode reading =
+        Json.object()
+            .put("only_row", true)
+            .put("read_at", ended.toString())
+            .put("era", era)
+            .put("source", snapshot.source());
+    reading.set("counters", snapshot.withoutTexts(earlier).json());
+    ArrayNode rows = Json.array().addAll(periods.stream().map(StatementHistoryStore::row).toList());
+    database.change(sql("store.sql"), statements().takeUnstored(), rows, replicas.rows(), reading);
+    database.change(sql("expire.sql"), MOST_PERIODS);
+  }
+
+  /** From a row with a source and its counters. */
+  static StatStatementsSnapshot snapshot(Optional<Row> reading) {
+    return new StatStatementsSnapshot(
+        reading
+            .map(row -> ((ObjectNode) row.json("counters")).put("source", row.text("source")))
+            .orElseGet(Json::object));
   }
 
   public StatementHistory history() {
@@ -147,6 +180,7 @@ public final class StatementHistoryStore {
   }
 
   private Map<String, ExecutionStats> figures(List<ObjectNode> called, Set<String> watched) {
+    called.sort(Comparator.comparingDouble(each -> -each.path("total_ms").asDouble()));
     statements().learn(called, watched);
     Map<String, ExecutionStats> figures = new HashMap<>();
     for (ObjectNode statement : called) {
@@ -159,22 +193,15 @@ public final class StatementHistoryStore {
     return figures;
   }
 
-  private void store(SnapshotDelta period, String source, StatStatementsSnapshot counters) {
+  private static ObjectNode row(SnapshotDelta period) {
     ObjectNode figures = Json.object();
     period.figures().forEach((key, each) -> figures.set(key, each.stored()));
-    ObjectNode row =
-        Json.object()
-            .put("only_row", true)
-            .put("began_at", period.began().toString())
-            .put("ended_at", period.ended().toString())
-            .put("read_at", period.ended().toString())
-            .put("era", period.era())
-            .put("quiet", period.quiet())
-            .put("source", source);
-    row.set("figures", figures);
-    row.set("counters", counters.json());
-    database.change(sql("store.sql"), row, statements().takeUnstored());
-    database.change(sql("expire.sql"), MOST_PERIODS);
+    return Json.object()
+        .put("began_at", period.began().toString())
+        .put("ended_at", period.ended().toString())
+        .put("era", period.era())
+        .put("quiet", period.quiet())
+        .set("figures", figures);
   }
 
   static String sql(String file) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import amaze.db.Row;
 import amaze.db.Session;
+import amaze.db.replica.ReplicaScans;
 import amaze.text.Resources;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,7 +15,7 @@ import java.util.TreeSet;
 import java.util.function.LongPredicate;
 
 /**
- * The indexes of a database.
+ * The indexes of a database. Their scans include the replicas'.
  *
  * @param locked the tables whose indexes are missing, because reading them would mean waiting
  */
@@ -31,6 +32,8 @@ public record BuiltIndexes(List<BuiltIndex> all, SortedSet<String> locked) {
             .map(row -> row.text("indexrelid"))
             .collect(toSet());
 
+    ReplicaScans elsewhere =
+        new ReplicaScans(session.replicas(), rows.stream().map(row -> row.integer("oid")).toList());
     Map<Long, BuiltIndex> indexes = new LinkedHashMap<>();
     SortedSet<String> locked = new TreeSet<>();
     for (Row row : rows) {
@@ -42,7 +45,8 @@ public record BuiltIndexes(List<BuiltIndex> all, SortedSet<String> locked) {
           locked.add(BuiltIndex.qualified(row, "quoted_table"));
         }
       } else if (exists(row) && (row.isTrue("valid") || stillInvalid.contains(row.text("oid")))) {
-        indexes.put(row.integer("oid"), new BuiltIndex(row));
+        indexes.put(
+            row.integer("oid"), new BuiltIndex(elsewhere.addTo(row, List.of(row.integer("oid")))));
       }
     }
     for (BuiltIndex index : indexes.values()) {

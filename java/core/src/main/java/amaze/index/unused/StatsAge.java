@@ -3,15 +3,18 @@ package amaze.index.unused;
 import amaze.db.Database;
 import amaze.db.Row;
 import amaze.db.Session;
+import amaze.db.replica.Replica;
 import amaze.text.Phrases;
 import amaze.text.Resources;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** For how long the server has been counting the scans of its indexes. */
+/** For how long the server and its replicas have all been counting the scans of its indexes. */
 public final class StatsAge {
   /** For how long an index must have had no scan to be unused: a quarter, and a week to spare. */
   public static final Duration LONG_ENOUGH = Duration.ofDays(100);
@@ -23,6 +26,8 @@ public final class StatsAge {
   private final Row facts;
   private final Map<Long, Duration> indexAges = new HashMap<>();
   private final Duration age;
+  private final List<String> replicas;
+  private final Optional<String> whyNotCounting;
 
   /** Only a superuser can see whether the database is younger than the server's counters. */
   private final boolean isUpperBound;
@@ -37,7 +42,17 @@ public final class StatsAge {
         counted = age(created);
       }
     }
+    for (Row replica : session.replicas().read(its -> state(its.database()))) {
+      counted = Collections.min(List.of(counted, age(replica)));
+    }
     age = counted;
+    List<Replica> read = session.replicas().all().stream().filter(Replica::isReadable).toList();
+    replicas = read.stream().map(Replica::name).toList();
+    whyNotCounting =
+        Optional.of("track_counts is off")
+            .filter(
+                any -> !facts.isTrue("counting") || !read.stream().allMatch(Replica::isCounting))
+            .or(session.replicas()::whyIncomplete);
     isUpperBound = !facts.isTrue("was_reset") && !session.isSuperuser();
     database
         .query(
@@ -57,18 +72,31 @@ public final class StatsAge {
 
   /** The age that they are known to have: where it is in doubt, that of their oldest entry. */
   public Duration certainAge() {
-    return isUpperBound
-        ? Duration.ofMillis(facts.optional("oldest_entry").map(Long::parseLong).orElse(0L))
-        : age;
+    Duration oldest =
+        Duration.ofMillis(facts.optional("oldest_entry").map(Long::parseLong).orElse(0L));
+    return isUpperBound ? Collections.min(List.of(oldest, age)) : age;
   }
 
   public boolean areCounting() {
-    return facts.isTrue("counting");
+    return whyNotCounting.isEmpty();
+  }
+
+  public Optional<String> whyNotCounting() {
+    return whyNotCounting;
   }
 
   /** Two sentences: how far back they go, and whose scans they miss. */
   public String describe() {
-    long replicas = facts.integer("replicas");
+    long connected = facts.integer("replicas");
+    if (!replicas.isEmpty()) {
+      return "The scan counters of this server and of "
+          + Phrases.some(replicas, 5)
+          + " all cover "
+          + (isUpperBound ? "at most " : "")
+          + "the last "
+          + Phrases.duration(age)
+          + ".";
+    }
     return (facts.isTrue("was_reset")
             ? "The scan counters cover the last "
             : "The scan counters were never reset, and cover "
@@ -78,7 +106,7 @@ public final class StatsAge {
         + (facts.isTrue("standby")
             ? ". This is a replica: the primary and other replicas keep their own counters."
             : ". Replicas keep their own counters"
-                + (replicas == 0 ? "." : ", and this server has " + replicas + " connected."));
+                + (connected == 0 ? "." : ", and this server has " + connected + " connected."));
   }
 
   /** The most that its age can be, where it is known to be younger than the counters. */

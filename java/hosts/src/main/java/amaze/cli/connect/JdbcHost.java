@@ -20,6 +20,7 @@ public final class JdbcHost {
   public static Result execute(
       JsonNode request, Function<ConnectionRequest, Connection> connect, EventListener events) {
     List<JdbcLink> opened = new ArrayList<>();
+    List<JdbcLink> written = new ArrayList<>();
     try {
       Result result =
           Engine.execute(
@@ -28,15 +29,18 @@ public final class JdbcHost {
                 long began = System.nanoTime();
                 JdbcLink link = new JdbcLink(connect.apply(login));
                 opened.add(link);
+                if (!login.isForReplica()) {
+                  written.add(link);
+                }
                 // The sidecar logs in to its own server, and asks nothing that leaves a trace.
-                if (!request.has("caller")) {
+                if (!request.has("caller") || login.isForReplica()) {
                   link.stayInOneSession(
                       began, opened.size() == 1 ? () -> connect.apply(login) : null);
                 }
                 return link;
               },
               events);
-      opened.forEach(JdbcLink::commit);
+      written.forEach(JdbcLink::commit);
       return result;
     } finally {
       opened.forEach(JdbcLink::close);

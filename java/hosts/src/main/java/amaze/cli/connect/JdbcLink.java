@@ -55,7 +55,7 @@ public final class JdbcLink implements ServerConnection, AutoCloseable {
       execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED, READ WRITE", List.of());
     } catch (SQLException refusal) {
       if (!translate(refusal).is(SqlState.CONNECTION_CLASS)) {
-        // A standby. The engine says so better.
+        // A standby, where the transaction is read-only.
         connection.rollback();
         return;
       }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import amaze.cli.connect.ConnectionSettings;
 import amaze.cli.connect.Connector;
 import amaze.cli.connect.JdbcHost;
+import amaze.cli.connect.ReplicaLogin;
 import amaze.cli.events.EventWriter;
 import amaze.db.ConnectionRequest;
 import amaze.spi.AmazeException;
@@ -86,7 +87,12 @@ public final class Sidecar {
    */
   private static Connection connect(
       JsonNode connection, ConnectionRequest login, EventListener events) {
-    if (!login.own()) {
+    if (login.isForReplica()) {
+      Map<String, String> files = new HashMap<>(System.getenv());
+      files.keySet().retainAll(Set.of("HOME", "PGPASSFILE", "PGSERVICEFILE", "PGSYSCONFDIR"));
+      return ReplicaLogin.open(login, files, events::warning);
+    }
+    if (login.kind() == ConnectionRequest.Kind.SERVER_PROCESS) {
       ConnectionSettings settings = new ConnectionSettings("", System.getenv(), Map.of());
       login.keywords().forEach(settings::set);
       return Connector.open(settings, LOGIN_HINT, events::warning);
