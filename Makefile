@@ -4,6 +4,7 @@
 # PROCESSES=1 makes "make test" start a JVM for every call. TESTS picks the classes of "make test-docker".
 # BENCH holds the flags of "make bench", whose default is a quick run.
 # LAB holds the flags of "make measurements", "make prices", "make model", "make model-card", "make learn" and "make drift".
+# SCALE holds the flags of "make bench-scale", such as --rows redesign,small-gains.
 # WRITES holds the flags of "make bench-writes" and "make write-prices".
 # LLM holds the --llm-* flags of "make demo-llm" and "make bench-llm". Without it a small model runs here.
 # FAULTS counts those of "make soak" on each host, and SEED draws them. TRIES is for each parser in "make fuzz".
@@ -77,7 +78,7 @@ bench-learned: all build/amaze-lab.jar
 	@$(BENCHMARK) $(if $(findstring --advisors,$(BENCH)),,--advisors amaze,extend,mcts,learned)
 
 bench-scale: all
-	@"$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -XX:+UseSerialGC -jar build/amaze-bench.jar scale
+	@"$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -XX:+UseSerialGC -jar build/amaze-bench.jar scale $(SCALE)
 
 bench-sampler: all
 	@bench/sampler

@@ -71,6 +71,12 @@ public final class OwnCluster implements AutoCloseable {
     restart(preload ? List.of("shared_preload_libraries=pg_stat_statements,amaze") : List.of());
   }
 
+  /** Restarts the server with the present build of the extension. */
+  public void reinstall() {
+    script(List.of("reinstall", home));
+    restart(List.of());
+  }
+
   private void restart(List<String> more) {
     script(Stream.of(List.of("resume", home), settings, more).flatMap(List::stream).toList());
   }

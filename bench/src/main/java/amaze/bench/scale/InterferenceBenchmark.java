@@ -43,7 +43,7 @@ record InterferenceBenchmark(OwnCluster cluster, Target target, Path folder, int
   private double besideAmaze() throws IOException {
     CompletableFuture<Double> rate = rate();
     while (!rate.isDone()) {
-      Process advice = ResourceUsage.command(target, folder).start();
+      Process advice = ResourceUsage.command(target, folder, ResourceUsage.RECOMMEND).start();
       CompletableFuture.anyOf(rate, advice.onExit()).join();
       if (!advice.isAlive() && advice.exitValue() != 0) {
         throw new AmazeException(

@@ -1,5 +1,7 @@
 package amaze.bench.scale;
 
+import java.util.ArrayList;
+import java.util.List;
 import amaze.bench.Client;
 import amaze.bench.Messages;
 import amaze.bench.SourceTree;
@@ -20,29 +22,33 @@ import java.util.concurrent.TimeUnit;
  * @param sessionMegabytes the most that its server processes had together, without shared memory
  */
 record ResourceUsage(
-    int indexes, int plannerCalls, double seconds, double jvmMegabytes, double sessionMegabytes) {
-  static ProcessBuilder command(Target target, Path folder) {
+    long creates, long drops, int plannerCalls, double seconds, double jvmSeconds, double jvmMegabytes, double sessionMegabytes) {
+  static final List<String> RECOMMEND = List.of("recommend", "--budget=20%");
+
+  /** The counters have just been reset, and no job is missing from the workload. */
+  static final List<String> REDESIGN = List.of("redesign", "--options={\"min_age\": \"1ms\"}");
+
+  static ProcessBuilder command(Target target, Path folder, List<String> arguments) {
+    List<String> command = new ArrayList<>(List.of(SourceTree.file("scripts/amaze").toString()));
+    command.addAll(arguments);
+    command.addAll(List.of("--format=sql", "--statistics", target.connection()));
     ProcessBuilder builder =
-        new ProcessBuilder(
-                SourceTree.file("scripts/amaze").toString(),
-                "recommend",
-                "--budget=20%",
-                "--format=sql",
-                "--statistics",
-                target.connection())
+        new ProcessBuilder(command)
             .redirectOutput(folder.resolve("advisor.out").toFile())
             .redirectError(folder.resolve("advisor.err").toFile());
     target.confine(builder).environment().put("AMAZE_JAVA_OPTIONS", "-Xmx512m");
     return builder;
   }
 
-  static ResourceUsage ofAdvice(Target target, Path folder) throws IOException {
+  static ResourceUsage of(Target target, Path folder, List<String> arguments) throws IOException {
     double jvm = 0;
+    Duration cpu = Duration.ZERO;
     double sessions = 0;
     Deadline clock = Deadline.after(Duration.ZERO);
-    Process process = command(target, folder).start();
+    Process process = command(target, folder, arguments).start();
     try (Client watcher = target.connect()) {
       while (!process.waitFor(200, TimeUnit.MILLISECONDS)) {
+        cpu = process.info().totalCpuDuration().orElse(cpu);
         jvm = Math.max(jvm, megabytes(Long.toString(process.pid()), "VmHWM"));
         sessions =
             Math.max(
@@ -64,10 +70,13 @@ record ResourceUsage(
       throw new AmazeException(
           SqlState.INTERNAL, "amaze gave no full answer:\n" + messages.text(), null);
     }
+    List<String> script = Files.readAllLines(folder.resolve("advisor.out"));
     return new ResourceUsage(
-        Files.readAllLines(folder.resolve("advisor.out")).size(),
+        script.stream().filter(line -> line.startsWith("CREATE INDEX")).count(),
+        script.stream().filter(line -> line.startsWith("DROP INDEX")).count(),
         messages.statistics().orElseThrow().path("planner_calls").asInt(),
         seconds,
+        cpu.toMillis() / 1e3,
         jvm,
         sessions);
   }

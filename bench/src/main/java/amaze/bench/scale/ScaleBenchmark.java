@@ -1,5 +1,6 @@
 package amaze.bench.scale;
 
+import amaze.spi.AmazeException;
 import amaze.bench.Client;
 import amaze.bench.Loader;
 import amaze.bench.Log;
@@ -30,17 +31,45 @@ import picocli.CommandLine.Option;
     description = "Advises on a usual database and on larger ones, and beside pgbench.")
 public final class ScaleBenchmark implements Callable<Integer> {
   private static final SyntheticDatabase USUAL =
-      new SyntheticDatabase("usual", 500, 20, 200, 100, 3_000);
+      new SyntheticDatabase("usual", 500, 20, 200, 100, 3_000, false);
 
-  /** Pairs of a database and a larger one, and then one by itself. */
-  private static final List<SyntheticDatabase> DATABASES =
+  private static final String PGBENCH = "pgbench";
+
+  private static final List<Row> ROWS =
       List.of(
-          USUAL,
-          new SyntheticDatabase("tenfold", 5_000, 20, 2_000, 1_000, 3_000),
-          new SyntheticDatabase("few_rows", 14, 0, 2, 0, 500_000),
-          new SyntheticDatabase("tenfold_rows", 14, 0, 2, 0, 5_000_000),
+          new Row("usual", USUAL),
+          new Row("small-gains", new SyntheticDatabase("tenfold", 5_000, 20, 2_000, 1_000, 3_000, false)),
           // The planner's own work is the product of these statements and the partitions.
-          new SyntheticDatabase("tenfold", 5_000, 200, 2_000, 1_000, 3_000));
+          new Row("partitions", new SyntheticDatabase("tenfold", 5_000, 200, 2_000, 1_000, 3_000, false)),
+          new Row("few-rows", new SyntheticDatabase("few_rows", 14, 0, 2, 0, 500_000, false)),
+          new Row("many-rows", new SyntheticDatabase("tenfold_rows", 14, 0, 2, 0, 5_000_000, false)),
+          new Row("redesign", new SyntheticDatabase("over_indexed", 5_000, 0, 2_000, 0, 3_000, true)));
+
+  private static final List<String> HEADINGS =
+      List.of(
+          "Row",
+          "Statements",
+          "On the partitions",
+          "Tables",
+          "Partitions",
+          "Rows of a table",
+          "Creates",
+          "Drops",
+          "Planner calls",
+          "Seconds",
+          "JVM CPU seconds",
+          "JVM MB",
+          "Sessions MB");
+
+  private record Row(String name, SyntheticDatabase database) {}
+
+  @Option(
+      names = "--rows",
+      split = ",",
+      paramLabel = "NAME",
+      description =
+          "Some of usual, small-gains, partitions, few-rows, many-rows, redesign and pgbench (default: all).")
+  private List<String> chosen = names();
 
   @Option(
       names = "--work",
@@ -51,7 +80,7 @@ public final class ScaleBenchmark implements Callable<Integer> {
   @Option(
       names = "--seconds",
       paramLabel = "N",
-      description = "Of each run of pgbench, or 0 for none (default: 8).")
+      description = "Of each run of pgbench (default: 8).")
   private int seconds = 8;
 
   @Option(names = "--delete-cluster", description = "Only delete its cluster.")
@@ -64,78 +93,66 @@ public final class ScaleBenchmark implements Callable<Integer> {
       OwnCluster.delete(work);
       return 0;
     }
+    if (!names().containsAll(chosen)) {
+      throw AmazeException.invalid(
+          "unknown row among " + chosen, "The rows are " + String.join(", ", names()) + ".");
+    }
     try (OwnCluster cluster =
         OwnCluster.start(work, Path.of("/var/tmp"), Map.of("pg_stat_statements.max", "10000"))) {
-      List<Target> targets = new ArrayList<>();
-      for (SyntheticDatabase database : DATABASES) {
-        targets.add(Loader.load(cluster, database.name(), database::fill));
+      // A redesign hides indexes with the extension's library, which must be of this build.
+      cluster.reinstall();
+      List<List<String>> table = new ArrayList<>(List.of(HEADINGS));
+      for (Row row : ROWS) {
+        if (chosen.contains(row.name())) {
+          ResourceUsage usage =
+              ResourceUsage.of(
+                  recorded(cluster, row.database()),
+                  work,
+                  row.database().overIndexed() ? ResourceUsage.REDESIGN : ResourceUsage.RECOMMEND);
+          Log.say("%s: %s", row.name(), usage);
+          table.add(cells(row, usage));
+        }
       }
-      List<List<String>> rows = new ArrayList<>();
-      rows.add(
-          List.of(
-              "Statements",
-              "On the partitions",
-              "Tables",
-              "Partitions",
-              "Rows of a table",
-              "Indexes",
-              "Planner calls",
-              "Seconds",
-              "JVM MB",
-              "Sessions MB"));
-      ResourceUsage before = new ResourceUsage(0, 0, 0, 0, 0);
-      for (int i = 0; i < DATABASES.size(); i++) {
-        SyntheticDatabase database = DATABASES.get(i);
-        record(database, targets.get(i));
-        ResourceUsage now = ResourceUsage.ofAdvice(targets.get(i), work);
-        rows.add(row(database, now, Optional.of(before).filter(any -> rows.size() % 2 == 0)));
-        Log.say("%s: %s", database.name(), now);
-        before = now;
-      }
-      System.out.print(MarkdownTable.of(rows));
-      if (seconds > 0) {
-        record(USUAL, targets.get(0));
-        System.out.print(new InterferenceBenchmark(cluster, targets.get(0), work, seconds).table());
+      System.out.print(MarkdownTable.of(table));
+      if (chosen.contains(PGBENCH)) {
+        System.out.print(
+            new InterferenceBenchmark(cluster, recorded(cluster, USUAL), work, seconds).table());
       }
     }
     return 0;
   }
 
-  private static void record(SyntheticDatabase database, Target target) {
+  private static List<String> names() {
+    return Stream.concat(ROWS.stream().map(Row::name), Stream.of(PGBENCH)).toList();
+  }
+
+  /** The database, with no other statements and no other scans than those of its workload. */
+  private static Target recorded(OwnCluster cluster, SyntheticDatabase database) throws IOException {
+    Target target = Loader.load(cluster, database.name(), database::fill);
     try (Client client = target.connect()) {
-      client.execute("SELECT pg_stat_statements_reset()");
+      client.execute("SELECT pg_stat_statements_reset(), pg_stat_reset()");
       client.execute("SET pg_stat_statements.track = top");
       database.workload().forEach(client::execute);
     }
+    return target;
   }
 
-  private static List<String> row(
-      SyntheticDatabase database, ResourceUsage now, Optional<ResourceUsage> smaller) {
-    Function<ToDoubleFunction<ResourceUsage>, String> cell =
-        figure ->
-            String.format(Locale.ROOT, "%.1f", figure.applyAsDouble(now))
-                + smaller
-                    .map(
-                        other ->
-                            String.format(
-                                Locale.ROOT,
-                                " (%.1f times)",
-                                figure.applyAsDouble(now) / figure.applyAsDouble(other)))
-                    .orElse("");
+  private static List<String> cells(Row row, ResourceUsage usage) {
+    SyntheticDatabase database = row.database();
     return Stream.concat(
             Stream.of(
+                    row.name(),
                     database.statements(),
                     database.onPartitions(),
                     database.tables(),
                     database.partitions(),
                     database.rows(),
-                    now.indexes(),
-                    now.plannerCalls())
+                    usage.creates(),
+                    usage.drops(),
+                    usage.plannerCalls())
                 .map(Object::toString),
-            Stream.of(
-                cell.apply(ResourceUsage::seconds),
-                cell.apply(ResourceUsage::jvmMegabytes),
-                cell.apply(ResourceUsage::sessionMegabytes)))
+            Stream.of(usage.seconds(), usage.jvmSeconds(), usage.jvmMegabytes(), usage.sessionMegabytes())
+                .map(figure -> String.format(Locale.ROOT, "%.1f", figure)))
         .toList();
   }
 }

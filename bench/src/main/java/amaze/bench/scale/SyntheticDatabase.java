@@ -12,13 +12,18 @@ import java.util.stream.IntStream;
  * A generated database of many alike tables and one partitioned one, with a recorded workload.
  *
  * @param onPartitions how many of the statements read the partitioned table
+ * @param overIndexed whether each table has five secondary indexes. Every twentieth then has ten
+ *     times the rows, since a redesign rebuilds no small index
  */
 record SyntheticDatabase(
-    String name, int statements, int onPartitions, int tables, int partitions, int rows) {
+    String name, int statements, int onPartitions, int tables, int partitions, int rows, boolean overIndexed) {
   private static final int ROWS_OF_A_PARTITION = 500;
 
   private static final List<String> COLUMNS =
       List.of("id", "parent_id", "account_id", "status", "created", "amount", "note", "day");
+
+  private static final List<String> INDEXES =
+      List.of("account_id", "account_id, created", "parent_id, note", "status, amount", "created");
 
   /** Each takes a table, the next one, and a number. */
   private static final List<String> ON_TABLES =
@@ -43,12 +48,16 @@ record SyntheticDatabase(
     String data = Resources.sql(SyntheticDatabase.class, "rows.sql");
     client.execute("CREATE TABLE model AS " + data.replace(":rows", Integer.toString(rows)));
     for (int table = 0; table < tables; table++) {
-      client.execute(
-          "CREATE TABLE t"
-              + table
-              + " AS TABLE model; ALTER TABLE t"
-              + table
-              + " ADD PRIMARY KEY (id)");
+      String name = "t" + table;
+      String source =
+          overIndexed && table % 20 == 0 ? data.replace(":rows", Integer.toString(10 * rows)) : "TABLE model";
+      client.execute("CREATE TABLE %1$s AS %2$s; ALTER TABLE %1$s ADD PRIMARY KEY (id)".formatted(name, source));
+      if (overIndexed) {
+        INDEXES.forEach(keys -> client.execute("CREATE INDEX ON " + name + " (" + keys + ")"));
+      }
+    }
+    if (overIndexed) {
+      client.execute("CREATE EXTENSION amaze");
     }
     if (partitions > 0) {
       fillPartitions(client, data);
