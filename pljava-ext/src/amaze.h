@@ -58,6 +58,14 @@ extern void amaze_install_sampler(void);
 extern char *amaze_installed_file(const char *name);
 
 /* request.c */
+typedef struct AmazeLogin
+{
+	NameData	database;
+	NameData	user;
+	char		conninfo[MAXPGPATH];
+} AmazeLogin;
+
+extern char *amaze_build_watch_request(const AmazeLogin *login);
 extern char *amaze_build_request(const char *command, FunctionCallInfo fcinfo);
 
 /* events.c: what the engine has sent so far */
@@ -110,6 +118,11 @@ typedef struct AmazeJob
 #define AMAZE_QUEUE(job) ((shm_mq *) ((char *) (job) + AMAZE_QUEUE_OFFSET((job)->request_length)))
 
 extern PGDLLEXPORT void amaze_worker_main(Datum segment_handle);
+extern void amaze_begin_worker(void);
+extern int	amaze_run_unattended(AmazeJob *job, char *argument, bool (*goes_on) (void), void (*hear) (char *text));
+
+/* watcher.c */
+extern PGDLLEXPORT void amaze_watcher_main(Datum slot_number);
 
 /* saved_job.c */
 extern void amaze_save_job(Datum segment_handle, const AmazeJob *job);

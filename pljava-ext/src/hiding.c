@@ -228,6 +228,8 @@ describe_relation(PlannerInfo *root, Oid table, bool is_parent, RelOptInfo *rel)
 	if (rel->indexlist == NIL || table < FirstNormalObjectId)
 		return;
 	all = amaze_hiding_rules();
+	if (all.has_probation)
+		amaze_ensure_watcher();
 	rules = rules_for(all, root, table);
 	/* Any of amaze's indexes may have a rule that could not be read. Such a plan is made again later. */
 	if (all.outdated)
@@ -349,6 +351,7 @@ amaze_install_hiding(void)
 	{
 		EnableQueryId();
 		amaze_watch_hiding_rules();
+		amaze_install_watcher();
 		next_planner = planner_hook;
 		planner_hook = plan;
 	}

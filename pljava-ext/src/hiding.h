@@ -3,6 +3,7 @@
  *
  *   hiding_rules.c  each backend's copy of the table amaze.hidings, and the trigger that keeps it current
  *   fingerprint.c   the hash by which a rule knows its statement
+ *   watcher.c       the background worker that shows an index on probation again
  *   hiding.c        the planner hook, and the settings with which one session departs from that table
  */
 #ifndef AMAZE_HIDING_H
@@ -26,9 +27,14 @@ typedef struct HidingRule
 typedef struct HidingRules
 {
 	int			count;
+	bool		has_probation;	/* some rule hides an index that a redesign is to drop */
 	bool		outdated;		/* the table has changed, and has not been read since */
 	HidingRule *rules;
 } HidingRules;
+
+/* Starts the watcher of this database's probation, unless one runs or has just failed. */
+extern void amaze_ensure_watcher(void);
+extern void amaze_install_watcher(void);
 
 extern void amaze_watch_hiding_rules(void);
 

@@ -30,6 +30,9 @@
 /* The engine's class HiddenIndexes adds no more rows than this. */
 #define MAX_RULES 1000
 
+/* How hide-drop.sql starts the work name of an index on probation. */
+#define PROBATION_START "amaze_hiding_"
+
 /* Long enough for a VACUUM FULL of so small a table. */
 #define LOCK_ATTEMPTS 50
 #define MICROSECONDS_BETWEEN_ATTEMPTS 2000
@@ -43,6 +46,7 @@ static const Oid column_types[COLUMNS] = {OIDOID, NAMEOID, NAMEOID, NAMEOID, TEX
 
 static HidingRule rules[MAX_RULES];
 static int	count = 0;
+static bool has_probation = false;
 static bool outdated = false;
 static bool has_waited = false;
 static Oid	hidings = InvalidOid;
@@ -108,6 +112,7 @@ add_rule(TupleTableSlot *row)
 	rule->fingerprint = row->tts_isnull[FINGERPRINT] ? 0 : (uint64) DatumGetInt64(values[FINGERPRINT]);
 	rule->comment_hash = amaze_comment_hash(VARDATA_ANY(comment), VARSIZE_ANY_EXHDR(comment));
 	rule->work_name = *DatumGetName(values[WORK_NAME]);
+	has_probation |= strncmp(NameStr(rule->work_name), PROBATION_START, strlen(PROBATION_START)) == 0;
 	count++;
 }
 
@@ -157,6 +162,7 @@ reload(void)
 	if (OidIsValid(hidings) && !try_lock(hidings))
 		return false;
 	count = 0;
+	has_probation = false;
 	if (!OidIsValid(hidings))
 		return true;
 	table = try_relation_open(hidings, NoLock);
@@ -183,7 +189,7 @@ amaze_hiding_rules(void)
 			break;
 		complete = true;
 	}
-	return (HidingRules) {.count = count, .outdated = !complete, .rules = rules};
+	return (HidingRules) {.count = count, .has_probation = has_probation, .outdated = !complete, .rules = rules};
 }
 
 /* Until the table is known, any new relation could be it. */

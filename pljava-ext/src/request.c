@@ -172,14 +172,14 @@ own_host(void)
 }
 
 static void
-append_connection(StringInfo json)
+append_connection(StringInfo json, const char *database, const char *user, const char *conninfo)
 {
 	open_object(json, "connection");
 	append_text(json, "host", own_host());
 	append_text(json, "port", psprintf("%d", PostPortNumber));
-	append_text(json, "dbname", get_database_name(MyDatabaseId));
-	append_text(json, "user", GetUserNameFromId(BOOTSTRAP_SUPERUSERID, false));
-	append_text(json, "conninfo", amaze_conninfo);
+	append_text(json, "dbname", database);
+	append_text(json, "user", user);
+	append_text(json, "conninfo", conninfo);
 	appendStringInfoChar(json, '}');
 }
 
@@ -212,8 +212,27 @@ amaze_build_request(const char *command, FunctionCallInfo fcinfo)
 	append_text(&json, "command", command);
 	append_arguments(&json, fcinfo);
 	append_caller(&json);
-	append_connection(&json);
+	append_connection(&json, get_database_name(MyDatabaseId), GetUserNameFromId(BOOTSTRAP_SUPERUSERID, false),
+					  amaze_conninfo);
 	append_llm(&json);
 	appendStringInfoString(&json, "}\n");
 	return pg_server_to_any(json.data, json.len, PG_UTF8);
+}
+
+/* For a process that is connected to no database. */
+char *
+amaze_build_watch_request(const AmazeLogin *login)
+{
+	StringInfoData json;
+
+	initStringInfo(&json);
+	appendStringInfoChar(&json, '{');
+	append_text(&json, "command", "watch");
+	open_object(&json, "caller");
+	append_text(&json, "role", NameStr(login->user));
+	append_text(&json, "search_path", "pg_catalog");
+	appendStringInfoChar(&json, '}');
+	append_connection(&json, NameStr(login->database), NameStr(login->user), login->conninfo);
+	appendStringInfoString(&json, "}\n");
+	return json.data;
 }

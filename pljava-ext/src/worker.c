@@ -216,6 +216,44 @@ relay_output(shm_mq_handle *queue)
 }
 
 /*
+ * Runs a JVM that no caller waits for, until it ends, a signal comes or goes_on() says no, which is asked
+ * each second. Returns its wait status, or -1. Without hear(), its output is discarded.
+ */
+int
+amaze_run_unattended(AmazeJob *job, char *argument, bool (*goes_on) (void), void (*hear) (char *text))
+{
+	char		output[8192];
+
+	grace_ms = BUILD_GRACE_MS;
+	if (!start_child(job, argument))
+		return -1;
+	send_request(job);
+	while (!stop_requested && goes_on())
+	{
+		ssize_t		count = read(channel, output, sizeof(output) - 1);
+
+		if (count < 0 && would_block())
+			wait_for(WL_SOCKET_READABLE);
+		else if (count <= 0)
+			break;
+		else if (hear != NULL)
+		{
+			output[count] = '\0';
+			hear(output);
+		}
+	}
+	return end_child();
+}
+
+static TimestampTz cleanup_start;
+
+static bool
+has_cleanup_time(void)
+{
+	return !TimestampDifferenceExceeds(cleanup_start, GetCurrentTimestamp(), CLEANUP_MS);
+}
+
+/*
  * A procedure's JVM that has died, alone or with the server, may have left an INVALID index, which
  * writes would have to maintain. A second one drops it, even if the caller is gone. Another signal,
  * as at a shutdown, ends it.
@@ -223,23 +261,17 @@ relay_output(shm_mq_handle *queue)
 static void
 clean_up(AmazeJob *job)
 {
-	TimestampTz start = GetCurrentTimestamp();
-	char		discarded[8192];
-
+	cleanup_start = GetCurrentTimestamp();
 	stop_requested = false;
-	if (!start_child(job, "cleanup"))
-		return;
-	send_request(job);
-	while (!stop_requested && !TimestampDifferenceExceeds(start, GetCurrentTimestamp(), CLEANUP_MS))
-	{
-		ssize_t		count = read(channel, discarded, sizeof(discarded));
+	amaze_run_unattended(job, "cleanup", has_cleanup_time, NULL);
+}
 
-		if (count < 0 && would_block())
-			wait_for(WL_SOCKET_READABLE);
-		else if (count <= 0)
-			break;
-	}
-	end_child();
+void
+amaze_begin_worker(void)
+{
+	pqsignal(SIGTERM, handle_sigterm);
+	BackgroundWorkerUnblockSignals();
+	before_shmem_exit(end_child_at_exit, 0);
 }
 
 void
@@ -250,19 +282,13 @@ amaze_worker_main(Datum segment_handle)
 	shm_mq_handle *queue;
 	int			status;
 
-	pqsignal(SIGTERM, handle_sigterm);
-	BackgroundWorkerUnblockSignals();
-
-	before_shmem_exit(end_child_at_exit, 0);
+	amaze_begin_worker();
 
 	/* Nobody waits for a worker that the server has started again after a crash. */
 	if (MyBgworkerEntry->bgw_notify_pid == 0)
 	{
 		if ((job = amaze_take_saved_job(segment_handle)) != NULL)
-		{
-			grace_ms = BUILD_GRACE_MS;
 			clean_up(job);
-		}
 		return;
 	}
 

@@ -1,7 +1,5 @@
 package amaze.bench.scale;
 
-import java.util.ArrayList;
-import java.util.List;
 import amaze.bench.Client;
 import amaze.bench.Messages;
 import amaze.bench.SourceTree;
@@ -13,6 +11,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -22,7 +22,13 @@ import java.util.concurrent.TimeUnit;
  * @param sessionMegabytes the most that its server processes had together, without shared memory
  */
 record ResourceUsage(
-    long creates, long drops, int plannerCalls, double seconds, double jvmSeconds, double jvmMegabytes, double sessionMegabytes) {
+    long creates,
+    long drops,
+    int plannerCalls,
+    double seconds,
+    double jvmSeconds,
+    double jvmMegabytes,
+    double sessionMegabytes) {
   static final List<String> RECOMMEND = List.of("recommend", "--budget=20%");
 
   /** The counters have just been reset, and no job is missing from the workload. */

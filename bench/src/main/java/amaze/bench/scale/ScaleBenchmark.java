@@ -1,6 +1,5 @@
 package amaze.bench.scale;
 
-import amaze.spi.AmazeException;
 import amaze.bench.Client;
 import amaze.bench.Loader;
 import amaze.bench.Log;
@@ -8,6 +7,7 @@ import amaze.bench.MarkdownTable;
 import amaze.bench.OwnCluster;
 import amaze.bench.SourceTree;
 import amaze.bench.Target;
+import amaze.spi.AmazeException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,10 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.function.Function;
-import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -38,12 +35,18 @@ public final class ScaleBenchmark implements Callable<Integer> {
   private static final List<Row> ROWS =
       List.of(
           new Row("usual", USUAL),
-          new Row("small-gains", new SyntheticDatabase("tenfold", 5_000, 20, 2_000, 1_000, 3_000, false)),
+          new Row(
+              "small-gains",
+              new SyntheticDatabase("tenfold", 5_000, 20, 2_000, 1_000, 3_000, false)),
           // The planner's own work is the product of these statements and the partitions.
-          new Row("partitions", new SyntheticDatabase("tenfold", 5_000, 200, 2_000, 1_000, 3_000, false)),
+          new Row(
+              "partitions",
+              new SyntheticDatabase("tenfold", 5_000, 200, 2_000, 1_000, 3_000, false)),
           new Row("few-rows", new SyntheticDatabase("few_rows", 14, 0, 2, 0, 500_000, false)),
-          new Row("many-rows", new SyntheticDatabase("tenfold_rows", 14, 0, 2, 0, 5_000_000, false)),
-          new Row("redesign", new SyntheticDatabase("over_indexed", 5_000, 0, 2_000, 0, 3_000, true)));
+          new Row(
+              "many-rows", new SyntheticDatabase("tenfold_rows", 14, 0, 2, 0, 5_000_000, false)),
+          new Row(
+              "redesign", new SyntheticDatabase("over_indexed", 5_000, 0, 2_000, 0, 3_000, true)));
 
   private static final List<String> HEADINGS =
       List.of(
@@ -127,7 +130,8 @@ public final class ScaleBenchmark implements Callable<Integer> {
   }
 
   /** The database, with no other statements and no other scans than those of its workload. */
-  private static Target recorded(OwnCluster cluster, SyntheticDatabase database) throws IOException {
+  private static Target recorded(OwnCluster cluster, SyntheticDatabase database)
+      throws IOException {
     Target target = Loader.load(cluster, database.name(), database::fill);
     try (Client client = target.connect()) {
       client.execute("SELECT pg_stat_statements_reset(), pg_stat_reset()");
@@ -151,7 +155,11 @@ public final class ScaleBenchmark implements Callable<Integer> {
                     usage.drops(),
                     usage.plannerCalls())
                 .map(Object::toString),
-            Stream.of(usage.seconds(), usage.jvmSeconds(), usage.jvmMegabytes(), usage.sessionMegabytes())
+            Stream.of(
+                    usage.seconds(),
+                    usage.jvmSeconds(),
+                    usage.jvmMegabytes(),
+                    usage.sessionMegabytes())
                 .map(figure -> String.format(Locale.ROOT, "%.1f", figure)))
         .toList();
   }

@@ -16,7 +16,13 @@ import java.util.stream.IntStream;
  *     times the rows, since a redesign rebuilds no small index
  */
 record SyntheticDatabase(
-    String name, int statements, int onPartitions, int tables, int partitions, int rows, boolean overIndexed) {
+    String name,
+    int statements,
+    int onPartitions,
+    int tables,
+    int partitions,
+    int rows,
+    boolean overIndexed) {
   private static final int ROWS_OF_A_PARTITION = 500;
 
   private static final List<String> COLUMNS =
@@ -50,8 +56,12 @@ record SyntheticDatabase(
     for (int table = 0; table < tables; table++) {
       String name = "t" + table;
       String source =
-          overIndexed && table % 20 == 0 ? data.replace(":rows", Integer.toString(10 * rows)) : "TABLE model";
-      client.execute("CREATE TABLE %1$s AS %2$s; ALTER TABLE %1$s ADD PRIMARY KEY (id)".formatted(name, source));
+          overIndexed && table % 20 == 0
+              ? data.replace(":rows", Integer.toString(10 * rows))
+              : "TABLE model";
+      client.execute(
+          "CREATE TABLE %1$s AS %2$s; ALTER TABLE %1$s ADD PRIMARY KEY (id)"
+              .formatted(name, source));
       if (overIndexed) {
         INDEXES.forEach(keys -> client.execute("CREATE INDEX ON " + name + " (" + keys + ")"));
       }

@@ -11,11 +11,13 @@ import amaze.workload.DatabaseContext;
 import amaze.workload.Workload;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Everything that an advisor is given.
  *
  * @param cutShort whether the time limit has left out some candidates
+ * @param analyzeHint what to run, if candidates were left out because ANALYZE alone is the cure
  */
 public record TuningProblem(
     DatabaseContext server,
@@ -23,6 +25,7 @@ public record TuningProblem(
     SizeModel sizes,
     List<Candidate> candidates,
     boolean cutShort,
+    Optional<String> analyzeHint,
     Limits limits,
     Deadline deadline,
     EventListener events) {
@@ -31,16 +34,31 @@ public record TuningProblem(
   }
 
   public TuningProblem with(Limits other) {
-    return new TuningProblem(server, whatIf, sizes, candidates, cutShort, other, deadline, events);
+    return new TuningProblem(
+        server, whatIf, sizes, candidates, cutShort, analyzeHint, other, deadline, events);
   }
 
   public TuningProblem with(List<Candidate> others, boolean incomplete) {
     return new TuningProblem(
-        server, whatIf, sizes, others, cutShort || incomplete, limits, deadline, events);
+        server,
+        whatIf,
+        sizes,
+        others,
+        cutShort || incomplete,
+        analyzeHint,
+        limits,
+        deadline,
+        events);
+  }
+
+  public TuningProblem withAnalyzeHint(Optional<String> hint) {
+    return new TuningProblem(
+        server, whatIf, sizes, candidates, cutShort, hint, limits, deadline, events);
   }
 
   public TuningProblem until(Deadline other) {
-    return new TuningProblem(server, whatIf, sizes, candidates, cutShort, limits, other, events);
+    return new TuningProblem(
+        server, whatIf, sizes, candidates, cutShort, analyzeHint, limits, other, events);
   }
 
   public Workload workload() {

@@ -2,7 +2,6 @@ package amaze.apply;
 
 import amaze.db.Database;
 import amaze.text.Json;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -17,9 +16,18 @@ public final class DropStore {
   DropStore(DdlJob job) {
     this.job = job;
     this.database = job.database();
-    database
-        .query("SELECT to_jsonb(d) - 'counters' AS json FROM amaze.drops d ORDER BY drop_id")
-        .forEach(row -> drops.add(new Drop((ObjectNode) row.json("json"))));
+    drops.addAll(read(database, "true"));
+  }
+
+  static List<Drop> read(Database database, String condition) {
+    return database
+        .query(
+            "SELECT to_jsonb(d) - 'counters' AS json FROM amaze.drops d WHERE "
+                + condition
+                + " ORDER BY drop_id")
+        .stream()
+        .map(row -> new Drop((ObjectNode) row.json("json")))
+        .toList();
   }
 
   /** Oldest first. */
@@ -29,14 +37,6 @@ public final class DropStore {
 
   public List<Drop> ofRun(long runId) {
     return drops.stream().filter(drop -> drop.planned().runId() == runId).toList();
-  }
-
-  /** What pg_stat_statements held when an index was hidden, by {@link Drop#countersId}. */
-  public JsonNode countersAt(long dropId) {
-    return database
-        .first("SELECT counters FROM amaze.drops WHERE drop_id = ?::bigint", dropId)
-        .map(row -> row.json("counters"))
-        .orElseGet(Json::object);
   }
 
   /** The columns are further ones of its row. */
@@ -66,6 +66,15 @@ public final class DropStore {
   /** Once its row is committed. */
   void remember(Drop drop) {
     drops.add(drop);
+  }
+
+  /** Says whether its drop may begin. The watcher may have shown it since this job read its row. */
+  boolean claim(Drop drop) {
+    database.change(
+        "UPDATE amaze.drops SET state = 'dropping' WHERE drop_id = ?::bigint AND state = 'hidden'",
+        drop.id());
+    drop.row().setAll(read(database, "drop_id = " + drop.id()).get(0).row());
+    return drop.is(Drop.State.DROPPING);
   }
 
   void update(Drop drop, Drop.State state, String detail) {

@@ -163,7 +163,7 @@ final class IndexRestorer {
 
   /** None unless a valid index has its name and its definition. */
   private List<JsonNode> members(Drop drop) {
-    Row found = new UserIndexDropper(job).find(List.of(drop)).get(drop.id());
+    Row found = new HiddenDrops(job.session()).indexes(List.of(drop)).get(drop.id());
     if (found == null || !found.isTrue("valid")) {
       return List.of();
     }

@@ -1,10 +1,9 @@
 package amaze.apply;
 
-import amaze.db.Row;
+import amaze.catalog.TableReach;
 import amaze.db.Session;
 import amaze.plan.Plan;
 import amaze.spi.Deadline;
-import amaze.text.Resources;
 import amaze.trial.CallTimer;
 import amaze.trial.TimedStatement;
 import amaze.trial.Timing;
@@ -92,7 +91,7 @@ final class TrialSession implements AutoCloseable {
     for (TrialStatement statement : statements) {
       Map<Long, List<String>> names = new HashMap<>();
       for (int i = 0; i < indexes.size(); i++) {
-        if (!Collections.disjoint(subjects.get(i).tables(), statement.tables())) {
+        if (!Collections.disjoint(subjects.get(i).table().tables(), statement.tables())) {
           names.put(subjects.get(i).id(), indexes.get(i).names());
         }
       }
@@ -125,19 +124,9 @@ final class TrialSession implements AutoCloseable {
   }
 
   private TrialWorkload.Subject subject(ManagedIndex index) {
-    List<Row> relations =
-        job.database()
-            .query(Resources.sql(TrialSession.class, "names-of-table.sql"), index.tableOid());
     Build build = index.build();
     return new TrialWorkload.Subject(
-        build.id(),
-        build.runId(),
-        build.ddl(),
-        relations.stream()
-            .filter(row -> !row.isTrue("is_view"))
-            .map(row -> row.integer("oid"))
-            .collect(Collectors.toSet()),
-        relations.stream().map(row -> row.text("name")).collect(Collectors.toSet()));
+        build.id(), build.runId(), build.ddl(), TableReach.of(job.database(), index.tableOid()));
   }
 
   private <T> T patiently(Supplier<T> step) {

@@ -137,7 +137,10 @@ public final class UserIndexDropper {
    * it was.
    */
   void drop(Drop drop, BuiltIndex index) {
-    store.update(drop, Drop.State.DROPPING, "");
+    if (!store.claim(drop)) {
+      job.journal().warn(drop.planned(), Journal.KEPT, drop.detail(), null);
+      return;
+    }
     try {
       job.retry()
           .with(
@@ -173,6 +176,7 @@ public final class UserIndexDropper {
         settle(drop, index);
       }
     }
+    keepShown();
     restoreComments(store.in(Drop.State.NEEDED, Drop.State.KEPT, Drop.State.RESTORED));
   }
 
@@ -202,16 +206,23 @@ public final class UserIndexDropper {
     return new ManagedIndex(new Build(build), new Row(facts), Set.of());
   }
 
-  /** By drop_id, as find-drops.sql gives them. */
-  public Map<Long, Row> find(List<Drop> drops) {
-    return drops.isEmpty()
-        ? Map.of()
-        : database
-            .query(
-                Resources.sql(UserIndexDropper.class, "find-drops.sql"),
-                drops.stream().map(Drop::id).toList())
-            .stream()
-            .collect(Collectors.toMap(row -> row.integer("drop_id"), row -> row));
+  private Map<Long, Row> find(List<Drop> drops) {
+    return new HiddenDrops(job.session()).indexes(drops);
+  }
+
+  /** Each whose row in amaze.hidings somebody has deleted has had no probation since, and stays. */
+  private void keepShown() {
+    HiddenDrops hidden = new HiddenDrops(job.session());
+    if (!store.in(Drop.State.HIDDEN).isEmpty()
+        && HiddenStatements.mayRead(job.session(), "hidings")) {
+      Set<Long> inEffect = hidden.inEffect();
+      // The watcher deletes a row too, and has then given the drop its state.
+      Set<Long> open = hidden.all().stream().map(Drop::id).collect(Collectors.toSet());
+      store.in(Drop.State.HIDDEN).stream()
+          .filter(drop -> open.contains(drop.id()) && !inEffect.contains(drop.id()))
+          .forEach(
+              drop -> show(drop, Drop.State.KEPT, "its row in amaze.hidings has been deleted"));
+    }
   }
 
   private void settle(Drop drop, Optional<Row> index) {

@@ -1,5 +1,6 @@
 package amaze.autotune;
 
+import amaze.catalog.TableReach;
 import amaze.db.Database;
 import amaze.db.Row;
 import amaze.db.Session;
@@ -44,15 +45,24 @@ public record PlannerProbes(Session session, Workload workload, List<String> oth
     String sql =
         Resources.sql(PlannerProbes.class, "probes.sql")
             .replace(":schema", session.schemaOf("pg_stat_statements"));
-    Function<Session, Optional<Row>> ifAllSeen =
-        server ->
-            server
-                .database()
-                .first(sql, indexOid, Database.MARK)
-                .filter(index -> !index.isTrue("has_unseen_readers"));
-    return ifAllSeen.apply(session).filter(index -> explain(index, called)).isPresent()
-        && session.replicas().read(ifAllSeen).stream().allMatch(Optional::isPresent)
-        && session.replicas().whyIncomplete().isEmpty();
+    Database database = session.database();
+    return database
+        .first("SELECT indrelid FROM pg_index WHERE indexrelid = ?::oid", indexOid)
+        .map(row -> TableReach.of(database, row.integer("indrelid")))
+        .filter(table -> table.callers().isEmpty())
+        .filter(
+            table -> {
+              Function<Session, Optional<Row>> ifAllSeen =
+                  server ->
+                      server
+                          .database()
+                          .first(sql, table.tables(), table.pattern(), Database.MARK, indexOid)
+                          .filter(index -> !index.isTrue("has_unseen_readers"));
+              return ifAllSeen.apply(session).filter(index -> explain(index, table, called)).isPresent()
+                  && session.replicas().read(ifAllSeen).stream().allMatch(Optional::isPresent)
+                  && session.replicas().whyIncomplete().isEmpty();
+            })
+        .isPresent();
   }
 
   /**
@@ -67,15 +77,15 @@ public record PlannerProbes(Session session, Workload workload, List<String> oth
         && statement.statement().blocksPerCall().filter(blocks -> blocks >= pages).isPresent();
   }
 
-  private boolean explain(Row index, Predicate<Statement> called) {
+  private boolean explain(Row index, TableReach table, Predicate<Statement> called) {
     List<PlannedStatement> readers =
-        workload.planned().stream().filter(each -> mayRead(each, index)).toList();
+        workload.planned().stream().filter(each -> mayRead(each, index, table)).toList();
     // amaze plans statements that no longer run, and may lack the right to turn track_counts off.
     boolean probed =
         workload.planned().stream()
             .filter(each -> readers.isEmpty() || called.test(each.statement()))
-            .anyMatch(each -> uses(each, index, ColumnUse.Purpose.RANGE, ColumnUse.Purpose.JOIN));
-    List<String> relations = Json.texts(index.json("relations"));
+            .anyMatch(
+                each -> uses(each, index, table, ColumnUse.Purpose.RANGE, ColumnUse.Purpose.JOIN));
     Stream<String> unplanned =
         workload.missed().stream()
             .map(SkippedStatement::statement)
@@ -84,22 +94,21 @@ public record PlannerProbes(Session session, Workload workload, List<String> oth
     return probed
         && readers.stream().map(PlannedStatement::statement).noneMatch(called)
         && Stream.concat(unplanned, otherTexts.stream())
-            .flatMap(text -> Tokens.of(text).list().stream())
-            .noneMatch(token -> token.isName() && relations.contains(token.name()));
+            .noneMatch(text -> table.isNamedIn(Tokens.of(text).names()));
   }
 
   /** With other values than amaze's, an equality or an order may read one entry too. */
-  private static boolean mayRead(PlannedStatement statement, Row index) {
+  private static boolean mayRead(PlannedStatement statement, Row index, TableReach table) {
     boolean planned =
         !Collections.disjoint(statement.today().existing(), Json.texts(index.json("indexes")));
     return (planned && !readWholeTable(statement))
-        || uses(statement, index, ColumnUse.Purpose.EQUALITY, ColumnUse.Purpose.SORT);
+        || uses(statement, index, table, ColumnUse.Purpose.EQUALITY, ColumnUse.Purpose.SORT);
   }
 
-  private static boolean uses(PlannedStatement statement, Row index, ColumnUse.Purpose... kinds) {
-    List<String> tables = Json.texts(index.json("tables"));
+  private static boolean uses(
+      PlannedStatement statement, Row index, TableReach table, ColumnUse.Purpose... kinds) {
     return statement.accesses().stream()
-        .filter(access -> tables.contains(Long.toString(access.table().oid())))
+        .filter(access -> table.tables().contains(access.table().oid()))
         .flatMap(access -> access.columns(kinds).stream())
         .anyMatch(column -> column.name().equals(index.text("first_column")));
   }

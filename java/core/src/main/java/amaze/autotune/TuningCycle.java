@@ -19,7 +19,6 @@ import amaze.catalog.Table;
 import amaze.db.Prerequisite;
 import amaze.db.Session;
 import amaze.db.replica.PlanningServers;
-import amaze.diagnose.CuredByAnalyze;
 import amaze.history.History;
 import amaze.pipeline.AdviceOptions;
 import amaze.pipeline.CandidateScope;
@@ -247,7 +246,7 @@ public final class TuningCycle {
       return false;
     }
     // After ANALYZE, a search may find more for the statements that it has passed over.
-    boolean awaitsAnalyze = new CuredByAnalyze(held.all()).hint().isPresent();
+    boolean awaitsAnalyze = held.all().analyzeHint().isPresent();
     List<ObjectNode> heldRows = held.rows(answer, room);
     if (answer.rows().isEmpty() && !heldRows.isEmpty()) {
       answer = answer.with(RunSummary.of(plans, "each index that would help has a hazard"));

@@ -5,6 +5,7 @@ import amaze.apply.Build;
 import amaze.apply.DdlJob;
 import amaze.apply.DdlOptions;
 import amaze.apply.DropReason;
+import amaze.apply.HiddenDrops;
 import amaze.apply.Journal;
 import amaze.apply.ManagedIndex;
 import amaze.apply.RedesignApplier;
@@ -15,10 +16,13 @@ import amaze.apply.TrialRunner;
 import amaze.autotune.Probation;
 import amaze.autotune.TuningCycle;
 import amaze.catalog.Bytes;
+import amaze.db.Session;
 import amaze.db.replica.PlanningServers;
 import amaze.history.History;
 import amaze.spi.AmazeException;
+import amaze.spi.EventListener;
 import amaze.text.Arguments;
+import amaze.text.Json;
 import amaze.text.Phrases;
 import amaze.workload.DatabaseContext;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -29,7 +33,10 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** amaze_apply, amaze_revert and amaze_verify, and the clean-up after one of them has died. */
+/**
+ * amaze_apply, amaze_revert and amaze_verify, the clean-up after one of them has died, and the
+ * watcher.
+ */
 final class DdlCommands {
   /** Nobody has asked for a clean-up, so it waits for less time than the next call waits for it. */
   private static final Duration BRIEF = Duration.ofSeconds(2);
@@ -102,21 +109,37 @@ final class DdlCommands {
 
   /** The arguments are those of the procedure that has died. */
   static Command cleanUp(Arguments arguments) {
-    DdlOptions ddl =
-        new DdlOptions(
-            BRIEF,
-            BRIEF,
-            BRIEF,
-            Bytes.ZERO,
-            Optional.empty(),
-            false,
-            TrialOptions.parse(Arguments.NONE));
     return (session, events) -> {
       if (!arguments.json().at("/options/dry_run").asBoolean()) {
-        DdlJob.recover(session, ddl, events);
+        recover(session, events);
       }
       return Result.NONE;
     };
+  }
+
+  /** One look of the watcher of a probation. It gives a row for each index that is still hidden. */
+  static Result watch(Session session, EventListener events) {
+    DdlJob.require(session);
+    if (Probation.watch(session, events)) {
+      // For the comments. If another job is running, the one after it restores them.
+      AmazeException.attempt(
+          () -> {
+            recover(session, events);
+            return true;
+          });
+    }
+    return Result.of(
+        "drop_id",
+        new HiddenDrops(session)
+            .inEffect().stream().map(id -> Json.object().put("drop_id", id)).toList());
+  }
+
+  private static void recover(Session session, EventListener events) {
+    TrialOptions trial = TrialOptions.parse(Arguments.NONE);
+    DdlJob.recover(
+        session,
+        new DdlOptions(BRIEF, BRIEF, BRIEF, Bytes.ZERO, Optional.empty(), false, trial),
+        events);
   }
 
   private static Function<DdlJob, DdlJob.Report> tallied(String label, Consumer<DdlJob> work) {

@@ -27,7 +27,7 @@ import java.util.function.Function;
  * The engine's one entry point, the same for every host. A request is a JSON object:
  *
  * <pre>
- * command    the SQL function's name without "amaze_", or "init", "cleanup" or "workload_read"
+ * command    the SQL function's name without "amaze_", or "init", "cleanup", "watch" or "workload_read"
  * arguments  those of the SQL function, by name, and statements as JsonStatementSource reads them
  * caller     role, pid, search_path, settings and created, if the connection is not the caller's own
  * llm        the amaze.llm_* settings, as LlmSettings reads them
@@ -88,6 +88,7 @@ public final class Engine {
       case "report" -> HistoryCommands.report(arguments);
       case "train" -> new Train(arguments);
       case "cleanup" -> DdlCommands.cleanUp(arguments);
+      case "watch" -> DdlCommands::watch;
       case "init" -> HistoryCommands::init;
       default ->
           throw AmazeException.invalid(

@@ -5,6 +5,7 @@ import amaze.apply.RedesignApplier;
 import amaze.catalog.Table;
 import amaze.db.Session;
 import amaze.index.CreateIndex;
+import amaze.index.unused.StatsAge;
 import amaze.pipeline.AdviceOptions;
 import amaze.pipeline.IndexAdvice;
 import amaze.pipeline.ModelOptions;
@@ -40,7 +41,7 @@ final class Redesign implements Command {
         new Redesigner.Options(
             arguments.text("budget").map(Budget::parse),
             RedesignApplier.maxSlowdown(given),
-            given.duration("min_age"));
+            given.duration("min_age").orElse(StatsAge.LONG_ENOUGH));
     deadline = advice.start();
   }
 

@@ -6,9 +6,7 @@ import amaze.index.Index;
 import amaze.plan.ScanPredicate;
 import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
-import amaze.sql.Quoting;
 import amaze.text.Phrases;
-import amaze.text.Resources;
 import amaze.whatif.ConfigurationDelta;
 import amaze.whatif.WhatIf;
 import amaze.workload.PlannedStatement;
@@ -36,18 +34,7 @@ public final class CuredByAnalyze {
     this.problem = problem;
     Deadline deadline = problem.deadline().shareOfRest(TIME_SHARE);
     Workload workload = problem.workload();
-    Set<Long> unchanged =
-        problem
-            .server()
-            .session()
-            .database()
-            .query(
-                Resources.sql(CuredByAnalyze.class, "unchanged.sql"),
-                Quoting.array(
-                    workload.tables().stream().map(table -> Long.toString(table.oid())).toList()))
-            .stream()
-            .map(row -> row.integer("oid"))
-            .collect(Collectors.toSet());
+    Set<Long> unchanged = StaleEstimates.unchanged(problem.server(), workload.tables());
     workload.planned().stream()
         .filter(
             each ->

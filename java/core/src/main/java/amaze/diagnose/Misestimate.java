@@ -17,7 +17,7 @@ record Misestimate(
     double plannedShare,
     double countedShare,
     double countedRows) {
-  private static final double NOTABLE_FACTOR = 4;
+  static final double NOTABLE_FACTOR = 4;
 
   /** Equal values can lie together, so only blocks count as independent draws. */
   private static final double FEWEST_BLOCKS = 8;

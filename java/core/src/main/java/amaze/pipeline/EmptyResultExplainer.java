@@ -5,7 +5,6 @@ import amaze.advisor.WriteLimit;
 import amaze.candidate.Candidate;
 import amaze.catalog.Bytes;
 import amaze.catalog.Table;
-import amaze.diagnose.CuredByAnalyze;
 import amaze.search.BenefitThreshold;
 import amaze.whatif.ConfigurationDelta;
 import java.util.ArrayList;
@@ -61,7 +60,7 @@ record EmptyResultExplainer(Pipeline pipeline, boolean cutShort, String limit) {
       return RunSummary.noIndex(
           fills ? "revision removed every useful one" : "the model has kept none");
     }
-    Optional<String> analyze = new CuredByAnalyze(problem).hint();
+    Optional<String> analyze = problem.analyzeHint();
     if (analyze.isPresent()) {
       return new RunSummary(
           "no index is advised, because ANALYZE is what the workload needs", analyze);

@@ -140,7 +140,15 @@ public record Pipeline(
   public TuningProblem problem(WhatIf whatIf, SizeModel sizes, Bytes budget) {
     SizeModel timed = sizes.until(deadline.share(LAST_SIZES_BY));
     return new TuningProblem(
-        server, whatIf, timed, List.of(), false, options.limits(budget), deadline, events);
+        server,
+        whatIf,
+        timed,
+        List.of(),
+        false,
+        Optional.empty(),
+        options.limits(budget),
+        deadline,
+        events);
   }
 
   public TuningProblem candidates(PlannedWorkload plans, Bytes budget) {
@@ -164,8 +172,8 @@ public record Pipeline(
     List<Candidate> found = forms.addTo(search.run(trying, events), trying);
     boolean cutShort = search.wasCutShort() || trying.passed();
 
-    List<Candidate> wanted =
-        scope.keep(new CuredByAnalyze(problem).withoutTheirs(found), allowed, events);
+    CuredByAnalyze cured = new CuredByAnalyze(problem);
+    List<Candidate> wanted = scope.keep(cured.withoutTheirs(found), allowed, events);
     SizeModel sizes = problem.sizes();
     boolean sampledInFull =
         sizes
@@ -173,9 +181,11 @@ public record Pipeline(
             .prepare(wanted.stream().map(Candidate::index).toList(), events);
     problem.whatIf().planWithTrueSizes();
     List<Candidate> sized = wanted.stream().filter(each -> sizes.hasSized(each.index())).toList();
-    return problem.with(
-        forms.prefer(sized, index -> sizes.size(index).expected()),
-        cutShort || sized.size() < wanted.size() || !sampledInFull);
+    return problem
+        .withAnalyzeHint(cured.hint())
+        .with(
+            forms.prefer(sized, index -> sizes.size(index).expected()),
+            cutShort || sized.size() < wanted.size() || !sampledInFull);
   }
 
   /** For amaze, that is the configuration search and then the agents. */

@@ -27,6 +27,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,7 +73,8 @@ public record StoredRun(Optional<Long> id, List<ObjectNode> rows) {
     request.remove(List.of("queries", "statements", "indexes"));
     ObjectNode run = Json.object().set("arguments", request);
     run.set("drift", drift.isEmpty() ? null : Json.array().addAll(drift));
-    run.set("diagnosis", diagnosis(command, answer, pipeline));
+    Optional<History> history = history(session, events);
+    run.set("diagnosis", history.isPresent() ? diagnosis(command, answer, pipeline) : null);
     run.put("command", command)
         .put("started_at", Instant.now().minus(pipeline.deadline().elapsed()).toString())
         .put("role_name", session.caller().role())
@@ -85,8 +87,8 @@ public record StoredRun(Optional<Long> id, List<ObjectNode> rows) {
         .put("summary", answer.summary().message(plans))
         .set("curve", curve(answer));
     List<ObjectNode> stepRows = steps.stream().map(RunRecord::stepRow).toList();
-    Optional<Long> id =
-        store(session, new RunRecord(run, rows, statements, stepRows), existing, events);
+    RunRecord record = new RunRecord(run, rows, statements, stepRows);
+    Optional<Long> id = history.flatMap(its -> keeping(events, () -> store(its, record, existing)));
     List<ObjectNode> shown = new ArrayList<>(rows);
     existing.stream().filter(row -> row.has("ddl")).forEach(shown::add);
     id.ifPresent(number -> shown.forEach(row -> row.put("run_id", number)));
@@ -108,9 +110,7 @@ public record StoredRun(Optional<Long> id, List<ObjectNode> rows) {
     if (answer.budget().isEmpty()
         || answer.existing().isPresent()
         || pipeline.advisor().isBaseline()
-        || left.isNegative()
-        || answer.plans().server().session().isStandby()
-        || History.ifUsable(answer.plans().server().session(), any -> true).isEmpty()) {
+        || left.isNegative()) {
       return null;
     }
     DatabaseContext server = answer.plans().server();
@@ -149,24 +149,30 @@ public record StoredRun(Optional<Long> id, List<ObjectNode> rows) {
     return curve;
   }
 
-  /** The advice is not lost when it cannot be stored. */
-  private static Optional<Long> store(
-      Session session, RunRecord record, List<ObjectNode> existing, EventListener events) {
+  private static Optional<History> history(Session session, EventListener events) {
     if (session.isStandby()) {
       events.notice(
           "this server is a standby, so the run is not kept, and it has not seen the primary's writes",
           "To weigh those too and to build the indexes, run amaze on the primary with plan_on.");
       return Optional.empty();
     }
+    return keeping(events, () -> History.open(session));
+  }
+
+  private static long store(History history, RunRecord record, List<ObjectNode> existing) {
+    if (existing.isEmpty()) {
+      return history.store(record);
+    }
+    history.requireBuilds();
+    long id = history.store(record);
+    history.storeExisting(id, existing);
+    return id;
+  }
+
+  /** The advice is not lost when it cannot be stored. */
+  private static <T> Optional<T> keeping(EventListener events, Supplier<T> work) {
     try {
-      History history = History.open(session);
-      if (existing.isEmpty()) {
-        return Optional.of(history.store(record));
-      }
-      history.requireBuilds();
-      long id = history.store(record);
-      history.storeExisting(id, existing);
-      return Optional.of(id);
+      return Optional.of(work.get());
     } catch (AmazeException failure) {
       if (!failure.throwIfFatal().is(SqlState.UNDEFINED_OBJECT)) {
         events.warning(failure.reworded(why -> "this run is not kept: " + why));

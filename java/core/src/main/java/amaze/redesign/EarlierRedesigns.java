@@ -16,6 +16,7 @@ import java.util.Set;
 final class EarlierRedesigns {
   private final Set<List<String>> leaving = new HashSet<>();
   private final Set<List<String>> needed = new HashSet<>();
+  private final Set<List<String>> created = new HashSet<>();
   private final Map<List<String>, Double> slowdowns = new HashMap<>();
 
   EarlierRedesigns(Session session) {
@@ -28,6 +29,10 @@ final class EarlierRedesigns {
           .add(List.of(row.text("table_name"), row.text("index_name")));
     }
     for (Row row :
+        session.database().query(Resources.sql(EarlierRedesigns.class, "earlier-creates.sql"))) {
+      created.add(List.of(row.text("table_name"), row.text("index_name")));
+    }
+    for (Row row :
         session.database().query(Resources.sql(EarlierRedesigns.class, "earlier-slowdowns.sql"))) {
       slowdowns.put(List.of(row.text("role_name"), row.text("query")), row.number("ratio"));
     }
@@ -36,6 +41,10 @@ final class EarlierRedesigns {
   /** Whether it is on probation, and so counts as dropped already. */
   boolean isLeaving(BuiltIndex index) {
     return leaving.contains(List.of(index.table(), index.name()));
+  }
+
+  boolean hasJustCreated(BuiltIndex index) {
+    return created.contains(List.of(index.table(), index.name()));
   }
 
   boolean provedNeeded(BuiltIndex index) {

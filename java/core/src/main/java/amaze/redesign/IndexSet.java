@@ -102,9 +102,14 @@ final class IndexSet {
     return known.table(table).map(its -> writes.overhead(its, presentOn(table))).orElse(0.0);
   }
 
+  /** The milliseconds that a table's writes take more than today, or less. */
+  double writeChange(long table) {
+    return writes.change(table, presentOn(table));
+  }
+
   /** Whether another index of the set can serve every scan of this one. */
   boolean isCovered(TableIndex index) {
-    return presentOn(index.rootTable()).stream().anyMatch(other -> standsIn(other, index));
+    return isCovered(index, presentOn(index.rootTable()));
   }
 
   /**
@@ -118,13 +123,18 @@ final class IndexSet {
     dropped.forEach(after::remove);
     Optional<KeepReason> objection =
         dropped.stream().flatMap(index -> objection(index, after).stream()).findFirst();
-    boolean covered =
-        dropped.stream()
-            .allMatch(index -> after.stream().anyMatch(other -> standsIn(other, index)));
-    double cost = covered ? Double.POSITIVE_INFINITY : COST_TOLERANCE * slowdown;
-    return objection.isPresent()
-        ? new Step(added, dropped, List.of(), 0, objection)
-        : step(added, dropped, change -> isTooSlow(change, slowdown, cost));
+    if (objection.isPresent()) {
+      return new Step(added, dropped, List.of(), 0, objection);
+    }
+    List<TableIndex> uncovered =
+        dropped.stream().filter(index -> !isCovered(index, after)).toList();
+    double cost = uncovered.isEmpty() ? Double.POSITIVE_INFINITY : COST_TOLERANCE * slowdown;
+    Step step = step(added, dropped, change -> isTooSlow(change, slowdown, cost));
+    return step.isAllowed()
+            && uncovered.stream()
+                .anyMatch(index -> !index.isNew() && rules.restsOnStaleStatistics(index))
+        ? new Step(added, dropped, List.of(), 0, Optional.of(KeepReason.STALE_STATISTICS))
+        : step;
   }
 
   /** The same for a step that no rule and no limit holds back. */
@@ -215,8 +225,7 @@ final class IndexSet {
       if (!foreignKeysLost(old, after).isEmpty()) {
         return Optional.of(KeepReason.FOREIGN_KEY);
       }
-      if (rules.needsCover(old).isPresent()
-          && after.stream().noneMatch(other -> standsIn(other, old))) {
+      if (rules.needsCover(old).isPresent() && !isCovered(old, after)) {
         return rules.needsCover(old);
       }
     }
@@ -235,8 +244,9 @@ final class IndexSet {
         .toList();
   }
 
-  private boolean standsIn(TableIndex other, TableIndex index) {
-    return !other.equals(index) && !rules.isHidden(other) && other.covers(index);
+  private boolean isCovered(TableIndex index, Collection<TableIndex> others) {
+    return others.stream()
+        .anyMatch(other -> !other.equals(index) && !rules.isHidden(other) && other.covers(index));
   }
 
   private Optional<PlanEstimate> replan(PlannedStatement statement) {
@@ -294,7 +304,7 @@ final class IndexSet {
   }
 
   private double writeCost(List<Long> tables) {
-    return tables.stream().mapToDouble(table -> writes.change(table, presentOn(table))).sum();
+    return tables.stream().mapToDouble(this::writeChange).sum();
   }
 
   private void exchange(List<TableIndex> added, List<TableIndex> dropped) {

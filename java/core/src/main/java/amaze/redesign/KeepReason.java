@@ -19,13 +19,19 @@ enum KeepReason {
   SLOWER_WITHOUT("a statement was slower without it after an earlier redesign", null),
   REPLICA("a replica may use it", Servers.HINT),
   NOT_COUNTED("track_counts is off, so its scans are not known", null),
-  TOO_YOUNG("its scans were counted for less than min_age", null),
+  TOO_YOUNG(
+      "no known statement reads it, but its scans were counted for less than min_age, so a monthly or quarterly job may",
+      "If the workload has all such jobs, lower the option min_age, as in '{\"min_age\": \"1 hour\"}'."),
+  JUST_CREATED(
+      "a redesign of the last 30 days has created it, which is too soon to call it unused", null),
+  STALE_STATISTICS(
+      "stale statistics mislead the planner on a statement that could read it",
+      "Run ANALYZE, and ask again."),
   UNPLANNED("a statement on its table could not be planned", "amaze_explain() says why."),
   UNEXPLAINED(
       "it has scans that the known statements do not explain",
       "Add the missing statements to the workload. If they no longer run, reset the scan counters and pg_stat_statements together."),
   CANNOT_HIDE("the planner cannot be asked what its statements would do without it", null),
-  NO_STATEMENT("no statement on its table is known, so nothing tells whether it is needed", null),
   UNKNOWN_READERS(
       "it is in use, and some statements are missing from pg_stat_statements or hidden from you",
       null),

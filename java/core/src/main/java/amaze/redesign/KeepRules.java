@@ -4,18 +4,16 @@ import amaze.apply.HiddenIndexes;
 import amaze.apply.Servers;
 import amaze.catalog.Table;
 import amaze.db.Session;
+import amaze.diagnose.StaleEstimates;
 import amaze.index.unused.BuiltIndex;
 import amaze.index.unused.DropCandidate;
 import amaze.index.unused.StatsAge;
 import amaze.index.unused.UnusedIndexAnalyzer;
 import amaze.pipeline.PlannedWorkload;
 import amaze.spi.Deadline;
-import amaze.sql.Tokens;
 import amaze.text.Resources;
 import amaze.workload.PlannedStatement;
-import amaze.workload.Statement;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +35,8 @@ final class KeepRules {
   private final EarlierRedesigns earlier;
   private final StatsAge counters;
   private final ScanEvidence scans;
-  private final Optional<Duration> minAge;
+  private final StaleEstimates staleEstimates;
+  private final Duration minAge;
   private final boolean hasReplica;
   private final boolean canHide;
   private final boolean lacksStatements;
@@ -53,7 +52,7 @@ final class KeepRules {
       KnownStatements known,
       Inventory inventory,
       EarlierRedesigns earlier,
-      Optional<Duration> minAge,
+      Duration minAge,
       Deadline deadline) {
     Session session = plans.server().session();
     this.known = known;
@@ -63,6 +62,7 @@ final class KeepRules {
     this.counters = new StatsAge(session);
     this.scans = new ScanEvidence(plans, known, counters, deadline);
     this.hasReplica = Servers.hasReplica(session);
+    this.staleEstimates = new StaleEstimates(plans.server(), known.tables(), deadline);
     this.canHide = plans.whatIf().canHide();
     this.lacksStatements = plans.input().age().isPresent() && lacksStatements(session);
     this.resetSinceCalls =
@@ -98,6 +98,22 @@ final class KeepRules {
   /** Why it may go only while another index covers it, if that is so. */
   Optional<KeepReason> needsCover(TableIndex index) {
     return Optional.ofNullable(needCover.get(index));
+  }
+
+  /**
+   * Whether the plans that would let it go rest on wrong statistics. That takes samples, so it is
+   * asked only when nothing else keeps the index.
+   */
+  boolean restsOnStaleStatistics(TableIndex index) {
+    boolean stale =
+        index.isValid()
+            && known.on(index.rootTable()).stream()
+                .anyMatch(
+                    statement -> index.maySearch(statement) && staleEstimates.mislead(statement));
+    if (stale) {
+      needCover.put(index, KeepReason.STALE_STATISTICS);
+    }
+    return stale;
   }
 
   /** What amaze_unused() says of it, if it is invalid or a duplicate. */
@@ -175,13 +191,7 @@ final class KeepRules {
     if (!counters.areCounting()) {
       return Optional.of(KeepReason.NOT_COUNTED);
     }
-    Duration counted =
-        Collections.min(
-            List.of(counters.certainAge(), counters.ageIfYounger(built).orElse(counters.age())));
-    if (minAge.filter(least -> counted.compareTo(least) < 0).isPresent()) {
-      return Optional.of(KeepReason.TOO_YOUNG);
-    }
-    if (built.scans() > 0 && !unplanned(index).isEmpty()) {
+    if (built.scans() > 0 && !known.unplannedOn(index.table()).isEmpty()) {
       return Optional.of(KeepReason.UNPLANNED);
     }
     if (!scans.explains(index, readers)) {
@@ -197,19 +207,22 @@ final class KeepRules {
 
   private Optional<KeepReason> ofMissingEvidence(TableIndex index) {
     // A recorded statement would have left a scan, unless the counters were reset after its calls.
-    if (unplanned(index).stream()
+    if (known.unplannedOn(index.table()).stream()
         .anyMatch(statement -> statement.measured().isEmpty() || resetSinceCalls)) {
       return Optional.of(KeepReason.UNPLANNED);
     }
-    Optional<Table> table = known.table(index.rootTable());
-    if (table.isEmpty()) {
-      return Optional.of(KeepReason.NO_STATEMENT).filter(any -> isYoung());
+    // Between two plans of about the same cost, the planner's choice turns on the values.
+    if (inventory.readers(index).isEmpty() && earlier.hasJustCreated(index.built())) {
+      return Optional.of(KeepReason.JUST_CREATED);
+    }
+    if (inventory.readers(index).isEmpty() && isYoung(index.built())) {
+      return Optional.of(KeepReason.TOO_YOUNG);
     }
     if (lacksStatements && index.built().scans() > 0) {
       return Optional.of(KeepReason.UNKNOWN_READERS);
     }
     return Optional.of(KeepReason.SMALL_TABLE)
-        .filter(any -> table.get().storage().pages() < FEWEST_PAGES)
+        .filter(any -> known.table(index.rootTable()).filter(KeepRules::isSmall).isPresent())
         .filter(
             any ->
                 !inventory.readers(index).isEmpty()
@@ -226,17 +239,13 @@ final class KeepRules {
         .noneMatch(index -> index.rootTable() == table);
   }
 
-  private boolean isYoung() {
-    return counters.certainAge().compareTo(minAge.orElse(StatsAge.LONG_ENOUGH)) < 0;
+  private static boolean isSmall(Table table) {
+    return table.storage().pages() < FEWEST_PAGES;
   }
 
-  private List<Statement> unplanned(TableIndex index) {
-    Tokens table = Tokens.of(index.built().table());
-    return Stream.concat(
-            Stream.of(table.get(table.size() - 1).name()),
-            known.table(index.rootTable()).map(Table::name).stream())
-        .flatMap(name -> known.unplannedWith(name).stream())
-        .toList();
+  private boolean isYoung(BuiltIndex index) {
+    return Stream.of(counters.certainAge(), counters.ageIfYounger(index).orElse(counters.age()))
+        .anyMatch(counted -> counted.compareTo(minAge) < 0);
   }
 
   private static boolean lacksStatements(Session session) {

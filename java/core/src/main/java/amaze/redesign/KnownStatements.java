@@ -3,7 +3,8 @@ package amaze.redesign;
 import static java.util.Objects.requireNonNull;
 
 import amaze.catalog.Table;
-import amaze.sql.Token;
+import amaze.catalog.TableReach;
+import amaze.db.Database;
 import amaze.sql.Tokens;
 import amaze.whatif.WhatIf;
 import amaze.workload.PlannedStatement;
@@ -28,9 +29,12 @@ final class KnownStatements {
   private final Map<PlannedStatement, WhatIf> planners = new LinkedHashMap<>();
   private final Map<Long, List<PlannedStatement>> byTable = new HashMap<>();
   private final Map<Long, Table> tables = new HashMap<>();
-  private final Map<String, List<Statement>> unplannedByName = new HashMap<>();
+  private final Map<Statement, Set<String>> unplannedNames = new LinkedHashMap<>();
+  private final Map<Long, List<Statement>> unplannedByTable = new HashMap<>();
+  private final Database database;
 
-  KnownStatements(WhatIf workload, Optional<WhatIf> recorded) {
+  KnownStatements(Database database, WhatIf workload, Optional<WhatIf> recorded) {
+    this.database = database;
     this.workload = workload;
     add(workload);
     recorded.ifPresent(this::add);
@@ -54,13 +58,27 @@ final class KnownStatements {
     return byTable.getOrDefault(table, List.of());
   }
 
+  Collection<Table> tables() {
+    return tables.values();
+  }
+
   Optional<Table> table(long oid) {
     return Optional.ofNullable(tables.get(oid));
   }
 
-  /** Those that could not be planned, and have this name in their text. */
-  List<Statement> unplannedWith(String name) {
-    return unplannedByName.getOrDefault(name, List.of());
+  /** Those that could not be planned, and may read a table. */
+  List<Statement> unplannedOn(long table) {
+    return unplannedNames.isEmpty()
+        ? List.of()
+        : unplannedByTable.computeIfAbsent(table, this::findUnplanned);
+  }
+
+  private List<Statement> findUnplanned(long oid) {
+    TableReach table = TableReach.of(database, oid);
+    return unplannedNames.entrySet().stream()
+        .filter(each -> table.isNamedIn(each.getValue()) || table.isBehind(each.getValue()))
+        .map(Map.Entry::getKey)
+        .toList();
   }
 
   /** These tables in groups, so that no statement has tables of two groups. */
@@ -92,15 +110,7 @@ final class KnownStatements {
       }
     }
     for (SkippedStatement skipped : whatIf.workload().missed()) {
-      Tokens.of(skipped.statement().text()).list().stream()
-          .filter(Token::isName)
-          .map(Token::name)
-          .distinct()
-          .forEach(
-              name ->
-                  unplannedByName
-                      .computeIfAbsent(name, any -> new ArrayList<>())
-                      .add(skipped.statement()));
+      unplannedNames.put(skipped.statement(), Tokens.of(skipped.statement().text()).names());
     }
   }
 }

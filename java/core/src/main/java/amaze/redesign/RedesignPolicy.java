@@ -6,6 +6,7 @@ import amaze.whatif.ConfigurationDelta;
 import amaze.whatif.PlanTimes;
 import amaze.workload.PlannedStatement;
 import java.util.List;
+import java.util.Set;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.Stream;
 
@@ -97,6 +98,22 @@ final class RedesignPolicy {
             || set.saving(step, PlanTimes.PREDICTED)
                     + price(dropped.rootTable(), dropped.size().value())
                 >= 0);
+  }
+
+  /**
+   * Whether the set makes a table's writes notably slower than today, and by more than the limit.
+   */
+  boolean slowsWrites(long table) {
+    Set<PlannedStatement> writers =
+        known.table(table).map(known.workload().maintenance()::writers).orElse(Set.of());
+    double added = set.writeChange(table);
+    double after =
+        added + writers.stream().mapToDouble(each -> each.milliseconds(set.plan(each))).sum();
+    return after
+            > (1 + maxSlowdown) * writers.stream().mapToDouble(PlannedStatement::milliseconds).sum()
+        && added
+            > NOTABLE_MILLISECONDS
+                * writers.stream().mapToDouble(each -> (double) each.statement().calls()).sum();
   }
 
   boolean isConvincing(ConfigurationDelta.Change change) {

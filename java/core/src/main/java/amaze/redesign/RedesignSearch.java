@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,6 +40,7 @@ final class RedesignSearch {
   private final Pipeline pipeline;
   private final Bytes budget;
   private final Map<TableIndex, Step> refused = new HashMap<>();
+  private final Set<Long> sparedWrites = new LinkedHashSet<>();
   private final Replacements replacements;
   private int changes;
 
@@ -294,8 +296,18 @@ final class RedesignSearch {
   }
 
   private boolean breaksWriteLimit(List<Step> taken) {
-    return taken.stream().mapToDouble(Step::writeCost).sum() > 0
-        && taken.get(0).added().stream().anyMatch(index -> isOverWriteLimit(index.rootTable()));
+    if (taken.stream().mapToDouble(Step::writeCost).sum() <= 0) {
+      return false;
+    }
+    List<Long> tables = taken.get(0).added().stream().map(TableIndex::rootTable).toList();
+    List<Long> slowed = tables.stream().filter(policy::slowsWrites).toList();
+    sparedWrites.addAll(slowed);
+    return !slowed.isEmpty() || tables.stream().anyMatch(this::isOverWriteLimit);
+  }
+
+  /** The tables that were refused a useful index, because their writes would get too slow. */
+  Set<Long> sparedWrites() {
+    return sparedWrites;
   }
 
   boolean isOverWriteLimit(long table) {

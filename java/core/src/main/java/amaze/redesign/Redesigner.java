@@ -61,9 +61,9 @@ public final class Redesigner {
    *
    * @param budget none for what the secondary indexes take today
    * @param maxSlowdown the share by which a statement may get slower
-   * @param minAge for how long an index's scans must have been counted
+   * @param minAge for how long the scans of an index that no statement reads must have been counted
    */
-  public record Options(Optional<Budget> budget, double maxSlowdown, Optional<Duration> minAge) {}
+  public record Options(Optional<Budget> budget, double maxSlowdown, Duration minAge) {}
 
   private final Pipeline pipeline;
   private final Options options;
@@ -227,25 +227,28 @@ public final class Redesigner {
           "Install a newer HypoPG and run ALTER EXTENSION hypopg UPDATE. Until then only unused, invalid and duplicate indexes are dropped.");
     }
     StatsAge counters = subject.rules().counters();
-    if (counters.age().compareTo(options.minAge().orElse(StatsAge.LONG_ENOUGH)) < 0
+    if (counters.age().compareTo(options.minAge()) < 0
         && dropped.stream().anyMatch(index -> index.isValid() && !subject.set().isCovered(index))) {
       events.warning(
           "the scan counters cover only the last "
               + Phrases.duration(counters.age())
               + ", so a monthly or quarterly job may need a dropped index",
-          "Add such jobs to the workload, or set the option min_age.");
+          "Add such jobs to the workload.");
     }
   }
 
   private void warnOfLimits(Subject subject, RedesignSearch search, Bytes budget) {
     String hint =
         "The notices say why each stays. The option max_slowdown_pct lets statements get slower.";
+    List<String> spared = names(subject, search.sparedWrites().stream());
+    if (!spared.isEmpty()) {
+      events.notice(
+          "left out an index that would slow writes by more than max_slowdown_pct, on "
+              + Phrases.some(spared, 5),
+          "Raise that option if the reads matter more.");
+    }
     List<String> costly =
-        subject.inventory().tables().stream()
-            .filter(search::isOverWriteLimit)
-            .flatMap(table -> subject.known().table(table).stream())
-            .map(Table::sql)
-            .toList();
+        names(subject, subject.inventory().tables().stream().filter(search::isOverWriteLimit));
     if (!costly.isEmpty()) {
       events.warning(
           "the indexes that must stay exceed "
@@ -265,6 +268,10 @@ public final class Redesigner {
           "the time limit cut the search short, so this is the best answer so far",
           "Raise time_limit for a full search.");
     }
+  }
+
+  private static List<String> names(Subject subject, Stream<Long> tables) {
+    return tables.flatMap(table -> subject.known().table(table).stream()).map(Table::sql).toList();
   }
 
   private static String outcome(

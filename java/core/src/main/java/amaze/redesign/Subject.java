@@ -21,10 +21,11 @@ record Subject(
       PlannedWorkload plans,
       Optional<WhatIf> recorded,
       List<BuiltIndex> built,
-      Optional<Duration> minAge,
+      Duration minAge,
       Deadline deadline) {
     EarlierRedesigns earlier = new EarlierRedesigns(plans.server().session());
-    KnownStatements known = new KnownStatements(plans.whatIf(), recorded);
+    KnownStatements known =
+        new KnownStatements(plans.server().session().database(), plans.whatIf(), recorded);
     Inventory inventory =
         new Inventory(built.stream().filter(index -> !earlier.isLeaving(index)).toList(), known);
     KeepRules rules = new KeepRules(plans, known, inventory, earlier, minAge, deadline);

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -93,6 +94,11 @@ public final class Tokens {
 
   public List<Token> list() {
     return all.subList(from, to);
+  }
+
+  /** All names and keywords, as the server would look them up. */
+  public Set<String> names() {
+    return list().stream().filter(Token::isName).map(Token::name).collect(Collectors.toSet());
   }
 
   public Tokens slice(int start, int end) {

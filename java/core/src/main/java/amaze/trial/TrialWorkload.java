@@ -1,6 +1,7 @@
 package amaze.trial;
 
 import amaze.catalog.Table;
+import amaze.catalog.TableReach;
 import amaze.db.ExecutionRole;
 import amaze.db.Prerequisite;
 import amaze.db.Sandbox;
@@ -52,13 +53,11 @@ public final class TrialWorkload {
   /**
    * An index on trial.
    *
-   * @param tables its table, and any of which that is a partition
-   * @param names those of these tables, and of the views that lead to them
+   * @param table how a statement can reach its table
    */
-  public record Subject(long id, long runId, String ddl, Set<Long> tables, Set<String> names) {
+  public record Subject(long id, long runId, String ddl, TableReach table) {
     boolean isNamedIn(Statement statement) {
-      return Tokens.of(statement.text()).list().stream()
-          .anyMatch(token -> token.isName() && names.contains(token.name()));
+      return table.isNamedIn(Tokens.of(statement.text()).names());
     }
   }
 
@@ -268,7 +267,7 @@ public final class TrialWorkload {
   private Set<Long> tablesOf(Predicate<Subject> wanted) {
     return subjects.stream()
         .filter(wanted)
-        .flatMap(each -> each.tables().stream())
+        .flatMap(each -> each.table().tables().stream())
         .collect(Collectors.toSet());
   }
 

@@ -271,6 +271,16 @@ final class Subcommands {
         description = "When to return the best answer so far (default: 5min).")
     private @Nullable String timeLimit;
 
+    @Option(
+        names = "--statistics",
+        description = "End with the planner calls, as JSON on standard error.")
+    private boolean statistics;
+
+    @Override
+    boolean showsStatistics() {
+      return statistics;
+    }
+
     @Override
     void describe(ObjectNode request, ObjectNode arguments) {
       arguments.put("budget", budget).put("time_limit", timeLimit);

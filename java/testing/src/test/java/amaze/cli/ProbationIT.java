@@ -38,7 +38,7 @@ class ProbationIT {
   void hidesFirstShowsWhatIsMissedAndDropsTheRestOnlyWhenCalledAgain() {
     dba.run("CREATE INDEX by_a ON events (a)", "CREATE INDEX by_b ON events (b)");
     List<String> before = dba.column(RedesignIT.CATALOG);
-    String run = dba.value("SELECT run_id FROM amaze_redesign()");
+    String run = dba.value("SELECT run_id FROM " + RedesignIT.REDESIGN);
     dba.run("CALL amaze_apply(" + run + ")");
     assertThat(dba.column(STATES))
         .containsExactlyInAnyOrder("wide hidden", "by_d hidden", "by_a hidden", "by_b hidden");
@@ -68,7 +68,7 @@ class ProbationIT {
   @Test
   void keepsAnIndexThatFailsItsTrialAndShowsOneWhoseStatementSlowsDown() {
     dba.run("CREATE INDEX by_a ON events (a)");
-    String run = dba.value("SELECT run_id FROM amaze_redesign()");
+    String run = dba.value("SELECT run_id FROM " + RedesignIT.REDESIGN);
     // Statements that the run has not seen, and whose scans are not counted. The second cannot be
     // timed.
     dba.run("SET track_counts = off", BY_D);
@@ -79,11 +79,51 @@ class ProbationIT {
 
     dba.repeat(30, "SELECT random() FROM events WHERE a = %d");
     dba.run("CALL amaze_verify()");
-    assertThat(dba.messages())
-        .anyMatch(message -> message.matches("WARNING: kept by_a .* now takes .*"));
+    // The watcher may have come first.
+    assertThat(
+            dba.column(
+                "SELECT detail FROM amaze.journal WHERE index_name = 'by_a' AND action = 'kept'"))
+        .anyMatch(detail -> detail.contains("now takes"));
 
     dba.run("CALL amaze_revert(" + run + ")");
     assertThat(dba.column("EXPLAIN " + BY_C.formatted(7)).toString()).contains("wide");
     assertThat(dba.value("SELECT to_regclass('amaze_events_c')")).isNull();
+  }
+
+  @Test
+  void theWatcherShowsAMissedIndexWithoutAnyCallAlsoAfterARestart() throws InterruptedException {
+    dba.run(
+        "CREATE INDEX by_a ON events (a)",
+        "CREATE FUNCTION lookup(text) RETURNS bigint LANGUAGE plpgsql AS $$ DECLARE n bigint;"
+            + " BEGIN EXECUTE 'SELECT count(*) FROM ' || $1 || ' WHERE a = 7' INTO n; RETURN n; END $$");
+    dba.run("CALL amaze_apply(" + dba.value("SELECT run_id FROM " + RedesignIT.REDESIGN) + ")");
+    CLUSTER.restart();
+
+    try (Client application = dba.as("postgres")) {
+      application.run(BY_D);
+      Await.until(60, () -> application.column(STATES).contains("by_d needed"));
+      assertThat(application.column(STATES)).contains("by_a hidden", "wide hidden");
+      assertThat(usesIndex(application, BY_D)).isTrue();
+      Await.until(
+          60,
+          () -> application.value("SELECT obj_description('by_d'::regclass)").equals("monthly"));
+      assertThat(CLUSTER.log()).contains("watcher of the probation", "kept by_d on public.events");
+
+      application.run("SELECT lookup('events')");
+      Await.until(60, () -> application.column(STATES).contains("by_a needed"));
+      Await.until(60, () -> CLUSTER.processes("amaze watcher").isEmpty());
+    }
+  }
+
+  @Test
+  void anIndexThatIsShownByHandIsNotDropped() {
+    String apply =
+        "CALL amaze_apply(" + dba.value("SELECT run_id FROM " + RedesignIT.REDESIGN) + ")";
+    dba.run(
+        apply,
+        "DELETE FROM amaze.hidings WHERE build_id = (SELECT drop_id FROM amaze.drops WHERE index_name = 'by_d')",
+        WEEK_LATER,
+        apply);
+    assertThat(dba.column(STATES)).containsExactlyInAnyOrder("wide dropped", "by_d kept");
   }
 }

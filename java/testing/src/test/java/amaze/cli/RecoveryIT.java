@@ -35,6 +35,7 @@ class RecoveryIT {
       CREATE FUNCTION on_ddl() RETURNS event_trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM public.pass(); END $$;
       CREATE TRIGGER gate BEFORE INSERT ON amaze.journal EXECUTE FUNCTION on_write();
       CREATE TRIGGER gate BEFORE INSERT OR UPDATE ON amaze.builds FOR EACH ROW EXECUTE FUNCTION on_write();
+      CREATE TRIGGER gate BEFORE INSERT OR UPDATE ON amaze.drops FOR EACH ROW EXECUTE FUNCTION on_write();
       CREATE EVENT TRIGGER gate_in ON ddl_command_start WHEN TAG IN ('CREATE INDEX', 'DROP INDEX') EXECUTE FUNCTION on_ddl();
       CREATE EVENT TRIGGER gate_out ON ddl_command_end WHEN TAG IN ('CREATE INDEX', 'DROP INDEX') EXECUTE FUNCTION on_ddl();
       CREATE TABLE logs (day int, note text) PARTITION BY RANGE (day);
@@ -104,6 +105,32 @@ class RecoveryIT {
         dba.run(revert);
         assertThat(Builds.indexes(dba)).as(kill + " at step " + step).isEmpty();
         assertThat(dba.rows("TABLE amaze.indexes")).isEmpty();
+      }
+    }
+  }
+
+  @Test
+  void theNextApplyOrRevertEndsTheDropOfARedesign() throws Exception {
+    dba.run("CREATE INDEX old ON notes (note)", "COMMENT ON INDEX old IS 'mine'");
+    List<String> before = dba.column(RedesignIT.CATALOG);
+    String run =
+        dba.value(
+            "SELECT run_id FROM amaze_redesign(NULL, '{TABLE notes}', " + RedesignIT.ANY_AGE + ")");
+    String apply = "CALL amaze_apply(" + run + ")";
+    String revert = "CALL amaze_revert(" + run + ")";
+    int steps = count(apply);
+    dba.run(revert);
+
+    for (int step = 1; step <= steps; step++) {
+      for (Kill kill : killsAt(step)) {
+        String when = kill + " at step " + step;
+        interrupt(apply, step, kill);
+        if (step % 2 == 0) {
+          dba.run(apply);
+          assertThat(Builds.indexes(dba)).as(when).isEmpty();
+        }
+        dba.run(revert);
+        assertThat(dba.column(RedesignIT.CATALOG)).as(when).isEqualTo(before);
       }
     }
   }

@@ -23,6 +23,12 @@ class RedesignIT {
       SELECT concat_ws(' | ', pg_get_indexdef(c.oid), indisvalid, obj_description(c.oid, 'pg_class'),
                        (SELECT max(attstattarget) FROM pg_attribute WHERE attrelid = c.oid))
       FROM pg_class c JOIN pg_index ON indexrelid = c.oid WHERE relnamespace = 'public'::regnamespace ORDER BY 1""";
+
+  /** The counters of a test's database are young. */
+  static final String ANY_AGE = "options => '{\"min_age\": \"1ms\"}'";
+
+  static final String REDESIGN = "amaze_redesign(" + ANY_AGE + ")";
+
   private static final String NAMES =
       "SELECT indexname FROM pg_indexes WHERE schemaname = 'public' AND indexname NOT LIKE '%pkey'";
 
@@ -44,7 +50,7 @@ class RedesignIT {
     dba.repeat(5, "SELECT * FROM events WHERE c = %d");
     dba.repeat(5, "SELECT * FROM events WHERE d = %d");
 
-    List<Map<String, String>> rows = dba.rows("SELECT * FROM amaze_redesign()");
+    List<Map<String, String>> rows = dba.rows("SELECT * FROM " + REDESIGN);
     assertThat(rows).extracting(row -> row.get("action")).isSorted();
     assertThat(names(rows, "create")).containsExactlyInAnyOrder("amaze_events_c", "amaze_events_d");
     assertThat(names(rows, "drop")).contains("wide", "unused").hasSize(4);
@@ -63,7 +69,7 @@ class RedesignIT {
     // A tuning run could evict what amaze owns.
     assertThat(dba.column("SELECT index_name FROM amaze.indexes"))
         .containsExactly("amaze_events_d");
-    assertThat(dba.rows("SELECT * FROM amaze_redesign()")).isEmpty();
+    assertThat(dba.rows("SELECT * FROM " + REDESIGN)).isEmpty();
 
     dba.run("CALL amaze_revert(" + run + ")");
     assertThat(dba.column(CATALOG)).isEqualTo(before);
@@ -85,7 +91,6 @@ class RedesignIT {
         "CREATE INDEX needed ON events (a)",
         "CREATE INDEX secret ON events (d)",
         "CREATE INDEX busier ON events (note, b)",
-        "CREATE TABLE idle AS SELECT generate_series(1, 9) AS id; CREATE INDEX of_idle ON idle (id)",
         "CREATE TABLE queue AS SELECT 1 AS id; CREATE INDEX of_small ON queue (id); ANALYZE queue");
     dba.repeat(3, "SELECT * FROM events WHERE d = %d");
     dba.repeat(40, "SELECT * FROM events WHERE note = 'x%d' AND b = 1");
@@ -96,7 +101,7 @@ class RedesignIT {
         "SELECT * FROM queue WHERE id = 1");
     reportScans(dba, "secret");
 
-    assertThat(dba.column("SELECT index_name FROM amaze_redesign('0')"))
+    assertThat(dba.column("SELECT index_name FROM amaze_redesign('0', " + ANY_AGE + ")"))
         .containsExactly("of_key_wide");
     assertThat(dba.messages()).anyMatch(message -> message.contains("exceed the budget"));
     Map<String, String> reasons = new HashMap<>();
@@ -115,21 +120,85 @@ class RedesignIT {
             "do not explain",
             "busier",
             "do not explain",
-            "of_idle",
-            "no statement on its table",
             "of_small",
             "has grown")
         .forEach((index, why) -> assertThat(reasons.get(index)).as(index).contains(why));
 
     assertThat(
             dba.column(
-                "SELECT index_name FROM amaze_redesign('0', options => '{\"max_slowdown_pct\": 1e8}')"))
+                "SELECT index_name FROM amaze_redesign('0', options => '{\"max_slowdown_pct\": 1e8, \"min_age\": \"1ms\"}')"))
         .containsExactlyInAnyOrder("of_key_wide", "needed");
 
     dba.run("INSERT INTO amaze.servers (name) VALUES ('reports')");
-    assertThat(dba.column("SELECT index_name FROM amaze_redesign()")).isEmpty();
+    assertThat(dba.column("SELECT index_name FROM " + REDESIGN)).isEmpty();
     assertThat(dba.messages())
         .anyMatch(message -> message.matches(".*a replica may use it: .*of_key_wide.*"));
+  }
+
+  @Test
+  void onYoungCountersAnUnreadIndexGoesOnlyIfAnotherCoversIt() {
+    dba.run(
+        "CREATE INDEX monthly ON events (d, b)",
+        "CREATE INDEX covered ON events (d)",
+        "CREATE TABLE idle AS SELECT generate_series(1, 9) AS id; CREATE INDEX of_idle ON idle (id)");
+    dba.repeat(3, "SELECT * FROM events WHERE id = %d");
+
+    assertThat(dba.column("SELECT index_name FROM amaze_redesign('0')")).containsExactly("covered");
+    assertThat(dba.messages())
+        .anyMatch(message -> message.matches("(?s).*less than min_age.*monthly.*of_idle.*"));
+    assertThat(dba.column("SELECT index_name FROM " + REDESIGN))
+        .containsExactlyInAnyOrder("covered", "monthly", "of_idle");
+  }
+
+  @Test
+  void keepsAnIndexThatOnlyStaleStatisticsMakeLookUnused() {
+    dba.run(
+        "CREATE TABLE parcels WITH (autovacuum_enabled = off) AS"
+            + " SELECT g AS id, 'new' AS stage, 0 AS van, true AS paid, md5(g::text) AS memo FROM generate_series(1, 20000) g",
+        "CREATE INDEX by_stage ON parcels (stage); CREATE INDEX by_van ON parcels (van); CREATE INDEX by_paid ON parcels (paid)",
+        "ANALYZE parcels",
+        "UPDATE parcels SET stage = CASE WHEN id % 2000 = 0 THEN 'new' ELSE 'sent' END, van = id");
+    dba.flushCounters();
+    dba.run("SELECT pg_stat_reset()");
+    dba.resetStatistics();
+    dba.run(
+        "SELECT max(memo) FROM parcels WHERE stage = 'new'",
+        "SELECT max(memo) FROM shops JOIN parcels ON van = shops.id",
+        "SELECT max(memo) FROM parcels WHERE paid");
+
+    assertThat(dba.column("SELECT index_name FROM " + REDESIGN)).containsExactly("by_paid");
+    assertThat(dba.messages())
+        .anyMatch(message -> message.matches("(?s).*stale statistics mislead.*by_stage.*by_van.*"));
+  }
+
+  @Test
+  void keepsAnIndexForAStatementThatCannotBePlannedAndReachesItsTableByAView() {
+    dba.run("CREATE INDEX by_d ON events (d); CREATE VIEW latest AS TABLE events");
+
+    String queries =
+        "ARRAY['SELECT * FROM events WHERE id = 1', 'SELECT missing(d) FROM latest WHERE d = 7']";
+    assertThat(dba.rows("SELECT * FROM amaze_redesign(NULL, " + queries + ", " + ANY_AGE + ")"))
+        .isEmpty();
+    assertThat(dba.messages())
+        .anyMatch(message -> message.matches("(?s).*could not be planned.*by_d.*"));
+  }
+
+  @Test
+  void addsNoIndexThatMakesALoadTooSlow() {
+    dba.run(
+        "CREATE TABLE loads AS SELECT hashint4(g) AS k, md5(g::text) AS note FROM generate_series(1, 50000) g",
+        "CREATE INDEX unused ON events (note, a, b, c, d)",
+        "ANALYZE loads");
+    String call =
+        "SELECT index_name FROM amaze_redesign(NULL, array_fill('SELECT * FROM loads WHERE k = 7'::text, '{50}')"
+            + " || 'INSERT INTO loads SELECT hashint4(g) FROM generate_series(1, 2000) g'::text,"
+            + " options => '{\"min_age\": \"1ms\", \"max_slowdown_pct\": %s}')";
+    dba.resetStatistics();
+
+    assertThat(dba.column(call.formatted(20))).containsExactly("unused");
+    assertThat(dba.messages())
+        .anyMatch(message -> message.matches("(?s).*writes.*max_slowdown_pct.*loads.*"));
+    assertThat(dba.column(call.formatted(100000))).containsExactly("amaze_loads_k", "unused");
   }
 
   @Test
@@ -172,7 +241,7 @@ class RedesignIT {
         "SELECT * FROM events WHERE shop_id = 1 ORDER BY c LIMIT 1",
         "INSERT INTO parts VALUES (1, 1)");
     dba.error("CREATE UNIQUE INDEX CONCURRENTLY invalid ON events (b)");
-    List<Map<String, String>> rows = dba.rows("SELECT * FROM amaze_redesign()");
+    List<Map<String, String>> rows = dba.rows("SELECT * FROM " + REDESIGN);
     assertThat(names(rows, "drop"))
         .containsExactlyInAnyOrder(
             "redefined", "scanned", "clustered", "covered", "of_parts", "of_one_part", "invalid");
@@ -219,7 +288,7 @@ class RedesignIT {
     dba.repeat(20, "SELECT * FROM events WHERE d = %d");
     dba.repeat(3, "INSERT INTO events VALUES (-%d, 1, 1, 1, 1, 1)");
     String call =
-        "SELECT index_name FROM amaze_redesign(options => '{\"max_write_overhead_pct\": %s}')";
+        "SELECT index_name FROM amaze_redesign(options => '{\"max_write_overhead_pct\": %s, \"min_age\": \"1ms\"}')";
 
     assertThat(dba.column(call.formatted(0))).containsExactly("unused");
     assertThat(dba.column(call.formatted(1000))).containsExactly("amaze_events_d", "unused");
@@ -245,6 +314,8 @@ class RedesignIT {
                   "redesign",
                   "--format",
                   "sql",
+                  "--options",
+                  "{\"min_age\": \"1ms\"}",
                   "--queries",
                   "SELECT * FROM events WHERE c = 7");
       assertThat(outcome.text()).contains("DROP INDEX CONCURRENTLY public.unused;");

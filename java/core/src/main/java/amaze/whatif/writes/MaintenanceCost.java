@@ -100,12 +100,14 @@ public final class MaintenanceCost {
 
   /** The time that indexes of one table add to its writes, as a share of the time without them. */
   public double overhead(Table table, Collection<Index> indexes) {
-    double today =
-        writers.getOrDefault(table, Set.of()).stream()
-            .mapToDouble(PlannedStatement::milliseconds)
-            .sum();
+    double today = writers(table).stream().mapToDouble(PlannedStatement::milliseconds).sum();
     double built = of(indexes.stream().filter(index -> builtAs(index).isPresent()).toList());
     return today > 0 ? of(indexes) / Math.max(LEAST_OWN_SHARE * today, today - built) : 0;
+  }
+
+  /** The statements that insert into a table or update it. */
+  public Set<PlannedStatement> writers(Table table) {
+    return writers.getOrDefault(table, Set.of());
   }
 
   /** None if the workload neither inserts into its table nor updates it. */
@@ -147,7 +149,7 @@ public final class MaintenanceCost {
         any ->
             new TableWrites(
                 writes.getOrDefault(table, List.of()),
-                writers.getOrDefault(table, Set.of()).stream()
+                writers(table).stream()
                     .mapToDouble(writer -> (double) writer.statement().calls())
                     .sum(),
                 searchedColumns(table),
@@ -157,7 +159,7 @@ public final class MaintenanceCost {
   }
 
   private Set<Column> searchedColumns(Table table) {
-    return writers.getOrDefault(table, Set.of()).stream()
+    return writers(table).stream()
         .flatMap(writer -> writer.accesses().stream())
         .filter(access -> access.table().equals(table))
         .flatMap(access -> access.uses().stream())

@@ -103,7 +103,10 @@ final class TableWrites {
       double pages = shape.pagesForUpdates(assigned);
       addEntries(work, shape, pages, rows, unchanged && findsRows);
       rowsByPages.merge(pages, rows, Double::sum);
-      work.add(WriteOperation.UNCHANGED_KEY, unchanged && index.isBtree() ? rows : 0);
+      if (unchanged && index.isBtree()) {
+        work.add(WriteOperation.UNCHANGED_KEY, rows);
+        work.add(WriteOperation.LEAF_ROW, rows * shape.rows() / shape.pages());
+      }
       work.add(WriteOperation.POSTING_LIST_SPLIT, shape.hasPostingLists() && pages > 1 ? rows : 0);
     }
     double entries = 0;

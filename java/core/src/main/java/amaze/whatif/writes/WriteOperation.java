@@ -27,6 +27,13 @@ public enum WriteOperation {
   UNCACHED_LEVEL(false),
   /** An entry for a new version of a row whose key is the same. It leads to index deletion. */
   UNCHANGED_KEY(true),
+  /**
+   * Such entries fill a leaf again and again, and each time the deletion sorts all rows of the
+   * leaf. This is one of those rows, for one entry. Posting lists put three times as many into a
+   * leaf.
+   */
+  LEAF_ROW(true),
+
   /** An updated row's entry that goes among many equal keys, into the middle of a posting list. */
   POSTING_LIST_SPLIT(true),
 

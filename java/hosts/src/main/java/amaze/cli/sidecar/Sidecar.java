@@ -8,11 +8,13 @@ import amaze.cli.connect.Connector;
 import amaze.cli.connect.JdbcHost;
 import amaze.cli.connect.ReplicaLogin;
 import amaze.cli.events.EventWriter;
+import amaze.command.Result;
 import amaze.db.ConnectionRequest;
 import amaze.spi.AmazeException;
 import amaze.spi.CancellationToken;
 import amaze.spi.EventListener;
 import amaze.spi.SqlState;
+import amaze.text.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.BufferedReader;
@@ -35,6 +37,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * index is left half built.
  *
  * <p>With the argument "cleanup" it only cleans up after another that has died on the same request.
+ * With "watch" it is the {@link ProbationWatcher}.
  */
 public final class Sidecar {
   private static final String LOGIN_HINT =
@@ -55,7 +58,12 @@ public final class Sidecar {
     Thread watcher = new Thread(() -> haltAtEnd(input, stop), "caller watcher");
     watcher.setDaemon(true);
     watcher.start();
-    Runtime.getRuntime().halt(answer(requireNonNullElse(line, ""), out, stop, arguments));
+    String request = requireNonNullElse(line, "");
+    Runtime.getRuntime()
+        .halt(
+            List.of(arguments).contains("watch")
+                ? new ProbationWatcher(out, stop).run(Json.parse(request))
+                : answer(request, out, stop, arguments));
   }
 
   /** Returns the exit code. */
@@ -71,14 +79,18 @@ public final class Sidecar {
             fields.put("command", arguments[0]).withObjectProperty("caller").remove("pid");
           }
           try {
-            return JdbcHost.execute(
-                request, login -> connect(request.path("connection"), login, events), events);
+            return execute(request, events);
           } catch (AmazeException failure) {
             cutOff.set(failure.endsRun() && !failure.is(SqlState.CANCELED));
             throw failure;
           }
         });
     return cutOff.get() ? NEEDS_CLEANUP : 0;
+  }
+
+  static Result execute(JsonNode request, EventListener events) {
+    return JdbcHost.execute(
+        request, login -> connect(request.path("connection"), login, events), events);
   }
 
   /**
