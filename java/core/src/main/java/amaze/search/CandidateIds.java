@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The candidates of one search, numbered as the items of its {@link PlanCostMatrix}s. */
@@ -20,6 +21,7 @@ final class CandidateIds {
   private final List<Index> indexes;
   private final Map<Index, Integer> numbers = new HashMap<>();
   private final Map<Table, TableWriteLimit> writeLimits = new HashMap<>();
+  private final Map<Table, List<Index>> byTable;
   private final List<PlanCostMatrix.Item> items;
 
   CandidateIds(TuningProblem problem, List<Index> pinned, Set<Index> banned) {
@@ -36,6 +38,7 @@ final class CandidateIds {
             .distinct()
             .toList();
     indexes.forEach(index -> numbers.put(index, numbers.size()));
+    this.byTable = indexes.stream().collect(Collectors.groupingBy(Index::table));
     this.items = indexes.stream().map(this::item).toList();
   }
 
@@ -70,15 +73,17 @@ final class CandidateIds {
         best.maintenance(),
         risk.penalty(index, problem.reserved(index), best, problem.limits()),
         risk.threshold(index, best, problem.limits()),
-        numbered(indexes.stream().filter(index::overlaps).toList()),
+        numbered(on(index.table()).stream().filter(index::overlaps).toList()),
         problem.limits().writes().isSet()
             ? writeLimits.computeIfAbsent(index.table(), this::writeLimit)
             : TableWriteLimit.NONE);
   }
 
+  private List<Index> on(Table table) {
+    return byTable.getOrDefault(table, List.of());
+  }
+
   private TableWriteLimit writeLimit(Table table) {
-    return new TableWriteLimit(
-        numbered(indexes.stream().filter(index -> index.table().equals(table)).toList()),
-        some -> problem.keepsWriteLimit(indexes(some)));
+    return new TableWriteLimit(numbered(on(table)), some -> problem.keepsWriteLimit(indexes(some)));
   }
 }

@@ -80,6 +80,9 @@ final class CandidateProber {
    * largest that its plan takes until it takes none. The search can then choose any of those plans.
    */
   void planWithMore(PlannedStatement statement, List<Index> set, long bytes, int rounds) {
+    if (rounds <= 0) {
+      return;
+    }
     Set<Index> offered = new LinkedHashSet<>(set);
     whatIf.seen().indexesOf(statement).stream()
         .filter(index -> known.contains(index) && size(index) <= bytes)
@@ -101,13 +104,15 @@ final class CandidateProber {
    * say that this would lose much. They would say so too if the plan with fewer was never asked
    * for.
    */
-  void planWithFewer(List<Index> set) {
+  void planWithFewer(List<Index> all) {
+    Map<PlannedStatement, List<Index>> relevant = whatIf.seen().byStatement(all);
     problem
         .server()
         .sessionPool()
         .each(
             whatIf.workload().planned(),
             statement -> {
+              List<Index> set = relevant.getOrDefault(statement, List.of());
               PlanEstimate plan = whatIf.seen().likely(statement, set);
               for (Index index : plan.used().size() < 2 ? Set.<Index>of() : plan.used().keySet()) {
                 List<Index> fewer = set.stream().filter(other -> !other.equals(index)).toList();

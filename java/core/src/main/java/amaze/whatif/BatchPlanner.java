@@ -3,9 +3,7 @@ package amaze.whatif;
 import amaze.index.Index;
 import amaze.plan.PlanEstimate;
 import amaze.workload.PlannedStatement;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -56,17 +54,10 @@ public final class BatchPlanner {
   /** Learns each statement's plan under each of these sets, which come smallest first. */
   public void settle(List<? extends Collection<Index>> sets) {
 
-    Map<PlannedStatement, List<Index>> relevant = new HashMap<>();
-    sets.stream()
-        .flatMap(Collection::stream)
-        .distinct()
-        .forEach(
-            index ->
-                whatIf
-                    .affectedBy(index)
-                    .forEach(
-                        each ->
-                            relevant.computeIfAbsent(each, any -> new ArrayList<>()).add(index)));
+    Map<PlannedStatement, List<Index>> relevant =
+        whatIf
+            .seen()
+            .byStatement(sets.stream().<Index>flatMap(Collection::stream).distinct().toList());
     List<Set<Index>> members = sets.stream().<Set<Index>>map(HashSet::new).toList();
     whatIf
         .sessionPool()

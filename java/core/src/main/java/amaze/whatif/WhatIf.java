@@ -273,6 +273,8 @@ public final class WhatIf {
     changed.addAll(difference(before, after));
     List<Index> nearBefore = near(changed, before);
     List<Index> nearAfter = near(changed, after);
+    Map<PlannedStatement, List<Index>> had = seen.byStatement(nearBefore);
+    Map<PlannedStatement, List<Index>> has = seen.byStatement(nearAfter);
     List<ConfigurationDelta.Change> changes =
         changed.stream()
             .flatMap(index -> affectedBy(index).stream())
@@ -280,7 +282,9 @@ public final class WhatIf {
             .map(
                 each ->
                     new ConfigurationDelta.Change(
-                        each, estimate(each, nearBefore), estimate(each, nearAfter)))
+                        each,
+                        estimate(each, had.getOrDefault(each, List.of())),
+                        estimate(each, has.getOrDefault(each, List.of()))))
             .toList();
     return new ConfigurationDelta(changes, maintenance.of(nearAfter) - maintenance.of(nearBefore));
   }

@@ -4,6 +4,7 @@ import amaze.index.Index;
 import amaze.plan.PlanEstimate;
 import amaze.whatif.writes.MaintenanceCost;
 import amaze.workload.PlannedStatement;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -164,6 +165,19 @@ public final class WorkloadPlanCache {
   /** The plan that the planner would pick, if that follows from those seen. */
   Optional<PlanEstimate> known(PlannedStatement statement, Collection<Index> indexes) {
     return cache(statement).known(relevant(statement, indexes));
+  }
+
+  /**
+   * For each statement whose plan some of these indexes could change, those indexes in their order.
+   */
+  public Map<PlannedStatement, List<Index>> byStatement(Collection<Index> indexes) {
+    Map<PlannedStatement, List<Index>> relevant = new LinkedHashMap<>();
+    for (Index index : indexes) {
+      for (PlannedStatement statement : affectedBy.apply(index)) {
+        relevant.computeIfAbsent(statement, any -> new ArrayList<>()).add(index);
+      }
+    }
+    return relevant;
   }
 
   /** Those that could change a statement's plan. */
