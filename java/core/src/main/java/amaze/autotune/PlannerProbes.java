@@ -58,7 +58,10 @@ public record PlannerProbes(Session session, Workload workload, List<String> oth
                           .database()
                           .first(sql, table.tables(), table.pattern(), Database.MARK, indexOid)
                           .filter(index -> !index.isTrue("has_unseen_readers"));
-              return ifAllSeen.apply(session).filter(index -> explain(index, table, called)).isPresent()
+              return ifAllSeen
+                      .apply(session)
+                      .filter(index -> explain(index, table, called))
+                      .isPresent()
                   && session.replicas().read(ifAllSeen).stream().allMatch(Optional::isPresent)
                   && session.replicas().whyIncomplete().isEmpty();
             })

@@ -16,7 +16,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The statements of a workload that need ANALYZE and no new index. */
@@ -34,11 +33,11 @@ public final class CuredByAnalyze {
     this.problem = problem;
     Deadline deadline = problem.deadline().shareOfRest(TIME_SHARE);
     Workload workload = problem.workload();
-    Set<Long> unchanged = StaleEstimates.unchanged(problem.server(), workload.tables());
+    StaleEstimates estimates = new StaleEstimates(problem.server(), workload.tables(), deadline);
     workload.planned().stream()
         .filter(
             each ->
-                workload.share(each.milliseconds()) >= LEAST_SHARE && mayBeCured(each, unchanged))
+                workload.share(each.milliseconds()) >= LEAST_SHARE && mayBeCured(each, estimates))
         .limit(MOST_STATEMENTS)
         .takeWhile(any -> !deadline.passed())
         .forEach(
@@ -104,14 +103,14 @@ public final class CuredByAnalyze {
    * Spares the work for a statement that neither tests an indexed column nor joins a table that has
    * changed.
    */
-  private boolean mayBeCured(PlannedStatement statement, Set<Long> unchanged) {
+  private boolean mayBeCured(PlannedStatement statement, StaleEstimates estimates) {
     return statement.predicates().stream()
         .filter(
             test -> test.place() == ScanPredicate.Place.FILTER && test.key().column().isPresent())
         .anyMatch(
             test ->
                 (statement.currentPlan().query().widestJoin() > 1
-                        && !unchanged.contains(test.table().oid()))
+                        && estimates.mayBeStale(test.table()))
                     || problem.server().existingIndexes().of(test.table()).values().stream()
                         .anyMatch(
                             index ->

@@ -5,11 +5,11 @@ import amaze.catalog.ColumnStatistics;
 import amaze.diagnose.TableScan.ColumnTest;
 import amaze.sql.Quoting;
 import amaze.text.Phrases;
-import amaze.workload.DatabaseContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * A column's statistics no longer describe its rows, and the planner errs because of that. The age
@@ -66,27 +66,13 @@ final class StaleStatistics implements Cause {
             : "");
   }
 
-  /** Whether the planner expects far more or far fewer rows to pass some test of a scan. */
-  static boolean isMisestimated(ExpensiveStatement statement, TableScan scan) {
+  /** The tests of a scan for which the planner expects far more or far fewer rows. */
+  static Stream<Misestimate> misestimates(ExpensiveStatement statement, TableScan scan) {
     return scan.tests().stream()
-        .anyMatch(
+        .flatMap(
             test ->
-                misestimate(statement, scan, test, false).isPresent()
-                    || misestimate(statement, scan, test, true).isPresent());
-  }
-
-  /** Whether a lookup of a column's value finds far fewer rows than its statistics say. */
-  static boolean hasSpreadOut(DatabaseContext server, TableScan scan, Column column) {
-    double planned =
-        server
-            .distribution(scan.table(), column)
-            .map(known -> 1 / Math.max(1, known.distinct()))
-            .orElse(0.0);
-    return planned >= RESOLUTION / 10
-        && scan.heap()
-            .agreement(column.sql())
-            .filter(counted -> Misestimate.NOTABLE_FACTOR * counted <= planned)
-            .isPresent();
+                Stream.of(false, true)
+                    .flatMap(tooLow -> misestimate(statement, scan, test, tooLow).stream()));
   }
 
   /** What would hurt: too few rows for a test that an index answers, and too many for any other. */

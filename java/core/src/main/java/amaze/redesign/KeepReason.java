@@ -36,10 +36,15 @@ enum KeepReason {
       "it is in use, and some statements are missing from pg_stat_statements or hidden from you",
       null),
   SMALL_TABLE("a statement may need it when its table has grown", null),
+  FEW_ROWS(
+      "a statement reads it, and more rows may come to meet its predicate, as in a queue", null),
   FOREIGN_KEY("it is the only support of a foreign key", null),
   SLOWER("a statement would be too slow without it", null),
   OTHER_JOINS(
       "a statement would get other joins without it, which may be slower than predicted", null),
+  SORT(
+      "a statement with a LIMIT would have to sort without it, which gets slow when more rows match",
+      null),
   EARNS("it saves more than its size and its writes cost", null),
   NO_PLAN("a statement could not be planned without it, or not within the time limit", null);
 

@@ -30,6 +30,9 @@ final class KeepRules {
   /** In a smaller table, the planner's choice today says little about the table's future. */
   private static final long FEWEST_PAGES = 128;
 
+  /** Nor does it for the rows of a smaller partial index. */
+  private static final long FEWEST_BYTES = 1 << 20;
+
   private final KnownStatements known;
   private final Inventory inventory;
   private final EarlierRedesigns earlier;
@@ -220,6 +223,15 @@ final class KeepRules {
     }
     if (lacksStatements && index.built().scans() > 0) {
       return Optional.of(KeepReason.UNKNOWN_READERS);
+    }
+    if (index.built().isPartial()
+        && index.size().value() < FEWEST_BYTES
+        && !inventory.readers(index).isEmpty()) {
+      return Optional.of(KeepReason.FEW_ROWS);
+    }
+    if (known.table(index.rootTable()).isEmpty()
+        && index.size().value() < RedesignPolicy.FEWEST_BYTES) {
+      return Optional.of(KeepReason.SMALL_TABLE);
     }
     return Optional.of(KeepReason.SMALL_TABLE)
         .filter(any -> known.table(index.rootTable()).filter(KeepRules::isSmall).isPresent())

@@ -93,7 +93,7 @@ final class RedesignPolicy {
                     Step.ratio(change) >= 1 + NOTABLE_SHARE
                         && -gainOfCall(change) >= NOTABLE_MILLISECONDS);
     TableIndex dropped = step.dropped().get(0);
-    return !step.forcesOtherJoins()
+    return step.doubt().isEmpty()
         && (!notable
             || set.saving(step, PlanTimes.PREDICTED)
                     + price(dropped.rootTable(), dropped.size().value())

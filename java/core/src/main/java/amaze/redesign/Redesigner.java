@@ -187,10 +187,8 @@ public final class Redesigner {
                 .rules()
                 .reason(index)
                 .or(() -> refusal.flatMap(Step::objection))
-                .orElse(
-                    refusal.filter(Step::forcesOtherJoins).isPresent()
-                        ? KeepReason.OTHER_JOINS
-                        : KeepReason.EARNS);
+                .or(() -> refusal.flatMap(Step::doubt))
+                .orElse(KeepReason.EARNS);
         String detail =
             refusal
                 .map(Step::worstRatio)

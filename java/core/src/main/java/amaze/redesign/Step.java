@@ -36,16 +36,34 @@ record Step(
     return changes.stream().mapToDouble(Step::ratio).max().orElse(1);
   }
 
+  /** Why its prediction is not to be relied on, so that only a budget or a limit justifies it. */
+  Optional<KeepReason> doubt() {
+    if (changes.stream().anyMatch(Step::forcesOtherJoins)) {
+      return Optional.of(KeepReason.OTHER_JOINS);
+    }
+    return Optional.of(KeepReason.SORT).filter(any -> changes.stream().anyMatch(Step::forcesSort));
+  }
+
   /**
-   * Whether a statement gets other joins, which the planner has so far found dearer. A prediction
-   * errs most between two such plans.
+   * Whether it gets other joins, which the planner has so far found dearer. A prediction errs most
+   * between two such plans.
    */
-  boolean forcesOtherJoins() {
-    return changes.stream()
-        .anyMatch(
-            change ->
-                change.after().builtCost() > EQUAL_COST * change.before().builtCost()
-                    && hasOtherJoins(change));
+  private static boolean forcesOtherJoins(ConfigurationDelta.Change change) {
+    return change.after().builtCost() > EQUAL_COST * change.before().builtCost()
+        && hasOtherJoins(change);
+  }
+
+  /**
+   * Whether a plan that could stop at its LIMIT must now read all rows that match. That is cheap
+   * only while they are few.
+   */
+  private static boolean forcesSort(ConfigurationDelta.Change change) {
+    return count(change.before(), "Limit") > 0
+        && count(change.after(), "Sort") > count(change.before(), "Sort");
+  }
+
+  private static long count(PlanEstimate plan, String type) {
+    return plan.summary().lines().stream().filter(line -> line.type().equals(type)).count();
   }
 
   static boolean hasOtherJoins(ConfigurationDelta.Change change) {

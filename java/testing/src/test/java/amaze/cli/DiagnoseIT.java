@@ -38,6 +38,7 @@ class DiagnoseIT {
       unusable index          | CREATE INDEX      |          | SELECT note FROM members WHERE handle = 'h7777' COLLATE "POSIX"
       unusable index          | -                 |          | SELECT note FROM members WHERE joined::date = '2021-03-03'
       missing index           | CREATE INDEX      |          | SELECT * FROM members WHERE lower(phone) = 'p7777'
+      missing index           | CREATE INDEX      |          | SELECT * FROM readings WHERE sensor = 7777
       reads most of the table | -                 |          | SELECT * FROM members WHERE lower(kind) = 'plain'
       bloated table           | -                 |          | SELECT max(note) FROM holes
       bloated table           | VACUUM            |          | SELECT max(note) FROM emptied
@@ -48,6 +49,7 @@ class DiagnoseIT {
       visibility map          | VACUUM            |          | SELECT sum(at) FROM visits WHERE page = 7
       visibility map          | VACUUM            | recorded | SELECT sum(at) FROM touched WHERE page = 7
       no known cause          | -                 |          | SELECT sum(at) FROM vacuumed WHERE page = 7
+      spill to disk           | SET work_mem      | recorded | SELECT max(wide) FROM (SELECT repeat(note, 12) AS wide FROM visits ORDER BY random()) AS sorted
       spill to disk           | ALTER ROLE        | recorded | SELECT max(twice) FROM (SELECT note || note AS twice FROM vacuumed ORDER BY random()) AS sorted
       reads most of the table | -                 |          | SELECT max(credit) FROM (SELECT credit FROM accounts ORDER BY random()) AS sorted
       deep offset             | -                 |          | SELECT * FROM members ORDER BY id LIMIT 10 OFFSET 17777
@@ -110,12 +112,12 @@ class DiagnoseIT {
       Map<Case, Long> before = new HashMap<>();
       fixes
           .keySet()
-          .forEach(each -> before.put(each, blocks(dba, each.sql().replace("%d", "300"))));
+          .forEach(each -> before.put(each, blocks(dba, "", each.sql().replace("%d", "300"))));
       fixes.forEach(
           (each, fix) -> {
             fix.lines().forEach(dba::run);
             softly
-                .assertThat(blocks(dba, each.sql().replace("%d", "301")))
+                .assertThat(blocks(dba, fix, each.sql().replace("%d", "301")))
                 .as(fix)
                 .isLessThan(before.get(each) / 2);
           });
@@ -140,8 +142,9 @@ class DiagnoseIT {
   }
 
   /** Those of one call in a new session, with its temporary blocks and those of its triggers. */
-  private static long blocks(Client dba, String sql) {
+  private static long blocks(Client dba, String fix, String sql) {
     try (Client session = dba.as("postgres")) {
+      fix.lines().filter(line -> line.startsWith("SET ")).forEach(session::run);
       session.run("BEGIN", sql, "ROLLBACK");
       session.resetStatistics();
       session.run(sql);

@@ -79,6 +79,9 @@ class DiagnosedAdviceIT {
       assertThat(dba.rows("TABLE amaze.held")).isNotEmpty();
       assertThat(dba.value(stored)).isEqualTo("missing index (held)");
       assertThat(dba.column(causes)).containsExactly("missing index (held)");
+      dba.value("SELECT fix FROM amaze_diagnose()").lines().forEach(dba::run);
+      assertThat(dba.column("EXPLAIN SELECT id FROM orders ORDER BY note LIMIT 3").toString())
+          .doesNotContain("Seq Scan");
     }
   }
 

@@ -140,7 +140,8 @@ class RedesignIT {
     dba.run(
         "CREATE INDEX monthly ON events (d, b)",
         "CREATE INDEX covered ON events (d)",
-        "CREATE TABLE idle AS SELECT generate_series(1, 9) AS id; CREATE INDEX of_idle ON idle (id)");
+        "CREATE TABLE idle AS SELECT generate_series(1, 9000) AS id; CREATE INDEX of_idle ON idle (id)",
+        "CREATE TABLE empty (id int); CREATE INDEX of_empty ON empty (id)");
     dba.repeat(3, "SELECT * FROM events WHERE id = %d");
 
     assertThat(dba.column("SELECT index_name FROM amaze_redesign('0')")).containsExactly("covered");
@@ -156,7 +157,8 @@ class RedesignIT {
         "CREATE TABLE parcels WITH (autovacuum_enabled = off) AS"
             + " SELECT g AS id, 'new' AS stage, 0 AS van, true AS paid, md5(g::text) AS memo FROM generate_series(1, 20000) g",
         "CREATE INDEX by_stage ON parcels (stage); CREATE INDEX by_van ON parcels (van); CREATE INDEX by_paid ON parcels (paid)",
-        "ANALYZE parcels",
+        "CREATE TABLE kinds AS SELECT g AS id, 'k' || g AS name FROM generate_series(1, 20) g",
+        "ANALYZE parcels, kinds",
         "UPDATE parcels SET stage = CASE WHEN id % 2000 = 0 THEN 'new' ELSE 'sent' END, van = id");
     dba.flushCounters();
     dba.run("SELECT pg_stat_reset()");
@@ -164,7 +166,9 @@ class RedesignIT {
     dba.run(
         "SELECT max(memo) FROM parcels WHERE stage = 'new'",
         "SELECT max(memo) FROM shops JOIN parcels ON van = shops.id",
-        "SELECT max(memo) FROM parcels WHERE paid");
+        "SELECT max(memo) FROM parcels WHERE paid",
+        // The planner expects a row of 20 and finds none, which no ANALYZE would change.
+        "SELECT max(memo) FROM parcels JOIN kinds USING (id) WHERE paid AND name = 'none'");
 
     assertThat(dba.column("SELECT index_name FROM " + REDESIGN)).containsExactly("by_paid");
     assertThat(dba.messages())
@@ -181,6 +185,27 @@ class RedesignIT {
         .isEmpty();
     assertThat(dba.messages())
         .anyMatch(message -> message.matches("(?s).*could not be planned.*by_d.*"));
+  }
+
+  @Test
+  void keepsTheIndexesOfAQueueThatIsShortAtTheMoment() {
+    dba.run(
+        "CREATE TABLE jobs AS SELECT g % 5 AS rank, md5(g::text) AS job,"
+            + " CASE WHEN g = 1 THEN 'new' ELSE 'done' END AS state FROM generate_series(1, 30000) g",
+        "CREATE TABLE mails AS TABLE jobs",
+        "CREATE INDEX in_order ON jobs (state, rank, job)",
+        "CREATE INDEX waiting ON mails (job) WHERE state = 'new'",
+        "CREATE UNIQUE INDEX by_state ON mails (state, job)",
+        "VACUUM ANALYZE jobs, mails");
+    dba.resetStatistics();
+    String queries =
+        "ARRAY['SELECT * FROM jobs WHERE state = ''new'' ORDER BY rank, job LIMIT 1',"
+            + " 'SELECT count(*) FROM mails WHERE state = ''new''']";
+
+    List<Map<String, String>> rows =
+        dba.rows("SELECT * FROM amaze_redesign(NULL, " + queries + ", " + ANY_AGE + ")");
+    assertThat(dba.messages()).anyMatch(message -> message.matches("(?s).*queue.*waiting.*"));
+    assertThat(rows).noneMatch(row -> row.get("ddl").contains("jobs (state)"));
   }
 
   @Test

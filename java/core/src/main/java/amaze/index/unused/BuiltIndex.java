@@ -166,6 +166,10 @@ public final class BuiltIndex {
     return signature.columnsServed(foreignKey);
   }
 
+  public boolean isPartial() {
+    return signature.predicate().isPresent();
+  }
+
   public boolean hasExpression() {
     return signature.hasExpression();
   }

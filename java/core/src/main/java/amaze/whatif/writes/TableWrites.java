@@ -103,11 +103,12 @@ final class TableWrites {
       double pages = shape.pagesForUpdates(assigned);
       addEntries(work, shape, pages, rows, unchanged && findsRows);
       rowsByPages.merge(pages, rows, Double::sum);
+      double amongEqualKeys = shape.hasPostingLists() && pages > 1 ? rows : 0;
+      work.add(WriteOperation.POSTING_LIST_SPLIT, amongEqualKeys);
       if (unchanged && index.isBtree()) {
         work.add(WriteOperation.UNCHANGED_KEY, rows);
-        work.add(WriteOperation.LEAF_ROW, rows * shape.rows() / shape.pages());
+        work.add(WriteOperation.UNCHANGED_REPEATED_KEY, amongEqualKeys);
       }
-      work.add(WriteOperation.POSTING_LIST_SPLIT, shape.hasPostingLists() && pages > 1 ? rows : 0);
     }
     double entries = 0;
     double changedPages = 0;

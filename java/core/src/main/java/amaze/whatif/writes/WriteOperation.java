@@ -28,11 +28,10 @@ public enum WriteOperation {
   /** An entry for a new version of a row whose key is the same. It leads to index deletion. */
   UNCHANGED_KEY(true),
   /**
-   * Such entries fill a leaf again and again, and each time the deletion sorts all rows of the
-   * leaf. This is one of those rows, for one entry. Posting lists put three times as many into a
-   * leaf.
+   * Such an entry in a B-tree with posting lists. Their leaves are packed, so they fill again and
+   * again, and each deletion sorts several times as many rows.
    */
-  LEAF_ROW(true),
+  UNCHANGED_REPEATED_KEY(true),
 
   /** An updated row's entry that goes among many equal keys, into the middle of a posting list. */
   POSTING_LIST_SPLIT(true),
