@@ -4,18 +4,15 @@ import amaze.apply.Drop;
 import amaze.apply.HiddenDrops;
 import amaze.catalog.TableReach;
 import amaze.db.Database;
-import amaze.db.Prerequisite;
 import amaze.db.Row;
 import amaze.db.Session;
+import amaze.db.replica.Replica;
 import amaze.history.statements.ExecutionStats;
 import amaze.sql.Tokens;
-import amaze.text.Json;
 import amaze.text.Resources;
-import amaze.workload.StatementText;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -36,33 +33,40 @@ final class MissedIndexes {
    */
   private static final double FEWEST_PAGES = 128;
 
-  /** What a statement has done since an index was hidden, and why that may be for want of it. */
-  private record Suspect(long queryId, ExecutionStats after, Optional<String> slowdown) {}
+  private static final String REPLICAS = "replicas";
 
+  /** What a statement has done since an index was hidden, and why that may be for want of it. */
+  private record Suspect(
+      long queryId,
+      String where,
+      Set<String> names,
+      ExecutionStats after,
+      Optional<String> slowdown) {}
+
+  private final Session session;
   private final Database database;
   private final HiddenDrops hidden;
-  private final Optional<String> schema;
 
   MissedIndexes(Session session) {
+    this.session = session;
     this.database = session.database();
     this.hidden = new HiddenDrops(session);
-    this.schema =
-        Optional.of("pg_stat_statements")
-            .filter(any -> session.prerequisites().stream().allMatch(Prerequisite::allowsReading))
-            .map(session::schemaOf);
   }
 
-  /** A reading of pg_stat_statements. */
+  /** A reading of pg_stat_statements, with that of each replica under its name. */
   ObjectNode counters() {
-    String sql = Resources.sql(MissedIndexes.class, "probation-counters.sql");
-    return schema
-        .map(its -> (ObjectNode) database.row(sql.replace(":schema", its)).json("counters"))
-        .orElseGet(Json::object);
+    ObjectNode counters = new StatementCounters(session).read();
+    for (Replica replica : session.replicas().examined()) {
+      replica
+          .read(server -> new StatementCounters(server).read())
+          .ifPresent(its -> counters.withObjectProperty(REPLICAS).set(replica.name(), its));
+    }
+    return counters;
   }
 
-  /** Whether the application has run a query between two readings. */
+  /** Whether the application has run a query on this server between two readings. */
   boolean hasRun(JsonNode before, JsonNode now) {
-    return !texts(called(before, now).keySet()).isEmpty();
+    return !new StatementCounters(session).texts(called(before, now).keySet()).isEmpty();
   }
 
   /** Those of these hidden indexes, each with the words for why it is shown again. */
@@ -75,7 +79,22 @@ final class MissedIndexes {
     return missed;
   }
 
-  private static List<Suspect> suspects(JsonNode before, JsonNode now) {
+  /** Each server is compared with itself, since its hardware and its calls are its own. */
+  private List<Suspect> suspects(JsonNode before, JsonNode now) {
+    double leastRatio = 1 + before.path("max_slowdown").asDouble();
+    List<Suspect> suspects = new ArrayList<>(suspectsOn(session, "", before, now, leastRatio));
+    for (Replica replica : session.replicas().examined()) {
+      JsonNode itsBefore = before.path(REPLICAS).path(replica.name());
+      JsonNode itsNow = now.path(REPLICAS).path(replica.name());
+      replica
+          .read(server -> suspectsOn(server, " on " + replica, itsBefore, itsNow, leastRatio))
+          .ifPresent(suspects::addAll);
+    }
+    return suspects;
+  }
+
+  private static List<Suspect> suspectsOn(
+      Session server, String where, JsonNode before, JsonNode now, double leastRatio) {
     Map<Long, ExecutionStats> called = called(before, now);
     List<Double> controls = new ArrayList<>();
     called.forEach(
@@ -87,25 +106,35 @@ final class MissedIndexes {
                         controls.add(
                             Math.log(after.millisecondsPerCall() / its.millisecondsPerCall()))));
     MachineDrift drift = MachineDrift.of(controls);
-    double leastRatio = 1 + before.path("max_slowdown").asDouble();
-    List<Suspect> suspects = new ArrayList<>();
+    Map<Long, Optional<String>> slowdowns = new TreeMap<>();
     called.forEach(
         (id, after) -> {
           Optional<LatencyChangeTest> test =
               figures(before, id).map(its -> LatencyChangeTest.of(its, after, drift, List.of()));
           if (test.map(its -> its.isSlower(called.size(), leastRatio))
               .orElse(after.blocksPerCall() >= FEWEST_PAGES)) {
-            suspects.add(new Suspect(id, after, test.map(LatencyChangeTest::describe)));
+            slowdowns.put(id, test.map(LatencyChangeTest::describe));
+          }
+        });
+    Map<Long, String> texts = new StatementCounters(server).texts(slowdowns.keySet());
+    List<Suspect> suspects = new ArrayList<>();
+    called.forEach(
+        (id, after) -> {
+          if (texts.containsKey(id)) {
+            suspects.add(
+                new Suspect(
+                    id,
+                    where,
+                    Tokens.of(texts.getOrDefault(id, "")).names(),
+                    after,
+                    slowdowns.getOrDefault(id, Optional.empty())));
           }
         });
     return suspects;
   }
 
   private void blame(List<Drop> drops, List<Suspect> suspects, Map<Drop, String> missed) {
-    Map<Long, Set<String>> names = new HashMap<>();
-    texts(suspects.stream().map(Suspect::queryId).toList())
-        .forEach((id, text) -> names.put(id, Tokens.of(text).names()));
-    Map<Long, Row> indexes = names.isEmpty() ? Map.of() : hidden.indexes(drops);
+    Map<Long, Row> indexes = suspects.isEmpty() ? Map.of() : hidden.indexes(drops);
     Map<Long, TableReach> tables = new HashMap<>();
     for (Drop drop : drops) {
       Row index = indexes.get(drop.id());
@@ -115,20 +144,21 @@ final class MissedIndexes {
       TableReach table =
           tables.computeIfAbsent(index.integer("table_oid"), oid -> TableReach.of(database, oid));
       for (Suspect suspect : suspects) {
-        if (mayNeed(suspect, names.getOrDefault(suspect.queryId(), Set.of()), drop, index, table)) {
+        if (mayNeed(suspect, drop, index, table)) {
           missed.putIfAbsent(
               drop,
-              "it is shown again, because the statement with queryid %s %s"
+              "it is shown again, because the statement with queryid %s%s %s"
                   .formatted(
                       suspect.queryId(),
+                      suspect.where(),
                       suspect.slowdown().orElse("is new, and reads the whole table")));
         }
       }
     }
   }
 
-  private boolean mayNeed(
-      Suspect suspect, Set<String> names, Drop drop, Row index, TableReach table) {
+  private boolean mayNeed(Suspect suspect, Drop drop, Row index, TableReach table) {
+    Set<String> names = suspect.names();
     if (suspect.slowdown().isPresent() && drop.planned().wasReadBy(suspect.queryId())) {
       return true;
     }
@@ -185,22 +215,5 @@ final class MissedIndexes {
     return Optional.of(counters.path("statements").path(Long.toString(queryId)))
         .filter(JsonNode::isArray)
         .map(ExecutionStats::ofStored);
-  }
-
-  /** Those of them that are the application's queries. */
-  private Map<Long, String> texts(Collection<Long> queryIds) {
-    String sql =
-        "SELECT queryid, min(left(query, 100000)) AS query FROM "
-            + schema.orElse("")
-            + ".pg_stat_statements"
-            + " WHERE queryid IN (SELECT json_array_elements_text(?::json)::bigint) AND strpos(query, ?::text) = 0 GROUP BY queryid";
-    return queryIds.isEmpty()
-        ? Map.of()
-        : database.query(sql, queryIds, Database.MARK).stream()
-            .filter(
-                row ->
-                    StatementText.isQuery(row.text("query"))
-                        || Tokens.of(row.text("query")).get(0).is("call", "refresh", "copy"))
-            .collect(Collectors.toMap(row -> row.integer("queryid"), row -> row.text("query")));
   }
 }

@@ -38,7 +38,7 @@ class DiagnoseIT {
       unusable index          | CREATE INDEX      |          | SELECT note FROM members WHERE handle = 'h7777' COLLATE "POSIX"
       unusable index          | -                 |          | SELECT note FROM members WHERE joined::date = '2021-03-03'
       missing index           | CREATE INDEX      |          | SELECT * FROM members WHERE lower(phone) = 'p7777'
-      missing index           | CREATE INDEX      |          | SELECT * FROM readings WHERE sensor = 7777
+      missing index           | -- One CREATE     |          | SELECT * FROM readings WHERE sensor = 7777
       reads most of the table | -                 |          | SELECT * FROM members WHERE lower(kind) = 'plain'
       bloated table           | -                 |          | SELECT max(note) FROM holes
       bloated table           | VACUUM            |          | SELECT max(note) FROM emptied

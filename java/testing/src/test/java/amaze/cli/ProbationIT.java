@@ -7,6 +7,7 @@ import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 
 /** A redesign's drops where amaze is preloaded. */
 class ProbationIT {
@@ -112,6 +113,26 @@ class ProbationIT {
       application.run("SELECT lookup('events')");
       Await.until(60, () -> application.column(STATES).contains("by_a needed"));
       Await.until(60, () -> CLUSTER.processes("amaze watcher").isEmpty());
+    }
+  }
+
+  @Test
+  @DisabledIfSystemProperty(
+      named = "amaze.image",
+      matches = ".+",
+      disabledReason = "only the container's user could reach the standby's socket")
+  void theWatcherShowsAnIndexThatAReplicaMisses() throws InterruptedException {
+    try (Standby standby = new Standby(CLUSTER, 5433, "")) {
+      standby.follow(dba, "postgres").close();
+      dba.run("SELECT amaze_replica_add('east', '" + standby.conninfo() + "')");
+      dba.run("CALL amaze_apply(" + dba.value("SELECT run_id FROM " + RedesignIT.REDESIGN) + ")");
+      assertThat(dba.column(STATES)).contains("by_d hidden");
+
+      standby.traffic(dba, 1, "SELECT * FROM events WHERE d = %d");
+      Await.until(60, () -> dba.column(STATES).contains("by_d needed"));
+      assertThat(dba.value("SELECT detail FROM amaze.drops WHERE index_name = 'by_d'"))
+          .contains("on the replica \"east\"");
+      dba.run("SELECT amaze_replica_drop('east')", "DELETE FROM amaze.hidings");
     }
   }
 

@@ -7,6 +7,8 @@ import amaze.spi.EventListener;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.PrintStream;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,12 +16,23 @@ import org.jspecify.annotations.Nullable;
  * looks, so it keeps nobody from dropping or copying the database. Its lines go to the server's
  * log.
  */
-record ProbationWatcher(PrintStream out, CancellationToken stop) implements EventListener {
+final class ProbationWatcher implements EventListener {
   private static final long SHORTEST_PAUSE_MILLISECONDS = 3_000;
   private static final long LONGEST_PAUSE_MILLISECONDS = 60_000;
 
   /** Between those, it rests so many times as long as a look takes. */
   private static final long PAUSE_FACTOR = 25;
+
+  private final PrintStream out;
+  private final CancellationToken stop;
+
+  /** A warning that holds for days is logged once. */
+  private final Set<String> logged = new HashSet<>();
+
+  ProbationWatcher(PrintStream out, CancellationToken stop) {
+    this.out = out;
+    this.stop = stop;
+  }
 
   /** Returns the exit code. */
   int run(JsonNode request) {
@@ -45,6 +58,11 @@ record ProbationWatcher(PrintStream out, CancellationToken stop) implements Even
   }
 
   @Override
+  public CancellationToken stop() {
+    return stop;
+  }
+
+  @Override
   public void progress(String phase, int done, int total) {}
 
   @Override
@@ -52,6 +70,8 @@ record ProbationWatcher(PrintStream out, CancellationToken stop) implements Even
 
   @Override
   public void warning(String message, @Nullable String hint) {
-    out.println(message);
+    if (logged.add(message)) {
+      out.println(message);
+    }
   }
 }
