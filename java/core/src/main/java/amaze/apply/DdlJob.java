@@ -90,6 +90,7 @@ public final class DdlJob {
     options.trial().require(session);
     // Before the lock is taken, since one that is down takes time.
     session.replicas().all();
+    session.planningServers().first();
     DdlJob job = new DdlJob(session, options, events);
     Report report = job.run(work);
     Optional<String> failure = job.journal.firstFailure();

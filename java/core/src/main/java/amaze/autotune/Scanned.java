@@ -4,9 +4,7 @@ import amaze.apply.ManagedIndex;
 import amaze.db.Session;
 import amaze.text.Resources;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.List;
 import java.util.function.Function;
 
 /** Whether any statement has scanned an index since it was built. */
@@ -31,8 +29,7 @@ enum Scanned {
                 .database()
                 .row(Resources.sql(Scanned.class, "counted-since.sql"))
                 .instant("since");
-    List<Instant> all = new ArrayList<>(session.replicas().read(since));
-    all.add(session.replicas().whyIncomplete().isPresent() ? Instant.MAX : since.apply(session));
-    return Collections.max(all);
+    Instant latest = Collections.max(session.replicas().readWithPrimary(since));
+    return session.replicas().whyIncomplete().isPresent() ? Instant.MAX : latest;
   }
 }

@@ -113,7 +113,7 @@ public final class TuningCycle {
       }
       return new TuningCycle(job, log, options, server, history).run();
     } catch (RuntimeException | OutOfMemoryError | StackOverflowError caught) {
-      AmazeException failure = AmazeException.from(caught);
+      AmazeException failure = job.session().planningServers().explain(AmazeException.from(caught));
       // Without a connection, the next call closes the row.
       if (!failure.endsRun() || failure.is(SqlState.CANCELED)) {
         log.end(failure.endsRun() ? Status.INTERRUPTED : Status.FAILED, failure.withoutValues());

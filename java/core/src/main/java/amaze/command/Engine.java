@@ -47,7 +47,11 @@ public final class Engine {
         session.workWith(
             new Replicas(session, endpoints(request.path("replicas")), events),
             PlanningServers.of(session, planners(request), events));
-        return command.run(session, events);
+        try {
+          return command.run(session, events);
+        } catch (AmazeException failure) {
+          throw session.planningServers().explain(failure);
+        }
       }
     } catch (RuntimeException | OutOfMemoryError | StackOverflowError failure) {
       throw AmazeException.from(failure);

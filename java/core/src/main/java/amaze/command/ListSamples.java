@@ -7,13 +7,24 @@ import amaze.text.Arguments;
 import amaze.text.Json;
 import amaze.workload.Sampler;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** amaze_samples: the statements whose calls have been sampled. It shows no value. */
+/**
+ * amaze_samples: the statements whose calls have been sampled, here or on a replica. It shows no
+ * value.
+ */
 final class ListSamples implements Command {
+  private record Sampled(NormalisedText text, List<Sampler.Reservoir> reservoirs) {
+    Sampled with(Sampled other) {
+      return new Sampled(
+          text, Stream.concat(reservoirs.stream(), other.reservoirs.stream()).toList());
+    }
+  }
+
   ListSamples(Arguments arguments) {
     arguments.options();
   }
@@ -23,19 +34,32 @@ final class ListSamples implements Command {
     if (!Sampler.isPreloaded(session)) {
       events.notice("no calls are sampled, because amaze is not preloaded", Level.HOW_TO_PRELOAD);
     }
-    Sampler sampler = new Sampler(session);
-    List<ObjectNode> rows = new ArrayList<>();
-    for (List<Sampler.Reservoir> reservoirs :
-        sampler.visibleTo(session.caller().role()).stream()
-            .collect(
-                Collectors.groupingBy(
-                    each -> List.of(each.role(), each.queryId()),
-                    LinkedHashMap::new,
-                    Collectors.toList()))
-            .values()) {
-      sampler.text(reservoirs.get(0)).ifPresent(text -> rows.add(row(text, reservoirs)));
-    }
-    return Result.of("queryid query samples search_paths role_name canceled", rows);
+    Map<List<Object>, Sampled> statements = new LinkedHashMap<>();
+    session
+        .replicas()
+        .readWithPrimary(ListSamples::read)
+        .forEach(its -> its.forEach((key, each) -> statements.merge(key, each, Sampled::with)));
+    return Result.of(
+        "queryid query samples search_paths role_name canceled",
+        statements.values().stream().map(each -> row(each.text(), each.reservoirs())).toList());
+  }
+
+  /** By role and query identifier. */
+  private static Map<List<Object>, Sampled> read(Session server) {
+    Sampler sampler = new Sampler(server);
+    Map<List<Object>, Sampled> statements = new LinkedHashMap<>();
+    sampler.visibleTo(server.caller().role()).stream()
+        .collect(
+            Collectors.groupingBy(
+                each -> List.<Object>of(each.role(), each.queryId()),
+                LinkedHashMap::new,
+                Collectors.toList()))
+        .forEach(
+            (key, reservoirs) ->
+                sampler
+                    .text(reservoirs.get(0))
+                    .ifPresent(text -> statements.put(key, new Sampled(text, reservoirs))));
+    return statements;
   }
 
   private static ObjectNode row(NormalisedText text, List<Sampler.Reservoir> reservoirs) {

@@ -1,5 +1,6 @@
 package amaze.db;
 
+import java.time.Duration;
 import java.util.Map;
 
 /**
@@ -7,8 +8,10 @@ import java.util.Map;
  *
  * @param conninfo a replica's, which may hold a password and so is never shown
  * @param keywords libpq's. For a replica they are defaults, apart from dbname
+ * @param silence how long a replica may take to answer before it counts as lost
  */
-public record ConnectionRequest(Kind kind, String conninfo, Map<String, String> keywords) {
+public record ConnectionRequest(
+    Kind kind, String conninfo, Map<String, String> keywords, Duration silence) {
   public static final ConnectionRequest USUAL = new ConnectionRequest(Kind.OWN, Map.of());
 
   /** Whom to log in to, and how. */
@@ -24,7 +27,7 @@ public record ConnectionRequest(Kind kind, String conninfo, Map<String, String> 
   }
 
   public ConnectionRequest(Kind kind, Map<String, String> keywords) {
-    this(kind, "", keywords);
+    this(kind, "", keywords, Duration.ZERO);
   }
 
   public boolean isForReplica() {

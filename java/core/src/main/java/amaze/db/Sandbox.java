@@ -145,6 +145,14 @@ public final class Sandbox {
             "the server needed over " + Phrases.duration(Session.STATEMENT_TIMEOUT) + " for it",
             null);
       }
+      // A conflict with recovery ends a session that is in a subtransaction, as this SQL always is.
+      if (session.isStandby() && failure.is(SqlState.SERIALIZATION)) {
+        throw new AmazeException(
+            SqlState.CANNOT_CONNECT,
+            "the standby has ended amaze's session, because of a conflict with recovery",
+            "Turn on hot_standby_feedback there or raise max_standby_streaming_delay, and repeat the call.");
+      }
+
       if (failure.is(SqlState.LOCK_NOT_AVAILABLE)) {
         session.stopWaitingForLocks();
         throw new AmazeException(failure.sqlState(), LOCKED, null);

@@ -67,9 +67,13 @@ final class KeepRules {
     this.hasReplica = Servers.hasReplica(session);
     this.staleEstimates = new StaleEstimates(plans.server(), known.tables(), deadline);
     this.canHide = plans.whatIf().canHide();
-    this.lacksStatements = plans.input().age().isPresent() && lacksStatements(session);
+    this.lacksStatements =
+        plans.input().age().isPresent()
+            && session.replicas().readWithPrimary(KeepRules::lacksStatements).contains(true);
+    // With replicas, neither age is that of any one server.
     this.resetSinceCalls =
-        plans.input().age().map(age -> age.compareTo(counters.age()) > 0).orElse(true);
+        !session.replicas().all().isEmpty()
+            || plans.input().age().map(age -> age.compareTo(counters.age()) > 0).orElse(true);
     this.partitionsDiffer =
         session.database().query(Resources.sql(KeepRules.class, "partitions-differ.sql")).stream()
             .map(row -> row.integer("oid"))

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** The literals of the statements that pg_stat_activity shows just now. */
+/** The literals of the statements that pg_stat_activity shows just now, here or on a replica. */
 final class ActivityValues {
   private static final int MOST_CALLS = 16;
 
@@ -19,9 +19,15 @@ final class ActivityValues {
   ActivityValues(Session session) {
     String query = Resources.sql(ActivityValues.class, "activity.sql");
     byQueryId =
-        AmazeException.attempt(() -> session.database().query(query, session.caller().role()))
-            .orElse(List.of())
+        session
+            .replicas()
+            .readWithPrimary(
+                server ->
+                    AmazeException.attempt(
+                            () -> server.database().query(query, session.caller().role()))
+                        .orElse(List.of()))
             .stream()
+            .flatMap(List::stream)
             .collect(Collectors.groupingBy(row -> row.integer("query_id")));
   }
 

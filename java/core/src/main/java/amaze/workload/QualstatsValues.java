@@ -8,6 +8,7 @@ import amaze.spi.AmazeException;
 import amaze.spi.EventListener;
 import amaze.sql.Tokens;
 import amaze.text.Resources;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -84,7 +85,17 @@ final class QualstatsValues {
         Resources.sql(QualstatsValues.class, file)
             .replace(":schema", schema)
             .replace(":statements", session.schemaOf("pg_stat_statements"));
-    return session.database().query(query, caller, caller, caller, schema).stream()
+    // A replica has the extension too, but need not preload it.
+    List<Row> rows =
+        new ArrayList<>(session.database().query(query, caller, caller, caller, schema));
+    session
+        .replicas()
+        .read(
+            replica ->
+                AmazeException.attempt(
+                    () -> replica.database().query(query, caller, caller, caller, schema)))
+        .forEach(its -> its.ifPresent(rows::addAll));
+    return rows.stream()
         .collect(groupingBy(row -> new StatementKey(row.text("role"), row.integer("queryid"))));
   }
 }

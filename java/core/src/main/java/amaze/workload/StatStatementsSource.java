@@ -5,14 +5,12 @@ import amaze.text.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 
 /**
  * The workload that pg_stat_statements holds for this database here and on the replicas, as far as
@@ -30,7 +28,7 @@ public record StatStatementsSource(List<Statement> statements, List<String> hidd
   private static final List<String> TOTALS = List.of("total_ms", "rows", "blocks", "squares");
 
   public static StatStatementsSource read(Session session) {
-    return of(everywhere(session, StatStatementsSnapshot::of));
+    return of(session.replicas().readWithPrimary(StatStatementsSnapshot::of));
   }
 
   /** An entry of a snapshot, as if it had had this many times the calls. It keeps at least one. */
@@ -49,18 +47,14 @@ public record StatStatementsSource(List<Statement> statements, List<String> hidd
   /** The statements that the session may see and its caller may not. None of them may be shown. */
   public static List<Statement> hiddenFromCaller(Session session) {
     Set<String> roles = Set.copyOf(read(session).hidden());
-    return of(everywhere(session, its -> StatStatementsSnapshot.after(none(), its, its.role())))
+    return of(
+            session
+                .replicas()
+                .readWithPrimary(its -> StatStatementsSnapshot.after(none(), its, its.role())))
         .statements()
         .stream()
         .filter(each -> roles.contains(each.role()))
         .toList();
-  }
-
-  private static List<StatStatementsSnapshot> everywhere(
-      Session session, Function<Session, StatStatementsSnapshot> reader) {
-    List<StatStatementsSnapshot> all = new ArrayList<>(List.of(reader.apply(session)));
-    all.addAll(session.replicas().read(reader));
-    return all;
   }
 
   /** A server that has counted for longer than the others must not outweigh them for that. */

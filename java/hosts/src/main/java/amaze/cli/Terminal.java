@@ -112,7 +112,10 @@ final class Terminal implements EventListener {
                 "CALL amaze_(\\w+)\\((\\d+), ('[^']*')\\)", "amaze $1 --run-id $2 --options $3")
             .replaceAll("CALL amaze_(\\w+)\\((\\d+)\\)", "amaze $1 --run-id $2");
     return Pattern.compile("(?:amaze\\.(llm_\\w+)|\\b(time_limit|run_id))")
-        .matcher(calls.replaceAll("amaze_(\\w+)\\(\\)", "\"amaze $1\""))
+        .matcher(
+            calls
+                .replaceAll("amaze_(replica|workload)_(\\w+)\\(\\)", "\"amaze $1 $2\"")
+                .replaceAll("amaze_(\\w+)\\(\\)", "\"amaze $1\""))
         .replaceAll(
             name -> "--" + requireNonNullElse(name.group(1), name.group()).replace('_', '-'));
   }

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
@@ -142,6 +143,16 @@ class ReplicasIT {
 
       int logged = cluster.log().length();
       List<String> elsewhere = dba.column(advice.formatted("{\"plan_on\": \"east\"}"));
+      for (String call :
+          List.of(
+              "amaze_diagnose(",
+              "amaze_redesign('1GB', ",
+              "amaze_candidates(",
+              "amaze_evaluate(ARRAY['CREATE INDEX ON orders (customer_id)'], ")) {
+        assertThat(dba.rows("SELECT FROM " + call + "options => '{\"plan_on\": \"east\"}')"))
+            .as("%s %s", call, dba.messages())
+            .isNotEmpty();
+      }
       String spared = cluster.log().substring(logged);
       List<String> here = dba.column(advice.formatted("{}"));
 
@@ -168,6 +179,8 @@ class ReplicasIT {
   void anIndexThatIsHiddenIsHiddenFromTheReplicaThatPlans() throws InterruptedException {
     register("east", east);
     east.traffic(dba, 20, BY_CUSTOMER);
+    assertThat(dba.column("SELECT query FROM amaze_samples()"))
+        .contains(BY_CUSTOMER.replace("%d", "$1"));
     Hidings hidings = new Hidings(cluster, dba);
     hidings.build();
     String onEast = "'1GB', options => '{\"plan_on\": \"east\"}'";
@@ -179,6 +192,33 @@ class ReplicasIT {
     dba.advice(onEast);
 
     assertThat(Double.parseDouble(dba.value(cost))).isGreaterThan(10 * shown);
+  }
+
+  @Test
+  void aNightThatLosesTheReplicaThatPlansSaysSoAndTheNextFinishesIt() throws Exception {
+    register("east", east);
+    east.traffic(dba, 20, BY_CUSTOMER);
+    String tune = "CALL amaze_tune('1GB', '{\"plan_on\": \"east\"}')";
+    try (Client there = east.follow(dba, "postgres");
+        Client writer = dba.as("postgres");
+        Client watcher = dba.as("postgres")) {
+      // The build is recorded, and then waits for this snapshot.
+      writer.run("BEGIN ISOLATION LEVEL REPEATABLE READ", "SELECT 1");
+      CompletableFuture<String> error =
+          CompletableFuture.supplyAsync(
+              () -> dba.error(tune).getMessage(), task -> new Thread(task).start());
+      Await.until(60, () -> !watcher.rows("SELECT FROM amaze.builds").isEmpty());
+      there.run(
+          "SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()");
+      writer.run("COMMIT");
+
+      assertThat(error.get()).contains("amaze has lost the replica \"east\"");
+    }
+    dba.run(tune);
+
+    assertThat(dba.column("SELECT outcome FROM amaze.nights ORDER BY night_id"))
+        .containsExactly("failed", "done");
+    assertThat(dba.column("SELECT trial FROM amaze.indexes")).containsExactly("proved");
   }
 
   @Test
@@ -215,11 +255,16 @@ class ReplicasIT {
     dba.repeat(5, BY_CUSTOMER);
     dba.run("CREATE INDEX idle ON orders (note)");
     String home = cluster.environment().get("PGHOST");
+    register("east", east);
     try (Standby promoted = new Standby(cluster, 5435, "");
         Cluster stranger = new Cluster()) {
       promoted.promote();
       stranger.shell("createdb " + dba.database());
-      register("east", east);
+      // It is now a copy of the cluster, with a copy of the list.
+      try (Client copy = new Client(promoted.server(), dba.database(), "postgres")) {
+        assertThat(copy.column("SELECT state FROM amaze_replica_list()"))
+            .containsExactly("foreign");
+      }
       register("east again", east);
       register("promoted", promoted);
       dba.run(
@@ -236,9 +281,10 @@ class ReplicasIT {
           .hasSize(4);
       assertThat(dba.column(UNUSED)).isEmpty();
       assertThat(
-              dba.error("SELECT amaze_recommend('1GB', options => '{\"plan_on\": \"promoted\"}')")
+              dba.error("CALL amaze_tune('1GB', '{\"plan_on\": [\"promoted\", \"removed\"]}')")
                   .getMessage())
           .contains("none of the replicas");
+      assertThat(dba.column("SELECT outcome FROM amaze.nights")).containsExactly("failed");
     }
   }
 
@@ -249,6 +295,7 @@ class ReplicasIT {
             "host=db password=sesame",
             "postgresql://me:sesame@db",
             "host=db sslpassword=sesame",
+            "postgresql://db?password=sesame",
             "sesame")) {
       assertThat(dba.error("SELECT amaze_replica_add('east', '" + conninfo + "')").toString())
           .containsAnyOf("no password", "must name its host")
@@ -279,6 +326,32 @@ class ReplicasIT {
       assertThat(tenant.error("SELECT amaze.run_contained('{}')").getMessage())
           .contains("only a superuser");
     }
+  }
+
+  @Test
+  void logsInWithAPassfileAndAsARoleThatCanOnlyWatch() throws InterruptedException {
+    dba.run("CREATE ROLE watcher LOGIN PASSWORD 'watchword' IN ROLE pg_monitor");
+    String passfile = cluster.environment().get("PGHOST") + "/passfile";
+    try (Client there = west.follow(dba, "postgres")) {
+      cluster.shell(
+          "sed -i '1i local all watcher scram-sha-256' "
+              + there.value("SHOW hba_file")
+              + " && umask 077 && echo '*:*:*:watcher:watchword' > "
+              + passfile);
+      there.run("SELECT pg_reload_conf()");
+    }
+    west.traffic(dba, 20, BY_DAY);
+    String login = west.conninfo() + " user=watcher";
+
+    dba.run(
+        "SELECT amaze_replica_add('with', '" + login + " passfile=" + passfile + "')",
+        "SELECT amaze_replica_add('without', '" + login + "')");
+
+    assertThat(dba.column("SELECT state FROM amaze_replica_list()")).containsExactly("ok", "down");
+    assertThat(dba.advice("'1GB'")).containsExactly("public.orders (placed)");
+    assertThat(dba.messages() + cluster.shell("pg_dump " + dba.database()) + cluster.log())
+        .contains("passfile=")
+        .doesNotContain("watchword");
   }
 
   @Test

@@ -60,13 +60,19 @@ public final class Replica {
 
   /** Connects and looks at it. Throws only for a conninfo that can never work. */
   Replica(
-      Endpoint endpoint, Session primary, ServerState own, Caller caller, EventListener events) {
+      Endpoint endpoint,
+      Session primary,
+      ServerState own,
+      Caller caller,
+      Duration silence,
+      EventListener events) {
     this.endpoint = endpoint;
     this.primary = primary;
     this.events = events;
     try {
       Session opened =
-          primary.elsewhere(endpoint.request(own.row().text("dbname"), primary.role()), caller);
+          primary.elsewhere(
+              endpoint.request(own.row().text("dbname"), primary.role(), silence), caller);
       session = opened;
       server = ServerState.of(opened.database());
       problem = examine(opened, server, own).orElse(null);
@@ -233,6 +239,15 @@ public final class Replica {
               "has been promoted, and no longer follows this server",
               "Run amaze on the new primary. Or make it a standby again, or " + remove));
     }
+    if (hasDiverged(its)) {
+      return Optional.of(
+          new Problem(
+              State.FOREIGN,
+              "does not follow this server",
+              "If this server is a restored copy, "
+                  + remove
+                  + " After a failover, let the replica follow the new primary."));
+    }
     Optional<Prerequisite> missing =
         opened.prerequisites().stream()
             .filter(each -> each.isAboutRecording() && !each.ok())
@@ -261,7 +276,23 @@ public final class Replica {
                     "amaze drops no index for want of use until it has caught up."));
   }
 
+  /**
+   * A physical copy of a cluster has the same identifier, and a copy of the registered replicas.
+   */
+  private boolean hasDiverged(ServerState its) {
+    return primary
+        .database()
+        .row(
+            Resources.sql(Replica.class, "diverged.sql"),
+            its.row().optional("timeline").orElse(null),
+            its.row().optional("replayed").orElse(null))
+        .isTrue("diverged");
+  }
+
   private Problem down(AmazeException failure) {
+    if (events.stop().isRequested()) {
+      throw failure;
+    }
     return new Problem(
         State.DOWN,
         "cannot be read: " + failure.message(),

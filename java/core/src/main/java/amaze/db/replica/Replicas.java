@@ -6,11 +6,13 @@ import amaze.spi.AmazeException;
 import amaze.spi.EventListener;
 import amaze.spi.SqlState;
 import amaze.text.Json;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * connected to when they are first needed. A standby has none.
  */
 public final class Replicas {
+  /** Each query ends sooner, so only a replica that has gone silent meets it. */
+  private static final Duration SILENCE = Session.STATEMENT_TIMEOUT.multipliedBy(2);
+
   private final Session session;
   private final List<Endpoint> given;
   private final Optional<EventListener> events;
@@ -61,6 +66,11 @@ public final class Replicas {
   /** The answers of those that can be read. */
   public <T> List<T> read(Function<Session, T> work) {
     return all().stream().flatMap(replica -> replica.read(work).stream()).toList();
+  }
+
+  /** The same after the answer of the session itself. */
+  public <T> List<T> readWithPrimary(Function<Session, T> work) {
+    return Stream.concat(Stream.of(work.apply(session)), read(work).stream()).toList();
   }
 
   /** Why some replica's figures are missing just now, if they are. */
@@ -107,7 +117,8 @@ public final class Replicas {
   public Replica add(Endpoint endpoint) {
     List<Replica> others = examined();
     ServerState own = ServerState.of(session.database());
-    Replica added = new Replica(endpoint, session, own, session.caller(), events.orElseThrow());
+    Replica added =
+        new Replica(endpoint, session, own, session.caller(), SILENCE, events.orElseThrow());
     join(added, others);
     added.warn();
     return added;
@@ -125,7 +136,7 @@ public final class Replicas {
     ServerState own = ServerState.of(session.database());
     for (Endpoint endpoint : endpoints) {
       try {
-        join(new Replica(endpoint, session, own, session.caller(), listener), replicas);
+        join(new Replica(endpoint, session, own, session.caller(), SILENCE, listener), replicas);
       } catch (AmazeException failure) {
         if (!endpoint.registered() || !failure.is(SqlState.INVALID_PARAMETER)) {
           throw failure;

@@ -9,6 +9,8 @@ SELECT (SELECT system_identifier FROM pg_control_system()) || ' ' || d.datid AS 
        EXISTS (SELECT FROM pg_settings WHERE name = 'amaze.max_statements') AS preloaded,
        host(inet_server_addr()) AS address,
        r.pid IS NOT NULL AS receiving,
+       CASE WHEN r.status = 'streaming' THEN r.received_tli END AS timeline,
+       pg_last_wal_replay_lsn() AS replayed,
        coalesce(r.slot_name, nullif(current_setting('primary_slot_name'), '')) AS slot,
        coalesce(substring(r.conninfo FROM '(?:^| )application_name=(\S+)'),
                 substring(r.conninfo FROM ' fallback_application_name=(\S+)')) AS application,

@@ -4,7 +4,6 @@ import amaze.db.ConnectionRequest;
 import amaze.spi.AmazeException;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -15,9 +14,6 @@ import java.util.stream.Collectors;
 public final class ReplicaLogin {
   private static final String HINT =
       "Check its conninfo and pg_hba.conf. A password belongs in a passfile or a service file.";
-
-  /** Longer than any of amaze's statements, so that only a server that has gone silent meets it. */
-  private static final Duration SILENCE = Duration.ofMinutes(30);
 
   private ReplicaLogin() {}
 
@@ -40,7 +36,7 @@ public final class ReplicaLogin {
     settings.set("dbname", login.keywords().getOrDefault("dbname", ""));
     Connection connection = Connector.open(settings, HINT, warn);
     try {
-      connection.setNetworkTimeout(Runnable::run, (int) SILENCE.toMillis());
+      connection.setNetworkTimeout(Runnable::run, (int) login.silence().toMillis());
     } catch (SQLException failure) {
       throw JdbcLink.translate(failure);
     }
