@@ -77,13 +77,6 @@ final class DropPreconditions {
     if (hasReplica && !needless) {
       return Optional.of("a replica may use it");
     }
-    // A probation watches only the primary's statements.
-    if (!needless
-        && index.replicaScans() > 0
-        && !(job.isDryRun() && drop.needs().stream().anyMatch(PlannedDrop.Need::isNew))
-        && staying(drop.table()).noneMatch(other -> other.covers(index))) {
-      return Optional.of("a replica has scanned it, and no index that stays covers it");
-    }
     for (PlannedDrop.Need need : drop.needs()) {
       if (find(need).isEmpty() && !(need.isNew() && job.isDryRun())) {
         return Optional.of("it can go only while " + need.name() + " is there for all statements");

@@ -32,14 +32,14 @@ public final class ReplicaScans {
 
   /**
    * A row of the primary's, with the replicas' counts for these indexes added to its columns scans
-   * and entries_read. The column replica_scans has their part.
+   * and entries_read.
    */
   public Row addTo(Row own, Collection<Long> oids) {
     Map<String, String> values = new HashMap<>(own.values());
     for (String column : List.of("scans", "entries_read")) {
       values.put(column, Long.toString(own.integer(column) + sum(column, oids)));
     }
-    values.put("replica_scans", Long.toString(sum("scans", oids)));
+
     return new Row(values);
   }
 

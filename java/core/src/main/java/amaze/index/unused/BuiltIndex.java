@@ -60,11 +60,6 @@ public final class BuiltIndex {
     return sum("scans");
   }
 
-  /** The part of them that ran on replicas. */
-  public long replicaScans() {
-    return sum("replica_scans");
-  }
-
   /** The index entries that its scans have returned. */
   public long entriesRead() {
     return sum("entries_read");
