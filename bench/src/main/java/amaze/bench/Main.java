@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import amaze.bench.scale.ScaleBenchmark;
+import amaze.bench.scale.TenantsBenchmark;
 import amaze.bench.writes.FitWritePrices;
 import amaze.bench.writes.WritesBenchmark;
 import amaze.spi.AmazeException;
@@ -28,7 +29,13 @@ import picocli.CommandLine.Parameters;
     scope = CommandLine.ScopeType.INHERIT,
     usageHelpAutoWidth = true,
     sortOptions = false,
-    subcommands = {Run.class, ScaleBenchmark.class, WritesBenchmark.class, FitWritePrices.class})
+    subcommands = {
+      Run.class,
+      ScaleBenchmark.class,
+      TenantsBenchmark.class,
+      WritesBenchmark.class,
+      FitWritePrices.class
+    })
 public final class Main {
   @Option(
       names = {"-h", "--help"},

@@ -28,6 +28,9 @@ import java.util.stream.Stream;
 
 /** Why an index helps, or does not, in sentences that a DBA can check against amaze_explain. */
 public final class Explanation {
+  public static final String NOT_CONCURRENT =
+      "The table is partitioned, so this statement cannot be concurrent: it blocks writes until it is done. amaze_apply and --format sql build it partition by partition instead.";
+
   private static final int MOST_CONDITIONS = 4;
   private static final double NOTABLE_LOSS = 0.001;
   private static final double NOTABLE_MAINTENANCE = 0.0005;
@@ -94,8 +97,7 @@ public final class Explanation {
                   whatIf.whyNotTried(index, untried.get(0)).orElseThrow()));
     }
     if (index.table().storage().partitioned()) {
-      sentences.add(
-          "The table is partitioned, so this statement cannot be concurrent: it blocks writes until it is done. amaze_apply and --format sql build it partition by partition instead.");
+      sentences.add(NOT_CONCURRENT);
     }
     return String.join(" ", sentences);
   }

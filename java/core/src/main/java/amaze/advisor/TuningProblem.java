@@ -68,13 +68,13 @@ public record TuningProblem(
   /** What a configuration is expected to take. */
   public Bytes size(Collection<Index> indexes) {
     return indexes.stream()
-        .map(index -> sizes.size(index).expected())
+        .map(index -> sizes.inBudget(index).expected())
         .reduce(Bytes.ZERO, Bytes::plus);
   }
 
   /** What an index takes from the budget. */
   public Bytes reserved(Index index) {
-    return sizes.size(index).atMost();
+    return sizes.inBudget(index).atMost();
   }
 
   public Bytes reserved(Collection<Index> indexes) {

@@ -93,6 +93,7 @@ public final class DdlJob {
     session.planningServers().first();
     DdlJob job = new DdlJob(session, options, events);
     Report report = job.run(work);
+    job.journal.tellOfFamilies();
     Optional<String> failure = job.journal.firstFailure();
     if (!report.complete() || failure.isPresent()) {
       throw new AmazeException(

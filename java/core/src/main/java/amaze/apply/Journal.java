@@ -3,14 +3,20 @@ package amaze.apply;
 import static java.util.stream.Collectors.joining;
 
 import amaze.db.Session;
+import amaze.index.IndexNames;
 import amaze.spi.EventListener;
 import amaze.sql.Quoting;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +29,9 @@ public final class Journal {
   public static final String SKIPPED = "skipped";
   public static final String KEPT = "kept";
 
+  /** Of the tables of a family, this many get a notice of their own. */
+  private static final int MOST_TOLD = 3;
+
   private static final String INSERT =
       "INSERT INTO amaze.journal SELECT nextval('amaze.journal_entry_id_seq'), clock_timestamp(), role_name, run_id,"
           + " table_name, index_name, is_step, action, detail FROM json_populate_record(NULL::amaze.journal, ?::json)";
@@ -31,6 +40,10 @@ public final class Journal {
   private final EventListener events;
   private final boolean dryRun;
   private final List<ObjectNode> outcomes = new ArrayList<>();
+
+  /** By an action and the stem of an index's name, the tables on which it was taken. */
+  private final Map<List<String>, Set<String>> families = new LinkedHashMap<>();
+
   private boolean tookSteps;
 
   /** The index that an entry is about. */
@@ -59,7 +72,34 @@ public final class Journal {
   }
 
   void tell(Subject subject, Object action, String detail, @Nullable String hint) {
-    events.notice(outcome(subject, action, detail), hint);
+    String message = outcome(subject, action, detail);
+    Set<String> tables =
+        IndexNames.stem(subject.name())
+            .map(
+                stem ->
+                    families.computeIfAbsent(
+                        List.of(action.toString(), stem), any -> new LinkedHashSet<>()))
+            .orElseGet(HashSet::new);
+    tables.add(subject.table());
+    if (tables.size() <= MOST_TOLD) {
+      events.notice(message, hint);
+    }
+  }
+
+  /** Gives one notice for each family of tables of which not all have had their own. */
+  void tellOfFamilies() {
+    families.forEach(
+        (family, tables) -> {
+          List<String> others = tables.stream().skip(MOST_TOLD).toList();
+          if (!others.isEmpty()) {
+            String index =
+                "an index like " + family.get(1) + " on each of " + Phrases.some(others, MOST_TOLD);
+            events.notice(
+                (dryRun ? "[dry run] " : "") + headline(family.get(0), index),
+                dryRun ? null : "amaze.journal has a row for each.");
+          }
+        });
+    families.clear();
   }
 
   public void warn(Subject subject, Object action, String detail, @Nullable String hint) {

@@ -46,6 +46,16 @@ public record ManagedIndex(Build build, Row facts, Set<Long> hiddenFrom) {
     return facts.integer("table_oid");
   }
 
+  /** The table as statements name it: its own, or the root of that partition. */
+  public long rootOid() {
+    return facts.integer("root_oid");
+  }
+
+  /** Whether it is on a partition that has no rows yet. */
+  public boolean awaitsRows() {
+    return rootOid() != tableOid() && tableRows() == 0;
+  }
+
   /** The rows of its table now, over those at the build. */
   public double growth() {
     return Math.max(1, tableRows()) / Math.max(1, build.tableRows());

@@ -173,7 +173,7 @@ public final class RunApplier {
     try {
       // With nothing remembered, since the last build may have taken hours.
       DatabaseContext now = approvals.addTo(server);
-      CreateIndex statement = CreateIndex.parse(row.ddl(), now.catalog()::named);
+      CreateIndex statement = CreateIndex.parse(row.ddl(), now.catalog()::namedOrPartition);
       List<Hazard> hazards = now.hazards().unapproved(statement.index());
       if (byName) {
         String role = job.session().caller().role();

@@ -95,7 +95,7 @@ final class AffectedStatements {
     for (PlannedStatement planned : workload.planned()) {
       Optional<String> key = StatementHistory.key(planned.statement());
       for (Table table : planned.tables().filter(each -> each.name().equals(name)).toList()) {
-        key.ifPresent((table.oid() == index.tableOid() ? own : foreign)::add);
+        key.ifPresent((table.oid() == index.rootOid() ? own : foreign)::add);
       }
     }
     Map<String, Double> gains = index.build().gains();
@@ -116,7 +116,7 @@ final class AffectedStatements {
       key.filter(
               each -> !seen.computeIfAbsent(each, any -> planned.origin()).equals(planned.origin()))
           .ifPresent(divided::add);
-      if (key.isPresent() && planned.tables().anyMatch(table -> table.oid() == index.tableOid())) {
+      if (key.isPresent() && planned.tables().anyMatch(table -> table.oid() == index.rootOid())) {
         weights.merge(
             key.get(), planned.statement().calls() * Math.max(1, index.tableRows()), Double::sum);
       }
@@ -129,22 +129,22 @@ final class AffectedStatements {
     return workload.planned().stream().filter(planned -> reads(planned, index));
   }
 
-  /** There is none where no statement has its table. */
+  /** There is none where no statement has its table, or for one on a partition. */
   static Optional<Index> definition(ManagedIndex index, Workload workload) {
     return workload.tables().stream()
-        .filter(table -> table.oid() == index.tableOid())
+        .filter(table -> table.oid() == index.rootOid())
         .findFirst()
         .flatMap(index.build()::indexOn);
   }
 
   private static boolean addsEntries(Write write, ManagedIndex index) {
-    return write.table().oid() == index.tableOid()
+    return write.table().oid() == index.rootOid()
         && (write.inserts() || !write.assigned().isEmpty());
   }
 
   /** A plan names an index without its schema. */
   private static boolean reads(PlannedStatement planned, ManagedIndex index) {
-    return planned.tables().anyMatch(table -> table.oid() == index.tableOid())
+    return planned.tables().anyMatch(table -> table.oid() == index.rootOid())
         && !Collections.disjoint(planned.today().existing(), index.names());
   }
 

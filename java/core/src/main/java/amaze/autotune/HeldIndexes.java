@@ -4,10 +4,13 @@ import amaze.advisor.RankedIndex;
 import amaze.advisor.TuningProblem;
 import amaze.candidate.Candidate;
 import amaze.catalog.Bytes;
+import amaze.catalog.Table;
 import amaze.index.CreateIndex;
 import amaze.index.Index;
 import amaze.index.IndexNames;
 import amaze.index.hazard.Hazard;
+import amaze.pipeline.CandidateScope;
+import amaze.pipeline.FamilyAdvice;
 import amaze.pipeline.IndexAdvice;
 import amaze.pipeline.Recommendation;
 import amaze.search.Additions;
@@ -15,6 +18,7 @@ import amaze.spi.AmazeException;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiPredicate;
 
 /** Splits a tuning run's candidates into those that it may build, and those that need approval. */
 final class HeldIndexes {
@@ -48,21 +52,36 @@ final class HeldIndexes {
   }
 
   /** The rows of amaze.held_indexes: the hazardous indexes that would save more than the advice. */
-  List<ObjectNode> rows(Recommendation answer, Bytes room) {
+  List<ObjectNode> rows(Recommendation answer, Bytes room, CandidateScope scope) {
     List<String> advised = answer.rows().stream().map(IndexAdvice::name).toList();
-    IndexNames names =
-        new IndexNames(
-            (table, name) -> advised.contains(name) || all.server().catalog().isTaken(table, name));
+    BiPredicate<Table, String> taken =
+        (table, name) -> advised.contains(name) || all.server().catalog().isTaken(table, name);
+    IndexNames names = new IndexNames(taken);
+    List<RankedIndex> additions =
+        Additions.to(answer.advice().indexes(), hazardous, all.within(room));
+    if (additions.stream().map(RankedIndex::index).anyMatch(all.sizes()::standsForOthers)) {
+      return FamilyAdvice.beside(
+              answer.advice().indexes(), additions, all.within(room), scope, taken)
+          .rows()
+          .stream()
+          .map(this::json)
+          .toList();
+    }
     List<Index> indexes = new ArrayList<>(answer.advice().indexes());
     List<ObjectNode> rows = new ArrayList<>();
-    for (RankedIndex ranked :
-        Additions.to(answer.advice().indexes(), hazardous, all.within(room))) {
+    for (RankedIndex ranked : additions) {
       Index index = ranked.index();
       indexes.add(index);
       CreateIndex statement = all.sizes().fillFactors().statement(index).named(names.next(index));
-      IndexAdvice row = IndexAdvice.of(statement, ranked, indexes, all.whatIf(), all.sizes());
-      rows.add(row.json().put("hazard", Hazard.describe(all.server().hazards().unapproved(index))));
+      rows.add(json(IndexAdvice.of(statement, ranked, indexes, all.whatIf(), all.sizes())));
     }
     return rows;
+  }
+
+  private ObjectNode json(IndexAdvice row) {
+    return row.json()
+        .put(
+            "hazard",
+            Hazard.describe(row.onOwnTable(all.server().hazards().unapproved(row.planned()))));
   }
 }

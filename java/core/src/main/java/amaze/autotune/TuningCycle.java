@@ -227,7 +227,13 @@ public final class TuningCycle {
             scope,
             options.advice().start(),
             job.events());
-    PlannedWorkload plans = pipeline.withoutNotices().plan(called, job.executedPlans());
+    PlannedWorkload plans = pipeline.withoutNotices().planByFamily(called, job.executedPlans());
+    // What an index is worth shows only in its own tenant's statements.
+    if (whole.isEmpty()
+        && !plans.workload().tenants().isEmpty()
+        && !job.builds().present().isEmpty()) {
+      whole = Optional.of(plan(all, job.events().withoutNotices()));
+    }
     List<EvictionCandidate> evictable = enforcer.evictable(estimator.apply(whole.orElse(plans)));
     Bytes free = enforcer.free();
     Bytes most = atLeastZero(free.plus(EvictionPlan.size(evictable)));
@@ -247,7 +253,7 @@ public final class TuningCycle {
     }
     // After ANALYZE, a search may find more for the statements that it has passed over.
     boolean awaitsAnalyze = held.all().analyzeHint().isPresent();
-    List<ObjectNode> heldRows = held.rows(answer, room);
+    List<ObjectNode> heldRows = held.rows(answer, room, scope);
     if (answer.rows().isEmpty() && !heldRows.isEmpty()) {
       answer = answer.with(RunSummary.of(plans, "each index that would help has a hazard"));
     }
@@ -343,7 +349,7 @@ public final class TuningCycle {
   }
 
   private boolean mayChange(ManagedIndex index) {
-    return tables.test(index.tableOid()) && job.actsFor(index.owner());
+    return tables.test(index.rootOid()) && job.actsFor(index.owner());
   }
 
   private boolean mayDrop(ManagedIndex index) {

@@ -85,7 +85,7 @@ final class UnusedIndexRetirer {
     for (ManagedIndex index : job.builds().owned()) {
       Build build = index.build();
       Duration idle = Duration.between(build.lastUsed(), now);
-      if (!droppable.test(index) || idle.compareTo(after) <= 0) {
+      if (!droppable.test(index) || index.awaitsRows() || idle.compareTo(after) <= 0) {
         continue;
       }
       // The counters were checked when this call began, which a very short time does not reach.

@@ -24,7 +24,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** The user's tables, each read when a plan first names it. */
 public final class Catalog {
@@ -88,6 +91,30 @@ public final class Catalog {
 
   /** A table that the caller has named, as the caller's own SQL would find it. */
   public Table named(String sqlName) {
+    return named(sqlName, this::table);
+  }
+
+  /** The same, but a partition without partitions is itself, and not its root. */
+  public Table namedOrPartition(String sqlName) {
+    return named(
+        sqlName,
+        (schema, name) ->
+            database
+                .first(
+                    "SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace"
+                        + " WHERE n.nspname = ?::name AND c.relname = ?::name AND c.relispartition AND c.relkind = 'r'",
+                    schema,
+                    name)
+                .map(row -> withOid(row.integer("oid")))
+                .or(() -> table(schema, name)));
+  }
+
+  /** A table, or one partition by itself. */
+  public Table withOid(long oid) {
+    return byOid.computeIfAbsent(oid, this::load);
+  }
+
+  private Table named(String sqlName, BiFunction<String, String, Optional<Table>> tables) {
     Caller caller = session.caller();
     String hint = "Name a table or materialized view as in SQL, such as 'sales.\"Order\"'.";
     JsonNode found;
@@ -103,7 +130,8 @@ public final class Catalog {
     } catch (AmazeException failure) {
       throw failure.withHint(hint);
     }
-    return table(found.path(0).asText(), found.path(1).asText())
+    return tables
+        .apply(found.path(0).asText(), found.path(1).asText())
         .orElseThrow(
             () -> AmazeException.invalid(Phrases.quoted(sqlName) + " cannot take an index", hint));
   }
@@ -122,6 +150,19 @@ public final class Catalog {
             neighbour.oid(),
             name)
         .isEmpty();
+  }
+
+  /** The same test for names that amaze gives, for many tables at once and as of now. */
+  public BiPredicate<Table, String> takenNames() {
+    Set<List<String>> taken =
+        database
+            .query(
+                "SELECT n.nspname, c.relname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace"
+                    + " WHERE c.relname >= 'amaze_' AND c.relname < 'amazf'")
+            .stream()
+            .map(row -> List.of(row.text("nspname"), row.text("relname")))
+            .collect(Collectors.toSet());
+    return (table, name) -> taken.contains(List.of(table.schema(), name));
   }
 
   /** The names of those of these tables whose policies apply to the session's own role. */

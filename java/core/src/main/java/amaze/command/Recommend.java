@@ -10,6 +10,7 @@ import amaze.db.Session;
 import amaze.llm.LlmSettings;
 import amaze.pipeline.AdviceOptions;
 import amaze.pipeline.AdvisorChoice;
+import amaze.pipeline.InputWorkload;
 import amaze.pipeline.ModelOptions;
 import amaze.pipeline.Pipeline;
 import amaze.pipeline.PlannedWorkload;
@@ -19,6 +20,7 @@ import amaze.spi.Deadline;
 import amaze.spi.EventListener;
 import amaze.text.Arguments;
 import amaze.workload.DatabaseContext;
+import amaze.workload.ExecutedPlans;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -60,7 +62,7 @@ final class Recommend implements Command {
   @Override
   public Result run(Session session, EventListener events) {
     Pipeline pipeline = open(session, events);
-    return Result.of(pipeline.store("recommend", arguments, advise(pipeline), List.of()));
+    return Result.of(pipeline.store("recommend", arguments, advise(pipeline, !measure), List.of()));
   }
 
   Pipeline open(Session session, EventListener events) {
@@ -71,9 +73,15 @@ final class Recommend implements Command {
   }
 
   Recommendation advise(Pipeline pipeline) {
+    return advise(pipeline, false);
+  }
+
+  private Recommendation advise(Pipeline pipeline, boolean byFamily) {
     DatabaseContext server = pipeline.server();
     Bytes bytes = budget.resolve(server.catalog()::sizeOfTables);
-    PlannedWorkload plans = pipeline.plan(source.read(server.session(), pipeline.events()));
+    InputWorkload input = source.read(server.session(), pipeline.events());
+    PlannedWorkload plans =
+        byFamily ? pipeline.planByFamily(input, new ExecutedPlans()) : pipeline.plan(input);
     String limit = "the budget of " + bytes;
     if (measure) {
       return pipeline.measure(plans, bytes, limit);

@@ -14,16 +14,21 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
 /**
  * The indexes that a search has chosen or passed over, from which a statement's are picked.
  *
+ * @param advised each planned index, with the statements that build it on its family of tables
  * @param candidates all that it has looked at
  */
 public record IndexOffer(
-    WhatIf whatIf, List<CreateIndex> advised, List<Index> candidates, IndexObstacles obstacles) {
+    WhatIf whatIf,
+    Map<Index, List<CreateIndex>> advised,
+    List<Index> candidates,
+    IndexObstacles obstacles) {
   /** Indexes that leave more of a statement's time are no answer to it. */
   static final double NOTABLE_RATIO = 0.8;
 
@@ -40,7 +45,7 @@ public record IndexOffer(
       DatabaseContext server,
       IndexScripts scripts,
       Deadline deadline) {
-    List<Index> chosen = advised.stream().map(CreateIndex::index).toList();
+    List<Index> chosen = List.copyOf(advised.keySet());
     List<Index> best = used(classes, chosen);
     double ratio = ratio(classes, best);
     List<Index> singles = new ArrayList<>(best);
@@ -78,7 +83,7 @@ public record IndexOffer(
       List<Index> indexes, double ratio, DatabaseContext server, IndexScripts scripts) {
     Bytes size =
         indexes.stream()
-            .map(index -> whatIf.sizes().size(index).expected())
+            .map(index -> whatIf.sizes().inBudget(index).expected())
             .reduce(Bytes.ZERO, Bytes::plus);
     List<String> sentences = new ArrayList<>();
     sentences.add(
@@ -87,8 +92,7 @@ public record IndexOffer(
                 indexes.size() == 1 ? "an index" : Phrases.indexes(indexes.size()),
                 size,
                 Phrases.percent(1 - ratio)));
-    if (!advised.stream().map(CreateIndex::index).toList().containsAll(indexes)
-        && whatIf.saving(indexes) <= 0) {
+    if (!advised.keySet().containsAll(indexes) && whatIf.saving(indexes) <= 0) {
       sentences.add("But that would cost the writes or other statements more than it saves.");
       return new IndexGain(indexes, ratio, "", String.join(" ", sentences), List.of());
     }
@@ -114,7 +118,7 @@ public record IndexOffer(
 
   private boolean isOverBudget(Index index) {
     return !obstacles.chosen().test(index)
-        && obstacles.room().filter(whatIf.sizes().size(index).atMost()::exceeds).isPresent();
+        && obstacles.room().filter(whatIf.sizes().inBudget(index).atMost()::exceeds).isPresent();
   }
 
   private List<Index> used(List<PlannedStatement> classes, List<Index> set) {

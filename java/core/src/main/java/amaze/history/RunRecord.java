@@ -12,6 +12,7 @@ import amaze.workload.PlannedStatement;
 import amaze.workload.SkippedStatement;
 import amaze.workload.Statement;
 import amaze.workload.StatementText;
+import amaze.workload.Tenants;
 import amaze.workload.Workload;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.math.BigDecimal;
@@ -104,7 +105,10 @@ public record RunRecord(
    */
   public static ObjectNode withoutLiterals(ObjectNode row) {
     String query = row.path("query").asText();
-    boolean recorded = row.hasNonNull("total_ms") && !StatementText.isForeignKeyCheck(query);
+    boolean recorded =
+        row.hasNonNull("total_ms")
+            && !StatementText.isForeignKeyCheck(query)
+            && !Tenants.isOfGroup(query);
     String normalised = recorded ? JsonStatementSource.normalised(row).text() : query;
     if (normalised.equals(query)) {
       return row;

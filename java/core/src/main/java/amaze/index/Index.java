@@ -4,12 +4,14 @@ import static java.util.stream.Collectors.joining;
 
 import amaze.catalog.Column;
 import amaze.catalog.Table;
+import amaze.sql.Tokens;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +63,29 @@ public final class Index {
 
   public Index where(List<Condition> conditions) {
     return new Index(table, method, keys, included, Optional.of(Condition.join(conditions)));
+  }
+
+  /** The same index on a partition, or on another tenant's table with that tenant's types. */
+  public Index copyOn(Table other) {
+    boolean moves = other.name().equals(table.name()) && hasOwnSql();
+    UnaryOperator<String> sql =
+        text -> moves ? Tokens.of(text).moved(table.schema(), other.schema()) : text;
+    UnaryOperator<Column> column = own -> other.column(own.name()).orElse(own);
+    return new Index(
+        other,
+        method,
+        keys.stream()
+            .map(
+                key ->
+                    new Key(
+                        sql.apply(key.sql()),
+                        key.column().map(column),
+                        sql.apply(key.options()),
+                        key.descending(),
+                        key.nullsFirst()))
+            .toList(),
+        included.stream().map(column).toList(),
+        predicate.map(sql));
   }
 
   public Index withoutPredicate() {

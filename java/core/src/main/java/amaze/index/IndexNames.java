@@ -5,8 +5,11 @@ import static java.util.stream.Collectors.joining;
 import amaze.catalog.Table;
 import amaze.sql.Tokens;
 import java.text.Normalizer;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
@@ -22,14 +25,22 @@ public final class IndexNames {
   private final BiPredicate<Table, String> taken;
   private final Set<String> given = new HashSet<>();
 
+  /** By stem. Each tenant has the same one. */
+  private final Map<String, Integer> numbered = new HashMap<>();
+
   public IndexNames(BiPredicate<Table, String> taken) {
     this.taken = taken;
   }
 
   public String next(Index index) {
+    return next(index, index.table());
+  }
+
+  /** For an index on a partition, which is named after the partitioned table. */
+  public String next(Index index, Table namesake) {
     String words =
         Stream.concat(
-                Stream.of("amaze", index.table().name()),
+                Stream.of("amaze", namesake.name()),
                 Stream.concat(
                     index.keys().stream().flatMap(key -> words(index.table(), key)),
                     Stream.of(
@@ -41,15 +52,25 @@ public final class IndexNames {
             .replaceAll("\\p{M}", "")
             .toLowerCase(Locale.ROOT)
             .replaceAll("[^a-z0-9]+", "_");
-    for (int attempt = 1; ; attempt++) {
+    for (int attempt = numbered.getOrDefault(stem, 0) + 1; ; attempt++) {
       String suffix = attempt == 1 ? "" : "_" + attempt;
       String start = stem.substring(0, Math.min(stem.length(), LONGEST - suffix.length()));
       String name = start.replaceFirst("_$", "") + suffix;
       if (!given.contains(name) && !taken.test(index.table(), name)) {
         given.add(name);
+        numbered.put(stem, attempt);
         return name;
       }
     }
+  }
+
+  /**
+   * What the names of one index on the tables of a family have in common, if amaze gave this one.
+   */
+  public static Optional<String> stem(String name) {
+    // A long name is cut to make room for its number.
+    String start = name.substring(0, Math.min(name.length(), LONGEST - "_100000".length()));
+    return Optional.of(start.replaceFirst("[_0-9]+$", "")).filter(any -> name.startsWith("amaze_"));
   }
 
   /** The columns and functions of a key, and never its constants. */

@@ -10,6 +10,7 @@ import amaze.advisor.RegressionRisk;
 import amaze.advisor.TuningProblem;
 import amaze.apply.BuildScript;
 import amaze.catalog.Bytes;
+import amaze.family.IndexCopy;
 import amaze.history.RunRecord;
 import amaze.history.TableFingerprint;
 import amaze.index.CreateIndex;
@@ -41,6 +42,7 @@ import java.util.stream.Stream;
  * @param saving a share of workload time
  * @param needs the names of the other rows without which it should not be built
  * @param sharesSaving whether its saving is an equal part of its group's
+ * @param copy for an index that was planned on another table of its family
  */
 public record IndexAdvice(
     CreateIndex statement,
@@ -49,10 +51,22 @@ public record IndexAdvice(
     Optional<RegressionRisk> risk,
     String reason,
     List<String> needs,
-    boolean sharesSaving) {
+    boolean sharesSaving,
+    Optional<IndexCopy> copy) {
   private static final double SMALLEST_SHOWN_SAVING = 1e-7;
-  private static final String FULL_PAGES =
+  static final String FULL_PAGES =
       " Nothing has written to the table since it was loaded, so its pages are filled completely.";
+
+  public IndexAdvice(
+      CreateIndex statement,
+      Optional<Bytes> size,
+      double saving,
+      Optional<RegressionRisk> risk,
+      String reason,
+      List<String> needs,
+      boolean sharesSaving) {
+    this(statement, size, saving, risk, reason, needs, sharesSaving, Optional.empty());
+  }
 
   /** For an index in its place within a configuration. */
   public static IndexAdvice of(
@@ -90,14 +104,7 @@ public record IndexAdvice(
       Map<Index, String> sentences,
       boolean keepLosses) {
     WhatIf whatIf = problem.whatIf();
-    List<Group> groups =
-        Group.of(
-                RankedIndex.of(advice.indexes(), whatIf),
-                whatIf,
-                advice.isOnCurve(advice.indexes()))
-            .stream()
-            .filter(group -> keepLosses || group.saving() >= 0)
-            .toList();
+    List<Group> groups = groups(problem, advice, keepLosses);
     List<Index> all = groups.stream().flatMap(group -> group.indexes().stream()).toList();
     IndexNames free = new IndexNames(problem.server().catalog()::isTaken);
     Map<Index, String> names = new HashMap<>();
@@ -129,6 +136,15 @@ public record IndexAdvice(
     return List.copyOf(rows);
   }
 
+  static List<Group> groups(TuningProblem problem, Advisor.Advice advice, boolean keepLosses) {
+    WhatIf whatIf = problem.whatIf();
+    return Group.of(
+            RankedIndex.of(advice.indexes(), whatIf), whatIf, advice.isOnCurve(advice.indexes()))
+        .stream()
+        .filter(group -> keepLosses || group.saving() >= 0)
+        .toList();
+  }
+
   /** As in "3 indexes of 120 MB would save 41% of workload time". */
   public static String total(List<IndexAdvice> rows) {
     return "%s of %s would save %s of workload time"
@@ -145,6 +161,11 @@ public record IndexAdvice(
 
   public Index index() {
     return statement.index();
+  }
+
+  /** The index that the workload was planned with in its place. */
+  public Index planned() {
+    return copy.map(IndexCopy::planned).orElse(index());
   }
 
   public String name() {
@@ -176,11 +197,12 @@ public record IndexAdvice(
     ObjectNode row = json().set("needs", Json.array(needs));
     risk.ifPresent(its -> row.put("regression_risk", RunRecord.rounded(its.slower())));
     if (size.isPresent()) {
-      Optional<WriteCost> cost = plans.whatIf().maintenance().cost(index());
+      Optional<WriteCost> cost = plans.whatIf().maintenance().cost(planned());
+      double writes = copy.map(IndexCopy::writes).orElse(1.0);
       row.put("write_overhead_pct", RunRecord.percent(cost.map(WriteCost::overhead).orElse(0.0)));
       cost.map(WriteCost::walPerDay)
           .orElse(plans.workload().period().map(any -> Bytes.ZERO))
-          .ifPresent(bytes -> row.put("wal_bytes_per_day", bytes.value()));
+          .ifPresent(bytes -> row.put("wal_bytes_per_day", bytes.times(writes).value()));
     }
     List<String> warnings = new ArrayList<>();
     if (!needs.isEmpty()) {
@@ -190,7 +212,7 @@ public record IndexAdvice(
               + (sharesSaving ? ". Their rows share the saving equally." : "."));
     }
     try {
-      List<Hazard> hazards = plans.server().hazards().of(asTheServerSpellsIt(plans.whatIf()));
+      List<Hazard> hazards = hazards(plans);
       hazards.forEach(hazard -> warnings.add(hazard.toString()));
       row.put("hazard", hazards.isEmpty() ? null : Hazard.describe(hazards));
     } catch (AmazeException failure) {
@@ -200,6 +222,21 @@ public record IndexAdvice(
     warnings.forEach(warning -> script.add("-- " + Phrases.line(warning, Integer.MAX_VALUE)));
     BuildScript.of(plans.server().session().database(), statement).forEach(script::add);
     return row.put("reason", (reason + " " + String.join(" ", warnings)).strip());
+  }
+
+  private List<Hazard> hazards(PlannedWorkload plans) {
+    if (copy.filter(IndexCopy::sameHazards).isEmpty()) {
+      return plans.server().hazards().of(asTheServerSpellsIt(plans.whatIf()));
+    }
+    return onOwnTable(plans.server().hazards().of(planned()));
+  }
+
+  /** The hazards of the planned index, with the fixes that are for this one's table. */
+  public List<Hazard> onOwnTable(List<Hazard> hazards) {
+    String planned = planned().table().sql();
+    String own =
+        copy.filter(IndexCopy::isOnPartition).isPresent() ? planned : index().table().sql();
+    return hazards.stream().map(each -> each.on(planned, own)).toList();
   }
 
   private Index asTheServerSpellsIt(WhatIf whatIf) {

@@ -34,6 +34,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
@@ -111,16 +113,29 @@ public record Pipeline(
     return new Pipeline(server, options, advisor, scope, deadline, events.withoutNotices());
   }
 
+  /** Each statement as it was recorded, on its own tables. */
   public PlannedWorkload plan(InputWorkload input) {
-    return plan(input, new ExecutedPlans());
+    return plan(input, new ExecutedPlans(), Optional.empty());
   }
 
-  /** With the actual rows that trials have found. */
-  public PlannedWorkload plan(InputWorkload input, ExecutedPlans executed) {
+  /**
+   * For a search that adds indexes: alike tenants are planned once, and partitions told apart.
+   *
+   * @param executed the actual rows that trials have found
+   */
+  public PlannedWorkload planByFamily(InputWorkload input, ExecutedPlans executed) {
+    boolean groups = !advisor.isBaseline() && !advisor.driftAware();
+    return plan(input, executed, groups ? Optional.of(scope::limitsOf) : Optional.empty());
+  }
+
+  private PlannedWorkload plan(
+      InputWorkload input,
+      ExecutedPlans executed,
+      Optional<Function<Table, Set<String>>> byFamily) {
     server.planner().countAnew();
     Workload workload =
         WorkloadPlanner.plan(
-            server, input.statements(), deadline.shareOfRest(PLANNING_SHARE), events);
+            server, input.statements(), byFamily, deadline.shareOfRest(PLANNING_SHARE), events);
     if (workload.planned().size() >= WORTH_TWO_SESSIONS) {
       server.sessionPool().openSecond();
     }
@@ -181,11 +196,14 @@ public record Pipeline(
             .prepare(wanted.stream().map(Candidate::index).toList(), events);
     problem.whatIf().planWithTrueSizes();
     List<Candidate> sized = wanted.stream().filter(each -> sizes.hasSized(each.index())).toList();
-    return problem
-        .withAnalyzeHint(cured.hint())
-        .with(
+    TuningProblem result =
+        problem.withAnalyzeHint(cured.hint()).with(
             forms.prefer(sized, index -> sizes.size(index).expected()),
             cutShort || sized.size() < wanted.size() || !sampledInFull);
+    if (problem.workload().isByFamily()) {
+      scope.familiesOf(result).weigh();
+    }
+    return result;
   }
 
   /** For amaze, that is the configuration search and then the agents. */
@@ -253,7 +271,11 @@ public record Pipeline(
       String limit) {
     // A baseline's indexes, and those chosen for drift, are shown with what they lose today.
     boolean keepLosses = advisor.isBaseline() || advisor.driftAware();
-    List<IndexAdvice> rows = IndexAdvice.rank(problem, advice, sentences, keepLosses);
+    Optional<FamilyAdvice> families = FamilyAdvice.of(problem, advice, scope);
+    List<IndexAdvice> rows =
+        families
+            .map(FamilyAdvice::rows)
+            .orElseGet(() -> IndexAdvice.rank(problem, advice, sentences, keepLosses));
 
     boolean cutShort =
         plans.wasCutShort() || problem.cutShort() || advice.cutShort() || deadline.passed();
@@ -263,12 +285,17 @@ public record Pipeline(
           "Raise time_limit for a full search.");
     }
     RunSummary summary = RunSummary.of(plans, IndexAdvice.total(rows) + ", within " + limit);
-    if (advice.indexes().isEmpty()) {
+    if (advice.indexes().isEmpty() && rows.isEmpty()) {
       summary = new EmptyResultExplainer(this, cutShort, limit).explain(plans, problem);
     } else if (rows.isEmpty()) {
-      summary = RunSummary.noIndex("none has helped");
+      summary =
+          RunSummary.noIndex(
+              families.isPresent()
+                  ? "no table that still lacks one would gain enough"
+                  : "none has helped");
     }
-    List<Index> indexes = rows.stream().map(IndexAdvice::index).toList();
+    List<Index> indexes =
+        families.map(FamilyAdvice::planned).orElse(rows.stream().map(IndexAdvice::index).toList());
     Advisor.Advice ranked = new Advisor.Advice(indexes, advice.steps(), cutShort, advice.curve());
     return new Recommendation(plans, Optional.of(problem.limits().budget()), ranked, rows, summary)
         .among(problem);

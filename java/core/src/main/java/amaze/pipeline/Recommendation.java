@@ -7,8 +7,10 @@ import amaze.catalog.Bytes;
 import amaze.diagnose.IndexObstacles;
 import amaze.diagnose.IndexOffer;
 import amaze.index.Index;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /**
  * The answer of a run.
@@ -55,6 +57,14 @@ public record Recommendation(
   /** Its indexes, as a diagnosis needs them. */
   public IndexOffer offer(IndexObstacles obstacles) {
     return new IndexOffer(
-        plans.whatIf(), rows.stream().map(IndexAdvice::statement).toList(), candidates, obstacles);
+        plans.whatIf(),
+        rows.stream()
+            .collect(
+                Collectors.groupingBy(
+                    IndexAdvice::planned,
+                    LinkedHashMap::new,
+                    Collectors.mapping(IndexAdvice::statement, Collectors.toList()))),
+        candidates,
+        obstacles);
   }
 }

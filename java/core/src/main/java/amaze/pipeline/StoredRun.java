@@ -52,7 +52,7 @@ public record StoredRun(Optional<Long> id, List<ObjectNode> rows) {
     List<Step> steps = answer.advice().steps();
     List<ObjectNode> rows = answer.rows().stream().map(row -> row.json(plans)).toList();
     Map<Index, String> names = new LinkedHashMap<>();
-    answer.rows().forEach(row -> names.putIfAbsent(row.index(), row.name()));
+    answer.rows().forEach(row -> names.putIfAbsent(row.planned(), row.name()));
     names.keySet().retainAll(answer.advice().indexes());
     List<ObjectNode> statements =
         RunRecord.statementRows(

@@ -7,7 +7,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,17 +67,19 @@ public final class ReportPage {
     double rest =
         100 - causes.stream().mapToDouble(cause -> cause.path("time_pct").asDouble()).sum();
     page.put("undiagnosed_pct", rest >= 1 ? rest : null).putArray("causes").addAll(causes);
-    page.putArray("indexes").addAll(data.indexes().stream().map(this::index).toList());
+    page.putArray("indexes")
+        .addAll(FamilyRows.of(data.indexes()).stream().map(this::index).toList());
     page.putArray("worst_edits").addAll(worstEdits());
     page.putArray("tuning_runs").addAll(data.tuningRuns());
-    page.putArray("journal").addAll(data.journal());
+    page.putArray("journal").addAll(FamilyRows.of(data.journal()));
     page.putArray("not_built")
         .addAll(
-            where(
-                data.journal(),
-                entry -> isOfRun(entry) && NOT_BUILT.contains(entry.path("action").asText())));
+            FamilyRows.of(
+                where(
+                    data.journal(),
+                    entry -> isOfRun(entry) && NOT_BUILT.contains(entry.path("action").asText()))));
     ArrayNode newestFirst = page.putArray("builds");
-    built.forEach(build -> newestFirst.insert(0, withBadge(build)));
+    FamilyRows.of(built).forEach(build -> newestFirst.insert(0, withBadge(build)));
     putFirst(page, "steps", MOST_STEPS, data.steps());
     putFirst(page, "skipped", MOST_SKIPPED, skipped);
     return page;
@@ -115,11 +119,11 @@ public final class ReportPage {
     ObjectNode index = row.deepCopy();
     where(data.builds(), build -> isOfRun(build) && build.path("ddl").equals(row.path("ddl")))
         .forEach(build -> index.set("build", withBadge(build)));
+    Set<String> names = new HashSet<>(Json.texts(row.path(FamilyRows.NAMES)));
+    names.add(row.path("index_name").asText());
     List<ObjectNode> users =
         data.statements().stream()
-            .filter(
-                user ->
-                    Json.texts(user.path("indexes_used")).contains(row.path("index_name").asText()))
+            .filter(user -> !Collections.disjoint(names, Json.texts(user.path("indexes_used"))))
             .map(ReportPage::statement)
             .toList();
     if (row.path("rank").asInt() == 1 && !users.isEmpty()) {

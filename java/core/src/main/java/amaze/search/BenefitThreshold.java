@@ -63,6 +63,11 @@ public record BenefitThreshold(double share, double milliseconds) {
     }
   }
 
+  /** Whether it is worth an index to save each call of a statement this much. */
+  public static boolean isNotable(double milliseconds) {
+    return milliseconds >= RiskPolicy.NOTABLE_MILLISECONDS;
+  }
+
   BenefitSum sum() {
     return new BenefitSum();
   }

@@ -283,6 +283,18 @@ public final class Tokens {
     return text.toString();
   }
 
+  /** Its text with another schema before each of the names that have this one. */
+  public String moved(String schema, String other) {
+    List<Token> moved = new ArrayList<>(list());
+    for (int i = 0; i < moved.size(); i++) {
+      Token token = moved.get(i);
+      if (token.isName() && token.name().equals(schema) && get(i + 1).is(".")) {
+        moved.set(i, new Token(Token.Kind.QUOTED_NAME, Quoting.name(other), token.spaced()));
+      }
+    }
+    return of(moved).text();
+  }
+
   @Override
   @SuppressWarnings("ReferenceEquality")
   public boolean equals(@Nullable Object other) {

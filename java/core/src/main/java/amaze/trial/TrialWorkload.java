@@ -23,6 +23,7 @@ import amaze.workload.ReplayedCall;
 import amaze.workload.SkippedStatement;
 import amaze.workload.StatStatementsSource;
 import amaze.workload.Statement;
+import amaze.workload.Tenants;
 import amaze.workload.Workload;
 import amaze.workload.WorkloadPlanner;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -144,7 +145,10 @@ public final class TrialWorkload {
       predictions
           .computeIfAbsent(identity, any -> new ArrayList<>())
           .add(new Prediction(runId, row.path("time_pct").asDouble() / 100, indexes));
-      if (isNew && !row.hasNonNull("skipped_because") && session.exists(statement.role())) {
+      if (isNew
+          && !Tenants.isOfGroup(row.path("query").asText())
+          && !row.hasNonNull("skipped_because")
+          && session.exists(statement.role())) {
         statements.add(statement);
         // The server has not seen that role run it.
         if (session.actsFor(statement.role())) {

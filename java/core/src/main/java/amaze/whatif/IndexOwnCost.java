@@ -1,5 +1,6 @@
 package amaze.whatif;
 
+import amaze.catalog.Bytes;
 import amaze.catalog.Table;
 import amaze.cost.Operation;
 import amaze.cost.Prices;
@@ -42,7 +43,7 @@ public final class IndexOwnCost {
             .filter(time -> workload.share(time) < SMALL_STATEMENT)
             .sum();
     this.spread = workload.share(small) >= SMALL_STATEMENTS_TOGETHER;
-    long pages = workload.tables().stream().mapToLong(table -> table.storage().pages()).sum();
+    long pages = workload.tables().stream().mapToLong(workload.tenants()::pagesOf).sum();
     this.millisecondsPerByte =
         SHARE_FOR_ALL_BYTES * workload.milliseconds() / (double) Math.max(1, pages * blockSize);
     // Whole hours, so that the advice does not change with each second that passes.
@@ -59,9 +60,15 @@ public final class IndexOwnCost {
     Table table = index.table();
     double calls =
         whatIf.readers(table).stream().mapToDouble(each -> (double) each.statement().calls()).sum();
-    return maintenance
-        + ofBytes((double) whatIf.sizes().guess(index).value())
-        + shareOfLifetime * build(table)
+    double copies =
+        (double) whatIf.workload().tenants().pagesOf(table)
+            / (double) Math.max(1, table.storage().pages());
+    return maintenance + of(table, Math.max(1, copies), whatIf.sizes().guess(index), calls);
+  }
+
+  /** Without its writes, for this many tables of one size whose statements have these calls. */
+  public double of(Table table, double copies, Bytes size, double calls) {
+    return copies * (ofBytes((double) size.value()) + shareOfLifetime * build(table))
         + WritePrices.SHIPPED.milliseconds(
             new WriteWork().add(WriteOperation.PLANNED_INDEX, calls));
   }

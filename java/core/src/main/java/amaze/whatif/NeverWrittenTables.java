@@ -50,6 +50,8 @@ public final class NeverWrittenTables implements Predicate<Table> {
   public NeverWrittenTables(DatabaseContext server, Workload workload) {
     this.server = server;
     this.onlyRead = new HashSet<>(workload.tables());
+    // Nothing is known of the writes to the tables that such a one stands for.
+    onlyRead.removeIf(table -> !workload.tenants().copiesOf(table).isEmpty());
     for (PlannedStatement statement : workload.planned()) {
       boolean hasRun = statement.statement().measured().isPresent();
       for (Write write : statement.writes()) {

@@ -3,10 +3,12 @@ package amaze.workload;
 import amaze.db.Row;
 import amaze.db.Session;
 import amaze.sql.Quoting;
+import amaze.text.Json;
 import amaze.text.Resources;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A foreign key from a child table to its parent.
@@ -56,8 +58,12 @@ record ForeignKey(
     }
   }
 
-  static List<ForeignKey> all(Session session) {
-    return session.database().query(Resources.sql(ForeignKey.class, "foreign-keys.sql")).stream()
+  /** But for those whose child is in one of these schemas. */
+  static List<ForeignKey> all(Session session, Set<String> without) {
+    return session
+        .database()
+        .query(Resources.sql(ForeignKey.class, "foreign-keys.sql"), Json.array(without))
+        .stream()
         .map(ForeignKey::of)
         .toList();
   }

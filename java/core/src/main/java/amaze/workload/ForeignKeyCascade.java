@@ -2,7 +2,6 @@ package amaze.workload;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import amaze.catalog.Catalog;
 import amaze.catalog.Column;
 import amaze.catalog.Table;
 import java.util.ArrayList;
@@ -10,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Follows foreign keys from the rows that a statement deletes or changes, level by level. */
 final class ForeignKeyCascade {
@@ -34,12 +34,14 @@ final class ForeignKeyCascade {
 
   private record ChangedRows(Table table, boolean deletes, List<String> assigned, double rows) {}
 
-  private final Catalog catalog;
-  private final Map<Long, List<ForeignKey>> byParent;
+  private final DatabaseContext server;
+  private final Set<String> without;
+  private Optional<Map<Long, List<ForeignKey>>> byParent = Optional.empty();
 
-  ForeignKeyCascade(Catalog catalog, List<ForeignKey> keys) {
-    this.catalog = catalog;
-    this.byParent = keys.stream().collect(groupingBy(ForeignKey::parent));
+  /** The keys of these schemas are not followed, nor read. */
+  ForeignKeyCascade(DatabaseContext server, Set<String> without) {
+    this.server = server;
+    this.without = without;
   }
 
   /** A check counts at the first level that reaches it, which also ends every cycle. */
@@ -63,15 +65,25 @@ final class ForeignKeyCascade {
 
   private List<TriggeredCheck> steps(ChangedRows change, boolean first) {
     List<TriggeredCheck> steps = new ArrayList<>();
-    for (ForeignKey key : byParent.getOrDefault(change.table().oid(), List.of())) {
+    for (ForeignKey key : keysTo(change.table())) {
       boolean rekeys =
           key.columns().stream().anyMatch(pair -> change.assigned().contains(pair.referenced()));
       if (change.rows() > 0 && (change.deletes() || rekeys)) {
-        Optional<Table> child = catalog.table(key.child().schema(), key.child().name());
+        Optional<Table> child = server.catalog().table(key.child().schema(), key.child().name());
         child.ifPresent(table -> steps.add(step(key, change, table, first)));
       }
     }
     return steps;
+  }
+
+  private List<ForeignKey> keysTo(Table parent) {
+    if (byParent.isEmpty()) {
+      byParent =
+          Optional.of(
+              ForeignKey.all(server.session(), without).stream()
+                  .collect(groupingBy(ForeignKey::parent)));
+    }
+    return byParent.get().getOrDefault(parent.oid(), List.of());
   }
 
   /** The tables' sizes give the rows per key. Unlike statistics, they are everybody's to see. */

@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -33,15 +34,22 @@ final class ForeignKeyChecks {
   private record CheckCost(double cost, double blocks) {}
 
   private final DatabaseContext server;
+  private final ForeignKeyCascade cascade;
   private final Function<Statement, Optional<PlannedStatement>> planning;
   private final Map<ForeignKeyCheckQuery, List<Statement>> recorded = new LinkedHashMap<>();
   private final Map<ForeignKeyCheckQuery, StatementTotals> inferred = new LinkedHashMap<>();
   private final Map<ForeignKeyCheckQuery, Optional<CheckCost>> prices = new HashMap<>();
   private Optional<List<ForeignKey>> keys = Optional.empty();
 
-  /** The function plans a statement, without adding it to the workload. */
+  /**
+   * @param represented the schemas in which no statement is planned
+   * @param planning plans a statement, without adding it to the workload
+   */
   ForeignKeyChecks(
-      DatabaseContext server, Function<Statement, Optional<PlannedStatement>> planning) {
+      DatabaseContext server,
+      Set<String> represented,
+      Function<Statement, Optional<PlannedStatement>> planning) {
+    this.cascade = new ForeignKeyCascade(server, represented);
     this.server = server;
     this.planning = planning;
   }
@@ -61,8 +69,7 @@ final class ForeignKeyChecks {
   Map<PlannedStatement, Statement> separateFrom(List<PlannedStatement> planned) {
     List<PlannedStatement> writers =
         planned.stream().filter(statement -> !statement.writes().isEmpty()).toList();
-    ForeignKeyCascade cascade =
-        new ForeignKeyCascade(server.catalog(), writers.isEmpty() ? List.of() : keys());
+
     Map<PlannedStatement, List<TriggeredCheck>> steps = new LinkedHashMap<>();
     Map<ForeignKeyCheckQuery, Double> expected = new HashMap<>();
     for (PlannedStatement writer : writers) {
@@ -228,7 +235,7 @@ final class ForeignKeyChecks {
   }
 
   private List<ForeignKey> keys() {
-    List<ForeignKey> all = keys.orElseGet(() -> ForeignKey.all(server.session()));
+    List<ForeignKey> all = keys.orElseGet(() -> ForeignKey.all(server.session(), Set.of()));
     keys = Optional.of(all);
     return all;
   }

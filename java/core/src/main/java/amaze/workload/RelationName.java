@@ -2,7 +2,6 @@ package amaze.workload;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import amaze.sql.Quoting;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
 import java.nio.ByteBuffer;
@@ -76,18 +75,6 @@ record RelationName(Optional<String> schema, String name, boolean inserted) {
   /** The same name in another schema, or in none. */
   RelationName in(Optional<String> other) {
     return new RelationName(other, name, inserted);
-  }
-
-  /** The statement with another schema before each of its names that have this one. */
-  static String moved(Tokens query, String schema, String other) {
-    List<Token> tokens = new ArrayList<>(query.list());
-    for (int i = 0; i < tokens.size(); i++) {
-      Token token = tokens.get(i);
-      if (token.isName() && token.name().equals(schema) && query.get(i + 1).is(".")) {
-        tokens.set(i, new Token(Token.Kind.QUOTED_NAME, Quoting.name(other), token.spaced()));
-      }
-    }
-    return Tokens.of(tokens).text();
   }
 
   private static RelationName at(Tokens query, int start) {

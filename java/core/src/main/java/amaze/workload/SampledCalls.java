@@ -1,5 +1,7 @@
 package amaze.workload;
 
+import static java.util.Objects.requireNonNull;
+
 import amaze.db.Session;
 import amaze.db.replica.Replica;
 import amaze.sql.NormalisedText;
@@ -59,6 +61,11 @@ final class SampledCalls {
   boolean knows(Statement statement) {
     return own.containsKey(key(statement))
         || ofReplicas.values().stream().anyMatch(calls -> calls.knows(statement));
+  }
+
+  /** Those under which its own entry was called. */
+  List<String> searchPaths(Statement statement) {
+    return knows(statement) ? requireNonNull(own.get(key(statement))).searchPaths() : List.of();
   }
 
   /** With those of the entries that {@link ListLengths} has merged into it. */

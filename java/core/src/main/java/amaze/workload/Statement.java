@@ -99,6 +99,25 @@ public record Statement(
         itsText.equals(text) ? examples : List.of());
   }
 
+  /** As it stands for the calls of several entries, so that it has no identifier. */
+  Statement forOthers(String itsText, double ofTime) {
+    return new Statement(
+        itsText,
+        role,
+        calls,
+        measured.map(
+            one ->
+                new Measured(
+                    Optional.empty(),
+                    one.milliseconds() * ofTime,
+                    one.rows(),
+                    one.blocks(),
+                    one.variation(),
+                    one.nested())),
+        searchPath,
+        examples);
+  }
+
   private long callsOf(double share) {
     return Math.max(1, Math.round(share * (double) calls));
   }

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /**
  * Which schemas have a relation of some name, and how much each has been used.
@@ -33,9 +34,17 @@ public final class TableScans {
   /** Growth by this share of the counters stands for a whole period's. */
   private static final double TELLING_GROWTH = 0.05;
 
+  /** A table is new for this many tuning runs, of which one may fail or find it still empty. */
+  private static final int NEW_FOR = 3;
+
+  private static final List<String> STORED_COUNTERS =
+      List.of("scans", "inserts", "own_scans", "seq_scans");
+
   private record Use(double scans, double inserts) {}
 
   private final Map<String, Map<String, Use>> byName = new HashMap<>();
+
+  private final Map<String, Set<String>> newByName = new HashMap<>();
 
   private TableScans() {}
 
@@ -45,6 +54,7 @@ public final class TableScans {
     JsonNode stored = stored(database);
     for (List<Row> copies : rows.stream().collect(groupingBy(row -> row.text("name"))).values()) {
       JsonNode base = hasGrown(copies, stored) ? stored : Json.object();
+      read.newByName.put(copies.get(0).text("name"), newAmong(copies, stored));
       for (Row row : copies) {
         read.byName
             .computeIfAbsent(row.text("name"), any -> new TreeMap<>())
@@ -65,7 +75,10 @@ public final class TableScans {
     ObjectNode next = Json.object();
     for (Row row : database.query(COUNTERS, true, Json.array())) {
       ObjectNode table = next.putObject(row.text("oid"));
-      for (String counter : List.of("scans", "inserts")) {
+      if (runsAsNew(row, stored) > 1) {
+        table.put("new", runsAsNew(row, stored) - 1);
+      }
+      for (String counter : STORED_COUNTERS.stream().filter(row.values()::containsKey).toList()) {
         double recent =
             stored.isEmpty()
                 ? 0
@@ -74,6 +87,26 @@ public final class TableScans {
       }
     }
     database.change("UPDATE amaze.traffic_reading SET table_scans = ?::json", next);
+  }
+
+  /**
+   * By OID, one counter of the partitions of a table. Each row has "oid", "scans", "seq_scans" and
+   * that counter.
+   */
+  public static Map<Long, Double> ofPartitions(
+      Database database, List<Row> partitions, String counter) {
+    JsonNode stored = stored(database);
+    JsonNode base = hasGrown(partitions, stored) ? stored : Json.object();
+    Map<Long, Double> recent = new HashMap<>();
+    for (Row row : partitions) {
+      recent.put(row.integer("oid"), earlier(row, base, counter) + growth(row, base, counter));
+    }
+    return recent;
+  }
+
+  /** Those in which a relation of this name has appeared since the last tuning runs. */
+  Set<String> newSchemasWith(String name) {
+    return newByName.getOrDefault(name, Set.of());
   }
 
   /** In the order of their names. */
@@ -85,6 +118,20 @@ public final class TableScans {
   double uses(RelationName relation, String schema) {
     Use use = byName.getOrDefault(relation.name(), Map.of()).getOrDefault(schema, new Use(0, 0));
     return relation.inserted() ? use.inserts() : use.scans();
+  }
+
+  /** After a restore all have new OIDs, and none is new. */
+  private static Set<String> newAmong(List<Row> copies, JsonNode stored) {
+    Set<String> schemas = new TreeSet<>();
+    copies.stream()
+        .filter(row -> runsAsNew(row, stored) > 0)
+        .forEach(row -> schemas.add(row.text("schema")));
+    return schemas.size() < copies.size() ? schemas : Set.of();
+  }
+
+  private static int runsAsNew(Row row, JsonNode stored) {
+    JsonNode known = stored.path(row.text("oid"));
+    return known.isMissingNode() && !stored.isEmpty() ? NEW_FOR + 1 : known.path("new").asInt();
   }
 
   /** By a table's OID and a counter's name: its value then, and what is left of its growth. */
@@ -107,14 +154,33 @@ public final class TableScans {
             .anyMatch(row -> earlier(row, stored, "scans") > ScanShares.MAINTENANCE_SCANS);
   }
 
+  /** Nothing is left of the scans of an index that has gone and that no scan has replaced. */
   private static double earlier(Row row, JsonNode stored, String counter) {
-    return stored.path(row.text("oid")).path(counter).path(1).asDouble();
+    return lostIndex(row, stored, counter) && growth(row, stored, counter) == 0
+        ? 0
+        : stored.path(row.text("oid")).path(counter).path(1).asDouble();
   }
 
-  /** A counter that has fallen was reset, so all that it shows is new. */
+  /** A dropped index takes its scans out of the sum. A reset would take the sequential ones too. */
+  private static boolean lostIndex(Row row, JsonNode stored, String counter) {
+    double sequential = then(row, stored, "seq_scans");
+    return !counter.equals("inserts")
+        && row.number(counter) < then(row, stored, counter)
+        && sequential > 0
+        && row.number("seq_scans") >= sequential;
+  }
+
+  private static double then(Row row, JsonNode stored, String counter) {
+    return stored.path(row.text("oid")).path(counter).path(0).asDouble();
+  }
+
+  /** All that a counter shows after a reset is new. */
   private static double growth(Row row, JsonNode stored, String counter) {
+    if (lostIndex(row, stored, counter)) {
+      return growth(row, stored, "seq_scans");
+    }
     double now = row.number(counter);
-    double then = stored.path(row.text("oid")).path(counter).path(0).asDouble();
+    double then = then(row, stored, counter);
     return now < then ? now : now - then;
   }
 }

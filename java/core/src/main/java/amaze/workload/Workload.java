@@ -20,14 +20,19 @@ public final class Workload {
   private final double milliseconds;
   private final boolean small;
   private final Optional<Duration> period;
+  private final Optional<Tenants> tenants;
 
   Workload(List<PlannedStatement> planned, List<SkippedStatement> skipped) {
-    this(planned, skipped, Optional.empty());
+    this(planned, skipped, Optional.empty(), Optional.empty());
   }
 
   private Workload(
-      List<PlannedStatement> planned, List<SkippedStatement> skipped, Optional<Duration> period) {
+      List<PlannedStatement> planned,
+      List<SkippedStatement> skipped,
+      Optional<Duration> period,
+      Optional<Tenants> tenants) {
     this.period = period;
+    this.tenants = tenants;
     this.planned =
         planned.stream()
             .sorted(Comparator.comparingDouble((PlannedStatement each) -> -each.milliseconds()))
@@ -52,11 +57,25 @@ public final class Workload {
             .flatMap(each -> others.getOrDefault(each, List.of(each)).stream())
             .toList(),
         skipped,
-        period);
+        period,
+        tenants);
   }
 
   public Workload over(Optional<Duration> time) {
-    return new Workload(planned, skipped, time);
+    return new Workload(planned, skipped, time, tenants);
+  }
+
+  Workload with(Tenants groups) {
+    return new Workload(planned, skipped, period, Optional.of(groups));
+  }
+
+  /** Whether it was planned for advice on families of tables: tenants' schemas, and partitions. */
+  public boolean isByFamily() {
+    return tenants.isPresent();
+  }
+
+  public Tenants tenants() {
+    return tenants.orElse(Tenants.NONE);
   }
 
   /** The time in which its calls were made, if that is known. */

@@ -1,5 +1,6 @@
 package amaze.workload;
 
+import amaze.catalog.Table;
 import amaze.db.ExecutionRole;
 import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
@@ -17,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -84,17 +86,42 @@ public final class WorkloadPlanner {
 
   public static Workload plan(
       DatabaseContext server, List<Statement> statements, Deadline deadline, EventListener events) {
+    return plan(server, statements, Optional.empty(), deadline, events);
+  }
+
+  /**
+   * @param byFamily if tenants are to be planned in groups: what keeps a table from getting indexes
+   */
+  public static Workload plan(
+      DatabaseContext server,
+      List<Statement> statements,
+      Optional<Function<Table, Set<String>>> byFamily,
+      Deadline deadline,
+      EventListener events) {
     try (GenericPlanPrefetcher prefetcher = new GenericPlanPrefetcher(server.sessionPool())) {
-      return new WorkloadPlanner(server, statements, prefetcher, deadline).plan(statements, events);
+      return new WorkloadPlanner(server, statements, prefetcher, deadline)
+          .plan(statements, byFamily, events);
     }
   }
 
-  private Workload plan(List<Statement> given, EventListener events) {
-    server.catalog().readAhead(names(given), deadline);
-    SampledCalls samples = new SampledCalls(server.session(), given);
-    QualstatsValues qualstats = QualstatsValues.read(server, given, events);
+  private Workload plan(
+      List<Statement> all, Optional<Function<Table, Set<String>>> byFamily, EventListener events) {
+    server.catalog().readAhead(names(all), deadline);
+    SampledCalls samples = new SampledCalls(server.session(), all);
+    QualstatsValues qualstats = QualstatsValues.read(server, all, events);
     ActivityValues activity = new ActivityValues(server.session());
-    ForeignKeyChecks checks = new ForeignKeyChecks(server, this::planApart);
+    TenantPlanner tenants =
+        new TenantPlanner(server, schemas, samples, texts, this::planForTenants);
+    Optional<Workload> groups =
+        byFamily.map(limits -> tenants.plan(ofTenants(all, samples), limits, events));
+    groups.ifPresent(
+        workload -> {
+          planned.addAll(workload.planned());
+          skipped.addAll(workload.skipped());
+        });
+    List<Statement> given = all.stream().filter(each -> !tenants.covers(each)).toList();
+    ForeignKeyChecks checks =
+        new ForeignKeyChecks(server, tenants.representedSchemas(), this::planApart);
     boolean looksAhead = given.size() >= WORTH_LOOKING_AHEAD && server.sessionPool().openSecond();
     for (int i = 0; i < given.size(); i++) {
       events.progress("planning statements", i, given.size());
@@ -145,7 +172,32 @@ public final class WorkloadPlanner {
               + " that may not write or lock with these rights, amaze planned the SELECT that finds the same rows",
           null);
     }
-    return new Workload(planned, skipped);
+    Workload workload = new Workload(planned, skipped);
+    return groups.map(Workload::tenants).map(workload::with).orElse(workload);
+  }
+
+  private List<TenantStatement> ofTenants(List<Statement> all, SampledCalls samples) {
+    return new TenantStatements(server.session(), schemas, texts, samples, all.size())
+        .in(
+            all.stream()
+                .filter(
+                    each -> schemas.copies(each) > 1 && !ForeignKeyCheckQuery.mayBe(each.text()))
+                .filter(each -> NormalisedText.whyIncomplete(each.text()).isEmpty())
+                .filter(each -> skipRules.byText(each).isEmpty())
+                .toList(),
+            deadline);
+  }
+
+  private Workload planForTenants(Statement statement, Placement placement) {
+    boolean sampled = statement.examples().stream().allMatch(call -> call.searchPath().isPresent());
+    return apart(
+        () -> {
+          if (deadline.passed()) {
+            skip(statement, OUT_OF_TIME, true);
+          } else if (!sampled || !addSampled(statement)) {
+            add(statement, () -> placement);
+          }
+        });
   }
 
   /** Starts on the generic plan of a later statement. Any error is reported when its turn comes. */
@@ -180,14 +232,19 @@ public final class WorkloadPlanner {
 
   /** Plans a statement, and leaves it out of the workload. */
   private Optional<PlannedStatement> planApart(Statement statement) {
+    return apart(() -> add(statement)).planned().stream().findFirst();
+  }
+
+  private Workload apart(Runnable adding) {
     int plannedBefore = planned.size();
     int skippedBefore = skipped.size();
-    add(statement);
-    skipped.subList(skippedBefore, skipped.size()).clear();
+    adding.run();
     List<PlannedStatement> added = planned.subList(plannedBefore, planned.size());
-    Optional<PlannedStatement> result = added.stream().findFirst();
+    List<SkippedStatement> refused = skipped.subList(skippedBefore, skipped.size());
+    Workload result = new Workload(added, refused);
     added.forEach(plannedAsSelect::remove);
     added.clear();
+    refused.clear();
     return result;
   }
 

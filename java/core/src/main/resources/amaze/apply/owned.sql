@@ -6,7 +6,7 @@ WITH locked AS MATERIALIZED (
 )
 SELECT b.build_id, x.oid, x.relname AS name, n.nspname AS schema, format('%I.%I', n.nspname, x.relname) AS quoted,
        quote_ident(n.nspname) AS quoted_schema, quote_ident(t.relname) AS quoted_table,
-       t.oid AS table_oid, pg_get_userbyid(t.relowner) AS owner, x.relkind = 'I' AS partitioned,
+       t.oid AS table_oid, coalesce(pg_partition_root(t.oid)::oid, t.oid) AS root_oid, pg_get_userbyid(t.relowner) AS owner, x.relkind = 'I' AS partitioned,
        i.indisunique AS is_unique, i.indisvalid AS valid, family.*
 FROM amaze.builds b
 JOIN pg_description d ON d.classoid = 'pg_class'::regclass AND d.description = b.comment

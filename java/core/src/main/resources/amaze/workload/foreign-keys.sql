@@ -1,4 +1,4 @@
--- Every foreign key that is enforced, without the copies that partitions have.
+-- Every foreign key that is enforced, without the copies that partitions have, and but for some schemas.
 -- A key is indexed where some whole index starts with its columns, in any order.
 SELECT quote_ident(k.conname) AS name, n.nspname AS schema, child.relname AS child,
        quote_ident(n.nspname) AS quoted_schema, quote_ident(child.relname) AS quoted_child,
@@ -26,6 +26,7 @@ JOIN pg_class child ON child.oid = k.conrelid
 JOIN pg_class parent ON parent.oid = k.confrelid
 JOIN pg_namespace n ON n.oid = child.relnamespace
 WHERE k.contype = 'f' AND k.conparentid = 0 AND child.relpersistence <> 't'
+  AND n.nspname NOT IN (SELECT json_array_elements_text(?::json)::name)
   AND (parent.relkind = 'p' OR EXISTS (
       SELECT FROM pg_trigger WHERE tgconstraint = k.oid AND tgrelid = k.confrelid AND tgenabled IN ('O', 'A')))
 ORDER BY n.nspname, child.relname, k.conname

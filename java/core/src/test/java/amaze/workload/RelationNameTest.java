@@ -56,7 +56,7 @@ class RelationNameTest {
       @ForAll @StringLength(min = 1, max = 20) String name) {
     Tokens query = Tokens.of("SELECT a, b FROM " + Quoting.name(schema) + "." + Quoting.name(name));
 
-    assertThat(RelationName.allIn(Tokens.of(RelationName.moved(query, schema, other))))
+    assertThat(RelationName.allIn(Tokens.of(query.moved(schema, other))))
         .containsExactly(new RelationName(Optional.of(other), name, false));
   }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import amaze.catalog.Bytes;
 import amaze.command.Result;
+import amaze.report.FamilyRows;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -19,6 +20,7 @@ final class TextTable {
   /** Sentences, which go below their row. */
   private static final Set<String> BELOW =
       Set.of(
+          FamilyRows.ALSO_ON,
           "reason",
           "undo",
           "skipped_because",
@@ -54,6 +56,12 @@ final class TextTable {
   private TextTable() {}
 
   static String render(Result result) {
+    List<String> columns = new ArrayList<>(result.columns());
+    columns.add(0, FamilyRows.ALSO_ON);
+    return renderAll(new Result(columns, FamilyRows.of(result.rows())));
+  }
+
+  private static String renderAll(Result result) {
     List<String> filled =
         result.columns().stream()
             .filter(column -> !LEFT_OUT.contains(column))

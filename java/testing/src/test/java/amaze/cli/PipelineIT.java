@@ -71,7 +71,8 @@ class PipelineIT {
             ExecutedPlans trials = new ExecutedPlans();
             trials.add(new ReplayedCall(guessed.actor(), guessed.sql(), 1), executed);
 
-            PlannedStatement counted = pipeline.plan(input, trials).workload().planned().get(0);
+            PlannedStatement counted =
+                pipeline.planByFamily(input, trials).workload().planned().get(0);
 
             assertThat(guessed.currentPlan().underestimate()).isLessThan(10);
             return assertThat(counted.currentPlan().underestimate()).isGreaterThan(100);

@@ -38,6 +38,12 @@ public record Hazard(
     return hazards.stream().map(Hazard::toString).collect(joining(" "));
   }
 
+  /** The same hazard on another table that has the same constraints. Both are given as SQL. */
+  public Hazard on(String table, String other) {
+    String alter = "ALTER TABLE ";
+    return new Hazard(kind, columns, expression, description.replace(alter + table, alter + other));
+  }
+
   /** As amaze.builds stores them. */
   public static List<String> kinds(List<Hazard> hazards) {
     return hazards.stream().map(each -> each.kind().toString()).distinct().toList();

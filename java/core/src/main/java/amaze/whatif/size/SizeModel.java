@@ -42,6 +42,8 @@ public final class SizeModel {
   private static final double UNKNOWN_SHARE = 0.25;
 
   private static final double REBUILD_MARGIN = 1.1;
+  private static final double COPY_MARGIN = 1.05;
+  private static final double UNSEEN_COPY_MARGIN = 1.3;
 
   private final DatabaseContext server;
   private final IndexReaders readers;
@@ -49,6 +51,7 @@ public final class SizeModel {
   private final Deadline deadline;
   private final FillFactors fillFactors;
   private final Map<Index, IndexSize> sizes;
+  private Map<Index, IndexSize> ofFamilies = new HashMap<>();
 
   public SizeModel(
       DatabaseContext server,
@@ -81,7 +84,9 @@ public final class SizeModel {
 
   /** For a later search, which need not size the same indexes again. */
   public SizeModel until(Deadline later) {
-    return new SizeModel(server, readers, others, later, fillFactors, sizes);
+    SizeModel model = new SizeModel(server, readers, others, later, fillFactors, sizes);
+    model.ofFamilies = ofFamilies;
+    return model;
   }
 
   /** Those that its sizes are for. */
@@ -140,6 +145,38 @@ public final class SizeModel {
   /** Takes the size of a real build. Only a B-tree is laid out the same way each time. */
   public void takeBuilt(Index index, Bytes size) {
     sizes.put(index, new IndexSize(size, size.times(index.isBtree() ? 1 : REBUILD_MARGIN)));
+  }
+
+  /**
+   * Says that an index stands for others, on other tenants' tables or on some of its partitions.
+   */
+  public void takeFamily(Index index, IndexSize ofAll) {
+    ofFamilies.put(index, ofAll);
+  }
+
+  public boolean standsForOthers(Index index) {
+    return ofFamilies.containsKey(index);
+  }
+
+  /** What it takes of a budget: its own size, or that of those which it stands for. */
+  public IndexSize inBudget(Index index) {
+    return standsForOthers(index) ? requireNonNull(ofFamilies.get(index)) : size(index);
+  }
+
+  /** Of the same index on a table of the same shape, which is not sampled. */
+  public IndexSize ofCopy(Index index, Index copy) {
+    double share = share(index);
+    double factor =
+        index.isBtree()
+            ? (double) BtreeSize.guess(copy, share, layout(copy)).value()
+                / (double) BtreeSize.guess(index, share, layout(index)).value()
+            : copy.table().storage().rows() / Math.max(1, index.table().storage().rows());
+    // Statistics say nothing about a predicate's rows or an expression's values.
+    double margin = index.isPlain() && index.isBtree() ? COPY_MARGIN : UNSEEN_COPY_MARGIN;
+    IndexSize size = size(index);
+    Bytes fewest = new Bytes(2L * server.session().blockSize());
+    return new IndexSize(
+        size.expected().times(factor), size.atMost().times(factor * margin).plus(fewest));
   }
 
   /** Whether its size is known already. */
