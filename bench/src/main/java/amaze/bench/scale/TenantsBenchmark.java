@@ -98,7 +98,7 @@ public final class TenantsBenchmark implements Callable<Integer> {
             List.of(
                 Integer.toString(count),
                 entries,
-                Integer.toString(usage.indexes()),
+                Long.toString(usage.creates()),
                 share(served, count, TenantDatabase::isLarge),
                 share(served, count, isEmpty),
                 Integer.toString(usage.plannerCalls()),
@@ -114,7 +114,7 @@ public final class TenantsBenchmark implements Callable<Integer> {
   private ResourceUsage median(Target target) throws IOException {
     List<ResourceUsage> all = new ArrayList<>();
     while (all.size() < Math.max(1, runs)) {
-      all.add(ResourceUsage.ofAdvice(target, work));
+      all.add(ResourceUsage.of(target, work, ResourceUsage.RECOMMEND));
       Log.say("%s", all.get(all.size() - 1));
     }
     all.sort(Comparator.comparingDouble(ResourceUsage::seconds));

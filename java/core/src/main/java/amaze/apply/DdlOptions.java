@@ -34,6 +34,10 @@ public record DdlOptions(
           "prove",
           "prove_limit");
 
+  public DdlOptions asDryRun() {
+    return new DdlOptions(lockTimeout, patience, maxLag, minFree, window, true, trial);
+  }
+
   /** For a call that is made by hand, which somebody is waiting for. */
   public static DdlOptions parse(Arguments options) {
     return parse(options, Duration.ofMinutes(1));

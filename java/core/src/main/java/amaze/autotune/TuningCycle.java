@@ -22,6 +22,7 @@ import amaze.db.replica.PlanningServers;
 import amaze.history.History;
 import amaze.pipeline.AdviceOptions;
 import amaze.pipeline.CandidateScope;
+import amaze.pipeline.Demand;
 import amaze.pipeline.InputWorkload;
 import amaze.pipeline.Pipeline;
 import amaze.pipeline.PlannedWorkload;
@@ -40,6 +41,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -57,6 +59,13 @@ public final class TuningCycle {
       List<String> approve,
       Duration retireAfter,
       Duration keep) {}
+
+  /** The candidates for new indexes, and the indexes that may make room for them. */
+  private record Search(
+      Pipeline pipeline,
+      PlannedWorkload plans,
+      HeldIndexes held,
+      List<EvictionCandidate> evictable) {}
 
   private static final int MOST_SEARCHES = 3;
 
@@ -120,6 +129,36 @@ public final class TuningCycle {
       }
       throw failure;
     }
+  }
+
+  /**
+   * For a dry run. An index that is built competes at the price that would evict it, and one whose
+   * benefit is unknown does not compete.
+   */
+  public static Demand demand(
+      DdlJob job, TuningRunLog log, Options options, DatabaseContext server, History history) {
+    return new TuningCycle(job, log, options, server, history).demand();
+  }
+
+  private Demand demand() {
+    DecayedWorkload recent = new DecayedWorkload(job);
+    Map<Build, Long> scans =
+        job.builds().present().isEmpty()
+            ? Map.of()
+            : new UnusedIndexRetirer(job, recent)
+                .noteUse(plan(recent.all(), job.events()).workload());
+    Search search =
+        prepare(recent, plans -> new IndexBenefitEstimator(plans, recent.history(), scans));
+    TuningProblem problem = search.held().safeProblem();
+    List<List<Demand.Use>> choices = new ArrayList<>();
+    for (EvictionCandidate built : search.evictable()) {
+      choices.add(
+          List.of(
+              new Demand.Use(
+                  built.size().value(), 0, Demand.saving(built.price(List.of()), problem))));
+    }
+    choices.add(Demand.ofSearch(problem, search.pipeline().scope()));
+    return new Demand(enforcer.owned().minus(EvictionPlan.size(search.evictable())), choices);
   }
 
   private DdlJob.Report run() {
@@ -206,6 +245,52 @@ public final class TuningCycle {
       DecayedWorkload recent,
       Function<PlannedWorkload, IndexBenefitEstimator> estimator,
       boolean again) {
+    Search search = prepare(recent, estimator);
+    Pipeline pipeline = search.pipeline();
+    PlannedWorkload plans = search.plans();
+    HeldIndexes held = search.held();
+    EvictionPlan eviction =
+        EvictionPlan.of(held.safeProblem(), search.evictable(), enforcer.free());
+    Bytes room = atLeastZero(eviction.room());
+    String limit = "the " + room + " that the budget has room for";
+    Recommendation answer =
+        pipeline.advise(plans, held.safeProblem().within(room), limit).among(held.all());
+    if (again && answer.rows().isEmpty()) {
+      return false;
+    }
+    // After ANALYZE, a search may find more for the statements that it has passed over.
+    boolean awaitsAnalyze = held.all().analyzeHint().isPresent();
+    List<ObjectNode> heldRows = held.rows(answer, room, pipeline.scope());
+    if (answer.rows().isEmpty() && !heldRows.isEmpty()) {
+      answer = answer.with(RunSummary.of(plans, "each index that would help has a hazard"));
+    }
+    Optional<Long> stored = pipeline.store("tune", options.arguments(), answer, List.of()).id();
+    if (stored.isEmpty()) {
+      String why = "the advice could not be stored, so nothing is built";
+      throw new AmazeException(SqlState.MISSING_PREREQUISITE, why, "The warning above says why.");
+    }
+    long id = stored.get();
+    log.noteRun(id);
+    keptPlans.save();
+    history.storeHeld(id, heldRows, !job.isDryRun());
+    Bytes leaving = EvictionPlan.size(eviction.leaving());
+    new RunApplier(job, plans.server(), approvals, history, id)
+        .run(Optional.empty(), () -> atLeastZero(enforcer.free().plus(leaving)));
+    if (new TrialRunner(job)
+        .run(eviction.leaving().stream().map(EvictionCandidate::build).toList())) {
+      enforcer.evict(
+          eviction.leaving(), "it makes room for the indexes of run " + id + ", which save more");
+    }
+    // A new index changes the plans, and the next search can find what this one could not.
+    return !answer.advice().cutShort()
+        && !awaitsAnalyze
+        && job.journal().firstFailure().isEmpty()
+        && Stream.of(Journal.BUILT, Journal.SKIPPED, DropReason.TOO_LARGE)
+            .allMatch(action -> job.journal().count(action) == 0);
+  }
+
+  private Search prepare(
+      DecayedWorkload recent, Function<PlannedWorkload, IndexBenefitEstimator> estimator) {
     // No index is built for a statement that has stopped, since it would be retired at once. But
     // an index that is there is still of use to that statement, which may be a monthly job.
     InputWorkload all = recent.all();
@@ -235,51 +320,14 @@ public final class TuningCycle {
       whole = Optional.of(plan(all, job.events().withoutNotices()));
     }
     List<EvictionCandidate> evictable = enforcer.evictable(estimator.apply(whole.orElse(plans)));
-    Bytes free = enforcer.free();
-    Bytes most = atLeastZero(free.plus(EvictionPlan.size(evictable)));
+    Bytes most = atLeastZero(enforcer.free().plus(EvictionPlan.size(evictable)));
     HeldIndexes held =
         new HeldIndexes(
             pipeline.candidates(
                 countingOwnWrites(pipeline.problem(plans.whatIf(), plans.sizes(), most)),
                 index -> RejectedIndexes.mayDoBetter(index, scope.blocklist(), plans.whatIf())));
     RejectedIndexes.correctPredictions(scope.blocklist(), plans.whatIf());
-    EvictionPlan eviction = EvictionPlan.of(held.safeProblem(), evictable, free);
-    Bytes room = atLeastZero(eviction.room());
-    String limit = "the " + room + " that the budget has room for";
-    Recommendation answer =
-        pipeline.advise(plans, held.safeProblem().within(room), limit).among(held.all());
-    if (again && answer.rows().isEmpty()) {
-      return false;
-    }
-    // After ANALYZE, a search may find more for the statements that it has passed over.
-    boolean awaitsAnalyze = held.all().analyzeHint().isPresent();
-    List<ObjectNode> heldRows = held.rows(answer, room, scope);
-    if (answer.rows().isEmpty() && !heldRows.isEmpty()) {
-      answer = answer.with(RunSummary.of(plans, "each index that would help has a hazard"));
-    }
-    Optional<Long> stored = pipeline.store("tune", options.arguments(), answer, List.of()).id();
-    if (stored.isEmpty()) {
-      String why = "the advice could not be stored, so nothing is built";
-      throw new AmazeException(SqlState.MISSING_PREREQUISITE, why, "The warning above says why.");
-    }
-    long id = stored.get();
-    log.noteRun(id);
-    keptPlans.save();
-    history.storeHeld(id, heldRows, !job.isDryRun());
-    Bytes leaving = EvictionPlan.size(eviction.leaving());
-    new RunApplier(job, plans.server(), approvals, history, id)
-        .run(Optional.empty(), () -> atLeastZero(enforcer.free().plus(leaving)));
-    if (new TrialRunner(job)
-        .run(eviction.leaving().stream().map(EvictionCandidate::build).toList())) {
-      enforcer.evict(
-          eviction.leaving(), "it makes room for the indexes of run " + id + ", which save more");
-    }
-    // A new index changes the plans, and the next search can find what this one could not.
-    return !answer.advice().cutShort()
-        && !awaitsAnalyze
-        && job.journal().firstFailure().isEmpty()
-        && Stream.of(Journal.BUILT, Journal.SKIPPED, DropReason.TOO_LARGE)
-            .allMatch(action -> job.journal().count(action) == 0);
+    return new Search(pipeline, plans, held, evictable);
   }
 
   /**

@@ -27,7 +27,8 @@ import java.util.function.Function;
  * The engine's one entry point, the same for every host. A request is a JSON object:
  *
  * <pre>
- * command    the SQL function's name without "amaze_", or "init", "cleanup", "watch" or "workload_read"
+ * command    the SQL function's name without "amaze_", or "init", "cleanup", "watch", "workload_read",
+ *            or one that AllDatabases makes
  * arguments  those of the SQL function, by name, and statements as JsonStatementSource reads them
  * caller     role, pid, search_path, settings and created, if the connection is not the caller's own
  * llm        the amaze.llm_* settings, as LlmSettings reads them
@@ -56,6 +57,11 @@ public final class Engine {
     } catch (RuntimeException | OutOfMemoryError | StackOverflowError failure) {
       throw AmazeException.from(failure);
     }
+  }
+
+  /** Throws if a request's arguments are wrong. */
+  static void check(JsonNode request) {
+    command(request);
   }
 
   private static Command command(JsonNode request) {
@@ -93,6 +99,10 @@ public final class Engine {
       case "train" -> new Train(arguments);
       case "cleanup" -> DdlCommands.cleanUp(arguments);
       case "watch" -> DdlCommands::watch;
+      case "databases" -> DatabaseInventory::list;
+      case "inventory" -> new DatabaseInventory(arguments);
+      case "recommend_demand" -> new Recommend(arguments, llm)::demand;
+      case "tune_demand" -> new Tune(arguments, llm)::demand;
       case "init" -> HistoryCommands::init;
       default ->
           throw AmazeException.invalid(

@@ -10,6 +10,7 @@ import amaze.db.Session;
 import amaze.llm.LlmSettings;
 import amaze.pipeline.AdviceOptions;
 import amaze.pipeline.AdvisorChoice;
+import amaze.pipeline.Demand;
 import amaze.pipeline.InputWorkload;
 import amaze.pipeline.ModelOptions;
 import amaze.pipeline.Pipeline;
@@ -63,6 +64,19 @@ final class Recommend implements Command {
   public Result run(Session session, EventListener events) {
     Pipeline pipeline = open(session, events);
     return Result.of(pipeline.store("recommend", arguments, advise(pipeline, !measure), List.of()));
+  }
+
+  /** One row: what it could save with each part of its budget. */
+  Result demand(Session session, EventListener events) {
+    Pipeline pipeline = open(session, events);
+    PlannedWorkload plans =
+        pipeline.planByFamily(source.read(session, events), new ExecutedPlans());
+    TuningProblem problem =
+        pipeline.candidates(plans, budget.resolve(pipeline.server().catalog()::sizeOfTables));
+    RejectedIndexes.correctPredictions(IndexBlocklist.stored(session), plans.whatIf());
+    Demand demand = new Demand(Bytes.ZERO, List.of(Demand.ofSearch(problem, pipeline.scope())));
+    events.plannerCalls(plans.server().planner().allCalls());
+    return Result.of("fixed choices", List.of(demand.json()));
   }
 
   Pipeline open(Session session, EventListener events) {

@@ -13,11 +13,14 @@ import amaze.history.History;
 import amaze.index.unused.StatsAge;
 import amaze.llm.LlmSettings;
 import amaze.pipeline.AdviceOptions;
+import amaze.pipeline.Demand;
 import amaze.spi.AmazeException;
 import amaze.spi.EventListener;
 import amaze.spi.SqlState;
 import amaze.text.Arguments;
+import amaze.text.Json;
 import amaze.workload.DatabaseContext;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -55,14 +58,43 @@ final class Tune implements Command {
           options.advice().indicator().addTo(DatabaseContext.of(session), events);
       return Result.ofJob(session, ddlOptions, events, job -> tune(job, server, history));
     } catch (AmazeException failure) {
-      // A call that finds another at work must not hide that one's row from amaze.status.
-      if (!begun
-          && !ddlOptions.dryRun()
-          && !failure.endsRun()
-          && !failure.is(SqlState.OBJECT_IN_USE)) {
-        TuningRunLog.refused(session, options.arguments().json(), failure);
-      }
-      throw failure;
+      throw noted(session, failure);
+    }
+  }
+
+  /**
+   * One row: what it owns, and what it could save with each part of its budget. Nothing is changed.
+   */
+  Result demand(Session session, EventListener events) {
+    try {
+      History history = TuningCycle.require(session, events);
+      DatabaseContext server =
+          options.advice().indicator().addTo(DatabaseContext.of(session), events);
+      boolean open =
+          ddlOptions.dryRun()
+              || window().filter(window -> window.closing(session.database()).passed()).isEmpty();
+      ObjectNode row = Json.object();
+      DdlJob.run(
+          session,
+          ddlOptions.asDryRun(),
+          events,
+          job -> {
+            Bytes owned = job.builds().sizeOf(any -> true);
+            TuningRunLog log =
+                new TuningRunLog(
+                    job,
+                    options.arguments().json(),
+                    budget.resolve(server.catalog()::sizeOfTables));
+            Demand demand =
+                open
+                    ? TuningCycle.demand(job, log, options, server, history)
+                    : new Demand(owned, List.of());
+            row.put("owned", owned.value()).setAll(demand.json());
+            return new DdlJob.Report("", true);
+          });
+      return Result.of("owned fixed choices", List.of(row));
+    } catch (AmazeException failure) {
+      throw noted(session, failure);
     }
   }
 
@@ -78,6 +110,17 @@ final class Tune implements Command {
     Approvals.parse(options.approve(), server);
     ddlOptions.trial().require(session);
     ddlOptions.window().ifPresent(window -> window.closing(session.database()));
+  }
+
+  private AmazeException noted(Session session, AmazeException failure) {
+    // A call that finds another at work must not hide that one's row from amaze.status.
+    if (!begun
+        && !ddlOptions.dryRun()
+        && !failure.endsRun()
+        && !failure.is(SqlState.OBJECT_IN_USE)) {
+      TuningRunLog.refused(session, options.arguments().json(), failure);
+    }
+    return failure;
   }
 
   private DdlJob.Report tune(DdlJob job, DatabaseContext server, History history) {

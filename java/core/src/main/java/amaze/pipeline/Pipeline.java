@@ -197,9 +197,11 @@ public record Pipeline(
     problem.whatIf().planWithTrueSizes();
     List<Candidate> sized = wanted.stream().filter(each -> sizes.hasSized(each.index())).toList();
     TuningProblem result =
-        problem.withAnalyzeHint(cured.hint()).with(
-            forms.prefer(sized, index -> sizes.size(index).expected()),
-            cutShort || sized.size() < wanted.size() || !sampledInFull);
+        problem
+            .withAnalyzeHint(cured.hint())
+            .with(
+                forms.prefer(sized, index -> sizes.size(index).expected()),
+                cutShort || sized.size() < wanted.size() || !sampledInFull);
     if (problem.workload().isByFamily()) {
       scope.familiesOf(result).weigh();
     }

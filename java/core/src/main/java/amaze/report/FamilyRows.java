@@ -24,7 +24,7 @@ public final class FamilyRows {
 
   private static final int MOST_NAMED = 3;
   private static final List<String> ALIKE =
-      List.of("run_id", "action", "state", "verdict", "fate", "trial");
+      List.of("database", "run_id", "action", "state", "verdict", "fate", "trial");
   private static final List<String> SHARES =
       List.of("saving_pct", "predicted_pct", "proved_pct", "verified_pct");
 

@@ -18,6 +18,7 @@ public final class SqlState {
   public static final String MODEL_SPENT = "38A03";
   public static final String MODEL_NOT_ASKED = "38A04";
   public static final String UNDEFINED_DATABASE = "3D000";
+  public static final String UNDEFINED_SCHEMA = "3F000";
   public static final String SERIALIZATION = "40001";
   public static final String DEADLOCK = "40P01";
   public static final String NO_PRIVILEGE = "42501";

@@ -42,6 +42,19 @@ public final class Quoting {
     return escaped.toString();
   }
 
+  /** The command with which a psql script goes on in another database, on one line. */
+  public static String psqlConnect(String database) {
+    if (database.matches("[A-Za-z_][A-Za-z0-9_]*")) {
+      return "\\connect " + database;
+    }
+    // Any other name could be read as a connection string, so it is quoted for libpq and then for
+    // psql.
+    String keyword = "dbname='" + database.replaceAll("['\\\\]", "\\\\$0") + "'";
+    String argument =
+        keyword.replace("\\", "\\\\").replace("'", "''").replace("\n", "\\n").replace("\r", "\\r");
+    return "\\connect -reuse-previous=on '" + argument + "'";
+  }
+
   /** A name as SQL spells it, in the form that regclass reads. That type knows no U&"...". */
   public static String forRegclass(String sqlName) {
     return !sqlName.toUpperCase(Locale.ROOT).contains("U&\"")

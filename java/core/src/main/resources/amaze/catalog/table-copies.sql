@@ -17,8 +17,9 @@ WITH RECURSIVE copy AS MATERIALIZED (
            CASE WHEN c.reltuples > 0 OR c.oid IN (SELECT relation FROM pg_locks WHERE locktype = 'relation' AND mode = 'AccessExclusiveLock')
                 THEN c.relpages
                 ELSE coalesce(pg_relation_size(c.oid), 0) / current_setting('block_size')::bigint END AS pages,
-           -- After a reset of the counters, the live rows are only those that came since.
+           -- The counters lag behind a load, and after a reset they have only the rows that came since.
            CASE WHEN coalesce(pg_stat_get_last_analyze_time(c.oid), pg_stat_get_last_autoanalyze_time(c.oid)) IS NULL
+                     OR pg_stat_get_tuples_deleted(c.oid) = 0
                 THEN greatest(c.reltuples, pg_stat_get_live_tuples(c.oid))
                 ELSE pg_stat_get_live_tuples(c.oid) END AS rows
     FROM member JOIN pg_class c USING (oid)

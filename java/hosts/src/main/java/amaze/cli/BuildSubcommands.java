@@ -93,7 +93,17 @@ final class BuildSubcommands {
         description = "For the search (default: 5min).")
     private @Nullable String timeLimit;
 
+    @Option(
+        names = "--all-databases",
+        description = "For each database of the cluster, within one budget for all.")
+    private boolean allDatabases;
+
     @Mixin private ModelFlags model = new ModelFlags();
+
+    @Override
+    boolean isForAllDatabases() {
+      return allDatabases;
+    }
 
     @Override
     void describe(ObjectNode request, ObjectNode arguments) {

@@ -4,12 +4,16 @@ import amaze.cli.connect.ConnectionSettings;
 import amaze.cli.connect.Connector;
 import amaze.cli.connect.JdbcHost;
 import amaze.cli.connect.ReplicaLogin;
+import amaze.command.AllDatabases;
 import amaze.command.Result;
 import amaze.spi.AmazeException;
+import amaze.spi.EventListener;
 import amaze.spi.SqlState;
 import amaze.text.Json;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -54,6 +58,10 @@ abstract class Subcommand implements Callable<Integer> {
     return false;
   }
 
+  boolean isForAllDatabases() {
+    return false;
+  }
+
   boolean showsStatistics() {
     return false;
   }
@@ -74,14 +82,22 @@ abstract class Subcommand implements Callable<Integer> {
         throw AmazeException.invalid(
             spec.qualifiedName() + " has no SQL to print", "Use --format table or --format json.");
       }
-      Result result = execute(request(), connection);
+      AllDatabases.Outcome outcome =
+          isForAllDatabases()
+              ? AllDatabases.execute(
+                  request(),
+                  (request, database, events) -> execute(request, connection, database, events),
+                  terminal)
+              : new AllDatabases.Outcome(execute(request(), connection), Optional.empty());
+      Result result = outcome.result();
       terminal.clearProgress();
       System.out.print(render(format, result));
       System.out.flush();
       if (showsStatistics()) {
         terminal.statistics();
       }
-      return exitCode(result);
+      outcome.failure().ifPresent(terminal::error);
+      return outcome.failure().isPresent() ? Main.FAILED : exitCode(result);
     } catch (RuntimeException | OutOfMemoryError failure) {
       AmazeException error = AmazeException.from(failure);
       terminal.error(error);
@@ -90,16 +106,28 @@ abstract class Subcommand implements Callable<Integer> {
   }
 
   final Result execute(ObjectNode request, String server) {
+    return execute(request, server, Optional.empty(), terminal);
+  }
+
+  private Result execute(
+      JsonNode request, String server, Optional<String> database, EventListener events) {
+
     return JdbcHost.execute(
         request,
         login ->
             login.isForReplica()
                 ? ReplicaLogin.open(login, System.getenv(), terminal::warning)
-                : Connector.open(
-                    new ConnectionSettings(server, System.getenv(), Map.of()),
-                    LOGIN_HINT,
-                    terminal::warning),
-        terminal);
+                : Connector.open(settings(server, database), LOGIN_HINT, terminal::warning),
+        events);
+  }
+
+  /** As for vacuumdb --all, the list of databases comes from postgres unless another is named. */
+  private ConnectionSettings settings(String server, Optional<String> database) {
+    ConnectionSettings settings =
+        new ConnectionSettings(
+            server, System.getenv(), isForAllDatabases() ? Map.of("dbname", "postgres") : Map.of());
+    database.ifPresent(name -> settings.set("dbname", name));
+    return settings;
   }
 
   private ObjectNode request() {

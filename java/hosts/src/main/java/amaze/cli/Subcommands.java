@@ -86,7 +86,17 @@ final class Subcommands {
         description = "A regression indicator, in place of the stored or the shipped one.")
     private @Nullable File modelFile;
 
+    @Option(
+        names = "--all-databases",
+        description = "For each database of the cluster, within one budget for all.")
+    private boolean allDatabases;
+
     @Mixin private ModelFlags model = new ModelFlags();
+
+    @Override
+    boolean isForAllDatabases() {
+      return allDatabases;
+    }
 
     @Override
     boolean showsStatistics() {

@@ -10,13 +10,24 @@ import java.util.regex.Pattern;
 final class DocPage {
   private static final Pattern SQL = Pattern.compile("(?s)```sql\n(.*?);\n```");
 
+  private static final Pattern SHELL = Pattern.compile("(?s)```sh\n(.*?)\n```");
+
   private DocPage() {}
 
   /** Its blocks of SQL, in their order. */
   static List<String> statements(String name) {
+    return blocks(name, SQL);
+  }
+
+  /** Its blocks of shell commands, in their order. */
+  static List<String> commands(String name) {
+    return blocks(name, SHELL);
+  }
+
+  private static List<String> blocks(String name, Pattern block) {
     try {
       String page = Files.readString(Cluster.ROOT.resolve("docs").resolve(name));
-      return SQL.matcher(page).results().map(found -> found.group(1)).toList();
+      return block.matcher(page).results().map(found -> found.group(1)).toList();
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }

@@ -124,14 +124,10 @@ class TenantGroupsIT {
               .formatted(role, i));
       try (Client application = dba.as(role)) {
         application.repeat(10, BY_BUYER);
-        application.flushCounters();
       }
     }
 
-    List<String> tables = dba.column(PAGE.get(0));
-    assertThat(tables)
-        .as(dba.messages() + " " + dba.rows("SELECT * FROM amaze_explain()"))
-        .containsExactlyInAnyOrderElementsOf(SERVED);
+    assertThat(dba.column(PAGE.get(0))).containsExactlyInAnyOrderElementsOf(SERVED);
     assertThat(dba.column(PLANNED)).hasSize(2);
   }
 
