@@ -168,7 +168,7 @@ public final class BuildStore {
     List<Long> ids = wanted.stream().map(Build::id).toList();
     List<Row> rows = database.query(Resources.sql(BuildStore.class, "owned.sql"), ids);
     ReplicaScans elsewhere =
-        new ReplicaScans(
+        ReplicaScans.ofIndexes(
             session.replicas(),
             rows.stream().flatMap(row -> ManagedIndex.oids(row).stream()).toList());
     for (Row row : rows) {

@@ -76,7 +76,7 @@ final class IndexVerifier {
         .filter(index -> job.actsFor(index.owner()) && !isWatched(index))
         .forEach(this::withdrawIfNeverScanned);
     if (!job.isDryRun()) {
-      TableScans.store(job.database());
+      TableScans.store(job.session());
     }
   }
 

@@ -75,7 +75,7 @@ public final class RowSample {
     }
 
     private int slot(int hash) {
-      int slot = (hash * SCATTER >>> 8) & (slots.length - 1);
+      int slot = ((hash * SCATTER) >>> 8) & (slots.length - 1);
       while (slots[slot] != 0 && values[slots[slot] - 1] != hash) {
         slot = (slot + 1) & (slots.length - 1);
       }

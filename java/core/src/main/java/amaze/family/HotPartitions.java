@@ -79,8 +79,7 @@ final class HotPartitions {
   }
 
   List<Partition> of(Table table) {
-    return partitions.computeIfAbsent(
-        table, any -> Partition.of(server.session().database(), table));
+    return partitions.computeIfAbsent(table, any -> Partition.of(server.session(), table));
   }
 
   /** None where the index belongs on the whole table. */

@@ -4,6 +4,8 @@ import amaze.catalog.Table;
 import amaze.catalog.TableCopy;
 import amaze.db.Database;
 import amaze.db.Row;
+import amaze.db.Session;
+import amaze.db.replica.ReplicaScans;
 import amaze.index.Index;
 import amaze.spi.AmazeException;
 import amaze.text.Json;
@@ -13,10 +15,11 @@ import amaze.workload.TableScans;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
- * A partition that holds rows, or will. Its scans are recent ones where tuning runs have kept
- * count.
+ * A partition that holds rows, or will. Its scans include the replicas', and are recent ones where
+ * tuning runs have kept count.
  *
  * @param ownScans without those through a partitioned or unique index
  * @param hasOwnIndex whether it has an index that is neither of those
@@ -36,11 +39,17 @@ record Partition(
   private static final int MOST_AHEAD = 4;
 
   /** Oldest first. There are none while one is locked. */
-  static List<Partition> of(Database database, Table table) {
-    List<Row> rows =
-        AmazeException.attempt(
-                () -> database.query(Resources.sql(Partition.class, "partitions.sql"), table.oid()))
-            .orElse(List.of());
+  static List<Partition> of(Session session, Table table) {
+    Database database = session.database();
+    String sql = Resources.sql(Partition.class, "partitions.sql");
+    List<Row> own =
+        AmazeException.attempt(() -> database.query(sql, table.oid())).orElse(List.of());
+    if (own.isEmpty()) {
+      return List.of();
+    }
+    ReplicaScans elsewhere =
+        new ReplicaScans(session.replicas(), TableScans.STORED_COUNTERS, sql, table.oid());
+    List<Row> rows = own.stream().map(elsewhere::addTo).toList();
     Map<Long, Double> scans = TableScans.ofPartitions(database, rows, "scans");
     Map<Long, Double> ownScans = TableScans.ofPartitions(database, rows, "own_scans");
     return rows.stream()
@@ -55,7 +64,11 @@ record Partition(
                     ownScans.getOrDefault(row.integer("oid"), 0.0),
                     row.isTrue("is_default"),
                     row.isTrue("has_own_index"),
-                    Json.texts(row.json("followed"))))
+                    Stream.concat(Stream.of(row), elsewhere.rowsOf(row.integer("oid")).stream())
+                        .flatMap(each -> Json.texts(each.json("followed")).stream())
+                        .distinct()
+                        .sorted()
+                        .toList()))
         .toList();
   }
 

@@ -70,8 +70,7 @@ final class SchemaResolver {
     statements.forEach(this::parse);
     this.tables =
         TableScans.read(
-            server.session().database(),
-            calls.keySet().stream().map(RelationName::name).collect(toSet()));
+            server.session(), calls.keySet().stream().map(RelationName::name).collect(toSet()));
     this.resolutions = new Resolutions(paths, tables);
     parsed.keySet().forEach(this::noteMeant);
   }

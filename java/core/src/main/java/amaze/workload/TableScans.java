@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.groupingBy;
 
 import amaze.db.Database;
 import amaze.db.Row;
+import amaze.db.Session;
+import amaze.db.replica.ReplicaScans;
 import amaze.text.Json;
 import amaze.text.Resources;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -17,7 +19,8 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
- * Which schemas have a relation of some name, and how much each has been used.
+ * Which schemas have a relation of some name, and how much each has been used, here and on the
+ * replicas.
  *
  * <p>The server's counters can reach back years, to when other tenants were busy. So each tuning
  * run stores them. From the second run on only their growth counts, with exponential decay.
@@ -37,7 +40,7 @@ public final class TableScans {
   /** A table is new for this many tuning runs, of which one may fail or find it still empty. */
   private static final int NEW_FOR = 3;
 
-  private static final List<String> STORED_COUNTERS =
+  public static final List<String> STORED_COUNTERS =
       List.of("scans", "inserts", "own_scans", "seq_scans");
 
   private record Use(double scans, double inserts) {}
@@ -48,10 +51,10 @@ public final class TableScans {
 
   private TableScans() {}
 
-  static TableScans read(Database database, Collection<String> names) {
+  static TableScans read(Session session, Collection<String> names) {
     TableScans read = new TableScans();
-    List<Row> rows = database.query(COUNTERS, false, Json.array(names));
-    JsonNode stored = stored(database);
+    List<Row> rows = counters(session, false, names);
+    JsonNode stored = stored(session.database());
     for (List<Row> copies : rows.stream().collect(groupingBy(row -> row.text("name"))).values()) {
       JsonNode base = hasGrown(copies, stored) ? stored : Json.object();
       read.newByName.put(copies.get(0).text("name"), newAmong(copies, stored));
@@ -70,10 +73,15 @@ public final class TableScans {
   }
 
   /** Ends a tuning run's period. The history must have a snapshot of pg_stat_statements. */
-  public static void store(Database database) {
+  public static void store(Session session) {
+    // Without a replica's part, a counter is no base for the next run.
+    if (session.replicas().whyIncomplete().isPresent()) {
+      return;
+    }
+    Database database = session.database();
     JsonNode stored = stored(database);
     ObjectNode next = Json.object();
-    for (Row row : database.query(COUNTERS, true, Json.array())) {
+    for (Row row : counters(session, true, List.of())) {
       ObjectNode table = next.putObject(row.text("oid"));
       if (runsAsNew(row, stored) > 1) {
         table.put("new", runsAsNew(row, stored) - 1);
@@ -118,6 +126,15 @@ public final class TableScans {
   double uses(RelationName relation, String schema) {
     Use use = byName.getOrDefault(relation.name(), Map.of()).getOrDefault(schema, new Use(0, 0));
     return relation.inserted() ? use.inserts() : use.scans();
+  }
+
+  private static List<Row> counters(Session session, boolean allCopies, Collection<String> names) {
+    ReplicaScans elsewhere =
+        new ReplicaScans(
+            session.replicas(), STORED_COUNTERS, COUNTERS, allCopies, Json.array(names));
+    return session.database().query(COUNTERS, allCopies, Json.array(names)).stream()
+        .map(elsewhere::addTo)
+        .toList();
   }
 
   /** After a restore all have new OIDs, and none is new. */

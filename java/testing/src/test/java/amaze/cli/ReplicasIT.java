@@ -222,6 +222,28 @@ class ReplicasIT {
   }
 
   @Test
+  void aPartitionIsHotByTheScansOfAReplica() throws InterruptedException {
+    dba.run("CREATE TABLE events (month int, account int, note text) PARTITION BY LIST (month)");
+    for (int month = 1; month <= 6; month++) {
+      dba.run("CREATE TABLE events_%d PARTITION OF events FOR VALUES IN (%1$d)".formatted(month));
+    }
+    dba.run(
+        "INSERT INTO events SELECT m, g, md5(g::text) FROM generate_series(1, 6) m, generate_series(1, 8000) g",
+        "ANALYZE events");
+    register("east", east);
+    try (Client application = east.follow(dba, "postgres")) {
+      // A generic plan does not show which partition it reads.
+      application.run(
+          "SET plan_cache_mode = force_generic_plan",
+          "PREPARE p (int, int) AS SELECT * FROM events WHERE month = $1 AND account = $2");
+      application.repeat(50, "EXECUTE p (3, %d)");
+      application.flushCounters();
+    }
+
+    assertThat(dba.advice("'1GB'")).containsExactly("public.events_3 (account)");
+  }
+
+  @Test
   void unusedAndRedesignAreSureOnlyWithEveryReplica() throws InterruptedException {
     dba.run(
         "CREATE INDEX idle ON orders (note, id)", "CREATE INDEX eastern ON orders (customer_id)");

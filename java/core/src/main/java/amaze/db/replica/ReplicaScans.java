@@ -1,52 +1,63 @@
 package amaze.db.replica;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import amaze.db.Row;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The scans that the replicas have counted for some indexes, which have the same OIDs there. */
+/**
+ * The scans that the replicas have counted for some tables or indexes, which have the same OIDs
+ * there.
+ */
 public final class ReplicaScans {
-  private static final String COUNTERS =
+  private static final String OF_INDEXES =
       "SELECT value AS oid, pg_stat_get_numscans(value::oid) AS scans,"
           + " pg_stat_get_tuples_returned(value::oid) AS entries_read"
           + " FROM json_array_elements_text(?::json)";
 
-  private final List<Map<Long, Row>> byReplica;
+  private final List<String> counters;
+  private final Map<Long, List<Row>> byOid;
 
-  public ReplicaScans(Replicas replicas, Collection<Long> oids) {
-    byReplica =
-        oids.isEmpty()
-            ? List.of()
-            : replicas.read(
-                session -> {
-                  Map<Long, Row> rows = new HashMap<>();
-                  session
-                      .database()
-                      .query(COUNTERS, oids)
-                      .forEach(row -> rows.put(row.integer("oid"), row));
-                  return rows;
-                });
+  /** The query gives the column oid and these counters. */
+  public ReplicaScans(Replicas replicas, List<String> counters, String sql, Object... parameters) {
+    this.counters = counters;
+    this.byOid =
+        replicas.read(session -> session.database().query(sql, parameters)).stream()
+            .flatMap(List::stream)
+            .collect(groupingBy(row -> row.integer("oid")));
   }
 
-  /**
-   * A row of the primary's, with the replicas' counts for these indexes added to its columns scans
-   * and entries_read.
-   */
+  /** Their counters are scans and entries_read. */
+  public static ReplicaScans ofIndexes(Replicas replicas, Collection<Long> oids) {
+    return new ReplicaScans(replicas, List.of("scans", "entries_read"), OF_INDEXES, oids);
+  }
+
+  /** A row of the primary's, with the replicas' counts for its oid added. */
+  public Row addTo(Row own) {
+    return addTo(own, List.of(own.integer("oid")));
+  }
+
+  /** The same for a row that has the totals of several relations. */
   public Row addTo(Row own, Collection<Long> oids) {
     Map<String, String> values = new HashMap<>(own.values());
-    for (String column : List.of("scans", "entries_read")) {
-      values.put(column, Long.toString(own.integer(column) + sum(column, oids)));
+    for (String counter : counters) {
+      long elsewhere =
+          oids.stream()
+              .flatMap(oid -> rowsOf(oid).stream())
+              .flatMap(row -> row.optional(counter).stream())
+              .mapToLong(Long::parseLong)
+              .sum();
+      values.computeIfPresent(
+          counter, (name, count) -> Long.toString(Long.parseLong(count) + elsewhere));
     }
-
     return new Row(values);
   }
 
-  private long sum(String column, Collection<Long> oids) {
-    return byReplica.stream()
-        .flatMap(rows -> oids.stream().filter(rows::containsKey).map(rows::get))
-        .mapToLong(row -> row.integer(column))
-        .sum();
+  /** One from each replica that has this relation. */
+  public List<Row> rowsOf(long oid) {
+    return byOid.getOrDefault(oid, List.of());
   }
 }

@@ -33,7 +33,8 @@ public record BuiltIndexes(List<BuiltIndex> all, SortedSet<String> locked) {
             .collect(toSet());
 
     ReplicaScans elsewhere =
-        new ReplicaScans(session.replicas(), rows.stream().map(row -> row.integer("oid")).toList());
+        ReplicaScans.ofIndexes(
+            session.replicas(), rows.stream().map(row -> row.integer("oid")).toList());
     Map<Long, BuiltIndex> indexes = new LinkedHashMap<>();
     SortedSet<String> locked = new TreeSet<>();
     for (Row row : rows) {
@@ -45,8 +46,7 @@ public record BuiltIndexes(List<BuiltIndex> all, SortedSet<String> locked) {
           locked.add(BuiltIndex.qualified(row, "quoted_table"));
         }
       } else if (exists(row) && (row.isTrue("valid") || stillInvalid.contains(row.text("oid")))) {
-        indexes.put(
-            row.integer("oid"), new BuiltIndex(elsewhere.addTo(row, List.of(row.integer("oid")))));
+        indexes.put(row.integer("oid"), new BuiltIndex(elsewhere.addTo(row)));
       }
     }
     for (BuiltIndex index : indexes.values()) {
