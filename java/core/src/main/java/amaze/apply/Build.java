@@ -81,6 +81,10 @@ public final class Build implements Journal.Subject {
     return row.path("comment").asText();
   }
 
+  public boolean predictsSaving() {
+    return !row.hasNonNull("predicted_pct") || row.path("predicted_pct").asDouble() != 0;
+  }
+
   public State state() {
     return State.valueOf(row.path("state").asText().toUpperCase(Locale.ROOT));
   }

@@ -51,6 +51,11 @@ public record ManagedIndex(Build build, Row facts, Set<Long> hiddenFrom) {
     return facts.integer("root_oid");
   }
 
+  /** Whether its partition has got it only because an earlier one has the same. */
+  public boolean isInherited() {
+    return rootOid() != tableOid() && !build.predictsSaving();
+  }
+
   /** Whether it is on a partition that has no rows yet. */
   public boolean awaitsRows() {
     return rootOid() != tableOid() && tableRows() == 0;

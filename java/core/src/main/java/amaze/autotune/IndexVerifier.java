@@ -60,7 +60,7 @@ final class IndexVerifier {
     this.workload = StatementHistory.keys(whatIf.workload());
     this.countedSince = Scanned.countedSince(job.session());
     for (ManagedIndex index : job.builds().owned()) {
-      if (isWatched(index)) {
+      if (isWatched(index) && !index.isInherited()) {
         Scanned scanned = Scanned.of(index, countedSince);
         trials.add(new BeforeAfterStats(index, scanned, whatIf, history, job.builds().all()));
       }
@@ -72,9 +72,11 @@ final class IndexVerifier {
     trials.stream()
         .filter(trial -> job.actsFor(trial.index().owner()))
         .forEach(trial -> judge(trial, changeable.test(trial.index())));
-    job.builds().owned().stream()
-        .filter(index -> job.actsFor(index.owner()) && !isWatched(index))
-        .forEach(this::withdrawIfNeverScanned);
+    List<ManagedIndex> own =
+        job.builds().owned().stream().filter(index -> job.actsFor(index.owner())).toList();
+    own.stream().filter(index -> !isWatched(index)).forEach(this::withdrawIfNeverScanned);
+    InheritedIndexes.judge(
+        job, own.stream().filter(ManagedIndex::isInherited).toList(), changeable);
     if (!job.isDryRun()) {
       TableScans.store(job.session());
     }

@@ -35,7 +35,7 @@ class HotPartitionsIT {
     dba.run(partition(10), PAGE.get(1));
     assertThat(indexes())
         .containsExactly(
-            "public.events_10 waiting", "public.events_8 helped", "public.events_9 waiting");
+            "public.events_10 waiting", "public.events_8 helped", "public.events_9 unknown");
 
     dba.run(rows(9, 9));
     for (int night = 0; night < 2; night++) {
@@ -44,6 +44,20 @@ class HotPartitionsIT {
       dba.run("CALL amaze_tune('1GB', '{\"retire_after\": \"30 days\"}')");
     }
     assertThat(dba.column(PAGE.get(2))).containsExactly("public.events_10", "public.events_9");
+  }
+
+  @Test
+  void theNextPartitionLosesAnIndexThatHasHarmed() {
+    day(OF_MONTH.formatted(8));
+    dba.run(PAGE.get(1));
+    dba.run(
+        "DROP INDEX amaze_events_account",
+        "UPDATE amaze.builds SET state = 'gone', fate = 'reverted', ended_at = now() WHERE table_name = 'public.events_8'");
+
+    dba.run("CALL amaze_verify()");
+
+    assertThat(dba.column("SELECT fate FROM amaze.builds ORDER BY table_name"))
+        .containsExactly("reverted", "taken back");
   }
 
   @Test
