@@ -41,7 +41,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -59,13 +58,6 @@ public final class TuningCycle {
       List<String> approve,
       Duration retireAfter,
       Duration keep) {}
-
-  /** The candidates for new indexes, and the indexes that may make room for them. */
-  private record Search(
-      Pipeline pipeline,
-      PlannedWorkload plans,
-      HeldIndexes held,
-      List<EvictionCandidate> evictable) {}
 
   private static final int MOST_SEARCHES = 3;
 
@@ -131,10 +123,7 @@ public final class TuningCycle {
     }
   }
 
-  /**
-   * For a dry run. An index that is built competes at the price that would evict it, and one whose
-   * benefit is unknown does not compete.
-   */
+  /** What a run could save with each part of its budget. The job must be a dry run. */
   public static Demand demand(
       DdlJob job, TuningRunLog log, Options options, DatabaseContext server, History history) {
     return new TuningCycle(job, log, options, server, history).demand();
@@ -147,18 +136,8 @@ public final class TuningCycle {
             ? Map.of()
             : new UnusedIndexRetirer(job, recent)
                 .noteUse(plan(recent.all(), job.events()).workload());
-    Search search =
-        prepare(recent, plans -> new IndexBenefitEstimator(plans, recent.history(), scans));
-    TuningProblem problem = search.held().safeProblem();
-    List<List<Demand.Use>> choices = new ArrayList<>();
-    for (EvictionCandidate built : search.evictable()) {
-      choices.add(
-          List.of(
-              new Demand.Use(
-                  built.size().value(), 0, Demand.saving(built.price(List.of()), problem))));
-    }
-    choices.add(Demand.ofSearch(problem, search.pipeline().scope()));
-    return new Demand(enforcer.owned().minus(EvictionPlan.size(search.evictable())), choices);
+    return prepare(recent, plans -> new IndexBenefitEstimator(plans, recent.history(), scans))
+        .demand(enforcer.owned());
   }
 
   private DdlJob.Report run() {
@@ -245,7 +224,7 @@ public final class TuningCycle {
       DecayedWorkload recent,
       Function<PlannedWorkload, IndexBenefitEstimator> estimator,
       boolean again) {
-    Search search = prepare(recent, estimator);
+    TuningSearch search = prepare(recent, estimator);
     Pipeline pipeline = search.pipeline();
     PlannedWorkload plans = search.plans();
     HeldIndexes held = search.held();
@@ -289,7 +268,7 @@ public final class TuningCycle {
             .allMatch(action -> job.journal().count(action) == 0);
   }
 
-  private Search prepare(
+  private TuningSearch prepare(
       DecayedWorkload recent, Function<PlannedWorkload, IndexBenefitEstimator> estimator) {
     // No index is built for a statement that has stopped, since it would be retired at once. But
     // an index that is there is still of use to that statement, which may be a monthly job.
@@ -327,7 +306,7 @@ public final class TuningCycle {
                 countingOwnWrites(pipeline.problem(plans.whatIf(), plans.sizes(), most)),
                 index -> RejectedIndexes.mayDoBetter(index, scope.blocklist(), plans.whatIf())));
     RejectedIndexes.correctPredictions(scope.blocklist(), plans.whatIf());
-    return new Search(pipeline, plans, held, evictable);
+    return new TuningSearch(pipeline, plans, held, evictable);
   }
 
   /**

@@ -47,7 +47,7 @@ final class TenantPlanner {
   private record Planned(Tenant representative, List<Tenant> members, Workload result) {}
 
   private final DatabaseContext server;
-  private final SchemaResolver schemas;
+  private final TenantSchemas schemas;
   private final SampledCalls samples;
   private final LexedTexts texts;
   private final Planning planning;
@@ -62,7 +62,7 @@ final class TenantPlanner {
 
   TenantPlanner(
       DatabaseContext server,
-      SchemaResolver schemas,
+      TenantSchemas schemas,
       SampledCalls samples,
       LexedTexts texts,
       Planning planning) {
@@ -300,7 +300,8 @@ final class TenantPlanner {
     StatementTotals totals = TenantStatement.sum(own.isEmpty() ? statement.entries() : own);
     long whole = Math.max(1, Math.round(calls));
     StatementTotals scaled = totals.times((double) whole / totals.calls());
-    boolean isIts = !own.isEmpty() || (schemas.sharesEntry(entry) && entry.searchPath().isEmpty());
+    boolean isIts =
+        !own.isEmpty() || (schemas.resolver().sharesEntry(entry) && entry.searchPath().isEmpty());
     Optional<Statement.Measured> measured =
         entry
             .measured()

@@ -3,6 +3,7 @@ package amaze.workload;
 import amaze.db.Session;
 import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
+import amaze.sql.NormalisedText;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -40,7 +41,7 @@ final class TenantStatements {
   private static final int MOST_KEPT = 2_000;
 
   private final Session session;
-  private final SchemaResolver schemas;
+  private final TenantSchemas schemas;
   private final LexedTexts texts;
   private final SampledCalls samples;
   private final boolean manyEntries;
@@ -48,11 +49,7 @@ final class TenantStatements {
   private int probesLeft = MOST_PROBES;
 
   TenantStatements(
-      Session session,
-      SchemaResolver schemas,
-      LexedTexts texts,
-      SampledCalls samples,
-      int entries) {
+      Session session, TenantSchemas schemas, LexedTexts texts, SampledCalls samples, int entries) {
     this.session = session;
     this.schemas = schemas;
     this.texts = texts;
@@ -61,10 +58,14 @@ final class TenantStatements {
   }
 
   /** Of these entries, those on tables that many tenants have, or a new tenant has. */
-  List<TenantStatement> in(List<Statement> statements, Deadline deadline) {
+  List<TenantStatement> in(List<Statement> statements, SkipRules skipRules, Deadline deadline) {
     Map<List<Object>, List<Statement>> byText = new LinkedHashMap<>();
     for (Statement statement : statements) {
-      if (schemas.copies(statement) > FEW || !schemas.newSchemas(statement).isEmpty()) {
+      if (schemas.copies(statement) > 1
+          && !ForeignKeyCheckQuery.mayBe(statement.text())
+          && NormalisedText.whyIncomplete(statement.text()).isEmpty()
+          && (schemas.copies(statement) > FEW || !schemas.newSchemas(statement).isEmpty())
+          && skipRules.byText(statement).isEmpty()) {
         String text =
             written(statement)
                 .map(schema -> texts.of(statement).moved(schema, ""))
@@ -126,10 +127,11 @@ final class TenantStatements {
         ownRoles || first.measured().isEmpty() ? Map.of() : schemas.scanned(first, written(first));
     Map<String, Double> others = new HashMap<>(scanned);
     others.keySet().removeAll(own.keySet());
-    boolean resolves = schemas.sharesEntry(first) || mayProve(open.size(), others.size());
+    boolean resolves =
+        schemas.resolver().sharesEntry(first) || mayProve(open.size(), others.size());
     double scans = others.values().stream().mapToDouble(share -> share).sum();
     for (Statement entry : ownRoles || !resolves ? List.<Statement>of() : open) {
-      List<Placement.Part> parts = schemas.place(entry).parts();
+      List<Placement.Part> parts = schemas.resolver().place(entry).parts();
       for (Placement.Part part : parts) {
         Optional<String> schema =
             part.schema().isEmpty() ? asWritten(entry) : Optional.of(part.schema());
@@ -213,7 +215,7 @@ final class TenantStatements {
     if (entry.measured().isEmpty() || entry.searchPath().isPresent()) {
       return asWritten(entry);
     }
-    if (schemas.sharesEntry(entry)) {
+    if (schemas.resolver().sharesEntry(entry)) {
       return Optional.empty();
     }
     return written(entry)

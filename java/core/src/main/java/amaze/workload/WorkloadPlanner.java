@@ -12,9 +12,7 @@ import amaze.sql.Tokens;
 import amaze.text.Phrases;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -46,9 +44,6 @@ public final class WorkloadPlanner {
   public static final String OUT_OF_TIME = "the time limit was reached before it was planned";
 
   private static final String TOO_MANY = "amaze plans the first " + MOST_STATEMENTS + " statements";
-
-  private static final String TOO_FEW_CALLS =
-      "its entry stands for several schemas, and has too few calls to tell which ones ran it";
 
   private final DatabaseContext server;
   private final GenericPlanPrefetcher prefetcher;
@@ -111,9 +106,12 @@ public final class WorkloadPlanner {
     QualstatsValues qualstats = QualstatsValues.read(server, all, events);
     ActivityValues activity = new ActivityValues(server.session());
     TenantPlanner tenants =
-        new TenantPlanner(server, schemas, samples, texts, this::planForTenants);
+        new TenantPlanner(server, schemas.ofTenants(), samples, texts, this::planForTenants);
+    TenantStatements ofTenants =
+        new TenantStatements(server.session(), schemas.ofTenants(), texts, samples, all.size());
     Optional<Workload> groups =
-        byFamily.map(limits -> tenants.plan(ofTenants(all, samples), limits, events));
+        byFamily.map(
+            limits -> tenants.plan(ofTenants.in(all, skipRules, deadline), limits, events));
     groups.ifPresent(
         workload -> {
           planned.addAll(workload.planned());
@@ -174,18 +172,6 @@ public final class WorkloadPlanner {
     }
     Workload workload = new Workload(planned, skipped);
     return groups.map(Workload::tenants).map(workload::with).orElse(workload);
-  }
-
-  private List<TenantStatement> ofTenants(List<Statement> all, SampledCalls samples) {
-    return new TenantStatements(server.session(), schemas, texts, samples, all.size())
-        .in(
-            all.stream()
-                .filter(
-                    each -> schemas.copies(each) > 1 && !ForeignKeyCheckQuery.mayBe(each.text()))
-                .filter(each -> NormalisedText.whyIncomplete(each.text()).isEmpty())
-                .filter(each -> skipRules.byText(each).isEmpty())
-                .toList(),
-            deadline);
   }
 
   private Workload planForTenants(Statement statement, Placement placement) {
@@ -308,59 +294,23 @@ public final class WorkloadPlanner {
     }
   }
 
-  /**
-   * Plans it once for each schema. The counters give each one's calls, and the estimated execution
-   * cost of its plan then gives its part of the time.
-   */
   private void addDivided(Statement statement, List<Placement.Part> parts) {
-    Map<Placement.Part, StatementPlanner.Attempt> attempts = new LinkedHashMap<>();
-    Map<String, Double> unplanned = new LinkedHashMap<>();
+    DividedEntry entry = new DividedEntry(statement);
     for (Placement.Part part : parts) {
       if (deadline.passed()) {
-        unplanned.merge(OUT_OF_TIME, part.share(), Double::sum);
-      } else if (planned.size() + attempts.size() >= MOST_STATEMENTS) {
-        unplanned.merge(TOO_MANY, part.share(), Double::sum);
-      } else if (part.share() * (double) statement.calls() <= 0.5) {
-        unplanned.merge(TOO_FEW_CALLS, part.share(), Double::sum);
+        entry.skip(part, OUT_OF_TIME);
+      } else if (planned.size() + entry.size() >= MOST_STATEMENTS) {
+        entry.skip(part, TOO_MANY);
       } else {
         try {
-          attempts.put(
-              part,
-              attempt(statement.portion(part.text(), part.share(), part.share()), part, 1).get(0));
+          entry.plan(part, portion -> attempt(portion, part, 1).get(0));
         } catch (AmazeException failure) {
-          unplanned.merge(reason(statement, failure.throwIfFatal()), part.share(), Double::sum);
+          entry.skip(part, reason(statement, failure.throwIfFatal()));
         }
       }
     }
-    unplanned.forEach(
-        (why, share) -> skip(statement.portion(statement.text(), share, share), why, true));
-    double share = attempts.keySet().stream().mapToDouble(Placement.Part::share).sum();
-    double predicted =
-        attempts.entrySet().stream()
-            .mapToDouble(
-                each -> each.getKey().share() * each.getValue().result().today().callMilliseconds())
-            .sum();
-    attempts.forEach(
-        (part, attempt) -> {
-          double ofTime =
-              share * part.share() * attempt.result().today().callMilliseconds() / predicted;
-          Statement timed = statement.portion(part.text(), part.share(), ofTime);
-          keep(
-              timed,
-              List.of(
-                  new StatementPlanner.Attempt(
-                      attempt
-                          .result()
-                          .with(
-                              timed,
-                              attempt.result().writes(),
-                              timed
-                                  .measured()
-                                  .map(Statement.Measured::milliseconds)
-                                  .orElse(attempt.result().milliseconds())),
-                      attempt.plan(),
-                      attempt.asSelect())));
-        });
+    skipped.addAll(entry.skipped());
+    entry.timed().forEach(each -> keep(each.result().statement(), List.of(each)));
   }
 
   /** As the first of the roles for whom its names resolve. */
