@@ -1,12 +1,19 @@
 package amaze.bench;
 
 import amaze.spi.AmazeException;
+import amaze.spi.CancellationToken;
+import amaze.spi.EventListener;
+import amaze.spi.WarningsOnly;
 import com.google.errorprone.annotations.FormatMethod;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Progress and errors, on standard error. */
 public final class Log {
+  /** Of all that the engine tells, only the warnings are shown. */
+  public static final EventListener WARNINGS =
+      new WarningsOnly(message -> say("WARNING:  %s", message), new CancellationToken());
+
   private Log() {}
 
   @FormatMethod

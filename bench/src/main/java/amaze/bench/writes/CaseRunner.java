@@ -17,7 +17,6 @@ import amaze.pipeline.Pipeline;
 import amaze.pipeline.WorkloadSource;
 import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
-import amaze.spi.EventListener;
 import amaze.sql.Quoting;
 import amaze.text.Arguments;
 import amaze.whatif.WhatIf;
@@ -33,7 +32,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs cases on a cluster of its own. The two tables take turns within one session, so that a
@@ -54,20 +52,6 @@ final class CaseRunner {
 
   /** By then a backend that has answered is waiting, and Linux has counted its time. */
   private static final Duration UNTIL_COUNTED = Duration.ofNanos(300_000);
-
-  private static final EventListener WARNINGS =
-      new EventListener() {
-        @Override
-        public void progress(String phase, int done, int total) {}
-
-        @Override
-        public void notice(String message, @Nullable String hint) {}
-
-        @Override
-        public void warning(String message, @Nullable String hint) {
-          Log.say("WARNING:  %s", message);
-        }
-      };
 
   private final OwnCluster cluster;
   private final Target target;
@@ -202,8 +186,8 @@ final class CaseRunner {
     WorkloadSource source = new WorkloadSource(Arguments.NONE);
     DatabaseContext server = source.connect(session);
     WhatIf whatIf =
-        new Pipeline(server, Deadline.NEVER, WARNINGS)
-            .plan(source.read(session, WARNINGS))
+        new Pipeline(server, Deadline.NEVER, Log.WARNINGS)
+            .plan(source.read(session, Log.WARNINGS))
             .whatIf();
     List<Index> indexes =
         given.indexes(PLAIN).stream()

@@ -101,7 +101,8 @@ final class RedesignPolicy {
   }
 
   /**
-   * Whether the set makes a table's writes notably slower than today, and by more than the limit.
+   * Whether the set makes a table's writes notably slower than today, and by more than the limit
+   * less its margin.
    */
   boolean slowsWrites(long table) {
     Set<PlannedStatement> writers =
@@ -110,7 +111,8 @@ final class RedesignPolicy {
     double after =
         added + writers.stream().mapToDouble(each -> each.milliseconds(set.plan(each))).sum();
     return after
-            > (1 + maxSlowdown) * writers.stream().mapToDouble(PlannedStatement::milliseconds).sum()
+            > (1 + slowdown(false))
+                * writers.stream().mapToDouble(PlannedStatement::milliseconds).sum()
         && added
             > NOTABLE_MILLISECONDS
                 * writers.stream().mapToDouble(each -> (double) each.statement().calls()).sum();

@@ -241,7 +241,7 @@ public final class Redesigner {
     List<String> spared = names(subject, search.sparedWrites().stream());
     if (!spared.isEmpty()) {
       events.notice(
-          "left out an index that would slow writes by more than max_slowdown_pct, on "
+          "left out an index that may slow writes by more than max_slowdown_pct, on "
               + Phrases.some(spared, 5),
           "Raise that option if the reads matter more.");
     }

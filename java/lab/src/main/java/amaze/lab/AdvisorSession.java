@@ -2,6 +2,7 @@ package amaze.lab;
 
 import amaze.advisor.Budget;
 import amaze.advisor.TuningProblem;
+import amaze.bench.Log;
 import amaze.bench.Target;
 import amaze.catalog.Bytes;
 import amaze.catalog.Table;
@@ -51,7 +52,7 @@ public final class AdvisorSession {
   private AdvisorSession(Session session) {
     server = DatabaseContext.of(session).with(ModelFile.shipped());
     values = ValueCandidates.of(server);
-    pipeline = new Pipeline(server, Deadline.NEVER, WarningsOnlyListener.ONLY);
+    pipeline = new Pipeline(server, Deadline.NEVER, Log.WARNINGS);
     sizes = plan(List.of()).sizes();
   }
 

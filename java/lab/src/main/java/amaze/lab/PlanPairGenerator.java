@@ -1,5 +1,6 @@
 package amaze.lab;
 
+import amaze.bench.Log;
 import amaze.bench.Target;
 import amaze.candidate.Candidate;
 import amaze.candidate.CandidateSearch;
@@ -52,7 +53,7 @@ final class PlanPairGenerator {
     DatabaseContext server = DatabaseContext.of(session);
     Deadline deadline = Deadline.after(Duration.ofHours(1));
     WhatIf whatIf =
-        new Pipeline(server, deadline, WarningsOnlyListener.ONLY)
+        new Pipeline(server, deadline, Log.WARNINGS)
             .plan(InputWorkload.of(SqlTextSource.of(queries, session.role())))
             .whatIf();
     if (pool.definitions().size() < MOST_INDEXES) {
@@ -77,7 +78,7 @@ final class PlanPairGenerator {
     List<String> tickets = new ArrayList<>();
     for (Candidate candidate :
         new CandidateSearch(server, whatIf, any -> true, IndexWidthLimit.USUAL, 0, false)
-            .run(deadline, WarningsOnlyListener.ONLY)) {
+            .run(deadline, Log.WARNINGS)) {
       Index index = candidate.index();
       if (index.keys().stream().allMatch(key -> key.column().isPresent())
           && !pool.definitions().contains(index.definition())) {
