@@ -33,6 +33,13 @@ final class IndexSet {
    */
   private static final double COST_TOLERANCE = 5;
 
+  /**
+   * Where that rise stands for this much of a call's time, it is no rounding of small costs. If the
+   * cost model sees a loss too, it is then held to the whole limit, also where a wider index takes
+   * over.
+   */
+  private static final double LONG_MILLISECONDS = 1;
+
   private final KnownStatements known;
   private final Inventory inventory;
   private final KeepRules rules;
@@ -129,7 +136,12 @@ final class IndexSet {
     List<TableIndex> uncovered =
         dropped.stream().filter(index -> !isCovered(index, after)).toList();
     double cost = uncovered.isEmpty() ? Double.POSITIVE_INFINITY : COST_TOLERANCE * slowdown;
-    Step step = step(added, dropped, change -> isTooSlow(change, slowdown, cost));
+    double longCost = uncovered.isEmpty() ? slowdown : 2 * slowdown;
+    Step step =
+        step(
+            added,
+            dropped,
+            change -> isTooSlow(change, slowdown, cost) || costsMuchMore(change, longCost));
     return step.isAllowed()
             && uncovered.stream()
                 .anyMatch(index -> !index.isNew() && rules.restsOnStaleStatistics(index))
@@ -212,6 +224,15 @@ final class IndexSet {
     return ratio > 1 + slowdown
         || (ratio > 1 && sinceToday > 1 + slowdown)
         || change.after().builtCost() > (1 + costRise) * Math.max(1, change.before().builtCost());
+  }
+
+  private static boolean costsMuchMore(ConfigurationDelta.Change change, double allowed) {
+    PlanEstimate today = change.statement().today();
+    double rise = change.after().builtCost() / Math.max(1, today.builtCost()) - 1;
+    return Step.ratio(change) > 1
+        && change.after().builtCost() > change.before().builtCost()
+        && rise > allowed
+        && rise * today.callMilliseconds() >= LONG_MILLISECONDS;
   }
 
   private Optional<KeepReason> objection(TableIndex dropped, Set<TableIndex> after) {

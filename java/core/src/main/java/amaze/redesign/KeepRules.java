@@ -109,11 +109,12 @@ final class KeepRules {
 
   /**
    * Whether the plans that would let it go rest on wrong statistics. That takes samples, so it is
-   * asked only when nothing else keeps the index.
+   * asked only when nothing else keeps the index. A small table has a rule of its own.
    */
   boolean restsOnStaleStatistics(TableIndex index) {
     boolean stale =
         index.isValid()
+            && known.table(index.rootTable()).filter(KeepRules::isSmall).isEmpty()
             && known.on(index.rootTable()).stream()
                 .anyMatch(
                     statement -> index.maySearch(statement) && staleEstimates.mislead(statement));

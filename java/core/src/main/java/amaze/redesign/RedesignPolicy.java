@@ -80,6 +80,11 @@ final class RedesignPolicy {
     return covered ? maxSlowdown : maxSlowdown / 2;
   }
 
+  /** For a drop that makes room. Only a budget of the caller's is worth giving up the margin. */
+  double slowdownForRoom() {
+    return slowdown(hasBudget);
+  }
+
   double saving(List<Step> steps) {
     return steps.stream().mapToDouble(step -> set.saving(step, risk)).sum();
   }
@@ -118,9 +123,11 @@ final class RedesignPolicy {
                 * writers.stream().mapToDouble(each -> (double) each.statement().calls()).sum();
   }
 
+  /** The planner must see a gain too, or it rests on the cost model alone. */
   boolean isConvincing(ConfigurationDelta.Change change) {
     return Step.ratio(change) <= 1 - CONVINCING_SHARE
         && gainOfCall(change) >= NOTABLE_MILLISECONDS
+        && change.after().builtCost() <= (1 - NOTABLE_SHARE) * change.before().builtCost()
         && !isInDoubt(change);
   }
 

@@ -41,6 +41,7 @@ final class RedesignSearch {
   private final Bytes budget;
   private final Map<TableIndex, Step> refused = new HashMap<>();
   private final Set<Long> sparedWrites = new LinkedHashSet<>();
+  private final Set<TableIndex> lackedRoom = new LinkedHashSet<>();
   private final Replacements replacements;
   private int changes;
 
@@ -216,7 +217,8 @@ final class RedesignSearch {
   }
 
   private void add(Set<Index> candidates) {
-    List<TableIndex> cheapest = candidates.isEmpty() ? List.of() : cheapestToDrop(set.all());
+    List<TableIndex> cheapest =
+        candidates.isEmpty() ? List.of() : cheapestToDrop(set.all(), policy.slowdownForRoom());
     for (Index candidate : candidates) {
       for (List<TableIndex> added : promising(candidate, candidates)) {
         Step first = set.consider(added, List.of(), policy.slowdown(false));
@@ -271,6 +273,9 @@ final class RedesignSearch {
         }
       }
     }
+    if (growth > room && saving > needed) {
+      lackedRoom.addAll(first.added());
+    }
     if (growth > room || saving <= needed || breaksWriteLimit(steps)) {
       set.undo(steps);
       return false;
@@ -279,11 +284,11 @@ final class RedesignSearch {
     return true;
   }
 
-  /** Those that can go within the limit on slowdowns, by the time that each byte would cost. */
-  private List<TableIndex> cheapestToDrop(List<TableIndex> indexes) {
+  /** Those that can go within this slowdown, by the time that each byte would cost. */
+  private List<TableIndex> cheapestToDrop(List<TableIndex> indexes, double slowdown) {
     Map<TableIndex, Double> losses = new LinkedHashMap<>();
     for (TableIndex index : indexes) {
-      Step step = set.consider(List.of(), List.of(index), policy.maxSlowdown());
+      Step step = set.consider(List.of(), List.of(index), slowdown);
       if (step.isAllowed()) {
         losses.put(
             index, -policy.saving(List.of(step)) / (double) Math.max(1, index.size().value()));
@@ -305,6 +310,14 @@ final class RedesignSearch {
     return !slowed.isEmpty() || tables.stream().anyMatch(this::isOverWriteLimit);
   }
 
+  /** The tables that were refused a useful index for want of room, and have got no other. */
+  Stream<Long> lackedRoom() {
+    return lackedRoom.stream()
+        .map(TableIndex::rootTable)
+        .distinct()
+        .filter(table -> set.on(table).stream().noneMatch(TableIndex::isNew));
+  }
+
   /** The tables that were refused a useful index, because their writes would get too slow. */
   Set<Long> sparedWrites() {
     return sparedWrites;
@@ -317,7 +330,9 @@ final class RedesignSearch {
 
   private void fitWriteLimit(long table) {
     for (TableIndex index :
-        isOverWriteLimit(table) ? cheapestToDrop(set.on(table)) : List.<TableIndex>of()) {
+        isOverWriteLimit(table)
+            ? cheapestToDrop(set.on(table), policy.maxSlowdown())
+            : List.<TableIndex>of()) {
       if (isOverWriteLimit(table) && tryDrop(index, true).isPresent()) {
         changes++;
       }
@@ -326,7 +341,8 @@ final class RedesignSearch {
 
   private void fitBudget() {
     long excess = excess();
-    for (TableIndex index : excess > 0 ? cheapestToDrop(set.all()) : List.<TableIndex>of()) {
+    for (TableIndex index :
+        excess > 0 ? cheapestToDrop(set.all(), policy.maxSlowdown()) : List.<TableIndex>of()) {
       if (excess > 0 && tryDrop(index, true).isPresent()) {
         excess -= index.size().value();
         changes++;

@@ -55,6 +55,7 @@ public final class Redesigner {
 
   private static final double STEPS_BY = 0.92;
   private static final int MOST_NAMED = 30;
+  private static final int MANY_CANDIDATES = 1_000;
 
   /**
    * What a caller has asked of a redesign.
@@ -164,7 +165,7 @@ public final class Redesigner {
               .sorted(Map.Entry.comparingByValue(Comparator.reverseOrder()))
               .forEach(each -> found.add(each.getKey()));
         };
-    if (!problem.candidates().isEmpty()) {
+    if (isWorthASearch(problem, room)) {
       Advisor.Advice advice =
           pipeline.search(problem.until(pipeline.deadline().share(NEW_INDEXES_BY)));
       addBestFirst.accept(advice.indexes().stream());
@@ -173,6 +174,15 @@ public final class Redesigner {
     addBestFirst.accept(problem.candidates().stream().map(Candidate::index));
     cutShort |= problem.cutShort();
     return found;
+  }
+
+  /** Among very many candidates that all fit, it would take long and have little to choose. */
+  private static boolean isWorthASearch(TuningProblem problem, Bytes room) {
+    List<Candidate> all = problem.candidates();
+    return !all.isEmpty()
+        && (all.size() <= MANY_CANDIDATES
+            || all.stream().mapToLong(each -> problem.reserved(each.index()).value()).sum()
+                > room.value());
   }
 
   /** A row for each secondary index that stays, and a notice for each reason. */
@@ -244,6 +254,15 @@ public final class Redesigner {
           "left out an index that may slow writes by more than max_slowdown_pct, on "
               + Phrases.some(spared, 5),
           "Raise that option if the reads matter more.");
+    }
+    List<String> cramped = names(subject, search.lackedRoom());
+    if (!cramped.isEmpty()) {
+      events.notice(
+          "left out a useful index that does not fit into "
+              + budget
+              + ", on "
+              + Phrases.some(cramped, 5),
+          "Give a larger budget. Without one, the indexes may take no more than today.");
     }
     List<String> costly =
         names(subject, subject.inventory().tables().stream().filter(search::isOverWriteLimit));

@@ -129,7 +129,7 @@ final class PlanCache {
   List<Set<Index>> forget(Set<Index> indexes) {
     List<Entry> stale =
         entries.stream()
-            .filter(entry -> !Collections.disjoint(entry.estimate().used().keySet(), indexes))
+            .filter(entry -> !Collections.disjoint(indexes, entry.estimate().used().keySet()))
             .toList();
     entries.removeAll(stale);
     answered.clear();

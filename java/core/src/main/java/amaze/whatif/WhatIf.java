@@ -217,7 +217,7 @@ public final class WhatIf {
             workload.planned(),
             statement -> {
               if (!deadline.isNear()
-                  && !Collections.disjoint(seen.indexesOf(statement), misjudged)) {
+                  && !Collections.disjoint(misjudged, seen.indexesOf(statement))) {
                 seen.forget(statement, misjudged).forEach(indexes -> estimate(statement, indexes));
               }
             });

@@ -209,6 +209,14 @@ class RedesignIT {
   }
 
   @Test
+  void saysWhereAnIndexLacksRoom() {
+    dba.repeat(5, "SELECT * FROM events WHERE c = %d");
+
+    assertThat(dba.rows("SELECT * FROM amaze_redesign()")).isEmpty();
+    assertThat(dba.messages()).anyMatch(message -> message.matches("(?s).*does not fit.*events.*"));
+  }
+
+  @Test
   void addsNoIndexThatMakesALoadTooSlow() {
     dba.run(
         "CREATE TABLE loads AS SELECT hashint4(g) AS k, md5(g::text) AS note FROM generate_series(1, 50000) g",
