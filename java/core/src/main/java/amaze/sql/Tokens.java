@@ -284,12 +284,12 @@ public final class Tokens {
   }
 
   /** Its text with another schema before each of the names that have this one. */
-  public String moved(String schema, String other) {
+  public String moved(String from, String to) {
     List<Token> moved = new ArrayList<>(list());
     for (int i = 0; i < moved.size(); i++) {
       Token token = moved.get(i);
-      if (token.isName() && token.name().equals(schema) && get(i + 1).is(".")) {
-        moved.set(i, new Token(Token.Kind.QUOTED_NAME, Quoting.name(other), token.spaced()));
+      if (token.isName() && token.name().equals(from) && get(i + 1).is(".")) {
+        moved.set(i, new Token(Token.Kind.QUOTED_NAME, Quoting.name(to), token.spaced()));
       }
     }
     return of(moved).text();

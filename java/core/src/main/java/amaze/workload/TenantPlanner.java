@@ -115,7 +115,7 @@ final class TenantPlanner {
 
   /** Only a plan tells which tables lie behind a view, so each is first planned in one schema. */
   private List<Family> families(List<TenantStatement> statements) {
-    Map<TenantStatement, String> busiest = new IdentityHashMap<>();
+    IdentityHashMap<TenantStatement, String> busiest = new IdentityHashMap<>();
     Set<String> unplanned = new HashSet<>();
     for (TenantStatement statement : statements) {
       Set<String> all = statement.schemas();
@@ -320,7 +320,7 @@ final class TenantPlanner {
         new Statement(
             written
                 .filter(other -> !other.equals(schema))
-                .map(other -> texts.of(entry).moved(other, schema))
+                .map(named -> texts.of(entry).moved(named, schema))
                 .orElse(entry.text()),
             statement.roles().apply(schema),
             whole,

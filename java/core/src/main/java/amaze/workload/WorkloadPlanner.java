@@ -163,6 +163,12 @@ public final class WorkloadPlanner {
         add(check);
       }
     }
+    tellOfSelects(events);
+    Workload workload = new Workload(planned, skipped);
+    return groups.map(Workload::tenants).map(workload::with).orElse(workload);
+  }
+
+  private void tellOfSelects(EventListener events) {
     if (!plannedAsSelect.isEmpty()) {
       events.notice(
           "for "
@@ -170,8 +176,6 @@ public final class WorkloadPlanner {
               + " that may not write or lock with these rights, amaze planned the SELECT that finds the same rows",
           null);
     }
-    Workload workload = new Workload(planned, skipped);
-    return groups.map(Workload::tenants).map(workload::with).orElse(workload);
   }
 
   private Workload planForTenants(Statement statement, Placement placement) {
