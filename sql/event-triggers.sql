@@ -74,8 +74,17 @@ BEGIN
     WHERE i.indexrelid = member.index_oid AND amaze.is_removable(member.index_oid, build.comment);
     IF NOT FOUND THEN
         RETURN;
-    ELSIF blocks OR EXISTS (SELECT FROM pg_locks WHERE pid = pg_backend_pid() AND relation = member.table_oid
-                                                   AND mode = 'AccessExclusiveLock') THEN
+    END IF;
+    -- Shards and chunks would go on writing to an index that is invalid here.
+    IF to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL THEN
+        blocks := blocks OR member.table_oid IN (SELECT logicalrelid FROM pg_dist_partition);
+    END IF;
+    IF to_regclass('_timescaledb_catalog.hypertable') IS NOT NULL THEN
+        blocks := blocks OR member.table_oid IN (
+            SELECT to_regclass(format('%I.%I', h.schema_name, h.table_name)) FROM _timescaledb_catalog.hypertable h);
+    END IF;
+    IF blocks OR EXISTS (SELECT FROM pg_locks WHERE pid = pg_backend_pid() AND relation = member.table_oid
+                                                AND mode = 'AccessExclusiveLock') THEN
         -- Only a wait of deadlock_timeout makes autovacuum give way. This lock blocks no read or write.
         IF target.relkind <> 'm' THEN
             EXECUTE format('LOCK TABLE %s IN SHARE UPDATE EXCLUSIVE MODE', target.table_name);

@@ -227,11 +227,15 @@ amaze_define_index(Jsonb *definition, const char *run)
 	Relation	table;
 	Oid			user;
 	int			context;
+	ListCell   *cell;
 
 	index->name = amaze_required_member(definition, "name");
 	index->table = atooid(amaze_required_member(definition, "table"));
 	index->bytes_per_row = number(definition, "bytes_per_row");
 	index->share = number(definition, "share");
+	foreach(cell, amaze_strings(definition, "chunks"))
+		if (lfirst(cell) != NULL)
+			index->chunks = lappend_oid(index->chunks, atooid((char *) lfirst(cell)));
 	table = table_open(index->table, AccessShareLock);
 
 	GetUserIdAndSecContext(&user, &context);

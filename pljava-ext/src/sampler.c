@@ -64,6 +64,11 @@ is_on_users_table(PlannedStmt *plan)
 	foreach(cell, plan->relationOids)
 		if (lfirst_oid(cell) >= FirstNormalObjectId)
 			return true;
+	/* Citus lists none there. */
+	if (plan->relationOids == NIL)
+		foreach(cell, plan->rtable)
+			if (lfirst_node(RangeTblEntry, cell)->relid >= FirstNormalObjectId)
+				return true;
 	return false;
 }
 

@@ -139,7 +139,8 @@ describe_relation(PlannerInfo *root, Oid relation, bool is_parent, RelOptInfo *r
 	tables = lappend_oid(get_rel_relispartition(relation) ? get_partition_ancestors(relation) : NIL, relation);
 	/* As in get_relation_info(), the newest index comes first. */
 	foreach(cell, indexes)
-		if (list_member_oid(tables, ((HypotheticalIndex *) lfirst(cell))->table))
+		if (list_member_oid(tables, ((HypotheticalIndex *) lfirst(cell))->table) ||
+			list_member_oid(((HypotheticalIndex *) lfirst(cell))->chunks, relation))
 			rel->indexlist = lcons(amaze_index_for(lfirst(cell), relation, rel), rel->indexlist);
 }
 

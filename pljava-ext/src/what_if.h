@@ -9,6 +9,7 @@
  *     role, search_path    as whom its SQL is read, if it has more than names of columns
  *     bytes_per_row, share its size and its entries, each divided by the rows of its table
  *     table_rows, samples  an array with a query for a sample of each of its expressions' values
+ *     chunks               for a hypertable, an array with the OIDs of the chunks that get it
  */
 #ifndef AMAZE_WHAT_IF_H
 #define AMAZE_WHAT_IF_H
@@ -21,6 +22,7 @@ typedef struct HypotheticalIndex
 {
 	char	   *name;
 	Oid			table;
+	List	   *chunks;
 	double		bytes_per_row;
 	double		share;
 	IndexOptInfo *pattern;		/* for the table itself, as the first relation of a query */

@@ -96,7 +96,10 @@ public final class Explanation {
                   Phrases.statements(PlannedStatement.count(untried)),
                   whatIf.whyNotTried(index, untried.get(0)).orElseThrow()));
     }
-    if (index.table().storage().partitioned()) {
+    if (index.table().storage().layout().isHypertable()) {
+      sentences.add(
+          "On a hypertable this statement blocks writes to each chunk while its index is built, and amaze_apply and --format sql do not. Compressed rows get no entries.");
+    } else if (!index.table().storage().buildsConcurrently()) {
       sentences.add(NOT_CONCURRENT);
     }
     return String.join(" ", sentences);

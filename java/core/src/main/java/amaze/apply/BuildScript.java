@@ -29,10 +29,15 @@ public final class BuildScript {
    */
   public static List<String> of(Database database, CreateIndex statement) {
     Table table = statement.index().table();
-    if (!table.storage().partitioned()) {
+    if (table.storage().buildsConcurrently()) {
       return List.of(statement.ddl());
     }
     List<Row> members = members(database, table.oid());
+    boolean hypertable = table.storage().layout().isHypertable();
+    if (hypertable && !PartIndexes.adoptsChunkIndexes(database)) {
+      return List.of(
+          "-- This blocks writes to each chunk while its index is built.", statement.ddl());
+    }
     if (hasForeignTable(members)) {
       return List.of(
           "-- A partition is a foreign table, so this cannot be concurrent: it blocks writes until it is done.",
@@ -40,7 +45,9 @@ public final class BuildScript {
     }
     List<String> lines = new ArrayList<>();
     lines.add(
-        "-- One CREATE INDEX would block writes to the partitioned table %s until it is done. These steps take only brief locks."
+        (hypertable
+                ? "-- These steps index the chunks that %s has now without blocking writes. Chunks made after the first step get the index by themselves."
+                : "-- One CREATE INDEX would block writes to the partitioned table %s until it is done. These steps take only brief locks.")
             .formatted(table.sql()));
     BiFunction<Row, String, List<String>> create =
         (member, name) ->
@@ -55,7 +62,8 @@ public final class BuildScript {
 
   /** A table and its partitions, each after its parent. */
   static List<Row> members(Database database, long tableOid) {
-    return database.query(Resources.sql(BuildScript.class, "members.sql"), tableOid);
+    List<Row> members = database.query(Resources.sql(BuildScript.class, "members.sql"), tableOid);
+    return PartIndexes.withChunks(database, tableOid, members);
   }
 
   static boolean hasForeignTable(List<Row> members) {
@@ -86,6 +94,7 @@ public final class BuildScript {
       String attach = " ATTACH PARTITION " + inSchemaOf(member, name);
       member
           .optional("parent")
+          .filter(any -> !member.text("kind").equals(PartIndexes.CHUNK))
           .ifPresent(parent -> statements.add("ALTER INDEX " + indexes.get(parent) + attach));
     }
     return statements;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import amaze.catalog.Bytes;
+import amaze.catalog.Parts;
 import amaze.catalog.Table;
 import amaze.db.Database;
 import amaze.db.Row;
@@ -166,7 +167,11 @@ public final class BuildStore {
   private List<ManagedIndex> find(List<Build> wanted) {
     Map<Long, Row> found = new HashMap<>();
     List<Long> ids = wanted.stream().map(Build::id).toList();
-    List<Row> rows = database.query(Resources.sql(BuildStore.class, "owned.sql"), ids);
+    List<Row> rows =
+        Parts.complete(
+            database,
+            database.query(Resources.sql(BuildStore.class, "owned.sql"), ids),
+            PartIndexes::owned);
     ReplicaScans elsewhere =
         ReplicaScans.ofIndexes(
             session.replicas(),

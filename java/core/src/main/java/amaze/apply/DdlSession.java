@@ -49,6 +49,7 @@ final class DdlSession {
   private final DdlOptions ddlOptions;
   private final EventListener events;
   private final long pid;
+  private final Optional<Long> globalPid;
   private boolean busy;
 
   DdlSession(Session watcher, DdlOptions ddlOptions, EventListener events) {
@@ -57,6 +58,7 @@ final class DdlSession {
     this.ddlOptions = ddlOptions;
     this.events = events;
     this.pid = session.pid();
+    this.globalPid = BuildWaits.globalPid(session.database());
     limit("0", 0);
     takeLock();
   }
@@ -229,6 +231,7 @@ final class DdlSession {
   private final class Watch {
     private final String phase;
     private final Deadline running = Deadline.after(Duration.ZERO);
+    private final BuildWaits waits = new BuildWaits(watcher.database(), pid, globalPid);
     private Duration worked = Duration.ZERO;
 
     Watch(String phase) {
@@ -236,7 +239,7 @@ final class DdlSession {
     }
 
     Optional<AmazeException> objection() {
-      Row state = watcher.database().row(Resources.sql(DdlSession.class, "watch.sql"), pid);
+      Row state = waits.read();
       if (state.optional("holds_up").isPresent()) {
         return Optional.of(
             RetryPolicy.notNow("process " + state.text("holds_up") + " needs its table"));

@@ -1,6 +1,7 @@
 package amaze.apply;
 
 import amaze.catalog.Bytes;
+import amaze.catalog.Layout;
 import amaze.db.Row;
 import amaze.spi.AmazeException;
 import amaze.spi.SqlState;
@@ -155,6 +156,11 @@ public final class IndexBuilder {
               : "one of its partitions is a foreign table, so the index cannot be built concurrently",
           null);
     }
+    if (layout(request).isHypertable() && !PartIndexes.adoptsChunkIndexes(job.database())) {
+      String why =
+          "TimescaleDB before 2.22 cannot index a hypertable without blocking writes. Run the advice's ddl by hand";
+      throw new AmazeException(SqlState.NOT_SUPPORTED, why, null);
+    }
     List<Row> leaves = members.stream().filter(BuildScript::isLeaf).toList();
     double pages = leaves.stream().mapToDouble(leaf -> leaf.number("pages") + 1).sum();
     Set<String> done =
@@ -184,7 +190,8 @@ public final class IndexBuilder {
     dropper.parts(build).stream()
         .filter(part -> part.text("table_oid").equals(leaf.text("oid")))
         .forEach(part -> dropper.dropPart(build, part));
-    preconditions.require(leaf.integer("oid"), size);
+    // The disks that amaze can see are not those of the workers.
+    preconditions.require(leaf.integer("oid"), layout(request).isDistributed() ? Bytes.ZERO : size);
     String sql = request.statement().ddlOn(leaf.text("quoted"), partName(build, leaf), true);
     journal.step(build, "build", sql);
     ddl.asCaller(() -> ddl.concurrently(sql, phase, job::objection));
@@ -195,21 +202,28 @@ public final class IndexBuilder {
     BiFunction<Row, String, List<String>> create =
         (member, name) -> {
           String part = BuildScript.inSchemaOf(member, partName(build, member));
-          return List.of(
+          String named =
               BuildScript.isLeaf(member)
                   ? "ALTER INDEX " + part + " RENAME TO " + name
-                  : request.statement().ddlOn(member.text("quoted"), name, false),
-              "COMMENT ON INDEX " + BuildScript.inSchemaOf(member, name) + comment);
+                  : request.statement().ddlOn(member.text("quoted"), name, false);
+          // With the comment, a chunk's index would count as one of amaze's by itself.
+          return member.text("kind").equals(PartIndexes.CHUNK)
+              ? List.of(named)
+              : List.of(
+                  named, "COMMENT ON INDEX " + BuildScript.inSchemaOf(member, name) + comment);
         };
     List<String> statements = BuildScript.attached(members, build.name(), create);
     // A partition that has come meanwhile leaves it invalid. The next attempt builds its part.
     String check =
         "IF NOT (SELECT indisvalid FROM pg_catalog.pg_index WHERE indexrelid OPERATOR(pg_catalog.=) "
             + Quoting.literal(members.get(0).text("schema") + "." + Quoting.name(build.name()))
-            + "::pg_catalog.regclass::pg_catalog.oid) THEN RAISE lock_not_available; END IF;";
+            + "::pg_catalog.regclass::pg_catalog.oid) THEN RAISE lock_not_available; END IF;"
+            + (layout(request).isHypertable() ? PartIndexes.checkOfChunks(members) : "");
+    int relations =
+        Math.max(
+            members.size(), layout(request).parts().map(parts -> parts.all().size()).orElse(0));
     journal.step(build, members.size() == 1 ? "name" : "attach", statements.get(0));
-    ddl.asCaller(
-        () -> ddl.briefly(members.get(0).text("quoted"), statements, members.size(), check));
+    ddl.asCaller(() -> ddl.briefly(members.get(0).text("quoted"), statements, relations, check));
   }
 
   /** Only ANALYZE tells the planner how selective an expression is. */
@@ -249,6 +263,10 @@ public final class IndexBuilder {
       return failure.filter(AmazeException::endsRun).or(() -> Optional.of(caught));
     }
     return failure;
+  }
+
+  private static Layout layout(BuildRequest request) {
+    return request.statement().index().table().storage().layout();
   }
 
   private static String partName(Build build, Row leaf) {

@@ -1,5 +1,6 @@
 package amaze.apply;
 
+import amaze.catalog.Parts;
 import amaze.db.Database;
 import amaze.db.Row;
 import amaze.spi.AmazeException;
@@ -87,7 +88,9 @@ public final class IndexDropper {
 
   /** Each index that a build has made, and not yet given its name. */
   List<Row> parts(Build build) {
-    return database.query(Resources.sql(IndexDropper.class, "parts.sql"), build.workName());
+    List<Row> parts =
+        database.query(Resources.sql(IndexDropper.class, "parts.sql"), build.workName());
+    return Parts.complete(database, parts, PartIndexes::unfinished);
   }
 
   void dropParts(Build build) {
@@ -116,13 +119,13 @@ public final class IndexDropper {
     warnOfUnreported(build);
     journal.step(build, "rebuild", command + index.sql());
     if (standbyQueries.areReported() && deactivation.isPossible()) {
-      for (Row leaf : leaves(index.sql())) {
+      for (Row leaf : index.rebuiltAs().stream().flatMap(sql -> leaves(sql).stream()).toList()) {
         deactivation.run(
             leaf.text("quoted_table"), command + leaf.text("quoted"), phase, objection);
       }
     } else {
       standbyQueries.awaitIdle(build.name());
-      ddl.concurrently(command + index.sql(), phase, objection);
+      index.rebuiltAs().forEach(sql -> ddl.concurrently(command + sql, phase, objection));
     }
   }
 
@@ -135,7 +138,7 @@ public final class IndexDropper {
       warnOfUnreported(index.build());
       standbyQueries.awaitIdle(index.build().name());
       journal.step(index.build(), "drop", sql);
-      ddl.briefly(index.build().table(), List.of(sql), index.oids().size(), "");
+      ddl.briefly(index.build().table(), List.of(sql), index.relations(), "");
     } else {
       dropConcurrently(index.build(), index.sql());
     }

@@ -37,6 +37,22 @@ public record ManagedIndex(Build build, Row facts, Set<Long> hiddenFrom) {
     return facts.isTrue("partitioned");
   }
 
+  public boolean isDistributed() {
+    return facts.isTrue("distributed");
+  }
+
+  /** How many relations a DROP INDEX locks. */
+  int relations() {
+    return facts.optional("relations").map(Integer::parseInt).orElse(oids().size());
+  }
+
+  /** What REINDEX must name. TimescaleDB refuses the index of a hypertable itself. */
+  List<String> rebuiltAs() {
+    return facts.optional("chunk_indexes").isPresent()
+        ? Json.texts(facts.json("chunk_indexes"))
+        : List.of(sql());
+  }
+
   /** What has come to rest on it, so that it is no longer amaze's to drop. */
   Optional<String> need() {
     return facts.optional("need");

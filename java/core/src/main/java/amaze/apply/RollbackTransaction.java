@@ -97,6 +97,10 @@ public final class RollbackTransaction implements AutoCloseable {
   /** Gives its size. After a failure the transaction goes on without it. */
   public Bytes build(CreateIndex statement) {
     Index index = statement.index();
+    if (index.table().storage().layout().parts().isPresent()) {
+      throw new AmazeException(
+          SqlState.NOT_SUPPORTED, "the option measure builds no index on shards or chunks", null);
+    }
     if (UnsafeConstantCheck.unsafeType(server, index).isPresent()) {
       throw new AmazeException(
           SqlState.NOT_SUPPORTED, "its constants could run a user's code", null);

@@ -206,7 +206,9 @@ public final class RunApplier {
       }
 
       ObjectNode columns = Json.object().put("awaits_group", inGroup);
-      if (job.proves() && !job.isDryRun()) {
+      if (job.proves()
+          && !job.isDryRun()
+          && PartIndexes.whyNotHidden(statement.index().table()).isEmpty()) {
         // The planner must know of a unique index, which is built for its constraint anyway.
         columns.put(
             "trial", statement.unique() ? IndexTrial.Finding.UNTRIED.toString() : Build.PENDING);
@@ -276,6 +278,10 @@ public final class RunApplier {
       return Optional.of(
           harmful.get().name()
               + " made the workload slower. Name this index in the option \"indexes\" to build it anyway");
+    }
+    Optional<String> untried = PartIndexes.whyNotHidden(index.table());
+    if (untried.isPresent() && job.options().trial().prove().orElse(false)) {
+      return Optional.of("the option prove asks for a trial, and " + untried.get());
     }
     if (row.size().exceeds(room)) {
       return Optional.of("it needs about " + row.size() + ", and the budget has " + room + " left");

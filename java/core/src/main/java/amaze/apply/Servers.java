@@ -155,8 +155,11 @@ public final class Servers {
       return Optional.of(
           "a replica's scans are not counted here (" + Phrases.some(replicas, 3) + ")");
     }
-    return Optional.of("track_counts is off")
-        .filter(any -> !StatsAge.state(database).isTrue("counting"));
+    Row state = StatsAge.state(database);
+    return state
+        .optional("secondaries")
+        .map(nodes -> "the scans of secondary nodes are not counted here (" + nodes + ")")
+        .or(() -> Optional.of("track_counts is off").filter(any -> !state.isTrue("counting")));
   }
 
   private SortedSet<String> unregistered() {

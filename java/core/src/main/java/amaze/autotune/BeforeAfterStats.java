@@ -64,7 +64,8 @@ final class BeforeAfterStats {
       if (before.isPresent() && after.isPresent()) {
         List<Double> logTimes = earlier.logTimesByPeriod(key, before.get().figures());
         ExecutionStats without = withoutDropped(key, before.get(), builds);
-        tests.put(key, LatencyChangeTest.of(without, after.get(), drift, logTimes));
+        LatencyChangeTest test = LatencyChangeTest.of(without, after.get(), drift, logTimes);
+        tests.put(key, index.isDistributed() ? test.byTimeAlone() : test);
         alike.merge(uses.get(key), 1, Integer::sum);
       }
     }

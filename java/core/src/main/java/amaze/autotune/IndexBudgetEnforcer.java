@@ -75,6 +75,8 @@ final class IndexBudgetEnforcer {
     List<ManagedIndex> kept =
         job.builds().owned().stream()
             .filter(index -> useful.contains(index.build()))
+            // A REINDEX that fails on a worker leaves copies there that no command here can drop.
+            .filter(index -> !index.isDistributed())
             .sorted(Comparator.comparing(IndexBudgetEnforcer::slack).reversed())
             .toList();
     for (ManagedIndex index : kept) {

@@ -11,9 +11,14 @@ import java.util.List;
  *
  * @param swing the standard deviation of that logarithm from one period to the next, with no change
  *     at all
+ * @param countsPages false where the pages are read on other servers
  */
 record LatencyChangeTest(
-    ExecutionStats before, ExecutionStats after, MachineDrift drift, double swing) {
+    ExecutionStats before,
+    ExecutionStats after,
+    MachineDrift drift,
+    double swing,
+    boolean countsPages) {
   /** Even many calls on a quiet machine differ by about this much from one period to the next. */
   private static final double LEAST_SWING = 0.08;
 
@@ -30,6 +35,13 @@ record LatencyChangeTest(
   /** From this ratio on, one more page a call is sign enough that the work has changed. */
   private static final double GROSS = 3;
 
+  /** Where no pages are counted, a smaller ratio may be that of a busier day. */
+  private static final double SLOWER_BY_TIME = 2;
+
+  LatencyChangeTest(ExecutionStats before, ExecutionStats after, MachineDrift drift, double swing) {
+    this(before, after, drift, swing, true);
+  }
+
   /** With the swing of these periods, if there are enough of them to show a larger one. */
   static LatencyChangeTest of(
       ExecutionStats before,
@@ -42,6 +54,10 @@ record LatencyChangeTest(
     double swing =
         logTimesByPeriod.size() < 3 ? 0 : Math.sqrt(squares / (logTimesByPeriod.size() - 1));
     return new LatencyChangeTest(before, after, drift, Math.max(LEAST_SWING, swing));
+  }
+
+  LatencyChangeTest byTimeAlone() {
+    return new LatencyChangeTest(before, after, drift, swing, false);
   }
 
   /** The milliseconds that a call takes less, at the load and the rows of the time before. */
@@ -59,6 +75,11 @@ record LatencyChangeTest(
   boolean isSlower(int among, double leastRatio) {
     double needed = standardErrors(TO_BE_SLOWER, among);
     double ratio = after.millisecondsPerCall() / expected();
+    if (!countsPages) {
+      return after.uncertainty() < MOST_UNCERTAINTY
+          && ratio > Math.max(leastRatio, SLOWER_BY_TIME)
+          && Math.log(ratio) > needed * error();
+    }
     boolean otherWork =
         !after.worksLike(before)
             || (ratio >= GROSS && after.blocksPerCall() >= before.blocksPerCall() + 1);

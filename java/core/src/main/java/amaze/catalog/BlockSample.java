@@ -1,5 +1,10 @@
 package amaze.catalog;
 
+import static java.util.stream.Collectors.joining;
+
+import amaze.sql.Quoting;
+import java.util.List;
+
 /**
  * A share of a table's blocks, the same ones each time.
  *
@@ -32,8 +37,30 @@ public record BlockSample(Table table, double fraction, long mostRows) {
 
   /** The same with no bound on the rows. */
   public static String sample(Table table, double fraction, int seed) {
-    return (table.storage().partitioned() ? "" : "ONLY ")
-        + table.sql()
-        + (" TABLESAMPLE SYSTEM (" + 100 * fraction + ") REPEATABLE (" + seed + ")");
+    if (table.storage().layout().isHypertable()) {
+      return ofChunks(table, fraction, seed);
+    }
+    return (table.storage().partitioned() ? "" : "ONLY ") + table.sql() + clause(fraction, seed);
+  }
+
+  /**
+   * On a hypertable, TABLESAMPLE would read every compressed row. ONLY leaves those of a chunk out.
+   */
+  private static String ofChunks(Table table, double fraction, int seed) {
+    List<Part> chunks = table.storage().layout().chunks();
+    if (chunks.isEmpty()) {
+      return "ONLY " + table.sql();
+    }
+    String select =
+        table.columns().stream()
+            .map(Column::sql)
+            .collect(joining(", ", "SELECT tableoid, ctid, ", " FROM ONLY "));
+    return chunks.stream()
+        .map(chunk -> select + chunk.sql() + clause(fraction, seed))
+        .collect(joining(" UNION ALL ", "(", ") AS " + Quoting.name(table.name())));
+  }
+
+  private static String clause(double fraction, int seed) {
+    return " TABLESAMPLE SYSTEM (" + 100 * fraction + ") REPEATABLE (" + seed + ")";
   }
 }

@@ -62,7 +62,8 @@ public final class Catalog {
         key ->
             database.query(FIND, schema, name).stream()
                 .findFirst()
-                .map(row -> byOid.computeIfAbsent(row.integer("oid"), this::load)));
+                .flatMap(row -> Layout.hypertableOf(database, row.integer("oid")))
+                .map(oid -> byOid.computeIfAbsent(oid, this::load)));
   }
 
   /**
@@ -133,12 +134,26 @@ public final class Catalog {
     return tables
         .apply(found.path(0).asText(), found.path(1).asText())
         .orElseThrow(
-            () -> AmazeException.invalid(Phrases.quoted(sqlName) + " cannot take an index", hint));
+            () ->
+                AmazeException.invalid(
+                    Phrases.quoted(sqlName) + " cannot take an index",
+                    isForeign(found.path(0).asText(), found.path(1).asText())
+                        ? "It is a foreign table. Ask amaze on the server that has its rows."
+                        : hint));
+  }
+
+  private boolean isForeign(String schema, String name) {
+    return database.exists(
+        "SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace"
+            + " WHERE nspname = ?::name AND relname = ?::name AND relkind = 'f'",
+        schema,
+        name);
   }
 
   /** The size of all user tables and materialized views, without their indexes. */
   public Bytes sizeOfTables() {
-    return new Bytes(database.row(Resources.sql(Catalog.class, "tables-size.sql")).integer("size"));
+    return new Bytes(database.row(Resources.sql(Catalog.class, "tables-size.sql")).integer("size"))
+        .plus(Layout.sizeOfShards(database));
   }
 
   /** Whether a relation beside this table has that name already. */
@@ -215,8 +230,14 @@ public final class Catalog {
     Map<String, List<Row>> columns =
         database.query(COLUMNS, all.apply("largest"), all.apply("oid")).stream()
             .collect(groupingBy(row -> row.text("oid")));
+    Map<Long, Parts> parts = Parts.of(database, oids);
     return tables.stream()
         .map(row -> table(row, columns.getOrDefault(row.text("oid"), List.of())))
+        .map(
+            table ->
+                Optional.ofNullable(parts.get(table.oid()))
+                    .map(its -> Layout.complete(database, table, its))
+                    .orElse(table))
         .toList();
   }
 

@@ -23,6 +23,8 @@ public final class Statistics {
       Resources.sql(Statistics.class, "root-and-largest.sql");
   private static final String ITSELF =
       "SELECT oid, (SELECT nspname FROM pg_namespace n WHERE n.oid = relnamespace), relname FROM pg_class WHERE oid = :table::oid";
+  private static final String PART =
+      "SELECT c.oid, nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = %1$s AND relname = %2$s";
   private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?(e[-+]?\\d+)?");
 
   private record Request(String role, Table table, Column column) {}
@@ -40,14 +42,24 @@ public final class Statistics {
 
   private Optional<ColumnStatistics> load(Request request) {
     String relations = request.table().storage().partitioned() ? ROOT_AND_LARGEST : ITSELF;
+    Optional<Part> part = request.table().storage().layout().representative();
     String query =
         DISTRIBUTION
-            .replace(":relations", relations)
+            .replace(":relations", part.isPresent() ? PART : relations)
             .replace(":table", Long.toString(request.table().oid()))
-            .replace(":column", Quoting.literal(request.column().name()));
+            .replace(":column", "%3$s")
+            .formatted(
+                Quoting.literal(part.map(Part::schema).orElse("")),
+                Quoting.literal(part.map(Part::name).orElse("")),
+                Quoting.literal(request.column().name()));
+    ExecutionRole reader = ExecutionRole.of(request.role());
     JsonNode found;
     try {
-      found = Json.parse(sandbox.text(ExecutionRole.of(request.role()), query));
+      found =
+          Json.parse(
+              part.flatMap(Part::worker)
+                  .map(worker -> worker.ask(sandbox, reader, query, List.of()).value())
+                  .orElseGet(() -> sandbox.text(reader, query)));
     } catch (AmazeException failure) {
       // A SQL_ASCII database can hold bytes that are no text. Such a column gets no drawn values.
       if (failure.is(SqlState.DATA_CLASS)) {

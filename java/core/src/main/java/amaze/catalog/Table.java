@@ -31,6 +31,7 @@ public record Table(
    * @param liveRows as far as ANALYZE and the counters of writes tell
    * @param toasted whether some value is so wide that it is stored apart
    * @param statisticsAge the time since ANALYZE, where the server still knows it
+   * @param layout its shards or chunks, which count as partitions here
    */
   public record Storage(
       double rows,
@@ -40,7 +41,39 @@ public record Table(
       int partitions,
       boolean toasted,
       boolean analyzed,
-      Optional<Duration> statisticsAge) {}
+      Optional<Duration> statisticsAge,
+      Layout layout) {
+    public Storage(
+        double rows,
+        double liveRows,
+        long pages,
+        boolean partitioned,
+        int partitions,
+        boolean toasted,
+        boolean analyzed,
+        Optional<Duration> statisticsAge) {
+      this(
+          rows,
+          liveRows,
+          pages,
+          partitioned,
+          partitions,
+          toasted,
+          analyzed,
+          statisticsAge,
+          Layout.LOCAL);
+    }
+
+    /** Whether it has partitions, and their rows and counters are on this server. */
+    public boolean hasLocalPartitions() {
+      return partitioned && layout.parts().isEmpty();
+    }
+
+    /** Whether one CREATE INDEX CONCURRENTLY builds an index of the whole table. */
+    public boolean buildsConcurrently() {
+      return !partitioned || layout.isOnlyDistributed();
+    }
+  }
 
   public Optional<Column> column(String columnName) {
     return columns.stream().filter(column -> column.name().equals(columnName)).findFirst();

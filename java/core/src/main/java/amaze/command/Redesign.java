@@ -60,7 +60,7 @@ final class Redesign implements Command {
     Table table = create.index().table();
     String schema = Tokens.of(table.sql()).get(0).text();
     return "DROP INDEX "
-        + (table.storage().partitioned() ? "" : "CONCURRENTLY ")
+        + (table.storage().buildsConcurrently() ? "CONCURRENTLY " : "")
         + schema
         + "."
         + CreateIndex.quotedName(create.name())

@@ -20,6 +20,7 @@ public final class QueryProfile {
   private final List<Table> tables;
   private final double writtenRows;
   private final int widestJoin;
+  private final double tasks;
   private final boolean assumesValues;
   private final boolean searchesWithinValues;
   private final Observation observation;
@@ -52,6 +53,7 @@ public final class QueryProfile {
             .map(PlanRelations.Scan::table)
             .toList();
     this.writtenRows = writes ? plan.rows() : 0;
+    this.tasks = plan.tasks();
     this.widestJoin = plan.widestJoin();
     this.assumesValues = assumesValues;
     this.searchesWithinValues =
@@ -78,6 +80,7 @@ public final class QueryProfile {
     this.tables = other.tables;
     this.writtenRows = other.writtenRows;
     this.widestJoin = other.widestJoin;
+    this.tasks = other.tasks;
     this.assumesValues = other.assumesValues;
     this.searchesWithinValues = other.searchesWithinValues;
     this.observation = observation;
@@ -145,6 +148,11 @@ public final class QueryProfile {
 
   double writtenRows() {
     return writtenRows;
+  }
+
+  /** As {@link Plan#tasks}. */
+  double tasks() {
+    return tasks;
   }
 
   /** As {@link Plan#widestJoin}. */

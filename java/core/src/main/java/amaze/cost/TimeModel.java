@@ -76,8 +76,12 @@ public final class TimeModel {
   }
 
   PlanWork work(Plan plan, NodeExecution root, QueryProfile query) {
-    Work work = new Work().add(Operation.CALL, 1).add(Operation.WRITTEN_ROW, query.writtenRows());
+    Work work = new Work();
     count(root, query, work);
+    // Each task of Citus is a call of its own on a node, which no index makes shorter.
+    work.multiply(Math.max(1, query.tasks()))
+        .add(Operation.CALL, 1 + query.tasks())
+        .add(Operation.WRITTEN_ROW, query.writtenRows());
     return new PlanWork(query, work, plan.cost(), plan.rescanCost());
   }
 

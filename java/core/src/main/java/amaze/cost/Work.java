@@ -1,5 +1,7 @@
 package amaze.cost;
 
+import java.util.Arrays;
+
 /** How often a plan, or a part of one, does each {@link Operation}. */
 @SuppressWarnings("EnumOrdinal") // an array, since each node of each plan is priced
 public final class Work {
@@ -19,6 +21,12 @@ public final class Work {
 
   Work add(Operation operation, double count) {
     counts[operation.ordinal()] += count;
+    return this;
+  }
+
+  Work multiply(double factor) {
+    Arrays.setAll(counts, i -> counts[i] * factor);
+    blocks *= factor;
     return this;
   }
 

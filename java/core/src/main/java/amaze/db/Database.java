@@ -1,8 +1,12 @@
 package amaze.db;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The engine's only way to the server. A user's statement is only ever a bound parameter here. */
@@ -11,6 +15,7 @@ public final class Database {
   public static final String MARK = "/* amaze */";
 
   private final ServerConnection link;
+  private Set<String> extensions = Set.of();
 
   Database(ServerConnection link) {
     this.link = link;
@@ -30,6 +35,15 @@ public final class Database {
 
   public boolean exists(String sql, @Nullable Object... parameters) {
     return !query(sql, parameters).isEmpty();
+  }
+
+  /** Whether it had this extension when its {@link Session} began. */
+  public boolean hasExtension(String name) {
+    return extensions.contains(name);
+  }
+
+  void knowExtensions(Stream<String> names) {
+    extensions = names.collect(toSet());
   }
 
   /** The only way to write or to set something: a query may be rolled back. */

@@ -6,11 +6,19 @@ import amaze.text.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
 /** One row of a result, with every value as PostgreSQL's text. A NULL is absent. */
 public record Row(Map<String, String> values) {
+  /** With another value in one column. */
+  public Row with(String column, Object value) {
+    Map<String, String> changed = new HashMap<>(values);
+    changed.put(column, value.toString());
+    return new Row(changed);
+  }
+
   public Optional<String> optional(String column) {
     return Optional.ofNullable(values.get(column));
   }

@@ -24,6 +24,9 @@ import java.util.function.Function;
 public final class Session implements AutoCloseable {
   public static final Duration STATEMENT_TIMEOUT = Duration.ofSeconds(20);
 
+  /** HypoPG has about 2,500 identifiers of its own. For more indexes it must take real OIDs. */
+  public static final int HYPOPG_IDENTIFIERS = 2_000;
+
   private static final String SET_ALL =
       "SELECT pg_catalog.count(pg_catalog.set_config(key, value, ?::boolean))"
           + " FROM pg_catalog.json_each_text(?::pg_catalog.json)";
@@ -60,6 +63,7 @@ public final class Session implements AutoCloseable {
     this.caller = caller.orElse(self);
     set(safeSettings());
     facts = database.row(Resources.sql(Session.class, "session.sql"));
+    database.knowExtensions(facts.json("extensions").propertyStream().map(Map.Entry::getKey));
     set(quietSettings());
     set(this.caller.settings());
     this.caller.pid().ifPresent(this::checkCaller);
@@ -317,7 +321,7 @@ public final class Session implements AutoCloseable {
   }
 
   /** A role's or a caller's own values of these would change what amaze sends or reads back. */
-  private static Map<String, String> safeSettings() {
+  static Map<String, String> safeSettings() {
     return Map.ofEntries(
         Map.entry("search_path", ExecutionRole.SAFE_PATH),
         Map.entry("standard_conforming_strings", "on"),
@@ -346,6 +350,18 @@ public final class Session implements AutoCloseable {
       settings.put("log_error_verbosity", "terse");
       settings.put("log_lock_waits", "off");
       settings.put("auto_explain.log_min_duration", "-1");
+    }
+    if (database.hasExtension("citus")) {
+      settings.put("citus.explain_distributed_queries", "on");
+      settings.put("citus.explain_all_tasks", "off");
+      // An index on one shard is never advice, so the catalog must not show any.
+      settings.put("citus.show_shards_for_app_name_prefixes", "");
+      if (isSuperuser()) {
+        // It would log for each of the sandbox's temporary functions that no worker gets it.
+        settings.put("citus.enable_unsupported_feature_messages", "off");
+      }
+      // A sample or a build then keeps one process of each node busy, and not one for each shard.
+      settings.put("citus.max_adaptive_executor_pool_size", "1");
     }
     if (facts.isTrue("checks_client") && !isInsideBackend()) {
       // Otherwise a statement outlives a JVM that was killed.

@@ -58,6 +58,14 @@ final class Heap {
         .session()
         .database()
         .first(FACTS, schema, name)
+        // The coordinator has none of the rows of a distributed table.
+        .filter(
+            any ->
+                server
+                    .catalog()
+                    .table(schema, name)
+                    .filter(table -> table.storage().layout().isDistributed())
+                    .isEmpty())
         .map(row -> new Heap(server, schema, row));
   }
 

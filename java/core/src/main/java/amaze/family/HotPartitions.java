@@ -84,7 +84,9 @@ final class HotPartitions {
 
   /** None where the index belongs on the whole table. */
   Optional<Choice> choose(Index index, ConfigurationDelta effect) {
-    return index.table().storage().partitions() < 3 || problem.deadline().passed()
+    return !index.table().storage().hasLocalPartitions()
+            || index.table().storage().partitions() < 3
+            || problem.deadline().passed()
         ? Optional.empty()
         : AmazeException.attempt(() -> examine(index, effect)).flatMap(choice -> choice);
   }

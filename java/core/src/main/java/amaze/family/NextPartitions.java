@@ -37,7 +37,7 @@ final class NextPartitions {
   List<IndexCopy> after(List<IndexCopy> advised) {
     List<IndexCopy> next = new ArrayList<>();
     for (Table table : problem.workload().tables()) {
-      if (table.storage().partitioned() && table.readable()) {
+      if (table.storage().hasLocalPartitions() && table.readable()) {
         AmazeException.attempt(() -> of(table, advised)).ifPresent(next::addAll);
       }
     }

@@ -48,12 +48,16 @@ public record CreateIndex(Optional<String> name, boolean unique, Index index, St
         .map(setting -> percent(setting.from(2).text().replace("'", "").strip()));
   }
 
-  /** On one line. PostgreSQL cannot build a partitioned index concurrently. */
+  /** On one line. No partitioned index can be built concurrently, nor that of a hypertable. */
   public String ddl() {
+    boolean byChunk = index.table().storage().layout().isHypertable() && !unique;
     return verb()
-        + (index.table().storage().partitioned() ? "" : "CONCURRENTLY ")
+        + (index.table().storage().buildsConcurrently() ? "CONCURRENTLY " : "")
         + name.map(word -> quotedName(word) + " ").orElse("")
-        + ("ON " + index.definitionOn(index.table().sql(), storage) + ";");
+        + ("ON "
+            + index.definitionOn(
+                index.table().sql(), byChunk ? ChunkOption.addTo(storage) : storage)
+            + ";");
   }
 
   /** On one line. None of amaze's own names needs quotes. */
@@ -111,7 +115,7 @@ public record CreateIndex(Optional<String> name, boolean unique, Index index, St
         name.is("index", "concurrently") ? Optional.empty() : Optional.of(name.name()),
         tokens.get(1).is("unique"),
         new Index(table, method, keys, included, predicate),
-        rest.slice(included.isEmpty() ? 0 : rest.after(1), where).text());
+        ChunkOption.removeFrom(rest.slice(included.isEmpty() ? 0 : rest.after(1), where)));
   }
 
   private String verb() {

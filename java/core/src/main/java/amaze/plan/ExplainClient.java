@@ -23,6 +23,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -39,15 +40,13 @@ public final class ExplainClient {
 
   private static final String CREATE_ALL = Resources.sql(ExplainClient.class, "create-indexes.sql");
 
-  /** HypoPG has about 2,500 identifiers of its own. For more indexes it must take real OIDs. */
-  private static final int OWN_IDENTIFIERS = 2_000;
-
   private static final String UNHIDE = ".hypopg_unhide_all_indexes()";
 
   private final Session session;
   private final Sandbox sandbox;
   private final String hypopg;
   private final PartitionColumns partitions;
+  private final Optional<CitusPlanner> citus;
   private final AtomicInteger calls;
   private final AtomicReference<KeptPlans> kept;
   private int earlierCalls;
@@ -63,6 +62,10 @@ public final class ExplainClient {
     this.sandbox = sandbox;
     this.hypopg = session.schemaOf("hypopg");
     this.partitions = new PartitionColumns(session.database());
+    this.citus =
+        session.database().hasExtension("citus")
+            ? Optional.of(new CitusPlanner(session, sandbox))
+            : Optional.empty();
     session.beforeLeaving("SELECT " + hypopg + ".hypopg_reset()");
   }
 
@@ -93,6 +96,9 @@ public final class ExplainClient {
 
   /** The verbose plan with the existing indexes alone. */
   public Plan plan(ExecutionRole runAs, String sql) {
+    if (citus.isPresent()) {
+      return tryWith(runAs, sql, List.of()).plan();
+    }
     begin(List.of());
     String json = sandbox.text(runAs, "EXPLAIN (VERBOSE, FORMAT JSON) " + sql);
     Optional.ofNullable(kept.get()).ifPresent(plans -> plans.noteCurrent(runAs, sql, json));
@@ -105,12 +111,20 @@ public final class ExplainClient {
     // With NULL for every value, pruning would remove each partition from the plan.
     ExecutionRole generic =
         runAs.with("plan_cache_mode", "force_generic_plan").with("enable_partition_pruning", "off");
-
-    return Plan.parse(
+    if (session.database().hasExtension("timescaledb")) {
+      generic =
+          generic
+              .with("timescaledb.enable_chunk_append", "off")
+              .with("timescaledb.enable_constraint_aware_append", "off");
+    }
+    Optional<StandInTables> standIns = citus.map(CitusPlanner::standIns);
+    String json =
         sandbox.text(
             generic,
-            prepare(sql, parameterTypes),
-            "EXPLAIN (VERBOSE, FORMAT JSON) " + execute(parameterTypes)));
+            prepare(
+                standIns.map(tables -> tables.replaceIn(runAs, sql)).orElse(sql), parameterTypes),
+            "EXPLAIN (VERBOSE, FORMAT JSON) " + execute(parameterTypes));
+    return standIns.map(tables -> tables.restore(json)).orElseGet(() -> Plan.parse(json));
   }
 
   /**
@@ -144,16 +158,22 @@ public final class ExplainClient {
 
   /** With HypoPG's hypothetical indexes. */
   public HypotheticalPlan tryWith(ExecutionRole runAs, String sql, List<Index> indexes) {
+    if (citus.isPresent()) {
+      Predicate<Index> distributed = index -> index.table().storage().layout().isDistributed();
+      Map<String, Index> local = begin(indexes.stream().filter(distributed.negate()).toList());
+      return citus.get().plan(runAs, sql, local, indexes.stream().filter(distributed).toList());
+    }
     Map<String, Index> names = begin(indexes);
     return new HypotheticalPlan(
         Plan.parse(sandbox.text(runAs, "EXPLAIN (FORMAT JSON) " + sql)), names);
   }
 
-  /** Whether HypoPG can hide built indexes, as it can from version 1.4 on. */
+  /** Whether HypoPG can hide built indexes, as it can from version 1.4 on, but not on shards. */
   public boolean canHide() {
-    return session
-        .database()
-        .exists("SELECT WHERE to_regprocedure(?) IS NOT NULL", hypopg + UNHIDE);
+    return citus.isEmpty()
+        && session
+            .database()
+            .exists("SELECT WHERE to_regprocedure(?) IS NOT NULL", hypopg + UNHIDE);
   }
 
   /**
@@ -220,7 +240,7 @@ public final class ExplainClient {
         (index.hasOwnSql() ? withOwnSql : plain).put(ddl(index, relation), index);
       }
     }
-    boolean realOids = plain.size() + withOwnSql.size() > OWN_IDENTIFIERS;
+    boolean realOids = plain.size() + withOwnSql.size() > Session.HYPOPG_IDENTIFIERS;
     Iterator<Row> created =
         session
             .database()

@@ -73,7 +73,7 @@ final class ExplainParser {
         json.skipChildren();
       }
     }
-    return node();
+    return CustomScans.translate(text("Custom Plan Provider"), node());
   }
 
   private void readClause(Clause clause, JsonParser json) throws IOException {

@@ -1,6 +1,7 @@
 package amaze.plan;
 
 import amaze.catalog.Column;
+import amaze.catalog.Part;
 import amaze.catalog.Table;
 import amaze.db.Database;
 import amaze.index.Index;
@@ -47,6 +48,9 @@ final class PartitionColumns {
   /** The fewest relations that cover all partitions, each with the right columns. */
   List<String> relationsFor(Index index) {
     Table table = index.table();
+    if (table.storage().layout().isHypertable()) {
+      return table.storage().layout().chunks().stream().map(Part::sql).toList();
+    }
     return table.storage().partitioned()
         ? cover(roots.computeIfAbsent(table, this::read), index.dependencies()).toList()
         : List.of(table.sql());

@@ -14,8 +14,32 @@ import java.util.Optional;
  * A statement's plan.
  *
  * @param nodes every node, parents before their children
+ * @param tasks how often Citus runs it for one call, on different shards. 0 without Citus
  */
-public record Plan(List<PlanNode> nodes) {
+public record Plan(List<PlanNode> nodes, double tasks) {
+  public Plan(List<PlanNode> nodes) {
+    this(nodes, 0);
+  }
+
+  /** Whether other servers do its work, so that this one counts none of its blocks. */
+  public boolean isDistributed() {
+    return tasks > 0;
+  }
+
+  /** Why no index can serve it, if that is for the kind of relation that it reads. */
+  public Optional<String> whyUnindexable() {
+    for (PlanNode node : nodes) {
+      if (node.is(NodeType.FOREIGN_SCAN)) {
+        return Optional.of(
+            "it reads only foreign tables, whose indexes belong on the server that has their rows");
+      }
+      if (node.typeName().equals(CustomScans.COMPRESSED)) {
+        return Optional.of("it reads only compressed chunks, which an index does not cover");
+      }
+    }
+    return Optional.empty();
+  }
+
   public static Plan parse(String json) {
     List<PlanNode> nodes = new ArrayList<>();
 
@@ -89,9 +113,11 @@ public record Plan(List<PlanNode> nodes) {
 
   /** The rows that pg_stat_statements would count for one call: returned, or written. */
   public double rows() {
-    return root().is(NodeType.MODIFY_TABLE)
-        ? root().input().map(PlanNode::rows).orElse(0.0)
-        : root().rows();
+    double each =
+        root().is(NodeType.MODIFY_TABLE)
+            ? root().input().map(PlanNode::rows).orElse(0.0)
+            : root().rows();
+    return each * Math.max(1, tasks);
   }
 
   /** Whether the rows of a call tell how many rows its conditions let through. */

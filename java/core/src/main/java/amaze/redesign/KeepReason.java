@@ -8,6 +8,10 @@ enum KeepReason {
   REQUIRED(
       "it is unique, or a constraint, replication, CLUSTER, an extension or another object relies on it",
       null),
+  DISTRIBUTED(
+      "its table is distributed, and amaze cannot hide an index from the workers to try a drop",
+      "amaze_unused() counts its scans on all shards."),
+  HYPERTABLE("its table is a hypertable, whose dropped chunks take their scans along", null),
   NOT_READABLE("you may not read its table", null),
   INVALID(
       "it is invalid, but is still being built or partly in use",

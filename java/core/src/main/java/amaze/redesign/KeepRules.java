@@ -172,8 +172,14 @@ final class KeepRules {
   private Optional<KeepReason> ofItsKind(TableIndex index) {
     BuiltIndex built = index.built();
     boolean listed = finding(index).isPresent();
+    if (built.isOnHypertable()) {
+      return Optional.of(KeepReason.HYPERTABLE);
+    }
     if (built.isRequired() || (built.refusesDuplicates() && !listed)) {
       return Optional.of(KeepReason.REQUIRED);
+    }
+    if (built.isDistributed()) {
+      return Optional.of(KeepReason.DISTRIBUTED);
     }
     if (!built.isReadable()) {
       return Optional.of(KeepReason.NOT_READABLE);

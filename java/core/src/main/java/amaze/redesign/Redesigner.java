@@ -48,7 +48,7 @@ import java.util.stream.Stream;
  */
 public final class Redesigner {
   static final String NEEDS_HIDING =
-      "hiding an index from the planner needs HypoPG 1.4 or the extension amaze";
+      "hiding an index from the planner needs HypoPG 1.4 or the extension amaze, and a database without Citus";
 
   /** The shares of the time limit by which the search for new indexes ends, and this one. */
   private static final double NEW_INDEXES_BY = 0.8;
@@ -232,7 +232,9 @@ public final class Redesigner {
     if (!subject.rules().canHide()) {
       events.warning(
           "amaze cannot drop, merge or narrow an index that a plan reads, because " + NEEDS_HIDING,
-          "Install a newer HypoPG and run ALTER EXTENSION hypopg UPDATE. Until then only unused, invalid and duplicate indexes are dropped.");
+          pipeline.server().session().database().hasExtension("citus")
+              ? "amaze_unused() lists the unused, duplicate and redundant indexes of all tables."
+              : "Install a newer HypoPG and run ALTER EXTENSION hypopg UPDATE. Until then only unused, invalid and duplicate indexes are dropped.");
     }
     StatsAge counters = subject.rules().counters();
     if (counters.age().compareTo(options.minAge()) < 0

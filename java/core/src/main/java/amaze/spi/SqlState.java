@@ -44,6 +44,7 @@ public final class SqlState {
   public static final String LOCK_NOT_AVAILABLE = "55P03";
   public static final String INTERVENTION_CLASS = "57";
   public static final String CANCELED = "57014";
+  public static final String SYSTEM = "58000";
   public static final String FILE = "58030";
   public static final String INTERNAL = "XX000";
 

@@ -41,7 +41,7 @@ public final class CallTimer {
   /** On a server in use, each process of a call may write 1 GB of temporary files at most. */
   private static final long MOST_TEMPORARY_KILOBYTES = 1 << 20;
 
-  private static final String FOREIGN = "it reads a foreign table";
+  private static final String FOREIGN = "it reads a foreign table or a distributed one";
 
   /** Limits leave this much for the sandbox, and for a backend that must wait for the CPU. */
   private static final Duration SLACK = Duration.ofMillis(100);
@@ -129,7 +129,8 @@ public final class CallTimer {
         shape,
         nodes.stream().flatMap(node -> node.index().stream()).collect(Collectors.toSet()),
         nodes.stream().anyMatch(node -> node.typeName().startsWith("Gather")),
-        nodes.stream().anyMatch(node -> node.typeName().equals("Foreign Scan")),
+        nodes.stream().anyMatch(node -> node.typeName().equals("Foreign Scan"))
+            || shape.contains("\"Custom Plan Provider\":\"Citus"),
         planning,
         settingReads.missing(shape, actor(call).settings().keySet()));
   }

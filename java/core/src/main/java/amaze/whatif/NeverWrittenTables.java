@@ -65,6 +65,7 @@ public final class NeverWrittenTables implements Predicate<Table> {
   @Override
   public boolean test(Table table) {
     return onlyRead.contains(table)
+        && table.storage().layout().parts().isEmpty()
         && table.storage().pages() >= FEWEST_PAGES
         && table.storage().partitions() <= MOST_PARTITIONS
         && answers.computeIfAbsent(table, this::holdsOneLoad);

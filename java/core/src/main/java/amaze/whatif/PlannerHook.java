@@ -2,6 +2,7 @@ package amaze.whatif;
 
 import amaze.catalog.Bytes;
 import amaze.catalog.Column;
+import amaze.catalog.Part;
 import amaze.catalog.SelectivitySampler;
 import amaze.catalog.Table;
 import amaze.db.ExecutionRole;
@@ -195,6 +196,9 @@ final class PlannerHook implements HypotheticalIndexes {
     String ddl = "CREATE INDEX ON " + index.definition();
     ObjectNode json =
         Json.object().put("table", Long.toString(index.table().oid())).put("ddl", ddl);
+    for (Part chunk : index.table().storage().layout().chunks()) {
+      json.withArrayProperty("chunks").add(Long.toString(chunk.oid()));
+    }
     if (index.hasOwnSql()) {
       ExecutionRole reader = readers.of(index);
       json.put("role", server.sandbox().roleFor(reader.role(), ddl))

@@ -78,7 +78,8 @@ public final class WhatIf {
           selectivity,
           readers,
           sizes,
-          server.session().hasLibrary()
+          // The hook is not in the sessions that Citus opens on its nodes.
+          server.session().hasLibrary() && !server.session().database().hasExtension("citus")
               ? new PlannerHook(server, selectivity, readers, sizes)
               : new HypoPg(server, selectivity, readers));
     }

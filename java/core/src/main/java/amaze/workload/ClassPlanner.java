@@ -204,7 +204,9 @@ final class ClassPlanner {
                         new ValueWeights.Option(
                             members.get(i).totals().calls(), plans.get(i).work().work().blocks()))
                 .toList(),
-            statement.blocksPerCall(),
+            statement
+                .blocksPerCall()
+                .filter(any -> !members.get(0).call().instance().plan().isDistributed()),
             statement.measured().flatMap(Statement.Measured::variation));
     List<Member<Bound>> weighed = new ArrayList<>();
     for (int i = 0; i < members.size(); i++) {

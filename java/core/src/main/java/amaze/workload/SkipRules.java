@@ -77,6 +77,10 @@ record SkipRules(
     if (result.tables().findAny().isPresent()) {
       return Optional.empty();
     }
+    Optional<String> unindexable = attempt.plan().whyUnindexable();
+    if (unindexable.isPresent()) {
+      return skipping(statement, unindexable.get(), false);
+    }
     if (attempt.plan().nodes().stream().anyMatch(PlanNode::rejectsEveryRow)) {
       return skipping(
           statement, "its conditions are false for every row, so it reads no table", false);

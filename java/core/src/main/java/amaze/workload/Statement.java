@@ -43,6 +43,25 @@ public record Statement(
     return new Statement(text, role, calls, measured, searchPath, others);
   }
 
+  /** For one whose blocks are read on other servers. */
+  Statement withoutBlocks() {
+    return new Statement(
+        text,
+        role,
+        calls,
+        measured.map(
+            all ->
+                new Measured(
+                    all.queryId(),
+                    all.milliseconds(),
+                    all.rows(),
+                    Optional.empty(),
+                    all.variation(),
+                    all.nested())),
+        searchPath,
+        examples);
+  }
+
   public Optional<Double> rowsPerCall() {
     return measured.flatMap(Measured::rows).map(rows -> rows / calls);
   }

@@ -36,19 +36,21 @@ final class StatementAnalyzer {
 
   static PlannedStatement analyze(
       DatabaseContext server,
-      Statement statement,
+      Statement recorded,
       ExecutionRole actor,
       ParameterBinder.Instance instance,
       List<Write> writes,
       boolean isWrite) {
     Plan plan = instance.plan();
+    Statement statement = plan.isDistributed() ? recorded.withoutBlocks() : recorded;
     PlanRelations scans = new PlanRelations(plan, server.catalog()::table);
     List<ScanPredicate> predicates =
         Stream.concat(
                 ScanPredicateReader.read(plan, scans).stream(),
                 ScanPredicateReader.implied(scans, server.existingIndexes()).stream())
             .toList();
-    Evidence evidence = instance.evidence();
+    Evidence evidence =
+        plan.isDistributed() ? instance.evidence().withoutBlocks() : instance.evidence();
     // The repair of extract($1 FROM x) has made up its field.
     Set<String> madeUp = new HashSet<>(instance.madeUp());
     if (NORMALISED_FIELD.matcher(statement.text()).find() && !evidence.isOfRealCalls()) {

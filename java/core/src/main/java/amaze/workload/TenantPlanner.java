@@ -2,6 +2,7 @@ package amaze.workload;
 
 import static java.util.Objects.requireNonNull;
 
+import amaze.catalog.Parts;
 import amaze.catalog.Table;
 import amaze.catalog.TableCopy;
 import amaze.spi.AmazeException;
@@ -84,7 +85,11 @@ final class TenantPlanner {
       family.statements().forEach(statement -> members.addAll(statement.schemas()));
       if (members.size() > TenantStatements.FEW
           || family.statements().stream().anyMatch(each -> !each.assumed().isEmpty())) {
-        List<List<Tenant>> groups = TenantGroups.of(tenants(family, members, limits));
+        List<Tenant> tenants = tenants(family, members, limits);
+        if (haveParts(tenants)) {
+          continue;
+        }
+        List<List<Tenant>> groups = TenantGroups.of(tenants);
         groups.forEach(this::noteCopies);
         for (TenantStatement statement : family.statements()) {
           events.progress("planning the tenants' statements", done++, statements.size());
@@ -183,6 +188,16 @@ final class TenantPlanner {
       }
     }
     return List.copyOf(tenants.values());
+  }
+
+  /** A table with shards or chunks looks empty, so such tenants are planned one by one. */
+  private boolean haveParts(List<Tenant> tenants) {
+    List<Long> tables =
+        tenants.stream()
+            .flatMap(each -> each.tables().values().stream())
+            .map(TableCopy::oid)
+            .toList();
+    return !Parts.locate(server.session().database(), tables).isEmpty();
   }
 
   private void noteCopies(List<Tenant> group) {

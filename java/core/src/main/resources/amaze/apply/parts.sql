@@ -1,5 +1,5 @@
 -- The parts of an unfinished build.
-SELECT format('%I.%I', n.nspname, x.relname) AS quoted, i.indrelid AS table_oid, i.indisvalid AS valid,
+SELECT x.oid, format('%I.%I', n.nspname, x.relname) AS quoted, i.indrelid AS table_oid, i.indisvalid AS valid,
        CASE WHEN i.indisvalid THEN pg_relation_size(x.oid) ELSE 0 END AS size
 FROM pg_class x
 JOIN pg_namespace n ON n.oid = x.relnamespace

@@ -1,10 +1,13 @@
 package amaze.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import amaze.cli.connect.ConnectedSocketFactory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -64,6 +67,24 @@ final class Cluster implements AutoCloseable {
       Runtime.getRuntime().addShutdownHook(new Thread(shared::close));
     }
     return shared;
+  }
+
+  /** Skips the test unless a server on this machine has this extension. */
+  static void assumeExtension(String name) {
+    try (Client any = new Client(shared(), "postgres", "postgres")) {
+      String find = "SELECT FROM pg_available_extensions WHERE name = '" + name + "'";
+      boolean installed = IMAGE.isEmpty() && !any.rows(find).isEmpty();
+      if (!installed) {
+        System.err.println("Skipped the tests with " + name + ", because it is not installed.");
+      }
+      assumeTrue(installed, name + " is not installed");
+    }
+  }
+
+  static int freePort() throws IOException {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
   }
 
   /** The PG* variables that lead a client to the server. */

@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -44,7 +42,7 @@ class CronIT {
         new Cluster(
             "shared_preload_libraries=pg_stat_statements,pg_cron",
             "listen_addresses=127.0.0.1",
-            "port=" + freePort(),
+            "port=" + Cluster.freePort(),
             "cron.use_background_workers=" + inWorker)) {
       String database = schedule(cluster, inWorker);
       cluster.shell("pg_ctl -m fast -l \"$PGDATA/../server.log\" restart");
@@ -135,11 +133,5 @@ class CronIT {
     return owner.messages().stream()
         .filter(message -> message.contains("outside the window"))
         .toList();
-  }
-
-  private static int freePort() throws IOException {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    }
   }
 }

@@ -117,6 +117,16 @@ public final class BuiltIndex {
     return row.isTrue("partitioned");
   }
 
+  /** Whether Citus has it on shards. */
+  public boolean isDistributed() {
+    return row.isTrue("distributed");
+  }
+
+  /** Whether TimescaleDB has it on chunks. */
+  public boolean isOnHypertable() {
+    return row.isTrue("hypertable");
+  }
+
   public boolean isValid() {
     return row.isTrue("valid");
   }

@@ -37,7 +37,7 @@ public record BuiltIndexes(List<BuiltIndex> all, SortedSet<String> locked) {
             session.replicas(), rows.stream().map(row -> row.integer("oid")).toList());
     Map<Long, BuiltIndex> indexes = new LinkedHashMap<>();
     SortedSet<String> locked = new TreeSet<>();
-    for (Row row : rows) {
+    for (Row row : PartCounters.ofIndexes(session.database(), rows)) {
       if (!wanted.test(row.integer("table_root"))) {
         continue;
       }

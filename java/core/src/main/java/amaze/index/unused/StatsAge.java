@@ -63,7 +63,8 @@ public final class StatsAge {
 
   /** Its "identity" changes whenever counts are lost, and "counting" covers every role. */
   public static Row state(Database database) {
-    return database.row(Resources.sql(StatsAge.class, "counters.sql"));
+    String sql = Resources.sql(StatsAge.class, "counters.sql");
+    return PartCounters.ofCluster(database, sql, database.row(sql));
   }
 
   public Duration age() {
@@ -111,6 +112,11 @@ public final class StatsAge {
 
   /** The most that its age can be, where it is known to be younger than the counters. */
   public Optional<Duration> ageIfYounger(BuiltIndex index) {
+    // Nothing tells when a shard was moved, or whether a secondary node reads it.
+    if (index.isDistributed()
+        && (index.row().isTrue("moved") || facts.optional("secondaries").isPresent())) {
+      return Optional.of(Duration.ZERO);
+    }
     return index.leaves().stream()
         .map(leaf -> indexAges.getOrDefault(leaf.oid(), age))
         .max(Comparator.naturalOrder())

@@ -53,7 +53,11 @@ record SampleQuery(Table table, Set<Key> hashed, Set<Key> measured, Optional<Str
     boolean partitioned = table.storage().partitioned();
     List<String> fields = new ArrayList<>();
     if (partitioned) {
-      fields.add("tableoid::integer");
+      // Two nodes of Citus can give their shards the same OID.
+      fields.add(
+          table.storage().layout().isDistributed()
+              ? "hashtext(concat(tableoid, pg_postmaster_start_time()))"
+              : "tableoid::integer");
     }
     hashed.forEach(key -> fields.add(hash(key)));
     measured.forEach(key -> fields.add(unlessNull(key, width(key))));

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import amaze.catalog.Bytes;
 import amaze.catalog.Column;
+import amaze.catalog.Layout;
 import amaze.catalog.Table;
 import amaze.db.ExecutionRole;
 import amaze.db.Sandbox;
@@ -44,6 +45,9 @@ public final class SizeModel {
   private static final double REBUILD_MARGIN = 1.1;
   private static final double COPY_MARGIN = 1.05;
   private static final double UNSEEN_COPY_MARGIN = 1.3;
+
+  /** An index of another method than B-tree has about so many when it is empty. */
+  private static final int EMPTY_PAGES = 3;
 
   private final DatabaseContext server;
   private final IndexReaders readers;
@@ -134,7 +138,8 @@ public final class SizeModel {
 
   public IndexSize size(Index index) {
     if (!index.isBtree()) {
-      return sizes.computeIfAbsent(index, any -> others.of(index, fillFactors.of(index)));
+      return sizes.computeIfAbsent(
+          index, any -> stored(index, others.of(index, fillFactors.of(index))));
     }
     if (!sizes.containsKey(index)) {
       sizes.putAll(measure(List.of(index), 1));
@@ -273,11 +278,20 @@ public final class SizeModel {
     for (Index index : indexes) {
       found.put(
           index,
-          sample
-              .map(rows -> BtreeSize.of(index, rows, layout(index)))
-              .orElseGet(() -> BtreeSize.ofStatistics(index, layout(index))));
+          stored(
+              index,
+              sample
+                  .map(rows -> BtreeSize.of(index, rows, layout(index)))
+                  .orElseGet(() -> BtreeSize.ofStatistics(index, layout(index)))));
     }
     return found;
+  }
+
+  /** With all copies of its shards, and the parts that have no rows. */
+  private IndexSize stored(Index index, IndexSize once) {
+    Layout parts = index.table().storage().layout();
+    Bytes empty = new Bytes(server.session().blockSize()).times(index.isBtree() ? 1 : EMPTY_PAGES);
+    return new IndexSize(parts.stored(once.expected(), empty), parts.stored(once.atMost(), empty));
   }
 
   /** None where the caller may not read every row, or the table is locked. */

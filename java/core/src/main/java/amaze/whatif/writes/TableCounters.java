@@ -43,6 +43,15 @@ record TableCounters(
               row.isTrue("by_range"),
               row.json("indexes")));
     }
+    for (Table table : tables) {
+      boolean byRange = counters.getOrDefault(table.oid(), NONE).isPartitionedByRange();
+      table
+          .storage()
+          .layout()
+          .parts()
+          .ifPresent(
+              parts -> counters.put(table.oid(), PartWrites.of(database, table, parts, byRange)));
+    }
     return counters;
   }
 
