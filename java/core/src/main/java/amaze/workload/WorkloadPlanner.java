@@ -85,6 +85,8 @@ public final class WorkloadPlanner {
   }
 
   /**
+   * The same, with a choice about tenants.
+   *
    * @param byFamily if tenants are to be planned in groups: what keeps a table from getting indexes
    */
   public static Workload plan(
