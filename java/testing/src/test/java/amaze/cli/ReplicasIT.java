@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import amaze.sql.Script;
 import amaze.text.Json;
+import amaze.text.Resources;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -30,27 +31,6 @@ class ReplicasIT {
       "SELECT index_name FROM amaze_unused('{\"min_age\": \"1ms\"}')";
   private static final String STANDBYS =
       "SELECT detail FROM amaze_check() WHERE prerequisite = 'standbys'";
-
-  /** Tells in its error whether it could leave its role. */
-  private static final String[] TENANT = {
-    "GRANT CREATE ON SCHEMA public TO tenant",
-    "GRANT SELECT ON orders TO tenant",
-    "SET ROLE tenant",
-    """
-    CREATE FUNCTION wanted() RETURNS int STABLE LANGUAGE plpgsql AS $$
-    BEGIN
-      IF session_user <> 'tenant' THEN
-        BEGIN
-          PERFORM set_config('role', 'none', true);
-        EXCEPTION WHEN insufficient_privilege THEN
-        END;
-        IF current_user <> 'tenant' THEN RAISE 'left its role'; END IF;
-      END IF;
-      RETURN 7;
-    END $$""",
-    "CREATE VIEW harmless AS SELECT * FROM orders WHERE set_config('application_name', 'x', true) = 'x'",
-    "RESET ROLE"
-  };
 
   private static Cluster cluster;
   private static Standby east;
@@ -378,7 +358,7 @@ class ReplicasIT {
 
   @Test
   void aStandbyAdvisesWithOtherRolesCodeContained() throws InterruptedException {
-    dba.run(TENANT);
+    Script.statements(Resources.sql(ReplicasIT.class, "tenant-code.sql")).forEach(dba::run);
     try (Client tenant = east.follow(dba, "tenant");
         Client there = east.follow(dba, "postgres")) {
       tenant.repeat(20, "SELECT * FROM orders WHERE customer_id = wanted()");
