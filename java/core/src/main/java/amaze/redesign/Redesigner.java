@@ -165,7 +165,7 @@ public final class Redesigner {
               .sorted(Map.Entry.comparingByValue(Comparator.reverseOrder()))
               .forEach(each -> found.add(each.getKey()));
         };
-    if (isWorthASearch(problem, room)) {
+    if (isWorthASearch(problem.candidates())) {
       Advisor.Advice advice =
           pipeline.search(problem.until(pipeline.deadline().share(NEW_INDEXES_BY)));
       addBestFirst.accept(advice.indexes().stream());
@@ -176,13 +176,13 @@ public final class Redesigner {
     return found;
   }
 
-  /** Among very many candidates that all fit, it would take long and have little to choose. */
-  private static boolean isWorthASearch(TuningProblem problem, Bytes room) {
-    List<Candidate> all = problem.candidates();
-    return !all.isEmpty()
-        && (all.size() <= MANY_CANDIDATES
-            || all.stream().mapToLong(each -> problem.reserved(each.index()).value()).sum()
-                > room.value());
+  /**
+   * Without a budget each index must pay for its own bytes, so among very many candidates the
+   * search would take long and have little to choose.
+   */
+  private boolean isWorthASearch(List<Candidate> candidates) {
+    return !candidates.isEmpty()
+        && (options.budget().isPresent() || candidates.size() <= MANY_CANDIDATES);
   }
 
   /** A row for each secondary index that stays, and a notice for each reason. */
