@@ -74,7 +74,9 @@ public record Layout(Optional<Parts> parts) {
       return once;
     }
     Parts all = parts.get();
-    double copies = Math.max(1.0, (double) all.sum("bytes")) / Math.max(1.0, (double) all.withoutCopies().sum("bytes"));
+    double copies =
+        Math.max(1.0, (double) all.sum("bytes"))
+            / Math.max(1.0, (double) all.withoutCopies().sum("bytes"));
     return once.times(copies).plus(emptyIndex.times(all.leaves().size() - filled(all).size()));
   }
 

@@ -279,7 +279,9 @@ final class TenantPlanner {
     }
     boolean isOneEntry =
         members.equals(List.of(schema)) && statement.recorded(schema).calls() == calls;
-    double factor = time / Math.max(Double.MIN_NORMAL, group.result().milliseconds());
+    // A statement that no index can serve is no part of the workload's time.
+    double counted = group.result().milliseconds();
+    double factor = counted > 0 ? time / counted : 1;
     UnaryOperator<Statement> ofGroup =
         part ->
             isOneEntry
