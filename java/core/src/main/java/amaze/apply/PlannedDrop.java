@@ -111,6 +111,13 @@ public record PlannedDrop(long runId, String table, String name, Bytes size, Jso
     return basis.path("queryids").valueStream().anyMatch(id -> id.asLong() == queryId);
   }
 
+  /** Whether it goes only because no known statement reads it, so that no index takes over. */
+  boolean isOnlyUnread() {
+    return !basis.path("is_read").asBoolean()
+        && !basis.path("needless").asBoolean()
+        && needs().isEmpty();
+  }
+
   boolean wasValid() {
     return basis.path("valid").asBoolean();
   }

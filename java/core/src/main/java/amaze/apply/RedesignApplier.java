@@ -3,6 +3,7 @@ package amaze.apply;
 import amaze.catalog.Bytes;
 import amaze.history.History;
 import amaze.index.unused.BuiltIndex;
+import amaze.index.unused.StatsAge;
 import amaze.spi.AmazeException;
 import amaze.text.Arguments;
 import amaze.text.Json;
@@ -14,6 +15,7 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -31,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RedesignApplier {
   public static final String MAX_SLOWDOWN = "max_slowdown_pct";
+  public static final String MIN_AGE = "min_age";
   public static final String PROBATION = "probation";
 
   /** The detail of a build that has become its table owner's. */
@@ -211,6 +214,17 @@ public final class RedesignApplier {
     return ready.stream().filter(drop -> !objections.containsKey(drop)).toList();
   }
 
+  /**
+   * By default, an index that nothing has read stays hidden until a quarterly job has had its turn.
+   */
+  private Duration ofUnread(Duration probation) {
+    if (!probation.equals(USUAL_PROBATION) || run.path("arguments").path("options").has(MIN_AGE)) {
+      return probation;
+    }
+    Duration rest = StatsAge.LONG_ENOUGH.minus(new StatsAge(job.session()).age());
+    return Collections.max(List.of(probation, rest));
+  }
+
   /** Hides each index that may go, or drops it. Says whether it has hidden any. */
   private boolean begin(List<PlannedDrop> drops, Optional<Duration> probation, Watch watch) {
     if (drops.isEmpty()) {
@@ -223,6 +237,7 @@ public final class RedesignApplier {
         job.builds().owned().stream()
             .collect(Collectors.toMap(ManagedIndex::oid, ManagedIndex::build));
     long room = probation.isPresent() ? dropper.room() : 0;
+    Optional<Duration> ofUnread = probation.map(this::ofUnread);
     List<Drop> hidden = new ArrayList<>();
     for (PlannedDrop planned : ready) {
       BuiltIndex index = now.index(planned).orElseThrow();
@@ -251,7 +266,9 @@ public final class RedesignApplier {
                   planned.needing(needs),
                   index,
                   definition,
-                  job.builds().now().plus(probation.get()),
+                  job.builds()
+                      .now()
+                      .plus((planned.isOnlyUnread() ? ofUnread : probation).orElseThrow()),
                   counters));
         } else {
           dropper.dropAtOnce(planned.needing(needs), index, definition);

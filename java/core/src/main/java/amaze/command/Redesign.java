@@ -5,7 +5,6 @@ import amaze.apply.RedesignApplier;
 import amaze.catalog.Table;
 import amaze.db.Session;
 import amaze.index.CreateIndex;
-import amaze.index.unused.StatsAge;
 import amaze.pipeline.AdviceOptions;
 import amaze.pipeline.IndexAdvice;
 import amaze.pipeline.ModelOptions;
@@ -33,7 +32,8 @@ final class Redesign implements Command {
 
   Redesign(Arguments arguments) {
     Arguments given =
-        arguments.options(AdviceOptions.NAMES, RedesignApplier.MAX_SLOWDOWN, "min_age");
+        arguments.options(
+            AdviceOptions.NAMES, RedesignApplier.MAX_SLOWDOWN, RedesignApplier.MIN_AGE);
     this.arguments = arguments;
     source = new WorkloadSource(arguments);
     advice = AdviceOptions.parse(arguments, given, ModelOptions.NO_MODEL);
@@ -41,7 +41,7 @@ final class Redesign implements Command {
         new Redesigner.Options(
             arguments.text("budget").map(Budget::parse),
             RedesignApplier.maxSlowdown(given),
-            given.duration("min_age").orElse(StatsAge.LONG_ENOUGH));
+            given.duration(RedesignApplier.MIN_AGE));
     deadline = advice.start();
   }
 

@@ -47,22 +47,24 @@ record ScanRows() implements RowCountRule {
       return rows * Math.min(1, cost / costs.seqScan(table));
     }
     rows /= Math.max(1, table.storage().partitions());
+    double perEntry = costs.indexEntry() + costs.row() + costs.operator();
     if (!scan.has(Clause.INDEX_COND)) {
       // Only its cost shows that an index is partial. That holds a page of the index and of the
       // heap.
-      double entries =
-          (cost - 2 * costs.randomPage()) / (costs.indexEntry() + costs.row() + costs.operator());
+      double entries = (cost - 2 * costs.randomPage()) / perEntry;
       return Math.max(scan.rows(), Math.min(rows, entries));
     }
     JoinClauses conditions = graph.clauses(scan, Clause.INDEX_COND);
     for (Equality equality : conditions.equalities()) {
       rows /= Math.max(1, graph.distinct(equality.from(Set.of(scan.alias())).left()));
     }
-    // For min() and max() the planner adds IS NOT NULL, which is no search.
-    boolean searches =
-        conditions.others()
-            && !Comparison.in(scan.condition(Clause.INDEX_COND).orElseThrow().expression()).stream()
-                .allMatch(test -> test.operator().equals("IS NOT NULL"));
-    return Math.max(scan.rows(), searches ? Math.min(rows, cost) : rows);
+    if (conditions.others()) {
+      // For min() and max() the planner adds IS NOT NULL, which is no search. It only skips nulls.
+      boolean searches =
+          !Comparison.in(scan.condition(Clause.INDEX_COND).orElseThrow().expression()).stream()
+              .allMatch(test -> test.operator().equals("IS NOT NULL"));
+      rows = Math.min(rows, searches ? cost : cost / perEntry);
+    }
+    return Math.max(scan.rows(), rows);
   }
 }

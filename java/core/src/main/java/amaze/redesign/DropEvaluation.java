@@ -6,7 +6,6 @@ import amaze.db.ExecutionRole;
 import amaze.index.CreateIndex;
 import amaze.index.unused.BuiltIndex;
 import amaze.index.unused.BuiltIndexes;
-import amaze.index.unused.StatsAge;
 import amaze.pipeline.ExistingIndexAdvice;
 import amaze.pipeline.PlannedWorkload;
 import amaze.spi.AmazeException;
@@ -81,8 +80,7 @@ public final class DropEvaluation {
 
   /** What each drop does after these indexes are built, and after the drops before it. */
   public ExistingIndexAdvice evaluate(PlannedWorkload plans, List<CreateIndex> creates) {
-    Subject subject =
-        Subject.of(plans, Optional.empty(), built, StatsAge.LONG_ENOUGH, Deadline.NEVER);
+    Subject subject = Subject.of(plans, Optional.empty(), built, Optional.empty(), Deadline.NEVER);
     Map<TableIndex, CreateIndex> created = new LinkedHashMap<>();
     creates.forEach(statement -> created.put(subject.set().propose(statement.index()), statement));
     List<TableIndex> dropped = new ArrayList<>();

@@ -55,14 +55,14 @@ final class KeepRules {
       KnownStatements known,
       Inventory inventory,
       EarlierRedesigns earlier,
-      Duration minAge,
+      Optional<Duration> minAge,
       Deadline deadline) {
     Session session = plans.server().session();
     this.known = known;
     this.inventory = inventory;
     this.earlier = earlier;
-    this.minAge = minAge;
     this.counters = new StatsAge(session);
+    this.minAge = minAge.orElseGet(counters::enoughForRedesign);
     this.scans = new ScanEvidence(plans, known, counters, deadline);
     this.hasReplica = Servers.hasReplica(session);
     this.staleEstimates = new StaleEstimates(plans.server(), known.tables(), deadline);

@@ -64,7 +64,7 @@ public final class Redesigner {
    * @param maxSlowdown the share by which a statement may get slower
    * @param minAge for how long the scans of an index that no statement reads must have been counted
    */
-  public record Options(Optional<Budget> budget, double maxSlowdown, Duration minAge) {}
+  public record Options(Optional<Budget> budget, double maxSlowdown, Optional<Duration> minAge) {}
 
   private final Pipeline pipeline;
   private final Options options;
@@ -237,7 +237,7 @@ public final class Redesigner {
               : "Install a newer HypoPG and run ALTER EXTENSION hypopg UPDATE. Until then only unused, invalid and duplicate indexes are dropped.");
     }
     StatsAge counters = subject.rules().counters();
-    if (counters.age().compareTo(options.minAge()) < 0
+    if (counters.age().compareTo(options.minAge().orElse(StatsAge.LONG_ENOUGH)) < 0
         && dropped.stream().anyMatch(index -> index.isValid() && !subject.set().isCovered(index))) {
       events.warning(
           "the scan counters cover only the last "

@@ -21,7 +21,7 @@ record Subject(
       PlannedWorkload plans,
       Optional<WhatIf> recorded,
       List<BuiltIndex> built,
-      Duration minAge,
+      Optional<Duration> minAge,
       Deadline deadline) {
     EarlierRedesigns earlier = new EarlierRedesigns(plans.server().session());
     KnownStatements known =

@@ -19,6 +19,14 @@ class ScanRowsTest {
   }
 
   @Test
+  void thatConditionReadsFewRowsOfAColumnThatIsMostlyNull() {
+    String scan =
+        Plans.scan(
+            "Index Scan", "x", 1, 3.5, "`Index Cond`: `(a IS NOT NULL)`, `Filter`: `(b = 1)`");
+    assertThat(Plans.rows(scan).input()).isBetween(199.0, 201.0);
+  }
+
+  @Test
   void aCheapScanWithNoIndexConditionReadsAPartialIndex() {
     assertThat(rows(scan("Index Scan", "x", 60, 11.5, "`Filter`: `(x.e = 1)`")).input())
         .isBetween(199.0, 201.0);

@@ -2,6 +2,7 @@ package amaze.cli;
 
 import static amaze.cli.Hidings.usesIndex;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
@@ -64,6 +65,20 @@ class ProbationIT {
 
     dba.run("CALL amaze_revert(" + run + ")");
     assertThat(dba.column(RedesignIT.CATALOG)).isEqualTo(before);
+  }
+
+  @Test
+  void inANewDatabaseAnUnreadIndexStaysHiddenUntilAQuarterlyJobHasHadItsTurn() {
+    assumeTrue(
+        dba.serverVersion() >= 15, "PostgreSQL 14 does not tell new counters from reset ones");
+    String run = dba.value("SELECT run_id FROM amaze_redesign()");
+    assertThat(dba.messages())
+        .anyMatch(message -> message.contains("a monthly or quarterly job may need"));
+    dba.run("CALL amaze_apply(" + run + ")");
+    assertThat(
+            dba.column(
+                "SELECT index_name || ' ' || round(extract(epoch FROM due_at - now()) / 86400) FROM amaze.drops"))
+        .containsExactlyInAnyOrder("wide 7", "by_d 100");
   }
 
   @Test

@@ -136,13 +136,14 @@ class RedesignIT {
   }
 
   @Test
-  void onYoungCountersAnUnreadIndexGoesOnlyIfAnotherCoversIt() {
+  void afterAResetAnUnreadIndexGoesOnlyIfAnotherCoversIt() {
     dba.run(
         "CREATE INDEX monthly ON events (d, b)",
         "CREATE INDEX covered ON events (d)",
         "CREATE TABLE idle AS SELECT generate_series(1, 9000) AS id; CREATE INDEX of_idle ON idle (id)",
         "CREATE TABLE empty (id int); CREATE INDEX of_empty ON empty (id)");
     dba.repeat(3, "SELECT * FROM events WHERE id = %d");
+    dba.run("SELECT pg_stat_reset()");
 
     assertThat(dba.column("SELECT index_name FROM amaze_redesign('0')")).containsExactly("covered");
     assertThat(dba.messages())

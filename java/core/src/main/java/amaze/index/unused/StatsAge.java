@@ -26,6 +26,7 @@ public final class StatsAge {
   private final Row facts;
   private final Map<Long, Duration> indexAges = new HashMap<>();
   private final Duration age;
+  private final boolean coversDatabase;
   private final List<String> replicas;
   private final Optional<String> whyNotCounting;
 
@@ -36,16 +37,19 @@ public final class StatsAge {
     Database database = session.database();
     facts = state(database);
     Duration counted = age(facts);
+    Optional<Duration> ofDatabase = Optional.empty();
     if (!facts.isTrue("was_reset") && session.isSuperuser()) {
       Row created = database.row(Resources.sql(StatsAge.class, "database-age.sql"));
       if (created.optional("age").isPresent() && age(created).compareTo(counted) < 0) {
         counted = age(created);
+        ofDatabase = Optional.of(counted);
       }
     }
     for (Row replica : session.replicas().read(its -> state(its.database()))) {
       counted = Collections.min(List.of(counted, age(replica)));
     }
     age = counted;
+    coversDatabase = ofDatabase.equals(Optional.of(age));
     List<Replica> read = session.replicas().all().stream().filter(Replica::isReadable).toList();
     replicas = read.stream().map(Replica::name).toList();
     whyNotCounting =
@@ -76,6 +80,14 @@ public final class StatsAge {
     Duration oldest =
         Duration.ofMillis(facts.optional("oldest_entry").map(Long::parseLong).orElse(0L));
     return isUpperBound ? Collections.min(List.of(oldest, age)) : age;
+  }
+
+  /**
+   * For a redesign, which a person applies. If no scan since the database's creation was lost,
+   * there is no more evidence to be had today about an index that dates from its first day.
+   */
+  public Duration enoughForRedesign() {
+    return coversDatabase ? Collections.min(List.of(LONG_ENOUGH, age.minusDays(1))) : LONG_ENOUGH;
   }
 
   public boolean areCounting() {
