@@ -15,10 +15,15 @@ import java.util.stream.DoubleStream;
  * 2                    2, or 1.4 if the CPU time or the blocks agree
  * 3, or 5 if short     1.1 faster or 1.2 slower, if the two ranges do not overlap
  * </pre>
+ *
+ * <p>A call of under a millisecond gets all five executions, unless the blocks agree.
  */
 public final class TimingComparison {
   /** From these milliseconds on, a call is too long to be repeated without need. */
   private static final double LONG = 100;
+
+  /** Below these, a cold processor cache can double a call's time, and its CPU time too. */
+  private static final double BRIEF = 1;
 
   /** A smaller difference in milliseconds is never counted. */
   private static final double LEAST_DIFFERENCE = 0.05;
@@ -88,7 +93,11 @@ public final class TimingComparison {
       return false;
     }
     double ratio = best(slow) / best(fast);
-    boolean agreed = agrees(slow, fast, Timing::cpu) || agrees(slow, fast, Timing::blocks);
+    boolean moreBlocks = agrees(slow, fast, Timing::blocks);
+    if (best(slow) < BRIEF && !moreBlocks && !last) {
+      return false;
+    }
+    boolean agreed = moreBlocks || agrees(slow, fast, Timing::cpu);
     if (turns == 1) {
       return ratio >= CLEAR && agreed;
     }

@@ -19,6 +19,14 @@ class TimingComparisonTest {
   }
 
   @Test
+  void twoSlowExecutionsOfABriefCallCountOnlyIfItTouchesMoreBlocks() {
+    List<Timing> usual = List.of(serial(0.05, 0.05, 4), serial(0.05, 0.05, 4));
+    assertThat(change(usual, List.of(serial(0.2, 0.2, 4), serial(0.2, 0.2, 4)))).isEmpty();
+    assertThat(change(usual, List.of(serial(0.2, 0.2, 40), serial(0.2, 0.2, 40))))
+        .contains(Change.SLOWER);
+  }
+
+  @Test
   void aColdCacheIsNotTakenForAGain() {
     Timing cold = new Timing(3000, Optional.of(500.0), 2500, Optional.of(900.0), false);
     Timing warm = serial(480, 480, 900);
