@@ -4,6 +4,7 @@ import amaze.catalog.Table;
 import amaze.index.CreateIndex;
 import amaze.plan.Clause;
 import amaze.plan.NodeType;
+import amaze.plan.Plan;
 import amaze.plan.PlanNode;
 import amaze.text.Phrases;
 import amaze.whatif.size.SizeModel;
@@ -44,33 +45,34 @@ record BloatedIndex(SizeModel sizes) implements Cause {
     if (scan.table().indexes().isEmpty() || !statement.touches(scan.heap().pages())) {
       return Optional.empty();
     }
-    double randomPage = statement.server().costModel().costs().randomPage();
     return statement.planWithout("enable_seqscan", "enable_bitmapscan").stream()
-        .flatMap(plan -> plan.nodes().stream())
-        .filter(
-            node -> node.is(NodeType.INDEX_ONLY_SCAN) && node.alias().equals(scan.node().alias()))
         .flatMap(
-            node ->
-                node.index().flatMap(scan.heap()::index).stream()
-                    .flatMap(
-                        file -> {
-                          double share = statement.shareOfIndex(scan, file.name());
-                          return Optional.of(file)
-                              .filter(
-                                  any ->
-                                      node.cost() - share * file.pages() * randomPage
-                                          < scan.node().cost())
-                              .flatMap(any -> rebuiltPages(statement, scan, file))
-                              .filter(
-                                  needed ->
-                                      node.cost() - share * (file.pages() - needed) * randomPage
-                                          < scan.node().cost())
-                              .map(
-                                  needed ->
-                                      finding(statement, "The planner passes over", file, needed))
-                              .stream();
-                        }))
+            plan ->
+                plan.nodes().stream()
+                    .filter(node -> node.is(NodeType.INDEX_ONLY_SCAN))
+                    .filter(node -> node.alias().equals(scan.node().alias()))
+                    .flatMap(node -> passedOver(statement, scan, plan, node).stream()))
         .findFirst();
+  }
+
+  private Optional<Finding> passedOver(
+      ExpensiveStatement statement, TableScan scan, Plan plan, PlanNode node) {
+    // The index may also spare a sort, and a LIMIT then spares the same share of scan and cost.
+    double read = Math.min(1, plan.cost() / node.cost());
+    double excess =
+        Math.min(node.cost() - scan.node().cost(), (plan.cost() - statement.plan().cost()) / read);
+    double randomPage = statement.server().costModel().costs().randomPage();
+    return node.index()
+        .flatMap(scan.heap()::index)
+        .flatMap(
+            file -> {
+              double pageCost = statement.shareOfIndex(scan, file.name()) * randomPage;
+              return Optional.of(file)
+                  .filter(any -> pageCost * file.pages() > excess)
+                  .flatMap(any -> rebuiltPages(statement, scan, file))
+                  .filter(needed -> pageCost * (file.pages() - needed) > excess)
+                  .map(needed -> finding(statement, "The planner passes over", file, needed));
+            });
   }
 
   private static Finding finding(

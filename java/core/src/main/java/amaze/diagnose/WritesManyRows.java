@@ -32,11 +32,14 @@ final class WritesManyRows implements Cause {
             write ->
                 Finding.withoutFix(
                     "writes many rows",
-                    "It writes about %s rows a call to %s, which has %s. %s Write fewer rows, or drop the indexes that amaze_unused() lists."
+                    "It writes about %s rows a call to %s, which has %s. %s Write fewer rows%s."
                         .formatted(
                             Phrases.rounded(write.rows() / calls),
                             write.table().sql(),
                             Phrases.indexes(write.table().indexes().size()),
-                            statement.blocksSentence())));
+                            statement.blocksSentence(),
+                            write.table().indexes().size() > 1
+                                ? ", or drop the indexes that amaze_unused() lists"
+                                : "")));
   }
 }

@@ -142,11 +142,31 @@ final class IndexSet {
             added,
             dropped,
             change -> isTooSlow(change, slowdown, cost) || costsMuchMore(change, longCost));
+    if (step.isAllowed() && uncovered.stream().anyMatch(index -> leavesFilter(index, step))) {
+      return new Step(added, dropped, List.of(), 0, Optional.of(KeepReason.FILTER));
+    }
     return step.isAllowed()
             && uncovered.stream()
                 .anyMatch(index -> !index.isNew() && rules.restsOnStaleStatistics(index))
         ? new Step(added, dropped, List.of(), 0, Optional.of(KeepReason.STALE_STATISTICS))
         : step;
+  }
+
+  /** Whether a statement that has read an index is left with a filter below its LIMIT. */
+  boolean leavesFilter(TableIndex dropped, Step step) {
+    Map<PlannedStatement, PlanEstimate> after = new HashMap<>();
+    inventory.readers(dropped).forEach(reader -> after.put(reader, plan(reader)));
+    step.changes().stream()
+        .filter(
+            change ->
+                after.containsKey(change.statement())
+                    || used(change.statement(), change.before()).anyMatch(dropped::equals))
+        .forEach(change -> after.put(change.statement(), change.after()));
+    return after.entrySet().stream()
+        .anyMatch(
+            each ->
+                new LimitedScans(each.getKey(), each.getValue())
+                    .filterInPlaceOf(dropped, used(each.getKey(), each.getValue()).toList()));
   }
 
   /** The same for a step that no rule and no limit holds back. */

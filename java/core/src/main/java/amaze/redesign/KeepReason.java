@@ -49,6 +49,9 @@ enum KeepReason {
   SORT(
       "a statement with a LIMIT would have to sort without it, which gets slow when more rows match",
       null),
+  FILTER(
+      "a statement would have to filter rows until it has its LIMIT, min() or max(), which is slow for a value whose rows are rare or old",
+      null),
   EARNS("it saves more than its size and its writes cost", null),
   NO_PLAN("a statement could not be planned without it, or not within the time limit", null);
 

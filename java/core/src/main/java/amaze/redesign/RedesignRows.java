@@ -178,14 +178,18 @@ final class RedesignRows {
       sentences.add(
           "Maintaining it is predicted to take " + Phrases.percent(writes) + " of workload time.");
     }
+    boolean losesKey = !set.foreignKeysLost(index, set.on(index.rootTable())).isEmpty();
+    if (losesKey) {
+      sentences.add("A foreign key's checks would get slower too, which saving_pct may leave out.");
+    }
     rules
         .reason(index)
         .filter(reason -> reason != KeepReason.CANNOT_HIDE)
+        .or(() -> Optional.of(KeepReason.FOREIGN_KEY).filter(any -> losesKey))
         .or(
             () ->
-                Optional.of(KeepReason.FOREIGN_KEY)
-                    .filter(
-                        any -> !set.foreignKeysLost(index, set.on(index.rootTable())).isEmpty()))
+                Optional.of(KeepReason.FILTER)
+                    .filter(any -> !set.isCovered(index) && set.leavesFilter(index, step)))
         .ifPresent(
             reason -> sentences.add("A redesign would keep it, because " + reason.because() + "."));
     if (built.isPartitioned() && !sentences.get(0).contains("partitioned index")) {

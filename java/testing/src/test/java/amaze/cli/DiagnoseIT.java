@@ -45,6 +45,7 @@ class DiagnoseIT {
       reads most of the table | -                 |          | SELECT * FROM roomy
       bloated index           | REINDEX           |          | SELECT token FROM tokens ORDER BY token LIMIT 1000
       bloated index           | REINDEX           |          | SELECT count(token) FROM letters
+      bloated index           | REINDEX           |          | SELECT token FROM outbox ORDER BY token LIMIT 900
       no known cause          | -                 |          | SELECT * FROM tokens WHERE token = repeat(md5('7'), 2)
       visibility map          | VACUUM            |          | SELECT sum(at) FROM visits WHERE page = 7
       visibility map          | VACUUM            | recorded | SELECT sum(at) FROM touched WHERE page = 7

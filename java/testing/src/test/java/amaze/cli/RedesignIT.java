@@ -210,6 +210,28 @@ class RedesignIT {
   }
 
   @Test
+  void keepsTheIndexThatFindsTheLastRowOfAnyValue() {
+    dba.run(
+        "CREATE TABLE posts AS SELECT g % 10 AS room, g AS sent, md5(g::text) AS body FROM generate_series(1, 30000) g",
+        "CREATE INDEX by_room ON posts (room, sent); CREATE INDEX by_time ON posts (sent)",
+        "CREATE INDEX of_key ON events (shop_id)",
+        "VACUUM ANALYZE posts");
+    dba.resetStatistics();
+    String queries =
+        "ARRAY['SELECT max(sent) FROM posts WHERE room = 7', 'SELECT count(*) FROM posts WHERE sent > 29900']";
+
+    assertThat(dba.rows("SELECT * FROM amaze_redesign(NULL, " + queries + ", " + ANY_AGE + ")"))
+        .isEmpty();
+    assertThat(
+            dba.column(
+                "SELECT reason FROM amaze_evaluate(ARRAY['CREATE INDEX ON posts (sent, room)', 'DROP INDEX by_room, of_key'], "
+                    + queries
+                    + ")"))
+        .anyMatch(reason -> reason.contains("rare or old"))
+        .anyMatch(reason -> reason.contains("checks would get slower"));
+  }
+
+  @Test
   void saysWhereAnIndexLacksRoom() {
     dba.repeat(5, "SELECT * FROM events WHERE c = %d");
 

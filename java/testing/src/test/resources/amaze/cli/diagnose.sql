@@ -36,6 +36,9 @@ CREATE TABLE letters (token text, id int, body text);
 INSERT INTO letters SELECT md5(g::text), g, repeat('n', CASE WHEN g <= 2000 THEN 800 ELSE 0 END) FROM generate_series(1, 30000) g;
 CREATE INDEX ON letters (token);
 DELETE FROM letters WHERE id > 2000;
+CREATE TABLE outbox AS SELECT md5(g::text) AS token, g AS id, repeat('n', 80) AS body FROM generate_series(1, 30000) g;
+CREATE INDEX ON outbox (token);
+DELETE FROM outbox WHERE id > 2000;
 CREATE TABLE visits (page int, at int, note text);
 INSERT INTO visits SELECT g % 100, g, repeat('n', 200) FROM generate_series(1, 15000) g;
 CREATE INDEX ON visits (page, at);
@@ -56,7 +59,7 @@ CREATE TABLE sales (shop_id int REFERENCES shops, brand_id int REFERENCES brands
 INSERT INTO sales SELECT 401 + g % 100, 401 + g % 100, repeat('n', 50) FROM generate_series(1, 10000) g;
 CREATE INDEX ON sales (brand_id);
 
-VACUUM "Parcels", rewritten, unindexed, accounts, imports, addresses, members, holes, tokens, letters, vacuumed, touched, sales
+VACUUM "Parcels", rewritten, unindexed, accounts, imports, addresses, members, holes, tokens, letters, outbox, vacuumed, touched, sales
 
 ANALYZE
 
