@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -251,18 +252,19 @@ public final class AllDatabases {
     if (events.stop().isRequested()) {
       throw new AmazeException(SqlState.CANCELED, "the call was canceled", null);
     }
+    DatabaseEvents its = eventsOf(database, quiet);
     try {
-      return Optional.of(host.execute(request, Optional.of(database), eventsOf(database, quiet)));
+      return Optional.of(host.execute(request, Optional.of(database), its));
     } catch (AmazeException failure) {
       if (failed.add(database)) {
-        eventsOf(database, false).warning(failure);
+        its.failed(failure);
       }
       return Optional.empty();
     }
   }
 
-  private EventListener eventsOf(String database, boolean quiet) {
-    return new DatabaseEvents(events, database, quiet, plannerCalls);
+  private DatabaseEvents eventsOf(String database, boolean quiet) {
+    return new DatabaseEvents(events, database, quiet, new CopyOnWriteArrayList<>(), plannerCalls);
   }
 
   private String summary(long budget) {

@@ -47,11 +47,15 @@ public final class Quoting {
     if (database.matches("[A-Za-z_][A-Za-z0-9_]*")) {
       return "\\connect " + database;
     }
-    // Any other name could be read as a connection string, so it is quoted for libpq and then for
-    // psql.
+    // Any other name could be read as a connection string, so it is quoted for libpq. psql reads
+    // the argument as a string, and then takes the double quotes out of it as from a name.
     String keyword = "dbname='" + database.replaceAll("['\\\\]", "\\\\$0") + "'";
     String argument =
-        keyword.replace("\\", "\\\\").replace("'", "''").replace("\n", "\\n").replace("\r", "\\r");
+        ('"' + keyword.replace("\"", "\"\"") + '"')
+            .replace("\\", "\\\\")
+            .replace("'", "''")
+            .replace("\n", "\\n")
+            .replace("\r", "\\r");
     return "\\connect -reuse-previous=on '" + argument + "'";
   }
 

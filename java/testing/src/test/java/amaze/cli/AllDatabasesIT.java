@@ -17,7 +17,7 @@ class AllDatabasesIT {
   private static final List<String> PAGE = DocPage.commands("databases.md");
 
   /** Its name could be read as a connection string, and could end a line of a script. */
-  private static final String ODD = "x host=y 'z\\\n`a`";
+  private static final String ODD = "x host=y \"\"q\" 'z\\\n`a`";
 
   /** Holds one index. */
   private static final String SMALL = "700kB";
@@ -56,6 +56,9 @@ class AllDatabasesIT {
 
     follow(PAGE.get(1)).text();
     assertThat(List.of(indexes(shop), indexes(odd), indexes(legacy))).containsExactly(1, 1, 0);
+
+    Outcome unplanned = follow(PAGE.get(0) + " --plan-on \"host=$1\"" + some);
+    assertThat(unplanned.err()).contains("database \"shop\": amaze does not plan on");
 
     Outcome misspelt = follow(PAGE.get(0) + some.replace("only_here", "nowhere"));
     assertThat(misspelt.exitCode()).isEqualTo(2);
