@@ -7,11 +7,13 @@ import amaze.spi.AmazeException;
 import amaze.spi.EventListener;
 import amaze.text.Phrases;
 import amaze.text.Resources;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -19,6 +21,8 @@ import java.util.function.Supplier;
  * indexes through it, and nothing else in amaze drops anything.
  */
 public final class IndexDropper {
+  private static final String DROP = "DROP INDEX CONCURRENTLY IF EXISTS ";
+
   private final Database database;
   private final BuildStore buildStore;
   private final Journal journal;
@@ -30,6 +34,9 @@ public final class IndexDropper {
   private final Deactivation deactivation;
   private final Set<Build> warned = new HashSet<>();
   private final boolean dryRun;
+
+  /** Dead indexes that no query on a standby can have locked any more. */
+  private final Set<String> outlasted = new HashSet<>();
 
   IndexDropper(DdlJob job, DdlSession ddl) {
     this.database = job.database();
@@ -48,6 +55,59 @@ public final class IndexDropper {
   public void drop(Build build, DropReason dropReason, String why) {
     buildStore.decide(build, Build.State.DROPPING, dropReason, why);
     finish(build);
+  }
+
+  /** The same for several, which share their waits for standbys. */
+  public void drop(List<Build> builds, DropReason dropReason, Function<Build, String> why) {
+    if (canShareWaits(builds)) {
+      builds.forEach(
+          build -> buildStore.decide(build, Build.State.DROPPING, dropReason, why.apply(build)));
+      shareWaits(builds);
+      builds.forEach(this::finish);
+    } else {
+      builds.forEach(build -> drop(build, dropReason, why.apply(build)));
+    }
+  }
+
+  private boolean canShareWaits(List<Build> builds) {
+    return !dryRun
+        && builds.size() > 1
+        && standbyQueries.areReported()
+        && deactivation.isPossible();
+  }
+
+  /**
+   * A wait for a standby lasts until its next report, so this deactivates all of these decided
+   * drops and then waits once. {@link #finish} repeats a step that fails here, and tells of it.
+   */
+  void shareWaits(List<Build> builds) {
+    if (!canShareWaits(builds)
+        || (builds.stream().anyMatch(IndexDropper::mayStayInUse)
+            && !succeeds(() -> standbyQueries.awaitLong(builds.get(0).name())))) {
+      return;
+    }
+    List<String> dead = new ArrayList<>();
+    for (Build build : builds) {
+      buildStore
+          .find(build)
+          .filter(index -> !events.stop().isRequested())
+          .filter(index -> index.need().isEmpty() && !index.isPartitioned())
+          .filter(
+              index -> succeeds(() -> leaves(index.sql()).forEach(leaf -> deactivate(build, leaf))))
+          .ifPresent(index -> dead.add(index.sql()));
+    }
+    if (!dead.isEmpty() && succeeds(() -> standbyQueries.awaitRunning(builds.get(0).name()))) {
+      outlasted.addAll(dead);
+    }
+  }
+
+  private static boolean succeeds(Runnable step) {
+    return AmazeException.attempt(
+            () -> {
+              step.run();
+              return true;
+            })
+        .isPresent();
   }
 
   void finish(Build build) {
@@ -145,30 +205,44 @@ public final class IndexDropper {
   }
 
   private void dropConcurrently(Build build, String quoted) {
-    String sql = "DROP INDEX CONCURRENTLY IF EXISTS " + quoted;
+    String sql = DROP + quoted;
     warnOfUnreported(build);
+    boolean waited = outlasted.remove(quoted);
     if (standbyQueries.areReported()) {
-      leaves(quoted).forEach(index -> outlastStandbyQueries(build, index, sql));
+      leaves(quoted).stream()
+          .filter(index -> !waited || index.isTrue("live"))
+          .forEach(index -> outlastStandbyQueries(build, index));
     }
     journal.step(build, "drop", sql);
     ddl.unstoppably(sql, "dropping " + build.name());
   }
 
-  private void outlastStandbyQueries(Build build, Row index, String drop) {
+  private void outlastStandbyQueries(Build build, Row index) {
     if (index.isTrue("live")) {
       if (!deactivation.isPossible()) {
         standbyQueries.awaitIdle(build.name());
         return;
       }
-      // A drop that a long query puts off leaves the index as it was, unless it must not be used.
-      if (index.isTrue("valid") && !build.has(DropReason.UNSAFE, DropReason.TAKEN_BACK)) {
+      if (index.isTrue("valid") && mayStayInUse(build)) {
         standbyQueries.awaitLong(build.name());
       }
+      deactivate(build, index);
+    }
+    standbyQueries.awaitRunning(build.name());
+  }
+
+  /** A drop that a long query puts off leaves the index as it was, unless it must not be used. */
+  private static boolean mayStayInUse(Build build) {
+    return !build.has(DropReason.UNSAFE, DropReason.TAKEN_BACK);
+  }
+
+  private void deactivate(Build build, Row index) {
+    if (index.isTrue("live")) {
+      String drop = DROP + index.text("quoted");
       journal.step(build, "deactivate", drop);
       deactivation.run(
           index.text("quoted_table"), drop, "dropping " + build.name(), Optional::empty);
     }
-    standbyQueries.awaitRunning(build.name());
   }
 
   private void warnOfUnreported(Build build) {

@@ -92,8 +92,8 @@ public final class Journal {
         (family, tables) -> {
           List<String> others = tables.stream().skip(MOST_TOLD).toList();
           if (!others.isEmpty()) {
-            String index =
-                "an index like " + family.get(1) + " on each of " + Phrases.some(others, MOST_TOLD);
+            String on = others.size() == 1 ? " on " : " on each of ";
+            String index = "an index like " + family.get(1) + on + Phrases.some(others, MOST_TOLD);
             events.notice(
                 (dryRun ? "[dry run] " : "") + headline(family.get(0), index),
                 dryRun ? null : "amaze.journal has a row for each.");

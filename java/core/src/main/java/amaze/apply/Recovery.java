@@ -26,6 +26,10 @@ final class Recovery {
 
   void run() {
     if (!job.isDryRun()) {
+      dropper.shareWaits(
+          buildStore.present().stream()
+              .filter(build -> build.state() == Build.State.DROPPING)
+              .toList());
       buildStore.present().stream().filter(build -> !build.isLive()).forEach(this::finish);
       IndexGroups.takeBack(job);
       new UserIndexDropper(job).reconcile();

@@ -112,9 +112,14 @@ final class IndexBudgetEnforcer {
     // One whose drop was put off is going already.
     Bytes excess =
         job.builds().sizeOf(build -> build.state() != Build.State.DROPPING).minus(budget);
-    EvictionPlan.cheapest(live, excess, candidate -> Math.max(0, candidate.milliseconds()))
-        .orElse(live)
-        .forEach(candidate -> job.dropper().drop(candidate.build(), DropReason.EVICTED, why));
+    List<EvictionCandidate> evicted =
+        EvictionPlan.cheapest(live, excess, candidate -> Math.max(0, candidate.milliseconds()))
+            .orElse(live);
+    job.dropper()
+        .drop(
+            evicted.stream().map(EvictionCandidate::build).toList(),
+            DropReason.EVICTED,
+            any -> why);
   }
 
   /** Each with the reason. */

@@ -17,6 +17,7 @@ import amaze.workload.Workload;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -82,6 +83,7 @@ final class UnusedIndexRetirer {
   /** Drops those whose counters have missed no scan for this long, and have counted none. */
   void retire(Predicate<ManagedIndex> droppable, Duration after) {
     Instant now = job.builds().now();
+    List<Build> unused = new ArrayList<>();
     for (ManagedIndex index : job.builds().owned()) {
       Build build = index.build();
       Duration idle = Duration.between(build.lastUsed(), now);
@@ -96,10 +98,16 @@ final class UnusedIndexRetirer {
         job.journal().tell(build, Journal.KEPT, why.formatted(Phrases.duration(idle), doubt.get()));
         job.servers().explainOnce(job.events());
       } else {
-        job.dropper()
-            .drop(build, DropReason.RETIRED, "nothing has used it for " + Phrases.duration(idle));
+        unused.add(build);
       }
     }
+    job.dropper()
+        .drop(
+            unused,
+            DropReason.RETIRED,
+            build ->
+                "nothing has used it for "
+                    + Phrases.duration(Duration.between(build.lastUsed(), now)));
   }
 
   private long newScans(ManagedIndex index, Workload workload, Set<String> called) {

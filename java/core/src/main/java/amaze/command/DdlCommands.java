@@ -184,6 +184,7 @@ final class DdlCommands {
       }
     }
     String why = "amaze_revert was called for run " + runId;
-    live.forEach(index -> job.dropper().drop(index.build(), DropReason.UNDONE, why));
+    job.dropper()
+        .drop(live.stream().map(ManagedIndex::build).toList(), DropReason.UNDONE, any -> why);
   }
 }

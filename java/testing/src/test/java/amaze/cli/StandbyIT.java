@@ -131,6 +131,30 @@ class StandbyIT {
   }
 
   @Test
+  void dropsOfOneCallShareTheWaitThatSparesAQuery() throws InterruptedException {
+    dba.repeat(5, BY_CUSTOMER);
+    String both =
+        "ARRAY['CREATE INDEX doomed ON orders (customer_id)', 'CREATE INDEX other ON orders (shop_id)']";
+    String run = dba.value("SELECT min(run_id) FROM amaze_evaluate(" + both + ")");
+    dba.run("CALL amaze_apply(" + run + ", '{\"indexes\": [\"doomed\", \"other\"]}')");
+    startStandby("on");
+    try (Client caller = dba.as("postgres");
+        Client reader = dba.as("postgres")) {
+      reader.run("BEGIN", "LOCK orders IN ACCESS SHARE MODE");
+      CompletableFuture<String> revert =
+          Builds.inBackground(caller, "CALL amaze_revert(" + run + ")");
+      Await.until(20, () -> dba.column(STATE).contains("f t"));
+      CompletableFuture<String> between = beginReport();
+      reader.run("COMMIT");
+      Await.until(20, () -> dba.rows("SELECT FROM pg_index WHERE NOT indislive").size() == 2);
+      endReport(between);
+
+      assertThat(revert.join()).isEmpty();
+      assertThat(Builds.indexes(dba)).isEmpty();
+    }
+  }
+
+  @Test
   void aRebuildOutlastsAQueryAndPutsItsDropOffWhenPatienceEnds() throws InterruptedException {
     dba.repeat(20, BY_CUSTOMER);
     Builds.apply(dba, "bloated ON orders (customer_id)");
