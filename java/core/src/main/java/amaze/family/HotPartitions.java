@@ -34,6 +34,9 @@ import java.util.stream.Collectors;
  * <p>A plan shows the partitions that a statement reads only if its values are real and the planner
  * has seen them. Drawn values can fall into any partition, and a generic plan prunes as it runs.
  * For those the partitions' scan counters tell.
+ *
+ * <p>A table with a foreign partition cannot be indexed whole without blocking writes, so its local
+ * partitions get the index however many are hot.
  */
 final class HotPartitions {
   /** The hot partitions give this share of the saving, and hold less than the next of the pages. */
@@ -85,10 +88,14 @@ final class HotPartitions {
   /** None where the index belongs on the whole table. */
   Optional<Choice> choose(Index index, ConfigurationDelta effect) {
     return !index.table().storage().hasLocalPartitions()
-            || index.table().storage().partitions() < 3
             || problem.deadline().passed()
+            || (index.table().storage().partitions() < 3 && !hasForeignPartition(index.table()))
         ? Optional.empty()
         : AmazeException.attempt(() -> examine(index, effect)).flatMap(choice -> choice);
+  }
+
+  private boolean hasForeignPartition(Table table) {
+    return of(table).stream().anyMatch(Partition::besideForeign);
   }
 
   private Optional<Choice> examine(Index index, ConfigurationDelta effect) {
@@ -104,11 +111,13 @@ final class HotPartitions {
           .forEach((partition, share) -> saved.merge(partition, share * gain.saved(), Double::sum));
     }
     List<Partition> hot = hottest(saved, OF_SAVING * whole);
-    if (hot.isEmpty() || hot.size() > MOST_HOT || pages(hot) >= OF_PAGES * pages(all)) {
+    boolean few = hot.size() <= MOST_HOT && pages(hot) < OF_PAGES * pages(all);
+    boolean foreign = hasForeignPartition(index.table());
+    if (hot.isEmpty() || !(few || foreign)) {
       return Optional.empty();
     }
     double confirmed = gains.stream().mapToDouble(gain -> confirmed(index, gain, hot)).sum();
-    if (confirmed < CONFIRMED * whole) {
+    if (confirmed < CONFIRMED * whole && !foreign) {
       return Optional.empty();
     }
     List<Partition> lacking =
@@ -117,9 +126,15 @@ final class HotPartitions {
             .toList();
     double added = lacking.stream().mapToDouble(each -> saved.getOrDefault(each, 0.0)).sum();
     String sentence =
-        "The statements that it serves read %s of the %s partitions of %s, with %s of its pages, so the others get no index."
-            .formatted(
-                hot.size(), all.size(), index.table(), Phrases.percent(pages(hot) / pages(all)));
+        !few
+            ? "A partition of %s is a foreign table, so an index of the whole table cannot be built without blocking writes."
+                .formatted(index.table())
+            : "The statements that it serves read %s of the %s partitions of %s, with %s of its pages, so the others get no index."
+                .formatted(
+                    hot.size(),
+                    all.size(),
+                    index.table(),
+                    Phrases.percent(pages(hot) / pages(all)));
     List<IndexCopy> copies = new ArrayList<>();
     for (Partition each : lacking) {
       Index copy = each.copyOf(index, server);
@@ -127,7 +142,7 @@ final class HotPartitions {
       copies.add(
           new IndexCopy(index, copy, problem.sizes().size(copy), part, part, true, sentence));
     }
-    return Optional.of(new Choice(copies, Math.min(confirmed, added) / whole));
+    return Optional.of(new Choice(copies, Math.max(0, Math.min(confirmed, added)) / whole));
   }
 
   /**
@@ -179,6 +194,11 @@ final class HotPartitions {
   private Map<Partition, Double> shares(PlannedStatement statement, Index index) {
     Reads its = reads(statement, index.table());
     Map<Partition, Double> shares = new LinkedHashMap<>(its.shares());
+    if (shares.isEmpty() && hasForeignPartition(index.table())) {
+      of(index.table()).stream()
+          .filter(each -> !each.isSmall())
+          .forEach(each -> shares.put(each, (double) each.pages()));
+    }
     shares.keySet().removeIf(each -> its.certain() && each.has(index, server));
     return normalised(shares);
   }

@@ -23,6 +23,7 @@ import java.util.stream.Stream;
  *
  * @param ownScans without those through a partitioned or unique index
  * @param hasOwnIndex whether it has an index that is neither of those
+ * @param besideForeign whether another partition of its table is a foreign table
  * @param followed the names of those that are amaze's and in use
  */
 record Partition(
@@ -34,6 +35,7 @@ record Partition(
     double ownScans,
     boolean isDefault,
     boolean hasOwnIndex,
+    boolean besideForeign,
     List<String> followed) {
   /** Of the partitions that wait for rows, this many get an index ahead of them. */
   private static final int MOST_AHEAD = 4;
@@ -64,6 +66,7 @@ record Partition(
                     ownScans.getOrDefault(row.integer("oid"), 0.0),
                     row.isTrue("is_default"),
                     row.isTrue("has_own_index"),
+                    row.isTrue("beside_foreign"),
                     Stream.concat(Stream.of(row), elsewhere.rowsOf(row.integer("oid")).stream())
                         .flatMap(each -> Json.texts(each.json("followed")).stream())
                         .distinct()

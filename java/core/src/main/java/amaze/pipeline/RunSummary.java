@@ -74,7 +74,9 @@ public record RunSummary(String outcome, Optional<String> hint, int timed) {
     }
     int passedOver = workload.skipped().size() - workload.missed().size();
     if (passedOver > 0 && !workload.isMeasured()) {
-      sentences.add("Passed over " + Phrases.statements(passedOver) + " that no index can serve");
+      String why = wanted > 0 ? "" : ": " + reasons(workload.skipped());
+      sentences.add(
+          "Passed over " + Phrases.statements(passedOver) + " that no index can serve" + why);
     }
     Optional<String> counted = plans.input().age().map(Phrases::duration);
     counted.ifPresent(age -> sentences.add("Statement statistics cover the last " + age));
@@ -88,6 +90,16 @@ public record RunSummary(String outcome, Optional<String> hint, int timed) {
               .orElse("The age of the table statistics is unknown"));
     }
     return String.join(". ", sentences) + ".";
+  }
+
+  private static String reasons(List<SkippedStatement> skipped) {
+    return String.join(
+        "; ",
+        skipped.stream()
+            .map(each -> Phrases.line(each.reason(), 200))
+            .distinct()
+            .limit(3)
+            .toList());
   }
 
   private String originOfTimes(int planned) {

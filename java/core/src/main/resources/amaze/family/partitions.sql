@@ -6,8 +6,10 @@ SELECT c.oid, n.nspname AS schema, c.relname AS name,
        pg_stat_get_numscans(c.oid) + coalesce(indexes.scans, 0) AS scans,
        pg_stat_get_numscans(c.oid) + coalesce(indexes.own_scans, 0) AS own_scans,
        pg_stat_get_numscans(c.oid) AS seq_scans, c.oid IN (SELECT partdefid FROM pg_partitioned_table) AS is_default,
-       indexes.own_scans IS NOT NULL AS has_own_index, indexes.followed
-FROM pg_partition_tree(?::oid::regclass) AS tree
+       indexes.own_scans IS NOT NULL AS has_own_index, indexes.followed,
+       beside_foreign
+FROM (SELECT relid, bool_or(relkind = 'f') OVER () AS beside_foreign
+      FROM pg_partition_tree(?::oid::regclass) JOIN pg_class ON oid = relid) AS tree
 JOIN pg_class c ON c.oid = tree.relid AND c.relkind = 'r'
 JOIN pg_namespace n ON n.oid = c.relnamespace
 CROSS JOIN LATERAL (
