@@ -5,6 +5,7 @@ import amaze.catalog.Table;
 import amaze.db.ExecutionRole;
 import amaze.index.Index;
 import amaze.plan.NodeType;
+import amaze.plan.Plan;
 import amaze.plan.PlanEstimate;
 import amaze.spi.AmazeException;
 import amaze.sql.Tokens;
@@ -16,6 +17,7 @@ import amaze.workload.Evidence;
 import amaze.workload.PlannedStatement;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -74,6 +76,7 @@ final class HotPartitions {
   private final TuningProblem problem;
   private final DatabaseContext server;
   private final Map<Table, List<Partition>> partitions = new HashMap<>();
+  private final Map<Table, Set<String>> keyColumns = new HashMap<>();
   private final Map<List<Object>, Reads> reads = new HashMap<>();
 
   HotPartitions(TuningProblem problem) {
@@ -236,11 +239,12 @@ final class HotPartitions {
   }
 
   private Reads findReads(PlannedStatement statement, Table table) {
-    Set<Partition> planned = scanned(statement.actor(), statement.sql(), table);
+    Plan plan = server.planner().plan(statement.actor(), statement.sql());
+    Set<Partition> planned = scanned(plan, table);
     Map<Partition, Double> ofPlan = new LinkedHashMap<>();
     planned.forEach(each -> ofPlan.put(each, (double) each.pages()));
-    if (statement.evidence().source() == Evidence.Source.TEXT
-        && !statement.statement().isNested()) {
+    if ((statement.evidence().source() == Evidence.Source.TEXT && !statement.statement().isNested())
+        || !mayPrune(plan, table)) {
       return new Reads(planned, ofPlan, true);
     }
     boolean readsWhole = statement.traits().scannedWhole().contains(table);
@@ -272,6 +276,15 @@ final class HotPartitions {
     return new Reads(planned, explained < calls / 2 || mayBeSpread ? Map.of() : counted, false);
   }
 
+  /** With no condition on a partition key, other values read the same partitions. */
+  private boolean mayPrune(Plan plan, Table table) {
+    Set<String> keys =
+        keyColumns.computeIfAbsent(table, any -> Partition.keyColumns(server.session(), table));
+    return plan.nodes().stream()
+        .flatMap(node -> node.conditions().stream())
+        .anyMatch(condition -> !Collections.disjoint(condition.tokens().names(), keys));
+  }
+
   /** The pages that its real calls read. There are none if they are few, or had generic plans. */
   private Map<Partition, Double> ofRealCalls(PlannedStatement statement, Table table) {
     List<Call> calls = statement.statement().examples();
@@ -287,16 +300,16 @@ final class HotPartitions {
           call.searchPath()
               .map(path -> new ExecutionRole(statement.actor().role(), path))
               .orElse(statement.actor());
-      scanned(actor, call.sql(), table)
+      scanned(server.planner().plan(actor, call.sql()), table)
           .forEach(each -> pages.merge(each, call.weight() * (double) each.pages(), Double::sum));
     }
     return pages;
   }
 
   /** Without the small ones, for which an index makes no difference. */
-  private Set<Partition> scanned(ExecutionRole actor, String sql, Table table) {
+  private Set<Partition> scanned(Plan plan, Table table) {
     Set<List<String>> names =
-        server.planner().plan(actor, sql).nodes().stream()
+        plan.nodes().stream()
             .filter(node -> !node.is(NodeType.MODIFY_TABLE))
             .map(node -> List.of(node.source().schema(), node.source().relation()))
             .collect(Collectors.toSet());

@@ -14,7 +14,9 @@ import amaze.workload.DatabaseContext;
 import amaze.workload.TableScans;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -73,6 +75,15 @@ record Partition(
                         .sorted()
                         .toList()))
         .toList();
+  }
+
+  static Set<String> keyColumns(Session session, Table table) {
+    return session
+        .database()
+        .query(Resources.sql(Partition.class, "key-columns.sql"), table.oid())
+        .stream()
+        .map(row -> row.text("attname"))
+        .collect(Collectors.toSet());
   }
 
   /**

@@ -58,7 +58,7 @@ SELECT * FROM stored_view WHERE stored = 7;
 SELECT * FROM deep WHERE by_root = 7;
 -- partitions from a branch: public.deep (by_branch
 SELECT * FROM deep_new WHERE by_branch = 7;
--- one partition: public.deep (by_leaf
+-- one partition: public.deep_leaf_1 (by_leaf
 SELECT * FROM deep_leaf_1 WHERE by_leaf = 7;
 -- inheritance: public.cars (plate; public.vans (plate
 SELECT * FROM vehicles WHERE plate = 7;
