@@ -102,13 +102,24 @@ rows(const char *command, FunctionCallInfo fcinfo)
 	return (Datum) 0;
 }
 
+static void
+require_writable(const char *command)
+{
+	if (RecoveryInProgress())
+		ereport(ERROR,
+				(errcode(ERRCODE_READ_ONLY_SQL_TRANSACTION),
+				 errmsg("cannot execute amaze_%s() on a standby, which is read-only", command),
+				 errhint("Call it on the primary. With amaze_replica_add() there, this server's statements count too.")));
+	PreventCommandIfReadOnly(psprintf("amaze_%s()", command));
+}
+
 /* Only the sidecar can log in to pg_cron's database, or run Tribuo, which PL/Java's policy forbids. */
 static Datum
 rows_from_sidecar(const char *command, FunctionCallInfo fcinfo)
 {
 	AmazeEvents events = {0};
 
-	PreventCommandIfReadOnly(psprintf("amaze_%s()", command));
+	require_writable(command);
 	prepare_result(fcinfo, &events);
 	call_engine(command, fcinfo, &events, true);
 	return (Datum) 0;
@@ -154,7 +165,7 @@ procedure(const char *command, FunctionCallInfo fcinfo)
 				 errmsg("amaze_%s cannot run inside a transaction block or a function", command),
 				 errhint("COMMIT first, and send the CALL by itself, with autocommit on. "
 						 "A concurrent build would wait for your transaction for ever.")));
-	PreventCommandIfReadOnly(psprintf("amaze_%s()", command));
+	require_writable(command);
 	if (SPI_connect_ext(SPI_OPT_NONATOMIC) != SPI_OK_CONNECT)
 		elog(ERROR, "could not connect to SPI");
 	call_engine(command, fcinfo, &events, true);
