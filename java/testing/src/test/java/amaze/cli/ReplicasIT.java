@@ -364,7 +364,7 @@ class ReplicasIT {
       tenant.repeat(20, "SELECT * FROM orders WHERE customer_id = wanted()");
       tenant.repeat(20, "SELECT * FROM harmless WHERE shop_id = %d");
       tenant.repeat(20, BY_DAY);
-      assertThat(there.error("CALL amaze_tune('1GB')").getMessage()).contains("on the primary");
+      assertThat(there.error("CALL amaze_tune('1GB')").getHint()).contains("on the primary");
 
       List<Map<String, String>> rows =
           there.rows("SELECT index_name, run_id FROM amaze_recommend('1GB')");

@@ -78,8 +78,8 @@ class TenantGroupsIT {
   @Test
   void aSmallBudgetGoesToTheBusiestAndEachLimitCountsTables() {
     day(6, BY_BUYER.replace("sales", "%s.sales"));
-    dba.repeat(100, BY_BUYER.replace("sales", "t4.sales"));
-    dba.repeat(60, BY_BUYER.replace("sales", "t2.sales"));
+    dba.repeat(600, BY_BUYER.replace("sales", "t4.sales"));
+    dba.repeat(150, BY_BUYER.replace("sales", "t2.sales"));
     dba.flushCounters();
 
     assertThat(dba.advice("'600kB'")).containsExactly("t4.sales (buyer)", "t2.sales (buyer)");
