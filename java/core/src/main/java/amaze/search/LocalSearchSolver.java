@@ -34,6 +34,12 @@ final class LocalSearchSolver {
 
   private static final long LEAST_BYTES = 8192;
 
+  /**
+   * A greedy climb misses the best configuration by about one index's gain. From this many indexes
+   * on that is little, and the annealer's few moves for each would not find it.
+   */
+  static final int MANY_INDEXES = 200;
+
   /** Adding one atomic configuration. The gains are in the objective and in the prediction. */
   private record Move(int atomic, Score then, double gain, double predictedGain, double ratio) {}
 
@@ -104,9 +110,11 @@ final class LocalSearchSolver {
       // Where the write limit binds, those are wanted that gain most for their writes.
       climb(pinned, 0, (double) to / Math.max(rounding, mostMaintenance()), to, any -> true);
     }
-    Annealer annealer = new Annealer(matrix, configuration, pinned, maxIndexes);
-    anneal(annealer, from, to, HOT_BUDGETS, HOT, moves / 2);
-    anneal(annealer, from, to, COLD_BUDGETS, COLD, moves / 2);
+    if (frontier.answer(to).score().count() < MANY_INDEXES) {
+      Annealer annealer = new Annealer(matrix, configuration, pinned, maxIndexes);
+      anneal(annealer, from, to, HOT_BUDGETS, HOT, moves / 2);
+      anneal(annealer, from, to, COLD_BUDGETS, COLD, moves / 2);
+    }
     climb(frontier.answer(to).configuration(), 0, to, any -> true);
     return frontier.answers(from, to);
   }

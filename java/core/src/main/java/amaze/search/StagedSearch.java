@@ -65,6 +65,9 @@ final class StagedSearch {
   /** A later proposal of a stage starts from good answers, and gets this many times fewer moves. */
   private static final int LATER_ROUNDS = 3;
 
+  /** Among very many indexes some swap always gains a little, so a stage ends after these. */
+  private static final int ROUNDS_AMONG_MANY = 3;
+
   static final long FIRST_STAGE_BYTES = 64 * 1024;
 
   private final Checker checker;
@@ -147,6 +150,10 @@ final class StagedSearch {
       }
       checkAndRepair(ParetoFrontier.spread(open, work.checks()), work);
       frontier.revise(configuration -> checker.rescore(configuration).objective());
+      if (round >= ROUNDS_AMONG_MANY - 1
+          && frontier.answer(to).score().count() >= LocalSearchSolver.MANY_INDEXES) {
+        break;
+      }
     }
   }
 
