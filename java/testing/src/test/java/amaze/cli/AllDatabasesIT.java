@@ -35,8 +35,8 @@ class AllDatabasesIT {
 
   @Test
   void adviceGoesWhereItSavesMostAndAFailureStopsNoOther() {
-    day(shop, 10);
-    day(odd, 100);
+    day(shop, 3);
+    day(odd, 300);
 
     Outcome table = follow(PAGE.get(0).replace("1GB", SMALL));
     assertThat(table.exitCode()).isEqualTo(1);
@@ -68,13 +68,13 @@ class AllDatabasesIT {
   @Test
   void nightsMoveTheBudgetWithTheTrafficAndKeepThePartOfADatabaseThatIsDown() {
     String night = PAGE.get(3).replace("1GB", SMALL);
-    day(shop, 40);
-    day(odd, 5);
+    day(shop, 150);
+    day(odd, 3);
     assertThat(follow(PAGE.get(2).replace("1GB", SMALL)).exitCode()).isEqualTo(1);
     assertThat(List.of(indexes(shop), indexes(odd))).containsExactly(1, 0);
 
     day(shop, 5);
-    day(odd, 500);
+    day(odd, 2000);
     admin.run("ALTER DATABASE shop ALLOW_CONNECTIONS false");
     follow(night).text();
     assertThat(List.of(indexes(shop), indexes(odd))).containsExactly(1, 0);
