@@ -237,7 +237,10 @@ public final class RedesignApplier {
         job.builds().owned().stream()
             .collect(Collectors.toMap(ManagedIndex::oid, ManagedIndex::build));
     long room = probation.isPresent() ? dropper.room() : 0;
-    Optional<Duration> ofUnread = probation.map(this::ofUnread);
+    Optional<Duration> ofUnread =
+        probation
+            .filter(any -> ready.stream().anyMatch(PlannedDrop::isOnlyUnread))
+            .map(this::ofUnread);
     List<Drop> hidden = new ArrayList<>();
     for (PlannedDrop planned : ready) {
       BuiltIndex index = now.index(planned).orElseThrow();
@@ -257,6 +260,7 @@ public final class RedesignApplier {
         needs.forEach(need -> handOver(owned.remove(need.oid()), STANDS_IN));
         handOver(owned.remove(index.oid()), "run " + runId + " takes it away");
         if (hides) {
+          Duration hiddenFor = (planned.isOnlyUnread() ? ofUnread : probation).orElseThrow();
           ObjectNode counters =
               hidden.isEmpty()
                   ? Json.object().set("counters", watch.counters().put("max_slowdown", maxSlowdown))
@@ -266,9 +270,7 @@ public final class RedesignApplier {
                   planned.needing(needs),
                   index,
                   definition,
-                  job.builds()
-                      .now()
-                      .plus((planned.isOnlyUnread() ? ofUnread : probation).orElseThrow()),
+                  job.builds().now().plus(hiddenFor),
                   counters));
         } else {
           dropper.dropAtOnce(planned.needing(needs), index, definition);

@@ -241,6 +241,13 @@ public final class Catalog {
         .toList();
   }
 
+  /** From the columns quoted_schema and quoted_name. */
+  static String qualifiedName(Row row) {
+    return Quoting.oneLine(row.text("quoted_schema"))
+        + "."
+        + Quoting.oneLine(row.text("quoted_name"));
+  }
+
   private static Table table(Row row, List<Row> columns) {
     double rows = row.number("rows");
     Map<String, String> indexes = new TreeMap<>();
@@ -249,7 +256,7 @@ public final class Catalog {
         row.integer("oid"),
         row.text("schema"),
         row.text("name"),
-        Quoting.oneLine(row.text("quoted_schema")) + "." + Quoting.oneLine(row.text("quoted_name")),
+        qualifiedName(row),
         row.text("owner"),
         row.isTrue("readable"),
         new Table.Storage(

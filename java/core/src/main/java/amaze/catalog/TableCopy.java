@@ -2,7 +2,6 @@ package amaze.catalog;
 
 import amaze.db.Row;
 import amaze.db.Session;
-import amaze.sql.Quoting;
 import amaze.sql.Tokens;
 import amaze.text.Json;
 import amaze.text.Resources;
@@ -143,7 +142,7 @@ public record TableCopy(
         row.integer("oid"),
         row.text("schema"),
         row.text("name"),
-        Quoting.oneLine(row.text("quoted_schema")) + "." + Quoting.oneLine(row.text("quoted_name")),
+        Catalog.qualifiedName(row),
         row.text("owner"),
         row.isTrue("readable"),
         rows,
