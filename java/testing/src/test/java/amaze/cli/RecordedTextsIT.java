@@ -127,8 +127,10 @@ class RecordedTextsIT {
                       + ") < 0.1 FROM amaze_explain() WHERE query ~ '\\mpeople\\M'"))
           .isEqualTo("t");
       if (dba.serverVersion() < 18) {
+        // Of similar lengths, only the one that took most time has its text kept.
         assertThat(dba.column("SELECT query FROM amaze_explain()"))
             .containsAnyOf(
+                IN_TEAMS + list(4, "$%d::int", ", ") + ")",
                 IN_TEAMS + list(5, "$%d::int", ", ") + ")",
                 IN_TEAMS + list(6, "$%d::int", ", ") + ")");
       }

@@ -39,8 +39,7 @@ public final class StatsAge {
     Duration counted = age(facts);
     Optional<Duration> ofDatabase = Optional.empty();
     if (!facts.isTrue("was_reset") && session.isSuperuser()) {
-      Row created = database.row(Resources.sql(StatsAge.class, "database-age.sql"));
-      if (created.optional("age").isPresent() && age(created).compareTo(counted) < 0) {
+      for (Row created : database.query(Resources.sql(StatsAge.class, "database-age.sql"))) {
         counted = age(created);
         ofDatabase = Optional.of(counted);
       }
