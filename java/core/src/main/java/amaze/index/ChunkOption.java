@@ -11,13 +11,13 @@ import java.util.stream.Stream;
  * The option with which TimescaleDB locks one chunk at a time. It says how a hypertable's index is
  * built and is no part of that index, so a chunk's own CREATE INDEX must not have it.
  */
-final class ChunkOption {
+public final class ChunkOption {
   private static final String OPTION = "timescaledb.transaction_per_chunk";
 
   private ChunkOption() {}
 
   /** To the storage clauses of a CREATE INDEX. */
-  static String addTo(String storage) {
+  public static String addTo(String storage) {
     Tokens clauses = Tokens.of(storage);
     return rewrite(
         clauses, Stream.concat(options(clauses).stream().map(Tokens::text), Stream.of(OPTION)));

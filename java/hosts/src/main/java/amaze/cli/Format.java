@@ -3,17 +3,34 @@ package amaze.cli;
 import static java.util.stream.Collectors.joining;
 
 import amaze.command.Result;
+import amaze.migration.MigrationTool;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** How the command prints rows. */
 enum Format {
   TABLE,
   SQL,
-  JSON;
+  JSON,
+  MARKDOWN,
+  DJANGO,
+  RAILS,
+  ALEMBIC,
+  FLYWAY;
+
+  /** {@link MigrationFlags} prints these. */
+  Optional<MigrationTool> tool() {
+    return Stream.of(MigrationTool.values()).filter(it -> it.name().equals(name())).findFirst();
+  }
+
+  /** Whether it is only for rows that have SQL. */
+  boolean needsAdvice() {
+    return this != TABLE && this != JSON;
+  }
 
   String render(Result result) {
     return switch (this) {
@@ -28,6 +45,8 @@ enum Format {
               .map(line -> line + "\n")
               .collect(joining());
       case JSON -> json(result);
+      case MARKDOWN -> MarkdownAdvice.render(result);
+      case DJANGO, RAILS, ALEMBIC, FLYWAY -> throw new IllegalStateException(name());
     };
   }
 

@@ -6,12 +6,14 @@ import amaze.cli.connect.JdbcHost;
 import amaze.cli.connect.ReplicaLogin;
 import amaze.command.AllDatabases;
 import amaze.command.Result;
+import amaze.migration.MigrationTool;
 import amaze.spi.AmazeException;
 import amaze.spi.EventListener;
 import amaze.spi.SqlState;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -36,7 +38,8 @@ abstract class Subcommand implements Callable<Integer> {
       names = "--format",
       order = 90,
       paramLabel = "FORMAT",
-      description = "table (the default), json, or sql: one statement or comment a line.")
+      description =
+          "table (the default) or json. For advice also sql, markdown, or a migration: django, rails, alembic or flyway.")
   private Format format = Format.TABLE;
 
   @Option(
@@ -54,8 +57,25 @@ abstract class Subcommand implements Callable<Integer> {
   void describe(ObjectNode request, ObjectNode arguments) {}
 
   /** Whether its rows have DDL. */
-  boolean advises() {
-    return false;
+  final boolean advises() {
+    return migrationFlags().isPresent();
+  }
+
+  private Optional<MigrationFlags> migrationFlags() {
+    return spec.mixins().values().stream()
+        .map(CommandSpec::userObject)
+        .filter(MigrationFlags.class::isInstance)
+        .map(MigrationFlags.class::cast)
+        .findFirst();
+  }
+
+  /** What to print. */
+  final String migration(MigrationTool tool, List<ObjectNode> rows) {
+    ObjectNode request = Json.object().put("command", "migrations");
+    request.putObject("arguments").put("tool", tool.name());
+    return migrationFlags()
+        .orElseThrow()
+        .write(tool, rows, execute(request, connection).rows().get(0), terminal);
   }
 
   boolean isForAllDatabases() {
@@ -78,10 +98,11 @@ abstract class Subcommand implements Callable<Integer> {
   public final Integer call() {
     Runtime.getRuntime().addShutdownHook(new Thread(terminal.stop()::request));
     try {
-      if (format == Format.SQL && !advises()) {
+      if (format.needsAdvice() && !advises()) {
         throw AmazeException.invalid(
             spec.qualifiedName() + " has no SQL to print", "Use --format table or --format json.");
       }
+      migrationFlags().ifPresent(flags -> flags.check(format, isForAllDatabases()));
       AllDatabases.Outcome outcome =
           isForAllDatabases()
               ? AllDatabases.execute(
@@ -91,7 +112,11 @@ abstract class Subcommand implements Callable<Integer> {
               : new AllDatabases.Outcome(execute(request(), connection), Optional.empty());
       Result result = outcome.result();
       terminal.clearProgress();
-      System.out.print(render(format, result));
+      System.out.print(
+          format
+              .tool()
+              .map(tool -> migration(tool, result.rows()))
+              .orElseGet(() -> render(format, result)));
       System.out.flush();
       if (showsStatistics()) {
         terminal.statistics();

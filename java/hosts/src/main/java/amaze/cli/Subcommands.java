@@ -72,9 +72,12 @@ final class Subcommands {
         "  amaze recommend --budget 2GB shop",
         "  amaze recommend --budget 10%% --workload queries/ postgresql://dba@db/shop",
         "  amaze recommend --budget 2GB --format sql service=shop > indexes.sql",
+        "  amaze recommend --budget 2GB --format rails --output db/migrate service=shop",
         "  amaze recommend --budget 2GB --options '{\"skip_tables\": [\"audit_log\"]}'"
       })
   static final class Recommend extends OfAdvisor {
+    @Mixin MigrationFlags migration = new MigrationFlags();
+
     @Option(
         names = "--statistics",
         description = "End with the planner calls and a model's use, as JSON on standard error.")
@@ -109,11 +112,6 @@ final class Subcommands {
       super.describe(request, arguments);
       model.describe(request);
     }
-
-    @Override
-    boolean advises() {
-      return true;
-    }
   }
 
   @Command(
@@ -134,6 +132,8 @@ final class Subcommands {
         "  amaze evaluate --indexes \"$(cat indexes.sql)\" --workload report.sql shop"
       })
   static final class Evaluate extends Subcommand {
+    @Mixin MigrationFlags migration = new MigrationFlags();
+
     @Mixin ReplicaFlags.WithPlanning replicas = new ReplicaFlags.WithPlanning();
 
     @Option(
@@ -149,11 +149,6 @@ final class Subcommands {
     void describe(ObjectNode request, ObjectNode arguments) {
       arguments.set("indexes", Json.array(indexes));
       workload.describe(arguments);
-    }
-
-    @Override
-    boolean advises() {
-      return true;
     }
   }
 
@@ -180,6 +175,8 @@ final class Subcommands {
       description = "Why each expensive statement is so, with the evidence and a fix.",
       footer = {"  amaze diagnose shop", "  amaze diagnose --format sql shop > fixes.sql"})
   static final class Diagnose extends Subcommand {
+    @Mixin MigrationFlags migration = new MigrationFlags();
+
     @Mixin ReplicaFlags.WithPlanning replicas = new ReplicaFlags.WithPlanning();
 
     @Mixin private WorkloadFlags workload = new WorkloadFlags();
@@ -187,11 +184,6 @@ final class Subcommands {
     @Override
     void describe(ObjectNode request, ObjectNode arguments) {
       workload.describe(arguments);
-    }
-
-    @Override
-    boolean advises() {
-      return true;
     }
   }
 
@@ -249,12 +241,9 @@ final class Subcommands {
         "  amaze unused --options '{\"min_age\": \"400 days\"}' --format sql shop > drop.sql"
       })
   static final class Unused extends Subcommand {
-    @Mixin ReplicaFlags replicas = new ReplicaFlags();
+    @Mixin MigrationFlags migration = new MigrationFlags();
 
-    @Override
-    boolean advises() {
-      return true;
-    }
+    @Mixin ReplicaFlags replicas = new ReplicaFlags();
   }
 
   @Command(
@@ -265,6 +254,8 @@ final class Subcommands {
         "  amaze redesign --budget 20GB --format sql shop > redesign.sql"
       })
   static final class Redesign extends Subcommand {
+    @Mixin MigrationFlags migration = new MigrationFlags();
+
     @Mixin ReplicaFlags.WithPlanning replicas = new ReplicaFlags.WithPlanning();
 
     @Option(
@@ -295,11 +286,6 @@ final class Subcommands {
     void describe(ObjectNode request, ObjectNode arguments) {
       arguments.put("budget", budget).put("time_limit", timeLimit);
       workload.describe(arguments);
-    }
-
-    @Override
-    boolean advises() {
-      return true;
     }
   }
 
