@@ -9,6 +9,7 @@ import amaze.db.replica.PlanningServers;
 import amaze.db.replica.Replicas;
 import amaze.llm.LlmSettings;
 import amaze.migration.MigrationTool;
+import amaze.snapshot.ScratchDatabase;
 import amaze.spi.AmazeException;
 import amaze.spi.EventListener;
 import amaze.text.Arguments;
@@ -35,6 +36,7 @@ import java.util.function.Function;
  * llm        the amaze.llm_* settings, as LlmSettings reads them
  * replicas   the name and conninfo of each replica that counts beside the registered ones
  * plan_on    the same for those that plan, before the option of that name. A registered one has no conninfo
+ * snapshot   one to work from, as SnapshotFile reads it. The connection is then to an empty database
  * </pre>
  */
 public final class Engine {
@@ -45,6 +47,12 @@ public final class Engine {
       JsonNode request, Function<ConnectionRequest, ServerConnection> link, EventListener events) {
     try {
       Command command = command(request);
+      if (request.has("snapshot")) {
+        try (ScratchDatabase scratch =
+            ScratchDatabase.load(link, request.get("snapshot"), events)) {
+          return command.run(scratch, events);
+        }
+      }
       try (Session session = new Session(link, caller(request.path("caller")))) {
         session.workWith(
             new Replicas(session, endpoints(request.path("replicas")), events),
@@ -109,6 +117,7 @@ public final class Engine {
             MigrationTool tool = MigrationTool.valueOf(arguments.text("tool").orElseThrow());
             return Result.of("applied models", List.of(tool.readTables(session.database())));
           };
+      case "snapshot" -> new TakeSnapshot(arguments);
       case "init" -> HistoryCommands::init;
       default ->
           throw AmazeException.invalid(

@@ -17,6 +17,7 @@ import amaze.pipeline.Pipeline;
 import amaze.pipeline.PlannedWorkload;
 import amaze.pipeline.Recommendation;
 import amaze.pipeline.WorkloadSource;
+import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
 import amaze.spi.EventListener;
 import amaze.text.Arguments;
@@ -80,6 +81,10 @@ final class Recommend implements Command {
   }
 
   Pipeline open(Session session, EventListener events) {
+    if (measure && session.snapshot().isPresent()) {
+      throw AmazeException.invalid(
+          "a snapshot has no rows to measure with", "Leave out the option measure.");
+    }
     if (measure) {
       RollbackTransaction.require(session);
     }

@@ -60,6 +60,12 @@ public final class Sandbox {
 
   /** The first value of the query's first row. The query is one statement, or it is refused. */
   public String text(ExecutionRole actor, String query) {
+    // As for a role that may not read the table, which every sampler is prepared for.
+    if (session.snapshot().isPresent()
+        && !query.startsWith("EXPLAIN")
+        && query.contains(" TABLESAMPLE SYSTEM (")) {
+      throw new AmazeException(SqlState.NO_PRIVILEGE, "a snapshot has no rows", null);
+    }
     return run(actor, Optional.empty(), query, Optional.empty(), false);
   }
 

@@ -1,5 +1,6 @@
 package amaze.db;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,11 @@ public interface ServerConnection {
    * is then inside one transaction, and nothing but the history may outlast it.
    */
   boolean isBorrowed();
+
+  /** Present in a scratch database: the snapshot that it holds. */
+  default Optional<JsonNode> snapshot() {
+    return Optional.empty();
+  }
 
   /** Present where the host can act as a role by itself. */
   default Optional<Containment> containment() {

@@ -8,6 +8,7 @@ import amaze.sql.Quoting;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import amaze.text.Resources;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -42,6 +43,7 @@ public final class Session implements AutoCloseable {
   private final Caller caller;
   private final Row facts;
   private final boolean hasLibrary;
+  private final Samples samples;
   private final Map<List<String>, Boolean> rights = new HashMap<>();
   private final Map<String, Boolean> roles = new HashMap<>();
   private final List<String> cleanUps = new ArrayList<>();
@@ -54,6 +56,7 @@ public final class Session implements AutoCloseable {
     this.links = links;
     this.link = links.apply(ConnectionRequest.USUAL);
     this.database = new Database(link);
+    this.samples = new Samples(link.snapshot());
     stopTracking();
     Row own =
         database.row(
@@ -67,7 +70,8 @@ public final class Session implements AutoCloseable {
     set(quietSettings());
     set(this.caller.settings());
     this.caller.pid().ifPresent(this::checkCaller);
-    hasLibrary = isSuperuser() && !schemaOf("amaze").isEmpty() && loadLibrary();
+    hasLibrary =
+        isSuperuser() && (!schemaOf("amaze").isEmpty() || snapshot().isPresent()) && loadLibrary();
   }
 
   /**
@@ -152,6 +156,15 @@ public final class Session implements AutoCloseable {
 
   public Database database() {
     return database;
+  }
+
+  /** Present in a scratch database, whose tables have production's sizes and no rows. */
+  public Optional<JsonNode> snapshot() {
+    return link.snapshot();
+  }
+
+  public Samples samples() {
+    return samples;
   }
 
   public Caller caller() {

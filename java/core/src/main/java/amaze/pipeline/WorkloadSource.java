@@ -14,6 +14,7 @@ import amaze.workload.SqlTextSource;
 import amaze.workload.StatStatementsSource;
 import amaze.workload.Statement;
 import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -36,18 +37,49 @@ public final class WorkloadSource {
 
   /** Checks the prerequisites that this source has. */
   public DatabaseContext connect(Session session) {
-    for (Prerequisite prerequisite : session.prerequisites()) {
-      if (!prerequisite.isAboutRecording() || (isLive() && !prerequisite.allowsReading())) {
+    return connect(session, session.prerequisites());
+  }
+
+  private DatabaseContext connect(Session session, List<Prerequisite> prerequisites) {
+    boolean recorded = isLive() && session.snapshot().isEmpty();
+    for (Prerequisite prerequisite : prerequisites) {
+      if (!prerequisite.isAboutRecording() || (recorded && !prerequisite.allowsReading())) {
         prerequisite.require();
       }
     }
     return DatabaseContext.of(session);
   }
 
+  /** For work that tries no index. */
+  public DatabaseContext connectWithoutHypopg(Session session) {
+    return connect(
+        session,
+        session.prerequisites().stream()
+            .filter(each -> !each.name().startsWith("hypopg"))
+            .toList());
+  }
+
+  /** The statements of the snapshot that a scratch database holds. */
+  public static InputWorkload ofSnapshot(Session session) {
+    JsonNode snapshot = session.snapshot().orElseThrow();
+    Optional<Duration> period =
+        Optional.of(snapshot.path("period_ms").asLong())
+            .filter(time -> time > 0)
+            .map(Duration::ofMillis);
+    return new InputWorkload(
+        JsonStatementSource.of(snapshot.path("statements"), session),
+        period,
+        Optional.of(
+            "Take the snapshot after the application has run, or pass its statements as queries."));
+  }
+
   public InputWorkload read(Session session, EventListener events) {
     spareStatistics(session, events);
     if (!isLive()) {
       return InputWorkload.of(named(session, events));
+    }
+    if (session.snapshot().isPresent()) {
+      return ofSnapshot(session);
     }
     StatStatementsSource recorded = StatStatementsSource.read(session);
     reportHidden(recorded.hidden(), session, events);

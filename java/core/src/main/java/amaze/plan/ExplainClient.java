@@ -66,7 +66,9 @@ public final class ExplainClient {
         session.database().hasExtension("citus")
             ? Optional.of(new CitusPlanner(session, sandbox))
             : Optional.empty();
-    session.beforeLeaving("SELECT " + hypopg + ".hypopg_reset()");
+    if (!hypopg.isEmpty()) {
+      session.beforeLeaving("SELECT " + hypopg + ".hypopg_reset()");
+    }
   }
 
   /** A planner in another session, whose calls count as this one's. */
@@ -233,6 +235,10 @@ public final class ExplainClient {
    */
   private Map<String, Index> begin(List<Index> indexes) {
     calls.incrementAndGet();
+    if (hypopg.isEmpty() && indexes.isEmpty()) {
+      // Taking a snapshot needs no HypoPG.
+      return Map.of();
+    }
     Map<String, Index> plain = new LinkedHashMap<>();
     Map<String, Index> withOwnSql = new LinkedHashMap<>();
     for (Index index : indexes) {

@@ -18,7 +18,8 @@ import java.util.stream.Stream;
 /**
  * Statements that were recorded at another time or place, as a JSON array. Each has a query and its
  * calls, and may have total_ms, rows, blocks, queryid, toplevel, role, search_path, examples and
- * database, which is a name or "OID 16384". Each example has a query with real values, and ms.
+ * database, which is a name or "OID 16384". Each example has a query with real values, and ms. A
+ * snapshot adds its source, weight, rows, blocks and generic.
  */
 public final class JsonStatementSource {
   private JsonStatementSource() {}
@@ -117,16 +118,26 @@ public final class JsonStatementSource {
   /** A workload that version 0.3.0 has saved has one example, without a time. */
   private static List<Call> examples(JsonNode json) {
     return Stream.concat(
-            json.path("examples")
-                .valueStream()
-                .map(
-                    call ->
-                        Call.of(
-                            Evidence.Source.LOG,
-                            call.path("query").asText(),
-                            call.path("ms").asDouble())),
+            json.path("examples").valueStream().map(JsonStatementSource::call),
             text(json, "example").stream().map(sql -> Call.of(Evidence.Source.LOG, sql, 0)))
         .toList();
+  }
+
+  private static Call call(JsonNode json) {
+    return new Call(
+        Stream.of(Evidence.Source.values())
+            .filter(source -> source.name().equalsIgnoreCase(json.path("source").asText()))
+            .findFirst()
+            .orElse(Evidence.Source.LOG),
+        json.path("query").asText(),
+        Optional.empty(),
+        number(json, "weight").filter(weight -> weight > 0).orElse(1.0),
+        json.path("ms").asDouble(),
+        number(json, "rows").orElse(0.0),
+        number(json, "blocks"),
+        json.path("generic").asBoolean(),
+        false,
+        Optional.empty());
   }
 
   private static Statement.Measured measured(JsonNode json, double milliseconds) {

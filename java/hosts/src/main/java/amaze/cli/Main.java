@@ -56,6 +56,7 @@ import picocli.CommandLine.ScopeType;
       BuildSubcommands.Revert.class,
       BuildSubcommands.Tune.class,
       Subcommands.Report.class,
+      SnapshotSubcommand.class,
       WorkloadSubcommands.class,
       ReplicaSubcommands.class,
       Subcommands.Check.class,

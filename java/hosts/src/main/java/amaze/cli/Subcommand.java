@@ -136,7 +136,14 @@ abstract class Subcommand implements Callable<Integer> {
 
   private Result execute(
       JsonNode request, String server, Optional<String> database, EventListener events) {
-
+    if (request.has("snapshot") && server.isEmpty()) {
+      try (ThrowawayServer scratch = new ThrowawayServer(request.at("/snapshot/server"))) {
+        return JdbcHost.execute(
+            request,
+            login -> Connector.open(scratch.settings(), LOGIN_HINT, terminal::warning),
+            events);
+      }
+    }
     return JdbcHost.execute(
         request,
         login ->
@@ -172,7 +179,15 @@ abstract class Subcommand implements Callable<Integer> {
     for (CommandSpec mixin : spec.mixins().values()) {
       if (mixin.userObject() instanceof ReplicaFlags replicas) {
         replicas.describe(request);
+      } else if (mixin.userObject() instanceof SnapshotFlag snapshot) {
+        snapshot.describe(request);
       }
+    }
+    if (request.has("snapshot")
+        && (isForAllDatabases() || request.has("replicas") || request.has("plan_on"))) {
+      throw AmazeException.invalid(
+          "--snapshot cannot go with --all-databases, --replica or --plan-on",
+          "A snapshot is of one database. Name its replicas when you take it.");
     }
     return request;
   }

@@ -77,6 +77,7 @@ final class Subcommands {
       })
   static final class Recommend extends OfAdvisor {
     @Mixin MigrationFlags migration = new MigrationFlags();
+    @Mixin SnapshotFlag snapshot = new SnapshotFlag();
 
     @Option(
         names = "--statistics",
@@ -133,6 +134,7 @@ final class Subcommands {
       })
   static final class Evaluate extends Subcommand {
     @Mixin MigrationFlags migration = new MigrationFlags();
+    @Mixin SnapshotFlag snapshot = new SnapshotFlag();
 
     @Mixin ReplicaFlags.WithPlanning replicas = new ReplicaFlags.WithPlanning();
 
@@ -160,6 +162,8 @@ final class Subcommands {
         "  amaze candidates --queries 'SELECT * FROM orders WHERE shop_id = 7' shop"
       })
   static final class Candidates extends Subcommand {
+    @Mixin SnapshotFlag snapshot = new SnapshotFlag();
+
     @Mixin ReplicaFlags.WithPlanning replicas = new ReplicaFlags.WithPlanning();
 
     @Mixin private WorkloadFlags workload = new WorkloadFlags();

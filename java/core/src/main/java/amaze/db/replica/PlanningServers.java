@@ -194,15 +194,25 @@ public final class PlanningServers {
         .filter(any -> own.row().isTrue("preloaded") && !replica.isPreloaded());
   }
 
-  /** A replica's own settings could give other plans, and so other advice. */
-  private static Caller withPlannerSettings(Session session) {
+  /** Those that shape a plan and that any role may change. */
+  public static Map<String, String> plannerSettings(Session session) {
     Map<String, String> settings = new TreeMap<>();
     session
         .database()
         .row(Resources.sql(PlanningServers.class, "planner-settings.sql"))
         .json("settings")
         .forEachEntry((name, value) -> settings.put(name, value.asText()));
+    return settings;
+  }
+
+  /** A replica's own settings could give other plans, and so other advice. */
+  private static Caller withPlannerSettings(Session session) {
     Caller caller = session.caller();
-    return new Caller(caller.role(), caller.pid(), caller.searchPath(), settings, caller.created());
+    return new Caller(
+        caller.role(),
+        caller.pid(),
+        caller.searchPath(),
+        plannerSettings(session),
+        caller.created());
   }
 }
