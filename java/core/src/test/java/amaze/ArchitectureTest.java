@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
   private static final String[] PACKAGES =
       Stream.of(
-              "spi text sql db catalog index plan cost indicator workload whatif candidate llm advisor search agent family baseline drift history trial apply measure diagnose pipeline snapshot autotune redesign report migration command"
+              "spi text sql db catalog index plan cost indicator workload whatif candidate llm advisor search agent family baseline drift history trial apply measure diagnose pipeline snapshot autotune redesign review report migration command"
                   .split(" "))
           .map(name -> "amaze." + name + "..")
           .toArray(String[]::new);

@@ -84,6 +84,7 @@ public final class Engine {
       case "assess" -> new Assess(arguments);
       case "diagnose" -> new Diagnose(arguments);
       case "candidates" -> new ListCandidates(arguments);
+      case "review" -> new Review(arguments);
       case "explain" -> HistoryCommands.explain(arguments);
       case "steps" -> HistoryCommands.steps(arguments);
       case "prompts" -> HistoryCommands.prompts(arguments);

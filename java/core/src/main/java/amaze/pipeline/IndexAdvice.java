@@ -193,7 +193,7 @@ public record IndexAdvice(
   }
 
   /** The whole row. Each warning is a part of the reason, and a comment in the script. */
-  ObjectNode json(PlannedWorkload plans) {
+  public ObjectNode json(PlannedWorkload plans) {
     ObjectNode row = json().set("needs", Json.array(needs));
     row.put("is_copy", copy.isPresent());
     risk.ifPresent(its -> row.put("regression_risk", RunRecord.rounded(its.slower())));

@@ -13,10 +13,23 @@ public final class Script {
       Pattern.compile("(?is)\\\\?copy\\b.*\\bfrom\\s+stdin\\b.*");
   private static final Pattern END_OF_DATA = Pattern.compile("(?m)^\\\\\\.$");
 
+  /** A statement or a command of psql, and where in the text it starts. */
+  public record Part(String text, int offset) {
+    public boolean isForPsql() {
+      return text.startsWith("\\");
+    }
+  }
+
   private Script() {}
 
   public static List<String> statements(String text) {
-    List<String> statements = new ArrayList<>();
+    return parts(text).stream().filter(part -> !part.isForPsql()).map(Part::text).toList();
+  }
+
+  /** With psql's own commands. One that ends a statement comes before it. */
+  public static List<Part> parts(String text) {
+    List<Part> parts = new ArrayList<>();
+    int start = 0;
     Lexer lexer = new Lexer(text);
     StringBuilder statement = new StringBuilder();
     int copied = 0;
@@ -24,20 +37,24 @@ public final class Script {
     do {
       token = lexer.next();
       boolean meta = token.kind() == Token.Kind.META_COMMAND;
+      if (meta) {
+        parts.add(new Part(token.text(), lexer.start()));
+      }
       if (token.is(";", "") || (meta && SENDS_STATEMENT.matcher(token.text()).matches())) {
         if (!statement.isEmpty()) {
-          statements.add(statement.toString().replace("\r\n", "\n"));
+          parts.add(new Part(statement.toString().replace("\r\n", "\n"), start));
           skipData(statement, text, lexer);
           statement.setLength(0);
         }
       } else if (meta) {
         skipData(token.text(), text, lexer);
       } else {
+        start = statement.isEmpty() ? lexer.start() : start;
         statement.append(text, statement.isEmpty() ? lexer.start() : copied, lexer.end());
       }
       copied = lexer.end();
     } while (token.kind() != Token.Kind.END);
-    return statements;
+    return parts;
   }
 
   private static void skipData(CharSequence command, String text, Lexer lexer) {

@@ -26,6 +26,7 @@ import picocli.CommandLine.ScopeType;
       "0:Done, also when no index is worth building.",
       "1:The command or a check failed.",
       "2:Wrong usage, such as an unknown flag or an invalid value.",
+      "3:A review has a finding.",
       "130:Interrupted by Ctrl-C.",
       "143:Ended by SIGTERM."
     },
@@ -57,6 +58,7 @@ import picocli.CommandLine.ScopeType;
       BuildSubcommands.Tune.class,
       Subcommands.Report.class,
       SnapshotSubcommand.class,
+      ReviewSubcommand.class,
       WorkloadSubcommands.class,
       ReplicaSubcommands.class,
       Subcommands.Check.class,
@@ -66,6 +68,7 @@ import picocli.CommandLine.ScopeType;
 public final class Main {
   static final int FAILED = 1;
   static final int WRONG_USAGE = 2;
+  static final int FINDING = 3;
 
   private static final Pattern MAY_HOLD_PASSWORD = Pattern.compile("password|://[^/]*:.*@");
 

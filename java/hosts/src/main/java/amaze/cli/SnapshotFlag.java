@@ -18,6 +18,10 @@ final class SnapshotFlag {
           "Work from a snapshot. CONNECTION is then an empty scratch database, or none for a throwaway server.")
   private @Nullable File file;
 
+  boolean isGiven() {
+    return file != null;
+  }
+
   void describe(ObjectNode request) {
     if (file != null) {
       request.set("snapshot", SnapshotFile.read(file.toPath()));

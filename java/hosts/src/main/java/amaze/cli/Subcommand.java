@@ -73,9 +73,10 @@ abstract class Subcommand implements Callable<Integer> {
   final String migration(MigrationTool tool, List<ObjectNode> rows) {
     ObjectNode request = Json.object().put("command", "migrations");
     request.putObject("arguments").put("tool", tool.name());
-    return migrationFlags()
-        .orElseThrow()
-        .write(tool, rows, execute(request, connection).rows().get(0), terminal);
+    // A snapshot has no rows, and so none of a tool's own tables.
+    boolean hasRows = spec.commandLine().getParseResult().matchedOption("--snapshot") == null;
+    JsonNode recorded = hasRows ? execute(request, connection).rows().get(0) : Json.object();
+    return migrationFlags().orElseThrow().write(tool, rows, recorded, terminal);
   }
 
   boolean isForAllDatabases() {
@@ -88,6 +89,15 @@ abstract class Subcommand implements Callable<Integer> {
 
   String render(Format chosen, Result result) {
     return chosen.render(result);
+  }
+
+  /** The rows that a migration is made from. */
+  List<ObjectNode> advice(Result result) {
+    return result.rows();
+  }
+
+  final List<String> warnings() {
+    return terminal.warnings();
   }
 
   int exitCode(Result result) {
@@ -115,7 +125,7 @@ abstract class Subcommand implements Callable<Integer> {
       System.out.print(
           format
               .tool()
-              .map(tool -> migration(tool, result.rows()))
+              .map(tool -> migration(tool, advice(result)))
               .orElseGet(() -> render(format, result)));
       System.out.flush();
       if (showsStatistics()) {

@@ -9,6 +9,8 @@ import amaze.text.Json;
 import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,7 @@ final class Terminal implements EventListener {
   private final boolean interactive = Boolean.getBoolean("amaze.terminal");
 
   private final CancellationToken stop = new CancellationToken();
+  private final List<String> warnings = new CopyOnWriteArrayList<>();
   private String shownPhase = "";
   private long shownAt;
   private final ObjectNode statistics = Json.object().put("planner_calls", 0);
@@ -59,7 +62,12 @@ final class Terminal implements EventListener {
 
   @Override
   public void warning(String message, @Nullable String hint) {
+    warnings.add(message);
     print("WARNING", message, hint);
+  }
+
+  List<String> warnings() {
+    return warnings;
   }
 
   @Override

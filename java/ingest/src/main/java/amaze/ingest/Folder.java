@@ -84,7 +84,7 @@ final class Folder {
   }
 
   /** The hidden ones are editors' locks and macOS's ._ companions. */
-  private static List<Path> visibleFiles(Path folder) throws IOException {
+  static List<Path> visibleFiles(Path folder) throws IOException {
     try (Stream<Path> walk = Files.walk(folder, FileVisitOption.FOLLOW_LINKS)) {
       return walk.filter(Files::isRegularFile)
           .filter(file -> !file.getFileName().toString().startsWith("."))

@@ -34,6 +34,15 @@ public record Sources(List<String> scripts, ArrayNode statements) {
     return reading.finish();
   }
 
+  /** Why a file could not be read or written. */
+  public static String why(Exception failure) {
+    return failure instanceof NoSuchFileException
+        ? "there is no such file"
+        : failure instanceof AccessDeniedException
+            ? "permission denied"
+            : String.valueOf(failure.getMessage());
+  }
+
   private static final class Loaded {
     private final EventListener events;
     private final List<String> scripts = new ArrayList<>();
@@ -121,13 +130,7 @@ public record Sources(List<String> scripts, ArrayNode statements) {
             "its gzip data is damaged or cut short",
             "Copy it again, or pipe what zcat can read of it to --workload -.");
       }
-      String why =
-          failure instanceof NoSuchFileException
-              ? "there is no such file"
-              : failure instanceof AccessDeniedException
-                  ? "permission denied"
-                  : failure.getMessage();
-      return Input.unreadable(name, String.valueOf(why), Input.KINDS);
+      return Input.unreadable(name, why(failure), Input.KINDS);
     }
   }
 }

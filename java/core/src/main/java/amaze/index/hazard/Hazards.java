@@ -28,11 +28,18 @@ import org.jspecify.annotations.Nullable;
 public final class Hazards {
   private final Session session;
   private final List<Approval> approvals;
+  private final Set<String> judgedIndexes;
   private final Map<Table, TableLimits> tables = new HashMap<>();
   private final Map<Index, IndexSafety> known = new HashMap<>();
   private @Nullable Boolean hasEventTriggers;
 
   public Hazards(Session session, List<Approval> approvals) {
+    this(session, approvals, Set.of());
+  }
+
+  /** For indexes that are built already, by name. They must not count as their own guarantee. */
+  public Hazards(Session session, List<Approval> approvals, Set<String> judgedIndexes) {
+    this.judgedIndexes = judgedIndexes;
     this.session = session;
     this.approvals = approvals;
   }
@@ -83,7 +90,8 @@ public final class Hazards {
   }
 
   private TableLimits limits(Table table) {
-    return tables.computeIfAbsent(table, any -> new TableLimits(session.database(), table));
+    return tables.computeIfAbsent(
+        table, any -> new TableLimits(session.database(), table, judgedIndexes));
   }
 
   private IndexSafety examine(Index index) {

@@ -40,7 +40,7 @@ final class TableLimits {
   private long characterBytes = 1;
   private boolean takesConstraints = true;
 
-  TableLimits(Database database, Table table) {
+  TableLimits(Database database, Table table, Set<String> judgedIndexes) {
     this.table = table;
     for (Row row : query(database, "column-sizes.sql")) {
       columns.put(row.text("name"), row);
@@ -50,8 +50,11 @@ final class TableLimits {
       String name = row.text("name");
       switch (row.text("kind")) {
         case "check" -> readCheck(name, row);
-        case "index" ->
+        case "index" -> {
+          if (!judgedIndexes.contains(name)) {
             readIndex(name, CreateIndex.parse(row.text("definition"), any -> table).index());
+          }
+        }
         case "materialized view" -> takesConstraints = false;
         // Each of its values is in the unique B-tree of the table that it refers to.
         default -> inBtrees.put(name, Set.of(Quoting.name(row.text("column_name"))));

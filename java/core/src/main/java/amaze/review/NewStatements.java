@@ -1,0 +1,81 @@
+package amaze.review;
+
+import amaze.sql.Token;
+import amaze.sql.Tokens;
+import amaze.text.Arguments;
+import amaze.workload.Call;
+import amaze.workload.JsonStatementSource;
+import amaze.workload.SqlTextSource;
+import amaze.workload.Statement;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Picks from what a test suite has run the statements that production does not know. */
+final class NewStatements {
+  private NewStatements() {}
+
+  /** Those of logs, exports and SQL files, whichever role ran them in whichever database. */
+  static List<Statement> given(Arguments arguments, String role) {
+    List<Statement> all =
+        new ArrayList<>(SqlTextSource.of(arguments.texts("queries").orElse(List.of()), role));
+    arguments
+        .json()
+        .path("statements")
+        .forEach(each -> all.add(JsonStatementSource.statement(each, role)));
+    return all;
+  }
+
+  /**
+   * Each without the test's values, calls and times, and with the text of one of its calls.
+   *
+   * @param known as {@link StatementForm#identity} gives them
+   */
+  static Map<Statement, String> among(List<Statement> given, Set<String> known) {
+    Map<Statement, String> found = new LinkedHashMap<>();
+    Map<List<Object>, Statement> forms = new LinkedHashMap<>();
+    for (Statement statement : given) {
+      if (known.contains(StatementForm.identity(statement.text()))) {
+        continue;
+      }
+      List<String> calls =
+          statement.examples().isEmpty()
+              ? List.of(statement.text())
+              : statement.examples().stream().map(Call::sql).toList();
+      for (String call : calls) {
+        Optional<Tokens> query =
+            JsonStatementSource.query(call, Tokens.of(call))
+                .filter(tokens -> !emptiesTable(tokens));
+        if (query.isPresent()) {
+          String text = StatementForm.withoutValues(query.get());
+          Statement general =
+              new Statement(
+                  text, statement.role(), 1, Optional.empty(), statement.searchPath(), List.of());
+          if (forms.putIfAbsent(
+                  List.of(StatementForm.key(text), wildcards(text), statement.searchPath()),
+                  general)
+              == null) {
+            found.put(general, query.get().text());
+          }
+        }
+      }
+    }
+    return found;
+  }
+
+  /** As between two tests. Its foreign keys' checks would count as scans. */
+  private static boolean emptiesTable(Tokens query) {
+    return query.get(0).is("delete") && query.find("where") == query.size();
+  }
+
+  /** Whether a pattern starts with one decides which index can serve it. */
+  private static List<Boolean> wildcards(String text) {
+    return Tokens.of(text).list().stream()
+        .filter(Token::isLiteral)
+        .map(token -> token.value().startsWith("%"))
+        .toList();
+  }
+}
