@@ -33,6 +33,7 @@ import picocli.CommandLine.Parameters;
       Run.class,
       ScaleBenchmark.class,
       TenantsBenchmark.class,
+      SnapshotBenchmark.class,
       WritesBenchmark.class,
       FitWritePrices.class
     })

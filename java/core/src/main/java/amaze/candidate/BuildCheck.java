@@ -12,10 +12,12 @@ import amaze.spi.AmazeException;
 import amaze.spi.SqlState;
 import amaze.whatif.simulated.PredicateSelectivity;
 import amaze.workload.DatabaseContext;
+import com.fasterxml.jackson.databind.node.TextNode;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Looks for a row on which the build of an index would fail. */
 public final class BuildCheck {
@@ -69,7 +71,21 @@ public final class BuildCheck {
   }
 
   private Optional<Obstacle> search(Table table, Key key, String value) {
-    return known.computeIfAbsent(List.of(table, value), any -> searchAnew(table, key, value));
+    return known.computeIfAbsent(
+        List.of(table, value),
+        any ->
+            server
+                .session()
+                .samples()
+                .answer(
+                    "obstacle to " + value + " in " + table.sql(),
+                    () ->
+                        searchAnew(table, key, value).map(found -> TextNode.valueOf(found.name())))
+                .flatMap(
+                    name ->
+                        Stream.of(Obstacle.values())
+                            .filter(each -> each.name().equals(name.asText()))
+                            .findFirst()));
   }
 
   private Optional<Obstacle> searchAnew(Table table, Key key, String value) {

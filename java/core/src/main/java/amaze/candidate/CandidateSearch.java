@@ -1,6 +1,7 @@
 package amaze.candidate;
 
 import amaze.catalog.Table;
+import amaze.db.StandInValues;
 import amaze.index.ExistingIndexes;
 import amaze.index.Index;
 import amaze.index.Key;
@@ -9,6 +10,7 @@ import amaze.spi.EventListener;
 import amaze.whatif.BatchPlanner;
 import amaze.whatif.WhatIf;
 import amaze.workload.DatabaseContext;
+import amaze.workload.Evidence;
 import amaze.workload.PlannedStatement;
 import amaze.workload.PlannerSessionPool;
 import amaze.workload.Workload;
@@ -24,6 +26,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Proposes indexes for each statement, and keeps those that the planner would use. It offers all of
@@ -53,6 +56,8 @@ public final class CandidateSearch {
   private final Set<Index> useful = new LinkedHashSet<>();
 
   private final CandidatePruner pruner;
+  private final Optional<StandInValues> standIns;
+  private boolean lacksValues;
   private boolean cutShort;
 
   /**
@@ -74,6 +79,7 @@ public final class CandidateSearch {
     this.proposer =
         statement ->
             new StatementCandidates(server, whatIf.selectivity(), statement, wanted, width);
+    this.standIns = StandInValues.of(server.session());
     this.hashForm = new HashForm(server, whatIf.selectivity());
     this.buildCheck = new BuildCheck(server, whatIf.selectivity());
   }
@@ -120,6 +126,11 @@ public final class CandidateSearch {
 
     statements.forEach(this::keepUsed);
     notices.report(events);
+    if (lacksValues) {
+      events.notice(
+          "left out the indexes whose predicate or expression needs a value, which the snapshot does not hold",
+          "Take it with --values to have them considered.");
+    }
     List<Candidate> candidates = new ArrayList<>();
     for (Index index : useful) {
       candidates.add(
@@ -127,6 +138,20 @@ public final class CandidateSearch {
     }
 
     return candidates;
+  }
+
+  /** All that the rules propose and that can be built, whether a plan would use it or not. */
+  public List<Index> proposals(Deadline deadline) {
+    return whatIf.workload().planned().stream()
+        .takeWhile(any -> !deadline.passed())
+        .map(this::propose)
+        .flatMap(
+            each ->
+                Stream.concat(
+                    unbuilt(each.ordinary()).stream(), unbuilt(each.fallbackIndexes()).stream()))
+        .distinct()
+        .filter(index -> !deadline.passed() && builds(index))
+        .toList();
   }
 
   /** Whether it has left statements out, to keep the time limit. */
@@ -170,11 +195,29 @@ public final class CandidateSearch {
         statement,
         any -> {
           StatementCandidates found = proposer.apply(statement);
+          dropStandIns(found.ordinary(), statement);
           found.ordinary().forEach(origins::putIfAbsent);
           unbuilt(found.ordinary()).forEach(index -> pruner.add(index, statement));
           found.tables().forEach(notices::inspect);
           return found;
         });
+  }
+
+  /** A key can get a stand-in only from a call, since no drawn value enters one. */
+  private void dropStandIns(Map<Index, String> proposed, PlannedStatement statement) {
+    boolean ofCalls =
+        statement.statement().examples().stream()
+            .anyMatch(call -> call.source() != Evidence.Source.STATISTICS);
+    lacksValues |=
+        standIns.isPresent()
+            && proposed
+                .keySet()
+                .removeIf(
+                    index ->
+                        !standIns
+                            .get()
+                            .areAbsentFrom(
+                                ofCalls ? index.definition() : index.predicate().orElse("")));
   }
 
   private List<Index> unbuilt(Map<Index, String> proposed) {
@@ -205,6 +248,7 @@ public final class CandidateSearch {
   private void screenFallbackIndexes(PlannedStatement statement) {
     Map<Index, String> fallbackIndexes = propose(statement).fallbackIndexes();
     fallbackIndexes.keySet().removeIf(index -> pruner.has(index) || existing.cover(index));
+    dropStandIns(fallbackIndexes, statement);
     fallbackIndexes.forEach(origins::putIfAbsent);
     fallbackIndexes.keySet().forEach(whatIf::markAsFallback);
     List<Index> row = pruner.worthTrying(fallbackIndexes.keySet(), statement);

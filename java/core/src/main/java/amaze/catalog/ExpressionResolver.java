@@ -30,6 +30,9 @@ public final class ExpressionResolver {
 
   private static final String RESOLVE = Resources.sql(ExpressionResolver.class, "expression.sql");
 
+  private static final String TYPE =
+      "pg_catalog.format_type(pg_catalog.pg_typeof((SELECT %s FROM (SELECT (NULL::%s).* OFFSET 0) AS t LIMIT 0)), -1)";
+
   private final Sandbox sandbox;
   private final Map<Question, Optional<Expression>> known = new HashMap<>();
 
@@ -42,17 +45,33 @@ public final class ExpressionResolver {
     return known.computeIfAbsent(new Question(actor, table, text), this::ask);
   }
 
+  private static boolean isCall(Tokens value) {
+    return value.get(0).isName()
+        && value.get(value.afterName(0)).is("(")
+        && value.after(value.afterName(0)) == value.size();
+  }
+
+  private static String asOperand(String text) {
+    Tokens value = Tokens.of(text).unwrapped();
+    return isCall(value) ? value.text() : "(" + value.text() + ")";
+  }
+
   /**
    * HypoPG checks it as CREATE INDEX would. The null test has an operator class whatever the type.
    */
   private Optional<Expression> ask(Question question) {
     String table = question.table().sql();
+    String type = TYPE.formatted(question.text(), table);
+    // A snapshot is taken without HypoPG too, and then trusts a plan's spelling.
     String query =
-        RESOLVE.formatted(
-            sandbox.hypopgSchema(),
-            Quoting.literal("CREATE INDEX ON " + table + " (((" + question.text() + ") IS NULL))"),
-            question.text(),
-            table);
+        sandbox.session().schemaOf("hypopg").isEmpty()
+            ? "SELECT pg_catalog.json_build_array(NULL, %s, %s)"
+                .formatted(Quoting.literal("((" + asOperand(question.text()) + " IS NULL))"), type)
+            : RESOLVE.formatted(
+                sandbox.hypopgSchema(),
+                Quoting.literal(
+                    "CREATE INDEX ON " + table + " (((" + question.text() + ") IS NULL))"),
+                type);
     JsonNode answer;
     try {
       answer = Json.parse(sandbox.text(question.actor(), query));
@@ -63,16 +82,13 @@ public final class ExpressionResolver {
     Tokens definition = Tokens.of(answer.get(1).asText());
     Tokens test = definition.inside(definition.find("(")).unwrapped();
     Tokens value = test.slice(0, test.size() - 2);
-    boolean isCall =
-        value.get(0).isName()
-            && value.get(value.afterName(0)).is("(")
-            && value.after(value.afterName(0)) == value.size();
+
     // A row is tested member by member, and a definition must stay on one line.
     return test.reads(value.size(), "is", "null")
             && value.text().chars().noneMatch(Character::isISOControl)
         ? Optional.of(
             new Expression(
-                isCall ? value.text() : "(" + value.text() + ")", answer.get(2).asText()))
+                isCall(value) ? value.text() : "(" + value.text() + ")", answer.get(2).asText()))
         : Optional.empty();
   }
 }

@@ -67,7 +67,8 @@ public final class SampledStatistics {
                     .collect(joining()),
                 BlockSample.holding(SAMPLED_ROWS, table).sql(0));
     return counts
-        .computeIfAbsent(query, this::ask)
+        .computeIfAbsent(
+            query, any -> ask("rows with " + String.join(" AND ", conditions), table, query))
         .filter(found -> found.get(0).asDouble() > 0)
         .map(
             found -> {
@@ -99,7 +100,9 @@ public final class SampledStatistics {
                     .collect(joining()),
                 order,
                 BlockSample.holding(SAMPLED_ROWS, table).sql(0, selected));
-    Optional<JsonNode> answer = counts.computeIfAbsent(query, this::ask);
+    String question =
+        "rows with " + selected + " by " + order + " before " + String.join(", ", passing);
+    Optional<JsonNode> answer = counts.computeIfAbsent(query, any -> ask(question, table, query));
     return IntStream.range(0, passing.size())
         .mapToObj(
             i ->
@@ -128,11 +131,14 @@ public final class SampledStatistics {
     return scatters.computeIfAbsent(
         new TableColumn(table, column),
         any ->
-            ask("SELECT to_json(count(DISTINCT place) / greatest(1.0, count(*))) FROM (SELECT hashtext(concat_ws(',', tableoid, (ctid::text::point)[0], "
-                    + column.sql()
-                    + ")) AS place FROM "
-                    + BlockSample.holding(NEIGHBOURING_ROWS, table).sql(0)
-                    + ") AS sample ")
+            ask(
+                    "blocks a row of " + column.sql(),
+                    table,
+                    "SELECT to_json(count(DISTINCT place) / greatest(1.0, count(*))) FROM (SELECT hashtext(concat_ws(',', tableoid, (ctid::text::point)[0], "
+                        + column.sql()
+                        + ")) AS place FROM "
+                        + BlockSample.holding(NEIGHBOURING_ROWS, table).sql(0)
+                        + ") AS sample ")
                 .map(JsonNode::asDouble)
                 .filter(share -> share > 0)
                 .orElse(1.0));
@@ -146,10 +152,13 @@ public final class SampledStatistics {
     return ranged.computeIfAbsent(
         new TableColumn(table, column),
         any ->
-            ask(("WITH sample (partition, block, v) AS (SELECT tableoid, (ctid::text::point)[0], "
-                        + column.sql())
-                    + (" FROM " + BlockSample.holding(SAMPLED_ROWS, table).sql(0) + ") ")
-                    + Resources.sql(SampledStatistics.class, "strays.sql"))
+            ask(
+                    "stray blocks of " + column.sql(),
+                    table,
+                    ("WITH sample (partition, block, v) AS (SELECT tableoid, (ctid::text::point)[0], "
+                            + column.sql())
+                        + (" FROM " + BlockSample.holding(SAMPLED_ROWS, table).sql(0) + ") ")
+                        + Resources.sql(SampledStatistics.class, "strays.sql"))
                 .filter(blocks -> blocks.asInt() <= MOST_STRAY_BLOCKS)
                 .isPresent());
   }
@@ -168,6 +177,11 @@ public final class SampledStatistics {
    */
   public Optional<JsonNode> askOnce(String query) {
     return counts.computeIfAbsent(query, this::ask);
+  }
+
+  /** For an answer that a snapshot keeps. */
+  private Optional<JsonNode> ask(String question, Table table, String query) {
+    return sandbox.session().samples().answer(question + " in " + table.sql(), () -> ask(query));
   }
 
   /** None where the role may not read every row. */

@@ -3,6 +3,7 @@ package amaze.catalog;
 import amaze.db.ExecutionRole;
 import amaze.db.Sandbox;
 import amaze.spi.AmazeException;
+import amaze.text.Digest;
 import amaze.text.Json;
 import amaze.text.Resources;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -27,9 +28,19 @@ public final class SelectivitySampler {
    * None where the role may not read every row, or where the value fails on some row.
    *
    * @param value an expression, of which every name outside pg_catalog has its schema
-   * @param summary a query on sample (v), which gives one JSON value
+   * @param summary a query on sample (v), which gives one JSON value of counts and sizes
    */
   public Optional<JsonNode> ask(String role, Table table, String value, String summary) {
+    return sandbox
+        .session()
+        .samples()
+        .answer(
+            "summary_" + Digest.of(summary) + " of " + value + " in " + table.sql(),
+            () -> askForNames(role, table, value, summary));
+  }
+
+  /** The same for an answer with texts from the rows, which no snapshot may keep. */
+  public Optional<JsonNode> askForNames(String role, Table table, String value, String summary) {
     return answers.computeIfAbsent(new Question(role, table, value, summary), this::run);
   }
 
@@ -43,7 +54,24 @@ public final class SelectivitySampler {
             test,
             "SELECT json_build_array(count(*), count(*) FILTER (WHERE v)) FROM sample")
         .filter(counts -> counts.get(0).asInt() > 0)
-        .map(counts -> Math.max(0.5, counts.get(1).asDouble()) / counts.get(0).asDouble());
+        .map(counts -> Math.max(0.5, counts.get(1).asDouble()) / counts.get(0).asDouble())
+        .or(() -> sandbox.session().snapshot().flatMap(any -> estimatedShare(role, table, test)));
+  }
+
+  /** The planner's, where there are no rows. */
+  private Optional<Double> estimatedShare(String role, Table table, String test) {
+    String explain = "EXPLAIN (FORMAT JSON) SELECT FROM " + table.sql() + " WHERE " + test;
+    return answers
+        .computeIfAbsent(
+            new Question(role, table, test, ""),
+            any ->
+                AmazeException.attempt(
+                    () ->
+                        Json.parse(sandbox.text(ExecutionRole.of(role), explain))
+                            .at("/0/Plan/Plan Rows")))
+        .map(
+            rows ->
+                Math.min(1, Math.max(1, rows.asDouble()) / Math.max(1, table.storage().rows())));
   }
 
   /** How many rows have each value, by the estimator of Haas and Stokes that ANALYZE uses. */

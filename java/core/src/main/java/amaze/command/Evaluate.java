@@ -8,6 +8,7 @@ import amaze.catalog.Bytes;
 import amaze.catalog.Catalog;
 import amaze.catalog.Table;
 import amaze.db.Session;
+import amaze.db.StandInValues;
 import amaze.db.replica.PlanningServers;
 import amaze.index.CreateIndex;
 import amaze.index.Index;
@@ -112,6 +113,13 @@ final class Evaluate implements Command {
       PlannedWorkload plans,
       Optional<DropEvaluation> drops) {
     Index index = statement.index();
+    if (StandInValues.of(plans.server().session())
+        .filter(its -> !its.areAbsentFrom(index.definition()))
+        .isPresent()) {
+      String reason =
+          "It cannot be simulated: it names a value, and the snapshot was taken without --values.";
+      return Optional.of(IndexAdvice.unplanned(statement, Optional.empty(), reason));
+    }
     try {
       plans.whatIf().takeFromCaller(index);
 

@@ -79,7 +79,7 @@ public record AdviceOptions(
     return new Limits(budget, maxIndexes, minSaving, countsSmallGains, writeLimit, maxSteps);
   }
 
-  IndexWidthLimit width() {
+  public IndexWidthLimit width() {
     return maxColumns.map(most -> new IndexWidthLimit(most, most)).orElse(IndexWidthLimit.USUAL);
   }
 }

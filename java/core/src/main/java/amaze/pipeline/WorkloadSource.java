@@ -2,13 +2,17 @@ package amaze.pipeline;
 
 import amaze.db.Prerequisite;
 import amaze.db.Session;
+import amaze.db.StandInValues;
 import amaze.history.SavedWorkload;
 import amaze.history.SavedWorkloads;
 import amaze.spi.EventListener;
+import amaze.sql.Constants;
 import amaze.sql.Quoting;
 import amaze.text.Arguments;
 import amaze.text.Phrases;
+import amaze.workload.Call;
 import amaze.workload.DatabaseContext;
+import amaze.workload.Evidence;
 import amaze.workload.JsonStatementSource;
 import amaze.workload.SqlTextSource;
 import amaze.workload.StatStatementsSource;
@@ -16,7 +20,9 @@ import amaze.workload.Statement;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
 
@@ -76,7 +82,11 @@ public final class WorkloadSource {
   public InputWorkload read(Session session, EventListener events) {
     spareStatistics(session, events);
     if (!isLive()) {
-      return InputWorkload.of(named(session, events));
+      List<Statement> named = named(session, events);
+      return InputWorkload.of(
+          StandInValues.of(session)
+              .map(its -> named.stream().map(each -> withoutValues(each, its)).toList())
+              .orElse(named));
     }
     if (session.snapshot().isPresent()) {
       return ofSnapshot(session);
@@ -115,6 +125,33 @@ public final class WorkloadSource {
   /** Whether the statements are those of pg_stat_statements. */
   public boolean isLive() {
     return queries.isEmpty() && saved.isEmpty() && !imported.isArray();
+  }
+
+  /** A real value means nothing among stand-ins, so one is drawn in its place. */
+  private static Statement withoutValues(Statement statement, StandInValues standIns) {
+    String sql = statement.examples().stream().findFirst().map(Call::sql).orElse(statement.text());
+    Constants constants = new Constants(sql);
+    Map<String, Integer> numbers = new HashMap<>();
+    String text =
+        constants.replaced(
+            constant -> {
+              String written = constant.tokens().unwrapped().text();
+              return constant.comparedWith().isEmpty() || standIns.areAbsentFrom(written)
+                  ? written
+                  : "$"
+                      + numbers.computeIfAbsent(
+                          constant.comparedWith().get().text() + " " + written,
+                          any -> constants.lastParameter() + numbers.size() + 1);
+            });
+    return new Statement(
+        statement.examples().isEmpty() && !numbers.isEmpty() ? text : statement.text(),
+        statement.role(),
+        statement.calls(),
+        statement.measured(),
+        statement.searchPath(),
+        statement.examples().isEmpty()
+            ? List.of()
+            : List.of(Call.of(Evidence.Source.STATISTICS, text, 0)));
   }
 
   /** All that the arguments name, together. */

@@ -219,6 +219,9 @@ public final class ScratchDatabase implements AutoCloseable {
       }
     }
     setSizesAndStatistics();
+    if (!snapshot.path("extended_statistics").isEmpty()) {
+      new ExtendedStatisticsLoader(loader).load(snapshot, new Sandbox(newSession()));
+    }
   }
 
   private void setSizesAndStatistics() {

@@ -4,6 +4,7 @@ import amaze.db.Database;
 import amaze.db.ExecutionRole;
 import amaze.db.Row;
 import amaze.db.Session;
+import amaze.db.StandInValues;
 import amaze.db.replica.PlanningServers;
 import amaze.pipeline.InputWorkload;
 import amaze.spi.AmazeException;
@@ -18,7 +19,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 
 /** Takes a snapshot of a database. It only reads. */
 public final class Snapshot {
@@ -52,7 +54,8 @@ public final class Snapshot {
             statements.actors().stream().map(ExecutionRole::role).toList(),
             statements.statements().findValuesAsText("query"),
             values);
-    StatisticsDump statistics = new StatisticsDump(database, schema.schemas(), events);
+    StatisticsDump statistics = new StatisticsDump(server, schema.schemas(), events);
+    SampleDump samples = new SampleDump(server, workload, deadline.shareOfRest(0.6), events);
     ObjectNode snapshot =
         Json.object()
             .put("format", SnapshotFile.FORMAT)
@@ -67,18 +70,17 @@ public final class Snapshot {
     snapshot.set("extensions", schema.extensions());
     snapshot.set("objects", schema.objects());
     snapshot.set("relations", statistics.relations());
+    snapshot.set("extended_statistics", statistics.extended());
     snapshot.set("statements", statements.statements());
-    if (!values) {
-      statistics
-          .analyzed()
-          .forEach(
-              each ->
-                  each.facts()
-                      .withArrayProperty("slots")
-                      .removeIf(slot -> slot.hasNonNull("values")));
-      statements.statements().forEach(each -> ((ObjectNode) each).remove(List.of("examples")));
+    if (values) {
+      return snapshot.set("samples", samples.answers(Optional.empty()));
     }
-    return snapshot;
+    StandIns standIns = new StandIns(server, snapshot.path("objects"));
+    Set<String> constants = standIns.replace(statistics, statements, deadline, events);
+    constants.addAll(samples.inferredConstants());
+    snapshot.set("samples", samples.answers(Optional.of(new StandInValues(constants))));
+    constants.removeAll(standIns.chosen());
+    return snapshot.set("constants", Json.array(constants));
   }
 
   /** The planner's settings, as this role has them when it logs in. */

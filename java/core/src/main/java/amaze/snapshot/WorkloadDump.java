@@ -65,6 +65,12 @@ final class WorkloadDump {
     return examples;
   }
 
+  /** After some have lost their text. */
+  void removeEmptyExamples() {
+    statements.forEach(
+        each -> each.withArrayProperty("examples").removeIf(call -> !call.has("query")));
+  }
+
   /** Each role with its search path, the one with most of the workload's time first. */
   List<ExecutionRole> actors() {
     return weights.keySet().stream()
@@ -104,6 +110,10 @@ final class WorkloadDump {
             .toList();
     if (calls.isEmpty() && !json.path("query").asText().equals(part.text())) {
       calls = List.of(Call.of(Evidence.Source.TEXT, part.text(), 0));
+    }
+    if (calls.isEmpty() && first.currentPlan().query().hasJoins()) {
+      // It is not stored, and only shows which columns are joined.
+      examples.add(new Example(Json.object().put("query", first.sql()), actor));
     }
     int kept = Math.min(MOST_CALLS, calls.size());
     for (int i = 0; i < kept; i++) {

@@ -2,6 +2,7 @@ package amaze.sql;
 
 import amaze.sql.Token.Kind;
 import java.util.ArrayDeque;
+import java.util.BitSet;
 import java.util.Deque;
 import java.util.Optional;
 import java.util.Set;
@@ -62,6 +63,9 @@ final class Normaliser {
   private String beforeLast = "";
   private boolean afterNewParameter;
   private int lastParameter = -1;
+  private int literals;
+  private boolean escapes;
+  private final BitSet structural = new BitSet();
 
   Normaliser(String recorded, boolean keepJsonKeys) {
     this.recorded = recorded;
@@ -87,6 +91,7 @@ final class Normaliser {
         lexer.next();
         copied = lexer.end();
         next = lexer.next();
+        escapes = true;
       }
       Optional<String> fault = fault(token, copied);
       if (fault.isPresent()) {
@@ -98,6 +103,11 @@ final class Normaliser {
     return text.length() > NormalisedText.LONGEST
         ? NormalisedText.incomplete(text, tooLong())
         : new NormalisedText(text.toString(), shape, lists.repeats());
+  }
+
+  /** After the run, by the literal's place among them all. That is unknown once one was skipped. */
+  boolean isStructure(int literal) {
+    return !escapes && structural.get(literal);
   }
 
   private Optional<String> fault(Token token, int end) {
@@ -134,6 +144,9 @@ final class Normaliser {
 
   private void append(String space, Token token, Token next) {
     boolean normalised = token.isLiteral() && !isStructure(token, next);
+    if (token.isLiteral()) {
+      structural.set(literals++, !normalised);
+    }
     String word = word(token);
     lists.accept(word, normalised || token.isParameter());
     boolean glued = normalised ? previous.isName() : afterNewParameter && token.isName();

@@ -13,10 +13,12 @@ import amaze.workload.PlannedStatement;
 import amaze.workload.Workload;
 import amaze.workload.Write;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -68,7 +70,17 @@ public final class NeverWrittenTables implements Predicate<Table> {
         && table.storage().layout().parts().isEmpty()
         && table.storage().pages() >= FEWEST_PAGES
         && table.storage().partitions() <= MOST_PARTITIONS
-        && answers.computeIfAbsent(table, this::holdsOneLoad);
+        && answers.computeIfAbsent(
+            table,
+            any ->
+                server
+                    .session()
+                    .samples()
+                    .answer(
+                        "one load in " + table.sql(),
+                        () -> Optional.of(BooleanNode.valueOf(holdsOneLoad(table))))
+                    .filter(JsonNode::asBoolean)
+                    .isPresent());
   }
 
   /** A table that is locked, or that the caller may not read whole, counts as written. */

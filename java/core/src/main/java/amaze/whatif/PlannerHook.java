@@ -209,7 +209,7 @@ final class PlannerHook implements HypotheticalIndexes {
 
   /** It is tried first, since an expression that fails on some row would end the plan. */
   private Optional<String> sample(Index index, Key key) {
-    if (key.column().isPresent()) {
+    if (key.column().isPresent() || server.session().snapshot().isPresent()) {
       return Optional.empty();
     }
     String value =

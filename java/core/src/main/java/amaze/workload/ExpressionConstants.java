@@ -2,6 +2,7 @@ package amaze.workload;
 
 import amaze.catalog.SelectivitySampler;
 import amaze.catalog.Table;
+import amaze.db.Samples;
 import amaze.plan.ScanPredicate;
 import amaze.sql.Expression;
 import amaze.sql.Expression.Syntax;
@@ -10,6 +11,7 @@ import amaze.sql.Tokens;
 import amaze.text.Json;
 import amaze.text.Resources;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -52,6 +54,7 @@ final class ExpressionConstants {
       IntStream.rangeClosed(1, 12).mapToObj(Integer::toString).toList();
 
   private final SelectivitySampler sampler;
+  private final Samples samples;
   private final String role;
   private final int offset;
   private final Optional<Double> rowsFound;
@@ -64,12 +67,13 @@ final class ExpressionConstants {
    * @param rowsFound the rows of a call, where they are those that its conditions let through
    */
   ExpressionConstants(
-      SelectivitySampler sampler,
+      DatabaseContext server,
       String role,
       List<ScanPredicate> predicates,
       int offset,
       Optional<Double> rowsFound) {
-    this.sampler = sampler;
+    this.sampler = server.probe();
+    this.samples = server.session().samples();
     this.role = role;
     this.offset = offset;
     this.rowsFound = rowsFound;
@@ -93,6 +97,42 @@ final class ExpressionConstants {
             .anyMatch(number -> number <= offset || values.containsKey(number - offset))) {
       return;
     }
+    String question =
+        "constants of %s %s in %s for rows_%d"
+            .formatted(
+                expression.text(),
+                predicate.operator(),
+                predicate.table().sql(),
+                Math.round(rowsFound.orElse(0.0)));
+    samples
+        .answer(question, () -> choose(predicate, expression).map(ExpressionConstants::json))
+        .ifPresent(
+            chosen -> {
+              parameters.stream()
+                  .filter(number -> chosen.path("constants").has(number.toString()))
+                  .forEach(
+                      number ->
+                          values.put(
+                              number - offset,
+                              chosen.path("constants").path(number.toString()).asText()));
+              predicate.key().columns(predicate.table()).stream()
+                  .findFirst()
+                  .ifPresent(
+                      column ->
+                          assumptions.add(
+                              new ValueAssumption(
+                                  predicate.table(), column, ValueAssumption.Assumed.CONSTANT)));
+            });
+  }
+
+  private static JsonNode json(Map<Integer, String> chosen) {
+    ObjectNode json = Json.object();
+    chosen.forEach(
+        (number, value) -> json.withObjectProperty("constants").put(number.toString(), value));
+    return json;
+  }
+
+  private Optional<Map<Integer, String>> choose(ScanPredicate predicate, Tokens expression) {
     List<Map<Integer, String>> choices = List.of(Map.of());
     for (Expression parameter : expression.expression().nodes()) {
       if (parameter.is(Syntax.PARAMETER)) {
@@ -108,18 +148,7 @@ final class ExpressionConstants {
                 .toList();
       }
     }
-    best(predicate, expression, choices)
-        .ifPresent(
-            chosen -> {
-              chosen.forEach((number, value) -> values.put(number - offset, value));
-              predicate.key().columns(predicate.table()).stream()
-                  .findFirst()
-                  .ifPresent(
-                      column ->
-                          assumptions.add(
-                              new ValueAssumption(
-                                  predicate.table(), column, ValueAssumption.Assumed.CONSTANT)));
-            });
+    return best(predicate, expression, choices);
   }
 
   /** None where two choices fit alike: an index on the wrong one would serve nothing. */
@@ -198,7 +227,7 @@ final class ExpressionConstants {
 
   private List<String> paths(Table table, String document, boolean nested, boolean inner) {
     return sampler
-        .ask(
+        .askForNames(
             role,
             table,
             "(" + document + ")::jsonb",
@@ -216,7 +245,7 @@ final class ExpressionConstants {
   private List<String> language(Table table, Tokens text) {
     String sample = text.text(token -> token.isParameter() ? "' '" : token.text());
     return sampler
-        .ask(role, table, sample, Resources.sql(ExpressionConstants.class, "language.sql"))
+        .askForNames(role, table, sample, Resources.sql(ExpressionConstants.class, "language.sql"))
         .stream()
         .map(JsonNode::asText)
         .toList();

@@ -117,7 +117,7 @@ final class ParameterBinder {
                         && (predicate.key().column().isEmpty() || predicate.needsOperatorClass()));
     constants =
         new ExpressionConstants(
-            server.probe(),
+            server,
             runAs.role(),
             predicates,
             GenericPlan.FIRST_PARAMETER,

@@ -2,5 +2,5 @@
 SELECT pg_catalog.json_build_array(
            pg_catalog.set_config('search_path', 'pg_catalog', true),
            %1$s.hypopg_get_indexdef(indexrelid),
-           pg_catalog.format_type(pg_catalog.pg_typeof((SELECT %3$s FROM (SELECT (NULL::%4$s).* OFFSET 0) AS t LIMIT 0)), -1))
+           %3$s)
 FROM %1$s.hypopg_create_index(%2$s)

@@ -6,7 +6,6 @@ CREATE TABLE amaze_snapshot.statements (number bigint, sql text, search_path tex
 CREATE TABLE amaze_snapshot.outcomes (number bigint, state text, message text, search_path text);
 CREATE TABLE amaze_snapshot.relations (oid oid, name name, shape text, attnums jsonb, facts jsonb, counters jsonb);
 CREATE INDEX ON amaze_snapshot.relations (oid);
-CREATE TABLE amaze_snapshot.extended (oid oid, facts jsonb);
 CREATE TABLE amaze_snapshot.grown (oid oid, path text, blocks_before bigint, blocks bigint);
 CREATE TABLE amaze_snapshot.types (type oid PRIMARY KEY, base oid, element oid);
 

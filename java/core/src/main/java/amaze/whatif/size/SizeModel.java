@@ -14,6 +14,7 @@ import amaze.index.Key;
 import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
 import amaze.spi.EventListener;
+import amaze.text.Json;
 import amaze.whatif.simulated.PredicateSelectivity;
 import amaze.workload.DatabaseContext;
 import java.util.ArrayList;
@@ -27,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 
 /**
  * The real sizes of indexes that do not exist yet. HypoPG's own for a B-tree are up to four times
@@ -139,7 +141,12 @@ public final class SizeModel {
   public IndexSize size(Index index) {
     if (!index.isBtree()) {
       return sizes.computeIfAbsent(
-          index, any -> stored(index, others.of(index, fillFactors.of(index))));
+          index,
+          any ->
+              stored(
+                  index,
+                  sampled(index, () -> Optional.of(others.of(index, fillFactors.of(index))))
+                      .orElseGet(() -> others.of(index, fillFactors.of(index)))));
     }
     if (!sizes.containsKey(index)) {
       sizes.putAll(measure(List.of(index), 1));
@@ -280,11 +287,44 @@ public final class SizeModel {
           index,
           stored(
               index,
-              sample
-                  .map(rows -> BtreeSize.of(index, rows, layout(index)))
-                  .orElseGet(() -> BtreeSize.ofStatistics(index, layout(index)))));
+              sampled(index, () -> sample.map(rows -> BtreeSize.of(index, rows, layout(index))))
+                  .orElseGet(() -> ofStatistics(index))));
     }
     return found;
+  }
+
+  /** From the sample, or from the snapshot's memory of one. */
+  private Optional<IndexSize> sampled(Index index, Supplier<Optional<IndexSize>> sample) {
+    return server
+        .session()
+        .samples()
+        .answer(
+            "size of "
+                + index
+                + fillFactors.of(index).map(percent -> " with fillfactor_" + percent).orElse(""),
+            () ->
+                sample
+                    .get()
+                    .map(
+                        size ->
+                            Json.array().add(size.expected().value()).add(size.atMost().value())))
+        .map(
+            size ->
+                new IndexSize(new Bytes(size.path(0).asLong()), new Bytes(size.path(1).asLong())));
+  }
+
+  /**
+   * In a scratch database the statistics tell a predicate's rows, and how often a key may repeat.
+   */
+  private IndexSize ofStatistics(Index index) {
+    IndexSize whole = BtreeSize.ofStatistics(index, layout(index));
+    if (server.session().snapshot().isEmpty()) {
+      return whole;
+    }
+    double share = share(index);
+    Bytes expected = BtreeSize.guess(index, share, layout(index));
+    Bytes atMost = whole.atMost().times(Math.min(1, share * UNSEEN_COPY_MARGIN));
+    return new IndexSize(expected, atMost.exceeds(expected) ? atMost : expected);
   }
 
   /** With all copies of its shards, and the parts that have no rows. */

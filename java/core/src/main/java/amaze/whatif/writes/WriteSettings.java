@@ -4,7 +4,11 @@ import amaze.db.Row;
 import amaze.db.Session;
 import amaze.spi.AmazeException;
 import amaze.text.Resources;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /**
  * What the cost of a write depends on in the server.
@@ -14,7 +18,7 @@ import java.util.Optional;
  * @param checkpointSeconds the time from one checkpoint to the next
  * @param brinAllowsHot whether an update of a BRIN index's column can be heap-only
  */
-record WriteSettings(
+public record WriteSettings(
     Optional<WriteOperation> pageImage,
     double buffers,
     double checkpointSeconds,
@@ -22,8 +26,21 @@ record WriteSettings(
     boolean brinAllowsHot) {
   private static final int BRIN_ALLOWS_HOT_SINCE = 16;
 
-  static WriteSettings read(Session session) {
-    Row row = session.database().row(Resources.sql(WriteSettings.class, "settings.sql"));
+  public static WriteSettings read(Session session) {
+    Row own =
+        session
+            .database()
+            .row(Resources.sql(WriteSettings.class, "settings.sql"))
+            .with("wal_rate", walRate(session));
+    Map<String, String> values = new TreeMap<>(own.values());
+    values.replaceAll(
+        (name, value) ->
+            session
+                .samples()
+                .answer("setting " + name, () -> Optional.of(TextNode.valueOf(value)))
+                .map(JsonNode::asText)
+                .orElse(value));
+    Row row = new Row(values);
     WriteOperation image =
         switch (row.text("wal_compression")) {
           case "off" -> WriteOperation.PAGE_IMAGE;
@@ -34,7 +51,8 @@ record WriteSettings(
         Optional.of(image).filter(any -> row.isTrue("full_page_writes")),
         row.number("buffers"),
         Math.min(
-            row.number("checkpoint_seconds"), row.number("checkpoint_bytes") / walRate(session)),
+            row.number("checkpoint_seconds"),
+            row.number("checkpoint_bytes") / row.number("wal_rate")),
         session.blockSize(),
         session.version() >= BRIN_ALLOWS_HOT_SINCE);
   }
