@@ -19,7 +19,7 @@ ALTER TABLE amaze.builds
 ALTER TABLE amaze.builds
     ADD entries_read bigint, ADD counted_at timestamptz, ADD uncounted_at timestamptz, ADD uncounted_because text;
 
-ALTER TABLE amaze.builds ADD trial text, ADD proved_pct numeric;
+ALTER TABLE amaze.builds ADD trial text, ADD proved_pct numeric, ADD by_migration boolean;
 
 CREATE TABLE amaze.servers (
     name         text PRIMARY KEY,

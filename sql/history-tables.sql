@@ -225,7 +225,10 @@ CREATE TABLE amaze.builds (
     uncounted_because text,
     -- 'pending' while it is hidden from all statements, and then 'proved', 'untried' or 'rejected'. NULL without a trial.
     trial             text,
-    proved_pct        numeric
+    proved_pct        numeric,
+    -- True if a run has advised it and somebody else has built it. Its state is 'gone' from the start, since it
+    -- is not amaze's, and "ended_at" is NULL for as long as it exists.
+    by_migration      boolean
 );
 
 -- Each step and each outcome of building, verifying and dropping an index.

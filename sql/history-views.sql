@@ -5,12 +5,12 @@
 CREATE OR REPLACE VIEW amaze.history_format AS SELECT 2 AS version, 4 AS revision;
 
 CREATE OR REPLACE VIEW amaze.indexes AS
-SELECT table_name, index_name, run_id, state, verdict, size_bytes, built_at, used_at,
+SELECT table_name, index_name, run_id, CASE WHEN by_migration THEN 'migrated' ELSE state END AS state, verdict, size_bytes, built_at, used_at,
        predicted_pct, verified_pct, detail, trial, proved_pct, write_overhead_pct, wal_bytes_per_day
 FROM amaze.builds b
 LEFT JOIN LATERAL (SELECT write_overhead_pct, wal_bytes_per_day FROM amaze.run_indexes r
                    WHERE r.run_id = b.run_id AND r.ddl = b.ddl LIMIT 1) AS advised ON true
-WHERE state <> 'gone';
+WHERE state <> 'gone' OR by_migration AND ended_at IS NULL;
 
 CREATE OR REPLACE VIEW amaze.savings AS
 SELECT run_id, role_name, min(built_at) AS built_at, count(*) AS indexes,
@@ -24,7 +24,8 @@ CREATE OR REPLACE VIEW amaze.held AS
 SELECT run_id, index_name, ddl, saving_pct, hazard, table_name, size_bytes, false AS built
 FROM amaze.held_indexes h
 WHERE is_current AND NOT EXISTS (
-    SELECT FROM amaze.builds b WHERE b.ddl = h.ddl AND b.state <> 'gone' AND b.built_at IS NOT NULL)
+    SELECT FROM amaze.builds b
+    WHERE b.ddl = h.ddl AND (b.state <> 'gone' OR b.by_migration AND b.ended_at IS NULL) AND b.built_at IS NOT NULL)
 UNION ALL
 SELECT run_id, index_name, ddl, coalesce(verified_pct, predicted_pct), unapproved_hazard, table_name, size_bytes, true
 FROM amaze.builds WHERE state = 'live' AND unapproved_hazard IS NOT NULL;

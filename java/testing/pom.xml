@@ -40,6 +40,12 @@
       <version>${okhttp.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.flywaydb</groupId>
+      <artifactId>flyway-database-postgresql</artifactId>
+      <version>13.13.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

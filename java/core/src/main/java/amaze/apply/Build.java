@@ -93,6 +93,11 @@ public final class Build implements Journal.Subject {
     return state() == State.LIVE;
   }
 
+  /** Whether somebody else has built it, and it is still there. It is never live. */
+  public boolean isMigrated() {
+    return row.path("by_migration").asBoolean() && ended().isEmpty();
+  }
+
   public boolean has(DropReason... anyOf) {
     return Stream.of(anyOf).map(DropReason::toString).anyMatch(dropReason()::equals);
   }

@@ -70,6 +70,12 @@ public final class BuildStore {
     return find(builds.stream().filter(Build::isLive).toList());
   }
 
+  /** Those that came by migration, as they are now. They are only ever verified. */
+  public List<ManagedIndex> migrated() {
+    List<Build> migrated = builds.stream().filter(Build::isMigrated).toList();
+    return migrated.isEmpty() ? List.of() : find(migrated);
+  }
+
   /** Indexes grow while amaze works. A dry run keeps the sizes that it has imagined. */
   public void measure() {
     if (!dryRun) {
@@ -85,18 +91,11 @@ public final class BuildStore {
     RunRow advice = request.row();
     Table table = request.statement().index().table();
     String mark = String.format(Locale.ROOT, "%012x", new SecureRandom().nextLong() >>> 16);
-    String next = "SELECT nextval('amaze.builds_build_id_seq') AS id";
     String comment =
         "Built by amaze for run %s (%s). amaze may drop it, unless this comment is changed.";
     ObjectNode row =
         Json.object()
-            .put("build_id", dryRun ? -1L - builds.size() : database.row(next).integer("id"))
             .put("run_id", advice.runId())
-            .put("role_name", session.caller().role())
-            .put("schema_name", table.schema())
-            .put("table_name", table.sql())
-            .put("table_oid", table.oid())
-            .put("table_rows", table.storage().rows())
             .put("index_name", name)
             .put("ddl", advice.ddl())
             .put("work_name", "amaze_building_" + mark)
@@ -106,7 +105,21 @@ public final class BuildStore {
             .put("started_at", now().toString())
             .put("predicted_pct", advice.savingPercent().orElse(null));
     row.set("gains", gains(request.gains()));
-    row.setAll(request.columns());
+    return add(table, row.setAll(request.columns()));
+  }
+
+  /** A new row, with these columns beside those of its table. */
+  Build add(Table table, ObjectNode columns) {
+    String next = "SELECT nextval('amaze.builds_build_id_seq') AS id";
+    ObjectNode row =
+        Json.object()
+            .put("build_id", dryRun ? -1L - builds.size() : database.row(next).integer("id"))
+            .put("role_name", session.caller().role())
+            .put("schema_name", table.schema())
+            .put("table_name", table.sql())
+            .put("table_oid", table.oid())
+            .put("table_rows", table.storage().rows())
+            .setAll(columns);
     if (!dryRun) {
       database.change(
           "INSERT INTO amaze.builds SELECT * FROM json_populate_record(NULL::amaze.builds, ?::json)",

@@ -269,7 +269,9 @@ public final class DdlJob {
     String source = "SELECT source FROM amaze.traffic_reading";
     List<Row> before = session.database().query(source);
     Set<String> watched = new HashSet<>();
-    buildStore.present().forEach(build -> watched.addAll(build.gains().keySet()));
+    buildStore.all().stream()
+        .filter(build -> build.state() != Build.State.GONE || build.isMigrated())
+        .forEach(build -> watched.addAll(build.gains().keySet()));
     Optional<AmazeException> failure = historyStore.endPeriod(watched);
     if (failure.isPresent()) {
       String why = failure.get().withoutValues();

@@ -29,7 +29,7 @@ import java.util.function.Supplier;
  */
 final class DdlSession {
   /** "amaze" in ASCII. */
-  private static final long LOCK = 0x616d617a65L;
+  static final long LOCK = 0x616d617a65L;
 
   /** For a call that was cancelled a moment ago, and is cleaning up. */
   private static final Duration WAIT_FOR_LOCK = Duration.ofSeconds(5);

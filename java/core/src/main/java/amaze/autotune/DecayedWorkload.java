@@ -122,7 +122,7 @@ final class DecayedWorkload {
       boolean then =
           build.built().orElseThrow().isBefore(latest.ended())
               && build.ended().filter(latest.ended()::isAfter).isEmpty();
-      boolean now = build.state() != Build.State.GONE;
+      boolean now = build.state() != Build.State.GONE || build.isMigrated();
       if (then != now && !build.has(DropReason.HANDED_OVER)) {
         change += (then ? 1 : -1) * entry.getValue().getOrDefault(key, 0.0);
       }

@@ -59,7 +59,9 @@ final class IndexVerifier {
     this.calls = history.decayedCalls();
     this.workload = StatementHistory.keys(whatIf.workload());
     this.countedSince = Scanned.countedSince(job.session());
-    for (ManagedIndex index : job.builds().owned()) {
+    List<ManagedIndex> indexes = new ArrayList<>(job.builds().owned());
+    indexes.addAll(job.builds().migrated());
+    for (ManagedIndex index : indexes) {
       if (isWatched(index) && !index.isInherited()) {
         Scanned scanned = Scanned.of(index, countedSince);
         trials.add(new BeforeAfterStats(index, scanned, whatIf, history, job.builds().all()));
@@ -77,12 +79,19 @@ final class IndexVerifier {
     own.stream().filter(index -> !isWatched(index)).forEach(this::withdrawIfNeverScanned);
     InheritedIndexes.judge(
         job, own.stream().filter(ManagedIndex::isInherited).toList(), changeable);
+    InheritedIndexes.judge(
+        job,
+        job.builds().migrated().stream().filter(ManagedIndex::isInherited).toList(),
+        any -> false);
     if (!job.isDryRun()) {
       TableScans.store(job.session());
     }
   }
 
   private boolean isWatched(ManagedIndex index) {
+    if (index.build().isMigrated() && index.build().has(Verdict.UNKNOWN)) {
+      return false;
+    }
     return index.build().has(Verdict.WAITING) || periodCount(index.build()) <= WATCHED_PERIODS;
   }
 
@@ -188,7 +197,8 @@ final class IndexVerifier {
     }
     if (newLoss.isPresent()) {
       String why = "it saves time overall, but " + describeChange(trial, newLoss.get());
-      job.journal().warn(build, Journal.KEPT, why, Journal.revertHint(build));
+      job.journal()
+          .warn(build, Journal.KEPT, why, build.isMigrated() ? null : Journal.revertHint(build));
     }
   }
 
@@ -216,7 +226,14 @@ final class IndexVerifier {
   private void revert(ManagedIndex index, String why, boolean changeable) {
     Build build = index.build();
     String hint = Journal.revertHint(build);
-    if (!changeable) {
+    if (build.isMigrated()) {
+      job.journal()
+          .warn(
+              build,
+              Verdict.HARMED,
+              why + ". It stays, because amaze has not built it",
+              "Take its migration back.");
+    } else if (!changeable) {
       job.journal()
           .warn(
               build,

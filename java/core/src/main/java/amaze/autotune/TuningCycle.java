@@ -10,6 +10,7 @@ import amaze.apply.HazardReview;
 import amaze.apply.IndexBlocklist;
 import amaze.apply.Journal;
 import amaze.apply.ManagedIndex;
+import amaze.apply.MigratedIndexes;
 import amaze.apply.RunApplier;
 import amaze.apply.StatementExemptions;
 import amaze.apply.TrialRunner;
@@ -98,8 +99,9 @@ public final class TuningCycle {
     new Probation(job).review();
     new TrialRunner(job).run();
     new StatementExemptions(job).reportExposed();
-    DecayedWorkload recent = new DecayedWorkload(job);
     DatabaseContext server = DatabaseContext.of(job.session());
+    new MigratedIndexes(job, server).follow();
+    DecayedWorkload recent = new DecayedWorkload(job);
     Pipeline pipeline = new Pipeline(server, AdviceOptions.DEFAULT.start(), job.events());
     new IndexVerifier(job, recent.history(), pipeline.plan(recent.all()).whatIf()).run(any -> true);
   }
@@ -146,6 +148,7 @@ public final class TuningCycle {
     new TrialRunner(job).run();
     StatementExemptions exemptions = new StatementExemptions(job);
     exemptions.reportExposed();
+    new MigratedIndexes(job, server.afresh()).follow();
     DecayedWorkload recent = new DecayedWorkload(job);
     PlannedWorkload plans = plan(recent.all(), job.events());
     Coverage coverage = new Coverage(job, recent, plans.workload());

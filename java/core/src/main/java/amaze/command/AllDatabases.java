@@ -68,7 +68,9 @@ public final class AllDatabases {
   }
 
   public static Outcome execute(JsonNode request, Host host, EventListener events) {
-    return new AllDatabases(request, host, events).run();
+    return request.path("command").asText().equals("metrics")
+        ? new Outcome(Metrics.ofCluster(request, host, events), Optional.empty())
+        : new AllDatabases(request, host, events).run();
   }
 
   private Outcome run() {

@@ -178,7 +178,10 @@ final class DdlCommands {
       job.session().requireOwner(index.build().table(), index.owner(), "Call as %s.");
     }
     for (Build build : wanted) {
-      if (build.has(DropReason.HANDED_OVER)) {
+      if (build.isMigrated()) {
+        job.journal()
+            .tell(build, Journal.SKIPPED, "amaze has not built it. Take its migration back");
+      } else if (build.has(DropReason.HANDED_OVER)) {
         String why = "amaze no longer manages it, because " + build.detail();
         job.journal().tell(build, Journal.SKIPPED, why);
       }

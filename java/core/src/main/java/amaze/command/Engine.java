@@ -8,7 +8,6 @@ import amaze.db.replica.Endpoint;
 import amaze.db.replica.PlanningServers;
 import amaze.db.replica.Replicas;
 import amaze.llm.LlmSettings;
-import amaze.migration.MigrationTool;
 import amaze.snapshot.ScratchDatabase;
 import amaze.spi.AmazeException;
 import amaze.spi.EventListener;
@@ -30,7 +29,7 @@ import java.util.function.Function;
  *
  * <pre>
  * command    the SQL function's name without "amaze_", or "init", "cleanup", "watch", "workload_read",
- *            "migrations", or one that AllDatabases makes
+ *            "migrations", "metrics", or one that AllDatabases makes
  * arguments  those of the SQL function, by name, and statements as JsonStatementSource reads them
  * caller     role, pid, search_path, settings and created, if the connection is not the caller's own
  * llm        the amaze.llm_* settings, as LlmSettings reads them
@@ -113,11 +112,8 @@ public final class Engine {
       case "inventory" -> new DatabaseInventory(arguments);
       case "recommend_demand" -> new Recommend(arguments, llm)::demand;
       case "tune_demand" -> new Tune(arguments, llm)::demand;
-      case "migrations" ->
-          (session, events) -> {
-            MigrationTool tool = MigrationTool.valueOf(arguments.text("tool").orElseThrow());
-            return Result.of("applied models", List.of(tool.readTables(session.database())));
-          };
+      case "migrations" -> HistoryCommands.migrations(arguments);
+      case "metrics" -> new Metrics(arguments);
       case "snapshot" -> new TakeSnapshot(arguments);
       case "init" -> HistoryCommands::init;
       default ->

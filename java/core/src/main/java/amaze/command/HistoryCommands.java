@@ -1,7 +1,9 @@
 package amaze.command;
 
+import amaze.apply.MigratedIndexes;
 import amaze.db.Session;
 import amaze.history.History;
+import amaze.migration.MigrationTool;
 import amaze.report.ReportData;
 import amaze.report.ReportPage;
 import amaze.spi.EventListener;
@@ -38,6 +40,17 @@ final class HistoryCommands {
     return (session, events) -> {
       String html = ReportPage.of(ReportData.read(session, runId));
       return Result.of("html", List.of(Json.object().put("html", html)));
+    };
+  }
+
+  /** What a migration's writer needs of a tool's own tables. */
+  static Command migrations(Arguments arguments) {
+    MigrationTool tool = MigrationTool.valueOf(arguments.text("tool").orElseThrow());
+    return (session, events) -> {
+      if (arguments.flag("of_stored_run")) {
+        MigratedIndexes.readBeforeMigration(session);
+      }
+      return Result.of("applied models", List.of(tool.readTables(session.database())));
     };
   }
 

@@ -1,5 +1,6 @@
 -- An index is amaze's if it has the build's comment, and also its oid or, after a restore or a
--- REINDEX, its name. The comment alone would not do: CREATE TABLE LIKE copies it.
+-- REINDEX, its name. The comment alone would not do: CREATE TABLE LIKE copies it. One that came by
+-- migration has no comment, and is found only to be verified.
 -- Nothing here may wait for a lock, so a locked index counts as it was last seen.
 WITH locked AS MATERIALIZED (
     SELECT relation FROM pg_locks WHERE locktype = 'relation' AND mode = 'AccessExclusiveLock'
@@ -9,8 +10,15 @@ SELECT b.build_id, x.oid, x.relname AS name, n.nspname AS schema, format('%I.%I'
        t.oid AS table_oid, coalesce(pg_partition_root(t.oid)::oid, t.oid) AS root_oid, pg_get_userbyid(t.relowner) AS owner, x.relkind = 'I' AS partitioned,
        i.indisunique AS is_unique, i.indisvalid AS valid, family.*
 FROM amaze.builds b
-JOIN pg_description d ON d.classoid = 'pg_class'::regclass AND d.description = b.comment
-JOIN pg_class x ON x.oid = d.objoid
+JOIN (SELECT b.build_id, d.objoid
+      FROM amaze.builds b JOIN pg_description d ON d.classoid = 'pg_class'::regclass AND d.description = b.comment
+      UNION
+      SELECT b.build_id, x.oid FROM amaze.builds b JOIN pg_class x ON x.relname = b.index_name WHERE b.by_migration
+      UNION
+      SELECT b.build_id, i.indexrelid
+      FROM amaze.builds b JOIN pg_index i ON (i.indexrelid, i.indrelid) = (b.index_oid, b.table_oid) WHERE b.by_migration
+     ) AS marked ON marked.build_id = b.build_id
+JOIN pg_class x ON x.oid = marked.objoid
 JOIN pg_namespace n ON n.oid = x.relnamespace
 JOIN pg_index i ON i.indexrelid = x.oid
 JOIN pg_class t ON t.oid = i.indrelid

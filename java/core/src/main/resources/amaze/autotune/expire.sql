@@ -12,5 +12,5 @@ WITH given AS (
 )
 DELETE FROM amaze.runs USING given
 WHERE role_name = given.role AND command = 'tune' AND finished_at < before
-  AND run_id NOT IN (SELECT run_id FROM amaze.builds WHERE state <> 'gone')
+  AND run_id NOT IN (SELECT run_id FROM amaze.builds WHERE state <> 'gone' OR by_migration AND ended_at IS NULL)
   AND run_id NOT IN (SELECT run_id FROM amaze.held_indexes WHERE is_current)

@@ -57,6 +57,7 @@ import picocli.CommandLine.ScopeType;
       BuildSubcommands.Revert.class,
       BuildSubcommands.Tune.class,
       Subcommands.Report.class,
+      MetricsSubcommand.class,
       SnapshotSubcommand.class,
       ReviewSubcommand.class,
       WorkloadSubcommands.class,

@@ -72,7 +72,10 @@ abstract class Subcommand implements Callable<Integer> {
   /** What to print. */
   final String migration(MigrationTool tool, List<ObjectNode> rows) {
     ObjectNode request = Json.object().put("command", "migrations");
-    request.putObject("arguments").put("tool", tool.name());
+    request
+        .putObject("arguments")
+        .put("tool", tool.name())
+        .put("of_stored_run", rows.stream().anyMatch(row -> row.has("run_id")));
     // A snapshot has no rows, and so none of a tool's own tables.
     boolean hasRows = spec.commandLine().getParseResult().matchedOption("--snapshot") == null;
     JsonNode recorded = hasRows ? execute(request, connection).rows().get(0) : Json.object();

@@ -72,7 +72,9 @@ class HelpIT {
     assertThat(complete(folder, "rec")).containsExactly("recommend");
     assertThat(complete(folder, "recommend --b")).containsExactly("--budget");
     assertThat(complete(folder, "recommend --advisor d")).containsExactly("db2advis", "drop");
-    assertThat(complete(folder, "explain --format ")).containsExactly("table", "sql", "json");
+    assertThat(complete(folder, "explain --format "))
+        .containsExactly(
+            "table", "sql", "json", "markdown", "django", "rails", "alembic", "flyway");
     assertThat(complete(folder, "evaluate --workload m")).containsExactly("my report.sql");
     assertThat(complete(folder, "check --llm-api-key-file s")).containsExactly("script");
     assertThat(complete(folder, "workload save --fr")).containsExactly("--from");
