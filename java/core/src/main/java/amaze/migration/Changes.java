@@ -195,7 +195,7 @@ final class Changes {
   /** Each database has its own partitions, so they are found when the migration runs. */
   private static Step partitions(IndexStatement index, List<Step> today) {
     boolean fits = IndexStatement.isSimple(index.name()) && index.name().length() <= LONGEST_NAME;
-    return new Step.Query(
+    String query =
         Resources.sql(Changes.class, "partitions.sql")
             .formatted(
                 IndexStatement.lookUp(index.table().text()),
@@ -204,8 +204,13 @@ final class Changes {
                 Quoting.literal((fits ? index.name() : index.stableName(LONGEST_NAME)) + "_"),
                 index.verb(),
                 Quoting.literal(index.rest().text()),
-                Quoting.literal(SET_TIMEOUT)),
-        today);
+                Quoting.literal(SET_TIMEOUT));
+    // A partition that has come since the list was made is new, and so quick to index.
+    Step others =
+        Step.block(
+            "DECLARE statement text; BEGIN FOREACH statement IN ARRAY ARRAY(%s) LOOP EXECUTE regexp_replace(statement, '(?<=^DROP INDEX|^CREATE INDEX|^CREATE UNIQUE INDEX) CONCURRENTLY', ''); END LOOP; END"
+                .formatted(Tokens.of(query).text()));
+    return new Step.Query(query, Stream.concat(today.stream(), Stream.of(others)).toList());
   }
 
   private static List<Step> listed(

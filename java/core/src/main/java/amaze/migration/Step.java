@@ -20,9 +20,12 @@ sealed interface Step {
 
   /** A PL/pgSQL block that runs a statement if a build of this index has failed. */
   static Step ifInvalid(IndexStatement index, String statement) {
-    String body =
+    return block(
         "BEGIN IF EXISTS (SELECT FROM pg_index WHERE NOT indisvalid AND indexrelid = %s) THEN %s; END IF; END"
-            .formatted(index.lookUp(), statement);
+            .formatted(index.lookUp(), statement));
+  }
+
+  static Step block(String body) {
     return new Sql("DO " + (body.contains("$") ? Quoting.literal(body) : "$$" + body + "$$"));
   }
 

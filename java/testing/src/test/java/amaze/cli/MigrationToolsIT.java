@@ -83,11 +83,7 @@ class MigrationToolsIT {
             "--output",
             project.folder())
         .text();
-    // Flyway's script can only list the partitions of today, and the server indexes no other for
-    // it.
-    if (tool != Format.FLYWAY) {
-      dba.run("CREATE TABLE events_3 PARTITION OF events FOR VALUES FROM (30) TO (40)");
-    }
+    dba.run("CREATE TABLE events_3 PARTITION OF events FOR VALUES FROM (30) TO (40)");
     List<String> before = definitions(true);
     // A plain CREATE INDEX would take the partition's own index for its part.
     dba.run("BEGIN", indexes, "CREATE INDEX ON events_1 ((100 / divisor))");
