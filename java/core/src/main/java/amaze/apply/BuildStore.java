@@ -10,6 +10,7 @@ import amaze.db.Database;
 import amaze.db.Row;
 import amaze.db.Session;
 import amaze.db.replica.ReplicaScans;
+import amaze.sql.StatementLabel;
 import amaze.text.Json;
 import amaze.text.Resources;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -41,7 +42,14 @@ public final class BuildStore {
     this.dryRun = dryRun;
     database
         .query("SELECT to_json(b) AS json FROM amaze.builds b ORDER BY build_id")
-        .forEach(row -> builds.add(new Build((ObjectNode) row.json("json"))));
+        .forEach(row -> builds.add(new Build(visible((ObjectNode) row.json("json")))));
+  }
+
+  /** Its detail may name a statement that another role's trial or verification has judged. */
+  private ObjectNode visible(ObjectNode row) {
+    return row.hasNonNull("detail") && !session.seesAllStatements()
+        ? row.put("detail", StatementLabel.withoutText(row.get("detail").asText()))
+        : row;
   }
 
   /** Oldest first. */

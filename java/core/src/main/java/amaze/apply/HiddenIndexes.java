@@ -8,7 +8,7 @@ import amaze.db.Session;
 import amaze.spi.AmazeException;
 import amaze.spi.SqlState;
 import amaze.sql.NormalisedText;
-import amaze.text.Phrases;
+import amaze.sql.StatementLabel;
 import amaze.text.Resources;
 import amaze.workload.HiddenStatements;
 import amaze.workload.Sampler;
@@ -46,12 +46,12 @@ public final class HiddenIndexes {
       Optional<String> exposedBecause) {
 
     /** As in "orders_placed_idx on public.orders from all statements". */
-    public String summary() {
-      return index + " on " + table + " from " + statements();
+    public String summary(Session reader) {
+      return index + " on " + table + " from " + statements(reader);
     }
 
-    private String statements() {
-      return queryId.isEmpty() ? "all statements" : Phrases.quoted(query);
+    public String statements(Session reader) {
+      return queryId.isEmpty() ? "all statements" : whom(query, reader);
     }
   }
 
@@ -131,22 +131,23 @@ public final class HiddenIndexes {
    */
   List<String> endingWithHandOver(Build build) {
     String sql =
-        "SELECT queryid, reason FROM amaze.hidings WHERE build_id = ?::bigint"
-            + " AND (queryid IS NULL OR NOT ?::boolean) ORDER BY 1";
+        "SELECT query, reason FROM amaze.hidings WHERE build_id = ?::bigint"
+            + " AND (queryid IS NULL OR NOT ?::boolean) ORDER BY queryid";
     if (!HiddenStatements.mayRead(session, "hidings")) {
       return List.of();
     }
     boolean isKnown = all().stream().anyMatch(each -> each.buildId() == build.id());
     return database.query(sql, build.id(), isKnown).stream()
         .map(
-            row -> whom(queryId(row)) + " can use it. It was hidden, because " + row.text("reason"))
+            row ->
+                row.optional("query").map(query -> whom(query, session)).orElse("every statement")
+                    + " can use it. It was hidden, because "
+                    + row.text("reason"))
         .toList();
   }
 
-  static String whom(OptionalLong queryId) {
-    return queryId.isPresent()
-        ? "the statement with queryid " + queryId.getAsLong()
-        : "every statement";
+  private static String whom(String query, Session reader) {
+    return reader.seesAllStatements() ? StatementLabel.named(query) : "a statement";
   }
 
   /** Oldest first. There are none where the extension is missing, or the view may not be read. */
@@ -166,7 +167,12 @@ public final class HiddenIndexes {
             hiding ->
                 hiding
                     .exposedBecause()
-                    .map(why -> "amaze can no longer hide " + hiding.summary() + ", because " + why)
+                    .map(
+                        why ->
+                            "amaze can no longer hide "
+                                + hiding.summary(session)
+                                + ", because "
+                                + why)
                     .stream())
         .toList();
   }

@@ -5,6 +5,7 @@ import amaze.history.History;
 import amaze.index.unused.BuiltIndex;
 import amaze.index.unused.StatsAge;
 import amaze.spi.AmazeException;
+import amaze.sql.StatementLabel;
 import amaze.text.Arguments;
 import amaze.text.Json;
 import amaze.text.Phrases;
@@ -181,7 +182,11 @@ public final class RedesignApplier {
                       its.is(Drop.State.NEEDED)
                           || (its.is(Drop.State.KEPT) && its.row().hasNonNull("comment")))
               .isPresent()) {
-        skip(drop, own.get().detail() + ". Name it in the option \"indexes\" to try again");
+        String why = own.get().detail();
+        skip(
+            drop,
+            (job.session().seesAllStatements() ? why : StatementLabel.withoutText(why))
+                + ". Name it in the option \"indexes\" to try again");
       } else if (stale) {
         skip(
             drop,

@@ -36,7 +36,7 @@ public final class StatementExemptions {
           String why =
               "%s can use it, because %s. It was hidden, because %s"
                   .formatted(
-                      HiddenIndexes.whom(each.queryId()),
+                      each.queryId().isEmpty() ? "every statement" : each.statements(job.session()),
                       each.exposedBecause().get(),
                       each.reason());
           job.journal()

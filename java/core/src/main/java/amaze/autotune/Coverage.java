@@ -28,7 +28,7 @@ final class Coverage {
     this.workload = workload;
     this.readable = recent.readableShare();
     Set<String> called = recent.history().calledSince(job.began().minus(LONGEST_SILENCE));
-    this.silent = Collections.disjoint(called, StatementHistory.keys(workload));
+    this.silent = Collections.disjoint(called, StatementHistory.texts(workload).keySet());
   }
 
   /** Statements that the caller may not read count as not planned. */

@@ -12,6 +12,7 @@ import amaze.autotune.AffectedStatements.IndexUse;
 import amaze.history.RunRecord;
 import amaze.history.TrainingDataStore;
 import amaze.history.statements.StatementHistory;
+import amaze.sql.StatementLabel;
 import amaze.text.Json;
 import amaze.whatif.WhatIf;
 import amaze.workload.TableScans;
@@ -22,7 +23,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 
@@ -49,7 +49,10 @@ final class IndexVerifier {
   private final DdlJob job;
   private final StatementHistory history;
   private final Map<String, Double> calls;
-  private final Set<String> workload;
+
+  /** By key, the texts of the statements that the caller may see. */
+  private final Map<String, String> workload;
+
   private final Instant countedSince;
   private final List<BeforeAfterStats> trials = new ArrayList<>();
 
@@ -57,7 +60,7 @@ final class IndexVerifier {
     this.job = job;
     this.history = history;
     this.calls = history.decayedCalls();
-    this.workload = StatementHistory.keys(whatIf.workload());
+    this.workload = StatementHistory.texts(whatIf.workload());
     this.countedSince = Scanned.countedSince(job.session());
     List<ManagedIndex> indexes = new ArrayList<>(job.builds().owned());
     indexes.addAll(job.builds().migrated());
@@ -206,7 +209,7 @@ final class IndexVerifier {
       BeforeAfterStats trial, ObjectNode changes, Verdict verdict, Map<String, Double> measured) {
     Build build = trial.index().build();
     changes.put("verdict", verdict.toString());
-    changes.put("verified_pct", RunRecord.percent(trial.share(measured, workload)));
+    changes.put("verified_pct", RunRecord.percent(trial.share(measured, workload.keySet())));
     job.builds().update(build, changes);
     if (job.isDryRun() || trial.scanned() != Scanned.YES) {
       return;
@@ -251,17 +254,13 @@ final class IndexVerifier {
     }
   }
 
-  /**
-   * The journal is for monitoring, so it names a statement as pg_stat_statements does and not by
-   * its text.
-   */
-  private static String describeChange(BeforeAfterStats trial, String key) {
-    LatencyChangeTest test = trial.test(key);
-    return (trial.use(key) == IndexUse.WRITES ? "the write" : "the statement")
-        + " with queryid "
-        + StatementHistory.queryIdIn(key)
+  private String describeChange(BeforeAfterStats trial, String key) {
+    String text = workload.get(key);
+    return (text == null
+            ? "a statement"
+            : StatementLabel.named(text, trial.use(key) == IndexUse.WRITES))
         + " "
-        + test.describe();
+        + trial.test(key).describe();
   }
 
   private static boolean hasEnough(BeforeAfterStats trial, String key) {

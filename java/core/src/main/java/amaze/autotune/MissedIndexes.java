@@ -8,6 +8,7 @@ import amaze.db.Row;
 import amaze.db.Session;
 import amaze.db.replica.Replica;
 import amaze.history.statements.ExecutionStats;
+import amaze.sql.StatementLabel;
 import amaze.sql.Tokens;
 import amaze.text.Resources;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -39,6 +40,7 @@ final class MissedIndexes {
   private record Suspect(
       long queryId,
       String where,
+      String text,
       Set<String> names,
       ExecutionStats after,
       Optional<String> slowdown) {}
@@ -125,6 +127,7 @@ final class MissedIndexes {
                 new Suspect(
                     id,
                     where,
+                    texts.getOrDefault(id, ""),
                     Tokens.of(texts.getOrDefault(id, "")).names(),
                     after,
                     slowdowns.getOrDefault(id, Optional.empty())));
@@ -147,9 +150,11 @@ final class MissedIndexes {
         if (mayNeed(suspect, drop, index, table)) {
           missed.putIfAbsent(
               drop,
-              "it is shown again, because the statement with queryid %s%s %s"
+              "it is shown again, because %s%s %s"
                   .formatted(
-                      suspect.queryId(),
+                      session.seesAllStatements()
+                          ? StatementLabel.named(suspect.text())
+                          : "a statement",
                       suspect.where(),
                       suspect.slowdown().orElse("is new, and reads the whole table")));
         }

@@ -45,7 +45,7 @@ final class Check implements Command {
     all.addAll(session.prerequisites());
     all.add(Level.of(session));
     all.addAll(ReplicaCommands.check(session));
-    hiddenIndexes(new HiddenIndexes(session)).ifPresent(all::add);
+    hiddenIndexes(session).ifPresent(all::add);
     all.add(Prerequisite.met("statistics", statistics(session)));
     if (!session.isInsideBackend()) {
       all.add(
@@ -97,36 +97,28 @@ final class Check implements Command {
     return met;
   }
 
-  /** It names no statement, since the caller may not be allowed to read another role's. */
-  private static Optional<Prerequisite> hiddenIndexes(HiddenIndexes hidden) {
-    List<HiddenIndexes.Hiding> all = hidden.all();
+  private static Optional<Prerequisite> hiddenIndexes(Session session) {
+    List<HiddenIndexes.Hiding> all = new HiddenIndexes(session).all();
     if (all.isEmpty()) {
       return Optional.empty();
     }
     List<HiddenIndexes.Hiding> exposed =
         all.stream().filter(each -> each.exposedBecause().isPresent()).toList();
     if (exposed.isEmpty()) {
-      return Optional.of(Prerequisite.met("hidden indexes", "amaze hides " + listed(all)));
+      return Optional.of(Prerequisite.met("hidden indexes", "amaze hides " + listed(all, session)));
     }
     String why = exposed.get(0).exposedBecause().orElseThrow();
     String fix = "Keep amaze in shared_preload_libraries. See amaze.hidden_indexes.";
     return Optional.of(
         new Prerequisite(
             "hidden indexes",
-            "amaze can no longer hide " + listed(exposed) + ", because " + why,
+            "amaze can no longer hide " + listed(exposed, session) + ", because " + why,
             Optional.of(fix)));
   }
 
-  private static String listed(List<HiddenIndexes.Hiding> hidings) {
+  private static String listed(List<HiddenIndexes.Hiding> hidings, Session session) {
     return Phrases.some(
-        hidings.stream()
-            .map(
-                each ->
-                    each.index()
-                        + (each.queryId().isEmpty()
-                            ? " from all statements"
-                            : " from query " + each.queryId().getAsLong()))
-            .toList(),
+        hidings.stream().map(each -> each.index() + " from " + each.statements(session)).toList(),
         5);
   }
 

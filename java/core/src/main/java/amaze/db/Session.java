@@ -241,6 +241,11 @@ public final class Session implements AutoCloseable {
     return hasRightsOf(caller.role(), role);
   }
 
+  /** Whether the caller may read the statements of other roles. */
+  public boolean seesAllStatements() {
+    return actsFor("pg_read_all_stats");
+  }
+
   /** Throws unless the caller has the rights of a table's owner, whose name fills the hint's %s. */
   public void requireOwner(String table, String owner, String hint) {
     if (!actsFor(owner)) {

@@ -41,6 +41,11 @@ public record RunSummary(String outcome, Optional<String> hint, int timed) {
     return new RunSummary("no index is advised, because " + why, Optional.empty());
   }
 
+  /** With a sentence on how sure the outcome is. */
+  RunSummary withEvidence(String sentence) {
+    return new RunSummary(outcome + ". " + sentence, hint, timed);
+  }
+
   RunSummary withTimed(int statements) {
     return new RunSummary(outcome, hint, statements);
   }

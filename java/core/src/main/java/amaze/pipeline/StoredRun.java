@@ -9,6 +9,7 @@ import amaze.diagnose.IndexObstacles;
 import amaze.history.History;
 import amaze.history.RunRecord;
 import amaze.index.Index;
+import amaze.plan.PlanEstimate;
 import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
 import amaze.spi.EventListener;
@@ -16,6 +17,7 @@ import amaze.spi.SqlState;
 import amaze.text.Arguments;
 import amaze.text.Json;
 import amaze.workload.DatabaseContext;
+import amaze.workload.PlannedStatement;
 import amaze.workload.Workload;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -23,10 +25,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -54,19 +58,28 @@ public record StoredRun(Optional<Long> id, List<ObjectNode> rows) {
     Map<Index, String> names = new LinkedHashMap<>();
     answer.rows().forEach(row -> names.putIfAbsent(row.planned(), row.name()));
     names.keySet().retainAll(answer.advice().indexes());
-    List<ObjectNode> statements =
-        RunRecord.statementRows(
-            session,
-            plans.workload(),
-            names,
-            answer
-                .existing()
-                .map(ExistingIndexAdvice::plans)
-                .orElse(each -> plans.whatIf().estimate(each, names.keySet())));
+    Function<PlannedStatement, PlanEstimate> after =
+        answer
+            .existing()
+            .map(ExistingIndexAdvice::plans)
+            .orElse(each -> plans.whatIf().estimate(each, names.keySet()));
+    List<ObjectNode> statements = RunRecord.statementRows(session, plans.workload(), names, after);
+    // For each index, the statement with most time among those that use it.
+    Map<String, String> served = new HashMap<>();
+    for (ObjectNode row : statements) {
+      Json.texts(row.path("indexes_used"))
+          .forEach(name -> served.putIfAbsent(name, row.path("query").asText()));
+    }
     List<ObjectNode> existing = answer.existing().map(ExistingIndexAdvice::rows).orElse(List.of());
     double saving =
         IndexAdvice.saving(answer.rows())
             + answer.existing().map(ExistingIndexAdvice::saving).orElse(0.0);
+    RunSummary summary =
+        names.isEmpty()
+            ? answer.summary()
+            : SavingEvidence.of(plans.whatIf(), after)
+                .map(answer.summary()::withEvidence)
+                .orElse(answer.summary());
     int plannerCalls = plans.server().planner().allCalls();
     ObjectNode request = (ObjectNode) arguments.json().deepCopy();
     // The history's other tables hold these already.
@@ -84,25 +97,29 @@ public record StoredRun(Optional<Long> id, List<ObjectNode> rows) {
         .put("saving_pct", RunRecord.percent(saving))
         .put("planned_pct", RunRecord.percent(plans.workload().plannedShare()))
         .put("planner_calls", plannerCalls)
-        .put("summary", answer.summary().message(plans))
+        .put("summary", summary.message(plans))
         .set("curve", curve(answer));
     List<ObjectNode> stepRows = steps.stream().map(RunRecord::stepRow).toList();
     RunRecord record = new RunRecord(run, rows, statements, stepRows);
     Optional<Long> id = history.flatMap(its -> keeping(events, () -> store(its, record, existing)));
+    for (int i = 0; i < rows.size(); i++) {
+      String planned = names.get(answer.rows().get(i).planned());
+      rows.get(i).put("serves", served.get(planned));
+    }
     List<ObjectNode> shown = new ArrayList<>(rows);
     existing.stream().filter(row -> row.has("ddl")).forEach(shown::add);
     id.ifPresent(number -> shown.forEach(row -> row.put("run_id", number)));
 
     ModelReport.tellOfPreview(steps, id.isPresent(), events);
     ModelReport.statistics(steps).ifPresent(events::modelUse);
-    answer.summary().announce(plans, id, events);
+    summary.announce(plans, id, events);
     events.plannerCalls(plannerCalls);
     return new StoredRun(id, shown);
   }
 
   /**
-   * What the report opens with. There is none unless amaze itself has searched for indexes to add,
-   * and the run is stored.
+   * Where the time goes, for the report. There is none unless amaze itself has searched for indexes
+   * to add, and the run is stored.
    */
   private static @Nullable ArrayNode diagnosis(
       String command, Recommendation answer, Pipeline pipeline) {

@@ -1,6 +1,7 @@
 package amaze.report;
 
 import amaze.catalog.Bytes;
+import amaze.sql.StatementLabel;
 import amaze.text.Phrases;
 import amaze.text.Resources;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class JsonTemplate extends DefaultCollector {
   /** The length of a text in the format as_line. */
-  static final int LINE = 110;
+  static final int LINE = 160;
 
   private static final String DASH = "\u2013";
   private static final String MINUS = "\u2212";
@@ -74,10 +75,25 @@ final class JsonTemplate extends DefaultCollector {
       case "as_milliseconds" -> Phrases.milliseconds(json.asDouble());
       // In the server's time zone.
       case "as_minute" -> json.asText().substring(0, "2000-01-01T00:00".length()).replace('T', ' ');
-      case "as_line" -> Phrases.line(json.asText(), LINE);
-      case "as_long_line" -> Phrases.line(json.asText(), 300);
+      case "as_line" -> StatementLabel.line(json.asText(), LINE);
+      case "as_long_line" -> StatementLabel.line(json.asText(), 300);
+      case "as_sentence" -> sentence(json.asText());
+      // A definition without the words that all have.
+      case "as_definition" ->
+          json.asText()
+              .replaceFirst(
+                  "(?s)^CREATE (?:[^\" ]++ |\"[^\"]*+\" ?)*?ON (.*?)(?: WITH \\(fillfactor = 100\\))?;?$",
+                  "$1");
       default -> throw new IllegalArgumentException(format);
     };
+  }
+
+  private static String sentence(String text) {
+    return text.isEmpty()
+        ? text
+        : Character.toUpperCase(text.charAt(0))
+            + text.substring(1)
+            + (text.endsWith(".") ? "" : ".");
   }
 
   private static boolean isNull(JsonNode json) {

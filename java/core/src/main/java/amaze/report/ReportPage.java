@@ -1,5 +1,6 @@
 package amaze.report;
 
+import amaze.sql.Quoting;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import amaze.text.Resources;
@@ -25,10 +26,12 @@ import java.util.stream.Stream;
 public final class ReportPage {
   private static final int MOST_STATEMENTS_OF_INDEX = 10;
   private static final int MOST_EDITS_OF_DRIFT = 5;
+  private static final int MOST_UNFOLDED = 12;
   private static final int MOST_SKIPPED = 50;
   private static final int MOST_STEPS = 300;
   private static final int LONGEST_STATEMENT = 3_000;
   private static final Set<String> NOT_BUILT = Set.of("skipped", "put off", "failed", "too large");
+  private static final Set<String> GOOD_STATES = Set.of("helped", "proved");
   private static final Set<String> BAD_STATES = Set.of("reverted", "harmed", "failed", "rejected");
 
   private final ReportData data;
@@ -50,8 +53,6 @@ public final class ReportPage {
             .deepCopy()
             .put("database", data.database())
             .put("budget_name", data.budgetName())
-            .put("index_count", data.indexes().size())
-            .put("one_index", data.indexes().size() == 1)
             .put(
                 "has_history",
                 !(built.isEmpty() && data.tuningRuns().isEmpty() && data.journal().isEmpty()))
@@ -67,8 +68,13 @@ public final class ReportPage {
     double rest =
         100 - causes.stream().mapToDouble(cause -> cause.path("time_pct").asDouble()).sum();
     page.put("undiagnosed_pct", rest >= 1 ? rest : null).putArray("causes").addAll(causes);
-    page.putArray("indexes")
-        .addAll(FamilyRows.of(data.indexes()).stream().map(this::index).toList());
+    page.set("decision", new Decision(data).values());
+    fold(page, "indexes", FamilyRows.of(data.indexes()).stream().map(this::index).toList());
+    fold(page, "drops", data.drops());
+    fold(page, "held", data.held().stream().map(ReportPage::held).toList());
+    fold(page, "trials", FamilyRows.of(data.trials()).stream().map(ReportPage::trial).toList());
+    page.putArray("hidden").addAll(data.hidden());
+    page.put("has_trials", !data.trials().isEmpty() || !data.hidden().isEmpty());
     page.putArray("worst_edits").addAll(worstEdits());
     page.putArray("tuning_runs").addAll(data.tuningRuns());
     page.putArray("journal").addAll(FamilyRows.of(data.journal()));
@@ -78,8 +84,9 @@ public final class ReportPage {
                 where(
                     data.journal(),
                     entry -> isOfRun(entry) && NOT_BUILT.contains(entry.path("action").asText()))));
-    ArrayNode newestFirst = page.putArray("builds");
-    FamilyRows.of(built).forEach(build -> newestFirst.insert(0, withBadge(build)));
+    List<ObjectNode> newestFirst = new ArrayList<>();
+    FamilyRows.of(built).forEach(build -> newestFirst.add(0, withBadge(build)));
+    fold(page, "builds", newestFirst);
     putFirst(page, "steps", MOST_STEPS, data.steps());
     putFirst(page, "skipped", MOST_SKIPPED, skipped);
     return page;
@@ -126,11 +133,30 @@ public final class ReportPage {
             .filter(user -> !Collections.disjoint(names, Json.texts(user.path("indexes_used"))))
             .map(ReportPage::statement)
             .toList();
-    if (row.path("rank").asInt() == 1 && !users.isEmpty()) {
-      users.get(0).put("open", true);
-    }
+    index
+        .put("open", row.path("rank").asInt() == 1)
+        .put("serves", users.isEmpty() ? null : users.get(0).path("query").asText());
     putFirst(index, "statements", MOST_STATEMENTS_OF_INDEX, users);
     return index;
+  }
+
+  private static ObjectNode held(ObjectNode row) {
+    ObjectNode options =
+        Json.object().set("indexes", Json.array(List.of(row.path("index_name").asText())));
+    return row.deepCopy()
+        .put(
+            "approval",
+            "CALL amaze_apply(%s, %s);"
+                .formatted(row.path("run_id"), Quoting.literal(options.toString())));
+  }
+
+  private static ObjectNode trial(ObjectNode entry) {
+    String outcome = entry.path("action").asText();
+    return entry.deepCopy().put("badge", outcome).put("badge_class", badgeClass(outcome));
+  }
+
+  private static String badgeClass(String word) {
+    return GOOD_STATES.contains(word) ? "good" : BAD_STATES.contains(word) ? "bad" : "plain";
   }
 
   private static ObjectNode statement(ObjectNode row) {
@@ -182,9 +208,7 @@ public final class ReportPage {
     return build
         .deepCopy()
         .put("badge", word.equals("waiting") ? unverified : word)
-        .put(
-            "badge_class",
-            word.equals("helped") ? "good" : BAD_STATES.contains(word) ? "bad" : "plain");
+        .put("badge_class", badgeClass(word));
   }
 
   private boolean isOfRun(ObjectNode row) {
@@ -197,6 +221,28 @@ public final class ReportPage {
   private static void putFirst(ObjectNode parent, String name, int most, List<ObjectNode> rows) {
     parent.putArray(name).addAll(rows.subList(0, Math.min(most, rows.size())));
     parent.put("more_" + name, rows.size() > most ? rows.size() - most : null);
+  }
+
+  /** Under this name, the first rows and the rest, which the page folds away. NULL without rows. */
+  private static void fold(ObjectNode parent, String name, List<ObjectNode> rows) {
+    if (rows.isEmpty()) {
+      return;
+    }
+    int shown = rows.size() > MOST_UNFOLDED + 3 ? MOST_UNFOLDED : rows.size();
+    List<ObjectNode> rest = rows.subList(shown, rows.size());
+    ArrayNode parts = parent.putObject(name).putArray("parts");
+    parts.addObject().putArray("rows").addAll(rows.subList(0, shown));
+    if (!rest.isEmpty()) {
+      parts
+          .addObject()
+          .put("folded", rest.size())
+          .put(
+              "saving_pct",
+              rest.stream().mapToDouble(row -> row.path("saving_pct").asDouble()).sum())
+          .put("size_bytes", rest.stream().mapToLong(row -> row.path("size_bytes").asLong()).sum())
+          .putArray("rows")
+          .addAll(rest);
+    }
   }
 
   private static List<ObjectNode> where(List<ObjectNode> rows, Predicate<ObjectNode> condition) {

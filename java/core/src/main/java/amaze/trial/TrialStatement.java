@@ -1,5 +1,6 @@
 package amaze.trial;
 
+import amaze.sql.StatementLabel;
 import amaze.workload.ReplayedCall;
 import java.util.List;
 import java.util.Map;
@@ -38,9 +39,8 @@ public record TrialStatement(
     Set<Long> tables,
     Set<Long> expected,
     Map<Long, Double> shares) {
-  /** The journal is for monitoring, so it names a statement as pg_stat_statements does. */
   @Override
   public String toString() {
-    return queryId.map(id -> "the statement with queryid " + id).orElse("a statement");
+    return StatementLabel.named(text);
   }
 }

@@ -105,13 +105,20 @@ final class Terminal implements EventListener {
   /** The engine's hints name the extension's settings, which are flags here. */
   private void print(String level, String message, @Nullable String hint) {
     clearProgress();
-    System.err.println(level + ":  " + Phrases.line(message, Integer.MAX_VALUE));
+    System.err.print(wrapped(level, message, false));
     if (hint != null) {
-      System.err.println("HINT:  " + Phrases.line(inCommandTerms(hint), Integer.MAX_VALUE));
+      System.err.print(wrapped("HINT", inCommandTerms(hint), true));
     }
   }
 
-  private static String inCommandTerms(String hint) {
+  private static String wrapped(String level, String text, boolean mayHoldSql) {
+    String label = level + ":  ";
+    int width = Wrapping.widthIf("amaze.terminal");
+    return Wrapping.lines(
+        label, Phrases.line(text, Integer.MAX_VALUE), label.length(), width, mayHoldSql);
+  }
+
+  static String inCommandTerms(String hint) {
     if (hint.startsWith("The options are ")) {
       return hint;
     }

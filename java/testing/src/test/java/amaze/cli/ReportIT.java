@@ -82,6 +82,8 @@ class ReportIT {
       assertThat(seen.path("text").asText())
           .contains(
               MARKUP,
+              "1 index is built, to save",
+              "predicted from plans, with the statements as written",
               "Seq Scan on " + TABLE,
               "using amaze_",
               "would raise the saving",
@@ -111,9 +113,28 @@ class ReportIT {
             .contains("another role's");
         reader.run("SELECT amaze_recommend('1GB')");
         assertThat(reader.value("SELECT amaze_report()"))
-            .contains("the workload is empty")
+            .contains("Build no index", "workload is empty")
             .doesNotContain("secret_plan");
       }
+    }
+  }
+
+  @Test
+  void showsWhatToDropAndWhatWaitsForApproval() {
+    try (Client dba = Client.withAmaze(Client.ORDERS, "CREATE INDEX spare ON orders (placed)")) {
+      dba.resetStatistics();
+      dba.repeat(20, "SELECT * FROM orders WHERE note > 'x' ORDER BY note LIMIT 3");
+      dba.run("CALL amaze_tune('1GB')", "SELECT amaze_evaluate(ARRAY['DROP INDEX spare'])");
+      assertThat(dba.value("SELECT amaze_report()"))
+          .containsSubsequence(
+              "<h1>Dropping 1 index would",
+              "1 index waits for your approval",
+              "Indexes to drop",
+              "CREATE INDEX CONCURRENTLY spare",
+              "Held for your approval",
+              "public.orders (note)",
+              "Hazard entry_size",
+              "CALL amaze_apply(1, ");
     }
   }
 

@@ -40,7 +40,7 @@ class TenantGroupsIT {
         .containsOnlyOnce("CREATE INDEX")
         .contains("also_on: ", " and 6 more");
     assertThat(amaze("sql").lines()).hasSize(SERVED.size());
-    assertThat(dba.value("SELECT amaze_report()")).containsOnlyOnce("<h3>amaze_sales");
+    assertThat(dba.value("SELECT amaze_report()")).containsOnlyOnce("<details class=\"row\"");
 
     dba.run(PAGE.get(1));
     assertThat(dba.messages())

@@ -78,7 +78,9 @@ class TrialIT {
     assertThat(dba.column("SELECT query FROM amaze.hidden_indexes"))
         .isNotEmpty()
         .allMatch(query -> query.startsWith("SELECT * FROM events WHERE account = $1"));
-    assertThat(dba.value("SELECT amaze_report()")).contains("Proved", "proved, not verified yet");
+    assertThat(dba.value("SELECT amaze_report()"))
+        .contains("saved in trials, as measured", "proved, not verified yet")
+        .containsSubsequence("<h2>Trials", "The statement &#34;SELECT", "went from");
 
     dba.run("CALL amaze_revert(" + run + ")");
     assertThat(dba.rows("TABLE amaze.hidden_indexes")).isEmpty();
@@ -196,7 +198,8 @@ class TrialIT {
     assertThat(dba.messages())
         .anyMatch(
             line ->
-                line.matches("WARNING: amaze_at .* is exposed: .*queryid .*a call went from.*"));
+                line.matches(
+                    "WARNING: amaze_at .* is exposed: the statement \"SELECT .*a call went from.*"));
   }
 
   @Test

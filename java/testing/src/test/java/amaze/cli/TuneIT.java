@@ -128,7 +128,7 @@ class TuneIT {
         .anyMatch(
             message ->
                 message.startsWith(
-                    "WARNING: dropped burden on public.hits, because it made the workload slower: the write with queryid"));
+                    "WARNING: dropped burden on public.hits, because it made the workload slower: the write \""));
     dba.run("CALL amaze_apply(" + run + ")");
     assertThat(dba.messages())
         .anyMatch(message -> message.contains("burden made the workload slower"));

@@ -1,7 +1,5 @@
 package amaze.history.statements;
 
-import static java.util.stream.Collectors.toSet;
-
 import amaze.workload.PlannedStatement;
 import amaze.workload.SkippedStatement;
 import amaze.workload.Statement;
@@ -9,6 +7,7 @@ import amaze.workload.TableScans;
 import amaze.workload.Workload;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -62,13 +61,14 @@ public record StatementHistory(List<SnapshotDelta> periods) {
         .map(id -> key(id, statement.role()));
   }
 
-  /** The keys of a workload's statements, planned or not. */
-  public static Set<String> keys(Workload workload) {
-    return Stream.concat(
+  /** By key, the texts of a workload's statements, planned or not. */
+  public static Map<String, String> texts(Workload workload) {
+    Map<String, String> texts = new HashMap<>();
+    Stream.concat(
             workload.planned().stream().map(PlannedStatement::statement),
             workload.missed().stream().map(SkippedStatement::statement))
-        .flatMap(statement -> key(statement).stream())
-        .collect(toSet());
+        .forEach(statement -> key(statement).ifPresent(key -> texts.put(key, statement.text())));
+    return texts;
   }
 
   /** Without what came after a moment. */
