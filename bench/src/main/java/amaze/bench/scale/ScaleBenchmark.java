@@ -30,6 +30,7 @@ public final class ScaleBenchmark implements Callable<Integer> {
   private static final SyntheticDatabase USUAL =
       new SyntheticDatabase("usual", 500, 20, 200, 100, 3_000, false);
 
+  private static final String REVIEW = "review";
   private static final String PGBENCH = "pgbench";
 
   private static final List<Row> ROWS =
@@ -71,7 +72,7 @@ public final class ScaleBenchmark implements Callable<Integer> {
       split = ",",
       paramLabel = "NAME",
       description =
-          "Some of usual, small-gains, partitions, few-rows, many-rows, redesign and pgbench (default: all).")
+          "Some of usual, small-gains, partitions, few-rows, many-rows, redesign, review and pgbench (default: all).")
   private List<String> chosen = names();
 
   @Option(
@@ -116,7 +117,11 @@ public final class ScaleBenchmark implements Callable<Integer> {
           table.add(cells(row, usage));
         }
       }
-      System.out.print(MarkdownTable.of(table));
+      System.out.print(table.size() > 1 ? MarkdownTable.of(table) : "");
+      if (chosen.contains(REVIEW)) {
+        System.out.print(
+            new ReviewBenchmark(recorded(cluster, ReviewBenchmark.DATABASE), work).table());
+      }
       if (chosen.contains(PGBENCH)) {
         System.out.print(
             new InterferenceBenchmark(cluster, recorded(cluster, USUAL), work, seconds).table());
@@ -126,7 +131,7 @@ public final class ScaleBenchmark implements Callable<Integer> {
   }
 
   private static List<String> names() {
-    return Stream.concat(ROWS.stream().map(Row::name), Stream.of(PGBENCH)).toList();
+    return Stream.concat(ROWS.stream().map(Row::name), Stream.of(REVIEW, PGBENCH)).toList();
   }
 
   /** The database, with no other statements and no other scans than those of its workload. */

@@ -36,8 +36,12 @@ final class Cures {
 
   private static final Bytes ANY_SIZE = new Bytes(1L << 46);
 
-  /** The indexes for one statement, as rows of advice, and its cost with them. */
-  record Cure(List<Table> tables, List<ObjectNode> indexes, double cost) {
+  /**
+   * The indexes for one statement, as rows of advice, and its cost with them.
+   *
+   * @param isNeeded whether they make all the difference, as opposed to only helping
+   */
+  record Cure(List<Table> tables, List<ObjectNode> indexes, double cost, boolean isNeeded) {
     String fix() {
       boolean one = indexes.size() == 1;
       return (one ? "Add this index" : "Add these indexes")
@@ -59,7 +63,7 @@ final class Cures {
     if (search(pipeline, statements, safe, safe)) {
       search(
           pipeline,
-          statements.stream().filter(each -> of(each).isEmpty()).toList(),
+          statements.stream().filter(each -> of(each).filter(Cure::isNeeded).isEmpty()).toList(),
           any -> true,
           safe);
     }
@@ -113,7 +117,7 @@ final class Cures {
     for (PlannedStatement statement : plans.workload().planned()) {
       PlanEstimate plan = plans.whatIf().estimate(statement, chosen);
       List<IndexAdvice> used = rows.stream().filter(row -> plan.uses(row.index())).toList();
-      if (!used.isEmpty() && isNeeded(plan, statement.today())) {
+      if (!used.isEmpty()) {
         for (IndexAdvice row : used) {
           json.computeIfAbsent(
               row.index(),
@@ -124,7 +128,8 @@ final class Cures {
             new Cure(
                 used.stream().map(row -> row.index().table()).toList(),
                 used.stream().map(row -> json.get(row.index())).toList(),
-                plan.builtCost()));
+                plan.builtCost(),
+                isNeeded(plan, statement.today())));
       }
     }
     return problem.candidates().size() < all.candidates().size();

@@ -4,14 +4,17 @@ import amaze.snapshot.ScratchDatabase;
 import amaze.spi.AmazeException;
 import amaze.spi.EventListener;
 import amaze.spi.SqlState;
+import amaze.sql.NormalisedText;
 import amaze.sql.Tokens;
 import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
@@ -30,7 +33,8 @@ record Migration(List<MigrationStep> steps) {
 
   private static final Pattern LACKING_HERE =
       Pattern.compile(
-          "(role|tablespace) \".*\" does not exist|.* within security-restricted operation");
+          "(role|tablespace|server|foreign table) \".*\" does not exist|procedure .* does not exist"
+              + "|could not find a procedure .*|a snapshot lacks .*|.* within security-restricted operation");
 
   /** Each statement has a file, a line and its sql. */
   static Migration of(JsonNode statements) {
@@ -67,8 +71,9 @@ record Migration(List<MigrationStep> steps) {
         steps.add(step);
       }
       if (step.starts("commit", "end", "rollback", "abort") && !partly) {
-        begun = Optional.empty();
+        begun = begun.filter(any -> tokens.reads(tokens.size() - 2, "and", "chain"));
         marks.clear();
+        begun.ifPresent(any -> marks.put("", steps.size()));
       }
     }
     if (begun.isPresent()) {
@@ -79,13 +84,15 @@ record Migration(List<MigrationStep> steps) {
 
   /** The watcher hears of each statement that may have changed the schema, once it has run. */
   void run(ScratchDatabase scratch, Consumer<MigrationStep> watcher, EventListener events) {
+    // Seed data can be thousands of one INSERT.
+    Set<String> checked = new HashSet<>();
     for (int i = 0; i < steps.size(); i++) {
       events.progress("running the migration", i, steps.size());
       MigrationStep step = steps.get(i);
       try {
         if (step.tokens().reads(0, "create", "extension")) {
           createExtension(step.tokens().from(step.tokens().get(2).is("if") ? 5 : 2), scratch);
-        } else {
+        } else if (!step.changesRows() || checked.add(NormalisedText.of(step.sql()).shape())) {
           step.standIns().forEach(scratch::run);
         }
       } catch (AmazeException failure) {
@@ -99,6 +106,7 @@ record Migration(List<MigrationStep> steps) {
             "Keep changes of the schema apart from those of rows and rights.");
       }
       if (!step.changesRows()) {
+        checked.clear();
         watcher.accept(step);
       }
     }

@@ -16,7 +16,8 @@ record MigrationStep(String sql, Tokens tokens, String location, boolean generat
   private static final Pattern PASSED_OVER =
       Pattern.compile(
           "(?is)(grant|revoke|reassign|copy|analy[sz]e|checkpoint|discard|security label|comment on extension"
-              + "|(create|alter|drop) (role|user|group|publication|subscription|database|default privileges)"
+              + "|(create|alter|drop) (role|user|group|publication|subscription|database|default privileges"
+              + "|server|event trigger|foreign data wrapper)"
               + "|alter extension \\S+ update|(re)?set (?!(local |session )?(search_path|schema))\\S+)\\b.*"
               + "|alter [^,]* owner to \\S+");
 

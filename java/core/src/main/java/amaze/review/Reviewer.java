@@ -95,6 +95,15 @@ public final class Reviewer {
       findings.addAll(builds.findings());
       pipeline = open();
       after = Schema.read(scratch.catalog());
+      after
+          .partitionedSince(before, largeRows)
+          .forEach(
+              table ->
+                  events.warning(
+                      "the new partitions of "
+                          + table
+                          + " are empty, so the statements on it are not reviewed",
+                      "Take another snapshot when they have their rows."));
       today.stream().filter(call -> !compare(call)).forEach(broken::add);
     }
     Map<Statement, String> added = NewStatements.among(tested, known(recorded, today, migration));
@@ -266,6 +275,7 @@ public final class Reviewer {
     for (PlannedCall call : scanning) {
       cures
           .of(call.statement())
+          .filter(Cures.Cure::isNeeded)
           .filter(
               cure -> cure.tables().stream().anyMatch(call.scanned(server(), largeRows)::contains))
           .ifPresent(

@@ -69,6 +69,17 @@ record Schema(Map<Long, Row> tables) {
     return added;
   }
 
+  /** The partitioned tables that have taken the name of a large one. */
+  List<String> partitionedSince(Schema earlier, double rows) {
+    Set<String> large = new HashSet<>();
+    earlier.large(rows).forEach(oid -> large.add(sql(earlier.table(oid).orElseThrow())));
+    return tables.values().stream()
+        .filter(table -> table.text("kind").equals("p"))
+        .map(Schema::sql)
+        .filter(large::contains)
+        .toList();
+  }
+
   /** The names of the foreign keys that lack an index, and did not before. */
   List<String> keysUnindexedSince(Schema earlier) {
     List<String> names = new ArrayList<>();

@@ -51,9 +51,9 @@ final class StatementForm {
     List<String> words = new ArrayList<>();
     for (int i = 0; i < query.size(); i++) {
       Token token = query.get(i);
-      if (keepsKeys && query.get(i - 1).is(JSON_OPERATORS)) {
-        words.add(token.text());
-      } else if (token.isLiteral() || query.reads(i - 2, "extract", "(")) {
+      if (token.isLiteral() && query.get(i - 1).is(JSON_OPERATORS)) {
+        words.add(keepsKeys ? token.text() : "$1");
+      } else if (token.kind() == Token.Kind.STRING || query.reads(i - 2, "extract", "(")) {
         words.add("$1");
       } else {
         words.add(
@@ -72,7 +72,13 @@ final class StatementForm {
   private static int returnedColumns(Tokens rest, List<String> words) {
     int end = rest.find("from", ")", "union", "distinct", "on");
     for (Tokens item : rest.slice(0, end).split(",")) {
-      if (!item.list().stream().allMatch(token -> token.isName() || token.is(".", "*"))) {
+      if (!item.list().stream()
+          .allMatch(
+              token ->
+                  token.isName()
+                      || token.isLiteral()
+                      || token.isParameter()
+                      || token.is(".", "*"))) {
         words.add("x" + identity(item.text()));
       }
     }

@@ -7,7 +7,8 @@ public final class Markdown {
   private static final Pattern BACKTICKS = Pattern.compile("`+");
 
   /** What those sites turn into a mention, a reference, a link or an emoji, escaped or not. */
-  private static final Pattern ACTIVE = Pattern.compile("[@#!~%&$:](?=[^\\s\\p{Punct}]|[\"/])");
+  private static final Pattern ACTIVE =
+      Pattern.compile("[@#!~%&$:](?=[^\\s\\p{Punct}]|[\"/])|(?i:www)(?=\\.)");
 
   private Markdown() {}
 

@@ -7,7 +7,9 @@ import amaze.text.Json;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.File;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -78,11 +80,13 @@ final class ReviewSubcommand extends Subcommand {
 
   @Override
   List<ObjectNode> advice(Result result) {
-    return result.rows().stream()
-        .flatMap(row -> row.path("advice").valueStream())
-        .map(ObjectNode.class::cast)
-        .distinct()
-        .toList();
+    Map<String, ObjectNode> byDdl = new LinkedHashMap<>();
+    for (ObjectNode finding : result.rows()) {
+      finding
+          .path("advice")
+          .forEach(row -> byDdl.putIfAbsent(row.path("ddl").asText(), (ObjectNode) row));
+    }
+    return List.copyOf(byDdl.values());
   }
 
   @Override
