@@ -129,7 +129,7 @@ class BenchIT {
         """
         -- name: rare
         SELECT * FROM orders WHERE total = %1$d;
-        -- name: often, calls: 20
+        -- name: often, calls: 1000
         SELECT * FROM orders WHERE customer = %1$d;
         -- name: add
         INSERT INTO orders VALUES (-%1$d, 1, 1, ARRAY(SELECT generate_series(1, 20000)));
@@ -151,7 +151,10 @@ class BenchIT {
     List<String> command =
         new ArrayList<>(
             List.of(
-                System.getProperty("java.home") + "/bin/java", "-XX:TieredStopAtLevel=1", "-jar"));
+                System.getProperty("java.home") + "/bin/java",
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-jar"));
     command.addAll(List.of(ROOT + "/build/amaze-bench.jar", "run", "--work", folder.toString()));
     command.addAll(List.of(flags.split(" ")));
     return run(command);

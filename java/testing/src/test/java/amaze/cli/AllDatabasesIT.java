@@ -26,7 +26,7 @@ class AllDatabasesIT {
 
   @AutoClose
   private final Cluster cluster =
-      new Cluster("autovacuum=off", "max_parallel_workers_per_gather=0");
+      new Cluster(Repeatable.FLUSH_COUNTERS, "autovacuum=off", "max_parallel_workers_per_gather=0");
 
   @AutoClose private final Client admin = new Client(cluster, "postgres", "postgres");
   @AutoClose private final Client shop = database("shop", "CREATE EXTENSION amaze CASCADE");
@@ -36,7 +36,7 @@ class AllDatabasesIT {
   @Test
   void adviceGoesWhereItSavesMostAndAFailureStopsNoOther() {
     day(shop, 3);
-    day(odd, 300);
+    day(odd, 100);
 
     Outcome table = follow(PAGE.get(0).replace("1GB", SMALL));
     assertThat(table.exitCode()).isEqualTo(1);
@@ -68,13 +68,13 @@ class AllDatabasesIT {
   @Test
   void nightsMoveTheBudgetWithTheTrafficAndKeepThePartOfADatabaseThatIsDown() {
     String night = PAGE.get(3).replace("1GB", SMALL);
-    day(shop, 150);
+    day(shop, 40);
     day(odd, 3);
     assertThat(follow(PAGE.get(2).replace("1GB", SMALL)).exitCode()).isEqualTo(1);
     assertThat(List.of(indexes(shop), indexes(odd))).containsExactly(1, 0);
 
     day(shop, 5);
-    day(odd, 2000);
+    day(odd, 500);
     admin.run("ALTER DATABASE shop ALLOW_CONNECTIONS false");
     follow(night).text();
     assertThat(List.of(indexes(shop), indexes(odd))).containsExactly(1, 0);

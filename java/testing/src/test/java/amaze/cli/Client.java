@@ -74,6 +74,17 @@ final class Client implements AutoCloseable {
     return client;
   }
 
+  /** The same, where no session holds back its counts of scans and writes. */
+  static Client withPromptCounters(String... setup) {
+    Client client = withAmaze();
+    client.run(
+        "ALTER DATABASE " + client.database + " SET " + Repeatable.FLUSH_COUNTERS,
+        "SET " + Repeatable.FLUSH_COUNTERS);
+    client.run(setup);
+    client.resetStatistics();
+    return client;
+  }
+
   /** Installs amaze, on the host of this round. */
   void createExtension() {
     run("CREATE EXTENSION amaze CASCADE");

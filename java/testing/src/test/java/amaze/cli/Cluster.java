@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +43,10 @@ final class Cluster implements AutoCloseable {
   private final String port;
 
   Cluster(String... settings) {
-    home = script(Stream.concat(Stream.of("start"), Stream.of(settings)).toList(), "").text();
+    List<String> arguments = new ArrayList<>(List.of("start"));
+    arguments.addAll(Repeatable.settings());
+    arguments.addAll(List.of(settings));
+    home = script(arguments, "").text();
     port =
         Stream.of(settings)
             .filter(setting -> setting.startsWith("port="))
@@ -63,7 +67,14 @@ final class Cluster implements AutoCloseable {
   /** The cluster of every test that does not need special settings. */
   static synchronized Cluster shared() {
     if (shared == null) {
-      shared = new Cluster("autovacuum=off", "max_parallel_workers_per_gather=0");
+      // One eviction from pg_stat_statements would make amaze more careful in all later tests, and
+      // the price of writes steps up with each checkpoint_timeout that the server has run for.
+      shared =
+          new Cluster(
+              "autovacuum=off",
+              "max_parallel_workers_per_gather=0",
+              "pg_stat_statements.max=50000",
+              "checkpoint_timeout=1d");
       Runtime.getRuntime().addShutdownHook(new Thread(shared::close));
     }
     return shared;

@@ -70,10 +70,10 @@ class DiagnoseIT {
   @Test
   void findsEachCauseAndEachFixCutsTheBlocks() {
     try (Client dba =
-            Client.withAmaze(Resources.sql(DiagnoseIT.class, "diagnose.sql").split("\n\n"));
+            Client.withPromptCounters(
+                Resources.sql(DiagnoseIT.class, "diagnose.sql").split("\n\n"));
         Client application = dba.as("postgres")) {
-      // A session reports its writes when it becomes idle, but at most once a second.
-      dba.run("SELECT pg_sleep(1.1)");
+      dba.flushCounters();
       for (Case each : CASES) {
         application.repeat(each.cause().startsWith("many") ? 600 : 3, each.sql());
       }

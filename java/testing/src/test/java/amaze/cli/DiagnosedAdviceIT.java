@@ -14,7 +14,7 @@ class DiagnosedAdviceIT {
 
   /** The statistics say that all parcels are in stage 1, where only 30 are. */
   private static Client withStaleStatistics() {
-    return Client.withAmaze(
+    return Client.withPromptCounters(
         """
         CREATE TABLE parcels (id int, stage int, depot int, memo text);
         INSERT INTO parcels SELECT g, 1, g % 50, md5(g::text) FROM generate_series(1, 30000) g;
@@ -61,7 +61,7 @@ class DiagnosedAdviceIT {
   @Test
   void saysWhatHasKeptAnIndexFromBeingBuilt() {
     try (Client dba =
-        Client.withAmaze(
+        Client.withPromptCounters(
             Client.ORDERS,
             "UPDATE orders SET note = md5(id::text)",
             "VACUUM FULL ANALYZE orders")) {

@@ -20,7 +20,7 @@ class GroupsIT {
   void connect() {
     dba =
         Client.withAmaze(
-            Client.ORDERS,
+            "CREATE TABLE orders AS SELECT g AS shop_id, g AS customer_id, g AS placed FROM generate_series(1, 100) g",
             "CREATE TABLE codes AS SELECT g::text AS code FROM generate_series(1, 100) g");
     run =
         Builds.runOf(

@@ -28,7 +28,7 @@ class HostsIT {
   @BeforeAll
   static void runWorkload() {
     dba =
-        Client.withAmaze(
+        Client.withPromptCounters(
             Client.ORDERS,
             "CREATE TABLE customers AS SELECT g AS id, 'c' || g AS email, g * 3 AS phone, md5(g::text) AS name FROM generate_series(1, 20000) g",
             "CREATE TABLE jobs AS SELECT g AS id, g % 2003 AS batch, g % 4001 AS owner, g % 307 AS queue, g AS due, 0 AS tries, 'none' AS worker FROM generate_series(1, 30000) g",

@@ -15,7 +15,7 @@ class HotPartitionsIT {
 
   @AutoClose
   private final Client dba =
-      Client.withAmaze(
+      Client.withPromptCounters(
           "CREATE TABLE events (month int, account int, note text) PARTITION BY RANGE (month)",
           IntStream.rangeClosed(1, 9)
               .mapToObj(HotPartitionsIT::partition)

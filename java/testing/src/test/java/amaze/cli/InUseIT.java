@@ -10,7 +10,7 @@ class InUseIT {
   private static final String BY_CUSTOMER = "SELECT * FROM orders WHERE customer_id = %d";
   private static final String NIGHT = "CALL amaze_tune('10MB', '{\"min_saving_pct\": 100}')";
 
-  @AutoClose private final Client dba = Client.withAmaze(Client.ORDERS);
+  @AutoClose private final Client dba = Client.withPromptCounters(Client.ORDERS);
 
   @Test
   void retiresOnlyAfterAQuarterWithoutAGapInTheCounters() {

@@ -17,7 +17,7 @@ class KeptPlansIT {
 
   @AutoClose
   private final Client dba =
-      Client.withAmaze(
+      Client.withPromptCounters(
           Client.ORDERS,
           "CREATE TABLE parcels AS TABLE orders",
           "CREATE TABLE returns AS TABLE orders",

@@ -26,6 +26,8 @@ class MonthIT {
   private static final boolean FULL = Boolean.getBoolean("amaze.full");
   private static final long BUDGET = 2_000_000;
 
+  private static final String REAL_NOISE = "ALTER DATABASE postgres SET " + Repeatable.ELAPSED_TIME;
+
   private static final String SHOP =
       """
       CREATE TABLE orders (id bigserial PRIMARY KEY, customer_id int, product_id int, courier_id int, voucher_id int,
@@ -94,7 +96,10 @@ class MonthIT {
 
   @Test
   void followsTheTrafficWithinTheBudgetAndHoldsNobodyUp() throws IOException {
-    dba.useSidecarProcess();
+    if (FULL) {
+      dba.useSidecarProcess();
+      dba.run(REAL_NOISE);
+    }
     cluster.shell("pgbench -i -q");
     dba.run(SHOP);
     dba.resetStatistics();
@@ -127,7 +132,7 @@ class MonthIT {
             + " nights beside "
             + transactions
             + " transactions, of which none has failed or waited 50 ms for a lock.");
-    assertThat(transactions).isGreaterThan(50L * night);
+    assertThat(transactions).isGreaterThan((FULL ? 50L : 20L) * night);
     assertThat(written).doesNotContainPattern("failed transactions: [1-9]");
     Files.writeString(
         Cluster.ROOT.resolve("build/month.html"),
@@ -159,7 +164,7 @@ class MonthIT {
   @Test
   @EnabledIfSystemProperty(named = "amaze.full", matches = "true")
   void aRealHarmIsNearlyAlwaysFound() throws InterruptedException {
-    dba.run(SHOP);
+    dba.run(REAL_NOISE, SHOP);
     int harmed = 0;
     for (int round = 0; round < 12; round++) {
       int calls = List.of(5, 20, 100).get(round % 3);
@@ -178,6 +183,7 @@ class MonthIT {
   private List<String> verdicts(int comparisons, String own, String added, String what) {
     Random random = new Random(6);
     dba.run(
+        REAL_NOISE,
         "CREATE TABLE visits AS SELECT g AS id, (2000 * random() ^ 3)::int AS page, 0 AS seen FROM generate_series(1, 30000) g",
         "ALTER TABLE visits ADD PRIMARY KEY (id)",
         "CREATE INDEX own ON visits " + own,

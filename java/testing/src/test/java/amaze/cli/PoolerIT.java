@@ -67,7 +67,11 @@ class PoolerIT {
   void worksInTransactionModeAndLeavesThePoolAsItWas() {
     String twice =
         "psql -XAtp 6432 by_transaction -c \"%1$s\" & psql -XAtp 6432 by_transaction -c \"%1$s\"; wait";
-    Cluster.shared().shell(twice.formatted("SELECT pg_sleep(0.3)"));
+    String meet =
+        "DO 'BEGIN WHILE (SELECT count(*) "
+            + SESSIONS
+            + ") < 2 LOOP PERFORM pg_sleep(0.02), pg_stat_clear_snapshot(); END LOOP; END'";
+    Cluster.shared().shell(twice.formatted(meet));
     assertThat(dba.value("SELECT count(*) " + SESSIONS)).isEqualTo("2");
     assertThat(through("by_transaction", "init").exitCode()).isZero();
 

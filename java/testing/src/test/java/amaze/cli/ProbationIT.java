@@ -20,7 +20,11 @@ class ProbationIT {
 
   @AutoClose
   private static final Cluster CLUSTER =
-      new Cluster(Hidings.PRELOAD, "autovacuum=off", "max_parallel_workers_per_gather=0");
+      new Cluster(
+          Hidings.PRELOAD,
+          Repeatable.FLUSH_COUNTERS,
+          "autovacuum=off",
+          "max_parallel_workers_per_gather=0");
 
   @AutoClose private final Client dba = Client.ofEmptyDatabase(CLUSTER);
 
@@ -51,7 +55,7 @@ class ProbationIT {
     assertThat(dba.column(STATES))
         .containsExactlyInAnyOrder("wide hidden", "by_d needed", "by_a hidden", "by_b kept");
     assertThat(usesIndex(dba, BY_D)).isTrue();
-    assertThat(dba.value("SELECT obj_description('by_d'::regclass)")).isEqualTo("monthly");
+
     assertThat(dba.value("SELECT to_regclass('amaze_events_c')")).isNotNull();
 
     // As after a crash between the two halves of DROP INDEX CONCURRENTLY.
@@ -62,6 +66,8 @@ class ProbationIT {
     assertThat(dba.column(STATES))
         .containsExactlyInAnyOrder("wide dropped", "by_d needed", "by_a dropped", "by_b kept");
     assertThat(dba.rows("TABLE amaze.hidings")).isEmpty();
+    // If the watcher shows an index during a call, the next call restores its comment.
+    assertThat(dba.value("SELECT obj_description('by_d'::regclass)")).isEqualTo("monthly");
 
     dba.run("CALL amaze_revert(" + run + ")");
     assertThat(dba.column(RedesignIT.CATALOG)).isEqualTo(before);
@@ -82,7 +88,8 @@ class ProbationIT {
   }
 
   @Test
-  void keepsAnIndexThatFailsItsTrialAndShowsOneWhoseStatementSlowsDown() {
+  void keepsAnIndexThatFailsItsTrialAndShowsOneWhoseStatementSlowsDown()
+      throws InterruptedException {
     dba.run("CREATE INDEX by_a ON events (a)");
     String run = dba.value("SELECT run_id FROM " + RedesignIT.REDESIGN);
     // Statements that the run has not seen, and whose scans are not counted. The second cannot be
@@ -95,11 +102,11 @@ class ProbationIT {
 
     dba.repeat(30, "SELECT random() FROM events WHERE a = %d");
     dba.run("CALL amaze_verify()");
-    // The watcher may have come first.
-    assertThat(
-            dba.column(
-                "SELECT detail FROM amaze.journal WHERE index_name = 'by_a' AND action = 'kept'"))
-        .anyMatch(detail -> detail.contains("now takes"));
+    assertThat(dba.column(STATES)).contains("by_a needed");
+    // The watcher may have come first, and writes the journal a moment later.
+    String kept = "SELECT detail FROM amaze.journal WHERE index_name = 'by_a' AND action = 'kept'";
+    Await.until(60, () -> !dba.rows(kept).isEmpty());
+    assertThat(dba.column(kept)).anyMatch(detail -> detail.contains("now takes"));
 
     dba.run("CALL amaze_revert(" + run + ")");
     assertThat(dba.column("EXPLAIN " + BY_C.formatted(7)).toString()).contains("wide");

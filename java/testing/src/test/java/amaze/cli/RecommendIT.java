@@ -13,7 +13,7 @@ class RecommendIT {
 
   @Test
   void advisesFromRecordedStatementsAndTheAdviceWorks() {
-    try (Client dba = Client.withAmaze(Client.ORDERS)) {
+    try (Client dba = Client.withPromptCounters(Client.ORDERS)) {
       dba.repeat(30, BY_CUSTOMER);
       dba.repeat(3, BY_DAY);
 
@@ -58,7 +58,7 @@ class RecommendIT {
   @Test
   void keepsToItsLimitsAndOptions() {
     try (Client dba =
-        Client.withAmaze(
+        Client.withPromptCounters(
             Client.ORDERS,
             "CREATE TABLE \"Old\" AS SELECT * FROM orders ORDER BY md5(id::text)",
             "ANALYZE")) {
@@ -84,7 +84,7 @@ class RecommendIT {
   @Test
   void givesUpSmallIndexesForALargeOneThatSavesMore() {
     try (Client dba =
-        Client.withAmaze(
+        Client.withPromptCounters(
             Client.ORDERS,
             "ALTER TABLE orders DROP CONSTRAINT orders_pkey",
             "UPDATE orders SET id = id * 7919 % 50021",
@@ -98,7 +98,8 @@ class RecommendIT {
 
   @Test
   void combinesColumnsAndDoesNotBetOnAnEarlyExit() {
-    try (Client dba = Client.withAmaze(Client.ORDERS, "CREATE INDEX ON orders (shop_id)")) {
+    try (Client dba =
+        Client.withPromptCounters(Client.ORDERS, "CREATE INDEX ON orders (shop_id)")) {
       dba.repeat(10, "SELECT * FROM orders WHERE shop_id = %d ORDER BY placed DESC LIMIT 5");
       dba.repeat(10, "SELECT * FROM orders ORDER BY status DESC NULLS LAST, customer_id LIMIT 5");
 
@@ -111,7 +112,7 @@ class RecommendIT {
 
   @Test
   void takesBothSidesOfAnOrAtOnce() {
-    try (Client dba = Client.withAmaze(Client.ORDERS)) {
+    try (Client dba = Client.withPromptCounters(Client.ORDERS)) {
       dba.repeat(3, "SELECT * FROM orders WHERE customer_id = %d OR placed = '2020-02-02'");
 
       assertThat(dba.advice("'2GB'"))
@@ -124,7 +125,7 @@ class RecommendIT {
   @Test
   void obeysASearchPathAndAnExplainAmongGivenQueries() {
     try (Client dba =
-        Client.withAmaze(
+        Client.withPromptCounters(
             Client.ORDERS,
             "CREATE SCHEMA \"Old\"",
             "CREATE TABLE \"Old\".orders AS TABLE orders",
@@ -142,7 +143,7 @@ class RecommendIT {
 
   @Test
   void weighsTheUpkeepOfWritesButNotOfTheFirstLoad() {
-    try (Client dba = Client.withAmaze()) {
+    try (Client dba = Client.withPromptCounters()) {
       dba.run(Client.ORDERS);
       dba.repeat(2, BY_CUSTOMER);
       assertThat(dba.advice("'2GB'")).containsExactly("public.orders (customer_id)");
@@ -157,7 +158,7 @@ class RecommendIT {
   void quotesEveryNameAndKeepsTheDdlOnOneLine() {
     String table = "\"Sales.EU\".\"order\"\"s\n\u00fc\"";
     try (Client dba =
-        Client.withAmaze(
+        Client.withPromptCounters(
             "CREATE SCHEMA \"Sales.EU\"",
             "CREATE TABLE "
                 + table
@@ -177,7 +178,7 @@ class RecommendIT {
   @Test
   void indexesAPartitionedTableAtItsRootAndWarnsOfTheLock() {
     try (Client dba =
-        Client.withAmaze(
+        Client.withPromptCounters(
             "CREATE TABLE log (day int, user_id int, pad text) PARTITION BY RANGE (day)",
             "CREATE TABLE log_a PARTITION OF log FOR VALUES FROM (0) TO (50) PARTITION BY HASH (day)",
             "CREATE TABLE log_a0 PARTITION OF log_a FOR VALUES WITH (MODULUS 1, REMAINDER 0)",
@@ -197,7 +198,7 @@ class RecommendIT {
 
   @Test
   void leavesNoTraceInTheStatisticsThatItReads() {
-    try (Client dba = Client.withAmaze(Client.ORDERS)) {
+    try (Client dba = Client.withPromptCounters(Client.ORDERS)) {
       dba.run("ALTER DATABASE " + dba.database() + " SET pg_stat_statements.track = 'all'");
       dba.resetStatistics();
       dba.repeat(3, BY_CUSTOMER);
@@ -218,7 +219,8 @@ class RecommendIT {
   @Test
   void plansGivenQueriesWithTheCallersSettingsAndNeverRunsThem() {
     try (Client dba =
-        Client.withAmaze("CREATE SCHEMA shop; SET search_path = shop, public", Client.ORDERS)) {
+        Client.withPromptCounters(
+            "CREATE SCHEMA shop; SET search_path = shop, public", Client.ORDERS)) {
       String queries =
           "ARRAY['DELETE FROM orders WHERE customer_id = 5; DROP TABLE orders', 'SELECT (1; DROP TABLE orders', 'SELEC', NULL, 'SELECT * FROM missing']";
 
@@ -240,7 +242,7 @@ class RecommendIT {
 
   @Test
   void saysWhyThereIsNothingToAdvise() {
-    try (Client dba = Client.withAmaze()) {
+    try (Client dba = Client.withPromptCounters()) {
       assertThat(dba.advice("'2GB'")).isEmpty();
       assertThat(dba.messages())
           .singleElement()
@@ -259,7 +261,7 @@ class RecommendIT {
   @Test
   void aStatementCountsThatWasFirstRunUnderExplain() {
     try (Client dba =
-        Client.withAmaze(Client.ORDERS, "SET pg_stat_statements.track_utility = off")) {
+        Client.withPromptCounters(Client.ORDERS, "SET pg_stat_statements.track_utility = off")) {
       dba.run("ALTER DATABASE " + dba.database() + " SET pg_stat_statements.track_utility = off");
       dba.run("EXPLAIN (ANALYZE, BUFFERS) SELECT * FROM orders WHERE customer_id = 7");
       dba.repeat(3, "SELECT * FROM orders WHERE customer_id = %d");
@@ -270,7 +272,7 @@ class RecommendIT {
 
   @Test
   void skipsAStatementWhoseTableAnotherSessionHasLocked() {
-    try (Client dba = Client.withAmaze(Client.ORDERS, "CREATE TABLE busy (id int)");
+    try (Client dba = Client.withPromptCounters(Client.ORDERS, "CREATE TABLE busy (id int)");
         Client other = dba.as("postgres")) {
       dba.repeat(3, BY_CUSTOMER);
       dba.repeat(3, "SELECT * FROM busy WHERE id = %d");

@@ -32,7 +32,7 @@ class RedesignIT {
   private static final String NAMES =
       "SELECT indexname FROM pg_indexes WHERE schemaname = 'public' AND indexname NOT LIKE '%pkey'";
 
-  @AutoClose private final Client dba = Client.withAmaze(EVENTS);
+  @AutoClose private final Client dba = Client.withPromptCounters(EVENTS);
 
   @Test
   void narrowsDropsAndAddsThenChangesNothingAndRevertsAll() {

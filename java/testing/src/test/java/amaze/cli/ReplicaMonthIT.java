@@ -34,6 +34,7 @@ class ReplicaMonthIT {
     try (Cluster cluster =
             new Cluster(
                 Hidings.PRELOAD,
+                Repeatable.FLUSH_COUNTERS,
                 "autovacuum=off",
                 "max_parallel_workers_per_gather=0",
                 "wal_keep_size=1GB");

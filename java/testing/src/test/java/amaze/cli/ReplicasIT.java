@@ -42,6 +42,7 @@ class ReplicasIT {
     cluster =
         new Cluster(
             Hidings.PRELOAD,
+            Repeatable.FLUSH_COUNTERS,
             "autovacuum=off",
             "max_parallel_workers_per_gather=0",
             "wal_keep_size=1GB");
@@ -258,8 +259,8 @@ class ReplicasIT {
     dba.run("CREATE INDEX idle ON orders (note)");
     String home = cluster.environment().get("PGHOST");
     register("east", east);
-    try (Standby promoted = new Standby(cluster, 5435, "");
-        Cluster stranger = new Cluster()) {
+    Cluster stranger = Cluster.shared();
+    try (Standby promoted = new Standby(cluster, 5435, "")) {
       promoted.promote();
       stranger.shell("createdb " + dba.database());
       // It is now a copy of the cluster, with a copy of the list.

@@ -16,7 +16,7 @@ class RolesIT {
 
   @BeforeEach
   void connect() {
-    dba = Client.withAmaze(Client.ORDERS);
+    dba = Client.withPromptCounters(Client.ORDERS);
     role = "app_" + dba.database();
     dba.run(
         "CREATE ROLE " + role + " LOGIN",

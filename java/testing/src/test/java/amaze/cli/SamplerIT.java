@@ -21,6 +21,7 @@ class SamplerIT {
       new Cluster(
           "shared_preload_libraries=pg_stat_statements,amaze",
           "amaze.max_statements=64",
+          Repeatable.FLUSH_COUNTERS,
           "autovacuum=off",
           "max_parallel_workers_per_gather=0");
 

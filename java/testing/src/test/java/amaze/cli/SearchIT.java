@@ -100,12 +100,12 @@ class SearchIT {
     dba.run("CREATE FUNCTION doze(float8) RETURNS void IMMUTABLE LANGUAGE internal AS 'pg_sleep'");
     String slowToPlan =
         IntStream.range(0, 5)
-            .mapToObj(i -> "SELECT doze(0.3) AS c" + i + " FROM refunds WHERE buyer = 7")
+            .mapToObj(i -> "SELECT doze(0.6) AS c" + i + " FROM refunds WHERE buyer = 7")
             .collect(Collectors.joining(";"));
     String queries = "ARRAY[$$SELECT * FROM sales WHERE item = 7;" + slowToPlan + "$$]";
     String costs = "SELECT query || cost_after FROM amaze_explain() WHERE skipped_because IS NULL";
 
-    List<String> advice = dba.advice("'9MB', " + queries + ", time_limit => '3.4 s'");
+    List<String> advice = dba.advice("'9MB', " + queries + ", time_limit => '6.8 s'");
     assertThat(dba.messages()).anyMatch(message -> message.contains("cut the search short"));
     List<String> promised = dba.column(costs);
     dba.run(

@@ -15,19 +15,20 @@ import org.postgresql.util.ServerErrorMessage;
 /** Ends a run in every way while the sidecar is in the middle of a statement. */
 class SidecarIT {
   private static final String SLOW_CALL =
-      "SELECT amaze_recommend('2GB', ARRAY['SELECT * FROM orders WHERE id = slow()'])";
+      "SELECT amaze_recommend('2GB', ARRAY['SELECT * FROM orders WHERE id = slow(%d)'])";
   private static final String SIDECARS =
       "FROM pg_stat_activity WHERE application_name = 'amaze sidecar'";
 
   private Client dba;
   private Client other;
+  private final int logged = Cluster.shared().log().length();
 
   @BeforeEach
   void connect() {
     dba =
         Client.withAmaze(
             Client.ORDERS,
-            "CREATE FUNCTION slow() RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(7); RETURN 1; END'");
+            "CREATE FUNCTION slow(int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep($1); RETURN 1; END'");
     dba.useSidecarProcess();
     other = dba.as("postgres");
   }
@@ -36,7 +37,7 @@ class SidecarIT {
   void theServerHasNoticedNothing() throws IOException {
     assertThat(other.advice("'2GB', ARRAY['SELECT * FROM orders WHERE customer_id = 1']"))
         .hasSize(1);
-    assertThat(Cluster.shared().log())
+    assertThat(Cluster.shared().log().substring(logged))
         .doesNotContain("terminating any other active server processes", "exited with exit code");
     dba.close();
     other.close();
@@ -44,7 +45,7 @@ class SidecarIT {
 
   @Test
   void aLongRunReportsItsProgress() {
-    dba.run(SLOW_CALL);
+    dba.run(SLOW_CALL.formatted(7));
 
     assertThat(dba.allMessages().get(0)).startsWith("NOTICE: amaze is planning statements, 0 of 1");
   }
@@ -93,7 +94,7 @@ class SidecarIT {
 
   private ServerErrorMessage interrupt(Callable<?> fault) throws Exception {
     CompletableFuture<ServerErrorMessage> call =
-        CompletableFuture.supplyAsync(() -> dba.error(SLOW_CALL));
+        CompletableFuture.supplyAsync(() -> dba.error(SLOW_CALL.formatted(60)));
     Await.until(
         30,
         () ->
@@ -103,9 +104,9 @@ class SidecarIT {
 
     fault.call();
 
-    // Well before the sleep would have ended by itself.
+    // Before the sleep or the sidecar's statement_timeout would have ended it.
     Await.until(
-        4,
+        12,
         () ->
             call.isDone()
                 && Stream.of(worker, sidecar).noneMatch(Cluster.shared()::isAlive)

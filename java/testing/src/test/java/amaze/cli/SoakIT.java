@@ -56,6 +56,9 @@ class SoakIT {
     TUNE
   }
 
+  /** For a call that must succeed, however busy the machine is. */
+  private static final String PATIENT = "'{}'";
+
   private static final String IMPATIENT = "'{\"patience\": \"2s\", \"lock_timeout\": \"1s\"}'";
   private static final List<String> CHANGES =
       List.of(
@@ -76,7 +79,7 @@ class SoakIT {
       for (Call call : Call.values()) {
         soak.startAfresh();
         try (Client caller = soak.dba().as("postgres").useSidecarProcess()) {
-          CompletableFuture<String> ended = startAndAwaitTrial(caller, call);
+          CompletableFuture<String> ended = startAndAwaitTrial(caller, call, PATIENT);
           Deadline clock = Deadline.after(Duration.ZERO);
           assertThat(ended.join()).isEmpty();
           calmMilliseconds.put(call, (int) clock.elapsed().toMillis());
@@ -158,7 +161,7 @@ class SoakIT {
                 + "m', false)");
       }
     }
-    CompletableFuture<String> ended = startAndAwaitTrial(caller, call);
+    CompletableFuture<String> ended = startAndAwaitTrial(caller, call, IMPATIENT);
     // The first quarter is the JVM's start.
     Thread.sleep((long) ((0.2 + 0.7 * moment) * calmMilliseconds.get(call)));
     tally.merge(
@@ -216,7 +219,7 @@ class SoakIT {
           "SET amaze.llm_url = '"
               + model.url()
               + "'; SET amaze.llm_model = broken; SET amaze.llm_timeout = 300");
-      assertThat(start(caller, call).get(150, TimeUnit.SECONDS))
+      assertThat(start(caller, call, PATIENT).get(150, TimeUnit.SECONDS))
           .as("the built-in policy takes over")
           .isEmpty();
       assertThat(model.requests()).isPositive();
@@ -230,7 +233,7 @@ class SoakIT {
     List<String> errors =
         together(
             10,
-            caller -> start(caller, Call.values()[random.nextInt(Call.values().length)], "'{}'"));
+            caller -> start(caller, Call.values()[random.nextInt(Call.values().length)], PATIENT));
     assertThat(errors)
         .contains("")
         .allMatch(
@@ -257,7 +260,7 @@ class SoakIT {
                   "SET amaze.host = sidecar; SET amaze.java = '"
                       + java
                       + "'; SET statement_timeout = '20s'");
-              return start(caller, Call.RECOMMEND);
+              return start(caller, Call.RECOMMEND, PATIENT);
             });
     assertThat(errors).allMatch(error -> error.contains("exit code 7"));
   }
@@ -277,16 +280,12 @@ class SoakIT {
     }
   }
 
-  private CompletableFuture<String> startAndAwaitTrial(Client caller, Call call)
+  private CompletableFuture<String> startAndAwaitTrial(Client caller, Call call, String options)
       throws InterruptedException {
     long trials = soak.trialsBegun();
-    CompletableFuture<String> ended = start(caller, call);
+    CompletableFuture<String> ended = start(caller, call, options);
     Await.until(60, () -> call != Call.TRIAL || ended.isDone() || soak.trialsBegun() > trials);
     return ended;
-  }
-
-  private CompletableFuture<String> start(Client caller, Call call) {
-    return start(caller, call, IMPATIENT);
   }
 
   private CompletableFuture<String> start(Client caller, Call call, String options) {

@@ -23,7 +23,7 @@ class TenantGroupsIT {
 
   @AutoClose
   private final Client dba =
-      Client.withAmaze(
+      Client.withPromptCounters(
           IntStream.range(0, ROWS.length)
               .mapToObj(i -> tenant("t" + i, ROWS[i]))
               .toArray(String[]::new));
@@ -78,8 +78,8 @@ class TenantGroupsIT {
   @Test
   void aSmallBudgetGoesToTheBusiestAndEachLimitCountsTables() {
     day(6, BY_BUYER.replace("sales", "%s.sales"));
-    dba.repeat(600, BY_BUYER.replace("sales", "t4.sales"));
-    dba.repeat(150, BY_BUYER.replace("sales", "t2.sales"));
+    dba.repeat(300, BY_BUYER.replace("sales", "t4.sales"));
+    dba.repeat(80, BY_BUYER.replace("sales", "t2.sales"));
     dba.flushCounters();
 
     assertThat(dba.advice("'600kB'")).containsExactly("t4.sales (buyer)", "t2.sales (buyer)");

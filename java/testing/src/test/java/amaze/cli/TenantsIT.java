@@ -16,7 +16,7 @@ class TenantsIT {
 
   @AutoClose
   private final Client dba =
-      Client.withAmaze(
+      Client.withPromptCounters(
           "CREATE TABLE sales AS SELECT g::bigint AS buyer, g % 50 AS shop, ('c' || g)::varchar(20) AS code FROM generate_series(1, 12000) g",
           "CREATE TABLE shops AS SELECT g AS shop, md5(g::text) AS name FROM generate_series(0, 49) g",
           "CREATE SCHEMA north; CREATE TABLE north.sales AS TABLE sales",

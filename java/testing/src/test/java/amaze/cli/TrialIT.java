@@ -21,6 +21,7 @@ class TrialIT {
   private static final Cluster CLUSTER =
       new Cluster(
           "shared_preload_libraries=pg_stat_statements,amaze",
+          Repeatable.FLUSH_COUNTERS,
           "autovacuum=off",
           "max_parallel_workers_per_gather=0");
 

@@ -17,13 +17,13 @@ class TuneIT {
   /** It has room for one index on a column of orders. */
   private static final String TIGHT = "CALL amaze_tune('700kB')";
 
-  @AutoClose private final Client dba = Client.withAmaze(Client.ORDERS);
+  @AutoClose private final Client dba = Client.withPromptCounters(Client.ORDERS);
 
   @Test
   void waitsForEvidenceAndThenLeavesASettledWorkloadAlone() {
     dba.repeat(30, BY_CUSTOMER);
     // No index could save this time, so it is no part of a share.
-    dba.run("SELECT pg_sleep(1)");
+    dba.run("BEGIN", "SET LOCAL " + Repeatable.ELAPSED_TIME, "SELECT pg_sleep(1)", "COMMIT");
     dba.run("CALL amaze_tune('10MB', '{\"dry_run\": true}')");
     assertThat(dba.messages()).anyMatch(message -> message.contains("[dry run] built"));
     assertThat(

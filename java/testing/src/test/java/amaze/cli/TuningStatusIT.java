@@ -12,7 +12,7 @@ class TuningStatusIT {
   private static final String BY_CUSTOMER = "SELECT * FROM orders WHERE customer_id = %d";
   private static final String OUTCOME = "SELECT outcome FROM amaze.status";
 
-  @AutoClose private final Client dba = Client.withAmaze(Client.ORDERS);
+  @AutoClose private final Client dba = Client.withPromptCounters(Client.ORDERS);
 
   @Test
   void isBlindWithNoStatementsOrWithMostTimeInsideAFunction() {
@@ -21,7 +21,11 @@ class TuningStatusIT {
 
     dba.run(
         "CREATE FUNCTION busy() RETURNS bigint LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.5); RETURN (SELECT count(*) FROM orders); END'");
-    dba.run("SELECT busy()", "SELECT * FROM orders WHERE id = 1", NIGHT);
+    dba.run(
+        "SELECT * FROM orders WHERE id = 1",
+        "SET " + Repeatable.ELAPSED_TIME,
+        "SELECT busy()",
+        NIGHT);
 
     assertThat(dba.messages())
         .anyMatch(message -> message.startsWith("WARNING: this tuning run is blind"));

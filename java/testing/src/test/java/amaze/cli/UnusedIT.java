@@ -17,7 +17,7 @@ class UnusedIT {
 
   @Test
   void listsWhatCanGoAndNothingElse() throws InterruptedException {
-    try (Client dba = Client.withAmaze(Resources.text(UnusedIT.class, "unused.sql"))) {
+    try (Client dba = Client.withPromptCounters(Resources.text(UnusedIT.class, "unused.sql"))) {
       dba.error("CREATE UNIQUE INDEX CONCURRENTLY invalid_build ON repeated (a)");
       scan(dba, "SELECT * FROM latest WHERE b = 1", "latest_b_idx");
 
@@ -59,7 +59,7 @@ class UnusedIT {
   @Test
   void leavesOutWhatIsBeingBuiltLockedOrNotTheCallersToRead() throws InterruptedException {
     try (Client dba =
-            Client.withAmaze(
+            Client.withPromptCounters(
                 "CREATE TABLE busy (a int); CREATE TABLE open (a int); CREATE TABLE secret (a int)",
                 "CREATE TABLE locked (a int); CREATE TABLE skipped (a int)",
                 "CREATE INDEX ON open (a); CREATE INDEX ON secret (a)",
@@ -95,7 +95,7 @@ class UnusedIT {
   @Test
   void knowsAnIndexThatIsYoungerThanTheCounters() throws InterruptedException {
     try (Client dba =
-        Client.withAmaze(
+        Client.withPromptCounters(
             "CREATE TABLE t AS SELECT 1 AS a, 2 AS b",
             "CREATE INDEX old ON t (a)",
             "SELECT pg_stat_reset()",
@@ -118,7 +118,7 @@ class UnusedIT {
   @Test
   void neverReliesOnAnIndexThatAmazeMayDrop() {
     try (Client dba =
-        Client.withAmaze(
+        Client.withPromptCounters(
             "CREATE TABLE parent (id int PRIMARY KEY)",
             "CREATE TABLE child (parent_id int REFERENCES parent, a int, b int, c int, d int)")) {
       Builds.apply(
@@ -142,7 +142,7 @@ class UnusedIT {
   @Test
   void tellsThePlannersProbesFromScansAndAddsNone() throws InterruptedException {
     try (Client dba =
-        Client.withAmaze(
+        Client.withPromptCounters(
             "CREATE TABLE t AS SELECT g AS a, g AS b, g AS c, g AS d FROM generate_series(1, 5000) g",
             "CREATE TABLE hidden AS TABLE t",
             "CREATE FUNCTION look() RETURNS int LANGUAGE plpgsql AS 'BEGIN RETURN (SELECT b FROM hidden WHERE a = 9); END'",

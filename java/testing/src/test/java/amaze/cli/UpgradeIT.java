@@ -4,8 +4,12 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import amaze.text.Resources;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,9 +32,14 @@ class UpgradeIT {
   private static final String TABLES =
       "SELECT oid::regclass FROM pg_class WHERE relnamespace = 'amaze'::regnamespace AND relkind = 'r'";
 
+  private static final LocalDate ROWS_WRITTEN = LocalDate.of(2026, 12, 31);
+
+  private static List<String> installed;
+
   @BeforeAll
   static void offerTheRelease() {
     Cluster.shared().addExtensionScript("amaze--0.3.0.sql", ofRelease("extension.sql"));
+    installed = catalogAfter("install");
   }
 
   @ParameterizedTest
@@ -45,7 +54,7 @@ class UpgradeIT {
   void everyWayToTheExtensionGivesTheSameCatalog(String steps) {
     assertThat(catalogAfter(steps))
         .anyMatch(fact -> fact.startsWith("function CREATE OR REPLACE FUNCTION public.amaze_check"))
-        .containsExactlyInAnyOrderElementsOf(catalogAfter("install"));
+        .containsExactlyInAnyOrderElementsOf(installed);
   }
 
   @Test
@@ -219,8 +228,12 @@ class UpgradeIT {
     return dba;
   }
 
+  /** As if it were written yesterday, since a tuning run forgets and retires what is old. */
   private static String ofRelease(String file) {
-    return Resources.text(UpgradeIT.class, "release-0.3.0/" + file);
+    long age = ChronoUnit.DAYS.between(ROWS_WRITTEN, LocalDate.now(ZoneOffset.UTC)) - 1;
+    return Pattern.compile("(?<=')\\d{4}-\\d\\d-\\d\\d(?= )")
+        .matcher(Resources.text(UpgradeIT.class, "release-0.3.0/" + file))
+        .replaceAll(day -> LocalDate.parse(day.group()).plusDays(age).toString());
   }
 
   private static void assertKept(Map<String, List<Map<String, String>>> history, Client dba) {

@@ -18,7 +18,7 @@ class WritesIT {
   /** After a checkpoint, each page of the index is logged whole once. */
   @Test
   void predictsTheWalOfARandomKeyAndOfAPartialIndex() {
-    try (Cluster cluster = new Cluster("autovacuum=off");
+    try (Cluster cluster = new Cluster(Repeatable.FLUSH_COUNTERS, "autovacuum=off");
         Client dba = Client.ofEmptyDatabase(cluster)) {
       dba.createExtension();
       dba.run(Client.ORDERS, IDS);
@@ -48,7 +48,7 @@ class WritesIT {
 
   @Test
   void saysWhichIndexEndsHeapOnlyUpdates() {
-    try (Client dba = Client.withAmaze(Client.ORDERS)) {
+    try (Client dba = Client.withPromptCounters(Client.ORDERS)) {
       dba.repeat(20, "UPDATE orders SET shop_id = 1 WHERE id = %d");
 
       assertThat(evaluate(dba, "CREATE INDEX ON orders (shop_id)").get("reason"))
@@ -61,7 +61,7 @@ class WritesIT {
 
   @Test
   void adviceAndNightsKeepTheLimitWithTheIndexThatSavesMost() {
-    try (Client dba = Client.withAmaze(Client.ORDERS, IDS)) {
+    try (Client dba = Client.withPromptCounters(Client.ORDERS, IDS)) {
       dba.repeat(60, BY_CUSTOMER);
       dba.repeat(15, BY_DAY);
       dba.repeat(5, INSERT);
@@ -100,7 +100,7 @@ class WritesIT {
 
   @Test
   void refusesALimitThatCannotBeKept() {
-    try (Client dba = Client.withAmaze()) {
+    try (Client dba = Client.withPromptCounters()) {
       String call = "SELECT amaze_recommend('1GB', options => ";
       assertThat(dba.error(call + limit(-1) + ")").getMessage()).contains("max_write_overhead_pct");
       assertThat(dba.error(call + limit(5) + ", advisor => 'extend')").getMessage())
