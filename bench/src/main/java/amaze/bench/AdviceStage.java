@@ -41,20 +41,12 @@ final class AdviceStage {
             new LabCommands(databases.original(), workload.seen(), models, flags));
   }
 
-  /** Whether all of them answered. */
+  /**
+   * Says whether all of them answered. amaze+quarter follows amaze, and the advisors that need the
+   * preload come last to share it.
+   */
   boolean run() throws IOException {
-    if (!flags.model.standIn) {
-      return askAll();
-    }
-    try (StubLlmServer server = new StubLlmServer()) {
-      flags.model.url(server.url());
-      flags.model.model(StubLlmServer.NAME);
-      return askAll();
-    }
-  }
 
-  /** amaze+quarter follows amaze, and the advisors that need the preload come last to share it. */
-  private boolean askAll() throws IOException {
     boolean complete = true;
     for (BenchmarkedAdvisor advisor :
         flags.advisorsToAsk().stream()
@@ -145,7 +137,7 @@ final class AdviceStage {
           .map(Advice::effort)
           .map(full -> Duration.ofMillis(Math.round(full.seconds() * 1000 / 4)));
     }
-    return advisor.equals(BenchmarkedAdvisor.MEASURE)
+    return advisor.measures()
         ? Optional.of(flags.measureLimit())
         : advisor.timeLimit(flags.searchLimit());
   }
@@ -155,7 +147,7 @@ final class AdviceStage {
     if (advisor.readsRecords()) {
       terms = "cap " + store.timingPolicy().cap();
     } else if (advisor.hasModel()) {
-      terms = flags.model.terms();
+      terms = flags.model.terms() + (advisor.measures() ? " " + terms : "");
     } else if (advisor.learns() && flags.games != null) {
       terms = "games " + flags.games;
     }

@@ -31,15 +31,34 @@ record AdvisorProcess(Workload workload, WorkLock lock, Flags flags, LabCommands
       String terms,
       List<String> remarks)
       throws IOException {
+    Optional<StubLlmServer.Answers> answers = flags.model.answers(advisor, budget);
+    List<String> model =
+        new ArrayList<>(
+            advisor.hasModel() ? flags.model.arguments(answers.isPresent()) : List.of());
+    try (StubLlmServer server = answers.isPresent() ? new StubLlmServer(answers.get()) : null) {
+      if (server != null) {
+        model.addAll(server.arguments());
+      }
+      List<String> command =
+          advisor.learns()
+              ? lab.advise(advisor, budget)
+              : command(target, advisor, budget, limit, model);
+      return ask(target, advisor, budget, command, terms, remarks);
+    }
+  }
+
+  private Optional<Answer> ask(
+      Target target,
+      BenchmarkedAdvisor advisor,
+      String budget,
+      List<String> command,
+      String terms,
+      List<String> remarks)
+      throws IOException {
     Path out = flags.folder().resolve("advisor.out");
     Path err = flags.folder().resolve("advisor.err");
     ProcessBuilder builder =
-        new ProcessBuilder(
-                advisor.learns()
-                    ? lab.advise(advisor, budget)
-                    : command(target, advisor, budget, limit))
-            .redirectOutput(out.toFile())
-            .redirectError(err.toFile());
+        new ProcessBuilder(command).redirectOutput(out.toFile()).redirectError(err.toFile());
     builder.environment().put("AMAZE_JAVA_OPTIONS", advisor.heap());
     String build = SourceTree.build();
 
@@ -88,7 +107,11 @@ record AdvisorProcess(Workload workload, WorkLock lock, Flags flags, LabCommands
   }
 
   private List<String> command(
-      Target target, BenchmarkedAdvisor advisor, String budget, Optional<Duration> limit)
+      Target target,
+      BenchmarkedAdvisor advisor,
+      String budget,
+      Optional<Duration> limit,
+      List<String> model)
       throws IOException {
     List<String> command =
         new ArrayList<>(List.of(SourceTree.file("scripts/amaze").toString(), "recommend"));
@@ -106,9 +129,7 @@ record AdvisorProcess(Workload workload, WorkLock lock, Flags flags, LabCommands
     }
     limit.ifPresent(time -> command.addAll(List.of("--time-limit", time.toMillis() + "ms")));
     command.addAll(List.of("--options", advisor.options().toString()));
-    if (advisor.hasModel()) {
-      command.addAll(flags.model.arguments());
-    }
+    command.addAll(model);
     if (flags.modelFile != null) {
       command.add("--model-file=" + flags.modelFile.toAbsolutePath());
     }

@@ -43,10 +43,17 @@ record BenchmarkedAdvisor(String name) {
 
   static final BenchmarkedAdvisor MULTIPLIED = new BenchmarkedAdvisor("amaze+llm+20x");
 
+  /** Scripts answer in a model's place. */
+  static final List<BenchmarkedAdvisor> SCRIPTED =
+      Stream.of("amaze+hostile", "amaze+random", "amaze+hostile+measure", "amaze+random+measure")
+          .map(BenchmarkedAdvisor::new)
+          .toList();
+
   /** Those that ask a language model. */
   static final List<BenchmarkedAdvisor> WITH_MODEL =
       Stream.of(
               "amaze+llm",
+              "amaze+llm+measure",
               "amaze+llm+alone",
               "amaze+llm+raw",
               "amaze+llm+one-call",
@@ -69,6 +76,7 @@ record BenchmarkedAdvisor(String name) {
                 .map(BenchmarkedAdvisor::new),
             Stream.of(EXTEND_VALUES),
             LEARNED.stream().map(BenchmarkedAdvisor::new),
+            SCRIPTED.stream(),
             WITH_MODEL.stream())
         .flatMap(some -> some)
         .toList();
@@ -96,7 +104,7 @@ record BenchmarkedAdvisor(String name) {
       } else if (name.equals("learned")) {
         LEARNED.forEach(each -> chosen.add(new BenchmarkedAdvisor(each)));
       } else if (name.equals("llm")) {
-        chosen.addAll(WITH_MODEL);
+        WITH_MODEL.stream().filter(each -> !each.measures()).forEach(chosen::add);
       } else if (all().contains(new BenchmarkedAdvisor(name))) {
         chosen.add(new BenchmarkedAdvisor(name));
       } else if (!name.equals("none")) {
@@ -140,7 +148,19 @@ record BenchmarkedAdvisor(String name) {
 
   /** Whether it changes the database. */
   boolean needsCopy() {
-    return needsPreload() || analyzesAgain() || equals(MEASURE);
+    return needsPreload() || analyzesAgain() || measures();
+  }
+
+  boolean measures() {
+    return name.endsWith("+measure");
+  }
+
+  Optional<ScriptedAnswers.Script> script() {
+    return Optional.of(
+            name.contains("+hostile")
+                ? ScriptedAnswers.Script.HOSTILE
+                : ScriptedAnswers.Script.RANDOM)
+        .filter(any -> SCRIPTED.contains(this));
   }
 
   /** Whether it gets the other values too. Then only the speed of its advice is of interest. */
@@ -166,18 +186,20 @@ record BenchmarkedAdvisor(String name) {
   }
 
   /**
-   * Its --options. The ablations run alone, since the built-in policy would hide what they change.
+   * Its --options. The paper's method and its ablations run alone, since the built-in policy would
+   * hide what they change.
    */
   ObjectNode options() {
     ObjectNode options = Json.object();
     if (hasOurSizes()) {
       options.put("sizes", "amaze");
     }
-    if (equals(MEASURE)) {
+    if (measures()) {
       options.put("measure", true);
     }
-    if (name.startsWith("amaze+llm+")) {
+    if (name.startsWith("amaze+llm+") && !measures()) {
       options
+          .put("paper", true)
           .put("fill", false)
           .put("safety_net", false)
           .put("raw_workload", name.contains("+raw"))

@@ -64,7 +64,7 @@ final class Flags {
       split = ",",
       paramLabel = "NAME",
       description =
-          "amaze, amaze+recorded, extend, db2advis, autoadmin, drop, relaxation, anytime, mcts, each baseline with +sizes (the default), amaze+sampled, +trials, +measure, +no-indicator, +quarter, all of these, amaze+values, extend+values, none, swirl, balance, dqn, drlindex, learned for those four, or llm for the rows with a model.")
+          "amaze, amaze+recorded, extend, db2advis, autoadmin, drop, relaxation, anytime, mcts, each baseline with +sizes (the default), amaze+sampled, +trials, +measure, +no-indicator, +quarter, all of these, amaze+hostile and amaze+random (also with +measure), amaze+values, extend+values, none, swirl, balance, dqn, drlindex, learned for those four, or llm for the rows with a model.")
   List<String> advisors = new ArrayList<>();
 
   @Option(
@@ -305,8 +305,8 @@ final class Flags {
     }
     if (model.isSet()) {
       return BenchmarkedAdvisor.named(
-          model.standIn
-              ? List.of("amaze", "amaze+llm+alone", BenchmarkedAdvisor.MULTIPLIED.name())
+          model.standIn || model.replies != null
+              ? List.of("amaze", "amaze+llm")
               : List.of("amaze", "llm"));
     }
     return BenchmarkedAdvisor.standard().stream()

@@ -157,6 +157,7 @@ final class Markdown {
             trueSizes.right("Under the best with true sizes", Summary.Match::regressed),
             all.number("Promised less measured, points", 1, Summary.Line::overPromise),
             all.number("Saving / amaze's", 2, Summary.Line::savingShare),
+            all.number("Time left / amaze's", 3, Summary.Line::timeShare),
             all.number("Advice time / extend's", 2, Summary.Line::adviceRatio));
     Part<Summary.Spread, Summary.Spread> spread = new Part<>(Optional::of);
     List<Column<Summary.Spread>> spreadColumns =

@@ -2,10 +2,13 @@ package amaze.bench;
 
 import static java.util.stream.Collectors.joining;
 
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The language model of the rows that use one. The flags are the amaze command's. */
@@ -13,8 +16,15 @@ final class ModelFlags {
   @Option(
       names = "--llm-stand-in",
       description =
-          "In place of a model, a server that answers as the built-in policy would, and counts tokens.")
+          "In place of a model, a script that takes the first offers. It shows the tokens of a run.")
   boolean standIn;
+
+  @Option(
+      names = "--llm-replies",
+      paramLabel = "FOLDER",
+      description =
+          "In place of a model, write each prompt to a file and wait for a file with its reply.")
+  @Nullable Path replies;
 
   /** Each with its value, as given. */
   private final Map<String, String> given = new TreeMap<>(Map.of("--llm-timeout", "10min"));
@@ -71,7 +81,7 @@ final class ModelFlags {
   }
 
   boolean isSet() {
-    return standIn || given.containsKey("--llm-url");
+    return standIn || replies != null || given.containsKey("--llm-url");
   }
 
   /**
@@ -81,10 +91,30 @@ final class ModelFlags {
   String terms() {
     return Stream.of("--llm-model", "--llm-context", "--llm-max-tokens")
         .map(flag -> given.getOrDefault(flag, ""))
-        .collect(joining(" "));
+        .collect(joining(" ", standIn ? "stand-in " : "", replies == null ? "" : " " + replies));
   }
 
-  List<String> arguments() {
-    return given.entrySet().stream().map(flag -> flag.getKey() + "=" + flag.getValue()).toList();
+  /** What answers a row's questions, unless a real model does or none is asked. */
+  Optional<StubLlmServer.Answers> answers(BenchmarkedAdvisor advisor, String budget) {
+    if (advisor.script().isPresent() || (advisor.hasModel() && standIn)) {
+      return Optional.of(
+          new ScriptedAnswers(
+              advisor.script().orElse(ScriptedAnswers.Script.STAND_IN), budget.hashCode()));
+    }
+    // Under a time limit nobody is waited for, so that row replays the replies of amaze+llm.
+    boolean replays = advisor.measures();
+    String row = replays ? "amaze+llm" : advisor.name();
+    String name = (given.getOrDefault("--llm-model", "") + " model-written").strip();
+    return Optional.ofNullable(replies)
+        .filter(any -> advisor.hasModel())
+        .map(folder -> new WrittenAnswers(folder.resolve(row).resolve(budget), name, !replays));
+  }
+
+  /** With a server of the benchmark's, only those that say how much to send. */
+  List<String> arguments(boolean ownServer) {
+    return given.entrySet().stream()
+        .filter(flag -> !ownServer || flag.getKey().matches("--llm-(context|max-tokens)"))
+        .map(flag -> flag.getKey() + "=" + flag.getValue())
+        .toList();
   }
 }

@@ -53,6 +53,14 @@ record Summary(List<Line> lines, List<Spread> spreads, List<String> findings) {
     @Nullable Double savingShare() {
       return savedPct == null || plainSavedPct == null ? null : ratio(savedPct, plainSavedPct);
     }
+
+    /** The time left, over what plain amaze leaves. */
+    @JsonProperty
+    @Nullable Double timeShare() {
+      return savedPct == null || plainSavedPct == null
+          ? null
+          : ratio(100 - savedPct, 100 - plainSavedPct);
+    }
   }
 
   /** The time that amaze leaves over what the best peer leaves, and that peer's regressions. */
@@ -71,7 +79,10 @@ record Summary(List<Line> lines, List<Spread> spreads, List<String> findings) {
     for (BenchmarkedAdvisor advisor : BenchmarkedAdvisor.all()) {
       List<Line> budgets =
           rows.stream()
-              .filter(row -> advisor.isAmaze() && row.benchmarkedAdvisor().equals(advisor))
+              .filter(
+                  row ->
+                      (advisor.isAmaze() || advisor.name().startsWith("amaze+llm"))
+                          && row.benchmarkedAdvisor().equals(advisor))
               .map(row -> line(row, atBudget(rows, row.advice().budget())))
               .toList();
       if (!budgets.isEmpty()) {

@@ -18,6 +18,11 @@ public interface Advisor {
       this(indexes, steps, false, List.of());
     }
 
+    /** Whether only a trial may keep these indexes, whatever is predicted. */
+    public boolean isLeftToTrial() {
+      return steps.stream().anyMatch(step -> step.agent().equals(Step.TRIAL));
+    }
+
     /** Whether the search has judged exactly these indexes together, and its curve shows them. */
     public boolean isOnCurve(List<Index> others) {
       Set<Index> wanted = Set.copyOf(others);

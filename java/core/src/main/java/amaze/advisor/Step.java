@@ -2,6 +2,7 @@ package amaze.advisor;
 
 import amaze.llm.ChatModel;
 import amaze.llm.PromptRecord;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -22,8 +23,21 @@ public record Step(
   /** The action of a model's answer of which nothing could be used. */
   public static final String NOT_TAKEN = "not taken";
 
+  /** The agent of the step which says that only a trial may keep the indexes of its run. */
+  public static final String TRIAL = "trial";
+
   public static Step builtIn(int number, String agent, String action) {
     return new Step(number, agent, Optional.empty(), action, Optional.empty(), Optional.empty());
+  }
+
+  /** The number after that of the last step. */
+  public static int next(List<Step> steps) {
+    return steps.isEmpty() ? 1 : steps.get(steps.size() - 1).number() + 1;
+  }
+
+  /** Adds a step that no model took. */
+  public static void note(List<Step> steps, String agent, String action) {
+    steps.add(builtIn(next(steps), agent, action));
   }
 
   public String mind() {

@@ -1,43 +1,41 @@
 package amaze.agent;
 
+import amaze.llm.ChatModel;
 import amaze.llm.Prompt;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Optional;
+import java.util.List;
+import java.util.function.Function;
 
 /**
- * One agent of section 6 of the AMAZe paper (Li et al.). The built-in policy or a model gives its
- * answer, and either must pass the guards of {@link AgentState}.
+ * One agent of section 6 of the AMAZe paper (Li et al.).
  *
  * @param <T> its answer
  */
 interface Agent<T> {
   /**
-   * How the history describes an answer.
+   * An answer that has been taken.
    *
-   * @param correction what the guards have left out of it
+   * @param description for the history
+   * @param refusals what the guards have left out of it
    */
-  record Outcome(String description, Optional<String> correction) {
-    Outcome(String description) {
-      this(description, Optional.empty());
-    }
-  }
+  record Outcome<T>(T answer, String description, List<String> refusals) {}
 
   /** Its name in the history. The resource of this name, with .txt, holds its instructions. */
   String role();
 
+  Prompt prompt(AgentState state, PromptBuilder.Draft draft);
+
   /**
-   * The built-in policy's answer.
-   *
-   * @param forModel whether it stands in for a model, which has few steps
+   * None of the reply's text goes any further than this. It throws {@link ChatModel#nonsense} where
+   * the guards refuse the whole answer.
    */
-  T decide(AgentState state, boolean forModel);
+  Outcome<T> apply(JsonNode reply, AgentState state);
 
-  /** The question to a model, in at most so many tokens. */
-  Prompt prompt(AgentState state, PromptBuilder prompts, int room);
-
-  /** A model only ever picks among ids and names. None of its text goes any further than this. */
-  T read(JsonNode reply, AgentState state);
-
-  /** It throws {@link amaze.llm.ChatModel#nonsense} where the guards refuse the whole answer. */
-  Outcome apply(T answer, AgentState state);
+  /** Anthropic may change the case of a choice. */
+  static <C> C oneOf(JsonNode answer, List<C> choices, Function<C, String> name, String what) {
+    return choices.stream()
+        .filter(choice -> name.apply(choice).equalsIgnoreCase(answer.asText().strip()))
+        .findFirst()
+        .orElseThrow(() -> ChatModel.nonsense("its answer is not " + what));
+  }
 }

@@ -1,51 +1,109 @@
 package amaze.agent;
 
 import amaze.advisor.Advisor;
+import amaze.advisor.Step;
 import amaze.advisor.TuningProblem;
+import amaze.catalog.Table;
 import amaze.index.Index;
 import amaze.llm.Conversation;
 import amaze.llm.ModelSource;
 import amaze.llm.PromptRedactor;
 import amaze.search.ConfigurationSearch;
-import amaze.search.RiskPolicy;
+import amaze.search.SearchAdvisor;
 import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
 import amaze.text.Phrases;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
- * The advisor named amaze. The built-in policy always works first, so that there is an answer at
- * the time limit and a yardstick for the model. A weak or absent model so costs little.
+ * The advisor named amaze, with a language model. The search always works first. The agents then
+ * try to beat its set, and nothing that they do changes the advice unless they succeed.
  */
-public record AgentAdvisor(Optional<ModelSource> source, AblationOptions ablation)
+public record AgentAdvisor(ModelSource source, AblationOptions ablation, Admission admission)
     implements Advisor {
-  /** The share of the built-in set's saving that a model's set must reach. */
-  private static final double GOOD_ENOUGH = 0.9;
-
-  /** The built-in policy stops by itself, since each of its steps gains time or bans an index. */
-  private static final int BUILT_IN_STEPS = 5_000;
-
-  /** In the step that says that the safety net has replaced the model's set. */
+  /** In the step that says that the model's sets have lost. */
   public static final String NET_USED = "so the built-in policy's are returned";
+
+  /** The share of the time left for the model's steps. Filling its set needs some too. */
+  private static final double STEPS_SHARE = 0.6;
+
+  private static final double FILL_SHARE = 0.4;
+
+  /** A trial times no index maintenance, so that may take only this share of workload time. */
+  private static final double UNTRIED_WRITES = 0.01;
+
+  /** Makes a candidate of an index that the search did not offer. */
+  @FunctionalInterface
+  public interface Admission {
+    /** Throws {@link ChatModel#nonsense} with the reason if the problem may not have it. */
+    void check(Index index, TuningProblem problem);
+  }
+
+  /**
+   * What the agents have come to.
+   *
+   * @param problem with the candidates that they have added
+   * @param last their set at the end
+   */
+  public record Result(TuningProblem problem, List<Index> last) {}
 
   @Override
   public Advice advise(TuningProblem problem) {
+    return contest(problem, new SearchAdvisor().advise(problem));
+  }
 
-    ConfigurationSearch search = new ConfigurationSearch(problem, List.of(), Set.of());
-    List<Index> best = search.best();
-    AgentState state = new AgentState(problem, best);
-    FallbackPolicy policy = new FallbackPolicy(state, Optional.empty(), true);
-    new AgentLoop(state, policy).run(BUILT_IN_STEPS);
-    // The loop only records steps. It cannot change the answer, even if the time limit ends it.
-    Advice builtIn = new Advice(best, policy.steps(), search.wasCutShort(), search.curve());
-    if (source.isEmpty() || builtIn.indexes().isEmpty()) {
-      return builtIn;
+  /** On predictions, which rest on the rows that were counted on samples and in trials. */
+  public Advice contest(TuningProblem problem, Advice builtIn) {
+    return contest(problem, builtIn, any -> false);
+  }
+
+  /**
+   * Once the search has nothing to add, its set stands built, and a trial compares just that set
+   * with and without the model's indexes. So then they need no prediction in their favour.
+   *
+   * @param isTried whether a new index on a table stays hidden until its trial
+   */
+  public Advice contest(TuningProblem problem, Advice builtIn, Predicate<Table> isTried) {
+    List<Step> steps = new ArrayList<>(builtIn.steps());
+    Set<List<Index>> rivals = new LinkedHashSet<>();
+    Result result = challenge(problem, builtIn.indexes(), steps, rivals::add);
+    List<Index> indexes = result.last();
+    if (builtIn.indexes().isEmpty() && isForTrial(indexes, problem, isTried)) {
+      Step.note(steps, Step.TRIAL, "each of the model's indexes stays only if its trial proves it");
+    } else if (ablation.safetyNet()) {
+      indexes = new PredictedContest(result.problem(), builtIn.indexes()).winner(rivals, steps);
     }
-    Conversation conversation;
-    try {
-      conversation = source.get().open(modelDeadline(problem), problem.events());
+    return new Advice(indexes, steps, builtIn.cutShort(), builtIn.curve());
+  }
+
+  /**
+   * Lets the agents work against the best set so far, and adds their steps.
+   *
+   * @param judge gets each other set that they come to. The next prompts show what it has measured
+   */
+  public Result challenge(
+      TuningProblem problem, List<Index> best, List<Step> steps, Consumer<List<Index>> judge) {
+    if (problem.candidates().stream().noneMatch(each -> problem.fits(List.of(each.index())))) {
+      return new Result(problem, best);
+    }
+    Set<Set<Index>> judged = new HashSet<>(List.of(Set.copyOf(best), Set.of()));
+    Consumer<List<Index>> once =
+        set -> {
+          if (judged.add(Set.copyOf(set))) {
+            judge.accept(set);
+          }
+        };
+    PromptRedactor redactor = new PromptRedactor(source.settings(), problem.workload().tables());
+    AgentState state = new AgentState(problem, best, redactor, ablation, admission);
+    Deadline deadline = problem.deadline().shareOfRest(STEPS_SHARE);
+    try (Conversation conversation = source.open(deadline, problem.events())) {
+      new AgentLoop(state, conversation, deadline, steps, once).run();
     } catch (AmazeException failure) {
       if (!ablation.fill()) {
         throw failure;
@@ -53,70 +111,37 @@ public record AgentAdvisor(Optional<ModelSource> source, AblationOptions ablatio
       problem
           .events()
           .warning(
-              failure.message() + ", so the built-in policy has chosen",
+              failure.throwIfFatal().withoutValues() + ", so the built-in policy has chosen",
               failure.hint().orElse(null));
-      return builtIn;
+      return new Result(problem, best);
     }
-    try (conversation) {
-      PromptBuilder prompts =
-          new PromptBuilder(
-              problem,
-              new PromptRedactor(source.get().settings(), problem.workload().tables()),
-              ablation);
-
-      Advice advice =
-          withModel(
-              problem,
-              new FallbackPolicy.Model(conversation, prompts, modelDeadline(problem)),
-              builtIn.indexes());
-      return new Advice(advice.indexes(), advice.steps(), builtIn.cutShort(), builtIn.curve());
+    TuningProblem wider = state.problem();
+    List<Index> last = state.chosen();
+    if (ablation.fill() && !Set.copyOf(last).equals(Set.copyOf(best))) {
+      last = search(wider, last, state.removed()).improve(last);
+      Step.note(steps, "search", "filled the model's set to " + Phrases.indexes(last.size()));
+      once.accept(last);
     }
+    // A good proposal must not be lost with a bad removal.
+    if (ablation.fill() && wider.candidates().size() > problem.candidates().size()) {
+      List<Index> mixed = search(wider, List.of(), Set.of()).improve(best);
+      if (mixed.stream().anyMatch(state::isProposed)) {
+        once.accept(mixed);
+      }
+    }
+    return new Result(wider, last);
   }
 
-  /**
-   * The built-in policy needs a little time after the model, to fill what is left of the budget.
-   */
-  private static Deadline modelDeadline(TuningProblem problem) {
-    return problem.deadline().share(0.9);
+  private static boolean isForTrial(
+      List<Index> set, TuningProblem problem, Predicate<Table> isTried) {
+    return !set.isEmpty()
+        && set.stream().map(Index::table).allMatch(isTried)
+        && problem.workload().share(problem.whatIf().maintenance().of(set)) <= UNTRIED_WRITES;
   }
 
-  private Advice withModel(TuningProblem problem, FallbackPolicy.Model model, List<Index> builtIn) {
-    AgentState state = new AgentState(problem, builtIn);
-    FallbackPolicy policy = new FallbackPolicy(state, Optional.of(model), ablation.fill());
-    AgentLoop loop = new AgentLoop(state, policy);
-    if (ablation.oneCall()) {
-      loop.runInOneCall();
-    } else {
-      loop.run(problem.limits().maxSteps());
-    }
-    if (ablation.fill()) {
-      policy.handOverToBuiltIn();
-      policy.note("the built-in policy fills what is left of the budget");
-      loop.run(BUILT_IN_STEPS);
-    }
-
-    RiskPolicy risk = new RiskPolicy(problem.whatIf());
-    if (risk.saving(state.chosen()) >= GOOD_ENOUGH * risk.saving(builtIn)
-        || !ablation.safetyNet()) {
-      return new Advice(state.chosen(), policy.steps());
-    }
-    List<Index> kept = builtIn.stream().filter(index -> !state.wasRemoved(index)).toList();
-    boolean replace = risk.saving(kept) > risk.saving(state.chosen());
-    double reached = problem.whatIf().saving(state.chosen()) / problem.whatIf().saving(builtIn);
-    String verdict =
-        "the model's indexes predict "
-            + Phrases.percent(reached)
-            + " of the built-in policy's saving"
-            + (reached >= GOOD_ENOUGH ? " at a higher risk" : "")
-            + (replace
-                ? ", " + NET_USED + ", less those that revision removed"
-                : ", because revision removed indexes that the built-in policy would keep");
-    policy.note(verdict);
-    problem
-        .events()
-        .notice(
-            verdict,
-            "amaze_steps() shows what the model did. Unset amaze.llm_url to do without it.");
-    return new Advice(replace ? kept : state.chosen(), policy.steps());
+  private static ConfigurationSearch search(
+      TuningProblem problem, List<Index> pinned, Set<Index> banned) {
+    return new ConfigurationSearch(
+        problem.until(problem.deadline().shareOfRest(FILL_SHARE)), pinned, banned);
   }
 }

@@ -1,59 +1,62 @@
 package amaze.agent;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.joining;
 
 import amaze.advisor.TuningProblem;
-import amaze.advisor.WriteLimit;
 import amaze.candidate.Candidate;
 import amaze.index.Index;
-import amaze.llm.ChatModel;
-import amaze.search.BenefitThreshold;
-import amaze.search.ConfigurationSearch;
+import amaze.llm.PromptRedactor;
 import amaze.spi.AmazeException;
-import java.util.Collections;
+import amaze.spi.SqlState;
+import amaze.text.Phrases;
+import amaze.whatif.ConfigurationDelta;
+import amaze.whatif.PlanTimes;
+import amaze.whatif.WhatIf;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * The indexes chosen so far, and the guards on changing them. Nothing that a model or the built-in
- * policy proposes takes effect unless it passes here.
+ * The model's set, and the guards on changing it. They keep the limits. Whether the set is any good
+ * is for the contest to say.
  */
 final class AgentState {
-  /** An agent is offered up to so many indexes of the best configuration, and a few others. */
-  private static final int MOST_PLANNED = 60;
+  private static final String PROPOSED = "the model's proposal";
 
-  private static final int OTHERS = 5;
-
-  private final TuningProblem problem;
-  private final CandidateRanker ranker;
+  private final List<Index> best;
+  private final PromptRedactor redactor;
+  private final AblationOptions ablation;
+  private final AgentAdvisor.Admission admission;
+  private final WhatIf whatIf;
   private final Map<Index, Candidate> candidates = new LinkedHashMap<>();
   private final Set<Index> removed = new HashSet<>();
-  private List<Index> chosen = List.of();
-  private boolean justRevised;
+  private final List<String> refusals = new ArrayList<>();
+  private final List<String> history = new ArrayList<>();
+  private TuningProblem problem;
+  private List<Index> chosen;
 
-  /** The best configuration found. It holds for as long as the chosen indexes are a part of it. */
-  private List<Index> best;
-
-  /** Those that were not in the best configuration when they were chosen. */
-  private final Set<Index> outsideBest = new HashSet<>();
-
-  /**
-   * What was offered beside the chosen indexes. An offer stands, whatever plans are seen after it.
-   */
-  private final Map<List<Object>, List<CandidateAddition>> offered = new LinkedHashMap<>();
-
-  AgentState(TuningProblem problem, List<Index> best) {
+  AgentState(
+      TuningProblem problem,
+      List<Index> best,
+      PromptRedactor redactor,
+      AblationOptions ablation,
+      AgentAdvisor.Admission admission) {
     this.problem = problem;
-    this.ranker = new CandidateRanker(problem);
+    this.whatIf = problem.whatIf();
     this.best = best;
+    this.redactor = redactor;
+    this.ablation = ablation;
+    this.admission = admission;
+    this.chosen = ablation.paper() ? List.of() : best;
     problem.candidates().forEach(candidate -> candidates.put(candidate.index(), candidate));
   }
 
@@ -61,195 +64,176 @@ final class AgentState {
     return problem;
   }
 
+  PromptRedactor redactor() {
+    return redactor;
+  }
+
+  AblationOptions ablation() {
+    return ablation;
+  }
+
+  /** The set to beat. */
+  List<Index> best() {
+    return best;
+  }
+
   List<Index> chosen() {
     return chosen;
   }
 
-  List<Index> chosenOutsideBest() {
-    return chosen.stream().filter(outsideBest::contains).toList();
+  Set<Index> removed() {
+    return removed;
   }
 
-  Candidate candidate(Index index) {
-    return requireNonNull(candidates.get(index));
+  String id(Index index) {
+    return candidates.containsKey(index) ? candidates.get(index).id() : "?";
   }
 
-  /** Whether revision has taken this index out, for good. */
-  boolean wasRemoved(Index index) {
-    return removed.contains(index);
+  boolean isProposed(Index index) {
+    return candidates.containsKey(index) && candidates.get(index).origin().equals(PROPOSED);
   }
 
-  /** Whether it belongs to the best configuration found. */
-  boolean isInBest(Index index) {
-    return best.contains(index);
-  }
-
-  /** What the best configuration with the chosen indexes still lacks, best first. */
-  List<Candidate> stillToAdd() {
-    if (!bestHolds()) {
-      best = new ConfigurationSearch(problem, chosen, removed).best();
-    }
-    return lacking();
-  }
-
-  /** The best moves for an agent, scored against the chosen indexes. */
-  List<CandidateAddition> offers(IndexAgent agent) {
-    List<Candidate> planned = stillToAdd();
-    return (agent == IndexAgent.ONE_CALL
-            ? Stream.of(IndexAgent.SELECTION, IndexAgent.COMBINATION)
-            : Stream.of(agent))
-        .flatMap(each -> offers(each, MOST_PLANNED, OTHERS).stream())
-        .sorted(
-            Comparator.comparingInt(
-                move -> Math.floorMod(planned.indexOf(move.candidate()), planned.size() + 1)))
-        .toList();
-  }
-
-  /** Many candidates, in an order that tells nothing about them. */
-  List<Candidate> unranked(IndexAgent agent) {
-    return ranker.byLastScore().stream()
-        .filter(candidate -> agent.chooses(candidate) && whyClosed(candidate).isEmpty())
-        .limit(MOST_PLANNED)
-        .sorted(Comparator.comparing(Candidate::toString))
-        .toList();
-  }
-
-  private List<CandidateAddition> offers(IndexAgent agent, int planned, int others) {
-    return offered.computeIfAbsent(
-        List.of(agent, planned, others), any -> findOffers(agent, planned, others));
-  }
-
-  boolean hasOffer(IndexAgent agent) {
-    return (bestHolds() && lacking().stream().anyMatch(agent::chooses))
-        || !offers(agent, 1, 1).isEmpty();
-  }
-
-  /** Whether revision has kept every index, and none has been added since. */
-  boolean wasJustRevised() {
-    return justRevised;
-  }
-
-  /** Adds a candidate, and gives the indexes that made way for it. */
-  List<Index> add(IndexAgent agent, Candidate candidate) {
-    if (!agent.chooses(candidate)) {
-      throw refusal(
-          candidate, "it is the " + IndexAgent.of(candidate).role() + " agent's to choose");
-    }
-    List<Index> result;
-    if (bestHolds() && lacking().contains(candidate)) {
-      result = Stream.concat(chosen.stream(), Stream.of(candidate.index())).toList();
-    } else {
-      result = checkedMove(candidate).result();
-      outsideBest.add(candidate.index());
-    }
-    List<Index> displaced = chosen.stream().filter(index -> !result.contains(index)).toList();
-    change(result);
-    ranker.reconsider(index -> index.covers(candidate.index()));
-    justRevised = false;
-    return displaced;
-  }
-
-  void remove(List<Candidate> unwanted) {
-    for (Candidate candidate : unwanted) {
-      if (!chosen.contains(candidate.index())) {
-        throw refusal(candidate, "it is not among the chosen indexes");
-      }
-    }
-    unwanted.forEach(candidate -> removed.add(candidate.index()));
-    change(chosen.stream().filter(index -> !removed.contains(index)).toList());
-    justRevised = unwanted.isEmpty();
-  }
-
-  private boolean bestHolds() {
-    return new HashSet<>(best).containsAll(chosen) && Collections.disjoint(best, removed);
-  }
-
-  private List<Candidate> lacking() {
-    Set<Index> present = new HashSet<>(chosen);
-    return best.stream().filter(index -> !present.contains(index)).map(this::candidate).toList();
+  /** What each step did, as a model may read it. The latest comes first. */
+  List<String> history() {
+    return history;
   }
 
   /**
-   * Those of the best configuration come first. One of them may save nothing until another is
-   * there.
+   * The candidates that could be added, by their gain. Under the paper's method that is for their
+   * size, which the search has otherwise seen to.
    */
-  private List<CandidateAddition> findOffers(IndexAgent agent, int mostPlanned, int count) {
-    List<CandidateAddition> planned =
-        lacking().stream()
-            .filter(candidate -> agent.chooses(candidate) && whyClosed(candidate).isEmpty())
-            .limit(mostPlanned)
-            .map(candidate -> ranker.adding(candidate, chosen))
-            .filter(move -> bestHolds() || allows(move))
-            .toList();
-    Set<Candidate> listed = planned.stream().map(CandidateAddition::candidate).collect(toSet());
-    Predicate<Candidate> open =
-        candidate ->
-            agent.chooses(candidate)
-                && !listed.contains(candidate)
-                && whyClosed(candidate).isEmpty();
-    List<CandidateAddition> others = ranker.best(open, chosen, count, this::allows);
-    if (others.isEmpty()) {
-      ranker.clearSetAside();
-      others = ranker.best(open, chosen, count, this::allows);
+  List<Index> offers() {
+    Map<Index, Double> utility = new HashMap<>();
+    for (Index index : candidates.keySet()) {
+      long size = ablation.paper() ? problem.reserved(index).value() : 1;
+      utility.put(index, gain(index) / Math.max(1, size));
     }
-    return Stream.concat(planned.stream(), others.stream()).toList();
+    return candidates.keySet().stream()
+        .filter(index -> utility.getOrDefault(index, 0.0) > 0 && !removed.contains(index))
+        .filter(index -> objection(index, chosen, ablation.paper() ? chosen : List.of()).isEmpty())
+        .sorted(Comparator.comparingDouble(index -> -utility.getOrDefault(index, 0.0)))
+        .toList();
   }
 
-  private CandidateAddition checkedMove(Candidate candidate) {
-    Optional<String> closed = whyClosed(candidate);
-    if (closed.isPresent()) {
-      throw refusal(candidate, closed.get());
-    }
-    CandidateAddition move =
-        offered.values().stream()
-            .flatMap(List::stream)
-            .filter(offer -> offer.candidate().equals(candidate))
-            .findAny()
-            .orElseGet(() -> ranker.adding(candidate, chosen));
-    Optional<String> objection = objection(move);
-    if (objection.isPresent()) {
-      throw refusal(candidate, objection.get());
-    }
-    return move;
+  /** On top of the chosen indexes, by the plans seen. */
+  double gain(Index index) {
+    return whatIf.seen().gain(index, Set.copyOf(chosen), PlanTimes.PREDICTED);
   }
 
-  private void change(List<Index> result) {
+  /** The chosen indexes, by what each adds to the others for its size. */
+  List<Index> weakestFirst() {
+    Map<Index, Double> utility = new HashMap<>();
+    for (Index index : chosen) {
+      double gain = whatIf.marginal(index, chosen).net();
+      utility.put(index, gain / Math.max(1, problem.reserved(index).value()));
+    }
+    return chosen.stream().sorted(Comparator.comparing(utility::get)).toList();
+  }
+
+  /**
+   * Removes some indexes, and adds others in their order. The weakest older ones make room, except
+   * under the paper's method, and so do those that no plan uses any more.
+   */
+  void change(List<Index> unwanted, List<Index> wanted) {
+    for (Index index : unwanted) {
+      if (chosen.contains(index)) {
+        removed.add(index);
+        chosen = chosen.stream().filter(other -> !other.equals(index)).toList();
+      } else {
+        refuse(index, "it is not among the chosen indexes");
+      }
+    }
+    List<Index> admitted = wanted.stream().filter(this::admit).toList();
+    Deque<Index> yielding =
+        new ArrayDeque<>(admitted.isEmpty() || ablation.paper() ? List.of() : weakestFirst());
+    List<Index> together = Stream.concat(chosen.stream(), admitted.stream()).distinct().toList();
+    for (Index index : admitted) {
+      List<Index> firm = chosen.stream().filter(other -> !yielding.contains(other)).toList();
+      Optional<String> objection = objection(index, chosen, firm);
+      if (objection.isEmpty() && !isUsed(index, together) && !isUsed(index, List.of(index))) {
+        objection = Optional.of("no plan uses it");
+      }
+      objection.ifPresentOrElse(why -> refuse(index, why), () -> add(index, yielding));
+    }
+    List<Index> all = chosen;
+    chosen = all.stream().filter(index -> isUsed(index, all)).toList();
+    admitted.stream()
+        .filter(index -> all.contains(index) && !chosen.contains(index))
+        .forEach(index -> refuse(index, "the planner prefers the other chosen indexes"));
+  }
+
+  /** Notes what a guard has left out. The text may reach a prompt. */
+  void refuse(String why) {
+    refusals.add(why);
+  }
+
+  List<String> refusals() {
+    return List.copyOf(refusals);
+  }
+
+  /** Ends a step, once its set has been judged. */
+  void remember(String label, List<Index> before) {
+    List<ConfigurationDelta.Change> changes = whatIf.effect(before, chosen).changes();
+    boolean measured =
+        changes.stream()
+            .anyMatch(
+                each -> whatIf.seen().measurement(each.statement(), each.after()).isPresent());
+    String result =
+        Set.copyOf(before).equals(Set.copyOf(chosen))
+            ? " changed nothing"
+            : " took the time left from %s to %s, as %s"
+                .formatted(left(before), left(chosen), measured ? "measured" : "predicted");
+    history.add(0, label + result + refusals.stream().map(why -> "; " + why).collect(joining()));
+    refusals.clear();
+  }
+
+  /** The share of today's time that a set leaves. */
+  String left(List<Index> set) {
+    return Phrases.percent(1 - problem.workload().share(whatIf.saving(set)));
+  }
+
+  private void add(Index index, Deque<Index> yielding) {
+    List<Index> result = new ArrayList<>(chosen);
+    result.removeIf(index::covers);
+    result.add(index);
+    while (!problem.fits(result)) {
+      result.remove(yielding.remove());
+    }
+    removed.remove(index);
     chosen = List.copyOf(result);
-    offered.clear();
   }
 
-  /** The objections that need no plan. */
-  private Optional<String> whyClosed(Candidate candidate) {
-    Index index = candidate.index();
-    if (!problem.fits(List.of(index))) {
-      return Optional.of(doesNotFit());
+  private boolean isUsed(Index index, List<Index> set) {
+    return whatIf.users(index, set).findAny().isPresent();
+  }
+
+  private boolean admit(Index index) {
+    if (!candidates.containsKey(index)) {
+      try {
+        admission.check(index, problem);
+      } catch (AmazeException failure) {
+        boolean ours = failure.throwIfFatal().is(SqlState.MODEL_NONSENSE);
+        refuse(index, ours ? failure.message() : "the server could not examine it");
+        return false;
+      }
+      candidates.put(index, new Candidate("m" + (candidates.size() + 1), index, PROPOSED));
+      problem = problem.with(List.copyOf(candidates.values()), false);
     }
-    if (removed.contains(index)) {
-      return Optional.of("revision has removed it");
+    return true;
+  }
+
+  /** The objections that need no plan. The firm indexes do not make room. */
+  private Optional<String> objection(Index index, List<Index> present, List<Index> firm) {
+    if (present.stream().anyMatch(other -> other.covers(index))) {
+      return Optional.of("it duplicates a chosen index");
     }
-    return chosen.stream()
-        .filter(other -> other.covers(index))
-        .findFirst()
-        .map(other -> "it duplicates " + other);
+    Stream<Index> staying = firm.stream().filter(other -> !index.covers(other));
+    return problem.fits(Stream.concat(staying, Stream.of(index)).toList())
+        ? Optional.empty()
+        : Optional.of("with its " + problem.reserved(index) + " it does not fit the limits");
   }
 
-  private boolean allows(CandidateAddition move) {
-    return objection(move).isEmpty();
-  }
-
-  private Optional<String> objection(CandidateAddition move) {
-    return problem.fits(move.result())
-        ? BenefitThreshold.objection(move.candidate().index(), move.effect(), problem)
-        : Optional.of(doesNotFit());
-  }
-
-  private String doesNotFit() {
-    return "it does not fit the budget of "
-        + problem.limits().budget()
-        + (chosen.size() >= problem.limits().maxIndexes() ? " and max_indexes" : "")
-        + (problem.limits().writes().isSet() ? " and " + WriteLimit.OPTION : "");
-  }
-
-  private static AmazeException refusal(Candidate candidate, String why) {
-    return ChatModel.nonsense("it chose " + candidate + ", but " + why);
+  private void refuse(Index index, String why) {
+    refuse("it chose " + redactor.sql(index.definition()) + ", but " + why);
   }
 }

@@ -2,139 +2,120 @@ package amaze.agent;
 
 import static java.util.stream.Collectors.joining;
 
-import amaze.candidate.Candidate;
 import amaze.index.Index;
 import amaze.llm.ChatModel;
 import amaze.llm.Prompt;
+import amaze.llm.Schemas;
 import amaze.spi.AmazeException;
-import amaze.spi.SqlState;
+import amaze.text.Json;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
-/** The agents that add indexes, the best first. An index replaces those that it makes needless. */
-enum IndexAgent implements Action<List<Candidate>> {
-  /** Indexes on one column. */
+/** The agents that change the set. */
+enum IndexAgent implements Agent<List<Index>> {
+  /** Adds indexes on one column. */
   SELECTION,
-  /** Indexes on several columns. */
+  /** Adds indexes on several columns. */
   COMBINATION,
-  /** The paper's ablation of the loop: one question for both. */
+  /** Takes indexes out. */
+  REVISION,
+  /** The paper's ablation of the loop: one question for all. */
   ONE_CALL;
 
-  static IndexAgent of(Candidate candidate) {
-    return candidate.isSingleColumn() ? SELECTION : COMBINATION;
-  }
+  /** In one reply. */
+  private static final int MOST_CHANGES = 16;
 
-  boolean chooses(Candidate candidate) {
-    return this == ONE_CALL || this == of(candidate);
-  }
+  /** The paper's method has nothing but the offers. */
+  private static final int MOST_OFFERS = 40;
+
+  private static final int MOST_HINTS = 12;
 
   @Override
   public String role() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
-  @Override
-  public boolean isPossible(AgentState state) {
-    return state.hasOffer(this);
+  /** As the paper spells it, and so the prompts. */
+  String label() {
+    return name().charAt(0) + role().substring(1);
+  }
+
+  boolean isPossible(AgentState state) {
+    return this == REVISION
+        ? !state.chosen().isEmpty()
+        : !state.ablation().paper() || state.offers().stream().anyMatch(this::chooses);
   }
 
   @Override
-  public boolean isDue(AgentState state) {
-    return !planned(state).isEmpty();
-  }
-
-  @Override
-  public String prospect(AgentState state, PromptBuilder prompts) {
-    List<Index> planned = planned(state).stream().map(Candidate::index).toList();
-    if (planned.isEmpty()) {
-      return ": none of the best set is left";
+  public Prompt prompt(AgentState state, PromptBuilder.Draft draft) {
+    boolean paper = state.ablation().paper();
+    List<Index> chosen = draft.chosen(this == REVISION);
+    if (this == REVISION) {
+      return draft.prompt(Map.of("remove", ids(chosen, state)));
     }
-    List<Index> after = Stream.concat(state.chosen().stream(), planned.stream()).toList();
-    return (": " + planned.size() + " of the best set are left, which take ")
-        + (state.problem().reserved(planned) + " and save ")
-        + prompts.share(state.problem().whatIf().effect(state.chosen(), after));
+    List<Index> offers =
+        draft.offers(
+            state.offers().stream()
+                .filter(this::chooses)
+                .limit(paper ? MOST_OFFERS : MOST_HINTS)
+                .toList());
+    JsonNode texts = Schemas.listOf(Json.object().put("type", "string"), true, MOST_CHANGES);
+    return draft.prompt(
+        paper ? Map.of("indexes", ids(offers, state)) : Map.of("indexes", texts, "remove", texts));
   }
 
-  /**
-   * By itself it adds one index at a time, so that the history shows each. A model that plans can
-   * call on an agent that has no part left in the best configuration.
-   */
+  /** An answer fails only if it asks for changes and none passes. */
   @Override
-  public List<Candidate> decide(AgentState state, boolean forModel) {
-    List<Candidate> planned = planned(state);
-    return planned.isEmpty()
-        ? List.of(state.offers(this).get(0).candidate())
-        : planned.subList(0, forModel ? planned.size() : 1);
-  }
-
-  @Override
-  public Prompt prompt(AgentState state, PromptBuilder prompts, int room) {
-    PromptBuilder.Draft draft = prompts.draft(this, state, room, true);
-    if (!state.chosen().isEmpty()) {
-      draft.text().list("Chosen", state.chosen(), prompts::definition, 0.3, 0);
+  public Outcome<List<Index>> apply(JsonNode reply, AgentState state) {
+    JsonNode own = reply.path(this == REVISION ? "remove" : "indexes");
+    if (!own.isArray() && !own.isTextual()) {
+      throw ChatModel.nonsense("its answer is not a list of indexes");
     }
-    List<Candidate> listed =
-        prompts.ablation().rawWorkload()
-            ? draft.list("Offers (id|index)", state.unranked(this), each -> each, prompts::line)
-            : draft.list(
-                "Offers (id|index|size|share of all time saved on top of the chosen|notes)",
-                state.offers(this),
-                CandidateAddition::candidate,
-                offer ->
-                    prompts.line(offer.candidate(), offer.effect()) + "|" + notes(offer, state));
-    return draft.choiceOf(listed, "indexes", false, listed.size());
-  }
-
-  @Override
-  public List<Candidate> read(JsonNode reply, AgentState state) {
-    List<Candidate> chosen = Replies.candidates(reply.path("indexes"), state);
-    if (chosen.isEmpty()) {
-      throw ChatModel.nonsense("it chose no index");
+    List<Index> before = state.chosen();
+    state.change(
+        this == REVISION || !state.ablation().paper()
+            ? read(reply.path("remove"), state)
+            : List.of(),
+        this == REVISION ? List.of() : read(own, state));
+    List<Index> after = state.chosen();
+    String changes =
+        Stream.concat(
+                after.stream().filter(each -> !before.contains(each)).map(each -> "added " + each),
+                before.stream()
+                    .filter(each -> !after.contains(each))
+                    .map(each -> "removed " + each))
+            .collect(joining("; "));
+    if (changes.isEmpty() && !state.refusals().isEmpty()) {
+      throw ChatModel.nonsense(String.join("; ", state.refusals()));
     }
-    return chosen;
+    return new Outcome<>(after, changes.isEmpty() ? "kept every index" : changes, state.refusals());
   }
 
-  /** Each index faces the guards on top of those before it. An answer fails only if none passes. */
-  @Override
-  public Outcome apply(List<Candidate> wanted, AgentState state) {
-    List<String> added = new ArrayList<>();
-    List<String> refusals = new ArrayList<>();
-    for (Candidate candidate : wanted) {
+  private boolean chooses(Index index) {
+    return this == ONE_CALL || (this == SELECTION) == (index.keys().size() == 1);
+  }
+
+  private static JsonNode ids(List<Index> listed, AgentState state) {
+    return Schemas.listOf(
+        Schemas.oneOf(listed.stream().map(state::id).toList()), true, MOST_CHANGES);
+  }
+
+  /** A server that ignores the schema may let one text stand for a list. */
+  private static List<Index> read(JsonNode answer, AgentState state) {
+    List<String> texts = answer.isTextual() ? List.of(answer.asText()) : Json.texts(answer);
+    Set<Index> indexes = new LinkedHashSet<>();
+    for (int i = 0; i < Math.min(MOST_CHANGES, texts.size()); i++) {
       try {
-        String displaced =
-            state.add(this, candidate).stream().map(Index::definition).collect(joining(" and "));
-        added.add(
-            ("added " + candidate)
-                + (candidate.isSingleColumn() ? "" : " by rule " + candidate.origin())
-                + (displaced.isEmpty() ? "" : ", in place of " + displaced));
-      } catch (AmazeException refusal) {
-        if (!refusal.is(SqlState.MODEL_NONSENSE)) {
-          throw refusal;
-        }
-        refusals.add(refusal.message());
+        indexes.add(new ProposalReader(state).read(texts.get(i)));
+      } catch (AmazeException failure) {
+        state.refuse("its entry " + (i + 1) + " " + failure.throwIfFatal().message());
       }
     }
-    if (added.isEmpty()) {
-      throw ChatModel.nonsense(refusals.get(0));
-    }
-    return new Outcome(
-        String.join("; ", added),
-        refusals.isEmpty() ? Optional.empty() : Optional.of(String.join("; ", refusals)));
-  }
-
-  private List<Candidate> planned(AgentState state) {
-    return state.stillToAdd().stream().filter(this::chooses).toList();
-  }
-
-  private static String notes(CandidateAddition offer, AgentState state) {
-    long replaced =
-        state.chosen().stream().filter(index -> !offer.result().contains(index)).count();
-    return ((state.isInBest(offer.candidate().index()) ? "best" : "")
-            + (replaced == 0 ? "" : " replaces " + replaced))
-        .strip();
+    return List.copyOf(indexes);
   }
 }

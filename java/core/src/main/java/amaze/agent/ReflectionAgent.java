@@ -4,23 +4,23 @@ import amaze.llm.Prompt;
 import amaze.llm.Schemas;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
-/** Looks at the iterations so far, and advises the next planning. */
-record ReflectionAgent(List<Iteration> iterations) implements Agent<Suggestion> {
-  private static final int STEPS_RECALLED = 5;
+/** Looks at what the steps so far have come to, and advises the next planning. */
+record ReflectionAgent() implements Agent<ReflectionAgent.Suggestion> {
+  /** What it can tell the planning agent: Figure 3(a) of the paper, and S4. */
+  enum Suggestion {
+    NONE("carry on"),
+    S1("the last step changed nothing, so choose another action or Stop"),
+    S2("the last answer was not valid, so choose one of the actions on offer"),
+    S3("more can be gained, so choose Selection or Combination"),
+    S4("the last step lost time, so choose Revision");
 
-  /**
-   * One finished iteration of the loop.
-   *
-   * @param changed whether the configuration is another than before
-   * @param corrected whether some answer in it had to be replaced
-   */
-  record Iteration(Action<?> action, boolean changed, boolean corrected) {
-    String describe() {
-      return action.label()
-          + (changed ? "" : ", changed nothing")
-          + (corrected ? ", had an invalid answer" : "");
+    final String advice;
+
+    Suggestion(String advice) {
+      this.advice = advice;
     }
   }
 
@@ -30,37 +30,19 @@ record ReflectionAgent(List<Iteration> iterations) implements Agent<Suggestion> 
   }
 
   @Override
-  public Suggestion decide(AgentState state, boolean forModel) {
-    Iteration last = iterations.get(iterations.size() - 1);
-    if (last.corrected()) {
-      return Suggestion.S2;
-    }
-    if (!last.changed()) {
-      return Suggestion.S1;
-    }
-    return state.stillToAdd().isEmpty() ? Suggestion.NONE : Suggestion.S3;
-  }
-
-  @Override
-  public Prompt prompt(AgentState state, PromptBuilder prompts, int room) {
-    PromptBuilder.Draft draft = prompts.draft(this, state, room, false);
-    List<Iteration> last =
-        iterations.subList(Math.max(0, iterations.size() - STEPS_RECALLED), iterations.size());
-    draft.text().list("Last steps", last, Iteration::describe, 1, 0);
-    boolean done = state.stillToAdd().isEmpty();
-    draft.text().line(done ? "No useful index remains." : "Useful indexes remain.");
+  public Prompt prompt(AgentState state, PromptBuilder.Draft draft) {
     List<String> names = Stream.of(Suggestion.values()).map(Suggestion::name).toList();
-    return draft.prompt("suggestion", Schemas.oneOf(names), List.of());
+    return draft.prompt(Map.of("suggestion", Schemas.oneOf(names)));
   }
 
   @Override
-  public Suggestion read(JsonNode reply, AgentState state) {
-    return Replies.oneOf(
-        reply.path("suggestion"), List.of(Suggestion.values()), Suggestion::name, "a suggestion");
-  }
-
-  @Override
-  public Outcome apply(Suggestion suggestion, AgentState state) {
-    return new Outcome(suggestion.describe());
+  public Outcome<Suggestion> apply(JsonNode reply, AgentState state) {
+    Suggestion suggestion =
+        Agent.oneOf(
+            reply.path("suggestion"),
+            List.of(Suggestion.values()),
+            Suggestion::name,
+            "a suggestion");
+    return new Outcome<>(suggestion, suggestion + ": " + suggestion.advice, List.of());
   }
 }

@@ -26,6 +26,9 @@ import java.util.stream.Stream;
 final class WorkloadSummaryPrompt {
   private static final int MOST_COLUMNS = 40;
 
+  /** An index on a smaller table has a high utility only because it is tiny. */
+  private static final int FEW_PAGES = 8;
+
   private final TuningProblem problem;
   private final PromptRedactor redactor;
   private final List<ColumnCandidate> columns;
@@ -37,7 +40,7 @@ final class WorkloadSummaryPrompt {
   }
 
   /** Those with most utility get the room. */
-  void writeColumns(TokenBoundedText text) {
+  void writeColumns(TokenBoundedText text, double share) {
     List<ColumnCandidate> best = columns.subList(0, Math.min(MOST_COLUMNS, columns.size()));
     text.list(
         "Columns, "
@@ -47,7 +50,7 @@ final class WorkloadSummaryPrompt {
             + " (name|operators|distinct values/rows|distribution)",
         best,
         this::line,
-        1,
+        share,
         0);
   }
 
@@ -95,6 +98,8 @@ final class WorkloadSummaryPrompt {
     double top = found.common().isEmpty() ? 0 : found.common().get(0).share();
     if (top >= 0.05 && top * found.distinct() > 1.5) {
       remarks.add(Phrases.percent(top) + " one value");
+    } else if (top * found.distinct() >= 10) {
+      remarks.add("top value " + Phrases.rounded(top * found.distinct()) + " times the mean");
     }
     if (Math.abs(found.correlation()) >= 0.9) {
       remarks.add("stored in order");
@@ -126,8 +131,10 @@ final class WorkloadSummaryPrompt {
           .forEach(column -> utility.merge(Index.on(index.table(), column), own, Math::max));
     }
     return ColumnCandidate.of(problem.workload(), table -> true).stream()
-        .filter(column -> utility.containsKey(column.index()))
-        .sorted(Comparator.comparingDouble(column -> -utility.getOrDefault(column.index(), 0.0)))
+        .sorted(
+            Comparator.comparing(
+                    (ColumnCandidate column) -> column.table().storage().pages() < FEW_PAGES)
+                .thenComparingDouble(column -> -utility.getOrDefault(column.index(), 0.0)))
         .toList();
   }
 }

@@ -1,5 +1,6 @@
 package amaze.apply;
 
+import amaze.catalog.Table;
 import amaze.db.Caller;
 import amaze.db.Database;
 import amaze.db.Prerequisite;
@@ -155,6 +156,11 @@ public final class DdlJob {
   /** Whether new indexes are built hidden, and wait for their trial. */
   boolean proves() {
     return ddlOptions.trial().prove().orElse(true) && new HiddenIndexes(session).isAvailable();
+  }
+
+  /** The same for the indexes of one table. */
+  public boolean proves(Table table) {
+    return proves() && PartIndexes.whyNotHidden(table).isEmpty();
   }
 
   DdlSession ddlSession() {

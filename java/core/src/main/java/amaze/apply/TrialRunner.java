@@ -1,5 +1,6 @@
 package amaze.apply;
 
+import amaze.advisor.Step;
 import amaze.spi.AmazeException;
 import amaze.text.Json;
 import amaze.trial.IndexTrial;
@@ -84,7 +85,9 @@ public final class TrialRunner {
       Set<Long> expected = new HashSet<>();
       statements.forEach(each -> expected.addAll(each.statement().expected()));
       trial = new IndexTrial(builds.stream().map(Build::id).toList(), expected, statements);
-      trial.run(withLostSamples(builds));
+      Set<Long> strictly = new HashSet<>(withLostSamples(builds));
+      builds.stream().filter(this::isLeftToTrial).forEach(build -> strictly.add(build.id()));
+      trial.run(strictly);
       trial.protectWithout(
           leaving.stream().map(index -> index.build().id()).collect(Collectors.toSet()));
     }
@@ -104,6 +107,15 @@ public final class TrialRunner {
         .filter(build -> build.started().isBefore(job.began()))
         .map(Build::id)
         .collect(Collectors.toSet());
+  }
+
+  /** Whether a model has chosen it, and no prediction speaks for it. */
+  private boolean isLeftToTrial(Build build) {
+    return job.database()
+        .exists(
+            "SELECT FROM amaze.run_steps WHERE run_id = ?::bigint AND agent = ?",
+            build.runId(),
+            Step.TRIAL);
   }
 
   private void conclude(List<Build> builds, IndexTrial trial, TrialReport report) {
@@ -134,7 +146,10 @@ public final class TrialRunner {
             .update(build, report.columns(build).put("trial", DropReason.REJECTED.toString()));
         job.dropper().drop(build, DropReason.REJECTED, report.describe(build));
       } else if (!trial.keeps(build.id())) {
-        String why = "its trial was interrupted, and the sampled calls that it needs are lost";
+        String why =
+            isLeftToTrial(build)
+                ? "a model has proposed it, and its calls could not be timed"
+                : "its trial was interrupted, and the sampled calls that it needs are lost";
         job.dropper().drop(build, DropReason.INTERRUPTED, why);
       }
     }

@@ -71,6 +71,7 @@ public final class TuningCycle {
   private final DatabaseContext server;
   private final IndexBudgetEnforcer enforcer;
   private final KeptPlanStore keptPlans;
+  private boolean leftToTrial;
 
   private TuningCycle(
       DdlJob job, TuningRunLog log, Options options, DatabaseContext server, History history) {
@@ -210,7 +211,8 @@ public final class TuningCycle {
     for (int search = 1; ; search++) {
       long rejected = job.journal().count(DropReason.REJECTED);
       boolean settled = improve(recent, estimator, search > 1);
-      if (job.journal().count(DropReason.REJECTED) == rejected
+      if ((settled && leftToTrial)
+          || job.journal().count(DropReason.REJECTED) == rejected
           || search == MOST_SEARCHES
           || job.journal().firstFailure().isPresent()
           || job.isOutsideWindow()) {
@@ -236,7 +238,11 @@ public final class TuningCycle {
     Bytes room = atLeastZero(eviction.room());
     String limit = "the " + room + " that the budget has room for";
     Recommendation answer =
-        pipeline.advise(plans, held.safeProblem().within(room), limit).among(held.all());
+        pipeline
+            .advise(
+                plans, held.safeProblem().within(room), limit, table -> !again && job.proves(table))
+            .among(held.all());
+    leftToTrial = answer.advice().isLeftToTrial();
     if (again && answer.rows().isEmpty()) {
       return false;
     }
@@ -267,8 +273,10 @@ public final class TuningCycle {
     return !answer.advice().cutShort()
         && !awaitsAnalyze
         && job.journal().firstFailure().isEmpty()
-        && Stream.of(Journal.BUILT, Journal.SKIPPED, DropReason.TOO_LARGE)
-            .allMatch(action -> job.journal().count(action) == 0);
+        // A model gets no further builds until the workload changes.
+        && (leftToTrial
+            || Stream.of(Journal.BUILT, Journal.SKIPPED, DropReason.TOO_LARGE)
+                .allMatch(action -> job.journal().count(action) == 0));
   }
 
   private TuningSearch prepare(

@@ -31,9 +31,13 @@ public final class BuildCheck {
   private final PredicateSelectivity selectivity;
   private final Map<List<Object>, Optional<Obstacle>> known = new HashMap<>();
 
-  BuildCheck(DatabaseContext server, PredicateSelectivity selectivity) {
+  public BuildCheck(DatabaseContext server, PredicateSelectivity selectivity) {
     this.server = server;
     this.selectivity = selectivity;
+  }
+
+  public boolean passes(Index index) {
+    return index.stored().allMatch(key -> obstacle(index, key).isEmpty());
   }
 
   /**

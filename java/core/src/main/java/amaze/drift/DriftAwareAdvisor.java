@@ -60,8 +60,7 @@ public final class DriftAwareAdvisor {
         new DriftAwareAdvisor(problem, plain.indexes()).choose(plain.indexes(), advisor);
     problem.events().notice(selection.note(), null);
     List<Step> steps = new ArrayList<>(plain.steps());
-    int last = steps.stream().mapToInt(Step::number).max().orElse(0);
-    steps.add(Step.builtIn(last + 1, "none", selection.note()));
+    Step.note(steps, "none", selection.note());
     return new Advisor.Advice(selection.indexes(), steps, plain.cutShort(), plain.curve());
   }
 

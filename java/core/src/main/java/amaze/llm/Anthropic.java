@@ -67,7 +67,9 @@ final class Anthropic implements Provider {
             .collect(joining()),
         switch (reply.path("stop_reason").asText()) {
           case "refusal" -> ChatModel.Ending.REFUSED;
-          case "max_tokens", "model_context_window_exceeded" -> ChatModel.Ending.CUT_OFF;
+          // The prompt has left too little of the context for the reply.
+          case "model_context_window_exceeded" -> ChatModel.Ending.OVERFLOW;
+          case "max_tokens", "pause_turn" -> ChatModel.Ending.CUT_OFF;
           default -> ChatModel.Ending.COMPLETE;
         },
         Stream.of("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")

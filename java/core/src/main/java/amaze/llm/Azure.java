@@ -6,8 +6,8 @@ import okhttp3.HttpUrl;
 
 /** Azure OpenAI: a resource's address, its v1 API, or one deployment's dated API. */
 final class Azure extends OpenAi {
-  /** The first stable version with structured output. */
-  private static final String VERSION = "2024-10-21";
+  /** The first with structured output that reasoning models accept too. */
+  private static final String VERSION = "2024-12-01-preview";
 
   @Override
   public HttpUrl url(HttpUrl base) {

@@ -12,8 +12,6 @@ public final class Conversation implements AutoCloseable {
   /** The share of the context that a prompt may take. The rest is for reasoning and the reply. */
   private static final double FOR_PROMPT = 0.75;
 
-  private static final int LONGEST_REPLY = 8192;
-
   /** Below this many tokens, a list of ids could be cut off. */
   private static final int SHORTEST_REPLY = 200;
 
@@ -53,7 +51,8 @@ public final class Conversation implements AutoCloseable {
             "the run has reached its cap on tokens", "Raise amaze.llm_max_tokens.");
       }
       last = Optional.of(new PromptRecord(prompt, Optional.empty(), usage));
-      int limit = Math.min(LONGEST_REPLY, Math.min(context, left) - estimate);
+      // A reasoning model spends this on its thoughts too.
+      int limit = Math.min(context, left) - estimate;
       ChatModel.Reply reply = model.ask(prompt, Math.max(SHORTEST_REPLY, limit));
       usage = usage.plus(reply.usage());
       // A service that counts nothing must not escape the cap.

@@ -1,5 +1,8 @@
 package amaze.llm;
 
+import amaze.llm.ChatModel.Ending;
+import amaze.llm.ChatModel.Reply;
+import amaze.llm.ChatModel.Usage;
 import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
 import amaze.text.Json;
@@ -8,24 +11,35 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.EnumSet;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import okhttp3.HttpUrl;
 
 /** A model behind a service's HTTP API. */
 public final class HttpChat implements ChatModel {
-  /** How OpenAI, llama.cpp, vLLM, Anthropic and Ollama say it. */
+  /** How OpenAI, llama.cpp, the releases of vLLM, Anthropic, Gemini and Ollama say it. */
   private static final Pattern OVERFLOW =
       Pattern.compile(
-          "context_length_exceeded|exceed_context_size|maximum context length|prompt is too long|longer than the context");
+          "context_length_exceeded|exceed_context_size|maximum (context|model) length|context length is only"
+              + "|greater than max_model_len|prompt is too long|exceed context limit"
+              + "|exceeds the maximum number of tokens|longer than the context");
+
+  /** How OpenAI and Anthropic name the longest reply of a model. */
+  private static final Pattern LONGEST_REPLY =
+      Pattern.compile("(?:at most|Expected a value <=|max_tokens: \\d+ >) (\\d{3,9})");
 
   /**
-   * Ollama's least default context. It cuts a longer prompt to half of that, and answers as if it
-   * had not.
+   * Ollama answers a prompt that is too long as if it had read it, but counts what it kept: its
+   * context, or half of that and a few tokens. A context is a multiple of this.
    */
-  private static final int SILENT_CONTEXT = 4096;
+  private static final int CONTEXT_UNIT = 1024;
 
-  /** No tokenizer needs so few for each token of amaze's estimate. */
+  private static final int KEPT_TOKENS = 4;
+
+  /**
+   * Of amaze's estimate. Such a count is no chance, even if the reply lacks Ollama's fingerprint.
+   */
   private static final double TOO_FEW = 0.45;
 
   private static final String CHECK_SETTINGS =
@@ -37,6 +51,8 @@ public final class HttpChat implements ChatModel {
   private final Transport transport;
   private final Set<Provider.Quirk> quirks = EnumSet.noneOf(Provider.Quirk.class);
   private final Set<Provider.Quirk> learned = EnumSet.noneOf(Provider.Quirk.class);
+
+  private int longestReply = Integer.MAX_VALUE;
 
   public HttpChat(LlmSettings settings, Deadline deadline) {
     HttpUrl base = HttpUrl.parse(settings.url());
@@ -61,20 +77,23 @@ public final class HttpChat implements ChatModel {
   @Override
   public Reply ask(Prompt prompt, int limit) {
     while (true) {
-      Transport.Answer answer = transport.post(body(prompt, limit).toString());
+      Transport.Answer answer =
+          transport.post(body(prompt, Math.min(limit, longestReply)).toString());
       if (answer.status() / 100 == 2) {
         return read(answer.text(), prompt);
       }
       if (answer.status() == 413 || OVERFLOW.matcher(answer.text()).find()) {
         return new Reply("", Ending.OVERFLOW, Usage.NONE);
       }
-      JsonNode error = Json.tryParse(answer.text()).orElse(Json.object());
+      // Gemini puts its error into a list.
+      JsonNode body = Json.tryParse(answer.text()).orElse(Json.object());
+      JsonNode error = body.isArray() ? body.path(0) : body;
       if (error.at("/error/code").asText().equals("content_filter")) {
         return new Reply("", Ending.REFUSED, Usage.NONE);
       }
       // Some echo the request, where every quirk is named.
       String message = message(error);
-      if (!((answer.status() == 400 || answer.status() == 422) && adapt(message))) {
+      if (!((answer.status() == 400 || answer.status() == 422) && adapt(message, limit))) {
         throw failure(answer, message);
       }
     }
@@ -102,13 +121,20 @@ public final class HttpChat implements ChatModel {
     int sent = TokenCount.of(prompt.instructions()) + TokenCount.of(prompt.text());
     int counted = reply.usage().input();
     boolean truncated =
-        sent > SILENT_CONTEXT && counted > SILENT_CONTEXT / 4 && counted < TOO_FEW * sent;
+        counted >= CONTEXT_UNIT
+            && counted % CONTEXT_UNIT <= KEPT_TOKENS
+            && counted < (text.contains("fp_ollama") ? sent : TOO_FEW * sent);
     return new Reply(
         key.hiddenIn(reply.text()), truncated ? Ending.OVERFLOW : reply.ending(), reply.usage());
   }
 
-  /** Each quirk is tried the other way once. */
-  private boolean adapt(String message) {
+  /** Takes a lower limit that the server names. Each quirk is tried the other way once. */
+  private boolean adapt(String message, int limit) {
+    Matcher most = LONGEST_REPLY.matcher(message);
+    if (most.find() && Integer.parseInt(most.group(1)) < Math.min(limit, longestReply)) {
+      longestReply = Integer.parseInt(most.group(1));
+      return true;
+    }
     for (Provider.Quirk quirk : Provider.Quirk.values()) {
       if (quirk.isNamedIn(message) && learned.add(quirk)) {
         if (!quirks.remove(quirk)) {
@@ -132,7 +158,8 @@ public final class HttpChat implements ChatModel {
   /** A service that refuses a key tends to quote a part of it, so then nothing is passed on. */
   private AmazeException failure(Transport.Answer answer, String message) {
     int status = answer.status();
-    boolean denied = status == 401 || status == 403;
+    // Gemini refuses a key with 400.
+    boolean denied = status == 401 || status == 403 || message.contains("valid API key");
     String why =
         "it answered with HTTP "
             + status
@@ -153,6 +180,11 @@ public final class HttpChat implements ChatModel {
       return ChatModel.spent(
           why,
           "The service refuses the key, or wants one. Check amaze.llm_api_key_file and amaze.llm_provider.");
+    }
+    if (message.contains("only for api version")) {
+      return ChatModel.spent(
+          why,
+          "Set amaze.llm_url to the resource's address alone, or add a newer ?api-version= to it.");
     }
     return status == 404
         ? ChatModel.spent(why, CHECK_SETTINGS)

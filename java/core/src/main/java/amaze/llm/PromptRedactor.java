@@ -43,6 +43,11 @@ public final class PromptRedactor {
         Tokens.of(sql.replaceFirst("^public\\.", "")).text(this::spelling), Integer.MAX_VALUE);
   }
 
+  /** A name as the catalog or a plan has it. */
+  public String name(String name) {
+    return names ? Phrases.line(name, Integer.MAX_VALUE) : alias(name, "n");
+  }
+
   /** A value from a table, as a literal. */
   public String value(String value) {
     return values ? Quoting.literal(Phrases.line(value, LONGEST_VALUE)) : "?";

@@ -15,7 +15,9 @@ interface Provider {
   /** What some servers or models refuse. A refusal names it, and the next try does without. */
   enum Quirk {
     NO_TEMPERATURE("temperature"),
-    OTHER_LIMIT("max_tokens|max_completion_tokens"),
+    /** Only where the parameter itself is refused, and not its value. */
+    OTHER_LIMIT(
+        "(?is)^(?=.*max_(completion_)?tokens)(?=.*(unsupported parameter|unrecognized|unknown (name|param|field)|extra (inputs|fields)|in place of|instead))(?!.*too large)"),
     NO_BOUNDS("maxItems|minItems");
 
     private final Pattern named;

@@ -5,16 +5,23 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** Reply schemas, in the subset that every provider's structured output takes. */
 public final class Schemas {
   private Schemas() {}
 
-  /** Every reply is an object with one member. */
   public static ObjectNode reply(String member, JsonNode type) {
+    return reply(Map.of(member, type));
+  }
+
+  /** Every reply is an object that has all its members. */
+  public static ObjectNode reply(Map<String, JsonNode> members) {
+    Map<String, JsonNode> sorted = new TreeMap<>(members);
     ObjectNode schema = Json.object().put("type", "object");
-    schema.putObject("properties").set(member, type);
-    schema.putArray("required").add(member);
+    schema.putObject("properties").setAll(sorted);
+    schema.set("required", Json.array(sorted.keySet()));
     return schema.put("additionalProperties", false);
   }
 

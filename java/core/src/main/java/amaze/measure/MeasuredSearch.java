@@ -4,6 +4,7 @@ import amaze.advisor.Advisor;
 import amaze.advisor.FrontierPoint;
 import amaze.advisor.Step;
 import amaze.advisor.TuningProblem;
+import amaze.agent.AgentAdvisor;
 import amaze.index.Index;
 import amaze.search.ConfigurationSearch;
 import amaze.spi.Deadline;
@@ -51,12 +52,18 @@ public final class MeasuredSearch {
   /** After so many new sets in a row that are no better, other plans have their turn. */
   private static final int PATIENCE = 3;
 
+  /** After this share of the time limit, a language model has its turn at the latest. */
+  private static final double AGENTS_FROM = 0.6;
+
+  /** A model's set must save this share of the time that the best set leaves. */
+  private static final double CLEAR_WIN = 0.03;
+
   private static final String AGENT = "none";
 
   /** The advice, and a sentence for each of its indexes that was not measured. */
   public record Findings(Advisor.Advice advice, Map<Index, String> sentences) {}
 
-  private final TuningProblem problem;
+  private TuningProblem problem;
   private final WhatIf whatIf;
   private final TimedWorkload workload;
   private final SetTimer timer;
@@ -89,19 +96,30 @@ public final class MeasuredSearch {
     this.steps = new ArrayList<>(advice.steps());
   }
 
-  public Findings run() {
+  public Findings run(Optional<AgentAdvisor> agents) {
     if (!report.announce()) {
-      return new Findings(first, report.sentences(new TimedSet(first.indexes(), Map.of(), false)));
+      Advisor.Advice advice = agents.map(its -> its.contest(problem, first)).orElse(first);
+      return new Findings(
+          advice, report.sentences(new TimedSet(advice.indexes(), Map.of(), false)));
     }
     whatIf.seen().rejectPredictedRegressions(true);
     propose(first.indexes());
     fill();
     boolean more = true;
+    Optional<AgentAdvisor> waiting = agents;
     for (int doubts = 0; more && !deadline.passed(); ) {
       searchAgain();
       boolean doubted = doubts++ < PATIENCE && doubtRegressions();
-      more = timeOtherPlans() || doubted;
+      more =
+          (waiting.isPresent() && deadline.share(AGENTS_FROM).passed())
+              || timeOtherPlans()
+              || doubted;
+      if (waiting.isPresent() && (!more || deadline.share(AGENTS_FROM).passed())) {
+        more |= challenge(waiting.get());
+        waiting = Optional.empty();
+      }
     }
+    waiting.ifPresent(this::challenge);
     TimedSet best = withoutUnused(best());
     whatIf.seen().rejectPredictedRegressions(false);
     best.report(whatIf);
@@ -110,6 +128,30 @@ public final class MeasuredSearch {
     return new Findings(
         new Advisor.Advice(best.indexes(), steps, cutShort, curveTo(best.indexes())),
         report.sentences(best));
+  }
+
+  /** Times each set of the agents, whatever is predicted for it. Says whether one has won. */
+  private boolean challenge(AgentAdvisor agents) {
+    TimedSet before = best();
+    int known = accepted.size();
+    problem = agents.challenge(problem, before.indexes(), steps, this::enter).problem();
+    boolean won = !best().indexes().equals(before.indexes()) && accepted.size() > known;
+    note(
+        won
+            ? "a set of the model's was the fastest"
+            : "no set of the model's was clearly faster, " + AgentAdvisor.NET_USED);
+    return won;
+  }
+
+  /** A set that only ties with the best, or that cannot be timed, does not take its place. */
+  private void enter(List<Index> set) {
+    TimedSet best = best();
+    int known = accepted.size();
+    if (set.stream().allMatch(index -> best.indexes().contains(index) || timer.canBuild(index))) {
+      propose(Stream.concat(pinned.stream(), set.stream()).distinct().toList());
+      double bar = saving(best) + CLEAR_WIN * left(saving(best));
+      accepted.subList(known, accepted.size()).removeIf(each -> saving(each) <= bar);
+    }
   }
 
   /** Until the search gives a set that has been timed, or several that are no better. */
@@ -287,7 +329,6 @@ public final class MeasuredSearch {
   }
 
   private void note(String action) {
-    int number = steps.isEmpty() ? 1 : steps.get(steps.size() - 1).number() + 1;
-    steps.add(Step.builtIn(number, AGENT, action));
+    Step.note(steps, AGENT, action);
   }
 }

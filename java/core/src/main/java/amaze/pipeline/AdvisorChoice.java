@@ -7,11 +7,10 @@ import amaze.baseline.Heuristic;
 import amaze.baseline.LlmIdxAdvis;
 import amaze.baseline.SizeSource;
 import amaze.catalog.Table;
-import amaze.db.Session;
 import amaze.llm.LlmSettings;
 import amaze.llm.ModelSource;
+import amaze.search.SearchAdvisor;
 import amaze.spi.AmazeException;
-import amaze.spi.EventListener;
 import amaze.text.Arguments;
 import amaze.text.Phrases;
 import java.util.ArrayList;
@@ -84,16 +83,16 @@ public record AdvisorChoice(
     return !name.equals(AMAZE);
   }
 
-  Advisor create(
-      Session session,
-      Predicate<Table> tables,
-      Optional<Integer> maxColumns,
-      EventListener events) {
-    Optional<ModelSource> source = model.source(session, events);
+  Advisor create(Pipeline pipeline) {
+    Predicate<Table> tables = pipeline.scope().tables();
+    Optional<ModelSource> source = model.source(pipeline.server().session(), pipeline.events());
     if (!isBaseline()) {
-      return new AgentAdvisor(source, model.ablation());
+      ProposalCheck check = new ProposalCheck(pipeline.scope(), pipeline.options().width());
+      return source
+          .<Advisor>map(its -> new AgentAdvisor(its, model.ablation(), check))
+          .orElse(new SearchAdvisor());
     }
-    int width = maxColumns.orElse(BaselineAdvisor.USUAL_WIDTH);
+    int width = pipeline.options().maxColumns().orElse(BaselineAdvisor.USUAL_WIDTH);
     return Heuristic.named(name)
         .<Advisor>map(
             heuristic -> new BaselineAdvisor(heuristic, tables, width, sizes, interaction))

@@ -21,7 +21,7 @@ import java.util.Optional;
 /** The options of amaze_recommend that concern a language model. */
 public final class ModelOptions {
   public static final List<String> NAMES =
-      List.of("preview", "replay", "fill", "safety_net", "raw_workload", "one_call");
+      List.of("preview", "replay", "fill", "safety_net", "paper", "raw_workload", "one_call");
 
   public static final LlmSettings NO_MODEL = LlmSettings.of(Json.object());
 
@@ -36,6 +36,7 @@ public final class ModelOptions {
     replay = options.integer("replay", 1, Integer.MAX_VALUE).map(Integer::longValue);
     ablation =
         new AblationOptions(
+            options.flag("paper") || options.flag("raw_workload"),
             options.flag("raw_workload"),
             options.flag("one_call"),
             options.flag(IndicatorSource.OPTION, true),

@@ -4,6 +4,7 @@ import static amaze.pipeline.AdviceOptions.DEFAULT;
 
 import amaze.advisor.Advisor;
 import amaze.advisor.TuningProblem;
+import amaze.agent.AgentAdvisor;
 import amaze.apply.Approvals;
 import amaze.apply.IndexBlocklist;
 import amaze.apply.RunApplier;
@@ -19,6 +20,7 @@ import amaze.drift.Readvisor;
 import amaze.index.Index;
 import amaze.measure.MeasuredSearch;
 import amaze.measure.TimedWorkload;
+import amaze.search.SearchAdvisor;
 import amaze.spi.Deadline;
 import amaze.spi.EventListener;
 import amaze.text.Arguments;
@@ -210,10 +212,11 @@ public record Pipeline(
 
   /** For amaze, that is the configuration search and then the agents. */
   public Advisor.Advice search(TuningProblem problem) {
-    Advisor.Advice advice =
-        advisor
-            .create(server.session(), scope.tables(), options.maxColumns(), events)
-            .advise(problem);
+    return search(problem, advisor.create(this));
+  }
+
+  private Advisor.Advice search(TuningProblem problem, Advisor chooser) {
+    Advisor.Advice advice = chooser.advise(problem);
     return advisor.driftAware() && !advice.indexes().isEmpty()
         ? DriftAwareAdvisor.improve(
             problem, advice, readvisor(AdvisorChoice.builtIn(false), problem))
@@ -226,7 +229,18 @@ public record Pipeline(
    * @param limit the budget, as the summary calls it
    */
   public Recommendation advise(PlannedWorkload plans, TuningProblem problem, String limit) {
-    return rank(plans, problem, search(problem), Map.of(), limit);
+    return advise(plans, problem, limit, any -> false);
+  }
+
+  /** The same for a tuning run, which tries the new indexes of some tables before they stay. */
+  public Recommendation advise(
+      PlannedWorkload plans, TuningProblem problem, String limit, Predicate<Table> isTried) {
+    Advisor chooser = advisor.create(this);
+    Advisor withTrials =
+        chooser instanceof AgentAdvisor agents
+            ? its -> agents.contest(its, new SearchAdvisor().advise(its), isTried)
+            : chooser;
+    return rank(plans, problem, search(problem, withTrials), Map.of(), limit);
   }
 
   /**
@@ -247,7 +261,16 @@ public record Pipeline(
           new Pipeline(server, options, advisor, scope, early, events)
               .candidates(plans, budget)
               .until(deadline);
-      first = search(problem.until(deadline.shareOfRest(FIRST_SEARCH_SHARE)));
+      Advisor chooser = advisor.create(this);
+      // The agents wait until the search's sets have been timed, and then theirs are.
+      Optional<AgentAdvisor> agents =
+          chooser instanceof AgentAdvisor its && its.ablation().safetyNet()
+              ? Optional.of(its)
+              : Optional.empty();
+      first =
+          search(
+              problem.until(deadline.shareOfRest(FIRST_SEARCH_SHARE)),
+              agents.isPresent() ? new SearchAdvisor() : chooser);
       // A baseline has no candidates, so only its own indexes can be chosen again.
       TuningProblem again =
           advisor.isBaseline()
@@ -255,7 +278,7 @@ public record Pipeline(
                   first.indexes().stream().map(index -> new Candidate("", index, "")).toList(),
                   false)
               : problem;
-      found = new MeasuredSearch(again, first, timed).run();
+      found = new MeasuredSearch(again, first, timed).run(agents);
     }
     Recommendation answer = rank(plans, problem, found.advice(), found.sentences(), limit);
     RunSummary summary =
@@ -272,7 +295,7 @@ public record Pipeline(
       Map<Index, String> sentences,
       String limit) {
     // A baseline's indexes, and those chosen for drift, are shown with what they lose today.
-    boolean keepLosses = advisor.isBaseline() || advisor.driftAware();
+    boolean keepLosses = advisor.isBaseline() || advisor.driftAware() || advice.isLeftToTrial();
     Optional<FamilyAdvice> families = FamilyAdvice.of(problem, advice, scope);
     List<IndexAdvice> rows =
         families

@@ -56,6 +56,11 @@ public final class ConfigurationSearch {
     return answer();
   }
 
+  /** What the search maximises, for a set of its candidates that the planner then checks. */
+  public double objective(List<Index> set) {
+    return checker.check(List.of(ids.numbered(set)), false).get(0).score().objective();
+  }
+
   private List<Index> answer() {
     List<Index> best = ids.indexes(search.frontier().answer(budget).configuration());
     RiskPolicy risk = new RiskPolicy(problem.whatIf());

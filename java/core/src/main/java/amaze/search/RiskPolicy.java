@@ -59,9 +59,6 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
   /** In columns. Of two key orders, the one that starts with more values serves more predicates. */
   private static final double KEY_ORDER_PENALTY = 0.2;
 
-  /** Among the offers to a model, each index counts as at least this share of the limits. */
-  public static final double LEAST_SHARE_OF_LIMITS = 0.01;
-
   /**
    * An index must save this share of some statement's time, or the larger one if it is in doubt.
    */
@@ -163,7 +160,7 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
   }
 
   /** Whether a revision heuristic or the regression indicator speaks against an index. */
-  public boolean isDoubtful(Index index, ConfigurationDelta effect) {
+  private boolean isDoubtful(Index index, ConfigurationDelta effect) {
     return RevisionHeuristic.doubts(RevisionHeuristic.about(index, effect))
         || RegressionRisk.of(index, effect, whatIf).filter(RegressionRisk::isHigh).isPresent();
   }

@@ -37,6 +37,7 @@ class ConversationTest {
         }
       };
   private final List<Integer> sizes = new ArrayList<>();
+  private int lastLimit;
 
   @Test
   void anOverflowShortensThisPromptAndTheNext() {
@@ -54,6 +55,14 @@ class ConversationTest {
         .hasSize(tries - 1)
         .isNotEmpty()
         .allMatch(notice -> notice.contains("did not fit"));
+  }
+
+  @Test
+  void aReplyMayUseWhatThePromptLeavesOfTheContext() {
+    with(Settings.of("context", "64000"), size -> new Reply("{}", Ending.COMPLETE, Usage.NONE))
+        .ask(room -> filling(1000));
+
+    assertThat(lastLimit).isEqualTo(64_000 - sizes.get(0));
   }
 
   @Test
@@ -123,6 +132,7 @@ class ConversationTest {
 
           @Override
           public Reply ask(Prompt prompt, int limit) {
+            lastLimit = limit;
             sizes.add(prompt.estimatedTokens());
             return replyToSize.apply(prompt.estimatedTokens());
           }

@@ -27,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each provider's wire format, against a real HTTP server. */
 class HttpChatTest {
@@ -57,7 +58,7 @@ class HttpChatTest {
           openai    | /v1/                       | /v1/chat/completions                                          | Authorization | max_tokens
           openai    | /v1/chat/completions       | /v1/chat/completions                                          | Authorization | max_tokens
           azure     | /                          | /openai/v1/chat/completions                                   | api-key       | max_completion_tokens
-          azure     | /openai/deployments/d      | /openai/deployments/d/chat/completions?api-version=2024-10-21 | api-key       | max_completion_tokens
+          azure     | /openai/deployments/d      | /openai/deployments/d/chat/completions?api-version=2024-12-01-preview | api-key       | max_completion_tokens
           Azure     | /openai/deployments/d?api-version=x | /openai/deployments/d/chat/completions?api-version=x | api-key       | max_completion_tokens
           anthropic | /                          | /v1/messages                                                  | x-api-key     | max_tokens
           anthropic | /v1                        | /v1/messages                                                  | x-api-key     | max_tokens
@@ -106,6 +107,13 @@ class HttpChatTest {
           openai    | 400 | {"error": {"code": "context_length_exceeded"}}                       | OVERFLOW
           openai    | 400 | {"error": {"type": "exceed_context_size_error"}}                     | OVERFLOW
           openai    | 400 | {"message": "The maximum context length is 9 tokens. Lower max_tokens"} | OVERFLOW
+          openai    | 400 | {"message": "The decoder prompt (length 9) is longer than the maximum model length of 8."} | OVERFLOW
+          openai    | 400 | {"error": {"message": "However, the model's context length is only 8 tokens"}} | OVERFLOW
+          openai    | 400 | {"error": {"message": "max_tokens=9 cannot be greater than max_model_len=8"}} | OVERFLOW
+          openai    | 400 | [{"error": {"message": "The input token count (9) exceeds the maximum number of tokens allowed (8)."}}] | OVERFLOW
+          anthropic | 200 | {"stop_reason": "model_context_window_exceeded"}                     | OVERFLOW
+          anthropic | 200 | {"stop_reason": "pause_turn"}                                        | CUT_OFF
+          anthropic | 400 | {"error": {"message": "input length and `max_tokens` exceed context limit"}} | OVERFLOW
           azure     | 200 | {"choices": [{"finish_reason": "content_filter"}]}                   | REFUSED
           azure     | 400 | {"error": {"code": "content_filter"}}                                | REFUSED
           anthropic | 200 | {"stop_reason": "refusal"}                                           | REFUSED
@@ -120,12 +128,40 @@ class HttpChatTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"2050, OVERFLOW", "6000, COMPLETE", "0, COMPLETE"})
-  void noticesAServerThatCutsThePromptSilently(int counted, Ending ending) throws IOException {
-    prompt = Settings.prompt(" word".repeat(8000));
-    answer(200, "{\"usage\": {\"prompt_tokens\": " + counted + "}}");
+  @CsvSource({
+    "8000, 2050, other, OVERFLOW",
+    "3000, 1026, other, OVERFLOW",
+    "6000, 4096, fp_ollama, OVERFLOW",
+    "6000, 4096, other, COMPLETE",
+    "8000, 6000, fp_ollama, COMPLETE",
+    "8000, 3000, other, COMPLETE",
+    "8000, 0, other, COMPLETE"
+  })
+  void noticesAServerThatCutsThePromptSilently(
+      int words, int counted, String fingerprint, Ending ending) throws IOException {
+    prompt = Settings.prompt(" word".repeat(words));
+    answer(
+        200,
+        "{\"system_fingerprint\": \"%s\", \"usage\": {\"prompt_tokens\": %d}}"
+            .formatted(fingerprint, counted));
 
     assertThat(ask().ending()).isEqualTo(ending);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "max_tokens is too large: 500. This model supports at most 300 completion tokens",
+        "max_tokens: 500 > 300, which is the maximum allowed number of output tokens"
+      })
+  void aLimitThatIsTooHighIsLoweredAndKeepsItsName(String message) throws Exception {
+    answer(400, "{\"error\": {\"message\": \"" + message + "\"}}");
+    answer(200, ANSWER);
+
+    ask();
+
+    sent();
+    assertThat(sent().path("max_tokens").asInt()).isEqualTo(300);
   }
 
   @Test
@@ -153,6 +189,9 @@ class HttpChatTest {
           200 | 0    | <html>                                            | 1 | its reply is not JSON
           307 | 0    | moved                                             | 1 | it answered with HTTP 307
           400 | 0    | {"error": "bad temperature"}                      | 2 | it answered with HTTP 400 (bad temperature)
+          400 | 0    | {"error": "max_tokens must be even"}              | 1 | it answered with HTTP 400 (max_tokens must be even)
+          400 | 0    | [{"error": {"message": "no such field"}}]         | 1 | it answered with HTTP 400 (no such field)
+          400 | 0    | [{"error": {"message": "Pass a valid API key"}}]  | 1 | it answered with HTTP 400
           401 | 0    | {"error": {"message": "wrong key sk-ma***et"}}    | 1 | it answered with HTTP 401
           429 | 0    | {"error": {"message": "slow down"}}               | 3 | it answered with HTTP 429 (slow down)
           429 | 3600 | {}                                                | 1 | it answered with HTTP 429

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import amaze.sql.Quoting;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -58,6 +60,33 @@ class MeasureIT {
         .anyMatch(step -> step.startsWith("timed 1 index"));
     assertThat(dba.value("SELECT summary FROM amaze.runs ORDER BY run_id DESC LIMIT 1"))
         .contains("(100%), with times measured.");
+  }
+
+  /**
+   * Nothing predicts what the function costs, and no rule proposes a predicate that most rows pass.
+   */
+  @Test
+  void aModelsSetIsTimedWhateverIsPredictedAndItsAgentsReadTheResult() throws IOException {
+    dba.run(
+        SPIN,
+        "CREATE TABLE wide AS SELECT g AS n, repeat('w', 200) AS pad FROM generate_series(1, 15000) g",
+        "CREATE TABLE narrow AS SELECT g AS n, g % 5 < 3 AS open, 100 AS turns FROM generate_series(1, 20000) g",
+        "ANALYZE");
+    String arguments =
+        "'380kB', ARRAY['SELECT * FROM wide WHERE n = 7', 'SELECT * FROM narrow WHERE spin(turns) AND n = 7 AND open']"
+            + ", options => '{\"measure\": true, \"min_saving_pct\": 0}'";
+    List<String> proposal = new ArrayList<>(List.of("narrow (n) WHERE open"));
+    try (ScriptedModel model =
+        new ScriptedModel(
+            ScriptedModel.once(question -> ScriptedModel.changing(proposal, question.ids())))) {
+      dba.run("SET amaze.llm_url = '" + model.url() + "'");
+
+      assertThat(dba.advice(arguments)).containsExactly("public.narrow (n) WHERE open");
+      assertThat(model.questions().get(2).situation()).contains("reflection agent", "as measured");
+
+      proposal.clear();
+      assertThat(dba.advice(arguments)).containsExactly("public.wide (n)");
+    }
   }
 
   @Test

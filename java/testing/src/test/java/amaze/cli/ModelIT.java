@@ -1,23 +1,32 @@
 package amaze.cli;
 
+import static amaze.cli.ScriptedModel.changing;
 import static amaze.cli.ScriptedModel.choosing;
+import static amaze.cli.ScriptedModel.once;
 import static amaze.cli.ScriptedModel.picking;
 import static amaze.cli.ScriptedModel.saying;
 import static amaze.cli.ScriptedModel.sensible;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import amaze.cli.ScriptedModel.Question;
+import amaze.llm.TokenCount;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import mockwebserver3.MockResponse;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * The agents with an LLM, over real HTTP. A script proves the protocol and the guards, never
@@ -27,6 +36,9 @@ import org.junit.jupiter.api.Test;
 class ModelIT {
   private static final List<String> BEST =
       List.of("public.orders (customer_id)", "public.orders (shop_id, placed)");
+
+  private static final String GIVEN =
+      ", ARRAY['SELECT * FROM orders WHERE customer_id = 1', 'SELECT * FROM orders WHERE shop_id = 1 ORDER BY placed LIMIT 3']";
 
   @AutoClose private static Client dba;
 
@@ -47,7 +59,7 @@ class ModelIT {
   }
 
   @Test
-  void aGoodConversationPassesThroughAllFiveAgents() throws IOException {
+  void underThePapersMethodAGoodConversationPassesThroughAllFiveAgents() throws IOException {
     Iterator<String> plan =
         List.of("Selection", "Selection", "Combination", "Revision", "Stop").iterator();
     Iterator<String> columns =
@@ -55,7 +67,7 @@ class ModelIT {
 
     List<String> advice =
         advise(
-            "'2GB'",
+            "'2GB', options => '{\"paper\": true, \"fill\": false, \"safety_net\": false}'",
             question ->
                 switch (question.agent()) {
                   case "planning" ->
@@ -69,109 +81,41 @@ class ModelIT {
     assertThat(warnings).isEmpty();
     assertThat(
             dba.column(
-                "SELECT step || ' ' || agent || ': ' || action FROM amaze_steps() WHERE mind = 'llm' AND agent <> 'reflection'"))
+                "SELECT agent || ': ' || action FROM amaze_steps() WHERE mind = 'llm' AND agent <> 'reflection'"))
         .containsExactly(
-            "1 planning: Selection",
-            "1 selection: added public.orders (customer_id)",
-            "2 planning: Selection",
-            "2 selection: added public.orders (shop_id)",
-            "3 planning: Combination",
-            "3 combination: added public.orders (shop_id, placed) by rule K1 sort order, in place of public.orders (shop_id)",
-            "4 planning: Revision",
-            "4 revision: kept every index",
-            "5 planning: Stop");
+            "planning: Selection",
+            "selection: added public.orders (customer_id)",
+            "planning: Selection",
+            "selection: added public.orders (shop_id)",
+            "planning: Combination",
+            "combination: added public.orders (shop_id, placed); removed public.orders (shop_id)",
+            "planning: Revision",
+            "revision: kept every index",
+            "planning: Stop");
     assertThat(dba.value("SELECT sum(input_tokens) FROM amaze_steps() WHERE model = 'scripted'"))
         .isEqualTo(Integer.toString(13 * ScriptedModel.INPUT_TOKENS));
     assertThat(questions)
         .hasSize(13)
-        .allMatch(question -> question.request().getTarget().equals("/v1/chat/completions"));
+        .allMatch(question -> question.request().getTarget().equals("/v1/chat/completions"))
+        .noneMatch(question -> question.situation().contains("SELECT"));
   }
 
   @Test
-  void anInventedColumnIsNotTaken() throws IOException {
-    List<String> advice =
-        advise(
-            "'2GB'",
-            question ->
-                question.agent().equals("selection")
-                    ? picking("orders.made_up); DROP TABLE orders; --")
-                    : sensible(question));
+  void withoutAModelTheStepsAreTheSearchs() {
+    dba.advice("'2GB', max_indexes => 1");
 
-    assertThat(advice).containsExactlyInAnyOrderElementsOf(BEST);
-    assertThat(warnings)
-        .isNotEmpty()
-        .allMatch(
-            warning -> warning.contains("selection agent") && warning.contains("not a candidate"));
-    assertThat(
-            dba.column(
-                "SELECT mind || ' ' || (correction IS NULL) FROM amaze_steps() WHERE step = 1 AND agent = 'selection'"))
-        .containsExactly("llm false", "built-in true");
-    assertThat(dba.rows("SELECT * FROM amaze_steps()").toString()).doesNotContain("made_up");
+    assertThat(dba.column("SELECT DISTINCT agent || ' ' || mind FROM amaze_steps()"))
+        .containsExactly("search built-in");
+    assertThat(dba.column("SELECT action FROM amaze_steps()"))
+        .anyMatch(step -> step.startsWith("the best set within"))
+        .anyMatch(step -> step.matches("added .* by rule .+"))
+        .anyMatch(step -> step.matches("left out .* does not fit beside the others"));
   }
 
   @Test
-  void anIndexOverBudgetIsNotTaken() throws IOException {
-    String queries =
-        ", ARRAY['SELECT * FROM orders WHERE customer_id = 1', 'SELECT * FROM orders WHERE placed = ''2020-02-02''']";
-    AtomicReference<String> large = new AtomicReference<>();
-    advise(
-        "'2GB'" + queries,
-        question -> {
-          if (question.agent().equals("selection") && large.get() == null) {
-            large.set(question.idOf("(customer_id)"));
-          }
-          return sensible(question);
-        });
-
-    List<String> advice =
-        advise(
-            "'420kB'" + queries,
-            question ->
-                question.agent().equals("selection") ? picking(large.get()) : sensible(question));
-
-    assertThat(advice).containsExactly("public.orders (placed)");
-    assertThat(warnings)
-        .singleElement()
-        .asString()
-        .contains("it chose public.orders (customer_id), but it does not fit the budget of 420 kB");
-  }
-
-  @Test
-  void anInvalidActionIsNotTaken() throws IOException {
-    List<String> advice =
-        advise(
-            "'2GB'",
-            question ->
-                question.agent().equals("planning")
-                    ? choosing("action", "Vacuum")
-                    : sensible(question));
-
-    assertThat(advice).containsExactlyInAnyOrderElementsOf(BEST);
-    assertThat(warnings)
-        .isNotEmpty()
-        .allMatch(warning -> warning.contains("its answer is not an action"));
-  }
-
-  @Test
-  void endlessRevisionEnds() throws IOException {
-    List<String> advice =
-        advise(
-            "'2GB'",
-            question ->
-                question.agent().equals("planning")
-                    ? choosing("action", "Revision")
-                    : sensible(question));
-
-    assertThat(advice).containsExactlyInAnyOrderElementsOf(BEST);
-    assertThat(warnings)
-        .isNotEmpty()
-        .allMatch(warning -> warning.contains("Revision, which has nothing left to do"));
-    assertThat(questions).hasSizeLessThanOrEqualTo(30);
-  }
-
-  @Test
-  void whatRevisionRemovesStaysRemoved() throws IOException {
-    Iterator<String> plan = List.of("Selection", "Revision", "Stop").iterator();
+  void aHostileModelChangesNothing() throws IOException {
+    Iterator<String> plan =
+        List.of("Revision", "Combination", "Revision", "Selection", "Stop").iterator();
 
     List<String> advice =
         advise(
@@ -179,45 +123,132 @@ class ModelIT {
             question ->
                 switch (question.agent()) {
                   case "planning" -> choosing("action", plan.next());
-                  case "selection" -> picking(question.idOf("(customer_id)"));
-                  case "revision" ->
-                      saying("{\"remove\": [\"" + question.choices().get(0) + "\"]}");
-                  default -> sensible(question);
+                  case "reflection" -> sensible(question);
+                  default -> changing(List.of("orders (placed, id, shop_id)"), question.ids());
                 });
 
-    assertThat(advice).containsExactly("public.orders (shop_id, placed)");
-    assertThat(messages).anyMatch(message -> message.contains("of the built-in policy's saving"));
+    assertThat(advice).containsExactlyInAnyOrderElementsOf(BEST);
+    assertThat(dba.column("SELECT action FROM amaze_steps() WHERE agent = 'revision'").get(0))
+        .contains("removed " + BEST.get(0), "removed " + BEST.get(1));
+    assertThat(messages).anyMatch(message -> message.contains("built-in policy's are returned"));
   }
 
-  @Test
-  void aMuchWorseSetGivesWayToTheBuiltInOne() throws IOException {
-    dba.run("CREATE TABLE copy AS SELECT * FROM orders ORDER BY md5(id::text)", "ANALYZE copy");
-    String queries =
-        "SELECT * FROM copy WHERE id = 1;".repeat(3)
-            + "SELECT * FROM copy WHERE customer_id = 1; SELECT * FROM copy WHERE placed = '2020-02-02';"
-                .repeat(2);
+  @ParameterizedTest
+  @CsvSource({"1, 2GB", "2, 1500kB"})
+  void aRandomModelChangesNothing(int seed, String budget) throws IOException {
+    String arguments = "'" + budget + "'" + GIVEN;
+    List<String> builtIn = dba.advice(arguments);
+    Random random = new Random(seed);
+    List<String> columns = new ArrayList<>(List.of("id", "customer_id", "shop_id", "placed"));
+    Supplier<String> index =
+        () -> {
+          Collections.shuffle(columns, random);
+          return "orders (" + String.join(", ", columns.subList(0, 1 + random.nextInt(3))) + ")";
+        };
 
-    // The index on id fills the budget, and neither of the others alone is worth more.
     List<String> advice =
         advise(
-            "'1200kB', ARRAY[$$" + queries + "$$]",
+            arguments,
             question ->
-                question.agent().equals("selection")
-                    ? picking(question.idOf("(id)"))
-                    : sensible(question));
+                switch (question.agent()) {
+                  case "planning" -> choosing("action", question.choices().get(random.nextInt(2)));
+                  case "reflection" -> sensible(question);
+                  default ->
+                      changing(
+                          Stream.generate(index).limit(3).toList(),
+                          question.ids().stream().filter(any -> random.nextBoolean()).toList());
+                });
 
-    assertThat(advice)
-        .containsExactlyInAnyOrder("public.copy (customer_id)", "public.copy (placed)");
-    assertThat(warnings).isEmpty();
-    assertThat(messages.get(0)).contains("so the built-in policy's are returned");
+    assertThat(advice).isNotEmpty().containsExactlyInAnyOrderElementsOf(builtIn);
+    assertThat(dba.column("SELECT action FROM amaze_steps() WHERE mind = 'llm'"))
+        .anyMatch(action -> action.startsWith("added"));
   }
 
   @Test
-  void aModelThatStopsAtOnceCostsNothing() throws IOException {
-    assertThat(advise("'2GB'", question -> choosing("action", "Stop")))
+  void aSetThatOnlyTiesDoesNotDisplaceTheBuiltInOne() throws IOException {
+    List<String> advice =
+        advise("'2GB'" + GIVEN, once(question -> picking("orders (customer_id, id)")));
+
+    assertThat(advice).containsExactlyInAnyOrderElementsOf(BEST);
+    assertThat(dba.value("SELECT action FROM amaze_steps() WHERE agent = 'combination'"))
+        .startsWith("added public.orders (customer_id, id)");
+  }
+
+  @Test
+  void aProposalIsLookedUpAndNeverPassedOn() throws IOException {
+    advise(
+        "'900kB', options => '{\"fill\": false}'",
+        once(
+            question ->
+                picking(
+                    "orders (made_up); DROP TABLE orders; --",
+                    "pg_authid (rolname)",
+                    "orders ((made_up(id)))",
+                    "orders (shop_id) WHERE status = 'made_up'",
+                    "orders (id)",
+                    "orders (shop_id, note)",
+                    "orders (placed, id, shop_id, customer_id)",
+                    "orders (shop_id, id) INCLUDE (placed, customer_id)",
+                    "orders (placed) WHERE note IS NULL",
+                    "",
+                    "orders ()",
+                    "orders (id,",
+                    "orders (placed DESC NULLS) INCLUDE",
+                    "orders (placed) WHERE",
+                    "CREATE \"")));
+
+    assertThat(dba.value("SELECT correction FROM amaze_steps() WHERE agent = 'combination'"))
+        .contains(
+            "entry 1 has a key that is no sortable column",
+            "entry 2 names no table",
+            "entry 3 has a key",
+            "entry 4 has a condition",
+            "entry 15 is not a candidate",
+            "an existing index covers it",
+            "it has a hazard",
+            "may have 3 keys",
+            "does not fit the limits",
+            "no plan uses it");
+    assertThat(dba.rows("SELECT * FROM amaze_steps()").toString()).doesNotContain("made_up");
+    assertThat(questions.get(2).situation()).contains("Combination changed nothing; its entry 1");
+  }
+
+  /** No rule proposes a predicate that most rows pass, so the search has no index that fits. */
+  @Test
+  void aProposalThatIsClearlyBetterIsAdvised() throws IOException {
+    dba.run(
+        "CREATE TABLE notes AS SELECT g AS n, g % 5 < 3 AS open, g % 5 AS kind, repeat('n', 100) AS pad FROM generate_series(1, 29000) g ORDER BY hashint4(g)",
+        "ANALYZE notes", "SET amaze.llm_hide_names = on");
+    String arguments =
+        "'480kB', ARRAY['SELECT * FROM notes WHERE n = 7 AND open', 'SELECT count(*) FROM notes WHERE kind = 1']";
+    assertThat(dba.advice(arguments)).noneMatch(index -> index.contains("(n"));
+
+    assertThat(
+            advise(arguments, once(question -> picking("CREATE INDEX x ON t1 (C2) WHERE (c3);"))))
+        .containsExactly("public.notes (n) WHERE open");
+  }
+
+  @Test
+  void anInvalidActionIsNotTaken() throws IOException {
+    assertThat(advise("'2GB'", question -> choosing("action", "Vacuum")))
         .containsExactlyInAnyOrderElementsOf(BEST);
-    assertThat(dba.column("SELECT DISTINCT mind FROM amaze_steps() WHERE action LIKE 'added%'"))
-        .containsExactly("built-in");
+    assertThat(warnings)
+        .isNotEmpty()
+        .allMatch(warning -> warning.contains("its answer is not an action"));
+  }
+
+  @Test
+  void anEndlessModelKeepsWithinThePapersTokens() throws IOException {
+    advise(
+        "'2GB'",
+        question ->
+            question.agent().equals("planning")
+                ? choosing("action", "Revision")
+                : sensible(question));
+
+    assertThat(questions.stream().mapToInt(question -> TokenCount.of(question.situation())).sum())
+        .isLessThan(16_000);
+    assertThat(questions).hasSizeBetween(6, 29);
   }
 
   @Test
@@ -229,7 +260,7 @@ class ModelIT {
         .allMatch(warning -> warning.contains("not a JSON object"))
         .last()
         .asString()
-        .contains("all the rest");
+        .contains("not asked again");
   }
 
   @Test
@@ -261,7 +292,7 @@ class ModelIT {
   void oneAnswerMayNameSeveralAndOnlyTheBadOnesAreLeftOut() throws IOException {
     List<String> advice =
         advise(
-            "'2GB', options => '{\"one_call\": true, \"fill\": false}'",
+            "'2GB', options => '{\"one_call\": true, \"paper\": true, \"fill\": false}'",
             question ->
                 picking(
                     question.idOf("(shop_id, placed)"),
@@ -270,13 +301,13 @@ class ModelIT {
 
     assertThat(advice).containsExactlyInAnyOrderElementsOf(BEST);
     assertThat(questions).hasSize(1);
-    assertThat(dba.value("SELECT correction FROM amaze_steps()"))
+    assertThat(dba.value("SELECT correction FROM amaze_steps() WHERE mind = 'llm'"))
         .contains("(shop_id), but it duplicates");
   }
 
   @Test
   void withoutFillAndSafetyNetTheModelStandsAlone() throws IOException {
-    String options = "'2GB', options => '{\"fill\": false, \"safety_net\": %s}'";
+    String options = "'2GB', options => '{\"paper\": true, \"fill\": false, \"safety_net\": %s}'";
 
     assertThat(advise(options.formatted(false), question -> choosing("action", "Stop"))).isEmpty();
     assertThat(advise(options.formatted(true), question -> choosing("action", "Stop")))

@@ -54,7 +54,8 @@ class PromptsIT {
       strings = {
         "",
         ", options => '{\"raw_workload\": true}'",
-        ", options => '{\"one_call\": true}'",
+        ", options => '{\"measure\": true}'",
+        ", options => '{\"one_call\": true, \"paper\": true}'",
         ", advisor => 'llmidxadvis'"
       })
   void noValueLeavesUnaskedAndTheKeyOnlyInItsHeader(String variant) throws IOException {
@@ -83,6 +84,21 @@ class PromptsIT {
     assertThat(everythingSent())
         .contains("t1")
         .doesNotContain("orders", "status", "customer", "shop", "placed", "public", "marker");
+  }
+
+  @Test
+  void theAgentsSeeStatementsPlansCountedRowsAndSkew() throws IOException {
+    dba.run(
+        "CREATE TABLE pairs AS SELECT g AS id, g % 50 AS a, g % 50 AS b FROM generate_series(1, 25000) g",
+        "ANALYZE pairs");
+
+    advise(
+        "'2GB', ARRAY['SELECT * FROM pairs p JOIN orders o USING (id) WHERE a = 7 AND b = 7', 'SELECT * FROM orders WHERE status = current_user']",
+        ScriptedModel::sensible);
+
+    assertThat(everythingSent())
+        .contains("WHERE a = ? AND b = ?", "Existing indexes:\norders (id)", "% one value")
+        .containsPattern("Seq Scan p 10~\\d{3}\\b");
   }
 
   @Test
@@ -118,7 +134,8 @@ class PromptsIT {
 
   @Test
   void aReplayRepeatsARunWithoutItsModel() throws IOException {
-    String arguments = QUERIES + ", options => '{\"fill\": false, \"safety_net\": false%s}'";
+    String arguments =
+        QUERIES + ", options => '{\"paper\": true, \"fill\": false, \"safety_net\": false%s}'";
     Iterator<String> plan = List.of("Selection", "Stop").iterator();
     List<String> then =
         advise(
@@ -154,10 +171,10 @@ class PromptsIT {
               case "selection" -> ScriptedModel.picking(question.idOf("(shop_id)"));
               default -> ScriptedModel.sensible(question);
             };
-    advise(arguments + ", options => '{\"one_call\": true}'", script);
+    advise(arguments + ", options => '{\"one_call\": true, \"paper\": true}'", script);
     double alone = saving(questions.get(0));
 
-    advise(arguments, script);
+    advise(arguments + ", options => '{\"paper\": true}'", script);
 
     List<Question> choices =
         questions.stream().filter(question -> question.situation().contains("Offers (")).toList();
@@ -197,7 +214,7 @@ class PromptsIT {
       advise(
           "'2GB', ARRAY['"
               + String.join(";", queries)
-              + "'], options => '{\"one_call\": true, \"raw_workload\": "
+              + "'], options => '{\"one_call\": true, \"paper\": true, \"raw_workload\": "
               + raw
               + "}'",
           ScriptedModel::sensible);

@@ -88,7 +88,7 @@ class ReportIT {
               "using amaze_",
               "would raise the saving",
               "risk of a slowdown",
-              "selection",
+              "by rule column",
               "The edits that hurt most",
               " becomes ",
               "\"missing\" does not exist",

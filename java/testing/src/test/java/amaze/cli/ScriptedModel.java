@@ -23,10 +23,19 @@ final class ScriptedModel implements AutoCloseable {
 
   /** One request, as the script sees it. */
   record Question(String agent, String situation, List<String> choices, RecordedRequest request) {
+    /** Those of the chosen indexes, and then of the offers. */
+    List<String> ids() {
+      return Pattern.compile("(?m)^([im]\\d+)\\|")
+          .matcher(situation)
+          .results()
+          .map(found -> found.group(1))
+          .toList();
+    }
+
     /** The id of the listed index that is on these columns. */
     String idOf(String columns) {
       Matcher line =
-          Pattern.compile("(?m)^(i\\d+)\\|\\S+ " + Pattern.quote(columns)).matcher(situation);
+          Pattern.compile("(?m)^([im]\\d+)\\|\\S+ " + Pattern.quote(columns)).matcher(situation);
       assertThat(line.find()).as("%s in %s", columns, situation).isTrue();
       return line.group(1);
     }
@@ -75,22 +84,57 @@ final class ScriptedModel implements AutoCloseable {
     return saying(Json.object().set("indexes", Json.array(List.of(ids))).toString());
   }
 
+  static MockResponse changing(List<String> add, List<String> remove) {
+    return saying(
+        Json.object()
+            .<ObjectNode>set("indexes", Json.array(add))
+            .set("remove", Json.array(remove))
+            .toString());
+  }
+
+  /** Takes one step of the combination agent, and stops. */
+  static Function<Question, MockResponse> once(Function<Question, MockResponse> step) {
+    return question ->
+        switch (question.agent()) {
+          case "planning" ->
+              choosing(
+                  "action", question.situation().contains("first:\nnone") ? "Combination" : "Stop");
+          case "combination" -> step.apply(question);
+          default -> sensible(question);
+        };
+  }
+
   static MockResponse sensible(Question question) {
     return saying(sensibleAnswer(question));
   }
 
-  /** The first choice on offer, and nothing to remove. */
+  /** Each action once, the first offer, and nothing to remove. */
   static String sensibleAnswer(Question question) {
-    String first =
-        question.choices().stream()
-            .filter(choice -> !choice.equals("Revision"))
-            .findFirst()
-            .orElseThrow();
+    String offers = question.situation().replaceFirst("(?s).*?(\nOffers |$)", "");
     return switch (question.agent()) {
-      case "planning" -> "{\"action\": \"" + first + "\"}";
+      case "planning" ->
+          "{\"action\": \"%s\"}"
+              .formatted(
+                  question.choices().stream()
+                      .filter(
+                          choice ->
+                              !question
+                                  .situation()
+                                  .matches("(?s).*\n" + choice + " (took|changed).*"))
+                      .findFirst()
+                      .orElseThrow());
       case "revision" -> "{\"remove\": []}";
       case "reflection" -> "{\"suggestion\": \"S3\"}";
-      default -> "{\"indexes\": [\"" + first + "\"]}";
+      default ->
+          Json.object()
+              .set(
+                  "indexes",
+                  Json.array(
+                      question.ids().stream()
+                          .filter(id -> offers.contains("\n" + id + "|"))
+                          .limit(1)
+                          .toList()))
+              .toString();
     };
   }
 
@@ -101,7 +145,7 @@ final class ScriptedModel implements AutoCloseable {
             .asText()
             .replaceFirst("(?s).*You are the (\\w+) agent.*", "$1"),
         body.at("/messages/1/content").asText(),
-        Json.texts(body.at("/response_format/json_schema/schema").findValue("enum")),
+        Json.texts(body.at("/response_format/json_schema/schema").findPath("enum")),
         request);
   }
 
