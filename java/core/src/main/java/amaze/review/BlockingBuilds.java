@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.toList;
 
 import amaze.db.Database;
 import amaze.db.Row;
+import amaze.spi.AmazeException;
+import amaze.spi.SqlState;
 import amaze.sql.NormalisedText;
 import amaze.text.Phrases;
 import amaze.text.Resources;
@@ -20,6 +22,9 @@ import java.util.Map;
  */
 final class BlockingBuilds {
   private static final String FILES = Resources.sql(BlockingBuilds.class, "files.sql");
+
+  private static final String BY_PARTITION =
+      "Build the index of each partition with CREATE INDEX CONCURRENTLY first. The parent's index then only attaches them.";
 
   private final Database catalog;
   private final Schema before;
@@ -44,7 +49,16 @@ final class BlockingBuilds {
     List<Row> files = newFiles();
     if (step.starts("truncate")) {
       files.forEach(file -> large.remove(file.integer("table_oid")));
-    } else if (!step.isConcurrent()) {
+    } else if (step.isConcurrent()) {
+      // The scratch database has built it without that word.
+      if (step.starts("create")
+          && files.stream().anyMatch(file -> file.optional("index_kind").orElse("").equals("I"))) {
+        throw new AmazeException(
+            SqlState.NOT_SUPPORTED,
+            "cannot create an index on a partitioned table concurrently",
+            BY_PARTITION);
+      }
+    } else {
       Map<Long, List<Row>> byTable =
           files.stream()
               .collect(
@@ -105,7 +119,7 @@ final class BlockingBuilds {
       return "PostgreSQL has no concurrent form of this. Keep it for a maintenance window.";
     }
     if (kinds.contains("I")) {
-      return "Build the index of each partition with CREATE INDEX CONCURRENTLY first. The parent's index then only attaches them.";
+      return BY_PARTITION;
     }
     return kinds.contains("u") || kinds.contains("p")
         ? "Use CREATE UNIQUE INDEX CONCURRENTLY outside a transaction, and then ADD CONSTRAINT with USING INDEX."

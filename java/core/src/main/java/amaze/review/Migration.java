@@ -95,6 +95,10 @@ record Migration(List<MigrationStep> steps) {
         } else if (!step.changesRows() || checked.add(NormalisedText.of(step.sql()).shape())) {
           step.standIns().forEach(scratch::run);
         }
+        if (!step.changesRows()) {
+          checked.clear();
+          watcher.accept(step);
+        }
       } catch (AmazeException failure) {
         if (!(step.starts("do", "select", "call") && failure.is(ONLY_HERE))
             && !LACKING_HERE.matcher(failure.message()).matches()) {
@@ -104,10 +108,6 @@ record Migration(List<MigrationStep> steps) {
             "%s is not reviewed, because it cannot run on a snapshot: %s"
                 .formatted(step.location(), failure.message()),
             "Keep changes of the schema apart from those of rows and rights.");
-      }
-      if (!step.changesRows()) {
-        checked.clear();
-        watcher.accept(step);
       }
     }
   }
@@ -119,6 +119,9 @@ record Migration(List<MigrationStep> steps) {
   }
 
   private static String hint(AmazeException failure) {
+    if (failure.hint().isPresent()) {
+      return failure.hint().get();
+    }
     if (failure.is(SqlState.NO_PRIVILEGE)) {
       return "A migration is reviewed without a superuser's rights. Leave this statement out.";
     }

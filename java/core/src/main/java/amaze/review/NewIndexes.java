@@ -209,13 +209,21 @@ final class NewIndexes {
       boolean readsTable =
           call.tables().stream().anyMatch(table -> table.oid() == built.rootTableOid());
       if (sameColumns(each).stream().anyMatch(twin -> !Collections.disjoint(used, twin.names()))
-          || (inDoubt && readsTable && !Collections.disjoint(call.searchedNames(), searched))) {
+          || ((inDoubt || guesses(call, searched))
+              && readsTable
+              && !Collections.disjoint(call.searchedNames(), searched))) {
         return false;
       }
     }
     return statements.unplanned().stream()
         .map(text -> Tokens.of(text).names())
         .noneMatch(words -> words.contains(index.table().name()) && words.containsAll(names));
+  }
+
+  /** Whether the width of a range, or the rarity of a value, is only assumed for such a column. */
+  private static boolean guesses(PlannedCall call, List<String> columns) {
+    return call.statement().guesses().stream()
+        .anyMatch(guess -> columns.contains(guess.column().name()));
   }
 
   /** Itself and, as Django adds one to each index on text, its twin for patterns. */

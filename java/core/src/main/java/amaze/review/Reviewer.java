@@ -145,7 +145,7 @@ public final class Reviewer {
 
   /** It warns of those that have no plan. */
   private List<PlannedCall> plan(List<Statement> statements, String whose) {
-    Workload workload = WorkloadPlanner.plan(server(), statements, deadline, events);
+    Workload workload = WorkloadPlanner.plan(server(), statements, deadline, pipeline.events());
     if (deadline.passed()) {
       throw Cures.outOfTime();
     }
@@ -177,10 +177,16 @@ public final class Reviewer {
   private boolean compare(PlannedCall old) {
     Optional<PlannedCall> now =
         PlannedCall.of(server(), old.statement())
-            .or(() -> Slowdown.replanned(old.statement(), pipeline));
+            .or(() -> Slowdown.replanned(old.statement(), server(), pipeline.events()));
     now.ifPresent(planned::add);
     now.flatMap(
-            call -> Slowdown.of(old, call, pipeline, oid -> after.columnsChangedSince(before, oid)))
+            call ->
+                Slowdown.of(
+                    old,
+                    call,
+                    server(),
+                    oid -> after.columnsChangedSince(before, oid),
+                    pipeline.events()))
         .ifPresent(slowdowns::add);
     return now.isPresent();
   }

@@ -1,11 +1,12 @@
 package amaze.review;
 
 import amaze.catalog.Table;
-import amaze.pipeline.InputWorkload;
-import amaze.pipeline.Pipeline;
+import amaze.spi.Deadline;
+import amaze.spi.EventListener;
 import amaze.text.Phrases;
 import amaze.workload.DatabaseContext;
 import amaze.workload.PlannedStatement;
+import amaze.workload.WorkloadPlanner;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -27,8 +28,12 @@ record Slowdown(PlannedCall before, PlannedCall after) {
    * @param changed for a table, the columns that are new or have another type
    */
   static Optional<Slowdown> of(
-      PlannedCall before, PlannedCall after, Pipeline pipeline, LongFunction<Set<String>> changed) {
-    DatabaseContext server = pipeline.server();
+      PlannedCall before,
+      PlannedCall after,
+      DatabaseContext server,
+      LongFunction<Set<String>> changed,
+      EventListener events) {
+
     Slowdown found = new Slowdown(before, after);
     if (!found.isNotable(server)) {
       return Optional.empty();
@@ -39,21 +44,20 @@ record Slowdown(PlannedCall before, PlannedCall after) {
       return Optional.of(found);
     }
     // The application's parameters take a column's new type, where the drawn values have the old.
-    return replanned(before.statement(), pipeline)
+    return replanned(before.statement(), server, events)
         .map(again -> new Slowdown(before, again))
         .filter(again -> again.isNotable(server) && !again.onlyLacksStatistics(server));
   }
 
   /** From its recorded text, with the cheapest values that are drawn now. */
-  static Optional<PlannedCall> replanned(PlannedStatement statement, Pipeline pipeline) {
-    return pipeline
-        .plan(InputWorkload.of(List.of(statement.statement())))
-        .workload()
+  static Optional<PlannedCall> replanned(
+      PlannedStatement statement, DatabaseContext server, EventListener events) {
+    return WorkloadPlanner.plan(server, List.of(statement.statement()), Deadline.NEVER, events)
         .planned()
         .stream()
         .filter(each -> each.statement().text().equals(statement.statement().text()))
         .min(Comparator.comparingDouble(each -> each.today().cost()))
-        .flatMap(each -> PlannedCall.of(pipeline.server(), each));
+        .flatMap(each -> PlannedCall.of(server, each));
   }
 
   double factor() {

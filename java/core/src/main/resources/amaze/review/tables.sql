@@ -1,5 +1,8 @@
 -- The users' tables, with what a migration can change of them.
-SELECT c.oid, coalesce(pg_partition_root(c.oid), c.oid)::oid AS root, c.relkind AS kind, greatest(c.reltuples, 0) AS rows,
+SELECT c.oid, coalesce(pg_partition_root(c.oid), c.oid)::oid AS root, c.relkind AS kind,
+       -- A table may have grown since ANALYZE, or never have had one.
+       CASE WHEN c.reltuples > 0 AND c.relpages > 0 THEN c.reltuples / c.relpages ELSE 50 END
+           * pg_relation_size(c.oid) / current_setting('block_size')::integer AS rows,
        quote_ident(n.nspname) AS schema, quote_ident(c.relname) AS name,
        (SELECT json_object_agg(attnum, json_build_object('name', attname, 'type', format_type(atttypid, atttypmod), 'collation', attcollation))
         FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) AS columns,

@@ -169,6 +169,7 @@ class ReviewIT implements EventListener {
             CREATE UNIQUE INDEX CONCURRENTLY ON events_1 (id, at);
             CREATE UNIQUE INDEX CONCURRENTLY ON events_2 (id, at);
             CREATE UNIQUE INDEX ON events (id, at);
+            CREATE INDEX CONCURRENTLY ON orders (placed);
             VACUUM (ANALYZE) orders;
             """,
             log(
@@ -225,7 +226,10 @@ class ReviewIT implements EventListener {
                     ""))
         .hasMessageContaining("the migration fails at m.sql:5: index \"nothing\" does not exist");
     assertThat(warnings).singleElement().asString().startsWith("m.sql:3 is not reviewed");
-    assertThat(scratch.column("SELECT FROM pg_roles WHERE rolname = 'intruder'")).isEmpty();
+    assertThatThrownBy(() -> review("CREATE INDEX CONCURRENTLY ON events (kind)", ""))
+        .hasMessageContaining(
+            "m.sql:1: cannot create an index on a partitioned table concurrently");
+    assertThat(scratch.column("SELECT 1 FROM pg_roles WHERE rolname = 'intruder'")).isEmpty();
   }
 
   @Test
