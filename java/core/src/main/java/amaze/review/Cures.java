@@ -46,7 +46,7 @@ final class Cures {
       boolean one = indexes.size() == 1;
       return (one ? "Add this index" : "Add these indexes")
           + " to the migration."
-          + (indexes.stream().anyMatch(row -> row.has(HAZARDOUS))
+          + (indexes.stream().anyMatch(row -> row.path(HAZARDOUS).asBoolean())
               ? " No safe one helps, so the next review reports its hazard until you remove or accept that."
               : "");
     }
@@ -120,8 +120,7 @@ final class Cures {
       if (!used.isEmpty()) {
         for (IndexAdvice row : used) {
           json.computeIfAbsent(
-              row.index(),
-              index -> safe.test(index) ? row.json(plans) : row.json(plans).put(HAZARDOUS, true));
+              row.index(), index -> json(row, plans).put(HAZARDOUS, !safe.test(index)));
         }
         byText.put(
             statement.statement().text(),
@@ -133,6 +132,14 @@ final class Cures {
       }
     }
     return problem.candidates().size() < all.candidates().size();
+  }
+
+  /** Its share of these few statements' time would read as a share of production's. */
+  private static ObjectNode json(IndexAdvice advice, PlannedWorkload plans) {
+    ObjectNode row = advice.json(plans).without("saving_pct");
+    return row.put(
+        "reason",
+        ("A review has found a statement that needs it. " + row.path("hazard").asText("")).strip());
   }
 
   /** An index that is only a narrower copy of its table is no cure for a scan. */
