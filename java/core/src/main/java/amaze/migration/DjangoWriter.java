@@ -84,6 +84,11 @@ final class DjangoWriter {
             ? "Add your app's last migration to the dependencies, or name it with --after APP.NAME."
             : app.map(it -> "It belongs in the migrations of the app " + it + ".")
                 .orElse("It belongs in the migrations of one of your own apps."));
+    if (draft.project().applied().isEmpty()
+        && !leaves.isEmpty()
+        && owners.contains(Optional.empty())) {
+      draft.note("If a table is another app's, add that app's last migration to the dependencies.");
+    }
     String operations =
         draft.changes().stream()
             .map(change -> Code.comment("#", change.comment()) + operation(change, app))

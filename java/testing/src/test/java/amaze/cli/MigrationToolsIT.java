@@ -4,16 +4,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import amaze.migration.Migration;
+import amaze.migration.MigrationTool;
+import amaze.migration.Project;
 import amaze.sql.Quoting;
+import amaze.text.Json;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -137,6 +144,34 @@ class MigrationToolsIT {
     dba.run("CALL amaze_verify()");
     assertThat(dba.column("SELECT state FROM amaze.indexes"))
         .containsExactly("migrated", "migrated");
+  }
+
+  @Test
+  void aMissingTenantIsSkippedAndMaintenanceIsLeftToTheUser() throws IOException {
+    ToolProject project = new ToolProject(Format.RAILS, root, dba);
+    dba.run("CREATE SCHEMA here", "CREATE TABLE here.items (a text, b int)");
+    List<ObjectNode> rows = new ArrayList<>();
+    for (String tenant : List.of("elsewhere", "here")) {
+      String ddl = "CREATE INDEX CONCURRENTLY amaze_items ON " + tenant + ".items (lower(a));";
+      rows.add(Json.object().put("ddl", ddl).put("is_copy", true));
+    }
+    String fix =
+        "CREATE STATISTICS IF NOT EXISTS here.pair ON a, b FROM here.items; VACUUM nothing;";
+    rows.add(Json.object().put("ddl", fix));
+    MigrationFolder folder = new MigrationFolder(project.folder());
+    List<String> after = folder.migrations(MigrationTool.RAILS);
+    Migration migration =
+        MigrationTool.RAILS.write(
+            rows, new Project(after, List.of(), Set.of(), false, true, Instant.now()));
+    folder.add(migration);
+    String made =
+        "SELECT FROM pg_indexes WHERE schemaname = 'here' UNION ALL SELECT FROM pg_statistic_ext";
+
+    assertThat(migration.text()).contains("# Run by hand: VACUUM nothing;");
+    project.up().text();
+    assertThat(dba.rows(made)).hasSize(2);
+    project.down().text();
+    assertThat(dba.rows(made)).isEmpty();
   }
 
   @Test
