@@ -121,6 +121,7 @@ final class Decision {
 
   private static boolean isGone(ObjectNode build) {
     return build.path("state").asText().equals("gone")
+        && (!build.path("by_migration").asBoolean() || build.hasNonNull("ended_at"))
         && !build.path("fate").asText().equals("handed over");
   }
 
