@@ -134,7 +134,7 @@ test:
 	packaging/check-copyright
 
 month: all
-	$(MVN) --quiet $(PLJAVA_PROFILE) -pl java/testing -am verify -Damaze.full=true -Damaze.forks=1 -Dit.test=MonthIT,ReplicaMonthIT,RecoveryIT -Dtest=ShiftTest \
+	$(MVN) --quiet $(PLJAVA_PROFILE) -pl java/testing -am verify -Damaze.full=true -Damaze.forks=1 -Dit.test=MonthIT,McpIT,ReplicaMonthIT,RecoveryIT -Dtest=ShiftTest \
 		-Dsurefire.failIfNoSpecifiedTests=false -Dfailsafe.failIfNoSpecifiedTests=false
 
 soak: all

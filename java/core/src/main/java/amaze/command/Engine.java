@@ -1,7 +1,9 @@
 package amaze.command;
 
 import amaze.db.Caller;
+import amaze.db.ConfidentialConnection;
 import amaze.db.ConnectionRequest;
+import amaze.db.PlanningEffects;
 import amaze.db.ServerConnection;
 import amaze.db.Session;
 import amaze.db.replica.Endpoint;
@@ -11,6 +13,7 @@ import amaze.llm.LlmSettings;
 import amaze.snapshot.ScratchDatabase;
 import amaze.spi.AmazeException;
 import amaze.spi.EventListener;
+import amaze.sql.ValueFilter;
 import amaze.text.Arguments;
 import amaze.text.Json;
 import amaze.text.Phrases;
@@ -35,6 +38,7 @@ import java.util.function.Function;
  * llm        the amaze.llm_* settings, as LlmSettings reads them
  * replicas   the name and conninfo of each replica that counts beside the registered ones
  * plan_on    the same for those that plan, before the option of that name. A registered one has no conninfo
+ * confidential  the SQL that the caller has written, if it may change nothing and learn no other value
  * snapshot   one to work from, as SnapshotFile reads it. The connection is then to an empty database
  * </pre>
  */
@@ -43,12 +47,20 @@ public final class Engine {
 
   /** Throws nothing but {@link AmazeException}. */
   public static Result execute(
-      JsonNode request, Function<ConnectionRequest, ServerConnection> link, EventListener events) {
+      JsonNode request, Function<ConnectionRequest, ServerConnection> host, EventListener events) {
     try {
       Command command = command(request);
+      List<String> written = Json.texts(request.path("confidential"));
+      Function<ConnectionRequest, ServerConnection> link =
+          request.has("confidential")
+              ? host.andThen(each -> new ConfidentialConnection(each, new ValueFilter(written)))
+              : host;
       if (request.has("snapshot")) {
         try (ScratchDatabase scratch =
             ScratchDatabase.load(link, request.get("snapshot"), events)) {
+          if (request.at("/snapshot/values").asBoolean()) {
+            PlanningEffects.refuse(scratch.catalog(), written);
+          }
           return command.run(scratch, events);
         }
       }
@@ -57,6 +69,7 @@ public final class Engine {
             new Replicas(session, endpoints(request.path("replicas")), events),
             PlanningServers.of(session, planners(request), events));
         try {
+          PlanningEffects.refuse(session.database(), written);
           return command.run(session, events);
         } catch (AmazeException failure) {
           throw session.planningServers().explain(failure);

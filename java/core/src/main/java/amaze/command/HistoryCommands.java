@@ -7,6 +7,7 @@ import amaze.migration.MigrationTool;
 import amaze.report.ReportData;
 import amaze.report.ReportPage;
 import amaze.spi.EventListener;
+import amaze.sql.ValueFilter;
 import amaze.text.Arguments;
 import amaze.text.Json;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -22,7 +23,22 @@ final class HistoryCommands {
     String columns =
         "query cost_before cost_after indexes_used skipped_because calls time_pct total_ms"
             + " predicted_ms role_name queryid planned_as";
-    return read(arguments, History.Part.STATEMENTS, any -> true, columns);
+    Command stored = read(arguments, History.Part.STATEMENTS, any -> true, columns);
+    return (session, events) -> {
+      Result result = stored.run(session, events);
+      session
+          .valueFilter()
+          .ifPresent(filter -> result.rows().forEach(row -> withhold(row, filter)));
+      return result;
+    };
+  }
+
+  /** A stored reason may be the server's message, with a value in it. */
+  private static void withhold(ObjectNode statement, ValueFilter filter) {
+    if (!filter.allows(
+        statement.path("skipped_because").asText(""), statement.path("query").asText())) {
+      statement.put("skipped_because", "the command \"amaze explain\" says why");
+    }
   }
 
   static Command steps(Arguments arguments) {

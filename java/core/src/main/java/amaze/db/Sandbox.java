@@ -144,7 +144,12 @@ public final class Sandbox {
           .run(new Containment.Task(role, settings, prepare, query, whatIf, locate))
           .orElseThrow(
               () -> new AmazeException(SqlState.INTERNAL, "the query gave no value", null));
-    } catch (AmazeException failure) {
+    } catch (AmazeException raised) {
+      String sql = prepare.orElse("") + "\n" + query;
+      AmazeException failure =
+          session.valueFilter().filter(filter -> !filter.allows(raised.message(), sql)).isPresent()
+              ? raised.asConfidential()
+              : raised;
       if (failure.is(SqlState.CANCELED) && timeout.passed()) {
         throw new AmazeException(
             SqlState.LIMIT_EXCEEDED,

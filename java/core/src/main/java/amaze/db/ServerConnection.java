@@ -1,5 +1,6 @@
 package amaze.db;
 
+import amaze.sql.ValueFilter;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Optional;
@@ -26,6 +27,11 @@ public interface ServerConnection {
 
   /** Present in a scratch database: the snapshot that it holds. */
   default Optional<JsonNode> snapshot() {
+    return Optional.empty();
+  }
+
+  /** Present if the caller may learn no value of a table. Its runs are not stored. */
+  default Optional<ValueFilter> valueFilter() {
     return Optional.empty();
   }
 

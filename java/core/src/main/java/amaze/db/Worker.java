@@ -84,7 +84,7 @@ public record Worker(String host, int port) {
     task.set("indexes", Json.array(indexes));
     ObjectNode all = task.putObject("settings");
     settings.forEach(all::put);
-    Session.safeSettings().forEach(all::put);
+    SessionSettings.safe().forEach(all::put);
     all.put("hypopg.use_real_oids", Boolean.toString(indexes.size() > Session.HYPOPG_IDENTIFIERS));
     all.put("transaction_read_only", "on");
     return COMMAND.replace(

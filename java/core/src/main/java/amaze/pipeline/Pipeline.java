@@ -23,7 +23,9 @@ import amaze.measure.TimedWorkload;
 import amaze.search.SearchAdvisor;
 import amaze.spi.Deadline;
 import amaze.spi.EventListener;
+import amaze.sql.ValueFilter;
 import amaze.text.Arguments;
+import amaze.text.Phrases;
 import amaze.whatif.NeverWrittenTables;
 import amaze.whatif.WhatIf;
 import amaze.whatif.size.SizeModel;
@@ -190,7 +192,7 @@ public record Pipeline(
     boolean cutShort = search.wasCutShort() || trying.passed();
 
     CuredByAnalyze cured = new CuredByAnalyze(problem);
-    List<Candidate> wanted = scope.keep(cured.withoutTheirs(found), allowed, events);
+    List<Candidate> wanted = scope.keep(withoutValues(cured.withoutTheirs(found)), allowed, events);
     SizeModel sizes = problem.sizes();
     boolean sampledInFull =
         sizes
@@ -208,6 +210,23 @@ public record Pipeline(
       scope.familiesOf(result).weigh();
     }
     return result;
+  }
+
+  /** A caller who may learn no value gets no index whose definition holds one. */
+  private List<Candidate> withoutValues(List<Candidate> found) {
+    Optional<ValueFilter> filter = server.session().valueFilter();
+    List<Candidate> kept =
+        found.stream()
+            .filter(each -> filter.filter(its -> its.hasValue(each.index().definition())).isEmpty())
+            .toList();
+    if (kept.size() < found.size()) {
+      events.warning(
+          "left out "
+              + Phrases.count(found.size() - kept.size(), "candidate index", "candidate indexes")
+              + " whose definition would hold a value",
+          "Pass the statements with their constants in queries, or run \"amaze recommend\", to have such indexes too.");
+    }
+    return kept;
   }
 
   /** For amaze, that is the configuration search and then the agents. */

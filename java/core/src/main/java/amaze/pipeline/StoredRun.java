@@ -114,6 +114,7 @@ public record StoredRun(Optional<Long> id, List<ObjectNode> rows) {
     ModelReport.statistics(steps).ifPresent(events::modelUse);
     summary.announce(plans, id, events);
     events.plannerCalls(plannerCalls);
+    events.statements(statements);
     return new StoredRun(id, shown);
   }
 
@@ -167,6 +168,9 @@ public record StoredRun(Optional<Long> id, List<ObjectNode> rows) {
   }
 
   private static Optional<History> history(Session session, EventListener events) {
+    if (session.valueFilter().isPresent()) {
+      return Optional.empty();
+    }
     if (session.isStandby()) {
       events.notice(
           "this server is a standby, so the run is not kept, and it has not seen the primary's writes",

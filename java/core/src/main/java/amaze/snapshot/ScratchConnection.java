@@ -2,6 +2,7 @@ package amaze.snapshot;
 
 import amaze.db.Row;
 import amaze.db.ServerConnection;
+import amaze.sql.ValueFilter;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Optional;
@@ -25,6 +26,11 @@ record ScratchConnection(ServerConnection link, JsonNode loaded) implements Serv
   @Override
   public void change(String sql, List<@Nullable String> parameters) {
     link.change(sql, parameters);
+  }
+
+  @Override
+  public Optional<ValueFilter> valueFilter() {
+    return link.valueFilter();
   }
 
   @Override

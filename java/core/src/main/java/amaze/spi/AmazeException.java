@@ -20,18 +20,27 @@ public final class AmazeException extends RuntimeException {
   /** The message with the error's class in place of any text that amaze has not written. */
   private final String redacted;
 
+  /** Whether the server's words may hold a value that the caller must not get. */
+  private final boolean confidential;
+
   public AmazeException(String sqlState, String message, @Nullable String hint) {
-    this(sqlState, message, hint, -1, message);
+    this(sqlState, message, hint, -1, message, false);
   }
 
   /** An error that the server has raised. */
   public AmazeException(String sqlState, String message, @Nullable String hint, int position) {
-    this(sqlState, message, hint, position, SqlState.describe(sqlState));
+    this(sqlState, message, hint, position, SqlState.describe(sqlState), false);
   }
 
   private AmazeException(
-      String sqlState, String message, @Nullable String hint, int position, String redacted) {
+      String sqlState,
+      String message,
+      @Nullable String hint,
+      int position,
+      String redacted,
+      boolean confidential) {
     super(message);
+    this.confidential = confidential;
     this.redacted = redacted;
     this.sqlState = sqlState;
     this.hint = hint;
@@ -93,7 +102,7 @@ public final class AmazeException extends RuntimeException {
 
   /** The message, or only the error's class where the server's words could quote a value. */
   public String withoutValues() {
-    return SqlState.namesOnlyObjects(sqlState) ? message() : withoutServerText();
+    return SqlState.namesOnlyObjects(sqlState) && !confidential ? message() : withoutServerText();
   }
 
   /** For an error that a user's function may have raised, with any SQLSTATE and any text. */
@@ -107,11 +116,20 @@ public final class AmazeException extends RuntimeException {
    */
   public AmazeException reworded(UnaryOperator<String> wording) {
     return new AmazeException(
-        sqlState, wording.apply(message()), hint, position, wording.apply(redacted));
+        sqlState, wording.apply(message()), hint, position, wording.apply(redacted), confidential);
   }
 
   public AmazeException withHint(@Nullable String other) {
-    return new AmazeException(sqlState, message(), other, position, redacted);
+    return new AmazeException(sqlState, message(), other, position, redacted, confidential);
+  }
+
+  /** The same failure, of which only the class may be shown. */
+  public AmazeException asConfidential() {
+    return new AmazeException(sqlState, message(), null, position, redacted, true);
+  }
+
+  public boolean isConfidential() {
+    return confidential;
   }
 
   public Optional<String> hint() {

@@ -1,6 +1,8 @@
 package amaze.spi;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What the engine tells its host while it runs. The result is returned, and an error thrown. */
@@ -17,6 +19,9 @@ public interface EventListener {
 
   /** What a run that has ended asked of a model. The history holds that too. */
   default void modelUse(JsonNode statistics) {}
+
+  /** The rows of amaze_explain for a run that has ended. The history holds those too. */
+  default void statements(List<ObjectNode> rows) {}
 
   /** Text whose lines matter. */
   default void document(String text) {

@@ -43,7 +43,9 @@ public final class StatementText {
 
   /** Why a statement could not be planned. The server's error may quote a value from a table. */
   static String reason(Statement statement, AmazeException failure) {
-    return isGiven(statement) ? failure.message() : failure.withoutValues();
+    return isGiven(statement) && !failure.isConfidential()
+        ? failure.message()
+        : failure.withoutValues();
   }
 
   /** Whether amaze has made this text for a foreign key. */

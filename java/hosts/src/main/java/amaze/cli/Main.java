@@ -62,6 +62,7 @@ import picocli.CommandLine.ScopeType;
       ReviewSubcommand.class,
       WorkloadSubcommands.class,
       ReplicaSubcommands.class,
+      McpSubcommand.class,
       Subcommands.Check.class,
       Subcommands.Init.class,
       Completion.class

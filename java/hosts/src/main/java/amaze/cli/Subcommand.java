@@ -1,9 +1,6 @@
 package amaze.cli;
 
 import amaze.cli.connect.ConnectionSettings;
-import amaze.cli.connect.Connector;
-import amaze.cli.connect.JdbcHost;
-import amaze.cli.connect.ReplicaLogin;
 import amaze.command.AllDatabases;
 import amaze.command.Result;
 import amaze.migration.MigrationTool;
@@ -17,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.UnaryOperator;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -24,9 +22,6 @@ import picocli.CommandLine.Spec;
 
 /** What every subcommand does: turn its flags into a request, and print the engine's answer. */
 abstract class Subcommand implements Callable<Integer> {
-  private static final String LOGIN_HINT =
-      "Name the server as for psql: a URI, keywords, or the PG* variables. A password comes from PGPASSWORD or ~/.pgpass.";
-
   @Parameters(
       index = "+",
       arity = "0..1",
@@ -149,21 +144,10 @@ abstract class Subcommand implements Callable<Integer> {
 
   private Result execute(
       JsonNode request, String server, Optional<String> database, EventListener events) {
-    if (request.has("snapshot") && server.isEmpty()) {
-      try (ThrowawayServer scratch = new ThrowawayServer(request.at("/snapshot/server"))) {
-        return JdbcHost.execute(
-            request,
-            login -> Connector.open(scratch.settings(), LOGIN_HINT, terminal::warning),
-            events);
-      }
-    }
-    return JdbcHost.execute(
-        request,
-        login ->
-            login.isForReplica()
-                ? ReplicaLogin.open(login, System.getenv(), terminal::warning)
-                : Connector.open(settings(server, database), LOGIN_HINT, terminal::warning),
-        events);
+    Connections connections = new Connections(terminal, UnaryOperator.identity());
+    return request.has("snapshot") && server.isEmpty()
+        ? connections.executeOnThrowawayServer(request, events)
+        : connections.execute(request, () -> settings(server, database), events);
   }
 
   /** As for vacuumdb --all, the list of databases comes from postgres unless another is named. */
