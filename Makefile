@@ -37,7 +37,7 @@ beside_lint = $(MAKE) -s lint & lint=$$!; $(1); status=$$?; wait $$lint && exit 
 
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
-.PHONY: all setup command demo demo-llm bench bench-llm bench-learned bench-scale bench-tenants bench-sampler bench-writes measurements prices write-prices model model-card learn drift jmh month soak sanitize fuzz lint check test test-package test-docker format image base-image clean
+.PHONY: all setup command demo demo-llm bench bench-llm bench-learned bench-scale bench-tenants bench-snapshot bench-sampler bench-writes measurements prices write-prices model model-card learn drift jmh month soak sanitize fuzz lint check test test-package test-docker format image base-image clean
 .PHONY: install install-command uninstall uninstall-command package deb archive dist
 
 all: setup build/amaze-loader.jar $(COMMAND)
@@ -82,6 +82,9 @@ bench-scale: all
 
 bench-tenants: all
 	@"$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -XX:+UseSerialGC -jar build/amaze-bench.jar tenants $(TENANTS)
+
+bench-snapshot: all
+	@"$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -XX:+UseSerialGC -jar build/amaze-bench.jar snapshot $(SNAPSHOT)
 
 bench-sampler: all
 	@bench/sampler

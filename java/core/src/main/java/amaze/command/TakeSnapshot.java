@@ -3,8 +3,10 @@ package amaze.command;
 import amaze.db.Session;
 import amaze.pipeline.WorkloadSource;
 import amaze.snapshot.Snapshot;
+import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
 import amaze.spi.EventListener;
+import amaze.spi.SqlState;
 import amaze.text.Arguments;
 import amaze.workload.DatabaseContext;
 import java.time.Duration;
@@ -28,8 +30,16 @@ final class TakeSnapshot implements Command {
   @Override
   public Result run(Session session, EventListener events) {
     DatabaseContext server = source.connectWithoutHypopg(session);
-    return Result.of(
-        "format",
-        List.of(Snapshot.take(server, source.read(session, events), values, deadline, events)));
+    try {
+      return Result.of(
+          "format",
+          List.of(Snapshot.take(server, source.read(session, events), values, deadline, events)));
+    } catch (AmazeException failure) {
+      throw failure.is(SqlState.LOCK_NOT_AVAILABLE)
+          ? failure
+              .reworded(why -> "another session holds a lock on a table")
+              .withHint("Take the snapshot when the migration or maintenance has ended.")
+          : failure;
+    }
   }
 }

@@ -6,7 +6,7 @@ import amaze.db.Database;
 import amaze.db.Sandbox;
 import amaze.db.Session;
 import amaze.snapshot.ExtendedStatistics.Dimension;
-import amaze.text.Json;
+import amaze.sql.Quoting;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -83,7 +83,7 @@ final class ExtendedStatisticsLoader {
         IntStream.range(0, types.size())
             .mapToObj(i -> "c" + i + " " + plain.get(i).orElse("text"))
             .collect(joining(", "));
-    database.command("CREATE TEMPORARY TABLE common (" + columns + ")");
+    database.command("CREATE TEMPORARY TABLE common (place integer, " + columns + ")");
     String common =
         plain.stream().allMatch(Optional::isPresent)
             ? common(types.size(), data.path("common"))
@@ -150,19 +150,19 @@ final class ExtendedStatisticsLoader {
       return "";
     }
     List<String> names = IntStream.range(0, dimensions).mapToObj(i -> "c" + i).toList();
-    String casts =
-        database
-            .query(
-                "SELECT format('(item -> ''values'' ->> %s)::%s', attnum - 1, format_type(atttypid, -1)) AS sql"
-                    + " FROM pg_attribute WHERE attrelid = 'pg_temp.common'::regclass AND attnum > 0 ORDER BY attnum")
-            .stream()
-            .map(row -> row.text("sql"))
+    // Literals without a type, since a cast from text could be a function of the snapshot's.
+    String rows =
+        IntStream.range(0, items.size())
+            .mapToObj(
+                place ->
+                    IntStream.range(0, dimensions)
+                        .mapToObj(i -> items.get(place).path("values").path(i))
+                        .map(value -> value.isTextual() ? Quoting.literal(value.asText()) : "NULL")
+                        .collect(joining(", ", "(" + place + ", ", ")")))
             .collect(joining(", "));
+    database.command("INSERT INTO pg_temp.common VALUES " + rows);
     database.change(
-        "INSERT INTO pg_temp.common SELECT "
-            + casts
-            + " FROM jsonb_array_elements(?::jsonb) WITH ORDINALITY AS each (item, place), generate_series(place, ?::integer + 1)",
-        Json.array().addAll(items),
+        "INSERT INTO pg_temp.common SELECT common.* FROM pg_temp.common, generate_series(place, ?::integer)",
         items.size());
     database.command(
         "CREATE STATISTICS amaze_snapshot.common (mcv) ON "

@@ -24,10 +24,12 @@ final class SchemaDump {
       " LANGUAGE plpgsql AS $$BEGIN RETURN coalesce(NEW, OLD); END$$";
 
   private final List<Row> rows;
+  private final boolean values;
   private final Set<String> named = new HashSet<>();
 
   /** The roles are those of the statements, the busiest first. */
   SchemaDump(Database database, List<String> roles, List<String> statements, boolean values) {
+    this.values = values;
     rows =
         database.query(ScratchDatabase.sql("schema.sql"), Quoting.array(roles)).stream()
             .map(row -> values ? row : withoutDefaultValues(row))
@@ -73,7 +75,7 @@ final class SchemaDump {
             .addObject()
             .put("kind", kind)
             .put("name", row.text("name"))
-            .put("sql", row.text("sql") + (kind.equals("function") ? body(row) : ""));
+            .put("sql", kind.equals("function") ? head(row) + body(row) : row.text("sql"));
       }
     }
     return objects;
@@ -83,6 +85,17 @@ final class SchemaDump {
   private boolean hasBody(Row function) {
     JsonNode body = function.json("body");
     return body.isObject() && named.contains(body.path("name").asText());
+  }
+
+  /** Without its body, a function needs no values for its arguments' defaults either. */
+  private String head(Row function) {
+    Tokens tokens = Tokens.of(function.text("sql"));
+    int end = tokens.after(tokens.find("("));
+    return values || hasBody(function)
+        ? function.text("sql")
+        : tokens.slice(0, end).text(token -> token.isLiteral() ? "NULL" : token.text())
+            + " "
+            + tokens.from(end).text();
   }
 
   private String body(Row function) {

@@ -40,6 +40,7 @@ record SchemaLoader(OwnerRole owner) {
           "semver",
           "vector");
 
+  private static final String OWN_SCHEMA = "amaze_snapshot";
   private static final int BATCH = 200;
   private static final int MOST_WARNINGS = 5;
 
@@ -51,13 +52,8 @@ record SchemaLoader(OwnerRole owner) {
 
   void load(JsonNode snapshot, EventListener events) {
     Database database = owner.database();
-    try {
-      createExtension("hypopg", "amaze_snapshot");
-    } catch (AmazeException failure) {
-      throw failure
-          .throwIfFatal()
-          .withHint("Install HypoPG there, as with the package postgresql-VERSION-hypopg.");
-    }
+    // If it is missing, the check of prerequisites says so.
+    AmazeException.attempt(() -> createExtension("hypopg", OWN_SCHEMA));
     for (String schema : Json.texts(snapshot.path("schemas"))) {
       if (schema.matches("(?s)pg_.*|information_schema|amaze_snapshot|.{64,}|")) {
         throw SnapshotFile.damaged("the snapshot", "it has a schema " + Phrases.quoted(schema));
@@ -85,28 +81,42 @@ record SchemaLoader(OwnerRole owner) {
     }
   }
 
-  void createExtension(String name, String schema) {
+  /** Says whether it was not there before. */
+  boolean createExtension(String name, String schema) {
     Database database = owner.database();
     Row found =
         database
-            .first(
-                "SELECT trusted, v.schema IS NULL AS movable, installed_version IS NOT NULL AS present"
-                    + " FROM pg_available_extensions e JOIN pg_available_extension_versions v USING (name)"
-                    + " WHERE name = ?::name AND version = default_version",
-                name)
+            .first(ScratchDatabase.sql("extension.sql"), owner.name(), name)
             .orElseThrow(
                 () -> lacking("the scratch server lacks the extension " + Phrases.quoted(name)));
-    if (!found.isTrue("trusted") && (!HARMLESS_EXTENSIONS.contains(name) || name.equals("amaze"))) {
+    if (found.isTrue("present")) {
+      return false;
+    }
+    // Only a trusted extension's script is safe among another role's objects.
+    boolean apart = !found.isTrue("trusted") && found.isTrue("has_objects");
+    if (!found.isTrue("trusted")
+        && (!HARMLESS_EXTENSIONS.contains(name)
+            || name.equals("amaze")
+            || (apart && !found.isTrue("moves")))) {
       throw lacking(
-          "the extension " + Phrases.quoted(name) + " is not installed, since it is not trusted");
+          "amaze does not install the extension "
+              + Phrases.quoted(name)
+              + ", which is not trusted");
     }
-    if (!found.isTrue("present")) {
-      database.change("INSERT INTO amaze_snapshot.extensions VALUES (?::name)", name);
-      database.command(
-          "CREATE EXTENSION "
-              + Quoting.name(name)
-              + (found.isTrue("movable") ? " SCHEMA " + Quoting.name(schema) : ""));
-    }
+    database.change("INSERT INTO amaze_snapshot.extensions VALUES (?::name)", name);
+    String create = "CREATE EXTENSION " + Quoting.name(name);
+    String where = " SCHEMA " + Quoting.name(schema);
+    database.command(
+        apart
+            ? create
+                + " SCHEMA "
+                + OWN_SCHEMA
+                + "; ALTER EXTENSION "
+                + Quoting.name(name)
+                + " SET"
+                + where
+            : create + (found.isTrue("takes_schema") ? where : ""));
+    return true;
   }
 
   /** The file's order holds for most. An object that needs a later one succeeds in another pass. */

@@ -19,6 +19,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -48,6 +49,8 @@ public final class Snapshot {
         statements.actors().stream()
             .findFirst()
             .orElse(new ExecutionRole(session.caller().role(), session.caller().searchPath()));
+    // The catalog of a large database takes longer than a plan.
+    session.set(Map.of("statement_timeout", "5min"));
     SchemaDump schema =
         new SchemaDump(
             database,
@@ -55,6 +58,12 @@ public final class Snapshot {
             statements.statements().findValuesAsText("query"),
             values);
     StatisticsDump statistics = new StatisticsDump(server, schema.schemas(), events);
+    session.set(Map.of("statement_timeout", Session.STATEMENT_TIMEOUT.toSeconds() + "s"));
+    if (database.exists("SELECT FROM pg_tablespace WHERE spcoptions::text ~ 'page_cost'")) {
+      events.warning(
+          "a snapshot leaves out the page costs of tablespaces, so plans from it can differ",
+          "Set them for the database, or ask for advice on the database itself.");
+    }
     SampleDump samples = new SampleDump(server, workload, deadline.shareOfRest(0.6), events);
     ObjectNode snapshot =
         Json.object()

@@ -8,12 +8,13 @@ import amaze.text.Json;
 import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
 import java.io.EOFException;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
@@ -50,14 +51,14 @@ public final class SnapshotFile {
 
   public static JsonNode read(Path file) {
     String name = "the snapshot " + Phrases.quoted(file.toString());
-    try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
+    try (InputStream in = new BufferedInputStream(new FileInputStream(file.toFile()))) {
       return checked(name, unpacked(name, in));
     } catch (EOFException cut) {
       throw refusal(name + " is cut short", "Copy it again. " + TAKE_AGAIN);
     } catch (ZipException damaged) {
       throw damaged(name, "its checksum or its compression is wrong");
     } catch (IOException failure) {
-      String why = failure instanceof NoSuchFileException ? "no such file" : failure.getMessage();
+      String why = Files.exists(file) ? failure.getMessage() : "no such file";
       throw new AmazeException(
           SqlState.FILE,
           "cannot read " + name + ": " + why,
@@ -71,14 +72,8 @@ public final class SnapshotFile {
   }
 
   private static String unpacked(String name, InputStream in) throws IOException {
-    // readNBytes() and reset() would ask a pipe for its position.
-    in.mark(4);
-    String start = "";
-    for (int next = 0; start.length() < 8 && next >= 0; ) {
-      next = in.read();
-      start += next < 0 ? "" : HexFormat.of().toHexDigits((byte) next);
-    }
-    in.reset();
+    byte[] packed = in.readNBytes(MOST_BYTES);
+    String start = HexFormat.of().formatHex(packed, 0, Math.min(4, packed.length));
     if (start.isEmpty()) {
       throw refusal(name + " is empty", "The command that wrote it has failed. " + TAKE_AGAIN);
     }
@@ -91,13 +86,12 @@ public final class SnapshotFile {
               name + " is not one of amaze's, or was unpacked",
               "Name the compressed file that \"amaze snapshot\" wrote. With Git LFS, run \"git lfs pull\".");
     }
-    InputStream json = new GZIPInputStream(in);
-    byte[] bytes = json.readNBytes(MOST_BYTES);
-    if (json.read() >= 0) {
+    // It is measured first, which takes no memory.
+    if (new GZIPInputStream(new ByteArrayInputStream(packed)).skip(MOST_BYTES + 1L) > MOST_BYTES) {
       throw refusal(
           name + " unpacks to more than 256 MB", "amaze writes none that large. " + TAKE_AGAIN);
     }
-    return new String(bytes, UTF_8);
+    return new String(new GZIPInputStream(new ByteArrayInputStream(packed)).readAllBytes(), UTF_8);
   }
 
   private static JsonNode checked(String name, String text) {

@@ -104,6 +104,8 @@ final class TextStandIns {
         }
       }
       starts.put(text, standIn.append(String.format(Locale.ROOT, digits, rank + 1)).toString());
+      // It precedes the texts that start with it.
+      standIn.append(prefixes.contains(text) ? String.format(Locale.ROOT, digits, 0) : "");
       for (Map.Entry<String, Pattern> mark : marked.entrySet()) {
         standIn.append(mark.getValue().matcher(text).matches() ? mark.getKey() : "");
       }

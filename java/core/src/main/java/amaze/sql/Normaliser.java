@@ -176,7 +176,7 @@ final class Normaliser {
       return true;
     }
     if (literal.kind() == Kind.STRING) {
-      return last.equals("uescape")
+      return (last.equals("uescape") && literal.value().length() == 1)
           || (last.equals("(")
               && TAKE_UNIT.contains(beforeLast)
               && (next.is(",", "from") || (next.is("::") && isCastToUnit()))

@@ -54,9 +54,11 @@ BEGIN
         ORDER BY opcintype = type DESC, input.typispreferred DESC LIMIT 1), 0);
 END $$;
 
--- Whether reading a value of a type runs only the server's code. A domain inside it could run the snapshot's, as a superuser.
+-- Whether reading a value of a type runs only the server's code. A domain inside it, or a range's subtype_diff,
+-- could run the snapshot's as a superuser.
 CREATE FUNCTION amaze_snapshot.is_plain(oid) RETURNS boolean LANGUAGE sql STABLE
 RETURN (SELECT e.typtype IN ('b', 'e') AND e.typcategory <> 'A'
+               AND NOT EXISTS (SELECT FROM pg_range WHERE base IN (rngtypid, rngmultitypid) AND rngsubdiff <> 0 AND rngtypid >= 16384)
         FROM amaze_snapshot.types JOIN pg_type e ON e.oid = element WHERE type = $1);
 
 -- One row of pg_statistic. The planner trusts a slot's lengths, so one with wrong lengths is left out.
