@@ -240,6 +240,8 @@ final class SnapshotBenchmark implements Callable<Integer> {
     double total = 0;
     for (Queries.Query query : queries.byName().values()) {
       String key = query.sql() + PlanShape.of(timer.plan(query.sql()), definitions);
+      // The plan of a function's call does not show those inside it.
+      seconds.keySet().removeIf(known -> !known.contains("Relation Name"));
       total += query.calls() * seconds.computeIfAbsent(key, any -> median(query, timer));
     }
     return total;
@@ -257,6 +259,6 @@ final class SnapshotBenchmark implements Callable<Integer> {
   }
 
   private static String percent(double share) {
-    return String.format(Locale.ROOT, "%.1f%%", 100 * share);
+    return Double.isFinite(share) ? String.format(Locale.ROOT, "%.1f%%", 100 * share) : "";
   }
 }

@@ -58,8 +58,6 @@ final class ExtendedStatisticsLoader {
               .limit(hasInherited ? 2 : 1)
               .toList();
       if (!its.isEmpty()) {
-        database.change(
-            "DELETE FROM pg_statistic_ext_data WHERE stxoid = ?::oid", object.row().text("oid"));
         List<String> types =
             object.dimensions().stream().map(dimension -> object.type(dimension, sandbox)).toList();
         its.forEach(data -> insert(object, types, data));
@@ -102,11 +100,16 @@ final class ExtendedStatisticsLoader {
             types.get(i));
       }
     }
+    // PostgreSQL 14 has a row already, and must never be without one.
     database.change(
-        ("INSERT INTO pg_statistic_ext_data SELECT ?::oid, %s pg_temp.as_pg_ndistinct(decode(nullif(?, ''), 'hex')),"
+        ("WITH old AS (DELETE FROM pg_statistic_ext_data WHERE stxoid = ?::oid AND ?::boolean RETURNING 1)"
+                + " INSERT INTO pg_statistic_ext_data SELECT ?::oid, %s pg_temp.as_pg_ndistinct(decode(nullif(?, ''), 'hex')),"
                 + " pg_temp.as_pg_dependencies(decode(nullif(?, ''), 'hex')), pg_temp.as_pg_mcv_list(decode(nullif(?, ''), 'hex')),"
-                + " (SELECT array_agg(s ORDER BY staattnum) FROM pg_statistic s WHERE starelid = 'pg_temp.common'::regclass)")
+                + " (SELECT array_agg(s ORDER BY staattnum) FROM pg_statistic s WHERE starelid = 'pg_temp.common'::regclass)"
+                + " FROM (SELECT count(*) FROM old) AS deleted")
             .formatted(hasInherited ? data.path("inherited").asBoolean() + "," : ""),
+        object.row().text("oid"),
+        !hasInherited,
         object.row().text("oid"),
         items(N_DISTINCT_MAGIC, data.path("n_distinct"), dimensions),
         items(DEPENDENCIES_MAGIC, data.path("dependencies"), dimensions),

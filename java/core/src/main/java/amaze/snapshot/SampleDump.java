@@ -41,6 +41,16 @@ final class SampleDump {
         .forEach(
             index -> {
               whatIf.sizes().share(index);
+              index.keys().stream()
+                  .filter(key -> key.column().isEmpty())
+                  .forEach(
+                      key ->
+                          server
+                              .probe()
+                              .rowsPerValue(
+                                  whatIf.selectivity().role(index.table(), key),
+                                  index.table(),
+                                  key.sql()));
               index
                   .keys()
                   .get(0)

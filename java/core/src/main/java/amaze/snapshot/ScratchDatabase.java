@@ -58,12 +58,13 @@ public final class ScratchDatabase implements AutoCloseable {
       JsonNode snapshot,
       EventListener events) {
     ScratchDatabase scratch = new ScratchDatabase(links, snapshot);
-    scratch.claim(events);
+    scratch.claim();
     try {
+      scratch.requireFit(events);
       scratch.fill(events);
       return scratch;
     } catch (AmazeException failure) {
-      AmazeException.attempt(scratch::empty);
+      AmazeException.attempt(scratch::release);
       // The server has refused one of the file's fields.
       throw failure.is(SqlState.DATA_CLASS, "23")
           ? SnapshotFile.damaged("the snapshot", failure.message())
@@ -117,7 +118,13 @@ public final class ScratchDatabase implements AutoCloseable {
 
   @Override
   public void close() {
+    release();
+  }
+
+  /** The server would free the lock only some time after the connection has closed. */
+  private Row release() {
     empty();
+    return database.row("SELECT pg_advisory_unlock_all()");
   }
 
   private Session newSession() {
@@ -132,7 +139,7 @@ public final class ScratchDatabase implements AutoCloseable {
                 Set.of())));
   }
 
-  private void claim(EventListener events) {
+  private void claim() {
     if (!loader.isSuperuser() || loader.isStandby() || loader.isBorrowed()) {
       throw unfit(
           "only a superuser can load a snapshot, on a primary and without a pooler", ANOTHER);
@@ -146,6 +153,9 @@ public final class ScratchDatabase implements AutoCloseable {
           "another amaze has a snapshot in this database",
           "Give each a database of its own.");
     }
+  }
+
+  private void requireFit(EventListener events) {
     loader.set(
         Map.of(
             "statement_timeout",
@@ -231,9 +241,9 @@ public final class ScratchDatabase implements AutoCloseable {
   }
 
   /** Drops what a snapshot has brought, a few tables at a time for want of locks. */
-  private boolean empty() {
+  private void empty() {
     if (!database.exists("SELECT FROM pg_roles WHERE rolname = ?::name", owner.name())) {
-      return false;
+      return;
     }
     database.change(
         "SELECT lo_unlink(l.oid) FROM pg_largeobject_metadata l JOIN pg_class c USING (oid) WHERE relowner = ?::regrole",
@@ -257,7 +267,6 @@ public final class ScratchDatabase implements AutoCloseable {
         drop
             + "DROP OWNED BY %1$s CASCADE; DROP SCHEMA amaze_snapshot CASCADE; DROP ROLE %1$s"
                 .formatted(owner.name()));
-    return true;
   }
 
   private static AmazeException unfit(String message, String hint) {

@@ -39,6 +39,8 @@ final class PlannerHook implements HypotheticalIndexes {
 
   private static final double FEW_BYTES = 64 << 10;
 
+  private static final int MANY_VALUES = 1000;
+
   private record Shown(ObjectNode definition, Bytes size) {}
 
   private final DatabaseContext server;
@@ -209,14 +211,37 @@ final class PlannerHook implements HypotheticalIndexes {
 
   /** It is tried first, since an expression that fails on some row would end the plan. */
   private Optional<String> sample(Index index, Key key) {
-    if (key.column().isPresent() || server.session().snapshot().isPresent()) {
+    if (key.column().isPresent()) {
       return Optional.empty();
     }
     String value =
         (readers.isUserSupplied(index) ? selectivity.deparsed(index.table(), key) : key).sql();
+    if (server.session().snapshot().isPresent()) {
+      return standInSample(index, key, value);
+    }
     return server
         .probe()
         .width(readers.of(index).role(), index.table(), value)
         .map(any -> SelectivitySampler.values(index.table(), value));
+  }
+
+  /**
+   * Without rows, texts that repeat as often as production's did. A statement's constant is none of
+   * them, which would mislead about a common value or a range of numbers.
+   */
+  private Optional<String> standInSample(Index index, Key key, String value) {
+    Table table = index.table();
+    return server
+        .probe()
+        .rowsPerValue(readers.of(index).role(), table, value)
+        .map(repeats -> Math.round(table.storage().rows() / repeats))
+        .filter(distinct -> distinct >= MANY_VALUES && selectivity.type(table, key).equals("text"))
+        .map(
+            distinct ->
+                "SELECT pg_catalog.md5((pg_catalog.abs(pg_catalog.hashint4(n)::bigint) % "
+                    + distinct
+                    + ")::text) AS v FROM pg_catalog.generate_series(1, "
+                    + SelectivitySampler.ROWS
+                    + ") AS n");
   }
 }
