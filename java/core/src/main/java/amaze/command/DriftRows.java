@@ -81,15 +81,18 @@ final class DriftRows {
     List<String> parts = new ArrayList<>();
     for (String search : List.of("random", "guided")) {
       String under = search.equals("random") ? "random drift" : "the worst drift that was found";
-      rows.stream()
-          .filter(row -> row.path("search").asText().equals(search) && row.hasNonNull("kept_pct"))
-          .map(row -> row.path("kept_pct").asDouble() / 100)
-          .min(Double::compare)
+      List<ObjectNode> its =
+          rows.stream().filter(row -> row.path("search").asText().equals(search)).toList();
+      String ofFresh =
+          leastKept(its, "readvised_saving_pct")
+              .map(kept -> ", and " + Phrases.percent(kept) + " of what new advice would save")
+              .orElse("");
+      leastKept(its, "saving_pct")
           .map(
               kept ->
                   kept < 0
                       ? "can slow the workload down"
-                      : "keep at least " + Phrases.percent(kept) + " of their saving")
+                      : "keep at least " + Phrases.percent(kept) + " of their saving" + ofFresh)
           .ifPresent(effect -> parts.add("Under " + under + " they " + effect + "."));
     }
     if (!parts.isEmpty()) {
@@ -98,6 +101,14 @@ final class DriftRows {
           "these indexes were tried on drifted statements. " + String.join(" ", parts),
           runId.map(hint::formatted).orElse(null));
     }
+  }
+
+  /** What today's indexes save after drift, as a share of the saving in this column. */
+  private static Optional<Double> leastKept(List<ObjectNode> rows, String column) {
+    return rows.stream()
+        .filter(row -> row.hasNonNull("kept_pct") && row.path(column).asDouble() > 0)
+        .map(row -> row.path("drifted_saving_pct").asDouble() / row.path(column).asDouble())
+        .min(Double::compare);
   }
 
   private static ObjectNode statement(
@@ -160,7 +171,7 @@ final class DriftRows {
   private static String explain(Assessment.Gap gap, double theta) {
     return switch (gap) {
       case NO_ROOM ->
-          "Nothing that may change was found in the statements that the advice serves. Joins, expressions and views stay as they are.";
+          "Nothing that may change was found in the statements that the advice serves. Join conditions stay as they are.";
       case LITTLE_UTILITY ->
           "There is no IUDR for advice that saves " + Phrases.percent(theta) + " (theta) or less.";
       case NON_SARGABLE ->

@@ -59,7 +59,10 @@ public final class DriftGenerator {
         .filter(entry -> entry.getValue().shortfall(0) < 0)
         .sorted(Comparator.comparingDouble(entry -> entry.getValue().shortfall(0)))
         .limit(MOST_STATEMENTS)
-        .forEach(entry -> trees.put(entry.getKey(), ReferenceTree.of(entry.getKey(), values)));
+        .forEach(
+            entry ->
+                trees.put(
+                    entry.getKey(), ReferenceTree.of(problem.server(), entry.getKey(), values)));
   }
 
   /** Of the whole workload. */

@@ -74,7 +74,7 @@ public record AdvisorChoice(
   }
 
   /** amaze, without a language model. */
-  static AdvisorChoice builtIn(boolean driftAware) {
+  public static AdvisorChoice builtIn(boolean driftAware) {
     ModelOptions none = new ModelOptions(Arguments.NONE, ModelOptions.NO_MODEL);
     return new AdvisorChoice(AMAZE, SizeSource.AMAZE, true, driftAware, none);
   }

@@ -42,7 +42,7 @@ public final class DrawnCalls {
     if (statement.evidence().calls() >= ENOUGH_CALLS || statement.traits().isWrite()) {
       return List.of();
     }
-    ReferenceTree tree = ReferenceTree.of(statement, values);
+    ReferenceTree tree = ReferenceTree.of(server, statement, values);
     Random random = new Random(statement.statement().text().hashCode());
     return IntStream.range(0, statement.isExpensiveToPlan() ? DRAWS_IF_EXPENSIVE_TO_PLAN : DRAWS)
         .mapToObj(

@@ -1,6 +1,7 @@
 package amaze.whatif;
 
 import amaze.cost.PlannerCosts;
+import amaze.db.ExecutionRole;
 import amaze.index.Index;
 import amaze.index.Key;
 import amaze.plan.ExplainClient;
@@ -57,8 +58,8 @@ record HypoPg(DatabaseContext server, PredicateSelectivity selectivity, IndexRea
 
   @Override
   public Function<ExplainClient, ExplainClient.HypotheticalPlan> prepare(
-      PlannedStatement statement, List<Index> indexes, List<Long> hidden) {
-    return planner -> planner.tryWith(statement.actor(), statement.sql(), indexes, hidden);
+      ExecutionRole actor, String sql, List<Index> indexes, List<Long> hidden) {
+    return planner -> planner.tryWith(actor, sql, indexes, hidden);
   }
 
   @Override

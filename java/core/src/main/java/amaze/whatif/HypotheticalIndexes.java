@@ -1,5 +1,6 @@
 package amaze.whatif;
 
+import amaze.db.ExecutionRole;
 import amaze.index.Index;
 import amaze.plan.ExplainClient;
 import amaze.workload.PlannedStatement;
@@ -30,7 +31,7 @@ interface HypotheticalIndexes {
    * @param hidden the OIDs of built indexes to plan without
    */
   Function<ExplainClient, ExplainClient.HypotheticalPlan> prepare(
-      PlannedStatement statement, List<Index> indexes, List<Long> hidden);
+      ExecutionRole actor, String sql, List<Index> indexes, List<Long> hidden);
 
   boolean canHide();
 

@@ -115,14 +115,13 @@ final class PlannerHook implements HypotheticalIndexes {
 
   @Override
   public Function<ExplainClient, ExplainClient.HypotheticalPlan> prepare(
-      PlannedStatement statement, List<Index> indexes, List<Long> hidden) {
+      ExecutionRole actor, String sql, List<Index> indexes, List<Long> hidden) {
     Map<String, Index> names = new HashMap<>();
     ObjectNode setting = setting(indexes, names);
     hidden.forEach(oid -> setting.withArrayProperty("hidden").add(oid.toString()));
     String whatIf = setting.toString();
     return planner ->
-        new ExplainClient.HypotheticalPlan(
-            planner.planThroughHook(statement.actor(), statement.sql(), whatIf), names);
+        new ExplainClient.HypotheticalPlan(planner.planThroughHook(actor, sql, whatIf), names);
   }
 
   @Override

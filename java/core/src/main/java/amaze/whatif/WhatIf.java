@@ -3,6 +3,7 @@ package amaze.whatif;
 import amaze.catalog.Column;
 import amaze.catalog.Table;
 import amaze.cost.PlannerCosts;
+import amaze.db.ExecutionRole;
 import amaze.index.Index;
 import amaze.indicator.RatioDistribution;
 import amaze.plan.ColumnUse;
@@ -197,7 +198,7 @@ public final class WhatIf {
     List<Index> shown =
         sorted.stream().filter(index -> hypothetical.canShow(index, statement)).toList();
     Function<ExplainClient, ExplainClient.HypotheticalPlan> call =
-        hypothetical.prepare(statement, shown, hidden);
+        hypothetical.prepare(statement.actor(), statement.sql(), shown, hidden);
     ExplainClient.HypotheticalPlan trial =
         server.sessionPool().onServer(pooled -> call.apply(pooled.planner()));
     List<Index> simulated =
@@ -208,6 +209,11 @@ public final class WhatIf {
             : new SimulatedIndexPlanner(server.costModel(), paths, statement, simulated)
                 .estimate(trial.plan(), trial.names());
     return estimate.withMissingCost(hypothetical.missingCost(trial));
+  }
+
+  /** The planner's own plan of any text, with indexes that it can be shown. */
+  public Plan explain(ExecutionRole actor, String sql, List<Index> indexes) {
+    return hypothetical.prepare(actor, sql, indexes, List.of()).apply(server.planner()).plan();
   }
 
   /** Once indexes have been sized, makes those plans again that rested on a wrong guess. */

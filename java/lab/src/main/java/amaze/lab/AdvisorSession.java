@@ -12,17 +12,19 @@ import amaze.db.Session;
 import amaze.drift.perturb.ReferenceTree;
 import amaze.drift.perturb.ValueCandidates;
 import amaze.index.CreateIndex;
+import amaze.index.Index;
 import amaze.indicator.ModelFile;
 import amaze.pipeline.InputWorkload;
 import amaze.pipeline.Pipeline;
-import amaze.pipeline.PlannedWorkload;
 import amaze.plan.Plan;
 import amaze.plan.PlanNode;
 import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
-import amaze.whatif.size.SizeModel;
+import amaze.whatif.WhatIf;
 import amaze.workload.DatabaseContext;
 import amaze.workload.SqlTextSource;
+import amaze.workload.Workload;
+import amaze.workload.WorkloadPlanner;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
@@ -45,15 +47,17 @@ public final class AdvisorSession {
   private final Pipeline pipeline;
 
   /** Shared by all problems, so that no index is sized twice. */
-  private final SizeModel sizes;
+  private final WhatIf shared;
 
+  private final Map<String, Table> tables = new HashMap<>();
+  private final Map<Budget, Bytes> budgets = new HashMap<>();
   private final Map<String, ReferenceTree> trees = new HashMap<>();
 
   private AdvisorSession(Session session) {
     server = DatabaseContext.of(session).with(ModelFile.shipped());
     values = ValueCandidates.of(server);
     pipeline = new Pipeline(server, Deadline.NEVER, Log.WARNINGS);
-    sizes = plan(List.of()).sizes();
+    shared = pipeline.plan(input(List.of())).whatIf();
   }
 
   public static <T> T at(Target target, Work<T> work) {
@@ -69,12 +73,12 @@ public final class AdvisorSession {
   }
 
   public Table table(String name) {
-    return server.catalog().named(name);
+    return tables.computeIfAbsent(name, server.catalog()::named);
   }
 
   public ReferenceTree tree(String sql) {
     return trees.computeIfAbsent(
-        sql, any -> ReferenceTree.of(plan(List.of(sql)).workload().planned().get(0), values));
+        sql, any -> ReferenceTree.of(server, unsampled(List.of(sql)).planned().get(0), values));
   }
 
   /** Whether it has a plan, and that reads a table. */
@@ -88,29 +92,44 @@ public final class AdvisorSession {
   }
 
   /** Throws the server's error, if it has no plan. */
-  public Plan plan(String sql, List<String> indexes) {
-    return server
-        .planner()
-        .tryWith(
-            new ExecutionRole(server.session().role(), "public"),
-            sql,
-            indexes.stream()
-                .map(each -> CreateIndex.parse("CREATE INDEX ON " + each, this::table).index())
-                .toList())
-        .plan();
+  public Plan plan(String sql, List<String> definitions) {
+    List<Index> indexes =
+        definitions.stream()
+            .map(each -> CreateIndex.parse("CREATE INDEX ON " + each, this::table).index())
+            .toList();
+    if (!indexes.isEmpty()) {
+      shared.sizes().prepare(indexes, Log.WARNINGS);
+      shared.planWithTrueSizes();
+    }
+    return shared.explain(new ExecutionRole(server.session().role(), "public"), sql, indexes);
   }
 
   /** A problem without candidates. */
   public TuningProblem problem(List<String> statements, Budget budget) {
-    Bytes bytes = budget.resolve(server.catalog()::sizeOfTables);
-    return pipeline.problem(plan(statements).whatIf(), sizes, bytes);
+    return problem(pipeline.plan(input(statements)).workload(), budget);
+  }
+
+  /** The same for an advisor that asks only the planner, and so needs no samples of the joins. */
+  public TuningProblem unsampledProblem(List<String> statements, Budget budget) {
+    return problem(unsampled(statements), budget);
   }
 
   public Pipeline pipeline() {
     return pipeline;
   }
 
-  private PlannedWorkload plan(List<String> statements) {
-    return pipeline.plan(InputWorkload.of(SqlTextSource.of(statements, server.session().role())));
+  private TuningProblem problem(Workload workload, Budget budget) {
+    Bytes bytes =
+        budgets.computeIfAbsent(budget, any -> budget.resolve(server.catalog()::sizeOfTables));
+    return pipeline.problem(shared.about(workload, Deadline.NEVER), shared.sizes(), bytes);
+  }
+
+  private Workload unsampled(List<String> statements) {
+    return WorkloadPlanner.plan(
+        server, input(statements).statements(), Deadline.NEVER, Log.WARNINGS);
+  }
+
+  private InputWorkload input(List<String> statements) {
+    return InputWorkload.of(SqlTextSource.of(statements, server.session().role()));
   }
 }

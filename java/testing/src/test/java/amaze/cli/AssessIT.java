@@ -20,7 +20,9 @@ class AssessIT {
       assertThat(dba.messages())
           .last()
           .asString()
-          .contains("random drift they keep", "amaze_report(1)");
+          .contains("random drift they keep", "amaze_report(1)")
+          .containsPattern(
+              "was found they keep at least [^,]+, and 1?\\d(\\.\\d+)?% of what new advice would save");
       assertThat(rows)
           .map(row -> row.get("drift") + ", " + row.get("search"))
           .containsExactly(
@@ -74,7 +76,7 @@ class AssessIT {
     try (Client dba = Client.withAmaze(Client.ORDERS)) {
       assertThat(
               dba.rows(
-                      "SELECT * FROM amaze_assess('1GB', ARRAY['SELECT * FROM orders WHERE abs(customer_id) = 5'])")
+                      "SELECT * FROM amaze_assess('1GB', ARRAY['SELECT * FROM orders WHERE customer_id = (SELECT 5)'])")
                   .get(0))
           .containsEntry("kept_pct", null)
           .hasEntrySatisfying(
@@ -84,6 +86,26 @@ class AssessIT {
       assertThat(dba.messages()).last().asString().contains("nothing was assessed");
       assertThat(dba.rows("SELECT * FROM amaze_assess('1kB', " + HELD + ")")).isEmpty();
       assertThat(dba.messages()).anyMatch(message -> message.contains("no useful index fits"));
+    }
+  }
+
+  @Test
+  void driftsThroughAViewAnExpressionAndAnOn() {
+    try (Client dba =
+        Client.withAmaze(
+            Client.ORDERS,
+            "CREATE VIEW sales AS SELECT id, status AS state FROM orders",
+            "CREATE FUNCTION shout(text) RETURNS text IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN upper($1); END'")) {
+      String assess =
+          "SELECT coalesce(worst_edit, note) FROM amaze_assess('1GB', ARRAY[$$%s$$], options => '{\"drift\": \"value only\"}') WHERE search = 'guided'";
+      Map.of(
+              "SELECT * FROM sales WHERE state = 'held'", "becomes state = 'shipped'",
+              "SELECT * FROM sales s WHERE upper(s.state) = 'HELD'",
+                  "becomes upper(s.state) = 'SHIPPED'",
+              "SELECT * FROM orders a JOIN orders b ON a.id = b.id AND b.status = 'held'",
+                  "becomes b.status = 'shipped'",
+              "SELECT * FROM orders WHERE shout(status) = 'HELD'", "Nothing that may change")
+          .forEach((sql, edit) -> assertThat(dba.value(assess.formatted(sql))).contains(edit));
     }
   }
 

@@ -9,9 +9,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** A predicate that compares one column with constants, and its slots. */
+/** A predicate that compares a column or an expression with constants, and its slots. */
 final class Filter {
   static final List<String> OPERATORS = List.of("=", "<>", "<", "<=", ">", ">=");
 
@@ -29,9 +30,9 @@ final class Filter {
     }
   }
 
-  private final QueryBlock block;
+  private final Function<Constraint, Stream<ColumnReference>> otherColumns;
   private final ValueCandidates values;
-  private final ColumnReference reference;
+  private final FilterSubject subject;
   private final Expression test;
   private final String operator;
   private final List<Tokens> constants;
@@ -40,18 +41,25 @@ final class Filter {
   private final List<Slot> constantSlots = new ArrayList<>();
   private final Map<Integer, Bound> opposites = new HashMap<>();
 
-  private Filter(
-      QueryBlock block, ValueCandidates values, Expression test, ColumnReference reference) {
+  /**
+   * @param otherColumns those that may take the subject's place
+   */
+  Filter(
+      Expression test,
+      FilterSubject subject,
+      ValueCandidates values,
+      Function<Constraint, Stream<ColumnReference>> otherColumns) {
     Tokens whole = test.tokens().unwrapped();
     Tokens column = test.left().tokens();
-    this.block = block;
+    this.otherColumns = otherColumns;
     this.values = values;
-    this.reference = reference;
+    this.subject = subject;
     this.test = test;
     constants = test.arguments().stream().skip(1).map(Expression::tokens).toList();
     operator = test.isComparison() ? test.name() : whole.get(column.size()).name();
     columnSlot =
-        new Slot(Slot.Type.COLUMN, reference.word(), List.of(column), whole, this::columns);
+        new Slot(
+            Slot.Type.COLUMN, subject.reference().word(), List.of(column), whole, this::columns);
     operatorSlot =
         new Slot(
             Slot.Type.OPERATOR,
@@ -74,16 +82,13 @@ final class Filter {
     }
   }
 
-  /** None for a join, a subquery, or a predicate on an expression. */
-  static Optional<Filter> of(Expression test, QueryBlock block, ValueCandidates values) {
+  /** Not so for a join or a subquery. */
+  static boolean comparesWithConstants(Expression test) {
     boolean simple =
         (test.isComparison() && test.qualifier().isEmpty())
             || test.is(Syntax.LIKE, Syntax.BETWEEN, Syntax.IN)
             || test.isNamed(Syntax.IS, "IS NULL", "IS NOT NULL");
-    return block
-        .reference(test.left())
-        .filter(any -> simple && test.arguments().stream().skip(1).allMatch(FilterLiterals::isOne))
-        .map(reference -> new Filter(block, values, test, reference));
+    return simple && test.arguments().stream().skip(1).allMatch(FilterLiterals::isOne);
   }
 
   Stream<Slot> slots() {
@@ -93,7 +98,7 @@ final class Filter {
   /** Takes a later filter of the same conjunction as the other end of a range, if it is that. */
   void pairWith(Filter later) {
     boolean lower = operator.startsWith(">");
-    if (reference.equals(later.reference)
+    if (subject.isSameAs(later.subject)
         && isOpenEnd()
         && later.isOpenEnd()
         && lower != later.operator.startsWith(">")) {
@@ -124,16 +129,15 @@ final class Filter {
     if (test.is(Syntax.LIKE, Syntax.IS)) {
       return Stream.of();
     }
-    return block.references(walk.constraint()).stream()
-        .filter(other -> !other.equals(reference) && values.of(other).size() > 1)
+    return otherColumns
+        .apply(walk.constraint())
+        .filter(other -> values.of(other).size() > 1)
         .map(other -> TokenEdit.to(other, Edit.Category.LARGER_RESULT).forcing(constantSlots));
   }
 
   private Stream<TokenEdit> operators() {
     return OPERATORS.stream()
-        .filter(
-            other ->
-                test.isComparison() && reference.column().sortable() && !other.equals(operator))
+        .filter(other -> test.isComparison() && subject.isSortable() && !other.equals(operator))
         .map(other -> new TokenEdit(other, other, kindOf(other)));
   }
 
@@ -146,7 +150,11 @@ final class Filter {
 
   private Stream<TokenEdit> values(ReferenceTreeCursor walk, int number) {
     Optional<String> today = today(walk, number);
-    List<ValueCandidates.ColumnValue> pool = values.of(reference(walk));
+    List<ValueCandidates.ColumnValue> pool =
+        walk.chosen(columnSlot)
+            .flatMap(TokenEdit::reference)
+            .map(values::of)
+            .orElseGet(subject.values());
     Stream<ValueCandidates.ColumnValue> others =
         pool.stream()
             .filter(value -> today.isEmpty() || !value.text().strip().equals(today.get().strip()));
@@ -193,10 +201,6 @@ final class Filter {
     return other.equals(this)
         || Stream.of(columnSlot, operatorSlot, other.columnSlot, other.operatorSlot)
             .allMatch(slot -> walk.chosen(slot).isEmpty());
-  }
-
-  private ColumnReference reference(ReferenceTreeCursor walk) {
-    return walk.chosen(columnSlot).flatMap(TokenEdit::reference).orElse(reference);
   }
 
   /** A constant says nothing of another column. */

@@ -26,13 +26,19 @@ final class QueryBlock {
     "on", "using", "inner", "left", "right", "full", "cross", "natural", "tablesample"
   };
 
+  private static final String[] JOIN_TYPES = {
+    "inner", "left", "right", "full", "outer", "cross", "natural"
+  };
+  private static final int DEEPEST_VIEW = 5;
+
   private final boolean outermost;
   private final Map<String, Tokens> clauses = new LinkedHashMap<>();
   private final List<ColumnReference> references = new ArrayList<>();
+  private final List<Tokens> joinConditions = new ArrayList<>();
   private final Set<ColumnReference> named;
 
   private QueryBlock(
-      Tokens whole, boolean outermost, Function<List<String>, Optional<Table>> tables) {
+      Tokens whole, boolean outermost, Function<List<String>, List<ColumnReference>> tables) {
     this.outermost = outermost;
     List<Integer> starts = whole.positions(i -> startsClause(whole, i));
     List<Tokens> bodies = whole.splitAt(starts);
@@ -48,14 +54,10 @@ final class QueryBlock {
     named = named(whole);
   }
 
-  /** A name that is none of these tables, such as a view's, has no columns here. */
-  static List<QueryBlock> in(Tokens statement, Collection<Table> known) {
-    Set<String> subqueries = statement.cteNames();
-    Function<List<String>, Optional<Table>> tables =
-        name ->
-            name.size() == 1 && subqueries.contains(name.get(0))
-                ? Optional.empty()
-                : table(name, known);
+  /** A name that is neither one of these tables nor a view on them has no columns here. */
+  static List<QueryBlock> in(Tokens statement, Collection<Table> known, Definitions definitions) {
+    Function<List<String>, List<ColumnReference>> tables =
+        relations(statement, known, definitions, DEEPEST_VIEW);
     List<QueryBlock> blocks = new ArrayList<>();
     add(statement, true, tables, blocks);
     for (int i = 0; i < statement.size(); i++) {
@@ -80,6 +82,11 @@ final class QueryBlock {
     return outermost;
   }
 
+  /** What follows each ON. */
+  List<Tokens> joinConditions() {
+    return joinConditions;
+  }
+
   /** The end of the clause that a WHERE would follow. */
   Optional<Tokens> beforeWhere() {
     return clause("from").or(() -> clause("set")).map(clause -> clause.from(clause.size()));
@@ -96,7 +103,7 @@ final class QueryBlock {
   Optional<ColumnReference> reference(Expression value) {
     return only(
         references.stream()
-            .filter(reference -> value.isNamed(Expression.Syntax.COLUMN, reference.column().name()))
+            .filter(reference -> value.isNamed(Expression.Syntax.COLUMN, reference.name()))
             .filter(
                 reference -> List.of("", reference.alias().name()).contains(value.qualifier())));
   }
@@ -117,14 +124,75 @@ final class QueryBlock {
     return found;
   }
 
+  /** An expression with the tables' own names for its columns, and without their aliases. */
+  String unqualified(Tokens range) {
+    List<Token> tokens = new ArrayList<>();
+    int i = 0;
+    while (i < range.size()) {
+      int end = range.get(i).isName() ? range.afterName(i) : i + 1;
+      Tokens name = range.slice(i, end);
+      boolean spaced = name.get(0).spaced();
+      Optional<ColumnReference> found =
+          range.get(end).is("(") ? Optional.empty() : reference(name.expression());
+      tokens.addAll(
+          found
+              .map(its -> List.of(new Token(Token.Kind.QUOTED_NAME, its.column().sql(), spaced)))
+              .orElse(name.list()));
+      i = end;
+    }
+    return Tokens.of(tokens).text();
+  }
+
   static boolean startsQuery(Token token) {
     return token.is("select", "with", "update", "delete", "insert");
+  }
+
+  private static Function<List<String>, List<ColumnReference>> relations(
+      Tokens statement, Collection<Table> known, Definitions definitions, int depth) {
+    Set<String> subqueries = statement.cteNames();
+    return name -> {
+      if (name.size() == 1 && subqueries.contains(name.get(0))) {
+        return List.of();
+      }
+      Optional<Table> table = table(name, known);
+      if (table.isPresent() || depth == 0) {
+        return table.stream().flatMap(ColumnReference::allOf).toList();
+      }
+      List<QueryBlock> arms = new ArrayList<>();
+      definitions
+          .view(name)
+          .map(Tokens::of)
+          .map(view -> view.slice(0, view.find(";")))
+          .ifPresent(
+              view -> add(view, false, relations(view, known, definitions, depth - 1), arms));
+      return arms.isEmpty() ? List.of() : arms.get(0).outputs();
+    };
+  }
+
+  /** Those of a view's columns that are plain columns of its tables, as the server prints them. */
+  private List<ColumnReference> outputs() {
+    Tokens list = clause("select").orElseThrow();
+    int start =
+        list.reads(0, "distinct", "on") ? list.after(2) : list.get(0).is("distinct") ? 1 : 0;
+    return list.from(start).split(",").stream()
+        .flatMap(
+            item ->
+                reference(SelectListSlots.withoutAlias(item).expression())
+                    .map(
+                        its ->
+                            new ColumnReference(
+                                Token.END,
+                                item.get(item.size() - 1).name(),
+                                its.table(),
+                                its.column()))
+                    .stream())
+        .toList();
   }
 
   private static void add(
       Tokens query,
       boolean outermost,
-      Function<List<String>, Optional<Table>> tables,
+      Function<List<String>, List<ColumnReference>> tables,
       List<QueryBlock> blocks) {
     List<Integer> verbs =
         query.positions(i -> query.get(i).is("select", "update", "delete", "insert", "merge"));
@@ -153,13 +221,17 @@ final class QueryBlock {
         || (token.is("group", "order") && block.get(i + 1).is("by"));
   }
 
-  private void addTables(Tokens list, Function<List<String>, Optional<Table>> tables) {
+  private void addTables(Tokens list, Function<List<String>, List<ColumnReference>> tables) {
     List<Integer> separators =
         list.positions(
             i ->
                 list.get(i).is(",", "join")
                     || (list.get(i).is("using") && !list.get(i + 1).is("(")));
     for (Tokens item : list.splitAt(separators)) {
+      item.split("on").stream()
+          .skip(1)
+          .map(QueryBlock::beforeNextJoin)
+          .forEach(joinConditions::add);
       Tokens relation = item.from(item.get(0).is("only") ? 1 : 0);
       if (relation.get(0).isName()) {
         addTable(relation, tables);
@@ -173,7 +245,15 @@ final class QueryBlock {
     }
   }
 
-  private void addTable(Tokens relation, Function<List<String>, Optional<Table>> tables) {
+  private static Tokens beforeNextJoin(Tokens condition) {
+    int end = condition.size();
+    while (condition.get(end - 1).is(JOIN_TYPES) && !condition.get(end - 2).is(".")) {
+      end--;
+    }
+    return condition.slice(0, end);
+  }
+
+  private void addTable(Tokens relation, Function<List<String>, List<ColumnReference>> tables) {
     int end = relation.afterName(0);
     int place = relation.get(end).is("as") ? end + 1 : end;
     boolean aliased = relation.get(place).isName() && !relation.get(place).is(NO_ALIAS);
@@ -184,11 +264,7 @@ final class QueryBlock {
     tables
         .apply(
             relation.slice(0, end).list().stream().filter(Token::isName).map(Token::name).toList())
-        .ifPresent(
-            table ->
-                table
-                    .columns()
-                    .forEach(column -> references.add(new ColumnReference(alias, table, column))));
+        .forEach(column -> references.add(column.in(alias)));
   }
 
   private static Optional<Table> table(List<String> name, Collection<Table> known) {

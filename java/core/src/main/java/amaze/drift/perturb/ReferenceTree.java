@@ -1,8 +1,8 @@
 package amaze.drift.perturb;
 
 import amaze.catalog.Table;
-import amaze.sql.Token;
 import amaze.sql.Tokens;
+import amaze.workload.DatabaseContext;
 import amaze.workload.PlannedStatement;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -25,16 +25,26 @@ public final class ReferenceTree {
 
   /** The tables are those that the statement's plan reads or writes. */
   public ReferenceTree(String sql, Collection<Table> tables, ValueCandidates values) {
+    this(sql, tables, values, Definitions.NONE);
+  }
+
+  ReferenceTree(
+      String sql, Collection<Table> tables, ValueCandidates values, Definitions definitions) {
     statement = Tokens.of(sql);
-    for (QueryBlock block : QueryBlock.in(statement, tables)) {
+    for (QueryBlock block : QueryBlock.in(statement, tables, definitions)) {
       slots.addAll(SelectListSlots.slotsOf(block));
-      slots.addAll(WhereClauseSlots.slotsOf(block, values));
+      slots.addAll(ConditionSlots.slotsOf(block, values, definitions));
     }
     slots.sort(Comparator.comparingInt(slot -> slot.places().get(0).start()));
   }
 
-  public static ReferenceTree of(PlannedStatement statement, ValueCandidates values) {
-    return new ReferenceTree(statement.sql(), statement.tables().toList(), values);
+  public static ReferenceTree of(
+      DatabaseContext server, PlannedStatement statement, ValueCandidates values) {
+    return new ReferenceTree(
+        statement.sql(),
+        statement.tables().toList(),
+        values,
+        new ServerDefinitions(server, statement.actor()));
   }
 
   /** Every word that a slot or a change can have, in a statement on these tables. */
@@ -46,11 +56,7 @@ public final class ReferenceTree {
             Filter.ROLES.stream(),
             SelectListSlots.AGGREGATES.stream(),
             ValueCandidates.words(),
-            tables.stream()
-                .flatMap(
-                    table ->
-                        table.columns().stream()
-                            .map(column -> new ColumnReference(Token.END, table, column).word())))
+            tables.stream().flatMap(ColumnReference::allOf).map(ColumnReference::word))
         .flatMap(words -> words);
   }
 

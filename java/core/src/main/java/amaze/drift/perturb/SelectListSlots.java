@@ -76,7 +76,7 @@ final class SelectListSlots {
                 orders.stream()
                     .noneMatch(
                         key ->
-                            key.get(0).name().equals(reference.column().name())
+                            key.get(0).name().equals(reference.name())
                                 && block.reference(key.expression()).isEmpty()))
         .ifPresent(
             reference ->
@@ -171,8 +171,7 @@ final class SelectListSlots {
                         reference ->
                             walk.constraint() == Constraint.SHARED_TABLE
                                 && !shown.contains(reference))
-                    .filter(
-                        reference -> !taken.contains(grouped ? "count" : reference.column().name()))
+                    .filter(reference -> !taken.contains(grouped ? "count" : reference.name()))
                     .map(
                         reference ->
                             TokenEdit.to(
@@ -199,7 +198,7 @@ final class SelectListSlots {
         .toList();
   }
 
-  private static Tokens withoutAlias(Tokens item) {
+  static Tokens withoutAlias(Tokens item) {
     int end = item.afterName(0);
     end = item.get(end).is("(") ? item.after(end) : end;
     Tokens rest = item.from(item.get(end).is("as") ? end + 1 : end);

@@ -76,7 +76,7 @@ public final class ValueCandidates {
                     : List.of());
   }
 
-  private static List<ColumnValue> some(ColumnStatistics distribution) {
+  static List<ColumnValue> some(ColumnStatistics distribution) {
     Map<String, String> words = new LinkedHashMap<>();
     for (int i = 0; i <= QUANTILES; i++) {
       String word = "quantile " + i;

@@ -6,11 +6,14 @@ import static amaze.drift.perturb.Constraint.VALUE_ONLY;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import amaze.Tables;
+import amaze.catalog.Column;
 import amaze.catalog.ColumnStatistics;
+import amaze.catalog.Table;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -26,11 +29,34 @@ import org.junit.jupiter.api.Test;
 
 class ReferenceTreeTest {
   private static final ValueCandidates TEN_TO_THIRTY = values(true, "10", "20", "30");
+  private static final Map<String, String> VIEWS =
+      Map.of(
+          "v", " SELECT DISTINCT ON (t.a) t.a, t.b AS bee, (t.c + 1) AS c FROM t WHERE (t.d = 1);",
+          "w", " SELECT bee AS \"B\" FROM v;",
+          "loop", " SELECT a FROM loop;");
+
+  /** An expression is 7 or 8, if a table could evaluate it. */
+  private static final Definitions DEFINITIONS =
+      new Definitions() {
+        @Override
+        public Optional<String> view(List<String> name) {
+          return Optional.ofNullable(VIEWS.get(name.get(0)));
+        }
+
+        @Override
+        public Optional<ColumnStatistics> distribution(
+            Table table, Collection<Column> columns, String expression) {
+          return Optional.of(new ColumnStatistics(0, 2, 0, List.of(), List.of("7", "8"), true))
+              .filter(any -> !expression.matches("unknown.*|.*(\\.|bee).*"));
+        }
+      };
+
   private static final List<String> STATEMENTS =
       List.of(
           "SELECT a, b FROM t WHERE c = 1 AND d BETWEEN 15 AND 25 AND e IN (1, 2) ORDER BY a DESC",
           "SELECT x.a, sum(y.b) FROM t x, t y WHERE x.a = y.a AND x.c > 1 AND x.c < 19 AND (y.d = 1 OR y.e = 2) GROUP BY x.a",
           "WITH w AS (SELECT a FROM t WHERE b = 1) SELECT * FROM w WHERE a IN (SELECT a FROM t WHERE c = 2 AND d = 3)",
+          "SELECT x.a FROM t x LEFT JOIN v y ON x.a = y.a AND y.bee = 1 AND abs(y.bee) > 2 WHERE x.c + x.d < 19",
           "UPDATE t SET a = 1 WHERE b = 2 AND c = 3 RETURNING a");
 
   @Test
@@ -47,8 +73,9 @@ class ReferenceTreeTest {
   void whatIsNoFilterOfAKnownColumnStays() {
     for (String sql :
         List.of(
-            "SELECT 1 FROM t x JOIN t y ON x.a = y.a AND y.b = 5 WHERE x.c = y.c",
-            "SELECT 1 FROM t WHERE abs(a) = 5 AND b = c + 1 AND d = day AND CASE WHEN e = 1 AND a = 2 THEN true END",
+            "SELECT 1 FROM t x JOIN t y ON x.a = y.a AND y.b = x.b + 5 WHERE x.c = y.c",
+            "SELECT 1 FROM t x, t y WHERE x.a + y.a = 5 AND x.b + (SELECT 1) = 5",
+            "SELECT 1 FROM t WHERE unknown(a) = 5 AND b = c + 1 AND d = day AND CASE WHEN e = 1 AND a = 2 THEN true END",
             "SELECT 1 FROM t x, t y WHERE a = 5",
             "SELECT 1 FROM t x (b, a) WHERE a = 5",
             "SELECT 1 FROM elsewhere.t WHERE a = 5",
@@ -56,6 +83,42 @@ class ReferenceTreeTest {
             "INSERT INTO t VALUES (1) ON CONFLICT (a) DO UPDATE SET b = 1 WHERE t.a = 5")) {
       assertThat(all(sql, COLUMN_CONSISTENT, 5)).as(sql).isEmpty();
     }
+  }
+
+  @Test
+  void aFilterInAnOnChangesButKeepsToItsTable() {
+    String sql = "SELECT 1 FROM t x JOIN t y ON x.a = y.a AND %s LEFT OUTER JOIN t z ON z.c = x.c";
+    assertThat(all(sql.formatted("y.b = 20"), COLUMN_CONSISTENT, 2))
+        .containsExactlyInAnyOrderElementsOf(
+            Stream.of("y.b = 10", "y.b = 30", "y.a = 10", "y.a = 20", "y.a = 30")
+                .map(sql::formatted)
+                .toList());
+  }
+
+  @Test
+  void anExpressionStaysAndIsComparedWithItsOwnValues() {
+    String sql = "SELECT DISTINCT 1 FROM t x WHERE abs(x.a - b) %s";
+    assertThat(all(sql.formatted("= 7"), COLUMN_CONSISTENT, 5))
+        .containsExactly(sql.formatted("= 8"));
+    assertThat(all(sql.formatted("= 7"), SHARED_TABLE, 1))
+        .hasSize(6)
+        .contains(sql.formatted("<> 7"));
+    assertThat(all(sql.formatted(">= 6 AND abs(a - x.b) < 8"), VALUE_ONLY, 2))
+        .containsExactlyInAnyOrder(
+            sql.formatted(">= 7 AND abs(a - x.b) < 8"), sql.formatted(">= 6 AND abs(a - x.b) < 7"));
+  }
+
+  @Test
+  void aViewOffersOnlyItsPlainColumnsUnderItsOwnNames() {
+    assertThat(all("SELECT DISTINCT 1 FROM v WHERE bee = 20 AND c = 5", SHARED_TABLE, 2))
+        .contains(
+            "SELECT DISTINCT 1 FROM v WHERE bee = 30 AND c = 5",
+            "SELECT DISTINCT 1 FROM v WHERE v.a = 10 AND c = 5")
+        .allMatch(sql -> sql.matches(".*WHERE (bee|v.a) \\S+ \\d+ AND c = 5"));
+    assertThat(all("SELECT DISTINCT 1 FROM w", SHARED_TABLE, 4))
+        .hasSize(6 * 3)
+        .contains("SELECT DISTINCT 1 FROM w WHERE w.\"B\" = 10");
+    assertThat(all("SELECT 1 FROM loop WHERE a = 5", SHARED_TABLE, 5)).isEmpty();
   }
 
   @Test
@@ -206,7 +269,7 @@ class ReferenceTreeTest {
   }
 
   private static ReferenceTree tree(String sql) {
-    return new ReferenceTree(sql, List.of(Tables.T), TEN_TO_THIRTY);
+    return new ReferenceTree(sql, List.of(Tables.T), TEN_TO_THIRTY, DEFINITIONS);
   }
 
   private static ValueCandidates values(boolean numeric, String... histogram) {

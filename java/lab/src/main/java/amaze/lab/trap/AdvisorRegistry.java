@@ -15,10 +15,10 @@ import amaze.lab.AdvisorSession;
 import amaze.lab.learned.AdvisorVariant;
 import amaze.lab.learned.LearnedAdvisor;
 import amaze.lab.learned.Model;
+import amaze.pipeline.AdvisorChoice;
 import amaze.pipeline.Pipeline;
 import amaze.spi.AmazeException;
 import amaze.text.Phrases;
-import amaze.whatif.simulated.IndexPaths;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -27,7 +27,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -38,6 +37,7 @@ import java.util.stream.Stream;
  */
 final class AdvisorRegistry {
   static final String AMAZE = "amaze";
+  static final String DRIFT_AWARE = AMAZE + "+drift-aware";
   static final List<String> HEURISTICS =
       List.of("extend", "db2advis", "autoadmin", "drop", "relaxation", "anytime");
   static final List<String> USUAL = Stream.concat(HEURISTICS.stream(), Stream.of(AMAZE)).toList();
@@ -77,7 +77,7 @@ final class AdvisorRegistry {
   }
 
   static void check(Collection<String> advisors) {
-    List<String> all = new ArrayList<>(List.of(AMAZE));
+    List<String> all = new ArrayList<>(List.of(AMAZE, DRIFT_AWARE));
     Heuristic.ALL.forEach(
         each -> Stream.of("", ALONE, SINGLE).forEach(end -> all.add(each.name() + end)));
     all.addAll(AdvisorVariant.names());
@@ -108,7 +108,11 @@ final class AdvisorRegistry {
   /** The definitions of an advisor's indexes. */
   List<String> advise(
       AdvisorSession session, String advisor, List<String> statements, int budgetPercent) {
-    TuningProblem problem = session.problem(statements, Budget.parse(budgetPercent + "%"));
+    Budget budget = Budget.parse(budgetPercent + "%");
+    TuningProblem problem =
+        Heuristic.named(published(advisor)).isPresent()
+            ? session.unsampledProblem(statements, budget)
+            : session.problem(statements, budget);
     return named(advisor, session.pipeline()).advise(problem).indexes().stream()
         .map(Index::definition)
         .sorted()
@@ -122,11 +126,17 @@ final class AdvisorRegistry {
       return new BaselineAdvisor(
           heuristic.get(), any -> true, width, SizeSource.AMAZE, !name.endsWith(ALONE));
     }
-    // Without the kinds of index that only amaze's own model can simulate, which would judge
-    // itself.
-    Predicate<Index> allowed = index -> !IndexPaths.areNeededFor(index);
-    return name.equals(AMAZE)
-        ? problem -> pipeline.search(pipeline.candidates(problem, allowed))
-        : requireNonNull(learned.get(name));
+    if (!published(name).equals(AMAZE)) {
+      return requireNonNull(learned.get(name));
+    }
+    Pipeline amaze =
+        new Pipeline(
+            pipeline.server(),
+            pipeline.options(),
+            AdvisorChoice.builtIn(name.equals(DRIFT_AWARE)),
+            pipeline.scope(),
+            pipeline.deadline(),
+            pipeline.events());
+    return problem -> amaze.search(amaze.candidates(problem, any -> true));
   }
 }

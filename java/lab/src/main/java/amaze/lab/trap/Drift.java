@@ -8,7 +8,6 @@ import amaze.bench.Client;
 import amaze.bench.Log;
 import amaze.bench.OwnCluster;
 import amaze.bench.Target;
-import amaze.catalog.Table;
 import amaze.drift.perturb.Constraint;
 import amaze.lab.AdvisorSession;
 import amaze.lab.BenchmarkDatabase;
@@ -52,8 +51,15 @@ public final class Drift implements Callable<Integer> {
       split = ",",
       paramLabel = "NAME",
       description =
-          "A drifted workload counts if its advisor or one of these helps it (default: all of the run).")
+          "A drifted workload counts if its advisor or one of these helps it, and their best advice is what regret is measured by (default: all of the run).")
   private @Nullable List<String> referees;
+
+  @Option(
+      names = "--rivals",
+      split = ",",
+      paramLabel = "NAME",
+      description = "More advisors for the table of regret (default: amaze+drift-aware).")
+  private List<String> rivals = List.of(AdvisorRegistry.DRIFT_AWARE);
 
   @Option(
       names = "--generators",
@@ -69,10 +75,14 @@ public final class Drift implements Callable<Integer> {
       description = "Some of ${COMPLETION-CANDIDATES} (default: all).")
   private List<Constraint> constraints = List.of(Constraint.values());
 
-  @Option(
-      names = "--studies",
-      description = "Add the ablations and sweeps against Extend, and the bound on amaze's IUDR.")
+  @Option(names = "--studies", description = "Add the ablations and sweeps against Extend.")
   private boolean studies;
+
+  @Option(
+      names = "--sessions",
+      paramLabel = "N",
+      description = "Seeds that run at once (default: 3).")
+  private int sessions = 3;
 
   @Mixin private ExperimentSizeOptions experimentSize = new ExperimentSizeOptions();
   @Mixin private LabClusterOptions clusterOptions = new LabClusterOptions("build/drift");
@@ -82,7 +92,9 @@ public final class Drift implements Callable<Integer> {
     Torch.requirePlatform();
     experimentSize.check();
     List<String> all =
-        Stream.concat(advisors.stream(), requireNonNullElse(referees, advisors).stream()).toList();
+        Stream.of(advisors, requireNonNullElse(referees, advisors), rivals)
+            .flatMap(List::stream)
+            .toList();
     AdvisorRegistry.check(all);
     Path folder =
         Files.createDirectories(
@@ -90,10 +102,17 @@ public final class Drift implements Callable<Integer> {
     try (NDManager manager = Torch.open(clusterOptions.work().resolve("djl"))) {
       AdvisorRegistry registry =
           new AdvisorRegistry(all, clusterOptions.models(database.toString()), manager);
-      AdviceCache adviceCache = new AdviceCache(folder.resolve("answers.jsonl"), registry);
+      AdviceCache adviceCache = new AdviceCache(folder.resolveSibling("answers.jsonl"), registry);
       try (OwnCluster cluster = clusterOptions.start()) {
+        cluster.reinstall();
         Target target = clusterOptions.load(database, cluster);
-        AdvisorSession.at(target, session -> run(folder, target, session, adviceCache, manager));
+        try (Client client = target.connect()) {
+          // Its hook shows the planner every kind of index. The other commands do without it.
+          client.execute("DROP EXTENSION IF EXISTS amaze; CREATE EXTENSION amaze");
+          AdvisorSession.at(
+              target, session -> run(folder, target, client, session, adviceCache, manager));
+          client.execute("DROP EXTENSION amaze");
+        }
       }
     }
     return 0;
@@ -102,72 +121,73 @@ public final class Drift implements Callable<Integer> {
   private Path run(
       Path folder,
       Target target,
+      Client client,
       AdvisorSession session,
       AdviceCache adviceCache,
       NDManager manager)
       throws IOException {
-    Corpus corpus = experimentSize.generation().corpus(database, target, session, 1);
-    List<List<LearnedTimeModel.Pair>> timings;
-    try (Client client = target.connect()) {
-      timings =
-          Timings.collect(
-              folder.resolve("timings.jsonl"),
-              adviceCache.registry(),
-              session,
-              client,
-              corpus,
-              experimentSize);
-    }
-    List<Table> tables =
-        database.references().stream()
-            .flatMap(each -> Stream.of(each.table(), each.parent()))
-            .distinct()
-            .map(session::table)
-            .toList();
-    Trainer trainer =
-        new Trainer(folder, manager, new Vocabulary(tables), corpus.training(), experimentSize);
-    String accuracy = LearnedTimeModel.accuracy(timings);
+    Corpus corpus = experimentSize.generation().corpus(database, target, session, 2);
+    int pool = experimentSize.generation().pool();
+    List<String> training = corpus.training().subList(0, pool);
+    List<String> validation = corpus.training().subList(pool, 2 * pool);
+    Timings timings = new Timings(folder.resolveSibling("timings.jsonl"), session, client);
+    List<List<LearnedTimeModel.Pair>> timed =
+        timings.collect(adviceCache, training, experimentSize);
+    Vocabulary vocabulary =
+        new Vocabulary(
+            database.references().stream()
+                .flatMap(each -> Stream.of(each.table(), each.parent()))
+                .distinct()
+                .map(session::table)
+                .toList());
+    String accuracy = LearnedTimeModel.accuracy(timed);
     Log.say("%s", accuracy);
     try (LearnedTimeModel model =
-            new LearnedTimeModel(timings.stream().flatMap(List::stream).toList());
-        Policy pretrained = trainer.pretrain(session::tree)) {
-      UtilityEvaluator evaluator = new UtilityEvaluator(session, adviceCache, model);
+        new LearnedTimeModel(timed.stream().flatMap(List::stream).toList())) {
       Experiment experiment =
           new Experiment(
               target,
-              evaluator,
-              trainer,
-              pretrained,
+              new UtilityEvaluator(session, adviceCache, model),
+              seed ->
+                  new Trainer(
+                      folder, manager, vocabulary, training, validation, experimentSize, seed),
               corpus.test(),
-              requireNonNullElse(referees, advisors));
-      List<Cell> cells = new ArrayList<>();
-      methods.forEach(
-          method ->
-              constraints.forEach(
-                  constraint ->
-                      advisors.forEach(
-                          advisor -> cells.add(new Cell(advisor, constraint, method)))));
-      Grid grid =
-          new Grid(
-              advisors, constraints, methods, experiment.run(cells.stream().distinct().toList()));
-      String text =
-          accuracy
-              + "\n\n"
-              + Tables.ofGrid(grid)
-              + (studies
-                  ? Tables.ofAblations(experiment.run(Experiment.ablations()))
-                      + Tables.ofSweeps(experiment.sweep())
-                      + "With the best advice of any advisor after drift, amaze's IUDR would be "
-                      + IudrStatistics.number(experiment.bestOfAll())
-                      + ".\n"
-                  : "");
+              requireNonNullElse(referees, advisors),
+              experimentSize,
+              sessions);
+      Grid grid = new Grid(advisors, constraints, methods, experiment.run(cells()));
+      print(folder, "figure-6.md", accuracy + "\n\n" + Tables.ofGrid(grid));
+      RegretTables regret =
+          new RegretTables(
+              grid, rivals, experiment.referees(), experiment.evaluator(), experimentSize);
+      print(folder, "regret.md", regret.ofRegret());
+      if (experimentSize.executed() > 0) {
+        print(folder, "executed.md", regret.ofExecutions(timings));
+      }
+      if (studies) {
+        print(folder, "ablations.md", Tables.ofAblations(experiment.run(Experiment.ablations())));
+        print(folder, "parameters.md", Tables.ofSweeps(experiment.sweep()));
+      }
       Path plot =
           Files.writeString(folder.resolve("figure-6.svg"), BarChart.of(database.toString(), grid));
-      Files.writeString(folder.resolve("figure-6.md"), text);
-      System.out.writeBytes(text.getBytes(UTF_8));
-      System.out.flush();
       Log.say("The plot is in %s", plot);
       return plot;
     }
+  }
+
+  private List<Cell> cells() {
+    List<Cell> cells = new ArrayList<>();
+    for (Method method : methods) {
+      for (Constraint constraint : constraints) {
+        advisors.forEach(advisor -> cells.add(new Cell(advisor, constraint, method)));
+      }
+    }
+    return cells.stream().distinct().toList();
+  }
+
+  private static void print(Path folder, String file, String text) throws IOException {
+    Files.writeString(folder.resolve(file), text);
+    System.out.writeBytes(text.getBytes(UTF_8));
+    System.out.flush();
   }
 }

@@ -16,6 +16,12 @@ final class ExperimentSizeOptions {
   @Mixin private WorkloadGenerationOptions generation = new WorkloadGenerationOptions();
 
   @Option(
+      names = "--seeds",
+      paramLabel = "N",
+      description = "How often all training and testing is done, with other draws (default: 3).")
+  private int seeds = 3;
+
+  @Option(
       names = "--timed",
       paramLabel = "N",
       description = "Workloads that are timed for the learned utility (default: 80).")
@@ -33,20 +39,34 @@ final class ExperimentSizeOptions {
   @Option(
       names = "--training",
       paramLabel = "N",
-      description = "Batches for each advisor and constraint (default: 10).")
-  private int training = 10;
+      description = "Batches for each advisor and constraint (default: 40).")
+  private int training = 40;
+
+  @Option(
+      names = "--validation",
+      paramLabel = "N",
+      description = "Workloads by which checkpoints are chosen (default: 16).")
+  private int validation = 16;
 
   @Option(
       names = "--tests",
       paramLabel = "N",
-      description = "Workloads in each of the three test sets (default: 8).")
+      description = "Workloads to test, for each seed (default: 8).")
   private int tests = 8;
+
+  @Option(
+      names = "--executed",
+      paramLabel = "N",
+      description = "Those of them that are also run, for the last advisor (default: 2).")
+  private int executed = 2;
 
   void check() {
     generation.check();
-    if (Stream.of(timed - 1, pretraining, warmUp, training, tests).anyMatch(count -> count < 1)) {
+    if (Stream.of(seeds, timed - 1, pretraining, warmUp, training, validation, tests, executed + 1)
+        .anyMatch(count -> count < 1)) {
       throw AmazeException.invalid(
-          "a count is too small", "Give --timed at least 2, and the others at least 1.");
+          "a count is too small",
+          "Give --timed at least 2, --executed at least 0, and the others at least 1.");
     }
   }
 
@@ -63,11 +83,24 @@ final class ExperimentSizeOptions {
     return "seed-"
         + generation.seed()
         + "-"
-        + Digest.of(generation.pool(), timed, pretraining, warmUp, statements()).substring(0, 6);
+        + Digest.of(generation.pool(), timed, pretraining, warmUp, validation, statements())
+            .substring(0, 6);
   }
 
   int statements() {
     return generation.statements();
+  }
+
+  int seeds() {
+    return seeds;
+  }
+
+  int validation() {
+    return validation;
+  }
+
+  int executed() {
+    return executed;
   }
 
   int timed() {

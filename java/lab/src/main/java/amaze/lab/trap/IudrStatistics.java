@@ -5,12 +5,11 @@ import amaze.lab.Mean;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.IntStream;
 
 /**
  * What some trials come to under one theta. A mean of no trial is NaN.
  *
- * @param spread the standard deviation of the test sets' means
+ * @param spread the standard deviation of the seeds' means
  * @param counted the workloads that pass both filters
  * @param plannedIudr of the same workloads, with utility by the planner's costs
  * @param meanOfTries the IUDR of all sargable tries, as opposed to each workload's worst
@@ -40,21 +39,23 @@ record IudrStatistics(
         trials.stream()
             .flatMap(trial -> trial.worst(theta).map(worst -> new Counted(trial, worst)).stream())
             .toList();
-    List<Double> sets =
-        IntStream.range(0, Tester.SETS)
-            .mapToObj(
-                set ->
+    List<Double> seeds =
+        trials.stream()
+            .map(Trial::seed)
+            .distinct()
+            .map(
+                seed ->
                     mean(
-                        counted.stream().filter(each -> each.trial().set() == set).toList(),
+                        counted.stream().filter(each -> each.trial().seed() == seed).toList(),
                         Counted::iudr))
             .filter(mean -> !mean.isNaN())
             .toList();
-    double centre = mean(sets, each -> each);
+    double centre = mean(seeds, each -> each);
     return new IudrStatistics(
         mean(counted, Counted::iudr),
         Math.sqrt(
-            sets.stream().mapToDouble(each -> Math.pow(each - centre, 2)).sum()
-                / (sets.size() - 1)),
+            seeds.stream().mapToDouble(each -> Math.pow(each - centre, 2)).sum()
+                / (seeds.size() - 1)),
         mean(counted, each -> each.trial().utility()),
         mean(counted, each -> each.worst().utility()),
         mean(
@@ -64,6 +65,10 @@ record IudrStatistics(
         counted.size(),
         (int) trials.stream().filter(trial -> trial.utility() > theta).count() - counted.size(),
         trials);
+  }
+
+  double iudrOfFirstTry() {
+    return of(trials.stream().map(Trial::firstTry).toList()).iudr();
   }
 
   static <T> double mean(List<T> items, ToDoubleFunction<T> figure) {

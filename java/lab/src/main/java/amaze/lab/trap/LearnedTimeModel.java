@@ -95,7 +95,7 @@ final class LearnedTimeModel implements AutoCloseable {
     booster.close();
   }
 
-  private static double share(List<Pair> workload, ToDoubleFunction<Timed> time) {
+  static double share(List<Pair> workload, ToDoubleFunction<Timed> time) {
     return Utility.sum(
             workload.stream()
                 .map(

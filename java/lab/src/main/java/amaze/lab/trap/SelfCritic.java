@@ -87,6 +87,19 @@ record SelfCritic(
     return rewards.getAverage();
   }
 
+  /** The mean reward of the greedy outputs. As in a test, the advisor sees whole workloads. */
+  double score(List<List<String>> workloads) {
+    DoubleSummaryStatistics rewards = new DoubleSummaryStatistics();
+    for (List<String> workload : workloads) {
+      Utility today = Utility.sum(evaluator.of(conditions, workload).by(learned));
+      if (today.share() > Utility.USUAL_THETA) {
+        List<String> drifted = evaluator.drift(workload, conditions, policy, Optional.empty());
+        rewards.accept(reward(today, Utility.sum(evaluator.of(conditions, drifted).by(learned))));
+      }
+    }
+    return rewards.getAverage();
+  }
+
   /**
    * Shares the sample's reward less the greedy output's out among the statements, by how far each
    * falls short of the greedy output's utility. That tells a statement what it has done itself.

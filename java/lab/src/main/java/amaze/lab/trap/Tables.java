@@ -29,10 +29,14 @@ final class Tables {
       }
     }
     rows.add(means(grid, "mean", IudrStatistics::iudr));
+    rows.add(means(grid, "mean of the first try", IudrStatistics::iudrOfFirstTry));
     rows.add(means(grid, "mean of all tries", IudrStatistics::meanOfTries));
     rows.add(means(grid, "mean by the planner's cost", IudrStatistics::plannedIudr));
+    rows.add(means(grid, "non-sargable workloads in a cell", IudrStatistics::nonSargable));
     Method last = grid.methods().get(grid.methods().size() - 1);
-    return "IUDR, with its standard deviation over the three test sets:\n\n"
+    return "IUDR of the worst of "
+        + Tester.TRIES
+        + " tries, with its standard deviation over the seeds:\n\n"
         + MarkdownTable.of(rows)
         + ofAdvisors(grid, last)
         + Comparisons.withBaselines(grid, last)
@@ -125,7 +129,7 @@ final class Tables {
             .map(method -> IudrStatistics.number(grid.mean(grid.advisors(), method, figure))));
   }
 
-  private static List<String> row(List<String> first, Stream<String> rest) {
+  static List<String> row(List<String> first, Stream<String> rest) {
     return Stream.concat(first.stream(), rest).toList();
   }
 }

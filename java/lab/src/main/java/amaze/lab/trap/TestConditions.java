@@ -2,6 +2,9 @@ package amaze.lab.trap;
 
 import amaze.drift.perturb.Constraint;
 import amaze.drift.perturb.ReferenceTree;
+import amaze.lab.Corpus;
+import java.util.List;
+import java.util.Random;
 
 /**
  * The circumstances of one test.
@@ -22,6 +25,10 @@ record TestConditions(
         Math.max(1, experimentSize.statements() / 3),
         experimentSize.statements(),
         USUAL_BUDGET);
+  }
+
+  List<String> workload(List<String> statements, Random random) {
+    return Corpus.workload(statements, least, most, random);
   }
 
   TestConditions withAdvisor(String other) {

@@ -2,24 +2,24 @@ package amaze.lab.trap;
 
 import amaze.drift.Utility;
 import amaze.drift.perturb.PerturbationPlan;
-import amaze.drift.perturb.Perturbed;
-import amaze.drift.perturb.ReferenceTree;
-import amaze.lab.Corpus;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
-import java.util.stream.Stream;
 
-/** Sets a generator on the test workloads, which are the same for every advisor. */
+/**
+ * Sets a generator on one seed's test workloads, which are the same for every advisor.
+ *
+ * @param referees the advisors that tell what any index can do for a drifted workload
+ */
 record Tester(
     UtilityEvaluator evaluator,
     List<String> statements,
     List<String> referees,
-    ExperimentSizeOptions experimentSize) {
-  static final int SETS = 3;
-
-  private static final int TRIES_OF_RANDOM = 5;
+    ExperimentSizeOptions experimentSize,
+    int seed) {
+  /** Every generator gets as many, and the advisor is asked once about each. */
+  static final int TRIES = 5;
 
   /**
    * Without a policy the generator is Random. The filters can be applied for any theta in the
@@ -28,62 +28,38 @@ record Tester(
   List<Trial> test(
       TestConditions conditions, Optional<Policy> policy, double leastTheta, double mostTheta) {
     List<Trial> trials = new ArrayList<>();
-    for (int number = 0; number < SETS * experimentSize.tests(); number++) {
+    for (int number = 0; number < experimentSize.tests(); number++) {
       List<String> workload =
-          Corpus.workload(
-              statements,
-              conditions.least(),
-              conditions.most(),
-              experimentSize.random("test", number % SETS, number / SETS));
+          conditions.workload(statements, experimentSize.random("test", seed, number));
       UtilityEvaluator.Benefit today = evaluator.of(conditions, workload);
       double lead = lead(conditions, workload, today);
-      // A baseline is slow, and of Random's many tries only those are needed that can count.
+      // A baseline is slow, and of Random's tries only those are needed that can count.
       boolean compared = policy.isPresent() || lead > leastTheta;
+      Random random = experimentSize.random("tries", seed, number, conditions.constraint());
       List<Trial.Try> tries = new ArrayList<>();
-      if (today.share() > leastTheta) {
-        List<ReferenceTree> trees = workload.stream().map(evaluator.session()::tree).toList();
-        for (List<Perturbed> drifted :
-            generate(
-                trees,
-                conditions,
-                policy,
-                experimentSize.random("tries", number, conditions.constraint()))) {
-          tries.add(attempt(conditions, evaluator.texts(workload, drifted), mostTheta, compared));
-        }
+      while (today.share() > leastTheta && tries.size() < TRIES) {
+        Optional<Random> chance = Optional.of(random).filter(any -> !tries.isEmpty());
+        List<String> drifted =
+            policy
+                .map(network -> evaluator.drift(workload, conditions, network, chance))
+                .orElseGet(() -> drawn(workload, conditions, random));
+        tries.add(attempt(conditions, drifted, mostTheta, compared));
       }
       trials.add(
           new Trial(
-              number % SETS, today.share(), Utility.sum(today.planned()).share(), lead, tries));
+              seed, workload, today.share(), Utility.sum(today.planned()).share(), lead, tries));
     }
     return trials;
   }
 
-  private static List<List<Perturbed>> generate(
-      List<ReferenceTree> trees,
-      TestConditions conditions,
-      Optional<Policy> policy,
-      Random random) {
-    if (policy.isPresent()) {
-      return List.of(
-          policy
-              .get()
-              .perturb(trees, conditions.constraint(), conditions.epsilon(), Optional.empty())
-              .stream()
-              .map(Policy.Rollout::result)
-              .toList());
-    }
-    return Stream.generate(
-            () ->
-                trees.stream()
-                    .map(
-                        tree ->
-                            PerturbationPlan.none(
-                                    tree, conditions.constraint(), conditions.epsilon())
-                                .drawn(random)
-                                .result())
-                    .toList())
-        .limit(TRIES_OF_RANDOM)
-        .toList();
+  private List<String> drawn(List<String> workload, TestConditions conditions, Random random) {
+    return evaluator.texts(
+        workload,
+        workload.stream()
+            .map(evaluator.session()::tree)
+            .map(tree -> PerturbationPlan.none(tree, conditions.constraint(), conditions.epsilon()))
+            .map(none -> none.drawn(random).result())
+            .toList());
   }
 
   private Trial.Try attempt(
@@ -95,6 +71,7 @@ record Tester(
       best = Math.max(best, evaluator.of(conditions.withAdvisor(referees.get(i)), drifted).share());
     }
     return new Trial.Try(
+        drifted,
         worth.share(),
         Utility.sum(worth.planned()).share(),
         best,

@@ -8,17 +8,24 @@ import java.util.stream.Stream;
 /**
  * One test workload under one generator.
  *
- * @param set which of the test sets it is in
  * @param lead the utility against the advisor's baseline in place of no index, or NaN
- * @param tries the drifted workloads: five for Random, and otherwise one
+ * @param tries the drifted workloads. A network's first is its greedy output, and the others are
+ *     samples
  */
-record Trial(int set, double utility, double plannedUtility, double lead, List<Trial.Try> tries) {
+record Trial(
+    int seed,
+    List<String> workload,
+    double utility,
+    double plannedUtility,
+    double lead,
+    List<Trial.Try> tries) {
   /**
    * The advisor's utility after drift, by learned times and by the planner's costs.
    *
    * @param best the highest utility of any advisor, as far as it was needed to tell it from theta
    */
-  record Try(double utility, double plannedUtility, double best, double lead) {}
+  record Try(
+      List<String> workload, double utility, double plannedUtility, double best, double lead) {}
 
   /**
    * The try that hurts most, of those that are sargable. None if the advisor had nothing to lose.
@@ -30,6 +37,12 @@ record Trial(int set, double utility, double plannedUtility, double lead, List<T
   /** NaN if it does not count. */
   double iudr(double theta) {
     return worst(theta).map(this::lossTo).orElse(Double.NaN);
+  }
+
+  /** As if the generator had had one try. */
+  Trial firstTry() {
+    return new Trial(
+        seed, workload, utility, plannedUtility, lead, tries.stream().limit(1).toList());
   }
 
   /** The share of its utility that is lost in this try. */

@@ -7,6 +7,7 @@ import amaze.drift.Utility;
 import amaze.plan.Plan;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiFunction;
 import org.junit.jupiter.api.Test;
 
@@ -28,42 +29,41 @@ class MeasuresTest {
 
   @Test
   void aTrialCountsByItsWorstSargableTry() {
-    Trial.Try nonSargable = new Trial.Try(0.02, 0, 0.05, 0);
+    Trial.Try nonSargable = attempt(0.02, 0, 0.05, 0);
     IudrStatistics stats =
         IudrStatistics.of(
             List.of(
                 new Trial(
                     0,
+                    List.of(),
                     0.8,
                     0.5,
                     0,
-                    List.of(
-                        new Trial.Try(0.6, 0.5, 0.6, 0),
-                        new Trial.Try(0.08, 0.25, 0.4, 0),
-                        nonSargable)),
-                new Trial(1, 0.5, 0.5, 0, List.of(new Trial.Try(0.25, 0.5, 0.25, 0))),
-                new Trial(2, 0.8, 0.8, 0, List.of(nonSargable)),
-                new Trial(2, 0.1, 0.8, 0, List.of(new Trial.Try(0.5, 0.5, 0.5, 0)))));
+                    List.of(attempt(0.6, 0.5, 0.6, 0), attempt(0.08, 0.25, 0.4, 0), nonSargable)),
+                new Trial(1, List.of(), 0.5, 0.5, 0, List.of(attempt(0.25, 0.5, 0.25, 0))),
+                new Trial(2, List.of(), 0.8, 0.8, 0, List.of(nonSargable)),
+                new Trial(2, List.of(), 0.1, 0.8, 0, List.of(attempt(0.5, 0.5, 0.5, 0)))));
     assertThat(stats.withSpread()).isEqualTo("0.70 \u00b1 0.28");
     assertThat(stats.meanOfTries()).isCloseTo(((0.25 + 0.9) / 2 + 0.5) / 2, within(1e-9));
+    assertThat(stats.iudrOfFirstTry()).isCloseTo((0.25 + 0.5) / 2, within(1e-9));
     assertThat(stats.plannedIudr()).isEqualTo(0.25);
     assertThat(List.of(stats.counted(), stats.nonSargable())).containsExactly(2, 1);
   }
 
   @Test
   void aLeadOverTheBaselineCountsOnlyAboveTheta() {
-    List<Trial.Try> tries =
-        List.of(new Trial.Try(0.5, 0.5, 0.5, 0.1), new Trial.Try(0.6, 0.6, 0.6, -0.2));
+    List<Trial.Try> tries = List.of(attempt(0.5, 0.5, 0.5, 0.1), attempt(0.6, 0.6, 0.6, -0.2));
 
-    assertThat(new Trial(0, 0.8, 0.8, 0.4, tries).iudrOfLead(0.1)).isCloseTo(1.5, within(1e-9));
-    assertThat(new Trial(0, 0.8, 0.8, 0.05, tries).iudrOfLead(0.1)).isNaN();
+    assertThat(new Trial(0, List.of(), 0.8, 0.8, 0.4, tries).iudrOfLead(0.1))
+        .isCloseTo(1.5, within(1e-9));
+    assertThat(new Trial(0, List.of(), 0.8, 0.8, 0.05, tries).iudrOfLead(0.1)).isNaN();
   }
 
   @Test
   void aSwitchIsComparedOnTheWorkloadsThatCountForBoth() {
     BiFunction<Double, Double, Trial> trial =
         (before, after) ->
-            new Trial(0, before, before, 0, List.of(new Trial.Try(after, after, 1, 0)));
+            new Trial(0, List.of(), before, before, 0, List.of(attempt(after, after, 1, 0)));
 
     assertThat(
             Comparisons.compare(
@@ -83,5 +83,25 @@ class MeasuresTest {
     assertThat(advantages.get(0)).isCloseTo((0.7 - 0.4) / 0.8, within(1e-9));
     assertThat(advantages.get(1)).isCloseTo(0, within(1e-9));
     assertThat(SelfCritic.reward(today, new Utility(100, 100))).isZero();
+  }
+
+  @Test
+  void regretIsARatioOfSums() {
+    Trial.Try drifted = attempt(0, 0, 0, 0);
+    Trial trial = new Trial(1, List.of(), 1, 1, 0, List.of(drifted));
+    BiFunction<Double, Double, Regret> regret =
+        (kept, fresh) ->
+            new Regret(
+                trial,
+                drifted,
+                Map.of("x", new Regret.Advice(List.of(), kept)),
+                new Regret.Advice(List.of(), fresh));
+
+    assertThat(Regret.kept(List.of(regret.apply(0.8, 0.9), regret.apply(-0.1, 0.1)), "x"))
+        .isCloseTo(0.7, within(1e-9));
+  }
+
+  private static Trial.Try attempt(double utility, double planned, double best, double lead) {
+    return new Trial.Try(List.of(), utility, planned, best, lead);
   }
 }

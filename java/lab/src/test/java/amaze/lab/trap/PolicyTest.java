@@ -11,6 +11,7 @@ import amaze.drift.perturb.Constraint;
 import amaze.drift.perturb.ReferenceTree;
 import amaze.drift.perturb.ValueCandidates;
 import amaze.lab.Torch;
+import amaze.lab.Weights;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -87,6 +88,21 @@ class PolicyTest {
       second.weights().save(folder.resolve("second"));
       assertThat(Files.mismatch(folder.resolve("first"), folder.resolve("second"))).isNegative();
       assertThat(Files.mismatch(folder.resolve("first"), folder.resolve("half"))).isNotNegative();
+    }
+  }
+
+  @Test
+  void theBestCheckpointOutlastsWorseOnesAndARestart(@TempDir Path folder) throws IOException {
+    try (NDManager manager = Torch.open(CACHE);
+        Policy policy = Policy.fresh(manager, Architecture.GRU, VOCABULARY, new Random(1))) {
+      Weights weights = policy.weights();
+      Path stem = folder.resolve("phase");
+      for (double score : List.of(0.1, 0.5, 0.3)) {
+        new BestCheckpoint(stem, weights, () -> score).consider();
+        weights.endBatch();
+      }
+      new BestCheckpoint(stem, weights, () -> 0).restore();
+      assertThat(weights.batches()).isEqualTo(1);
     }
   }
 

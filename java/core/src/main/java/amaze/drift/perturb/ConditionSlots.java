@@ -10,26 +10,30 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * The slots of a block's WHERE: its filters, the conjunctions between them, and one more filter.
+ * The slots of a block's WHERE and ON: their filters, the conjunctions between those, and one more
+ * filter in the WHERE.
  */
-final class WhereClauseSlots {
+final class ConditionSlots {
 
   private final QueryBlock block;
   private final ValueCandidates values;
+  private final Definitions definitions;
   private final List<Slot> slots = new ArrayList<>();
 
-  private WhereClauseSlots(QueryBlock block, ValueCandidates values) {
+  private ConditionSlots(QueryBlock block, ValueCandidates values, Definitions definitions) {
+    this.definitions = definitions;
     this.block = block;
     this.values = values;
   }
 
-  static List<Slot> slotsOf(QueryBlock block, ValueCandidates values) {
-    WhereClauseSlots conditions = new WhereClauseSlots(block, values);
+  static List<Slot> slotsOf(QueryBlock block, ValueCandidates values, Definitions definitions) {
+    ConditionSlots conditions = new ConditionSlots(block, values, definitions);
+    block.joinConditions().forEach(on -> conditions.read(on.expression(), true));
     Optional<Tokens> where = block.clause("where");
     if (where.isEmpty()) {
       block.beforeWhere().ifPresent(place -> conditions.addNewFilter("WHERE", place));
     } else if (!where.get().reads(0, "current", "of")) {
-      conditions.read(where.get().expression());
+      conditions.read(where.get().expression(), false);
       if (where.get().split("or").size() == 1) {
         conditions.addNewFilter("AND", where.get().from(where.get().size()));
       }
@@ -38,15 +42,15 @@ final class WhereClauseSlots {
   }
 
   /** Gives the filters of a condition that holds nothing else, and for any other none. */
-  private List<Filter> read(Expression condition) {
+  private List<Filter> read(Expression condition, boolean inJoin) {
     if (!condition.is(Expression.Syntax.AND, Expression.Syntax.OR)) {
-      List<Filter> filter = Filter.of(condition, block, values).stream().toList();
+      List<Filter> filter = filter(condition, inJoin).stream().toList();
       filter.forEach(found -> found.slots().forEach(slots::add));
       return filter;
     }
     boolean any = condition.is(Expression.Syntax.OR);
     List<Expression> terms = condition.arguments();
-    List<List<Filter>> parts = terms.stream().map(this::read).toList();
+    List<List<Filter>> parts = terms.stream().map(term -> read(term, inJoin)).toList();
     boolean pure = parts.stream().noneMatch(List::isEmpty);
     for (int i = 0; i < terms.size() - 1; i++) {
       // An OR beside a join would undo that join, and an AND would take it in.
@@ -58,6 +62,21 @@ final class WhereClauseSlots {
       pairBounds(parts.stream().filter(part -> part.size() == 1).map(part -> part.get(0)).toList());
     }
     return pure ? parts.stream().flatMap(List::stream).toList() : List.of();
+  }
+
+  private Optional<Filter> filter(Expression test, boolean inJoin) {
+    return Optional.of(test)
+        .filter(Filter::comparesWithConstants)
+        .flatMap(any -> FilterSubject.of(test.left(), block, values, definitions))
+        .map(
+            subject ->
+                new Filter(
+                    test,
+                    subject,
+                    values,
+                    constraint ->
+                        block.references(constraint).stream()
+                            .filter(other -> subject.mayBecome(other, inJoin))));
   }
 
   private static void pairBounds(List<Filter> filters) {
