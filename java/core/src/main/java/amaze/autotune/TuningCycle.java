@@ -240,7 +240,10 @@ public final class TuningCycle {
     Recommendation answer =
         pipeline
             .advise(
-                plans, held.safeProblem().within(room), limit, table -> !again && job.proves(table))
+                plans,
+                held.safeProblem().within(room),
+                limit,
+                table -> !again && eviction.leaving().isEmpty() && job.proves(table))
             .among(held.all());
     leftToTrial = answer.advice().isLeftToTrial();
     if (again && answer.rows().isEmpty()) {
