@@ -12,10 +12,11 @@ import amaze.sql.NormalisedText;
 import amaze.text.Phrases;
 import amaze.text.Resources;
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Sees which of a migration's statements build an index of a large table, by the files that appear.
@@ -29,7 +30,7 @@ final class BlockingBuilds {
   private final Database catalog;
   private final Schema before;
   private final double largeRows;
-  private final List<Long> large;
+  private final Set<Long> large;
   private final List<Long> known = new ArrayList<>();
   private final List<Finding> findings = new ArrayList<>();
 
@@ -37,7 +38,7 @@ final class BlockingBuilds {
     this.catalog = catalog;
     this.before = before;
     this.largeRows = largeRows;
-    this.large = new ArrayList<>(before.large(largeRows));
+    this.large = new HashSet<>(before.large(largeRows));
     newFiles();
   }
 
@@ -131,12 +132,9 @@ final class BlockingBuilds {
   }
 
   private List<Row> newFiles() {
-    List<Row> files = catalog.query(FILES, array(large), array(known));
+    List<Row> files =
+        catalog.query(FILES, known.stream().map(String::valueOf).collect(joining(",", "{", "}")));
     files.forEach(file -> known.add(file.integer("file")));
-    return files;
-  }
-
-  private static String array(Collection<Long> oids) {
-    return oids.stream().map(String::valueOf).collect(joining(",", "{", "}"));
+    return files.stream().filter(file -> large.contains(file.integer("table_oid"))).toList();
   }
 }

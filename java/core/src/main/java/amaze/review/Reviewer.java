@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -76,6 +77,11 @@ public final class Reviewer {
     List<Statement> recorded = WorkloadSource.ofSnapshot(server().session()).statements();
     List<Statement> tested = NewStatements.given(arguments, server().session().caller().role());
     boolean migrates = !migration.steps().isEmpty();
+    if (!migrates && tested.isEmpty()) {
+      events.warning(
+          "the input holds no statement, so nothing is reviewed",
+          "Check the command that has written it.");
+    }
     if (recorded.isEmpty()) {
       events.warning(
           "the snapshot has no statements, so nothing shows what becomes slower",
@@ -95,6 +101,14 @@ public final class Reviewer {
       findings.addAll(builds.findings());
       pipeline = open();
       after = Schema.read(scratch.catalog());
+      server()
+          .catalog()
+          .readAhead(
+              today.stream()
+                  .flatMap(call -> call.tables().stream())
+                  .map(Table::name)
+                  .collect(Collectors.toSet()),
+              deadline);
       after
           .partitionedSince(before, largeRows)
           .forEach(
