@@ -1,6 +1,7 @@
 package amaze.autotune;
 
 import amaze.apply.DdlJob;
+import amaze.catalog.Table;
 import amaze.history.statements.StatementHistory;
 import amaze.spi.EventListener;
 import amaze.text.Phrases;
@@ -9,8 +10,10 @@ import amaze.workload.Workload;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongPredicate;
 
 /** How much of the application's work a tuning run has seen and planned. */
 final class Coverage {
@@ -20,11 +23,13 @@ final class Coverage {
   /** With no call in this long, the workload is only a memory of earlier tuning runs. */
   private static final Duration LONGEST_SILENCE = Duration.ofHours(12);
 
+  private final DdlJob job;
   private final Workload workload;
   private final double readable;
   private final boolean silent;
 
   Coverage(DdlJob job, DecayedWorkload recent, Workload workload) {
+    this.job = job;
     this.workload = workload;
     this.readable = recent.readableShare();
     Set<String> called = recent.history().calledSince(job.began().minus(LONGEST_SILENCE));
@@ -40,8 +45,29 @@ final class Coverage {
     return plannedShare() < LEAST_PLANNED;
   }
 
+  /** A job that can never do anything must not look healthy. */
+  void reportOthersTables(LongPredicate tables) {
+    List<Table> wanted =
+        workload.tables().stream().filter(table -> tables.test(table.oid())).toList();
+    List<String> foreign =
+        wanted.stream().filter(table -> !job.actsFor(table.owner())).map(Table::sql).toList();
+    if (foreign.isEmpty()) {
+      return;
+    }
+    String message =
+        "left alone, because amaze_tune changes only its caller's tables: "
+            + Phrases.some(foreign, 5);
+    String hint = "Call or schedule it as their owner, or as a member of that role.";
+    if (foreign.size() == wanted.size()) {
+      job.events().warning(message, hint);
+    } else {
+      job.events().notice(message, hint);
+    }
+  }
+
   /** Gives the main cause of a blind tuning run. */
-  void warn(EventListener events) {
+  void warn() {
+    EventListener events = job.events();
     String start = "this tuning run is blind, because ";
     Optional<SkippedStatement> largest =
         workload.missed().stream().max(Comparator.comparingDouble(SkippedStatement::milliseconds));

@@ -16,7 +16,6 @@ import amaze.apply.StatementExemptions;
 import amaze.apply.TrialRunner;
 import amaze.autotune.TuningRunLog.Status;
 import amaze.catalog.Bytes;
-import amaze.catalog.Table;
 import amaze.db.Prerequisite;
 import amaze.db.Session;
 import amaze.db.replica.PlanningServers;
@@ -37,7 +36,6 @@ import amaze.text.Arguments;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import amaze.workload.DatabaseContext;
-import amaze.workload.Workload;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -156,7 +154,7 @@ public final class TuningCycle {
     log.notePlanned(coverage.plannedShare());
     Function<PlannedWorkload, IndexBenefitEstimator> estimator = review(recent, plans);
     exemptions.retry(this::mayChange);
-    reportForeignTables(plans.workload());
+    coverage.reportOthersTables(tables);
 
     WorkloadFingerprint workload = WorkloadFingerprint.of(plans.workload(), recent.history());
     double notable = options.advice().minSaving();
@@ -176,7 +174,7 @@ public final class TuningCycle {
 
     Status status = Status.DONE;
     if (coverage.isBlind()) {
-      coverage.warn(job.events());
+      coverage.warn();
       status = Status.BLIND;
     }
     if (enforcer.isOver() || job.journal().firstFailure().isPresent()) {
@@ -353,26 +351,6 @@ public final class TuningCycle {
         .filter(name -> !name.equals(PlanningServers.OPTION))
         .forEach(name -> values.add(given.get(name)));
     return workload.under(job, values, log.budget());
-  }
-
-  /** A job that can never do anything must not look healthy. */
-  private void reportForeignTables(Workload workload) {
-    List<Table> wanted =
-        workload.tables().stream().filter(table -> tables.test(table.oid())).toList();
-    List<String> foreign =
-        wanted.stream().filter(table -> !job.actsFor(table.owner())).map(Table::sql).toList();
-    if (foreign.isEmpty()) {
-      return;
-    }
-    String message =
-        "left alone, because amaze_tune changes only its caller's tables: "
-            + Phrases.some(foreign, 5);
-    String hint = "Call or schedule it as their owner, or as a member of that role.";
-    if (foreign.size() == wanted.size()) {
-      job.events().warning(message, hint);
-    } else {
-      job.events().notice(message, hint);
-    }
   }
 
   private String summary(boolean unchanged, Coverage coverage) {

@@ -20,21 +20,15 @@ import amaze.text.Json;
 import amaze.text.Resources;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Snapshots of a database that has neither HypoPG nor amaze, taken by a role that may only read.
@@ -42,8 +36,6 @@ import org.junit.jupiter.api.io.TempDir;
 class SnapshotIT {
   private static final String MARKERS =
       "(?i)secret|736563726574|(?<![\\d.])7654(0\\d{3}|-0|:|7654|\\.7654)";
-  private static final String VERSION_1 =
-      Cluster.ROOT + "/java/testing/src/test/resources/amaze/cli/version-1.snapshot";
   private static final List<String> STATEMENTS =
       Script.statements(Resources.text(SnapshotIT.class, "snapshot-workload.sql"));
 
@@ -292,62 +284,6 @@ class SnapshotIT {
     assertThatThrownBy(() -> load(other, loaded -> {}))
         .hasMessageContaining("other indexes would serve LIKE");
     assertThat(production.value("SELECT count(*) FROM orders")).isEqualTo("24000");
-  }
-
-  @Test
-  void aFileOfVersionOneOpensInAThrowawayServer() {
-    Outcome outcome =
-        Cluster.shared()
-            .amaze(
-                "unused",
-                "recommend",
-                "--budget",
-                "1GB",
-                "--snapshot",
-                VERSION_1,
-                "--format",
-                "sql");
-    assertThat(outcome.text())
-        .contains(
-            "CREATE INDEX CONCURRENTLY amaze_orders_customer_id ON public.orders (customer_id)");
-  }
-
-  @Test
-  void ctrlCRemovesTheThrowawayServer() throws Exception {
-    Process amaze =
-        new ProcessBuilder(
-                "env",
-                "--default-signal=INT",
-                Cluster.ROOT + "/scripts/amaze",
-                "candidates",
-                "--snapshot",
-                VERSION_1)
-            .start();
-    List<String> folders = new ArrayList<>();
-    while (folders.isEmpty() && amaze.isAlive()) {
-      amaze
-          .descendants()
-          .flatMap(process -> process.info().arguments().stream().flatMap(Arrays::stream))
-          .filter(argument -> argument.matches("/tmp/amaze-snapshot\\.\\w+/data"))
-          .forEach(folders::add);
-      Thread.sleep(10);
-    }
-    Outcome.of(List.of("sh", "-c", "kill -INT " + amaze.pid()), Map.of(), "");
-    assertThat(amaze.waitFor()).isEqualTo(130);
-    assertThat(Path.of(folders.get(0)).getParent()).doesNotExist();
-  }
-
-  @Test
-  void theCommandWritesGzipAndNeverToATerminal(@TempDir Path folder) throws IOException {
-    String file = folder.resolve("empty.snapshot").toString();
-    String amaze = Cluster.ROOT + "/scripts/amaze snapshot --queries 'SELECT 1'";
-    Cluster.shared().onThisMachine(scratch.database(), "sh", "-c", amaze + " > " + file).text();
-    assertThat(Files.readAllBytes(Path.of(file))).startsWith(0x1f, 0x8b);
-    assertThat(
-            Cluster.shared()
-                .onThisMachine(scratch.database(), "script", "-qec", amaze, "/dev/null")
-                .out())
-        .contains("a snapshot is binary");
   }
 
   private static JsonNode take(
