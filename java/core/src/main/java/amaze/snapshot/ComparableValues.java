@@ -89,7 +89,7 @@ final class ComparableValues {
         if (text.matches("(?i)-?infinity|nan")) {
           yield text;
         }
-        Optional<BigDecimal> real = type.ordinal(text);
+        Optional<BigDecimal> real = type.toNumber(text);
         BigDecimal standIn = real.map(ordinals::get).orElse(BigDecimal.ZERO);
         yield real.filter(value -> value.compareTo(standIn) == 0).isPresent()
             ? text
@@ -135,7 +135,7 @@ final class ComparableValues {
     Set<BigDecimal> found = new HashSet<>();
     values.stream()
         .filter(value -> uses.contains(value.use()))
-        .forEach(value -> value.type().ordinal(value.text()).ifPresent(found::add));
+        .forEach(value -> value.type().toNumber(value.text()).ifPresent(found::add));
     return found;
   }
 

@@ -79,7 +79,7 @@ enum Scalar {
   /**
    * A number, a moment in seconds, or a UUID as a number. None for infinity, NaN and anything else.
    */
-  Optional<BigDecimal> ordinal(String text) {
+  Optional<BigDecimal> toNumber(String text) {
     try {
       Optional<BigDecimal> ordinal =
           switch (family) {

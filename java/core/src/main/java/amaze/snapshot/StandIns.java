@@ -224,7 +224,7 @@ final class StandIns {
           List<BigDecimal> ends = new ArrayList<>();
           type.rewritten(
               range,
-              end -> Boolean.toString(ends.addAll(type.scalar().ordinal(end).stream().toList())));
+              end -> Boolean.toString(ends.addAll(type.scalar().toNumber(end).stream().toList())));
           lengths.add(
               ends.size() == 2
                   ? ends.get(1).subtract(ends.get(0)).doubleValue() / unit

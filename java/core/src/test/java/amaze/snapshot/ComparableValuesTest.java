@@ -43,7 +43,7 @@ class ComparableValuesTest {
     Map<Integer, BigDecimal> standIns = new TreeMap<>();
     for (int number : numbers) {
       String standIn = values.standIn(type, text.apply(number), use.apply(number));
-      standIns.put(number, type.ordinal(standIn).orElseThrow());
+      standIns.put(number, type.toNumber(standIn).orElseThrow());
       if (use.apply(number) == Use.FIXED) {
         assertThat(standIn).isEqualTo(text.apply(number));
       }
