@@ -65,34 +65,6 @@
       <version>2.0.17</version>
       <scope>runtime</scope>
     </dependency>
-    <!-- Tribuo's linear models load it. -->
-    <dependency>
-      <groupId>com.oracle.labs.olcut</groupId>
-      <artifactId>olcut-config-protobuf</artifactId>
-      <version>5.3.1</version>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>com.microsoft.onnxruntime</groupId>
-      <artifactId>onnxruntime</artifactId>
-      <version>1.22.0</version>
-    </dependency>
-    <dependency>
-      <groupId>org.tribuo</groupId>
-      <artifactId>tribuo-util-tokenization</artifactId>
-      <version>${tribuo.version}</version>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
   </dependencies>
 
   <build>

@@ -75,6 +75,17 @@ public final class Client implements AutoCloseable {
 
   /** Cancels the statement once a condition holds, which is tested at intervals. */
   void executeUntil(String sql, Duration interval, BooleanSupplier condition) {
+    until(
+        () -> {
+          execute(sql);
+          return sql;
+        },
+        interval,
+        condition);
+  }
+
+  /** The same for work that runs one statement. */
+  public <T> T until(Supplier<T> work, Duration interval, BooleanSupplier condition) {
     AtomicBoolean running = new AtomicBoolean(true);
     Runnable test =
         () -> {
@@ -89,7 +100,7 @@ public final class Client implements AutoCloseable {
     Future<?> tests =
         TIMER.scheduleWithFixedDelay(test, interval.toMillis(), interval.toMillis(), MILLISECONDS);
     try {
-      execute(sql);
+      return work.get();
     } finally {
       synchronized (running) {
         running.set(false);

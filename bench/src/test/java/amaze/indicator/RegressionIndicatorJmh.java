@@ -32,6 +32,7 @@ public class RegressionIndicatorJmh {
   }
 
   private static PlanFeatures.Node node(int depth, String type, PlanFeatures.Source source) {
-    return new PlanFeatures.Node(depth, type, 0, 1, 5000, 900, 1200, 10, 17, 0.5f, 400, source);
+    return new PlanFeatures.Node(
+        depth, type, 0, 1, 5000, 900, 1200, 10, 17, 0.5f, 400, source, PlanFeatures.Causes.NONE);
   }
 }

@@ -17,6 +17,9 @@ import java.util.Optional;
  * @param worst the highest chance of a regression in any one statement
  */
 public record RegressionRisk(double slower, double fallsShort, double worst) {
+  /** From here on a statement's risk gets a warning. The model card tells how many that catches. */
+  public static final double WARNED = 0.07;
+
   private static final double LIKELY_SLOWER = 0.25;
   private static final double LIKELY_SHORT = 0.5;
 
@@ -67,7 +70,7 @@ public record RegressionRisk(double slower, double fallsShort, double worst) {
 
   /** For a DBA, where there is something to say. */
   public Optional<String> warning() {
-    if (worst >= LIKELY_SLOWER) {
+    if (worst >= WARNED) {
       return Optional.of(
           "One statement that uses it has a chance of " + percent(worst) + " to get slower.");
     }

@@ -1,6 +1,7 @@
 package amaze.apply;
 
 import amaze.advisor.Step;
+import amaze.history.TrainingDataStore;
 import amaze.spi.AmazeException;
 import amaze.text.Json;
 import amaze.trial.IndexTrial;
@@ -91,7 +92,23 @@ public final class TrialRunner {
       trial.protectWithout(
           leaving.stream().map(index -> index.build().id()).collect(Collectors.toSet()));
     }
+    recordOutcomes(builds, trial, statements);
     conclude(builds, trial, new TrialReport(trial, statements, unseen, job.statementStore()));
+  }
+
+  /** They are what the regression indicator learns from. */
+  private void recordOutcomes(
+      List<Build> builds, IndexTrial trial, List<TimedStatement> statements) {
+    TrainingDataStore training = new TrainingDataStore(job.session());
+    List<Long> tried = builds.stream().map(Build::id).toList();
+    for (TimedStatement each : statements) {
+      Optional<Double> ratio = trial.ratioWithAll(each);
+      if (ratio.isPresent()) {
+        for (long run : each.statement().shares().keySet()) {
+          each.statement().keys().forEach(key -> training.record(run, key, ratio.get(), tried));
+        }
+      }
+    }
   }
 
   /**

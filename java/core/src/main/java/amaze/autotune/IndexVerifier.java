@@ -218,9 +218,7 @@ final class IndexVerifier {
     for (String key : trial.tests().keySet()) {
       if (trial.use(key) == IndexUse.READS
           && (hasEnough(trial, key) || measured.containsKey(key))) {
-        long queryId = StatementHistory.queryIdIn(key);
-        training.record(
-            build.runId(), queryId, StatementHistory.roleIn(key), trial.test(key).ratio());
+        training.record(build.runId(), key, trial.test(key).ratio(), List.of());
       }
     }
   }

@@ -14,6 +14,7 @@ import amaze.index.unused.StatsAge;
 import amaze.llm.LlmSettings;
 import amaze.pipeline.AdviceOptions;
 import amaze.pipeline.Demand;
+import amaze.pipeline.IndicatorSource;
 import amaze.spi.AmazeException;
 import amaze.spi.EventListener;
 import amaze.spi.SqlState;
@@ -33,13 +34,16 @@ final class Tune implements Command {
   private final Budget budget;
   private final DdlOptions ddlOptions;
   private final TuningCycle.Options options;
+  private final boolean train;
   private boolean begun;
 
   Tune(Arguments arguments, LlmSettings llm) {
     budget = Budget.parse(arguments.text("budget").orElse(null));
     List<String> shared =
         Stream.concat(DdlOptions.NAMES.stream(), AdviceOptions.NAMES.stream()).toList();
-    Arguments given = arguments.options(shared, "time_limit", "retire_after", "keep", "approve");
+    Arguments given =
+        arguments.options(shared, "time_limit", "retire_after", "keep", "approve", "train");
+    train = given.flag("train", given.flag(IndicatorSource.OPTION, true));
     ddlOptions = DdlOptions.parse(given, PATIENCE);
     options =
         new TuningCycle.Options(
@@ -127,6 +131,10 @@ final class Tune implements Command {
     Bytes bytes = budget.resolve(server.catalog()::sizeOfTables);
     TuningRunLog log = new TuningRunLog(job, options.arguments().json(), bytes);
     begun = true;
-    return TuningCycle.run(job, log, options, server, history);
+    DdlJob.Report report = TuningCycle.run(job, log, options, server, history);
+    if (train && !job.isDryRun() && !job.isOutsideWindow()) {
+      Train.afterTuning(job);
+    }
+    return report;
   }
 }

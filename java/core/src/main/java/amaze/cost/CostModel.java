@@ -71,7 +71,7 @@ public final class CostModel {
         PlannerCosts.of(database),
         CardinalitySource.of(sampled, conditions),
         time,
-        new PlanFeatureExtractor(time, sampled),
+        new PlanFeatureExtractor(time, sampled, conditions),
         EarlyExit.USUAL.counting(new FirstMatch(sampled, conditions)));
   }
 

@@ -5,6 +5,7 @@ import amaze.catalog.RowSample;
 import amaze.cost.JoinClauses.Equality;
 import amaze.plan.Operand.Reference;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -14,6 +15,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /** One statement's relations with their samples, by alias. */
 final class JoinSample {
@@ -36,6 +38,8 @@ final class JoinSample {
   private final boolean realValues;
   private final JoinCardinalities joins;
   private final Map<List<Object>, SampledRelation> relations = new HashMap<>();
+
+  private final Map<List<Object>, Double> sharesBefore = new HashMap<>();
 
   JoinSample(Map<String, Source> sources, boolean realValues) {
     this.sources = sources;
@@ -116,6 +120,34 @@ final class JoinSample {
   /** The rows that stand for a relation in a join, before any condition that no sample can run. */
   double joinedRows(String alias) {
     return whole(alias).weight();
+  }
+
+  /**
+   * The share of a table, from its start or its end, that lies before the first sampled row which
+   * passes its filter and joins each filtered relation beside it. It is 1 if none does.
+   */
+  double shareBefore(String alias, boolean fromEnd) {
+    return !realValues || !sources.containsKey(alias)
+        ? 0
+        : sharesBefore.computeIfAbsent(
+            List.of(alias, fromEnd),
+            any -> {
+              SampledRelation relation = whole(alias);
+              BitSet rows = (BitSet) relation.rows().clone();
+              for (SampledRelation other : all(sources.keySet())) {
+                if (!other.equals(relation)
+                    && other.count() < other.sample().size()
+                    && !relation.sharedWith(other).isEmpty()) {
+                  rows.and(relation.matching(other));
+                }
+              }
+              RowSample sample = relation.sample();
+              IntStream before =
+                  fromEnd
+                      ? IntStream.range(rows.length(), sample.size())
+                      : IntStream.range(0, rows.isEmpty() ? sample.size() : rows.nextSetBit(0));
+              return before.mapToDouble(sample::weight).sum() / sample.rows();
+            });
   }
 
   private static double rows(SampledRelation relation, double estimate) {

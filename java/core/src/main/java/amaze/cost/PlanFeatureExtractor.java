@@ -21,13 +21,15 @@ final class PlanFeatureExtractor {
   /** The unit of time in a model file of format 1: about one sequential page. */
   private static final double UNIT_MILLISECONDS = 0.004;
 
+  private final ScanCauses causes;
   private final TimeModel time;
   private final SampledStatistics sampled;
 
   /** The many plans of a workload share these. */
   private final Map<List<Object>, PlanFeatures.Source> sources = new HashMap<>();
 
-  PlanFeatureExtractor(TimeModel time, SampledStatistics sampled) {
+  PlanFeatureExtractor(TimeModel time, SampledStatistics sampled, ScanConditions conditions) {
+    this.causes = new ScanCauses(conditions, new FirstMatch(sampled, conditions));
     this.time = time;
     this.sampled = sampled;
   }
@@ -68,7 +70,8 @@ final class PlanFeatureExtractor {
               PlanFeatures.figure(pessimistic.loops()),
               PlanFeatures.figure(expected.share()),
               PlanFeatures.figure(time.ownMilliseconds(expected, query) / UNIT_MILLISECONDS),
-              source(node, query.graph())));
+              source(node, query.graph()),
+              causes.of(expected, query)));
     }
     for (int i = 0; i < children.size(); i++) {
       add(

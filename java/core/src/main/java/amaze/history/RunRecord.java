@@ -7,6 +7,7 @@ import amaze.llm.Prompt;
 import amaze.plan.PlanEstimate;
 import amaze.sql.NormalisedText;
 import amaze.text.Json;
+import amaze.whatif.WhatIf;
 import amaze.workload.JsonStatementSource;
 import amaze.workload.PlannedStatement;
 import amaze.workload.SkippedStatement;
@@ -39,9 +40,10 @@ public record RunRecord(
   /** The statements of a workload under a set of indexes, those that take most time first. */
   public static List<ObjectNode> statementRows(
       Session session,
-      Workload workload,
+      WhatIf whatIf,
       Map<Index, String> names,
       Function<PlannedStatement, PlanEstimate> plan) {
+    Workload workload = whatIf.workload();
     List<ObjectNode> rows = new ArrayList<>();
     int plans = 0;
     for (List<PlannedStatement> classes : workload.statements()) {
@@ -77,7 +79,7 @@ public record RunRecord(
       if (!after.used().isEmpty() && plans++ < MOST_PLANS) {
         row.put("plan_before", planned.today().summary().text(names))
             .put("plan_after", after.summary().text(names))
-            .set("sketches", TrainingDataStore.planFeatures(planned, after));
+            .set("sketches", TrainingDataStore.planFeatures(classes, plan, whatIf));
       }
       // Its values were drawn with the rights of the statement's role.
       if (session.hasRightsOf(session.caller().role(), planned.actor().role())) {

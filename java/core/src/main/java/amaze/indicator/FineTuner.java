@@ -24,7 +24,7 @@ public record FineTuner(
   private static final int FOLDS = 5;
   private static final double RATE = 0.02;
   private static final int EPOCHS = 20;
-  private static final double STANDARD_ERRORS = 1.5;
+  private static final double STANDARD_ERRORS = 2;
 
   public static long statements(List<MeasuredPlanPair> outcomes) {
     return outcomes.stream().map(MeasuredPlanPair::group).distinct().count();
@@ -89,8 +89,8 @@ public record FineTuner(
   }
 
   private static double loss(RegressionIndicator model, List<MeasuredPlanPair> outcomes) {
-    return TrainingExample.meanSurprise(
-        model.head(), outcomes.stream().map(model::example).toList());
+    return mean(
+        outcomes.stream().mapToDouble(each -> model.odds(each).logLoss(each.ratio())).toArray());
   }
 
   private static double mean(double[] values) {

@@ -6,7 +6,7 @@ import java.util.Optional;
 
 /**
  * Decision trees over the features of a change, as a second opinion. On a database that it has not
- * seen, the network alone is too often sure and wrong.
+ * seen, the perceptron alone ranks worse. Training on a user's database leaves them as they are.
  *
  * <p>A node is a long. A leaf has its sign set, and a byte for each class's chance. A split has a
  * byte for its feature, three for the distance to the node for larger values, and its threshold as

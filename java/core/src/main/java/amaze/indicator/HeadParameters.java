@@ -22,17 +22,20 @@ final class HeadParameters implements FeedForwardParameters {
   private final DenseMatrix[] matrices;
   private final DenseMatrix[] anchors;
   private final double pull;
+  private final int features;
 
   /** Each step pulls the weights back towards these by this share, against overfitting. */
   HeadParameters(ClassifierHead start, double pull) {
     this.matrices = matrices(start);
     this.anchors = matrices(start);
     this.pull = pull;
+    this.features = start.hidden().inputs();
   }
 
   ClassifierHead head() {
     Iterator<DenseMatrix> next = List.of(matrices).iterator();
     return ClassifierHead.of(
+        features,
         (inputs, outputs) -> {
           DenseMatrix matrix = next.next();
           Layer layer = new Layer(inputs, outputs);
@@ -45,7 +48,7 @@ final class HeadParameters implements FeedForwardParameters {
   public DenseVector predict(SGDVector example) {
     DenseVector scores = matrices[1].leftMultiply(hidden(example));
     for (int i = 0; i < RatioDistribution.CLASSES; i++) {
-      scores.add(i, example.get(ClassifierHead.INPUTS + i));
+      scores.add(i, example.get(features + i));
     }
     return scores;
   }
@@ -117,9 +120,9 @@ final class HeadParameters implements FeedForwardParameters {
     return DenseVector.createDenseVector(extended);
   }
 
-  private static DenseVector withoutVotes(SGDVector example) {
-    double[] inputs = Arrays.copyOf(example.toArray(), ClassifierHead.INPUTS + 1);
-    inputs[ClassifierHead.INPUTS] = 1;
+  private DenseVector withoutVotes(SGDVector example) {
+    double[] inputs = Arrays.copyOf(example.toArray(), features + 1);
+    inputs[features] = 1;
     return DenseVector.createDenseVector(inputs);
   }
 

@@ -53,7 +53,7 @@ public final class HeadTrainer
         new MutableDataset<>(new SimpleDataSourceProvenance("outcomes", labels), labels);
     // Tribuo orders features by their names.
     String[] names =
-        IntStream.range(1000, 1000 + ClassifierHead.INPUTS + RatioDistribution.CLASSES)
+        IntStream.range(1000, 1000 + start.hidden().inputs() + RatioDistribution.CLASSES)
             .mapToObj(Integer::toString)
             .toArray(String[]::new);
     for (TrainingExample example : examples) {

@@ -8,18 +8,20 @@ import amaze.text.Resources;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.zip.CRC32;
 
 /**
  * A model's bytes: the signature, the format as an int, the weights of {@link
  * RegressionIndicator#layers} as floats, the {@link Forest}, and a CRC-32 of all that. Numbers are
- * big-endian. The format fixes the layers' sizes and the features.
+ * big-endian. The format fixes the layers' sizes and the features. Format 1 starts with the layers
+ * of an {@link AttentionEncoder}.
  */
 public final class ModelFile {
   public static final int LARGEST = 2 << 20;
 
   private static final byte[] SIGNATURE = "amaze model\n".getBytes(UTF_8);
-  private static final int FORMAT = 1;
+  private static final int FORMAT = 2;
   private static final double LARGEST_WEIGHT = 1e4;
 
   private ModelFile() {}
@@ -29,11 +31,12 @@ public final class ModelFile {
   }
 
   public static byte[] write(RegressionIndicator model) {
+    List<Layer> layers = RegressionIndicator.layers(model.encoder(), model.head());
     ByteBuffer bytes =
-        ByteBuffer.allocate(length(model.layers()) + model.forest().length())
+        ByteBuffer.allocate(length(layers) + model.forest().length())
             .put(SIGNATURE)
-            .putInt(FORMAT);
-    for (Layer layer : model.layers()) {
+            .putInt(model.encoder().isPresent() ? 1 : FORMAT);
+    for (Layer layer : layers) {
       Arrays.stream(layer.weights()).forEach(weight -> bytes.putFloat((float) weight));
     }
     model.forest().write(bytes);
@@ -51,10 +54,15 @@ public final class ModelFile {
       throw unusable("it is damaged");
     }
     int format = bytes.getInt();
-    Encoder encoder = Encoder.of(Features.OF_A_NODE, Layer::new);
-    ClassifierHead head = ClassifierHead.of(Layer::new);
+    Optional<AttentionEncoder> encoder =
+        format == 1 ? Optional.of(AttentionEncoder.of(Layer::new)) : Optional.empty();
+    int features =
+        format == 1
+            ? AttentionEncoder.WIDTH + PlanAggregates.OF_FORMAT_1
+            : PlanAggregates.OF_A_CHANGE;
+    ClassifierHead head = ClassifierHead.of(features, Layer::new);
     List<Layer> layers = RegressionIndicator.layers(encoder, head);
-    if (format != FORMAT || file.length < length(layers)) {
+    if (format < 1 || format > FORMAT || file.length < length(layers)) {
       throw unusable(format > FORMAT ? "it is from a later amaze" : "it is damaged");
     }
     for (Layer layer : layers) {

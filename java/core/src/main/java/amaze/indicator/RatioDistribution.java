@@ -1,5 +1,7 @@
 package amaze.indicator;
 
+import java.util.Optional;
+
 /** How likely each ratio is of a statement's time with new indexes to its time of today. */
 public final class RatioDistribution {
   /** From this ratio on, a statement has regressed. */
@@ -9,6 +11,9 @@ public final class RatioDistribution {
   private static final double[] BOUNDS = {0.01, 0.1, 0.3, 0.55, 1 / SLOWER, SLOWER, 2, 4};
 
   public static final int CLASSES = BOUNDS.length - 1;
+
+  private static final double USUAL_RISK = 0.05;
+  private static final double LEAST_RISK = 0.01;
 
   private final double[] chances;
 
@@ -27,6 +32,14 @@ public final class RatioDistribution {
   /** The ratio at which half of a promised saving has come. */
   public static double halfOf(double promised) {
     return (1 + promised) / 2;
+  }
+
+  /**
+   * The time to try a call for each regression that such calls show. In this order, a trial finds
+   * the most regressions within any time limit.
+   */
+  public static double timeToFind(double milliseconds, Optional<Double> risk) {
+    return milliseconds / Math.max(LEAST_RISK, risk.orElse(USUAL_RISK));
   }
 
   /** The chance of a regression. */

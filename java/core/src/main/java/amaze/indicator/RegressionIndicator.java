@@ -1,14 +1,20 @@
 package amaze.indicator;
 
 import amaze.plan.PlanFeatures;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
 /**
  * The regression indicator of section 6.1 of the AMAZe paper (Li et al.), for one statement at a
  * time.
+ *
+ * @param encoder only in a model of format 1
  */
-public record RegressionIndicator(Encoder encoder, ClassifierHead head, Forest forest) {
+public record RegressionIndicator(
+    Optional<AttentionEncoder> encoder, ClassifierHead head, Forest forest) {
   /** Scores the plans of one statement against its plan of today. */
   public final class Scorer {
     private final PlanFeatures today;
@@ -27,16 +33,25 @@ public record RegressionIndicator(Encoder encoder, ClassifierHead head, Forest f
 
     double[] input(PlanFeatures plan, double promised) {
       double[] change = profile.change(new PlanAggregates(plan), promised);
-      return ClassifierHead.input(vector, encode(plan), change, forest.votes(change));
+      double[] difference = encode(plan);
+      Vectors.add(difference, -1, vector);
+      DoubleStream features =
+          DoubleStream.concat(Arrays.stream(difference), Arrays.stream(change))
+              .limit(head.hidden().inputs());
+      return DoubleStream.concat(features, Arrays.stream(forest.votes(change))).toArray();
     }
 
     private double[] encode(PlanFeatures plan) {
-      return encoder.pass(Features.ofNodes(plan, today), Features.depths(plan)).root();
+      return encoder.map(each -> each.encode(plan, today)).orElse(new double[0]);
     }
   }
 
   public Scorer against(PlanFeatures today) {
     return new Scorer(today);
+  }
+
+  public RatioDistribution odds(MeasuredPlanPair outcome) {
+    return against(outcome.before()).odds(outcome.after(), outcome.promised());
   }
 
   /** What the head sees of an outcome's plans. */
@@ -45,11 +60,9 @@ public record RegressionIndicator(Encoder encoder, ClassifierHead head, Forest f
         against(outcome.before()).input(outcome.after(), outcome.promised()), outcome.ratio());
   }
 
-  public List<Layer> layers() {
-    return layers(encoder, head);
-  }
-
-  public static List<Layer> layers(Encoder encoder, ClassifierHead head) {
-    return Stream.concat(encoder.layers().stream(), head.layers().stream()).toList();
+  static List<Layer> layers(Optional<AttentionEncoder> encoder, ClassifierHead head) {
+    return Stream.concat(
+            encoder.stream().flatMap(each -> each.layers().stream()), head.layers().stream())
+        .toList();
   }
 }

@@ -1,10 +1,10 @@
 package amaze.indicator;
 
 /** Arithmetic on arrays. What returns an array has changed its argument. */
-public final class Vectors {
+final class Vectors {
   private Vectors() {}
 
-  public static double dot(double[] one, double[] other) {
+  static double dot(double[] one, double[] other) {
     double sum = 0;
     for (int i = 0; i < one.length; i++) {
       sum += one[i] * other[i];
@@ -12,20 +12,20 @@ public final class Vectors {
     return sum;
   }
 
-  public static void add(double[] sum, double factor, double[] term) {
+  static void add(double[] sum, double factor, double[] term) {
     for (int i = 0; i < sum.length; i++) {
       sum[i] += factor * term[i];
     }
   }
 
-  public static double[] rectify(double[] values) {
+  static double[] rectify(double[] values) {
     for (int i = 0; i < values.length; i++) {
       values[i] = values[i] > 0 ? values[i] : 0;
     }
     return values;
   }
 
-  public static double[] softmax(double[] scores) {
+  static double[] softmax(double[] scores) {
     double most = Double.NEGATIVE_INFINITY;
     for (double score : scores) {
       most = Math.max(most, score);

@@ -63,7 +63,7 @@ public record StoredRun(Optional<Long> id, List<ObjectNode> rows) {
             .existing()
             .map(ExistingIndexAdvice::plans)
             .orElse(each -> plans.whatIf().estimate(each, names.keySet()));
-    List<ObjectNode> statements = RunRecord.statementRows(session, plans.workload(), names, after);
+    List<ObjectNode> statements = RunRecord.statementRows(session, plans.whatIf(), names, after);
     // For each index, the statement with most time among those that use it.
     Map<String, String> served = new HashMap<>();
     for (ObjectNode row : statements) {

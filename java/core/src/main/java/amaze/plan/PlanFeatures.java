@@ -65,7 +65,8 @@ public record PlanFeatures(List<Node> nodes, double earlyExitCost, double rescan
       float pessimisticRuns,
       float share,
       float work,
-      Source source) {
+      Source source,
+      Causes causes) {
     public boolean has(Trait trait) {
       return (traits & trait.bit()) != 0;
     }
@@ -89,6 +90,30 @@ public record PlanFeatures(List<Node> nodes, double earlyExitCost, double rescan
     public static final Source NONE = new Source("", "", 0, 0, 0, 0, 0);
   }
 
+  /**
+   * What can make a scan slower than its plan shows. A plan that amaze 0.3.0 stored has none.
+   *
+   * @param readRows in one run, before its filter
+   * @param unsampled its conditions that no sample can run
+   * @param lossy whether its index is no B-tree
+   * @param skipsKey whether it searches its index without the first key
+   * @param orderCorrelation how closely a scan that ends early follows the table's order
+   * @param filterCorrelation the most that a column of its filter follows that order
+   * @param beforeMatch the share of the index that lies before the first row to pass the filter
+   * @param beforeJoin the share of the table that lies before the first row that also joins
+   */
+  public record Causes(
+      float readRows,
+      int unsampled,
+      boolean lossy,
+      boolean skipsKey,
+      float orderCorrelation,
+      float filterCorrelation,
+      float beforeMatch,
+      float beforeJoin) {
+    public static final Causes NONE = new Causes(0, 0, false, false, 0, 0, 0, 0);
+  }
+
   public double cost() {
     return nodes.get(0).cost();
   }
@@ -97,7 +122,9 @@ public record PlanFeatures(List<Node> nodes, double earlyExitCost, double rescan
     return nodes.stream().mapToDouble(Node::work).sum();
   }
 
-  /** The stored form: each node is an array of its components, with a scan's source last. */
+  /**
+   * The stored form: each node is an array of its components, with a scan's source and causes last.
+   */
   public ObjectNode json() {
     ObjectNode json =
         Json.object().put("early_exit", brief(earlyExitCost)).put("rescan", brief(rescanCost));
@@ -111,6 +138,15 @@ public record PlanFeatures(List<Node> nodes, double earlyExitCost, double rescan
       if (!source.equals(Source.NONE)) {
         ArrayNode last = row.addArray().add(source.table).add(source.column);
         add(last, source.rows, source.pages, source.distinct, source.scatter, source.skew);
+        Causes causes = node.causes;
+        add(
+            last,
+            causes.readRows,
+            (float) causes.unsampled,
+            causes.lossy ? 1 : 0,
+            causes.skipsKey ? 1 : 0);
+        add(last, causes.orderCorrelation, causes.filterCorrelation);
+        add(last, causes.beforeMatch, causes.beforeJoin);
       }
     }
     return json;
@@ -158,7 +194,16 @@ public record PlanFeatures(List<Node> nodes, double earlyExitCost, double rescan
             at(source, 3),
             at(source, 4),
             at(source, 5),
-            at(source, 6)));
+            at(source, 6)),
+        new Causes(
+            at(source, 7),
+            (int) at(source, 8),
+            at(source, 9) > 0,
+            at(source, 10) > 0,
+            at(source, 11),
+            at(source, 12),
+            at(source, 13),
+            at(source, 14)));
   }
 
   private static float at(JsonNode row, int place) {

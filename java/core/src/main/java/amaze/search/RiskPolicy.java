@@ -43,10 +43,8 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
 
   private static final double RARE_VALUE_DISCOUNT = 0.5;
 
-  /** Below these chances, the indicator's scores differ by noise, which a search would follow. */
+  /** Acting on lower scores of the indicator gives up more time than it saves. */
   private static final double USUAL_REGRESSION_CHANCE = 0.2;
-
-  private static final double USUAL_SHORTFALL_CHANCE = 0.4;
 
   /** Of two indexes that save about the same, the narrower wins: by this share for each column. */
   private static final double COLUMN_PENALTY = 0.03;
@@ -219,11 +217,9 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
     return risk <= Math.max(tolerated, RISK_FOR_GAIN * gain);
   }
 
-  /** A certain shortfall halves the saving, and a certain regression adds today's time. */
+  /** A certain regression adds today's time. */
   public static double withScore(double ratio, RatioDistribution score) {
-    double shortfall = beyond(USUAL_SHORTFALL_CHANCE, score.fallsShort(ratio));
-    double regression = beyond(USUAL_REGRESSION_CHANCE, score.slower());
-    return Math.max(ratio, discounted(Math.min(ratio, 1), shortfall / 2) + regression);
+    return Math.max(ratio, Math.min(ratio, 1) + beyond(USUAL_REGRESSION_CHANCE, score.slower()));
   }
 
   /** Beyond its maintenance, which the saving allows for once already. */

@@ -73,6 +73,7 @@ public final class IndexTrial {
   private final Set<Long> mustBeProved = new HashSet<>();
   private final Set<Long> leaving = new HashSet<>();
   private final Map<Long, TrialResult> harm = new HashMap<>();
+  private final Map<Experiment, TrialResult> firstResults = new HashMap<>();
 
   /**
    * @param indexes the best first
@@ -134,6 +135,13 @@ public final class IndexTrial {
 
   public Outcome outcome(Experiment statement) {
     return requireNonNull(outcomes.get(statement));
+  }
+
+  /** A statement's time with all new indexes over that with none, if real calls have shown it. */
+  public Optional<Double> ratioWithAll(Experiment statement) {
+    return Optional.ofNullable(firstResults.get(statement))
+        .filter(result -> result.share() > 0 && result.before() > 0 && result.obstacle().isEmpty())
+        .map(result -> result.after() / result.before());
   }
 
   /** The last slowdown for which an index was hidden from a statement. */
@@ -221,6 +229,7 @@ public final class IndexTrial {
 
   private Outcome protect(Experiment statement, Map<Long, TrialResult> own) {
     TrialResult result = statement.compare(all, hidden(own));
+    firstResults.putIfAbsent(statement, result);
     while (result.isNotReproduced() && hideUnadvised(statement, own, result)) {
       result = statement.compare(all, hidden(own));
     }

@@ -7,7 +7,9 @@ import amaze.db.Prerequisite;
 import amaze.db.Sandbox;
 import amaze.db.Session;
 import amaze.history.History;
+import amaze.history.TrainingDataStore;
 import amaze.history.statements.StatementHistory;
+import amaze.indicator.RatioDistribution;
 import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
 import amaze.spi.EventListener;
@@ -32,6 +34,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -63,7 +66,7 @@ public final class TrialWorkload {
   }
 
   /** A row of amaze.run_statements, with the indexes on trial that its predicted plan reads. */
-  private record Prediction(long runId, double share, Set<Long> indexes) {}
+  private record Prediction(long runId, double share, Set<Long> indexes, Optional<Double> risk) {}
 
   private final DatabaseContext server;
   private final Session session;
@@ -79,7 +82,9 @@ public final class TrialWorkload {
     this.drawn = new DrawnCalls(server);
   }
 
-  /** The quickest first, so that the time limit leaves the fewest untried. */
+  /**
+   * In the order of {@link RatioDistribution#timeToFind}, in case the time limit ends the trial.
+   */
   public List<TrialStatement> read(Deadline deadline, EventListener events) {
     List<Statement> all = new ArrayList<>();
     if (canRead(session)) {
@@ -99,9 +104,23 @@ public final class TrialWorkload {
       }
     }
     List<TrialStatement> statements = new ArrayList<>();
-    byQueryId.values().forEach(group -> statements.add(planned(group)));
+    IdentityHashMap<TrialStatement, Optional<Double>> risks = new IdentityHashMap<>();
+    for (List<List<PlannedStatement>> group : byQueryId.values()) {
+      TrialStatement statement = planned(group);
+      statements.add(statement);
+      risks.put(
+          statement,
+          predictions(
+                  group.stream().flatMap(List::stream).map(PlannedStatement::statement).toList())
+              .flatMap(each -> each.risk().stream())
+              .max(Double::compare));
+    }
     workload.missed().forEach(skipped -> unplanned(skipped).ifPresent(statements::add));
-    statements.sort(Comparator.comparingDouble(TrialStatement::milliseconds));
+    statements.sort(
+        Comparator.comparingDouble(
+            each ->
+                RatioDistribution.timeToFind(
+                    each.milliseconds(), risks.getOrDefault(each, Optional.empty()))));
     return statements;
   }
 
@@ -144,7 +163,12 @@ public final class TrialWorkload {
               .collect(Collectors.toSet());
       predictions
           .computeIfAbsent(identity, any -> new ArrayList<>())
-          .add(new Prediction(runId, row.path("time_pct").asDouble() / 100, indexes));
+          .add(
+              new Prediction(
+                  runId,
+                  row.path("time_pct").asDouble() / 100,
+                  indexes,
+                  TrainingDataStore.risk(row)));
       if (isNew
           && !Tenants.isOfGroup(row.path("query").asText())
           && !row.hasNonNull("skipped_because")

@@ -2,8 +2,11 @@ package amaze.indicator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
+import amaze.plan.PlanFeatures;
 import amaze.spi.AmazeException;
+import amaze.text.Json;
 import amaze.text.Resources;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -20,6 +23,27 @@ class ModelFileTest {
   void theShippedModelIsSmallAndIsWrittenAsItWasRead() {
     assertThat(FILE.length).isLessThan(ModelFile.LARGEST);
     assertThat(ModelFile.write(ModelFile.shipped())).isEqualTo(FILE);
+  }
+
+  /** The scores are those that amaze 0.3.0's code gives. */
+  @Test
+  void aModelOfFormat1OpensWholeAndScoresAsItDid() {
+    byte[] file = Resources.bytes(ModelFile.class, "format-1.model");
+    RegressionIndicator model = ModelFile.read(file);
+
+    assertThat(ModelFile.write(model)).isEqualTo(file);
+    assertThat(Json.parse(Resources.text(ModelFile.class, "format-1-scores.json")))
+        .hasSize(4)
+        .allSatisfy(
+            pair ->
+                assertThat(
+                        model
+                            .against(PlanFeatures.read(pair.path("before")).orElseThrow())
+                            .odds(
+                                PlanFeatures.read(pair.path("after")).orElseThrow(),
+                                pair.path("promised").asDouble())
+                            .slower())
+                    .isCloseTo(pair.path("slower").asDouble(), within(1e-9)));
   }
 
   @Property(tries = 200, seed = "1")

@@ -38,10 +38,10 @@ class RegressionIndicatorTest {
   }
 
   @Property(tries = 300, seed = "1")
-  void anyStoredFiguresGiveAChanceAndNeverRaiseASaving(@ForAll @Size(25) List<Double> figures) {
-    PlanFeatures before = stored(figures.subList(0, 12));
-    PlanFeatures after = stored(figures.subList(12, 24));
-    double promised = PlanFeatures.figure(figures.get(24));
+  void anyStoredFiguresGiveAChanceAndNeverRaiseASaving(@ForAll @Size(41) List<Double> figures) {
+    PlanFeatures before = stored(figures.subList(0, 20));
+    PlanFeatures after = stored(figures.subList(20, 40));
+    double promised = PlanFeatures.figure(figures.get(40));
     RatioDistribution score = SHIPPED.against(before).odds(after, promised);
     assertThat(score.slower()).isBetween(0.0, 1.0);
     assertThat(RiskPolicy.withScore(promised, score)).isFinite().isGreaterThanOrEqualTo(promised);
@@ -64,7 +64,7 @@ class RegressionIndicatorTest {
     ObjectNode json = Json.object();
     ArrayNode node = json.putArray("nodes").addArray().add(0).add("Index Scan").add(127).add(2);
     figures.subList(0, 7).forEach(node::add);
-    figures.subList(7, 12).forEach(node.addArray().add("t").add("a")::add);
+    figures.subList(7, 20).forEach(node.addArray().add("t").add("a")::add);
     return PlanFeatures.read(json).orElseThrow();
   }
 }

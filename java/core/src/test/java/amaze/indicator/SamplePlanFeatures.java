@@ -30,7 +30,21 @@ final class SamplePlanFeatures {
             ? new PlanFeatures.Source("t", "", ROWS, 10_000, 0, 0, 0)
             : new PlanFeatures.Source("t", column, ROWS, 10_000, ROWS / rows, 1, 1);
     return new PlanFeatures(
-        List.of(new PlanFeatures.Node(0, type, traits, 1, cost, rows, rows, 1, 1, 1, cost, source)),
+        List.of(
+            new PlanFeatures.Node(
+                0,
+                type,
+                traits,
+                1,
+                cost,
+                rows,
+                rows,
+                1,
+                1,
+                1,
+                cost,
+                source,
+                PlanFeatures.Causes.NONE)),
         0,
         0);
   }

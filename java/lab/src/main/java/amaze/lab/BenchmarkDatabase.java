@@ -18,12 +18,19 @@ public enum BenchmarkDatabase {
   /** A catalogue whose columns depend on each other, also across its tables. */
   FILMS,
   /** Readings and alerts that lie in the order of time. */
-  FLEET;
+  FLEET,
+  /** Tenants of very different sizes, queues, and rows that are marked as deleted. */
+  HELPDESK,
+  /** Posts and votes, where a few members and threads have most rows. */
+  FORUM,
+  /** Visits and their results, with keys of text. It is only reported on. */
+  CLINIC,
+  /** Accounts and entries, with keys of two columns. It is only reported on. */
+  LEDGER;
 
   /** Of TPC-H, and twice that of TPC-DS. A query should take about a tenth of a second. */
   private static final double USUAL_SCALE = 0.1;
 
-  /** A size of 1 is that of the shipped measurements. */
   Target load(OwnCluster cluster, double size) throws IOException {
     return switch (this) {
       case TPCH -> Loader.load(cluster, Benchmark.TPCH, USUAL_SCALE * size);
@@ -38,6 +45,11 @@ public enum BenchmarkDatabase {
                           + Resources.text(BenchmarkDatabase.class, this + ".sql")
                               .replace(":size", Double.toString(size))));
     };
+  }
+
+  /** Whether it is kept from training, and from every choice of a feature or a threshold. */
+  boolean isOnlyReported() {
+    return this == CLINIC || this == LEDGER;
   }
 
   public List<Reference> references() {

@@ -57,26 +57,27 @@ final class BuiltIndexes {
     names.put(definition, name);
   }
 
-  /** Whether the tables have the indexes of their primary keys, as most databases' do. */
-  void showKeys(boolean shown) {
+  /** Gives the tables these indexes, and those of their primary keys if asked. */
+  void show(boolean keys, List<String> definitions) {
     client.execute(
-        "UPDATE pg_index SET indisvalid = "
-            + shown
-            + " WHERE indexrelid::regclass::text LIKE '"
-            + KEY
-            + "%'");
+        ("UPDATE pg_index SET indisvalid = " + keys)
+            + (" WHERE indexrelid::regclass::text LIKE '" + KEY + "%'; ")
+            + (mark(false, List.copyOf(names.values())) + " AND indisvalid; ")
+            + mark(true, named(definitions)));
+    client.execute("VACUUM pg_index");
   }
 
   <T> T with(List<String> definitions, Supplier<T> work) {
-    client.execute(
-        "BEGIN; "
-            + mark(
-                true, definitions.stream().map(each -> requireNonNull(names.get(each))).toList()));
+    client.execute("BEGIN; " + mark(true, named(definitions)));
     try {
       return work.get();
     } finally {
       client.execute("ROLLBACK");
     }
+  }
+
+  private List<String> named(List<String> definitions) {
+    return definitions.stream().map(each -> requireNonNull(names.get(each))).toList();
   }
 
   private static String mark(boolean valid, List<String> indexes) {

@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
  * without which one query's plans get a leaf of their own.
  */
 final class ExtraTreesTrainer {
-  private static final int TREES = 64;
+  private static final int TREES = 128;
   private static final int LEAST_LEAF = 7;
   private static final int TRIED_SPLITS = PlanAggregates.OF_A_CHANGE / 3;
 

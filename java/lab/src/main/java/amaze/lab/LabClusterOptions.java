@@ -31,6 +31,10 @@ public final class LabClusterOptions {
     work = Path.of(folder);
   }
 
+  double size() {
+    return size;
+  }
+
   public Path work() {
     return work;
   }

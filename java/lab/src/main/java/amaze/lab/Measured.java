@@ -1,7 +1,9 @@
 package amaze.lab;
 
+import amaze.plan.PlanEstimate;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
+import java.util.function.Function;
 
 /**
  * One query under one plan of today and under others, with real indexes and real times.
@@ -25,5 +27,20 @@ record Measured(String site, String query, String settings, JsonNode before, Lis
       double beforeMs,
       double afterMs,
       boolean changed,
-      boolean stopped) {}
+      boolean stopped) {
+    Change with(PlanEstimate plan) {
+      return new Change(
+          indexes, plan.features().json(), plan.ratio(), beforeMs, afterMs, changed, stopped);
+    }
+  }
+
+  /** The same times, for plans that were predicted anew. */
+  Measured with(PlanEstimate today, Function<List<String>, PlanEstimate> plans) {
+    return new Measured(
+        site,
+        query,
+        settings,
+        today.features().json(),
+        changes.stream().map(change -> change.with(plans.apply(change.indexes()))).toList());
+  }
 }

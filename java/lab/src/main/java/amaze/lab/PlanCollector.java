@@ -29,7 +29,38 @@ final class PlanCollector {
   private static final int QUERIES = 30;
 
   /** The queries of one round. */
-  record Round(List<Measured> queries, List<TimedQuery> plans) {}
+  record Round(
+      Setup setup, List<String> statements, List<Measured> queries, List<TimedQuery> plans) {}
+
+  /** The settings of a round, and the indexes that the tables have before any is added. */
+  record Setup(List<String> settings, boolean keys, List<String> indexes) {
+    static Setup draw(BuiltIndexes pool, Random random) {
+      return new Setup(
+          List.of(
+              "random_page_cost = " + SeededRandom.of(List.of(1.1, 1.1, 2, 4), random),
+              "work_mem = '" + SeededRandom.of(List.of(4, 16, 64), random) + "MB'",
+              "max_parallel_workers_per_gather = " + SeededRandom.of(List.of(0, 0, 0, 2), random)),
+          random.nextInt(5) < 3,
+          SeededRandom.some(
+              pool.definitions(), SeededRandom.of(List.of(0, 4, 10), random), random));
+    }
+
+    boolean isParallel() {
+      return !settings.contains("max_parallel_workers_per_gather = 0");
+    }
+
+    /** Small tables get the parallel plans of large ones. */
+    void apply(BenchmarkDatabase database, Client client, BuiltIndexes pool) {
+      List<String> all = new ArrayList<>(settings);
+      all.add("max_parallel_workers = 0");
+      all.add("min_parallel_table_scan_size = '2MB'");
+      all.add("parallel_setup_cost = 250");
+      for (String setting : all) {
+        client.execute("SET " + setting + "; ALTER DATABASE " + database + " SET " + setting);
+      }
+      pool.show(keys, indexes);
+    }
+  }
 
   @Option(
       names = "--sites",
@@ -55,6 +86,11 @@ final class PlanCollector {
       paramLabel = "N",
       description = "How many of each round's 30 queries come from such a folder (default: 6).")
   private int givenQueries = 6;
+
+  @Option(
+      names = "--replan",
+      description = "Work out the features of the kept rounds again, and keep their times.")
+  private boolean replan;
 
   @Mixin private LabClusterOptions clusterOptions = new LabClusterOptions("build/lab");
 
@@ -93,14 +129,25 @@ final class PlanCollector {
           Stream.generate(() -> generator.next(random))
               .limit(Math.max(0, QUERIES - queries.size()))
               .forEach(queries::add);
-          String settings = vary(database, client, pool, random);
-          Round round = new Round(new ArrayList<>(), new ArrayList<>());
+          Setup setup = Setup.draw(pool, random);
+          setup.apply(database, client, pool);
+          Round round = new Round(setup, queries, new ArrayList<>(), new ArrayList<>());
           for (PlanPairGenerator.Proposal each :
               new PlanPairGenerator(pool, random).propose(target, queries)) {
-            measure(
-                database, settings, new Timer(client, pool, each.statement().sql()), each, round);
+            Timer timer = new Timer(client, pool, each.statement().sql(), clusterOptions.size());
+            measure(database, timer, each, round);
           }
           rounds.put(key, round);
+        } else if (replan) {
+          Round old = rounds.get(key).orElseThrow();
+          old.setup().apply(database, client, pool);
+          rounds.put(
+              key,
+              new Round(
+                  old.setup(),
+                  old.statements(),
+                  PlanPairGenerator.replan(target, old.statements(), old.queries()),
+                  old.plans()));
         }
         changed +=
             rounds.get(key).orElseThrow().queries().stream()
@@ -113,43 +160,27 @@ final class PlanCollector {
   }
 
   private static void measure(
-      BenchmarkDatabase database,
-      String settings,
-      Timer timer,
-      PlanPairGenerator.Proposal proposal,
-      Round round) {
+      BenchmarkDatabase database, Timer timer, PlanPairGenerator.Proposal proposal, Round round) {
     PlannedStatement statement = proposal.statement();
     try {
       List<Measured.Change> changes = timer.measure(proposal);
       if (!changes.isEmpty()) {
         String site = database.toString();
-        round.plans().add(timer.plans(site, changes));
+        if (!round.setup().isParallel()) {
+          round.plans().add(timer.plans(site, changes));
+        }
         round
             .queries()
             .add(
                 new Measured(
                     site,
                     Digest.of(statement.sql()),
-                    settings,
+                    String.join(", ", round.setup().settings()),
                     statement.today().features().json(),
                     changes));
       }
     } catch (AmazeException failure) {
       Log.say("Skipped a query: %s", Client.reason(failure));
     }
-  }
-
-  private static String vary(
-      BenchmarkDatabase database, Client client, BuiltIndexes pool, Random random) {
-    List<String> settings =
-        List.of(
-            "random_page_cost = " + SeededRandom.of(List.of(1.1, 1.1, 2, 4), random),
-            "work_mem = '" + SeededRandom.of(List.of(4, 16, 64), random) + "MB'");
-    for (String setting : settings) {
-      client.execute("SET " + setting + "; ALTER DATABASE " + database + " SET " + setting);
-    }
-    boolean keys = random.nextInt(5) < 2;
-    pool.showKeys(keys);
-    return String.join(", ", settings) + (keys ? ", primary keys" : "");
   }
 }

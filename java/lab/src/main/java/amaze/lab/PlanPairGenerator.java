@@ -1,5 +1,6 @@
 package amaze.lab;
 
+import amaze.bench.Digest;
 import amaze.bench.Log;
 import amaze.bench.Target;
 import amaze.candidate.Candidate;
@@ -19,6 +20,7 @@ import amaze.workload.PlannedStatement;
 import amaze.workload.SqlTextSource;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,10 +31,10 @@ import java.util.Set;
  * Has amaze plan a round's queries under drawn sets of indexes, just as it does when it advises.
  */
 final class PlanPairGenerator {
-  private static final int NEW_INDEXES = 12;
-  private static final int MOST_INDEXES = 200;
-  private static final int DRAWS = 16;
-  private static final int MOST_PLANS = 5;
+  private static final int NEW_INDEXES = 26;
+  private static final int MOST_INDEXES = 130;
+  private static final int DRAWS = 12;
+  private static final int MOST_PLANS = 4;
 
   /** A query, and its different plans. */
   record Proposal(PlannedStatement statement, List<PlanEstimate> plans) {}
@@ -49,21 +51,48 @@ final class PlanPairGenerator {
     return JdbcHost.inSession(target::open, session -> propose(session, queries));
   }
 
+  /** The same measurements with the features and predictions of this build. */
+  static List<Measured> replan(Target target, List<String> queries, List<Measured> measured) {
+    return JdbcHost.inSession(
+        target::open,
+        session -> {
+          DatabaseContext server = DatabaseContext.of(session);
+          WhatIf whatIf = whatIf(server, queries);
+          return whatIf.workload().planned().stream()
+              .flatMap(
+                  statement ->
+                      measured.stream()
+                          .filter(old -> old.query().equals(Digest.of(statement.sql())))
+                          .map(
+                              old ->
+                                  old.with(
+                                      statement.today(),
+                                      indexes ->
+                                          whatIf.estimate(statement, parse(indexes, server)))))
+              .toList();
+        });
+  }
+
+  private static WhatIf whatIf(DatabaseContext server, List<String> queries) {
+    return new Pipeline(server, Deadline.NEVER, Log.WARNINGS)
+        .plan(InputWorkload.of(SqlTextSource.of(queries, server.session().role())))
+        .whatIf();
+  }
+
+  private static List<Index> parse(Collection<String> definitions, DatabaseContext server) {
+    return definitions.stream()
+        .map(each -> CreateIndex.parse("CREATE INDEX ON " + each, server.catalog()::named).index())
+        .toList();
+  }
+
   private List<Proposal> propose(Session session, List<String> queries) {
     DatabaseContext server = DatabaseContext.of(session);
     Deadline deadline = Deadline.after(Duration.ofHours(1));
-    WhatIf whatIf =
-        new Pipeline(server, deadline, Log.WARNINGS)
-            .plan(InputWorkload.of(SqlTextSource.of(queries, session.role())))
-            .whatIf();
+    WhatIf whatIf = whatIf(server, queries);
     if (pool.definitions().size() < MOST_INDEXES) {
       grow(server, whatIf, deadline);
     }
-    List<Index> built =
-        pool.definitions().stream()
-            .map(each -> CreateIndex.parse("CREATE INDEX ON " + each, server.catalog()::named))
-            .map(CreateIndex::index)
-            .toList();
+    List<Index> built = parse(pool.definitions(), server);
     return whatIf.workload().planned().stream()
         .map(statement -> new Proposal(statement, plans(whatIf, statement, built)))
         .filter(proposal -> !proposal.plans().isEmpty())

@@ -40,12 +40,14 @@ public final class QueryGenerator {
 
   /** Some have a subquery, an expensive filter, or one for which the planner has no statistics. */
   String next(Random random) {
-    return new Draft(random, false).sql();
+    return random.nextInt(3) == 0
+        ? new Draft(random, false, 2).firstRows()
+        : new Draft(random, false, MOST_TABLES).sql();
   }
 
   /** One block, whose filters compare bare columns: the TRAP paper's kind. */
   public String plain(Random random) {
-    return new Draft(random, true).sql();
+    return new Draft(random, true, MOST_PLAIN_TABLES).sql();
   }
 
   private TableSample sample(String table) {
@@ -59,10 +61,10 @@ public final class QueryGenerator {
     private final List<String> derived = new ArrayList<>();
     private final List<String> conditions = new ArrayList<>();
 
-    Draft(Random random, boolean plain) {
+    Draft(Random random, boolean plain, int mostTables) {
       this.random = random;
       tables.add(SeededRandom.of(references, random).table());
-      for (int more = random.nextInt(plain ? MOST_PLAIN_TABLES : MOST_TABLES); more > 0; more--) {
+      for (int more = random.nextInt(mostTables); more > 0; more--) {
         neighbour(true).ifPresent(this::join);
       }
       for (String table : SeededRandom.some(tables, 1 + random.nextInt(3), random)) {
@@ -74,10 +76,32 @@ public final class QueryGenerator {
       }
     }
 
+    /** It asks for the first rows in some order, which an index in that order may find late. */
+    String firstRows() {
+      String key = column(field -> !field.few() && !field.category().equals("S"));
+      String order = " ORDER BY " + key + (random.nextBoolean() ? " DESC" : "");
+      String limit = " LIMIT " + SeededRandom.of(List.of(1, 10, 20, 100), random);
+      Optional<Reference> other = neighbour(false);
+      int form = random.nextInt(6);
+      if (form == 0 && other.isPresent()) {
+        TableSample inner = sample(outside(other.get()));
+        String latest = inner.field(random, field -> !field.few()).sql();
+        return ("SELECT " + key + ", (SELECT " + latest + " FROM " + inner.table())
+            + (" WHERE " + other.get().condition() + " ORDER BY 1 DESC LIMIT 1)")
+            + (from() + order + limit);
+      }
+      return form == 1
+          ? "SELECT " + (random.nextBoolean() ? "min(" : "max(") + key + ")" + from()
+          : "SELECT " + tables.get(0) + ".*" + from() + order + limit;
+    }
+
+    private String from() {
+      return Stream.concat(tables.stream(), derived.stream()).collect(joining(", ", " FROM ", ""))
+          + (" WHERE " + String.join(" AND ", conditions));
+    }
+
     String sql() {
-      String from =
-          Stream.concat(tables.stream(), derived.stream()).collect(joining(", ", " FROM ", ""))
-              + (" WHERE " + String.join(" AND ", conditions));
+      String from = from();
       String sum = "sum(" + number() + ")";
       String group = column(field -> field.few() || random.nextInt(8) == 0);
       String order = column(field -> !field.few()) + (random.nextBoolean() ? " DESC" : "");

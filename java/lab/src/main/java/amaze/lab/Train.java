@@ -37,6 +37,7 @@ final class Train implements Callable<Integer> {
   public Integer call() throws IOException {
     List<Query> queries =
         measurements.queries().stream()
+            .filter(query -> !query.isOnlyReported())
             .filter(
                 query ->
                     without.stream()
@@ -46,7 +47,7 @@ final class Train implements Callable<Integer> {
       throw AmazeException.invalid(
           "there is nothing to train on", "Run \"collect\", or leave fewer databases out.");
     }
-    Files.write(out, ModelFile.write(new Training(NodeFeatureSet.SHIPPED, queries, 1).model()));
+    Files.write(out, ModelFile.write(Training.of(queries).model(Training.FOREST_WEIGHT)));
     Log.say("Wrote %s, from %d plans", out, Query.outcomes(queries).size());
     return 0;
   }

@@ -62,6 +62,37 @@ class IndicatorIT {
         .containsExactly(Map.of("outcomes", "12", "kept", "t", "better", "t"));
     assertThat(Double.parseDouble(risk("{}"))).isGreaterThan(0.25);
     assertThat(dba.value("SELECT held_out FROM amaze_train()")).isEqualTo("0");
+
+    // As a trial's, verification leaves these ratios alone.
+    dba.run(
+        "DELETE FROM amaze.model",
+        "UPDATE amaze.outcomes SET sketches = sketches || '{\"tried\": true}'",
+        "CREATE ROLE indicator_guest LOGIN",
+        "GRANT EXECUTE ON PROCEDURE amaze_tune TO indicator_guest");
+    try (Client guest = dba.as("indicator_guest")) {
+      guest.run("CALL amaze_tune('10MB')");
+    }
+    dba.run("CALL amaze_tune('10MB', '{\"train\": false}')", "CALL amaze_tune('10MB')");
+    assertThat(dba.rows("TABLE amaze.model")).isEmpty();
+    dba.run("UPDATE amaze.outcomes SET noted_at = now()", "CALL amaze_tune('10MB')");
+    assertThat(dba.messages()).anyMatch(message -> message.contains("learned from 12 outcomes"));
+    assertThat(Double.parseDouble(risk("{}"))).isGreaterThan(0.25);
+  }
+
+  @Test
+  void warnsOfAnIndexInWhoseOrderTheFirstMatchLiesLate() {
+    dba.run(Events.TABLE);
+    String evaluate =
+        "SELECT regression_risk, reason FROM amaze_evaluate(ARRAY['CREATE INDEX ON events (at)'], ARRAY[$$%s$$])";
+    Map<String, String> trap = dba.rows(evaluate.formatted(Events.TRAPPED)).get(0);
+    Map<String, String> early =
+        dba.rows(evaluate.formatted(Events.TRAPPED.replace("BY at", "BY at DESC"))).get(0);
+
+    assertThat(trap.get("reason")).contains("to get slower");
+    assertThat(Double.parseDouble(early.get("regression_risk")))
+        .isLessThan(Double.parseDouble(trap.get("regression_risk")));
+    assertThat(dba.rows(evaluate.formatted(Events.LOOKUP.formatted(7))).get(0).get("reason"))
+        .doesNotContain("to get slower");
   }
 
   private String risk(String options) {

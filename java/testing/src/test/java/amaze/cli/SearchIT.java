@@ -128,7 +128,7 @@ class SearchIT {
             .get(0);
 
     assertThat(Double.parseDouble(row.get("saving_pct"))).isNegative();
-    assertThat(row.get("reason")).endsWith("It leads to slower plans.");
+    assertThat(row.get("reason")).contains("It leads to slower plans.").endsWith("to get slower.");
   }
 
   @Test

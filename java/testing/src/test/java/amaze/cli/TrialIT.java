@@ -112,9 +112,14 @@ class TrialIT {
     dba.repeat(5, Events.LOOKUP);
     dba.repeat(5, Events.TRAPPED);
     Builds.apply(dba, Events.INDEX);
+    String outcomes = "SELECT ratio FROM amaze.outcomes ORDER BY (sketches->>'risk')::float8";
+    List<String> tried = dba.column(outcomes);
+    assertThat(tried).map(ratio -> Double.parseDouble(ratio) > 1).containsExactly(false, true);
     String night = "CALL amaze_tune('1GB', '{\"min_saving_pct\": 100}')";
+    dba.repeat(6, Events.LOOKUP);
     dba.run(night);
     assertThat(dba.rows("TABLE amaze.hidden_indexes")).hasSize(1);
+    assertThat(dba.column(outcomes)).isEqualTo(tried);
 
     restartWith("pg_stat_statements");
     try {
