@@ -34,12 +34,13 @@ final class PlanCollector {
 
   /** The settings of a round, and the indexes that the tables have before any is added. */
   record Setup(List<String> settings, boolean keys, List<String> indexes) {
-    static Setup draw(BuiltIndexes pool, Random random) {
+    /** Each fourth round is parallel. Prices are fitted to the others, so the first is not. */
+    static Setup draw(int round, BuiltIndexes pool, Random random) {
       return new Setup(
           List.of(
               "random_page_cost = " + SeededRandom.of(List.of(1.1, 1.1, 2, 4), random),
               "work_mem = '" + SeededRandom.of(List.of(4, 16, 64), random) + "MB'",
-              "max_parallel_workers_per_gather = " + SeededRandom.of(List.of(0, 0, 0, 2), random)),
+              "max_parallel_workers_per_gather = " + (round % 4 == 3 ? 2 : 0)),
           random.nextInt(5) < 3,
           SeededRandom.some(
               pool.definitions(), SeededRandom.of(List.of(0, 4, 10), random), random));
@@ -129,7 +130,7 @@ final class PlanCollector {
           Stream.generate(() -> generator.next(random))
               .limit(Math.max(0, QUERIES - queries.size()))
               .forEach(queries::add);
-          Setup setup = Setup.draw(pool, random);
+          Setup setup = Setup.draw(number, pool, random);
           setup.apply(database, client, pool);
           Round round = new Round(setup, queries, new ArrayList<>(), new ArrayList<>());
           for (PlanPairGenerator.Proposal each :
