@@ -86,7 +86,7 @@ LEFT JOIN LATERAL (
 -- A tuning run holds an advisory lock until it ends. A standby does not see that lock.
 CREATE OR REPLACE VIEW amaze.status AS
 SELECT night.started_at AS last_night_at,
-       CASE WHEN night.outcome <> 'running' THEN night.outcome
+       CASE WHEN night.outcome IS DISTINCT FROM 'running' THEN night.outcome
             WHEN pg_is_in_recovery() AND night.started_at > now() - interval '12 hours' THEN night.outcome
             WHEN EXISTS (SELECT FROM pg_locks l JOIN pg_database d ON d.oid = l.database
                          WHERE l.locktype = 'advisory' AND l.granted AND l.objsubid = 1 AND d.datname = current_database()

@@ -15,7 +15,7 @@ WITH status AS (
           FROM live GROUP BY run_id) AS runs
 ), sample (metric, help, labels, value) AS (
     SELECT 'night_outcome', 'Whether the last tuning run has this outcome.', json_build_object('outcome', word),
-           (outcome IS NOT DISTINCT FROM word)::integer::numeric
+           (outcome = word)::integer::numeric
     FROM status, unnest('{running,done,blind,incomplete,outside window,failed,interrupted}'::text[]) AS word
     UNION ALL
     SELECT 'indexes', 'The indexes that amaze has built or recognised, by who built them and by their verdict.',

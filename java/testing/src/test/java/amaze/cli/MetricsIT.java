@@ -29,7 +29,7 @@ class MetricsIT {
     String label = "{database=\"" + dba.database() + "\"";
     assertThat(metrics(dba.database(), "metrics_reader").text())
         .contains("amaze_history_present" + label + "} 1", "amaze_owned_bytes" + label + "} 0")
-        .doesNotContain("timestamp", "amaze_budget", "amaze_saving");
+        .doesNotContain("amaze_night", "timestamp", "amaze_budget", "amaze_saving");
 
     String lookUp = "SELECT * FROM orders WHERE customer_id = %d";
     dba.repeat(30, lookUp);
