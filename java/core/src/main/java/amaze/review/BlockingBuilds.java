@@ -96,8 +96,8 @@ final class BlockingBuilds {
             rewrites
                 ? "This rewrites %s%s, and blocks reads and writes until it is done."
                     .formatted(size, indexes.isEmpty() ? "" : " and rebuilds " + built)
-                : "This builds %s on %s, and blocks writes until it is done."
-                    .formatted(built, size),
+                : "This builds %s on %s, and blocks %s until it is done."
+                    .formatted(built, size, step.starts("alter") ? "reads and writes" : "writes"),
             fix(step, rewrites, files),
             List.of()));
   }

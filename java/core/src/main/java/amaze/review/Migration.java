@@ -128,9 +128,12 @@ record Migration(List<MigrationStep> steps) {
     if (failure.is("42P07", "42701", SqlState.DUPLICATE_OBJECT, SqlState.DUPLICATE_SCHEMA)) {
       return "Pass nothing but " + NOT_RUN;
     }
-    return failure.is(SqlState.SYNTAX)
-        ? "Pass SQL as the server gets it."
-        : "Pass, in order, " + NOT_RUN;
+    if (failure.is(SqlState.SYNTAX)) {
+      return "Pass SQL as the server gets it.";
+    }
+    return failure.is("42", SqlState.UNDEFINED_SCHEMA)
+        ? "Pass, in order, " + NOT_RUN
+        : "Correct the migration. It is likely to fail on production too.";
   }
 
   private static AmazeException failed(MigrationStep step, String why, String hint) {

@@ -19,7 +19,7 @@ record MigrationStep(String sql, Tokens tokens, String location, boolean generat
               + "|(create|alter|drop) (role|user|group|publication|subscription|database|default privileges"
               + "|server|event trigger|foreign data wrapper)"
               + "|alter extension \\S+ update|(re)?set (?!(local |session )?(search_path|schema))\\S+)\\b.*"
-              + "|alter [^,]* owner to \\S+");
+              + "|alter [^,]* (owner to \\S+|(en|dis)able trigger all)");
 
   boolean starts(String... words) {
     return tokens.get(0).is(words);

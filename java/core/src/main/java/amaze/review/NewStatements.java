@@ -1,8 +1,10 @@
 package amaze.review;
 
+import amaze.db.Database;
 import amaze.sql.Token;
 import amaze.sql.Tokens;
 import amaze.text.Arguments;
+import amaze.text.Resources;
 import amaze.workload.Call;
 import amaze.workload.JsonStatementSource;
 import amaze.workload.SqlTextSource;
@@ -13,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Picks from what a test suite has run the statements that production does not know. */
 final class NewStatements {
@@ -34,7 +37,11 @@ final class NewStatements {
    *
    * @param known as {@link StatementForm#identity} gives them
    */
-  static Map<Statement, String> among(List<Statement> given, Set<String> known) {
+  static Map<Statement, String> among(List<Statement> given, Set<String> known, Database catalog) {
+    Set<String> labels =
+        catalog.query(Resources.sql(NewStatements.class, "common-labels.sql")).stream()
+            .map(row -> row.text("label"))
+            .collect(Collectors.toSet());
     Map<Statement, String> found = new LinkedHashMap<>();
     Map<List<Object>, Statement> forms = new LinkedHashMap<>();
     for (Statement statement : given) {
@@ -50,12 +57,12 @@ final class NewStatements {
             JsonStatementSource.query(call, Tokens.of(call))
                 .filter(tokens -> !emptiesTable(tokens));
         if (query.isPresent()) {
-          String text = StatementForm.withoutValues(query.get());
+          String text = StatementForm.withoutValues(query.get(), labels);
           Statement general =
               new Statement(
                   text, statement.role(), 1, Optional.empty(), statement.searchPath(), List.of());
           if (forms.putIfAbsent(
-                  List.of(StatementForm.key(text), wildcards(text), statement.searchPath()),
+                  List.of(StatementForm.key(text), variant(text, labels), statement.searchPath()),
                   general)
               == null) {
             found.put(general, query.get().text());
@@ -71,11 +78,12 @@ final class NewStatements {
     return query.get(0).is("delete") && query.find("where") == query.size();
   }
 
-  /** Whether a pattern starts with one decides which index can serve it. */
-  private static List<Boolean> wildcards(String text) {
+  /** A label, and whether a pattern starts with a wildcard, decide which index can serve. */
+  private static List<String> variant(String text, Set<String> labels) {
     return Tokens.of(text).list().stream()
         .filter(Token::isLiteral)
-        .map(token -> token.value().startsWith("%"))
+        .map(Token::value)
+        .map(value -> labels.contains(value) ? value : value.startsWith("%") ? "%" : "")
         .toList();
   }
 }

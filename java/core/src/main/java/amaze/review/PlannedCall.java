@@ -9,6 +9,7 @@ import amaze.plan.PlanNode;
 import amaze.plan.PlanRelations;
 import amaze.spi.AmazeException;
 import amaze.sql.SqlText;
+import amaze.text.Phrases;
 import amaze.workload.DatabaseContext;
 import amaze.workload.PlannedStatement;
 import java.util.Arrays;
@@ -85,7 +86,7 @@ record PlannedCall(PlannedStatement statement, Plan plan, List<PlanRelations.Sca
     return plan.nodes().stream().map(node -> node.typeName() + node.clauses().keySet()).toList();
   }
 
-  /** As in "Seq Scan". */
+  /** As in "a sequential scan". */
   String access(long table) {
     return scans.stream()
         .filter(scan -> scan.table().oid() == table)
@@ -93,8 +94,8 @@ record PlannedCall(PlannedStatement statement, Plan plan, List<PlanRelations.Sca
             scan ->
                 scan.node().is(NodeType.SEQ_SCAN)
                     ? "a sequential scan"
-                    : "the index "
-                        + String.join(" and ", indexes(table).stream().sorted().limit(3).toList()))
+                    : (indexes(table).size() > 1 ? "the indexes " : "the index ")
+                        + Phrases.some(indexes(table).stream().sorted().toList(), 3))
         .distinct()
         .sorted()
         .collect(Collectors.joining(" and "));

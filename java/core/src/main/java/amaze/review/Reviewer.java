@@ -11,7 +11,6 @@ import amaze.snapshot.ScratchDatabase;
 import amaze.spi.AmazeException;
 import amaze.spi.Deadline;
 import amaze.spi.EventListener;
-import amaze.sql.Tokens;
 import amaze.text.Arguments;
 import amaze.text.Json;
 import amaze.text.Phrases;
@@ -120,7 +119,8 @@ public final class Reviewer {
                       "Take another snapshot when they have their rows."));
       today.stream().filter(call -> !compare(call)).forEach(broken::add);
     }
-    Map<Statement, String> added = NewStatements.among(tested, known(recorded, today, migration));
+    Map<Statement, String> added =
+        NewStatements.among(tested, known(recorded, today, migration), scratch.catalog());
     List<PlannedCall> scanning = scanning(added);
     List<PlannedCall> checks = unindexedChecks(today);
     cure(scanning, checks);
@@ -166,10 +166,7 @@ public final class Reviewer {
     List<SkippedStatement> missed =
         workload.missed().stream()
             .filter(each -> !each.reason().equals(WorkloadPlanner.CALLS_FUNCTION))
-            .filter(
-                each ->
-                    Tokens.of(each.statement().text()).names().stream()
-                        .noneMatch(name -> name.startsWith("pg_stat")))
+            .filter(each -> !StatementForm.readsCatalog(each.statement().text()))
             .toList();
     missed.forEach(each -> unplanned.add(each.statement().text()));
     if (!missed.isEmpty() && !whose.isEmpty()) {

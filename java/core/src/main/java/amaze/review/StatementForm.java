@@ -10,6 +10,8 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
 
 /** What is left of a statement's text without the accidents of one call or one release. */
 final class StatementForm {
@@ -43,6 +45,19 @@ final class StatementForm {
 
   static boolean hasJsonKey(String sql) {
     return Tokens.of(sql).list().stream().anyMatch(token -> token.is(JSON_OPERATORS));
+  }
+
+  /** As those of pg_dump and of monitoring do. */
+  static boolean readsCatalog(String sql) {
+    Tokens tokens = Tokens.of(sql);
+    return IntStream.range(0, tokens.size())
+        .filter(i -> tokens.get(i).isName())
+        .anyMatch(
+            i ->
+                tokens
+                    .get(i)
+                    .name()
+                    .startsWith(tokens.get(i - 1).is("from", "join") ? "pg_" : "pg_stat"));
   }
 
   private static String digest(String sql, boolean keepsKeys) {
@@ -87,9 +102,10 @@ final class StatementForm {
 
   /**
    * With parameters in place of a test's values. A pattern, a limit and the arguments of a function
-   * stay, since they come from the code and decide which index can serve.
+   * stay, since they come from the code and decide which index can serve. So do the labels, for
+   * which production's statistics tell whether any index can.
    */
-  static String withoutValues(Tokens query) {
+  static String withoutValues(Tokens query, Set<String> labels) {
     Map<String, String> kept = new HashMap<>();
     List<Token> tokens = new ArrayList<>(query.list());
     Deque<Boolean> inCall = new ArrayDeque<>(List.of(false));
@@ -101,10 +117,7 @@ final class StatementForm {
       } else if (token.is(")", "]") && inCall.size() > 1) {
         inCall.pop();
       } else if (token.isLiteral()
-          && !before.isComparison()
-          && (inCall.element()
-              || before.is(BEFORE_CONSTANT)
-              || (before.kind() == Token.Kind.OPERATOR && !before.is("-")))) {
+          && (labels.contains(token.value()) || isConstant(before, inCall.element()))) {
         kept.put("amaze_kept_" + i, token.text());
         tokens.set(i, new Token(Token.Kind.WORD, "amaze_kept_" + i, true));
       }
@@ -113,5 +126,12 @@ final class StatementForm {
     return normalised.isComplete()
         ? Tokens.of(normalised.text()).text(token -> kept.getOrDefault(token.text(), token.text()))
         : normalised.text();
+  }
+
+  private static boolean isConstant(Token before, boolean inCall) {
+    return !before.isComparison()
+        && (inCall
+            || before.is(BEFORE_CONSTANT)
+            || (before.kind() == Token.Kind.OPERATOR && !before.is("-")));
   }
 }

@@ -3,6 +3,7 @@ package amaze.review;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import amaze.sql.Tokens;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -43,10 +44,11 @@ class StatementFormTest {
             StatementForm.withoutValues(
                 Tokens.of(
                     "SELECT 1 FROM t WHERE a = -1 AND b IN ('x') AND c BETWEEN date '2020-01-01' AND now() - interval '1 day'"
-                        + " AND d LIKE 'x%' AND coalesce(e, 0) > 5 LIMIT 1")))
+                        + " AND d LIKE 'x%' AND coalesce(e, 0) > 5 AND f = 'done' LIMIT 1"),
+                Set.of("done")))
         .isEqualTo(
             "SELECT $1 FROM t WHERE a = $2 AND b IN ($3) AND c BETWEEN date $4 AND now() - interval '1 day'"
-                + " AND d LIKE 'x%' AND coalesce(e, 0) > $5 LIMIT 1");
+                + " AND d LIKE 'x%' AND coalesce(e, 0) > $5 AND f = 'done' LIMIT 1");
   }
 
   private static void assertSame(String logged, String recorded) {

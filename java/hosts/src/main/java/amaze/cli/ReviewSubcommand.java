@@ -92,7 +92,8 @@ final class ReviewSubcommand extends Subcommand {
   @Override
   String render(Format chosen, Result result) {
     return switch (chosen) {
-      case TABLE -> ReviewText.forTerminal(result.rows());
+      case TABLE ->
+          ReviewText.forTerminal(result.rows(), Wrapping.widthIf("amaze.output_is_terminal"));
       case MARKDOWN -> ReviewText.markdown(result.rows(), warnings());
       case SQL -> chosen.render(new Result(List.of(), advice(result)));
       default -> chosen.render(result);

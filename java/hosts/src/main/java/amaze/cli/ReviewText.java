@@ -25,23 +25,26 @@ final class ReviewText {
 
   private ReviewText() {}
 
-  static String forTerminal(List<ObjectNode> findings) {
-    return findings.stream()
-        .map(
-            finding ->
-                "%s: %s%s\n    %s\n  %s\n  %s\n%s  key: %s\n"
-                    .formatted(
-                        title(finding),
-                        line(finding.path("table_name").asText()),
-                        finding.hasNonNull("location")
-                            ? " (" + line(finding.path("location").asText()) + ")"
-                            : "",
-                        shortened(finding.path("query").asText()),
-                        line(finding.path("reason").asText()),
-                        line(finding.path("fix").asText()),
-                        script(finding).stream().map(sql -> "    " + sql + "\n").collect(joining()),
-                        finding.path("key").asText()))
-        .collect(joining("\n"));
+  static String forTerminal(List<ObjectNode> findings, int width) {
+    return findings.stream().map(finding -> paragraph(finding, width)).collect(joining("\n"));
+  }
+
+  private static String paragraph(JsonNode finding, int width) {
+    String place =
+        finding.path("table_name").asText()
+            + (finding.hasNonNull("location")
+                ? " (" + finding.path("location").asText() + ")"
+                : "");
+    return Wrapping.lines(title(finding) + ": ", line(place), 2, width, false)
+        + Wrapping.lines("    ", shortened(finding.path("query").asText()), 6, width, true)
+        + Wrapping.lines("  ", line(finding.path("reason").asText()), 2, width, false)
+        + Wrapping.lines("  ", line(finding.path("fix").asText()), 2, width, false)
+        + script(finding).stream()
+            .map(sql -> Wrapping.lines("    ", sql, 6, width, true))
+            .collect(joining())
+        + "  key: "
+        + finding.path("key").asText()
+        + "\n";
   }
 
   static String markdown(List<ObjectNode> findings, List<String> warnings) {

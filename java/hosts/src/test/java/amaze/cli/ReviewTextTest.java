@@ -30,10 +30,17 @@ class ReviewTextTest {
 
   @Test
   void aTerminalOrAJobsLogGetsNoCommand() {
-    assertThat(ReviewText.forTerminal(List.of(finding(HOSTILE))))
+    assertThat(ReviewText.forTerminal(List.of(finding(HOSTILE)), Wrapping.NONE))
         .contains("@team")
         .doesNotContain("\u001b", "\u202e")
         .doesNotContainPattern("(?m)^\\s*::");
+  }
+
+  @Test
+  void aFindingFitsTheTerminal() {
+    assertThat(ReviewText.forTerminal(List.of(finding("some words ".repeat(30))), 60).lines())
+        .contains("  key: unused_index:0123456789ab")
+        .allMatch(line -> line.length() <= 60);
   }
 
   @Test

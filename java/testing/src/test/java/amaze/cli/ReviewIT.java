@@ -116,6 +116,8 @@ class ReviewIT implements EventListener {
             "m.sql:9",
             "m.sql:10",
             "m.sql:11");
+    assertThat(column(found, "blocking_build", "reason").get(1))
+        .contains("blocks reads and writes");
     assertThat(column(found, "redundant_index", "index_name"))
         .containsExactly("prefix", "twin", "second_key");
     assertThat(column(found, "hazardous_index", "index_name")).containsExactly("wide", "casts");
@@ -154,6 +156,7 @@ class ReviewIT implements EventListener {
             CREATE FUNCTION twice(int) RETURNS int LANGUAGE sql BEGIN ATOMIC SELECT CASE WHEN true THEN 2 * $1 END; END;
             CREATE EXTENSION IF NOT EXISTS pg_trgm;
             GRANT SELECT ON links TO app;
+            ALTER TABLE links DISABLE TRIGGER ALL;
             ALTER TABLE links OWNER TO app;
             COMMIT;
             CREATE INDEX CONCURRENTLY ON customers (tier);
@@ -185,6 +188,7 @@ class ReviewIT implements EventListener {
                 "SELECT * FROM orders WHERE status = 'returned' AND coupon = 1",
                 "SELECT * FROM customers WHERE name = 'Ann'",
                 "SELECT * FROM links WHERE b = 1",
+                "SELECT * FROM page_views WHERE outcome = 'served'",
                 "SELECT * FROM tags WHERE label LIKE '%a'"));
 
     assertThat(found).isEmpty();
@@ -202,6 +206,8 @@ class ReviewIT implements EventListener {
             "SELECT * FROM customers WHERE city LIKE 'Ul%'",
             "SELECT * FROM customers WHERE upper(name::text) = upper('Ann')",
             "SELECT * FROM customers WHERE bio = 'x'",
+            "SELECT * FROM visits WHERE outcome = 'served'",
+            "SELECT * FROM visits WHERE outcome = 'failed'",
             "UPDATE events SET id = 0 WHERE kind IN (1, 2)");
     String migration = "ALTER TABLE orders ADD gift int;\n";
 
@@ -211,8 +217,10 @@ class ReviewIT implements EventListener {
         .allMatch(
             row -> row.path("kind").asText().equals("missing_index") && row.hasNonNull("ddl"));
     assertThat(queries(found, "missing_index"))
-        .hasSize(6)
-        .contains("SELECT * FROM orders WHERE coupon = $1")
+        .hasSize(7)
+        .contains(
+            "SELECT * FROM orders WHERE coupon = $1",
+            "SELECT * FROM visits WHERE outcome = 'failed'")
         .noneMatch(sql -> sql.contains("total"));
     assertThat(review(migration + cures(found), tests)).isEmpty();
   }

@@ -37,7 +37,9 @@ final class Shop {
       CREATE TABLE events_2 PARTITION OF events FOR VALUES FROM (8000) TO (99999);
       INSERT INTO events SELECT g, g, g % 3001, g FROM generate_series(1, 16000) g;
       CREATE INDEX events_order ON events (order_id);
-      CREATE TABLE visits AS SELECT g AS id, g AS page FROM generate_series(1, 20000) g;
+      CREATE TYPE outcome AS ENUM ('served', 'failed');
+      CREATE TABLE visits AS
+      SELECT g AS id, g AS page, CASE WHEN g % 500 = 0 THEN 'failed' ELSE 'served' END::outcome AS outcome FROM generate_series(1, 20000) g;
       CREATE INDEX visits_page ON visits (page);
       CREATE TABLE tags (id serial PRIMARY KEY, label varchar(20));
       INSERT INTO tags (label) SELECT 't' || g FROM generate_series(1, 50) g;
@@ -57,6 +59,7 @@ final class Shop {
           "SELECT id FROM orders WHERE total = $1",
           "SELECT * FROM events WHERE order_id = $1",
           "SELECT * FROM visits WHERE page = $1",
+          "SELECT subconninfo FROM pg_subscription",
           "DELETE FROM customers WHERE id = $1",
           "SELECT label FROM tags WHERE label = $1");
 
