@@ -126,6 +126,13 @@ final class SnapshotBenchmark implements Callable<Integer> {
       advice.put(
           kind, execute(scratch, "recommend", arguments.deepCopy().without("queries"), snapshot));
     }
+    System.out.print(MarkdownTable.of(measure(production, queries, advice, equal)));
+    return 0;
+  }
+
+  /** Builds each advice on production, in a transaction that is rolled back. */
+  private List<List<String>> measure(
+      Target production, Queries queries, Map<String, Result> advice, Map<String, String> equal) {
     List<List<String>> rows = new ArrayList<>();
     rows.add(
         List.of("Advice", "Equal plans", "Indexes", "Built bytes", "Saving", "Of the live saving"));
@@ -163,8 +170,7 @@ final class SnapshotBenchmark implements Callable<Integer> {
                     percent(saving / savings.getOrDefault("live", saving))));
           });
     }
-    System.out.print(MarkdownTable.of(rows));
-    return 0;
+    return rows;
   }
 
   /** As they can run in a transaction. */
