@@ -4,6 +4,7 @@ import amaze.command.Result;
 import amaze.ingest.MigrationFiles;
 import amaze.spi.AmazeException;
 import amaze.text.Json;
+import amaze.text.Phrases;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.File;
 import java.util.ArrayList;
@@ -86,6 +87,16 @@ final class ReviewSubcommand extends Subcommand {
           .path("advice")
           .forEach(row -> byDdl.putIfAbsent(row.path("ddl").asText(), (ObjectNode) row));
     }
+    long others =
+        result.rows().stream().filter(finding -> finding.path("advice").isEmpty()).count();
+    if (others > 0) {
+      terminal()
+          .notice(
+              "this output leaves out "
+                  + Phrases.count(others, "finding", "findings")
+                  + " that no new index cures",
+              "--format table shows each with its fix.");
+    }
     return List.copyOf(byDdl.values());
   }
 
@@ -94,7 +105,7 @@ final class ReviewSubcommand extends Subcommand {
     return switch (chosen) {
       case TABLE ->
           ReviewText.forTerminal(result.rows(), Wrapping.widthIf("amaze.output_is_terminal"));
-      case MARKDOWN -> ReviewText.markdown(result.rows(), warnings());
+      case MARKDOWN -> ReviewText.markdown(result.rows(), terminal().warnings());
       case SQL -> chosen.render(new Result(List.of(), advice(result)));
       default -> chosen.render(result);
     };
@@ -104,6 +115,13 @@ final class ReviewSubcommand extends Subcommand {
   int exitCode(Result result) {
     if (accept && accepted != null) {
       new AcceptedFindings(accepted.toPath()).add(result.rows());
+      terminal()
+          .notice(
+              "added "
+                  + Phrases.count(result.rows().size(), "finding", "findings")
+                  + " to "
+                  + accepted,
+              null);
     }
     return accept || result.rows().isEmpty() ? 0 : Main.FINDING;
   }

@@ -94,8 +94,8 @@ abstract class Subcommand implements Callable<Integer> {
     return result.rows();
   }
 
-  final List<String> warnings() {
-    return terminal.warnings();
+  final Terminal terminal() {
+    return terminal;
   }
 
   int exitCode(Result result) {

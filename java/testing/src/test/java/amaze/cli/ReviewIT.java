@@ -262,6 +262,7 @@ class ReviewIT implements EventListener {
     Outcome second = amaze(review);
 
     assertThat(first.text()).contains("add_index", "email", "algorithm: :concurrently");
+    assertThat(first.err()).contains("leaves out 2 findings", "added 3 findings to");
     assertThat(Files.readAllLines(accepted)).hasSize(4).startsWith("# ours");
     assertThat(second.exitCode()).isEqualTo(3);
     assertThat(second.err()).contains("1 finding, and 3 accepted");

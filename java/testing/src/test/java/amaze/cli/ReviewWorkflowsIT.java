@@ -102,7 +102,7 @@ class ReviewWorkflowsIT {
         run(String.join("", scripts("gitlab.yml", "CREATE INDEX CONCURRENTLY ON orders (gift);")));
 
     assertThat(outcome.text()).endsWith("## amaze review: no finding");
-    assertThat(outcome.err()).contains("reviewed 2 statements of the migration, 12 of production");
+    assertThat(outcome.err()).contains("reviewed 2 statements of the migration, 13 of production");
   }
 
   private List<String> scripts(String name, String migration) throws IOException {
