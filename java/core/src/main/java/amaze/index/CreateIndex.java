@@ -72,11 +72,6 @@ public record CreateIndex(Optional<String> name, boolean unique, Index index, St
         + index.definitionOn(relation, storage);
   }
 
-  /** For a transaction block. It locks out writes, and a partitioned table gets it throughout. */
-  public String blockingDdl(String quotedName) {
-    return verb() + quotedName + " ON " + index.definitionOn(index.table().sql(), storage);
-  }
-
   /** The tables are found by their names as SQL spells them. */
   public static CreateIndex parse(String sql, Function<String, Table> tables) {
     List<String> statements = Script.statements(sql);

@@ -95,6 +95,11 @@ record Migration(List<MigrationStep> steps) {
         } else if (!step.changesRows() || checked.add(NormalisedText.of(step.sql()).shape())) {
           step.standIns().forEach(scratch::run);
         }
+        if (step.choosesDdlByRows()) {
+          events.warning(
+              step.location() + " has run on empty tables, so DDL that needs rows is not reviewed",
+              "Pass the statements that it will run on production.");
+        }
         if (!step.changesRows()) {
           checked.clear();
           watcher.accept(step);

@@ -1,10 +1,12 @@
 package amaze.review;
 
 import amaze.sql.Quoting;
+import amaze.sql.Token;
 import amaze.sql.Tokens;
 import amaze.text.Resources;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * One statement of a migration, and its file and line.
@@ -34,6 +36,33 @@ record MigrationStep(String sql, Tokens tokens, String location, boolean generat
 
   boolean changesRows() {
     return !generates && starts("insert", "update", "delete", "merge", "with");
+  }
+
+  /** Whether a table's rows may decide which DDL it runs, as in a loop over tenants. */
+  boolean choosesDdlByRows() {
+    if (generates) {
+      return readsTable(tokens);
+    }
+    return starts("do")
+        && tokens.list().stream()
+            .filter(Token::isLiteral)
+            .map(literal -> Tokens.of(literal.value()))
+            .anyMatch(
+                body ->
+                    readsTable(body)
+                        && has(body, "if", "loop", "execute")
+                        && has(body, "create", "alter", "drop", "reindex", "execute"));
+  }
+
+  private static boolean readsTable(Tokens query) {
+    return IntStream.range(1, query.size())
+        .filter(i -> query.get(i - 1).is("from", "join") && !query.get(i + 1).is("("))
+        .mapToObj(query::get)
+        .anyMatch(name -> name.isName() && !name.name().matches("pg_.*|information_schema"));
+  }
+
+  private static boolean has(Tokens body, String... words) {
+    return body.list().stream().anyMatch(token -> token.is(words));
   }
 
   /**

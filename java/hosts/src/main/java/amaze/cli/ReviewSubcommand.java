@@ -22,7 +22,7 @@ import picocli.CommandLine.Option;
     description =
         "What a migration and new statements will do to production. Exit code 3: a finding.",
     footer = {
-      "  amaze review --snapshot shop.amaze --migration db/migration/V42__drop_index.sql",
+      "  amaze review --snapshot shop.amaze --migration V42__drop_index.sql",
       "  amaze review --snapshot shop.amaze --workload tests.log --format markdown",
       "  amaze review --snapshot shop.amaze --workload tests.log --format django"
     })

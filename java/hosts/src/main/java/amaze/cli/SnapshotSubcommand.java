@@ -20,8 +20,8 @@ import picocli.CommandLine.Option;
     name = "snapshot",
     description = "The schema, statistics, sizes, settings and workload as one file, without rows.",
     footer = {
-      "  amaze snapshot shop > shop.snapshot",
-      "  amaze recommend --budget 2GB --snapshot shop.snapshot"
+      "  amaze snapshot shop > shop.amaze",
+      "  amaze snapshot --values --output shop.amaze shop"
     })
 final class SnapshotSubcommand extends Subcommand {
   @Mixin ReplicaFlags replicas = new ReplicaFlags();

@@ -45,7 +45,7 @@ class HidingRecoveryIT {
     assertThat(hidings(dba).<Boolean>ask((hidden, build) -> hidden.isAvailable())).isFalse();
     assertThat(exposed(dba))
         .containsExactly(
-            "amaze can no longer hide by_customer on public.orders from"
+            "amaze can no longer hide by_customer on public.orders from the statement"
                 + " \"SELECT note FROM orders WHERE customer_id = $1\", because amaze is not preloaded");
     assertThat(dba.column("SELECT prerequisite FROM amaze_check() WHERE NOT ok"))
         .containsExactly("hidden indexes");

@@ -174,6 +174,8 @@ class ReviewIT implements EventListener {
             CREATE UNIQUE INDEX ON events (id, at);
             CREATE INDEX CONCURRENTLY ON orders (placed);
             VACUUM (ANALYZE) orders;
+            DO $$ BEGIN IF NOT EXISTS (SELECT FROM pg_class WHERE relname = 'x') THEN CREATE TABLE x (); END IF; END $$;
+            DO $$ BEGIN IF EXISTS (SELECT FROM orders) THEN DROP INDEX orders_shop; END IF; END $$;
             """,
             log(
                 "SAVEPOINT s1",
@@ -192,7 +194,8 @@ class ReviewIT implements EventListener {
                 "SELECT * FROM tags WHERE label LIKE '%a'"));
 
     assertThat(found).isEmpty();
-    assertThat(warnings).hasSize(2).first().asString().startsWith("m.sql:21 is not reviewed");
+    assertThat(warnings).hasSize(3).first().asString().startsWith("m.sql:21 is not reviewed");
+    assertThat(warnings.get(1)).startsWith("m.sql:47 has run on empty tables");
   }
 
   @Test

@@ -49,8 +49,7 @@ class ReviewWorkflowsIT {
     try (Client any = new Client(Cluster.shared(), "postgres", "postgres")) {
       variables.put("POSTGRES", Integer.toString(any.serverVersion()));
     }
-    String debian =
-        "command -v pg_virtualenv curl git && test -d /usr/lib/postgresql/$POSTGRES/bin";
+    String debian = "type pg_virtualenv curl git && test -d /usr/lib/postgresql/$POSTGRES/bin";
     assumeTrue(
         Cluster.IMAGE.isEmpty() && run(debian).exitCode() == 0,
         "it needs Debian's PostgreSQL, curl and git");
