@@ -46,7 +46,8 @@ record MigrationStep(String sql, Tokens tokens, String location, boolean generat
     return starts("do")
         && tokens.list().stream()
             .filter(Token::isLiteral)
-            .map(literal -> Tokens.of(literal.value()))
+            .map(
+                literal -> Tokens.of(literal.value().replaceAll("(?s)^(\\$\\w*\\$)(.*)\\1$", "$2")))
             .anyMatch(
                 body ->
                     readsTable(body)
