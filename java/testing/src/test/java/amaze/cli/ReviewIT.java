@@ -195,7 +195,7 @@ class ReviewIT implements EventListener {
 
     assertThat(found).isEmpty();
     assertThat(warnings).hasSize(3).first().asString().startsWith("m.sql:21 is not reviewed");
-    assertThat(warnings.get(1)).startsWith("m.sql:47 has run on empty tables");
+    assertThat(warnings.get(1)).startsWith("m.sql:45 has run on empty tables");
   }
 
   @Test
