@@ -41,7 +41,11 @@ final class Cures {
    *
    * @param isNeeded whether they make all the difference, as opposed to only helping
    */
-  record Cure(List<Table> tables, List<ObjectNode> indexes, double cost, boolean isNeeded) {
+  record Cure(List<Index> used, List<ObjectNode> indexes, double cost, boolean isNeeded) {
+    List<Table> tables() {
+      return used.stream().map(Index::table).toList();
+    }
+
     String fix() {
       boolean one = indexes.size() == 1;
       return (one ? "Add this index" : "Add these indexes")
@@ -125,7 +129,7 @@ final class Cures {
         byText.put(
             statement.statement().text(),
             new Cure(
-                used.stream().map(row -> row.index().table()).toList(),
+                used.stream().map(IndexAdvice::index).toList(),
                 used.stream().map(row -> json.get(row.index())).toList(),
                 plan.builtCost(),
                 isNeeded(plan, statement.today())));

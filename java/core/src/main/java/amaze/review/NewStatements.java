@@ -37,7 +37,8 @@ final class NewStatements {
    *
    * @param known as {@link StatementForm#identity} gives them
    */
-  static Map<Statement, String> among(List<Statement> given, Set<String> known, Database catalog) {
+  static Map<Statement, String> among(
+      List<Statement> given, Set<String> known, Database catalog, boolean hasStandIns) {
     Set<String> labels =
         catalog.query(Resources.sql(NewStatements.class, "common-labels.sql")).stream()
             .map(row -> row.text("label"))
@@ -57,7 +58,10 @@ final class NewStatements {
             JsonStatementSource.query(call, Tokens.of(call))
                 .filter(tokens -> !emptiesTable(tokens));
         if (query.isPresent()) {
-          String text = StatementForm.withoutValues(query.get(), labels);
+          String text =
+              StatementForm.withoutValues(
+                  hasStandIns ? RecentMoments.withoutLongPeriods(query.get()) : query.get(),
+                  labels);
           Statement general =
               new Statement(
                   text, statement.role(), 1, Optional.empty(), statement.searchPath(), List.of());

@@ -2,6 +2,8 @@ package amaze.review;
 
 import amaze.apply.IndexBlocklist;
 import amaze.catalog.Table;
+import amaze.db.StandInValues;
+import amaze.index.Index;
 import amaze.pipeline.AdviceOptions;
 import amaze.pipeline.CandidateScope;
 import amaze.pipeline.ModelOptions;
@@ -15,6 +17,7 @@ import amaze.text.Arguments;
 import amaze.text.Json;
 import amaze.text.Phrases;
 import amaze.workload.DatabaseContext;
+import amaze.workload.Evidence;
 import amaze.workload.PlannedStatement;
 import amaze.workload.SkippedStatement;
 import amaze.workload.Statement;
@@ -120,7 +123,11 @@ public final class Reviewer {
       today.stream().filter(call -> !compare(call)).forEach(broken::add);
     }
     Map<Statement, String> added =
-        NewStatements.among(tested, known(recorded, today, migration), scratch.catalog());
+        NewStatements.among(
+            tested,
+            known(recorded, today, migration),
+            scratch.catalog(),
+            StandInValues.of(server().session()).isPresent());
     List<PlannedCall> scanning = scanning(added);
     List<PlannedCall> checks = unindexedChecks(today);
     cure(scanning, checks);
@@ -297,8 +304,27 @@ public final class Reviewer {
               cure -> cure.tables().stream().anyMatch(call.scanned(server(), largeRows)::contains))
           .ifPresent(
               cure ->
-                  findings.add(scan(Finding.Kind.MISSING_INDEX, "This new statement", call, cure)));
+                  findings.add(scan(Finding.Kind.MISSING_INDEX, subject(call, cure), call, cure)));
     }
+  }
+
+  /** A drawn value is a rare one, and the code may ask only for the usual one. */
+  private String subject(PlannedCall call, Cures.Cure cure) {
+    Index index = cure.used().get(0);
+    return index.columns().stream()
+        .limit(call.statement().evidence().source() == Evidence.Source.STATISTICS ? 1 : 0)
+        .filter(
+            column ->
+                server()
+                    .distribution(index.table(), column)
+                    .filter(its -> its.common().stream().anyMatch(value -> value.share() > 0.5))
+                    .isPresent())
+        .map(
+            column ->
+                "Most rows have the same %s, and if the code asks only for that value, accept this finding. Otherwise this new statement"
+                    .formatted(column))
+        .findFirst()
+        .orElse("This new statement");
   }
 
   private Finding scan(Finding.Kind kind, String what, PlannedCall call, Cures.Cure cure) {

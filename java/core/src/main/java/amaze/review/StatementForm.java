@@ -117,7 +117,9 @@ final class StatementForm {
       } else if (token.is(")", "]") && inCall.size() > 1) {
         inCall.pop();
       } else if (token.isLiteral()
-          && (labels.contains(token.value()) || isConstant(before, inCall.element()))) {
+          && (labels.contains(token.value())
+              || isConstant(before, inCall.element())
+              || (before.is("<", "<=", ">", ">=") && RecentMoments.isRecent(token.value())))) {
         kept.put("amaze_kept_" + i, token.text());
         tokens.set(i, new Token(Token.Kind.WORD, "amaze_kept_" + i, true));
       }

@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -190,6 +191,8 @@ class ReviewIT implements EventListener {
                 "SELECT * FROM orders WHERE status = 'returned' AND coupon = 1",
                 "SELECT * FROM customers WHERE name = 'Ann'",
                 "SELECT * FROM links WHERE b = 1",
+                "SELECT * FROM page_views WHERE day > now() - interval '11 months'",
+                "SELECT * FROM page_views WHERE day < '" + LocalDate.now().minusDays(2) + "'",
                 "SELECT * FROM page_views WHERE outcome = 'served'",
                 "SELECT * FROM tags WHERE label LIKE '%a'"));
 
@@ -211,6 +214,8 @@ class ReviewIT implements EventListener {
             "SELECT * FROM customers WHERE bio = 'x'",
             "SELECT * FROM visits WHERE outcome = 'served'",
             "SELECT * FROM visits WHERE outcome = 'failed'",
+            "SELECT * FROM visits WHERE agent = 'man'",
+            "SELECT * FROM visits WHERE day > '" + LocalDate.now().minusDays(2) + "'",
             "UPDATE events SET id = 0 WHERE kind IN (1, 2)");
     String migration = "ALTER TABLE orders ADD gift int;\n";
 
@@ -220,11 +225,16 @@ class ReviewIT implements EventListener {
         .allMatch(
             row -> row.path("kind").asText().equals("missing_index") && row.hasNonNull("ddl"));
     assertThat(queries(found, "missing_index"))
-        .hasSize(7)
+        .hasSize(9)
         .contains(
             "SELECT * FROM orders WHERE coupon = $1",
             "SELECT * FROM visits WHERE outcome = 'failed'")
         .noneMatch(sql -> sql.contains("total"));
+    assertThat(column(found, "missing_index", "reason"))
+        .filteredOn(reason -> reason.startsWith("Most rows"))
+        .singleElement()
+        .asString()
+        .contains("the same agent");
     assertThat(review(migration + cures(found), tests)).isEmpty();
   }
 

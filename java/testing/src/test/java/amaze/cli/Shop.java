@@ -39,7 +39,8 @@ final class Shop {
       CREATE INDEX events_order ON events (order_id);
       CREATE TYPE outcome AS ENUM ('served', 'failed');
       CREATE TABLE visits AS
-      SELECT g AS id, g AS page, CASE WHEN g % 500 = 0 THEN 'failed' ELSE 'served' END::outcome AS outcome FROM generate_series(1, 20000) g;
+      SELECT g AS id, g AS page, current_date - g % 400 AS day, CASE WHEN g % 90 = 0 THEN 'bot' ELSE 'man' END::varchar(9) AS agent,
+             CASE WHEN g % 500 = 0 THEN 'failed' ELSE 'served' END::outcome AS outcome FROM generate_series(1, 20000) g;
       CREATE INDEX visits_page ON visits (page);
       CREATE TABLE tags (id serial PRIMARY KEY, label varchar(20));
       INSERT INTO tags (label) SELECT 't' || g FROM generate_series(1, 50) g;
