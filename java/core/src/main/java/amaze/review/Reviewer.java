@@ -96,32 +96,7 @@ public final class Reviewer {
                 .toList(),
             "of the snapshot");
 
-    List<PlannedCall> broken = new ArrayList<>();
-    if (migrates) {
-      BlockingBuilds builds = new BlockingBuilds(scratch.catalog(), before, largeRows);
-      migration.run(scratch, builds::after, events);
-      findings.addAll(builds.findings());
-      pipeline = open();
-      after = Schema.read(scratch.catalog());
-      server()
-          .catalog()
-          .readAhead(
-              today.stream()
-                  .flatMap(call -> call.tables().stream())
-                  .map(Table::name)
-                  .collect(Collectors.toSet()),
-              deadline);
-      after
-          .partitionedSince(before, largeRows)
-          .forEach(
-              table ->
-                  events.warning(
-                      "the new partitions of "
-                          + table
-                          + " are empty, so the statements on it are not reviewed",
-                      "Take another snapshot when they have their rows."));
-      today.stream().filter(call -> !compare(call)).forEach(broken::add);
-    }
+    List<PlannedCall> broken = migrates ? migrate(migration, today) : List.of();
     Map<Statement, String> added =
         NewStatements.among(
             tested,
@@ -148,6 +123,33 @@ public final class Reviewer {
         .sorted(Comparator.comparing(Finding::kind))
         .forEach(each -> byKey.putIfAbsent(each.key(), each));
     return List.copyOf(byKey.values());
+  }
+
+  /** Runs it, compares the plans, and gives the calls that no longer have one. */
+  private List<PlannedCall> migrate(Migration migration, List<PlannedCall> today) {
+    BlockingBuilds builds = new BlockingBuilds(scratch.catalog(), before, largeRows);
+    migration.run(scratch, builds::after, events);
+    findings.addAll(builds.findings());
+    pipeline = open();
+    after = Schema.read(scratch.catalog());
+    server()
+        .catalog()
+        .readAhead(
+            today.stream()
+                .flatMap(call -> call.tables().stream())
+                .map(Table::name)
+                .collect(Collectors.toSet()),
+            deadline);
+    after
+        .partitionedSince(before, largeRows)
+        .forEach(
+            table ->
+                events.warning(
+                    "the new partitions of "
+                        + table
+                        + " are empty, so the statements on it are not reviewed",
+                    "Take another snapshot when they have their rows."));
+    return today.stream().filter(call -> !compare(call)).toList();
   }
 
   private Pipeline open() {
