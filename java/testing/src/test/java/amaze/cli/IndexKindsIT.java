@@ -276,9 +276,10 @@ class IndexKindsIT {
             "VACUUM ANALYZE")) {
       dba.run(
           "SELECT n FROM t WHERE code LIKE 'abc%'",
-          "SELECT n FROM t WHERE title LIKE '%' || 'abc' || '%'",
-          "SELECT n FROM t WHERE upper(title) LIKE upper('%ab%') OR upper(code) LIKE upper('%ab%')",
-          "SELECT n FROM t WHERE note LIKE '%notes 77%'",
+          // With fewer columns, a narrow copy of the table could just pay.
+          "SELECT * FROM t WHERE title LIKE '%' || 'abc' || '%'",
+          "SELECT * FROM t WHERE upper(title) LIKE upper('%ab%') OR upper(code) LIKE upper('%ab%')",
+          "SELECT * FROM t WHERE note LIKE '%notes 77%'",
           "SELECT n FROM t WHERE url = '/5'",
           "SELECT * FROM t WHERE amount <> 'n/a' AND amount::int = 8",
           "SELECT * FROM t WHERE tags[1] = 't5'",
