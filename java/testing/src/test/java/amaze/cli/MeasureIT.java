@@ -51,7 +51,10 @@ class MeasureIT {
             + " 'SELECT * FROM narrow WHERE spin(turns) AND n = 7'], max_indexes => 1";
     assertThat(dba.advice(arguments)).containsExactly("public.wide (n)");
 
-    assertThat(dba.advice(arguments + MEASURE)).containsExactly("public.narrow (n)");
+    // The two are equally fast.
+    assertThat(dba.advice(arguments + MEASURE))
+        .singleElement()
+        .isIn("public.narrow (n)", "public.narrow (n, turns)");
     assertThat(
             Double.parseDouble(
                 dba.value("SELECT saving_pct FROM amaze.runs ORDER BY run_id DESC LIMIT 1")))

@@ -178,27 +178,31 @@ class ReviewIT implements EventListener {
             DO $$ BEGIN IF NOT EXISTS (SELECT FROM pg_class WHERE relname = 'x') THEN CREATE TABLE x (); END IF; END $$;
             DO $$ BEGIN IF EXISTS (SELECT FROM orders) THEN DROP INDEX orders_shop; END IF; END $$;
             """,
-            log(
-                "SAVEPOINT s1",
-                "CREATE TABLE fixtures (id int)",
-                "SELECT relname FROM pg_catalog.pg_class WHERE relkind = 'r'",
-                "TRUNCATE orders CASCADE",
-                "DELETE FROM customers",
-                "UPDATE customers SET tier = level WHERE city = 'Ulm'",
-                "SELECT count(*) FROM orders",
-                "SELECT sum(amount) FROM orders WHERE placed > '2001-01-01' GROUP BY seller",
-                "SELECT * FROM orders ORDER BY id LIMIT 5",
-                "SELECT * FROM orders WHERE status = 'returned' AND coupon = 1",
-                "SELECT * FROM customers WHERE name = 'Ann'",
-                "SELECT * FROM links WHERE b = 1",
-                "SELECT * FROM page_views WHERE day > now() - interval '11 months'",
-                "SELECT * FROM page_views WHERE day < '" + LocalDate.now().minusDays(2) + "'",
-                "SELECT * FROM page_views WHERE outcome = 'served'",
-                "SELECT * FROM tags WHERE label LIKE '%a'"));
+            harmlessTests());
 
     assertThat(found).isEmpty();
     assertThat(warnings).hasSize(3).first().asString().startsWith("m.sql:21 is not reviewed");
     assertThat(warnings.get(1)).startsWith("m.sql:45 has run on empty tables");
+  }
+
+  private static String harmlessTests() {
+    return log(
+        "SAVEPOINT s1",
+        "CREATE TABLE fixtures (id int)",
+        "SELECT relname FROM pg_catalog.pg_class WHERE relkind = 'r'",
+        "TRUNCATE orders CASCADE",
+        "DELETE FROM customers",
+        "UPDATE customers SET tier = level WHERE city = 'Ulm'",
+        "SELECT count(*) FROM orders",
+        "SELECT sum(amount) FROM orders WHERE placed > '2001-01-01' GROUP BY seller",
+        "SELECT * FROM orders ORDER BY id LIMIT 5",
+        "SELECT * FROM orders WHERE status = 'returned' AND coupon = 1",
+        "SELECT * FROM customers WHERE name = 'Ann'",
+        "SELECT * FROM links WHERE b = 1",
+        "SELECT * FROM page_views WHERE day > now() - interval '11 months'",
+        "SELECT * FROM page_views WHERE day < '" + LocalDate.now().minusDays(2) + "'",
+        "SELECT * FROM page_views WHERE outcome = 'served'",
+        "SELECT * FROM tags WHERE label LIKE '%a'");
   }
 
   @Test
