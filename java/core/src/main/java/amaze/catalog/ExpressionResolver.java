@@ -51,8 +51,7 @@ public final class ExpressionResolver {
         && value.after(value.afterName(0)) == value.size();
   }
 
-  private static String asOperand(String text) {
-    Tokens value = Tokens.of(text).unwrapped();
+  private static String asOperand(Tokens value) {
     return isCall(value) ? value.text() : "(" + value.text() + ")";
   }
 
@@ -66,7 +65,10 @@ public final class ExpressionResolver {
     String query =
         sandbox.session().schemaOf("hypopg").isEmpty()
             ? "SELECT pg_catalog.json_build_array(NULL, %s, %s)"
-                .formatted(Quoting.literal("((" + asOperand(question.text()) + " IS NULL))"), type)
+                .formatted(
+                    Quoting.literal(
+                        "((" + asOperand(Tokens.of(question.text()).unwrapped()) + " IS NULL))"),
+                    type)
             : RESOLVE.formatted(
                 sandbox.hypopgSchema(),
                 Quoting.literal(
@@ -86,9 +88,7 @@ public final class ExpressionResolver {
     // A row is tested member by member, and a definition must stay on one line.
     return test.reads(value.size(), "is", "null")
             && value.text().chars().noneMatch(Character::isISOControl)
-        ? Optional.of(
-            new Expression(
-                isCall(value) ? value.text() : "(" + value.text() + ")", answer.get(2).asText()))
+        ? Optional.of(new Expression(asOperand(value), answer.get(2).asText()))
         : Optional.empty();
   }
 }

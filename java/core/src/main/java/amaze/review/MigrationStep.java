@@ -31,7 +31,7 @@ record MigrationStep(String sql, Tokens tokens, String location, boolean generat
   boolean isConcurrent() {
     return generates
         ? sql.matches("(?is).*\\bindex concurrently\\b.*")
-        : !starts("refresh") && tokens.list().stream().anyMatch(token -> token.is("concurrently"));
+        : !starts("refresh") && has(tokens, "concurrently");
   }
 
   boolean changesRows() {

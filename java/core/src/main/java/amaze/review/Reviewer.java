@@ -1,6 +1,7 @@
 package amaze.review;
 
 import amaze.apply.IndexBlocklist;
+import amaze.catalog.Column;
 import amaze.catalog.Table;
 import amaze.db.StandInValues;
 import amaze.index.Index;
@@ -313,20 +314,21 @@ public final class Reviewer {
   /** A drawn value is a rare one, and the code may ask only for the usual one. */
   private String subject(PlannedCall call, Cures.Cure cure) {
     Index index = cure.used().get(0);
+    boolean isDrawn = call.statement().evidence().source() == Evidence.Source.STATISTICS;
     return index.columns().stream()
-        .limit(call.statement().evidence().source() == Evidence.Source.STATISTICS ? 1 : 0)
-        .filter(
-            column ->
-                server()
-                    .distribution(index.table(), column)
-                    .filter(its -> its.common().stream().anyMatch(value -> value.share() > 0.5))
-                    .isPresent())
+        .findFirst()
+        .filter(column -> isDrawn && hasUsualValue(index.table(), column))
         .map(
             column ->
                 "Most rows have the same %s, and if the code asks only for that value, accept this finding. Otherwise this new statement"
                     .formatted(column))
-        .findFirst()
         .orElse("This new statement");
+  }
+
+  private boolean hasUsualValue(Table table, Column column) {
+    return server().distribution(table, column).stream()
+        .flatMap(its -> its.common().stream())
+        .anyMatch(value -> value.share() > 0.5);
   }
 
   private Finding scan(Finding.Kind kind, String what, PlannedCall call, Cures.Cure cure) {

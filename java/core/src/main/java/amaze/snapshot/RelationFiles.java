@@ -8,7 +8,6 @@ import amaze.db.Session;
 import amaze.plan.Plan;
 import amaze.spi.AmazeException;
 import amaze.spi.SqlState;
-import amaze.text.Resources;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Supplier;
@@ -36,7 +35,7 @@ final class RelationFiles {
 
   /** The sandbox is for the share of rows in a partial index that the snapshot lacks. */
   void grow(Supplier<Sandbox> sandbox) {
-    List<Row> files = database.query(sql("files.sql"));
+    List<Row> files = database.query(ScratchDatabase.sql("files.sql"));
     if (files.stream().mapToDouble(file -> file.number("blocks")).sum() > MOST_BLOCKS
         || files.stream().anyMatch(file -> file.integer("blocks") >= 0xFFFF_FFFFL)) {
       throw SnapshotFile.damaged("the snapshot", "its tables are too large");
@@ -83,7 +82,7 @@ final class RelationFiles {
     resize(
         "grown.blocks",
         "pg_relation_size(oid) < grown.blocks * current_setting('block_size')::bigint");
-    database.command(sql("sizes.sql"));
+    database.command(ScratchDatabase.sql("sizes.sql"));
   }
 
   private Row estimated(Row index, Sandbox sandbox) {
@@ -130,7 +129,8 @@ final class RelationFiles {
 
   private void resize(String length, String chosen) {
     try {
-      database.command(sql("resize.sql").replace(":length", length).replace(":chosen", chosen));
+      database.command(
+          ScratchDatabase.sql("resize.sql").replace(":length", length).replace(":chosen", chosen));
     } catch (AmazeException failure) {
       failure.throwIfFatal();
       throw new AmazeException(
@@ -138,9 +138,5 @@ final class RelationFiles {
           "the scratch server cannot give its tables production's sizes: " + failure.message(),
           "It needs a shell, dd and a file system with sparse files, as PostgreSQL's own container image has.");
     }
-  }
-
-  private static String sql(String file) {
-    return Resources.sql(RelationFiles.class, file);
   }
 }

@@ -67,7 +67,11 @@ final class Client implements AutoCloseable {
 
   /** A superuser in a new database with amaze, after these statements and with no workload yet. */
   static Client withAmaze(String... setup) {
-    Client client = ofEmptyDatabase(Cluster.shared());
+    return withAmaze(Cluster.shared(), setup);
+  }
+
+  static Client withAmaze(Cluster cluster, String... setup) {
+    Client client = ofEmptyDatabase(cluster);
     client.createExtension();
     client.run(setup);
     client.resetStatistics();

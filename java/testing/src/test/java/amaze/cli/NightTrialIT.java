@@ -3,7 +3,6 @@ package amaze.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** What a tuning run does with the results of its trials. */
@@ -16,14 +15,7 @@ class NightTrialIT {
           "autovacuum=off",
           "max_parallel_workers_per_gather=0");
 
-  @AutoClose private Client dba = Client.ofEmptyDatabase(CLUSTER);
-
-  @BeforeEach
-  void createEvents() {
-    dba.createExtension();
-    dba.run(Events.TABLE);
-    dba.resetStatistics();
-  }
+  @AutoClose private Client dba = Client.withAmaze(CLUSTER, Events.TABLE);
 
   @Test
   void aNightGivesTheBytesOfARejectedIndexToTheNextBest() {

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.function.LongSupplier;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** What a trial may see and do on a server in use. */
@@ -16,14 +15,7 @@ class TrialContainmentIT {
           "autovacuum=off",
           "max_parallel_workers_per_gather=0");
 
-  @AutoClose private Client dba = Client.ofEmptyDatabase(CLUSTER);
-
-  @BeforeEach
-  void createEvents() {
-    dba.createExtension();
-    dba.run(Events.TABLE);
-    dba.resetStatistics();
-  }
+  @AutoClose private Client dba = Client.withAmaze(CLUSTER, Events.TABLE);
 
   @Test
   void aWriteIsTimedByItsSearchAndAVolatileFunctionIsNeverCalled() {

@@ -12,7 +12,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Indexes are built hidden and timed, where amaze is preloaded. */
@@ -25,14 +24,7 @@ class TrialIT {
           "autovacuum=off",
           "max_parallel_workers_per_gather=0");
 
-  @AutoClose private Client dba = Client.ofEmptyDatabase(CLUSTER);
-
-  @BeforeEach
-  void createEvents() {
-    dba.createExtension();
-    dba.run(Events.TABLE);
-    dba.resetStatistics();
-  }
+  @AutoClose private Client dba = Client.withAmaze(CLUSTER, Events.TABLE);
 
   @Test
   void aLookupGetsFastAndNoCallOfTheTrappedStatementMeetsTheSlowPlan() throws Exception {
