@@ -65,7 +65,8 @@ public final class Drift implements Callable<Integer> {
       names = "--generators",
       split = ",",
       paramLabel = "NAME",
-      description = "Default: random, gru, seq2seq and trap.")
+      description =
+          "Default: random, gru, seq2seq and trap. Also random_recombined and no_recombination.")
   private List<Method> methods = Method.COMPARED;
 
   @Option(

@@ -10,7 +10,6 @@ import amaze.lab.AdvisorSession;
 import amaze.spi.AmazeException;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -58,7 +57,8 @@ record Experiment(
   }
 
   static List<Cell> ablations() {
-    return Stream.of(Method.TRAP, Method.NO_PRETRAINING, Method.NO_LEARNED_UTILITY)
+    return Stream.of(
+            Method.TRAP, Method.NO_RECOMBINATION, Method.NO_PRETRAINING, Method.NO_LEARNED_UTILITY)
         .map(method -> new Cell(SWEPT, Constraint.SHARED_TABLE, method))
         .toList();
   }
@@ -141,14 +141,15 @@ record Experiment(
     for (Test test : all) {
       TestConditions conditions = test.conditions();
       Optional<Policy> policy =
-          test.method() == Method.RANDOM
-              ? Optional.empty()
-              : Optional.of(
+          test.method().hasNetwork()
+              ? Optional.of(
                   trainer.specialise(
-                      test.method(), usual(conditions.advisor(), conditions.constraint()), own));
+                      test.method().trained(),
+                      usual(conditions.advisor(), conditions.constraint()),
+                      own))
+              : Optional.empty();
       List<Trial> trials =
-          tester.test(
-              conditions, policy, Collections.min(test.thetas()), Collections.max(test.thetas()));
+          tester.test(conditions, policy, test.method().recombines(), test.thetas());
       policy.ifPresent(Policy::close);
       found.add(trials);
       Log.say(
