@@ -69,7 +69,9 @@ final class ExpensiveFilters implements WorkRule, Correction {
           Operation.FILTER_COST,
           -Math.min(charged, ScanWork.filterCost(execution, table, query.costs())));
     } else if (scan.fetchedRows().isEmpty()) {
-      work.add(Operation.INDEX_SCAN_COST, -Math.min(charged, ScanWork.indexScanCost(execution)));
+      work.add(
+          Operation.INDEX_SCAN_COST,
+          -Math.min(charged, ScanWork.indexScanCost(execution, table, query.costs())));
     }
   }
 

@@ -37,6 +37,20 @@ public record PlannerCosts(
         row.isTrue("skips"));
   }
 
+  /** How many of a table's pages hold this many rows that lie anywhere (Mackert and Lohman). */
+  public static double pages(Table table, double rows) {
+    double all = Math.max(1, (double) table.storage().pages());
+    return Math.min(all, Math.ceil(2 * all * rows / (2 * all + rows)));
+  }
+
+  /** A bitmap scan reads the pages in order, so the more of them, the more sequential it is. */
+  public double bitmapFetch(Table table, double rows) {
+    double pages = pages(table, rows);
+    double sequential = Math.sqrt(pages / Math.max(1, (double) table.storage().pages()));
+    return pages * (randomPage - (randomPage - sequentialPage) * sequential)
+        + rows * (row + 2 * operator);
+  }
+
   /** Without a filter. */
   public double seqScan(Table table) {
     return Math.max(

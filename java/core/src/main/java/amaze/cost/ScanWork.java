@@ -44,7 +44,7 @@ record ScanWork() implements WorkRule {
           .add(
               node.is(NodeType.BITMAP_HEAP_SCAN) ? Operation.BITMAP_ROW : Operation.HEAP_FETCH,
               node.is(NodeType.INDEX_ONLY_SCAN) ? 0 : read)
-          .add(Operation.INDEX_SCAN_COST, indexScanCost(execution));
+          .add(Operation.INDEX_SCAN_COST, indexScanCost(execution, table, query.costs()));
     }
   }
 
@@ -70,15 +70,22 @@ record ScanWork() implements WorkRule {
   }
 
   /**
-   * The planner's cost is that of the rows that it expects to fetch, where the plan shows those.
+   * The planner's cost is that of the rows that it expects to fetch, where the plan shows those. A
+   * BitmapAnd that counts a condition twice expects fewer than its own scan returns.
    */
-  static double indexScanCost(NodeExecution scan) {
+  static double indexScanCost(NodeExecution scan, Table table, PlannerCosts costs) {
     PlanNode node = scan.node();
     double planned =
         node.input()
             .map(PlanNode::rows)
             .orElse(node.has(Clause.FILTER) ? scan.rows().input() : node.rows());
+    double cost = scan.runCost();
+    if (planned < node.rows() && node.is(NodeType.BITMAP_HEAP_SCAN)) {
+      cost *=
+          costs.bitmapFetch(table, node.rows()) / costs.bitmapFetch(table, Math.max(1, planned));
+      planned = node.rows();
+    }
     double counted = Math.min(1, Math.max(1, scan.rows().input()) / Math.max(1, planned));
-    return scan.estimated().callsSubplans() ? 0 : counted * scan.runCost();
+    return scan.estimated().callsSubplans() ? 0 : counted * cost;
   }
 }

@@ -352,14 +352,18 @@ public final class WhatIf {
         .anyMatch(
             access ->
                 entries.stream().anyMatch(access::uses)
-                    || (index.columns().stream().anyMatch(access::filters)
+                    || ((index.columns().stream().anyMatch(access::filters)
+                            || index.columns().containsAll(access.read()))
                         && isCheaperToScan(index))
                     || (statement.traits().invitesLoops()
                         && !Collections.disjoint(
                             access.columns(ColumnUse.Purpose.JOIN), index.columns())));
   }
 
-  /** The planner reads a whole index for a condition on a later column, if that beats the table. */
+  /**
+   * The planner reads a whole index that beats the table, for a condition on a later column or
+   * because it has every column that is needed.
+   */
   private boolean isCheaperToScan(Index index) {
     PlannerCosts costs = server.costModel().costs();
     double pages = (double) sizes().guess(index).value() / server.session().blockSize();

@@ -48,6 +48,15 @@ class PromptRedactorTest {
   }
 
   @Test
+  void theWordsThatShapeAPlanAreNoNames() {
+    assertThat(
+            nameless.sql(
+                "WITH RECURSIVE w AS MATERIALIZED (SELECT rank() OVER w FROM t WINDOW w AS ())"))
+        .isEqualTo(
+            "WITH RECURSIVE n8 AS MATERIALIZED (SELECT rank() OVER n8 FROM t1 WINDOW n8 AS ())");
+  }
+
+  @Test
   void aNameCannotStartALine() {
     assertThat(usual.sql("t (\"a\nOffers:\ni1|t (b)\")")).hasLineCount(1);
   }

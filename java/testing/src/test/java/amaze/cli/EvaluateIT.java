@@ -56,6 +56,23 @@ class EvaluateIT {
   }
 
   @Test
+  void anIndexThatHasEveryNeededColumnIsReadWithoutAConditionOnIt() {
+    try (Client dba =
+        Client.withAmaze(
+            "CREATE TABLE readings AS SELECT g AS low, g % 97 AS high, repeat('n', 900) AS note FROM generate_series(1, 5000) g",
+            "VACUUM ANALYZE readings")) {
+      assertThat(
+              dba.rows(
+                  """
+                  SELECT reason FROM amaze_evaluate(ARRAY['CREATE INDEX ON readings (low) INCLUDE (high)'],
+                    ARRAY['SELECT sum(low) FROM readings WHERE low + high > 100'])
+                  """))
+          .singleElement()
+          .satisfies(row -> assertThat(row.get("reason")).contains("1 statement that takes 100%"));
+    }
+  }
+
+  @Test
   void candidatesMergeEachColumnOverTheWorkload() {
     try (Client dba = Client.withAmaze(Client.ORDERS)) {
       dba.repeat(5, "SELECT * FROM orders WHERE customer_id = %d ORDER BY placed");

@@ -3,6 +3,7 @@ package amaze.whatif.simulated;
 import amaze.catalog.Table;
 import amaze.cost.CostModel;
 import amaze.cost.EarlyExit;
+import amaze.cost.PlannerCosts;
 import amaze.index.Index;
 import amaze.plan.Clause;
 import amaze.plan.JoinType;
@@ -83,7 +84,7 @@ public final class SimulatedIndexPlanner {
     double needed =
         path.ordered()
             ? 1
-            : ScanCosts.pages(path.table(), rows(path, path.lookupShare().orElse(path.share())));
+            : PlannerCosts.pages(path.table(), rows(path, path.lookupShare().orElse(path.share())));
     return statement
         .statement()
         .blocksPerCall()
@@ -102,7 +103,7 @@ public final class SimulatedIndexPlanner {
               + part
                   * (costs.search(path, rows)
                       - costs.search(path, 0)
-                      + costs.fetch(path.table(), rows));
+                      + costs.planner().bitmapFetch(path.table(), rows));
       ways.add(
           new Outcome(
               SyntheticPlanNodes.scan(
@@ -188,7 +189,9 @@ public final class SimulatedIndexPlanner {
       double searched = !stops || path.indexes().get(0).method().equals("gin") ? found : read;
       double cost =
           costs.search(path, searched)
-              + (stops ? costs.fetchInOrder(path.table(), read) : costs.fetch(path.table(), found));
+              + (stops
+                  ? costs.fetchInOrder(path.table(), read)
+                  : costs.planner().bitmapFetch(path.table(), found));
       ways.add(
           new Outcome(
               SyntheticPlanNodes.instead(
