@@ -7,15 +7,19 @@ import amaze.text.Phrases;
 import amaze.whatif.Measurement;
 import amaze.workload.PlannedStatement;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** What a measured search tells its caller. */
 final class MeasuredReport {
   private final TuningProblem problem;
   private final TimedWorkload workload;
   private final SetTimer timer;
+  private final Set<String> announced = new HashSet<>();
 
   /** What each index did in the first set that had it. */
   private final Map<Index, String> firstFindings = new HashMap<>();
@@ -28,20 +32,27 @@ final class MeasuredReport {
 
   /** Names the tables that may be locked. False if there is none. */
   boolean announce() {
-    List<String> tables =
-        problem.candidates().stream()
-            .map(Candidate::index)
-            .filter(index -> timer.obstacle(index).isEmpty())
-            .map(index -> index.table().sql())
-            .distinct()
-            .toList();
-    if (tables.isEmpty()) {
+    announce(problem.candidates().stream().map(Candidate::index));
+    if (announced.isEmpty()) {
       problem
           .events()
           .notice(
               "no index could be measured, so none was built",
               "Only your own statements are run, and only your own tables are indexed.");
-    } else {
+    }
+    return !announced.isEmpty();
+  }
+
+  /** Names the further tables that these indexes would lock. A model may propose one on any. */
+  void announce(Stream<Index> indexes) {
+    List<String> tables =
+        indexes
+            .filter(index -> timer.obstacle(index).isEmpty())
+            .map(index -> index.table().sql())
+            .distinct()
+            .filter(table -> !announced.contains(table))
+            .toList();
+    if (announced.addAll(tables)) {
       problem
           .events()
           .notice(
@@ -49,7 +60,6 @@ final class MeasuredReport {
                   .formatted(Phrases.some(tables, 10)),
               null);
     }
-    return !tables.isEmpty();
   }
 
   void remember(TimedSet timed) {

@@ -5,6 +5,7 @@ import amaze.advisor.FrontierPoint;
 import amaze.advisor.Step;
 import amaze.advisor.TuningProblem;
 import amaze.agent.AgentAdvisor;
+import amaze.candidate.Candidate;
 import amaze.index.Index;
 import amaze.search.ConfigurationSearch;
 import amaze.spi.Deadline;
@@ -135,6 +136,7 @@ public final class MeasuredSearch {
     TimedSet before = best();
     int known = accepted.size();
     problem = agents.challenge(problem, before.indexes(), steps, this::enter).problem();
+    report.announce(problem.candidates().stream().map(Candidate::index));
     boolean won = !best().indexes().equals(before.indexes()) && accepted.size() > known;
     note(
         won
@@ -148,6 +150,7 @@ public final class MeasuredSearch {
     TimedSet best = best();
     int known = accepted.size();
     if (set.stream().allMatch(index -> best.indexes().contains(index) || timer.canBuild(index))) {
+      report.announce(set.stream());
       propose(Stream.concat(pinned.stream(), set.stream()).distinct().toList());
       double bar = saving(best) + CLEAR_WIN * left(saving(best));
       accepted.subList(known, accepted.size()).removeIf(each -> saving(each) <= bar);

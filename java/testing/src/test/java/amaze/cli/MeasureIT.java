@@ -93,6 +93,27 @@ class MeasureIT {
   }
 
   @Test
+  void aTableThatOnlyAModelIndexesIsNamedBeforeItIsLocked() throws IOException {
+    dba.run(
+        "CREATE TABLE readings AS SELECT g AS n, repeat('r', 900) AS note FROM generate_series(1, 5000) g",
+        "VACUUM ANALYZE readings");
+    try (ScriptedModel model =
+        new ScriptedModel(
+            ScriptedModel.once(
+                question -> ScriptedModel.changing(List.of("readings (n)"), List.of())))) {
+      dba.run("SET amaze.llm_url = '" + model.url() + "'");
+
+      dba.advice(
+          "'1GB', ARRAY['SELECT * FROM orders WHERE customer_id = 7', 'SELECT sum(n) FROM readings']"
+              + MEASURE);
+
+      assertThat(dba.messages())
+          .anyMatch(message -> message.contains("writes to public.orders are blocked"))
+          .anyMatch(message -> message.contains("writes to public.readings are blocked"));
+    }
+  }
+
+  @Test
   void anIndexThatSlowsOneStatementDoesNotStayAloneThoughItSavesAnotherMore() {
     dba.run(
         SPIN,
