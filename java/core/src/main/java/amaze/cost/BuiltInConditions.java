@@ -84,14 +84,24 @@ public final class BuiltInConditions {
         : Optional.empty();
   }
 
+  /** Whether it is a call of generate_series whose arguments are safe and read no column. */
+  static boolean isConstantSeries(Expression call) {
+    return call.isNamed(Expression.Syntax.CALL, "generate_series")
+        && call.qualifier().isEmpty()
+        && call.arguments().stream()
+            .flatMap(argument -> argument.nodes().stream())
+            .allMatch(BuiltInConditions::isBuiltIn);
+  }
+
   private static boolean isBuiltIn(Expression node, String alias, Table table) {
+    return node.is(Expression.Syntax.COLUMN)
+        ? (node.qualifier().isEmpty() || node.qualifier().equals(alias))
+            && table.column(node.name()).filter(column -> !column.type().contains(".")).isPresent()
+        : isBuiltIn(node);
+  }
+
+  private static boolean isBuiltIn(Expression node) {
     return switch (node.type()) {
-      case COLUMN ->
-          (node.qualifier().isEmpty() || node.qualifier().equals(alias))
-              && table
-                  .column(node.name())
-                  .filter(column -> !column.type().contains("."))
-                  .isPresent();
       case CAST, COLLATE -> !node.name().contains(".");
       case AND, OR, NOT, OPERATOR, QUANTIFIED, IS, ARRAY, CONSTANT -> node.qualifier().isEmpty();
       case CALL -> node.qualifier().isEmpty() && QUICK_FUNCTIONS.contains(node.name());

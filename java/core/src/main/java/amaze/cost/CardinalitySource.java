@@ -38,6 +38,7 @@ record CardinalitySource(List<RowCountRule> nodeRules, List<SelectivityRule> joi
             new AntiJoinRows(),
             new JoinRows(),
             new CteScanRows(),
+            new SeriesRows(sampled),
             new LimitRows(),
             new GroupRows()),
         List.of(new FilteredDistinctValues(), new SampledJoin()));

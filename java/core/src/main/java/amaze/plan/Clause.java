@@ -15,6 +15,7 @@ public enum Clause {
   SORT_KEY("Sort Key"),
   GROUP_KEY("Group Key"),
   CACHE_KEY("Cache Key"),
+  FUNCTION_CALL("Function Call"),
   OUTPUT("Output");
 
   /** Those that are evaluated for each row. */

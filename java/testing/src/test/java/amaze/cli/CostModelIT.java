@@ -59,6 +59,29 @@ class CostModelIT {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "timestamp '2024-11-04', timestamp '2024-11-08', interval '1 day'",
+        "date_trunc('day', now()) - interval '29 days', now(), '1 day'",
+        "current_date - 6, current_date, interval '1 hour'"
+      })
+  void aSeriesOfTimesIsCounted(String bounds) {
+    String days = "SELECT day FROM generate_series(" + bounds + ") AS day";
+
+    assertThat(rows(days, "")).isEqualTo(count(days));
+  }
+
+  @Test
+  void noFunctionOfASeriesIsRunAndNoLongOneIsCounted() {
+    String series = "SELECT * FROM generate_series(now(), now() + interval '1 day' * %s, '1 s')";
+
+    assertThat(rows(series.formatted("counted('')::int"), "")).isEqualTo(1000);
+    assertThat(rows(series.formatted("9999"), ""))
+        .isEqualTo(rows(series.formatted("9999"), "SeriesRows"));
+    assertThat(DBA.value("SELECT is_called FROM calls")).isEqualTo("f");
+  }
+
   @Test
   void conditionsThatDependOnEachOtherAreCountedTogether() {
     String both = "SELECT id FROM sales WHERE a < 20 AND b < 20";
