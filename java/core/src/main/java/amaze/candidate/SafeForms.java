@@ -15,7 +15,6 @@ import amaze.whatif.WhatIf;
 import amaze.workload.DatabaseContext;
 import amaze.workload.PlannedStatement;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,7 +44,7 @@ public final class SafeForms {
 
   private final DatabaseContext server;
   private final WhatIf whatIf;
-  private final Map<Index, List<Index>> replacements = new HashMap<>();
+  private final Map<Index, List<Index>> replacements = new LinkedHashMap<>();
   private final Set<Index> needless = new HashSet<>();
 
   public SafeForms(DatabaseContext server, WhatIf whatIf) {
@@ -91,7 +90,7 @@ public final class SafeForms {
 
   /** Or else the hazard of a replaced index would come back in an index on a part of its keys. */
   private void shareReplacements(Deadline deadline) {
-    Map<Index, List<Index>> own = Map.copyOf(replacements);
+    Map<Index, List<Index>> own = new LinkedHashMap<>(replacements);
     for (Index index : own.keySet()) {
       if (deadline.passed()) {
         return;
