@@ -49,7 +49,8 @@ final class WhatIfChecker implements StagedSearch.Checker {
     checked += configurations.size();
     List<List<Index>> proposed = configurations.stream().map(ids::indexes).toList();
     new BatchPlanner(whatIf).settle(proposed);
-    prober.planWithFewer(proposed.get(proposed.size() - 1));
+    // Any of them may become an answer, whose near ties must then be known.
+    proposed.forEach(prober::planWithFewer);
     return proposed.stream()
         .map(indexes -> evaluate(planned(leaveOneOut ? withoutNeedless(indexes) : indexes)))
         .toList();
