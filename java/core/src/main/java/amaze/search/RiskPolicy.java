@@ -14,7 +14,6 @@ import amaze.workload.PlannedStatement;
 import amaze.workload.ValueAssumption;
 import java.util.Collection;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -42,9 +41,6 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
   private static final double UNSEEN_PLAN_RATIO = 1.25;
 
   private static final double RARE_VALUE_DISCOUNT = 0.5;
-
-  /** Acting on lower scores of the indicator gives up more time than it saves. */
-  private static final double USUAL_REGRESSION_CHANCE = 0.2;
 
   /** Of two indexes that save about the same, the narrower wins: by this share for each column. */
   private static final double COLUMN_PENALTY = 0.03;
@@ -103,16 +99,13 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
         && plan.used().keySet().stream().anyMatch(index -> whatIf.isSimulated(index, statement))) {
       ratio = Math.max(ratio, UNSEEN_PLAN_RATIO);
     }
-    Optional<RatioDistribution> score = whatIf.indicatorScore(statement, plan);
-    if (score.isPresent()) {
-      ratio = withScore(ratio, score.get());
-    }
     if (ratio > 1) {
       ratio = 1 + SLOWDOWN_WEIGHT * (ratio - 1);
     } else if (dependsOnRareValue(statement, plan)) {
       ratio = discounted(ratio, RARE_VALUE_DISCOUNT);
     }
-    return statement.milliseconds() * ratio;
+    return statement.milliseconds()
+        * (ratio + whatIf.indicatorScore(statement, plan).map(RiskPolicy::penalty).orElse(0.0));
   }
 
   /** What a configuration counts as saving, less the cost of its maintenance. */
@@ -217,9 +210,13 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
     return risk <= Math.max(tolerated, RISK_FOR_GAIN * gain);
   }
 
-  /** A certain regression adds today's time. */
-  public static double withScore(double ratio, RatioDistribution score) {
-    return Math.max(ratio, Math.min(ratio, 1) + beyond(USUAL_REGRESSION_CHANCE, score.slower()));
+  /**
+   * In shares of today's time: none up to the score that gets a warning, and all of it for a
+   * certain regression. It comes on top of a predicted slowdown, which tends to be predicted too
+   * small.
+   */
+  public static double penalty(RatioDistribution score) {
+    return Math.max(0, score.slower() - RegressionRisk.WARNED) / (1 - RegressionRisk.WARNED);
   }
 
   /** Beyond its maintenance, which the saving allows for once already. */
@@ -262,9 +259,5 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
   /** The ratio of times with this share of the saving taken back. */
   private static double discounted(double ratio, double share) {
     return ratio + share * Math.max(0, 1 - ratio);
-  }
-
-  private static double beyond(double usual, double chance) {
-    return Math.max(0, chance - usual) / (1 - usual);
   }
 }

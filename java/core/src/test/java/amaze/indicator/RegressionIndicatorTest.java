@@ -23,7 +23,7 @@ class RegressionIndicatorTest {
     MeasuredPlanPair few = SamplePlanFeatures.outcome(10, 0);
     RatioDistribution score = SHIPPED.against(few.before()).odds(few.after(), few.promised());
     assertThat(score.slower()).isLessThan(0.03);
-    assertThat(RiskPolicy.withScore(few.promised(), score)).isEqualTo(few.promised());
+    assertThat(RiskPolicy.penalty(score)).isZero();
   }
 
   @Test
@@ -44,7 +44,7 @@ class RegressionIndicatorTest {
     double promised = PlanFeatures.figure(figures.get(40));
     RatioDistribution score = SHIPPED.against(before).odds(after, promised);
     assertThat(score.slower()).isBetween(0.0, 1.0);
-    assertThat(RiskPolicy.withScore(promised, score)).isFinite().isGreaterThanOrEqualTo(promised);
+    assertThat(RiskPolicy.penalty(score)).isBetween(0.0, 1.0);
     assertThat(PlanFeatures.read(after.json()).orElseThrow().json()).isEqualTo(after.json());
   }
 
