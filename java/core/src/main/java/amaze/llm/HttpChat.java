@@ -76,11 +76,22 @@ public final class HttpChat implements ChatModel {
 
   @Override
   public Reply ask(Prompt prompt, int limit) {
+    return ask(prompt, limit, false);
+  }
+
+  private Reply ask(Prompt prompt, int limit, boolean isLonger) {
     while (true) {
       Transport.Answer answer =
           transport.post(body(prompt, Math.min(limit, longestReply)).toString());
       if (answer.status() / 100 == 2) {
-        return read(answer.text(), prompt);
+        Reply reply = read(answer.text());
+        if (!looksCut(prompt, reply.usage().input(), answer.text())) {
+          return reply;
+        }
+        // Such a count can be chance. It is not if a longer prompt gets one too.
+        return isLonger
+            ? new Reply("", Ending.OVERFLOW, reply.usage())
+            : ask(prompt.longer(2 * KEPT_TOKENS), limit, true);
       }
       if (answer.status() == 413 || OVERFLOW.matcher(answer.text()).find()) {
         return new Reply("", Ending.OVERFLOW, Usage.NONE);
@@ -113,19 +124,19 @@ public final class HttpChat implements ChatModel {
     return quirks.contains(Provider.Quirk.NO_TEMPERATURE) ? body : body.put("temperature", 0);
   }
 
-  private Reply read(String text, Prompt prompt) {
+  private Reply read(String text) {
     Reply reply =
         provider.read(
             Json.tryParse(text)
                 .orElseThrow(() -> ChatModel.unavailable("its reply is not JSON", CHECK_SETTINGS)));
+    return new Reply(key.hiddenIn(reply.text()), reply.ending(), reply.usage());
+  }
+
+  private static boolean looksCut(Prompt prompt, int counted, String answer) {
     int sent = TokenCount.of(prompt.instructions()) + TokenCount.of(prompt.text());
-    int counted = reply.usage().input();
-    boolean truncated =
-        counted >= CONTEXT_UNIT
-            && counted % CONTEXT_UNIT <= KEPT_TOKENS
-            && counted < (text.contains("fp_ollama") ? sent : TOO_FEW * sent);
-    return new Reply(
-        key.hiddenIn(reply.text()), truncated ? Ending.OVERFLOW : reply.ending(), reply.usage());
+    return counted >= CONTEXT_UNIT
+        && counted % CONTEXT_UNIT <= KEPT_TOKENS
+        && counted < (answer.contains("fp_ollama") ? sent : TOO_FEW * sent);
   }
 
   /** Takes a lower limit that the server names. Each quirk is tried the other way once. */

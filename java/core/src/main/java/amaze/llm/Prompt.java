@@ -23,6 +23,12 @@ public record Prompt(
     return background + question;
   }
 
+  /** The same question, with at least so many more tokens that say nothing. */
+  Prompt longer(int tokens) {
+    return new Prompt(
+        agent, instructions, background, question + "\n" + " .".repeat(tokens), schema, legend);
+  }
+
   /** Some services put the schema into the prompt. */
   public int estimatedTokens() {
     return TokenCount.of(instructions) + TokenCount.of(text()) + TokenCount.of(schema.toString());

@@ -129,21 +129,25 @@ class HttpChatTest {
 
   @ParameterizedTest
   @CsvSource({
-    "8000, 2050, other, OVERFLOW",
-    "3000, 1026, other, OVERFLOW",
-    "6000, 4096, fp_ollama, OVERFLOW",
-    "6000, 4096, other, COMPLETE",
-    "8000, 6000, fp_ollama, COMPLETE",
-    "8000, 3000, other, COMPLETE",
-    "8000, 0, other, COMPLETE"
+    "8000, 2050, 2050, other, OVERFLOW",
+    "3000, 1026, 1026, other, OVERFLOW",
+    "6000, 4096, 4096, fp_ollama, OVERFLOW",
+    "6000, 4096, 4105, fp_ollama, COMPLETE",
+    "6000, 4096, 4096, other, COMPLETE",
+    "8000, 6000, 6000, fp_ollama, COMPLETE",
+    "8000, 3000, 3000, other, COMPLETE",
+    "8000, 0, 0, other, COMPLETE"
   })
   void noticesAServerThatCutsThePromptSilently(
-      int words, int counted, String fingerprint, Ending ending) throws IOException {
+      int words, int counted, int countedIfLonger, String fingerprint, Ending ending)
+      throws IOException {
     prompt = Settings.prompt(" word".repeat(words));
-    answer(
-        200,
-        "{\"system_fingerprint\": \"%s\", \"usage\": {\"prompt_tokens\": %d}}"
-            .formatted(fingerprint, counted));
+    for (int count : List.of(counted, countedIfLonger)) {
+      answer(
+          200,
+          "{\"system_fingerprint\": \"%s\", \"usage\": {\"prompt_tokens\": %d}}"
+              .formatted(fingerprint, count));
+    }
 
     assertThat(ask().ending()).isEqualTo(ending);
   }
