@@ -47,7 +47,7 @@ public class LocalSearchSolverJmh {
         new ParetoFrontier(
             new Point(new BitSet(), new Score(0, 0, 0, 0)), Double.POSITIVE_INFINITY);
     return new LocalSearchSolver(matrix, new BitSet(), Integer.MAX_VALUE, none)
-        .solve(budget / 2, budget, 2_000);
+        .solve(budget / 2, budget, 2_000, List.of());
   }
 
   private static List<PlanCostMatrix.Option> plans(Random random, int firstItem) {

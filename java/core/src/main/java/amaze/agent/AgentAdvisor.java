@@ -38,6 +38,9 @@ public record AgentAdvisor(ModelSource source, AblationOptions ablation, Admissi
   /** A trial times no index maintenance, so that may take only this share of workload time. */
   private static final double UNTRIED_WRITES = 0.01;
 
+  private static final long LEAST_BYTES = 64 << 10;
+  private static final double SLOW_MILLISECONDS = 1;
+
   /** Makes a candidate of an index that the search did not offer. */
   @FunctionalInterface
   public interface Admission {
@@ -89,13 +92,15 @@ public record AgentAdvisor(ModelSource source, AblationOptions ablation, Admissi
    */
   public Result challenge(
       TuningProblem problem, List<Index> best, List<Step> steps, Consumer<List<Index>> judge) {
-    if (problem.candidates().stream().noneMatch(each -> problem.fits(List.of(each.index())))) {
+    if (!isWorthAsking(problem)) {
       return new Result(problem, best);
     }
     Set<Set<Index>> judged = new HashSet<>(List.of(Set.copyOf(best), Set.of()));
+    List<List<Index>> sets = new ArrayList<>();
     Consumer<List<Index>> once =
         set -> {
           if (judged.add(Set.copyOf(set))) {
+            sets.add(set);
             judge.accept(set);
           }
         };
@@ -122,14 +127,20 @@ public record AgentAdvisor(ModelSource source, AblationOptions ablation, Admissi
       Step.note(steps, "search", "filled the model's set to " + Phrases.indexes(last.size()));
       once.accept(last);
     }
-    // A good proposal must not be lost with a bad removal.
-    if (ablation.fill() && wider.candidates().size() > problem.candidates().size()) {
-      List<Index> mixed = search(wider, List.of(), Set.of()).improve(best);
-      if (mixed.stream().anyMatch(state::isProposed)) {
-        once.accept(mixed);
-      }
+    // A good proposal must not be lost with a bad removal, or with one slow plan that it causes.
+    if (ablation.fill() && !sets.isEmpty()) {
+      once.accept(search(wider, List.of(), Set.of()).improve(best, List.copyOf(sets)));
     }
     return new Result(wider, last);
+  }
+
+  /** Without a candidate that fits, a model may still think of an index for a slow statement. */
+  private boolean isWorthAsking(TuningProblem problem) {
+    return problem.candidates().stream().anyMatch(each -> problem.fits(List.of(each.index())))
+        || (!ablation.paper()
+            && problem.limits().budget().value() >= LEAST_BYTES
+            && problem.workload().planned().stream()
+                .anyMatch(each -> each.callMilliseconds() >= SLOW_MILLISECONDS));
   }
 
   private static boolean isForTrial(

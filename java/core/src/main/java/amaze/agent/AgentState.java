@@ -10,7 +10,6 @@ import amaze.spi.AmazeException;
 import amaze.spi.SqlState;
 import amaze.text.Phrases;
 import amaze.whatif.ConfigurationDelta;
-import amaze.whatif.PlanTimes;
 import amaze.whatif.WhatIf;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -31,6 +30,9 @@ import java.util.stream.Stream;
  */
 final class AgentState {
   private static final String PROPOSED = "the model's proposal";
+
+  /** In shares of workload time. */
+  private static final double NOTABLE_GAIN = 0.01;
 
   private final List<Index> best;
   private final PromptRedactor redactor;
@@ -89,10 +91,6 @@ final class AgentState {
     return candidates.containsKey(index) ? candidates.get(index).id() : "?";
   }
 
-  boolean isProposed(Index index) {
-    return candidates.containsKey(index) && candidates.get(index).origin().equals(PROPOSED);
-  }
-
   /** What each step did, as a model may read it. The latest comes first. */
   List<String> history() {
     return history;
@@ -106,7 +104,7 @@ final class AgentState {
     Map<Index, Double> utility = new HashMap<>();
     for (Index index : candidates.keySet()) {
       long size = ablation.paper() ? problem.reserved(index).value() : 1;
-      utility.put(index, gain(index) / Math.max(1, size));
+      utility.put(index, effect(index).net() / Math.max(1, size));
     }
     return candidates.keySet().stream()
         .filter(index -> utility.getOrDefault(index, 0.0) > 0 && !removed.contains(index))
@@ -115,9 +113,38 @@ final class AgentState {
         .toList();
   }
 
-  /** On top of the chosen indexes, by the plans seen. */
-  double gain(Index index) {
-    return whatIf.seen().gain(index, Set.copyOf(chosen), PlanTimes.PREDICTED);
+  /**
+   * The candidates that would save much, if they did not lure other statements into slow plans. The
+   * search has found no way around that, so these are where a model can gain most. Of those that
+   * start with one column, only the best is given.
+   */
+  List<Index> heldBack() {
+    Map<Index, Double> gains = new LinkedHashMap<>();
+    for (Index index : candidates.keySet()) {
+      ConfigurationDelta effect = effect(index);
+      double gain = effect.changes().stream().mapToDouble(each -> Math.max(0, each.saved())).sum();
+      if (problem.workload().share(gain) >= NOTABLE_GAIN
+          && effect.net() + effect.maintenance() < gain / 2
+          && objection(index, chosen, List.of()).isEmpty()) {
+        gains.put(index, gain);
+      }
+    }
+    Set<List<Object>> starts = new HashSet<>();
+    return gains.keySet().stream()
+        .sorted(
+            Comparator.<Index>comparingLong(
+                    index ->
+                        -Math.round(
+                            problem.workload().share(gains.getOrDefault(index, 0.0))
+                                / NOTABLE_GAIN))
+                .thenComparing(index -> problem.reserved(index).value()))
+        .filter(index -> starts.add(List.of(index.table(), index.keys().get(0))))
+        .toList();
+  }
+
+  /** Of an index on top of the chosen ones, by the plans seen. */
+  ConfigurationDelta effect(Index index) {
+    return whatIf.seen().addition(index, Set.copyOf(chosen));
   }
 
   /** The chosen indexes, by what each adds to the others for its size. */

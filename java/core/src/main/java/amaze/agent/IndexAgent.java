@@ -33,7 +33,7 @@ enum IndexAgent implements Agent<List<Index>> {
   /** The paper's method has nothing but the offers. */
   private static final int MOST_OFFERS = 40;
 
-  private static final int MOST_HINTS = 12;
+  private static final int MOST_HINTS = 8;
 
   @Override
   public String role() {
@@ -64,6 +64,13 @@ enum IndexAgent implements Agent<List<Index>> {
                 .filter(this::chooses)
                 .limit(paper ? MOST_OFFERS : MOST_HINTS)
                 .toList());
+    if (!paper) {
+      draft.heldBack(
+          state.heldBack().stream()
+              .filter(each -> !offers.contains(each))
+              .limit(MOST_HINTS)
+              .toList());
+    }
     JsonNode texts = Schemas.listOf(Json.object().put("type", "string"), true, MOST_CHANGES);
     return draft.prompt(
         paper ? Map.of("indexes", ids(offers, state)) : Map.of("indexes", texts, "remove", texts));

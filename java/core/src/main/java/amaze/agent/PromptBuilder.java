@@ -153,7 +153,16 @@ final class PromptBuilder {
           "Offers",
           "share of today's time that it could save on top of the chosen",
           raw ? offers.stream().sorted(Comparator.comparing(Index::definition)).toList() : offers,
-          index -> share(state.gain(index)),
+          index -> share(state.effect(index).net()),
+          paper ? 1 : 0.4);
+    }
+
+    void heldBack(List<Index> indexes) {
+      list(
+          "Held back, because they slow other statements",
+          "each statement's share of today's time, with the chosen and with it too",
+          indexes,
+          index -> statements.changes(state.effect(index)),
           1);
     }
 

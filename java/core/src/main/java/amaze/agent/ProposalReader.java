@@ -7,6 +7,7 @@ import amaze.index.Condition;
 import amaze.index.Index;
 import amaze.index.Key;
 import amaze.llm.ChatModel;
+import amaze.sql.Quoting;
 import amaze.sql.SortKey;
 import amaze.sql.Tokens;
 import java.util.List;
@@ -49,9 +50,7 @@ record ProposalReader(AgentState state) {
     if (state.ablation().paper() || !tokens.get(open).is("(") || tokens.partner(open) <= open) {
       throw ChatModel.nonsense("is not a candidate or a B-tree's definition");
     }
-    Table table =
-        find(tokens.slice(0, name), state.problem().workload().tables().stream(), Table::sql)
-            .orElseThrow(() -> ChatModel.nonsense("names no table of the workload"));
+    Table table = table(tokens.slice(0, name));
     List<Index> models =
         known.stream().filter(index -> index.table().equals(table) && index.isBtree()).toList();
     List<Key> keys =
@@ -75,6 +74,16 @@ record ProposalReader(AgentState state) {
                 .flatMap(term -> conditions(term.unwrapped(), table, models).stream())
                 .distinct()
                 .toList());
+  }
+
+  /** Statements seldom name the schema, so it may be left out where only one table is meant. */
+  private Table table(Tokens name) {
+    List<Table> tables = state.problem().workload().tables();
+    List<Table> bare =
+        tables.stream().filter(each -> spells(name, Quoting.name(each.name()))).toList();
+    return find(name, tables.stream(), Table::sql)
+        .or(() -> bare.stream().findFirst().filter(any -> bare.size() == 1))
+        .orElseThrow(() -> ChatModel.nonsense("names no table of the workload"));
   }
 
   private Key key(Tokens tokens, Table table, List<Index> models) {

@@ -9,6 +9,7 @@ import amaze.plan.PlanEstimate;
 import amaze.plan.PlanNode;
 import amaze.spi.AmazeException;
 import amaze.text.Phrases;
+import amaze.whatif.ConfigurationDelta;
 import amaze.whatif.WhatIf;
 import amaze.workload.DatabaseContext;
 import amaze.workload.PlannedStatement;
@@ -36,6 +37,9 @@ final class StatementsPrompt {
   private static final double MISJUDGED = 2;
 
   private static final double SLOWER = 1.2;
+
+  /** In shares of workload time. */
+  private static final double LEAST_CHANGE = 0.005;
 
   private static final Set<String> LEFT_OUT =
       Set.of("Hash", "Materialize", "Memoize", "Result", "Gather", "Gather Merge", "Aggregate");
@@ -93,6 +97,21 @@ final class StatementsPrompt {
         0);
   }
 
+  /** As in "S9 4.2% to 0.1%, S13 3.0% to 90%", from the largest gain to the worst loss. */
+  String changes(ConfigurationDelta effect) {
+    return effect.changes().stream()
+        .filter(change -> Math.abs(whatIf.workload().share(change.saved())) >= LEAST_CHANGE)
+        .sorted(Comparator.comparingDouble(change -> -change.saved()))
+        .map(
+            change ->
+                "%s %s to %s"
+                    .formatted(
+                        name(change.statement()),
+                        time(change.statement(), change.before()),
+                        time(change.statement(), change.after())))
+        .collect(joining(", "));
+  }
+
   private String result(PlannedStatement statement) {
     PlanEstimate now = whatIf.estimate(statement, state.chosen());
     String others =
@@ -130,7 +149,7 @@ final class StatementsPrompt {
   }
 
   private String name(PlannedStatement statement) {
-    return "S" + (statements.indexOf(statement) + 1);
+    return statements.contains(statement) ? "S" + (statements.indexOf(statement) + 1) : "another";
   }
 
   private String describe(PlannedStatement statement) {

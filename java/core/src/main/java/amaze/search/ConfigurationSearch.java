@@ -5,6 +5,7 @@ import amaze.advisor.TuningProblem;
 import amaze.index.Index;
 import amaze.search.ParetoFrontier.Point;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -51,9 +52,21 @@ public final class ConfigurationSearch {
 
   /** The same for the budget alone, starting from these indexes. It is much quicker. */
   public List<Index> improve(List<Index> start) {
-    List<Index> known = start.stream().filter(ids.all()::contains).toList();
-    search.improve(checker.evaluate(known), budget, problem.deadline());
+    return improve(start, List.of());
+  }
+
+  /** The same, and also from other sets, which need not be good as they stand. */
+  public List<Index> improve(List<Index> start, Collection<List<Index>> others) {
+    search.improve(
+        checker.evaluate(known(start)),
+        others.stream().map(set -> ids.numbered(known(set))).toList(),
+        budget,
+        problem.deadline());
     return answer();
+  }
+
+  private List<Index> known(List<Index> set) {
+    return set.stream().filter(ids.all()::contains).toList();
   }
 
   /** What the search maximises, for a set of its candidates that the planner then checks. */

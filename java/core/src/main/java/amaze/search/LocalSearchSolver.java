@@ -89,8 +89,9 @@ final class LocalSearchSolver {
    * The answers for the budgets between two sizes.
    *
    * @param moves counts the work, so that a matrix has the same answers on any machine
+   * @param starts configurations that are no answers, but may be a few moves from a good one
    */
-  List<Point> solve(long from, long to, long moves) {
+  List<Point> solve(long from, long to, long moves, List<BitSet> starts) {
     BitSet known = frontier.answer(to).configuration();
     boolean unhindered = climb(pinned, 0, to, any -> true);
     List<Move> taken = new ArrayList<>();
@@ -112,6 +113,10 @@ final class LocalSearchSolver {
     }
     if (frontier.answer(to).score().count() < MANY_INDEXES) {
       Annealer annealer = new Annealer(matrix, configuration, pinned, maxIndexes);
+      for (BitSet start : starts) {
+        climb(start, 0, to, any -> true);
+        annealer.run(to, COLD, moves / 4, this::recordIfBetter);
+      }
       anneal(annealer, from, to, HOT_BUDGETS, HOT, moves / 2);
       anneal(annealer, from, to, COLD_BUDGETS, COLD, moves / 2);
     }

@@ -77,6 +77,9 @@ final class StagedSearch {
   private final ParetoFrontier frontier;
   private final Set<BitSet> checked = new HashSet<>();
 
+  /** Configurations from which the annealer also starts, however bad they are as they stand. */
+  private List<BitSet> suggested = List.of();
+
   /**
    * @param pinned the indexes that every configuration has
    * @param allBytes the size of all candidates together
@@ -120,8 +123,9 @@ final class StagedSearch {
     return !late;
   }
 
-  /** Only the last stage, from a configuration that is known to be good. */
-  void improve(Point start, long budget, Deadline deadline) {
+  /** Only the last stage, from a configuration that is known to be good, and from some others. */
+  void improve(Point start, List<BitSet> others, long budget, Deadline deadline) {
+    suggested = others;
     long end = Math.min(budget, allBytes);
     frontier.offer(start);
     stage(end / 2, end, checker.isCheap() ? THOROUGH : USUAL, deadline);
@@ -185,6 +189,6 @@ final class StagedSearch {
 
   private List<Point> propose(long from, long to, long moves) {
     return new LocalSearchSolver(checker.plansSeen(to), pinned, maxIndexes, frontier)
-        .solve(from, to, moves);
+        .solve(from, to, moves, suggested);
   }
 }

@@ -83,14 +83,18 @@ public final class WorkloadPlanCache {
 
   /** The milliseconds that an index adds to a set that lacks it. */
   public double gain(Index index, Set<Index> set, PlanTimes times) {
+    return times.net(addition(index, set));
+  }
+
+  /** The same for each statement that has a plan with it. */
+  public ConfigurationDelta addition(Index index, Set<Index> set) {
     Set<Index> more = new HashSet<>(set);
     more.add(index);
-    double gain = -maintenance.of(List.of(index));
-    for (PlannedStatement user : users(index)) {
-      gain +=
-          times.milliseconds(user, best(user, set)) - times.milliseconds(user, best(user, more));
-    }
-    return gain;
+    return new ConfigurationDelta(
+        users(index).stream()
+            .map(user -> new ConfigurationDelta.Change(user, best(user, set), best(user, more)))
+            .toList(),
+        maintenance.of(List.of(index)));
   }
 
   /**

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.within;
 import amaze.search.ParetoFrontier.Point;
 import amaze.search.PlanCostMatrix.Item;
 import amaze.search.PlanCostMatrix.Option;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Random;
@@ -163,6 +164,20 @@ class LocalSearchSolverTest {
     assertThat(last(solve(matrix, 2 * UNIT, 9)).configuration().stream()).containsExactly(0, 1);
   }
 
+  /** Item 0 saves most, and lures each other statement unless that has an index of its own. */
+  @Test
+  void mendsASuggestedSetThatItWouldNotFindAlone() {
+    List<List<Option>> statements = new ArrayList<>(List.of(plans(900, option(1, 0))));
+    IntStream.rangeClosed(1, 5)
+        .forEach(item -> statements.add(plans(100, option(100, item), option(9000, 0))));
+    PlanCostMatrix matrix = PlanCostMatrix.of(items(1, 1, 1, 1, 1, 1), statements);
+    BitSet allButOne = new BitSet();
+    allButOne.set(0, 5);
+
+    assertThat(last(solve(matrix, 9 * UNIT, 9)).configuration().stream()).isEmpty();
+    assertThat(last(solve(matrix, 9 * UNIT, 9, allButOne)).configuration().stream()).hasSize(6);
+  }
+
   @Test
   void leavesOutAnIndexThatKeepsThePlannerFromFasterPlans() {
     PlanCostMatrix matrix =
@@ -259,13 +274,13 @@ class LocalSearchSolverTest {
     return set.stream().mapToDouble(item -> matrix.items().get(item).maintenance()).sum();
   }
 
-  private static List<Point> solve(PlanCostMatrix matrix, long bytes, int most) {
+  private static List<Point> solve(PlanCostMatrix matrix, long bytes, int most, BitSet... starts) {
     return new LocalSearchSolver(
             matrix,
             new BitSet(),
             most,
             new ParetoFrontier(Matrices.NOTHING, Double.POSITIVE_INFINITY))
-        .solve(0, bytes, TRIES);
+        .solve(0, bytes, TRIES, List.of(starts));
   }
 
   private static Point last(List<Point> points) {

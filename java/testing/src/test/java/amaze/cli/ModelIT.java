@@ -213,6 +213,20 @@ class ModelIT {
     assertThat(questions.get(2).situation()).contains("Combination changed nothing; its entry 1");
   }
 
+  /** No rule indexes a comparison of two columns, so the search has no candidate at all. */
+  @Test
+  void aModelIsAskedWithoutCandidatesAndNeedNotNameTheSchema() throws IOException {
+    dba.run(
+        "CREATE SCHEMA plant",
+        "CREATE TABLE plant.meters AS SELECT g % 97 AS low, g % 89 AS high, repeat('m', 900) AS pad FROM generate_series(1, 20000) g",
+        "VACUUM ANALYZE plant.meters");
+    String arguments = "'2GB', ARRAY['SELECT count(*) FROM plant.meters WHERE low + 80 < high']";
+    assertThat(dba.advice(arguments)).isEmpty();
+
+    assertThat(advise(arguments, once(question -> picking("meters (low, high)"))))
+        .containsExactly("plant.meters (low, high)");
+  }
+
   /** No rule proposes a predicate that most rows pass, so the search has no index that fits. */
   @Test
   void aProposalThatIsClearlyBetterIsAdvised() throws IOException {

@@ -190,6 +190,21 @@ class PromptsIT {
   }
 
   @Test
+  void anIndexThatWouldHelpOneStatementAndLureAnotherIsShownWithBoth() throws IOException {
+    dba.run(
+        "CREATE TABLE events AS SELECT g AS at, g AS a, 28000 AS b, repeat('e', 200) AS pad FROM generate_series(1, 29000) g ORDER BY hashint4(g)",
+        "ANALYZE events");
+
+    advise(
+        "'2GB', ARRAY['SELECT * FROM events WHERE at = 5', 'SELECT * FROM events WHERE a > b ORDER BY at LIMIT 10']",
+        ScriptedModel.once(ScriptedModel::sensible));
+
+    assertThat(everythingSent())
+        .containsPattern(
+            "Held back.*\ni\\d+\\|events \\(at\\)\\|.*\\|S\\d \\d+% to 0\\.\\d%, S\\d \\d+% to \\d{3}%");
+  }
+
+  @Test
   void fiveThousandColumnsFitTheContextAndTheCutIsTold() throws IOException {
     List<String> queries = new ArrayList<>();
     for (int table = 0; table < 5; table++) {
