@@ -35,8 +35,10 @@ record SelfCritic(
   /** Advantages count in units of their batch's spread, so that no one batch decides. */
   private static final double LEAST_UNIT = 0.003;
 
-  /** Without it the first edits that pay end the search for better ones. */
-  private static final double RESTRAINT = 0.01;
+  /**
+   * Without it the first edits that pay end the search for better ones, and all tries are alike.
+   */
+  private static final double RESTRAINT = 0.05;
 
   /** Gives the mean reward of the samples. */
   double step(Supplier<List<String>> draw, Random random) {
