@@ -12,6 +12,7 @@ import amaze.workload.Workload;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Everything that an advisor is given.
@@ -85,6 +86,12 @@ public record TuningProblem(
     return indexes.size() <= limits.maxIndexes()
         && !reserved(indexes).exceeds(limits.budget())
         && keepsWriteLimit(indexes);
+  }
+
+  /** Whether an index fits beside those of some others that it does not cover. */
+  public boolean fitsBeside(Index index, Collection<Index> others) {
+    Stream<Index> staying = others.stream().filter(other -> !index.covers(other));
+    return fits(Stream.concat(staying, Stream.of(index)).toList());
   }
 
   public boolean keepsWriteLimit(Collection<Index> indexes) {

@@ -254,8 +254,7 @@ final class AgentState {
     if (present.stream().anyMatch(other -> other.covers(index))) {
       return Optional.of("it duplicates a chosen index");
     }
-    Stream<Index> staying = firm.stream().filter(other -> !index.covers(other));
-    return problem.fits(Stream.concat(staying, Stream.of(index)).toList())
+    return problem.fitsBeside(index, firm)
         ? Optional.empty()
         : Optional.of("with its " + problem.reserved(index) + " it does not fit the limits");
   }

@@ -14,7 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** The built-in policy: the search's answer, with steps that say how it came to that. */
 public record SearchAdvisor() implements Advisor {
@@ -81,8 +80,7 @@ public record SearchAdvisor() implements Advisor {
   }
 
   private static String why(Index index, Set<Index> best, TuningProblem problem) {
-    Stream<Index> staying = best.stream().filter(other -> !index.covers(other));
-    if (!problem.fits(Stream.concat(staying, Stream.of(index)).toList())) {
+    if (!problem.fitsBeside(index, best)) {
       return "with its " + problem.reserved(index) + " it does not fit beside the others";
     }
     return problem.whatIf().seen().gain(index, best, new RiskPolicy(problem.whatIf())) <= 0

@@ -13,16 +13,12 @@ import java.util.Optional;
  * database, and runs untrusted SQL in a security-restricted operation: see prepare.sql.
  */
 record OwnerRole(Database database, String name) {
-  /** Each batch is a transaction, and holds a lock on all that it creates. */
-  private static final int BATCH = 100;
-
   /** What became of one statement, and the search path after it. */
   record Outcome(Optional<AmazeException> failure, String searchPath) {}
 
   List<Outcome> run(List<String> statements, String searchPath) {
     List<Outcome> outcomes = new ArrayList<>();
-    for (int from = 0; from < statements.size(); from += BATCH) {
-      List<String> batch = statements.subList(from, Math.min(statements.size(), from + BATCH));
+    for (List<String> batch : SchemaLoader.batches(statements)) {
       database.change(
           "WITH old AS (DELETE FROM amaze_snapshot.statements), older AS (DELETE FROM amaze_snapshot.outcomes)"
               + " INSERT INTO amaze_snapshot.statements"

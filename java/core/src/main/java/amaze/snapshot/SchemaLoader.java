@@ -41,7 +41,10 @@ record SchemaLoader(OwnerRole owner) {
           "vector");
 
   private static final String OWN_SCHEMA = "amaze_snapshot";
-  private static final int BATCH = 200;
+
+  /** Each batch is a transaction, and holds a lock on all that it creates. */
+  private static final int BATCH = 100;
+
   private static final int MOST_WARNINGS = 5;
 
   static <T> List<List<T>> batches(List<T> all) {
