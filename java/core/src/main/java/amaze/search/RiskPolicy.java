@@ -99,13 +99,13 @@ public record RiskPolicy(WhatIf whatIf) implements PlanTimes {
         && plan.used().keySet().stream().anyMatch(index -> whatIf.isSimulated(index, statement))) {
       ratio = Math.max(ratio, UNSEEN_PLAN_RATIO);
     }
+    ratio += whatIf.indicatorScore(statement, plan).map(RiskPolicy::penalty).orElse(0.0);
     if (ratio > 1) {
       ratio = 1 + SLOWDOWN_WEIGHT * (ratio - 1);
     } else if (dependsOnRareValue(statement, plan)) {
       ratio = discounted(ratio, RARE_VALUE_DISCOUNT);
     }
-    return statement.milliseconds()
-        * (ratio + whatIf.indicatorScore(statement, plan).map(RiskPolicy::penalty).orElse(0.0));
+    return statement.milliseconds() * ratio;
   }
 
   /** What a configuration counts as saving, less the cost of its maintenance. */
