@@ -11,7 +11,6 @@ import amaze.spi.AmazeException;
 import amaze.text.Phrases;
 import amaze.whatif.ConfigurationDelta;
 import amaze.whatif.WhatIf;
-import amaze.workload.DatabaseContext;
 import amaze.workload.PlannedStatement;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -128,7 +127,18 @@ final class StatementsPrompt {
         + time(statement, now)
         + "|"
         + indexes(now, state::id)
-        + others;
+        + others
+        + slowPlan(statement, now);
+  }
+
+  /** How an index has lured a statement, on a line of its own. A simulated plan has no nodes. */
+  private String slowPlan(PlannedStatement statement, PlanEstimate plan) {
+    List<Index> used = List.copyOf(plan.used().keySet());
+    if (plan.ratio() <= SLOWER
+        || used.stream().anyMatch(index -> whatIf.isSimulated(index, statement))) {
+      return "";
+    }
+    return AmazeException.attempt(() -> "\nslower, by " + plan(statement, used)).orElse("");
   }
 
   private String time(PlannedStatement statement, PlanEstimate plan) {
@@ -166,15 +176,14 @@ final class StatementsPrompt {
             time(statement, statement.today()),
             Phrases.count(statement.statement().calls(), "call", "calls"),
             text,
-            AmazeException.attempt(() -> plan(statement)).orElse(""));
+            AmazeException.attempt(() -> plan(statement, List.of())).orElse(""));
   }
 
   /** A statement does not keep its plan, so it is planned again. */
-  private String plan(PlannedStatement statement) {
-    DatabaseContext server = state.problem().server();
-    Plan plan = server.planner().plan(statement.actor(), statement.sql());
+  private String plan(PlannedStatement statement, List<Index> indexes) {
+    Plan plan = whatIf.explain(statement.actor(), statement.sql(), indexes);
     Map<PlanNode, Double> counted =
-        server.costModel().expectedRows(plan, statement.currentPlan().query());
+        state.problem().server().costModel().expectedRows(plan, statement.currentPlan().query());
     return node(plan.root(), counted, Set.copyOf(plan.nodes().stream().limit(MOST_NODES).toList()));
   }
 

@@ -194,14 +194,21 @@ class PromptsIT {
     dba.run(
         "CREATE TABLE events AS SELECT g AS at, g AS a, 28000 AS b, repeat('e', 200) AS pad FROM generate_series(1, 29000) g ORDER BY hashint4(g)",
         "ANALYZE events");
+    Iterator<String> plan = List.of("Selection", "Revision", "Stop").iterator();
 
     advise(
         "'2GB', ARRAY['SELECT * FROM events WHERE at = 5', 'SELECT * FROM events WHERE a > b ORDER BY at LIMIT 10']",
-        ScriptedModel.once(ScriptedModel::sensible));
+        question ->
+            switch (question.agent()) {
+              case "planning" -> ScriptedModel.choosing("action", plan.next());
+              case "selection" -> ScriptedModel.picking("events (at)");
+              default -> ScriptedModel.sensible(question);
+            });
 
     assertThat(everythingSent())
         .containsPattern(
-            "Held back.*\ni\\d+\\|events \\(at\\)\\|.*\\|S\\d \\d+% to 0\\.\\d%, S\\d \\d+% to \\d{3}%");
+            "Held back.*\ni\\d+\\|events \\(at\\)\\|.*\\|S\\d \\d+% to 0\\.\\d%, S\\d \\d+% to \\d{3}%")
+        .containsPattern("\nslower, by Limit 10\\(Index Scan events ");
   }
 
   @Test
