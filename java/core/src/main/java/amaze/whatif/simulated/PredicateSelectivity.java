@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.WeakHashMap;
 
 /**
  * What statements search for, and how many rows that selects, from samples and from their calls.
@@ -35,7 +36,10 @@ public final class PredicateSelectivity {
   private record Resolved(String type, String role) {}
 
   private final DatabaseContext server;
-  private final Map<PlannedStatement, List<ScanPredicate>> searches = new HashMap<>();
+
+  /** It outlives the workloads of a drift test, each of which holds its samples. */
+  private final Map<PlannedStatement, List<ScanPredicate>> searches = new WeakHashMap<>();
+
   private final Map<List<Object>, Resolved> expressions = new HashMap<>();
   private final Map<String, List<OperatorClass>> classes = new HashMap<>();
 
