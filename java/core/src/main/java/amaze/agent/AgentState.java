@@ -159,9 +159,21 @@ final class AgentState {
 
   /**
    * Removes some indexes, and adds others in their order. The weakest older ones make room, except
-   * under the paper's method, and so do those that no plan uses any more.
+   * under the paper's method, and so do those that no plan uses any more. Nothing changes if all
+   * the additions are refused.
    */
   void change(List<Index> unwanted, List<Index> wanted) {
+    List<Index> before = chosen;
+    Set<Index> removedBefore = Set.copyOf(removed);
+    replace(unwanted, wanted);
+    // The removals were to make room.
+    if (!wanted.isEmpty() && wanted.stream().noneMatch(chosen::contains)) {
+      chosen = before;
+      removed.retainAll(removedBefore);
+    }
+  }
+
+  private void replace(List<Index> unwanted, List<Index> wanted) {
     for (Index index : unwanted) {
       if (chosen.contains(index)) {
         removed.add(index);

@@ -175,6 +175,18 @@ class ModelIT {
   }
 
   @Test
+  void nothingMakesRoomForAnIndexThatIsRefused() throws IOException {
+    List<String> advice =
+        advise(
+            "'2GB'" + GIVEN + ", options => '{\"fill\": false, \"safety_net\": false}'",
+            once(question -> changing(List.of("orders (id)"), BEST)));
+
+    assertThat(advice).containsExactlyInAnyOrderElementsOf(BEST);
+    assertThat(dba.value("SELECT correction FROM amaze_steps() WHERE agent = 'combination'"))
+        .contains("an existing index covers it");
+  }
+
+  @Test
   void aProposalIsLookedUpAndNeverPassedOn() throws IOException {
     advise(
         "'900kB', options => '{\"fill\": false}'",
