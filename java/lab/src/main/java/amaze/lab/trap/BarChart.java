@@ -43,11 +43,11 @@ final class BarChart {
 
   private static String colour(Method method) {
     return switch (method) {
-      case RANDOM, RANDOM_RECOMBINED -> "#8b949e";
+      case RANDOM -> "#8b949e";
       case GRU -> "#3b8eea";
       case SEQ2SEQ -> "#2aa876";
       case TRAP -> "#f0562d";
-      case NO_RECOMBINATION, NO_PRETRAINING -> "#a371f7";
+      case NO_PRETRAINING -> "#a371f7";
       case NO_LEARNED_UTILITY -> "#b8930a";
     };
   }

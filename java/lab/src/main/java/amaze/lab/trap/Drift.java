@@ -65,8 +65,7 @@ public final class Drift implements Callable<Integer> {
       names = "--generators",
       split = ",",
       paramLabel = "NAME",
-      description =
-          "Default: random, gru, seq2seq and trap. Also random_recombined and no_recombination.")
+      description = "Default: random, gru, seq2seq and trap.")
   private List<Method> methods = Method.COMPARED;
 
   @Option(

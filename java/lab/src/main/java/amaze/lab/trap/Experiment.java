@@ -10,6 +10,7 @@ import amaze.lab.AdvisorSession;
 import amaze.spi.AmazeException;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -57,8 +58,7 @@ record Experiment(
   }
 
   static List<Cell> ablations() {
-    return Stream.of(
-            Method.TRAP, Method.NO_RECOMBINATION, Method.NO_PRETRAINING, Method.NO_LEARNED_UTILITY)
+    return Stream.of(Method.TRAP, Method.NO_PRETRAINING, Method.NO_LEARNED_UTILITY)
         .map(method -> new Cell(SWEPT, Constraint.SHARED_TABLE, method))
         .toList();
   }
@@ -141,15 +141,14 @@ record Experiment(
     for (Test test : all) {
       TestConditions conditions = test.conditions();
       Optional<Policy> policy =
-          test.method().hasNetwork()
-              ? Optional.of(
+          test.method() == Method.RANDOM
+              ? Optional.empty()
+              : Optional.of(
                   trainer.specialise(
-                      test.method().trained(),
-                      usual(conditions.advisor(), conditions.constraint()),
-                      own))
-              : Optional.empty();
+                      test.method(), usual(conditions.advisor(), conditions.constraint()), own));
       List<Trial> trials =
-          tester.test(conditions, policy, test.method().recombines(), test.thetas());
+          tester.test(
+              conditions, policy, Collections.min(test.thetas()), Collections.max(test.thetas()));
       policy.ifPresent(Policy::close);
       found.add(trials);
       Log.say(

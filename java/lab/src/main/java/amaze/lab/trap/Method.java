@@ -2,14 +2,12 @@ package amaze.lab.trap;
 
 import java.util.List;
 
-/** The generators that are compared, and TRAP's ablations. */
+/** The generators that are compared, and TRAP's two ablations. */
 enum Method {
   RANDOM("Random"),
-  RANDOM_RECOMBINED("Random, recombined"),
   GRU("GRU"),
   SEQ2SEQ("Seq2Seq"),
   TRAP("TRAP"),
-  NO_RECOMBINATION("TRAP without recombination"),
   NO_PRETRAINING("TRAP without pretraining"),
   NO_LEARNED_UTILITY("TRAP rewarded by the planner's cost");
 
@@ -23,20 +21,6 @@ enum Method {
 
   String label() {
     return label;
-  }
-
-  boolean hasNetwork() {
-    return this != RANDOM && this != RANDOM_RECOMBINED;
-  }
-
-  /** Whether its last try is a {@link Recombination} of the others. */
-  boolean recombines() {
-    return this != RANDOM && this != NO_RECOMBINATION;
-  }
-
-  /** The one whose network it uses. */
-  Method trained() {
-    return this == NO_RECOMBINATION ? TRAP : this;
   }
 
   Architecture architecture() {

@@ -2,14 +2,10 @@ package amaze.lab.trap;
 
 import amaze.drift.Utility;
 import amaze.drift.perturb.PerturbationPlan;
-import amaze.lab.trap.Recombination.Variant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Sets a generator on one seed's test workloads, which are the same for every advisor.
@@ -25,10 +21,12 @@ record Tester(
   /** Every generator gets as many, and the advisor is asked once about each. */
   static final int TRIES = 5;
 
-  /** Without a policy the generator is Random. The filters can be applied for any of the thetas. */
+  /**
+   * Without a policy the generator is Random. The filters can be applied for any theta in the
+   * range.
+   */
   List<Trial> test(
-      TestConditions conditions, Optional<Policy> policy, boolean recombines, List<Double> thetas) {
-    double leastTheta = Collections.min(thetas);
+      TestConditions conditions, Optional<Policy> policy, double leastTheta, double mostTheta) {
     List<Trial> trials = new ArrayList<>();
     for (int number = 0; number < experimentSize.tests(); number++) {
       List<String> workload =
@@ -42,12 +40,10 @@ record Tester(
       while (today.share() > leastTheta && tries.size() < TRIES) {
         Optional<Random> chance = Optional.of(random).filter(any -> !tries.isEmpty());
         List<String> drifted =
-            recombines && tries.size() == TRIES - 1
-                ? recombined(workload, tries, conditions)
-                : policy
-                    .map(network -> evaluator.drift(workload, conditions, network, chance))
-                    .orElseGet(() -> drawn(workload, conditions, random));
-        tries.add(attempt(conditions, drifted, Collections.max(thetas), compared));
+            policy
+                .map(network -> evaluator.drift(workload, conditions, network, chance))
+                .orElseGet(() -> drawn(workload, conditions, random));
+        tries.add(attempt(conditions, drifted, mostTheta, compared));
       }
       trials.add(
           new Trial(
@@ -64,22 +60,6 @@ record Tester(
             .map(tree -> PerturbationPlan.none(tree, conditions.constraint(), conditions.epsilon()))
             .map(none -> none.drawn(random).result())
             .toList());
-  }
-
-  /** It reads only answers that the advisor has given already. */
-  private List<String> recombined(
-      List<String> workload, List<Trial.Try> tries, TestConditions conditions) {
-    List<List<Variant>> answered =
-        Stream.concat(Stream.of(workload), tries.stream().map(Trial.Try::workload))
-            .map(
-                asked -> {
-                  List<Utility> parts = evaluator.of(conditions, asked).learned();
-                  return IntStream.range(0, asked.size())
-                      .mapToObj(i -> new Variant(asked.get(i), parts.get(i)))
-                      .toList();
-                })
-            .toList();
-    return Recombination.of(answered, Utility.USUAL_THETA).stream().map(Variant::sql).toList();
   }
 
   private Trial.Try attempt(
