@@ -23,6 +23,7 @@ public final class QueryProfile {
   private final double tasks;
   private final boolean assumesValues;
   private final boolean searchesWithinValues;
+  private final Map<String, String> series;
   private final Observation observation;
   private final EarlyExit earlyExit;
   private final Map<String, Index> hypothetical;
@@ -62,6 +63,7 @@ public final class QueryProfile {
                 predicate ->
                     predicate.place() != ScanPredicate.Place.ORDER
                         && predicate.needsOperatorClass());
+    this.series = assumesValues ? Map.of() : SeriesRows.in(plan);
     this.observation = Observation.NONE;
     this.earlyExit = EarlyExit.USUAL;
     this.hypothetical = Map.of();
@@ -83,6 +85,7 @@ public final class QueryProfile {
     this.tasks = other.tasks;
     this.assumesValues = other.assumesValues;
     this.searchesWithinValues = other.searchesWithinValues;
+    this.series = other.series;
     this.observation = observation;
     this.earlyExit = earlyExit;
     this.hypothetical = hypothetical;
@@ -115,6 +118,11 @@ public final class QueryProfile {
     return Optional.ofNullable(observation.actualRows().get(Set.of(alias)))
         .or(() -> sample.filteredRows(alias))
         .or(() -> graph.filteredRows(alias));
+  }
+
+  /** The call of generate_series that has this alias, if its arguments are known constants. */
+  Optional<String> series(String alias) {
+    return Optional.ofNullable(series.get(alias));
   }
 
   Observation observation() {

@@ -2,7 +2,10 @@ package amaze.cost;
 
 import amaze.catalog.SampledStatistics;
 import amaze.plan.Clause;
+import amaze.plan.Plan;
 import amaze.plan.PlanNode;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -13,15 +16,25 @@ record SeriesRows(SampledStatistics sampled) implements RowCountRule, Correction
   /** A longer series is left to the planner. */
   private static final int MOST_ROWS = 100_000;
 
+  /** By alias. Only a verbose plan shows a call, so those with new indexes rely on today's. */
+  static Map<String, String> in(Plan plan) {
+    Map<String, String> calls = new HashMap<>();
+    for (PlanNode node : plan.nodes()) {
+      node.condition(Clause.FUNCTION_CALL)
+          .filter(call -> BuiltInConditions.isConstantSeries(call.expression()))
+          .ifPresent(call -> calls.put(node.alias(), call.text()));
+    }
+    return calls;
+  }
+
   @Override
   public Optional<RowCounts> count(Question question) {
     PlanNode scan = question.node();
-    if (scan.has(Clause.FILTER) || question.joins().query().assumesValues()) {
-      return Optional.empty();
-    }
-    return scan.condition(Clause.FUNCTION_CALL)
-        .filter(call -> BuiltInConditions.isConstantSeries(call.expression()))
-        .map(call -> call.expression().tokens().text())
+    return question
+        .joins()
+        .query()
+        .series(scan.alias())
+        .filter(any -> !scan.has(Clause.FILTER))
         .flatMap(
             call ->
                 sampled.askOnce(

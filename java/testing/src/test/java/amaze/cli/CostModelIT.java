@@ -73,6 +73,16 @@ class CostModelIT {
   }
 
   @Test
+  void soIsItUnderANewIndex() {
+    assertThat(
+            saving(
+                "(id)",
+                "SELECT (SELECT max(a) FROM sales WHERE id = date_part(''day'', d)::int)"
+                    + " FROM generate_series(now(), now() + ''3 days'', ''1 day'') AS d"))
+        .isGreaterThan(95);
+  }
+
+  @Test
   void noFunctionOfASeriesIsRunAndNoLongOneIsCounted() {
     String series = "SELECT * FROM generate_series(now(), now() + interval '1 day' * %s, '1 s')";
 
