@@ -119,24 +119,22 @@ final class AgentState {
    * start with one column, only the best is given.
    */
   List<Index> heldBack() {
-    Map<Index, Double> gains = new LinkedHashMap<>();
+    // Rounded, so that of two with about the same gain the smaller comes first.
+    Map<Index, Long> gains = new LinkedHashMap<>();
     for (Index index : candidates.keySet()) {
       ConfigurationDelta effect = effect(index);
       double gain = effect.changes().stream().mapToDouble(each -> Math.max(0, each.saved())).sum();
-      if (problem.workload().share(gain) >= NOTABLE_GAIN
+      double share = problem.workload().share(gain);
+      if (share >= NOTABLE_GAIN
           && effect.net() + effect.maintenance() < gain / 2
           && objection(index, chosen, List.of()).isEmpty()) {
-        gains.put(index, gain);
+        gains.put(index, Math.round(share / NOTABLE_GAIN));
       }
     }
     Set<List<Object>> starts = new HashSet<>();
     return gains.keySet().stream()
         .sorted(
-            Comparator.<Index>comparingLong(
-                    index ->
-                        -Math.round(
-                            problem.workload().share(gains.getOrDefault(index, 0.0))
-                                / NOTABLE_GAIN))
+            Comparator.<Index>comparingLong(index -> -gains.getOrDefault(index, 0L))
                 .thenComparing(index -> problem.reserved(index).value()))
         .filter(index -> starts.add(List.of(index.table(), index.keys().get(0))))
         .toList();

@@ -1,5 +1,6 @@
 package amaze.agent;
 
+import static amaze.indicator.RatioDistribution.SLOWER;
 import static java.util.stream.Collectors.joining;
 
 import amaze.index.Index;
@@ -34,8 +35,6 @@ final class StatementsPrompt {
 
   /** Counted rows are shown where the estimate is off by this factor. */
   private static final double MISJUDGED = 2;
-
-  private static final double SLOWER = 1.2;
 
   /** In shares of workload time. */
   private static final double LEAST_CHANGE = 0.005;
