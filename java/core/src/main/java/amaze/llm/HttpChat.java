@@ -89,9 +89,11 @@ public final class HttpChat implements ChatModel {
           return reply;
         }
         // Such a count can be chance. It is not if a longer prompt gets one too.
-        return isLonger
-            ? new Reply("", Ending.OVERFLOW, reply.usage())
-            : ask(prompt.longer(2 * KEPT_TOKENS), limit, true);
+        if (isLonger) {
+          return new Reply("", Ending.OVERFLOW, reply.usage());
+        }
+        Reply again = ask(prompt.longer(2 * KEPT_TOKENS), limit, true);
+        return new Reply(again.text(), again.ending(), again.usage().plus(reply.usage()));
       }
       if (answer.status() == 413 || OVERFLOW.matcher(answer.text()).find()) {
         return new Reply("", Ending.OVERFLOW, Usage.NONE);

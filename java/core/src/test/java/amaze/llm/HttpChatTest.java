@@ -149,7 +149,11 @@ class HttpChatTest {
               .formatted(fingerprint, count));
     }
 
-    assertThat(ask().ending()).isEqualTo(ending);
+    Reply reply = ask();
+
+    assertThat(reply.ending()).isEqualTo(ending);
+    assertThat(reply.usage().input())
+        .isEqualTo(server.getRequestCount() == 1 ? counted : counted + countedIfLonger);
   }
 
   @ParameterizedTest
